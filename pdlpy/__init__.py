@@ -1,0 +1,59 @@
+"""A declarative pattern-matching rewrite engine for MLIR text.
+
+The names in `__all__` are the whole public API. docs/embedding.md walks through it.
+"""
+
+from pdlpy.api import (
+    apply,
+    check,
+    convert,
+    coverage,
+    explain,
+    find_matches,
+    load_ir,
+    load_patterns,
+    parse_attribute,
+    parse_ir,
+    parse_patterns,
+    parse_type,
+)
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.builder import FunctionBuilder
+from pdlpy.ir.formats import OpForm
+from pdlpy.ir.module import Module
+from pdlpy.ir.nodes import Block, Op, Region, Value
+from pdlpy.ir.types import Type
+from pdlpy.rewrite.plan import Rewriter
+from pdlpy.rewrite.result import Result
+from pdlpy.rules.model import PatternSet
+from pdlpy.source import Location, PdlError
+
+__version__ = "0.1.0"
+__all__ = [
+    "Attribute",
+    "Block",
+    "FunctionBuilder",
+    "Location",
+    "Module",
+    "Op",
+    "OpForm",
+    "PatternSet",
+    "PdlError",
+    "Region",
+    "Result",
+    "Rewriter",
+    "Type",
+    "Value",
+    "apply",
+    "check",
+    "convert",
+    "coverage",
+    "explain",
+    "find_matches",
+    "load_ir",
+    "load_patterns",
+    "parse_attribute",
+    "parse_ir",
+    "parse_patterns",
+    "parse_type",
+]

@@ -1,0 +1,1 @@
+"""Proofs about a set of patterns: dead, shadowed and tied ones."""

@@ -1,0 +1,151 @@
+"""The functions of the public API. Each imports its heavy parts only when it is called."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from pdlpy import files
+from pdlpy.ir import attributes, types
+from pdlpy.ir.cursor import MalformedError
+from pdlpy.ir.formats import OpForm, checked_forms
+from pdlpy.ir.module import Module
+from pdlpy.ir.reader import read_module
+from pdlpy.lang import libraries, loader
+from pdlpy.rewrite import driver
+from pdlpy.rewrite.result import Result
+from pdlpy.rules.model import PatternSet
+from pdlpy.rules.natives import Natives
+from pdlpy.source import PdlError, Source
+
+if TYPE_CHECKING:
+    from pdlpy.analysis.findings import CheckReport
+    from pdlpy.matcher.search import Found
+    from pdlpy.reports.coverage import Coverage
+    from pdlpy.reports.explain import Explanation
+
+Functions = Mapping[str, Callable[..., Any]]
+
+
+def load_patterns(
+    source: files.Path,
+    params: Mapping[str, object] | None = None,
+    *,
+    constraints: Functions | None = None,
+    rewrites: Functions | None = None,
+    skip_unsupported: bool = False,
+) -> PatternSet:
+    """Load rules from a file, or a shipped library by its name."""
+    return _load(libraries.open_patterns(source), params, constraints, rewrites, skip_unsupported)
+
+
+def parse_patterns(
+    text: str,
+    params: Mapping[str, object] | None = None,
+    *,
+    name: str = "<patterns>",
+    constraints: Functions | None = None,
+    rewrites: Functions | None = None,
+    skip_unsupported: bool = False,
+) -> PatternSet:
+    """Load rules from a string. `name` is what messages call it."""
+    return _load(Source(text, name), params, constraints, rewrites, skip_unsupported)
+
+
+def _load(
+    source: Source,
+    params: Mapping[str, object] | None,
+    constraints: Functions | None,
+    rewrites: Functions | None,
+    skip_unsupported: bool,
+) -> PatternSet:
+    given = {
+        key: str(value).lower() if isinstance(value, bool) else str(value)
+        for key, value in (params or {}).items()
+    }
+    natives = Natives(dict(constraints or {}), dict(rewrites or {}))
+    return loader.load(source, given, natives, skip_unsupported)
+
+
+def parse_ir(
+    text: str | bytes, *, name: str = "<ir>", forms: Mapping[str, OpForm] | None = None
+) -> Module:
+    """Read MLIR text. `forms` teaches the reader more ops, each by its name or as `dialect.*`."""
+    source = Source(text if isinstance(text, str) else files.decode(text), name)
+    return read_module(source, checked_forms(forms))
+
+
+def load_ir(path: files.Path, *, forms: Mapping[str, OpForm] | None = None) -> Module:
+    """Read MLIR text from a file, keeping its line ends."""
+    return read_module(files.read_source(path), checked_forms(forms))
+
+
+def parse_type(text: str) -> types.Type:
+    try:
+        return types.parse_type(text)
+    except MalformedError as error:
+        raise PdlError(f"{text!r} is not an MLIR type: {error}") from None
+
+
+def parse_attribute(text: str) -> attributes.Attribute:
+    try:
+        return attributes.parse_attribute(text)
+    except MalformedError as error:
+        raise PdlError(f"{text!r} is not an MLIR attribute: {error}") from None
+
+
+def apply(patterns: PatternSet, module: Module, *, max_rewrites: int | None = None) -> Result:
+    """Change the module until no pattern applies, or until `max_rewrites` have been made."""
+    return driver.run(patterns, module, max_rewrites)
+
+
+def find_matches(patterns: PatternSet, module: Module) -> list[Found]:
+    """Every match in the order of the text, and at each op in order of priority."""
+    from pdlpy.matcher.search import find_all
+
+    return list(find_all(patterns, module))
+
+
+def explain(
+    patterns: PatternSet, module: Module, *, pattern: str | None = None, line: int | None = None
+) -> Explanation:
+    """What `apply` would do at each candidate op, and why. The module is not changed."""
+    from pdlpy.reports.explain import explain_run
+
+    return explain_run(patterns, _copy(module), pattern, line)
+
+
+def check(patterns: PatternSet, *, timeout: float = 10.0) -> CheckReport:
+    """Prove which patterns are dead, shadowed or tied. `timeout` is in seconds for each proof."""
+    from pdlpy.analysis.check import check_patterns
+
+    return check_patterns(patterns, timeout)
+
+
+def coverage(
+    patterns: PatternSet,
+    inputs: Iterable[files.Path | Module],
+    *,
+    jobs: int = 1,
+    forms: Mapping[str, OpForm] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Coverage:
+    """Count matches over files, folders or modules. `progress` hears (done, total)."""
+    from pdlpy.reports.survey import survey
+
+    if isinstance(inputs, str | Module):
+        inputs = [inputs]
+    copies = [_copy(one) if isinstance(one, Module) else one for one in inputs]
+    return survey(patterns, copies, checked_forms(forms), jobs, progress)
+
+
+def convert(patterns: PatternSet) -> str:
+    """The rules as text in pdlpy's own language."""
+    from pdlpy.lang.unparse import unparse
+
+    return unparse(patterns)
+
+
+def _copy(module: Module) -> Module:
+    source = Source(str(module), module.name) if module._edited else module._source
+    return read_module(source, module._forms)

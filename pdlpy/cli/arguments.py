@@ -1,0 +1,85 @@
+"""The command line's grammar."""
+
+import argparse
+
+from pdlpy.lang.libraries import library_names
+
+
+def _definition(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not (key and equals):
+        raise argparse.ArgumentTypeError(f"expected key=value, found {text!r}")
+    return key, value
+
+
+def _positive(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 19 and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"expected a whole number above zero, found {text!r}")
+    return int(text)
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pdlpy",
+        description="Match and rewrite MLIR text with declarative patterns.",
+        epilog="Exit status: 0 done; 1 a check or gate failed, or rewriting did not settle;"
+        " 2 bad usage or bad input.",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    patterns_help = f"a rule file, or a shipped library: {', '.join(library_names())}"
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        sub.add_argument("patterns", metavar="PATTERNS", help=patterns_help)
+        sub.add_argument(
+            "-D",
+            dest="params",
+            action="append",
+            default=[],
+            type=_definition,
+            metavar="key=value",
+            help="set a parameter of the pattern file",
+        )
+        sub.add_argument(
+            "--skip-unsupported",
+            action="store_true",
+            help="list the PDL patterns or tuning entries that pdlpy cannot honour, and go on",
+        )
+        sub.add_argument(
+            "-o", dest="output", metavar="OUT", help="replace this file instead of printing"
+        )
+        return sub
+
+    ir_help = "a file of MLIR text, or - for standard input"
+    apply = command("apply", "apply the patterns and print the IR")
+    apply.add_argument("ir", metavar="IR", help=ir_help)
+    apply.add_argument(
+        "--max-rewrites",
+        type=_positive,
+        metavar="N",
+        help="give up after this many (default: 10,000 and ten for each op)",
+    )
+
+    explain = command("explain", "say why each pattern did or did not fire")
+    explain.add_argument("ir", metavar="IR", help=ir_help)
+    explain.add_argument("--pattern", metavar="NAME", help="explain only this pattern")
+    explain.add_argument("--line", type=_positive, metavar="N", help="explain only the op there")
+
+    check = command("check", "prove which patterns are dead, shadowed or tied")
+    check.add_argument("--format", choices=("text", "json"), default="text")
+    check.add_argument(
+        "--timeout", type=_positive, default=10, metavar="SECONDS", help="for each proof"
+    )
+
+    coverage = command("coverage", "count what the patterns cover in models")
+    coverage.add_argument("ir", metavar="IR", nargs="+", help=f"{ir_help}, or a folder")
+    coverage.add_argument("--format", choices=("text", "json", "html"), default="text")
+    coverage.add_argument(
+        "--baseline", metavar="OLD.json", help="fail if a pattern lost matches since this report"
+    )
+    coverage.add_argument(
+        "-j", "--jobs", type=_positive, metavar="N", help="processes (default: one for each core)"
+    )
+
+    command("convert", "print PDL rules or a tuning spec in pdlpy's language")
+    return parser

@@ -1,0 +1,141 @@
+"""What each command does, and the exit status that it ends with."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from pdlpy import api
+from pdlpy.cli.streams import emit, read_input, tell
+from pdlpy.ir.module import Module
+from pdlpy.rewrite.result import Refusal, Result, Tie
+from pdlpy.rules.model import PatternSet
+from pdlpy.source import plural
+
+Event = TypeVar("Event", Refusal, Tie)
+
+_MOST_LINES = 12
+_kept: list[Module] = []  # freeing a large module takes longer than exiting with it
+
+
+def _patterns(options: Namespace) -> PatternSet:
+    patterns = api.load_patterns(
+        options.patterns, dict(options.params), skip_unsupported=options.skip_unsupported
+    )
+    for skipped in patterns.skipped:
+        tell(skipped)
+    return patterns
+
+
+def _module(path: str) -> Module:
+    module = api.parse_ir(read_input(), name="<stdin>") if path == "-" else api.load_ir(path)
+    _kept[:] = [module]
+    return module
+
+
+def _apply(options: Namespace) -> int:
+    patterns, module = _patterns(options), _module(options.ir)
+    result = api.apply(patterns, module, max_rewrites=options.max_rewrites)
+    if not result.settled:
+        tell(
+            f"pdlpy: error: rewriting did not settle after {plural(len(result.applied), 'step')},"
+            f" so nothing was written; still firing: {', '.join(result.cycle)}"
+        )
+        return 1
+    emit(module._pieces(), options.output)
+    _warn(result.ties, _tie_text)
+    _warn(result.refused, lambda one: f"{one.pattern} was not applied: {one.reason}")
+    tell(_summary(result, module))
+    return 0
+
+
+def _tie_text(tie: Tie) -> str:
+    return f"{' and '.join(tie.patterns)} tie at equal priority; the first in sort order wins"
+
+
+def _warn(events: Sequence[Event], text: Callable[[Event], str]) -> None:
+    groups: dict[str, list[Event]] = {}
+    for event in sorted(events, key=lambda one: one.op.location.offset):
+        groups.setdefault(text(event), []).append(event)
+    for message, group in list(groups.items())[:_MOST_LINES]:
+        others = f" (and at {plural(len(group) - 1, 'more op')})" if group[1:] else ""
+        tell(f"{group[0].op.location}: warning: {message}{others}")
+    if len(groups) > _MOST_LINES:
+        tell(f"pdlpy: {len(groups) - _MOST_LINES} more warnings; `pdlpy explain` has them all")
+
+
+def _summary(result: Result, module: Module) -> str:
+    if not result.applied:
+        return f"pdlpy: no pattern applied to {module.name}; `pdlpy explain` says why"
+    rewritten = sum(one.op._erased for one in result.applied)
+    totals = {"annotated": len(result.applied) - rewritten, "rewritten": rewritten}
+    done = ", ".join(f"{plural(count, 'op')} {verb}" for verb, count in totals.items() if count)
+    counts = list(result.counts.items())
+    lines = [f"{count:>7} {name}" for name, count in counts[:_MOST_LINES]]
+    if counts[_MOST_LINES:]:
+        lines.append(f"{'':>7} and {plural(len(counts) - _MOST_LINES, 'more pattern')}")
+    return "\n".join([f"pdlpy: {done} in {module.name}", *lines])
+
+
+def _explain(options: Namespace) -> int:
+    patterns, module = _patterns(options), _module(options.ir)
+    explanation = api.explain(patterns, module, pattern=options.pattern, line=options.line)
+    emit([str(explanation), "\n"], options.output)
+    return 0 if explanation.settled else 1
+
+
+def _check(options: Namespace) -> int:
+    report = api.check(_patterns(options), timeout=options.timeout)
+    emit([report.to_json() if options.format == "json" else str(report), "\n"], options.output)
+    return 0 if report.passed else 1
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
+    if sys.stderr is None or not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    # No refresh thread: worker processes are forked while the bar is up.
+    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task = bar.add_task("Matching")
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
+
+
+def _coverage(options: Namespace) -> int:
+    from pdlpy.reports.baseline import read_baseline
+
+    patterns = _patterns(options)
+    baseline = read_baseline(options.baseline) if options.baseline else None
+    inputs = [_module(path) if path == "-" else path for path in options.ir]
+    with _progress_bar() as progress:
+        jobs = options.jobs or os.cpu_count() or 1
+        report = api.coverage(patterns, inputs, jobs=jobs, progress=progress)
+    render = {"text": report.__str__, "json": report.to_json, "html": report.to_html}
+    emit([render[options.format](), "\n"], options.output)
+    for failure in report.errors.values():
+        tell(failure)
+    losses = report.lost_since(baseline) if baseline else []
+    for loss in losses:
+        tell(f"pdlpy: {loss}")
+    if report.errors:
+        return 2
+    return int(bool(losses) or not all(model.settled for model in report.models))
+
+
+def _convert(options: Namespace) -> int:
+    emit([api.convert(_patterns(options))], options.output)
+    return 0
+
+
+COMMANDS: dict[str, Callable[[Namespace], int]] = {
+    "apply": _apply,
+    "explain": _explain,
+    "check": _check,
+    "coverage": _coverage,
+    "convert": _convert,
+}

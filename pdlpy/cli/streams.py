@@ -1,0 +1,34 @@
+"""Standard input, output and error, as bytes and as text that cannot drive the terminal."""
+
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+
+from pdlpy import files
+from pdlpy.source import PdlError, printable
+
+
+def read_input() -> str:
+    if sys.stdin is None:
+        raise PdlError("standard input is closed")
+    return files.decode(sys.stdin.buffer.read())
+
+
+def tell(message: str) -> None:
+    if sys.stderr is not None:
+        with suppress(OSError):
+            print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def emit(pieces: Iterable[str], path: str | None = None) -> None:
+    if path not in (None, "-"):
+        files.replace_file(path, pieces)
+        return
+    if sys.stdout is None:
+        raise PdlError("standard output is closed")
+    try:
+        files.write_pieces(sys.stdout.buffer, pieces)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise PdlError(f"cannot write to standard output: {error.strerror}") from error

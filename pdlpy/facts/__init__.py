@@ -1,0 +1,1 @@
+"""What an op means: contractions, size bounds, memory layout and purity."""

@@ -1,0 +1,96 @@
+"""A contraction's indexing maps, and their spelling as letters: "mk,nk->mn"."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property, lru_cache
+from itertools import chain, count
+
+from attrs import frozen
+
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.cursor import WORD, MalformedError, squeeze
+
+ROLES = ("batch", "m", "n", "k")
+_SPELLING = re.compile(r"(\w*),(\w*)->(\w*)(?: loops (\w+))?")
+_MAP = re.compile(r"affine_map<\(([\w$.,]*)\)->\(([\w$.,]*)\)>")
+
+
+@frozen(slots=False, cache_hash=True, repr=False)
+class Layout:
+    """For each of lhs, rhs and accumulator, the loop that runs along each dimension."""
+
+    maps: tuple[tuple[int, ...], ...]
+
+    @cached_property
+    def loops(self) -> range:
+        return range(len(set(chain(*self.maps))))
+
+    def role(self, loop: int) -> str | None:
+        """Which of ROLES a loop has, as MLIR's inferContractionDims sees it."""
+        places = "".join(str(int(loop in dims)) for dims in self.maps)
+        return {"111": "batch", "101": "m", "011": "n", "110": "k"}.get(places)
+
+    def places(self, loop: int) -> list[tuple[int, int]]:
+        """Each operand and dimension along which the loop runs."""
+        return [(index, dims.index(loop)) for index, dims in enumerate(self.maps) if loop in dims]
+
+    @cached_property
+    def letters(self) -> str:
+        """One letter for each loop: m, n and k for the innermost of each role."""
+        named = {self.role(loop): loop for loop in self.loops}
+        chosen = {loop: role for role, loop in named.items() if role in ("m", "n", "k")}
+        spare = chain("bcdefghijlopqrstuvwxyza", map(chr, count(0x4E00)))
+        return "".join(chosen.get(loop) or next(spare) for loop in self.loops)
+
+    def spell(self, operand: int) -> str:
+        return "".join(self.letters[loop] for loop in self.maps[operand])
+
+    def affine_maps(self) -> str:
+        head = ", ".join(f"d{loop}" for loop in self.loops)
+        results = (", ".join(f"d{loop}" for loop in dims) for dims in self.maps)
+        return f"[{', '.join(f'affine_map<({head}) -> ({dims})>' for dims in results)}]"
+
+    def __str__(self) -> str:
+        lhs, rhs, result = map(self.spell, range(3))
+        in_order = "".join(dict.fromkeys(result + lhs + rhs)) == self.letters
+        return f"{lhs},{rhs}->{result}" + ("" if in_order else f" loops {self.letters}")
+
+    __repr__ = __str__
+
+
+def parse_layout(text: str) -> Layout:
+    found = _SPELLING.fullmatch(" loops ".join("".join(p.split()) for p in text.split(" loops ")))
+    if found is None or len(text) > 200:
+        raise MalformedError('a layout has a letter for each dimension, as in "mk,nk->mn"')
+    lhs, rhs, result, order = found.groups()
+    letters = "".join(dict.fromkeys(result + lhs + rhs))
+    if any(len(set(operand)) < len(operand) for operand in (lhs, rhs, result)):
+        raise MalformedError("a letter can stand only once in each operand of a layout")
+    if set(result) - set(lhs + rhs):
+        raise MalformedError("each letter of the result must stand in an input too")
+    if not set(lhs) & set(rhs) - set(result):
+        raise MalformedError("a layout needs a reduced letter: in both inputs, not in the result")
+    if order and sorted(order) != sorted(letters):
+        raise MalformedError(f"'loops' must list each of the letters {letters} once")
+    return Layout(tuple(tuple(map((order or letters).index, dims)) for dims in (lhs, rhs, result)))
+
+
+@lru_cache(maxsize=1024)
+def layout_of_maps(maps: Attribute) -> Layout | None:
+    """None unless `maps` is three maps that pick loops, with one reduced between the inputs."""
+    if maps.kind != "array" or len(maps.value) != 3:
+        return None
+    picked, loop_counts = [], set()
+    for item in maps.value:
+        found = _MAP.fullmatch(squeeze(item.text))
+        if found is None:
+            return None
+        loops, dims = WORD.findall(found[1]), found[2].split(",") if found[2] else []
+        if len(set(dims)) < len(dims) or not set(dims) <= set(loops) or len(loops) > 64:
+            return None
+        picked.append(tuple(map(loops.index, dims)))
+        loop_counts.add(len(loops))
+    layout = Layout(tuple(picked))
+    covered = loop_counts == {len(set(picked[0] + picked[1]))}
+    return layout if covered and "k" in map(layout.role, layout.loops) else None

@@ -1,0 +1,45 @@
+"""Infers the result types of a new op from what its custom form leaves unsaid."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from pdlpy.ir.formats import OpForm
+from pdlpy.ir.nodes import Op
+from pdlpy.ir.types import Type, parse_type, with_element
+
+_GROUP = re.compile(r"(?:^| )%(\w+)")
+_SHARED = re.compile(r"\btypes?\((\w+), result\)")
+_IMPLIED = re.compile(r"implied\(result, ([%$]?)(\w+)(?:, (\w+))?\)")
+
+
+@lru_cache(maxsize=256)
+def _recipe(form: OpForm) -> tuple[int | str | Type, str | None] | None:
+    """An operand's position, an attribute's name or a type, and a change to its element."""
+    for text in form._formats[:1]:
+        groups = _GROUP.findall(text)
+        shared, implied = _SHARED.search(text), _IMPLIED.search(text)
+        mark, name, element = implied.groups() if implied else ("%", shared and shared[1], None)
+        if mark != "%":
+            return (name if mark else parse_type(name)), None
+        if name in groups and not any(f"%{one}*" in text for one in groups[: groups.index(name)]):
+            return groups.index(name), element
+    return None
+
+
+def infer_result_types(op: Op) -> Sequence[Type] | None:
+    recipe = _recipe(op._part.form(op.name))
+    if recipe is None:
+        return None
+    source, element = recipe
+    type_: Type | None
+    if isinstance(source, str):
+        attribute = op._attribute(source)
+        type_ = attribute.type if attribute else None
+    elif isinstance(source, int):
+        type_ = op._operands[source].type if source < len(op._operands) else None
+    else:
+        type_ = source
+    if type_ and element:
+        type_ = type_.dtype if element == "dtype" else parse_type(with_element(type_, element))
+    return [type_] if type_ else None

@@ -1,0 +1,62 @@
+"""Reads files without changing a byte, and replaces them atomically."""
+
+import os
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import BinaryIO
+
+from pdlpy.source import PdlError, Source
+
+Path = str | os.PathLike[str]
+_CHUNK = 1 << 20
+
+
+def decode(data: bytes) -> str:
+    # MLIR allows any byte in a comment; surrogateescape carries those through to the output.
+    return data.decode("utf-8", "surrogateescape")
+
+
+def read_source(path: Path) -> Source:
+    name = os.fspath(path)
+    try:
+        with open(name, "rb") as file:
+            return Source(decode(file.read()), name)
+    except OSError as error:
+        raise PdlError(f"cannot read {name}: {error.strerror}; check the path") from error
+    except ValueError as error:
+        raise PdlError(f"cannot read {name}: {error}") from error
+
+
+def write_pieces(stream: BinaryIO, pieces: Iterable[str]) -> None:
+    for piece in pieces:
+        for start in range(0, len(piece), _CHUNK):
+            stream.write(piece[start : start + _CHUNK].encode("utf-8", "surrogateescape"))
+    stream.flush()
+
+
+def replace_file(path: Path, pieces: Iterable[str]) -> None:
+    """Afterwards the file holds either all of `pieces` or what it held before."""
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            # A device or a pipe must be written to, not replaced.
+            with open(path, "wb") as device:
+                write_pieces(device, pieces)
+        else:
+            _swap_in(os.path.realpath(path), pieces)
+    except OSError as error:
+        raise PdlError(f"cannot write {os.fspath(path)}: {error.strerror}") from error
+
+
+def _swap_in(target: str, pieces: Iterable[str]) -> None:
+    draft = os.path.join(os.path.dirname(target), f".pdlpy-{os.urandom(6).hex()}")
+    try:
+        with open(draft, "xb") as file:
+            with suppress(FileNotFoundError):
+                os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+            write_pieces(file, pieces)
+            os.fsync(file.fileno())
+        os.replace(draft, target)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)

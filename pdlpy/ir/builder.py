@@ -1,0 +1,77 @@
+"""Builds a small module in code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from pdlpy.ir.attributes import to_attribute
+from pdlpy.ir.cursor import MalformedError, spell_key
+from pdlpy.ir.formats import OpForm, checked_forms
+from pdlpy.ir.module import Module
+from pdlpy.ir.reader import read_module
+from pdlpy.ir.types import Type, parse_type
+from pdlpy.ir.writer import generic_text
+from pdlpy.source import PdlError, Source
+
+
+class Handle(NamedTuple):
+    """A value of a function that is being built."""
+
+    name: str
+    type: Type
+
+
+def _type(given: Type | str) -> Type:
+    try:
+        return parse_type(str(given))
+    except MalformedError as error:
+        raise PdlError(f"{given!r} is not an MLIR type: {error}") from None
+
+
+class FunctionBuilder:
+    """Builds a module of one `func.func`, op by op."""
+
+    def __init__(self, name: str = "main") -> None:
+        self._name = name
+        self._arguments: list[Handle] = []
+        self._lines: list[str] = []
+        self._values = 0
+
+    def argument(self, type: Type | str) -> Handle:
+        self._arguments.append(Handle(f"%arg{len(self._arguments)}", _type(type)))
+        return self._arguments[-1]
+
+    def op(
+        self,
+        name: str,
+        operands: Iterable[Handle] = (),
+        results: Iterable[Type | str] = (),
+        attributes: Mapping[str, object] | None = None,
+    ) -> tuple[Handle, ...]:
+        """Add an op, and return its results."""
+        try:
+            entries = {key: to_attribute(value) for key, value in (attributes or {}).items()}
+        except MalformedError as error:
+            raise PdlError(f"cannot build {name}: {error}") from None
+        handles = self._fresh(results)
+        self._lines.append(generic_text(name, list(operands), entries, handles))
+        return handles
+
+    def build(
+        self, returns: Iterable[Handle] = (), *, forms: Mapping[str, OpForm] | None = None
+    ) -> Module:
+        return read_module(Source(self._text(list(returns)), "<built>"), checked_forms(forms))
+
+    def _fresh(self, types: Iterable[Type | str]) -> tuple[Handle, ...]:
+        handles = tuple(Handle(f"%{n}", _type(one)) for n, one in enumerate(types, self._values))
+        self._values += len(handles)
+        return handles
+
+    def _text(self, returns: list[Handle]) -> str:
+        arguments = ", ".join(f"{name}: {type_}" for name, type_ in self._arguments)
+        names, types = (", ".join(map(str, column)) for column in zip(*returns or [("", "")]))
+        outputs = f" -> ({types})" if len(returns) > 1 or types[:1] == "(" else f" -> {types}"
+        lines = [*self._lines, f"return {names} : {types}" if returns else "return"]
+        body = "".join(f"  {line}\n" for line in "\n".join(lines).split("\n"))
+        return f"func.func @{spell_key(self._name)}({arguments}){outputs * bool(returns)} {{\n{body}}}\n"

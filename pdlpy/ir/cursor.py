@@ -1,0 +1,233 @@
+"""A position in MLIR text that can step over one type, attribute or dictionary."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from pdlpy import limits
+from pdlpy.source import shorten
+
+T = TypeVar("T")
+
+# The closing quote is optional so that a search never restarts inside an unclosed string.
+STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+COMMENT = r"//[^\r\n]*+"
+TRIVIA = rf"\s*+(?:{COMMENT}\s*+)*+"
+VALUE = r"%(?:\d++|[\w$.-]++)(?:\#\d++)?"
+NUMBER = r"-?(?:0x[0-9a-fA-F]++|\d++(?:\.\d*+(?:[eE][-+]?\d++)?)?)"
+CLOSER = {"(": ")", "[": "]", "{": "}", "<": ">"}
+
+WORD = re.compile(r"[^\W\d][\w$.]*+")
+QUOTED = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
+SYMBOL = re.compile(rf"@(?:[\w$.-]++|{STRING})(?:::@(?:[\w$.-]++|{STRING}))*+")
+_TRIVIA = re.compile(TRIVIA)
+_NUMBER = re.compile(NUMBER)
+_NAMED = re.compile(r"[#!][\w$.-]++|[^\W\d][\w$.]*+")
+_PLAIN_TYPE = re.compile(r"[a-z]\w*+(?:<[\w?]++>|(?![\w$.]|\s*+<))")
+_BRACKET = re.compile(rf"{STRING}|{COMMENT}|[-=]>|<=|[(\[{{<>}}\])]")
+_SPACE = re.compile(rf"({STRING})|(?:\s++|{COMMENT})++")
+_NEEDLESS_SPACE = re.compile(rf"({STRING})|(?<!\w) | (?!\w)")
+_ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)")
+_NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\ud800-\udfff]')
+
+
+class MalformedError(Exception):
+    """Text is not what was expected. Whoever knows its place turns this into a PdlError."""
+
+
+class LimitError(MalformedError):
+    """Text is past a limit, so trying another reading of it is pointless."""
+
+
+class Entry(NamedTuple):
+    """An attribute's text, and the span of its ` = value` after the key."""
+
+    text: str
+    start: int
+    end: int
+
+
+class Cursor:
+    """Always rests on a token; `last` is where the token before it ended."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.pos = self.last = 0
+        self.move(0)
+
+    def move(self, pos: int) -> None:
+        self.last = pos
+        self.pos = _TRIVIA.match(self.text, pos).end()  # type: ignore[union-attr]
+
+    def at(self, start: str | tuple[str, ...]) -> bool:
+        return self.text.startswith(start, self.pos)
+
+    def accept(self, literal: str) -> bool:
+        if not self.text.startswith(literal, self.pos):
+            return False
+        end = self.pos + len(literal)
+        following = self.text[end : end + 1]
+        if literal[-1].isalpha() and (following.isalpha() or following == "_"):
+            return False
+        self.move(end)
+        return True
+
+    def fail(self, wanted: str) -> MalformedError:
+        found = shorten(self.text[self.pos : self.pos + 50], 30)
+        return MalformedError(f"expected {wanted}, found {repr(found) if found else 'nothing'}")
+
+    def expect(self, literal: str) -> None:
+        if not self.accept(literal):
+            raise self.fail(f"'{literal}'")
+
+    def take(self, pattern: re.Pattern[str]) -> str | None:
+        found = pattern.match(self.text, self.pos)
+        if found is None:
+            return None
+        self.move(found.end())
+        return found.group()
+
+    def need(self, pattern: re.Pattern[str], wanted: str) -> str:
+        text = self.take(pattern)
+        if text is None:
+            raise self.fail(wanted)
+        return text
+
+    @property
+    def done(self) -> bool:
+        return self.pos >= len(self.text)
+
+    def finish(self) -> None:
+        if not self.done:
+            raise self.fail("no more text")
+
+    def brackets(self) -> str:
+        """Step over the bracket at the cursor and all that it holds."""
+        start = self.pos
+        if not self.at(tuple(CLOSER)):
+            raise self.fail("a bracket")
+        waiting: list[str] = []
+        for found in _BRACKET.finditer(self.text, start):
+            token = found.group()
+            if token in CLOSER:
+                waiting.append(CLOSER[token])
+                if len(waiting) > limits.ATTRIBUTE_DEPTH:
+                    limit = limits.ATTRIBUTE_DEPTH
+                    raise LimitError(f"a type or attribute nests deeper than the limit of {limit}")
+            elif waiting and token == waiting[-1]:
+                waiting.pop()
+                if not waiting:
+                    self.move(found.end())
+                    return self.text[start : self.last]
+            elif token in ")]}":
+                break
+        raise MalformedError(f"'{self.text[start]}' is never closed")
+
+    def separated(self, opener: str, item: Callable[[], T]) -> list[T]:
+        self.expect(opener)
+        items: list[T] = []
+        while not self.accept(CLOSER[opener]):
+            if items:
+                self.expect(",")
+            items.append(item())
+        return items
+
+    def type(self) -> str:
+        if plain := self.take(_PLAIN_TYPE):
+            return plain
+        start = self.pos
+        if self.at("("):
+            self.brackets()
+            self.expect("->")
+            if self.at("("):
+                self.brackets()
+                return self.text[start : self.last]
+        if self.at("#"):
+            raise self.fail("a type")
+        self.need(_NAMED, "a type")
+        if self.at("<"):
+            self.brackets()
+        return self.text[start : self.last]
+
+    def types(self) -> list[str]:
+        """One type, or any number in parentheses."""
+        return self.separated("(", self.type) if self.at("(") else [self.type()]
+
+    def attribute(self) -> str:
+        start = self.pos
+        if self.at(("[", "{")):
+            return self.brackets()
+        if self.at(("(", "!")):
+            return self.type()
+        if symbol := self.take(SYMBOL):
+            return symbol
+        if not (self.take(_NUMBER) or self.take(QUOTED)):
+            name = self.need(_NAMED, "an attribute")
+            if name in ("loc", "distinct"):
+                self.brackets()
+            if self.at("<"):
+                self.brackets()
+            if name[0] != "#" and name not in ("dense", "dense_resource", "sparse"):
+                return self.text[start : self.last]
+        if self.accept(":"):
+            self.type()
+        return self.text[start : self.last]
+
+    def key(self) -> str:
+        quoted = self.take(QUOTED)
+        return unquote(quoted) if quoted else self.need(WORD, "an attribute name")
+
+    def entries(self, opener: str = "{") -> dict[str, Entry]:
+        def entry() -> tuple[str, Entry]:
+            key, start = self.key(), self.last
+            text = self.attribute() if self.accept("=") else "unit"
+            return key, Entry(text, start, self.last)
+
+        return dict(self.separated(opener, entry))
+
+
+def one_line(text: str) -> str:
+    """Without comments, and with each run of white space outside strings as one space."""
+    return _SPACE.sub(lambda found: found.group(1) or " ", text).strip()
+
+
+def squeeze(line: str) -> str:
+    """Without the spaces that mean nothing, for comparing two spellings."""
+    return _NEEDLESS_SPACE.sub(lambda found: found.group(1) or "", line)
+
+
+def integer(text: str) -> int:
+    if len(text) > limits.NUMBER_DIGITS:
+        raise LimitError(f"a number is longer than the limit of {limits.NUMBER_DIGITS} digits")
+    return int(text, 16 if "x" in text else 10)
+
+
+def _bytes(text: str) -> bytes:
+    try:
+        return text.encode("utf-8", "surrogateescape")
+    except UnicodeError as error:
+        raise MalformedError("a string is not valid Unicode") from error
+
+
+def unquote(literal: str) -> str:
+    def character(found: re.Match[bytes]) -> bytes:
+        code = found.group(1)
+        if len(code) == 2:
+            return bytes([int(code, 16)])
+        return {b"n": b"\n", b"t": b"\t"}.get(code, code)
+
+    if "\\" not in literal:
+        return literal[1:-1]
+    return _ESCAPE.sub(character, _bytes(literal[1:-1])).decode("utf-8", "surrogateescape")
+
+
+def escape(text: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda found: f"\\{_bytes(found.group())[0]:02X}", text)
+
+
+def quote(text: str) -> str:
+    return f'"{escape(text)}"'
+
+
+def spell_key(key: str) -> str:
+    return key if key.isascii() and WORD.fullmatch(key) else quote(key)

@@ -1,0 +1,115 @@
+"""Reads an op's text by its form: the generic one, or a format string (see docs/reading.md)."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cached_property, lru_cache
+
+from pdlpy.ir.aliases import Aliases
+from pdlpy.ir.cursor import Entry, LimitError, MalformedError
+from pdlpy.ir.directives import REGION_MARK, RESULT, Reading, Step, compile_format, read_generic
+from pdlpy.source import PdlError
+
+__all__ = ["REGION_MARK", "OpForm", "Syntax", "checked_forms", "default_syntax", "read_syntax"]
+
+
+class OpForm:
+    """How the reader treats an op.
+
+    `format` is its custom syntax, or several to try in order. `defaults` holds the MLIR text of
+    attributes that are implied when left out. A `pure` op has no side effects, so a rewrite that
+    leaves it unused erases it. An `isolated` op's regions see no value from outside.
+    """
+
+    def __init__(
+        self,
+        format: str | Iterable[str] = (),
+        *,
+        defaults: Mapping[str, str] | None = None,
+        pure: bool = False,
+        isolated: bool = False,
+    ) -> None:
+        self._formats = (format,) if isinstance(format, str) else tuple(format)
+        self._defaults = dict(defaults or {})
+        self._pure = pure
+        self._isolated = isolated
+        self._operand_order = any("order(" in text for text in self._formats)
+
+    @cached_property
+    def _steps(self) -> list[list[Step]]:
+        try:
+            return [compile_format(text) for text in self._formats]
+        except MalformedError as error:
+            raise PdlError(f"bad op format {' | '.join(self._formats)!r}: {error}") from None
+
+    @cached_property
+    def _inherent(self) -> frozenset[str]:
+        """The attributes that the custom syntax spells in its own way."""
+        return frozenset(re.findall(r"\$(\w+)", " ".join(self._formats)))
+
+
+class Syntax:
+    """What an op's text says. Offsets count in its template; like ops share one Syntax."""
+
+    __slots__ = ("entries", "home", "operand_order", "operand_types", "result_types")
+
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.operand_types: list[str | None] = []
+        self.result_types: list[str] | None = None
+        self.operand_order: list[int] | None = None
+        # Where new attributes go, and the text to put before and after them.
+        self.home: tuple[int, str, str] | None = None
+
+
+def read_syntax(template: str, form: OpForm, generic: bool, aliases: Aliases) -> Syntax | None:
+    """None if no format fits. A generic form that does not parse is an error."""
+    for steps in [[read_generic]] if generic else form._steps:
+        reading = Reading(template, aliases)
+        try:
+            for step in steps:
+                step(reading)
+            if reading.cursor.accept("loc"):
+                reading.cursor.brackets()
+            reading.cursor.finish()
+        except MalformedError as error:
+            if generic or isinstance(error, LimitError):
+                raise
+        else:
+            return _syntax(reading, form)
+    return None
+
+
+@lru_cache(maxsize=1024)
+def default_syntax(form: OpForm) -> Syntax:
+    """For an op that a rewrite makes, which has no text."""
+    syntax = Syntax()
+    syntax.entries = {key: Entry(text, -1, -1) for key, text in form._defaults.items()}
+    return syntax
+
+
+def _syntax(reading: Reading, form: OpForm) -> Syntax:
+    syntax = Syntax()
+    syntax.entries = reading.entries
+    for key, text in form._defaults.items():
+        if key not in syntax.entries:
+            reading.imply(key, text)
+    syntax.home = reading.home
+    syntax.result_types = reading.types.get(RESULT)
+    for group in reading.order or reading.groups:
+        members = reading.groups.get(group, ())
+        syntax.operand_types += reading.types.get(group) or [None] * len(members)
+    if reading.order:
+        groups = (reading.groups.get(group, ()) for group in reading.order)
+        syntax.operand_order = [index for members in groups for index in members]
+    return syntax
+
+
+def checked_forms(forms: Mapping[str, OpForm] | None) -> Mapping[str, OpForm]:
+    """A bad format is reported at once, not when an op of that name is first looked at."""
+    for name, form in (forms or {}).items():
+        if not isinstance(form, OpForm):
+            raise PdlError(f"the form of {name} must be a pdlpy.OpForm, not {form!r}")
+        _ = form._steps
+    return forms or {}

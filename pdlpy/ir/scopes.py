@@ -1,0 +1,73 @@
+"""Resolves %names to values, as regions open and close."""
+
+from pdlpy.ir.nodes import NAMES, Op, Value
+from pdlpy.source import Source
+
+
+class _Scope:
+    __slots__ = ("defined", "forward", "outer_names")
+
+    def __init__(self, outer_names: dict[str, Value] | None) -> None:
+        self.outer_names = outer_names  # set aside while an isolated region is open
+        self.defined: dict[str, Value | None] = {}  # with the value that each name hides
+        self.forward: dict[str, list[tuple[Op, int]]] = {}
+
+
+class Scopes:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._open: list[_Scope] = []
+        self.names: dict[str, Value] = {}
+
+    def open(self, isolated: bool) -> None:
+        self._open.append(_Scope(self.names if isolated else None))
+        if isolated:
+            self.names = {}
+
+    def define(self, name: str, value: Value, at: int) -> None:
+        defined = self._open[-1].defined
+        if name in defined:
+            place = max(at, self._source.text.find(name, at))
+            raise self._source.error(place, f"{name} is defined twice; rename one of them")
+        defined[name] = self.names.get(name)
+        self.names[name] = value
+
+    def lookup(self, name: str) -> Value | None:
+        return self.names.get(name) or self.names.get(name.removesuffix("#0"))
+
+    def use(self, op: Op, names: list[str]) -> None:
+        visible, operands = self.names, op._operands
+        for name in names:
+            value = visible.get(name) or self.lookup(name)
+            if value is None:
+                self._open[-1].forward.setdefault(name, []).append((op, len(operands)))
+            operands.append(value)  # type: ignore[arg-type]  # filled in by close
+
+    def close(self) -> None:
+        scope = self._open.pop()
+        for name, uses in scope.forward.items():
+            if value := self.lookup(name):
+                for op, index in uses:
+                    op._operands[index] = value
+            elif scope.outer_names is None:
+                self._open[-1].forward.setdefault(name, []).extend(uses)
+            else:
+                raise self._undefined(name, uses[0][0])
+        if scope.outer_names is not None:
+            self.names = scope.outer_names
+            return
+        for name, hidden in scope.defined.items():
+            if hidden is None:
+                del self.names[name]
+            else:
+                self.names[name] = hidden
+
+    def _undefined(self, name: str, op: Op) -> Exception:
+        places = (
+            found.start()
+            for start, end in op._own_spans()
+            for found in NAMES.finditer(self._source.text, start, end)
+            if found[1] == name
+        )
+        message = f"{name} is not defined here; define it, or check its spelling"
+        return self._source.error(next(places, op._start), message)

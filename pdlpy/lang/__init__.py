@@ -1,0 +1,1 @@
+"""Rule formats: pdlpy's language, MLIR's pdl dialect and IREE tuning specs."""

@@ -1,0 +1,29 @@
+"""Finds a pattern file by its path, or by the name of a library that ships with pdlpy."""
+
+import os
+
+from pdlpy.files import Path, read_source
+from pdlpy.source import PdlError, Source
+
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+# The libraries are inside the package in a wheel, and beside it in a checkout.
+_FOLDER = os.path.join(_PACKAGE, "patterns")
+if not os.path.isdir(_FOLDER):
+    _FOLDER = os.path.join(os.path.dirname(_PACKAGE), "patterns")
+
+
+def library_names() -> list[str]:
+    return sorted(name[:-4] for name in os.listdir(_FOLDER) if name.endswith(".pdl"))
+
+
+def open_patterns(wanted: Path, folder: str = "") -> Source:
+    name = os.fspath(wanted)
+    path = os.path.join(folder, name)
+    if not os.path.isfile(path) and name in library_names():
+        source = read_source(os.path.join(_FOLDER, f"{name}.pdl"))
+        source.name = f"{name}.pdl"
+        return source
+    try:
+        return read_source(path)
+    except PdlError as error:
+        raise PdlError(f"{error.message}, or name a library: {', '.join(library_names())}") from None

@@ -1,0 +1,34 @@
+"""Finds every match in a module, with its bindings, and changes nothing."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from attrs import frozen
+
+from pdlpy.facts.size_facts import SizeFacts
+from pdlpy.facts.sizes import Size
+from pdlpy.ir.module import Module
+from pdlpy.ir.nodes import Op
+from pdlpy.matcher.evaluate import evaluate
+from pdlpy.matcher.tree import Matcher
+from pdlpy.rules.model import PatternSet
+from pdlpy.rules.terms import Unproved
+
+
+@frozen
+class Found:
+    """A pattern that matches at `op`. A size that is not known exactly is bound to None."""
+
+    pattern: str
+    priority: int
+    op: Op
+    bindings: Mapping[str, Any]
+
+
+def find_all(patterns: PatternSet, module: Module) -> Iterator[Found]:
+    matcher, facts = Matcher.of(patterns), SizeFacts()
+    for op in module.walk():
+        for rule, _, env in matcher.matches(op, facts):
+            values = {name: evaluate(term, env) for name, term in rule.bindings.items()}
+            known = {n: None if isinstance(v, Size | Unproved) else v for n, v in values.items()}
+            yield Found(rule.name, rule.priority, op, known)

@@ -1,0 +1,1 @@
+"""Explanations and coverage, from the events of a run."""

@@ -1,0 +1,1 @@
+"""Plans, checks and commits rewrites, until none is left to make."""

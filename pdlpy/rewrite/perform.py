@@ -1,0 +1,81 @@
+"""Runs a rule's actions at a match, to make a plan."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pdlpy import limits
+from pdlpy.ir.cursor import MalformedError
+from pdlpy.ir.nodes import Op, Value
+from pdlpy.matcher.evaluate import REWRITER, evaluate
+from pdlpy.matcher.tree import Match
+from pdlpy.rewrite.plan import RefusedError, Rewriter
+from pdlpy.rules import model
+from pdlpy.rules.natives import NativeError
+from pdlpy.rules.printer import Printer
+from pdlpy.rules.terms import Term, Unproved
+from pdlpy.rules.value_functions import spliced
+from pdlpy.source import shorten
+
+
+def make_plan(match: Match) -> Rewriter:
+    performance = _Performance(match)
+    try:
+        performance.run(match.rule.actions)
+    except MalformedError as error:
+        raise RefusedError(str(error)) from None
+    except NativeError as error:
+        if isinstance(error.__cause__, RefusedError):
+            raise error.__cause__ from None
+        raise error.report(match.rule.name, match.op) from error.__cause__
+    return performance.plan
+
+
+class _Performance:
+    def __init__(self, match: Match) -> None:
+        self.plan = Rewriter(match.op)
+        self._rule = match.rule
+        self._env = {**match.env, REWRITER: self.plan}
+        self._steps = 0
+
+    def run(self, actions: Sequence[model.Action]) -> None:
+        plan, env, value = self.plan, self._env, self._value
+        for action in actions:
+            match action:
+                case model.Create():
+                    types = None if action.types is None else spliced(map(value, action.types))
+                    operands = spliced(map(value, action.operands))
+                    attributes = self._attributes(action.attributes)
+                    env[action.variable] = plan.create(value(action.name), operands, types, attributes)
+                case model.Replace():
+                    plan.replace(value(action.op), spliced(map(value, action.values)))
+                case model.Erase():
+                    plan.erase(value(action.op))
+                case model.Annotate():
+                    plan.annotate(value(action.op), self._attributes(action.attributes))
+                case model.Assign():
+                    env[action.variable] = evaluate(action.value, env)
+                case model.Branch():
+                    self.run(action.then if value(action.condition) else action.otherwise)
+                case model.Loop():
+                    for env[action.variable] in value(action.items):
+                        self._count_step()
+                        self.run(action.body)
+
+    def _count_step(self) -> None:
+        self._steps += 1
+        if self._steps > limits.LOOP_STEPS:
+            raise RefusedError(f"its loops take more than the limit of {limits.LOOP_STEPS:,} steps")
+
+    def _attributes(self, entries: model.Attributes) -> dict[str, Any]:
+        return {self._value(key): self._value(value) for key, value in entries}
+
+    def _value(self, term: Term) -> Any:
+        value = evaluate(term, self._env)
+        if value is not None and type(value) is not Unproved:
+            return value
+        shown = shorten(Printer(self._rule.bindings).text(term))
+        if value is None:
+            raise RefusedError(f"{shown} does not exist here")
+        if isinstance(value.cause, Op | Value):
+            raise RefusedError(f"{shown} is not known, because of a custom form that was not read")
+        raise RefusedError(f"{shown} depends on a dynamic size")

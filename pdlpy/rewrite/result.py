@@ -1,0 +1,67 @@
+"""What a run did, and the events that reports are built from."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from pdlpy.ir.nodes import Op
+from pdlpy.matcher.tree import Match
+
+
+@frozen
+class Application:
+    pattern: str
+    op: Op
+
+
+@frozen
+class Refusal:
+    """A pattern matched, but its rewrite could not be made safely."""
+
+    pattern: str
+    op: Op
+    reason: str
+
+
+@frozen
+class Tie:
+    """Patterns of one priority matched at one op. The first name in sort order took it."""
+
+    patterns: tuple[str, ...]
+    op: Op
+
+
+@frozen
+class Result:
+    applied: tuple[Application, ...]
+    refused: tuple[Refusal, ...]
+    ties: tuple[Tie, ...]
+    stop_reason: str
+    """ "fixed_point", or "limit" if rewriting did not settle."""
+    cycle: tuple[str, ...] = ()
+    """The patterns that were still firing at the limit."""
+
+    @property
+    def settled(self) -> bool:
+        return self.stop_reason == "fixed_point"
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How often each pattern was applied, most often first."""
+        return dict(Counter(one.pattern for one in self.applied).most_common())
+
+
+class Observer:
+    """Hears of a run's events, each while the IR is still as the matcher saw it."""
+
+    def matched(self, matches: Sequence[Match]) -> None:
+        """These patterns match at one op. An op can be matched again after a change."""
+
+    def taking(self, winner: Match, matches: Sequence[Match]) -> None:
+        """The winner's rewrite is about to be committed."""
+
+    def erased(self, ops: Sequence[Op], by: Match) -> None:
+        """A rewrite has removed these ops."""

@@ -1,0 +1,102 @@
+"""Checks that a plan leaves valid IR: types agree, and every value is defined before its uses."""
+
+from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.order import dominates, is_inside, successors
+from pdlpy.rewrite.plan import RefusedError, Rewriter
+from pdlpy.source import plural
+
+GENERIC_HINT = "print the IR with --mlir-print-op-generic"
+_TERMINATORS = (".return", ".yield", ".terminator")
+
+
+def check(plan: Rewriter) -> None:
+    for op, attributes in plan._annotated.items():
+        _check_editable(plan, op)
+        for key, value in attributes.items():
+            if op not in plan._created and op._attribute(key) != value:
+                _check_writable(op, key)
+    for op in plan._erased:
+        _check_editable(plan, op)
+        if op in plan._created:
+            raise RefusedError(f"it erases the {op.name} that it has just made")
+        _check_terminator(plan, op)
+    for op, values in plan._replaced.items():
+        _check_replacement(plan, op, values)
+    for op in plan._created:
+        for value in op._operands:
+            if value.type is None:
+                raise RefusedError(f"the type of {value.name} is not known; {GENERIC_HINT}")
+            _check_available(plan, value, plan.root, f"the new {op.name}")
+    for op in plan._erased:
+        for value in op._results if op not in plan._replaced else ():
+            if user := next((user for user, _ in value.uses if not _goes(plan, user)), None):
+                raise RefusedError(f"{value.name} is still used, by {_named(user)}")
+    if plan._created and plan.root.parent and _goes(plan, plan.root.parent):
+        raise RefusedError("its new ops would stand inside an op that it erases")
+
+
+def _named(op: Op) -> str:
+    return f"the {op.name} on line {op.location.line}"
+
+
+def _goes(plan: Rewriter, op: Op) -> bool:
+    return op in plan._erased or any(o.regions and is_inside(op, o) for o in plan._erased)
+
+
+def _check_editable(plan: Rewriter, op: Op) -> None:
+    if op._erased or op._part is not plan.root._part:
+        raise RefusedError(f"{_named(op)} is not in this module")
+    if op.opaque:
+        raise RefusedError(f"{_named(op)} is in a custom form that was not read; {GENERIC_HINT}")
+
+
+def _check_writable(op: Op, key: str) -> None:
+    syntax = op._read()
+    entry = syntax and syntax.entries.get(key)
+    if op._generic or (entry and entry.start >= 0):
+        return
+    spelt = entry or key in op._part.form(op.name)._inherent
+    if spelt or not (syntax and syntax.home):
+        raise RefusedError(f"the custom form of {op.name} has no place for '{key}'; {GENERIC_HINT}")
+
+
+def _check_terminator(plan: Rewriter, op: Op) -> None:
+    if successors(op):
+        raise RefusedError(f"{_named(op)} branches, and a rewrite cannot change control flow")
+    if op.name.endswith(_TERMINATORS) and not (op.parent and _goes(plan, op.parent)):
+        last = next(reversed(plan._created), None)
+        if op is not plan.root or last is None or last._results:
+            raise RefusedError(f"{_named(op)} ends its block, and nothing takes its place")
+
+
+def _check_replacement(plan: Rewriter, op: Op, values: tuple[Value, ...]) -> None:
+    if len(values) != len(op.results):
+        have, given = plural(len(op.results), "result"), plural(len(values), "value")
+        raise RefusedError(f"{op.name} has {have}, but is replaced with {given}")
+    for old, new in zip(op.results, values):
+        if old.type is None or new.type is None:
+            unknown = new if old.type else old
+            raise RefusedError(f"the type of {unknown.name} is not known; {GENERIC_HINT}")
+        if old.type != new.type:
+            raise RefusedError(f"{old.name} has type {old.type}, but its replacement {new.type}")
+        if op is plan.root and (new.owner in plan._created or dominates(new, op)):
+            _check_available(plan, new, op, f"the replacement of {old.name}")
+            continue
+        for user, _ in old.uses:
+            if not _goes(plan, user):
+                _check_available(plan, new, user, _named(user))
+
+
+def _check_available(plan: Rewriter, value: Value, place: Op, user: str) -> None:
+    definition = value.definition
+    if definition in plan._created:
+        # New ops will stand right before the root, so they are defined wherever it is.
+        stand_in = Value("", plan.root, 0)
+        if not (is_inside(place, plan.root) and place is plan.root or dominates(stand_in, place)):
+            raise RefusedError(f"{user} comes before the new {definition.name} that it would use")
+        return
+    holder = definition or value.owner.parent
+    if holder is not None and (holder._erased or _goes(plan, holder)):
+        raise RefusedError(f"{user} would use {value.name}, which is erased")
+    if not dominates(value, place):
+        raise RefusedError(f"{user} would use {value.name} where it is not defined")

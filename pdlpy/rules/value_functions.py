@@ -1,0 +1,187 @@
+"""The built-in functions on numbers, truth values, strings and lists."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from pdlpy import limits
+from pdlpy.facts import sizes
+from pdlpy.facts.layout import Layout
+from pdlpy.facts.sizes import Number, Size
+from pdlpy.ir import floats
+from pdlpy.ir.attributes import WRAPPING_WIDTHS, Attribute, parse_attribute, spell, string_of
+from pdlpy.ir.cursor import COMMENT, QUOTED, STRING, WORD, MalformedError, escape
+from pdlpy.ir.types import parse_type
+from pdlpy.rules.terms import UNPROVED, Term, Unproved
+
+Evaluate = Callable[[Term], Any]
+
+ROUNDING = 128  # a literal such as 0.1 matches a float that is off by at most 1 part in this
+_STRINGS = re.compile(rf"({STRING})|{COMMENT}")
+
+
+def conjunction(evaluate: Evaluate, *terms: Term) -> Any:
+    return _kleene(evaluate, terms, decisive=False)
+
+
+def disjunction(evaluate: Evaluate, *terms: Term) -> Any:
+    return _kleene(evaluate, terms, decisive=True)
+
+
+def _kleene(evaluate: Evaluate, terms: Sequence[Term], decisive: bool) -> Any:
+    outcome = not decisive
+    for term in terms:
+        truth = evaluate(term)
+        if truth is decisive:
+            return truth
+        if type(truth) is Unproved:
+            outcome = truth  # type: ignore[assignment]
+    return outcome
+
+
+def present(evaluate: Evaluate, term: Term) -> Any:
+    value = evaluate(term)
+    return value if type(value) is Unproved else value is not None
+
+
+def or_else(evaluate: Evaluate, term: Term, default: Term) -> Any:
+    value = evaluate(term)
+    return evaluate(default) if value is None else value
+
+
+def choose(evaluate: Evaluate, condition: Term, then: Term, otherwise: Term) -> Any:
+    truth = evaluate(condition)
+    return truth if type(truth) is Unproved else evaluate(then if truth else otherwise)
+
+
+def equal(first: Number, second: Number) -> bool | Unproved:
+    if type(first) is type(second) is int:
+        return first == second
+    truth = sizes.equal(first, second)
+    return UNPROVED if truth is None else truth
+
+
+def at_most(first: Number, second: Number) -> bool | Unproved:
+    if type(first) is int and type(second) is int:
+        return first <= second
+    truth = sizes.at_most(first, second)
+    return UNPROVED if truth is None else truth
+
+
+def less(first: Number, second: Number) -> bool | Unproved:
+    truth = sizes.at_most(second, first)
+    return UNPROVED if truth is None else not truth
+
+
+def by_divisor(function: Callable[[Number, int], Number]) -> Callable[[Number, Number], Any]:
+    def run(number: Number, divisor: Number) -> Any:
+        if isinstance(divisor, Size):
+            return UNPROVED
+        return function(number, divisor) if divisor > 0 else None
+
+    return run
+
+
+def is_rounded(number: float) -> bool:
+    """Whether MLIR must round this literal to hold it as an f32."""
+    return floats.round_to(parse_type("f32"), number) != number
+
+
+def is_number(attribute: Attribute, number: float | Size) -> bool | Unproved:
+    value, type_ = attribute.value, attribute.type
+    if type_ is None or attribute.kind not in ("integer", "float"):
+        return False
+    if isinstance(number, Size):
+        return UNPROVED
+    if value == 0 and number == 0:
+        return math.copysign(1, value) == math.copysign(1, number)
+    if value == number:
+        return True
+    if attribute.kind == "integer":
+        bits = type_.bits or 64
+        wraps = type_.text[0] == "i" and bits in WRAPPING_WIDTHS and value < 0
+        return wraps and value + (1 << bits) == number
+    if isinstance(number, int) or not is_rounded(number):
+        return False
+    close = abs(value - number) * ROUNDING <= abs(number)
+    return bool(close and floats.round_to(type_, number) == value)
+
+
+def item(items: Sequence[Any], index: Number) -> Any:
+    if not isinstance(index, int):
+        return UNPROVED
+    return items[index] if 0 <= index < len(items) else None
+
+
+def rest(items: Sequence[Any], start: Number) -> Any:
+    if not isinstance(start, int):
+        return UNPROVED
+    return tuple(items[start:]) if 0 <= start <= len(items) else None
+
+
+def attribute_item(attribute: Attribute, index: Number) -> Attribute | Unproved | None:
+    return attribute.get(index) if isinstance(index, int) else UNPROVED
+
+
+def index_of(wanted: Any, items: Sequence[Any]) -> int | None:
+    return items.index(wanted) if wanted in items else None
+
+
+def spliced(parts: Iterable[Any]) -> list[Any]:
+    items = [one for part in parts for one in (part if type(part) is tuple else (part,))]
+    if len(items) > limits.COMPUTED_LENGTH:
+        raise MalformedError("this list is past the limit of its length")
+    return items
+
+
+def steps(count: int) -> range:
+    if count > limits.LOOP_STEPS:
+        raise MalformedError(f"{count:,} steps are past the limit of {limits.LOOP_STEPS:,}")
+    return range(count)
+
+
+def repeat(value: Any, count: Number) -> Any:
+    return (value,) * len(steps(count)) if isinstance(count, int) else UNPROVED
+
+
+def known(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A dynamic size has no number to write down."""
+
+    def dynamic(value: Any) -> bool:
+        return isinstance(value, Size) or (type(value) is tuple and any(map(dynamic, value)))
+
+    return lambda *values: UNPROVED if dynamic(values) else function(*values)
+
+
+def keyword(word: str) -> Attribute | None:
+    return parse_attribute(word) if WORD.fullmatch(word) else None
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, Attribute):
+        return string_of(value) or (str(value.value) if value.kind == "integer" else value.text)
+    return str(value) if isinstance(value, str | Layout) else spell(value)
+
+
+def _joined(pieces: list[str]) -> str:
+    if sum(map(len, pieces)) > limits.COMPUTED_LENGTH:
+        raise MalformedError(f"this text is past the limit of {limits.COMPUTED_LENGTH:,} characters")
+    return "".join(pieces)
+
+
+def fill_text(*pieces: Any) -> str:
+    return _joined(list(map(_as_text, pieces)))
+
+
+def fill_mlir(*pieces: Any) -> Attribute:
+    """Pieces alternate between written text and values. A string stays a string in any place."""
+    filled, in_string = [], False
+    for written, value in zip(pieces[::2], [*pieces[1::2], None]):
+        filled.append(written)
+        if '"' in written:
+            ending = _STRINGS.findall('"' * in_string + written)
+            in_string = bool(ending and ending[-1] and not QUOTED.fullmatch(ending[-1]))
+        if value is not None:
+            filled.append(escape(_as_text(value)) if in_string else spell(value))
+    return parse_attribute(_joined(filled))
