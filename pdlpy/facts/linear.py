@@ -59,7 +59,7 @@ def unknown(bounds: Number, key: Hashable = None) -> Sum:
 def _sum(terms: dict[_Unknown, int], offset: int, bounds: Number) -> Sum:
     kept = frozenset(item for item in terms.items() if item[1])
     scaled = (sizes.multiply(atom.bounds, factor) for atom, factor in kept)
-    bounds = sizes.meet(reduce(sizes.add, scaled, offset), bounds)
+    bounds = sizes.meet(reduce(sizes.add, [offset, *scaled]), bounds)
     too_large = any(abs(factor) >> 64 for _, factor in kept) or abs(offset) >> 64
     if isinstance(bounds, int) or len(kept) > _MOST_UNKNOWNS or too_large:
         return unknown(bounds)

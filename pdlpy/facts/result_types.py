@@ -20,7 +20,7 @@ def _recipe(form: OpForm) -> tuple[int | str | Type, str | None] | None:
         groups = _GROUP.findall(text)
         shared, implied = _SHARED.search(text), _IMPLIED.search(text)
         mark, name, element = implied.groups() if implied else ("%", shared and shared[1], None)
-        if mark != "%":
+        if name and mark != "%":
             return (name if mark else parse_type(name)), None
         if name in groups and not any(f"%{one}*" in text for one in groups[: groups.index(name)]):
             return groups.index(name), element
@@ -43,3 +43,7 @@ def infer_result_types(op: Op) -> Sequence[Type] | None:
     if type_ and element:
         type_ = type_.dtype if element == "dtype" else parse_type(with_element(type_, element))
     return [type_] if type_ else None
+
+
+def has_inferred_results(form: OpForm) -> bool:
+    return _recipe(form) is not None

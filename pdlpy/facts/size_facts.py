@@ -1,11 +1,7 @@
 """Proves what it can about dynamic sizes, and remembers it until the IR changes."""
 
-from collections.abc import Hashable
-from functools import reduce
-
-from pdlpy.facts import linear, size_rules, sizes
+from pdlpy.facts import linear, size_rules
 from pdlpy.facts.contraction import contraction
-from pdlpy.facts.layout import Layout
 from pdlpy.facts.linear import Sum
 from pdlpy.facts.size_rules import Question, Rule
 from pdlpy.facts.sizes import ANY_INDEX, ANY_SIZE, Number, Size
@@ -24,30 +20,30 @@ class SizeFacts:
         return known.bounds._replace(identities=frozenset({known}))
 
     def operand_size(self, op: Op, index: int, dim: int) -> Number:
-        """As `size`, with what the other operands of a contraction show of the same loop."""
-        found = contraction(op)
-        if found is None:
-            return self.size(op._operands[index], dim)
-        return self.loop_sizes(op, found.layout)[found.layout.maps[index][dim]]
+        """As `size`, but equal to the other sizes along the same loop of a contraction.
 
-    def loop_sizes(self, op: Op, layout: Layout) -> list[Number]:
-        groups: list[tuple[list[int], list[Number], frozenset[Hashable]]] = []
-        for loop in layout.loops:
-            loops = [loop]
-            known = [self.size(op._operands[index], dim) for index, dim in layout.places(loop)]
-            identities = frozenset().union(*(n.identities for n in known if isinstance(n, Size)))
-            for group in [group for group in groups if group[2] & identities]:
-                groups.remove(group)
-                loops, known, identities = loops + group[0], known + group[1], identities | group[2]
-            groups.append((loops, known, identities))
-        merged: dict[int, Number] = {}
-        for loops, known, identities in groups:
-            exact = [number for number in known if isinstance(number, int)]
-            size = exact[0] if exact else reduce(sizes.meet, known)
-            if isinstance(size, Size):
-                size = size._replace(identities=identities)
-            merged |= dict.fromkeys(loops, size)
-        return [merged[loop] for loop in layout.loops]
+        Bounds stay with the operand that they were proved for, which is where IREE looks.
+        """
+        own = self.size(op._operands[index], dim)
+        found = contraction(op) if isinstance(own, Size) else None
+        if found is None or isinstance(own, int):
+            return own
+        layout = found.layout
+        loops = [
+            [self.size(op._operands[operand], at) for operand, at in layout.places(loop)]
+            for loop in layout.loops
+        ]
+        identities, joined = own.identities, True
+        while joined:
+            joined = False
+            for equals in loops:
+                dynamic = [size.identities for size in equals if isinstance(size, Size)]
+                if not all(map(identities.isdisjoint, dynamic)):
+                    if len(dynamic) < len(equals):
+                        return next(size for size in equals if isinstance(size, int))
+                    joined |= not all(map(identities.issuperset, dynamic))
+                    identities = identities.union(*dynamic)
+        return own._replace(identities=identities)
 
     def forget(self, value: Value) -> list[Value]:
         """Drop all that was concluded from a value, and return the values that this concerns."""

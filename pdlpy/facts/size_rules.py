@@ -75,7 +75,9 @@ def scalar(value: Value) -> Rule:
     if name == "util.assume.int" and value.index < len(operands):
         known = yield operands[value.index], None
         assumed = op._attribute("assumptions")
-        return linear.unknown(sizes.meet(_assumed(assumed and assumed.get(value.index)), known.bounds))
+        return linear.unknown(
+            sizes.meet(_assumed(assumed and assumed.get(value.index)), known.bounds)
+        )
     if name in _ORDINALS and operands:
         return (yield operands[0], None)
     if name in ("tensor.dim", "memref.dim") and len(operands) == 2:

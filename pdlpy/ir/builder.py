@@ -70,8 +70,9 @@ class FunctionBuilder:
 
     def _text(self, returns: list[Handle]) -> str:
         arguments = ", ".join(f"{name}: {type_}" for name, type_ in self._arguments)
-        names, types = (", ".join(map(str, column)) for column in zip(*returns or [("", "")]))
-        outputs = f" -> ({types})" if len(returns) > 1 or types[:1] == "(" else f" -> {types}"
+        names = ", ".join(one.name for one in returns)
+        types = ", ".join(str(one.type) for one in returns)
         lines = [*self._lines, f"return {names} : {types}" if returns else "return"]
         body = "".join(f"  {line}\n" for line in "\n".join(lines).split("\n"))
-        return f"func.func @{spell_key(self._name)}({arguments}){outputs * bool(returns)} {{\n{body}}}\n"
+        outputs = f" -> ({types})" if returns else ""
+        return f"func.func @{spell_key(self._name)}({arguments}){outputs} {{\n{body}}}\n"

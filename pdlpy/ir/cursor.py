@@ -45,6 +45,7 @@ class Entry(NamedTuple):
     text: str
     start: int
     end: int
+    key_start: int = -1
 
 
 class Cursor:
@@ -179,9 +180,9 @@ class Cursor:
 
     def entries(self, opener: str = "{") -> dict[str, Entry]:
         def entry() -> tuple[str, Entry]:
-            key, start = self.key(), self.last
+            key_start, key, start = self.pos, self.key(), self.last
             text = self.attribute() if self.accept("=") else "unit"
-            return key, Entry(text, start, self.last)
+            return key, Entry(text, start, self.last, key_start)
 
         return dict(self.separated(opener, entry))
 

@@ -38,6 +38,7 @@ class Reading:
         self.types: dict[str, list[str]] = {}
         self.entries: dict[str, Entry] = {}
         self.home: tuple[int, str, str] | None = None
+        self.home_keys: dict[str, int] = {}
         self.order: tuple[str, ...] = ()
 
     def add_group(self, group: str, count: int, type_: str = "") -> None:
@@ -157,6 +158,7 @@ def _attribute_dictionary(keyword: list[str], reading: Reading) -> None:
     reading.entries |= entries
     end = max((entry.end for entry in entries.values()), default=inside)
     reading.home = end, ", " * bool(entries), ""
+    reading.home_keys = {key: entry.key_start for key, entry in entries.items()}
 
 
 def _dictionary(_: list[str], reading: Reading) -> None:

@@ -209,7 +209,9 @@ _add("vector", "fma", f"%operands* {_SAME}")
 # Linalg
 _INS_OUTS = "[[ ins ( %ins* : types(ins) ) ]] [[ outs ( %outs* : types(outs) ) ]]"
 _RESULTS = "[[ -> types(result) ]] segments(ins, outs)"
-_NAMED = f"[[ indexing_maps = $indexing_maps ]] prop-dict attr-dict {_INS_OUTS} extra-dict {_RESULTS}"
+_NAMED = (
+    f"[[ indexing_maps = $indexing_maps ]] prop-dict attr-dict {_INS_OUTS} extra-dict {_RESULTS}"
+)
 _SIGNED = "#linalg.type_fn<cast_signed>"
 
 
@@ -311,7 +313,11 @@ _add(
 )
 
 # Rules written in MLIR: the pdl dialect and tuning specs
-_add("pdl", "pattern", "[[ $sym_name:symbol ]] : benefit ( $benefit:i16 ) attr-dict(attributes) region")
+_add(
+    "pdl",
+    "pattern",
+    "[[ $sym_name:symbol ]] : benefit ( $benefit:i16 ) attr-dict(attributes) region",
+)
 _add("pdl", "operand operands", "[[ : %type ]] attr-dict")
 _add("pdl", "type", "attr-dict [[ : $constantType ]]")
 _add("pdl", "types", "attr-dict [[ : $constantTypes ]]")

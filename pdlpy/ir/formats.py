@@ -52,7 +52,7 @@ class OpForm:
 class Syntax:
     """What an op's text says. Offsets count in its template; like ops share one Syntax."""
 
-    __slots__ = ("entries", "home", "operand_order", "operand_types", "result_types")
+    __slots__ = ("entries", "home", "home_keys", "operand_order", "operand_types", "result_types")
 
     def __init__(self) -> None:
         self.entries: dict[str, Entry] = {}
@@ -61,6 +61,7 @@ class Syntax:
         self.operand_order: list[int] | None = None
         # Where new attributes go, and the text to put before and after them.
         self.home: tuple[int, str, str] | None = None
+        self.home_keys: dict[str, int] = {}  # those already there, and where each starts
 
 
 def read_syntax(template: str, form: OpForm, generic: bool, aliases: Aliases) -> Syntax | None:
@@ -95,7 +96,7 @@ def _syntax(reading: Reading, form: OpForm) -> Syntax:
     for key, text in form._defaults.items():
         if key not in syntax.entries:
             reading.imply(key, text)
-    syntax.home = reading.home
+    syntax.home, syntax.home_keys = reading.home, reading.home_keys
     syntax.result_types = reading.types.get(RESULT)
     for group in reading.order or reading.groups:
         members = reading.groups.get(group, ())

@@ -238,9 +238,9 @@ class _Reader:
         uses: list[str] = []
         use_roles = ""
         for name, role in zip(names, roles):
-            if role == scanner.DEFINITION or (role == scanner.TYPED and isolated):
-                arguments[name] = None
-            elif role in (scanner.TYPED, scanner.ENCLOSED) and not self.scopes.lookup(name):
+            declared = role == scanner.DEFINITION or (role == scanner.TYPED and isolated)
+            enclosed = role in (scanner.TYPED, scanner.ENCLOSED)
+            if declared or (enclosed and not self.scopes.lookup(name)):
                 arguments[name] = None
             elif self.scopes.lookup(name) or name not in arguments:
                 uses.append(name)

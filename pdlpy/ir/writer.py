@@ -131,10 +131,17 @@ def _attribute_edits(text: str, op: Op, changes: Mapping[str, Attribute]) -> Ite
             yield start, end, _assignment(value)
         else:
             added[key] = value
-    if added and syntax.home:
-        at, before, after = syntax.home
+    if not (added and syntax.home):
+        return
+    # Keys go in sorted order, as MLIR prints them, so a diff against its output stays small.
+    places: dict[tuple[int, str, str], dict[str, Attribute]] = {}
+    for key in sorted(added):
+        later = (at for other, at in syntax.home_keys.items() if other > key)
+        place = next(((at, "", ", ") for at in later), syntax.home)
+        places.setdefault(place, {})[key] = added[key]
+    for (at, before, after), entries in places.items():
         at = _offset(text, op, at)
-        yield at, at, before + entries_text(added) + after
+        yield at, at, before + entries_text(entries) + after
 
 
 def _offset(text: str, op: Op, remaining: int) -> int:

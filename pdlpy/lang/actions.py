@@ -67,7 +67,9 @@ class Actions(Expressions):
             case "branch":
                 self._branch(parts[0], parts[1], parts[2], scope)
             case _:
-                raise node.error("ops to match and `where` go before the rewrite; `let` names a new op")
+                raise node.error(
+                    "ops to match and `where` go before the rewrite; `let` names a new op"
+                )
 
     def _let(self, name: Node, value: Term, scope: Scope) -> None:
         changes = name.text in self._changing

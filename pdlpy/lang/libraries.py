@@ -26,4 +26,6 @@ def open_patterns(wanted: Path, folder: str = "") -> Source:
     try:
         return read_source(path)
     except PdlError as error:
-        raise PdlError(f"{error.message}, or name a library: {', '.join(library_names())}") from None
+        raise PdlError(
+            f"{error.message}, or name a library: {', '.join(library_names())}"
+        ) from None

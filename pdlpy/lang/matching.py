@@ -126,13 +126,17 @@ class Matching:
         entries = list(operands.children)
         self.ops.append(op)
         if name.text == "_":
-            self._test(term("present", term("layout", op) if marker.kind == "CONTRACTION" else op), node)
+            self._test(
+                term("present", term("layout", op) if marker.kind == "CONTRACTION" else op), node
+            )
         elif node.kind == "contraction":
             layout = self._expressions.constant(name, self.scope, "layout")
             self._test(term("same", term("layout", op), layout), name)
             _check_ranks(name, layout, entries)
         else:
-            self._test(term("same", term("name", op), self._expressions.text(name, self.scope)), name)
+            self._test(
+                term("same", term("name", op), self._expressions.text(name, self.scope)), name
+            )
         if marker.kind == "COMMUTATIVE":
             if len(entries) != 2 or entries[1].kind in ("spread", "ELLIPSIS"):
                 raise marker.error("a commutative op has two operands")
@@ -152,7 +156,9 @@ class Matching:
         fixed, tail = _split_tail(entries)
         length = term(f"{part}_count", op)
         if counted and (fixed or not tail):
-            self._test(term("le", len(fixed), length) if tail else term("eq", length, len(fixed)), node)
+            self._test(
+                term("le", len(fixed), length) if tail else term("eq", length, len(fixed)), node
+            )
         for index, entry in enumerate(fixed):
             (self._value if part == "operand" else self._type)(entry, term(part, op, index))
         if tail and tail.kind == "spread":

@@ -129,7 +129,9 @@ class PatternFile:
         name = rules[0].name
         if name in self._patterns:
             first = self._patterns[name][0].location
-            cure = "put ${...} in its name" if first == node.location else f"the first is at {first}"
+            cure = (
+                "put ${...} in its name" if first == node.location else f"the first is at {first}"
+            )
             raise node.error(f"duplicate pattern '{name}'; {cure}")
         if len(self._patterns) >= limits.PATTERNS:
             raise node.error(f"there are more than the limit of {limits.PATTERNS:,} patterns")

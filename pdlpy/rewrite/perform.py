@@ -45,7 +45,9 @@ class _Performance:
                     types = None if action.types is None else spliced(map(value, action.types))
                     operands = spliced(map(value, action.operands))
                     attributes = self._attributes(action.attributes)
-                    env[action.variable] = plan.create(value(action.name), operands, types, attributes)
+                    env[action.variable] = plan.create(
+                        value(action.name), operands, types, attributes
+                    )
                 case model.Replace():
                     plan.replace(value(action.op), spliced(map(value, action.values)))
                 case model.Erase():
@@ -57,7 +59,8 @@ class _Performance:
                 case model.Branch():
                     self.run(action.then if value(action.condition) else action.otherwise)
                 case model.Loop():
-                    for env[action.variable] in value(action.items):
+                    for item in value(action.items):
+                        env[action.variable] = item
                         self._count_step()
                         self.run(action.body)
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from pdlpy.facts.result_types import infer_result_types
 from pdlpy.ir.attributes import Attribute, to_attribute
 from pdlpy.ir.cursor import MalformedError
 from pdlpy.ir.formats import default_syntax
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import Type, parse_type
-from pdlpy.facts.result_types import infer_result_types
 
 
 class RefusedError(Exception):

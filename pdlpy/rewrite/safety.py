@@ -12,8 +12,8 @@ _TERMINATORS = (".return", ".yield", ".terminator")
 def check(plan: Rewriter) -> None:
     for op, attributes in plan._annotated.items():
         _check_editable(plan, op)
-        for key, value in attributes.items():
-            if op not in plan._created and op._attribute(key) != value:
+        for key, attribute in attributes.items():
+            if op not in plan._created and op._attribute(key) != attribute:
                 _check_writable(op, key)
     for op in plan._erased:
         _check_editable(plan, op)
@@ -92,7 +92,7 @@ def _check_available(plan: Rewriter, value: Value, place: Op, user: str) -> None
     if definition in plan._created:
         # New ops will stand right before the root, so they are defined wherever it is.
         stand_in = Value("", plan.root, 0)
-        if not (is_inside(place, plan.root) and place is plan.root or dominates(stand_in, place)):
+        if not ((is_inside(place, plan.root) and place is plan.root) or dominates(stand_in, place)):
             raise RefusedError(f"{user} comes before the new {definition.name} that it would use")
         return
     holder = definition or value.owner.parent

@@ -87,7 +87,9 @@ class Printer:
     @staticmethod
     def _tested_against_constants(term: Term) -> Term | None:
         options = term.args
-        if not all(one.fn in ("eq", "same", "is_number") and one.args[1].constant for one in options):
+        if not all(
+            one.fn in ("eq", "same", "is_number") and one.args[1].constant for one in options
+        ):
             return None
         return options[0].args[0] if len({one.args[0] for one in options}) == 1 else None
 
@@ -120,7 +122,9 @@ class Printer:
             case "present":
                 return self._presence(args[0])
             case "mlir" | "text":
-                pieces = (str(a.value) if a.fn == "literal" else f"${{{self.text(a)}}}" for a in args)
+                pieces = (
+                    str(a.value) if a.fn == "literal" else f"${{{self.text(a)}}}" for a in args
+                )
                 return f"`{''.join(pieces)}`" if term.fn == "mlir" else f'"{"".join(pieces)}"'
             case "dtype" | "rank" | "container" | "dim" | "bits" | "memory_space" | "stride":
                 if args[0].fn == "type" and args[0] not in self.names:

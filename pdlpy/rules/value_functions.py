@@ -166,7 +166,9 @@ def _as_text(value: Any) -> str:
 
 def _joined(pieces: list[str]) -> str:
     if sum(map(len, pieces)) > limits.COMPUTED_LENGTH:
-        raise MalformedError(f"this text is past the limit of {limits.COMPUTED_LENGTH:,} characters")
+        raise MalformedError(
+            f"this text is past the limit of {limits.COMPUTED_LENGTH:,} characters"
+        )
     return "".join(pieces)
 
 

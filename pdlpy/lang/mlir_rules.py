@@ -1,0 +1,37 @@
+"""Loads the rule formats that are MLIR text, and refuses by name what it cannot honour."""
+
+from pdlpy.ir.cursor import MalformedError
+from pdlpy.ir.reader import read_module
+from pdlpy.lang import pdl_dialect, tuning_spec
+from pdlpy.lang.rule_ops import Entry, UnsupportedError
+from pdlpy.rules.model import Rule
+from pdlpy.rules.natives import Natives
+from pdlpy.source import PdlError, Source
+
+
+def read_rules(source: Source, natives: Natives, skip: bool) -> tuple[list[Rule], list[str]]:
+    """The rules, and a line for each entry that was skipped."""
+    ops = list(read_module(source, {}).walk())
+    entries: list[Entry] = [*pdl_dialect.entries(ops, natives), *tuning_spec.entries(ops)]
+    if not entries:
+        raise source.error(
+            ops[0]._start if ops else 0,
+            "this is MLIR with no pdl.pattern and no tuning spec in it. Are the arguments swapped?"
+            " The patterns come first, then the IR",
+        )
+    rules, skipped, uses = [], [], dict[str, int]()
+    for name, op, translate in entries:
+        unique = name
+        while unique in uses:
+            uses[name] += 1
+            unique = f"{name}_{uses[name]}"
+        uses[unique] = 1
+        try:
+            rules.append(translate(unique))
+        except (UnsupportedError, MalformedError) as error:
+            place = (error.op if isinstance(error, UnsupportedError) else op).location
+            if not skip:
+                cure = "--skip-unsupported leaves it out and goes on"
+                raise PdlError(f"cannot honour {name}: {error}; {cure}", place) from None
+            skipped.append(f"{place}: warning: skipped {name}: {error}")
+    return rules, skipped

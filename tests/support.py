@@ -1,0 +1,34 @@
+"""Ways to run pdlpy and the real tools that judge it."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pdlpy
+
+REPOSITORY = Path(__file__).parent.parent
+EXAMPLE = REPOSITORY / "examples" / "model.ir"
+
+
+def run(program, *arguments, text=None):
+    """The output of a program that must succeed. IREE's are found beside this Python."""
+    beside = Path(sys.executable).parent / program
+    command = [beside if beside.exists() else program, *map(str, arguments)]
+    done = subprocess.run(command, input=text, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-4000:]
+    return done.stdout
+
+
+def cli(*arguments, **options):
+    command = [sys.executable, "-m", "pdlpy", *map(str, arguments)]
+    defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.run(command, **defaults | options)
+
+
+def rewrite(patterns, ir, **options):
+    """The text and the result after applying a PatternSet, or pattern text, to IR text."""
+    if isinstance(patterns, str):
+        patterns = pdlpy.parse_patterns(patterns, **options)
+    module = pdlpy.parse_ir(ir)
+    result = pdlpy.apply(patterns, module)
+    return str(module), result
