@@ -1,0 +1,73 @@
+"""What `check` found, as data, text and JSON."""
+
+import json
+from collections.abc import Mapping
+
+from attrs import frozen
+
+from pdlpy.source import Location, plural, printable
+
+
+@frozen
+class Finding:
+    kind: str
+    """ "shadowed", "tie", "never_matches", "not_shadowed" (a false `shadowed_by`) or "unknown"."""
+    pattern: str
+    by: tuple[str, ...]
+    expected: bool
+    witness: str | None
+    message: str
+    location: Location
+    params: Mapping[str, str]
+    """The parameters' values under which the witness shows it."""
+
+    @property
+    def fails(self) -> bool:
+        return not self.expected and self.kind != "unknown"
+
+    def __str__(self) -> str:
+        level = "error" if self.fails else "note" if self.expected else "warning"
+        lines = [f"{self.location}: {level}: {self.message}"]
+        if self.witness:
+            flags = "".join(f" -D {key}={value}" for key, value in self.params.items())
+            lines.append(f"  confirmed on this module{f', with{flags}' if flags else ''}:")
+            lines += [f"    {line}" for line in self.witness.rstrip("\n").split("\n")]
+        return "\n".join(map(printable, lines))
+
+
+@frozen
+class CheckReport:
+    findings: tuple[Finding, ...]
+    patterns: int
+    combinations: int
+
+    @property
+    def passed(self) -> bool:
+        return not any(finding.fails for finding in self.findings)
+
+    def to_json(self) -> str:
+        findings = [
+            {
+                "kind": one.kind,
+                "pattern": one.pattern,
+                "by": list(one.by),
+                "expected": one.expected,
+                "witness": one.witness,
+                "message": one.message,
+                "location": str(one.location),
+                "params": dict(one.params),
+            }
+            for one in self.findings
+        ]
+        return json.dumps({"findings": findings}, indent=2)
+
+    def __str__(self) -> str:
+        errors = sum(one.fails for one in self.findings)
+        expected = sum(one.expected for one in self.findings)
+        tally = [plural(errors, "error")]
+        tally += [f"{plural(expected, 'declared shadow')} proved"] * bool(expected)
+        if unknown := len(self.findings) - errors - expected:
+            tally.append(f"{unknown} unknown")
+        under = f" under {self.combinations} combinations of parameters" * (self.combinations > 1)
+        summary = f"Checked {plural(self.patterns, 'pattern')}{under}: {', '.join(tally)}."
+        return "\n\n".join([*map(str, self.findings), summary])
