@@ -87,10 +87,10 @@ def _about_ops(
             yield implies(both(own.known, first.known), head.known, eq(head.value, first.value))
         case "op_uses":
             first = use(term("uses", term("result", subject, 0)))
-            count = f"(result_count {use(subject).value})"
-            yield implies(both(own.known, eq(count, 0)), eq(own.value, 0))
+            results = f"(result_count {use(subject).value})"
+            yield implies(both(own.known, eq(results, 0)), eq(own.value, 0))
             yield implies(first.known, le(first.value, own.value))
-            yield implies(both(first.known, eq(count, 1)), eq(first.value, own.value))
+            yield implies(both(first.known, eq(results, 1)), eq(first.value, own.value))
         case "layout":
             yield from _about_contraction(own, subject, use, encoding)
         case "cast" | "loop_count" | "loop_dim":
@@ -151,8 +151,8 @@ def _about_types(
             yield le(0, number.low, number.high, LARGEST)
             yield implies(written.known, number.exact, eq(number.low, written.value))
             if one.args[-1].constant:
-                dim = use(one.args[-1]).value
-                inside = both(rank.known, le(0, dim), f"(< {dim} {rank.value})")
+                at = use(one.args[-1]).value
+                inside = both(rank.known, le(0, at), f"(< {at} {rank.value})")
                 yield both(eq(own.known, inside), eq(own.unproved, rank.unproved))
             if one.fn == "operand_size":
                 op = use(subject)

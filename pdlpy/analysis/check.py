@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice, product
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import islice, product
 from math import prod
 
 from pdlpy import limits
 from pdlpy.analysis.findings import CheckReport, Finding
 from pdlpy.analysis.overlap import Overlaps
-from pdlpy.analysis.proofs import Pattern, Proofs, with_refusal
+from pdlpy.analysis.proofs import Pattern, Proofs, live_patterns
 from pdlpy.analysis.smt import UndecidedError
 from pdlpy.rules.model import PatternSet, Rule, Test
 from pdlpy.rules.printer import Printer
@@ -26,7 +26,7 @@ def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
     combinations = list(_combinations(patterns))
     fixed = any(parameter.given or not parameter.choices for parameter in patterns._parameters)
     for combination in combinations:
-        checker = _Checker(combination, proofs)
+        checker = _Checker(combination, proofs, findings)
         for finding in checker.findings():
             rivals = finding.by if finding.kind == "tie" else finding.expected
             findings.setdefault((finding.kind, finding.pattern, rivals), finding)
@@ -61,15 +61,14 @@ def _names(patterns: Iterable[Pattern]) -> str:
 class _Checker:
     """Checks the patterns under one combination of parameters."""
 
-    def __init__(self, patterns: PatternSet, proofs: Proofs) -> None:
+    def __init__(self, patterns: PatternSet, proofs: Proofs, reported: Container[object]) -> None:
+        self.reported = reported
         self.params = patterns.params
         self.proofs = proofs
-        live = (rule for rule in patterns._rules if not rule.switched_off)
-        self.rules = {name: list(rules) for name, rules in groupby(live, lambda rule: rule.name)}
-        self.patterns = {
-            name: Pattern(name, rules[0].priority, tuple(map(with_refusal, rules)))
-            for name, rules in self.rules.items()
-        }
+        self.patterns = live_patterns(patterns)
+        self.rules: dict[str, list[Rule]] = {}  # without the conditions of refusal
+        for rule in patterns._rules:
+            self.rules.setdefault(rule.name, []).append(rule)
 
     def findings(self) -> Iterator[Finding]:
         overlaps = Overlaps(list(self.patterns.values()))
@@ -117,7 +116,8 @@ class _Checker:
         declared = [rival for rival in higher if rival.name in rule.shadowed_by]
         as_declared = proofs.cover(pattern, declared) if declared else None
         if cover := as_declared or (proofs.cover(pattern, higher) if higher else None):
-            yield self.shadowed(pattern, cover, higher, expected=bool(as_declared))
+            if ("shadowed", pattern.name, bool(as_declared)) not in self.reported:
+                yield self.shadowed(pattern, cover, higher, expected=bool(as_declared))
             return
         if any(rival.unmodelled for rival in higher):
             hoped = proofs.cover(pattern, higher, hopeful=True) or []
@@ -131,9 +131,10 @@ class _Checker:
             yield self.finding(
                 "not_shadowed", rule, rule.shadowed_by, f"{claim}, but it wins on some ops", witness
             )
-        elif higher and proofs.overlaps(pattern, higher):
-            # The solver's way past the rivals might rest on a function that it does not model.
-            self.witness([pattern], higher)
+        elif any(one.loosely_modelled for one in (pattern, *higher)) and higher:
+            # The solver's way past the rivals may not exist. Only an example settles that.
+            if proofs.overlaps(pattern, higher):
+                self.witness([pattern], higher)
 
     def shadowed(
         self, pattern: Pattern, cover: list[Pattern], higher: list[Pattern], expected: bool
@@ -155,7 +156,8 @@ class _Checker:
         elif rule.shadowed_by:
             message = f"{claim}, not by {', '.join(rule.shadowed_by)} as declared"
         else:
-            cure = f"raise its priority, delete it, or declare it `shadowed_by {', '.join(c.name for c in cover)}`"
+            declaration = f"`shadowed_by {', '.join(rival.name for rival in cover)}`"
+            cure = f"raise its priority, delete it, or declare it {declaration}"
             message = f"{claim}, so it can never win; {cure}"
         return self.finding("shadowed", rule, cover, message, witness, expected)
 

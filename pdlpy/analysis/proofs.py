@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from attrs import evolve
@@ -17,9 +18,16 @@ from pdlpy.ir.reader import read_module
 from pdlpy.matcher.tree import Matcher
 from pdlpy.rules import model
 from pdlpy.rules.functions import term
-from pdlpy.rules.model import Rule, Test
-from pdlpy.rules.terms import ROOT, Term
+from pdlpy.rules.model import PatternSet, Rule, Test
+from pdlpy.rules.terms import ROOT, Term, subterms
 from pdlpy.source import PdlError, Source
+
+_FULLY_MODELLED = {
+    *("root", "is_read", "name", "operand", "operand_count", "result", "result_count", "definer"),
+    *("result_index", "type", "dtype", "rank", "container", "dim", "size", "operand_size"),
+    *("layout", "attr", "int", "is_number", "present", "or_else", "if", "and", "or", "not"),
+    *("same", "eq", "le", "lt", "add", "sub", "mul", "div", "mod", "min", "max", "exact"),
+}
 
 
 def is_modelled(test: Test) -> bool:
@@ -38,6 +46,12 @@ class Pattern(NamedTuple):
         tests = (test for rule in self.rules for test in rule.tests)
         return next((test for test in tests if not is_modelled(test)), None)
 
+    @property
+    def loosely_modelled(self) -> bool:
+        """Whether the solver may think up IR for it that cannot exist."""
+        terms = subterms(test.term for rule in self.rules for test in rule.tests)
+        return any(not one.constant and one.fn not in _FULLY_MODELLED for one in terms)
+
     def may_match(self, query: Query) -> str:
         """True wherever it matches. What the solver cannot model is taken to hold."""
         return either(*(_holds(rule, query) for rule in self.rules))
@@ -51,7 +65,14 @@ def _holds(rule: Rule, query: Query) -> str:
     return both(*(query.use(test.term).true for test in rule.tests if is_modelled(test)))
 
 
-def with_refusal(rule: Rule) -> Rule:
+def live_patterns(patterns: PatternSet) -> dict[str, Pattern]:
+    """Those that no parameter switches off, highest priority first."""
+    live = (_with_refusal(rule) for rule in patterns._rules if not rule.switched_off)
+    groups = groupby(live, lambda rule: (rule.name, rule.priority))
+    return {name: Pattern(name, priority, tuple(rules)) for (name, priority), rules in groups}
+
+
+def _with_refusal(rule: Rule) -> Rule:
     """Erasing an op that is used is refused, so such a rule takes only unused ops."""
     removals = [
         a for a in model.all_actions(rule.actions) if isinstance(a, model.Erase | model.Replace)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
@@ -16,6 +17,7 @@ from pdlpy.facts.sizes import Size
 from pdlpy.ir.cursor import MalformedError
 from pdlpy.rules.terms import Term, strictly
 
+_CONSTANT = re.compile(r"\(define-fun (\w+) \(\) \w+\s+(.*?)\)\s*(?=\(define-fun|\Z)", re.DOTALL)
 _GROUND_SORTS = ("type", "attr", "str", "[str]", "[attr]")
 
 
@@ -27,6 +29,12 @@ class Prover:
         self.context = z3.Context()
         self.timeout = timeout
         self.axioms: dict[Term, tuple[list[str], list[Term]]] = {}  # with the terms they bring in
+        self._switches: dict[str, Any] = {}
+
+    def switch(self, name: str) -> Any:
+        if name not in self._switches:
+            self._switches[name] = z3.Bool(name, self.context)
+        return self._switches[name].as_ast()
 
 
 class Query:
@@ -150,14 +158,19 @@ class Query:
             self._solver = z3.SimpleSolver(ctx=context)
             self._solver.set(timeout=max(1, int(self.prover.timeout * 1000)), ctrl_c=False)
             self._solver.from_string("\n".join(lines))
-        answer = self._solver.check(*(z3.Bool(name, context) for name in switches))
-        if answer == z3.unknown:
+        # Solver.check converts each assumption anew, which takes longer than solving.
+        assumed = [self.prover.switch(name) for name in switches]
+        array = (z3.Ast * len(assumed))(*assumed)
+        answer = z3.Z3_solver_check_assumptions(
+            context.ref(), self._solver.solver, len(array), array
+        )
+        if answer == z3.Z3_L_UNDEF:
             raise UndecidedError("the solver ran out of time")
-        return bool(answer == z3.sat)
+        return bool(answer == z3.Z3_L_TRUE)
 
     def core(self, switches: Sequence[str]) -> list[str]:
         """After `solve` found nothing: those of its switches that were to blame."""
-        blamed = {one.decl().name() for one in self._solver.unsat_core()}
+        blamed = set(re.findall(r"on\d+", self._solver.unsat_core().sexpr()))
         return [name for name in switches if name in blamed]
 
     def smallest_core(self, switches: Sequence[str]) -> list[str]:
@@ -170,17 +183,17 @@ class Query:
         return needed
 
     def model(self) -> dict[str, bool | int | Fraction]:
-        model, values = self._solver.model(), dict[str, bool | int | Fraction]()
-        for declaration in model.decls():
-            if declaration.arity() == 0:
-                text = model.get_interp(declaration).sexpr()
-                values[declaration.name()] = _parse_value(text)
-        return values
+        found = _CONSTANT.findall(self._solver.model().sexpr())
+        return {name: _parse_value(text) for name, text in found}
 
 
 def _parse_value(text: str) -> bool | int | Fraction:
     if text in ("true", "false"):
         return text == "true"
+    if text.isdigit():
+        return int(text)
+    if "root-obj" in text:
+        raise UndecidedError("the solver's example holds an irrational number")
     parts = [Fraction(word) for word in text.translate(str.maketrans("()/-", "    ")).split()]
     value = (parts[0] / parts[1] if "/" in text else parts[0]) * (-1 if "-" in text else 1)
     return value if "." in text else int(value)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from attrs import field, frozen
 
-from pdlpy.ir.cursor import Cursor, MalformedError, integer, one_line, squeeze
+from pdlpy.ir.cursor import STRING, Cursor, MalformedError, integer, one_line, squeeze
 
 CONTAINERS = ("tensor", "memref", "vector")
 SCALAR = re.compile(
@@ -15,6 +15,7 @@ SCALAR = re.compile(
     r"|f8E(?:5M2(?:FNUZ)?|4M3(?:FN|FNUZ|B11FNUZ)?|3M4|8M0FNU)"
 )
 _SHAPED = re.compile(r"(tensor|memref|vector) ?< ?((?:(?:\d++|[?*]|\[ ?\d++ ?\]) ?x ?)*+)(.*)>")
+_SPACED_SHAPE = re.compile(rf"({STRING})|(?<=[\d?]) ?x ?")
 _PLAIN = re.compile(r"[\w<>?]*")
 _WIDTH = re.compile(r"\d+")
 _LAYOUTS = ("strided", "affine_map")
@@ -94,7 +95,7 @@ def parse_type(text: str) -> Type:
     if shaped is None:
         if text.isidentifier() and text != "none" and not SCALAR.fullmatch(text):
             raise MalformedError(f"'{text}' is not a type")
-        return Type(text, squeeze(text))
+        return Type(text, _SPACED_SHAPE.sub(lambda x: x[1] or "x", squeeze(text)))
     container, sizes = shaped[1], shaped[2].replace(" ", "")
     cursor = Cursor(shaped[3])
     element = parse_type(cursor.type())

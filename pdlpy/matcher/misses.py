@@ -1,0 +1,125 @@
+"""Why a rule does not match an op. The matcher pays nothing for this until it is asked."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from pdlpy.facts.size_facts import SizeFacts
+from pdlpy.ir.cursor import MalformedError
+from pdlpy.ir.nodes import Op
+from pdlpy.matcher.evaluate import Environment, environment, evaluate
+from pdlpy.matcher.tree import question
+from pdlpy.rules.model import Rule, Test
+from pdlpy.rules.natives import NativeError
+from pdlpy.rules.terms import Term, subterms
+from pdlpy.source import PdlError
+
+# How far from matching each kind of failure leaves an op.
+_DISTANCES = {"layout": 4.0, "operand_count": 4.0, "dtype": 2.0, "rank": 2.0, "type": 2.0}
+_SWITCHED_OFF = _CONSEQUENT_RANK = 0.5
+_KEPT = 50
+
+
+class Miss(NamedTuple):
+    """The failed tests, without those that fail only because an earlier one did."""
+
+    rule: Rule
+    failed: tuple[Test, ...]
+    distance: float
+
+
+class _Step(NamedTuple):
+    test: Test
+    asked: Term
+    wanted: Any
+    guards: frozenset[int]  # earlier steps whose failure makes this one meaningless
+
+
+def _guards(earlier: Term, parts: set[Term]) -> bool:
+    """Whether a test made of `parts` presupposes the answer to the question `earlier`."""
+    subject = earlier.args[0] if earlier.args else None
+    match earlier.fn:
+        case "name" | "is_read" | "present":
+            return subject in parts
+        case "operand_count" | "result_count":
+            return any(one.fn.startswith(earlier.fn[:-6]) and subject in one.args for one in parts)
+        case "layout":
+            ranked = (one.args[0].args for one in parts if one.fn in ("rank", "dim"))
+            of_operands = any(value.args[:1] == (subject,) for args in ranked for value in args)
+            return of_operands or any(p.fn == "operand_size" and subject in p.args for p in parts)
+        case "rank" if subject and subject.fn == "type":
+            value = subject.args[0]
+            places = (value,), value.args
+            sizes = (one for one in parts if one.fn in ("size", "operand_size"))
+            return any(one.args[:-1] in places for one in sizes)
+    return False
+
+
+def _steps(rule: Rule) -> list[_Step]:
+    steps: list[_Step] = []
+    for test in rule.tests:
+        parts = set(subterms([test.term]))
+        guards = frozenset(n for n, step in enumerate(steps) if _guards(step.asked, parts))
+        steps.append(_Step(test, *question(test.term), guards))
+    return steps
+
+
+class Misses:
+    """Ranks rules by how nearly they match. Ops that give the same answers are ranked once."""
+
+    def __init__(self, rules: Sequence[Rule], facts: SizeFacts) -> None:
+        self._facts = facts
+        self._steps = {rule: _steps(rule) for rule in rules}
+        tests = [step for steps in self._steps.values() for step in steps]
+        self._late = {s.asked for s in tests if s.asked.uses_python or s.asked.variables}
+        self._questions = list(dict.fromkeys(s.asked for s in tests if s.asked not in self._late))
+        self._rankings: dict[tuple[Any, ...], list[Miss]] = {}
+
+    def at(self, op: Op) -> tuple[list[Miss], Environment]:
+        """The nearest miss of each pattern that does not match, nearest first."""
+        env = environment(op, self._facts)
+        try:
+            answers = {asked: evaluate(asked, env) for asked in self._questions}
+            key = tuple(map(_comparable, answers.values()))
+            if self._late or key not in self._rankings:
+                self._rankings[key] = self._rank(op, answers, env)
+        except MalformedError as error:
+            raise PdlError(f"cannot match this {op.name}: {error}", op.location) from None
+        return self._rankings[key], env
+
+    def _rank(self, op: Op, answers: dict[Term, Any], env: Environment) -> list[Miss]:
+        nearest: dict[str, Miss] = {}
+        for rule in self._steps:
+            try:
+                miss = self._miss(rule, answers, env)
+            except NativeError as error:
+                raise error.report(rule.name, op) from error.__cause__
+            if miss.distance < nearest.setdefault(rule.name, miss).distance:
+                nearest[rule.name] = miss
+        failing = (miss for miss in nearest.values() if miss.failed)
+        return sorted(failing, key=lambda miss: miss.distance)[:_KEPT]
+
+    def _miss(self, rule: Rule, answers: dict[Term, Any], env: Environment) -> Miss:
+        steps, failed, distance = self._steps[rule], [], 0.0
+        broken: set[int] = set()
+        for number, (test, asked, wanted, guards) in enumerate(steps):
+            if answers.get(asked, wanted) == wanted:
+                continue
+            if broken.isdisjoint(guards):
+                failed.append(test)
+                distance += _SWITCHED_OFF if test.term.constant else _DISTANCES.get(asked.fn, 1)
+            elif asked.fn == "rank":
+                distance += _CONSEQUENT_RANK
+            broken.add(number)
+        if self._late and not failed:
+            # As in the matcher, Python code sees only ops that passed all else.
+            late = (step.test for step in steps if step.asked in self._late)
+            if test_failed := next((t for t in late if evaluate(t.term, env) is not True), None):
+                failed, distance = [test_failed], 1
+        return Miss(rule, tuple(failed), distance)
+
+
+def _comparable(answer: Any) -> Any:
+    """Any dynamic size or doubt fails a test alike, whichever op it is about."""
+    return type(answer) if isinstance(answer, tuple) and type(answer) is not tuple else answer

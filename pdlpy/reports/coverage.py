@@ -1,0 +1,136 @@
+"""A coverage report as data. docs/reports.md gives its JSON format."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from attrs import asdict, frozen
+
+from pdlpy import files
+from pdlpy.rules.model import PatternSet
+
+if TYPE_CHECKING:
+    from pdlpy.reports.baseline import Baseline, Loss
+
+FORMAT_VERSION = 1
+COUNTING = (
+    "Each op counts once as written, however often it runs. Matmuls are linalg contractions and"
+    " data-tiled ops. Those with a dynamic size are counted, but left out of the FLOPs."
+)
+
+
+@frozen
+class Hits:
+    """One pattern in one model. `matched` and `applied` count ops by their shape."""
+
+    matched: dict[str, int]
+    applied: dict[str, int]
+    lost_to: dict[str, int]
+    refused: int
+
+
+@frozen
+class NearestMiss:
+    pattern: str
+    reason: str
+    file: str
+    line: int
+
+
+@frozen
+class Uncovered:
+    """The matmuls of one shape that no pattern took. `flops` is their sum, or None if dynamic."""
+
+    shape: str
+    count: int
+    flops: int | None
+    line: int
+    nearest_miss: NearestMiss | None
+
+
+@frozen
+class ModelCoverage:
+    path: str
+    matmuls: int
+    covered: int
+    dynamic: int
+    flops: int
+    covered_flops: int
+    settled: bool
+    uncovered: tuple[Uncovered, ...]
+    patterns: dict[str, Hits]
+
+    @property
+    def share(self) -> float | None:
+        return self.covered / self.matmuls if self.matmuls else None
+
+    @property
+    def flops_share(self) -> float | None:
+        return self.covered_flops / self.flops if self.flops else None
+
+
+@frozen
+class PatternCoverage:
+    name: str
+    priority: int
+    matched: int
+    applied: int
+    refused: int
+    lost_to: dict[str, int]
+
+    @property
+    def never_used(self) -> bool:
+        return self.applied == 0
+
+
+@frozen(slots=False)
+class Coverage:
+    models: tuple[ModelCoverage, ...]
+    errors: Mapping[str, str]
+    """The message for each file that could not be read."""
+    _pattern_set: PatternSet
+
+    @cached_property
+    def patterns(self) -> tuple[PatternCoverage, ...]:
+        totals = []
+        for name, priority in {r.name: r.priority for r in self._pattern_set._rules}.items():
+            hits = [model.patterns[name] for model in self.models if name in model.patterns]
+            lost_to = sum((Counter(one.lost_to) for one in hits), Counter[str]())
+            matched = sum(sum(one.matched.values()) for one in hits)
+            applied = sum(sum(one.applied.values()) for one in hits)
+            refused = sum(one.refused for one in hits)
+            totals.append(PatternCoverage(name, priority, matched, applied, refused, dict(lost_to)))
+        return tuple(totals)
+
+    def lost_since(self, baseline: files.Path | Baseline) -> list[Loss]:
+        """The matches that were in an earlier JSON report, and are not in this one."""
+        from pdlpy.reports.baseline import Baseline, losses, read_baseline
+
+        old = baseline if isinstance(baseline, Baseline) else read_baseline(baseline)
+        return losses(old, self.models)
+
+    def to_json(self) -> str:
+        report: dict[str, Any] = {
+            "version": FORMAT_VERSION,
+            "rules": self._pattern_set.name,
+            "params": self._pattern_set.params,
+            "counting": COUNTING,
+            "patterns": [asdict(one) | {"never_used": one.never_used} for one in self.patterns],
+            "models": [asdict(model) for model in self.models],
+            "errors": [{"path": path, "message": text} for path, text in self.errors.items()],
+        }
+        return json.dumps(report, indent=2)
+
+    def to_html(self) -> str:
+        from pdlpy.reports.page import render_page
+
+        return render_page(self)
+
+    def __str__(self) -> str:
+        from pdlpy.reports.tables import render_tables
+
+        return render_tables(self)

@@ -1,0 +1,233 @@
+"""Says what became of each candidate op, with ops of the same story told together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from attrs import frozen
+
+from pdlpy import collector
+from pdlpy.facts.contraction import OP_NAMES
+from pdlpy.ir.module import Module
+from pdlpy.ir.nodes import Op
+from pdlpy.matcher.misses import Miss
+from pdlpy.matcher.tree import root_names
+from pdlpy.reports.outcomes import NearMiss, Outcome, Recorder
+from pdlpy.reports.shapes import shape_of
+from pdlpy.rules.model import PatternSet, Rule
+from pdlpy.source import Location, PdlError, plural, printable, shorten, suggestion
+
+_NEAREST = 3
+_CLOSE = 4  # a higher priority that is further from matching is no news beside a winner
+_LINES = 90
+
+
+@frozen
+class OpStory:
+    """What became of one op."""
+
+    op: str
+    shape: str
+    location: Location
+    winner: str | None
+    lost: tuple[str, ...]
+    refused: Mapping[str, str]
+    erased_by: str | None
+    misses: tuple[NearMiss, ...]
+
+
+class _Place(NamedTuple):
+    priority: int
+    location: Location
+
+
+@frozen
+class Explanation:
+    ops: tuple[OpStory, ...]
+    settled: bool
+    _heading: str
+    _places: Mapping[str, _Place]
+
+    def __str__(self) -> str:
+        groups: dict[object, list[OpStory]] = {}
+        for story in self.ops:
+            groups.setdefault(_plot(story), []).append(story)
+        lines = self._heading.split("\n")
+        ordered = sorted(groups.values(), key=lambda group: -len(group))
+        # However many kinds of miss there are, what did fire is told too.
+        ordered.sort(key=lambda group: group[0].winner is None)
+        fired = sum(bool(group[0].winner) for group in ordered)
+        untold: list[list[OpStory]] = []
+        for number, group in enumerate(ordered):
+            room = _LINES // 2 if number < fired < len(ordered) else _LINES
+            if len(lines) < room:
+                lines += ["", *self._tell(group)]
+            else:
+                untold.append(group)
+        if untold:
+            rest = f"{plural(sum(map(len, untold)), 'more op')} in {plural(len(untold), 'rarer group')}"
+            starts = _some([str(group[0].location.line) for group in untold], 8)
+            lines += [
+                "",
+                f"... and {rest}, from lines {starts}. Ask with --line N or --pattern NAME.",
+            ]
+        return "\n".join(map(printable, lines))
+
+    def _named(self, name: str) -> str:
+        priority, location = self._places[name]
+        return f"{name} (priority {priority}, {location})"
+
+    def _tell(self, group: Sequence[OpStory]) -> Iterator[str]:
+        first = group[0]
+        if first.winner:
+            verdict = f"won by {self._named(first.winner)}"
+        elif first.erased_by:
+            verdict = f"erased by {self._named(first.erased_by)}"
+        else:
+            verdict = "no pattern applies"
+        yield f"{len(group):,} x {_some([story.op for story in group], 3)}: {verdict}"
+        others = _some([str(story.location.line) for story in group[1:]], 4)
+        also = f" and line{'s' * (len(group) > 2)} {others}" if others else ""
+        yield f"  at {first.location}{also}"
+        shapes = list(dict.fromkeys(story.shape for story in group))
+        for shape in shapes[:2]:
+            yield f"  {shorten(shape, 140)}"
+        if shapes[2:]:
+            yield f"  and {plural(len(shapes) - 2, 'other shape')}"
+        lost = [name for name in first.lost if name not in first.refused]
+        for name in lost[:5]:
+            yield f"  matched and lost: {self._named(name)}"
+        if lost[5:]:
+            yield f"  matched and lost: {plural(len(lost) - 5, 'more pattern')}"
+        for name, reason in first.refused.items():
+            yield f"  matched, but its rewrite is refused: {self._named(name)}"
+            yield f"    {reason}"
+        yield from self._misses(group)
+
+    def _misses(self, group: Sequence[OpStory]) -> Iterator[str]:
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for position, miss in enumerate(group[0].misses):
+            lines = []
+            for number, (_, location, via, _) in enumerate(miss.failures):
+                failures = [story.misses[position].failures[number] for story in group]
+                reasons = list(dict.fromkeys(failure.reason for failure in failures))
+                place = f"{location}{f', in {via}' if via else ''}"
+                lines += [f"    {reason}  [{place}]" for reason in reasons[:3]]
+                if reasons[3:]:
+                    lines.append(f"    and {plural(len(reasons) - 3, 'other value')}")
+            advice = dict.fromkeys(failure.advice for failure in miss.failures if failure.advice)
+            lines += [f"    to match: {one}" for one in advice]
+            alike.setdefault(tuple(lines), []).append(miss.pattern)
+        for told, names in alike.items():
+            yield f"  missed: {_some(names, 4)}"
+            yield from told
+
+
+def _some(items: list[str], most: int) -> str:
+    distinct = list(dict.fromkeys(items))
+    return ", ".join(distinct[:most] + ["..."] * (len(distinct) > most))
+
+
+def _plot(story: OpStory) -> object:
+    """Ops that fail the same conditions have one story, whatever their sizes."""
+    misses = tuple(
+        (miss.pattern, *((failure.location, failure.advice) for failure in miss.failures))
+        for miss in story.misses
+    )
+    return story.winner, story.lost, tuple(story.refused), story.erased_by, misses
+
+
+def explain_run(
+    patterns: PatternSet, module: Module, pattern: str | None, line: int | None
+) -> Explanation:
+    if pattern is not None and pattern not in patterns.names:
+        close = suggestion(pattern, patterns.names)
+        raise PdlError(f"{patterns.name} has no pattern '{pattern}'{close}")
+    starts = None if line is None else _starts_at(module, line)
+    narrowed = pattern is not None or line is not None
+    recorder = Recorder(patterns, pattern)
+    stories: dict[Op, OpStory] = {}
+
+    def record(op: Op, outcome: Outcome) -> None:
+        if op in stories or (starts is not None and op._start not in starts):
+            return
+
+        def choose(ranked: list[Miss]) -> Sequence[Miss]:
+            ranked = [miss for miss in ranked if miss.rule.name not in outcome.matched]
+            if narrowed:
+                return ranked[:12]
+            if winner := outcome.winner:
+                above = (miss for miss in ranked if miss.rule.priority > winner.priority)
+                return [miss for miss in above if miss.distance < _CLOSE][:1]
+            return [m for m in ranked[:_NEAREST] if m.distance <= ranked[0].distance + 1]
+
+        misses = [] if op._erased else recorder.misses(op, choose, always=line is not None)
+        if misses is not None and (not op._erased or pattern in (None, *outcome.matched)):
+            stories[op] = _story(op, outcome, misses)
+
+    recorder.before_change = record
+    with collector.paused():
+        result = recorder.run(module)
+        for op in (*module.walk(), *recorder.outcomes):
+            record(op, recorder.outcomes.get(op) or Outcome())
+    told = tuple(sorted(stories.values(), key=lambda story: story.location.offset))
+    heading = _heading(patterns, module, told, pattern, line)
+    if not result.settled:
+        heading += f"\nRewriting did not settle; still firing: {', '.join(result.cycle)}."
+    places = {rule.name: _Place(rule.priority, rule.location) for rule in patterns._rules}
+    return Explanation(told, result.settled, heading, places)
+
+
+def _story(op: Op, outcome: Outcome, misses: list[NearMiss]) -> OpStory:
+    winner = outcome.winner.name if outcome.winner else None
+    lost = tuple(name for name in outcome.matched if name != winner)
+    # `refused` is the outcome's own dictionary, which is filled in when the run ends.
+    return OpStory(
+        op.name,
+        shape_of(op),
+        op.location,
+        winner,
+        lost,
+        outcome.refused,
+        outcome.erased_by,
+        tuple(misses),
+    )
+
+
+def _starts_at(module: Module, line: int) -> set[int]:
+    """The ops that begin on a line, and the one that it is inside, such as a linalg.generic."""
+    line_starts = [*module._source.line_starts, len(module._source.text) + 1]
+    if not 0 < line < len(line_starts):
+        raise PdlError(f"{module.name} has no line {line}; it has {len(line_starts) - 1}")
+    start, end = line_starts[line - 1], line_starts[line]
+    touching = [op for op in module.walk() if op._start < end and op._end > start]
+    around = [op for op in touching if op._start < start]
+    return {op._start for op in touching if op._start >= start} | {op._start for op in around[-1:]}
+
+
+def _heading(
+    patterns: PatternSet,
+    module: Module,
+    stories: Sequence[OpStory],
+    pattern: str | None,
+    line: int | None,
+) -> str:
+    flags = "".join(f" -D {key}={value}" for key, value in patterns.params.items())
+    rules = f"{pattern or patterns.name}{flags}"
+    if not stories:
+        names = [
+            name
+            for rule in patterns._rules
+            if pattern in (None, rule.name)
+            for name in _roots(rule)
+        ]
+        where = f"on line {line} of {module.name}" if line else f"in {module.name}"
+        return f"No op {where} is one that {rules} looks for: {_some(names, 6) or 'it has no patterns'}."
+    won = sum(story.winner is not None and pattern in (None, story.winner) for story in stories)
+    return f"{rules} takes {won:,} of {plural(len(stories), 'candidate op')} in {module.name}."
+
+
+def _roots(rule: Rule) -> Sequence[str]:
+    names = root_names(rule)
+    return ["a linalg contraction"] if names is OP_NAMES else names or ["any op"]

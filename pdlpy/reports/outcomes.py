@@ -1,0 +1,107 @@
+"""Runs the patterns, and records from the run's events what became of each op."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from attrs import Factory, define
+
+from pdlpy.facts.contraction import OP_NAMES, examine, might_contract
+from pdlpy.facts.size_facts import SizeFacts
+from pdlpy.ir.module import Module
+from pdlpy.ir.nodes import Op
+from pdlpy.matcher.misses import Miss, Misses
+from pdlpy.matcher.tree import Match, Matcher, root_names
+from pdlpy.reports.reasons import Reasons
+from pdlpy.rewrite import driver
+from pdlpy.rewrite.result import Observer, Result
+from pdlpy.rules.model import PatternSet, Rule
+from pdlpy.source import Location
+
+Choice = Callable[[list[Miss]], Sequence[Miss]]
+
+
+class Failure(NamedTuple):
+    """A condition that an op failed. `location` is the condition's, in the rule file."""
+
+    reason: str
+    location: Location
+    via: str | None
+    advice: str | None
+
+
+class NearMiss(NamedTuple):
+    pattern: str
+    failures: tuple[Failure, ...]
+
+
+@define
+class Outcome:
+    matched: dict[str, Rule] = Factory(dict)
+    winner: Rule | None = None
+    erased_by: str | None = None
+    refused: dict[str, str] = Factory(dict)
+
+
+class Recorder(Observer):
+    """`before_change` sees each op that is about to be rewritten, while it can still be examined."""
+
+    def __init__(self, patterns: PatternSet, only: str | None = None) -> None:
+        self.outcomes: dict[Op, Outcome] = {}
+        self.before_change: Callable[[Op, Outcome], None] = lambda op, outcome: None
+        self._patterns = patterns
+        self._only = only
+        self._rules: dict[str, tuple[list[Rule], list[Rule]]] = {}
+        self._misses: dict[tuple[str, bool], Misses | None] = {}
+        self._facts = SizeFacts()
+
+    def run(self, module: Module) -> Result:
+        result = driver.run(self._patterns, module, observer=self)
+        for refusal in result.refused:
+            self.outcomes[refusal.op].refused[refusal.pattern] = refusal.reason
+        return result
+
+    def matched(self, matches: Sequence[Match]) -> None:
+        outcome = self.outcomes.setdefault(matches[0].op, Outcome())
+        outcome.matched |= {match.rule.name: match.rule for match in matches}
+
+    def taking(self, winner: Match, matches: Sequence[Match]) -> None:
+        outcome = self.outcomes[winner.op]
+        outcome.winner = winner.rule
+        self.before_change(winner.op, outcome)
+
+    def erased(self, ops: Sequence[Op], by: Match) -> None:
+        for op in ops:
+            for value in op._results:
+                self._facts.forget(value)
+            if op in self.outcomes and not self.outcomes[op].winner:
+                self.outcomes[op].erased_by = by.rule.name
+
+    def misses(self, op: Op, choose: Choice, always: bool = False) -> list[NearMiss] | None:
+        """None if no rule is meant for such an op. `always` counts elementwise linalg ops too."""
+        if op.name not in self._rules:
+            rules = Matcher.of(self._patterns).candidates(op.name)
+            rules = [rule for rule in rules if self._only in (None, rule.name)]
+            self._rules[op.name] = rules, [r for r in rules if root_names(r) is not OP_NAMES]
+        every, by_name = self._rules[op.name]
+        whole = always or len(every) == len(by_name) or _looks_like_a_contraction(op)
+        if (op.name, whole) not in self._misses:
+            rules = every if whole else by_name
+            self._misses[op.name, whole] = Misses(rules, self._facts) if rules else None
+        ranker = self._misses[op.name, whole]
+        if ranker is None:
+            return None
+        ranked, env = ranker.at(op)
+        near = []
+        for rule, failed, _ in choose(ranked):
+            words = Reasons(rule, env)
+            failures = (
+                Failure(words.reason(t), t.location, t.via, words.advice(t)) for t in failed
+            )
+            near.append(NearMiss(rule.name, tuple(failures)))
+        return near
+
+
+def _looks_like_a_contraction(op: Op) -> bool:
+    return might_contract(op) if op.opaque else examine(op) is not None

@@ -1,0 +1,70 @@
+"""A coverage report as one self-contained HTML page."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from pdlpy.reports.coverage import COUNTING, Coverage, PatternCoverage
+from pdlpy.reports.figures import flops_text, percent
+from pdlpy.reports.precedence import MOST_PAIRS, precedence
+from pdlpy.source import Source, printable
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+    patterns: list[PatternCoverage]  # those that begin here
+    stopped: int  # uncovered matmuls whose nearest miss fails here
+
+
+def _listings(report: Coverage) -> dict[str, list[_Line]]:
+    places = {rule.name: rule.location for rule in report._pattern_set._rules}
+    sources: dict[str, Source] = {place.file: place.source for place in places.values()}
+    beginning = defaultdict(list)
+    for pattern in report.patterns:
+        beginning[places[pattern.name].file, places[pattern.name].line].append(pattern)
+    stopped = Counter[tuple[str, int]]()
+    for row in (row for model in report.models for row in model.uncovered):
+        if miss := row.nearest_miss:
+            stopped[miss.file, miss.line] += row.count
+    return {
+        name: [
+            _Line(number, text.expandtabs(4), beginning[name, number], stopped[name, number])
+            for number, text in enumerate(
+                re.split(r"\r\n?|\n", source.text[source.start :].rstrip()), 1
+            )
+        ]
+        for name, source in sources.items()
+    }
+
+
+def render_page(report: Coverage) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(os.path.dirname(__file__)),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters |= {"percent": percent, "flops": flops_text, "count": "{:,}".format}
+    rows, arcs = precedence(report)
+    uncovered = [(model.path, row) for model in report.models for row in model.uncovered]
+    totals = {
+        key: sum(getattr(model, key) for model in report.models)
+        for key in ("matmuls", "covered", "dynamic", "flops", "covered_flops")
+    }
+    return environment.get_template("page.html").render(
+        report=report,
+        rules=report._pattern_set,
+        totals=totals,
+        counting=COUNTING,
+        uncovered=sorted(uncovered, key=lambda found: -(found[1].flops or 0)),
+        rivals=rows,
+        arcs=arcs,
+        most_pairs=MOST_PAIRS,
+        listings=_listings(report),
+    )

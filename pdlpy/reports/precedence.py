@@ -1,0 +1,49 @@
+"""Which pattern takes precedence over which, laid out as arcs beside a list."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from pdlpy.analysis.overlap import Overlaps
+from pdlpy.analysis.proofs import Proofs, live_patterns
+from pdlpy.analysis.smt import UndecidedError
+from pdlpy.reports.coverage import Coverage, PatternCoverage
+
+MOST_PAIRS = 200
+_SECONDS_PER_PAIR = 1.0
+
+
+class Arc(NamedTuple):
+    """`winner` and `loser` are rows of the picture. `ops` is how often it happened."""
+
+    winner: int
+    loser: int
+    ops: int
+
+
+def _rival_pairs(report: Coverage) -> Iterator[tuple[str, str]]:
+    """Patterns that can match one op, whether or not the models have such an op."""
+    patterns = list(live_patterns(report._pattern_set).values())
+    overlaps, proofs = Overlaps(patterns), Proofs(_SECONDS_PER_PAIR)
+    pairs = ((r, p) for p in patterns for r in overlaps.rivals(p) if r.priority > p.priority)
+    for winner, loser in islice(pairs, MOST_PAIRS):
+        with suppress(UndecidedError):
+            if proofs.can_match([winner, loser]):
+                yield winner.name, loser.name
+
+
+def precedence(report: Coverage) -> tuple[list[PatternCoverage], list[Arc]]:
+    import networkx
+
+    seen = {(winner, p.name): n for p in report.patterns for winner, n in p.lost_to.items()}
+    pairs = dict(
+        islice((seen | {p: seen.get(p, 0) for p in _rival_pairs(report)}).items(), MOST_PAIRS)
+    )
+    # Rivals stand next to each other, so that the arcs of unrelated patterns do not cross.
+    groups = networkx.connected_components(networkx.Graph(list(pairs)))
+    rank = {pattern.name: position for position, pattern in enumerate(report.patterns)}
+    ordered = sorted(sorted(rank[name] for name in group) for group in groups)
+    rows = [report.patterns[position] for group in ordered for position in group]
+    row_of = {pattern.name: row for row, pattern in enumerate(rows)}
+    return rows, [Arc(row_of[winner], row_of[loser], n) for (winner, loser), n in pairs.items()]

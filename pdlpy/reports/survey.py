@@ -1,0 +1,181 @@
+"""Measures coverage over many models, in parallel processes."""
+
+from __future__ import annotations
+
+import gc
+import multiprocessing
+import os
+import signal
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from functools import partial
+from pathlib import Path
+
+from attrs import evolve
+
+from pdlpy import collector, files
+from pdlpy.ir.formats import OpForm
+from pdlpy.ir.module import Module
+from pdlpy.ir.nodes import Op
+from pdlpy.ir.reader import read_module
+from pdlpy.reports.coverage import Coverage, Hits, ModelCoverage, NearestMiss, Uncovered
+from pdlpy.reports.outcomes import Outcome, Recorder
+from pdlpy.reports.shapes import flops, is_matmul, shape_of
+from pdlpy.rules.model import PatternSet
+from pdlpy.source import PdlError
+
+_SUFFIXES = (".mlir", ".ir")
+_Task = Callable[[], ModelCoverage | str]
+_worker_tasks: Sequence[_Task] = ()
+
+
+def survey(
+    patterns: PatternSet,
+    inputs: Iterable[files.Path | Module],
+    forms: Mapping[str, OpForm],
+    jobs: int,
+    progress: Callable[[int, int], None] | None,
+) -> Coverage:
+    errors: dict[str, str] = {}
+    sources = list(dict.fromkeys(_expand(inputs, errors)))
+    tasks: list[_Task] = [partial(_attempt, patterns, source, forms) for source in sources]
+    results: dict[int, ModelCoverage | str] = {}
+    if progress:
+        progress(0, len(tasks))
+    for number, result in _perform(tasks, min(jobs, len(tasks))):
+        results[number] = result
+        if progress:
+            progress(len(results), len(tasks))
+    models = []
+    for number, source in enumerate(sources):
+        if isinstance(result := results[number], str):
+            errors[source if isinstance(source, str) else source.name] = result
+        else:
+            models.append(result)
+    return Coverage(tuple(models), errors, patterns)
+
+
+def _expand(
+    inputs: Iterable[files.Path | Module], errors: dict[str, str]
+) -> Iterator[str | Module]:
+    for given in inputs:
+        if isinstance(given, Module):
+            yield given
+        elif os.path.isdir(given):
+            found = [p for p in Path(given).rglob("*") if p.suffix in _SUFFIXES and not p.is_dir()]
+            if not found:
+                errors[str(given)] = f"{given}: error: this folder has no .mlir or .ir file"
+            yield from sorted(map(str, found))
+        else:
+            yield os.path.normpath(given)
+
+
+def _perform(tasks: Sequence[_Task], jobs: int) -> Iterator[tuple[int, ModelCoverage | str]]:
+    # Workers are forked, because a pattern set holds closures, which cannot be pickled.
+    if jobs < 2 or "fork" not in multiprocessing.get_all_start_methods():
+        yield from enumerate(task() for task in tasks)
+        return
+    others = multiprocessing.active_children()
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (tasks,))
+    try:
+        futures = {pool.submit(_work, number): number for number in range(len(tasks))}
+        for future in as_completed(futures):
+            yield futures[future], future.result()
+    except BrokenExecutor:
+        raise PdlError("a worker process was killed, perhaps for memory; try --jobs 1") from None
+    except BaseException:
+        for worker in set(multiprocessing.active_children()) - set(others):
+            worker.terminate()
+        raise
+    finally:
+        pool.shutdown()
+
+
+def _start_worker(tasks: Sequence[_Task]) -> None:
+    global _worker_tasks
+    _worker_tasks = tasks
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports an interrupt, once
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _work(number: int) -> ModelCoverage | str:
+    return _worker_tasks[number]()
+
+
+def _attempt(
+    patterns: PatternSet, source: str | Module, forms: Mapping[str, OpForm]
+) -> ModelCoverage | str:
+    if not gc.isenabled():
+        gc.collect()  # a module is full of cycles, so the last one would stay in memory
+    try:
+        with collector.paused():
+            if isinstance(source, str):
+                source = read_module(files.read_source(source), forms)
+            return _measure(patterns, source)
+    except PdlError as error:
+        return str(error) if error.location else f"error: {error}"
+
+
+def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
+    matmuls = {op: (shape_of(op), flops(op)) for op in module.walk() if is_matmul(op)}
+    recorder = Recorder(patterns)
+    result = recorder.run(module)
+    won = {op for op, outcome in recorder.outcomes.items() if outcome.winner}
+    uncovered: dict[tuple[str, NearestMiss | None], Uncovered] = {}
+    for op, (shape, cost) in matmuls.items():
+        if op not in won and not op._erased:
+            miss = _nearest_miss(recorder, op)
+            row = uncovered.get((shape, miss)) or Uncovered(shape, 0, 0, op.location.line, miss)
+            total = None if cost is None else cost + (row.flops or 0)
+            uncovered[shape, miss] = evolve(row, count=row.count + 1, flops=total)
+    rows = sorted(uncovered.values(), key=lambda row: (-(row.flops or 0), -row.count))
+    total_flops = sum(cost or 0 for _, cost in matmuls.values())
+    return ModelCoverage(
+        path=module.name,
+        matmuls=len(matmuls),
+        covered=len(matmuls) - sum(row.count for row in rows),
+        dynamic=sum(cost is None for _, cost in matmuls.values()),
+        flops=total_flops,
+        covered_flops=total_flops - sum(row.flops or 0 for row in rows),
+        settled=result.settled,
+        uncovered=tuple(rows),
+        patterns=_hits(recorder.outcomes, {op: shape for op, (shape, _) in matmuls.items()}),
+    )
+
+
+def _nearest_miss(recorder: Recorder, op: Op) -> NearestMiss | None:
+    outcome = recorder.outcomes.get(op) or Outcome()
+    for name, reason in outcome.refused.items():
+        place = outcome.matched[name].location
+        return NearestMiss(name, f"its rewrite is refused: {reason}", place.file, place.line)
+    for name, failures in recorder.misses(op, lambda ranked: ranked[:1]) or ():
+        reason, place = "; ".join(one.reason for one in failures), failures[0].location
+        return NearestMiss(name, reason, place.file, place.line)
+    return None
+
+
+def _hits(outcomes: Mapping[Op, Outcome], shapes: Mapping[Op, str]) -> dict[str, Hits]:
+    matched, applied, lost = (defaultdict[str, Counter[str]](Counter) for _ in range(3))
+    refused = Counter[str]()
+    for op, outcome in outcomes.items():
+        shape = shapes.get(op) or shape_of(op)
+        taker = outcome.winner.name if outcome.winner else outcome.erased_by
+        for name in outcome.matched:
+            matched[name][shape] += 1
+            if outcome.winner and name == taker:
+                applied[name][shape] += 1
+            elif name in outcome.refused:
+                refused[name] += 1
+            elif taker:
+                lost[name][taker] += 1
+    return {
+        name: Hits(
+            _sorted(matched[name]), _sorted(applied[name]), _sorted(lost[name]), refused[name]
+        )
+        for name in sorted(matched)
+    }
+
+
+def _sorted(counts: Counter[str]) -> dict[str, int]:
+    return dict(sorted(counts.items()))
