@@ -50,7 +50,8 @@ _HANDLE = "attr-dict : type(handle)"
 _add(
     "transform",
     "foreach_match",
-    "in %root symbol-pairs(matchers, actions) attr-dict : functional-type",
+    "[[ restrict_root $restrict_root:unit ]] [[ flatten_results $flatten_results:unit ]]"
+    " in %handles* symbol-pairs(matchers, actions) attr-dict : functional-type",
 )
 _add(
     "transform",
@@ -64,7 +65,12 @@ _add(
     "annotate",
     "%target $name:string attr-dict [[ = %param ]] : type(target) [[ , type(param) ]]",
 )
-_add("transform", "get_operand", "%op $raw_position_list:array attr-dict : functional-type")
+_add(
+    "transform",
+    "get_operand",
+    "%op $raw_position_list:array attr-dict : functional-type",
+    "%op [ all $is_all:unit ] attr-dict : functional-type",
+)
 _add("transform", "match.operation_name", f"%handle $op_names {_HANDLE}")
 _add("transform", "iree.match.has_no_lowering_config", f"%handle {_HANDLE}")
 _add("transform", "iree.match.cast_compatible_type", f"%handle = $target_type {_HANDLE}")
@@ -73,8 +79,8 @@ _add("transform", "iree.match.dim_is_multiple_of", f"%handle [ $dim:i64 ] , $siz
 _add(
     "transform",
     "iree.match.dim_bounds",
-    "%handle [ $dim:i64 ] [[ , umin = $lower_bound:i64 ]] [[ , umax = $upper_bound:i64 ]] "
-    + _HANDLE,
+    "%handle [ $dim:i64 ] [[ , umin = $lower_bound:i64 ]] [[ , none ]]"
+    f" [[ , umax = $upper_bound:i64 ]] [[ , none ]] {_HANDLE}",
 )
 _add(
     "transform",

@@ -1,6 +1,7 @@
 """Tells a rule file's format from its content, and loads it as a PatternSet."""
 
 import re
+import shlex
 from collections.abc import Mapping
 
 from pdlpy import collector
@@ -18,15 +19,15 @@ def load(
 ) -> PatternSet:
     require_text(source)
     if source.name.endswith(".pdll") or _PDLL.match(source.text, source.start):
-        command = f"mlir-pdll -x=mlir {source.name} -o rules.mlir"
+        folders = " -I INCLUDE_DIR" * ("#include" in source.text)
+        command = f"mlir-pdll -x=mlir {shlex.quote(source.name)}{folders} -o rules.mlir"
         raise source.error(0, f"this is PDLL; convert it with `{command}` and use rules.mlir")
     if _MLIR.match(source.text, source.start):
         from pdlpy.lang.mlir_rules import read_rules
 
         _check_given(source, given, [])
         with collector.paused():
-            rules, skipped = read_rules(source, natives, skip_unsupported)
-        return PatternSet(source.name, ranked(rules), skipped=tuple(skipped))
+            return read_rules(source, natives, skip_unsupported)
 
     from pdlpy.lang.pattern_file import PatternFile, read_items
 

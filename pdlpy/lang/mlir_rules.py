@@ -1,16 +1,24 @@
 """Loads the rule formats that are MLIR text, and refuses by name what it cannot honour."""
 
+from attrs import field, frozen
+
 from pdlpy.ir.cursor import MalformedError
 from pdlpy.ir.reader import read_module
 from pdlpy.lang import pdl_dialect, tuning_spec
 from pdlpy.lang.rule_ops import Entry, UnsupportedError
-from pdlpy.rules.model import Rule
+from pdlpy.rules.model import PatternSet, ranked
 from pdlpy.rules.natives import Natives
 from pdlpy.source import PdlError, Source
 
 
-def read_rules(source: Source, natives: Natives, skip: bool) -> tuple[list[Rule], list[str]]:
-    """The rules, and a line for each entry that was skipped."""
+@frozen(eq=False, repr=False)
+class MlirRules(PatternSet):
+    """Keeps the Python functions, because `convert` loads what it prints to check it."""
+
+    _natives: Natives = field(kw_only=True)
+
+
+def read_rules(source: Source, natives: Natives, skip: bool) -> MlirRules:
     ops = list(read_module(source, {}).walk())
     entries: list[Entry] = [*pdl_dialect.entries(ops, natives), *tuning_spec.entries(ops)]
     if not entries:
@@ -34,4 +42,4 @@ def read_rules(source: Source, natives: Natives, skip: bool) -> tuple[list[Rule]
                 cure = "--skip-unsupported leaves it out and goes on"
                 raise PdlError(f"cannot honour {name}: {error}; {cure}", place) from None
             skipped.append(f"{place}: warning: skipped {name}: {error}")
-    return rules, skipped
+    return MlirRules(source.name, ranked(rules), skipped=tuple(skipped), natives=natives)

@@ -7,10 +7,12 @@ from pdlpy.facts.result_types import has_inferred_results
 from pdlpy.ir.form_table import find_form
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.lang import iree_natives
-from pdlpy.lang.pdl_match import PdlMatch, maker, missing_native
+from pdlpy.lang.pdl_match import RESULTS, PdlMatch, maker
+from pdlpy.lang.pdl_natives import missing_native, native_call, native_results
 from pdlpy.lang.rule_ops import (
     Entry,
     UnsupportedError,
+    blaming,
     body,
     group,
     one,
@@ -54,15 +56,16 @@ def _rule(pattern: Op, natives: Natives, name: str) -> Rule:
     match.reach(operations)
     for op in matched:
         if op.name == "pdl.apply_native_constraint":
-            match.constraint(op)
-        elif op.name == "pdl.result":
-            match.test(term("present", match.term_of(one(op, op.results))), op)
+            with blaming(op):
+                match.constraint(op)
+        elif op.name in RESULTS:
+            match.result_exists(op)
     bindings = {
         value.name[1:]: found
         for value, found in match.terms.items()
         if not (found.constant or value.name[1:2].isdigit())
     }
-    tests = _without_implied(build.close_searches(match.steps))
+    tests = _in_order(build.close_searches(match.steps))
     return Rule(
         name=name,
         priority=required(pattern, "benefit", "integer"),
@@ -74,28 +77,29 @@ def _rule(pattern: Op, natives: Natives, name: str) -> Rule:
     )
 
 
-def _without_implied(tests: list[Test]) -> list[Test]:
-    """Drop tests that others imply, and put a contraction's layout first, as the language does."""
-    implied = {term("present", ROOT)} | {
-        term("present", term("result", term("definer", one.args[0].args[0]), one.args[1]))
-        for one in (test.term for test in tests)
-        if one.fn == "eq" and one.args[0].fn == "result_index"
-    }
-    kept = [test for test in tests if test.term not in implied]
+def _in_order(tests: list[Test]) -> list[Test]:
+    """A contraction's layout goes first, as in the language, so that `explain` starts with it."""
+    kept = [test for test in tests if test.term is not term("present", ROOT)]
     return sorted(kept, key=lambda test: term("layout", ROOT) not in test.term.args)
 
 
 def _root(rewrite: Op, operations: Sequence[Op]) -> Value:
     if named := group(rewrite, 0):
-        return one(rewrite, named)
-    used = {
-        source for op in operations for value in group(op, 0) for source in maker(value).operands
-    }
+        if one(rewrite, named).definition not in operations:
+            raise UnsupportedError(rewrite, "the root must be a pdl.operation of the match")
+        return named[0]
+    makers = (maker(value) for op in operations for value in group(op, 0))
+    used = {source for op in makers if op.name in RESULTS for source in op.operands}
     unused = [value for op in operations for value in op.results if value not in used]
     if not unused:
         raise UnsupportedError(rewrite, "this pattern has no root operation")
     targets = {value for op in body(rewrite) for value in op.operands[:1]}
     return next((value for value in reversed(unused) if value in targets), unused[-1])
+
+
+def _flattened(terms: Sequence[Term]) -> Iterator[Term]:
+    for item in terms:
+        yield from _flattened(item.args) if item.fn in ("list", "join") else (item,)
 
 
 class _Rewrite:
@@ -108,7 +112,7 @@ class _Rewrite:
         return tuple(map(self.match.term_of, values))
 
     def spliced(self, values: Sequence[Value], sort: str) -> tuple[Term, ...]:
-        terms = self.terms(values)
+        terms = _flattened(self.terms(values))
         return tuple(build.convert(t, f"[{sort}]" if t.sort[0] == "[" else sort) for t in terms)
 
     def op(self, op: Op, values: Sequence[Value]) -> Term:
@@ -130,15 +134,17 @@ class _Rewrite:
                         values = (term("results", self.op(op, other), 0),)
                     yield model.Replace(self.op(op, group(op, 0)), values, op.location)
                 case "pdl.apply_native_rewrite":
-                    yield self.native(op, required(op, "name", "string"), self.terms(op.operands))
+                    with blaming(op):
+                        name = required(op, "name", "string")
+                        yield self.native(op, name, self.terms(op.operands))
                 case name if name not in _DERIVED:
                     raise UnsupportedError(op, f"{name} is not supported in a rewrite")
 
     def native(self, op: Op, name: str, arguments: Sequence[Term]) -> Action:
         if name in self.match.natives.rewrites:
-            call = build.apply(self.match.native(op, name), arguments)
+            call = native_call(op, name, self.match.natives, arguments)
             variable = self.match.variable(call.sort)
-            self.match.terms |= zip(op.results, self.match.results_of(op, variable))
+            self.match.terms |= zip(op.results, native_results(op, variable))
             return model.Assign(variable, call, op.location)
         if name != iree_natives.ANNOTATE:
             raise missing_native(op, name, "rewrites")

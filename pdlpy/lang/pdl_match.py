@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from itertools import count
 
 from pdlpy import limits
+from pdlpy.ir.form_table import find_form
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.lang import iree_natives
+from pdlpy.lang.pdl_natives import missing_native, native_call, native_results
 from pdlpy.lang.rule_ops import (
     UnsupportedError,
     group,
@@ -20,9 +22,9 @@ from pdlpy.rules.build import Search
 from pdlpy.rules.functions import term
 from pdlpy.rules.model import Test
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.terms import Function, Term, listed, literal, variable
+from pdlpy.rules.terms import Term, listed, literal, variable
 
-_SORTS = {"operation": "op", "attribute": "attr", "type": "type", "value": "value"}
+RESULTS = ("pdl.result", "pdl.results")
 
 
 def maker(value: Value) -> Op:
@@ -39,10 +41,15 @@ def is_range(value: Value) -> bool:
     return op.name in ("pdl.operands", "pdl.types", "pdl.range") or "range" in str(value.type)
 
 
-def pdl_sort(value: Value) -> str:
-    spelt = str(value.type)
-    element = next((sort for word, sort in _SORTS.items() if word in spelt), "any")
-    return f"[{element}]" if "range" in spelt else element
+def _may_have_segments(op_name: str | None) -> bool:
+    return op_name is None or any("segments(" in text for text in find_form(op_name, {})._formats)
+
+
+def _first(values: Term) -> Term:
+    if values.fn in ("operands", "results"):
+        return term(values.fn[:-1], *values.args)
+    first = build.item(values, literal(0)) if values.sort == "[value]" else values
+    return build.convert(first, "value")
 
 
 class PdlMatch:
@@ -102,7 +109,7 @@ class PdlMatch:
     def bind(self, value: Value, found: Term) -> None:
         op = maker(value)
         self._descend(op)
-        parent = one(op, op.operands) if op.name in ("pdl.result", "pdl.results") else None
+        parent = one(op, op.operands) if op.name in RESULTS else None
         if value in self.terms:
             self.test(build.equals(found, self.terms[value]), op)
         elif op.name == "pdl.operation":
@@ -114,23 +121,19 @@ class PdlMatch:
             self.terms[value] = found  # compared with what the constraint returns, once that runs
         elif known := self._derive(op):
             self.test(build.equals(found, known), op)
-            self.terms[value] = known if known.constant else found
+            self.terms[value] = known
         else:
             self.terms[value] = found
             self._type_constraint(op, found)
         self._depth -= 1
 
     def _result(self, op: Op, parent: Value, found: Term) -> None:
-        if found.fn == "operands":
-            first = term("operand", *found.args)
-        else:
-            first = build.item(found, literal(0)) if found.sort == "[value]" else found
-        self.terms[one(op, op.results)] = found
-        definer = term("definer", build.convert(first, "value"))
+        value, index = one(op, op.results), optional(op, "index", "integer") or 0
+        definer = term("definer", _first(found))
+        self.terms[value] = term("results", definer, index) if found.sort == "[value]" else found
         self.bind(parent, definer)
-        index = optional(op, "index", "integer") or 0
         if found.sort == "[value]":
-            self.test(term("same", found, term("results", definer, index)), op)
+            self.test(term("same", found, self.terms[value]), op)
         else:
             self.test(term("eq", term("result_index", found), index), op)
 
@@ -141,8 +144,6 @@ class PdlMatch:
         if op.operands and op.name in typing:
             sort = {"type": "value", "types": "[value]", "attr_type": "attr"}[typing[op.name]]
             type_ = term(typing[op.name], build.convert(found, sort))
-            if op.name == "pdl.attribute":
-                self.test(term("present", type_), op)
             self.bind(one(op, op.operands), type_)
 
     def _operation(self, op: Op, found: Term) -> None:
@@ -166,17 +167,18 @@ class PdlMatch:
             self.test(
                 term("le", singles, length) if any(ranges) else term("eq", length, singles), op
             )
+        # Unless one range is the whole list, MLIR takes it from the op's segments, if it has any.
+        segmented = any(ranges[:-1]) or _may_have_segments(optional(op, "opName", "string"))
+        grouped = part == "operand" and len(values) > 1 and segmented
         for index, (value, many) in enumerate(zip(values, ranges)):
-            if part == "operand" and any(ranges[:-1]):
-                # Where several lengths are open, MLIR goes by the op's operand segments.
-                position = term("operand_group", found, index)
-            else:
-                position = term(f"{part}s", found, index)
+            position = term("operand_group" if grouped else f"{part}s", found, index)
             if not many and any(ranges[:index]):
                 self.test(term("eq", term("count", position), 1), op)
                 position = build.item(position, literal(0))
             elif not many:
                 position = term(part, found, index)
+            elif grouped or index > singles:
+                self.test(term("present", position), op)
             if part == "result":
                 position = term("types" if many else "type", position)
             self.bind(value, position)
@@ -190,23 +192,30 @@ class PdlMatch:
             op, used = next(anchors, (waiting[0], None))
             if used is None:
                 raise UnsupportedError(op, "this operation is not connected to the root")
-            value, user = self.term_of(used), self.variable("op")
-            first = build.item(value, literal(0)) if value.sort == "[value]" else value
-            self.steps.append(Search(user, build.convert(first, "value"), op.location))
+            user = self.variable("op")
+            self.steps.append(Search(user, _first(self.term_of(used)), op.location))
             self.bind(op.results[0], user)
 
     def _is_known(self, value: Value) -> bool:
         op = maker(value)
-        is_result = op.name in ("pdl.result", "pdl.results")
-        return value in self.terms or (is_result and one(op, op.operands) in self.terms)
+        return value in self.terms or (op.name in RESULTS and one(op, op.operands) in self.terms)
+
+    def result_exists(self, op: Op) -> None:
+        value, index = one(op, op.results), optional(op, "index", "integer") or 0
+        if op.name == "pdl.results" and not is_range(value):
+            # MLIR takes all the results from this index on, and wants that to be one value.
+            parent = build.convert(self.term_of(one(op, op.operands)), "op")
+            self.test(term("eq", term("result_count", parent), index + 1), op)
+        elif value not in self.terms and (index or not is_range(value)):
+            self.test(term("present", self.term_of(value)), op)
 
     def constraint(self, op: Op) -> None:
         name = required(op, "name", "string")
         arguments = [self.term_of(value) for value in op.operands]
         if name in self.natives.constraints:
-            call = build.apply(self.native(op, name), arguments)
+            call = native_call(op, name, self.natives, arguments)
             conditions = [call if call.sort == "bool" else term("present", call)]
-            for value, result in zip(op.results, self.results_of(op, call)):
+            for value, result in zip(op.results, native_results(op, call)):
                 if value in self.terms:
                     conditions.append(build.equals(self.terms[value], result))
                 self.terms[value] = result
@@ -220,24 +229,3 @@ class PdlMatch:
         if optional(op, "isNegated", "integer"):
             conditions = [build.negate(build.all_of(conditions))]
         self.steps += [Test(condition, op.location, name) for condition in conditions]
-
-    def native(self, op: Op, name: str) -> Function:
-        """A function with no return annotation returns what the pattern says it does."""
-        function = self.natives.function(name)
-        assert function is not None
-        if op.results and function.result == "bool":
-            raise UnsupportedError(op, f"{name} has results here; annotate what it returns")
-        if len(op.results) == 1 and function.result == "any":
-            return function._replace(result=pdl_sort(op.results[0]))
-        return function
-
-    @staticmethod
-    def results_of(op: Op, call: Term) -> list[Term]:
-        if len(op.results) == 1:
-            return [build.convert(call, pdl_sort(op.results[0]))]
-        return [term("at", call, n, sort=pdl_sort(value)) for n, value in enumerate(op.results)]
-
-
-def missing_native(op: Op, name: str, argument: str) -> UnsupportedError:
-    cure = f"pass it from Python, as load_patterns(..., {argument}={{{name!r}: function}})"
-    return UnsupportedError(op, f"the native function '{name}' is not built in ({cure})")

@@ -1,10 +1,12 @@
 """Checked access to the ops that rules are written with, in custom or generic form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from pdlpy.facts.operands import segment
 from pdlpy.ir.attributes import string_of
+from pdlpy.ir.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.rules.model import Rule
 
@@ -13,6 +15,14 @@ class UnsupportedError(Exception):
     def __init__(self, op: Op, reason: str) -> None:
         super().__init__(reason)
         self.op = op
+
+
+@contextmanager
+def blaming(op: Op) -> Iterator[None]:
+    try:
+        yield
+    except MalformedError as error:
+        raise UnsupportedError(op, str(error)) from None
 
 
 class Entry(NamedTuple):

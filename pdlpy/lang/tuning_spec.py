@@ -1,6 +1,6 @@
 """Translates each `@matcher -> @action` of an IREE tuning spec to a rule."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from pdlpy.lang import iree_natives
 from pdlpy.lang.rule_ops import (
     Entry,
     UnsupportedError,
+    blaming,
     body,
     one,
     optional,
@@ -28,6 +29,7 @@ from pdlpy.rules.terms import FALSE, ROOT, Term, literal
 from pdlpy.source import PdlError
 
 _ENTRY_MARK, _ENTRY_NAME = "iree_codegen.tuning_spec_entrypoint", "__kernel_config"
+_CONFIG_KEYS = ("lowering_config", "compilation_info")
 _MOST_STEPS = 10_000
 
 
@@ -40,49 +42,128 @@ class _Loops(NamedTuple):
 
 
 _Handle = Term | _Loops
-_Symbols = dict[tuple[Block | None, str | None], Op]
 
 
 def entries(ops: Sequence[Op]) -> Iterator[Entry]:
     sequences = [op for op in ops if op.name == "transform.named_sequence"]
     if not sequences:
         return
-    symbols: _Symbols = {(op.block, symbol_name(op)): op for op in sequences}
     starts = [
         op for op in sequences if symbol_name(op) == _ENTRY_NAME or op._attribute(_ENTRY_MARK)
     ]
-    if len(starts) != 1:
-        problem = f"a tuning spec needs one sequence named @{_ENTRY_NAME} or marked {_ENTRY_MARK}"
-        raise PdlError(f"{problem}; this has {len(starts)}", (starts or sequences)[-1].location)
-    try:
-        listing = _foreach_match(starts[0])
+    if not starts:
+        problem = f"a tuning spec needs a sequence named @{_ENTRY_NAME} or marked {_ENTRY_MARK}"
+        raise PdlError(problem, sequences[-1].location)
+    spec = _Spec(ops)
+    listed = list(spec.listed(starts))
+    if not listed:
+        raise PdlError("this entry point holds no transform.foreach_match", starts[0].location)
+    for position, (name, op, translate) in enumerate(listed):
+        yield Entry(name, op, partial(translate, len(listed) - position))
+
+
+_Listed = tuple[str, Op, Callable[[int, str], Rule]]
+
+
+class _Spec:
+    """The lists of matchers that a spec runs, one after another if several specs are linked."""
+
+    def __init__(self, ops: Sequence[Op]) -> None:
+        holders = (op for op in ops if op.name in ("transform.named_sequence", "builtin.module"))
+        self.symbols = {(op.block, symbol_name(op)): op for op in holders}
+        self.entered: set[Op] = set()
+        # For each list so far, whether all its entries leave a config on the ops that they take.
+        self.configures: dict[Op, bool] = {}
+
+    def sequence(self, caller: Op, name: str) -> Op:
+        home = caller.parent.block if caller.parent else caller.block
+        found = None
+        for part in [name] if (home, name) in self.symbols else name.split("::@"):
+            found = self.symbols.get((home, part))
+            if found is None or not found.regions:
+                raise UnsupportedError(caller, f"@{name} is not defined in this file")
+            home = found.regions[0].blocks[0]
+        assert found is not None
+        return found
+
+    def listed(self, starts: Sequence[Op]) -> Iterator[_Listed]:
+        """As IREE links specs: each entry point in turn, unless an outer one includes it."""
+        for start in sorted(starts, key=_outermost_first):
+            if start not in self.entered:
+                yield from self.run(start, 0)
+
+    def run(self, sequence: Op, depth: int) -> Iterator[_Listed]:
+        self.entered.add(sequence)
+        name = symbol_name(sequence) or _ENTRY_NAME
+        for op in (op for block in _blocks(sequence) for op in block.ops):
+            try:
+                require_read(op)
+                if op.name == "transform.include":
+                    included = self.sequence(op, required(op, "target", "symbol"))
+                    if included in self.entered or depth > limits.INCLUDE_DEPTH:
+                        raise UnsupportedError(op, "this runs a sequence twice, or nests too deep")
+                    yield from self.run(included, depth + 1)
+                elif op.name == "transform.foreach_match":
+                    yield from self.pairs(op)
+                elif op.name != "transform.yield":
+                    raise UnsupportedError(op, f"{op.name} is not supported in an entry point")
+            except UnsupportedError as error:
+                yield f"a step of @{name}", op, partial(_refuse, error)
+
+    def pairs(self, listing: Op) -> Iterator[_Listed]:
+        if len(listing.operands) != 1 or listing._attribute("restrict_root"):
+            problem = "transform.foreach_match is supported with one handle and no restrict_root"
+            raise UnsupportedError(listing, problem)
+        source = listing.operands[0].definition
+        if source and source.name not in ("transform.foreach_match", "transform.include"):
+            raise UnsupportedError(listing, f"this searches only what {source.name} finds")
         matchers, actions = (strings(listing, key) for key in ("matchers", "actions"))
-    except UnsupportedError as error:
-        raise PdlError(f"cannot honour this tuning spec: {error}", error.op.location) from None
-    for position, (matcher, action) in enumerate(zip(matchers, actions)):
-        translation = _Translation(symbols, listing)
-        rank = len(matchers) - position
-        yield Entry(matcher, listing, partial(translation.rule, matcher, action, rank))
+        if len(matchers) != len(actions):
+            raise UnsupportedError(listing, "each matcher needs one action")
+        for matcher, action in zip(matchers, actions):
+            yield matcher, listing, partial(self.rule, listing, matcher, action)
+
+    def rule(self, listing: Op, matcher: str, action: str, priority: int, name: str) -> Rule:
+        rule = _Translation(self, listing).rule(matcher, action, priority, name)
+        # IREE runs each list over every op, but pdlpy gives an op to one entry only.
+        earlier = [done for other, done in self.configures.items() if other is not listing]
+        guarded = set(_has_no_config(ROOT)) <= {test.term for test in rule.tests}
+        if earlier and not (guarded and all(earlier)):
+            raise UnsupportedError(
+                self.sequence(listing, matcher),
+                "it could annotate an op that an earlier transform.foreach_match took; that is"
+                " ruled out only if it has has_no_lowering_config and all those set a config",
+            )
+        keys = [key.value for one in rule.actions for key, _ in getattr(one, "attributes", ())]
+        configures = not set(keys).isdisjoint(_CONFIG_KEYS)
+        self.configures[listing] = self.configures.get(listing, True) and configures
+        return rule
 
 
-def _foreach_match(start: Op) -> Op:
-    steps = [op for op in body(start) if op.name != "transform.yield"]
-    for position, op in enumerate(steps):
-        if position or op.name != "transform.foreach_match":
-            raise UnsupportedError(op, f"the entry point holds {op.name} beside one foreach_match")
-    if not steps:
-        raise UnsupportedError(start, "the entry point holds no transform.foreach_match")
-    require_read(steps[0])
-    if len(steps[0].operands) != 1 or steps[0]._attribute("restrict_root"):
-        raise UnsupportedError(steps[0], "only a plain transform.foreach_match is supported")
-    return steps[0]
+def _refuse(error: UnsupportedError, *_: object) -> Rule:
+    raise error
+
+
+def _outermost_first(sequence: Op) -> tuple[int, int, bool]:
+    depth, outer = 0, sequence.parent
+    while outer is not None:
+        depth, outer = depth + 1, outer.parent
+    return depth, sequence.block._start, symbol_name(sequence) != _ENTRY_NAME
+
+
+def _blocks(op: Op) -> list[Block]:
+    return [block for region in op.regions for block in region.blocks]
+
+
+def _has_no_config(op: Term) -> list[Term]:
+    return [build.negate(build.has(op, key)) for key in _CONFIG_KEYS]
 
 
 class _Translation:
     """Runs a matcher and its action on symbolic handles."""
 
-    def __init__(self, symbols: _Symbols, listing: Op) -> None:
-        self.symbols = symbols
+    def __init__(self, spec: _Spec, listing: Op) -> None:
+        self.spec = spec
         self.listing = listing
         self.tests: list[Test] = []
         self.actions: list[Annotate] = []
@@ -94,14 +175,12 @@ class _Translation:
         yielded = self.call(self.listing, matcher, [ROOT], 0)
         self.acting = True
         self.call(self.listing, action, yielded, 0)
-        place = self.symbols[_home(self.listing), matcher].location
+        place = self.spec.sequence(self.listing, matcher).location
         tests = (Test(term("is_read", ROOT), place), *build.close_searches(self.tests))
         return Rule(name, priority, tests, tuple(self.actions), self.bindings, (ROOT,), place)
 
     def call(self, caller: Op, name: str, arguments: list[_Handle], depth: int) -> list[_Handle]:
-        sequence = self.symbols.get((_home(caller), name))
-        if sequence is None or not sequence.regions:
-            raise UnsupportedError(caller, f"@{name} is not defined in this module")
+        sequence = self.spec.sequence(caller, name)
         if depth > limits.INCLUDE_DEPTH:
             raise UnsupportedError(
                 caller, f"includes nest past the limit of {limits.INCLUDE_DEPTH}"
@@ -118,7 +197,8 @@ class _Translation:
             given = [handles[value] for value in op.operands]
             if op.name == "transform.yield":
                 return given
-            handles |= zip(op.results, self.step(op, given, depth))
+            with blaming(op):
+                handles |= zip(op.results, self.step(op, given, depth))
         return []
 
     def step(self, op: Op, given: list[_Handle], depth: int) -> Sequence[_Handle]:
@@ -140,9 +220,11 @@ class _Translation:
             case "get_operand":
                 positions = integers(op._attribute("raw_position_list"))
                 plain = not (op._attribute("is_all") or op._attribute("is_inverted"))
-                if not plain or len(positions) != 1 or positions[0] < 0:
+                if not plain or len(positions) != 1:
                     raise UnsupportedError(op, "only one operand, by its position, is supported")
-                operand = term("operand", self.handle(op, given, "op"), positions[0])
+                owner, position = self.handle(op, given, "op"), positions[0]
+                from_end = term("sub", term("operand_count", owner), -position)
+                operand = term("operand", owner, from_end if position < 0 else position)
                 self.require(op, [term("present", operand)])
                 self.name(one(op, op.results), operand)
                 return [operand]
@@ -157,8 +239,7 @@ class _Translation:
                 name = term("name", self.handle(op, given, "op"))
                 return [build.any_of(term("same", name, one) for one in strings(op, "op_names"))]
             case "has_no_lowering_config":
-                keys, target = ("lowering_config", "compilation_info"), self.handle(op, given, "op")
-                return [build.negate(build.has(target, key)) for key in keys]
+                return _has_no_config(self.handle(op, given, "op"))
             case "cast_compatible_type":
                 target_type = required(op, "target_type", "type")
                 return iree_natives.casts_to(self.handle(op, given, "value"), target_type)
@@ -197,11 +278,6 @@ class _Translation:
         if not given or not isinstance(given[0], Term) or given[0].sort != sort:
             raise UnsupportedError(op, f"{op.name} needs {build.describe_sort(sort)} here")
         return given[0]
-
-
-def _home(op: Op) -> Block | None:
-    """The block that holds the sequence that `op` is in, and so the symbols that it can name."""
-    return op.parent.block if op.parent else None
 
 
 def _loops_equal(loops: _Loops, expected: list[int]) -> list[Term]:
