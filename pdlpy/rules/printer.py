@@ -7,7 +7,7 @@ from pdlpy.facts.layout import Layout
 from pdlpy.ir.attributes import Attribute, spell
 from pdlpy.ir.cursor import QUOTED, quote
 from pdlpy.ir.types import SCALAR, Type
-from pdlpy.rules import build
+from pdlpy.rules import build, functions
 from pdlpy.rules.terms import ROOT, Term
 
 _CHOICE, _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _ATOM = range(8)
@@ -48,6 +48,10 @@ def value_text(value: object) -> str:
         case bool() | int():
             return spell(value)
     return repr(value)
+
+
+def _operand(size: Term) -> Term:
+    return functions.term("operand", *size.args[:2])
 
 
 class Printer:
@@ -118,7 +122,9 @@ class Printer:
             case "at" | "entry" | "item":
                 return f"{self.text(args[0], _ATOM)}[{self.text(args[1])}]"
             case "result" if args[1].constant and _NAME.fullmatch(self.names.get(args[0], "")):
-                return f"{self.names[args[0]]}.{args[1].value}"
+                return f"{self.text(args[0])}.{args[1].value}"
+            case "operand_size" if _NAME.fullmatch(self.names.get(_operand(term), "")):
+                return f"size({self._all((_operand(term), args[2]))})"
             case "present":
                 return self._presence(args[0])
             case "mlir" | "text":
