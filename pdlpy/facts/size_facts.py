@@ -1,23 +1,52 @@
 """Proves what it can about dynamic sizes, and remembers it until the IR changes."""
 
-from pdlpy.facts import linear, size_rules
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from pdlpy.facts import index_rules, linear, size_rules
 from pdlpy.facts.contraction import contraction
+from pdlpy.facts.elimination import sharpest_bounds
 from pdlpy.facts.linear import Sum
-from pdlpy.facts.size_rules import Question, Rule
+from pdlpy.facts.operands import block_of
+from pdlpy.facts.questions import Growth, Question, Rule
 from pdlpy.facts.sizes import ANY_INDEX, ANY_SIZE, Number, Size
-from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.nodes import Block, Op, Value
+
+_Answers = dict[Value, dict[int | None, Sum]]
+
+
+class _Turn(NamedTuple):
+    """One turn of a loop, from unknown arguments. Its answers are not the body's true facts."""
+
+    body: Block
+    answers: _Answers
+    outer: _Turn | None
+
+
+class _OpenRule(NamedTuple):
+    rule: Rule
+    answers: dict[int | None, Sum]  # where its answer goes
+    dim: int | None
+    turn: _Turn | None
+    asker: Value  # whose lasting facts depend on this rule's questions
 
 
 class SizeFacts:
     def __init__(self) -> None:
-        self._answers: dict[Value, dict[int | None, Sum]] = {}
+        self._answers: _Answers = {}
+        self._sharpest: dict[Sum, Number] = {}
         self._askers: dict[Value, list[Value]] = {}
 
-    def size(self, value: Value, dim: int) -> Number:
+    def size(self, value: Value, dim: int | None) -> Number:
+        """A size of a shaped value or, with no `dim`, the value of an integer."""
         known = self._answer((value, dim))
-        if isinstance(known.bounds, int):
-            return known.bounds
-        return known.bounds._replace(identities=frozenset({known}))
+        if known not in self._sharpest:
+            bounds = sharpest_bounds(known)
+            if isinstance(bounds, Size):
+                bounds = bounds._replace(identities=frozenset({(known.terms, known.constant)}))
+            self._sharpest[known] = bounds
+        return self._sharpest[known]
 
     def operand_size(self, op: Op, index: int, dim: int) -> Number:
         """As `size`, but equal to the other sizes along the same loop of a contraction.
@@ -56,39 +85,63 @@ class SizeFacts:
         return forgotten
 
     def _answer(self, question: Question) -> Sum:
-        open_rules: list[tuple[Question, Rule]] = []
-        answer = self._begin(question, open_rules)
-        while open_rules:
-            (value, dim), rule = open_rules[-1]
+        stack: list[_OpenRule] = []
+        answer = self._begin(question, None, question[0], stack)
+        while stack:
+            rule, answers, dim, turn, asker = stack[-1]
             try:
                 asked = rule.send(answer)  # type: ignore[arg-type]  # None starts a rule
             except StopIteration as stop:
-                open_rules.pop()
-                answer = stop.value or self._answers[value][dim]
-                if dim is not None:
-                    answer = linear.narrowed(answer, ANY_SIZE)
-                self._answers[value][dim] = answer
+                stack.pop()
+                answer = stop.value or answers[dim]
+                answer = answers[dim] = answer if dim is None else linear.narrowed(answer, ANY_SIZE)
+                continue
+            self._answers.setdefault(asked[0], {})
+            self._askers.setdefault(asked[0], []).append(asker)
+            if isinstance(asked, Growth):
+                inner = _Turn(block_of(asked.argument), {}, turn)
+                stack.append(_OpenRule(_growth(asked), {}, None, inner, asker))
+                answer = None
             else:
-                self._askers.setdefault(asked[0], []).append(value)
-                answer = self._begin(asked, open_rules)
+                answer = self._begin(asked, turn, asker, stack)
         assert answer is not None
         return answer
 
-    def _begin(self, question: Question, open_rules: list[tuple[Question, Rule]]) -> Sum | None:
+    def _begin(
+        self, question: Question, turn: _Turn | None, asker: Value, stack: list[_OpenRule]
+    ) -> Sum | None:
+        """The answer if it is at hand. Otherwise its rule goes on the stack."""
         value, dim = question
-        answers = self._answers.setdefault(value, {})
+        turn = turn and _turn_around(value, turn)
+        answers = (turn.answers if turn else self._answers).setdefault(value, {})
         if dim in answers:
             return answers[dim]
         # Knowing nothing is the answer for a cycle, and for a rule that finds nothing.
         answers[dim] = linear.unknown(ANY_INDEX if dim is None else ANY_SIZE)
-        if dim is None:
-            open_rules.append((question, size_rules.scalar(value)))
-            return None
         shape = value.type.shape if value.type else None
-        if shape is None or not 0 <= dim < len(shape):
+        if dim is not None and (dim < 0 or (shape is not None and dim >= len(shape))):
             return answers[dim]
-        if (static := shape[dim]) is not None:
+        if dim is not None and shape and (static := shape[dim]) is not None:
             answers[dim] = linear.constant(static)
             return answers[dim]
-        open_rules.append((question, size_rules.dimension(value, dim, shape)))
+        if turn and value.owner is turn.body and value.index > 0:  # the first is the counter
+            return answers[dim]
+        rule = index_rules.scalar(value) if dim is None else size_rules.dimension(value, dim)
+        stack.append(_OpenRule(rule, answers, dim, turn, asker if turn else value))
         return None
+
+
+def _growth(asked: Growth) -> Rule:
+    before = yield asked.argument, asked.dim
+    return linear.subtract((yield asked.yielded, asked.dim), before)
+
+
+def _turn_around(value: Value, innermost: _Turn) -> _Turn | None:
+    block = block_of(value)
+    around = {block}
+    while block.parent and block is not innermost.body:
+        around.add(block := block.parent.block)
+    turn: _Turn | None = innermost
+    while turn and turn.body not in around:
+        turn = turn.outer
+    return turn
