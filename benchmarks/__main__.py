@@ -1,7 +1,9 @@
 import argparse
+import compileall
 import tempfile
 from pathlib import Path
 
+import pdlpy
 from benchmarks import inputs
 from benchmarks.cases import CASES, Bench
 
@@ -18,6 +20,7 @@ def main():
     options = parser.parse_args()
     if options.model and not options.model.is_file():
         parser.error(f"there is no file {options.model}")
+    compileall.compile_dir(Path(pdlpy.__file__).parent, quiet=1)  # as installing a wheel does
     print(f"{'work':42}{'measured':>11}{'beside':>11}{'ratio':>9}  target")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), options.model, options.runs)

@@ -94,11 +94,13 @@ def dag(bench):
     ours, mlir = bench.commands(
         _pdlpy("apply", rules, model), ["mlir-opt-22", "--test-pdl-bytecode-pass", both]
     )
-    results = [ours.output.read_text(), mlir.output.read_text()]
+    result = ours.output.read_text()
+    # mlir-opt also folds a few ops, so it is only asked to leave none of the old ones.
+    _require_same(f"= arith.(?:{'|'.join(inputs.REPLACEMENTS)})", result, mlir.output.read_text())
     xdsl_opt = [program("xdsl-opt"), model, "-p", f'apply-pdl{{pdl_file="{rules}"}}']
     (xdsl,) = bench.commands(xdsl_opt, slow=True)
     made = f"arith.(?:{'|'.join(inputs.REPLACEMENTS.values())})"
-    _require_same(made, *results, xdsl.output.read_text())
+    _require_same(made, result, xdsl.output.read_text())
     yield Row("20,000-op DAG / xDSL", ours.seconds, xdsl.seconds, "s", 0.1)
     yield Row("20,000-op DAG / mlir-opt-22", ours.seconds, mlir.seconds, "s", None)
 

@@ -9,7 +9,7 @@ from typing import BinaryIO
 from pdlpy.source import PdlError, Source
 
 Path = str | os.PathLike[str]
-_CHUNK = 1 << 20
+_BUFFER = 1 << 20
 
 
 def decode(data: bytes) -> str:
@@ -29,10 +29,10 @@ def read_source(path: Path) -> Source:
 
 
 def write_pieces(stream: BinaryIO, pieces: Iterable[str]) -> None:
-    for piece in pieces:
-        for start in range(0, len(piece), _CHUNK):
-            stream.write(piece[start : start + _CHUNK].encode("utf-8", "surrogateescape"))
-    stream.flush()
+    """In few writes, and through a buffer even under `python -u`, where a write can fall short."""
+    with open(stream.fileno(), "wb", buffering=_BUFFER, closefd=False) as buffered:
+        for piece in pieces:
+            buffered.write(piece.encode("utf-8", "surrogateescape"))
 
 
 def replace_file(path: Path, pieces: Iterable[str]) -> None:

@@ -4,6 +4,8 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import MLIR_HEADERS
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -18,6 +20,7 @@ TOOLS = {
         ("mlir-opt-22", "mlir-pdll-22", "mlir-translate-22", "mlir-runner-22", "llc-22"),
         "apt-get install mlir-22-tools llvm-22",
     ),
+    "mlir_headers": ((str(MLIR_HEADERS / "mlir/IR/OpBase.td"),), "apt-get install libmlir-22-dev"),
     "chromium": (("chromium",), "apt-get install chromium"),
 }
 
@@ -29,7 +32,7 @@ def pytest_configure(config):
 
 def pytest_runtest_setup(item):
     for marker, (programs, install) in TOOLS.items():
-        missing = [program for program in programs if not shutil.which(program)]
+        missing = [program for program in programs if not (shutil.which(program) or os.path.exists(program))]
         if missing and item.get_closest_marker(marker):
             # CI installs every tool, so there a missing one is a failure.
             stop = pytest.fail if os.environ.get("CI") else pytest.skip

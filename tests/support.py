@@ -8,6 +8,7 @@ import pdlpy
 
 REPOSITORY = Path(__file__).parent.parent
 EXAMPLE = REPOSITORY / "examples" / "model.ir"
+MLIR_HEADERS = Path("/usr/lib/llvm-22/include")
 
 
 def run(program, *arguments, text=None):

@@ -131,10 +131,11 @@ class _Checker:
             yield self.finding(
                 "not_shadowed", rule, rule.shadowed_by, f"{claim}, but it wins on some ops", witness
             )
-        elif any(one.loosely_modelled for one in (pattern, *higher)) and higher:
+            return
+        loose = higher and any(one.loosely_modelled for one in (pattern, *higher))
+        if loose and proofs.overlaps(pattern, higher):
             # The solver's way past the rivals may not exist. Only an example settles that.
-            if proofs.overlaps(pattern, higher):
-                self.witness([pattern], higher)
+            self.witness([pattern], higher)
 
     def shadowed(
         self, pattern: Pattern, cover: list[Pattern], higher: list[Pattern], expected: bool

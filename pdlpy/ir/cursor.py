@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from pdlpy import limits
@@ -226,6 +227,7 @@ def escape(text: str) -> str:
     return _NEEDS_ESCAPE.sub(lambda found: f"\\{_bytes(found.group())[0]:02X}", text)
 
 
+@lru_cache(maxsize=1024)
 def quote(text: str) -> str:
     return f'"{escape(text)}"'
 

@@ -10,6 +10,7 @@ from pdlpy.ir.aliases import Aliases
 from pdlpy.ir.cursor import (
     QUOTED,
     SYMBOL,
+    TRIVIA,
     WORD,
     Cursor,
     Entry,
@@ -25,7 +26,7 @@ DYNAMIC = -(1 << 63)  # how MLIR marks an operand in a list of static sizes
 
 _FORMAT_WORD = re.compile(r"[a-z-]+\([^()]*\)|\S+")
 _INTEGER = re.compile(r"-?\d+")
-_MORE_OPERANDS = re.compile(r",\s*%")
+_MORE_OPERANDS = re.compile(rf",{TRIVIA}%")
 
 
 class Reading:
@@ -39,6 +40,7 @@ class Reading:
         self.entries: dict[str, Entry] = {}
         self.home: tuple[int, str, str] | None = None
         self.home_keys: dict[str, int] = {}
+        self.property_homes: dict[str, tuple[int, str, str]] = {}
         self.order: tuple[str, ...] = ()
 
     def add_group(self, group: str, count: int, type_: str = "") -> None:
@@ -166,7 +168,8 @@ def _dictionary(_: list[str], reading: Reading) -> None:
         reading.entries |= reading.cursor.entries()
 
 
-def _properties(_: list[str], reading: Reading) -> None:
+def _properties(optional: list[str], reading: Reading) -> None:
+    """`prop-dict(keys)` names the properties that may be left out, and can go nowhere else."""
     cursor = reading.cursor
     before = cursor.last
     if not cursor.accept("<"):
@@ -176,7 +179,10 @@ def _properties(_: list[str], reading: Reading) -> None:
         cursor.expect(">")
     else:
         cursor.move(before)
-        reading.entries |= cursor.entries("<")
+        entries = cursor.entries("<")
+        reading.entries |= entries
+        end = max((entry.end for entry in entries.values()), default=cursor.last - 1)
+        reading.property_homes = dict.fromkeys(optional, (end, ", " * bool(entries), ""))
 
 
 def _type(groups: list[str], reading: Reading) -> None:

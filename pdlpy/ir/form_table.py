@@ -249,13 +249,13 @@ _add("util", "optimization_barrier", "attr-dict %operands* : types(operands, res
 _add(
     "iree_codegen",
     "inner_tiled",
-    "ins ( %ins* ) outs ( %outs* ) prop-dict attr-dict : types(ins) into types(outs, result)"
-    " segments(ins, outs)",
+    "ins ( %ins* ) outs ( %outs* ) prop-dict(permutations) attr-dict"
+    " : types(ins) into types(outs, result) segments(ins, outs)",
 )
 _add(
     "iree_linalg_ext",
     "attention online_attention",
-    f"prop-dict attr-dict {_INS_OUTS} region [[ -> types(result) ]]",
+    f"prop-dict(decomposition_config) attr-dict {_INS_OUTS} region [[ -> types(result) ]]",
 )
 _DIMS = "[[ { %dims*:index } ]]"
 _add("flow", "tensor.tie_shape", f"%in attr-dict : type(in, result) {_DIMS}")

@@ -52,7 +52,15 @@ class OpForm:
 class Syntax:
     """What an op's text says. Offsets count in its template; like ops share one Syntax."""
 
-    __slots__ = ("entries", "home", "home_keys", "operand_order", "operand_types", "result_types")
+    __slots__ = (
+        "entries",
+        "home",
+        "home_keys",
+        "operand_order",
+        "operand_types",
+        "property_homes",
+        "result_types",
+    )
 
     def __init__(self) -> None:
         self.entries: dict[str, Entry] = {}
@@ -62,6 +70,7 @@ class Syntax:
         # Where new attributes go, and the text to put before and after them.
         self.home: tuple[int, str, str] | None = None
         self.home_keys: dict[str, int] = {}  # those already there, and where each starts
+        self.property_homes: dict[str, tuple[int, str, str]] = {}  # for keys that go elsewhere
 
 
 def read_syntax(template: str, form: OpForm, generic: bool, aliases: Aliases) -> Syntax | None:
@@ -97,6 +106,7 @@ def _syntax(reading: Reading, form: OpForm) -> Syntax:
         if key not in syntax.entries:
             reading.imply(key, text)
     syntax.home, syntax.home_keys = reading.home, reading.home_keys
+    syntax.property_homes = reading.property_homes
     syntax.result_types = reading.types.get(RESULT)
     for group in reading.order or reading.groups:
         members = reading.groups.get(group, ())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pdlpy import collector, files
@@ -10,6 +11,7 @@ from pdlpy.ir import writer
 from pdlpy.ir.aliases import Aliases
 from pdlpy.ir.form_table import find_form
 from pdlpy.ir.formats import OpForm, Syntax, read_syntax
+from pdlpy.ir.graph import DefUse
 from pdlpy.ir.nodes import Block, Op, walk
 from pdlpy.source import Source
 
@@ -51,7 +53,6 @@ class Module:
         self._source = source
         self._forms = dict(forms)
         self._parts: list[Part] = []
-        self._graph: MultiDiGraph[Any] | None = None
         self._edited: dict[Op, None] = {}  # written ops whose text must change
         self._next_name: int | None = None
 
@@ -70,30 +71,24 @@ class Module:
         This is the only record of a value's users, and rewrites keep it current. It is filled on
         first use, because importing networkx takes longer than annotating a large model.
         """
-        if self._graph is None:
-            with collector.paused():
-                self._graph = self._build_graph()
-        return self._graph
+        return self._def_use.graph
 
     def save(self, path: files.Path) -> None:
         """Write the text to a file, atomically."""
         files.replace_file(path, self._pieces())
 
-    def _build_graph(self) -> MultiDiGraph[Any]:
-        import networkx
-
-        graph: MultiDiGraph[Any] = networkx.MultiDiGraph()
-        ops = [(op, op._ordered_operands()) for op in self.walk()]
-        for op, _ in ops:
-            graph.add_node(op)
-            for region in op.regions:
-                for block in region.blocks:
-                    graph.add_nodes_from(block.arguments)
-        for op, operands in ops:
-            for index, value in enumerate(operands):
-                graph.add_edge(value._node, op, index)
-                value._use_count += 1
-        return graph
+    @cached_property
+    def _def_use(self) -> DefUse:
+        with collector.paused():
+            def_use = DefUse()
+            ops = list(self.walk())
+            def_use.add_nodes(ops)
+            for block in (b for op in ops for region in op.regions for b in region.blocks):
+                def_use.add_nodes(block.arguments)
+            for op in ops:
+                for index, value in enumerate(op._ordered_operands()):
+                    def_use.add_use(value, op, index)
+        return def_use
 
     def _pieces(self) -> Iterator[str]:
         return writer.pieces(self._source, self._edited)

@@ -25,15 +25,15 @@ def _fresh_name(module: Module) -> str:
 
 def insert_before(new: Op, successor: Op) -> None:
     module = new._part.module
-    graph = module.graph
+    def_use = module._def_use
     link_before(new, successor)
     _touch(new)
     for value in new._results:
         value.name = _fresh_name(module)
-    graph.add_node(new)
+    def_use.add_nodes((new,))
     for index, value in enumerate(new._operands):
-        graph.add_edge(value._node, new, index)
-        value._use_count += 1
+        def_use.add_use(value, new, index)
+    def_use.changed()
 
 
 def set_attributes(op: Op, attributes: Mapping[str, Attribute]) -> None:
@@ -41,30 +41,35 @@ def set_attributes(op: Op, attributes: Mapping[str, Attribute]) -> None:
     _touch(op)
 
 
-def set_operand(user: Op, index: int, value: Value) -> None:
-    graph = user._part.module.graph
-    if user._anchor is None and user._written_operands is None:
-        user._written_operands = tuple(user._operands)
-        _touch(user)
-    old, user._operands[index] = user._operands[index], value
-    graph.remove_edge(old._node, user, index)
-    graph.add_edge(value._node, user, index)
-    old._use_count -= 1
-    value._use_count += 1
+def replace_uses(old: Value, new: Value) -> list[Op]:
+    """Returns the ops that now use the new value."""
+    def_use = old.owner._part.module._def_use
+    users = []
+    for user, index in def_use.uses(old):
+        if user._anchor is None and user._written_operands is None:
+            user._written_operands = tuple(user._operands)
+            _touch(user)
+        user._operands[index] = new
+        def_use.remove_use(old, user, index)
+        def_use.add_use(new, user, index)
+        users.append(user)
+    def_use.changed()
+    return users
 
 
 def erase(op: Op) -> list[Value]:
     """Take out an op and all inside it. Returns the values that they used."""
-    graph = op._part.module.graph
+    def_use = op._part.module._def_use
     released = []
     for inner in list(op.walk()) if op.regions else (op,):
         inner._erased = True
         released += inner._operands
-        graph.remove_node(inner)
+        def_use.remove_node(inner)
         for region in inner.regions:
-            for block in region.blocks:
-                graph.remove_nodes_from(block.arguments)
+            for value in (value for block in region.blocks for value in block.arguments):
+                def_use.remove_node(value)
     for value in released:
         value._use_count -= 1
+    def_use.changed()
     _touch(op)
     return released

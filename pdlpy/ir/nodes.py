@@ -21,26 +21,25 @@ _UNREAD = Syntax()
 
 
 class Value:
-    """An op's result or a block's argument."""
+    """An op's result, or a block's argument, whose `definition` is None."""
 
-    __slots__ = ("_type", "_use_count", "index", "name", "owner")
+    __slots__ = ("_type", "_use_count", "definition", "index", "name", "owner")
 
     def __init__(self, name: str, owner: Op | Block, index: int) -> None:
         self.name = name
         self.owner = owner
+        self.definition = owner if isinstance(owner, Op) else None
         self.index = index
         self._type: Type | str | None = None  # text, until it is asked for
         self._use_count = 0
 
     @property
-    def definition(self) -> Op | None:
-        """The op that yields this value, or None for a block argument."""
-        return self.owner if isinstance(self.owner, Op) else None
-
-    @property
     def type(self) -> Type | None:
         """None if only opaque ops state it."""
-        if self._type is None:
+        known = self._type
+        if type(known) is Type:
+            return known
+        if known is None:
             self._find_type()
         if isinstance(self._type, str):
             try:
@@ -53,18 +52,7 @@ class Value:
     @property
     def uses(self) -> list[tuple[Op, int]]:
         """Each op that takes this value, with the index of that operand."""
-        # The adjacency dictionary itself: networkx's read-only views cost several times as much.
-        successors = self.owner._part.module.graph._succ  # type: ignore[attr-defined]
-        return [
-            (user, index)
-            for user, edges in successors.get(self._node, {}).items()
-            for index in edges
-            if user._operands[index] is self
-        ]
-
-    @property
-    def _node(self) -> Op | Value:
-        return self.definition or self
+        return self.owner._part.module._def_use.uses(self)
 
     def _find_type(self) -> None:
         if isinstance(self.owner, Op):

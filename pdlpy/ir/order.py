@@ -39,7 +39,7 @@ def is_inside(op: Op, outer: Op) -> bool:
 def dominates(value: Value, op: Op) -> bool:
     """Whether the value is defined, and visible, on every path to just before `op`."""
     definition = value.definition
-    home = value.owner.block if isinstance(value.owner, Op) else value.owner
+    home: Block = definition.block if definition else value.owner  # type: ignore[assignment]
     while op.block is not home:
         if home.region is not None and op.block.region is home.region:
             return _block_dominates(home.region, home, op.block)

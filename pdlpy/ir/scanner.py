@@ -35,7 +35,7 @@ _NEXT_OP_HERE = re.compile(rf"(?<=[\w>)\]}}\"])[ \t]++(?={_OP_START})")
 _NEXT_GENERIC_HERE = re.compile(rf'(?<=[\w>)])[ \t]++(?="{DOTTED}"\()')
 _REGION_START = re.compile(
     rf"{TRIVIA}(?:\^|{RESULTS}{TRIVIA}=|{STRING}\s*+\(|{_EXIT}(?!\s*+[=,])"
-    rf"|(?P<word>[^\W\d][\w$.]*+)(?!{TRIVIA}[=,:])(?P<alone>{TRIVIA}\}})?|(?P<empty>\}}))"
+    rf"|(?P<word>[^\W\d][\w$.]*+)(?!{TRIVIA}[=,])(?P<alone>{TRIVIA}\}})?|(?P<empty>\}}))"
 )
 _LONGEST_CACHED_LINE = 4000
 

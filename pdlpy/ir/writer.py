@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.cursor import quote, spell_key
@@ -16,32 +17,33 @@ _CHUNK = 1 << 20
 
 
 def pieces(source: Source, edited: Iterable[Op]) -> Iterator[str]:
-    edits = sorted((edit for op in edited for edit in _edits(source, op)), key=lambda e: e[:2])
+    edits = sorted([edit for op in edited for edit in _edits(source, op)])
     text, pos = source.text, 0
     for start, end, replacement in [*edits, (len(text), len(text), "")]:
         if start < pos:
             continue  # inside an op that is gone
-        for chunk in range(pos, start, _CHUNK):
-            yield text[chunk : min(start, chunk + _CHUNK)]
-        yield replacement
+        while start - pos > _CHUNK:
+            yield text[pos : pos + _CHUNK]
+            pos += _CHUNK
+        yield text[pos:start] + replacement
         pos = end
 
 
 def generic_text(
     name: str,
-    operands: Sequence[tuple[str, object]],
+    operands: Sequence[tuple[str, Any]],
     attributes: Mapping[str, Attribute],
-    results: Sequence[tuple[str, object]],
+    results: Sequence[tuple[str, Any]],
 ) -> str:
     """An op in MLIR's generic form. Each operand and result is a name and a type."""
-    assigned = ", ".join(value for value, _ in results)
-    inputs, outputs = (", ".join(str(type_) for _, type_ in side) for side in (operands, results))
+    outputs = ", ".join([type_.text for _, type_ in results])
     if len(results) != 1 or outputs.startswith("("):
         outputs = f"({outputs})"
-    return (
-        f"{assigned}{' = ' * bool(results)}{quote(name)}({', '.join(v for v, _ in operands)})"
-        f"{f' {{{entries_text(attributes)}}}' if attributes else ''} : ({inputs}) -> {outputs}"
-    )
+    assigned = f"{', '.join([value for value, _ in results])} = " if results else ""
+    used = ", ".join([value for value, _ in operands])
+    inputs = ", ".join([type_.text for _, type_ in operands])
+    entries = f" {{{entries_text(attributes)}}}" if attributes else ""
+    return f"{assigned}{quote(name)}({used}){entries} : ({inputs}) -> {outputs}"
 
 
 def entries_text(attributes: Mapping[str, Attribute]) -> str:
@@ -106,8 +108,8 @@ def _renamed_uses(text: str, op: Op) -> Iterator[Edit]:
     }
     for number, (start, end) in enumerate(op._own_spans()):
         # An isolated region's argument can have the name of an operand, as in `(%x) = (%x: T) {`.
-        blocks = op.regions[number].blocks if number < len(op.regions) else ()
-        arguments = {value.name for block in blocks if not block.label for value in block.arguments}
+        entry = op.regions[number].blocks[0] if number < len(op.regions) else None
+        arguments = {value.name for value in entry.arguments} if entry and not entry.label else ()
         for found in NAMES.finditer(text, start, end):
             name = (found[1] or "").removesuffix("#0")
             if name in names and not (name in arguments and _declares(text, found)):
@@ -137,7 +139,9 @@ def _attribute_edits(text: str, op: Op, changes: Mapping[str, Attribute]) -> Ite
     places: dict[tuple[int, str, str], dict[str, Attribute]] = {}
     for key in sorted(added):
         later = (at for other, at in syntax.home_keys.items() if other > key)
-        place = next(((at, "", ", ") for at in later), syntax.home)
+        place = syntax.property_homes.get(key) or next(
+            ((at, "", ", ") for at in later), syntax.home
+        )
         places.setdefault(place, {})[key] = added[key]
     for (at, before, after), entries in places.items():
         at = _offset(text, op, at)

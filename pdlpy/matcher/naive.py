@@ -5,14 +5,14 @@ from typing import Any
 
 from pdlpy.facts.size_facts import SizeFacts
 from pdlpy.ir.nodes import Op
-from pdlpy.matcher.evaluate import Environment, search
+from pdlpy.matcher.evaluate import FACTS, Environment, environment, search
 from pdlpy.rules.model import Rule
-from pdlpy.rules.terms import ROOT, Term, strictly
+from pdlpy.rules.terms import Term, strictly
 
 
 def matching_rules(rules: Sequence[Rule], op: Op) -> list[Rule]:
     def passes(rule: Rule) -> bool:
-        variables: Environment = {ROOT: op}
+        variables = environment(op, SizeFacts())
         return all(_value(test.term, variables) is True for test in rule.tests)
 
     return list(filter(passes, rules))
@@ -27,4 +27,4 @@ def _value(term: Term, variables: Environment) -> Any:
     if function.mode == "search":
         return search(term, variables, lambda arg: _value(arg, variables))
     values = [_value(arg, variables) for arg in term.args]
-    return strictly(function, [SizeFacts(), *values] if function.mode == "contextual" else values)
+    return strictly(function, [variables[FACTS], *values] if function.mode == "contextual" else values)

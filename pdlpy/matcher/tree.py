@@ -110,9 +110,9 @@ class Matcher:
             if matches and matches[-1].rule.name == rule.name:
                 continue
             # A search binds variables, which rules do not share.
-            env = dict(shared) if len(tests) > 1 else shared
+            env = dict(shared) if tests else shared
             try:
-                if all(evaluate(test, env) is True for test in tests):
+                if not op.opaque and all(evaluate(test, env) is True for test in tests):
                     matches.append(Match(rule, op, env))
             except NativeError as error:
                 raise error.report(rule.name, op) from error.__cause__
@@ -141,5 +141,5 @@ class Matcher:
             for asked_term, answer in sorted(shared, key=lambda pair: order[pair[0]]):
                 children = node.switches.setdefault(compiled(asked_term), {})
                 node = children.get(answer) or children.setdefault(answer, _Node())
-            node.finished.append((self._ranks[rule], rule, [_ROOT_IS_READ, *unshared]))
+            node.finished.append((self._ranks[rule], rule, unshared))
         return root

@@ -66,7 +66,8 @@ class Explanation:
             else:
                 untold.append(group)
         if untold:
-            rest = f"{plural(sum(map(len, untold)), 'more op')} in {plural(len(untold), 'rarer group')}"
+            ops = plural(sum(map(len, untold)), "more op")
+            rest = f"{ops} in {plural(len(untold), 'rarer group')}"
             starts = _some([str(group[0].location.line) for group in untold], 8)
             lines += [
                 "",
@@ -223,7 +224,8 @@ def _heading(
             for name in _roots(rule)
         ]
         where = f"on line {line} of {module.name}" if line else f"in {module.name}"
-        return f"No op {where} is one that {rules} looks for: {_some(names, 6) or 'it has no patterns'}."
+        sought = _some(names, 6) or "it has no patterns"
+        return f"No op {where} is one that {rules} looks for: {sought}."
     won = sum(story.winner is not None and pattern in (None, story.winner) for story in stories)
     return f"{rules} takes {won:,} of {plural(len(stories), 'candidate op')} in {module.name}."
 

@@ -45,7 +45,7 @@ class Outcome:
 
 
 class Recorder(Observer):
-    """`before_change` sees each op that is about to be rewritten, while it can still be examined."""
+    """`before_change` sees each op that is about to be rewritten, while it is still whole."""
 
     def __init__(self, patterns: PatternSet, only: str | None = None) -> None:
         self.outcomes: dict[Op, Outcome] = {}

@@ -10,6 +10,7 @@ from pdlpy.facts.sizes import LARGEST, Size
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.matcher.evaluate import Environment, evaluate
+from pdlpy.rules import build
 from pdlpy.rules.functions import term as make
 from pdlpy.rules.model import Rule, Test
 from pdlpy.rules.printer import Printer
@@ -63,7 +64,25 @@ class Reasons:
         return evaluate(term, self._env)
 
     def reason(self, test: Test) -> str:
-        return self._opaque(test.term) or self._plain(test.term) or self._fallback(test.term)
+        return self._part(test.term)
+
+    def _part(self, term: Term) -> str:
+        return self._opaque(term) or self._plain(term) or self._fallback(term)
+
+    def _alternatives(self, options: tuple[Term, ...]) -> str:
+        wanted: dict[Term, list[str]] = {}
+        others = []
+        for option in options:
+            if option.fn in _EQUALITIES and option.args[1].constant:
+                wanted.setdefault(option.args[0], []).append(shown(option.args[1].value))
+            else:
+                others.append(option)
+        reasons = [
+            f"{self._is(asked)}; the pattern needs {'one of ' * (len(all_) > 1)}{', '.join(all_)}"
+            for asked, all_ in wanted.items()
+        ]
+        reasons += map(self._part, others[:4])
+        return reasons[0] if len(reasons) == 1 else f"no alternative holds: ({') ('.join(reasons)})"
 
     def advice(self, test: Test) -> str | None:
         """What to change, where that can be told."""
@@ -104,7 +123,7 @@ class Reasons:
             return (
                 f"no user of {self._subject(term.args[1])} is the other op that the pattern needs"
             )
-        if term.uses_python:
+        if term.uses_python or term.variables:
             return None
         match term.fn, term.args:
             case "eq", (left, right) if left.fn == "mod" and right.constant and right.value == 0:
@@ -118,10 +137,13 @@ class Reasons:
                 return self._op_kind(found, "a contraction")
             case fn, (left, right) if fn in _EQUALITIES:
                 return self._equality(left, right)
-            case "or", options if all(o.fn in _EQUALITIES and o.args[1].constant for o in options):
-                if len({option.args[0] for option in options}) == 1:
-                    wanted = ", ".join(shown(option.args[1].value) for option in options)
-                    return f"{self._is(options[0].args[0])}; the pattern needs one of {wanted}"
+            case "or", options:
+                return self._alternatives(options)
+            case "and", parts:
+                return self._part(next(part for part in parts if self._value(part) is not True))
+            case "not", (inner,) if inner.fn == "or":
+                failing = (build.negate(one) for one in inner.args if self._value(one) is not False)
+                return self._part(next(failing))
             case "present", (found,) if found.fn == "attr":
                 return (
                     f"{self._subject(found.args[0])} has no attribute {self._value(found.args[1])}"

@@ -1,6 +1,6 @@
 """Carries out a plan that has been checked."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 from pdlpy.facts.purity import is_pure
@@ -10,17 +10,18 @@ from pdlpy.rewrite.plan import Rewriter
 
 
 class Changes(NamedTuple):
-    rewired: list[Op]  # new ops, and ops with a new operand
+    created: list[Op]
+    rewired: list[Op]  # those with a new operand
     annotated: dict[Op, list[str]]
-    recounted: list[Value]  # values that gained or lost a use
+    recounted: list[Value]  # those that gained or lost a use
     erased: list[Op]
 
 
-def commit(plan: Rewriter, matched: Iterable[Op]) -> Changes:
-    changes = Changes([], {}, [], [])
+def commit(plan: Rewriter, matched: Collection[Op]) -> Changes:
+    """Those of `matched` that this leaves unused are erased too, if they are pure."""
+    changes = Changes(list(plan._created), [], {}, [], [])
     for op in plan._created:
         mutation.insert_before(op, plan.root)
-        changes.rewired.append(op)
         changes.recounted.extend(op._operands)
     for op, attributes in plan._annotated.items():
         if new := {key: one for key, one in attributes.items() if op._attribute(key) != one}:
@@ -28,27 +29,24 @@ def commit(plan: Rewriter, matched: Iterable[Op]) -> Changes:
             changes.annotated[op] = list(new)
     for op, values in plan._replaced.items():
         for old, value in zip(op._results, values):
-            for user, index in old.uses:
-                mutation.set_operand(user, index, value)
-                changes.rewired.append(user)
+            changes.rewired.extend(mutation.replace_uses(old, value))
         changes.recounted.extend(values)
-    released = _erase(plan._erased, changes)
-    if released:
-        leftovers = set(matched)
-        while unused := [op for op in released if op in leftovers and _is_dead(op)]:
-            released = _erase(unused, changes)
+    unused: Collection[Op] = plan._erased
+    while unused:
+        released = _erase(unused, changes)
+        unused = [op for op in matched if not released.isdisjoint(op._results) and _is_dead(op)]
     return changes
 
 
-def _erase(ops: Iterable[Op], changes: Changes) -> list[Op]:
-    """Returns the ops that lost a user."""
+def _erase(ops: Collection[Op], changes: Changes) -> set[Value]:
+    """Returns the values that lost a use."""
     released: list[Value] = []
     for op in ops:
         if not op._erased:
             released += mutation.erase(op)
             changes.erased.append(op)
     changes.recounted.extend(released)
-    return [value.owner for value in released if isinstance(value.owner, Op)]
+    return set(released)
 
 
 def _is_dead(op: Op) -> bool:

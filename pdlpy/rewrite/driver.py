@@ -73,7 +73,7 @@ class _Run:
             self.consider(ops)
             while self.queue:
                 turn = heappop(self.queue)[2]
-                if self.turns.get(turn.op) is not turn:
+                if self.turns.get(turn.op) is not turn or turn.op._erased:
                     continue
                 del self.turns[turn.op]
                 if chosen := self.choose(turn):
@@ -96,19 +96,20 @@ class _Run:
         for op in ops:
             if matches := self.matches(op):
                 self.enqueue(op, matches[0].rule.priority, matches)
+            else:
+                self.turns.pop(op, None)
             if self.refused:
                 self.refused.pop(op, None)
 
     def enqueue(self, op: Op, priority: int, matches: list[Match]) -> None:
-        searched = any(test.term.variables for one in matches for test in one.rule.tests)
-        rules = None if searched else [one.rule for one in matches]
+        rules = None if self.reach.searches else [one.rule for one in matches]
         turn = self.turns[op] = _Turn(op, priority, rules, self.epoch)
         heappush(self.queue, (-priority, -op._start, turn))
 
     def choose(self, turn: _Turn) -> tuple[Match, Rewriter, list[Match]] | None:
         """The best match at this op whose plan is safe, if it is that match's turn."""
         op = turn.op
-        if turn.rules is None or turn.epoch != self.epoch:
+        if turn.rules is None or (turn.epoch != self.epoch and self.reach.far_sighted):
             matches = self.matches(op)
         else:
             env = environment(op, self.facts)
@@ -130,11 +131,14 @@ class _Run:
 
     def carry_out(self, match: Match, plan: Rewriter, matches: list[Match]) -> None:
         rule, op = match.rule, match.op
-        rivals = [one.rule.name for one in matches if one.rule.priority == rule.priority]
-        if len(rivals) > 1:
-            self.ties.append(Tie(tuple(rivals), op))
+        if len(matches) > 1:
+            rivals = [one.rule.name for one in matches if one.rule.priority == rule.priority]
+            if len(rivals) > 1:
+                self.ties.append(Tie(tuple(rivals), op))
         self.observer.taking(match, matches)
-        matched = [evaluate(one, match.env) for one in rule.ops] if plan._erased else []
+        matched = [evaluate(one, match.env) for one in rule.ops[1:]] if plan._erased else []
+        if op not in plan._erased:
+            matched.append(op)
         changes = commit(plan, matched)
         self.applied.append(Application(rule.name, op))
         self.created += len(plan._created)
@@ -146,14 +150,14 @@ class _Run:
 
     def follow_up(self, root: Op, changes: Changes) -> None:
         seen = [op for op, keys in changes.annotated.items() if self.reach.sees(op, keys, root)]
-        if not (seen or changes.rewired or changes.erased):
+        if not (seen or changes.created or changes.erased):
             return
         self.epoch += 1
-        changed = [*seen, *changes.rewired, root]
-        for op in (*changed, *changes.erased):
-            for value in op._results:
-                self.facts.forget(value)
-        self.consider(self.reach.affected(changed, changes))
+        if self.reach.far_sighted:
+            for op in (*seen, *changes.rewired, *changes.erased):
+                for value in op._results:
+                    self.facts.forget(value)
+        self.consider(self.reach.affected([*seen, root], changes))
 
     def result(self, stop_reason: str, *pending: str) -> Result:
         recent = self.applied[-min(_CYCLE_WINDOW, len(self.applied) // 2 + 1) :] if pending else []

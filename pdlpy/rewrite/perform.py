@@ -6,14 +6,13 @@ from typing import Any
 from pdlpy import limits
 from pdlpy.ir.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.matcher.evaluate import REWRITER, evaluate
+from pdlpy.matcher.evaluate import REWRITER, compiled, evaluate
 from pdlpy.matcher.tree import Match
 from pdlpy.rewrite.plan import RefusedError, Rewriter
 from pdlpy.rules import model
 from pdlpy.rules.natives import NativeError
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.terms import Term, Unproved
-from pdlpy.rules.value_functions import spliced
 from pdlpy.source import shorten
 
 
@@ -42,14 +41,14 @@ class _Performance:
         for action in actions:
             match action:
                 case model.Create():
-                    types = None if action.types is None else spliced(map(value, action.types))
-                    operands = spliced(map(value, action.operands))
+                    types = None if action.types is None else self._spliced(action.types)
+                    operands = self._spliced(action.operands)
                     attributes = self._attributes(action.attributes)
                     env[action.variable] = plan.create(
                         value(action.name), operands, types, attributes
                     )
                 case model.Replace():
-                    plan.replace(value(action.op), spliced(map(value, action.values)))
+                    plan.replace(value(action.op), self._spliced(action.values))
                 case model.Erase():
                     plan.erase(value(action.op))
                 case model.Annotate():
@@ -64,6 +63,13 @@ class _Performance:
                         self._count_step()
                         self.run(action.body)
 
+    def _spliced(self, terms: Sequence[Term]) -> list[Any]:
+        items: list[Any] = []
+        for term in terms:
+            value = self._value(term)
+            items += value if type(value) is tuple else (value,)
+        return items
+
     def _count_step(self) -> None:
         self._steps += 1
         if self._steps > limits.LOOP_STEPS:
@@ -73,7 +79,7 @@ class _Performance:
         return {self._value(key): self._value(value) for key, value in entries}
 
     def _value(self, term: Term) -> Any:
-        value = evaluate(term, self._env)
+        value = (term.code or compiled(term))(self._env)
         if value is not None and type(value) is not Unproved:
             return value
         shown = shorten(Printer(self._rule.bindings).text(term))

@@ -13,6 +13,7 @@ from pdlpy.rules.terms import ROOT, Term, subterms
 _FAR_SIGHTED = {"python", "some_user", "uses", "op_uses", "parent", "enclosing", "inherited"}
 _FROM_FACTS = {"size", "operand_size", "layout", "cast", "loop_count", "loop_dim"}
 _FACT_KEYS = {"value", "indexing_maps", "iterator_types", "cast", "assumptions", "map"}
+_VALUES = ("value", "[value]")
 _FEW_USES = 8  # a value with more is left to the last sweep, which keeps each change cheap
 
 
@@ -21,6 +22,7 @@ class Reach:
         terms = list(subterms(test.term for rule in rules for test in rule.tests))
         used = {one.fn for one in terms}
         self.counts_uses = bool(used & {"python", "some_user", "uses", "op_uses"})
+        self.searches = "some_user" in used
         self.far_sighted = bool(used & (_FAR_SIGHTED | _FROM_FACTS))
         hops: dict[Term, int] = {}
         for one in terms:
@@ -31,6 +33,13 @@ class Reach:
         self._any_key = "python" in used or not all(key.constant for key in keys)
         self._keys = {str(key.value).rpartition(":")[2] for key in keys}
         self._keys |= _FACT_KEYS if used & _FROM_FACTS else set()
+        # A replacement has the type of what it replaces, so rules that ask only for types cannot
+        # tell that an operand has changed.
+        self._sees_operands = any(
+            one.fn not in ("type", "types", "present", "count") and argument.sort in _VALUES
+            for one in terms
+            for argument in one.args
+        ) or bool(used & _FROM_FACTS)
         self._inner_names = _inner_names(rules)
 
     def sees(self, op: Op, keys: Iterable[str], root: Op) -> bool:
@@ -38,6 +47,9 @@ class Reach:
         return op is not root or self._any_key or not self._keys.isdisjoint(keys)
 
     def affected(self, changed: list[Op], changes: Changes) -> Iterable[Op]:
+        changed = changed + changes.created
+        if self._sees_operands or self.far_sighted:
+            changed += changes.rewired
         if self.counts_uses:
             for value in changes.recounted:
                 changed += _neighbours(value)

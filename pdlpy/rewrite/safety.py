@@ -40,7 +40,10 @@ def _named(op: Op) -> str:
 
 
 def _goes(plan: Rewriter, op: Op) -> bool:
-    return op in plan._erased or any(o.regions and is_inside(op, o) for o in plan._erased)
+    for erased in plan._erased:
+        if op is erased or (erased.regions and is_inside(op, erased)):
+            return True
+    return False
 
 
 def _check_editable(plan: Rewriter, op: Op) -> None:
@@ -91,8 +94,7 @@ def _check_available(plan: Rewriter, value: Value, place: Op, user: str) -> None
     definition = value.definition
     if definition in plan._created:
         # New ops will stand right before the root, so they are defined wherever it is.
-        stand_in = Value("", plan.root, 0)
-        if not ((is_inside(place, plan.root) and place is plan.root) or dominates(stand_in, place)):
+        if place is not plan.root and not dominates(Value("", plan.root, 0), place):
             raise RefusedError(f"{user} comes before the new {definition.name} that it would use")
         return
     holder = definition or value.owner.parent

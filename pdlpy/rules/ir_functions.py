@@ -40,7 +40,7 @@ def operand_group(op: Op, index: Number) -> Any:
 
 
 def use_count(value: Value) -> int:
-    _ = value.owner._part.module.graph  # uses are counted as the graph is filled
+    _ = value.owner._part.module._def_use  # uses are counted as the graph is filled
     return value._use_count
 
 

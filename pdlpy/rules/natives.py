@@ -37,8 +37,9 @@ class Natives(NamedTuple):
             raise PdlError(f"cannot read the signature of the function {name}: {error}") from None
         parameters = tuple(
             _sort(name, item.annotation, "any") + "..." * (item.kind is item.VAR_POSITIONAL)
-            for item in list(signature.parameters.values())[rewrites:]
+            for position, item in enumerate(signature.parameters.values())
             if item.kind not in (item.KEYWORD_ONLY, item.VAR_KEYWORD)
+            and (position >= rewrites or item.kind is item.VAR_POSITIONAL)
         )
         result = _sort(name, signature.return_annotation, "any" if rewrites else "bool")
         mode = "rewrite" if rewrites else "strict"

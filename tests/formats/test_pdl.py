@@ -9,14 +9,13 @@ import pytest
 import pdlpy
 from tests.formats.judge import ALIASES, by_mlir, function, graphs, mlir_opt
 from tests.formats.pdl_cases import CASES, NATIVES
-from tests.support import rewrite, run
+from tests.support import MLIR_HEADERS, rewrite, run
 
 pytestmark = pytest.mark.llvm
 
 HERE = Path(__file__).parent
 # The language has no way to say of what kinds the items of a mixed tuple are.
 NOT_CONVERTIBLE = {"native_rewrite_with_two_results"}
-ODS = Path(os.environ.get("MLIR_INCLUDE_DIR", "/usr/lib/llvm-22/include"))
 
 
 def outputs(spellings, ir, convertible=True):
@@ -64,7 +63,6 @@ def test_a_second_use_of_types_or_of_a_result_is_compared_though_mlir_skips_it(n
     assert outputs([ALIASES + rules], ir) == [ir]
 
 
-@pytest.mark.xfail(reason="the reader takes `{ pdl.pattern :` for a dictionary", strict=False)
 def test_an_unnamed_pattern_first_in_a_module():
     (printed,) = mlir_opt([ALIASES + CASES["types"][0].replace("@types", "")])
     assert pdlpy.parse_patterns(printed).names == ("pattern_1",)
@@ -91,7 +89,6 @@ def test_pdll():
     check_pdll("plain")
 
 
+@pytest.mark.mlir_headers
 def test_pdll_with_op_definitions():
-    if not (ODS / "mlir/IR/OpBase.td").exists():
-        pytest.skip("needs MLIR's .td files; on Debian: apt-get install libmlir-22-dev")
-    check_pdll("with_ods", "-I", ODS)
+    check_pdll("with_ods", "-I", MLIR_HEADERS)
