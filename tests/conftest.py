@@ -32,7 +32,11 @@ def pytest_configure(config):
 
 def pytest_runtest_setup(item):
     for marker, (programs, install) in TOOLS.items():
-        missing = [program for program in programs if not (shutil.which(program) or os.path.exists(program))]
+        missing = [
+            program
+            for program in programs
+            if not (shutil.which(program) or os.path.exists(program))
+        ]
         if missing and item.get_closest_marker(marker):
             # CI installs every tool, so there a missing one is a failure.
             stop = pytest.fail if os.environ.get("CI") else pytest.skip

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -42,11 +42,14 @@ class Amount(NamedTuple):
 Facts = dict[tuple[Any, ...], Any]  # from (function, *arguments) to its result, or None if absent
 
 
-def find_example(query: Query) -> Facts | None:
-    """The facts of some IR that fits the query, as near to every wish as it allows."""
+def find_example(query: Query, wanted: Sequence[Term]) -> Facts | None:
+    """The facts of some IR that fits the query, as near to every wish as it allows.
+
+    `wanted` holds the tests that it is to pass.
+    """
     for name in _DTYPES:
         query.add_constant(parse_type(name), "type")
-    for layout in _usual_layouts(query):
+    for layout in _usual_layouts(wanted):
         query.add_constant(layout, "layout")
     query.complete()
     for value in [one for one in query.terms if one.fn == "operand" or one.fn == "result"]:
@@ -62,18 +65,22 @@ def find_example(query: Query) -> Facts | None:
     return _read_facts(query)
 
 
-def _usual_layouts(query: Query) -> Iterator[Layout]:
+def _usual_layouts(wanted: Sequence[Term]) -> Iterator[Layout]:
     """For rules that ask for a contraction, or for so many loops, but for no layout."""
     yield parse_layout("mk,kn->mn")
-    counts = {role: [int(role != "batch")] for role in ROLES}
-    for one in query.terms:
-        if one.fn == "eq" and one.args[0].fn == "loop_count" and one.args[1].value in range(5):
-            counts.get(one.args[0].args[1].value, []).append(one.args[1].value)
-    for row in range(1, max(map(len, counts.values()))):
+    given = {
+        test.args[0].args[1].value: test.args[1].value
+        for test in wanted
+        if test.fn == "eq" and test.args[0].fn == "loop_count" and test.args[1].value in range(5)
+    }
+    usual = {role: given.get(role, int(role != "batch")) for role in ROLES}
+    varied = [usual | {role: usual[role] + 1} for role in ROLES if role not in given]
+    for counts in [usual, *varied] if given else ():
         pools = zip(counts.values(), ("abcd", "efgh", "ijlo", "pqrs"))
-        b, m, n, k = (pool[: listed[min(row, len(listed) - 1)]] for listed, pool in pools)
-        if k and row < 8:
+        b, m, n, k = (pool[:count] for count, pool in pools)
+        if k:
             yield parse_layout(f"{b}{m}{k},{b}{n}{k}->{b}{m}{n}")
+            yield parse_layout(f"{b}{k}{m},{b}{k}{n}->{b}{m}{n}")
 
 
 def _wishes(query: Query) -> Iterator[tuple[int, str]]:

@@ -18,6 +18,7 @@ class Number(NamedTuple):
     natural: bool = False  # known not to be negative, which keeps products simple
     identity: str | None = None
     has_identity: str = FALSE
+    factored: bool = False  # `stepped` holds even if it is exact, which avoids a nonlinear `mod`
 
     @property
     def exact(self) -> str:
@@ -27,7 +28,12 @@ class Number(NamedTuple):
         if divisor == 1:
             return TRUE
         divides = eq(f"(mod {self.low} {divisor})", 0)
-        formula = divides if self.exact == TRUE else ite(self.exact, divides, self.stepped(divisor))
+        if self.factored:
+            formula = self.stepped(divisor)
+        else:
+            formula = (
+                divides if self.exact == TRUE else ite(self.exact, divides, self.stepped(divisor))
+            )
         if len(formula) > _LONGEST_FORMULA:
             raise UndecidedError("a product is too large to reason about")
         return formula
@@ -90,7 +96,7 @@ def multiply(a: Number, b: Number) -> Number:
 
     w, x, y, z = (f"(* {p} {q})" for p in (a.low, a.high) for q in (b.low, b.high))
     if a.natural and b.natural:
-        return Number(w, z, stepped, natural=True)
+        return Number(w, z, stepped, natural=True, factored=True)
     return Number(_least(_least(w, x), _least(y, z)), _most(_most(w, x), _most(y, z)), stepped)
 
 
@@ -101,6 +107,8 @@ def divide(a: Number, divisor: str, multiple_of_product: Callable[[int], str]) -
 
 def remainder(a: Number, divisor: str, divisible: str) -> Number:
     known = f"(mod {a.low} {divisor})"
+    if a.factored and divisor.isdigit():
+        known = ite(divisible, "0", _most(known, "1"))
     high = ite(a.exact, known, ite(divisible, "0", f"(- {divisor} 1)"))
     return Number(ite(a.exact, known, "0"), high, lambda _: FALSE, natural=True)
 

@@ -27,6 +27,7 @@ _FULLY_MODELLED = {
     *("result_index", "type", "dtype", "rank", "container", "dim", "size", "operand_size"),
     *("layout", "attr", "int", "is_number", "present", "or_else", "if", "and", "or", "not"),
     *("same", "eq", "le", "lt", "add", "sub", "mul", "div", "mod", "min", "max", "exact"),
+    *("loop_count", "loop_dim"),
 }
 
 
@@ -135,7 +136,8 @@ class Proofs:
 
     def witness(self, together: Sequence[Pattern], without: Sequence[Pattern]) -> str:
         """A module on whose root the matcher finds all of `together` and none of `without`."""
-        facts = find_example(self._query(together, without, Pattern.may_match))
+        wanted = [test.term for one in together for test in one.rules[0].tests]
+        facts = find_example(self._query(together, without, Pattern.may_match), wanted)
         matcher = Matcher([rule for one in (*together, *without) for rule in one.rules])
         for apart in (False, True) if facts else ():
             try:
@@ -145,8 +147,8 @@ class Proofs:
                 names = [match.rule.name for match in matcher.matches(root, SizeFacts())]
             except (MalformedError, PdlError):
                 continue
-            wanted = all(one.name in names for one in together)
-            if wanted and not any(one.name in names for one in without):
+            all_match = all(one.name in names for one in together)
+            if all_match and not any(one.name in names for one in without):
                 return text
         raise UndecidedError("no example that the matcher confirms could be built")
 

@@ -1,12 +1,12 @@
-"""The words of an op's format string, each compiled to a step that reads its part of the text."""
+"""The steps that an op's format is made of, each of which reads one part of its text."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import partial
 
 from pdlpy.ir.aliases import Aliases
+from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.cursor import (
     QUOTED,
     SYMBOL,
@@ -14,7 +14,6 @@ from pdlpy.ir.cursor import (
     WORD,
     Cursor,
     Entry,
-    LimitError,
     MalformedError,
     quote,
 )
@@ -24,7 +23,6 @@ REGION_MARK = "\x01"
 RESULT = "result"
 DYNAMIC = -(1 << 63)  # how MLIR marks an operand in a list of static sizes
 
-_FORMAT_WORD = re.compile(r"[a-z-]+\([^()]*\)|\S+")
 _INTEGER = re.compile(r"-?\d+")
 _MORE_OPERANDS = re.compile(rf",{TRIVIA}%")
 
@@ -57,6 +55,11 @@ class Reading:
             raise MalformedError("its type does not list one type for each operand")
         self.types[group] = types
 
+    def attribute(self, key: str) -> Attribute:
+        if key not in self.entries:
+            raise MalformedError(f"'{key}' is missing")
+        return self.aliases.attribute(self.entries[key].text)
+
     def imply(self, key: str, text: str) -> None:
         self.entries[key] = Entry(text, -1, -1)
 
@@ -64,50 +67,7 @@ class Reading:
 Step = Callable[[Reading], None]
 
 
-def compile_format(format_: str) -> list[Step]:
-    nested: list[list[Step]] = [[]]
-    for word in _FORMAT_WORD.findall(format_):
-        if word == "[[":
-            nested.append([])
-        elif word == "]]" and len(nested) > 1:
-            steps = nested.pop()
-            nested[-1].append(partial(_optional, steps))
-        else:
-            nested[-1].append(_step(word))
-    if len(nested) > 1:
-        raise MalformedError("'[[' is never closed")
-    return nested[0]
-
-
-def _step(word: str) -> Step:
-    name, _, detail = word[1:].partition(":")
-    if word[0] == "%" and name:
-        return partial(_operands, name.rstrip("*"), name.endswith("*"), detail)
-    if word[0] == "$" and name:
-        return partial(_attribute, name, detail)
-    name, bracket, listed = word.removesuffix(")").partition("(")
-    if name in _DIRECTIVES:
-        arguments = [part.strip() for part in listed.split(",") if part.strip()]
-        return partial(_DIRECTIVES[name], arguments)
-    if name and bracket:
-        raise MalformedError(f"'{name}' is not a directive; put spaces around literal brackets")
-    return lambda reading: reading.cursor.expect(word)
-
-
-def _optional(steps: list[Step], reading: Reading) -> None:
-    cursor = reading.cursor
-    before = cursor.last, dict(reading.groups), dict(reading.types), dict(reading.entries)
-    try:
-        for step in steps:
-            step(reading)
-    except LimitError:
-        raise
-    except MalformedError:
-        last, reading.groups, reading.types, reading.entries = before
-        cursor.move(last)
-
-
-def _operands(group: str, variadic: bool, type_: str, reading: Reading) -> None:
+def read_operands(group: str, variadic: bool, type_: str, reading: Reading) -> None:
     count = int(reading.cursor.accept("%"))
     if not (count or variadic):
         raise reading.cursor.fail("an operand")
@@ -116,7 +76,7 @@ def _operands(group: str, variadic: bool, type_: str, reading: Reading) -> None:
     reading.add_group(group, count, type_)
 
 
-def _attribute(key: str, spelling: str, reading: Reading) -> None:
+def read_attribute(key: str, spelling: str, reading: Reading) -> None:
     cursor = reading.cursor
     if not spelling or (spelling[0] == "#" and cursor.at("#")):
         text = cursor.attribute()
@@ -218,15 +178,17 @@ def _implied_type(arguments: list[str], reading: Reading) -> None:
     """`implied(group, source[, element])`: from a type, `$attribute` or `%group`."""
     group, source, *element = arguments
     if source[0] == "$":
-        typed = reading.aliases.attribute(reading.entries[source[1:]].text).type
+        typed = reading.attribute(source[1:]).type
         if typed is None:
             raise MalformedError(f"'{source[1:]}' has no type")
         source = typed.text
     elif source[0] == "%":
+        if not reading.types.get(source[1:]):
+            raise MalformedError(f"{source} has no type")
         known = reading.aliases.type(reading.types[source[1:]][0])
         source = known.text
         if element:
-            source = known.dtype.text if element == ["dtype"] else with_element(known, *element)
+            source = known.dtype.text if element == ["dtype"] else with_element(known, element[0])
     reading.set_types(group, [source] * reading.count(group))
 
 
@@ -262,7 +224,8 @@ def _tensors(groups: list[str], reading: Reading) -> None:
 
 def _spread(keys: list[str], reading: Reading) -> None:
     """`spread(attribute)`: that attribute is a dictionary of the op's own attributes."""
-    dictionary = reading.aliases.attribute(reading.entries.pop(keys[0]).text)
+    dictionary = reading.attribute(keys[0])
+    del reading.entries[keys[0]]
     if dictionary.kind != "dictionary":
         raise reading.cursor.fail("a dictionary")
     for key, value in dictionary.value.items():
@@ -340,7 +303,7 @@ def read_generic(reading: Reading) -> None:
     _functional_type([], reading)
 
 
-_DIRECTIVES: dict[str, Callable[[list[str], Reading], None]] = {
+DIRECTIVES: dict[str, Callable[[list[str], Reading], None]] = {
     "attr-dict": _attribute_dictionary,
     "extra-dict": _dictionary,
     "prop-dict": _properties,

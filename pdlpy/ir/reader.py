@@ -28,6 +28,7 @@ _NEXT = re.compile(
       | (?P<other>) )""",
     re.VERBOSE,
 )
+_MORE = re.compile(rf"{TRIVIA}(?=[^}}])")
 _RESULT = re.compile(rf"{COMMENT}|(%[\w$.-]+)(?:\s*:\s*(\d+))?")
 _PLAIN_ARGUMENTS = re.compile(r"(?:\((?:[^()\"/]++|\([^()\"/]*+\))*+\))?\s*+:")
 _PART_MARK = re.compile(r"(?:^|(?<=[\r\ufeff]))[ \t]*// -----(?:[ \t]*(?:\r|$)|//)", re.MULTILINE)
@@ -50,13 +51,26 @@ def read_module(source: Source, forms: Mapping[str, OpForm]) -> Module:
 class _Header:
     """An op whose text has not ended yet, with the names met since its last region."""
 
-    __slots__ = ("brackets", "has_arrow", "names", "op", "results", "roles", "unfinished")
+    __slots__ = (
+        "brackets",
+        "carried",
+        "has_arrow",
+        "names",
+        "op",
+        "regions",
+        "results",
+        "roles",
+        "unfinished",
+    )
 
     def __init__(self, op: Op, results: str | None) -> None:
         self.op = op
         self.results = results
         self.names: list[str] = []
-        self.roles = self.brackets = ""
+        self.roles: list[str] = []
+        self.regions: list[Region] = []
+        self.carried: list[str] = []
+        self.brackets = ""
         self.unfinished = self.has_arrow = False
 
 
@@ -75,15 +89,19 @@ class _Reader:
     def read(self) -> None:
         text, pos = self.text, self.source.start
         while True:
+            header = self.header
+            if header and header.unfinished and (more := _MORE.match(text, pos)):
+                pos = self.scan(header, more.end())
+                continue
             found = _NEXT.match(text, pos)
             assert found is not None
             kind, start = found.lastgroup, found.start("start")
             name = self.op_name(found) if kind in ("dotted", "generic", "bare") else None
-            if header := self.header:
+            if header:
                 starts_something = name or kind not in ("bare", "other")
                 if kind == "alias" and self.enclosing:
                     starts_something = False
-                if not starts_something or (header.unfinished and kind not in ("close", "end")):
+                if not starts_something:
                     pos = self.scan(header, start)
                     continue
                 self.finish(header)
@@ -168,11 +186,13 @@ class _Reader:
     def finish(self, header: _Header) -> None:
         op, names, results = header.op, header.names, header.results
         self.header = None
+        if header.regions:
+            op.regions = tuple(header.regions)
         if header.unfinished or (op._generic and not header.has_arrow):
             raise self.source.error(op._end, f"this {op.name} is incomplete; is the file cut off?")
         if names:
-            if scanner.TIED in header.roles:
-                names = self.without_tied(names, header.roles)
+            if scanner.TIED in header.roles or scanner.DEFINITION in header.roles:
+                names = self.operands_among(names, header.roles)
             if results or not op.name.endswith(_DECLARATIONS):
                 self.scopes.use(op, names)
         if results is None:
@@ -184,13 +204,14 @@ class _Reader:
             op._results = (value,)
             self.scopes.define(results, value, op._start)
 
-    def without_tied(self, names: list[str], roles: str) -> list[str]:
-        """`-> %0` ties a result to an operand; it is not a second use."""
+    def operands_among(self, names: list[str], roles: list[str]) -> list[str]:
+        """`-> %0` ties a result and is no second use. `%i = ...` can head an empty body."""
         operands = {name for name, role in zip(names, roles) if role != scanner.TIED}
         return [
             name
             for name, role in zip(names, roles)
-            if role != scanner.TIED or (name not in operands and self.scopes.lookup(name))
+            if role not in (scanner.TIED, scanner.DEFINITION)
+            or (self.scopes.lookup(name) and (role != scanner.TIED or name not in operands))
         ]
 
     def define_results(self, op: Op, text: str) -> None:
@@ -216,10 +237,12 @@ class _Reader:
         isolated = op._part.form(op.name)._isolated
         arguments = self.split_header(header, brace, isolated)
         region = Region(op, brace)
-        self.block = Block(op._part, region, op.regions[-1]._end if op.regions else op._body)
+        self.block = Block(
+            op._part, region, header.regions[-1]._end if header.regions else op._body
+        )
         self.block._header_end = brace
         region.blocks.append(self.block)
-        op.regions += (region,)
+        header.regions.append(region)
         self.enclosing.append((header, self.dialect))
         self.header, self.dialect = None, default_dialect(op.name) or self.dialect
         self.scopes.open(isolated)
@@ -228,15 +251,15 @@ class _Reader:
     def split_header(self, header: _Header, brace: int, isolated: bool) -> list[str]:
         """Use the names before a region that are operands, and return its arguments."""
         op, names, roles = header.op, header.names, header.roles
-        header.names, header.roles = [], ""
+        header.names, header.roles = [], []
         if op.name.endswith(_DECLARATIONS) and not op._generic:
             return list(dict.fromkeys(names))
         if op._generic or _LABEL_FIRST.match(self.text, brace + 1):
-            self.scopes.use(op, self.without_tied(names, roles))
+            self.scopes.use(op, self.operands_among(names, roles))
             return []
         arguments: dict[str, None] = {}
         uses: list[str] = []
-        use_roles = ""
+        use_roles: list[str] = []
         for name, role in zip(names, roles):
             declared = role == scanner.DEFINITION or (role == scanner.TYPED and isolated)
             enclosed = role in (scanner.TYPED, scanner.ENCLOSED)
@@ -245,8 +268,11 @@ class _Reader:
             elif self.scopes.lookup(name) or name not in arguments:
                 uses.append(name)
                 use_roles += role
-        self.scopes.use(op, self.without_tied(uses, use_roles))
-        return list(arguments)
+        self.scopes.use(op, self.operands_among(uses, use_roles))
+        if scanner.DEFINITION in roles:
+            header.carried = list(arguments)
+        # In `while(%i = %n) cond {...} do {...}`, both regions have the argument.
+        return list(arguments) if names else header.carried
 
     def define_arguments(self, names: list[str]) -> None:
         block = self.block

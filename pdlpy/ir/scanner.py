@@ -28,11 +28,14 @@ _LINE_END = re.compile(r"[\r\n]|\Z")
 _FOLLOWER = re.compile(r"\s*+(=(?![>=])|:|as\b|)")
 _BINDS_LIST = re.compile(r"\s*+(?:in\b|=\s*+\()")
 _OP_START = (
-    rf"{RESULTS}{TRIVIA}={TRIVIA}(?:{DOTTED}|{STRING}\s*+\(|(?:call|constant|pdl)\b)"
-    rf"|{DOTTED}(?!\s*+[=,])|return\b|\^[\w$.-]++\s*+(?::|\([^()\r\n]*+\)\s*+:(?!\s*+\())"
+    rf"{RESULTS}{TRIVIA}={TRIVIA}(?:{DOTTED}|{STRING}\s*+\(|(?:call|constant)\b)"
+    rf"|(?:return\b|(?={DOTTED}){_EXIT})(?!\s*+[=,])"
+    rf"|\^[\w$.-]++\s*+(?::|\([^()\r\n]*+\)\s*+:(?!\s*+\())"
 )
-_NEXT_OP_HERE = re.compile(rf"(?<=[\w>)\]}}\"])[ \t]++(?={_OP_START})")
-_NEXT_GENERIC_HERE = re.compile(rf'(?<=[\w>)])[ \t]++(?="{DOTTED}"\()')
+_AFTER_TOKEN = r'(?<=[\w>)\]}"])[ \t]++'
+_NEXT_OP_HERE = re.compile(rf"{_AFTER_TOKEN}(?={_OP_START})")
+# Before its types, an op's own syntax can hold the name of another: `applies stablehlo.add`.
+_NEXT_OP_AFTER_TYPES = re.compile(rf'{_AFTER_TOKEN}(?={DOTTED}(?!\s*+[=,])|"{DOTTED}"\(|call\s++@)')
 _REGION_START = re.compile(
     rf"{TRIVIA}(?:\^|{RESULTS}{TRIVIA}=|{STRING}\s*+\(|{_EXIT}(?!\s*+[=,])"
     rf"|(?P<word>[^\W\d][\w$.]*+)(?!{TRIVIA}[=,])(?P<alone>{TRIVIA}\}})?|(?P<empty>\}}))"
@@ -86,7 +89,7 @@ class Scanner:
             found = _TOKEN.search(text, pos)
             at = found.start() if found else len(text)
             if not brackets and not data:
-                split = self._next_op(pos, at, has_arrow and after_colon)
+                split = self._next_op(pos, at, after_colon or text[start - 1] == "}")
                 if split is not None:
                     stop, at = OP_END, split
                     break
@@ -161,12 +164,12 @@ class Scanner:
         ends_line = self.text.startswith(("\n", "\r", "}"), pos)
         return ends_line or self.opens_region(pos - 1)
 
-    def _next_op(self, pos: int, token: int, after_signature: bool) -> int | None:
+    def _next_op(self, pos: int, token: int, after_types: bool) -> int | None:
         """Where this op ends, if another starts on the same line by the next token."""
         space = self.text.find(" ", pos, token)
         while space >= 0:
             if _NEXT_OP_HERE.match(self.text, space) or (
-                after_signature and _NEXT_GENERIC_HERE.match(self.text, space)
+                after_types and _NEXT_OP_AFTER_TYPES.match(self.text, space)
             ):
                 return space
             space = self.text.find(" ", space + 1, token)

@@ -55,13 +55,18 @@ class PatternFile:
     def __init__(self, items: Sequence[Node], given: Mapping[str, str], natives: Natives) -> None:
         self.parameters: list[Parameter] = []
         self._patterns: dict[str, list[Rule]] = {}
+        self._instances: list[tuple[Node, Scope]] = []  # counted before any is compiled
         self._family_steps = 0
         self._expressions = Expressions()
         scope = Scope(Loading(natives))
+        sources = {node.location.source for node in items}
+        scope.loading.steps_left += sum(len(source.text) for source in sources)
         for node in items:
             if node.kind == "param":
                 self._parameter(node, given, scope)
         self._items([node for node in items if node.kind != "param"], scope)
+        for node, inner in self._instances:
+            self._pattern(node, inner)
         self.rules = [rule for rules in self._patterns.values() for rule in rules]
         for rule in self.rules:
             for name in rule.shadowed_by:
@@ -104,10 +109,15 @@ class PatternFile:
                 case "def" | "constraint":
                     check_names(node, scope)
                 case "pattern":
-                    self._pattern(node, scope)
+                    self._instances.append((node, scope))
+                    if len(self._instances) > limits.PATTERNS:
+                        raise node.error(
+                            f"this goes past the limit of {limits.PATTERNS:,} patterns"
+                        )
                 case "family":
                     for row in self._expressions.rows(parts[1], scope):
                         self._count_step(node)
+                        scope.loading.steps_left += limits.EXPANSION_PER_ROW
                         inner = scope.inner()
                         inner.bind_row(parts[0], row)
                         self._items(parts[2].children, inner)
@@ -133,8 +143,6 @@ class PatternFile:
                 "put ${...} in its name" if first == node.location else f"the first is at {first}"
             )
             raise node.error(f"duplicate pattern '{name}'; {cure}")
-        if len(self._patterns) >= limits.PATTERNS:
-            raise node.error(f"there are more than the limit of {limits.PATTERNS:,} patterns")
         self._patterns[name] = rules
 
 

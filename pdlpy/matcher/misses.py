@@ -10,6 +10,7 @@ from pdlpy.ir.cursor import MalformedError
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import Environment, environment, evaluate
 from pdlpy.matcher.tree import question
+from pdlpy.rules.functions import term
 from pdlpy.rules.model import Rule, Test
 from pdlpy.rules.natives import NativeError
 from pdlpy.rules.terms import Term, subterms
@@ -41,7 +42,8 @@ def _guards(earlier: Term, parts: set[Term]) -> bool:
     subject = earlier.args[0] if earlier.args else None
     match earlier.fn:
         case "name" | "is_read" | "present":
-            return subject in parts
+            numbered = (term("definer", *one.args) for one in parts if one.fn == "result_index")
+            return subject in parts or subject in numbered
         case "operand_count" | "result_count":
             return any(one.fn.startswith(earlier.fn[:-6]) and subject in one.args for one in parts)
         case "layout":

@@ -27,4 +27,6 @@ def _value(term: Term, variables: Environment) -> Any:
     if function.mode == "search":
         return search(term, variables, lambda arg: _value(arg, variables))
     values = [_value(arg, variables) for arg in term.args]
-    return strictly(function, [variables[FACTS], *values] if function.mode == "contextual" else values)
+    return strictly(
+        function, [variables[FACTS], *values] if function.mode == "contextual" else values
+    )

@@ -12,7 +12,6 @@ from pdlpy.rules.terms import ROOT, Term, subterms
 # These can look anywhere, so a run that has them ends only when a whole sweep finds nothing.
 _FAR_SIGHTED = {"python", "some_user", "uses", "op_uses", "parent", "enclosing", "inherited"}
 _FROM_FACTS = {"size", "operand_size", "layout", "cast", "loop_count", "loop_dim"}
-_FACT_KEYS = {"value", "indexing_maps", "iterator_types", "cast", "assumptions", "map"}
 _VALUES = ("value", "[value]")
 _FEW_USES = 8  # a value with more is left to the last sweep, which keeps each change cheap
 
@@ -32,19 +31,26 @@ class Reach:
         keys += [key for one in terms if one.fn == "inherited" for key in one.args[1:]]
         self._any_key = "python" in used or not all(key.constant for key in keys)
         self._keys = {str(key.value).rpartition(":")[2] for key in keys}
-        self._keys |= _FACT_KEYS if used & _FROM_FACTS else set()
+        self._uses_facts = bool(used & _FROM_FACTS)
         # A replacement has the type of what it replaces, so rules that ask only for types cannot
         # tell that an operand has changed.
-        self._sees_operands = any(
-            one.fn not in ("type", "types", "present", "count") and argument.sort in _VALUES
-            for one in terms
-            for argument in one.args
-        ) or bool(used & _FROM_FACTS)
+        self._sees_operands = (
+            any(
+                one.fn not in ("type", "types", "present", "count") and argument.sort in _VALUES
+                for one in terms
+                for argument in one.args
+            )
+            or self._uses_facts
+        )
         self._inner_names = _inner_names(rules)
 
     def sees(self, op: Op, keys: Iterable[str], root: Op) -> bool:
         """Whether setting these attributes could change a match that is still to be made."""
-        return op is not root or self._any_key or not self._keys.isdisjoint(keys)
+        if op is not root or self._any_key or not self._keys.isdisjoint(keys):
+            return True
+        # Facts come from an op's own attributes, which it has from the start.
+        syntax = op._read()
+        return self._uses_facts and bool(syntax and not syntax.entries.keys().isdisjoint(keys))
 
     def affected(self, changed: list[Op], changes: Changes) -> Iterable[Op]:
         changed = changed + changes.created

@@ -1,6 +1,5 @@
 """The pdl dialect and PDLL, judged by MLIR's own engine."""
 
-import os
 from functools import cache
 from pathlib import Path
 

@@ -10,7 +10,19 @@ from tests.support import EXAMPLE, REPOSITORY
 
 _SEEDS = Path(__file__).parent / "seeds"
 _TOKEN = re.compile(r'"[^"\n]*"|[%@#!^]?[\w.$]+|\s+|.', re.DOTALL)
-_ODD = (*'(){}[]<>"`\\,:=?*-\n\r\0%#!^@', "->", "//", "${", "...", "0", "-1", "9" * 25, "1e999", "é", "\udcff")
+_ODD = (
+    *'(){}[]<>"`\\,:=?*-\n\r\0%#!^@',
+    "->",
+    "//",
+    "${",
+    "...",
+    "0",
+    "-1",
+    "9" * 25,
+    "1e999",
+    "é",
+    "\udcff",
+)
 
 
 def _read(*paths):

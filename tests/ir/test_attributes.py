@@ -58,7 +58,9 @@ def test_bit_patterns_have_their_ieee_values(bits):
     assert math.isnan(found) if math.isnan(wanted) else found.hex() == wanted.hex()
 
 
-@given(st.text() | st.floats(allow_nan=False, allow_infinity=False) | st.integers(-(2**63), 2**63 - 1))
+@given(
+    st.text() | st.floats(allow_nan=False, allow_infinity=False) | st.integers(-(2**63), 2**63 - 1)
+)
 def test_a_spelt_value_reads_back(value):
     assert parse_attribute(spell(value)).value == value
 

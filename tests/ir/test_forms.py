@@ -3,6 +3,7 @@
 import pytest
 
 import pdlpy
+from pdlpy.ir.form_table import FORMS
 from tests.support import rewrite, run
 
 OPS = """
@@ -58,14 +59,23 @@ func.func @f(%i: index, %x: f32, %v: vector<4xi32>, %t: tensor<?x8xf32>, %s: ten
 
 
 def body(text):
-    (function,) = (op for op in pdlpy.parse_ir(text).walk() if op.name == "func.func" and op.regions and op.regions[0].blocks[0].ops)
+    (function,) = (
+        op
+        for op in pdlpy.parse_ir(text).walk()
+        if op.name == "func.func" and op.regions and op.regions[0].blocks[0].ops
+    )
     return function.regions[0].blocks[0]
 
 
 def described(block):
     values = [*block.arguments, *(value for op in block.ops for value in op.results)]
     return [
-        (op.name, [values.index(v) for v in op.operands], [v.type for v in op.results], op.attributes)
+        (
+            op.name,
+            [values.index(v) for v in op.operands],
+            [v.type for v in op.results],
+            op.attributes,
+        )
         for op in block.ops
     ]
 
@@ -83,3 +93,21 @@ def test_an_annotation_goes_where_iree_reads_it(flags):
     assert result.refused == ()
     annotated = body(run("iree-opt", "--mlir-print-op-generic", text=text)).ops
     assert [op.name for op in annotated if not {"toy.z", "a.a"} <= op.attributes.keys()] == []
+
+
+def test_every_format_in_the_table_compiles():
+    assert [name for name, form in FORMS.items() if len(form._steps) != len(form._formats)] == []
+
+
+def test_a_property_that_was_left_out_is_added_among_the_properties():
+    text = """func.func @f(%t: tensor<2x2x2xf16>, %s: f16) {
+      %0 = iree_linalg_ext.attention <indexing_maps = [affine_map<(b, m, k, j, n) -> (b, m, k)>, affine_map<(b, m, k, j, n) -> (b, j, k)>,
+        affine_map<(b, m, k, j, n) -> (b, j, n)>, affine_map<(b, m, k, j, n) -> ()>, affine_map<(b, m, k, j, n) -> (b, m, n)>]>
+        ins(%t, %t, %t, %s : tensor<2x2x2xf16>, tensor<2x2x2xf16>, tensor<2x2x2xf16>, f16) outs(%t : tensor<2x2x2xf16>) {
+      ^bb0(%score: f32):
+        iree_linalg_ext.yield %score : f32
+      } -> tensor<2x2x2xf16>
+      return
+    }"""
+    rule = "pattern p priority 1 { o = iree_linalg_ext.attention(...) annotate o { decomposition_config = `{a}`, tuned } }"
+    assert "decomposition_config = {a}> {tuned}" in run("iree-opt", text=rewrite(rule, text)[0])

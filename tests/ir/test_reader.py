@@ -58,7 +58,13 @@ util.func public @f(%arg0: tensor<?xf32>, %n: index, %r: !stream.resource<*>) ->
 def test_unknown_custom_forms_are_split_into_the_right_ops():
     assert names(CUSTOM_FORMS) == [
         *("util.func", "util.func", "arith.constant", "flow.dispatch.workgroups", "flow.return"),
-        *("flow.return", "scf.forall", "arith.addi", "scf.forall.in_parallel", "stream.cmd.execute"),
+        *(
+            "flow.return",
+            "scf.forall",
+            "arith.addi",
+            "scf.forall.in_parallel",
+            "stream.cmd.execute",
+        ),
         *("stream.cmd.dispatch", "arith.constant", "scf.if", "scf.yield", "scf.yield"),
         *("cf.cond_br", "util.return"),
     ]
@@ -75,7 +81,10 @@ def test_names_in_a_header_are_arguments_or_uses():
     assert str(outer.type) == "tensor<?xf32>"
 
 
-@pytest.mark.parametrize("flags", [(), ("--mlir-print-op-generic",), ("--mlir-print-debuginfo", "--mlir-print-local-scope")])
+@pytest.mark.parametrize(
+    "flags",
+    [(), ("--mlir-print-op-generic",), ("--mlir-print-debuginfo", "--mlir-print-local-scope")],
+)
 def test_each_way_that_iree_prints_a_model_has_the_ops_that_iree_sees(flags):
     from iree.compiler import ir
 
@@ -87,9 +96,20 @@ def test_each_way_that_iree_prints_a_model_has_the_ops_that_iree_sees(flags):
     seen = []
     with ir.Context():
         module = ir.Module.parse(text)
-        module.operation.walk(lambda op: seen.append(op.name) or ir.WalkResult.ADVANCE, ir.WalkOrder.PRE_ORDER)
+        module.operation.walk(
+            lambda op: seen.append(op.name) or ir.WalkResult.ADVANCE, ir.WalkOrder.PRE_ORDER
+        )
     # Custom forms leave out terminators and the bodies of named linalg ops.
-    written = ("util.", "func.", "stream.", "tensor.", "linalg.fill", "linalg.matmul", "iree_tensor_ext.", "hal.interface")
+    written = (
+        "util.",
+        "func.",
+        "stream.",
+        "tensor.",
+        "linalg.fill",
+        "linalg.matmul",
+        "iree_tensor_ext.",
+        "hal.interface",
+    )
 
     def kept(all_names):
         return [name for name in all_names if name.startswith(written) and name != "stream.yield"]
@@ -109,7 +129,9 @@ def test_results_are_named_singly_or_as_a_group():
     assume, divmod_ = only(module, "util.assume.int"), only(module, "toy.divmod")
     assert only(module, "affine.apply").operands == (assume.results[1],)
     assert only(module, "toy.sub").operands[1] is divmod_.results[1]
-    assert [str(v.type) for v in only(pdlpy.parse_ir('"a.b"() : () -> (i1, f32)'), "a.b").results] == ["i1", "f32"]
+    assert [
+        str(v.type) for v in only(pdlpy.parse_ir('"a.b"() : () -> (i1, f32)'), "a.b").results
+    ] == ["i1", "f32"]
 
 
 def test_the_graph_has_an_edge_for_each_use_keyed_by_operand_index():
@@ -122,7 +144,9 @@ def test_the_graph_has_an_edge_for_each_use_keyed_by_operand_index():
 
 
 def test_properties_attributes_and_aliases_are_one_lookup():
-    module = pdlpy.parse_ir('"a.b"() <{p = #late}> {q = !t} : () -> ()\n#late = [#other]\n#other = 1 : i8\n!t = f32')
+    module = pdlpy.parse_ir(
+        '"a.b"() <{p = #late}> {q = !t} : () -> ()\n#late = [#other]\n#other = 1 : i8\n!t = f32'
+    )
     attributes = only(module, "a.b").attributes
     assert {key: str(value) for key, value in attributes.items()} == {"p": "[1 : i8]", "q": "f32"}
 
@@ -132,6 +156,21 @@ def test_several_ops_can_share_a_line():
     assert names(text) == ["func.func", "arith.addi", "t.x", "t.y", "func.return"]
 
 
+def test_an_ops_own_syntax_can_name_another_op_share_arguments_or_have_an_empty_body():
+    text = """%0 = t.c
+    %1 = stablehlo.reduce(%0 init: %0) applies stablehlo.add across dimensions = [0] : (i1, i1) -> i1
+    %2 = stablehlo.while(%i = %0) : i1
+      cond { stablehlo.return %i : i1 } do { stablehlo.return %i : i1 }
+    scf.for %j = %0 to %1 step %2 {}"""
+    assert names(text) == [
+        "t.c",
+        "stablehlo.reduce",
+        "stablehlo.while",
+        *["stablehlo.return"] * 2,
+        "scf.for",
+    ]
+
+
 def test_strings_and_comments_hide_what_is_in_them():
     text = '"a.b"() {s = "} %x // \\" {"} : () -> () // } %y\n"a.c"() : () -> ()\n'
     assert names(text) == ["a.b", "a.c"]
@@ -139,7 +178,10 @@ def test_strings_and_comments_hide_what_is_in_them():
 
 def test_lines_that_differ_only_in_digits_keep_their_own_names():
     module = pdlpy.parse_ir("%1 = t.a\n%2 = t.a\nt.use1 %1 : i8\nt.use2 %2 : i16\n")
-    assert [(op.name, operand_names(op)) for op in module.walk()][2:] == [("t.use1", ["%1"]), ("t.use2", ["%2"])]
+    assert [(op.name, operand_names(op)) for op in module.walk()][2:] == [
+        ("t.use1", ["%1"]),
+        ("t.use2", ["%2"]),
+    ]
 
 
 def test_an_opaque_op_has_unknown_attributes():

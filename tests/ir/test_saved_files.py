@@ -45,9 +45,14 @@ def test_a_habit_changes_nothing_but_itself(tmp_path, habit, job):
 def test_tabs_and_comments_can_stand_between_any_tokens():
     text = '%0\t=\t// why\n arith.constant\t0 : i32 // zero\n%1 = arith.addi %0, // left\n %0\n : i32\n"t.use"(%1) : (i32) -> ()\n'
     module = pdlpy.parse_ir(text)
-    rule = "pattern p priority 1 { s = arith.addi(x, arith.constant() {value = 0}) replace s with x }"
+    rule = (
+        "pattern p priority 1 { s = arith.addi(x, arith.constant() {value = 0}) replace s with x }"
+    )
     assert pdlpy.apply(pdlpy.parse_patterns(rule), module).counts == {"p": 1}
-    assert str(module) == '%0\t=\t// why\n arith.constant\t0 : i32 // zero\n"t.use"(%0) : (i32) -> ()\n'
+    assert (
+        str(module)
+        == '%0\t=\t// why\n arith.constant\t0 : i32 // zero\n"t.use"(%0) : (i32) -> ()\n'
+    )
 
 
 def test_names_can_be_in_any_script():
@@ -71,4 +76,6 @@ def test_a_dump_of_several_passes_is_annotated_part_by_part():
     )
     patterns = pdlpy.load_patterns("rocm")
     once = pdlpy.apply(patterns, pdlpy.load_ir(EXAMPLE)).counts
-    assert pdlpy.apply(patterns, pdlpy.parse_ir(dump)).counts == {name: 2 * n for name, n in once.items()}
+    assert pdlpy.apply(patterns, pdlpy.parse_ir(dump)).counts == {
+        name: 2 * n for name, n in once.items()
+    }

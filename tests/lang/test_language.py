@@ -45,15 +45,18 @@ def found(text, **options):
         ("o = arith.constant() {value = 0.0}", "%zero"),
         ("o = arith.constant() {value = -0.0}", "%minus"),
         ("o = arith.constant() {value = 0.1}", "%tenth"),
-        ("o = arith.constant() {value = 0xFF} where attr(o, \"value\") == -1", "%byte"),
+        ('o = arith.constant() {value = 0xFF} where attr(o, "value") == -1', "%byte"),
         ("o = arith.constant() {value = `0 : i64`}", ""),
-        ("o = arith.addi(...) {overflowFlags = \"none\"}", "%left %twice"),
+        ('o = arith.addi(...) {overflowFlags = "none"}', "%left %twice"),
         ("o = toy.use(both.1) both = toy.divmod(_, _)", "%second"),
         ("o = toy.use(toy.divmod(_, _))", ""),
         ("o = toy.const(both...) both = toy.divmod(...) -> (T, T)", "%all"),
         ("o = toy.divmod(first, rest...) where len(rest) == 1, rest[0] != first", "%both#0"),
-        ("o = toy.const(...) {priority = 2, in = s} where \"y\" in split(s, \",\")", "%all"),
-        ('o = toy.const(...) where attr(o, "kind", "size", 1) == 2, attr(o, "d", "e") == f16', "%all"),
+        ('o = toy.const(...) {priority = 2, in = s} where "y" in split(s, ",")', "%all"),
+        (
+            'o = toy.const(...) where attr(o, "kind", "size", 1) == 2, attr(o, "d", "e") == f16',
+            "%all",
+        ),
         ('o = toy.const(...) {kind = k} where k["mode"] == "fast", k["size"] == [1, 2]', "%all"),
         ("o = toy.const(...) {absent = 7 default 7}", "%all"),
         ("o = toy.const(...) {priority = 7 default 7}", ""),
@@ -65,12 +68,21 @@ def found(text, **options):
         ("o = toy.shaped(x: _[M, _]) where not static(M)", "%dynamic"),
         ("o = toy.shaped(x: _[M, _]) where M == 4 or not M == 4", "%tensor %buffer"),
         ("o = toy.shaped(x: _[M, _]) where M % 2 == 0 or M >= 0", "%tensor %dynamic %buffer"),
-        ("o = toy.shaped(x: _[M, K]) where (M + K) * 2 / 5 - 1 == 3, 2 < M <= 4, K not in (1, 2)", "%tensor %buffer"),
-        ("o = toy.shaped(x) where container(x) == memref, stride(x, 1) == 1, offset(x) == 2, memory_space(x) == 3", "%buffer"),
+        (
+            "o = toy.shaped(x: _[M, K]) where (M + K) * 2 / 5 - 1 == 3, 2 < M <= 4, K not in (1, 2)",
+            "%tensor %buffer",
+        ),
+        (
+            "o = toy.shaped(x) where container(x) == memref, stride(x, 1) == 1, offset(x) == 2, memory_space(x) == 3",
+            "%buffer",
+        ),
         ('o = toy.shaped(x) where rank(x) == 2, encoding(x) == "enc"', "%tensor"),
         ('o = _(x) -> f32 where starts_with(upper(name(o)), "TOY.")', "%second"),
         ("o = arith.constant() where uses(o) == 1", "%zero"),
-        ('o = _() -> _ where present(enclosing(o, "scf.execute_region")), inherited(o, "t.level") == 3', "%inside"),
+        (
+            'o = _() -> _ where present(enclosing(o, "scf.execute_region")), inherited(o, "t.level") == 3',
+            "%inside",
+        ),
         ("o = toy.divmod(x, _) other = arith.addi(x, x) root o", "%both#0"),
         ("const = toy.inner() let set = 1 where set == 1", "%inside"),
         ("o = toy.magic(...)", ""),
@@ -117,7 +129,9 @@ def test_a_file_is_included_once_and_relative_to_its_includer(tmp_path):
     (tmp_path / "lib").mkdir()
     (tmp_path / "lib" / "base.pdl").write_text("const RANK = 7")
     (tmp_path / "lib" / "more.pdl").write_text('include "base.pdl" include "cpu"')
-    (tmp_path / "main.pdl").write_text('include "lib/base.pdl" include "lib/more.pdl" pattern p priority RANK { o = t.a() }')
+    (tmp_path / "main.pdl").write_text(
+        'include "lib/base.pdl" include "lib/more.pdl" pattern p priority RANK { o = t.a() }'
+    )
     assert pdlpy.load_patterns(tmp_path / "main.pdl").names == ("inner_tiled_ukernel", "p")
 
 
@@ -134,16 +148,28 @@ def test_a_string_that_is_filled_in_stays_a_string():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("pattern p priority 1 { o = t.a(x: f16[Rows]) where ^Row > 1 }", "'Row' is not bound; did you mean 'Rows'?"),
+        (
+            "pattern p priority 1 { o = t.a(x: f16[Rows]) where ^Row > 1 }",
+            "'Row' is not bound; did you mean 'Rows'?",
+        ),
         ("pattern p priority 1 { o = t.a(x) replace o with ^y }", "'y' is not bound"),
         ("pattern p priority 1 { o = t.a(x: ^fp16[M]) }", "did you mean 'f16'?"),
-        ("pattern p priority 1 { o = t.a(x) where ^rnak(x) == 1 }", "unknown function 'rnak'; did you mean 'rank'?"),
+        (
+            "pattern p priority 1 { o = t.a(x) where ^rnak(x) == 1 }",
+            "unknown function 'rnak'; did you mean 'rank'?",
+        ),
         ("pattern p priority 1 { o = t.a(x) where ^rank(x, 1) == 1 }", "rank takes 1 argument"),
-        ("pattern p priority 1 { o = t.a(x: T[M]) where T ^== M }", "cannot compare a type with an integer"),
+        (
+            "pattern p priority 1 { o = t.a(x: T[M]) where T ^== M }",
+            "cannot compare a type with an integer",
+        ),
         ("pattern p priority 1 { o = t.a(x: T[^T]) }", "cannot compare"),
         ("pattern p priority 1 { o = t.a(x: T[M]) where ^M }", "expected a condition"),
         ("pattern p priority 1 { o = t.a(x: T[M]) where M % ^0 == 0 }", "above zero"),
-        ("pattern p priority 1 { o = t.a() } pattern ^p priority 2 { o = t.b() }", "duplicate pattern 'p'"),
+        (
+            "pattern p priority 1 { o = t.a() } pattern ^p priority 2 { o = t.b() }",
+            "duplicate pattern 'p'",
+        ),
         ("pattern p ^{ o = t.a() }", "expected 'priority'"),
         ("pattern ^p priority 1 shadowed_by q { o = t.a() }", "'q', which is not a pattern"),
         ("pattern ^p priority 1 { }", "matches no op"),
@@ -152,11 +178,17 @@ def test_a_string_that_is_filled_in_stays_a_string():
         ("pattern p priority 1 { o = t.a() annotate o { k = ^`#t.a<` } }", "not an MLIR attribute"),
         ('pattern p priority 1 { o = t.a() annotate o { k = "${^nope}" } }', "'nope' is not bound"),
         ('pattern p priority 1 { o = contraction ^"mk,nk" (a, b, c) }', "a layout has a letter"),
-        ('pattern p priority 1 { o = contraction "mk,nk->mn" (a: ^f16[M], b, c) }', "rank 2, not 1"),
+        (
+            'pattern p priority 1 { o = contraction "mk,nk->mn" (a: ^f16[M], b, c) }',
+            "rank 2, not 1",
+        ),
         ("pattern p priority 1 { o = t.a()^", "found the end of the text"),
         ('const A = ^"open', "never closed"),
         ("const A = B const B = ^A", "in terms of itself"),
-        ("constraint c(v) { where ^c(v) } pattern p priority 1 { o = t.a() where c(o) }", "in terms of itself"),
+        (
+            "constraint c(v) { where ^c(v) } pattern p priority 1 { o = t.a() where c(o) }",
+            "in terms of itself",
+        ),
         ("constraint unused(v) { where ^w == v }", "'w' is not bound"),
         ("param a in (x, y) = ^z", "one of x, y"),
         ("param arch in (one, two) = one const A = arch == ^tow", "did you mean 'two'?"),

@@ -52,5 +52,7 @@ def pattern_files(draw):
         body = f"o = {draw(_ops(1))} where {draw(st.sampled_from(_CONDITIONS))}"
         if draw(st.booleans()) and "(x" in body:
             body += " other = t.one(x)"
-        patterns.append(f"pattern p{number} priority {draw(st.integers(0, 2))} {{ {body} annotate o {{ by = {number} }} }}\n")
+        patterns.append(
+            f"pattern p{number} priority {draw(st.integers(0, 2))} {{ {body} annotate o {{ by = {number} }} }}\n"
+        )
     return patterns

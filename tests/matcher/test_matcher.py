@@ -54,6 +54,6 @@ def test_ops_that_no_pattern_asks_about_are_never_parsed():
 
 def test_a_python_constraint_sees_only_ops_that_passed_all_else():
     seen = []
-    text = "pattern p priority 1 { o = t.a() where spy(o), has(o, \"k\") }"
+    text = 'pattern p priority 1 { o = t.a() where spy(o), has(o, "k") }'
     rewrite(text, '"t.a"() : () -> ()\n"t.a"() {k} : () -> ()\n', constraints={"spy": seen.append})
     assert [op.location.line for op in seen] == [2]

@@ -24,15 +24,25 @@ def rule_sets(draw):
     bodies = draw(st.lists(st.sampled_from(REWRITES), min_size=1, max_size=5, unique=True))
     # A statement of the match must come before the rewrite.
     bodies = [f"root o {body.removesuffix(' root o')}" for body in bodies]
-    return pdlpy.parse_patterns("".join(f"pattern p{n} priority {draw(st.integers(0, 2))} {{ {body} }}" for n, body in enumerate(bodies)))
+    return pdlpy.parse_patterns(
+        "".join(
+            f"pattern p{n} priority {draw(st.integers(0, 2))} {{ {body} }}"
+            for n, body in enumerate(bodies)
+        )
+    )
 
 
 def described(module):
     ops = list(module.walk())
     nodes = [*ops[0].regions[0].blocks[0].arguments, *ops]
     assert set(module.graph) == set(nodes)
-    edges = sorted((nodes.index(a), nodes.index(b), key) for a, b, key in module.graph.edges(keys=True))
-    details = [(op.name, op.attributes, [v.type for v in op.results], [v.index for v in op.operands]) for op in ops]
+    edges = sorted(
+        (nodes.index(a), nodes.index(b), key) for a, b, key in module.graph.edges(keys=True)
+    )
+    details = [
+        (op.name, op.attributes, [v.type for v in op.results], [v.index for v in op.operands])
+        for op in ops
+    ]
     return edges, details
 
 

@@ -7,7 +7,11 @@ ADD_ZERO = "pattern add_zero priority 2 { sum = arith.addi(x, arith.constant() {
 
 
 def function(*lines, arguments="%a: i32, %b: i32"):
-    return f"func.func @f({arguments}) {{\n" + "".join(f"  {line}\n" for line in lines) + "  return\n}\n"
+    return (
+        f"func.func @f({arguments}) {{\n"
+        + "".join(f"  {line}\n" for line in lines)
+        + "  return\n}\n"
+    )
 
 
 def op(result, name, *operands, attributes=""):
@@ -21,16 +25,30 @@ def use(*operands):
 
 
 def test_a_replaced_op_goes_and_takes_its_unused_constant_along():
-    before = function("// keep", "%z = arith.constant 0 : i32", "%s = arith.addi %a, %z : i32", "t.opaque   %s // %s")
+    before = function(
+        "// keep",
+        "%z = arith.constant 0 : i32",
+        "%s = arith.addi %a, %z : i32",
+        "t.opaque   %s // %s",
+    )
     assert rewrite(ADD_ZERO, before)[0] == function("// keep", "t.opaque   %a // %s")
 
 
 def test_only_matched_ops_without_side_effects_are_cleaned_up():
-    rule = "pattern p priority 1 { o = t.root(t.effect(), arith.constant(), y, z) replace o with z }"
+    rule = (
+        "pattern p priority 1 { o = t.root(t.effect(), arith.constant(), y, z) replace o with z }"
+    )
     kept = [op("%e", "t.effect"), "%unmatched = arith.muli %a, %a : i32"]
-    before = function(*kept, "%c = arith.constant 1 : i32", op("%r", "t.root", "%e", "%c", "%unmatched", "%b"), use("%r"))
+    before = function(
+        *kept,
+        "%c = arith.constant 1 : i32",
+        op("%r", "t.root", "%e", "%c", "%unmatched", "%b"),
+        use("%r"),
+    )
     assert rewrite(rule, before)[0] == function(*kept, use("%b"))
-    by_name = "pattern p priority 1 { e = t.effect() o = t.root(e, _, _, z) erase e replace o with z }"
+    by_name = (
+        "pattern p priority 1 { e = t.effect() o = t.root(e, _, _, z) erase e replace o with z }"
+    )
     assert "t.effect" not in rewrite(by_name, before)[0]
 
 
@@ -38,7 +56,9 @@ def test_linalg_on_buffers_is_not_cleaned_up():
     rule = "pattern p priority 1 { o = t.use(linalg.generic(...)) erase o }"
     generic = """%0 = linalg.generic {indexing_maps = [], iterator_types = []} ins(%a : KIND<f32>) outs(%b : tensor<f32>) {
     ^bb0(%x: f32, %y: f32): linalg.yield %x : f32 } -> tensor<f32>"""
-    before = function(generic, '"t.use"(%0) : (tensor<f32>) -> ()', arguments="%a: KIND<f32>, %b: tensor<f32>")
+    before = function(
+        generic, '"t.use"(%0) : (tensor<f32>) -> ()', arguments="%a: KIND<f32>, %b: tensor<f32>"
+    )
     assert "linalg" in rewrite(rule, before.replace("KIND", "memref"))[0]
     assert "linalg" not in rewrite(rule, before.replace("KIND", "tensor"))[0]
 
@@ -47,13 +67,18 @@ def test_new_ops_go_before_the_root_under_fresh_names_with_its_location():
     rule = "pattern p priority 1 { d = t.sub(x, y) -> T replace d with t.add(x, t.neg(y) -> T) {n = bits(T) * 2} -> T }"
     place = ' loc("m.py":3:4)'
     before = function(op("%pdl_0", "t.sub", "%a", "%b") + place, use("%pdl_0"))
-    made = [op("%pdl_1", "t.neg", "%b") + place, op("%pdl_2", "t.add", "%a", "%pdl_1", attributes="{n = 64}") + place]
+    made = [
+        op("%pdl_1", "t.neg", "%b") + place,
+        op("%pdl_2", "t.add", "%a", "%pdl_1", attributes="{n = 64}") + place,
+    ]
     assert rewrite(rule, before)[0] == function(*made, use("%pdl_2"))
 
 
 def test_each_result_gets_its_own_replacement():
     rule = "pattern p priority 1 { b = t.divmod(x, y) -> (T, T) replace b with (t.div(x, y) -> T, t.mod(x, y) -> T) }"
-    before = function('%r:2 = "t.divmod"(%a, %b) : (i32, i32) -> (i32, i32)', use("%r#1", "%r#0", "%r"))
+    before = function(
+        '%r:2 = "t.divmod"(%a, %b) : (i32, i32) -> (i32, i32)', use("%r#1", "%r#0", "%r")
+    )
     made = [op("%pdl_0", "t.div", "%a", "%b"), op("%pdl_1", "t.mod", "%a", "%b")]
     assert rewrite(rule, before)[0] == function(*made, use("%pdl_1", "%pdl_0", "%pdl_0"))
 
@@ -71,9 +96,18 @@ def test_a_loop_runs_over_variadic_operands_and_types_are_inferred():
 
 
 def test_higher_priority_goes_first_anywhere_and_then_later_ops():
-    rules = "".join(f"pattern {n} priority {p} {{ o = t.{n}() erase o }}" for n, p in (("low", 1), ("high", 2)))
-    _, result = rewrite(rules, function(*(op("", f"t.{name}") for name in ("high", "low", "high", "low"))))
-    assert [(one.pattern, one.op.location.line) for one in result.applied] == [("high", 4), ("high", 2), ("low", 5), ("low", 3)]
+    rules = "".join(
+        f"pattern {n} priority {p} {{ o = t.{n}() erase o }}" for n, p in (("low", 1), ("high", 2))
+    )
+    _, result = rewrite(
+        rules, function(*(op("", f"t.{name}") for name in ("high", "low", "high", "low")))
+    )
+    assert [(one.pattern, one.op.location.line) for one in result.applied] == [
+        ("high", 4),
+        ("high", 2),
+        ("low", 5),
+        ("low", 3),
+    ]
 
 
 def test_a_match_that_a_rewrite_makes_goes_before_lower_priorities():
@@ -106,32 +140,55 @@ def test_annotating_claims_the_root_but_it_can_still_be_an_operand():
     pattern again priority 2 { o = t.a() replace o with t.b() }
     pattern user priority 1 { o = t.use(t.a() {new}) annotate o { seen } }"""
     text, _ = rewrite(rules, function('%0 = "t.a"() <{k = 1}> {other} : () -> i32', use("%0")))
-    assert text == function('%0 = "t.a"() <{k = 2}> {new, other} : () -> i32', op("", "t.use", "%0", attributes="{seen}"))
+    assert text == function(
+        '%0 = "t.a"() <{k = 2}> {new, other} : () -> i32',
+        op("", "t.use", "%0", attributes="{seen}"),
+    )
 
 
 def test_a_tie_goes_to_the_first_name_and_is_reported():
-    rules = "".join(f"pattern {name} priority 1 {{ o = t.a() annotate o {{ {name} }} }}" for name in "ba")
+    rules = "".join(
+        f"pattern {name} priority 1 {{ o = t.a() annotate o {{ {name} }} }}" for name in "ba"
+    )
     text, result = rewrite(rules, op("", "t.a"))
-    assert (text, [tie.patterns for tie in result.ties]) == (op("", "t.a", attributes="{a}"), [("a", "b")])
+    assert (text, [tie.patterns for tie in result.ties]) == (
+        op("", "t.a", attributes="{a}"),
+        [("a", "b")],
+    )
 
 
 @pytest.mark.parametrize(
     ("body", "reason"),
     [
-        ("o = t.a(x) replace o with t.b(t.c(x) -> i8) -> f32", "has type i32, but its replacement f32"),
+        (
+            "o = t.a(x) replace o with t.b(t.c(x) -> i8) -> f32",
+            "has type i32, but its replacement f32",
+        ),
         ("o = t.a(x) replace o with (x, x)", "has 1 result, but is replaced with 2 values"),
         ("o = t.a(x) let n = t.b(x) -> i32 erase o", "%0 is still used, by the t.late on line 3"),
         ("o = t.a(x) replace o with t.wrap(o)", "%0, which is erased"),
-        ("o = t.a(x) l = t.late(o) let n = t.b(l) -> i32 annotate o { k }", "would use %1 where it is not defined"),
+        (
+            "o = t.a(x) l = t.late(o) let n = t.b(l) -> i32 annotate o { k }",
+            "would use %1 where it is not defined",
+        ),
         ("o = t.a(x) i = t.inner(x) replace o with i", "%2 where it is not defined"),
-        ("o = t.a(x) u = t.use(l) l = t.late(o) root u replace o with t.b(x)", "comes before the new t.b"),
+        (
+            "o = t.a(x) u = t.use(l) l = t.late(o) root u replace o with t.b(x)",
+            "comes before the new t.b",
+        ),
         ("o = t.a(x) replace o with t.b(t.c(x))", "result types of the new t.c are not given"),
         ('o = t.a(x) annotate o { k = attr(o, "absent") }', "does not exist here"),
         ("o = t.sized(x: _[M]) annotate o { k = M }", "depends on a dynamic size"),
-        ("m = t.magic(...) o = t.sized(m) root o annotate m { k }", "custom form that was not read"),
+        (
+            "m = t.magic(...) o = t.sized(m) root o annotate m { k }",
+            "custom form that was not read",
+        ),
         ("o = arith.cmpi(...) annotate o { predicate = 1 }", "has no place for 'predicate'"),
         ("o = func.return() erase o", "ends its block"),
-        ("o = t.a(x) for i in range(200) { for j in range(200) { } } erase o", "more than the limit"),
+        (
+            "o = t.a(x) for i in range(200) { for j in range(200) { } } erase o",
+            "more than the limit",
+        ),
     ],
 )
 def test_an_unsafe_rewrite_changes_nothing_and_says_why(body, reason):
@@ -162,15 +219,28 @@ def test_a_refused_rewrite_is_made_once_it_is_safe():
     assert (text, result.refused) == (function(), ())
 
 
-@pytest.mark.parametrize(("branch", "applied"), [("cf.br ^one", 1), ("cf.cond_br %c, ^one, ^two", 0)])
+@pytest.mark.parametrize(
+    ("branch", "applied"), [("cf.br ^one", 1), ("cf.cond_br %c, ^one, ^two", 0)]
+)
 def test_dominance_between_blocks_follows_the_branches(branch, applied):
     rule = "pattern p priority 1 { o = t.a(x) twin = t.b(x) replace o with twin }"
-    before = function(branch, "^one:", op("%0", "t.b", "%a"), "cf.br ^two", "^two:", op("%1", "t.a", "%a"), use("%1"), arguments="%a: i32, %c: i1")
+    before = function(
+        branch,
+        "^one:",
+        op("%0", "t.b", "%a"),
+        "cf.br ^two",
+        "^two:",
+        op("%1", "t.a", "%a"),
+        use("%1"),
+        arguments="%a: i32, %c: i1",
+    )
     assert len(rewrite(rule, before)[1].applied) == applied
 
 
 def test_erasing_an_op_takes_its_regions_out_of_the_text_and_the_graph():
-    module = pdlpy.parse_ir(function('"t.box"() ({', "^bb0(%x: i32):", use("%a", "%x"), "}) : () -> ()"))
+    module = pdlpy.parse_ir(
+        function('"t.box"() ({', "^bb0(%x: i32):", use("%a", "%x"), "}) : () -> ()")
+    )
     pdlpy.apply(pdlpy.parse_patterns("pattern p priority 1 { o = t.box() erase o }"), module)
     assert str(module) == function()
     assert (len(module.graph), module.graph.number_of_edges()) == (4, 0)
@@ -178,7 +248,9 @@ def test_erasing_an_op_takes_its_regions_out_of_the_text_and_the_graph():
 
 def test_a_use_is_renamed_but_not_a_region_argument_of_the_same_name():
     dispatch = "flow.dispatch.workgroups({}) : (i32) -> () = (%s: i32) {{ t.use %s\n flow.return }}"
-    before = function("%z = arith.constant 0 : i32", "%s = arith.addi %a, %z : i32", dispatch.format("%s"))
+    before = function(
+        "%z = arith.constant 0 : i32", "%s = arith.addi %a, %z : i32", dispatch.format("%s")
+    )
     assert rewrite(ADD_ZERO, before)[0] == function(dispatch.format("%a"))
 
 
@@ -192,14 +264,20 @@ def test_rules_that_undo_each_other_are_both_named():
 
 
 def test_a_rule_that_grows_for_ever_is_stopped_with_valid_ir():
-    text, result = rewrite("pattern grow priority 1 { o = t.a(x) -> T replace o with t.b(t.a(x) -> T) }", function(op("%0", "t.a", "%a"), use("%0")))
+    text, result = rewrite(
+        "pattern grow priority 1 { o = t.a(x) -> T replace o with t.b(t.a(x) -> T) }",
+        function(op("%0", "t.a", "%a"), use("%0")),
+    )
     assert result.cycle == ("grow",)
     assert len(list(pdlpy.parse_ir(text).walk())) == len(result.applied) + 4
 
 
 def test_a_chain_of_50000_ops_collapses_without_recursion():
     chain = [f"%{n + 1} = arith.addi %{n}, %z : i32" for n in range(50_000)]
-    text, _ = rewrite(ADD_ZERO, function("%z = arith.constant 0 : i32", *chain, use("%50000"), arguments="%0: i32"))
+    text, _ = rewrite(
+        ADD_ZERO,
+        function("%z = arith.constant 0 : i32", *chain, use("%50000"), arguments="%0: i32"),
+    )
     assert text == function(use("%0"), arguments="%0: i32")
 
 
