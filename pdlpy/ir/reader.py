@@ -165,7 +165,7 @@ class _Reader:
             header.op._end = end
             if piece.stop != BRACE:
                 return end
-            if self.scanner.opens_region(end - 1) or self.is_empty_body(header, end):
+            if self.is_region(header, end):
                 self.open_region(header, end - 1)
                 return end
             header.brackets += "{"
@@ -174,11 +174,14 @@ class _Reader:
                 raise self.source.error(end - 1, message)
             pos = end
 
-    def is_empty_body(self, header: _Header, pos: int) -> bool:
-        if not self.text.startswith("}", pos):
-            return False
+    def is_region(self, header: _Header, pos: int) -> bool:
+        """Whether the `{` just before `pos` opens a region."""
         if header.op._generic:
             return header.brackets == "("
+        if self.scanner.opens_region(pos - 1):
+            return True
+        if not self.text.startswith("}", pos):
+            return False
         before = self.text[max(0, pos - 40) : pos - 1].rstrip()
         has_body = self.block._part.form(header.op.name)._isolated
         return has_body and not header.brackets and not before.endswith(("attributes", "="))

@@ -42,7 +42,7 @@ def _guards(earlier: Term, parts: set[Term]) -> bool:
     subject = earlier.args[0] if earlier.args else None
     match earlier.fn:
         case "name" | "is_read" | "present":
-            numbered = (term("definer", *one.args) for one in parts if one.fn == "result_index")
+            numbered = {term("definer", *one.args) for one in parts if one.fn == "result_index"}
             return subject in parts or subject in numbered
         case "operand_count" | "result_count":
             return any(one.fn.startswith(earlier.fn[:-6]) and subject in one.args for one in parts)

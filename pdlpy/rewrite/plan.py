@@ -25,6 +25,7 @@ class Rewriter:
         self._created: dict[Op, None] = {}
         self._replaced: dict[Op, tuple[Value, ...]] = {}
         self._erased: dict[Op, None] = {}
+        self._erases_regions = False
         self._annotated: dict[Op, dict[str, Attribute]] = {}
 
     def create(
@@ -57,6 +58,7 @@ class Rewriter:
 
     def erase(self, op: Op) -> None:
         self._erased[_an_op(op)] = None
+        self._erases_regions |= bool(op.regions)
 
     def annotate(self, op: Op, attributes: Mapping[str, object]) -> None:
         """Set attributes. A value is an Attribute, a Type, a number, a str, a bool or a list."""

@@ -40,10 +40,11 @@ def _named(op: Op) -> str:
 
 
 def _goes(plan: Rewriter, op: Op) -> bool:
-    for erased in plan._erased:
-        if op is erased or (erased.regions and is_inside(op, erased)):
-            return True
-    return False
+    return op in plan._erased or (plan._erases_regions and _inside_erased(plan, op))
+
+
+def _inside_erased(plan: Rewriter, op: Op) -> bool:
+    return any(is_inside(op, erased) for erased in plan._erased)
 
 
 def _check_editable(plan: Rewriter, op: Op) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["pdlpy"]):
+with atheris.instrument_imports(include=["pdlpy.ir", "pdlpy.lang"]):
     import pdlpy.lang.mlir_rules
     import pdlpy.lang.pattern_file
     import pdlpy.reports.explain

@@ -171,6 +171,11 @@ def test_an_ops_own_syntax_can_name_another_op_share_arguments_or_have_an_empty_
     ]
 
 
+def test_a_generic_ops_dictionary_is_never_a_region():
+    (op,) = pdlpy.parse_ir('"t.a"() ({}) {vm.yield} : () -> ()').walk()
+    assert (len(op.regions), list(op.attributes)) == (1, ["vm.yield"])
+
+
 def test_strings_and_comments_hide_what_is_in_them():
     text = '"a.b"() {s = "} %x // \\" {"} : () -> () // } %y\n"a.c"() : () -> ()\n'
     assert names(text) == ["a.b", "a.c"]

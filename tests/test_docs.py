@@ -1,0 +1,72 @@
+"""The examples in the README and the docs do what they say."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import pdlpy
+from pdlpy.rules.functions import SPELLINGS
+from tests.support import REPOSITORY
+
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "text")], ids=lambda page: page.name
+)
+def test_python_examples_print_what_the_page_shows(page, capsys, monkeypatch):
+    monkeypatch.chdir(REPOSITORY)
+    exec("\n".join(blocks(page, "python")), {})
+    assert capsys.readouterr().out == "".join(blocks(page, "text"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [text for page in PAGES for text in blocks(page, "pdl")],
+    ids=lambda text: re.search(r"pattern (\w+)", text)[1],
+)
+def test_pattern_examples_load(text):
+    assert pdlpy.parse_patterns(text).names
+
+
+@pytest.mark.parametrize(
+    "session", blocks(PAGES[0], "console"), ids=["explain", "check", "unguarded"]
+)
+def test_commands_in_the_readme_print_what_it_shows(session, tmp_path):
+    command, shown = session.removeprefix("$ ").split("\n", 1)
+    for folder in "patterns", "examples":
+        (tmp_path / folder).symlink_to(REPOSITORY / folder)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        command,
+        shell=True,
+        cwd=tmp_path,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+    )
+    assert re.fullmatch(".*".join(map(re.escape, shown.split("..."))), done.stdout, re.DOTALL), (
+        done.stdout
+    )
+
+
+def test_every_function_of_the_language_is_in_its_reference():
+    reference = (REPOSITORY / "docs" / "language.md").read_text()
+    assert [name for name in SPELLINGS if f"`{name}(" not in reference] == []
+
+
+def test_links_lead_to_files():
+    links = [
+        page.parent / link
+        for page in PAGES
+        for link in re.findall(r"\]\(([\w./]+)[)#]", page.read_text())
+    ]
+    assert [link for link in links if not link.exists()] == []
