@@ -3,30 +3,45 @@
 The names in `__all__` are the whole public API. docs/embedding.md walks through it.
 """
 
-from pdlpy.api import (
-    apply,
-    check,
-    convert,
-    coverage,
-    explain,
-    find_matches,
-    load_ir,
-    load_patterns,
-    parse_attribute,
-    parse_ir,
-    parse_patterns,
-    parse_type,
-)
-from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.builder import FunctionBuilder
-from pdlpy.ir.formats import OpForm
-from pdlpy.ir.module import Module
-from pdlpy.ir.nodes import Block, Op, Region, Value
-from pdlpy.ir.types import Type
-from pdlpy.rewrite.plan import Rewriter
-from pdlpy.rewrite.result import Result
-from pdlpy.rules.model import PatternSet
-from pdlpy.source import Location, PdlError
+TYPE_CHECKING = False  # as typing's, without the time that it takes to import
+if TYPE_CHECKING:
+    from pdlpy.api import (
+        apply,
+        check,
+        convert,
+        coverage,
+        explain,
+        find_matches,
+        load_ir,
+        load_patterns,
+        parse_attribute,
+        parse_ir,
+        parse_patterns,
+        parse_type,
+    )
+    from pdlpy.ir.attributes import Attribute
+    from pdlpy.ir.builder import FunctionBuilder
+    from pdlpy.ir.formats import OpForm
+    from pdlpy.ir.module import Module
+    from pdlpy.ir.nodes import Block, Op, Region, Value
+    from pdlpy.ir.types import Type
+    from pdlpy.rewrite.plan import Rewriter
+    from pdlpy.rewrite.result import Result
+    from pdlpy.rules.model import PatternSet
+    from pdlpy.source import Location, PdlError
+else:
+
+    def __getattr__(name):
+        """Import on first use, so that the command is running before anything slow happens."""
+        if name not in __all__:
+            raise AttributeError(f"module 'pdlpy' has no attribute {name!r}")
+        from pdlpy import api
+
+        return getattr(api, name)
+
+    def __dir__():
+        return [*__all__, "__version__"]
+
 
 __version__ = "0.1.0"
 __all__ = [

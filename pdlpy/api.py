@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from pdlpy import files
 from pdlpy.ir import attributes, types
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.builder import FunctionBuilder as FunctionBuilder
 from pdlpy.ir.cursor import MalformedError
 from pdlpy.ir.formats import OpForm, checked_forms
 from pdlpy.ir.module import Module
+from pdlpy.ir.nodes import Block as Block
+from pdlpy.ir.nodes import Op as Op
+from pdlpy.ir.nodes import Region as Region
+from pdlpy.ir.nodes import Value as Value
 from pdlpy.ir.reader import read_module
+from pdlpy.ir.types import Type
 from pdlpy.lang import libraries, loader
 from pdlpy.rewrite import driver
+from pdlpy.rewrite.plan import Rewriter as Rewriter
 from pdlpy.rewrite.result import Result
 from pdlpy.rules.model import PatternSet
 from pdlpy.rules.natives import Natives
+from pdlpy.source import Location as Location
 from pdlpy.source import PdlError, Source
 
 if TYPE_CHECKING:
@@ -36,6 +46,9 @@ def load_patterns(
     skip_unsupported: bool = False,
 ) -> PatternSet:
     """Load rules from a file, or a shipped library by its name."""
+    _expect(source, (str, os.PathLike), "a path or the name of a library")
+    if "\n" in os.fspath(source):
+        raise PdlError("load_patterns takes a path or a name; for text, call parse_patterns")
     return _load(libraries.open_patterns(source), params, constraints, rewrites, skip_unsupported)
 
 
@@ -49,6 +62,7 @@ def parse_patterns(
     skip_unsupported: bool = False,
 ) -> PatternSet:
     """Load rules from a string. `name` is what messages call it."""
+    _expect(text, str, "the text of a pattern file")
     return _load(Source(text, name), params, constraints, rewrites, skip_unsupported)
 
 
@@ -59,6 +73,8 @@ def _load(
     rewrites: Functions | None,
     skip_unsupported: bool,
 ) -> PatternSet:
+    for mapping in params, constraints, rewrites:
+        _expect(mapping or {}, Mapping, "a dictionary by name")
     given = {
         key: str(value).lower() if isinstance(value, bool) else str(value)
         for key, value in (params or {}).items()
@@ -71,23 +87,25 @@ def parse_ir(
     text: str | bytes, *, name: str = "<ir>", forms: Mapping[str, OpForm] | None = None
 ) -> Module:
     """Read MLIR text. `forms` teaches the reader more ops, each by its name or as `dialect.*`."""
+    _expect(text, (str, bytes), "MLIR text (load_ir takes a path)")
     source = Source(text if isinstance(text, str) else files.decode(text), name)
     return read_module(source, checked_forms(forms))
 
 
 def load_ir(path: files.Path, *, forms: Mapping[str, OpForm] | None = None) -> Module:
     """Read MLIR text from a file, keeping its line ends."""
+    _expect(path, (str, os.PathLike), "a path")
     return read_module(files.read_source(path), checked_forms(forms))
 
 
-def parse_type(text: str) -> types.Type:
+def parse_type(text: str) -> Type:
     try:
         return types.parse_type(text)
     except MalformedError as error:
         raise PdlError(f"{text!r} is not an MLIR type: {error}") from None
 
 
-def parse_attribute(text: str) -> attributes.Attribute:
+def parse_attribute(text: str) -> Attribute:
     try:
         return attributes.parse_attribute(text)
     except MalformedError as error:
@@ -96,14 +114,14 @@ def parse_attribute(text: str) -> attributes.Attribute:
 
 def apply(patterns: PatternSet, module: Module, *, max_rewrites: int | None = None) -> Result:
     """Change the module until no pattern applies, or until `max_rewrites` have been made."""
-    return driver.run(patterns, module, max_rewrites)
+    return driver.run(_patterns(patterns), _module(module), max_rewrites)
 
 
 def find_matches(patterns: PatternSet, module: Module) -> list[Found]:
     """Every match in the order of the text, and at each op in order of priority."""
     from pdlpy.matcher.search import find_all
 
-    return list(find_all(patterns, module))
+    return list(find_all(_patterns(patterns), _module(module)))
 
 
 def explain(
@@ -112,14 +130,14 @@ def explain(
     """What `apply` would do at each candidate op, and why. The module is not changed."""
     from pdlpy.reports.explain import explain_run
 
-    return explain_run(patterns, _copy(module), pattern, line)
+    return explain_run(_patterns(patterns), _copy(_module(module)), pattern, line)
 
 
 def check(patterns: PatternSet, *, timeout: float = 10.0) -> CheckReport:
     """Prove which patterns are dead, shadowed or tied. `timeout` is in seconds for each proof."""
     from pdlpy.analysis.check import check_patterns
 
-    return check_patterns(patterns, timeout)
+    return check_patterns(_patterns(patterns), timeout)
 
 
 def coverage(
@@ -133,19 +151,34 @@ def coverage(
     """Count matches over files, folders or modules. `progress` hears (done, total)."""
     from pdlpy.reports.survey import survey
 
-    if isinstance(inputs, str | Module):
+    if isinstance(inputs, str | os.PathLike | Module):
         inputs = [inputs]
     copies = [_copy(one) if isinstance(one, Module) else one for one in inputs]
-    return survey(patterns, copies, checked_forms(forms), jobs, progress)
+    return survey(_patterns(patterns), copies, checked_forms(forms), jobs, progress)
 
 
 def convert(patterns: PatternSet) -> str:
     """The rules as text in pdlpy's own language."""
     from pdlpy.lang.unparse import unparse
 
-    return unparse(patterns)
+    return unparse(_patterns(patterns))
 
 
 def _copy(module: Module) -> Module:
     source = Source(str(module), module.name) if module._edited else module._source
     return read_module(source, module._forms)
+
+
+def _expect(given: object, kinds: type | tuple[type, ...], what: str) -> None:
+    if not isinstance(given, kinds):
+        raise PdlError(f"expected {what}, but was given a {type(given).__name__}")
+
+
+def _patterns(given: PatternSet) -> PatternSet:
+    _expect(given, PatternSet, "patterns, from load_patterns")
+    return given
+
+
+def _module(given: Module) -> Module:
+    _expect(given, Module, "a module, from parse_ir or load_ir")
+    return given

@@ -163,6 +163,8 @@ def test_a_taught_form_is_matched_annotated_and_cleaned_up_in_its_module_only():
     "format_",
     [
         "[[ %a",
+        "%a, %b",
+        "%a : type(a",
         "typo(a)",
         "%a mixed(a)",
         "implied(result, $missing)",
@@ -218,3 +220,37 @@ def test_the_garbage_collector_is_left_as_it_was(enabled):
         assert gc.isenabled() == enabled
     finally:
         gc.enable()
+
+
+def test_floats_and_arrays_reach_python_as_numbers():
+    def wanted(scale: float, sizes: tuple[int, ...]) -> bool:
+        return (scale, sizes) == (1.5, (1, 2))
+
+    rule = "pattern p priority 1 { o = t.a() {s = s, l = l} where wanted(s, l) }"
+    text = '"t.a"() {s = 1.5 : f32, l = [1, 2]} : () -> ()'
+    assert rewrite(rule, text, constraints={"wanted": wanted})[1].counts == {"p": 1}
+
+
+async def later(op):
+    return False
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda patterns, module: pdlpy.apply(module, patterns),
+        lambda patterns, module: pdlpy.explain(patterns, TEXT),
+        lambda patterns, module: pdlpy.check("rocm"),
+        lambda patterns, module: pdlpy.parse_ir(EXAMPLE),
+        lambda patterns, module: pdlpy.parse_ir(TEXT, forms=[OpForm()]),
+        lambda patterns, module: pdlpy.parse_ir(TEXT, forms={"t.a": OpForm(defaults={"k": 1})}),
+        lambda patterns, module: pdlpy.load_patterns("rocm", constraints=[len]),
+        lambda patterns, module: pdlpy.parse_patterns(
+            "pattern p priority 1 { o = t.a() where f(o) }", constraints={"f": later}
+        ),
+        lambda patterns, module: pdlpy.FunctionBuilder().op("t.a", ["%x"]),
+    ],
+)
+def test_misuse_is_a_pdl_error(misuse):
+    with pytest.raises(pdlpy.PdlError):
+        misuse(pdlpy.load_patterns("cpu"), pdlpy.parse_ir(TEXT))

@@ -2,6 +2,7 @@
 
 import argparse
 
+from pdlpy import __version__
 from pdlpy.lang.libraries import library_names
 
 
@@ -25,6 +26,7 @@ def make_parser() -> argparse.ArgumentParser:
         epilog="Exit status: 0 done; 1 a check or gate failed, or rewriting did not settle;"
         " 2 bad usage or bad input.",
     )
+    parser.add_argument("--version", action="version", version=f"pdlpy {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     patterns_help = f"a rule file, or a shipped library: {', '.join(library_names())}"
 

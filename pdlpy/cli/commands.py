@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from pdlpy import api
+from pdlpy.cli.arguments import make_parser
 from pdlpy.cli.streams import emit, read_input, tell
 from pdlpy.ir.module import Module
 from pdlpy.rewrite.result import Refusal, Result, Tie
 from pdlpy.rules.model import PatternSet
-from pdlpy.source import plural
+from pdlpy.source import PdlError, plural
 
 Event = TypeVar("Event", Refusal, Tie)
 
@@ -132,10 +133,25 @@ def _convert(options: Namespace) -> int:
     return 0
 
 
-COMMANDS: dict[str, Callable[[Namespace], int]] = {
+_COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "apply": _apply,
     "explain": _explain,
     "check": _check,
     "coverage": _coverage,
     "convert": _convert,
 }
+
+
+def main(arguments: Sequence[str]) -> int:
+    options = make_parser().parse_args(arguments)
+    try:
+        return _COMMANDS[options.command](options)
+    except BrokenPipeError:
+        return 141  # as if by SIGPIPE, which is what a shell expects after `| head`
+    except PdlError as error:
+        tell(str(error) if error.location else f"pdlpy: error: {error}")
+    except OSError as error:
+        tell(f"pdlpy: error: {error.strerror or error}")
+    except MemoryError:
+        tell("pdlpy: error: out of memory")
+    return 2

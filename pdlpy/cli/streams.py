@@ -17,7 +17,7 @@ def read_input() -> str:
 def tell(message: str) -> None:
     if sys.stderr is not None:
         with suppress(OSError):
-            print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+            print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
 
 
 def emit(pieces: Iterable[str], path: str | None = None) -> None:

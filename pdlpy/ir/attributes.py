@@ -28,10 +28,12 @@ from pdlpy.ir.cursor import (
     unquote,
 )
 from pdlpy.ir.types import CONTAINERS, SCALAR, Type, is_float, is_integer, parse_type
+from pdlpy.source import shorten
 
 # Signless integers of these widths have two readings: 255 : i8 is -1 : i8.
 WRAPPING_WIDTHS = (8, 16, 32, 64)
 _NUMBER = re.compile(NUMBER)
+_SPLAT = re.compile(rf"dense ?< ?({NUMBER}|true|false) ?>")
 _DIALECT_NAME = re.compile(r"#[\w$.-]++")
 _UNPRETTY = re.compile(r"(#\w++)< ?(\w++) ?(?:<(.*)>|(.*))>")
 _MAP_HEAD = re.compile(r"affine_map ?< ?\(([\w$., ]*+)\) ?(?:\[([\w$., ]*+)\])?")
@@ -127,6 +129,8 @@ def _number(text: str, digits: str, type_: Type | None) -> Attribute:
     if is_float(type_):
         if "x" in digits:
             real = floats.from_bits(type_, integer(digits))
+        elif "." not in digits:
+            raise MalformedError(f"a value of type {type_} needs a decimal point, as in {digits}.0")
         else:
             real = floats.round_to(type_, float(digits))
         key = digits.upper() if math.isnan(real) else real.hex()
@@ -134,6 +138,9 @@ def _number(text: str, digits: str, type_: Type | None) -> Attribute:
     if "." in digits or not (is_integer(type_) or type_.text == "index"):
         raise MalformedError(f"{digits} is not a value of type {type_}")
     value, bits = integer(digits), type_.bits or 64
+    lowest, top = (0 if type_.text[0] == "u" else -1), (bits - (type_.text[0] == "s"))
+    if not (value >> bits - 1 == -1 == lowest or value >> top == 0):
+        raise MalformedError(f"{shorten(digits, 30)} does not fit in {type_}")
     if type_.text[0] == "i" and bits in WRAPPING_WIDTHS and value >> bits - 1 == 1:
         value -= 1 << bits
     if type_.text == "i1":
@@ -166,10 +173,20 @@ def _canonical(body: str, type_: Type | None) -> Hashable:
         }
         body = WORD.sub(lambda word: names.get(word.group(), word.group()), body)
         return squeeze(body).replace("[]", "")
-    splat = body.removeprefix("dense<").removesuffix(">")
-    if type_ and _NUMBER.fullmatch(splat):
-        return parse_attribute(f"{splat} : {type_.dtype}")
-    return squeeze(_pretty(body))
+    return _splat(body, type_) or squeeze(_pretty(body))
+
+
+def _splat(text: str, type_: Type | None) -> Attribute | None:
+    found = _SPLAT.match(text)
+    if found is None or type_ is None:
+        return None
+    return parse_attribute(found[1] if found[1].isalpha() else f"{found[1]} : {type_.dtype}")
+
+
+def splat_of(attribute: Attribute) -> Attribute | None:
+    """The one number of `dense<1>`, or a plain number itself."""
+    is_number = attribute.kind in ("integer", "float")
+    return attribute if is_number else _splat(attribute.text, attribute.type)
 
 
 def mnemonic(attribute: Attribute) -> str | None:

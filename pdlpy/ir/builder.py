@@ -29,6 +29,13 @@ def _type(given: Type | str) -> Type:
         raise PdlError(f"{given!r} is not an MLIR type: {error}") from None
 
 
+def _handles(given: Iterable[Handle]) -> list[Handle]:
+    handles = [given] if isinstance(given, Handle) else list(given)
+    if not all(isinstance(one, Handle) for one in handles):
+        raise PdlError("expected values of this builder; unpack the tuple that op() returns")
+    return handles
+
+
 class FunctionBuilder:
     """Builds a module of one `func.func`, op by op."""
 
@@ -54,14 +61,14 @@ class FunctionBuilder:
             entries = {key: to_attribute(value) for key, value in (attributes or {}).items()}
         except MalformedError as error:
             raise PdlError(f"cannot build {name}: {error}") from None
-        handles = self._fresh(results)
-        self._lines.append(generic_text(name, list(operands), entries, handles))
+        handles = self._fresh([results] if isinstance(results, str) else results)
+        self._lines.append(generic_text(name, _handles(operands), entries, handles))
         return handles
 
     def build(
         self, returns: Iterable[Handle] = (), *, forms: Mapping[str, OpForm] | None = None
     ) -> Module:
-        return read_module(Source(self._text(list(returns)), "<built>"), checked_forms(forms))
+        return read_module(Source(self._text(_handles(returns)), "<built>"), checked_forms(forms))
 
     def _fresh(self, types: Iterable[Type | str]) -> tuple[Handle, ...]:
         handles = tuple(Handle(f"%{n}", _type(one)) for n, one in enumerate(types, self._values))

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pdlpy.ir.aliases import Aliases
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.cursor import (
+    NUMBER,
     QUOTED,
     SYMBOL,
     TRIVIA,
@@ -24,6 +25,7 @@ RESULT = "result"
 DYNAMIC = -(1 << 63)  # how MLIR marks an operand in a list of static sizes
 
 _INTEGER = re.compile(r"-?\d+")
+_FLOAT = re.compile(NUMBER)
 _MORE_OPERANDS = re.compile(rf",{TRIVIA}%")
 
 
@@ -99,7 +101,8 @@ def read_attribute(key: str, spelling: str, reading: Reading) -> None:
         sizes = cursor.separated("[", lambda: cursor.need(_INTEGER, "an integer"))
         text = _array("i64", sizes)
     else:
-        text = f"{cursor.need(_INTEGER, 'an integer')} : {spelling}"
+        digits = _FLOAT if spelling.startswith(("f", "bf")) else _INTEGER
+        text = f"{cursor.need(digits, 'a number')} : {spelling}"
     reading.imply(key, text)
 
 
@@ -222,6 +225,11 @@ def _tensors(groups: list[str], reading: Reading) -> None:
     reading.types[RESULT] = [type_.text for type_ in types if type_.container == "tensor"]
 
 
+def _each_result(groups: list[str], reading: Reading) -> None:
+    """`each-result(group)`: the op has one result for each operand of that group."""
+    reading.types[RESULT] = reading.types.get(groups[0], [])
+
+
 def _spread(keys: list[str], reading: Reading) -> None:
     """`spread(attribute)`: that attribute is a dictionary of the op's own attributes."""
     dictionary = reading.attribute(keys[0])
@@ -317,6 +325,7 @@ DIRECTIVES: dict[str, Callable[[list[str], Reading], None]] = {
     "region": _region,
     "any-type": _type,
     "tensors": _tensors,
+    "each-result": _each_result,
     "spread": _spread,
     "signature": _signature,
     "int-assumptions": _assumptions,

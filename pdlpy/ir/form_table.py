@@ -104,6 +104,12 @@ _add(
     f"%operands* {_FAST} {_SAME}",
     fastmath=_NOT_FAST,
 )
+_add(
+    "arith",
+    "mulsi_extended mului_extended",
+    "%operands* attr-dict : type(operands) each-result(operands)",
+)
+_add("arith", "addui_extended", "%operands* attr-dict : types(result) implied(operands, %result)")
 _add("arith", "extsi sitofp fptosi fptoui index_cast bitcast", f"%in {_CAST}")
 _add("arith", "extui uitofp index_castui", f"%in [[ nneg $nonNeg:unit ]] {_CAST}")
 _add("arith", "extf truncf", f"%in {_FAST} {_CAST}")
@@ -238,6 +244,12 @@ _add(
     _NAMED,
     cast=_SIGNED,
     indexing_maps=_maps(4, "013", "032", "12"),
+)
+_add("linalg", "pack unpack")
+_add(
+    "linalg",
+    "softmax",
+    f"attr-dict dimension ( $dimension:i64 ) {_INS_OUTS} [[ -> types(result) ]]",
 )
 _add("linalg", "index", "$dim:i64 attr-dict : type(result)")
 for _name, _key in ("transpose", "permutation"), ("broadcast", "dimensions"):

@@ -9,7 +9,7 @@ from pdlpy.ir.directives import DIRECTIVES, RESULT, Reading, Step, read_attribut
 _WORD = re.compile(r"[a-z-]+\([^()]*\)|\S+")
 _DECLARED = re.compile(r"(?:^|\s)([%$]\w+)|\b(?:mixed|named-operands)\((\w+)")
 _LEAST_ARGUMENTS = {"implied": 2, "mixed": 2, "named-operands": 2, "symbol-pairs": 2}
-_LEAST_ARGUMENTS |= dict.fromkeys(("type", "types", "tensors", "spread"), 1)
+_LEAST_ARGUMENTS |= dict.fromkeys(("type", "types", "tensors", "each-result", "spread"), 1)
 
 
 def compile_format(format_: str) -> list[Step]:
@@ -32,15 +32,19 @@ def compile_format(format_: str) -> list[Step]:
 
 def _step(word: str, declared: set[str]) -> Step:
     name, _, detail = word[1:].partition(":")
-    if word[0] == "%" and name:
+    if word[0] in "%$" and (not re.fullmatch(r"\w+\*?", name) or word[-1] in ",)]"):
+        raise MalformedError(f"'{word}' is not one word; put spaces around punctuation")
+    if word[0] == "%":
         return partial(read_operands, name.rstrip("*"), name.endswith("*"), detail)
-    if word[0] == "$" and name:
+    if word[0] == "$":
         return partial(read_attribute, name, detail)
     name, bracket, listed = word.removesuffix(")").partition("(")
     if name not in DIRECTIVES:
         if name and bracket:
             raise MalformedError(f"'{name}' is not a directive; put spaces around literal brackets")
         return lambda reading: reading.cursor.expect(word)
+    if bracket and not word.endswith(")"):
+        raise MalformedError(f"'{name}(' is never closed")
     arguments = [part.strip() for part in listed.split(",") if part.strip()]
     if len(arguments) < _LEAST_ARGUMENTS.get(name, 0):
         raise MalformedError(f"{word} needs more arguments")
@@ -53,7 +57,7 @@ def _step(word: str, declared: set[str]) -> Step:
 def _references(directive: str, arguments: list[str]) -> list[str]:
     if directive == "implied":
         return [f"%{arguments[0]}", *(one for one in arguments[1:2] if one[0] in "%$")]
-    if directive in ("type", "types", "tensors", "order"):
+    if directive in ("type", "types", "tensors", "each-result", "order"):
         return [f"%{group}" for group in arguments]
     return [f"${arguments[0]}"] if directive == "spread" else []
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 
 from pdlpy.ir.aliases import Aliases
+from pdlpy.ir.attributes import parse_attribute
 from pdlpy.ir.cursor import Entry, LimitError, MalformedError
 from pdlpy.ir.directives import REGION_MARK, RESULT, Reading, Step, read_generic
 from pdlpy.ir.format_strings import compile_format
@@ -36,6 +37,8 @@ class OpForm:
         self._pure = pure
         self._isolated = isolated
         self._operand_order = any("order(" in text for text in self._formats)
+        self._has_segments = any("segments(" in text for text in self._formats)
+        self._has_region = any("region" in text.split() for text in self._formats)
 
     @cached_property
     def _steps(self) -> list[list[Step]]:
@@ -43,6 +46,11 @@ class OpForm:
             return [compile_format(text) for text in self._formats]
         except MalformedError as error:
             raise PdlError(f"bad op format {' | '.join(self._formats)!r}: {error}") from None
+
+    def _cases(self, key: str) -> list[str]:
+        """The words that the custom syntax has for the values of an integer attribute."""
+        found = re.search(rf"\${re.escape(key)}:(\w+(?:\|\w+)+)", " ".join(self._formats))
+        return found[1].split("|") if found else []
 
     @cached_property
     def _inherent(self) -> frozenset[str]:
@@ -120,8 +128,15 @@ def _syntax(reading: Reading, form: OpForm) -> Syntax:
 
 def checked_forms(forms: Mapping[str, OpForm] | None) -> Mapping[str, OpForm]:
     """A bad format is reported at once, not when an op of that name is first looked at."""
+    if not isinstance(forms or {}, Mapping):
+        raise PdlError("forms must be a dictionary from op names to pdlpy.OpForm")
     for name, form in (forms or {}).items():
         if not isinstance(form, OpForm):
             raise PdlError(f"the form of {name} must be a pdlpy.OpForm, not {form!r}")
         _ = form._steps
+        for key, text in form._defaults.items():
+            try:
+                parse_attribute(text if isinstance(text, str) else "")
+            except MalformedError:
+                raise PdlError(f"the default of '{key}' for {name} must be MLIR text") from None
     return forms or {}

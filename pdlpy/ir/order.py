@@ -50,6 +50,22 @@ def dominates(value: Value, op: Op) -> bool:
     return definition is None or precedes(definition, op)
 
 
+def is_hidden(value: Value, op: Op) -> bool:
+    """Whether its name means another value at `op`. A region that is written before a value's
+    definition can use the same name for one of its own."""
+    if value.owner._start <= op._start:
+        return False
+    home = value.definition.block if value.definition else value.owner
+    name, inner = value.name.partition("#")[0], op
+    while (region := inner.block.region) and region is not home.region:  # type: ignore[union-attr]
+        for block in region.blocks:
+            local = [*block.arguments, *(one for made in block.ops for one in made._results)]
+            if any(one.name.partition("#")[0] == name for one in local):
+                return True
+        inner = region.parent
+    return False
+
+
 def _block_dominates(region: Region, first: Block, second: Block) -> bool:
     if first is region.blocks[0]:
         return True

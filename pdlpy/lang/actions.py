@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pdlpy.lang.expressions import Expressions, blaming
+from pdlpy.lang.expressions import Expressions, blaming, with_numbered_cases
 from pdlpy.lang.parser import Node
 from pdlpy.lang.scope import Scope
 from pdlpy.rules import build, model
@@ -148,7 +148,8 @@ class Actions(Expressions):
             listed = results.children if results.kind == "tuple" else (results,)
             types = self.spliced(listed, scope, "type")
         variable = scope.loading.variable("op")
-        op_name, entries = self.text(name, scope), self._attributes(attributes, scope)
+        op_name = self.text(name, scope)
+        entries = self._attributes(with_numbered_cases(name, attributes), scope)
         self._actions.append(Create(variable, op_name, values, entries, types, node.location))
         return variable
 

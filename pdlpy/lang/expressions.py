@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from pdlpy.ir.cursor import MalformedError, integer, unquote
+from pdlpy.ir.form_table import find_form
 from pdlpy.lang.parser import Node, split_holes
 from pdlpy.lang.scope import Declaration, Scope
 from pdlpy.rules import build
@@ -191,10 +192,14 @@ class Expressions:
                     equal = build.equals(left, right)
                     conditions.append(equal if operator.text == "==" else build.negate(equal))
                     continue
-                ordered = [build.convert(left, "int"), build.convert(right, "int")]
+                sort = "float" if "float" in (left.sort, right.sort) else "int"
+                ordered = [build.convert(left, sort), build.convert(right, sort)]
                 if ">" in operator.text:
                     ordered.reverse()
-                conditions.append(term("le" if "=" in operator.text else "lt", *ordered))
+                relation = "le" if "=" in operator.text else "lt"
+                conditions.append(
+                    term(f"float_{relation}" if sort == "float" else relation, *ordered)
+                )
         return build.all_of(conditions)
 
     def _list(self, parts: Sequence[Node], scope: Scope) -> Term:
@@ -278,6 +283,19 @@ class Expressions:
         with self.expanding(name, declared):
             tests = constraint_tests(declared.node.children[2], inner)
         return [test._replace(via=name.text) for test in tests]
+
+
+def with_numbered_cases(op_name: Node, attributes: Node) -> Node:
+    """`{predicate = "eq"}` as `{predicate = 0}`, where a custom form has words for a number."""
+    form, entries = find_form(op_name.text, {}), []
+    for entry in attributes.children:
+        key, value, default = entry.children
+        if value.kind == "STRING" and (cases := form._cases(key.text)):
+            if value.text[1:-1] not in cases:
+                raise value.error(f"{key.text} must be one of {', '.join(cases)}")
+            value = value._replace(kind="INT", text=str(cases.index(value.text[1:-1])))
+        entries.append(entry._replace(children=(key, value, default)))
+    return attributes._replace(children=tuple(entries))
 
 
 def function_names(scope: Scope) -> list[str]:

@@ -6,7 +6,7 @@ from itertools import count
 
 from pdlpy import limits
 from pdlpy.ir.cursor import integer
-from pdlpy.lang.expressions import Expressions, blaming
+from pdlpy.lang.expressions import Expressions, blaming, with_numbered_cases
 from pdlpy.lang.parser import Node
 from pdlpy.lang.scope import Declaration, Scope
 from pdlpy.rules import build
@@ -144,7 +144,7 @@ class Matching:
                 entries.reverse()
             self.commutative_ops += 1
         self._sequence(entries, op, "operand", name, counted=node.kind == "op")
-        for attribute in attributes.children:
+        for attribute in with_numbered_cases(name, attributes).children:
             self._attribute(attribute, op)
         if results:
             listed = results.children if results.kind == "tuple" else (results,)

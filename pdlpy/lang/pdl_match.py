@@ -42,7 +42,7 @@ def is_range(value: Value) -> bool:
 
 
 def _may_have_segments(op_name: str | None) -> bool:
-    return op_name is None or any("segments(" in text for text in find_form(op_name, {})._formats)
+    return op_name is None or find_form(op_name, {})._has_segments
 
 
 def _first(values: Term) -> Term:

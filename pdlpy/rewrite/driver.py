@@ -132,7 +132,8 @@ class _Run:
     def carry_out(self, match: Match, plan: Rewriter, matches: list[Match]) -> None:
         rule, op = match.rule, match.op
         if len(matches) > 1:
-            rivals = [one.rule.name for one in matches if one.rule.priority == rule.priority]
+            behind = matches[matches.index(match) :]
+            rivals = [one.rule.name for one in behind if one.rule.priority == rule.priority]
             if len(rivals) > 1:
                 self.ties.append(Tie(tuple(rivals), op))
         self.observer.taking(match, matches)
@@ -157,6 +158,10 @@ class _Run:
             for op in (*seen, *changes.rewired, *changes.erased):
                 for value in op._results:
                     self.facts.forget(value)
+        if self.refused:
+            # An op that could not be erased may just have lost its last use.
+            unused = (value.definition for value in changes.recounted if not value._use_count)
+            seen += [op for op in unused if op is not None and op in self.refused]
         self.consider(self.reach.affected([*seen, root], changes))
 
     def result(self, stop_reason: str, *pending: str) -> Result:

@@ -10,6 +10,7 @@ from pdlpy.matcher.evaluate import REWRITER, compiled, evaluate
 from pdlpy.matcher.tree import Match
 from pdlpy.rewrite.plan import RefusedError, Rewriter
 from pdlpy.rules import model
+from pdlpy.rules.build import describe_sort
 from pdlpy.rules.natives import NativeError
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.terms import Term, Unproved
@@ -34,6 +35,7 @@ class _Performance:
         self.plan = Rewriter(match.op)
         self._rule = match.rule
         self._env = {**match.env, REWRITER: self.plan}
+        self._sources: dict[Term, Term] = {}  # what each variable was last assigned
         self._steps = 0
 
     def run(self, actions: Sequence[model.Action]) -> None:
@@ -55,6 +57,7 @@ class _Performance:
                     plan.annotate(value(action.op), self._attributes(action.attributes))
                 case model.Assign():
                     env[action.variable] = evaluate(action.value, env)
+                    self._sources[action.variable] = action.value
                 case model.Branch():
                     self.run(action.then if value(action.condition) else action.otherwise)
                 case model.Loop():
@@ -82,9 +85,22 @@ class _Performance:
         value = (term.code or compiled(term))(self._env)
         if value is not None and type(value) is not Unproved:
             return value
-        shown = shorten(Printer(self._rule.bindings).text(term))
+        printer = Printer(self._rule.bindings)
         if value is None:
-            raise RefusedError(f"{shown} does not exist here")
+            raise RefusedError(self._absence(term, printer))
+        shown = shorten(printer.text(term))
         if isinstance(value.cause, Op | Value):
             raise RefusedError(f"{shown} is not known, because of a custom form that was not read")
         raise RefusedError(f"{shown} depends on a dynamic size")
+
+    def _absence(self, term: Term, printer: Printer) -> str:
+        """Names the innermost part that is missing, which is the cause."""
+        while inner := [arg for arg in term.args if evaluate(arg, self._env) is None]:
+            term = inner[0]
+        source = self._sources.get(term)
+        if source and source.function and source.fn == "python":
+            return f"{source.function.spelling} returned None"
+        if term.fn in ("int", "float", "string", "as_type", "items", "ints"):
+            found = shorten(str(evaluate(term.args[0], self._env)))
+            return f"{printer.text(term.args[0])} is {found}, not {describe_sort(term.sort)}"
+        return f"{shorten(printer.text(term))} does not exist here"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from pdlpy.facts.result_types import infer_result_types
+from pdlpy.facts.result_types import infer_result_types, typed_value
 from pdlpy.ir.attributes import Attribute, to_attribute
 from pdlpy.ir.cursor import MalformedError
 from pdlpy.ir.formats import default_syntax
@@ -32,10 +32,12 @@ class Rewriter:
         self,
         name: str,
         operands: Iterable[Value | Op] = (),
-        results: Iterable[Type | str] | None = None,
+        results: Iterable[Type | str | None] | Type | str | None = None,
         attributes: Mapping[str, object] | None = None,
     ) -> Op:
         """A new op, to go right before the root. With no `results`, their types are inferred."""
+        if not (name and isinstance(name, str)):
+            raise MalformedError("a new op needs a name")
         root = self.root
         op = Op(name, root.block, root._start, root._start, generic=True)
         op._syntax = default_syntax(root._part.form(name))
@@ -45,7 +47,11 @@ class Rewriter:
             results = infer_result_types(op)
             if results is None:
                 raise RefusedError(f"the result types of the new {name} are not given")
+        elif isinstance(results, Type | str):
+            results = [results]
         op._results = tuple(_result(op, index, type_) for index, type_ in enumerate(results))
+        if op._changes:
+            op._changes |= typed_value(op)
         self._created[op] = None
         return op
 

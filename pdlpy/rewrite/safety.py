@@ -1,7 +1,8 @@
 """Checks that a plan leaves valid IR: types agree, and every value is defined before its uses."""
 
+from pdlpy.facts.result_types import infer_result_types
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.ir.order import dominates, is_inside, successors
+from pdlpy.ir.order import dominates, is_hidden, is_inside, successors
 from pdlpy.rewrite.plan import RefusedError, Rewriter
 from pdlpy.source import plural
 
@@ -23,6 +24,7 @@ def check(plan: Rewriter) -> None:
     for op, values in plan._replaced.items():
         _check_replacement(plan, op, values)
     for op in plan._created:
+        _check_complete(op)
         for value in op._operands:
             if value.type is None:
                 raise RefusedError(f"the type of {value.name} is not known; {GENERIC_HINT}")
@@ -54,6 +56,19 @@ def _check_editable(plan: Rewriter, op: Op) -> None:
         raise RefusedError(f"{_named(op)} is in a custom form that was not read; {GENERIC_HINT}")
 
 
+def _check_complete(op: Op) -> None:
+    """What the reader's table knows of an op must hold for a new one."""
+    form = op._part.form(op.name)
+    if form._has_region or (op.name.startswith("linalg.") and form._has_segments):
+        raise RefusedError(f"{op.name} needs a region, which a rewrite cannot make")
+    if form._has_segments and op._attribute("operandSegmentSizes") is None:
+        raise RefusedError(f"the new {op.name} needs the attribute operandSegmentSizes")
+    if form._formats and len(op._results) == 1:
+        for implied in infer_result_types(op) or ():
+            if implied != (given := op._results[0].type):
+                raise RefusedError(f"the new {op.name} would have type {implied}, not {given}")
+
+
 def _check_writable(op: Op, key: str) -> None:
     syntax = op._read()
     entry = syntax and syntax.entries.get(key)
@@ -67,7 +82,10 @@ def _check_writable(op: Op, key: str) -> None:
 def _check_terminator(plan: Rewriter, op: Op) -> None:
     if successors(op):
         raise RefusedError(f"{_named(op)} branches, and a rewrite cannot change control flow")
-    if op.name.endswith(_TERMINATORS) and not (op.parent and _goes(plan, op.parent)):
+    parent = op.parent
+    ends_function = op is op.block._ops[-1] and parent and parent.name.endswith(".func")
+    ends_block = op.name.endswith(_TERMINATORS) or (ends_function and not op._results)
+    if ends_block and not (parent and _goes(plan, parent)):
         last = next(reversed(plan._created), None)
         if op is not plan.root or last is None or last._results:
             raise RefusedError(f"{_named(op)} ends its block, and nothing takes its place")
@@ -85,8 +103,12 @@ def _check_replacement(plan: Rewriter, op: Op, values: tuple[Value, ...]) -> Non
             raise RefusedError(f"{old.name} has type {old.type}, but its replacement {new.type}")
         if op is plan.root and (new.owner in plan._created or dominates(new, op)):
             _check_available(plan, new, op, f"the replacement of {old.name}")
-            continue
-        for user, _ in old.uses:
+            # It then reaches every user too, though perhaps not under its name.
+            earlier = () if new.owner in plan._created else old.uses
+            users = [user for user, _ in earlier if user._start < new.owner._start]
+        else:
+            users = [user for user, _ in old.uses]
+        for user in users:
             if not _goes(plan, user):
                 _check_available(plan, new, user, _named(user))
 
@@ -103,3 +125,5 @@ def _check_available(plan: Rewriter, value: Value, place: Op, user: str) -> None
         raise RefusedError(f"{user} would use {value.name}, which is erased")
     if not dominates(value, place):
         raise RefusedError(f"{user} would use {value.name} where it is not defined")
+    if is_hidden(value, place):
+        raise RefusedError(f"{user} would use {value.name} where that names another value")

@@ -26,6 +26,8 @@ _CONVERSIONS = {
     ("value", "type"): "type",
     ("[value]", "[type]"): "types",
     ("attr", "int"): "int",
+    ("attr", "float"): "float",
+    ("attr", "[int]"): "ints",
     ("attr", "str"): "string",
     ("attr", "type"): "as_type",
     ("attr", "[attr]"): "items",
@@ -42,7 +44,10 @@ class Search(NamedTuple):
 
 
 def describe_sort(sort: str) -> str:
-    return "a list" if sort.startswith("[") else SORT_NAMES.get(sort, "anything")
+    if not sort.startswith("["):
+        return SORT_NAMES.get(sort, "anything")
+    item_name = SORT_NAMES.get(sort[1:-1])
+    return f"a list of {item_name.split()[1]}s" if item_name else "a list"
 
 
 def try_convert(value: Term, sort: str) -> Term | None:
@@ -60,6 +65,8 @@ def try_convert(value: Term, sort: str) -> Term | None:
         return try_convert(term("results", value, 0), sort)
     if (have, sort) == ("str", "layout") and value.constant and value.value is not None:
         return literal(parse_layout(value.value))
+    if (have, sort) == ("int", "float") and value.constant and value.value is not None:
+        return term("float", term("as_attr", value))
     if sort == "attr" and have.strip("[]") not in ("op", "value", "layout"):
         return term("as_attr", value)
     if value.fn == "list" and sort.startswith("["):

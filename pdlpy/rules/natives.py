@@ -31,6 +31,10 @@ class Natives(NamedTuple):
         target = (self.rewrites if rewrites else self.constraints).get(name)
         if target is None:
             return None
+        if inspect.iscoroutinefunction(target) or inspect.isgeneratorfunction(target):
+            raise PdlError(
+                f"the function {name} must return its answer; it cannot be async or yield"
+            )
         try:
             signature = inspect.signature(target, eval_str=True)
         except (NameError, TypeError, ValueError) as error:

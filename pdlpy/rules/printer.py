@@ -17,6 +17,8 @@ _INFIX = {
     "is_number": ("==", _COMPARISON),
     "le": ("<=", _COMPARISON),
     "lt": ("<", _COMPARISON),
+    "float_le": ("<=", _COMPARISON),
+    "float_lt": ("<", _COMPARISON),
     "member": ("in", _COMPARISON),
     "add": ("+", _SUM),
     "sub": ("-", _SUM),

@@ -108,6 +108,17 @@ def is_number(attribute: Attribute, number: float | Size) -> bool | Unproved:
     return bool(close and floats.round_to(type_, number) == value)
 
 
+def float_of(number: Attribute) -> float | None:
+    fits = number.kind == "float" or (number.kind == "integer" and abs(number.value) < 1e300)
+    return float(number.value) if fits else None
+
+
+def integers_of(array: Attribute) -> tuple[int, ...] | None:
+    if array.kind != "array" or any(one.kind != "integer" for one in array.value):
+        return None
+    return tuple(one.value for one in array.value)
+
+
 def item(items: Sequence[Any], index: Number) -> Any:
     if not isinstance(index, int):
         return UNPROVED

@@ -48,6 +48,9 @@ OPS = """
 %35 = builtin.unrealized_conversion_cast %x, %i : f32, index to i8
 %36 = util.optimization_barrier %x : f32
 %37 = func.call @g(%x) : (f32) -> f32
+%38:2 = arith.mulsi_extended %9, %9 : i32
+%39:2 = arith.addui_extended %9, %9 : i32, i1
+%40 = linalg.softmax dimension(1) ins(%s : tensor<8x8xf32>) outs(%24 : tensor<8x8xf32>) -> tensor<8x8xf32>
 memref.store %x, %32[%i] : memref<?xf32>
 """
 MODEL = f"""

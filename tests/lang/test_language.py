@@ -48,6 +48,8 @@ def found(text, **options):
         ('o = arith.constant() {value = 0xFF} where attr(o, "value") == -1', "%byte"),
         ("o = arith.constant() {value = `0 : i64`}", ""),
         ('o = arith.addi(...) {overflowFlags = "none"}', "%left %twice"),
+        ("o = arith.constant() {value = v} where 0.05 < v < 0.5", "%tenth"),
+        ("o = arith.constant() {value = v} where splat(v) == 0", "%zero"),
         ("o = toy.use(both.1) both = toy.divmod(_, _)", "%second"),
         ("o = toy.use(toy.divmod(_, _))", ""),
         ("o = toy.const(both...) both = toy.divmod(...) -> (T, T)", "%all"),

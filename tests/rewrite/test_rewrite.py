@@ -184,6 +184,16 @@ def test_a_tie_goes_to_the_first_name_and_is_reported():
             "custom form that was not read",
         ),
         ("o = arith.cmpi(...) annotate o { predicate = 1 }", "has no place for 'predicate'"),
+        ("o = t.a(x) replace o with t.b() {k = `${16 * bits(o)} : i8`}", "512 does not fit in i8"),
+        (
+            "o = t.a(x) replace o with arith.constant() {value = `1 : i8`}",
+            "would have type i8, not i32",
+        ),
+        (
+            "o = t.a(x) replace o with t.b(memref.alloc() -> `memref<f32>`)",
+            "needs the attribute operandSegmentSizes",
+        ),
+        ("o = t.a(x) replace o with linalg.fill(x, x)", "needs a region"),
         ("o = func.return() erase o", "ends its block"),
         (
             "o = t.a(x) for i in range(200) { for j in range(200) { } } erase o",
@@ -288,3 +298,49 @@ def test_ops_made_inside_a_loop_from_values_outside_it_verify():
     text, _ = rewrite(rule, function("%s = arith.addi %a, %b : i32", loop))
     outside, inside = run("mlir-opt-22", text=text).split("scf.for")
     assert ("arith." in outside, inside.count("arith.")) == (False, 3)
+
+
+def test_an_erasure_is_tried_again_as_soon_as_the_last_use_goes():
+    rules = "".join(
+        f"pattern {n} priority {p} {{ o = t.{n}(_) erase o }}" for n, p in (("a", 2), ("b", 1))
+    )
+    chain = [op(f"%{n + 1}", f"t.{'ab'[n % 2]}", f"%{n}") for n in range(6)]
+    _, result = rewrite(
+        rules + "pattern last priority 0 { o = t.use() erase o }",
+        function(use(), *chain, arguments="%0: i32"),
+    )
+    assert [one.pattern for one in result.applied] == [*"bababa", "last"]
+
+
+@pytest.mark.parametrize(("inner", "applied"), [("%x", 0), ("%y", 1)])
+def test_a_use_is_never_renamed_to_a_name_that_means_another_value_there(inner, applied):
+    region = f'"t.region"() ({{ {op(inner, "t.seven")} {use("%s")} }}) : () -> ()'
+    late = [op("%x", "t.late"), "%z = arith.constant 0 : i32", "%s = arith.addi %x, %z : i32"]
+    before = function(
+        "cf.br ^define", "^use:", region, "cf.br ^end", "^define:", *late, "cf.br ^use", "^end:"
+    )
+    assert len(rewrite(ADD_ZERO, before)[1].applied) == applied
+
+
+def test_the_last_op_of_a_function_is_its_terminator_whatever_its_name():
+    before = f"func.func @f() {{\n  {op('', 't.done')}\n}}"
+    assert rewrite("pattern p priority 1 { o = t.done() erase o }", before)[0] == before
+
+
+@pytest.mark.llvm
+@pytest.mark.parametrize("type_", ["i8", "index", "f32", "vector<2xf16>"])
+def test_a_bare_number_in_a_new_constant_takes_its_type(type_):
+    before = (
+        f'func.func @f() -> {type_} {{\n%0 = "t.zero"() : () -> {type_}\nreturn %0 : {type_}\n}}'
+    )
+    text, _ = rewrite(
+        "pattern p priority 1 { o = t.zero() replace o with arith.constant() {value = 0} }", before
+    )
+    assert "arith.constant" in run("mlir-opt-22", text=text)
+
+
+@pytest.mark.llvm
+def test_a_predicate_can_go_by_its_word():
+    rule = 'pattern p priority 1 { o = arith.cmpi(x, y) {predicate = "slt"} replace o with arith.cmpi(y, x) {predicate = "sgt"} }'
+    text, _ = rewrite(rule, function("%0 = arith.cmpi slt, %a, %b : i32"))
+    assert "arith.cmpi sgt, %arg1, %arg0" in run("mlir-opt-22", text=text)
