@@ -170,3 +170,13 @@ def test_annotating_imports_none_of_the_heavy_libraries():
     ).stderr
     assert " lark" in imported
     assert [name for name in ("z3", "networkx", "rich", "jinja2") if f" {name}" in imported] == []
+
+
+def test_a_report_never_replaces_the_model(tmp_path):
+    (tmp_path / "m.ir").write_text("t.a")
+    done = cli("explain", "rocm", "m.ir", "-o", "./m.ir", cwd=tmp_path)
+    assert (done.returncode, (tmp_path / "m.ir").read_text()) == (2, "t.a")
+
+
+def test_empty_input_is_pointed_out():
+    assert "<stdin> has no ops" in cli("apply", "rocm", "-", input="").stderr

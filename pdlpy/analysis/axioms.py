@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import combinations
+from itertools import combinations, permutations
 
 from pdlpy.analysis import numbers
 from pdlpy.analysis.encoding import ARRAY, FLOAT, INTEGER, OTHER, TYPE, Encoding, Symbol
@@ -16,6 +16,7 @@ from pdlpy.rules import build
 from pdlpy.rules.functions import term
 from pdlpy.rules.terms import Term, literal
 
+_USUAL_RANK = 4
 Use = Callable[[Term], Symbol]  # encodes a term, and makes it part of the query
 
 
@@ -44,6 +45,8 @@ def about_term(one: Term, use: Use, encoding: Encoding) -> Iterator[str]:
         kind, there = f"(kind {use(subject).value})", use(subject).known
         if one.fn in (only := {"int": INTEGER, "items": ARRAY, "as_type": TYPE}):
             yield implies(there, eq(own.known, eq(kind, only[one.fn])))
+        elif one.fn == "float":
+            yield implies(there, eq(own.known, le(kind, FLOAT)))
         elif one.fn in ("string", "entry", "mnemonic"):
             yield implies(own.known, le(TYPE if one.fn == "string" else OTHER, kind))
     if one.fn in ("uses", "op_uses", "count", "length", "rank", "dim", "elements", "loop_count"):
@@ -97,7 +100,19 @@ def _about_ops(
             layout = use(term("layout", subject))
             yield both(eq(own.unproved, layout.unproved), implies(layout.absent, own.absent))
             if one.fn == "cast":
-                yield implies(own.known, _one_of(encoding, own, contraction.CASTS))
+                yield from _about_cast(one, own, layout, use, encoding)
+
+
+def _about_cast(
+    one: Term, own: Symbol, layout: Symbol, use: Use, encoding: Encoding
+) -> Iterator[str]:
+    yield implies(own.known, _one_of(encoding, own, contraction.CASTS))
+    op, index = one.args
+    if index.constant and index.value in (0, 1):
+        dtype, total = (term("dtype", term("type", term("operand", op, n))) for n in (index, 2))
+        same, real = eq(use(dtype).value, use(total).value), use(term("is_float", dtype)).true
+        none, widened = (_one_of(encoding, own, (kind,)) for kind in ("none", "float"))
+        yield implies(layout.known, own.known, eq(none, same), eq(widened, both(neg(same), real)))
 
 
 def _about_contraction(own: Symbol, op_term: Term, use: Use, encoding: Encoding) -> Iterator[str]:
@@ -133,6 +148,15 @@ def _about_types(
         case "bits":
             kinds = (use(term(kind, subject)).true for kind in ("is_float", "is_integer"))
             yield implies(own.known, either(*kinds), use(term("container", subject)).absent)
+        case "elements":
+            rank = use(term("rank", subject))
+            dims = [use(term("dim", subject, dim)) for dim in range(_USUAL_RANK)]
+            yield implies(own.known, rank.known)
+            for count in range(_USUAL_RANK + 1):
+                ranked, static = both(rank.known, eq(rank.value, count)), dims[:count]
+                product = f"(* 1 1 {' '.join(dim.value for dim in static)})"
+                yield implies(ranked, eq(own.known, both(*(dim.known for dim in static))))
+                yield implies(both(ranked, own.known), eq(own.value, product))
         case "is_float":
             yield neg(both(own.true, use(term("is_integer", subject)).true))
         case "dim":
@@ -194,6 +218,21 @@ def _about_loops(one: Term, layout: Layout, use: Use) -> str:
     index, dim = layout.places(loops[constants[1].value])[0]
     written = use(term("dim", term("type", term("operand", op, index)), dim))
     return both(_same_state(own, written), implies(own.known, eq(own.value, written.value)))
+
+
+def about_strings(terms: list[Term], use: Use) -> Iterator[str]:
+    """What one known part of a string says about another."""
+    parts = [
+        t for t in terms if t.fn in ("starts_with", "ends_with", "contains") and t.args[1].constant
+    ]
+    for a, b in permutations(parts, 2):
+        known, asked = a.args[1].value, b.args[1].value
+        if a.args[0] is not b.args[0] or known is None or asked is None or b.function is None:
+            continue
+        if b.fn in (a.fn, "contains") and b.function.run(known, asked):
+            yield implies(use(a).true, use(b).true)
+        elif a.fn == b.fn != "contains" and not b.function.run(asked, known):
+            yield neg(both(use(a).true, use(b).true))
 
 
 def about_uses(terms: list[Term], use: Use) -> Iterator[str]:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
 from math import prod
+
+from attrs import evolve
 
 from pdlpy import limits
 from pdlpy.analysis.findings import CheckReport, Finding
@@ -22,22 +25,41 @@ _MOST_TIES = 10  # for one pattern; a thousand copies of a rule would else give 
 def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
     proofs = Proofs(timeout)
     findings: dict[object, Finding] = {}
+    times_found, times_live = Counter[object](), Counter[str]()
     never_on: dict[str, Finding | None] = {}
     combinations = list(_combinations(patterns))
     fixed = any(parameter.given or not parameter.choices for parameter in patterns._parameters)
     for combination in combinations:
         checker = _Checker(combination, proofs, findings)
+        times_live.update(checker.patterns.keys())
         for finding in checker.findings():
             rivals = finding.by if finding.kind == "tie" else finding.expected
-            findings.setdefault((finding.kind, finding.pattern, rivals), finding)
+            key = finding.kind, finding.pattern, rivals
+            findings.setdefault(key, finding)
+            times_found[key] += 1
         for rule in combination._rules:
             if fixed or not rule.switched_off:
                 never_on[rule.name] = None
             else:
                 never_on.setdefault(rule.name, checker.never_matches(rule, [rule.switched_off]))
-    found = [*findings.values(), *filter(None, never_on.values())]
+    found = [
+        _qualified(one, always=not fixed and times_found[key] == times_live[one.pattern])
+        for key, one in findings.items()
+    ]
+    found += filter(None, never_on.values())
     found.sort(key=lambda one: (one.location.file, one.location.offset, one.pattern))
     return CheckReport(tuple(found), len(never_on), len(combinations))
+
+
+def _qualified(finding: Finding, always: bool) -> Finding:
+    """A pattern that is dead for some values of the parameters may be needed for others."""
+    if not always:
+        flags = " ".join(f"-D {key}={value}" for key, value in finding.params.items())
+        return evolve(finding, message=f"with {flags}, {finding.message}")
+    if finding.kind != "shadowed" or finding.expected:
+        return finding
+    cure = f"raise its priority, delete it, or declare it `shadowed_by {', '.join(finding.by)}`"
+    return evolve(finding, message=f"{finding.message}; {cure}")
 
 
 def _combinations(patterns: PatternSet) -> Iterator[PatternSet]:
@@ -61,7 +83,9 @@ def _names(patterns: Iterable[Pattern]) -> str:
 class _Checker:
     """Checks the patterns under one combination of parameters."""
 
-    def __init__(self, patterns: PatternSet, proofs: Proofs, reported: Container[object]) -> None:
+    def __init__(
+        self, patterns: PatternSet, proofs: Proofs, reported: Mapping[object, Finding]
+    ) -> None:
         self.reported = reported
         self.params = patterns.params
         self.proofs = proofs
@@ -116,8 +140,8 @@ class _Checker:
         declared = [rival for rival in higher if rival.name in rule.shadowed_by]
         as_declared = proofs.cover(pattern, declared) if declared else None
         if cover := as_declared or (proofs.cover(pattern, higher) if higher else None):
-            if ("shadowed", pattern.name, bool(as_declared)) not in self.reported:
-                yield self.shadowed(pattern, cover, higher, expected=bool(as_declared))
+            known = self.reported.get(("shadowed", pattern.name, bool(as_declared)))
+            yield known or self.shadowed(pattern, cover, higher, expected=bool(as_declared))
             return
         if any(rival.unmodelled for rival in higher):
             hoped = proofs.cover(pattern, higher, hopeful=True) or []
@@ -157,9 +181,7 @@ class _Checker:
         elif rule.shadowed_by:
             message = f"{claim}, not by {', '.join(rule.shadowed_by)} as declared"
         else:
-            declaration = f"`shadowed_by {', '.join(rival.name for rival in cover)}`"
-            cure = f"raise its priority, delete it, or declare it {declaration}"
-            message = f"{claim}, so it can never win; {cure}"
+            message = f"{claim}, so it can never win"
         return self.finding("shadowed", rule, cover, message, witness, expected)
 
     def tie(self, pattern: Pattern, rival: Pattern, higher: list[Pattern]) -> Finding | None:

@@ -185,6 +185,10 @@ class Encoding:
                 return _decided(*numbers.at_most(args[0].as_number, args[1].as_number))
             case "lt":
                 return _decided(*numbers.at_most(args[1].as_number, args[0].as_number)[::-1])
+            case "float_le" | "float_lt" if all(amounts := list(map(self._amount, term.args))):
+                return Symbol(
+                    FALSE, FALSE, f"({'<=' if fn == 'float_le' else '<'} {' '.join(amounts)})"
+                )
             case "exact":
                 return Symbol(FALSE, FALSE, args[0].as_number.exact)
             case "div" | "mod":
@@ -196,6 +200,12 @@ class Encoding:
             case _ if fn in _ARITHMETIC:
                 return _of_number(_ARITHMETIC[fn](args[0].as_number, args[1].as_number))
         return self._lookup(term, args)
+
+    def _amount(self, term: Term) -> str:
+        if term.constant:
+            finite = isinstance(term.value, int | float) and abs(term.value) < math.inf
+            return real(term.value) if finite else ""
+        return f"(amount {self.symbol(term.args[0]).value})" if term.fn == "float" else ""
 
     def _lookup(self, term: Term, args: list[Symbol]) -> Symbol:
         fn = term.fn

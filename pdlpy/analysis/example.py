@@ -10,6 +10,7 @@ from pdlpy.analysis.encoding import INTEGER
 from pdlpy.analysis.query import Query
 from pdlpy.analysis.smt import both, either, eq, implies, le, neg
 from pdlpy.facts.layout import ROLES, Layout, parse_layout
+from pdlpy.ir.form_table import find_form
 from pdlpy.ir.types import parse_type
 from pdlpy.rules.functions import term
 from pdlpy.rules.terms import ROOT, Term
@@ -55,7 +56,7 @@ def find_example(query: Query, wanted: Sequence[Term]) -> Facts | None:
     for value in [one for one in query.terms if one.fn == "operand" or one.fn == "result"]:
         query.use(term("dtype", term("type", value)))
     query.complete()
-    ranked = sorted(_wishes(query), key=lambda wish: wish[0])
+    ranked = sorted([*_verifier_wishes(query, wanted), *_wishes(query)], key=lambda wish: wish[0])
     wishes = [query.switch(formula) for formula in dict.fromkeys(f for _, f in ranked)]
     while not query.solve(wishes):
         blamed = query.core(wishes)
@@ -83,6 +84,38 @@ def _usual_layouts(wanted: Sequence[Term]) -> Iterator[Layout]:
             yield parse_layout(f"{b}{k}{m},{b}{k}{n}->{b}{m}{n}")
 
 
+def _verifier_wishes(query: Query, wanted: Sequence[Term]) -> list[tuple[int, str]]:
+    """What MLIR's verifier asks of the types of the ops that are named."""
+    wishes = []
+
+    def wish_same(first: Term, second: Term) -> None:
+        both_known = both(query.use(first).known, query.use(second).known)
+        wishes.append((1, implies(both_known, query.use(term("same", first, second)).true)))
+
+    for test in wanted:
+        asked = test.args[0] if test.fn in ("same", "present") else None
+        if asked is None or asked.fn not in ("name", "layout"):
+            continue
+        op, name = asked.args[0], str(test.args[-1].value)
+        result = term("type", term("result", op, 0))
+        operands = [term("type", term("operand", op, index)) for index in range(3)]
+        formats = " ".join(find_form(name, {})._formats)
+        if asked.fn == "layout":
+            for other in operands[:2]:
+                wish_same(term("container", other), term("container", operands[2]))
+        elif name == "arith.constant":
+            value = term("attr", op, "value")
+            if any(one.fn == "same" and value in one.args for one in wanted):
+                wish_same(term("attr_type", value), result)
+        elif "type(operands, result)" in formats:
+            for other in operands:
+                wish_same(other, result)
+            if name.startswith("arith.") and name.endswith("i"):
+                wishes.append((2, query.use(term("is_integer", term("dtype", result))).true))
+    query.complete()
+    return wishes
+
+
 def _wishes(query: Query) -> Iterator[tuple[int, str]]:
     """A lower rank matters more."""
     identity = query.encoding.identity
@@ -103,7 +136,8 @@ def _wishes(query: Query) -> Iterator[tuple[int, str]]:
                 yield 5, own.absent
             case "dtype":
                 yield 1, implies(own.known, among(own.value, "type"))
-                yield 7, implies(own.known, eq(own.value, identity(parse_type("f32"))))
+                for rank, usual in (7, "f32"), (9, "i32"):
+                    yield rank, implies(own.known, eq(own.value, identity(parse_type(usual))))
             case "operand_count" | "rank" | "uses" | "op_uses" | "count" | "result_count":
                 yield 1, le(own.value, 16)
                 yield 2, le(own.value, 4)

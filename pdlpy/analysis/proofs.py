@@ -27,7 +27,7 @@ _FULLY_MODELLED = {
     *("result_index", "type", "dtype", "rank", "container", "dim", "size", "operand_size"),
     *("layout", "attr", "int", "is_number", "present", "or_else", "if", "and", "or", "not"),
     *("same", "eq", "le", "lt", "add", "sub", "mul", "div", "mod", "min", "max", "exact"),
-    *("loop_count", "loop_dim"),
+    *("loop_count", "loop_dim", "cast", "float", "float_le", "float_lt"),
 }
 
 

@@ -150,8 +150,9 @@ class Query:
         context = self.prover.context
         if self._solver is None:
             self._explain_new_terms()
-            for formula in list(axioms.about_uses(list(self.terms), self.use)):
-                self.require(formula)
+            for about in axioms.about_uses, axioms.about_strings:
+                for formula in list(about(list(self.terms), self.use)):
+                    self.require(formula)
             self._ground()
             defined = (line for term in self.terms for line in self.encoding.definitions[term])
             lines = [PRELUDE, *dict.fromkeys(defined), *self._switches, *self._assertions]

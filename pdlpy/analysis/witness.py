@@ -13,11 +13,12 @@ from pdlpy.facts.layout import Layout
 from pdlpy.ir.attributes import Attribute, parse_attribute
 from pdlpy.ir.builder import FunctionBuilder, Handle
 from pdlpy.ir.cursor import quote
-from pdlpy.ir.types import Type, is_float, parse_type
+from pdlpy.ir.form_table import find_form
+from pdlpy.ir.types import SCALAR, Type, is_float, parse_type
 from pdlpy.ir.writer import entries_text
 
 _ROOT = Unnamed("op", 0)
-_SCALAR = parse_type("f32")
+_USUAL_TYPE = parse_type("f32")
 Sizes = dict[int, Any]
 
 
@@ -62,7 +63,7 @@ class _Witness(FunctionBuilder):
 
     def type_of(self, value: Any, usual: Type | None) -> Type:
         found = self.get(("type", value))
-        return self.spelling.type(found) if found else usual or _SCALAR
+        return self.spelling.type(found) if found else usual or _USUAL_TYPE
 
     def value(self, found: Any, usual: Type | None, sizes: Sizes) -> Handle:
         if found not in self.handles:
@@ -126,7 +127,9 @@ class _Witness(FunctionBuilder):
                 self.value(given, usual.get(index), own | (sizes if index == 1 and usual else {}))
             )
         self.uses.update(operands)
-        attributes = self.attributes(op, types[0] if name == "arith.constant" and types else None)
+        attributes = self.attributes(
+            op, name, types[0] if name == "arith.constant" and types else None
+        )
         layout = self.get(("layout", op))
         if isinstance(layout, Layout):
             made = self.contraction(op, name, layout, operands, attributes, values.get(0))
@@ -138,16 +141,20 @@ class _Witness(FunctionBuilder):
         self.handles |= {value: made[n] for n, value in values.items() if n < len(made)}
         return made
 
-    def attributes(self, op: Any, typed: Type | None) -> dict[str, Attribute]:
+    def attributes(self, op: Any, name: str, typed: Type | None) -> dict[str, Attribute]:
         found = self.spelling.about("attr", op)
         if op == _ROOT:
             inherited = (
                 (k[2:], one) for k, one in self.facts.items() if k[0] == "inherited" and one
             )
             found |= {min(keys, key=lambda key: ":" in key): one for keys, one in inherited}
-        spelt = {
-            self.spelling.string(k): self.spelling.attribute(a, typed) for k, a in found.items()
-        }
+        spelt = {}
+        for key, one in ((self.spelling.string(k), one) for k, one in found.items()):
+            written = find_form(name, {})._spelling(key)
+            own_type = parse_type(written) if SCALAR.fullmatch(written) else typed
+            spelt[key] = "unit" if written == "unit" else self.spelling.attribute(one, own_type)
+            if written.startswith("#") and spelt[key].startswith('"'):
+                spelt[key] = f"{written.replace('.', '<', 1)} {spelt[key][1:-1]}>"
         if typed and "value" not in spelt and ("attr", op, "value") not in self.facts:
             one = "1.0" if is_float(typed.dtype) else "1"
             spelt["value"] = f"{f'dense<{one}>' if typed.container else one} : {typed}"

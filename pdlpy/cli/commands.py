@@ -48,7 +48,7 @@ def _apply(options: Namespace) -> int:
     emit(module._pieces(), options.output)
     _warn(result.ties, _tie_text)
     _warn(result.refused, lambda one: f"{one.pattern} was not applied: {one.reason}")
-    tell(_summary(result, module))
+    tell(_summary(result, patterns, module))
     return 0
 
 
@@ -67,7 +67,11 @@ def _warn(events: Sequence[Event], text: Callable[[Event], str]) -> None:
         tell(f"pdlpy: {len(groups) - _MOST_LINES} more warnings; `pdlpy explain` has them all")
 
 
-def _summary(result: Result, module: Module) -> str:
+def _summary(result: Result, patterns: PatternSet, module: Module) -> str:
+    if not patterns.names:
+        return f"pdlpy: warning: {patterns.name} has no patterns"
+    if not any(part.body._ops for part in module._parts):
+        return f"pdlpy: warning: {module.name} has no ops; is it empty?"
     if not result.applied:
         return f"pdlpy: no pattern applied to {module.name}; `pdlpy explain` says why"
     rewritten = sum(one.op._erased for one in result.applied)
@@ -142,9 +146,24 @@ _COMMANDS: dict[str, Callable[[Namespace], int]] = {
 }
 
 
+def _protect_inputs(options: Namespace) -> None:
+    """Output may replace the input of its own kind, but a report must not replace a model."""
+    if not (options.output and os.path.isfile(options.output)):
+        return
+    models = {"explain": [getattr(options, "ir", "")], "coverage": getattr(options, "ir", [])}
+    inputs = [
+        *models.get(options.command, []),
+        *[options.patterns] * (options.command != "convert"),
+    ]
+    for path in inputs:
+        if os.path.isfile(path) and os.path.samefile(path, options.output):
+            raise PdlError(f"-o would replace the input {path}; name another file")
+
+
 def main(arguments: Sequence[str]) -> int:
     options = make_parser().parse_args(arguments)
     try:
+        _protect_inputs(options)
         return _COMMANDS[options.command](options)
     except BrokenPipeError:
         return 141  # as if by SIGPIPE, which is what a shell expects after `| head`

@@ -183,8 +183,8 @@ def _splat(text: str, type_: Type | None) -> Attribute | None:
     return parse_attribute(found[1] if found[1].isalpha() else f"{found[1]} : {type_.dtype}")
 
 
-def splat_of(attribute: Attribute) -> Attribute | None:
-    """The one number of `dense<1>`, or a plain number itself."""
+def number_of(attribute: Attribute) -> Attribute | None:
+    """A number itself, or the one number of a splat such as `dense<1>`."""
     is_number = attribute.kind in ("integer", "float")
     return attribute if is_number else _splat(attribute.text, attribute.type)
 

@@ -67,8 +67,9 @@ _add_isolated(
     " spirv.module vm.func vm.module vm.initializer async.func emitc.func ml_program.func tt.func"
 )
 _RETURN = "attr-dict [[ %operands* : types(operands) ]]"
-for _dialect in "func", "util", "flow", "hal":
+for _dialect in "func", "util", "flow":
     _add(_dialect, "return", _RETURN)
+_add("hal", "return", "[[ %operands* : types(operands) ]] attr-dict")
 for _dialect in "scf", "affine", "transform":
     _add(_dialect, "yield", _RETURN)
 FORMS["linalg.yield"] = FORMS["tensor.yield"] = OpForm(

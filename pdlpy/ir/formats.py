@@ -47,10 +47,14 @@ class OpForm:
         except MalformedError as error:
             raise PdlError(f"bad op format {' | '.join(self._formats)!r}: {error}") from None
 
+    def _spelling(self, key: str) -> str:
+        """What follows `$key:` in the format."""
+        found = re.search(rf"\${re.escape(key)}:(\S+)", " ".join(self._formats))
+        return found[1] if found else ""
+
     def _cases(self, key: str) -> list[str]:
         """The words that the custom syntax has for the values of an integer attribute."""
-        found = re.search(rf"\${re.escape(key)}:(\w+(?:\|\w+)+)", " ".join(self._formats))
-        return found[1].split("|") if found else []
+        return self._spelling(key).split("|") if "|" in self._spelling(key) else []
 
     @cached_property
     def _inherent(self) -> frozenset[str]:

@@ -30,12 +30,15 @@ _BINDS_LIST = re.compile(r"\s*+(?:in\b|=\s*+\()")
 _OP_START = (
     rf"{RESULTS}{TRIVIA}={TRIVIA}(?:{DOTTED}|{STRING}\s*+\(|(?:call|constant)\b)"
     rf"|(?:return\b|(?={DOTTED}){_EXIT})(?!\s*+[=,])"
+    r"|\w++\.(?:func|global)\s++(?:\w++\s++)*+@"
     rf"|\^[\w$.-]++\s*+(?::|\([^()\r\n]*+\)\s*+:(?!\s*+\())"
 )
 _AFTER_TOKEN = r'(?<=[\w>)\]}"])[ \t]++'
 _NEXT_OP_HERE = re.compile(rf"{_AFTER_TOKEN}(?={_OP_START})")
 # Before its types, an op's own syntax can hold the name of another: `applies stablehlo.add`.
-_NEXT_OP_AFTER_TYPES = re.compile(rf'{_AFTER_TOKEN}(?={DOTTED}(?!\s*+[=,])|"{DOTTED}"\(|call\s++@)')
+_NEXT_OP_AFTER_TYPES = re.compile(
+    rf'{_AFTER_TOKEN}(?={DOTTED}(?!\s*+[=,])|"{DOTTED}"\(|call\s++@|module\b|[#!][\w$]++\s*+=)'
+)
 _REGION_START = re.compile(
     rf"{TRIVIA}(?:\^|{RESULTS}{TRIVIA}=|{STRING}\s*+\(|{_EXIT}(?!\s*+[=,])"
     rf"|(?P<word>[^\W\d][\w$.]*+)(?!{TRIVIA}[=,])(?P<alone>{TRIVIA}\}})?|(?P<empty>\}}))"
@@ -88,8 +91,8 @@ class Scanner:
         while True:
             found = _TOKEN.search(text, pos)
             at = found.start() if found else len(text)
-            if not brackets and not data:
-                split = self._next_op(pos, at, after_colon or text[start - 1] == "}")
+            if not brackets:
+                split = self._next_op(pos, at, data or after_colon or text[start - 1] == "}")
                 if split is not None:
                     stop, at = OP_END, split
                     break

@@ -192,7 +192,8 @@ class Expressions:
                     equal = build.equals(left, right)
                     conditions.append(equal if operator.text == "==" else build.negate(equal))
                     continue
-                sort = "float" if "float" in (left.sort, right.sort) else "int"
+                sizes = any(side.sort == "int" and not side.constant for side in (left, right))
+                sort = "int" if sizes or left.sort == right.sort == "int" else "float"
                 ordered = [build.convert(left, sort), build.convert(right, sort)]
                 if ">" in operator.text:
                     ordered.reverse()

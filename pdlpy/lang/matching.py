@@ -16,7 +16,9 @@ from pdlpy.rules.model import Test
 from pdlpy.rules.terms import TRUE, Term, literal
 
 OPS = ("op", "contraction")
-_LIKE_A_DTYPE = re.compile(r"(?:b?f|fp|[su]?i|u?int|b?float)\d\w+|half|float|double")
+_LIKE_A_DTYPE = re.compile(
+    r"(?:b?f|fp|[su]?i|u?int|b?float)\d\w+|[if][48]|half|float|double", re.IGNORECASE
+)
 
 
 class Matching:
@@ -69,7 +71,12 @@ class Matching:
             self._steps += self._expressions.constraint(name, arguments, self.scope)
             self.scope.loading.depth -= 1
         else:
-            self._test(self._expressions.term(clause, self.scope, "bool"), clause)
+            called = clause.children[1].children[:1] if clause.kind == "not" else ()
+            negated = self.scope.find(called[0].text) if called else None
+            is_constraint = isinstance(negated, Declaration) and negated.node.kind == "constraint"
+            via = f"not {called[0].text}" if is_constraint else None
+            condition = self._expressions.term(clause, self.scope, "bool")
+            self._steps.append(Test(condition, clause.location, via))
 
     def _test(self, condition: Term, node: Node) -> None:
         self._steps.append(Test(condition, node.location))

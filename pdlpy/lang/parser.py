@@ -23,7 +23,15 @@ _TERMINALS = {
     "INT": "a number",
 }
 _OPERATORS = {"COMPARATOR", "PLUS", "MINUS", "MULTIPLIER", "AND", "OR", "NOT", "IN", "LSQB"}
-_HOLE = re.compile(r"\\.|\$\{([^{}]*)(\})?", re.DOTALL)
+_MEANT = {
+    "&": "write `and`",
+    "|": "write `or`, or a list such as (f16, bf16)",
+    "!": "write `not`, or put an MLIR type in backticks",
+    "#": "MLIR text goes in backticks, and a comment starts with //",
+    "'": "a string goes in double quotes",
+    ";": "statements need no separator",
+}
+_HOLE = re.compile(r"\\.|\$\{((?:\$\{[^{}]*+\}|[^{}])*+)(\})?", re.DOTALL)
 
 
 class Node(NamedTuple):
@@ -63,6 +71,8 @@ def _parse(source: Source, start: int, end: int, rule: str) -> Node:
         tree = _parser().parse(source.text[start:end], start=rule)
     except UnexpectedCharacters as error:
         problem = f"unexpected character '{error.char}'"
+        if error.char in _MEANT:
+            problem += f"; {_MEANT[error.char]}"
         if error.char in '"`':
             problem = f"this {error.char} is never closed"
         raise source.error(start + error.pos_in_stream, problem) from None  # type: ignore[operator]
@@ -73,7 +83,8 @@ def _parse(source: Source, start: int, end: int, rule: str) -> Node:
         else:
             word = re.match(r"\w+|.", token)
             found, at = f"'{shorten(word[0] if word else token, 30)}'", start + token.start_pos
-        raise source.error(at, f"expected {_expected(error)}, found {found}") from None
+        cure = "; to compare, write ==" * (token == "=" and "COMPARATOR" in error.expected)
+        raise source.error(at, f"expected {_expected(error)}, found {found}{cure}") from None
     return _node(tree, Location(source, start), start, 0)
 
 

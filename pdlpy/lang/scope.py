@@ -94,4 +94,5 @@ class Scope:
     def unbound(self, name: Node) -> PdlError:
         known = [*self.loading.words, *_COMMON_TYPES]
         known += [one for scope in self.chain() for one in scope.names]
-        return name.error(f"'{name.text}' is not bound{suggestion(name.text, known)}")
+        meant = name.text.lower() if name.text.lower() in known else name.text
+        return name.error(f"'{name.text}' is not bound{suggestion(meant, known)}")

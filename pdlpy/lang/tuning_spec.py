@@ -25,7 +25,7 @@ from pdlpy.lang.rule_ops import (
 from pdlpy.rules import build
 from pdlpy.rules.functions import term
 from pdlpy.rules.model import Annotate, Rule, Test
-from pdlpy.rules.terms import FALSE, ROOT, Term, literal
+from pdlpy.rules.terms import ROOT, Term, literal
 from pdlpy.source import PdlError
 
 _ENTRY_MARK, _ENTRY_NAME = "iree_codegen.tuning_spec_entrypoint", "__kernel_config"
@@ -289,6 +289,6 @@ def _loops_equal(loops: _Loops, expected: list[int]) -> list[Term]:
         return [term("eq", term("loop_count", op, role), len(expected)), *sizes]
     places = [layout.places(loop)[0] for loop in layout.loops if layout.role(loop) == role]
     if len(places) != len(expected):
-        return [FALSE]
+        return [term("eq", term("loop_count", op, role), len(expected))]
     found = [(term("operand_size", op, *places[index]), size) for index, size in wanted]
     return [test for pair in found for test in iree_natives.is_written_as(*pair)]

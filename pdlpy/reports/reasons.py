@@ -33,7 +33,7 @@ _PROPERTIES = {
     "uses": "the number of uses",
     "op_uses": "the number of uses",
 }
-_SAME_THING = ("int", "string", "as_type", "or_else")
+_SAME_THING = ("int", "float", "string", "as_type", "or_else")
 
 
 def shown(value: Any) -> str:
@@ -64,6 +64,9 @@ class Reasons:
         return evaluate(term, self._env)
 
     def reason(self, test: Test) -> str:
+        ruled_out = (test.via or "").startswith("not ") and not test.term.variables
+        if ruled_out and not test.term.uses_python and self._value(test.term) is False:
+            return f"{(test.via or '')[4:]}(...) holds, which the pattern rules out"
         return self._part(test.term)
 
     def _part(self, term: Term) -> str:
@@ -95,7 +98,7 @@ class Reasons:
             option = term.args[0] if term.fn == "or" else term
             if option.fn in _EQUALITIES and option.args[0].fn == "parameter":
                 return f"try -D {option.args[0].args[0].value}={shown(option.args[1].value)}"
-        if term.uses_python or term.variables:
+        if term.uses_python or term.variables or type(self._value(term)) is not Unproved:
             return None
         if not any(isinstance(self._value(one), Size) for one in subterms([term])):
             return None
@@ -129,8 +132,8 @@ class Reasons:
             case "eq", (left, right) if left.fn == "mod" and right.constant and right.value == 0:
                 divisor = shown(self._value(left.args[1]))
                 return self._number(left.args[0], f"a multiple of {divisor}")
-            case "le" | "lt", (left, right):
-                return self._bound(term.fn == "lt", left, right)
+            case "le" | "lt" | "float_le" | "float_lt", (left, right):
+                return self._bound(term.fn.endswith("lt"), left, right)
             case "same", (left, right) if left.fn in ("layout", "name") and right.constant:
                 return self._op_kind(left, right.value)
             case "present", (found,) if found.fn == "layout":
@@ -180,7 +183,9 @@ class Reasons:
 
     def _number(self, term: Term, wanted: str) -> str:
         value, subject = self._value(term), self._subject(term)
-        if isinstance(value, int):
+        if value is None and term.fn in _SAME_THING:
+            term = term.args[0]
+        if isinstance(value, int | float):
             return f"{subject} = {value} is not {wanted}"
         if isinstance(value, Size):
             return f"{subject} is dynamic, and nothing shows that it is {wanted}{_known(value)}"

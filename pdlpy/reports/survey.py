@@ -10,7 +10,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from functools import partial
-from pathlib import Path
 
 from attrs import evolve
 
@@ -63,12 +62,26 @@ def _expand(
         if isinstance(given, Module):
             yield given
         elif os.path.isdir(given):
-            found = [p for p in Path(given).rglob("*") if p.suffix in _SUFFIXES and not p.is_dir()]
+            found = list(_models_in(os.path.normpath(given), errors))
             if not found:
                 errors[str(given)] = f"{given}: error: this folder has no .mlir or .ir file"
-            yield from sorted(map(str, found))
+            yield from sorted(found)
         else:
             yield os.path.normpath(given)
+
+
+def _models_in(folder: str, errors: dict[str, str]) -> Iterator[str]:
+    def unreadable(error: OSError) -> None:
+        errors[error.filename] = f"{error.filename}: error: {error.strerror}"
+
+    seen = set()  # links are followed, and can form a cycle
+    for parent, folders, names in os.walk(folder, onerror=unreadable, followlinks=True):
+        if os.path.realpath(parent) in seen:
+            folders.clear()
+            continue
+        seen.add(os.path.realpath(parent))
+        folders.sort()
+        yield from (os.path.join(parent, name) for name in names if name.endswith(_SUFFIXES))
 
 
 def _perform(tasks: Sequence[_Task], jobs: int) -> Iterator[tuple[int, ModelCoverage | str]]:

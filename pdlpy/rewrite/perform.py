@@ -22,7 +22,7 @@ def make_plan(match: Match) -> Rewriter:
     try:
         performance.run(match.rule.actions)
     except MalformedError as error:
-        raise RefusedError(str(error)) from None
+        raise RefusedError(f"{error} ({performance.place})") from None
     except NativeError as error:
         if isinstance(error.__cause__, RefusedError):
             raise error.__cause__ from None
@@ -33,6 +33,7 @@ def make_plan(match: Match) -> Rewriter:
 class _Performance:
     def __init__(self, match: Match) -> None:
         self.plan = Rewriter(match.op)
+        self.place = match.rule.location
         self._rule = match.rule
         self._env = {**match.env, REWRITER: self.plan}
         self._sources: dict[Term, Term] = {}  # what each variable was last assigned
@@ -41,6 +42,7 @@ class _Performance:
     def run(self, actions: Sequence[model.Action]) -> None:
         plan, env, value = self.plan, self._env, self._value
         for action in actions:
+            self.place = action.location
             match action:
                 case model.Create():
                     types = None if action.types is None else self._spliced(action.types)

@@ -92,7 +92,17 @@ def _values(items: Iterable[object]) -> tuple[Value, ...]:
 def _attributes(given: Mapping[str, object]) -> dict[str, Attribute]:
     if not all(key and isinstance(key, str) for key in given):
         raise MalformedError("an attribute needs a name")
-    return {key: to_attribute(value) for key, value in given.items()}
+    return {key: _standing_alone(to_attribute(value)) for key, value in given.items()}
+
+
+def _standing_alone(attribute: Attribute) -> Attribute:
+    """A dialect attribute's parameter can be a bare word, which is no attribute by itself."""
+    if attribute.kind == "keyword" or attribute.text.startswith("<"):
+        raise MalformedError(f"{attribute} is not an attribute; put it in `#dialect.name<...>`")
+    if attribute.kind in ("array", "dictionary"):
+        for item in attribute.value if attribute.kind == "array" else attribute.value.values():
+            _standing_alone(item)
+    return attribute
 
 
 def _result(op: Op, index: int, type_: object) -> Value:

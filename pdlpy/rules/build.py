@@ -66,7 +66,7 @@ def try_convert(value: Term, sort: str) -> Term | None:
     if (have, sort) == ("str", "layout") and value.constant and value.value is not None:
         return literal(parse_layout(value.value))
     if (have, sort) == ("int", "float") and value.constant and value.value is not None:
-        return term("float", term("as_attr", value))
+        return term("as_float", value)
     if sort == "attr" and have.strip("[]") not in ("op", "value", "layout"):
         return term("as_attr", value)
     if value.fn == "list" and sort.startswith("["):
@@ -78,7 +78,9 @@ def try_convert(value: Term, sort: str) -> Term | None:
 def convert(value: Term, sort: str) -> Term:
     converted = try_convert(value, sort)
     if converted is None:
-        raise MalformedError(f"expected {describe_sort(sort)}, found {describe_sort(value.sort)}")
+        cure = "; present(...) asks whether it is there" * (sort == "bool" and value.sort != "int")
+        found = describe_sort(value.sort)
+        raise MalformedError(f"expected {describe_sort(sort)}, found {found}{cure}")
     return converted
 
 
@@ -195,6 +197,8 @@ def is_in(value: Term, items: Term) -> Term:
         return any_of(equals(value, one) for one in items.args)
     items = convert(items, "[any]")
     element = items.sort[1:-1]
+    if element == "attr" and value.sort in ("str", "int", "float"):
+        return term("holds", value, items)
     return term("member", convert(value, element), items)
 
 

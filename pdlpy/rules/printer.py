@@ -19,6 +19,7 @@ _INFIX = {
     "lt": ("<", _COMPARISON),
     "float_le": ("<=", _COMPARISON),
     "float_lt": ("<", _COMPARISON),
+    "holds": ("in", _COMPARISON),
     "member": ("in", _COMPARISON),
     "add": ("+", _SUM),
     "sub": ("-", _SUM),
@@ -102,7 +103,7 @@ class Printer:
     def _infix(self, term: Term) -> str:
         symbol, level = _INFIX[term.fn]
         left, right = term.args
-        if term.fn in ("le", "lt") and left.constant:
+        if symbol[0] == "<" and left.constant:
             left, right, symbol = right, left, symbol.replace("<", ">")
         if term.fn == "same" and left.fn in ("string", "as_type") and right.fn == "literal":
             left = left.args[0]
@@ -114,6 +115,8 @@ class Printer:
         match term.fn:
             case "literal":
                 return value_text(term.value)
+            case "as_float":
+                return self.text(args[0], _ATOM)
             case "parameter":
                 return str(args[0].value)
             case "list":

@@ -10,10 +10,18 @@ from pdlpy.facts import sizes
 from pdlpy.facts.layout import Layout
 from pdlpy.facts.sizes import Number, Size
 from pdlpy.ir import floats
-from pdlpy.ir.attributes import WRAPPING_WIDTHS, Attribute, parse_attribute, spell, string_of
-from pdlpy.ir.cursor import COMMENT, QUOTED, STRING, WORD, MalformedError, escape
+from pdlpy.ir.attributes import (
+    WRAPPING_WIDTHS,
+    Attribute,
+    number_of,
+    parse_attribute,
+    spell,
+    string_of,
+)
+from pdlpy.ir.cursor import COMMENT, QUOTED, STRING, WORD, MalformedError, escape, one_line
 from pdlpy.ir.types import parse_type
 from pdlpy.rules.terms import UNPROVED, Term, Unproved
+from pdlpy.source import shorten
 
 Evaluate = Callable[[Term], Any]
 
@@ -89,16 +97,17 @@ def is_rounded(number: float) -> bool:
 
 
 def is_number(attribute: Attribute, number: float | Size) -> bool | Unproved:
-    value, type_ = attribute.value, attribute.type
-    if type_ is None or attribute.kind not in ("integer", "float"):
+    found = number_of(attribute)
+    if found is None or found.type is None:
         return False
+    value, type_ = found.value, found.type
     if isinstance(number, Size):
         return UNPROVED
     if value == 0 and number == 0:
         return math.copysign(1, value) == math.copysign(1, number)
     if value == number:
         return True
-    if attribute.kind == "integer":
+    if found.kind == "integer":
         bits = type_.bits or 64
         wraps = type_.text[0] == "i" and bits in WRAPPING_WIDTHS and value < 0
         return wraps and value + (1 << bits) == number
@@ -108,9 +117,22 @@ def is_number(attribute: Attribute, number: float | Size) -> bool | Unproved:
     return bool(close and floats.round_to(type_, number) == value)
 
 
-def float_of(number: Attribute) -> float | None:
-    fits = number.kind == "float" or (number.kind == "integer" and abs(number.value) < 1e300)
-    return float(number.value) if fits else None
+def integer_of(attribute: Attribute) -> int | None:
+    number = number_of(attribute)
+    return number.value if number and number.kind == "integer" else None
+
+
+def float_of(attribute: Attribute) -> float | None:
+    """An integer stays one, so that comparing it loses nothing."""
+    number = number_of(attribute)
+    return None if number is None or number.value != number.value else number.value
+
+
+def holds(wanted: Any, items: Sequence[Attribute]) -> bool:
+    """`x in array`, by the same rules as `x == item`."""
+    if isinstance(wanted, str):
+        return wanted in map(string_of, items)
+    return any(is_number(one, wanted) for one in items)
 
 
 def integers_of(array: Attribute) -> tuple[int, ...] | None:
@@ -197,4 +219,8 @@ def fill_mlir(*pieces: Any) -> Attribute:
             in_string = bool(ending and ending[-1] and not QUOTED.fullmatch(ending[-1]))
         if value is not None:
             filled.append(escape(_as_text(value)) if in_string else spell(value))
-    return parse_attribute(_joined(filled))
+    text = _joined(filled)
+    try:
+        return parse_attribute(text)
+    except MalformedError as error:
+        raise MalformedError(f"{error}, in `{shorten(one_line(text), 80)}`") from None

@@ -9,6 +9,7 @@ from tests.support import REPOSITORY, cli, rewrite, run
 ROCM = (REPOSITORY / "patterns" / "rocm.pdl").read_text()
 MMT = "mmt_2048x1280x5120_f16_f16_f32"
 MM = 'o = contraction "mk,nk->mn" (a: f16[M, K], b: f16[N, K], c: f32[M, N])'
+INTEGERS = 'o = contraction "mk,kn->mn" (_: i8[...], _: i8[...], _: i32[...])'
 
 
 def rules(*bodies, priorities=None):
@@ -102,6 +103,23 @@ def test_irees_own_rules_have_no_findings(chip):
         (("o = t.a() {k = 0.0}", "o = t.a() {k = -0.0}"), None),
         (("o = t.a() {k = 255}", "o = t.a() {k = -1}"), None),
         (("o = t.a() {k = K} where K > 3", "o = t.a() {k = K} where K >= 5"), "shadowed b a"),
+        (("o = t.a() {k = K} where K < 1", "o = t.a() {k = K} where 0 < K < 1"), "shadowed b a"),
+        (
+            (
+                "o = t.a(x) where elements(x) >= 16",
+                "o = t.a(x: f16[M, 8]) where M == 4, static(M), static(size(x, 1))",
+            ),
+            "shadowed b a",
+        ),
+        (
+            (
+                'o = t.a() {k = s} where starts_with(s, "ab")',
+                'o = t.a() {k = s} where starts_with(s, "abc")',
+            ),
+            "shadowed b a",
+        ),
+        ((f'{INTEGERS} where cast(o, 0) in ("signed", "unsigned")', INTEGERS), "shadowed b a"),
+        ((f'{INTEGERS} where cast(o, 0) == "signed"', INTEGERS), None),
         (("o = t.a() {k = 1 default 1}", 'o = t.a() where not has(o, "k")'), "shadowed b a"),
         (('o = t.a() {k = s} where starts_with(s, "ab")', 'o = t.a() {k = "abc"}'), "shadowed b a"),
         (
@@ -211,8 +229,32 @@ def test_every_combination_of_parameters_is_checked_and_a_finding_told_once():
     )
     (finding,) = pdlpy.check(pdlpy.parse_patterns(text)).findings
     assert (finding.pattern, finding.params) == ("b", {"tile": "32", "on": "yes"})
+    assert finding.message.startswith("with -D tile=32 -D on=yes, b is shadowed")
+    assert "delete" not in finding.message
     assert summary(text, params={"tile": 64, "on": "yes"}) == []
 
 
 def test_a_pattern_that_no_parameter_switches_on_never_matches():
     assert summary("param n in (1, 2) = 1 " + rules("o = t.a() where n > 2")) == ["never_matches a"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rules("o = arith.addi(x, y)", "o = arith.addi(x, arith.constant() {value = 0})"),
+        rules("o = arith.muli(x, y)", "o = arith.muli(x, arith.constant() {value = `1 : i8`})"),
+        rules(MM, f"{MM} where container(a) == memref"),
+        *(
+            f'include "{library}" pattern all priority 99 {{ o = _(...) }}'
+            for library in ("mfma", "wmma", "transpose_load")
+        ),
+    ],
+    ids=["addi", "typed constant", "buffers", "mfma", "wmma", "transpose_load"],
+)
+@pytest.mark.llvm
+def test_witnesses_with_real_ops_verify(text):
+    patterns = pdlpy.parse_patterns(text)
+    judge = "iree-opt" if "transpose_load" in text else "mlir-opt-22"
+    findings = pdlpy.check(pdlpy.parse_patterns(text, patterns.params)).findings
+    assert {finding.kind for finding in findings} == {"shadowed"}
+    run(judge, "--split-input-file", text="// -----\n".join(f.witness for f in findings))

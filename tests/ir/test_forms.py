@@ -4,7 +4,7 @@ import pytest
 
 import pdlpy
 from pdlpy.ir.form_table import FORMS
-from tests.support import rewrite, run
+from tests.support import EXAMPLE, rewrite, run
 
 OPS = """
 %0 = arith.constant {tag} 1.5 : f32
@@ -114,3 +114,15 @@ def test_a_property_that_was_left_out_is_added_among_the_properties():
     }"""
     rule = "pattern p priority 1 { o = iree_linalg_ext.attention(...) annotate o { decomposition_config = `{a}`, tuned } }"
     assert "decomposition_config = {a}> {tuned}" in run("iree-opt", text=rewrite(rule, text)[0])
+
+
+def test_containers_and_terminators_of_a_lowered_model_can_be_annotated():
+    target = ["--iree-hal-target-device=hip", "--iree-rocm-target=gfx942"]
+    for stage in "dispatch-creation", "executable-sources":
+        lowered = run("iree-compile", EXAMPLE, *target, f"--compile-to={stage}")
+        text, result = rewrite(
+            "pattern all priority 1 { op = _(...) annotate op { toy.z } }", lowered
+        )
+        assert run("iree-opt", "--mlir-print-op-generic", text=text).count("toy.z") == len(
+            result.applied
+        )

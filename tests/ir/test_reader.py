@@ -176,6 +176,11 @@ def test_a_generic_ops_dictionary_is_never_a_region():
     assert (len(op.regions), list(op.attributes)) == (1, ["vm.yield"])
 
 
+def test_aliases_and_declarations_can_share_a_line():
+    text = "!t = i32 #a = 1 : i8 func.func private @a() func.func private @b(!t)"
+    assert names(text) == ["func.func", "func.func"]
+
+
 def test_strings_and_comments_hide_what_is_in_them():
     text = '"a.b"() {s = "} %x // \\" {"} : () -> () // } %y\n"a.c"() : () -> ()\n'
     assert names(text) == ["a.b", "a.c"]

@@ -12,7 +12,7 @@ func.func @f(%a: i32, %b: i32, %t: tensor<4x8xf16, "enc">, %d: tensor<?x?xf32>, 
   %twice = arith.addi %a, %a : i32
   %both:2 = "toy.divmod"(%a, %b) : (i32, i32) -> (i32, i32)
   %second = "toy.use"(%both#1) : (i32) -> f32
-  %all = "toy.const"(%both#0, %both#1) {priority = 2, in = "x,y", kind = #toy.kind<size = [1, 2], mode = fast>, d = {e = f16}} : (i32, i32) -> i32
+  %all = "toy.const"(%both#0, %both#1) {priority = 2, in = "x,y", kind = #toy.kind<size = [1, 2], mode = fast>, d = {e = f16}, modes = [#toy.mode<add>, 2 : i8], splat = dense<0.0> : vector<2xf32>} : (i32, i32) -> i32
   %tensor = "toy.shaped"(%t) : (tensor<4x8xf16, "enc">) -> tensor<8x4xf16>
   %dynamic = "toy.shaped"(%d) : (tensor<?x?xf32>) -> i1
   %buffer = "toy.shaped"(%m) : (memref<4x8xbf16, strided<[16, 1], offset: 2>, 3>) -> i1
@@ -49,7 +49,9 @@ def found(text, **options):
         ("o = arith.constant() {value = `0 : i64`}", ""),
         ('o = arith.addi(...) {overflowFlags = "none"}', "%left %twice"),
         ("o = arith.constant() {value = v} where 0.05 < v < 0.5", "%tenth"),
-        ("o = arith.constant() {value = v} where splat(v) == 0", "%zero"),
+        ("o = arith.constant() {value = v} where not v >= 0", "%byte"),
+        ('o = toy.const(...) {modes = m} where "add" in m, 2 in m, "mul" not in m', "%all"),
+        ('o = toy.const(...) {splat = 0} where not attr(o, "splat") != 0', "%all"),
         ("o = toy.use(both.1) both = toy.divmod(_, _)", "%second"),
         ("o = toy.use(toy.divmod(_, _))", ""),
         ("o = toy.const(both...) both = toy.divmod(...) -> (T, T)", "%all"),
@@ -155,6 +157,9 @@ def test_a_string_that_is_filled_in_stays_a_string():
             "'Row' is not bound; did you mean 'Rows'?",
         ),
         ("pattern p priority 1 { o = t.a(x) replace o with ^y }", "'y' is not bound"),
+        ("pattern p priority 1 { o = t.a(x: ^BF16[M]) }", "did you mean 'bf16'?"),
+        ("const A = true ^&& true", "write `and`"),
+        ("pattern p priority 1 { o = t.a(x) where ^parent(o) }", "present(...)"),
         ("pattern p priority 1 { o = t.a(x: ^fp16[M]) }", "did you mean 'f16'?"),
         (
             "pattern p priority 1 { o = t.a(x) where ^rnak(x) == 1 }",
@@ -205,3 +210,11 @@ def test_a_mistake_is_reported_at_load_with_a_caret(text, message):
     assert heading.startswith(f"r.pdl:2:{text.index('^') + 1}: error: ")
     assert message in heading
     assert excerpt[caret.index("^") :].startswith(text.partition("^")[2][:5])
+
+
+def test_text_that_is_filled_in_can_fill_in_text_itself():
+    text = """const T = f16
+    pattern p priority 1 { o = toy.inner() annotate o { a = `#t.a<${keyword("K_${T}")}>`, b = "${upper("k_${T}")}" } }"""
+    module = pdlpy.parse_ir(MODEL)
+    pdlpy.apply(pdlpy.parse_patterns(text), module)
+    assert '{a = #t.a<K_f16>, b = "K_F16"}' in str(module)

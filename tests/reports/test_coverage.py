@@ -22,6 +22,7 @@ def models(tmp_path):
     (folder / "example.ir").write_text(EXAMPLE.read_text())
     (folder / "more" / "generated.mlir").write_text(matmuls(30, 10))
     (folder / "notes.txt").write_text("not a model")
+    (folder / "more" / "cycle").symlink_to(folder)
     return folder
 
 

@@ -131,3 +131,8 @@ def test_an_instruction_that_the_chip_lacks_names_the_chips_that_have_it():
 def test_text_from_a_model_cannot_drive_the_terminal():
     patterns = pdlpy.parse_patterns('pattern p priority 1 { o = t.a() {k = "x"} }')
     assert "\\x1b[2J" in explained('"t.a"() {k = "\\1B[2J"} : () -> ()', patterns)
+
+
+def test_a_constraint_under_not_is_called_by_its_name():
+    rule = 'include "rocm" pattern p priority 1 { o = contraction _ (_, _, acc) where not zeroed(acc) }'
+    assert "zeroed(...) holds" in explained(matmul(), pdlpy.parse_patterns(rule), pattern="p")

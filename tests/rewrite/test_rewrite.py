@@ -194,6 +194,7 @@ def test_a_tie_goes_to_the_first_name_and_is_reported():
             "needs the attribute operandSegmentSizes",
         ),
         ("o = t.a(x) replace o with linalg.fill(x, x)", "needs a region"),
+        ('o = t.a(x) annotate o { k = [keyword("bare")] }', "bare is not an attribute"),
         ("o = func.return() erase o", "ends its block"),
         (
             "o = t.a(x) for i in range(200) { for j in range(200) { } } erase o",
