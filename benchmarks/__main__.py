@@ -35,7 +35,10 @@ def main():
                 costs = "".join(
                     f"{cost:8.{2 * (unit == 's')}f} {unit:2}" for cost in (measured, beside)
                 )
-                print(f"{work:42}{costs}{ratio:8.2f}x  {verdict}".rstrip(), flush=True)
+                print(
+                    f"{work:42}{costs}{ratio:8.{3 if ratio < 0.2 else 2}f}x  {verdict}".rstrip(),
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

@@ -91,14 +91,14 @@ def dag(bench):
     rule_text, text = inputs.replacing_rules(), inputs.arith_dag(20_000)
     rules, model = bench.file("rules.mlir", rule_text), bench.file("dag.mlir", text)
     both = bench.file("both.mlir", f"module @patterns {{\n{rule_text}}}\nmodule @ir {{\n{text}}}\n")
-    ours, mlir = bench.commands(
-        _pdlpy("apply", rules, model), ["mlir-opt-22", "--test-pdl-bytecode-pass", both]
+    ours, mlir, xdsl = bench.commands(
+        _pdlpy("apply", rules, model),
+        ["mlir-opt-22", "--test-pdl-bytecode-pass", both],
+        [program("xdsl-opt"), model, "-p", f'apply-pdl{{pdl_file="{rules}"}}'],
     )
     result = ours.output.read_text()
     # mlir-opt also folds a few ops, so it is only asked to leave none of the old ones.
     _require_same(f"= arith.(?:{'|'.join(inputs.REPLACEMENTS)})", result, mlir.output.read_text())
-    xdsl_opt = [program("xdsl-opt"), model, "-p", f'apply-pdl{{pdl_file="{rules}"}}']
-    (xdsl,) = bench.commands(xdsl_opt, slow=True)
     made = f"arith.(?:{'|'.join(inputs.REPLACEMENTS.values())})"
     _require_same(made, result, xdsl.output.read_text())
     yield Row("20,000-op DAG / xDSL", ours.seconds, xdsl.seconds, "s", 0.1)

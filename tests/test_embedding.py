@@ -254,3 +254,18 @@ async def later(op):
 def test_misuse_is_a_pdl_error(misuse):
     with pytest.raises(pdlpy.PdlError):
         misuse(pdlpy.load_patterns("cpu"), pdlpy.parse_ir(TEXT))
+
+
+def test_the_graph_is_what_networkx_would_have_built():
+    module = pdlpy.parse_ir(arith_dag(50))
+    graph = module.graph
+    _ = graph.edges, graph.adj, networkx.is_directed_acyclic_graph(graph)
+    pdlpy.apply(pdlpy.parse_patterns(replacing_rules()), module)
+    built = networkx.MultiDiGraph()
+    built.add_nodes_from(module.walk())
+    built.add_edges_from(
+        (v.definition or v, op, n) for op in module.walk() for n, v in enumerate(op.operands)
+    )
+    assert networkx.utils.graphs_equal(graph, built)
+    assert networkx.utils.graphs_equal(graph.reverse(), built.reverse())
+    assert dict(graph.in_degree) == dict(built.in_degree)

@@ -17,6 +17,7 @@ class Aliases:
         self._source = source
         self._definitions: dict[str, tuple[int, int, int]] = {}  # name, text start and end
         self._expanded: dict[str, str] = {}
+        self.types: dict[str, Type] = {}  # those that have been parsed, by their text
         self._attributes: dict[str, Attribute] = {}
 
     def define(self, name: str, at: int, start: int, end: int) -> None:
@@ -46,7 +47,10 @@ class Aliases:
                 raise self._error(name, f"expands past the limit of {self._growth_limit()}")
 
     def type(self, text: str) -> Type:
-        return parse_type(self._expand(text))
+        known = self.types.get(text)
+        if known is None:
+            known = self.types[text] = parse_type(self._expand(text))
+        return known
 
     def attribute(self, text: str) -> Attribute:
         known = self._attributes.get(text)

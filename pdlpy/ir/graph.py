@@ -1,7 +1,8 @@
-"""Reads and writes the def-use graph, a networkx.MultiDiGraph.
+"""The def-use graph: a networkx.MultiDiGraph, and the dictionaries that it is made of.
 
-This goes to the graph's own dictionaries, which networkx documents for its subclasses. Its methods
-and views cost three times as much, and a rewrite calls them some twenty times.
+Rewrites go to those dictionaries directly, since networkx's methods and views cost three times as
+much. The graph object is put around them on first use: importing networkx takes longer than
+annotating a large model.
 """
 
 from __future__ import annotations
@@ -10,21 +11,30 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from networkx import MultiDiGraph
+
     from pdlpy.ir.nodes import Op, Value
+
+_Adjacency = dict[Any, dict[Any, dict[int, dict[str, Any]]]]
 
 
 class DefUse:
     def __init__(self) -> None:
-        import networkx
+        self._nodes: dict[Op | Value, dict[str, Any]] = {}
+        self._users: _Adjacency = {}
+        self._sources: _Adjacency = {}
+        self._graph: Any = None
 
-        self.graph: networkx.MultiDiGraph[Any] = networkx.MultiDiGraph()
-        inside: Any = self.graph
-        self._nodes, self._users, self._sources = inside._node, inside._succ, inside._pred
+    @property
+    def graph(self) -> MultiDiGraph[Any]:
+        if self._graph is None:
+            import networkx
 
-    def changed(self) -> None:
-        """Drop what networkx's algorithms have remembered about the graph."""
-        if cache := getattr(self.graph, "__networkx_cache__", None):
-            cache.clear()
+            graph: Any = networkx.MultiDiGraph()
+            graph._node, graph._succ, graph._pred = self._nodes, self._users, self._sources
+            graph.__networkx_cache__ = None  # it would go stale, since rewrites pass networkx by
+            self._graph = graph
+        return self._graph  # type: ignore[no-any-return]
 
     def add_nodes(self, nodes: Iterable[Op | Value]) -> None:
         for node in nodes:

@@ -68,8 +68,7 @@ class Module:
     def graph(self) -> MultiDiGraph[Any]:
         """Def-use: an edge from each definition to each user, keyed by operand index.
 
-        This is the only record of a value's users, and rewrites keep it current. It is filled on
-        first use, because importing networkx takes longer than annotating a large model.
+        This is the only record of a value's users, and rewrites keep it current.
         """
         return self._def_use.graph
 

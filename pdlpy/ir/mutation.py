@@ -33,7 +33,6 @@ def insert_before(new: Op, successor: Op) -> None:
     def_use.add_nodes((new,))
     for index, value in enumerate(new._operands):
         def_use.add_use(value, new, index)
-    def_use.changed()
 
 
 def set_attributes(op: Op, attributes: Mapping[str, Attribute]) -> None:
@@ -53,7 +52,6 @@ def replace_uses(old: Value, new: Value) -> list[Op]:
         def_use.remove_use(old, user, index)
         def_use.add_use(new, user, index)
         users.append(user)
-    def_use.changed()
     return users
 
 
@@ -70,6 +68,5 @@ def erase(op: Op) -> list[Value]:
                 def_use.remove_node(value)
     for value in released:
         value._use_count -= 1
-    def_use.changed()
     _touch(op)
     return released

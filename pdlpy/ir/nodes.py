@@ -204,10 +204,11 @@ class Op:
             self._operands = [self._operands[index] for index in syntax.operand_order]
         if result_types and not self._results:
             self._results = tuple(Value("", self, index) for index in range(len(result_types)))
+        known_types = self._part.aliases.types
         for values, texts in (self._operands, operand_types), (self._results, result_types or ()):
             for value, text in zip(values, texts):
-                if value._type is None:
-                    value._type = text
+                if value._type is None and text:
+                    value._type = known_types.get(text) or text
         return syntax
 
     def __repr__(self) -> str:

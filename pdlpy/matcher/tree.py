@@ -82,6 +82,9 @@ class Matcher:
         rules = self._by_name.get(op_name, []) + self._anywhere
         return sorted(rules, key=self._ranks.__getitem__)
 
+    def is_root(self, op_name: str) -> bool:
+        return op_name in self._by_name or bool(self._anywhere)
+
     def matches(self, op: Op, facts: SizeFacts) -> list[Match]:
         """One match for each pattern that matches at `op`, the winner first."""
         tree = self._trees[op.name] if op.name in self._trees else self._tree(op.name)

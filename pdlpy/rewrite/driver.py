@@ -9,7 +9,7 @@ from pdlpy import collector
 from pdlpy.facts.size_facts import SizeFacts
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
-from pdlpy.matcher.evaluate import environment, evaluate
+from pdlpy.matcher.evaluate import evaluate
 from pdlpy.matcher.tree import Match, Matcher
 from pdlpy.rewrite import safety
 from pdlpy.rewrite.commit import Changes, commit
@@ -17,7 +17,7 @@ from pdlpy.rewrite.perform import make_plan
 from pdlpy.rewrite.plan import RefusedError, Rewriter
 from pdlpy.rewrite.reach import Reach
 from pdlpy.rewrite.result import Application, Observer, Refusal, Result, Tie
-from pdlpy.rules.model import PatternSet, Rule
+from pdlpy.rules.model import PatternSet
 
 _BASE_REWRITES, _REWRITES_PER_OP = 10_000, 10
 _NEW_OPS_PER_REWRITE = 20
@@ -35,12 +35,12 @@ def run(
 
 
 class _Turn:
-    """An op's place in the queue. Matches are kept as rules, so the queue holds no environment."""
+    """An op's place in the queue, with what matched there at some epoch."""
 
-    __slots__ = ("epoch", "op", "priority", "rules")
+    __slots__ = ("epoch", "matches", "op", "priority")
 
-    def __init__(self, op: Op, priority: int, rules: list[Rule] | None, epoch: int) -> None:
-        self.op, self.priority, self.rules, self.epoch = op, priority, rules, epoch
+    def __init__(self, op: Op, priority: int, matches: list[Match], epoch: int) -> None:
+        self.op, self.priority, self.matches, self.epoch = op, priority, matches, epoch
 
     def __lt__(self, other: _Turn) -> bool:
         return self.op._rank > other.op._rank
@@ -93,7 +93,10 @@ class _Run:
         return matches
 
     def consider(self, ops: Iterable[Op]) -> None:
+        is_root = self.matcher.is_root
         for op in ops:
+            if not is_root(op.name):
+                continue
             if matches := self.matches(op):
                 self.enqueue(op, matches[0].rule.priority, matches)
             else:
@@ -102,18 +105,14 @@ class _Run:
                 self.refused.pop(op, None)
 
     def enqueue(self, op: Op, priority: int, matches: list[Match]) -> None:
-        rules = None if self.reach.searches else [one.rule for one in matches]
-        turn = self.turns[op] = _Turn(op, priority, rules, self.epoch)
+        turn = self.turns[op] = _Turn(op, priority, matches, self.epoch)
         heappush(self.queue, (-priority, -op._start, turn))
 
     def choose(self, turn: _Turn) -> tuple[Match, Rewriter, list[Match]] | None:
         """The best match at this op whose plan is safe, if it is that match's turn."""
-        op = turn.op
-        if turn.rules is None or (turn.epoch != self.epoch and self.reach.far_sighted):
+        op, matches = turn.op, turn.matches
+        if turn.epoch < 0 or (turn.epoch != self.epoch and self.reach.far_sighted):
             matches = self.matches(op)
-        else:
-            env = environment(op, self.facts)
-            matches = [Match(rule, op, env) for rule in turn.rules]
         for match in matches:
             name, priority = match.rule.name, match.rule.priority
             if priority < turn.priority:
@@ -154,6 +153,9 @@ class _Run:
         if not (seen or changes.created or changes.erased):
             return
         self.epoch += 1
+        for op in (*seen, *changes.rewired):
+            if turn := self.turns.get(op):
+                turn.epoch = -1  # it may still match, but not with the values that it had
         if self.reach.far_sighted:
             for op in (*seen, *changes.rewired, *changes.erased):
                 for value in op._results:

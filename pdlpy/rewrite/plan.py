@@ -23,7 +23,7 @@ class Rewriter:
     def __init__(self, root: Op) -> None:
         self.root = root
         self._created: dict[Op, None] = {}
-        self._replaced: dict[Op, tuple[Value, ...]] = {}
+        self._replaced: dict[Op, list[Value]] = {}
         self._erased: dict[Op, None] = {}
         self._erases_regions = False
         self._annotated: dict[Op, dict[str, Attribute]] = {}
@@ -41,15 +41,15 @@ class Rewriter:
         root = self.root
         op = Op(name, root.block, root._start, root._start, generic=True)
         op._syntax = default_syntax(root._part.form(name))
-        op._operands = list(_values(operands))
-        op._changes = _attributes(attributes or {})
+        op._operands = _values(operands)
+        op._changes = _attributes(attributes) if attributes else {}
         if results is None:
             results = infer_result_types(op)
             if results is None:
                 raise RefusedError(f"the result types of the new {name} are not given")
-        elif isinstance(results, Type | str):
+        elif isinstance(results, (Type, str)):
             results = [results]
-        op._results = tuple(_result(op, index, type_) for index, type_ in enumerate(results))
+        op._results = tuple([_result(op, index, type_) for index, type_ in enumerate(results)])
         if op._changes:
             op._changes |= typed_value(op)
         self._created[op] = None
@@ -59,7 +59,7 @@ class Rewriter:
         """Give the users of each result of `op` the matching value instead, and erase `op`."""
         if op in self._replaced:
             raise RefusedError(f"it replaces one {op.name} twice")
-        self._replaced[op] = _values([values] if isinstance(values, Value | Op) else values)
+        self._replaced[op] = _values([values] if isinstance(values, (Value, Op)) else values)
         self.erase(op)
 
     def erase(self, op: Op) -> None:
@@ -77,7 +77,7 @@ def _an_op(op: object) -> Op:
     return op
 
 
-def _values(items: Iterable[object]) -> tuple[Value, ...]:
+def _values(items: Iterable[object]) -> list[Value]:
     values: list[Value] = []
     for item in items:
         if isinstance(item, Value):
@@ -86,7 +86,7 @@ def _values(items: Iterable[object]) -> tuple[Value, ...]:
             values += item.results
         else:
             raise MalformedError(f"expected a value, found {item!r}")
-    return tuple(values)
+    return values
 
 
 def _attributes(given: Mapping[str, object]) -> dict[str, Attribute]:
@@ -107,7 +107,7 @@ def _standing_alone(attribute: Attribute) -> Attribute:
 
 def _result(op: Op, index: int, type_: object) -> Value:
     value = Value("%new", op, index)
-    if not isinstance(type_, Type | str):
+    if not isinstance(type_, (Type, str)):
         raise MalformedError(f"expected a type, found {type_!r}")
     value._type = parse_type(type_) if isinstance(type_, str) else type_
     return value

@@ -21,7 +21,6 @@ class Reach:
         terms = list(subterms(test.term for rule in rules for test in rule.tests))
         used = {one.fn for one in terms}
         self.counts_uses = bool(used & {"python", "some_user", "uses", "op_uses"})
-        self.searches = "some_user" in used
         self.far_sighted = bool(used & (_FAR_SIGHTED | _FROM_FACTS))
         hops: dict[Term, int] = {}
         for one in terms:

@@ -23,17 +23,21 @@ def check(plan: Rewriter) -> None:
         _check_terminator(plan, op)
     for op, values in plan._replaced.items():
         _check_replacement(plan, op, values)
+    # What the root uses is available right before it, unless the plan erases that.
+    at_hand = set(plan.root._operands) if plan._created else ()
     for op in plan._created:
         _check_complete(op)
         for value in op._operands:
             if value.type is None:
                 raise RefusedError(f"the type of {value.name} is not known; {GENERIC_HINT}")
-            _check_available(plan, value, plan.root, f"the new {op.name}")
+            if value not in at_hand or _is_erased(plan, value):
+                _check_available(plan, value, plan.root, f"the new {op.name}")
     for op in plan._erased:
         for value in op._results if op not in plan._replaced else ():
             if user := next((user for user, _ in value.uses if not _goes(plan, user)), None):
                 raise RefusedError(f"{value.name} is still used, by {_named(user)}")
-    if plan._created and plan.root.parent and _goes(plan, plan.root.parent):
+    around = plan.root.parent if plan._erases_regions and plan._created else None
+    if around and _goes(plan, around):
         raise RefusedError("its new ops would stand inside an op that it erases")
 
 
@@ -47,6 +51,11 @@ def _goes(plan: Rewriter, op: Op) -> bool:
 
 def _inside_erased(plan: Rewriter, op: Op) -> bool:
     return any(is_inside(op, erased) for erased in plan._erased)
+
+
+def _is_erased(plan: Rewriter, value: Value) -> bool:
+    holder = value.definition or value.owner.parent
+    return holder is not None and (holder._erased or _goes(plan, holder))
 
 
 def _check_editable(plan: Rewriter, op: Op) -> None:
@@ -65,7 +74,8 @@ def _check_complete(op: Op) -> None:
         raise RefusedError(f"the new {op.name} needs the attribute operandSegmentSizes")
     if form._formats and len(op._results) == 1:
         for implied in infer_result_types(op) or ():
-            if implied != (given := op._results[0].type):
+            given = op._results[0].type
+            if implied is not given and implied != given:
                 raise RefusedError(f"the new {op.name} would have type {implied}, not {given}")
 
 
@@ -80,6 +90,8 @@ def _check_writable(op: Op, key: str) -> None:
 
 
 def _check_terminator(plan: Rewriter, op: Op) -> None:
+    if op is not op.block._ops[-1] and op._anchor is None:
+        return
     if successors(op):
         raise RefusedError(f"{_named(op)} branches, and a rewrite cannot change control flow")
     parent = op.parent
@@ -91,21 +103,23 @@ def _check_terminator(plan: Rewriter, op: Op) -> None:
             raise RefusedError(f"{_named(op)} ends its block, and nothing takes its place")
 
 
-def _check_replacement(plan: Rewriter, op: Op, values: tuple[Value, ...]) -> None:
+def _check_replacement(plan: Rewriter, op: Op, values: list[Value]) -> None:
     if len(values) != len(op.results):
         have, given = plural(len(op.results), "result"), plural(len(values), "value")
         raise RefusedError(f"{op.name} has {have}, but is replaced with {given}")
     for old, new in zip(op.results, values):
-        if old.type is None or new.type is None:
-            unknown = new if old.type else old
+        old_type, new_type = old.type, new.type
+        if old_type is None or new_type is None:
+            unknown = new if old_type else old
             raise RefusedError(f"the type of {unknown.name} is not known; {GENERIC_HINT}")
-        if old.type != new.type:
-            raise RefusedError(f"{old.name} has type {old.type}, but its replacement {new.type}")
-        if op is plan.root and (new.owner in plan._created or dominates(new, op)):
+        if old_type is not new_type and old_type != new_type:
+            raise RefusedError(f"{old.name} has type {old_type}, but its replacement {new_type}")
+        if op is plan.root and new.owner in plan._created:
+            continue  # it will stand where the root does, under a name of its own
+        if op is plan.root and dominates(new, op):
             _check_available(plan, new, op, f"the replacement of {old.name}")
             # It then reaches every user too, though perhaps not under its name.
-            earlier = () if new.owner in plan._created else old.uses
-            users = [user for user, _ in earlier if user._start < new.owner._start]
+            users = [user for user, _ in old.uses if user._start < new.owner._start]
         else:
             users = [user for user, _ in old.uses]
         for user in users:
@@ -120,8 +134,7 @@ def _check_available(plan: Rewriter, value: Value, place: Op, user: str) -> None
         if place is not plan.root and not dominates(Value("", plan.root, 0), place):
             raise RefusedError(f"{user} comes before the new {definition.name} that it would use")
         return
-    holder = definition or value.owner.parent
-    if holder is not None and (holder._erased or _goes(plan, holder)):
+    if _is_erased(plan, value):
         raise RefusedError(f"{user} would use {value.name}, which is erased")
     if not dominates(value, place):
         raise RefusedError(f"{user} would use {value.name} where it is not defined")
