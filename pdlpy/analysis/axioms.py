@@ -16,7 +16,7 @@ from pdlpy.rules import build
 from pdlpy.rules.functions import term
 from pdlpy.rules.terms import Term, literal
 
-_USUAL_RANK = 4
+_USUAL_COUNT = 4  # of dimensions or operands; beyond it, less is known
 Use = Callable[[Term], Symbol]  # encodes a term, and makes it part of the query
 
 
@@ -45,6 +45,8 @@ def about_term(one: Term, use: Use, encoding: Encoding) -> Iterator[str]:
         kind, there = f"(kind {use(subject).value})", use(subject).known
         if one.fn in (only := {"int": INTEGER, "items": ARRAY, "as_type": TYPE}):
             yield implies(there, eq(own.known, eq(kind, only[one.fn])))
+        elif one.fn == "item":
+            yield implies(own.known, either(eq(kind, ARRAY), eq(kind, OTHER)))
         elif one.fn == "float":
             yield implies(there, eq(own.known, le(kind, FLOAT)))
         elif one.fn in ("string", "entry", "mnemonic"):
@@ -81,13 +83,16 @@ def _about_ops(
             use(term("definer", subject))
         case "operands" | "results":
             count = use(term(f"{one.fn[:-1]}_count", subject))
-            start, first = use(one.args[1]), use(term(one.fn[:-1], *one.args))
+            start, length = use(one.args[1]), use(term("count", one))
             yield implies(
                 both(count.known, start.known), eq(own.absent, neg(le(0, start.value, count.value)))
             )
-            length, head = use(term("count", one)), use(build.item(one, literal(0)))
             yield implies(own.known, eq(length.value, f"(- {count.value} {start.value})"))
-            yield implies(both(own.known, first.known), head.known, eq(head.value, first.value))
+            for at in range(_USUAL_COUNT):
+                single = use(term(one.fn[:-1], subject, term("add", one.args[1], at)))
+                listed = use(build.item(one, literal(at)))
+                same = both(listed.known, eq(listed.value, single.value))
+                yield implies(both(own.known, single.known), same)
         case "op_uses":
             first = use(term("uses", term("result", subject, 0)))
             results = f"(result_count {use(subject).value})"
@@ -150,9 +155,9 @@ def _about_types(
             yield implies(own.known, either(*kinds), use(term("container", subject)).absent)
         case "elements":
             rank = use(term("rank", subject))
-            dims = [use(term("dim", subject, dim)) for dim in range(_USUAL_RANK)]
+            dims = [use(term("dim", subject, dim)) for dim in range(_USUAL_COUNT)]
             yield implies(own.known, rank.known)
-            for count in range(_USUAL_RANK + 1):
+            for count in range(_USUAL_COUNT + 1):
                 ranked, static = both(rank.known, eq(rank.value, count)), dims[:count]
                 product = f"(* 1 1 {' '.join(dim.value for dim in static)})"
                 yield implies(ranked, eq(own.known, both(*(dim.known for dim in static))))
@@ -167,7 +172,11 @@ def _about_types(
             holder = "tensor" if one.fn == "encoding" else "memref"
             held = both(container.known, _one_of(encoding, container, (holder,)))
             yield eq(own.known, held) if one.fn == "memory_space" else implies(own.known, held)
-            yield le(own.value, own.number.high) if own.number else "true"
+            if own.number:
+                rank, dim = use(term("rank", subject)), use(one.args[-1])
+                inside = both(le(0, dim.value), f"(< {dim.value} {rank.value})")
+                yield le(own.value, own.number.high)
+                yield implies(own.known, rank.known, inside if one.fn == "stride" else "true")
         case "size" | "operand_size":
             value = term("operand", *one.args[:2]) if one.fn == "operand_size" else subject
             type_, number = term("type", value), own.as_number

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from pdlpy.analysis.encoding import INTEGER
+from pdlpy.analysis.encoding import ARRAY, INTEGER
 from pdlpy.analysis.query import Query
 from pdlpy.analysis.smt import both, either, eq, implies, le, neg
 from pdlpy.facts.layout import ROLES, Layout, parse_layout
@@ -163,6 +163,8 @@ def _wishes(query: Query) -> Iterator[tuple[int, str]]:
             case "name" if term("layout", one.args[0]) in query.terms:
                 contracts = query.use(term("layout", one.args[0])).known
                 yield 2, implies(contracts, eq(own.value, identity("linalg.generic")))
+            case "item":
+                yield 1, implies(own.known, eq(query.use(one.args[0]).details[0], ARRAY))
             case "int":
                 yield 7, le(-128, own.value, 127)
         if one.sort == "attr":

@@ -55,11 +55,11 @@ class Spelling:
         shape = "".join(f"{'?' if n is None else n}x" for n in sizes) if rank is not None else "*x"
         extras = [get((fn, found)) for fn in ("encoding", "memory_space")]
         parts = [self.attribute(extra) for extra in extras if extra is not None]
-        if strides := self.about("stride", found):
-            listed = (strides.get(dim, 1) for dim in range(len(sizes)))
-            parts.insert(
-                0, f"strided<[{', '.join(str(n) if isinstance(n, int) else '?' for n in listed)}]>"
-            )
+        strides, offset = self.about("stride", found), get(("offset", found))
+        if strides or offset:
+            numbers = [*(strides.get(dim, 1) for dim in range(len(sizes))), offset or 0]
+            *listed, start = (str(n) if isinstance(n, int) else "?" for n in numbers)
+            parts.insert(0, f"strided<[{', '.join(listed)}], offset: {start}>")
         dtype = self.type(get(("dtype", found)) or parse_type("f32"))
         type_ = parse_type(f"{container}<{', '.join([f'{shape}{dtype}', *parts])}>")
         if self._apart and type_ in self._types.values() and not parts:
@@ -84,7 +84,9 @@ class Spelling:
             items = self.about("item", found) | self.about("at", listed)
             count = few(get(("count", listed)), max(items, default=-1) + 1)
             spelt = (self.attribute(items.get(n, 0), None, depth + 1) for n in range(count))
-            return f"[{', '.join(spelt)}]"
+            held = (k[1] for k, true in self.facts.items() if true and k[::2] == ("holds", listed))
+            members = [spell(one) for one in held if not isinstance(one, Unnamed)]
+            return f"[{', '.join([*spelt, *members])}]"
         entries = ", ".join(
             f"{spell_key(self.string(key))} = {self.attribute(one, None, depth + 1)}"
             for key, one in self.about("entry", found).items()

@@ -120,6 +120,12 @@ def test_irees_own_rules_have_no_findings(chip):
         ),
         ((f'{INTEGERS} where cast(o, 0) in ("signed", "unsigned")', INTEGERS), "shadowed b a"),
         ((f'{INTEGERS} where cast(o, 0) == "signed"', INTEGERS), None),
+        (("o = t.a(...)", "o = t.a(p...) p = t.pair() -> (T, T)"), "shadowed b a"),
+        (
+            ("o = t.a()", 'o = t.a() {k = k} where k["sizes"][1] == 2, "x" in k["names"]'),
+            "shadowed b a",
+        ),
+        (("o = t.a(_)", "o = t.a(x) where stride(x, 1) == 1, offset(x) == 2"), "shadowed b a"),
         (("o = t.a() {k = 1 default 1}", 'o = t.a() where not has(o, "k")'), "shadowed b a"),
         (('o = t.a() {k = s} where starts_with(s, "ab")', 'o = t.a() {k = "abc"}'), "shadowed b a"),
         (
