@@ -138,5 +138,7 @@ def _check_available(plan: Rewriter, value: Value, place: Op, user: str) -> None
         raise RefusedError(f"{user} would use {value.name}, which is erased")
     if not dominates(value, place):
         raise RefusedError(f"{user} would use {value.name} where it is not defined")
+    if not value.name:
+        raise RefusedError(f"{user} would use a result that has no name in the text")
     if is_hidden(value, place):
         raise RefusedError(f"{user} would use {value.name} where that names another value")

@@ -345,3 +345,11 @@ def test_a_predicate_can_go_by_its_word():
     rule = 'pattern p priority 1 { o = arith.cmpi(x, y) {predicate = "slt"} replace o with arith.cmpi(y, x) {predicate = "sgt"} }'
     text, _ = rewrite(rule, function("%0 = arith.cmpi slt, %a, %b : i32"))
     assert "arith.cmpi sgt, %arg1, %arg0" in run("mlir-opt-22", text=text)
+
+
+def test_a_result_without_a_name_cannot_be_a_replacement():
+    before = function('"t.b"(%a) : (i32) -> i32', op("%0", "t.a", "%a"), use("%0"))
+    text, result = rewrite(
+        "pattern p priority 1 { o = t.a(x) twin = t.b(x) replace o with twin }", before
+    )
+    assert (text, "has no name" in result.refused[0].reason) == (before, True)
