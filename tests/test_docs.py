@@ -38,10 +38,10 @@ def test_pattern_examples_load(text):
 
 
 @pytest.mark.parametrize(
-    "session", blocks(PAGES[0], "console"), ids=["explain", "check", "unguarded"]
+    "transcript", blocks(PAGES[0], "console"), ids=["explain", "check", "unguarded"]
 )
-def test_commands_in_the_readme_print_what_it_shows(session, tmp_path):
-    command, shown = session.removeprefix("$ ").split("\n", 1)
+def test_commands_in_the_readme_print_what_it_shows(transcript, tmp_path):
+    command, shown = transcript.removeprefix("$ ").split("\n", 1)
     for folder in "patterns", "examples":
         (tmp_path / folder).symlink_to(REPOSITORY / folder)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

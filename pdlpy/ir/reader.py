@@ -265,7 +265,7 @@ class _Reader:
         use_roles: list[str] = []
         for name, role in zip(names, roles):
             declared = role == scanner.DEFINITION or (role == scanner.TYPED and isolated)
-            enclosed = role in (scanner.TYPED, scanner.ENCLOSED)
+            enclosed = role in (scanner.TYPED, scanner.ENCLOSED) and not isolated
             if declared or (enclosed and not self.scopes.lookup(name)):
                 arguments[name] = None
             elif self.scopes.lookup(name) or name not in arguments:

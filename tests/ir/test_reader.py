@@ -220,6 +220,11 @@ def test_each_part_of_a_split_file_has_its_own_names_and_aliases(mark):
         ("t.a (]", "1:6", "expected ')'"),
         ("t.a\n}", "2:1", "closes nothing"),
         ("func.func @f() {\n  t.use %nope : i32\n}", "2:9", "%nope is not defined"),
+        (
+            "flow.dispatch.workgroups(%no) : (i1) -> () = (%a: i1) { flow.return }",
+            "1:26",
+            "%no is not defined",
+        ),
         ("%0:2 = t.a\nt.b %0#2", "2:5", "%0#2 is not defined"),
         ("%0 = t.a\nfunc.func @f() {\n  t.b %0\n}", "3:7", "%0 is not defined"),
         ("t.a {\n  %0 = t.b\n}\nt.c %0", "4:5", "%0 is not defined"),
