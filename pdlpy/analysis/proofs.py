@@ -32,7 +32,7 @@ _FULLY_MODELLED = {
 
 
 def is_modelled(test: Test) -> bool:
-    return not (test.term.uses_python or test.term.variables)
+    return not test.term.late
 
 
 class Pattern(NamedTuple):
@@ -106,12 +106,12 @@ class Proofs:
         return [switches[name] for name in query.smallest_core(list(switches))]
 
     def can_match(self, together: Sequence[Pattern], without: Sequence[Pattern] = ()) -> bool:
-        query = self._query(together, without, Pattern.must_match)
+        query = self._query(together, without)
         query.complete()
         return query.solve()
 
     def overlaps(self, pattern: Pattern, rivals: Sequence[Pattern]) -> bool:
-        query = self._query([pattern], (), Pattern.must_match)
+        query = self._query([pattern])
         query.require(either(*(rival.may_match(query) for rival in rivals)))
         query.complete()
         return query.solve()
@@ -123,7 +123,7 @@ class Proofs:
 
         `hopeful` takes what the solver cannot model to hold in the rivals too: that is no proof.
         """
-        query = self._query([pattern], (), Pattern.must_match)
+        query = self._query([pattern])
         matches = Pattern.may_match if hopeful else Pattern.must_match
         switches = {query.switch(neg(matches(rival, query))): rival for rival in rivals}
         query.complete()
@@ -155,8 +155,8 @@ class Proofs:
     def _query(
         self,
         together: Sequence[Pattern],
-        without: Sequence[Pattern],
-        matches: Callable[[Pattern, Query], str],
+        without: Sequence[Pattern] = (),
+        matches: Callable[[Pattern, Query], str] = Pattern.must_match,
     ) -> Query:
         query = Query(self._prover)
         for pattern in together:

@@ -15,6 +15,7 @@ from pdlpy.source import Location, PdlError
 if TYPE_CHECKING:
     from pdlpy.ir.module import Part
 
+GENERIC_HINT = "print the IR with --mlir-print-op-generic"  # the cure for an opaque op
 NAMES = re.compile(rf"{STRING}|{COMMENT}|({VALUE})")
 _VALUE = re.compile(VALUE)
 _UNREAD = Syntax()

@@ -74,7 +74,7 @@ class Misses:
         self._facts = facts
         self._steps = {rule: _steps(rule) for rule in rules}
         tests = [step for steps in self._steps.values() for step in steps]
-        self._late = {s.asked for s in tests if s.asked.uses_python or s.asked.variables}
+        self._late = {s.asked for s in tests if s.asked.late}
         self._questions = list(dict.fromkeys(s.asked for s in tests if s.asked not in self._late))
         self._rankings: dict[tuple[Any, ...], list[Miss]] = {}
 

@@ -138,7 +138,7 @@ class Matcher:
         root = _Node()
         for rule in rules:
             tests = [test.term for test in rule.tests if test.term is not _ROOT_IS_READ]
-            unshared = [test for test in tests if test.uses_python or test.variables]
+            unshared = [test for test in tests if test.late]
             shared = [question(test) for test in tests if test not in unshared]
             node = root
             for asked_term, answer in sorted(shared, key=lambda pair: order[pair[0]]):

@@ -8,17 +8,15 @@ from pdlpy.facts.contraction import Imitation, examine
 from pdlpy.facts.layout import Layout
 from pdlpy.facts.sizes import LARGEST, Size
 from pdlpy.ir.attributes import Attribute, string_of
-from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.nodes import GENERIC_HINT, Op, Value
 from pdlpy.matcher.evaluate import Environment, evaluate
 from pdlpy.rules import build
 from pdlpy.rules.functions import term as make
 from pdlpy.rules.model import Rule, Test
 from pdlpy.rules.printer import Printer
-from pdlpy.rules.terms import ROOT, Term, Unproved, subterms
+from pdlpy.rules.terms import EQUALITIES, ROOT, Term, Unproved, subterms
 from pdlpy.source import shorten
 
-_GENERIC = "print the IR with --mlir-print-op-generic"
-_EQUALITIES = ("eq", "same", "is_number")
 _PROPERTIES = {
     "dtype": "the dtype",
     "rank": "the rank",
@@ -64,8 +62,8 @@ class Reasons:
         return evaluate(term, self._env)
 
     def reason(self, test: Test) -> str:
-        ruled_out = (test.via or "").startswith("not ") and not test.term.variables
-        if ruled_out and not test.term.uses_python and self._value(test.term) is False:
+        ruled_out = (test.via or "").startswith("not ")
+        if ruled_out and not test.term.late and self._value(test.term) is False:
             return f"{(test.via or '')[4:]}(...) holds, which the pattern rules out"
         return self._part(test.term)
 
@@ -76,7 +74,7 @@ class Reasons:
         wanted: dict[Term, list[str]] = {}
         others = []
         for option in options:
-            if option.fn in _EQUALITIES and option.args[1].constant:
+            if option.fn in EQUALITIES and option.args[1].constant:
                 wanted.setdefault(option.args[0], []).append(shown(option.args[1].value))
             else:
                 others.append(option)
@@ -96,9 +94,9 @@ class Reasons:
                 return _layout_advice(self._value(term.args[0].args[0]), have, wanted)
         if term.constant and term.from_parameter:
             option = term.args[0] if term.fn == "or" else term
-            if option.fn in _EQUALITIES and option.args[0].fn == "parameter":
+            if option.fn in EQUALITIES and option.args[0].fn == "parameter":
                 return f"try -D {option.args[0].args[0].value}={shown(option.args[1].value)}"
-        if term.uses_python or term.variables or type(self._value(term)) is not Unproved:
+        if term.late or type(self._value(term)) is not Unproved:
             return None
         if not any(isinstance(self._value(one), Size) for one in subterms([term])):
             return None
@@ -110,7 +108,7 @@ class Reasons:
         return f"state it with util.assume.int inside the {holder.name}; facts do not cross in"
 
     def _opaque(self, term: Term) -> str | None:
-        if term.uses_python or term.variables:
+        if term.late:
             return None
         outcome = self._value(term)
         cause = (
@@ -118,15 +116,15 @@ class Reasons:
         )
         if isinstance(cause, Op):
             unknown = "so its operands and attributes are unknown"
-            return f"{cause.name} is in a custom form that was not read, {unknown}; {_GENERIC}"
-        return f"only opaque ops state the type of {cause.name}; {_GENERIC}" if cause else None
+            return f"{cause.name} is in a custom form that was not read, {unknown}; {GENERIC_HINT}"
+        return f"only opaque ops state the type of {cause.name}; {GENERIC_HINT}" if cause else None
 
     def _plain(self, term: Term) -> str | None:
         if term.fn == "some_user":
             return (
                 f"no user of {self._subject(term.args[1])} is the other op that the pattern needs"
             )
-        if term.uses_python or term.variables:
+        if term.late:
             return None
         match term.fn, term.args:
             case "eq", (left, right) if left.fn == "mod" and right.constant and right.value == 0:
@@ -138,7 +136,7 @@ class Reasons:
                 return self._op_kind(left, right.value)
             case "present", (found,) if found.fn == "layout":
                 return self._op_kind(found, "a contraction")
-            case fn, (left, right) if fn in _EQUALITIES:
+            case fn, (left, right) if fn in EQUALITIES:
                 return self._equality(left, right)
             case "or", options:
                 return self._alternatives(options)
@@ -158,13 +156,13 @@ class Reasons:
             case "not", (inner,) if inner.fn == "present" and inner.args[0].fn == "attr":
                 op, key = inner.args[0].args
                 return f"{self._subject(op)} already has the attribute {self._value(key)}"
-            case "not", (inner,) if inner.fn in _EQUALITIES and self._value(inner) is True:
+            case "not", (inner,) if inner.fn in EQUALITIES and self._value(inner) is True:
                 return f"{self._is(inner.args[0])}, which the pattern rules out"
         return None
 
     def _fallback(self, term: Term) -> str:
         names = self._printer.names
-        parts = [one for one in subterms([term]) if not (one.uses_python or one.variables)]
+        parts = [one for one in subterms([term]) if not one.late]
         inputs = [
             one for one in parts if one.sort not in ("op", "value", "bool") and one is not term
         ]

@@ -6,7 +6,7 @@ from typing import Any
 from pdlpy import limits
 from pdlpy.ir.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.matcher.evaluate import REWRITER, compiled, evaluate
+from pdlpy.matcher.evaluate import REWRITER, evaluate
 from pdlpy.matcher.tree import Match
 from pdlpy.rewrite.plan import RefusedError, Rewriter
 from pdlpy.rules import model
@@ -14,6 +14,7 @@ from pdlpy.rules.build import describe_sort
 from pdlpy.rules.natives import NativeError
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.terms import Term, Unproved
+from pdlpy.rules.value_functions import spliced
 from pdlpy.source import shorten
 
 
@@ -45,14 +46,14 @@ class _Performance:
             self.place = action.location
             match action:
                 case model.Create():
-                    types = None if action.types is None else self._spliced(action.types)
-                    operands = self._spliced(action.operands)
+                    types = None if action.types is None else spliced(map(value, action.types))
+                    operands = spliced(map(value, action.operands))
                     attributes = self._attributes(action.attributes)
                     env[action.variable] = plan.create(
                         value(action.name), operands, types, attributes
                     )
                 case model.Replace():
-                    plan.replace(value(action.op), self._spliced(action.values))
+                    plan.replace(value(action.op), spliced(map(value, action.values)))
                 case model.Erase():
                     plan.erase(value(action.op))
                 case model.Annotate():
@@ -68,13 +69,6 @@ class _Performance:
                         self._count_step()
                         self.run(action.body)
 
-    def _spliced(self, terms: Sequence[Term]) -> list[Any]:
-        items: list[Any] = []
-        for term in terms:
-            value = self._value(term)
-            items += value if type(value) is tuple else (value,)
-        return items
-
     def _count_step(self) -> None:
         self._steps += 1
         if self._steps > limits.LOOP_STEPS:
@@ -84,7 +78,7 @@ class _Performance:
         return {self._value(key): self._value(value) for key, value in entries}
 
     def _value(self, term: Term) -> Any:
-        value = (term.code or compiled(term))(self._env)
+        value = evaluate(term, self._env)
         if value is not None and type(value) is not Unproved:
             return value
         printer = Printer(self._rule.bindings)

@@ -33,13 +33,10 @@ class Reach:
         self._uses_facts = bool(used & _FROM_FACTS)
         # A replacement has the type of what it replaces, so rules that ask only for types cannot
         # tell that an operand has changed.
-        self._sees_operands = (
-            any(
-                one.fn not in ("type", "types", "present", "count") and argument.sort in _VALUES
-                for one in terms
-                for argument in one.args
-            )
-            or self._uses_facts
+        self._sees_operands = self.far_sighted or any(
+            one.fn not in ("type", "types", "present", "count") and argument.sort in _VALUES
+            for one in terms
+            for argument in one.args
         )
         self._inner_names = _inner_names(rules)
 
@@ -53,7 +50,7 @@ class Reach:
 
     def affected(self, changed: list[Op], changes: Changes) -> Iterable[Op]:
         changed = changed + changes.created
-        if self._sees_operands or self.far_sighted:
+        if self._sees_operands:
             changed += changes.rewired
         if self.counts_uses:
             for value in changes.recounted:

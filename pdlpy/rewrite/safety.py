@@ -1,12 +1,11 @@
 """Checks that a plan leaves valid IR: types agree, and every value is defined before its uses."""
 
 from pdlpy.facts.result_types import infer_result_types
-from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.nodes import GENERIC_HINT, Op, Value
 from pdlpy.ir.order import dominates, is_hidden, is_inside, successors
 from pdlpy.rewrite.plan import RefusedError, Rewriter
 from pdlpy.source import plural
 
-GENERIC_HINT = "print the IR with --mlir-print-op-generic"
 _TERMINATORS = (".return", ".yield", ".terminator")
 
 
@@ -36,8 +35,7 @@ def check(plan: Rewriter) -> None:
         for value in op._results if op not in plan._replaced else ():
             if user := next((user for user, _ in value.uses if not _goes(plan, user)), None):
                 raise RefusedError(f"{value.name} is still used, by {_named(user)}")
-    around = plan.root.parent if plan._erases_regions and plan._created else None
-    if around and _goes(plan, around):
+    if plan._created and plan.root.parent and _goes(plan, plan.root.parent):
         raise RefusedError("its new ops would stand inside an op that it erases")
 
 

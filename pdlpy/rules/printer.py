@@ -8,7 +8,7 @@ from pdlpy.ir.attributes import Attribute, spell
 from pdlpy.ir.cursor import QUOTED, quote
 from pdlpy.ir.types import SCALAR, Type
 from pdlpy.rules import build, functions
-from pdlpy.rules.terms import ROOT, Term
+from pdlpy.rules.terms import EQUALITIES, ROOT, Term
 
 _CHOICE, _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _ATOM = range(8)
 _INFIX = {
@@ -83,7 +83,7 @@ class Printer:
                 options = ", ".join(self.text(option.args[1]) for option in args)
                 return f"{self.text(tested, _SUM)} in ({options})", _COMPARISON
             return f" {fn} ".join(self.text(arg, level + 1) for arg in args) or "true", level
-        if fn == "not" and args[0].fn in ("eq", "same", "is_number"):
+        if fn == "not" and args[0].fn in EQUALITIES:
             return " != ".join(self.text(side, _SUM) for side in args[0].args), _COMPARISON
         if fn == "not":
             return f"not {self.text(args[0], _ATOM)}", _NOT
@@ -94,9 +94,7 @@ class Printer:
     @staticmethod
     def _tested_against_constants(term: Term) -> Term | None:
         options = term.args
-        if not all(
-            one.fn in ("eq", "same", "is_number") and one.args[1].constant for one in options
-        ):
+        if not all(one.fn in EQUALITIES and one.args[1].constant for one in options):
             return None
         return options[0].args[0] if len({one.args[0] for one in options}) == 1 else None
 

@@ -33,6 +33,9 @@ SORTS: dict[type, str] = {
 }
 
 
+EQUALITIES = ("eq", "same", "is_number")
+
+
 class Unproved(NamedTuple):
     """Neither true nor false. `cause` is the opaque op or untyped value, if there is one."""
 
@@ -86,6 +89,11 @@ class Term:
         if self.depth > limits.TERM_DEPTH or self.size > limits.TERM_SIZE:
             bounds = f"{limits.TERM_DEPTH} levels or {limits.TERM_SIZE:,} parts"
             raise MalformedError(f"this expression expands past the limit of {bounds}")
+
+    @property
+    def late(self) -> bool:
+        """Whether it calls Python or searches, so that it runs last and is beyond the prover."""
+        return self.uses_python or bool(self.variables)
 
     def __repr__(self) -> str:
         if self.fn in ("literal", "variable"):
