@@ -33,7 +33,7 @@ def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
         checker = _Checker(combination, proofs, findings)
         times_live.update(checker.patterns.keys())
         for finding in checker.findings():
-            rivals = finding.by if finding.kind == "tie" else finding.expected
+            rivals = finding.expected if finding.kind == "shadowed" else finding.by
             key = finding.kind, finding.pattern, rivals
             findings.setdefault(key, finding)
             times_found[key] += 1

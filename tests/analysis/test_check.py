@@ -264,3 +264,13 @@ def test_witnesses_with_real_ops_verify(text):
     findings = pdlpy.check(pdlpy.parse_patterns(text, patterns.params)).findings
     assert {finding.kind for finding in findings} == {"shadowed"}
     run(judge, "--split-input-file", text="// -----\n".join(f.witness for f in findings))
+
+
+def test_each_undecided_tie_is_reported_by_itself():
+    text = rules(*["o = t.a() where never(o)"] * 3, priorities=(1, 1, 1))
+    findings = pdlpy.check(
+        pdlpy.parse_patterns(text, constraints={"never": lambda op: False})
+    ).findings
+    assert [finding.message.partition(":")[0] for finding in findings] == [
+        f"cannot tell whether {pair} tie" for pair in ("a and b", "a and c", "b and c")
+    ]
