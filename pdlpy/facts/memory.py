@@ -8,7 +8,7 @@ from pdlpy.ir.cursor import WORD, integer, squeeze
 from pdlpy.ir.types import Type, layout_text
 
 _ITEM = r"(?:\?|-?\d+)"
-_STRIDED = re.compile(rf"strided<\[({_ITEM}(?:,{_ITEM})*+)?\](?:,offset:({_ITEM}))?>")
+_STRIDED = re.compile(rf"strided<\[({_ITEM}(?>,{_ITEM})*+)?\](?:,offset:({_ITEM}))?>")
 _IDENTITY = re.compile(r"affine_map<(\([\w,]*\))->\1>")
 _MAP = re.compile(r"affine_map<\(([\w,]*)\)(?:\[([\w,]*)\])?->\(([\w*+]+)\)>")
 

@@ -10,23 +10,25 @@ from pdlpy.source import shorten
 
 T = TypeVar("T")
 
+# A group that repeats possessively is written `(?>...)*+`. With `(?:...)*+`, Python 3.11.0 to
+# 3.11.4 go on from wherever the last, failed repetition stopped.
 # The closing quote is optional so that a search never restarts inside an unclosed string.
-STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+STRING = r'"(?>[^"\\\n]++|\\.)*+"?'
 COMMENT = r"//[^\r\n]*+"
-TRIVIA = rf"\s*+(?:{COMMENT}\s*+)*+"
+TRIVIA = rf"\s*+(?>{COMMENT}\s*+)*+"
 VALUE = r"%(?:\d++|[\w$.-]++)(?:\#\d++)?"
 NUMBER = r"-?(?:0x[0-9a-fA-F]++|\d++(?:\.\d*+(?:[eE][-+]?\d++)?)?)"
 CLOSER = {"(": ")", "[": "]", "{": "}", "<": ">"}
 
 WORD = re.compile(r"[^\W\d][\w$.]*+")
-QUOTED = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
-SYMBOL = re.compile(rf"@(?:[\w$.-]++|{STRING})(?:::@(?:[\w$.-]++|{STRING}))*+")
+QUOTED = re.compile(r'"(?>[^"\\\n]++|\\.)*+"')
+SYMBOL = re.compile(rf"@(?:[\w$.-]++|{STRING})(?>::@(?:[\w$.-]++|{STRING}))*+")
 _TRIVIA = re.compile(TRIVIA)
 _NUMBER = re.compile(NUMBER)
 _NAMED = re.compile(r"[#!][\w$.-]++|[^\W\d][\w$.]*+")
 _PLAIN_TYPE = re.compile(r"[a-z]\w*+(?:<[\w?]++>|(?![\w$.]|\s*+<))")
 _BRACKET = re.compile(rf"{STRING}|{COMMENT}|[-=]>|<=|[(\[{{<>}}\])]")
-_SPACE = re.compile(rf"({STRING})|(?:\s++|{COMMENT})++")
+_SPACE = re.compile(rf"({STRING})|(?>\s++|{COMMENT})++")
 _NEEDLESS_SPACE = re.compile(rf"({STRING})|(?<!\w) | (?!\w)")
 _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)")
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\ud800-\udfff]')

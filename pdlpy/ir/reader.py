@@ -30,7 +30,7 @@ _NEXT = re.compile(
 )
 _MORE = re.compile(rf"{TRIVIA}(?=[^}}])")
 _RESULT = re.compile(rf"{COMMENT}|(%[\w$.-]+)(?:\s*:\s*(\d+))?")
-_PLAIN_ARGUMENTS = re.compile(r"(?:\((?:[^()\"/]++|\([^()\"/]*+\))*+\))?\s*+:")
+_PLAIN_ARGUMENTS = re.compile(r"(?:\((?>[^()\"/]++|\([^()\"/]*+\))*+\))?\s*+:")
 _PART_MARK = re.compile(r"(?:^|(?<=[\r\ufeff]))[ \t]*// -----(?:[ \t]*(?:\r|$)|//)", re.MULTILINE)
 _LABEL_FIRST = re.compile(rf"{TRIVIA}\^")
 _COLON = re.compile(r"\s*:")

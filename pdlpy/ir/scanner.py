@@ -18,7 +18,7 @@ TYPED = "t"  # (%x: type)
 ENCLOSED = "e"  # directly inside () or []
 TIED = "r"  # -> %x
 
-RESULTS = rf"%[\w$.-]++(?:\s*+:\s*+\d++)?(?:{TRIVIA},{TRIVIA}%[\w$.-]++(?:\s*+:\s*+\d++)?)*+"
+RESULTS = rf"%[\w$.-]++(?:\s*+:\s*+\d++)?(?>{TRIVIA},{TRIVIA}%[\w$.-]++(?:\s*+:\s*+\d++)?)*+"
 DOTTED = r"[^\W\d][\w$]*+\.[\w$.]++"
 _EXIT = r"(?:[\w$]++\.)*(?i:return|yield|terminator)\b"
 
@@ -30,7 +30,7 @@ _BINDS_LIST = re.compile(r"\s*+(?:in\b|=\s*+\()")
 _OP_START = (
     rf"{RESULTS}{TRIVIA}={TRIVIA}(?:{DOTTED}|{STRING}\s*+\(|(?:call|constant)\b)"
     rf"|(?:return\b|(?={DOTTED}){_EXIT})(?!\s*+[=,])"
-    r"|\w++\.(?:func|global)\s++(?:\w++\s++)*+@"
+    r"|\w++\.(?:func|global)\s++(?>\w++\s++)*+@"
     rf"|\^[\w$.-]++\s*+(?::|\([^()\r\n]*+\)\s*+:(?!\s*+\())"
 )
 _AFTER_TOKEN = r'(?<=[\w>)\]}"])[ \t]++'

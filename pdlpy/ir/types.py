@@ -14,7 +14,7 @@ SCALAR = re.compile(
     r"index|[su]?i\d{1,8}|bf16|tf32|f(?:16|32|64|80|128)|f4E2M1FN|f6E(?:2M3|3M2)FN"
     r"|f8E(?:5M2(?:FNUZ)?|4M3(?:FN|FNUZ|B11FNUZ)?|3M4|8M0FNU)"
 )
-_SHAPED = re.compile(r"(tensor|memref|vector) ?< ?((?:(?:\d++|[?*]|\[ ?\d++ ?\]) ?x ?)*+)(.*)>")
+_SHAPED = re.compile(r"(tensor|memref|vector) ?< ?((?>(?:\d++|[?*]|\[ ?\d++ ?\]) ?x ?)*+)(.*)>")
 _SPACED_SHAPE = re.compile(rf"({STRING})|(?<=[\d?]) ?x ?")
 _PLAIN = re.compile(r"[\w<>?]*")
 _WIDTH = re.compile(r"\d+")

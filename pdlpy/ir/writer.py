@@ -95,7 +95,7 @@ def _location_text(text: str, op: Op) -> str:
         return ""
     start = text.find(" loc(", op._own_spans()[-1][0], op._end)
     location = text[start : op._end] if start >= 0 else ""
-    code = re.sub(r'"(?:[^"\\]|\\.)*+"?', "", location)
+    code = re.sub(r'"(?>[^"\\]|\\.)*+"?', "", location)
     balanced = code.count("(") == code.count(")") and ":" not in re.sub(r":\d", "", code)
     return location if balanced and "}" not in code else ""
 

@@ -31,7 +31,7 @@ _MEANT = {
     "'": "a string goes in double quotes",
     ";": "statements need no separator",
 }
-_HOLE = re.compile(r"\\.|\$\{((?:\$\{[^{}]*+\}|[^{}])*+)(\})?", re.DOTALL)
+_HOLE = re.compile(r"\\.|\$\{((?>\$\{[^{}]*+\}|[^{}])*+)(\})?", re.DOTALL)
 
 
 class Node(NamedTuple):
