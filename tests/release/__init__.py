@@ -1,0 +1,1 @@
+"""Checks that what each release did still holds."""
