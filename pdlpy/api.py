@@ -7,19 +7,20 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from pdlpy import files
+from pdlpy.formats import loader
 from pdlpy.ir import attributes, types
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.builder import FunctionBuilder as FunctionBuilder
-from pdlpy.ir.cursor import MalformedError
 from pdlpy.ir.formats import OpForm, checked_forms
+from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Block as Block
 from pdlpy.ir.nodes import Op as Op
 from pdlpy.ir.nodes import Region as Region
 from pdlpy.ir.nodes import Value as Value
-from pdlpy.ir.reader import read_module
+from pdlpy.ir.text.reader import read_module
 from pdlpy.ir.types import Type
-from pdlpy.lang import libraries, loader
+from pdlpy.language import libraries
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.plan import Rewriter as Rewriter
 from pdlpy.rewrite.result import Result
@@ -29,10 +30,10 @@ from pdlpy.source import Location as Location
 from pdlpy.source import PdlError, Source
 
 if TYPE_CHECKING:
-    from pdlpy.analysis.findings import CheckReport
     from pdlpy.matcher.search import Found
     from pdlpy.reports.coverage import Coverage
     from pdlpy.reports.explain import Explanation
+    from pdlpy.reports.findings import CheckReport
 
 Functions = Mapping[str, Callable[..., Any]]
 
@@ -135,7 +136,7 @@ def explain(
 
 def check(patterns: PatternSet, *, timeout: float = 10.0) -> CheckReport:
     """Prove which patterns are dead, shadowed or tied. `timeout` is in seconds for each proof."""
-    from pdlpy.analysis.check import check_patterns
+    from pdlpy.reports.check import check_patterns
 
     return check_patterns(_patterns(patterns), timeout)
 
@@ -159,7 +160,7 @@ def coverage(
 
 def convert(patterns: PatternSet) -> str:
     """The rules as text in pdlpy's own language."""
-    from pdlpy.lang.unparse import unparse
+    from pdlpy.formats.convert import unparse
 
     return unparse(_patterns(patterns))
 

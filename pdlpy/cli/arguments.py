@@ -3,7 +3,7 @@
 import argparse
 
 from pdlpy import __version__
-from pdlpy.lang.libraries import library_names
+from pdlpy.language.libraries import library_names
 
 
 def _definition(text: str) -> tuple[str, str]:

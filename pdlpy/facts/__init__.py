@@ -1,1 +1,1 @@
-"""What an op means: contractions, size bounds, memory layout and purity."""
+"""What can be proved of a value or an op: sizes, strides, and effects on memory."""

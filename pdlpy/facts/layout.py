@@ -9,7 +9,7 @@ from itertools import chain, count
 from attrs import frozen
 
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.cursor import WORD, MalformedError, squeeze
+from pdlpy.ir.literals.cursor import WORD, MalformedError, squeeze
 
 ROLES = ("batch", "m", "n", "k")
 _SPELLING = re.compile(r"(\w*),(\w*)->(\w*)(?: loops (\w+))?")

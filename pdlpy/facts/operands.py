@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.cursor import COMMENT, STRING
 from pdlpy.ir.directives import DYNAMIC
+from pdlpy.ir.literals.cursor import COMMENT, STRING
 from pdlpy.ir.nodes import Block, Op, Value
 
 _DESTINATION_LAST = ("linalg.", "iree_linalg_ext.", "iree_codegen.inner_tiled")

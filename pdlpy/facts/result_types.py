@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from pdlpy.ir.attributes import Attribute, parse_attribute, spell
-from pdlpy.ir.cursor import NUMBER
 from pdlpy.ir.formats import OpForm
+from pdlpy.ir.literals.cursor import NUMBER
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.types import Type, is_float, parse_type, with_element
 

@@ -12,7 +12,7 @@ from typing import Any
 from attrs import field, frozen
 
 from pdlpy.ir import floats
-from pdlpy.ir.cursor import (
+from pdlpy.ir.literals.cursor import (
     CLOSER,
     NUMBER,
     QUOTED,

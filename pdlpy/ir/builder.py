@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from pdlpy.ir.attributes import to_attribute
-from pdlpy.ir.cursor import MalformedError, spell_key
 from pdlpy.ir.formats import OpForm, checked_forms
+from pdlpy.ir.literals.cursor import MalformedError, spell_key
 from pdlpy.ir.module import Module
-from pdlpy.ir.reader import read_module
+from pdlpy.ir.text.reader import read_module
+from pdlpy.ir.text.writer import generic_text
 from pdlpy.ir.types import Type, parse_type
-from pdlpy.ir.writer import generic_text
 from pdlpy.source import PdlError, Source
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from pdlpy.ir.aliases import Aliases
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.cursor import (
+from pdlpy.ir.literals.aliases import Aliases
+from pdlpy.ir.literals.cursor import (
     NUMBER,
     QUOTED,
     SYMBOL,

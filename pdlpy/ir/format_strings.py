@@ -3,8 +3,8 @@
 import re
 from functools import partial
 
-from pdlpy.ir.cursor import LimitError, MalformedError
 from pdlpy.ir.directives import DIRECTIVES, RESULT, Reading, Step, read_attribute, read_operands
+from pdlpy.ir.literals.cursor import LimitError, MalformedError
 
 _WORD = re.compile(r"[a-z-]+\([^()]*\)|\S+")
 _DECLARED = re.compile(r"(?:^|\s)([%$]\w+)|\b(?:mixed|named-operands)\((\w+)")

@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pdlpy import collector, files
-from pdlpy.ir import writer
-from pdlpy.ir.aliases import Aliases
 from pdlpy.ir.form_table import find_form
 from pdlpy.ir.formats import OpForm, Syntax, read_syntax
 from pdlpy.ir.graph import DefUse
+from pdlpy.ir.literals.aliases import Aliases
 from pdlpy.ir.nodes import Block, Op, walk
+from pdlpy.ir.text import writer
 from pdlpy.source import Source
 
 if TYPE_CHECKING:

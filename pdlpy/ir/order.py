@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from pdlpy.ir.cursor import COMMENT, STRING
+from pdlpy.ir.literals.cursor import COMMENT, STRING
 from pdlpy.ir.nodes import Block, Op, Region, Value
 
 _GAP = 1 << 32

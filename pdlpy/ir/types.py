@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from attrs import field, frozen
 
-from pdlpy.ir.cursor import STRING, Cursor, MalformedError, integer, one_line, squeeze
+from pdlpy.ir.literals.cursor import STRING, Cursor, MalformedError, integer, one_line, squeeze
 
 CONTAINERS = ("tensor", "memref", "vector")
 SCALAR = re.compile(

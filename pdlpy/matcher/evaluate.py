@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from pdlpy.facts.size_facts import SizeFacts
+from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.terms import ROOT, Function, Term, Unproved, strictly
 

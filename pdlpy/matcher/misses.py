@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pdlpy.facts.size_facts import SizeFacts
-from pdlpy.ir.cursor import MalformedError
+from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import Environment, environment, evaluate
 from pdlpy.matcher.tree import question

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pdlpy.facts.size_facts import SizeFacts
+from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import FACTS, Environment, environment, search
 from pdlpy.rules.model import Rule

@@ -5,8 +5,8 @@ from typing import Any
 
 from attrs import frozen
 
-from pdlpy.facts.size_facts import SizeFacts
-from pdlpy.facts.sizes import Size
+from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.facts.sizes.intervals import Size
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import evaluate

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pdlpy.facts import contraction
-from pdlpy.facts.size_facts import SizeFacts
-from pdlpy.ir.cursor import MalformedError
+from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import Code, Environment, compiled, environment, evaluate
 from pdlpy.rules.functions import term

@@ -1,1 +1,1 @@
-"""Explanations and coverage, from the events of a run."""
+"""What the commands report: explanations, findings and coverage."""

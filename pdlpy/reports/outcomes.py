@@ -8,7 +8,7 @@ from typing import NamedTuple
 from attrs import Factory, define
 
 from pdlpy.facts.contraction import OP_NAMES, examine, might_contract
-from pdlpy.facts.size_facts import SizeFacts
+from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.misses import Miss, Misses

@@ -5,9 +5,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from pdlpy.analysis.overlap import Overlaps
-from pdlpy.analysis.proofs import Proofs, live_patterns
-from pdlpy.analysis.smt import UndecidedError
+from pdlpy.prover.overlap import Overlaps
+from pdlpy.prover.proofs import Proofs, live_patterns
+from pdlpy.prover.smt import UndecidedError
 from pdlpy.reports.coverage import Coverage, PatternCoverage
 
 MOST_PAIRS = 200

@@ -6,7 +6,7 @@ from typing import Any
 
 from pdlpy.facts.contraction import Imitation, examine
 from pdlpy.facts.layout import Layout
-from pdlpy.facts.sizes import LARGEST, Size
+from pdlpy.facts.sizes.intervals import LARGEST, Size
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import GENERIC_HINT, Op, Value
 from pdlpy.matcher.evaluate import Environment, evaluate

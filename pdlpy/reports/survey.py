@@ -17,7 +17,7 @@ from pdlpy import collector, files
 from pdlpy.ir.formats import OpForm
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
-from pdlpy.ir.reader import read_module
+from pdlpy.ir.text.reader import read_module
 from pdlpy.reports.coverage import Coverage, Hits, ModelCoverage, NearestMiss, Uncovered
 from pdlpy.reports.outcomes import Outcome, Recorder
 from pdlpy.reports.shapes import flops, is_matmul, shape_of

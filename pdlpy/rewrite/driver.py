@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from heapq import heappop, heappush
 
 from pdlpy import collector
-from pdlpy.facts.size_facts import SizeFacts
+from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import evaluate

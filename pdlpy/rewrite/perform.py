@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pdlpy import limits
-from pdlpy.ir.cursor import MalformedError
+from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.matcher.evaluate import REWRITER, evaluate
 from pdlpy.matcher.tree import Match

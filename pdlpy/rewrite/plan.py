@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 
 from pdlpy.facts.result_types import infer_result_types, typed_value
 from pdlpy.ir.attributes import Attribute, to_attribute
-from pdlpy.ir.cursor import MalformedError
 from pdlpy.ir.formats import default_syntax
+from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import Type, parse_type
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pdlpy.facts.layout import parse_layout
-from pdlpy.ir.cursor import MalformedError
+from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.rules.functions import term
 from pdlpy.rules.model import Test
 from pdlpy.rules.terms import FALSE, TRUE, Function, Term, call, list_sort, listed, literal

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import prod
 from typing import Any
 
-from pdlpy.facts import sizes
+from pdlpy.facts.sizes import intervals
 from pdlpy.ir import attributes, types
 from pdlpy.rules import ir_functions as ir
 from pdlpy.rules import value_functions as values
@@ -112,13 +112,13 @@ _define("holds=- any [attr] -> bool", values.known(values.holds))
 _define("member=- any [any] -> bool", values.known(lambda wanted, items: wanted in items))
 
 # Arithmetic
-_define("add=- int int -> int", sizes.add)
-_define("sub=- int int -> int", sizes.subtract)
-_define("mul=- int int -> int", sizes.multiply)
-_define("div=- int int -> int", values.by_divisor(sizes.divide))
-_define("mod=- int int -> int", values.by_divisor(sizes.remainder))
-_define("min int int -> int", sizes.minimum)
-_define("max int int -> int", sizes.maximum)
+_define("add=- int int -> int", intervals.add)
+_define("sub=- int int -> int", intervals.subtract)
+_define("mul=- int int -> int", intervals.multiply)
+_define("div=- int int -> int", values.by_divisor(intervals.divide))
+_define("mod=- int int -> int", values.by_divisor(intervals.remainder))
+_define("min int int -> int", intervals.minimum)
+_define("max int int -> int", intervals.maximum)
 
 # Strings and lists
 _define("text=- any... -> str", values.known(values.fill_text))

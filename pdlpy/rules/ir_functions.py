@@ -6,9 +6,9 @@ from typing import Any
 from pdlpy.facts import operands
 from pdlpy.facts.contraction import contraction, might_contract
 from pdlpy.facts.layout import Layout
-from pdlpy.facts.memory import strides_and_offset
-from pdlpy.facts.size_facts import SizeFacts
-from pdlpy.facts.sizes import Number
+from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.facts.sizes.intervals import Number
+from pdlpy.facts.strides import strides_and_offset
 from pdlpy.ir.attributes import Attribute, parse_attribute
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import Type, encoding_text, memory_space_text

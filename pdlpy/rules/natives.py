@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from types import NoneType, UnionType
 from typing import Any, NamedTuple
 
-from pdlpy.facts.sizes import Size
+from pdlpy.facts.sizes.intervals import Size
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.terms import SORTS, UNPROVED, Function
 from pdlpy.source import PdlError

@@ -13,9 +13,9 @@ from weakref import WeakValueDictionary
 
 from pdlpy import limits
 from pdlpy.facts.layout import Layout
-from pdlpy.facts.sizes import Size
+from pdlpy.facts.sizes.intervals import Size
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.cursor import MalformedError
+from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import Type
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from pdlpy import limits
-from pdlpy.facts import sizes
 from pdlpy.facts.layout import Layout
-from pdlpy.facts.sizes import Number, Size
+from pdlpy.facts.sizes import intervals
+from pdlpy.facts.sizes.intervals import Number, Size
 from pdlpy.ir import floats
 from pdlpy.ir.attributes import (
     WRAPPING_WIDTHS,
@@ -18,7 +18,7 @@ from pdlpy.ir.attributes import (
     spell,
     string_of,
 )
-from pdlpy.ir.cursor import COMMENT, QUOTED, STRING, WORD, MalformedError, escape, one_line
+from pdlpy.ir.literals.cursor import COMMENT, QUOTED, STRING, WORD, MalformedError, escape, one_line
 from pdlpy.ir.types import parse_type
 from pdlpy.rules.terms import UNPROVED, Term, Unproved
 from pdlpy.source import shorten
@@ -66,19 +66,19 @@ def choose(evaluate: Evaluate, condition: Term, then: Term, otherwise: Term) -> 
 def equal(first: Number, second: Number) -> bool | Unproved:
     if type(first) is type(second) is int:
         return first == second
-    truth = sizes.equal(first, second)
+    truth = intervals.equal(first, second)
     return UNPROVED if truth is None else truth
 
 
 def at_most(first: Number, second: Number) -> bool | Unproved:
     if type(first) is int and type(second) is int:
         return first <= second
-    truth = sizes.at_most(first, second)
+    truth = intervals.at_most(first, second)
     return UNPROVED if truth is None else truth
 
 
 def less(first: Number, second: Number) -> bool | Unproved:
-    truth = sizes.at_most(second, first)
+    truth = intervals.at_most(second, first)
     return UNPROVED if truth is None else not truth
 
 

@@ -1,8 +1,8 @@
 """Asks the size facts about a value in a piece of IR."""
 
 import pdlpy
-from pdlpy.facts import sizes
-from pdlpy.facts.size_facts import SizeFacts
+from pdlpy.facts.sizes import intervals
+from pdlpy.facts.sizes.inference import SizeFacts
 
 
 def values_of(module):
@@ -16,7 +16,7 @@ def index_facts(body, arguments="%any: index, %other: index, %flag: i1"):
     """A function from an index's name to its (least, greatest, divisor)."""
     values = values_of(pdlpy.parse_ir(f"func.func @f({arguments}) {{\n{body}\nreturn\n}}"))
     facts = SizeFacts()
-    return lambda name: sizes.parts(facts.size(values[name], None))
+    return lambda name: intervals.parts(facts.size(values[name], None))
 
 
 def allows(bounds, number):

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pdlpy.facts import linear, sizes
-from pdlpy.facts.affine import apply_map
+from pdlpy.facts.sizes import intervals, linear
+from pdlpy.facts.sizes.affine import apply_map
 from tests.facts.index_programs import ARGUMENTS, program
 from tests.facts.probes import allows, index_facts
 
@@ -18,27 +18,27 @@ def numbers(draw):
     """What is known of a number, and the number."""
     low, actual, high = sorted(draw(st.lists(st.integers(-9, 9), min_size=3, max_size=3)))
     step = draw(st.integers(1, 6))
-    return sizes.between(low * step, high * step, step), actual * step
+    return intervals.between(low * step, high * step, step), actual * step
 
 
 @given(numbers(), numbers(), st.integers(1, 12))
 def test_size_arithmetic_allows_the_real_result(first, second, by):
     (a, x), (b, y) = first, second
     results = [
-        (sizes.add(a, b), x + y),
-        (sizes.subtract(a, b), x - y),
-        (sizes.multiply(a, b), x * y),
-        (sizes.minimum(a, b), min(x, y)),
-        (sizes.maximum(a, b), max(x, y)),
-        (sizes.either(a, b), x),
-        (sizes.either(a, b), y),
-        (sizes.divide(a, by), x // by),
-        (sizes.remainder(a, by), x % by),
-        (sizes.meet(a, sizes.either(b, x)), x),
+        (intervals.add(a, b), x + y),
+        (intervals.subtract(a, b), x - y),
+        (intervals.multiply(a, b), x * y),
+        (intervals.minimum(a, b), min(x, y)),
+        (intervals.maximum(a, b), max(x, y)),
+        (intervals.either(a, b), x),
+        (intervals.either(a, b), y),
+        (intervals.divide(a, by), x // by),
+        (intervals.remainder(a, by), x % by),
+        (intervals.meet(a, intervals.either(b, x)), x),
     ]
-    assert [pair for pair in results if not allows(sizes.parts(pair[0]), pair[1])] == []
-    assert sizes.equal(a, b) in (None, x == y)
-    assert sizes.at_most(a, b) in (None, x <= y)
+    assert [pair for pair in results if not allows(intervals.parts(pair[0]), pair[1])] == []
+    assert intervals.equal(a, b) in (None, x == y)
+    assert intervals.at_most(a, b) in (None, x <= y)
 
 
 @pytest.mark.parametrize("length", [2, 5, 10])
@@ -59,7 +59,7 @@ def test_index_arithmetic_allows_the_real_result(length):
 )
 def test_a_comparison_never_picks_the_wrong_branch(first, second, predicate):
     def define(name, known):
-        low, high, _ = sizes.parts(known)
+        low, high, _ = intervals.parts(known)
         return f"""{name}_0 = util.assume.int %any<umax = {high - low}> : index
           {name} = affine.apply affine_map<()[s] -> (s + {low})>()[{name}_0]"""
 
@@ -74,9 +74,9 @@ def test_a_comparison_never_picks_the_wrong_branch(first, second, predicate):
 
 
 def test_terms_cancel():
-    x, q = linear.unknown(sizes.ANY_SIZE), linear.unknown(sizes.Size(4, 8))
+    x, q = linear.unknown(intervals.ANY_SIZE), linear.unknown(intervals.Size(4, 8))
     padded = linear.add(x, linear.subtract(linear.multiply(q, linear.constant(256)), x))
-    assert sizes.parts(padded.bounds) == (1024, 2048, 256)
+    assert intervals.parts(padded.bounds) == (1024, 2048, 256)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 import pdlpy
-from pdlpy.facts.size_facts import SizeFacts
+from pdlpy.facts.sizes.inference import SizeFacts
 from tests.facts.probes import index_facts, values_of
 from tests.support import rewrite
 

@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 import pdlpy
-from pdlpy.lang.unparse_check import difference
+from pdlpy.formats.equivalence import difference
 from tests.against_iree.iree_tools import CHIPS, iree_rules
 from tests.against_iree.matmuls import EXPANDED, F8, PLAIN, TILED, Matmul, module, numbered
 from tests.formats.judge import ALIASES

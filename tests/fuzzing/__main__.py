@@ -10,8 +10,8 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["pdlpy.ir", "pdlpy.lang"]):
-    import pdlpy.lang.mlir_rules
-    import pdlpy.lang.pattern_file
+    import pdlpy.formats.mlir_rules
+    import pdlpy.language.lower.files
     import pdlpy.reports.explain
     from pdlpy.files import decode
 

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pdlpy
-from pdlpy.facts.size_facts import SizeFacts
+from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.matcher.misses import Misses
 from pdlpy.matcher.naive import matching_rules
 from tests.matcher.generators import modules, pattern_files

@@ -1,1 +1,0 @@
-"""Proofs about a set of patterns: dead, shadowed and tied ones."""

@@ -1,0 +1,179 @@
+"""What branches and loops say about their counters, and about the values that they pass on."""
+
+import re
+from functools import reduce
+from typing import NamedTuple
+
+from pdlpy.facts.operands import block_of, integers, mixed_list, outline, segment
+from pdlpy.facts.sizes import intervals, linear
+from pdlpy.facts.sizes.affine import apply_map
+from pdlpy.facts.sizes.intervals import ANY_SIZE, Size
+from pdlpy.facts.sizes.linear import Sum
+from pdlpy.facts.sizes.questions import Asking, Growth, Rule, numbers
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.nodes import Op, Value
+
+BRANCHES = ("arith.select", "scf.if")
+LOOPS = ("scf.for", "affine.for")
+_FORALL_LISTS = {
+    "staticLowerBound": r"\)\s*=\s*\(([^)]*)\)",
+    "staticUpperBound": r"\b(?:in|to)\s*\(([^)]*)\)",
+    "staticStep": r"\bstep\s*\(([^)]*)\)",
+}
+_AFFINE_BOUND = r"(-?\d+|%|#[\w.$]+|affine_map<[^>]*>[^>]*>)(\s*\([%,\s]*\)(?:\s*\[[%,\s]*\])?)?"
+_AFFINE_FOR = re.compile(
+    rf"\s*%\s*=\s*(?:max\s+)?{_AFFINE_BOUND}\s*to\s+(?:min\s+)?{_AFFINE_BOUND}"
+    r"(?:\s*step\s+(\d{1,19}))?"
+)
+
+
+class _Range(NamedTuple):
+    start: Sum
+    stop: Sum
+    step: Sum
+
+    @property
+    def turns(self) -> Sum:
+        span = linear.maximum(linear.subtract(self.stop, self.start), linear.constant(0))
+        return linear.narrowed(linear.ceil_divide(span, self.step), ANY_SIZE)
+
+
+def branches(op: Op, value: Value, dim: int | None) -> Rule:
+    if op.name == "scf.if":
+        exits = [ops[-1] for region in op.regions if (ops := region.blocks[-1].ops)]
+        arms = [arm for last in exits for arm in last._operands[value.index : value.index + 1]]
+    else:
+        arms = op._operands[1:]
+    if len(arms) != 2 or not op._operands:
+        return None
+    condition = op._operands[0]
+    if condition.type and condition.type.container:
+        # A choice for each element, so all three operands have one shape.
+        size = yield arms[0], dim
+        for other in arms[1], condition:
+            size = linear.narrowed(size, (yield other, dim).bounds)
+        return None if dim is None else size
+    chosen = (yield condition, None).bounds
+    if isinstance(chosen, int):
+        return (yield arms[chosen == 0], dim)
+    first = yield arms[0], dim
+    second = yield arms[1], dim
+    blocks = {block for region in op.regions for block in region.blocks}
+    outer = (known for arm, known in zip(arms, (first, second)) if block_of(arm) not in blocks)
+    return linear.either(first, second, outer)
+
+
+def carried(loop: Op, value: Value, dim: int | None) -> Rule:
+    """A result or an argument of a loop: its first value, plus what the turns add."""
+    body = loop.regions[0].blocks[0] if loop.regions else None
+    if body is None or not (ops := body.ops):
+        return None
+    finished = value.owner is loop
+    from_end = value.index - len(loop._results if finished else body.arguments)
+    if -from_end > min(len(ops[-1]._operands), len(body.arguments) - 1, len(loop._operands)):
+        return None
+    growth = (yield Growth(body.arguments[from_end], ops[-1]._operands[from_end], dim)).bounds
+    first = yield loop._operands[from_end], dim
+    if growth == 0:
+        return first
+    range_ = yield from _range(loop, 0)
+    turns = range_.turns if range_ else linear.unknown(ANY_SIZE)
+    if not finished:
+        turns = linear.below(turns)
+    if isinstance(growth, int):
+        return linear.add(first, linear.multiply(turns, linear.constant(growth)))
+    total = intervals.multiply(growth, Size(turns.low, turns.high))
+    return linear.add(first, linear.unknown(total))
+
+
+def block_argument(value: Value) -> Rule:
+    op = value.owner.parent
+    if op is None:
+        return None
+    if op.name == "gpu.launch":
+        return (yield from _launch_argument(op, value))
+    if op.name in LOOPS and value.index > 0:
+        return (yield from carried(op, value, None))
+    range_ = yield from _range(op, value.index)
+    if range_ is None:
+        return None
+    start, stop, step = range_
+    last = linear.shifted(stop, -1)
+    if not step.terms and step.constant > 0:
+        span = linear.subtract(last, start)
+        most = max(0, span.high // step.constant)
+        turn = linear.unknown(intervals.between(0, most), ties=[(-step.constant, span)])
+        return linear.add(start, linear.multiply(turn, step))
+    reached = intervals.add(start.bounds, intervals.multiply(step.bounds, ANY_SIZE))
+    bounds = intervals.meet(reached, Size(start.low, last.high))
+    return linear.unknown(bounds, ties=[linear.at_least(start), linear.at_most(last)])
+
+
+def _range(loop: Op, counter: int) -> Asking[_Range | None]:
+    if loop.name == "affine.for":
+        return (yield from _affine_range(loop))
+    if loop.name == "scf.for" and len(loop._operands) >= 3:
+        found = _Range(*(yield from numbers(loop._operands[:3])))
+        wraps = min(found.start.low, found.stop.low) < 0 and "unsigned" in outline(loop)
+        return None if wraps else found
+    if loop.name != "scf.forall":
+        return None
+    operands = iter(loop._operands)
+    starts, stops, steps = (mixed_list(loop, *entry, operands) for entry in _FORALL_LISTS.items())
+    if not stops:
+        return None
+    lists = starts or [0] * len(stops), stops, steps or [1] * len(stops)
+    if counter >= min(map(len, lists)):
+        return None
+    return _Range(*(yield from numbers(items[counter] for items in lists)))
+
+
+def _affine_range(loop: Op) -> Asking[_Range | None]:
+    if not loop.opaque:
+        maps = [loop._attribute(key) for key in ("lowerBoundMap", "upperBoundMap")]
+        texts = [map_.text if map_ else "" for map_ in maps]
+        counts = integers(loop._attribute("operandSegmentSizes"))[:2]
+        written = loop._attribute("step")
+        step = written.value if written and written.kind == "integer" else None
+    elif found := _AFFINE_FOR.match(outline(loop)):
+        texts = [_bound_map(loop, found[group]) for group in (1, 3)]
+        counts = [(found[group] + (found[group + 1] or "")).count("%") for group in (1, 3)]
+        step = int(found[5] or 1)
+    else:
+        return None
+    if len(counts) != 2 or step is None:
+        return None
+    given = yield from numbers(loop._operands[: sum(counts)])
+    starts, stops = apply_map(texts[0], given[: counts[0]]), apply_map(texts[1], given[counts[0] :])
+    if not starts or not stops:
+        return None
+    return _Range(
+        reduce(linear.maximum, starts), reduce(linear.minimum, stops), linear.constant(step)
+    )
+
+
+def _bound_map(loop: Op, written: str) -> str:
+    if written == "%":
+        return "affine_map<()[s] -> (s)>"
+    if not written.startswith(("#", "affine_map")):
+        return f"affine_map<() -> ({written})>"
+    try:
+        return loop._part.aliases.attribute(written).text
+    except MalformedError:
+        return ""
+
+
+def _launch_argument(launch: Op, value: Value) -> Rule:
+    """The ids and sizes of a grid and its blocks, along three axes each."""
+    group, axis = divmod(value.index, 3)
+    if launch._generic:
+        is_size, level = divmod(group, 2)
+        extents = segment(launch, 1 + 3 * level + axis) or []
+    else:
+        level, is_size = divmod(group, 2)
+        plain = outline(launch).lstrip().startswith("blocks")
+        extents = launch._operands[3 * level + axis :][:1] if plain else []
+    if group > 3 or not extents:
+        return None
+    extent = yield extents[0], None
+    return linear.narrowed(extent, Size(1, intervals.LARGEST)) if is_size else linear.below(extent)

@@ -1,0 +1,147 @@
+"""Proves what it can about dynamic sizes, and remembers it until the IR changes."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from pdlpy.facts.contraction import contraction
+from pdlpy.facts.operands import block_of
+from pdlpy.facts.sizes import dimensions, linear, scalars
+from pdlpy.facts.sizes.elimination import sharpest_bounds
+from pdlpy.facts.sizes.intervals import ANY_INDEX, ANY_SIZE, Number, Size
+from pdlpy.facts.sizes.linear import Sum
+from pdlpy.facts.sizes.questions import Growth, Question, Rule
+from pdlpy.ir.nodes import Block, Op, Value
+
+_Answers = dict[Value, dict[int | None, Sum]]
+
+
+class _Turn(NamedTuple):
+    """One turn of a loop, from unknown arguments. Its answers are not the body's true facts."""
+
+    body: Block
+    answers: _Answers
+    outer: _Turn | None
+
+
+class _OpenRule(NamedTuple):
+    rule: Rule
+    answers: dict[int | None, Sum]  # where its answer goes
+    dim: int | None
+    turn: _Turn | None
+    asker: Value  # whose lasting facts depend on this rule's questions
+
+
+class SizeFacts:
+    def __init__(self) -> None:
+        self._answers: _Answers = {}
+        self._sharpest: dict[Sum, Number] = {}
+        self._askers: dict[Value, list[Value]] = {}
+
+    def size(self, value: Value, dim: int | None) -> Number:
+        """A size of a shaped value or, with no `dim`, the value of an integer."""
+        known = self._answer((value, dim))
+        if known not in self._sharpest:
+            bounds = sharpest_bounds(known)
+            if isinstance(bounds, Size):
+                bounds = bounds._replace(identities=frozenset({(known.terms, known.constant)}))
+            self._sharpest[known] = bounds
+        return self._sharpest[known]
+
+    def operand_size(self, op: Op, index: int, dim: int) -> Number:
+        """As `size`, but equal to the other sizes along the same loop of a contraction.
+
+        Bounds stay with the operand that they were proved for, which is where IREE looks.
+        """
+        own = self.size(op._operands[index], dim)
+        found = contraction(op) if isinstance(own, Size) else None
+        if found is None or isinstance(own, int):
+            return own
+        layout = found.layout
+        loops = [
+            [self.size(op._operands[operand], at) for operand, at in layout.places(loop)]
+            for loop in layout.loops
+        ]
+        identities, joined = own.identities, True
+        while joined:
+            joined = False
+            for equals in loops:
+                dynamic = [size.identities for size in equals if isinstance(size, Size)]
+                if not all(map(identities.isdisjoint, dynamic)):
+                    if len(dynamic) < len(equals):
+                        return next(size for size in equals if isinstance(size, int))
+                    joined |= not all(map(identities.issuperset, dynamic))
+                    identities = identities.union(*dynamic)
+        return own._replace(identities=identities)
+
+    def forget(self, value: Value) -> list[Value]:
+        """Drop all that was concluded from a value, and return the values that this concerns."""
+        forgotten, pending = [], [value]
+        while pending:
+            value = pending.pop()
+            if self._answers.pop(value, None) is not None:
+                forgotten.append(value)
+                pending += self._askers.pop(value, ())
+        return forgotten
+
+    def _answer(self, question: Question) -> Sum:
+        stack: list[_OpenRule] = []
+        answer = self._begin(question, None, question[0], stack)
+        while stack:
+            rule, answers, dim, turn, asker = stack[-1]
+            try:
+                asked = rule.send(answer)  # type: ignore[arg-type]  # None starts a rule
+            except StopIteration as stop:
+                stack.pop()
+                answer = stop.value or answers[dim]
+                answer = answers[dim] = answer if dim is None else linear.narrowed(answer, ANY_SIZE)
+                continue
+            self._answers.setdefault(asked[0], {})
+            self._askers.setdefault(asked[0], []).append(asker)
+            if isinstance(asked, Growth):
+                inner = _Turn(block_of(asked.argument), {}, turn)
+                stack.append(_OpenRule(_growth(asked), {}, None, inner, asker))
+                answer = None
+            else:
+                answer = self._begin(asked, turn, asker, stack)
+        assert answer is not None
+        return answer
+
+    def _begin(
+        self, question: Question, turn: _Turn | None, asker: Value, stack: list[_OpenRule]
+    ) -> Sum | None:
+        """The answer if it is at hand. Otherwise its rule goes on the stack."""
+        value, dim = question
+        turn = turn and _turn_around(value, turn)
+        answers = (turn.answers if turn else self._answers).setdefault(value, {})
+        if dim in answers:
+            return answers[dim]
+        # Knowing nothing is the answer for a cycle, and for a rule that finds nothing.
+        answers[dim] = linear.unknown(ANY_INDEX if dim is None else ANY_SIZE)
+        shape = value.type.shape if value.type else None
+        if dim is not None and (dim < 0 or (shape is not None and dim >= len(shape))):
+            return answers[dim]
+        if dim is not None and shape and (static := shape[dim]) is not None:
+            answers[dim] = linear.constant(static)
+            return answers[dim]
+        if turn and value.owner is turn.body and value.index > 0:  # the first is the counter
+            return answers[dim]
+        rule = scalars.scalar(value) if dim is None else dimensions.dimension(value, dim)
+        stack.append(_OpenRule(rule, answers, dim, turn, asker if turn else value))
+        return None
+
+
+def _growth(asked: Growth) -> Rule:
+    before = yield asked.argument, asked.dim
+    return linear.subtract((yield asked.yielded, asked.dim), before)
+
+
+def _turn_around(value: Value, innermost: _Turn) -> _Turn | None:
+    block = block_of(value)
+    around = {block}
+    while block.parent and block is not innermost.body:
+        around.add(block := block.parent.block)
+    turn: _Turn | None = innermost
+    while turn and turn.body not in around:
+        turn = turn.outer
+    return turn

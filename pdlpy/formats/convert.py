@@ -1,0 +1,99 @@
+"""Prints rules that were loaded from MLIR text in pdlpy's own language."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from pdlpy.formats import loader
+from pdlpy.formats.equivalence import difference
+from pdlpy.formats.mlir_rules import MlirRules
+from pdlpy.ir.attributes import Attribute
+from pdlpy.language.print.actions import ActionWriter, merged
+from pdlpy.language.print.matches import MatchWriter
+from pdlpy.language.print.text import KEYWORDS, Shared, Writer, attribute_text, fresh
+from pdlpy.rules.model import Annotate, Assign, Create, PatternSet, Rule
+from pdlpy.rules.printer import string_text
+from pdlpy.source import PdlError, Source, printable
+
+_LONG_ATTRIBUTE = 60
+
+
+def unparse(patterns: PatternSet) -> str:
+    if not isinstance(patterns, MlirRules):
+        raise PdlError(
+            f"{patterns.name} is already in pdlpy's language;"
+            " convert takes MLIR's pdl dialect or an IREE tuning spec"
+        )
+    rules = _in_reading_order(patterns._rules)
+    shared = Shared(_repeated_attributes(rules), {})
+    bodies = [_pattern(rule, shared) for rule in rules]
+    notes = "\n".join(f"// {printable(line)}" for line in patterns.skipped)
+    constants = [
+        attribute_text(f"const {name} = ", attribute, "")
+        for attribute, name in shared.constants.values()
+    ]
+    head = [*filter(None, [notes]), *constants, *shared.definitions.values()]
+    text = "\n\n".join([*head, *bodies]) + "\n"
+    _verify(patterns, rules, bodies, text)
+    return text
+
+
+def _in_reading_order(rules: Sequence[Rule]) -> list[Rule]:
+    """A tuning spec reads best in the order of its list, and PDL in the order of its file."""
+    if len({rule.priority for rule in rules}) == len(rules):
+        return list(rules)
+    return sorted(rules, key=lambda rule: rule.location.offset)
+
+
+def _repeated_attributes(rules: Sequence[Rule]) -> dict[str, tuple[Attribute, str]]:
+    entries = [
+        (key.value if key.constant else "", value.value)
+        for rule in rules
+        for action in rule.actions
+        if isinstance(action, Annotate | Create)
+        for key, value in action.attributes
+        if value.constant and len(value.value.text) > _LONG_ATTRIBUTE
+    ]
+    uses = Counter(attribute.text for _, attribute in entries)
+    taken: set[str] = set()
+    constants = {}
+    for key, attribute in entries:
+        if uses[attribute.text] > 1 and attribute.text not in constants:
+            name = fresh(key.rpartition(".")[2].upper() or "ATTRIBUTE", taken)
+            constants[attribute.text] = attribute, name
+    return constants
+
+
+def _pattern(rule: Rule, shared: Shared) -> str:
+    """Written twice: the first time names everything, and shows which names are needed."""
+    actions, needed = merged(rule.actions), None
+    for _ in range(2):
+        writer = Writer(rule, shared, needed)
+        lines = MatchWriter(rule, writer).lines() + ActionWriter(writer).lines(actions)
+        needed = writer.uses
+    plain = re.fullmatch(r"[\w.]+", rule.name) and rule.name not in KEYWORDS
+    head = f"pattern {rule.name if plain else string_text(rule.name)} priority {rule.priority} {{"
+    return "\n".join([head, *lines, "}"])
+
+
+def _verify(patterns: MlirRules, rules: Sequence[Rule], bodies: Sequence[str], text: str) -> None:
+    """Load the text, so that a rule which the language cannot say is refused, not changed."""
+
+    def refuse(rule: Rule, reason: str) -> PdlError:
+        message = f"cannot write {rule.name} in pdlpy's language: {reason}"
+        return PdlError(message, rule.location)
+
+    try:
+        loaded = loader.load(Source(text, "<converted>"), {}, patterns._natives, False)
+    except PdlError as error:
+        offset = error.location.offset if error.location else 0
+        before = [rule for rule, body in zip(rules, bodies) if text.index(body) <= offset]
+        rule = (before or rules[:1])[-1]
+        hint = " (a Python function needs a plain name, and a return annotation of one kind)"
+        calls = any(isinstance(action, Assign) for action in rule.actions)
+        calls |= any(test.term.uses_python for test in rule.tests)
+        raise refuse(rule, error.message + hint * calls) from None
+    by_name = {rule.name: rule for rule in loaded._rules}
+    for rule in rules:
+        if change := difference(rule, by_name[rule.name]):
+            raise refuse(rule, change)

@@ -1,0 +1,51 @@
+"""Tells a rule file's format from its content, and loads it as a PatternSet."""
+
+import re
+import shlex
+from collections.abc import Mapping
+
+from pdlpy import collector
+from pdlpy.ir.literals.cursor import TRIVIA
+from pdlpy.rules.model import Parameter, PatternSet, ranked
+from pdlpy.rules.natives import Natives
+from pdlpy.source import PdlError, Source, require_text, suggestion
+
+_PDLL = re.compile(rf"{TRIVIA}(?:#include\b|(?:Pattern|Constraint|Rewrite)\b)")
+_MLIR = re.compile(rf"{TRIVIA}(?:[#!%\"]|module\b|\w+\.\w|\{{-#)")
+
+
+def load(
+    source: Source, given: Mapping[str, str], natives: Natives, skip_unsupported: bool
+) -> PatternSet:
+    require_text(source)
+    if source.name.endswith(".pdll") or _PDLL.match(source.text, source.start):
+        folders = " -I INCLUDE_DIR" * ("#include" in source.text)
+        command = f"mlir-pdll -x=mlir {shlex.quote(source.name)}{folders} -o rules.mlir"
+        raise source.error(0, f"this is PDLL; convert it with `{command}` and use rules.mlir")
+    if _MLIR.match(source.text, source.start):
+        from pdlpy.formats.mlir_rules import read_rules
+
+        _check_given(source, given, [])
+        with collector.paused():
+            return read_rules(source, natives, skip_unsupported)
+
+    from pdlpy.language.lower.files import PatternFile, read_items
+
+    def compile_with(values: Mapping[str, str]) -> PatternSet:
+        with collector.paused():
+            compiled = PatternFile(items, {**given, **values}, natives)
+        _check_given(source, given, compiled.parameters)
+        rules, parameters = ranked(compiled.rules), tuple(compiled.parameters)
+        return PatternSet(source.name, rules, parameters, reload=compile_with)
+
+    with collector.paused():
+        items = read_items(source)
+    return compile_with({})
+
+
+def _check_given(source: Source, given: Mapping[str, str], declared: list[Parameter]) -> None:
+    names = [parameter.name for parameter in declared]
+    for name in given:
+        if name not in names:
+            cure = suggestion(name, names) or f"; it has {', '.join(names) or 'none'}"
+            raise PdlError(f"{source.name} has no parameter '{name}'{cure}")

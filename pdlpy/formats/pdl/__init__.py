@@ -1,0 +1,1 @@
+"""MLIR's pdl dialect as a rule format."""

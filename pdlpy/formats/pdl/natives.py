@@ -1,0 +1,63 @@
+"""Calls the Python functions that stand in for a PDL file's native constraints and rewrites."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from pdlpy.formats.rule_ops import UnsupportedError
+from pdlpy.ir.nodes import Op, Value
+from pdlpy.rules import build
+from pdlpy.rules.functions import term
+from pdlpy.rules.natives import Natives
+from pdlpy.rules.terms import SORTS, Term
+
+_SORTS = {"operation": "op", "attribute": "attr", "type": "type", "value": "value"}
+_CLASSES = {sort: kind for kind, sort in SORTS.items()}
+
+
+def _sort(value: Value) -> str:
+    spelt = str(value.type)
+    element = next((sort for word, sort in _SORTS.items() if word in spelt), "any")
+    return f"[{element}]" if "range" in spelt else element
+
+
+def _returning(target: Callable[..., Any], results: Sequence[Value]) -> Callable[..., Any]:
+    """A function with no return annotation must return what the pattern says it does."""
+    signature = inspect.signature(target, eval_str=True)
+    if not results or signature.return_annotation is not signature.empty:
+        return target
+    sort = _sort(results[0]) if len(results) == 1 else "[any]"
+    kind: Any = _CLASSES.get(sort.strip("[]"), object)
+
+    def annotated(*arguments: Any) -> Any:
+        return target(*arguments)
+
+    stated = tuple[kind, ...] if sort[0] == "[" else kind
+    annotated.__signature__ = signature.replace(return_annotation=stated)  # type: ignore[attr-defined]
+    return annotated
+
+
+def native_call(op: Op, name: str, natives: Natives, arguments: Sequence[Term]) -> Term:
+    constrains = op.name == "pdl.apply_native_constraint"
+
+    def function(target: Callable[..., Any]) -> Any:
+        only = {name: target}
+        return (Natives(only, {}) if constrains else Natives({}, only)).function(name)
+
+    target = (natives.constraints if constrains else natives.rewrites)[name]
+    function(target)  # reports a signature that cannot be read
+    return build.apply(function(_returning(target, op.results)), arguments)
+
+
+def native_results(op: Op, call: Term) -> list[Term]:
+    if len(op.results) == 1 and call.sort != "any":
+        return [build.convert(call, _sort(op.results[0]))]
+    if op.results and not call.sort.startswith("["):
+        wanted = "a tuple" if op.results[1:] else build.describe_sort(_sort(op.results[0]))
+        raise UnsupportedError(op, f"annotate this native function as returning {wanted}")
+    return [term("at", call, n, sort=_sort(value)) for n, value in enumerate(op.results)]
+
+
+def missing_native(op: Op, name: str, argument: str) -> UnsupportedError:
+    cure = f"pass it from Python, as load_patterns(..., {argument}={{{name!r}: function}})"
+    return UnsupportedError(op, f"the native function '{name}' is not built in ({cure})")

@@ -1,0 +1,1 @@
+"""IREE's tuning specs as a rule format."""

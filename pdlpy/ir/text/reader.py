@@ -1,0 +1,328 @@
+"""Finds the ops, regions, blocks and values in MLIR text. docs/reading.md gives the rules."""
+
+import re
+from collections.abc import Mapping
+
+from pdlpy import collector, limits
+from pdlpy.ir.form_table import BARE_NAMES, default_dialect
+from pdlpy.ir.formats import OpForm
+from pdlpy.ir.literals.cursor import COMMENT, STRING, TRIVIA, MalformedError, unquote
+from pdlpy.ir.module import Module, Part
+from pdlpy.ir.nodes import NAMES, Block, Op, Region, Value
+from pdlpy.ir.text import scanner
+from pdlpy.ir.text.scanner import BRACE, DOTTED, LINE_END, RESULTS, Scanner
+from pdlpy.ir.text.scopes import Scopes
+from pdlpy.source import Source, require_text
+
+_NEXT = re.compile(
+    rf"""{TRIVIA}(?P<start>)(?:
+        (?:(?P<results>{RESULTS}){TRIVIA}={TRIVIA})?
+        (?: (?P<dotted>{DOTTED})(?(results)|(?!\s*+=(?!>)))
+          | (?P<generic>{STRING})(?=\s*+\()
+          | (?P<bare>[^\W\d][\w$]*+)(?!\.)(?(results)|(?!\s*+=)) )
+      | (?P<close>\}})
+      | (?P<label>\^[\w$.-]++)\s*+(?=[:(])
+      | (?P<alias>[\#!][\w$.-]++)\s*+={TRIVIA}
+      | (?P<resources>\{{-\#)
+      | (?P<end>\Z)
+      | (?P<other>) )""",
+    re.VERBOSE,
+)
+_MORE = re.compile(rf"{TRIVIA}(?=[^}}])")
+_RESULT = re.compile(rf"{COMMENT}|(%[\w$.-]+)(?:\s*:\s*(\d+))?")
+_PLAIN_ARGUMENTS = re.compile(r"(?:\((?>[^()\"/]++|\([^()\"/]*+\))*+\))?\s*+:")
+_PART_MARK = re.compile(r"(?:^|(?<=[\r\ufeff]))[ \t]*// -----(?:[ \t]*(?:\r|$)|//)", re.MULTILINE)
+_LABEL_FIRST = re.compile(rf"{TRIVIA}\^")
+_COLON = re.compile(r"\s*:")
+_DECLARATIONS = (".func", ".import")
+
+
+def read_module(source: Source, forms: Mapping[str, OpForm]) -> Module:
+    require_text(source)
+    module = Module(source, forms)
+    try:
+        with collector.paused():
+            _Reader(module).read()
+    except MalformedError as error:
+        raise source.error(0, str(error)) from None
+    return module
+
+
+class _Header:
+    """An op whose text has not ended yet, with the names met since its last region."""
+
+    __slots__ = (
+        "brackets",
+        "carried",
+        "has_arrow",
+        "names",
+        "op",
+        "regions",
+        "results",
+        "roles",
+        "unfinished",
+    )
+
+    def __init__(self, op: Op, results: str | None) -> None:
+        self.op = op
+        self.results = results
+        self.names: list[str] = []
+        self.roles: list[str] = []
+        self.regions: list[Region] = []
+        self.carried: list[str] = []
+        self.brackets = ""
+        self.unfinished = self.has_arrow = False
+
+
+class _Reader:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.source = module._source
+        self.text = self.source.text
+        self.scanner = Scanner(self.source)
+        self.scopes = Scopes(self.source)
+        self.enclosing: list[tuple[_Header, str]] = []  # with the default dialect outside each
+        self.header: _Header | None = None
+        self.dialect = "builtin"
+        self.block = self.begin_part(0)
+
+    def read(self) -> None:
+        text, pos = self.text, self.source.start
+        while True:
+            header = self.header
+            if header and header.unfinished and (more := _MORE.match(text, pos)):
+                pos = self.scan(header, more.end())
+                continue
+            found = _NEXT.match(text, pos)
+            assert found is not None
+            kind, start = found.lastgroup, found.start("start")
+            name = self.op_name(found) if kind in ("dotted", "generic", "bare") else None
+            if header:
+                starts_something = name or kind not in ("bare", "other")
+                if kind == "alias" and self.enclosing:
+                    starts_something = False
+                if not starts_something:
+                    pos = self.scan(header, start)
+                    continue
+                self.finish(header)
+            if not self.enclosing and _PART_MARK.search(text, pos, start):
+                self.end_part()
+                self.block = self.begin_part(start)
+            if name:
+                op = Op(name, self.block, start, found.end(), kind == "generic")
+                self.block._ops.append(op)
+                header = self.header = _Header(op, found["results"])
+                pos = self.scan(header, found.end())
+            elif kind == "close":
+                pos = self.close_region(start)
+            elif kind == "label" and self.enclosing:
+                pos = self.label(found["label"], start, found.end())
+            elif kind == "alias" and not self.enclosing:
+                pos = self.alias(found["alias"], start, found.end())
+            elif kind == "resources":
+                pos = self.scanner.scan(start, "", data=True)[2]
+            elif kind == "end":
+                break
+            else:
+                raise self.source.error(start, "expected an MLIR op here; is this an MLIR file?")
+        if self.block.region:
+            message = "this '{' is never closed; is the file cut off?"
+            raise self.source.error(self.block.region._start, message)
+        self.end_part()
+
+    def op_name(self, found: re.Match[str]) -> str | None:
+        if name := found["dotted"]:
+            return name
+        if name := found["generic"]:
+            return unquote(name)
+        word = found["bare"]
+        for dialect in self.dialect, "builtin":
+            if word in BARE_NAMES[dialect]:
+                return f"{dialect}.{word}"
+        if word in BARE_NAMES["func"] and word != "constant":
+            return f"func.{word}"
+        return f"{self.dialect}.{word}" if found["results"] and word not in ("min", "max") else None
+
+    def begin_part(self, start: int) -> Block:
+        part = Part(self.module, start)
+        self.module._parts.append(part)
+        self.scopes.open(isolated=True)
+        return part.body
+
+    def end_part(self) -> None:
+        self.scopes.close()
+        self.block._part.aliases.check()
+
+    def scan(self, header: _Header, pos: int) -> int:
+        """Take more of an op's text, and enter a region if it stops at one."""
+        while True:
+            piece, names, end = self.scanner.piece(pos, header.brackets)
+            header.names += names
+            header.roles += piece.roles
+            header.brackets = piece.open_brackets
+            header.has_arrow |= piece.has_arrow
+            header.unfinished = piece.unfinished
+            header.op._end = end
+            if piece.stop != BRACE:
+                return end
+            if self.is_region(header, end):
+                self.open_region(header, end - 1)
+                return end
+            header.brackets += "{"
+            if len(header.brackets) > limits.BRACKET_DEPTH:
+                message = f"brackets nest deeper than the limit of {limits.BRACKET_DEPTH}"
+                raise self.source.error(end - 1, message)
+            pos = end
+
+    def is_region(self, header: _Header, pos: int) -> bool:
+        """Whether the `{` just before `pos` opens a region."""
+        if header.op._generic:
+            return header.brackets == "("
+        if self.scanner.opens_region(pos - 1):
+            return True
+        if not self.text.startswith("}", pos):
+            return False
+        before = self.text[max(0, pos - 40) : pos - 1].rstrip()
+        has_body = self.block._part.form(header.op.name)._isolated
+        return has_body and not header.brackets and not before.endswith(("attributes", "="))
+
+    def finish(self, header: _Header) -> None:
+        op, names, results = header.op, header.names, header.results
+        self.header = None
+        if header.regions:
+            op.regions = tuple(header.regions)
+        if header.unfinished or (op._generic and not header.has_arrow):
+            raise self.source.error(op._end, f"this {op.name} is incomplete; is the file cut off?")
+        if names:
+            if scanner.TIED in header.roles or scanner.DEFINITION in header.roles:
+                names = self.operands_among(names, header.roles)
+            if results or not op.name.endswith(_DECLARATIONS):
+                self.scopes.use(op, names)
+        if results is None:
+            return
+        if "," in results or ":" in results:
+            self.define_results(op, results)
+        else:
+            value = Value(results, op, 0)
+            op._results = (value,)
+            self.scopes.define(results, value, op._start)
+
+    def operands_among(self, names: list[str], roles: list[str]) -> list[str]:
+        """`-> %0` ties a result and is no second use. `%i = ...` can head an empty body."""
+        operands = {name for name, role in zip(names, roles) if role != scanner.TIED}
+        return [
+            name
+            for name, role in zip(names, roles)
+            if role not in (scanner.TIED, scanner.DEFINITION)
+            or (self.scopes.lookup(name) and (role != scanner.TIED or name not in operands))
+        ]
+
+    def define_results(self, op: Op, text: str) -> None:
+        values: list[Value] = []
+        for name, digits in _RESULT.findall(text):
+            if not name:
+                continue
+            count = int(digits[:9] or 1)
+            if not 0 < count <= limits.RESULTS - len(values):
+                message = f"an op can name from 1 to the limit of {limits.RESULTS:,} results"
+                raise self.source.error(op._start, message)
+            for number in range(count):
+                spelt = f"{name}#{number}" if count > 1 else name
+                values.append(Value(spelt, op, len(values)))
+                self.scopes.define(spelt if number else name, values[-1], op._start)
+        op._results = tuple(values)
+
+    def open_region(self, header: _Header, brace: int) -> None:
+        op = header.op
+        if len(self.enclosing) >= limits.REGION_DEPTH:
+            message = f"regions nest deeper than the limit of {limits.REGION_DEPTH:,}"
+            raise self.source.error(brace, message)
+        isolated = op._part.form(op.name)._isolated
+        arguments = self.split_header(header, brace, isolated)
+        region = Region(op, brace)
+        self.block = Block(
+            op._part, region, header.regions[-1]._end if header.regions else op._body
+        )
+        self.block._header_end = brace
+        region.blocks.append(self.block)
+        header.regions.append(region)
+        self.enclosing.append((header, self.dialect))
+        self.header, self.dialect = None, default_dialect(op.name) or self.dialect
+        self.scopes.open(isolated)
+        self.define_arguments(arguments)
+
+    def split_header(self, header: _Header, brace: int, isolated: bool) -> list[str]:
+        """Use the names before a region that are operands, and return its arguments."""
+        op, names, roles = header.op, header.names, header.roles
+        header.names, header.roles = [], []
+        if op.name.endswith(_DECLARATIONS) and not op._generic:
+            return list(dict.fromkeys(names))
+        if op._generic or _LABEL_FIRST.match(self.text, brace + 1):
+            self.scopes.use(op, self.operands_among(names, roles))
+            return []
+        arguments: dict[str, None] = {}
+        uses: list[str] = []
+        use_roles: list[str] = []
+        for name, role in zip(names, roles):
+            declared = role == scanner.DEFINITION or (role == scanner.TYPED and isolated)
+            enclosed = role in (scanner.TYPED, scanner.ENCLOSED) and not isolated
+            if declared or (enclosed and not self.scopes.lookup(name)):
+                arguments[name] = None
+            elif self.scopes.lookup(name) or name not in arguments:
+                uses.append(name)
+                use_roles += role
+        self.scopes.use(op, self.operands_among(uses, use_roles))
+        if scanner.DEFINITION in roles:
+            header.carried = list(arguments)
+        # In `while(%i = %n) cond {...} do {...}`, both regions have the argument.
+        return list(arguments) if names else header.carried
+
+    def define_arguments(self, names: list[str]) -> None:
+        block = self.block
+        block.arguments = tuple(Value(name, block, index) for index, name in enumerate(names))
+        for value in block.arguments:
+            self.scopes.define(value.name, value, block._start)
+
+    def close_region(self, brace: int) -> int:
+        region = self.block.region
+        if region is None:
+            raise self.source.error(brace, "this '}' closes nothing; remove it")
+        region._end = brace + 1
+        self.scopes.close()
+        header, self.dialect = self.enclosing.pop()
+        self.header, self.block = header, header.op.block
+        return self.scan(header, brace + 1)
+
+    def label(self, label: str, start: int, pos: int) -> int:
+        found = _PLAIN_ARGUMENTS.match(self.text, pos)
+        if found is None:
+            end = self.scanner.scan(pos, "", data=True)[2]
+            found = _COLON.match(self.text, end)
+            if found is None:
+                raise self.source.error(end, f"expected ':' after the block label {label}")
+        region = self.block.region
+        assert region is not None
+        if self.block._ops or self.block.label or self.block.arguments:
+            self.block = Block(self.block._part, region, start)
+            region.blocks.append(self.block)
+        self.block.label, self.block._start, self.block._header_end = label, start, found.end()
+        self.define_arguments([name for name in NAMES.findall(self.text, pos, found.end()) if name])
+        return found.end()
+
+    def alias(self, name: str, at: int, start: int) -> int:
+        end = start
+        while True:
+            piece, _, end = self.scanner.scan(end, "", data=True)
+            found = _NEXT.match(self.text, end)
+            assert found is not None
+            following = found.start("start")
+            goes_on = found.lastgroup == "other" and not self.text.startswith("%", following)
+            if following >= len(self.text) or not (goes_on or piece.unfinished):
+                break
+            if piece.stop != LINE_END and following == end == start:
+                break
+            end = following
+        if end == start or piece.unfinished:
+            raise self.source.error(end, f"the alias {name} is incomplete; is the file cut off?")
+        self.block._part.aliases.define(name, at, start, end)
+        return end

@@ -1,0 +1,213 @@
+"""Scans the text of an op without knowing its dialect, up to a line end or a region."""
+
+import re
+from typing import NamedTuple
+
+from pdlpy import limits
+from pdlpy.ir.form_table import BARE_NAMES
+from pdlpy.ir.literals.cursor import CLOSER, STRING, TRIVIA, VALUE
+from pdlpy.source import Location, Source
+
+# Why a piece stops.
+LINE_END, BRACE, OP_END = range(3)
+
+# What the syntax around a %name suggests. The reader, which knows the scopes, decides.
+USE = "u"
+DEFINITION = "d"  # %x = %init, (%i, %j) in, as %x
+TYPED = "t"  # (%x: type)
+ENCLOSED = "e"  # directly inside () or []
+TIED = "r"  # -> %x
+
+RESULTS = rf"%[\w$.-]++(?:\s*+:\s*+\d++)?(?>{TRIVIA},{TRIVIA}%[\w$.-]++(?:\s*+:\s*+\d++)?)*+"
+DOTTED = r"[^\W\d][\w$]*+\.[\w$.]++"
+_EXIT = r"(?:[\w$]++\.)*(?i:return|yield|terminator)\b"
+
+_TOKEN = re.compile(rf'{VALUE}|[-=]>|<=|//|[(\[{{<>}}\])"\r\n:]')
+_VALUES = re.compile(VALUE)
+_LINE_END = re.compile(r"[\r\n]|\Z")
+_FOLLOWER = re.compile(r"\s*+(=(?![>=])|:|as\b|)")
+_BINDS_LIST = re.compile(r"\s*+(?:in\b|=\s*+\()")
+_OP_START = (
+    rf"{RESULTS}{TRIVIA}={TRIVIA}(?:{DOTTED}|{STRING}\s*+\(|(?:call|constant)\b)"
+    rf"|(?:return\b|(?={DOTTED}){_EXIT})(?!\s*+[=,])"
+    r"|\w++\.(?:func|global)\s++(?>\w++\s++)*+@"
+    rf"|\^[\w$.-]++\s*+(?::|\([^()\r\n]*+\)\s*+:(?!\s*+\())"
+)
+_AFTER_TOKEN = r'(?<=[\w>)\]}"])[ \t]++'
+_NEXT_OP_HERE = re.compile(rf"{_AFTER_TOKEN}(?={_OP_START})")
+# Before its types, an op's own syntax can hold the name of another: `applies stablehlo.add`.
+_NEXT_OP_AFTER_TYPES = re.compile(
+    rf'{_AFTER_TOKEN}(?={DOTTED}(?!\s*+[=,])|"{DOTTED}"\(|call\s++@|module\b|[#!][\w$]++\s*+=)'
+)
+_REGION_START = re.compile(
+    rf"{TRIVIA}(?:\^|{RESULTS}{TRIVIA}=|{STRING}\s*+\(|{_EXIT}(?!\s*+[=,])"
+    rf"|(?P<word>[^\W\d][\w$.]*+)(?!{TRIVIA}[=,])(?P<alone>{TRIVIA}\}})?|(?P<empty>\}}))"
+)
+_LONGEST_CACHED_LINE = 4000
+
+
+class Piece(NamedTuple):
+    """What a stretch of an op's text is like, apart from its place and its digits."""
+
+    stop: int
+    open_brackets: str
+    roles: str
+    unfinished: bool
+    has_arrow: bool
+
+
+class Scanner:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.text = source.text
+        self._lines: dict[str, dict[bytes, tuple[Piece, int]]] = {}
+
+    def piece(self, pos: int, brackets: str) -> tuple[Piece, list[str], int]:
+        """The piece at `pos`, its %names, and where its last token ends."""
+        text = self.text
+        line_end = text.find("\n", pos, pos + _LONGEST_CACHED_LINE)
+        if line_end < 0:
+            return self.scan(pos, brackets)
+        # Most lines of a model differ from an earlier one only in their digits.
+        line = text[pos:line_end]
+        key = line.encode("utf-8", "surrogatepass").translate(None, b"0123456789")
+        lines = self._lines.get(brackets) or self._lines.setdefault(brackets, {})
+        names = _VALUES.findall(line)
+        known = lines.get(key)
+        if known and len(names) == len(known[0].roles):
+            return known[0], names, line_end - known[1]
+        piece, scanned, end = self.scan(pos, brackets)
+        if end <= line_end and scanned == names and not text[end:line_end].strip():
+            lines[key] = piece, line_end - end
+        return piece, scanned, end
+
+    def scan(self, start: int, brackets: str, data: bool = False) -> tuple[Piece, list[str], int]:
+        """As `piece`, token by token. `data` is text that holds no op, such as an alias."""
+        text, pos = self.text, start
+        opened = [(start - 1, 0)] * len(brackets)  # each bracket's place and first name
+        names: list[str] = []
+        roles: list[str] = []
+        after_colon = has_arrow = in_results = False
+        while True:
+            found = _TOKEN.search(text, pos)
+            at = found.start() if found else len(text)
+            if not brackets:
+                split = self._next_op(pos, at, data or after_colon or text[start - 1] == "}")
+                if split is not None:
+                    stop, at = OP_END, split
+                    break
+            if found is None:
+                if brackets:
+                    raise self._unclosed(brackets[-1], opened[-1][0])
+                stop = OP_END
+                break
+            token, pos = found.group(), found.end()
+            if token[0] == "%":
+                names.append(token)
+                roles.append(self._role(at, pos, brackets, in_results))
+            elif token in CLOSER:
+                if token == "{" and not data and "<" not in brackets and self._may_open(pos):
+                    stop, at = BRACE, pos
+                    break
+                brackets += token
+                opened.append((at, len(names)))
+                if len(brackets) > limits.BRACKET_DEPTH:
+                    message = f"brackets nest deeper than the limit of {limits.BRACKET_DEPTH}"
+                    raise self.source.error(at, message)
+            elif brackets and token == CLOSER[brackets[-1]]:
+                brackets, first = brackets[:-1], opened.pop()[1]
+                if token == ")" and not brackets and _BINDS_LIST.match(text, pos):
+                    roles[first:] = [role.replace(ENCLOSED, DEFINITION) for role in roles[first:]]
+                if data and not brackets:
+                    stop, at = OP_END, pos
+                    break
+            elif token == '"':
+                pos = self._string_end(at)
+            elif token in ("\n", "\r", "//"):
+                if not brackets:
+                    stop = LINE_END
+                    break
+                pos = max(pos, _LINE_END.search(text, at).start())  # type: ignore[union-attr]
+            elif token == "}" and not brackets:
+                stop = OP_END
+                break
+            elif token in ")]}":
+                raise self._mismatched(at, brackets, opened)
+            elif not brackets:
+                after_colon |= token == ":"
+                has_arrow |= token == "->"
+                in_results = after_colon and has_arrow
+        while at > start and text[at - 1] in " \t":
+            at -= 1
+        unfinished = text.endswith((",", "=", ":", "->", "=>"), start, at)
+        return Piece(stop, brackets, "".join(roles), unfinished, has_arrow), names, at
+
+    def opens_region(self, brace: int) -> bool:
+        """Whether the `{` at `brace` opens a region, not a dictionary or a list of sizes."""
+        text = self.text
+        found = _REGION_START.match(text, brace + 1)
+        if found is None:
+            return False
+        word = found["word"]
+        if word and "." not in word and not any(word in names for names in BARE_NAMES.values()):
+            return False
+        before = text[max(0, brace - 40) : brace].rstrip()
+        if before.endswith(("attributes", "attrs =")):
+            return False
+        if not (found["alone"] or found["empty"]):
+            return True
+        if before.endswith("="):
+            return False
+        if found["empty"] and before.endswith("("):
+            return True
+        return "\n" in found.group() or "\r" in found.group()
+
+    def _may_open(self, pos: int) -> bool:
+        # A brace that ends its line is left to the reader, so that the line can be cached.
+        ends_line = self.text.startswith(("\n", "\r", "}"), pos)
+        return ends_line or self.opens_region(pos - 1)
+
+    def _next_op(self, pos: int, token: int, after_types: bool) -> int | None:
+        """Where this op ends, if another starts on the same line by the next token."""
+        space = self.text.find(" ", pos, token)
+        while space >= 0:
+            if _NEXT_OP_HERE.match(self.text, space) or (
+                after_types and _NEXT_OP_AFTER_TYPES.match(self.text, space)
+            ):
+                return space
+            space = self.text.find(" ", space + 1, token)
+        return None
+
+    def _role(self, start: int, end: int, brackets: str, in_results: bool) -> str:
+        before = self.text[max(0, start - 8) : start].rstrip()
+        follower = _FOLLOWER.match(self.text, end)[1]  # type: ignore[index]
+        if follower == "=" or before.endswith(" as"):
+            return DEFINITION
+        if in_results and brackets in ("", "(") and follower != ":":
+            return TIED
+        if not brackets.endswith(("(", "[")) or follower == "as" or before.endswith("="):
+            return USE
+        return TYPED if follower == ":" else ENCLOSED
+
+    def _string_end(self, quote: int) -> int:
+        # str.find runs at memory speed, which matters for inline weights.
+        text, pos = self.text, quote
+        while (pos := text.find('"', pos + 1)) >= 0:
+            escapes = pos
+            while text[escapes - 1] == "\\":
+                escapes -= 1
+            if (pos - escapes) % 2 == 0:
+                break
+        if pos < 0 or text.find("\n", quote, pos) >= 0:
+            raise self.source.error(quote, "this string is never closed; is the file cut off?")
+        return pos + 1
+
+    def _unclosed(self, bracket: str, at: int) -> Exception:
+        return self.source.error(at, f"this '{bracket}' is never closed; is the file cut off?")
+
+    def _mismatched(self, at: int, brackets: str, opened: list[tuple[int, int]]) -> Exception:
+        if not brackets:
+            return self.source.error(at, f"this '{self.text[at]}' closes nothing; remove it")
+        line = Location(self.source, opened[-1][0]).line
+        wanted = f"expected '{CLOSER[brackets[-1]]}' to close the '{brackets[-1]}' of line {line}"
+        return self.source.error(at, f"{wanted}, found '{self.text[at]}'")

@@ -1,1 +1,0 @@
-"""Rule formats: pdlpy's language, MLIR's pdl dialect and IREE tuning specs."""

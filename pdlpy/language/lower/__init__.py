@@ -1,0 +1,1 @@
+"""Lowers the syntax tree to rules, checking names and sorts on the way."""

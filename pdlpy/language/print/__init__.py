@@ -1,0 +1,1 @@
+"""Prints rules in the pattern language."""

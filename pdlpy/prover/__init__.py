@@ -1,0 +1,1 @@
+"""Asks z3 whether some op can pass these tests and fail those."""

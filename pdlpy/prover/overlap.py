@@ -1,0 +1,52 @@
+"""Rules out, without the solver, the pairs of patterns that want different constants."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from pdlpy.matcher.tree import question, root_names
+from pdlpy.prover.proofs import Pattern
+from pdlpy.rules.model import Rule
+
+
+def _answers(rule: Rule) -> dict[Any, Sequence[Any]]:
+    answers: dict[Any, Sequence[Any]] = {}
+    for test in rule.tests:
+        if not (test.term.variables or test.term.constant):
+            asked, answer = question(test.term)
+            answers[asked] = [answer]
+    if names := root_names(rule):
+        answers["root name"] = names
+    return answers
+
+
+class Overlaps:
+    """Sets of rules are bit masks, so a thousand exact shapes are told apart in a few steps."""
+
+    def __init__(self, patterns: Sequence[Pattern]) -> None:
+        self._owners = [pattern for pattern in patterns for _ in pattern.rules]
+        self._asking: dict[Any, int] = defaultdict(int)
+        self._answering: dict[tuple[Any, Any], int] = defaultdict(int)
+        for bit, rule in enumerate(rule for pattern in patterns for rule in pattern.rules):
+            for asked, options in _answers(rule).items():
+                self._asking[asked] |= 1 << bit
+                for answer in options:
+                    self._answering[asked, answer] |= 1 << bit
+
+    def rivals(self, pattern: Pattern) -> list[Pattern]:
+        """The other patterns that might match at the same op."""
+        found = 0
+        for rule in pattern.rules:
+            compatible = (1 << len(self._owners)) - 1
+            for asked, options in _answers(rule).items():
+                agreeing = ~self._asking[asked]
+                for answer in options:
+                    agreeing |= self._answering[asked, answer]
+                compatible &= agreeing
+            found |= compatible
+        rivals = {}
+        while found:
+            owner = self._owners[(found & -found).bit_length() - 1]
+            rivals[owner.name] = owner
+            found &= found - 1
+        return [rival for rival in rivals.values() if rival is not pattern]

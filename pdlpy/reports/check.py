@@ -1,0 +1,213 @@
+"""Finds the patterns that never match, are shadowed, or tie."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice, product
+from math import prod
+
+from attrs import evolve
+
+from pdlpy import limits
+from pdlpy.prover.overlap import Overlaps
+from pdlpy.prover.proofs import Pattern, Proofs, live_patterns
+from pdlpy.prover.smt import UndecidedError
+from pdlpy.reports.findings import CheckReport, Finding
+from pdlpy.rules.model import PatternSet, Rule, Test
+from pdlpy.rules.printer import Printer
+from pdlpy.rules.terms import subterms
+from pdlpy.source import PdlError, shorten
+
+_MOST_TIES = 10  # for one pattern; a thousand copies of a rule would else give half a million
+
+
+def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
+    proofs = Proofs(timeout)
+    findings: dict[object, Finding] = {}
+    times_found, times_live = Counter[object](), Counter[str]()
+    never_on: dict[str, Finding | None] = {}
+    combinations = list(_combinations(patterns))
+    fixed = any(parameter.given or not parameter.choices for parameter in patterns._parameters)
+    for combination in combinations:
+        checker = _Checker(combination, proofs, findings)
+        times_live.update(checker.patterns.keys())
+        for finding in checker.findings():
+            rivals = finding.expected if finding.kind == "shadowed" else finding.by
+            key = finding.kind, finding.pattern, rivals
+            findings.setdefault(key, finding)
+            times_found[key] += 1
+        for rule in combination._rules:
+            if fixed or not rule.switched_off:
+                never_on[rule.name] = None
+            else:
+                never_on.setdefault(rule.name, checker.never_matches(rule, [rule.switched_off]))
+    found = [
+        _qualified(one, always=not fixed and times_found[key] == times_live[one.pattern])
+        for key, one in findings.items()
+    ]
+    found += filter(None, never_on.values())
+    found.sort(key=lambda one: (one.location.file, one.location.offset, one.pattern))
+    return CheckReport(tuple(found), len(never_on), len(combinations))
+
+
+def _qualified(finding: Finding, always: bool) -> Finding:
+    """A pattern that is dead for some values of the parameters may be needed for others."""
+    if not always:
+        flags = " ".join(f"-D {key}={value}" for key, value in finding.params.items())
+        return evolve(finding, message=f"with {flags}, {finding.message}")
+    if finding.kind != "shadowed" or finding.expected:
+        return finding
+    cure = f"raise its priority, delete it, or declare it `shadowed_by {', '.join(finding.by)}`"
+    return evolve(finding, message=f"{finding.message}; {cure}")
+
+
+def _combinations(patterns: PatternSet) -> Iterator[PatternSet]:
+    """Each combination of the listed values of the parameters that were not given."""
+    open_ones = [one for one in patterns._parameters if len(one.choices) > 1 and not one.given]
+    if prod(len(one.choices) for one in open_ones) > limits.PARAMETER_COMBINATIONS:
+        limit = limits.PARAMETER_COMBINATIONS
+        raise PdlError(f"the parameters have more than {limit:,} combinations; fix some with -D")
+    yield patterns
+    options = [dict.fromkeys([one.value, *one.choices]) for one in open_ones]
+    for values in islice(product(*options), 1, None):
+        assert patterns._reload is not None
+        yield patterns._reload({one.name: value for one, value in zip(open_ones, values)})
+
+
+def _names(patterns: Iterable[Pattern]) -> str:
+    *first, last = [pattern.name for pattern in patterns]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+class _Checker:
+    """Checks the patterns under one combination of parameters."""
+
+    def __init__(
+        self, patterns: PatternSet, proofs: Proofs, reported: Mapping[object, Finding]
+    ) -> None:
+        self.reported = reported
+        self.params = patterns.params
+        self.proofs = proofs
+        self.patterns = live_patterns(patterns)
+        self.rules: dict[str, list[Rule]] = {}  # without the conditions of refusal
+        for rule in patterns._rules:
+            self.rules.setdefault(rule.name, []).append(rule)
+
+    def findings(self) -> Iterator[Finding]:
+        overlaps = Overlaps(list(self.patterns.values()))
+        for pattern in self.patterns.values():
+            rules = self.rules[pattern.name]
+            rivals = overlaps.rivals(pattern)
+            higher = [rival for rival in rivals if rival.priority > pattern.priority]
+            try:
+                conflicts = [self.proofs.contradiction(rule) for rule in rules]
+                if all(conflict is not None for conflict in conflicts):
+                    yield self.never_matches(rules[0], conflicts[0] or [])
+                    continue
+                yield from self.shadow(pattern, higher)
+            except UndecidedError as error:
+                message = f"cannot tell whether {pattern.name} ever wins: {error}"
+                yield self.finding("unknown", rules[0], (), message)
+            equals = (r for r in rivals if r.priority == pattern.priority and r.name < pattern.name)
+            ties = (self.tie(pattern, rival, higher) for rival in equals)
+            yield from islice(filter(None, ties), _MOST_TIES)
+
+    def finding(
+        self,
+        kind: str,
+        rule: Rule,
+        by: Iterable[Pattern | str],
+        message: str,
+        witness: str | None = None,
+        expected: bool = False,
+    ) -> Finding:
+        names = tuple(one if isinstance(one, str) else one.name for one in by)
+        return Finding(
+            kind, rule.name, names, expected, witness, message, rule.location, self.params
+        )
+
+    def never_matches(self, rule: Rule, tests: Sequence[Test]) -> Finding:
+        printer = Printer(rule.bindings)
+        conditions = [f"`{shorten(printer.text(t.term))}` (line {t.location.line})" for t in tests]
+        reason = " and ".join(conditions) + (
+            " cannot hold together" if tests[1:] else " never holds"
+        )
+        return self.finding("never_matches", rule, (), f"{rule.name} can never match: {reason}")
+
+    def shadow(self, pattern: Pattern, higher: list[Pattern]) -> Iterator[Finding]:
+        rule, proofs = pattern.rules[0], self.proofs
+        declared = [rival for rival in higher if rival.name in rule.shadowed_by]
+        as_declared = proofs.cover(pattern, declared) if declared else None
+        if cover := as_declared or (proofs.cover(pattern, higher) if higher else None):
+            known = self.reported.get(("shadowed", pattern.name, bool(as_declared)))
+            yield known or self.shadowed(pattern, cover, higher, expected=bool(as_declared))
+            return
+        if any(rival.unmodelled for rival in higher):
+            hoped = proofs.cover(pattern, higher, hopeful=True) or []
+            if test := next(filter(None, (rival.unmodelled for rival in hoped)), None):
+                message = f"cannot tell whether {_names(hoped)} shadows {rule.name}: {_why(test)}"
+                yield self.finding("unknown", rule, hoped, message)
+                return
+        if rule.shadowed_by:
+            claim = f"{rule.name} is declared shadowed_by {', '.join(rule.shadowed_by)}"
+            witness = self.witness([pattern], higher)
+            yield self.finding(
+                "not_shadowed", rule, rule.shadowed_by, f"{claim}, but it wins on some ops", witness
+            )
+            return
+        loose = higher and any(one.loosely_modelled for one in (pattern, *higher))
+        if loose and proofs.overlaps(pattern, higher):
+            # The solver's way past the rivals may not exist. Only an example settles that.
+            self.witness([pattern], higher)
+
+    def shadowed(
+        self, pattern: Pattern, cover: list[Pattern], higher: list[Pattern], expected: bool
+    ) -> Finding:
+        rule = pattern.rules[0]
+        claim = f"{rule.name} is shadowed by {_names(cover)}{' together' * (len(cover) > 1)}"
+        # By preference an op that the shadowing pattern wins, and does not lose in its turn.
+        above = [
+            rival for rival in higher if rival.priority > cover[0].priority and rival not in cover
+        ]
+        clear = not above or self.proofs.can_match([pattern, cover[0]], above)
+        try:
+            witness = self.witness([pattern, cover[0]], above if clear else [])
+        except UndecidedError as error:
+            message = f"{rule.name} can never win past {_names(cover)}, but {error}"
+            return self.finding("unknown", rule, cover, message)
+        if expected:
+            message = f"{claim}, as declared: proved for every op"
+        elif rule.shadowed_by:
+            message = f"{claim}, not by {', '.join(rule.shadowed_by)} as declared"
+        else:
+            message = f"{claim}, so it can never win"
+        return self.finding("shadowed", rule, cover, message, witness, expected)
+
+    def tie(self, pattern: Pattern, rival: Pattern, higher: list[Pattern]) -> Finding | None:
+        """A tie counts only at an op that no higher priority takes."""
+        rule, both = pattern.rules[0], [rival, pattern]
+        try:
+            if not self.proofs.can_match(both, higher):
+                return None
+            witness = self.witness(both, higher)
+        except UndecidedError as error:
+            message = f"cannot tell whether {_names(both)} tie: {error}"
+            return self.finding("unknown", rule, [rival], message)
+        message = f"{_names(both)} tie at priority {rule.priority}; give one a higher priority"
+        return self.finding("tie", rule, [rival], message, witness)
+
+    def witness(self, together: list[Pattern], without: list[Pattern]) -> str:
+        try:
+            return self.proofs.witness(together, without)
+        except UndecidedError:
+            if test := next(filter(None, (one.unmodelled for one in together + without)), None):
+                raise UndecidedError(_why(test)) from None
+            raise
+
+
+def _why(test: Test) -> str:
+    called = (one.function for one in subterms([test.term]) if one.fn == "python")
+    if function := next(called, None):
+        return f"it depends on the Python function {function.spelling} (line {test.location.line})"
+    return f"it depends on a value's other users (line {test.location.line})"

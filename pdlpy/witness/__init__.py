@@ -1,0 +1,1 @@
+"""Turns the solver's answer into a small module, and has the matcher confirm it."""
