@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from pdlpy import files
 from pdlpy.formats import loader
-from pdlpy.ir import attributes, types
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.builder import FunctionBuilder as FunctionBuilder
 from pdlpy.ir.formats import OpForm, checked_forms
+from pdlpy.ir.literals import parse
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Block as Block
@@ -101,14 +101,14 @@ def load_ir(path: files.Path, *, forms: Mapping[str, OpForm] | None = None) -> M
 
 def parse_type(text: str) -> Type:
     try:
-        return types.parse_type(text)
+        return parse.parse_type(text)
     except MalformedError as error:
         raise PdlError(f"{text!r} is not an MLIR type: {error}") from None
 
 
 def parse_attribute(text: str) -> Attribute:
     try:
-        return attributes.parse_attribute(text)
+        return parse.parse_attribute(text)
     except MalformedError as error:
         raise PdlError(f"{text!r} is not an MLIR attribute: {error}") from None
 

@@ -3,6 +3,7 @@
 REGION_DEPTH = 1_000
 BRACKET_DEPTH = 500
 ATTRIBUTE_DEPTH = 100
+AFFINE_DEPTH = 200  # a longer expression is compared as text, and proves nothing
 ALIAS_DEPTH = 100
 ALIAS_GROWTH = 4_000_000  # characters that an expanded alias may have beyond its file's length
 NUMBER_DIGITS = 1_000

@@ -9,11 +9,11 @@ from itertools import chain, count
 from attrs import frozen
 
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals.cursor import WORD, MalformedError, squeeze
+from pdlpy.ir.literals.affine_maps import affine_map_of
+from pdlpy.ir.literals.cursor import MalformedError
 
 ROLES = ("batch", "m", "n", "k")
 _SPELLING = re.compile(r"(\w*),(\w*)->(\w*)(?: loops (\w+))?")
-_MAP = re.compile(r"affine_map<\(([\w$.,]*)\)->\(([\w$.,]*)\)>")
 
 
 @frozen(slots=False, cache_hash=True, repr=False)
@@ -83,14 +83,14 @@ def layout_of_maps(maps: Attribute) -> Layout | None:
         return None
     picked, loop_counts = [], set()
     for item in maps.value:
-        found = _MAP.fullmatch(squeeze(item.text))
-        if found is None:
+        affine_map = affine_map_of(item)
+        dims = affine_map.picked_dimensions if affine_map else None
+        if affine_map is None or dims is None or len(set(dims)) < len(dims):
             return None
-        loops, dims = WORD.findall(found[1]), found[2].split(",") if found[2] else []
-        if len(set(dims)) < len(dims) or not set(dims) <= set(loops) or len(loops) > 64:
+        if affine_map.symbols or affine_map.dimensions > 64:
             return None
-        picked.append(tuple(map(loops.index, dims)))
-        loop_counts.add(len(loops))
+        picked.append(dims)
+        loop_counts.add(affine_map.dimensions)
     layout = Layout(tuple(picked))
     covered = loop_counts == {len(set(picked[0] + picked[1]))}
     return layout if covered and "k" in map(layout.role, layout.loops) else None

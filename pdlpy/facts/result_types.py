@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from pdlpy.ir.attributes import Attribute, parse_attribute, spell
+from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.formats import OpForm
 from pdlpy.ir.literals.cursor import NUMBER
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.nodes import Op
-from pdlpy.ir.types import Type, is_float, parse_type, with_element
+from pdlpy.ir.types import Type, is_float, with_element
 
 _GROUP = re.compile(r"(?:^| )%(\w+)")
 _SHARED = re.compile(r"\btypes?\((\w+), result\)")

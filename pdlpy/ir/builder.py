@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from pdlpy.ir.attributes import to_attribute
 from pdlpy.ir.formats import OpForm, checked_forms
 from pdlpy.ir.literals.cursor import MalformedError, spell_key
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.ir.module import Module
 from pdlpy.ir.text.reader import read_module
 from pdlpy.ir.text.writer import generic_text
-from pdlpy.ir.types import Type, parse_type
+from pdlpy.ir.types import Type
 from pdlpy.source import PdlError, Source
 
 

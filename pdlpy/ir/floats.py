@@ -27,12 +27,28 @@ def _format(type_: Type) -> tuple[int, int, int]:
 
 
 def round_to(type_: Type, value: float) -> float:
-    """The nearest value that the type can hold, its largest exponent aside."""
-    _, mantissa, bias = _format(type_)
-    if mantissa >= 52 or value == 0 or not abs(value) < 1e300:
+    """The nearest value that the type can hold. Past its largest, infinity if it has one."""
+    exponent, mantissa, bias = _format(type_)
+    if mantissa >= 52 or value == 0:
         return value
-    step = max(math.frexp(value)[1] - 1, 1 - bias) - mantissa
-    return math.copysign(math.ldexp(round(math.ldexp(value, -step)), step), value)
+    if abs(value) < 1e300:
+        step = max(math.frexp(value)[1] - 1, 1 - bias) - mantissa
+        value = math.copysign(math.ldexp(round(math.ldexp(value, -step)), step), value)
+    overflows = "FN" not in type_.text and abs(value) >= 2.0 ** ((1 << exponent) - 1 - bias)
+    return math.copysign(math.inf, value) if overflows else value
+
+
+def fits_a_double(type_: Type, bits: int) -> bool:
+    """Whether `from_bits` gives these bits' value exactly."""
+    exponent_bits, mantissa_bits, bias = _format(type_)
+    if mantissa_bits <= 52:
+        return True
+    exponent = bits >> mantissa_bits & (1 << exponent_bits) - 1
+    fraction = bits & (1 << mantissa_bits) - 1
+    if exponent in (0, (1 << exponent_bits) - 1):
+        return exponent > 0 or fraction == 0
+    dropped = mantissa_bits - (53 if type_.text == "f80" else 52)
+    return abs(exponent - bias) <= 1022 and fraction % (1 << dropped) == 0
 
 
 def from_bits(type_: Type, bits: int) -> float:

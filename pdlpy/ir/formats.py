@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 
-from pdlpy.ir.attributes import parse_attribute
 from pdlpy.ir.directives import REGION_MARK, RESULT, Reading, Step, read_generic
 from pdlpy.ir.format_strings import compile_format
 from pdlpy.ir.literals.aliases import Aliases
 from pdlpy.ir.literals.cursor import Entry, LimitError, MalformedError
+from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.source import PdlError
 
 __all__ = ["REGION_MARK", "OpForm", "Syntax", "checked_forms", "default_syntax", "read_syntax"]

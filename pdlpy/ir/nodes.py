@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.formats import REGION_MARK, Syntax
+from pdlpy.ir.directives import REGION_MARK
+from pdlpy.ir.formats import Syntax
 from pdlpy.ir.literals.cursor import COMMENT, STRING, VALUE, Cursor, MalformedError
 from pdlpy.ir.types import Type
 from pdlpy.source import Location, PdlError

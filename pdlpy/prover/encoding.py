@@ -11,7 +11,6 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from pdlpy.facts.sizes.intervals import Size
-from pdlpy.ir.attributes import WRAPPING_WIDTHS
 from pdlpy.prover import numbers
 from pdlpy.prover.numbers import Number
 from pdlpy.prover.smt import FALSE, TRUE, UndecidedError, both, either, eq, ite, le, neg, real
@@ -271,7 +270,7 @@ class Encoding:
             sign = minus_zero if math.copysign(1, value) < 0 else neg(minus_zero)
             return Symbol(FALSE, FALSE, both(numeric, eq(amount, "0.0"), sign))
         ways = [both(numeric, eq(amount, real(value)))]
-        if value == int(value) > 0 and (bits := int(value).bit_length()) in WRAPPING_WIDTHS:
+        if value == int(value) > 0 and (bits := int(value).bit_length()):
             wrapped = eq(amount, real(int(value) - (1 << bits)))
             ways.append(both(integer, eq(f"(wraps_at {attribute})", bits), wrapped))
         if isinstance(value, float) and is_rounded(value):

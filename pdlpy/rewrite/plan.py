@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from pdlpy.facts.result_types import infer_result_types, typed_value
-from pdlpy.ir.attributes import Attribute, to_attribute
+from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.formats import default_syntax
 from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.ir.types import Type, parse_type
+from pdlpy.ir.types import Type
 
 
 class RefusedError(Exception):

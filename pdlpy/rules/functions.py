@@ -6,6 +6,7 @@ from typing import Any
 
 from pdlpy.facts.sizes import intervals
 from pdlpy.ir import attributes, types
+from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.rules import ir_functions as ir
 from pdlpy.rules import value_functions as values
 from pdlpy.rules.terms import Function, Term, call, literal
@@ -81,16 +82,16 @@ _define("loop_dim op str int -> int", ir.loop_dim)
 _define("attr op str -> attr", ir.of_read_op(lambda op, key: op._attribute(key)))
 _define("entry=- attr str -> attr", lambda attribute, key: attribute.get(key))
 _define("item=- attr int -> attr", values.attribute_item)
-_define("items attr -> [attr]", lambda array: array.value if array.kind == "array" else None)
+_define("items attr -> [attr]", attributes.items_of)
 _define("int attr -> int", values.integer_of)
 _define("float attr -> float", values.float_of)
 _define("as_float=- int -> float", lambda number: number)
-_define("ints=- attr -> [int]", values.integers_of)
+_define("ints=- attr -> [int]", attributes.integers_of)
 _define("string attr -> str", attributes.string_of)
 _define("as_type attr -> type", lambda found: found.value if found.kind == "type" else None)
 _define("mnemonic attr -> str", attributes.mnemonic)
 _define("is_number=- attr any -> bool", values.is_number)
-_define("as_attr any -> attr", values.known(attributes.to_attribute))
+_define("as_attr any -> attr", values.known(to_attribute))
 _define("keyword str -> attr", values.keyword)
 _define("mlir=- any... -> attr", values.known(values.fill_mlir))
 

@@ -7,11 +7,12 @@ from pdlpy.facts import operands
 from pdlpy.facts.contraction import contraction, might_contract
 from pdlpy.facts.layout import Layout
 from pdlpy.facts.sizes.inference import SizeFacts
-from pdlpy.facts.sizes.intervals import Number
+from pdlpy.facts.sizes.intervals import ANY_INDEX, Number
 from pdlpy.facts.strides import strides_and_offset
-from pdlpy.ir.attributes import Attribute, parse_attribute
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.ir.types import Type, encoding_text, memory_space_text
+from pdlpy.ir.types import Type, extras_of
 from pdlpy.rules.terms import UNPROVED, Unproved
 from pdlpy.rules.value_functions import item, rest
 
@@ -78,22 +79,26 @@ def types_of(values: tuple[Value, ...]) -> tuple[Type | None, ...] | Unproved:
 
 
 def encoding(type_: Type) -> Attribute | None:
-    text = encoding_text(type_)
+    text = extras_of(type_).encoding
     return parse_attribute(text) if text else None
 
 
 def memory_space(type_: Type) -> Attribute | None:
-    return parse_attribute(memory_space_text(type_) or "0") if type_.container == "memref" else None
+    return (
+        parse_attribute(extras_of(type_).memory_space or "0")
+        if type_.container == "memref"
+        else None
+    )
 
 
 def stride(type_: Type, dim: Number) -> Any:
     found = strides_and_offset(type_)
-    return item(found[0], dim) if found else None
+    return item([ANY_INDEX if n is None else n for n in found.strides], dim) if found else None
 
 
 def offset(type_: Type) -> Number | None:
     found = strides_and_offset(type_)
-    return found[1] if found else None
+    return (ANY_INDEX if found.offset is None else found.offset) if found else None
 
 
 def _written_size(value: Value, dim: Number) -> Any:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 
 from pdlpy.facts.layout import Layout
-from pdlpy.ir.attributes import Attribute, spell
+from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import QUOTED, quote
+from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import SCALAR, Type
 from pdlpy.rules import build, functions
 from pdlpy.rules.terms import EQUALITIES, ROOT, Term

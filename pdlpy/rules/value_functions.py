@@ -10,16 +10,11 @@ from pdlpy.facts.layout import Layout
 from pdlpy.facts.sizes import intervals
 from pdlpy.facts.sizes.intervals import Number, Size
 from pdlpy.ir import floats
-from pdlpy.ir.attributes import (
-    WRAPPING_WIDTHS,
-    Attribute,
-    number_of,
-    parse_attribute,
-    spell,
-    string_of,
-)
+from pdlpy.ir.attributes import Attribute, number_of, string_of
 from pdlpy.ir.literals.cursor import COMMENT, QUOTED, STRING, WORD, MalformedError, escape, one_line
-from pdlpy.ir.types import parse_type
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.literals.spell import spell
+from pdlpy.ir.types import Type
 from pdlpy.rules.terms import UNPROVED, Term, Unproved
 from pdlpy.source import shorten
 
@@ -96,6 +91,16 @@ def is_rounded(number: float) -> bool:
     return floats.round_to(parse_type("f32"), number) != number
 
 
+def other_reading(value: int, type_: Type) -> int | None:
+    """A signless integer with its top bit set has two: `-1 : i8` is also 255, `true` also -1."""
+    bits = 64 if type_.bits is None else type_.bits
+    if not type_.text.startswith("i") or bits > 4 * limits.NUMBER_DIGITS:
+        return None
+    if bits == 1:
+        return -1 if value else None
+    return value + (1 << bits) if value < 0 else None
+
+
 def is_number(attribute: Attribute, number: float | Size) -> bool | Unproved:
     found = number_of(attribute)
     if found is None or found.type is None:
@@ -108,9 +113,7 @@ def is_number(attribute: Attribute, number: float | Size) -> bool | Unproved:
     if value == number:
         return True
     if found.kind == "integer":
-        bits = type_.bits or 64
-        wraps = type_.text[0] == "i" and bits in WRAPPING_WIDTHS and value < 0
-        return wraps and value + (1 << bits) == number
+        return other_reading(value, type_) == number
     if isinstance(number, int) or not is_rounded(number):
         return False
     close = abs(value - number) * ROUNDING <= abs(number)
@@ -133,12 +136,6 @@ def holds(wanted: Any, items: Sequence[Attribute]) -> bool:
     if isinstance(wanted, str):
         return wanted in map(string_of, items)
     return any(is_number(one, wanted) for one in items)
-
-
-def integers_of(array: Attribute) -> tuple[int, ...] | None:
-    if array.kind != "array" or any(one.kind != "integer" for one in array.value):
-        return None
-    return tuple(one.value for one in array.value)
 
 
 def item(items: Sequence[Any], index: Number) -> Any:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pdlpy.facts.layout import ROLES, Layout, parse_layout
 from pdlpy.ir.form_table import find_form
-from pdlpy.ir.types import parse_type
+from pdlpy.ir.literals.parse import parse_type
 from pdlpy.prover.encoding import ARRAY, INTEGER
 from pdlpy.prover.query import Query
 from pdlpy.prover.smt import both, either, eq, implies, le, neg

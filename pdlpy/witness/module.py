@@ -7,12 +7,13 @@ from math import gcd
 from typing import Any
 
 from pdlpy.facts.layout import Layout
-from pdlpy.ir.attributes import Attribute, parse_attribute
+from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.builder import FunctionBuilder, Handle
 from pdlpy.ir.form_table import find_form
 from pdlpy.ir.literals.cursor import quote
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.text.writer import entries_text
-from pdlpy.ir.types import SCALAR, Type, is_float, parse_type
+from pdlpy.ir.types import SCALAR, Type, is_float
 from pdlpy.prover.smt import UndecidedError
 from pdlpy.witness.example import Dynamic, Facts, Unnamed
 from pdlpy.witness.spelling import Spelling, few

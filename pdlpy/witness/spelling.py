@@ -3,9 +3,10 @@
 from collections import defaultdict
 from typing import Any
 
-from pdlpy.ir.attributes import WRAPPING_WIDTHS, spell
 from pdlpy.ir.literals.cursor import quote, spell_key
-from pdlpy.ir.types import Type, is_float, parse_type
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.literals.spell import spell
+from pdlpy.ir.types import Type, is_float
 from pdlpy.prover.encoding import ARRAY, FLOAT, INTEGER, TYPE
 from pdlpy.prover.smt import UndecidedError
 from pdlpy.witness.example import Amount, Facts, Unnamed
@@ -119,7 +120,7 @@ class Spelling:
 
 def _number(amount: Amount, type_: Type | None) -> str:
     integer = amount.kind == INTEGER
-    if amount.wraps_at in WRAPPING_WIDTHS and integer and amount.value < 0:
+    if 1 < amount.wraps_at <= 64 and integer and amount.value < 0:
         type_ = parse_type(f"i{amount.wraps_at}")
     if type_ is None or type_.container or not (type_.bits or type_.text == "index"):
         type_ = parse_type("i64" if integer else "f64")

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import pdlpy
 from pdlpy.facts.sizes import intervals, linear
 from pdlpy.facts.sizes.affine import apply_map
 from tests.facts.index_programs import ARGUMENTS, program
@@ -92,7 +93,8 @@ def test_terms_cancel():
 )
 def test_affine_maps(results, expected):
     found = apply_map(
-        f"affine_map<(a)[b] -> ({results})>", [linear.constant(7), linear.constant(3)]
+        pdlpy.parse_attribute(f"affine_map<(a)[b] -> ({results})>"),
+        [linear.constant(7), linear.constant(3)],
     )
     assert [value.bounds for value in found] == expected
 

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pdlpy import PdlError, parse_attribute, parse_type
-from pdlpy.ir.attributes import spell, string_of
+from pdlpy.ir.attributes import string_of
+from pdlpy.ir.literals.spell import spell
 
 
 @pytest.mark.parametrize(

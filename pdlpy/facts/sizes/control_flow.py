@@ -10,6 +10,7 @@ from pdlpy.facts.sizes.affine import apply_map
 from pdlpy.facts.sizes.intervals import ANY_SIZE, Size
 from pdlpy.facts.sizes.linear import Sum
 from pdlpy.facts.sizes.questions import Asking, Growth, Rule, numbers
+from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
 
@@ -131,12 +132,11 @@ def _range(loop: Op, counter: int) -> Asking[_Range | None]:
 def _affine_range(loop: Op) -> Asking[_Range | None]:
     if not loop.opaque:
         maps = [loop._attribute(key) for key in ("lowerBoundMap", "upperBoundMap")]
-        texts = [map_.text if map_ else "" for map_ in maps]
         counts = integers(loop._attribute("operandSegmentSizes"))[:2]
         written = loop._attribute("step")
         step = written.value if written and written.kind == "integer" else None
     elif found := _AFFINE_FOR.match(outline(loop)):
-        texts = [_bound_map(loop, found[group]) for group in (1, 3)]
+        maps = [_bound_map(loop, found[group]) for group in (1, 3)]
         counts = [(found[group] + (found[group + 1] or "")).count("%") for group in (1, 3)]
         step = int(found[5] or 1)
     else:
@@ -144,7 +144,7 @@ def _affine_range(loop: Op) -> Asking[_Range | None]:
     if len(counts) != 2 or step is None:
         return None
     given = yield from numbers(loop._operands[: sum(counts)])
-    starts, stops = apply_map(texts[0], given[: counts[0]]), apply_map(texts[1], given[counts[0] :])
+    starts, stops = apply_map(maps[0], given[: counts[0]]), apply_map(maps[1], given[counts[0] :])
     if not starts or not stops:
         return None
     return _Range(
@@ -152,15 +152,15 @@ def _affine_range(loop: Op) -> Asking[_Range | None]:
     )
 
 
-def _bound_map(loop: Op, written: str) -> str:
+def _bound_map(loop: Op, written: str) -> Attribute | None:
     if written == "%":
-        return "affine_map<()[s] -> (s)>"
-    if not written.startswith(("#", "affine_map")):
-        return f"affine_map<() -> ({written})>"
+        written = "affine_map<()[s] -> (s)>"
+    elif not written.startswith(("#", "affine_map")):
+        written = f"affine_map<() -> ({written})>"
     try:
-        return loop._part.aliases.attribute(written).text
+        return loop._part.aliases.attribute(written)
     except MalformedError:
-        return ""
+        return None
 
 
 def _launch_argument(launch: Op, value: Value) -> Rule:

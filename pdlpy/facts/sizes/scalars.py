@@ -70,7 +70,7 @@ def _result(op: Op, value: Value) -> Rule:
         return (yield from control_flow.carried(op, value, None))
     if name in ("affine.apply", "affine.min", "affine.max"):
         map_, given = op._attribute("map"), (yield from numbers(operands))
-        results = apply_map(map_.text, given) if map_ else []
+        results = apply_map(map_, given)
         combine = linear.minimum if name == "affine.min" else linear.maximum
         return reduce(combine, results) if results else None
     if name == "linalg.index":
@@ -179,7 +179,7 @@ def _loop_index(op: Op) -> Rule:
         loops = [linear.unknown(ANY_SIZE) for _ in iterators.value]
         wanted = [loop for index, loop in enumerate(loops) if index == dim.value]
         for operand, map_ in zip(parent._operands, maps.value):
-            for at, result in enumerate(apply_map(map_.text, loops)):
+            for at, result in enumerate(apply_map(map_, loops)):
                 if result in wanted:
                     return linear.below((yield operand, at))
     return linear.unknown(ANY_SIZE)

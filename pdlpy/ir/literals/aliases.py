@@ -4,9 +4,10 @@ import re
 from graphlib import CycleError, TopologicalSorter
 
 from pdlpy import limits
-from pdlpy.ir.attributes import Attribute, parse_attribute
+from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import COMMENT, STRING, MalformedError
-from pdlpy.ir.types import Type, parse_type
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.types import Type
 from pdlpy.source import Source
 
 _REFERENCE = re.compile(rf"{STRING}|{COMMENT}|([#!][\w$.-]++)(?!<)")

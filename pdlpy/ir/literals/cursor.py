@@ -29,7 +29,6 @@ _NAMED = re.compile(r"[#!][\w$.-]++|[^\W\d][\w$.]*+")
 _PLAIN_TYPE = re.compile(r"[a-z]\w*+(?:<[\w?]++>|(?![\w$.]|\s*+<))")
 _BRACKET = re.compile(rf"{STRING}|{COMMENT}|[-=]>|<=|[(\[{{<>}}\])]")
 _SPACE = re.compile(rf"({STRING})|(?>\s++|{COMMENT})++")
-_NEEDLESS_SPACE = re.compile(rf"({STRING})|(?<!\w) | (?!\w)")
 _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)")
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\ud800-\udfff]')
 
@@ -193,11 +192,6 @@ class Cursor:
 def one_line(text: str) -> str:
     """Without comments, and with each run of white space outside strings as one space."""
     return _SPACE.sub(lambda found: found.group(1) or " ", text).strip()
-
-
-def squeeze(line: str) -> str:
-    """Without the spaces that mean nothing, for comparing two spellings."""
-    return _NEEDLESS_SPACE.sub(lambda found: found.group(1) or "", line)
 
 
 def integer(text: str) -> int:

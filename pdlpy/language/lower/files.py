@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from pdlpy import limits
 from pdlpy.ir.literals.cursor import integer, unquote
-from pdlpy.ir.types import SCALAR, parse_type
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.types import SCALAR
 from pdlpy.language.libraries import open_patterns
 from pdlpy.language.lower.expressions import Expressions, blaming
 from pdlpy.language.lower.patterns import compile_pattern

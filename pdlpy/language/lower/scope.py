@@ -7,7 +7,8 @@ from itertools import count
 from typing import NamedTuple
 
 from pdlpy import limits
-from pdlpy.ir.types import CONTAINERS, SCALAR, parse_type
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.types import CONTAINERS, SCALAR
 from pdlpy.language.parse import Node
 from pdlpy.rules.natives import Natives
 from pdlpy.rules.terms import FALSE, TRUE, Term, literal, variable

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pdlpy.ir.attributes import spell
+from pdlpy.ir.literals.spell import spell
 from pdlpy.language.print.text import (
     WIDTH,
     Writer,

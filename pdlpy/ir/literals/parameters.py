@@ -1,0 +1,160 @@
+"""What stands between the angle brackets of `#dialect.name<...>` and `!dialect.name<...>`."""
+
+import re
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import NamedTuple
+
+from pdlpy.ir.attributes import Attribute, Contents, item_at, string_of
+from pdlpy.ir.literals.cursor import CLOSER, QUOTED, WORD, Cursor, LimitError, MalformedError
+from pdlpy.ir.types import Type
+
+Parse = Callable[[str], Attribute]
+
+# These dialects parse their parameters as values, and take `key = value` pairs in any order. Any
+# other might not, so its parameters are compared as they are written.
+_BY_VALUE = {
+    *("affine", "amdgpu", "arith", "complex", "gpu", "linalg", "llvm", "memref", "nvgpu", "nvvm"),
+    *("rocdl", "spirv", "tosa", "transform", "vector", "stablehlo", "chlo", "torch"),
+    *("flow", "hal", "stream", "util", "vm", "rocm", "iree_codegen", "iree_cpu", "iree_encoding"),
+    *("iree_gpu", "iree_linalg_ext", "iree_tensor_ext", "iree_vector_ext"),
+}
+_NAME = re.compile(r"[#!][\w$.-]++")
+_UNPRETTY = re.compile(r"([#!]\w++)< ?(\w++) ?(?:<(.*)>|(.*))>")
+_KEY = re.compile(r"([^\W\d][\w$.]*+) ?=(?!=)")
+_OTHER_TOKEN = re.compile(r"->|\S")
+
+
+class FlagNames(NamedTuple):
+    """The flags of a set in the order that MLIR prints them, and its word for all of them."""
+
+    flags: tuple[str, ...]
+    everything: str | None = None
+
+
+_FAST = FlagNames(("reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn"), "fast")
+_LLVM_FAST = FlagNames(("nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"), "fast")
+_OVERFLOW = FlagNames(("nsw", "nuw"))
+FLAG_SETS = {
+    "arith.fastmath": _FAST,
+    "arith.overflow": _OVERFLOW,
+    "llvm.fastmath": _LLVM_FAST,
+    "llvm.overflow": _OVERFLOW,
+}
+
+
+class Parameter(NamedTuple):
+    key: str | None
+    value: Attribute
+
+
+def dialect_contents(text: str, type_: Type | None, parse: Parse) -> Contents:
+    # MLIR versions differ in whether they print `#gpu<kind add>` or `#gpu.kind<add>`.
+    if found := _UNPRETTY.fullmatch(text):
+        text = f"{found[1]}.{found[2]}<{found[3] or found[4] or ''}>"
+    is_flag_set = text[1:].partition("<")[0].rstrip() in FLAG_SETS
+    return (FlagSet if is_flag_set else Parameters)(text, type_, parse)
+
+
+def lenient(text: str, parse: Parse) -> Attribute:
+    """A dialect can put anything between its brackets. What is no attribute stays text."""
+    try:
+        return parse(text)
+    except LimitError:
+        raise
+    except MalformedError:
+        return Attribute(text, "other", Contents(text))
+
+
+class Parameters(Contents):
+    """Dialects choose their own syntax, so this takes `key = value` wherever it stands."""
+
+    def __init__(self, text: str, type_: Type | None, parse: Parse) -> None:
+        super().__init__(text, type_)
+        self._parse = parse
+
+    def mnemonic(self) -> str | None:
+        found = _NAME.match(self.text)
+        return found.group()[1:] if found else None
+
+    @cached_property
+    def canonical(self) -> Hashable:
+        name = self.mnemonic() or ""
+        if name.partition(".")[0] not in _BY_VALUE:
+            return self.squeezed.removesuffix("<>")
+        keys = [one.key for one in self._parameters[len(self._listed) :]]
+        pairs_come_last_and_once = None not in keys and len(set(keys)) == len(keys)
+        if pairs_come_last_and_once:
+            return name, self._listed, frozenset(self._parameters[len(self._listed) :])
+        return name, self._parameters
+
+    def get(self, key: str | int) -> Attribute | None:
+        if isinstance(key, int):
+            return item_at(self._listed, key)
+        named = [one.value for one in self._parameters if one.key == key]
+        inner = (one.get(key) for one in self._listed if one.kind == "dictionary")
+        return named[-1] if named else next(filter(None, inner), None)
+
+    def word(self) -> str | None:
+        is_enum = self.text.startswith("#") and len(self._listed) == 1
+        return string_of(self._listed[0]) if is_enum else None
+
+    @cached_property
+    def _listed(self) -> tuple[Attribute, ...]:
+        return tuple(one.value for one in self._parameters if one.key is None)
+
+    @cached_property
+    def _parameters(self) -> tuple[Parameter, ...]:
+        if "<" not in self.text:
+            return ()
+        cursor = Cursor(Cursor(self.text[self.text.index("<") :]).brackets()[1:-1])
+        found = []
+        while not cursor.done:
+            key = cursor.take(_KEY)
+            if text := _next_value(cursor):
+                found.append(Parameter(key and key.rstrip("= "), lenient(text, self._parse)))
+            cursor.accept(",")
+        return tuple(found)
+
+
+def _next_value(cursor: Cursor) -> str:
+    """The text up to the next comma or the next `key =`."""
+    start = cursor.pos
+    while not (cursor.done or cursor.at(",")):
+        if cursor.pos > start and _KEY.match(cursor.text, cursor.pos):
+            break
+        if cursor.at(tuple(CLOSER)) and not cursor.at("<="):
+            cursor.brackets()
+        else:
+            _ = cursor.take(QUOTED) or cursor.take(WORD) or cursor.take(_OTHER_TOKEN)
+    return cursor.text[start : cursor.last]
+
+
+class FlagSet(Parameters):
+    """Flags such as `#arith.overflow<nuw, nsw>`, in which order and repetition mean nothing."""
+
+    @cached_property
+    def _flags(self) -> tuple[str, ...]:
+        """Each flag that is set. If all are, the word for that comes last."""
+        known, everything = FLAG_SETS[self.mnemonic() or ""]
+        written = set(WORD.findall(self.text, self.text.find("<"))) - {"none"}
+        if everything and (everything in written or written.issuperset(known)):
+            return (*known, everything)
+        return (*(flag for flag in known if flag in written), *sorted(written.difference(known)))
+
+    @cached_property
+    def _listed(self) -> tuple[Attribute, ...]:
+        return tuple(map(self._parse, self.word().split(", ")))
+
+    @cached_property
+    def canonical(self) -> Hashable:
+        return self.mnemonic(), self._flags
+
+    def items(self) -> tuple[Attribute, ...]:
+        return tuple(map(self._parse, self._flags))
+
+    def word(self) -> str:
+        everything = FLAG_SETS[self.mnemonic() or ""].everything
+        if everything in self._flags:
+            return self._flags[-1]
+        return ", ".join(self._flags) or "none"
