@@ -19,9 +19,9 @@ if TYPE_CHECKING:
         parse_patterns,
         parse_type,
     )
+    from pdlpy.builder import FunctionBuilder
+    from pdlpy.dialects.forms import OpForm
     from pdlpy.ir.attributes import Attribute
-    from pdlpy.ir.builder import FunctionBuilder
-    from pdlpy.ir.formats import OpForm
     from pdlpy.ir.module import Module
     from pdlpy.ir.nodes import Block, Op, Region, Value
     from pdlpy.ir.types import Type

@@ -7,18 +7,18 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from pdlpy import files
+from pdlpy.builder import FunctionBuilder as FunctionBuilder
+from pdlpy.dialects.forms import OpForm as OpForm
+from pdlpy.dialects.registry import finder
 from pdlpy.formats import loader
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.builder import FunctionBuilder as FunctionBuilder
-from pdlpy.ir.formats import OpForm, checked_forms
 from pdlpy.ir.literals import parse
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.ir.module import Module
+from pdlpy.ir.module import Module, copy_of, read_module
 from pdlpy.ir.nodes import Block as Block
 from pdlpy.ir.nodes import Op as Op
 from pdlpy.ir.nodes import Region as Region
 from pdlpy.ir.nodes import Value as Value
-from pdlpy.ir.text.reader import read_module
 from pdlpy.ir.types import Type
 from pdlpy.language import libraries
 from pdlpy.rewrite import driver
@@ -90,13 +90,13 @@ def parse_ir(
     """Read MLIR text. `forms` teaches the reader more ops, each by its name or as `dialect.*`."""
     _expect(text, (str, bytes), "MLIR text (load_ir takes a path)")
     source = Source(text if isinstance(text, str) else files.decode(text), name)
-    return read_module(source, checked_forms(forms))
+    return read_module(source, finder(forms))
 
 
 def load_ir(path: files.Path, *, forms: Mapping[str, OpForm] | None = None) -> Module:
     """Read MLIR text from a file, keeping its line ends."""
     _expect(path, (str, os.PathLike), "a path")
-    return read_module(files.read_source(path), checked_forms(forms))
+    return read_module(files.read_source(path), finder(forms))
 
 
 def parse_type(text: str) -> Type:
@@ -131,7 +131,7 @@ def explain(
     """What `apply` would do at each candidate op, and why. The module is not changed."""
     from pdlpy.reports.explain import explain_run
 
-    return explain_run(_patterns(patterns), _copy(_module(module)), pattern, line)
+    return explain_run(_patterns(patterns), copy_of(_module(module)), pattern, line)
 
 
 def check(patterns: PatternSet, *, timeout: float = 10.0) -> CheckReport:
@@ -154,8 +154,8 @@ def coverage(
 
     if isinstance(inputs, str | os.PathLike | Module):
         inputs = [inputs]
-    copies = [_copy(one) if isinstance(one, Module) else one for one in inputs]
-    return survey(_patterns(patterns), copies, checked_forms(forms), jobs, progress)
+    copies = [copy_of(one) if isinstance(one, Module) else one for one in inputs]
+    return survey(_patterns(patterns), copies, finder(forms), jobs, progress)
 
 
 def convert(patterns: PatternSet) -> str:
@@ -163,11 +163,6 @@ def convert(patterns: PatternSet) -> str:
     from pdlpy.formats.convert import unparse
 
     return unparse(_patterns(patterns))
-
-
-def _copy(module: Module) -> Module:
-    source = Source(str(module), module.name) if module._edited else module._source
-    return read_module(source, module._forms)
 
 
 def _expect(given: object, kinds: type | tuple[type, ...], what: str) -> None:

@@ -11,10 +11,15 @@ EXAMPLE = REPOSITORY / "examples" / "model.ir"
 MLIR_HEADERS = Path("/usr/lib/llvm-22/include")
 
 
-def run(program, *arguments, text=None):
-    """The output of a program that must succeed. IREE's are found beside this Python."""
+def located(program):
+    """IREE's programs are found beside this Python."""
     beside = Path(sys.executable).parent / program
-    command = [beside if beside.exists() else program, *map(str, arguments)]
+    return beside if beside.exists() else program
+
+
+def run(program, *arguments, text=None):
+    """The output of a program that must succeed."""
+    command = [located(program), *map(str, arguments)]
     done = subprocess.run(command, input=text, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-4000:]
     return done.stdout

@@ -10,7 +10,7 @@ from typing import TypeVar
 from pdlpy import api
 from pdlpy.cli.arguments import make_parser
 from pdlpy.cli.streams import emit, read_input, tell
-from pdlpy.ir.module import Module
+from pdlpy.ir.module import Module, text_pieces
 from pdlpy.rewrite.result import Refusal, Result, Tie
 from pdlpy.rules.model import PatternSet
 from pdlpy.source import PdlError, plural
@@ -45,7 +45,7 @@ def _apply(options: Namespace) -> int:
             f" so nothing was written; still firing: {', '.join(result.cycle)}"
         )
         return 1
-    emit(module._pieces(), options.output)
+    emit(text_pieces(module), options.output)
     _warn(result.ties, _tie_text)
     _warn(result.refused, lambda one: f"{one.pattern} was not applied: {one.reason}")
     tell(_summary(result, patterns, module))
@@ -70,11 +70,11 @@ def _warn(events: Sequence[Event], text: Callable[[Event], str]) -> None:
 def _summary(result: Result, patterns: PatternSet, module: Module) -> str:
     if not patterns.names:
         return f"pdlpy: warning: {patterns.name} has no patterns"
-    if not any(part.body._ops for part in module._parts):
+    if not result.applied and not any(module.walk()):
         return f"pdlpy: warning: {module.name} has no ops; is it empty?"
     if not result.applied:
         return f"pdlpy: no pattern applied to {module.name}; `pdlpy explain` says why"
-    rewritten = sum(one.op._erased for one in result.applied)
+    rewritten = sum(one.restructured for one in result.applied)
     totals = {"annotated": len(result.applied) - rewritten, "rewritten": rewritten}
     done = ", ".join(f"{plural(count, 'op')} {verb}" for verb, count in totals.items() if count)
     counts = list(result.counts.items())

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from pdlpy.facts.effects import is_pure
 from pdlpy.facts.layout import Layout, layout_of_maps, parse_layout
-from pdlpy.facts.purity import is_pure
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.ir.types import Type, is_float, is_integer
@@ -53,7 +53,7 @@ def might_contract(op: Op) -> bool:
     """A test that parses nothing, since most linalg.generic ops are elementwise."""
     if op.name != "linalg.generic":
         return op.name in OP_NAMES
-    if len(op._operands) != 3 or not op.regions:
+    if len(op.operand_list) != 3 or not op.regions:
         return False
     names = {inner.name for inner in op.regions[0].blocks[0].ops}
     return any(product in names and total in names for product, total in _ADD_FOR.items())
@@ -65,10 +65,10 @@ def contraction(op: Op) -> Contraction | None:
 
 
 def examine(op: Op) -> Contraction | Imitation | None:
-    if op.name not in OP_NAMES or len(op._operands) != 3 or op.opaque:
+    if op.name not in OP_NAMES or len(op.operand_list) != 3 or op.opaque:
         return None
     layout = _layout(op)
-    types = [type_ for value in op._operands if (type_ := value.type)]
+    types = [type_ for value in op.operand_list if (type_ := value.type)]
     if layout is None or len(types) != 3:
         return None
     if not _shapes_fit(layout, types):
@@ -76,20 +76,20 @@ def examine(op: Op) -> Contraction | Imitation | None:
     if op.regions:
         casts = _body_casts(op.regions[0].blocks[0])
     else:
-        casts = _implied_casts(op._attribute("cast"), [type_.dtype for type_ in types])
+        casts = _implied_casts(op.attribute("cast"), [type_.dtype for type_ in types])
     return casts if isinstance(casts, Imitation) else Contraction(layout, casts)
 
 
 def _layout(op: Op) -> Layout | None:
     if op.name in _FIXED_LAYOUTS:
         return _fixed_layout(_FIXED_LAYOUTS[op.name])
-    maps = op._attribute("indexing_maps")
+    maps = op.attribute("indexing_maps")
     layout = layout_of_maps(maps) if maps else None
     if layout is None or op.name != "linalg.generic":
         return layout
-    segments = op._attribute("operandSegmentSizes")
+    segments = op.attribute("operandSegmentSizes")
     two_inputs = segments is None or getattr(segments.get(0), "value", None) == 2
-    iterators = op._attribute("iterator_types")
+    iterators = op.attribute("iterator_types")
     return layout if two_inputs and iterators and _iterators_fit(layout, iterators) else None
 
 
@@ -132,16 +132,16 @@ def _implied_casts(cast: Attribute | None, dtypes: list[Type]) -> tuple[str, ...
 def _body_casts(body: Block) -> tuple[str, ...] | Imitation:
     ops = body.ops
     other = Imitation("its body is not a multiply and an add")
-    if len(body.arguments) != 3 or not ops or len(ops[-1]._operands) != 1:
+    if len(body.arguments) != 3 or not ops or len(ops[-1].operand_list) != 1:
         return other
-    total = ops[-1]._operands[0].definition
-    if total is None or len(total._operands) != 2 or body.arguments[2] not in total._operands:
+    total = ops[-1].operand_list[0].definition
+    if total is None or len(total.operand_list) != 2 or body.arguments[2] not in total.operand_list:
         return other
-    product = total._operands[total._operands[0] is body.arguments[2]].definition
+    product = total.operand_list[total.operand_list[0] is body.arguments[2]].definition
     if product is None or _ADD_FOR.get(product.name) != total.name:
         return other
-    factors = dict(_strip_casts(factor, len(ops)) for factor in product._operands)
-    if set(factors) != set(body.arguments[:2]) or len(product._operands) != 2:
+    factors = dict(_strip_casts(factor, len(ops)) for factor in product.operand_list)
+    if set(factors) != set(body.arguments[:2]) or len(product.operand_list) != 2:
         stray = next((value.definition for value in factors if value.definition), None)
         return Imitation(f"its body has {stray.name} before the multiply") if stray else other
     if effect := next((op for op in ops if not (is_pure(op) or op in (total, product))), None):
@@ -154,9 +154,9 @@ def _strip_casts(value: Value, most: int) -> tuple[Value, str]:
     kind = "none"
     for _ in range(most):
         cast = value.definition
-        if cast is None or cast.name not in _CAST_KINDS or len(cast._operands) != 1:
+        if cast is None or cast.name not in _CAST_KINDS or len(cast.operand_list) != 1:
             break
-        inner, source = _CAST_KINDS[cast.name], cast._operands[0]
+        inner, source = _CAST_KINDS[cast.name], cast.operand_list[0]
         if not (value.type and source.type and widens(source.type, value.type)):
             break
         if (inner, kind) == ("signed", "unsigned"):

@@ -1,46 +1,43 @@
 """The parts that an op's operands play: their segments, and the destinations tied to results."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.directives import DYNAMIC
+from pdlpy.dialects.reading import DYNAMIC, SEGMENTS
+from pdlpy.dialects.registry import definition_of
+from pdlpy.dialects.sizes import Sizes
+from pdlpy.ir.attributes import Attribute, integers_of
 from pdlpy.ir.literals.cursor import COMMENT, STRING
-from pdlpy.ir.nodes import Block, Op, Value
+from pdlpy.ir.nodes import Op, Value
 
-_DESTINATION_LAST = ("linalg.", "iree_linalg_ext.", "iree_codegen.inner_tiled")
-_DESTINATION_SECOND = (
-    *("tensor.insert_slice", "tensor.insert", "vector.transfer_write", "linalg.pack"),
-    *("linalg.unpack", "bufferization.materialize_in_destination"),
-)
-_DESTINATIONS_SEGMENT = "iree_codegen.ukernel.generic"
+_DESTINATIONS = Sizes.LAST_DESTINATIONS, Sizes.SECOND_DESTINATION, Sizes.SEGMENT_DESTINATIONS
 _DESTINATIONS_IN_TEXT = re.compile(r"\b(?:outs\s*\(|into\s*)(%[%,\s]*)")
 _NOT_CODE = re.compile(f"{STRING}|{COMMENT}")
 _ITEM = re.compile(r"%|-?\d+")
 
 
 def integers(array: Attribute | None) -> list[int]:
-    if array is None or array.kind != "array":
-        return []
-    return [item.value for item in array.value if item.kind == "integer"]
+    return list(integers_of(array) or ())
 
 
-def segment(op: Op, index: int) -> list[Value] | None:
+def size_kind(op: Op | None) -> Sizes | None:
+    """Which rule for sizes the op's definition has."""
+    rule = definition_of(op).sizes if op else None
+    return rule.kind if rule else None
+
+
+def segment(op: Op, index: int) -> Sequence[Value] | None:
     """One group of the operands, if the op divides them with `operandSegmentSizes`."""
-    counts = integers(op._attribute("operandSegmentSizes"))
+    counts = integers(op.attribute(SEGMENTS))
     if not 0 <= index < len(counts):
         return None
     start = sum(counts[:index])
-    return op._ordered_operands()[start : start + counts[index]]
-
-
-def block_of(value: Value) -> Block:
-    return value.owner if isinstance(value.owner, Block) else value.owner.block
+    return op.operand_list[start : start + counts[index]]
 
 
 def outline(op: Op) -> str:
     """The op's own text with `%` for each name, and without strings and comments."""
-    return _NOT_CODE.sub(" ", op._template())
+    return _NOT_CODE.sub(" ", op.template())
 
 
 def mixed_list(
@@ -51,7 +48,7 @@ def mixed_list(
     It is read from the attribute `key`, or in an opaque op from the text that `pattern` captures.
     """
     if not op.opaque:
-        items = integers(op._attribute(key))
+        items = integers(op.attribute(key))
     elif found := re.search(pattern, outline(op)):
         items = [DYNAMIC if item == "%" else int(item[:20]) for item in _ITEM.findall(found[1])]
     else:
@@ -65,21 +62,23 @@ def destination(value: Value) -> Value | None:
     op = value.definition or value.owner.parent
     if op is None:
         return None
-    siblings = op._results if value.owner is op else value.owner.arguments  # type: ignore[union-attr]
-    operands, from_end = op._ordered_operands(), value.index - len(siblings)
-    if -from_end > min(len(op._results), len(operands)):
+    rule = definition_of(op).sizes
+    if rule is None or rule.kind not in (*_DESTINATIONS, Sizes.PARALLEL_LOOP):
         return None
-    if op.name == "scf.forall":
+    siblings = op.results if value.owner is op else value.block.arguments
+    operands, from_end = op.operand_list, value.index - len(siblings)
+    if -from_end > min(len(op.results), len(operands)):
+        return None
+    if rule.kind is Sizes.PARALLEL_LOOP:
         return operands[from_end]
-    named = op.name in _DESTINATION_SECOND or op.name == _DESTINATIONS_SEGMENT
-    if value.owner is not op or not (named or op.name.startswith(_DESTINATION_LAST)):
+    if value.owner is not op:
         return None
     if op.opaque and (found := _DESTINATIONS_IN_TEXT.search(text := outline(op))):
         candidates = operands[text.count("%", 0, found.start()) :][: found[1].count("%")]
-    elif op.name in _DESTINATION_SECOND:
+    elif rule.kind is Sizes.SECOND_DESTINATION:
         candidates = operands[1:2]
-    elif op.name == _DESTINATIONS_SEGMENT:
-        candidates = segment(op, 1) or []
+    elif isinstance(rule.detail, int):
+        candidates = segment(op, rule.detail) or []
     else:
         candidates = [] if op.opaque else operands[-len(siblings) :]
     if len(candidates) != len(siblings):

@@ -24,7 +24,7 @@ def unparse(patterns: PatternSet) -> str:
             f"{patterns.name} is already in pdlpy's language;"
             " convert takes MLIR's pdl dialect or an IREE tuning spec"
         )
-    rules = _in_reading_order(patterns._rules)
+    rules = _in_reading_order(patterns.rules)
     shared = Shared(_repeated_attributes(rules), {})
     bodies = [_pattern(rule, shared) for rule in rules]
     notes = "\n".join(f"// {printable(line)}" for line in patterns.skipped)
@@ -93,7 +93,7 @@ def _verify(patterns: MlirRules, rules: Sequence[Rule], bodies: Sequence[str], t
         calls = any(isinstance(action, Assign) for action in rule.actions)
         calls |= any(test.term.uses_python for test in rule.tests)
         raise refuse(rule, error.message + hint * calls) from None
-    by_name = {rule.name: rule for rule in loaded._rules}
+    by_name = {rule.name: rule for rule in loaded.rules}
     for rule in rules:
         if change := difference(rule, by_name[rule.name]):
             raise refuse(rule, change)

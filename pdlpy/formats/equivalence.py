@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import combinations
 
-from pdlpy.ir.form_table import find_form
+from pdlpy.dialects.registry import shipped
+from pdlpy.facts.effects import may_be_pure
 from pdlpy.language.print.actions import merged
 from pdlpy.rules import build
 from pdlpy.rules.functions import term
@@ -134,7 +135,7 @@ class _Meaning:
 
 
 def _may_be_pure(name: str | None) -> bool:
-    return name is None or name.startswith("linalg.") or find_form(name, {})._pure
+    return name is None or may_be_pure(shipped(name).effects)
 
 
 def difference(original: Rule, converted: Rule) -> str | None:

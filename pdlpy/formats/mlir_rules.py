@@ -2,11 +2,12 @@
 
 from attrs import field, frozen
 
+from pdlpy.dialects.registry import shipped
 from pdlpy.formats.pdl import read as pdl_dialect
 from pdlpy.formats.rule_ops import Entry, UnsupportedError
 from pdlpy.formats.tuning_spec import read as tuning_spec
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.ir.text.reader import read_module
+from pdlpy.ir.module import read_module
 from pdlpy.rules.model import PatternSet, ranked
 from pdlpy.rules.natives import Natives
 from pdlpy.source import PdlError, Source
@@ -20,11 +21,11 @@ class MlirRules(PatternSet):
 
 
 def read_rules(source: Source, natives: Natives, skip: bool) -> MlirRules:
-    ops = list(read_module(source, {}).walk())
+    ops = list(read_module(source, shipped).walk())
     entries: list[Entry] = [*pdl_dialect.entries(ops, natives), *tuning_spec.entries(ops)]
     if not entries:
         raise source.error(
-            ops[0]._start if ops else 0,
+            ops[0].offset if ops else 0,
             "this is MLIR with no pdl.pattern and no tuning spec in it. Are the arguments swapped?"
             " The patterns come first, then the IR",
         )

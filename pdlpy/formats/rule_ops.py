@@ -35,14 +35,14 @@ class Entry(NamedTuple):
 
 def require_read(op: Op) -> None:
     if op.opaque:
-        known = bool(op._part.form(op.name)._formats)
+        known = op.kind.has_custom_form
         problem = "is not written in a form that pdlpy knows" if known else "is not supported"
         raise UnsupportedError(op, f"{op.name} {problem}")
 
 
 def optional(op: Op, key: str, kind: str) -> Any:
     require_read(op)
-    found = op._attribute(key)
+    found = op.attribute(key)
     if found is not None and found.kind != kind:
         raise UnsupportedError(op, f"'{key}' of {op.name} must be of kind {kind}")
     return found and found.value
@@ -60,7 +60,7 @@ def strings(op: Op, key: str) -> list[str]:
 
 
 def symbol_name(op: Op) -> str | None:
-    found = op._attribute("sym_name")
+    found = op.attribute("sym_name")
     return string_of(found) if found else None
 
 
@@ -69,7 +69,7 @@ def group(op: Op, index: int) -> list[Value]:
     values = segment(op, index)
     if values is None:
         raise UnsupportedError(op, f"{op.name} needs 'operandSegmentSizes'")
-    return values
+    return list(values)
 
 
 def one(op: Op, values: list[Value] | tuple[Value, ...]) -> Value:

@@ -7,67 +7,65 @@ annotating a large model.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 if TYPE_CHECKING:
     from networkx import MultiDiGraph
 
-    from pdlpy.ir.nodes import Op, Value
+Node = TypeVar("Node")
+_Data = dict[str, object]  # networkx keeps one for each node and edge; ours stay empty
+_Edges = dict[int, _Data]  # those between two nodes, by operand index
 
-_Adjacency = dict[Any, dict[Any, dict[int, dict[str, Any]]]]
 
+class DefUse(Generic[Node]):
+    """An edge leads from a definition to each of its users. Both directions share its entry."""
 
-class DefUse:
     def __init__(self) -> None:
-        self._nodes: dict[Op | Value, dict[str, Any]] = {}
-        self._users: _Adjacency = {}
-        self._sources: _Adjacency = {}
-        self._graph: Any = None
+        self._nodes: dict[Node, _Data] = {}
+        self._users: dict[Node, dict[Node, _Edges]] = {}
+        self._sources: dict[Node, dict[Node, _Edges]] = {}
+        self._graph: MultiDiGraph[Any] | None = None
 
     @property
     def graph(self) -> MultiDiGraph[Any]:
         if self._graph is None:
             import networkx
 
-            graph: Any = networkx.MultiDiGraph()
-            graph._node, graph._succ, graph._pred = self._nodes, self._users, self._sources
+            # The factories are set on this one object, so that its copies get their own storage.
+            graph: Any = object.__new__(networkx.MultiDiGraph)
+            graph.node_dict_factory = lambda: self._nodes
+            graph.adjlist_outer_dict_factory = iter((self._users, self._sources)).__next__
+            graph.__init__()
+            del graph.node_dict_factory, graph.adjlist_outer_dict_factory
             graph.__networkx_cache__ = None  # it would go stale, since rewrites pass networkx by
             self._graph = graph
-        return self._graph  # type: ignore[no-any-return]
+        assert self._graph is not None
+        return self._graph
 
-    def add_nodes(self, nodes: Iterable[Op | Value]) -> None:
+    def add_nodes(self, nodes: Iterable[Node]) -> None:
         for node in nodes:
             self._nodes[node], self._users[node], self._sources[node] = {}, {}, {}
 
-    def remove_node(self, node: Op | Value) -> None:
+    def remove_node(self, node: Node) -> None:
         for user in self._users.pop(node):
             del self._sources[user][node]
         for source in self._sources.pop(node):
             del self._users[source][node]
         del self._nodes[node]
 
-    def add_use(self, value: Value, user: Op, index: int) -> None:
-        source = value.definition or value
+    def add_edge(self, source: Node, user: Node, index: int) -> None:
         edges = self._sources[user].get(source)
         if edges is None:
             edges = self._sources[user][source] = self._users[source][user] = {}
         edges[index] = {}
-        value._use_count += 1
 
-    def remove_use(self, value: Value, user: Op, index: int) -> None:
-        source = value.definition or value
+    def remove_edge(self, source: Node, user: Node, index: int) -> None:
         edges = self._sources[user][source]
         del edges[index]
         if not edges:
             del self._sources[user][source], self._users[source][user]
-        value._use_count -= 1
 
-    def uses(self, value: Value) -> list[tuple[Op, int]]:
-        users = self._users.get(value.definition or value, {})
-        return [
-            (user, index)
-            for user, edges in users.items()
-            for index in edges
-            if user._operands[index] is value
-        ]
+    def users(self, source: Node) -> Mapping[Any, Iterable[int]]:
+        """Each user, with the indices of its operands that come from this source."""
+        return self._users.get(source, {})

@@ -1,66 +1,77 @@
-"""The only code that changes IR. It checks nothing: `rewrite.plan` has done that."""
+"""The only code that changes IR. It checks nothing: `rewrite.safety` has done that."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.module import Module
-from pdlpy.ir.nodes import Op, Value
-from pdlpy.ir.order import link_before
+from pdlpy.ir.nodes import Document, Op, Value, enter
+from pdlpy.ir.order import Place, rank_after
 
 _FRESH = "%pdl_"
 
 
-def _touch(op: Op) -> None:
-    op._part.module._edited[op._anchor or op] = None
+def _fresh_name(document: Document) -> str:
+    if document._next_name is None:
+        taken = re.findall(rf"{_FRESH}([0-9]{{1,18}})\b", document.source.text)
+        document._next_name = max(map(int, taken), default=-1) + 1
+    document._next_name += 1
+    return f"{_FRESH}{document._next_name - 1}"
 
 
-def _fresh_name(module: Module) -> str:
-    if module._next_name is None:
-        taken = re.findall(rf"{_FRESH}([0-9]{{1,18}})\b", module._source.text)
-        module._next_name = max(map(int, taken), default=-1) + 1
-    module._next_name += 1
-    return f"{_FRESH}{module._next_name - 1}"
-
-
-def insert_before(new: Op, successor: Op) -> None:
-    module = new._part.module
-    def_use = module._def_use
-    link_before(new, successor)
-    _touch(new)
-    for value in new._results:
-        value.name = _fresh_name(module)
-    def_use.add_nodes((new,))
-    for index, value in enumerate(new._operands):
-        def_use.add_use(value, new, index)
+def insert(draft: Op, place: Place) -> None:
+    neighbour, document = place.op, draft.part.document
+    def_use = document.def_use
+    draft.block = neighbour.block
+    draft.block._link(draft, neighbour if place.after else neighbour._previous)
+    ops = list(draft.walk()) if draft.regions else [draft]
+    for op in ops:
+        op._anchor, op.offset = neighbour._anchor or neighbour, neighbour.offset
+        for value in op._results:
+            value.name = _fresh_name(document)
+        for region in op.regions:
+            for value in region.blocks[0].arguments:
+                value.name = _fresh_name(document)
+    rank_after(draft)
+    enter(def_use, ops)
+    document._touched[draft] = None
 
 
 def set_attributes(op: Op, attributes: Mapping[str, Attribute]) -> None:
     op._changes = {**(op._changes or {}), **attributes}
-    _touch(op)
+    op.part.document._touched[op] = None
 
 
-def replace_uses(old: Value, new: Value) -> list[Op]:
+def print_in_generic_form(op: Op) -> None:
+    op.part.document._reprinted.add(op)
+
+
+def replace_uses(old: Value, new: Value, but: Container[Op] = ()) -> list[Op]:
     """Returns the ops that now use the new value."""
-    def_use = old.owner._part.module._def_use
+    document = old.owner.part.document
+    def_use = document.def_use
     users = []
-    for user, index in def_use.uses(old):
-        if user._anchor is None and user._written_operands is None:
-            user._written_operands = tuple(user._operands)
-            _touch(user)
+    for user, index in old.uses:
+        if user in but:
+            continue
+        if user.span and user not in document._written_operands:
+            document._written_operands[user] = tuple(user._operands)
+            document._touched[user] = None
         user._operands[index] = new
-        def_use.remove_use(old, user, index)
-        def_use.add_use(new, user, index)
+        def_use.remove_edge(old.definition or old, user, index)
+        def_use.add_edge(new.definition or new, user, index)
         users.append(user)
+    old._use_count -= len(users)
+    new._use_count += len(users)
     return users
 
 
 def erase(op: Op) -> list[Value]:
     """Take out an op and all inside it. Returns the values that they used."""
-    def_use = op._part.module._def_use
+    document = op.part.document
+    def_use = document.def_use
     released = []
     for inner in list(op.walk()) if op.regions else (op,):
-        inner._erased = True
+        inner.erased = True
         released += inner._operands
         def_use.remove_node(inner)
         for region in inner.regions:
@@ -68,5 +79,6 @@ def erase(op: Op) -> list[Value]:
                 def_use.remove_node(value)
     for value in released:
         value._use_count -= 1
-    _touch(op)
+    op.block._unlink(op)
+    document._touched[op] = None
     return released

@@ -1,25 +1,27 @@
-"""Ops, values, blocks and regions. They are read-only; `mutation` alone changes them."""
+"""Ops, values, blocks and regions. They are read-only; `mutation` alone changes them.
+
+The members that docs/embedding.md lists are public. The others serve the rest of the engine.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
+from pdlpy import collector
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.directives import REGION_MARK
-from pdlpy.ir.formats import Syntax
-from pdlpy.ir.literals.cursor import COMMENT, STRING, VALUE, Cursor, MalformedError
+from pdlpy.ir.graph import DefUse
+from pdlpy.ir.kinds import REGION_MARK, FindKind, OpKind, ParsedText
+from pdlpy.ir.literals.aliases import Aliases
+from pdlpy.ir.literals.cursor import VALUE, Cursor, MalformedError
+from pdlpy.ir.spans import NAMES, OpSpan, Span
 from pdlpy.ir.types import Type
-from pdlpy.source import Location, PdlError
-
-if TYPE_CHECKING:
-    from pdlpy.ir.module import Part
+from pdlpy.source import Location, PdlError, Source
 
 GENERIC_HINT = "print the IR with --mlir-print-op-generic"  # the cure for an opaque op
-NAMES = re.compile(rf"{STRING}|{COMMENT}|({VALUE})")
 _VALUE = re.compile(VALUE)
-_UNREAD = Syntax()
+_UNREAD = ParsedText()
 
 
 class Value:
@@ -27,12 +29,12 @@ class Value:
 
     __slots__ = ("_type", "_use_count", "definition", "index", "name", "owner")
 
-    def __init__(self, name: str, owner: Op | Block, index: int) -> None:
+    def __init__(self, name: str, owner: Op | Block, index: int, type_: Type | None = None) -> None:
         self.name = name
         self.owner = owner
         self.definition = owner if isinstance(owner, Op) else None
         self.index = index
-        self._type: Type | str | None = None  # text, until it is asked for
+        self._type: Type | str | None = type_  # text, until it is asked for
         self._use_count = 0
 
     @property
@@ -45,81 +47,90 @@ class Value:
             self._find_type()
         if isinstance(self._type, str):
             try:
-                self._type = self.owner._part.aliases.type(self._type)
+                self._type = self.owner.part.aliases.type(self._type)
             except MalformedError as error:
                 message = f"cannot read the type of {self.name}: {error}"
-                raise self.owner._part.source.error(self.owner._start, message) from None
+                raise self.owner.part.source.error(self.owner.offset, message) from None
         return self._type
 
     @property
     def uses(self) -> list[tuple[Op, int]]:
         """Each op that takes this value, with the index of that operand."""
-        return self.owner._part.module._def_use.uses(self)
+        users = self.owner.part.document.def_use.users(self.definition or self)
+        return [
+            (user, index)
+            for user, indices in users.items()
+            for index in indices
+            if user._operands[index] is self
+        ]
+
+    @property
+    def use_count(self) -> int:
+        _ = self.owner.part.document.def_use  # uses are counted as the graph is filled
+        return self._use_count
+
+    @property
+    def block(self) -> Block:
+        return self.owner if isinstance(self.owner, Block) else self.owner.block
 
     def _find_type(self) -> None:
         if isinstance(self.owner, Op):
-            self.owner._read()
+            self.owner.parsed()
         else:
             self.owner._read_argument_types()
         if self._type is None:
             for user, _ in self.uses:
-                user._read()
+                user.parsed()
 
     def __repr__(self) -> str:
         return f"<Value {self.name}>"
 
 
 class Op:
-    """An operation. Its types and attributes are parsed when first asked for."""
+    """An operation. Its types and attributes are parsed when first asked for.
+
+    An op that a rewrite made has no `span`. It is printed beside a written op, its anchor, and has
+    that op's `offset`. `rank` orders the ops of one offset.
+    """
 
     __slots__ = (
-        "_anchor",
-        "_body",
-        "_changes",
-        "_end",
-        "_erased",
-        "_generic",
-        "_operands",
-        "_part",
-        "_previous",
-        "_rank",
-        "_results",
-        "_start",
-        "_syntax",
-        "_written_operands",
-        "block",
-        "name",
-        "regions",
+        *("_anchor", "_changes", "_next", "_operands", "_parsed", "_previous", "_results"),
+        *("block", "erased", "name", "offset", "part", "rank", "regions", "span"),
     )
 
-    def __init__(self, name: str, block: Block, start: int, body: int, generic: bool) -> None:
+    def __init__(self, name: str, block: Block, offset: int, span: OpSpan | None) -> None:
         self.name = name
         self.block = block
         self.regions: tuple[Region, ...] = ()
-        self._part: Part = block._part
+        self.part: Part = block.part
+        self.span = span
+        self.offset = offset
+        self.rank = 0
+        self.erased = False
         self._operands: list[Value] = []
         self._results: tuple[Value, ...] = ()
-        self._start = start
-        self._body = self._end = body  # the text after the name
-        self._generic = generic
-        self._syntax: Syntax | None = _UNREAD
-        # What rewrites did. New ops hang in a chain before a written op, their anchor.
-        self._changes: dict[str, Attribute] | None = None
-        self._written_operands: tuple[Value, ...] | None = None
-        self._erased = False
+        self._parsed: ParsedText | None = _UNREAD
+        self._changes: dict[str, Attribute] | None = None  # the attributes that rewrites set
         self._anchor: Op | None = None
         self._previous: Op | None = None
-        self._rank = 0
+        self._next: Op | None = None
 
     @property
     def operands(self) -> tuple[Value, ...]:
         """For an opaque op, the values that its text mentions."""
-        return tuple(self._ordered_operands())
+        return tuple(self.operand_list)
+
+    @property
+    def operand_list(self) -> Sequence[Value]:
+        """The operands without the cost of a copy."""
+        if self._parsed is _UNREAD and self.kind.reorders_operands:
+            self.parsed()
+        return self._operands
 
     @property
     def results(self) -> tuple[Value, ...]:
-        if not self._results:
-            self._read()  # results need not be named
+        if not self._results and self._parsed is _UNREAD:
+            self.parsed()  # results need not be named
         return self._results
 
     @property
@@ -127,122 +138,161 @@ class Op:
         return self.block.parent
 
     @property
+    def kind(self) -> OpKind:
+        return self.part.document.find_kind(self.name)
+
+    @property
     def opaque(self) -> bool:
         """Whether the op is in a custom form that the reader does not know."""
-        return self._read() is None
+        return self.parsed() is None
 
     @property
     def attributes(self) -> Mapping[str, Attribute] | None:
         """Properties, attributes and the form's defaults, or None if the op is opaque."""
-        syntax = self._read()
-        if syntax is None:
+        parsed = self.parsed()
+        if parsed is None:
             return None
-        keys = [*syntax.entries, *(self._changes or ())]
-        return {key: found for key in keys if (found := self._attribute(key))}
+        keys = [*parsed.entries, *(self._changes or ())]
+        return {key: found for key in keys if (found := self.attribute(key))}
+
+    @property
+    def set_attributes(self) -> Mapping[str, Attribute]:
+        """Those that rewrites have given it."""
+        return self._changes or {}
 
     @property
     def location(self) -> Location:
         """For an op that a rewrite made, the place of the op that it came from."""
-        return Location(self._part.source, self._start)
+        return Location(self.part.source, self.offset)
 
     def walk(self) -> Iterator[Op]:
         """This op and those inside it, in the order of the text."""
         return walk((self,))
 
-    def _ordered_operands(self) -> list[Value]:
-        if self._syntax is _UNREAD and self._part.form(self.name)._operand_order:
-            self._read()
-        return self._operands
-
-    def _attribute(self, key: str) -> Attribute | None:
+    def attribute(self, key: str) -> Attribute | None:
         if self._changes and key in self._changes:
             return self._changes[key]
-        syntax = self._read()
-        entry = syntax.entries.get(key) if syntax else None
+        parsed = self.parsed()
+        entry = parsed.entries.get(key) if parsed else None
         try:
-            return self._part.aliases.attribute(entry.text) if entry else None
+            return self.part.aliases.attribute(entry.text) if entry else None
         except MalformedError as error:
             raise PdlError(f"cannot read the attribute '{key}': {error}", self.location) from None
 
-    def _own_spans(self) -> list[tuple[int, int]]:
-        """The stretches of text after the name that lie outside the regions."""
-        edges = [self._body]
-        for region in self.regions:
-            edges += region._start, region._end
-        return list(zip(edges[::2], [*edges[1::2], self._end]))
-
-    def _template(self) -> str:
+    def template(self) -> str:
         """The op's own text with `%` for each name, so that like ops are parsed once."""
-        source = self._part.source.text
-        if self.regions:
+        source = self.part.source.text
+        if self.regions or self.span is None:
             text = REGION_MARK.join([source[start:end] for start, end in self._own_spans()])
         else:
-            text = source[self._body : self._end]
+            text = source[self.span.body : self.span.end]
         if "%" not in text:
             return text
         if '"' not in text and "//" not in text:
             return _VALUE.sub("%", text)
         return NAMES.sub(lambda found: "%" if found[1] else found[0], text)
 
-    def _read(self) -> Syntax | None:
-        if self._syntax is _UNREAD:
+    def parsed(self) -> ParsedText | None:
+        """What the op's text says, or None if it is opaque."""
+        if self._parsed is _UNREAD:
             try:
-                self._syntax = self._bind(self._part.syntax(self))
+                self._parsed = self._bind(self.part._parse(self))
             except MalformedError as error:
                 raise PdlError(f"cannot read this {self.name}: {error}", self.location) from None
-        return self._syntax
+        return self._parsed
 
-    def _bind(self, syntax: Syntax | None) -> Syntax | None:
-        if syntax is None:
+    def _own_spans(self) -> list[tuple[int, int]]:
+        """The stretches of text after the name that lie outside the regions."""
+        if self.span is None:
+            return []
+        edges = [self.span.body]
+        for region in self.regions:
+            assert region.span is not None
+            edges += region.span.start, region.span.end
+        return list(zip(edges[::2], [*edges[1::2], self.span.end]))
+
+    def _bind(self, parsed: ParsedText | None) -> ParsedText | None:
+        """Hand the types in the text to the values."""
+        if parsed is None:
             return None
-        operand_types, result_types = syntax.operand_types, syntax.result_types
+        operand_types, result_types = parsed.operand_types, parsed.result_types
         if len(operand_types) != len(self._operands) or (
             self._results and result_types is not None and len(result_types) != len(self._results)
         ):
-            if self._generic:
+            if self.span and self.span.generic:
                 raise MalformedError("its type does not list one type for each operand and result")
             return None
-        if syntax.operand_order:
-            self._operands = [self._operands[index] for index in syntax.operand_order]
+        if parsed.operand_order:
+            self._operands = [self._operands[index] for index in parsed.operand_order]
         if result_types and not self._results:
             self._results = tuple(Value("", self, index) for index in range(len(result_types)))
-        known_types = self._part.aliases.types
+        known_types = self.part.aliases.types
         for values, texts in (self._operands, operand_types), (self._results, result_types or ()):
             for value, text in zip(values, texts):
                 if value._type is None and text:
                     value._type = known_types.get(text) or text
-        return syntax
+        return parsed
 
     def __repr__(self) -> str:
         return f"<Op {self.name} at {self.location}>"
 
 
 class Block:
-    __slots__ = ("_header_end", "_ops", "_part", "_start", "arguments", "label", "parent", "region")
+    """Owns its ops, as a linked list, so that a rewrite adds or removes one in constant time."""
 
-    def __init__(self, part: Part, region: Region | None, start: int) -> None:
+    __slots__ = (
+        *("_first", "_header_end", "_last", "arguments", "label"),
+        *("offset", "parent", "part", "region"),
+    )
+
+    def __init__(self, part: Part, region: Region | None, offset: int) -> None:
         self.region = region
         self.parent: Op | None = region.parent if region else None
         self.label: str | None = None
         self.arguments: tuple[Value, ...] = ()
-        self._part = part
-        self._ops: list[Op] = []  # as written
-        self._start = self._header_end = start  # the text that declares the arguments
+        self.part = part
+        self.offset = self._header_end = offset  # the text that declares the arguments
+        self._first: Op | None = None
+        self._last: Op | None = None
 
     @property
     def ops(self) -> list[Op]:
-        ops = []
-        for written in reversed(self._ops):
-            op: Op | None = written
-            while op is not None:
-                if not op._erased:
-                    ops.append(op)
-                op = op._previous
-        return ops[::-1]
+        ops, op = [], self._first
+        while op is not None:
+            ops.append(op)
+            op = op._next
+        return ops
+
+    @property
+    def last(self) -> Op | None:
+        return self._last
+
+    def _link(self, op: Op, previous: Op | None) -> None:
+        """Put an op after another, or first."""
+        following = previous._next if previous else self._first
+        op._previous, op._next = previous, following
+        if previous:
+            previous._next = op
+        else:
+            self._first = op
+        if following:
+            following._previous = op
+        else:
+            self._last = op
+
+    def _unlink(self, op: Op) -> None:
+        if op._previous:
+            op._previous._next = op._next
+        else:
+            self._first = op._next
+        if op._next:
+            op._next._previous = op._previous
+        else:
+            self._last = op._previous
 
     def _read_argument_types(self) -> None:
-        header = self._part.source.text[self._start : self._header_end]
-        self._header_end = self._start
+        header = self.part.source.text[self.offset : self._header_end]
+        self._header_end = self.offset
         untyped = {value.name: value for value in self.arguments if value._type is None}
         cursor = Cursor(header)
         for found in NAMES.finditer(header):
@@ -259,13 +309,74 @@ class Block:
 
 
 class Region:
-    __slots__ = ("_dominators", "_end", "_start", "blocks", "parent")
+    """The blocks between one pair of braces of an op."""
 
-    def __init__(self, parent: Op, start: int) -> None:
+    __slots__ = ("_dominators", "blocks", "parent", "span")
+
+    def __init__(self, parent: Op, span: Span | None) -> None:
         self.parent = parent
         self.blocks: list[Block] = []
-        self._start = self._end = start
+        self.span = span
         self._dominators: dict[Block, Block] | None = None
+
+
+class Part:
+    """A stretch of a file between `// -----` lines, with names and aliases of its own."""
+
+    def __init__(self, document: Document, start: int) -> None:
+        self.document = document
+        self.source = document.source
+        self.aliases = Aliases(self.source)
+        self.body = Block(self, None, start)
+        self._parsed: dict[tuple[str, bool, str], ParsedText | None] = {}
+
+    def _parse(self, op: Op) -> ParsedText | None:
+        kind = op.kind
+        assert op.span is not None
+        if not (op.span.generic or kind.has_custom_form):
+            return None
+        key = op.name, op.span.generic, op.template()
+        if key not in self._parsed:
+            self._parsed[key] = kind.parse(key[2], op.span.generic, self.aliases)
+        return self._parsed[key]
+
+
+class Document:
+    """What all the ops of one file share: its text, their definitions, and who uses what."""
+
+    def __init__(self, source: Source, find_kind: FindKind) -> None:
+        self.source = source
+        self.find_kind = find_kind
+        self.parts: list[Part] = []
+        # What the writer needs to know of the rewrites so far.
+        self._touched: dict[Op, None] = {}  # made, changed or erased
+        self._written_operands: dict[Op, tuple[Value, ...]] = {}
+        self._reprinted: set[Op] = set()  # written in custom form, to be printed in generic form
+        self._next_name: int | None = None
+
+    def walk(self) -> Iterator[Op]:
+        return walk(op for part in self.parts for op in part.body.ops)
+
+    @cached_property
+    def def_use(self) -> DefUse[Op | Value]:
+        """Filled when first asked for. A run that only annotates never asks."""
+        with collector.paused():
+            def_use = DefUse[Op | Value]()
+            enter(def_use, list(self.walk()))
+        return def_use
+
+
+def enter(def_use: DefUse[Op | Value], ops: Sequence[Op]) -> None:
+    """Add ops to the graph, with their blocks' arguments and their uses."""
+    def_use.add_nodes(ops)
+    for op in ops:
+        for region in op.regions:
+            for block in region.blocks:
+                def_use.add_nodes(block.arguments)
+    for op in ops:
+        for index, value in enumerate(op.operand_list):
+            def_use.add_edge(value.definition or value, op, index)
+            value._use_count += 1
 
 
 def walk(ops: Iterable[Op]) -> Iterator[Op]:
@@ -275,4 +386,7 @@ def walk(ops: Iterable[Op]) -> Iterator[Op]:
         yield op
         for region in reversed(op.regions):
             for block in reversed(region.blocks):
-                pending += block.ops[::-1]
+                inner = block._last
+                while inner is not None:
+                    pending.append(inner)
+                    inner = inner._previous

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from pdlpy.ir.literals.cursor import COMMENT, STRING
 from pdlpy.ir.nodes import Block, Op, Region, Value
@@ -12,21 +12,49 @@ _GAP = 1 << 32
 _LABEL = re.compile(rf"{STRING}|{COMMENT}|(\^[\w$.-]+)")
 
 
-def link_before(new: Op, successor: Op) -> None:
-    """Chain a new op in, with a rank between its neighbours' (Dietz and Sleator's list order)."""
-    new._anchor = successor._anchor or successor
-    new._previous, successor._previous = successor._previous, new
-    crowded, beyond = [new], new._previous
-    while beyond is not None and successor._rank - beyond._rank <= (len(crowded) + 1) ** 2:
+class Place(NamedTuple):
+    """The gap right before an op, or right after it."""
+
+    op: Op
+    after: bool = False
+
+
+def rank_after(new: Op) -> None:
+    """Rank a newly linked op between its neighbours, by Dietz and Sleator's list order."""
+    offset, following, beyond = new.offset, new._next, new._previous
+    if following is None or following.offset != offset:
+        assert beyond is not None
+        new.rank = beyond.rank + _GAP
+        return
+    # Where the ranks are too close, spread out as many of the ops before as it takes.
+    crowded = [new]
+    while beyond is not None and beyond.offset == offset:
+        if following.rank - beyond.rank > (len(crowded) + 1) ** 2:
+            gap = (following.rank - beyond.rank) // (len(crowded) + 1)
+            break
         crowded.append(beyond)
         beyond = beyond._previous
-    gap = (successor._rank - beyond._rank) // (len(crowded) + 1) if beyond else _GAP
+    else:
+        gap = _GAP
     for distance, op in enumerate(crowded, 1):
-        op._rank = successor._rank - distance * gap
+        op.rank = following.rank - distance * gap
+
+
+def position(op: Op) -> tuple[int, int]:
+    """Sorts the ops of one block."""
+    return op.offset, op.rank
 
 
 def precedes(first: Op, second: Op) -> bool:
-    return (first._start, first._rank) < (second._start, second._rank)
+    return (first.offset, first.rank) < (second.offset, second.rank)
+
+
+def enclosing_ops(op: Op) -> list[Op]:
+    """The op, then its parent, and so on outwards."""
+    chain = [op]
+    while parent := chain[-1].parent:
+        chain.append(parent)
+    return chain
 
 
 def is_inside(op: Op, outer: Op) -> bool:
@@ -38,26 +66,38 @@ def is_inside(op: Op, outer: Op) -> bool:
 
 def dominates(value: Value, op: Op) -> bool:
     """Whether the value is defined, and visible, on every path to just before `op`."""
-    definition = value.definition
-    home: Block = definition.block if definition else value.owner  # type: ignore[assignment]
-    while op.block is not home:
-        if home.region is not None and op.block.region is home.region:
-            return _block_dominates(home.region, home, op.block)
+    if value.definition:
+        return reaches(Place(value.definition, after=True), op)
+    return _stand_in(value.block, op) is not None
+
+
+def reaches(place: Place, op: Op) -> bool:
+    """Whether a value that is defined at this place can be used by `op`."""
+    stand_in = _stand_in(place.op.block, op)
+    if stand_in is None or stand_in.block is not place.op.block:
+        return stand_in is not None
+    return precedes(place.op, stand_in) or (stand_in is place.op and not place.after)
+
+
+def _stand_in(block: Block, op: Op) -> Op | None:
+    """The op, or the one around it, that stands in the block or in one that the block dominates."""
+    while op.block is not block:
+        if block.region is not None and op.block.region is block.region:
+            return op if _block_dominates(block.region, block, op.block) else None
         parent = op.parent
-        if parent is None or parent._part.form(parent.name)._isolated:
-            return False
+        if parent is None or parent.kind.isolated:
+            return None
         op = parent
-    return definition is None or precedes(definition, op)
+    return op
 
 
 def is_hidden(value: Value, op: Op) -> bool:
     """Whether its name means another value at `op`. A region that is written before a value's
     definition can use the same name for one of its own."""
-    if value.owner._start <= op._start:
+    if value.owner.offset <= op.offset:
         return False
-    home = value.definition.block if value.definition else value.owner
     name, inner = value.name.partition("#")[0], op
-    while (region := inner.block.region) and region is not home.region:  # type: ignore[union-attr]
+    while (region := inner.block.region) and region is not value.block.region:
         for block in region.blocks:
             local = [*block.arguments, *(one for made in block.ops for one in made._results)]
             if any(one.name.partition("#")[0] == name for one in local):
@@ -83,13 +123,13 @@ def _dominators(region: Region) -> dict[Block, Block]:
     flow: networkx.DiGraph[Any] = networkx.DiGraph()
     flow.add_nodes_from(region.blocks)
     for block in region.blocks:
-        for last in block._ops[-1:]:
+        if last := block.last:
             flow.add_edges_from((block, labelled[n]) for n in successors(last) if n in labelled)
     return networkx.immediate_dominators(flow, region.blocks[0])
 
 
 def successors(op: Op) -> list[str]:
     """The labels of the blocks that an op can branch to."""
-    if op._anchor or op._part.source.text.find("^", *op._own_spans()[0]) < 0:
+    if op.span is None or op.part.source.text.find("^", *op._own_spans()[0]) < 0:
         return []
-    return [label for label in _LABEL.findall(op._template()) if label]
+    return [label for label in _LABEL.findall(op.template()) if label]

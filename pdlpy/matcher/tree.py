@@ -74,9 +74,9 @@ class Matcher:
 
     @staticmethod
     def of(patterns: PatternSet) -> Matcher:
-        if "matcher" not in patterns._compiled:
-            patterns._compiled["matcher"] = Matcher(patterns._rules)
-        return patterns._compiled["matcher"]  # type: ignore[no-any-return]
+        if "matcher" not in patterns.compiled:
+            patterns.compiled["matcher"] = Matcher(patterns.rules)
+        return patterns.compiled["matcher"]  # type: ignore[no-any-return]
 
     def candidates(self, op_name: str) -> list[Rule]:
         rules = self._by_name.get(op_name, []) + self._anywhere

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from pdlpy.dialects.registry import shipped
 from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.ir.text.reader import read_module
+from pdlpy.ir.module import read_module
 from pdlpy.matcher.tree import Matcher
 from pdlpy.prover.query import Prover, Query
 from pdlpy.prover.smt import FALSE, UndecidedError, both, either, neg
@@ -68,7 +69,7 @@ def _holds(rule: Rule, query: Query) -> str:
 
 def live_patterns(patterns: PatternSet) -> dict[str, Pattern]:
     """Those that no parameter switches off, highest priority first."""
-    live = (_with_refusal(rule) for rule in patterns._rules if not rule.switched_off)
+    live = (_with_refusal(rule) for rule in patterns.rules if not rule.switched_off)
     groups = groupby(live, lambda rule: (rule.name, rule.priority))
     return {name: Pattern(name, priority, tuple(rules)) for (name, priority), rules in groups}
 
@@ -142,7 +143,7 @@ class Proofs:
         for apart in (False, True) if facts else ():
             try:
                 text, offset = write_witness(facts or {}, apart)
-                module = read_module(Source(text, "<witness>"), {})
+                module = read_module(Source(text, "<witness>"), shipped)
                 root = next(op for op in module.walk() if op.location.offset == offset)
                 names = [match.rule.name for match in matcher.matches(root, SizeFacts())]
             except (MalformedError, PdlError):

@@ -28,7 +28,7 @@ def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
     times_found, times_live = Counter[object](), Counter[str]()
     never_on: dict[str, Finding | None] = {}
     combinations = list(_combinations(patterns))
-    fixed = any(parameter.given or not parameter.choices for parameter in patterns._parameters)
+    fixed = any(parameter.given or not parameter.choices for parameter in patterns.parameters)
     for combination in combinations:
         checker = _Checker(combination, proofs, findings)
         times_live.update(checker.patterns.keys())
@@ -37,7 +37,7 @@ def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
             key = finding.kind, finding.pattern, rivals
             findings.setdefault(key, finding)
             times_found[key] += 1
-        for rule in combination._rules:
+        for rule in combination.rules:
             if fixed or not rule.switched_off:
                 never_on[rule.name] = None
             else:
@@ -64,15 +64,15 @@ def _qualified(finding: Finding, always: bool) -> Finding:
 
 def _combinations(patterns: PatternSet) -> Iterator[PatternSet]:
     """Each combination of the listed values of the parameters that were not given."""
-    open_ones = [one for one in patterns._parameters if len(one.choices) > 1 and not one.given]
+    open_ones = [one for one in patterns.parameters if len(one.choices) > 1 and not one.given]
     if prod(len(one.choices) for one in open_ones) > limits.PARAMETER_COMBINATIONS:
         limit = limits.PARAMETER_COMBINATIONS
         raise PdlError(f"the parameters have more than {limit:,} combinations; fix some with -D")
     yield patterns
     options = [dict.fromkeys([one.value, *one.choices]) for one in open_ones]
     for values in islice(product(*options), 1, None):
-        assert patterns._reload is not None
-        yield patterns._reload({one.name: value for one, value in zip(open_ones, values)})
+        assert patterns.reload is not None
+        yield patterns.reload({one.name: value for one, value in zip(open_ones, values)})
 
 
 def _names(patterns: Iterable[Pattern]) -> str:
@@ -91,7 +91,7 @@ class _Checker:
         self.proofs = proofs
         self.patterns = live_patterns(patterns)
         self.rules: dict[str, list[Rule]] = {}  # without the conditions of refusal
-        for rule in patterns._rules:
+        for rule in patterns.rules:
             self.rules.setdefault(rule.name, []).append(rule)
 
     def findings(self) -> Iterator[Finding]:

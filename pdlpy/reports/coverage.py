@@ -97,7 +97,7 @@ class Coverage:
     @cached_property
     def patterns(self) -> tuple[PatternCoverage, ...]:
         totals = []
-        for name, priority in {r.name: r.priority for r in self._pattern_set._rules}.items():
+        for name, priority in {r.name: r.priority for r in self._pattern_set.rules}.items():
             hits = [model.patterns[name] for model in self.models if name in model.patterns]
             lost_to = sum((Counter(one.lost_to) for one in hits), Counter[str]())
             matched = sum(sum(one.matched.values()) for one in hits)

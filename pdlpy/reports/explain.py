@@ -9,7 +9,7 @@ from attrs import frozen
 
 from pdlpy import collector
 from pdlpy.facts.contraction import OP_NAMES
-from pdlpy.ir.module import Module
+from pdlpy.ir.module import Module, source_of
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.misses import Miss
 from pdlpy.matcher.tree import root_names
@@ -151,7 +151,7 @@ def explain_run(
     stories: dict[Op, OpStory] = {}
 
     def record(op: Op, outcome: Outcome) -> None:
-        if op in stories or (starts is not None and op._start not in starts):
+        if op in stories or (starts is not None and op.offset not in starts):
             return
 
         def choose(ranked: list[Miss]) -> Sequence[Miss]:
@@ -163,8 +163,8 @@ def explain_run(
                 return [miss for miss in above if miss.distance < _CLOSE][:1]
             return [m for m in ranked[:_NEAREST] if m.distance <= ranked[0].distance + 1]
 
-        misses = [] if op._erased else recorder.misses(op, choose, always=line is not None)
-        if misses is not None and (not op._erased or pattern in (None, *outcome.matched)):
+        misses = [] if op.erased else recorder.misses(op, choose, always=line is not None)
+        if misses is not None and (not op.erased or pattern in (None, *outcome.matched)):
             stories[op] = _story(op, outcome, misses)
 
     recorder.before_change = record
@@ -176,7 +176,7 @@ def explain_run(
     heading = _heading(patterns, module, told, pattern, line)
     if not result.settled:
         heading += f"\nRewriting did not settle; still firing: {', '.join(result.cycle)}."
-    places = {rule.name: _Place(rule.priority, rule.location) for rule in patterns._rules}
+    places = {rule.name: _Place(rule.priority, rule.location) for rule in patterns.rules}
     return Explanation(told, result.settled, heading, places)
 
 
@@ -198,13 +198,13 @@ def _story(op: Op, outcome: Outcome, misses: list[NearMiss]) -> OpStory:
 
 def _starts_at(module: Module, line: int) -> set[int]:
     """The ops that begin on a line, and the one that it is inside, such as a linalg.generic."""
-    line_starts = [*module._source.line_starts, len(module._source.text) + 1]
+    line_starts = [*source_of(module).line_starts, len(source_of(module).text) + 1]
     if not 0 < line < len(line_starts):
         raise PdlError(f"{module.name} has no line {line}; it has {len(line_starts) - 1}")
     start, end = line_starts[line - 1], line_starts[line]
-    touching = [op for op in module.walk() if op._start < end and op._end > start]
-    around = [op for op in touching if op._start < start]
-    return {op._start for op in touching if op._start >= start} | {op._start for op in around[-1:]}
+    touching = [op for op in module.walk() if op.offset < end and op.span and op.span.end > start]
+    around = [op for op in touching if op.offset < start]
+    return {op.offset for op in touching if op.offset >= start} | {op.offset for op in around[-1:]}
 
 
 def _heading(
@@ -218,10 +218,7 @@ def _heading(
     rules = f"{pattern or patterns.name}{flags}"
     if not stories:
         names = [
-            name
-            for rule in patterns._rules
-            if pattern in (None, rule.name)
-            for name in _roots(rule)
+            name for rule in patterns.rules if pattern in (None, rule.name) for name in _roots(rule)
         ]
         where = f"on line {line} of {module.name}" if line else f"in {module.name}"
         sought = _some(names, 6) or "it has no patterns"

@@ -73,7 +73,7 @@ class Recorder(Observer):
 
     def erased(self, ops: Sequence[Op], by: Match) -> None:
         for op in ops:
-            for value in op._results:
+            for value in op.results:
                 self._facts.forget(value)
             if op in self.outcomes and not self.outcomes[op].winner:
                 self.outcomes[op].erased_by = by.rule.name

@@ -21,7 +21,7 @@ class _Line(NamedTuple):
 
 
 def _listings(report: Coverage) -> dict[str, list[_Line]]:
-    places = {rule.name: rule.location for rule in report._pattern_set._rules}
+    places = {rule.name: rule.location for rule in report._pattern_set.rules}
     sources: dict[str, Source] = {place.file: place.source for place in places.values()}
     beginning = defaultdict(list)
     for pattern in report.patterns:

@@ -101,9 +101,9 @@ class Reasons:
         if not any(isinstance(self._value(one), Size) for one in subterms([term])):
             return None
         holder = self._env[ROOT].parent
-        while holder is not None and not holder._part.form(holder.name)._isolated:
+        while holder is not None and not holder.kind.isolated:
             holder = holder.parent
-        if holder is None or holder.name.endswith(".func"):
+        if holder is None or holder.kind.is_function:
             return "state it with util.assume.int"
         return f"state it with util.assume.int inside the {holder.name}; facts do not cross in"
 
@@ -271,7 +271,7 @@ def _layout_advice(op: Op, have: Layout, wanted: Layout) -> str:
         now, goal = have.spell(index), wanted.spell(index)
         if now == goal:
             continue
-        type_ = op._operands[index].type
+        type_ = op.operand_list[index].type
         sizes = dict(zip(now, type_.shape or ())) if type_ else {}
         steps = [f"drop {one} (size {sizes.get(one) or '?'})" for one in now if one not in goal]
         steps += [f"add {one}" for one in goal if one not in now]

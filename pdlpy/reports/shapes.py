@@ -19,8 +19,8 @@ def _brief(type_: Type | None) -> str:
 def shape_of(op: Op) -> str:
     if op.opaque:
         return op.name
-    operands = [_brief(value.type) for value in op._operands[:8]] + ["..."] * (
-        len(op._operands) > 8
+    operands = [_brief(value.type) for value in op.operand_list[:8]] + ["..."] * (
+        len(op.operand_list) > 8
     )
     if found := contraction(op):
         return f"{found.layout} {operands[0]} * {operands[1]} -> {operands[2]}"
@@ -34,7 +34,7 @@ def is_matmul(op: Op) -> bool:
 
 def flops(op: Op) -> int | None:
     """Two for each multiply and add, or None if a size is dynamic."""
-    types = [value.type for value in op._operands]
+    types = [value.type for value in op.operand_list]
     shapes = [type_.shape or () for type_ in types if type_]
     if len(shapes) < max(3, len(types)):
         return None
@@ -46,7 +46,7 @@ def flops(op: Op) -> int | None:
     if None in lhs + rhs + total:
         return None
     # However the tiles are laid out, the three hold bmk, bnk and bmn elements.
-    maps = op._attribute("indexing_maps")
+    maps = op.attribute("indexing_maps")
     layout = layout_of_maps(maps) if maps else None
     batch = (
         [n for loop, n in zip(layout.maps[2], total) if layout.role(loop) == "batch"]

@@ -14,10 +14,9 @@ from functools import partial
 from attrs import evolve
 
 from pdlpy import collector, files
-from pdlpy.ir.formats import OpForm
-from pdlpy.ir.module import Module
+from pdlpy.dialects.registry import FindDefinition
+from pdlpy.ir.module import Module, read_module
 from pdlpy.ir.nodes import Op
-from pdlpy.ir.text.reader import read_module
 from pdlpy.reports.coverage import Coverage, Hits, ModelCoverage, NearestMiss, Uncovered
 from pdlpy.reports.outcomes import Outcome, Recorder
 from pdlpy.reports.shapes import flops, is_matmul, shape_of
@@ -32,13 +31,13 @@ _worker_tasks: Sequence[_Task] = ()
 def survey(
     patterns: PatternSet,
     inputs: Iterable[files.Path | Module],
-    forms: Mapping[str, OpForm],
+    find: FindDefinition,
     jobs: int,
     progress: Callable[[int, int], None] | None,
 ) -> Coverage:
     errors: dict[str, str] = {}
     sources = list(dict.fromkeys(_expand(inputs, errors)))
-    tasks: list[_Task] = [partial(_attempt, patterns, source, forms) for source in sources]
+    tasks: list[_Task] = [partial(_attempt, patterns, source, find) for source in sources]
     results: dict[int, ModelCoverage | str] = {}
     if progress:
         progress(0, len(tasks))
@@ -117,14 +116,14 @@ def _work(number: int) -> ModelCoverage | str:
 
 
 def _attempt(
-    patterns: PatternSet, source: str | Module, forms: Mapping[str, OpForm]
+    patterns: PatternSet, source: str | Module, find: FindDefinition
 ) -> ModelCoverage | str:
     if not gc.isenabled():
         gc.collect()  # a module is full of cycles, so the last one would stay in memory
     try:
         with collector.paused():
             if isinstance(source, str):
-                source = read_module(files.read_source(source), forms)
+                source = read_module(files.read_source(source), find)
             return _measure(patterns, source)
     except PdlError as error:
         return str(error) if error.location else f"error: {error}"
@@ -137,7 +136,7 @@ def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
     won = {op for op, outcome in recorder.outcomes.items() if outcome.winner}
     uncovered: dict[tuple[str, NearestMiss | None], Uncovered] = {}
     for op, (shape, cost) in matmuls.items():
-        if op not in won and not op._erased:
+        if op not in won and not op.erased:
             miss = _nearest_miss(recorder, op)
             row = uncovered.get((shape, miss)) or Uncovered(shape, 0, 0, op.location.line, miss)
             total = None if cost is None else cost + (row.flops or 0)

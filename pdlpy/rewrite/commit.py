@@ -3,13 +3,16 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from pdlpy.facts.purity import is_pure
+from pdlpy.facts.effects import is_pure
 from pdlpy.ir import mutation
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.rewrite.plan import Rewriter
+from pdlpy.ir.order import Place
+from pdlpy.rewrite.plan import Plan
 
 
 class Changes(NamedTuple):
+    """What a commit did, from which the driver works out what to match again."""
+
     created: list[Op]
     rewired: list[Op]  # those with a new operand
     annotated: dict[Op, list[str]]
@@ -17,24 +20,30 @@ class Changes(NamedTuple):
     erased: list[Op]
 
 
-def commit(plan: Rewriter, matched: Collection[Op]) -> Changes:
+def commit(plan: Plan, matched: Collection[Op]) -> Changes:
     """Those of `matched` that this leaves unused are erased too, if they are pure."""
-    changes = Changes(list(plan._created), [], {}, [], [])
-    for op in plan._created:
-        mutation.insert_before(op, plan.root)
-        changes.recounted.extend(op._operands)
-    for op, attributes in plan._annotated.items():
-        if new := {key: one for key, one in attributes.items() if op._attribute(key) != one}:
+    changes = Changes([], [], {}, [], [])
+    place = plan.place
+    for op in plan.created:
+        mutation.insert(op, place)
+        if place.after:
+            place = Place(op, after=True)
+        changes.created.extend(op.walk() if op.regions else (op,))
+        changes.recounted.extend(op.operand_list)
+    for op, attributes in plan.annotated.items():
+        if new := {key: one for key, one in attributes.items() if op.attribute(key) != one}:
             mutation.set_attributes(op, new)
             changes.annotated[op] = list(new)
-    for op, values in plan._replaced.items():
-        for old, value in zip(op._results, values):
-            changes.rewired.extend(mutation.replace_uses(old, value))
-        changes.recounted.extend(values)
-    unused: Collection[Op] = plan._erased
+    for op in plan.reprinted:
+        mutation.print_in_generic_form(op)
+    for op, values in plan.replaced.items():
+        for old, value in zip(op.results, values):
+            changes.rewired.extend(mutation.replace_uses(old, value, but=plan.created))
+        changes.recounted.extend(values if op in plan.erased else (*values, *op.results))
+    unused: Collection[Op] = plan.erased
     while unused:
         released = _erase(unused, changes)
-        unused = [op for op in matched if not released.isdisjoint(op._results) and _is_dead(op)]
+        unused = [op for op in matched if not released.isdisjoint(op.results) and _is_dead(op)]
     return changes
 
 
@@ -42,7 +51,7 @@ def _erase(ops: Collection[Op], changes: Changes) -> set[Value]:
     """Returns the values that lost a use."""
     released: list[Value] = []
     for op in ops:
-        if not op._erased:
+        if not op.erased:
             released += mutation.erase(op)
             changes.erased.append(op)
     changes.recounted.extend(released)
@@ -50,4 +59,4 @@ def _erase(ops: Collection[Op], changes: Changes) -> set[Value]:
 
 
 def _is_dead(op: Op) -> bool:
-    return not op._erased and not any(value._use_count for value in op._results) and is_pure(op)
+    return not op.erased and not any(value.use_count for value in op.results) and is_pure(op)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from heapq import heappop, heappush
+from typing import NamedTuple
 
 from pdlpy import collector
 from pdlpy.facts.sizes.inference import SizeFacts
@@ -13,11 +14,13 @@ from pdlpy.matcher.evaluate import evaluate
 from pdlpy.matcher.tree import Match, Matcher
 from pdlpy.rewrite import safety
 from pdlpy.rewrite.commit import Changes, commit
+from pdlpy.rewrite.memory_order import MemoryOrder
 from pdlpy.rewrite.perform import make_plan
-from pdlpy.rewrite.plan import RefusedError, Rewriter
+from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.reach import Reach
+from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.rewrite.result import Application, Observer, Refusal, Result, Tie
-from pdlpy.rules.model import PatternSet
+from pdlpy.rules.model import PatternSet, Rule
 
 _BASE_REWRITES, _REWRITES_PER_OP = 10_000, 10
 _NEW_OPS_PER_REWRITE = 20
@@ -34,7 +37,7 @@ def run(
         return _Run(patterns, module, observer or Observer()).finish(max_rewrites)
 
 
-class _Turn:
+class _Queued:
     """An op's place in the queue, with what matched there at some epoch."""
 
     __slots__ = ("epoch", "matches", "op", "priority")
@@ -42,22 +45,39 @@ class _Turn:
     def __init__(self, op: Op, priority: int, matches: list[Match], epoch: int) -> None:
         self.op, self.priority, self.matches, self.epoch = op, priority, matches, epoch
 
-    def __lt__(self, other: _Turn) -> bool:
-        return self.op._rank > other.op._rank
+    def __lt__(self, other: _Queued) -> bool:
+        return self.op.rank > other.op.rank
+
+
+class _Chosen(NamedTuple):
+    """The match that gets an op, with its checked plan, its ops, and all matches at that op."""
+
+    match: Match
+    plan: Plan
+    ops: list[Op]
+    matches: list[Match]
 
 
 class _Run:
+    """One application of a pattern set to a module.
+
+    Each op where something matches waits in a heap. The first is taken, its rewrite is planned,
+    checked and committed, and the ops that this can affect are matched again.
+    """
+
     def __init__(self, patterns: PatternSet, module: Module, observer: Observer) -> None:
         self.module = module
         self.observer = observer
         self.matcher = Matcher.of(patterns)
-        if "reach" not in patterns._compiled:
-            patterns._compiled["reach"] = Reach(patterns._rules)
-        self.reach: Reach = patterns._compiled["reach"]
+        if "reach" not in patterns.compiled:
+            patterns.compiled["reach"] = Reach(patterns.rules)
+        self.reach: Reach = patterns.compiled["reach"]
         self.facts = SizeFacts()
-        self.queue: list[tuple[int, int, _Turn]] = []
-        self.turns: dict[Op, _Turn] = {}  # the one entry for each op that is not stale
+        self.queue: list[tuple[int, int, _Queued]] = []
+        self.turns: dict[Op, _Queued] = {}  # the one entry for each op that is not stale
         self.claimed: set[Op] = set()
+        self.setters: dict[tuple[Op, str], Rule] = {}  # who set each attribute in this run
+        self.memory = MemoryOrder()
         self.epoch = 0  # counts the changes that a rule could see
         self.created = 0
         self.applied: list[Application] = []
@@ -73,19 +93,19 @@ class _Run:
             self.consider(ops)
             while self.queue:
                 turn = heappop(self.queue)[2]
-                if self.turns.get(turn.op) is not turn or turn.op._erased:
+                if self.turns.get(turn.op) is not turn or turn.op.erased:
                     continue
                 del self.turns[turn.op]
                 if chosen := self.choose(turn):
                     if len(self.applied) >= limit or self.created > limit * _NEW_OPS_PER_REWRITE:
-                        return self.result("limit", chosen[0].rule.name)
-                    self.carry_out(*chosen)
-            if self.epoch == swept or not (self.reach.far_sighted or self.refused):
+                        return self.result("limit", chosen.match.rule.name)
+                    self.carry_out(chosen)
+            if self.epoch == swept or not (self.reach.is_unbounded or self.refused):
                 return self.result("fixed_point")
             ops = list(self.module.walk())
 
     def matches(self, op: Op) -> list[Match]:
-        if op._erased or op in self.claimed:
+        if op.erased or op in self.claimed:
             return []
         matches = self.matcher.matches(op, self.facts)
         if matches:
@@ -105,13 +125,13 @@ class _Run:
                 self.refused.pop(op, None)
 
     def enqueue(self, op: Op, priority: int, matches: list[Match]) -> None:
-        turn = self.turns[op] = _Turn(op, priority, matches, self.epoch)
-        heappush(self.queue, (-priority, -op._start, turn))
+        turn = self.turns[op] = _Queued(op, priority, matches, self.epoch)
+        heappush(self.queue, (-priority, -op.offset, turn))
 
-    def choose(self, turn: _Turn) -> tuple[Match, Rewriter, list[Match]] | None:
+    def choose(self, turn: _Queued) -> _Chosen | None:
         """The best match at this op whose plan is safe, if it is that match's turn."""
         op, matches = turn.op, turn.matches
-        if turn.epoch < 0 or (turn.epoch != self.epoch and self.reach.far_sighted):
+        if turn.epoch < 0 or (turn.epoch != self.epoch and self.reach.is_unbounded):
             matches = self.matches(op)
         for match in matches:
             name, priority = match.rule.name, match.rule.priority
@@ -120,15 +140,27 @@ class _Run:
                 break
             try:
                 plan = make_plan(match)
-                safety.check(plan)
+                ops = _matched_ops(match, plan)
+                safety.check(plan, ops, self.memory)
+                self.check_precedence(match.rule, plan)
             except RefusedError as error:
                 self.refused.setdefault(op, {})[name] = Refusal(name, op, str(error))
             else:
                 self.refused.get(op, {}).pop(name, None)
-                return match, plan, matches
+                return _Chosen(match, plan, ops, matches)
         return None
 
-    def carry_out(self, match: Match, plan: Rewriter, matches: list[Match]) -> None:
+    def check_precedence(self, rule: Rule, plan: Plan) -> None:
+        """A claim guards only a root. This guards what a pattern has set on any other op."""
+        for op, attributes in plan.annotated.items():
+            for key, value in attributes.items():
+                setter = self.setters.get((op, key))
+                if setter and setter.priority > rule.priority and op.attribute(key) != value:
+                    higher = f"{setter.name}, which has a higher priority"
+                    raise RefusedError(f"'{key}' of {named(op)} was set by {higher}")
+
+    def carry_out(self, chosen: _Chosen) -> None:
+        match, plan, ops, matches = chosen
         rule, op = match.rule, match.op
         if len(matches) > 1:
             behind = matches[matches.index(match) :]
@@ -136,13 +168,15 @@ class _Run:
             if len(rivals) > 1:
                 self.ties.append(Tie(tuple(rivals), op))
         self.observer.taking(match, matches)
-        matched = [evaluate(one, match.env) for one in rule.ops[1:]] if plan._erased else []
-        if op not in plan._erased:
-            matched.append(op)
-        changes = commit(plan, matched)
-        self.applied.append(Application(rule.name, op))
-        self.created += len(plan._created)
-        if not op._erased and (plan._annotated or not plan._erased):
+        changes = commit(plan, ops)
+        self.memory.update(changes.created, changes.erased)
+        self.applied.append(Application(rule.name, op, bool(plan.erased or plan.created)))
+        self.created += len(plan.created)
+        for target, attributes in plan.annotated.items():
+            for key in attributes:
+                if self.setters.setdefault((target, key), rule).priority < rule.priority:
+                    self.setters[target, key] = rule
+        if not op.erased and (plan.annotated or not plan.erased or op in plan.replaced):
             self.claimed.add(op)
         if changes.erased:
             self.observer.erased(changes.erased, match)
@@ -150,19 +184,19 @@ class _Run:
 
     def follow_up(self, root: Op, changes: Changes) -> None:
         seen = [op for op, keys in changes.annotated.items() if self.reach.sees(op, keys, root)]
-        if not (seen or changes.created or changes.erased):
+        if not (seen or changes.created or changes.erased or changes.rewired):
             return
         self.epoch += 1
         for op in (*seen, *changes.rewired):
             if turn := self.turns.get(op):
                 turn.epoch = -1  # it may still match, but not with the values that it had
-        if self.reach.far_sighted:
+        if self.reach.is_unbounded:
             for op in (*seen, *changes.rewired, *changes.erased):
-                for value in op._results:
+                for value in op.results:
                     self.facts.forget(value)
         if self.refused:
             # An op that could not be erased may just have lost its last use.
-            unused = (value.definition for value in changes.recounted if not value._use_count)
+            unused = (value.definition for value in changes.recounted if not value.use_count)
             seen += [op for op in unused if op is not None and op in self.refused]
         self.consider(self.reach.affected([*seen, root], changes))
 
@@ -171,3 +205,10 @@ class _Run:
         cycle = sorted({*pending, *(one.pattern for one in recent)})
         refused = tuple(one for at_op in self.refused.values() for one in at_op.values())
         return Result(tuple(self.applied), refused, tuple(self.ties), stop_reason, tuple(cycle))
+
+
+def _matched_ops(match: Match, plan: Plan) -> list[Op]:
+    """The ops of the pattern. A rewrite that only annotates has no need of them."""
+    if not (plan.created or plan.replaced or plan.erased):
+        return []
+    return [match.op, *[evaluate(one, match.env) for one in match.rule.ops[1:]]]

@@ -8,7 +8,8 @@ from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.matcher.evaluate import REWRITER, evaluate
 from pdlpy.matcher.tree import Match
-from pdlpy.rewrite.plan import RefusedError, Rewriter
+from pdlpy.rewrite.plan import Plan, Rewriter
+from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rules import model
 from pdlpy.rules.build import describe_sort
 from pdlpy.rules.natives import NativeError
@@ -18,46 +19,49 @@ from pdlpy.rules.value_functions import spliced
 from pdlpy.source import shorten
 
 
-def make_plan(match: Match) -> Rewriter:
-    performance = _Performance(match)
+def make_plan(match: Match) -> Plan:
+    runner = _ActionRunner(match)
     try:
-        performance.run(match.rule.actions)
+        runner.run(match.rule.actions)
     except MalformedError as error:
-        raise RefusedError(f"{error} ({performance.place})") from None
+        raise RefusedError(f"{error} ({runner.location})") from None
     except NativeError as error:
         if isinstance(error.__cause__, RefusedError):
             raise error.__cause__ from None
         raise error.report(match.rule.name, match.op) from error.__cause__
-    return performance.plan
+    return runner.plan
 
 
-class _Performance:
+class _ActionRunner:
+    """Interprets a rule's actions, and calls a Rewriter as a Python rewrite would."""
+
     def __init__(self, match: Match) -> None:
-        self.plan = Rewriter(match.op)
-        self.place = match.rule.location
+        self.plan = Plan(match.op)
+        self.location = match.rule.location  # of the action that is running
+        self._rewriter = Rewriter(self.plan)
         self._rule = match.rule
-        self._env = {**match.env, REWRITER: self.plan}
+        self._env = {**match.env, REWRITER: self._rewriter}
         self._sources: dict[Term, Term] = {}  # what each variable was last assigned
         self._steps = 0
 
     def run(self, actions: Sequence[model.Action]) -> None:
-        plan, env, value = self.plan, self._env, self._value
+        rewriter, env, value = self._rewriter, self._env, self._value
         for action in actions:
-            self.place = action.location
+            self.location = action.location
             match action:
                 case model.Create():
                     types = None if action.types is None else spliced(map(value, action.types))
                     operands = spliced(map(value, action.operands))
                     attributes = self._attributes(action.attributes)
-                    env[action.variable] = plan.create(
+                    env[action.variable] = rewriter.create(
                         value(action.name), operands, types, attributes
                     )
                 case model.Replace():
-                    plan.replace(value(action.op), spliced(map(value, action.values)))
+                    rewriter.replace(value(action.op), spliced(map(value, action.values)))
                 case model.Erase():
-                    plan.erase(value(action.op))
+                    rewriter.erase(value(action.op))
                 case model.Annotate():
-                    plan.annotate(value(action.op), self._attributes(action.attributes))
+                    rewriter.annotate(value(action.op), self._attributes(action.attributes))
                 case model.Assign():
                     env[action.variable] = evaluate(action.value, env)
                     self._sources[action.variable] = action.value

@@ -1,34 +1,44 @@
-"""The plan of one rewrite. Making it changes nothing."""
+"""The plan of one rewrite, and the Rewriter that fills it in. Making a plan changes nothing."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from pdlpy.facts.result_types import infer_result_types, typed_value
+from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.formats import default_syntax
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.order import Place
 from pdlpy.ir.types import Type
+from pdlpy.rewrite.new_ops import in_kind, make_op
+from pdlpy.rewrite.refusal import RefusedError
 
 
-class RefusedError(Exception):
-    """A rewrite cannot be made safely."""
+class Plan:
+    """All that one rewrite would do. The dictionaries with no values are ordered sets."""
+
+    __slots__ = ("annotated", "created", "erased", "place", "replaced", "reprinted", "root")
+
+    def __init__(self, root: Op) -> None:
+        self.root = root
+        self.created: dict[Op, None] = {}
+        self.replaced: dict[Op, list[Value]] = {}
+        self.erased: dict[Op, None] = {}
+        self.annotated: dict[Op, dict[str, Attribute]] = {}
+        # The safety check settles these two.
+        self.place = Place(root)  # of the new ops
+        self.reprinted: list[Op] = []  # annotated ops that need the generic form
 
 
 class Rewriter:
     """What a rewrite written in Python gets first. It only records: nothing is changed until the
     whole plan has been checked."""
 
-    def __init__(self, root: Op) -> None:
-        self.root = root
-        self._created: dict[Op, None] = {}
-        self._replaced: dict[Op, list[Value]] = {}
-        self._erased: dict[Op, None] = {}
-        self._erases_regions = False
-        self._annotated: dict[Op, dict[str, Attribute]] = {}
+    def __init__(self, plan: Plan) -> None:
+        self.root = plan.root
+        self._plan = plan
 
     def create(
         self,
@@ -37,40 +47,33 @@ class Rewriter:
         results: Iterable[Type | str | None] | Type | str | None = None,
         attributes: Mapping[str, object] | None = None,
     ) -> Op:
-        """A new op, to go right before the root. With no `results`, their types are inferred."""
+        """A new op, to go beside the root. With no `results`, their types are inferred."""
         if not (name and isinstance(name, str)):
             raise MalformedError("a new op needs a name")
-        root = self.root
-        op = Op(name, root.block, root._start, root._start, generic=True)
-        op._syntax = default_syntax(root._part.form(name))
-        op._operands = _values(operands)
-        op._changes = _attributes(attributes) if attributes else {}
-        if results is None:
-            results = infer_result_types(op)
-            if results is None:
-                raise RefusedError(f"the result types of the new {name} are not given")
-        elif isinstance(results, (Type, str)):
+        if isinstance(results, (Type, str)):
             results = [results]
-        op._results = tuple([_result(op, index, type_) for index, type_ in enumerate(results)])
-        if op._changes:
-            op._changes |= typed_value(op)
-        self._created[op] = None
+        types = None if results is None else list(map(_type, results))
+        entries = _attributes(attributes) if attributes else {}
+        op = make_op(name, self.root, _values(operands), entries, types)
+        self._plan.created[op] = None
         return op
 
     def replace(self, op: Op, values: Value | Op | Iterable[Value | Op]) -> None:
-        """Give the users of each result of `op` the matching value instead, and erase `op`."""
-        if op in self._replaced:
+        """Give the users of each result of `op` the matching value instead.
+
+        That erases `op`, unless one of the new ops uses it.
+        """
+        if _an_op(op) in self._plan.replaced:
             raise RefusedError(f"it replaces one {op.name} twice")
-        self._replaced[op] = _values([values] if isinstance(values, (Value, Op)) else values)
-        self.erase(op)
+        self._plan.replaced[op] = _values([values] if isinstance(values, (Value, Op)) else values)
 
     def erase(self, op: Op) -> None:
-        self._erased[_an_op(op)] = None
-        self._erases_regions |= bool(op.regions)
+        self._plan.erased[_an_op(op)] = None
 
     def annotate(self, op: Op, attributes: Mapping[str, object]) -> None:
         """Set attributes. A value is an Attribute, a Type, a number, a str, a bool or a list."""
-        self._annotated.setdefault(_an_op(op), {}).update(_attributes(attributes))
+        entries = in_kind(definition_of(_an_op(op)), _attributes(attributes))
+        self._plan.annotated.setdefault(op, {}).update(entries)
 
 
 def _an_op(op: object) -> Op:
@@ -107,9 +110,7 @@ def _standing_alone(attribute: Attribute) -> Attribute:
     return attribute
 
 
-def _result(op: Op, index: int, type_: object) -> Value:
-    value = Value("%new", op, index)
-    if not isinstance(type_, (Type, str)):
-        raise MalformedError(f"expected a type, found {type_!r}")
-    value._type = parse_type(type_) if isinstance(type_, str) else type_
-    return value
+def _type(given: object) -> Type:
+    if not isinstance(given, (Type, str)):
+        raise MalformedError(f"expected a type, found {given!r}")
+    return parse_type(given) if isinstance(given, str) else given

@@ -21,7 +21,7 @@ class Reach:
         terms = list(subterms(test.term for rule in rules for test in rule.tests))
         used = {one.fn for one in terms}
         self.counts_uses = bool(used & {"python", "some_user", "uses", "op_uses"})
-        self.far_sighted = bool(used & (_FAR_SIGHTED | _FROM_FACTS))
+        self.is_unbounded = bool(used & (_FAR_SIGHTED | _FROM_FACTS))
         hops: dict[Term, int] = {}
         for one in terms:
             hops[one] = (one.fn == "definer") + max((hops.get(a, 0) for a in one.args), default=0)
@@ -33,7 +33,7 @@ class Reach:
         self._uses_facts = bool(used & _FROM_FACTS)
         # A replacement has the type of what it replaces, so rules that ask only for types cannot
         # tell that an operand has changed.
-        self._sees_operands = self.far_sighted or any(
+        self._sees_operands = self.is_unbounded or any(
             one.fn not in ("type", "types", "present", "count") and argument.sort in _VALUES
             for one in terms
             for argument in one.args
@@ -45,7 +45,7 @@ class Reach:
         if op is not root or self._any_key or not self._keys.isdisjoint(keys):
             return True
         # Facts come from an op's own attributes, which it has from the start.
-        syntax = op._read()
+        syntax = op.parsed()
         return self._uses_facts and bool(syntax and not syntax.entries.keys().isdisjoint(keys))
 
     def affected(self, changed: list[Op], changes: Changes) -> Iterable[Op]:
@@ -55,11 +55,11 @@ class Reach:
         if self.counts_uses:
             for value in changes.recounted:
                 changed += _neighbours(value)
-        found = frontier = dict.fromkeys(op for op in changed if not op._erased)
+        found = frontier = dict.fromkeys(op for op in changed if not op.erased)
         for _ in range(self._depth):
             inner = self._inner_names
             passing = [op for op in frontier if inner is None or op.name in inner]
-            users = (user for op in passing for value in op._results for user, _ in value.uses)
+            users = (user for op in passing for value in op.results for user, _ in value.uses)
             frontier = dict.fromkeys(user for user in users if user not in found)
             found = found | frontier
         return found
@@ -67,7 +67,7 @@ class Reach:
 
 def _neighbours(value: Value) -> list[Op]:
     holder = value.definition or value.owner.parent
-    if value._use_count > _FEW_USES or (holder and holder._erased):
+    if value.use_count > _FEW_USES or (holder and holder.erased):
         return []
     return [*filter(None, [value.definition]), *(user for user, _ in value.uses)]
 

@@ -13,8 +13,12 @@ from pdlpy.matcher.tree import Match
 
 @frozen
 class Application:
+    """A pattern's rewrite was made at this op, its root."""
+
     pattern: str
     op: Op
+    restructured: bool = False
+    """Whether it made or erased ops, and did not only annotate."""
 
 
 @frozen
@@ -36,6 +40,8 @@ class Tie:
 
 @frozen
 class Result:
+    """What `apply` returns."""
+
     applied: tuple[Application, ...]
     refused: tuple[Refusal, ...]
     ties: tuple[Tie, ...]

@@ -34,7 +34,7 @@ def term(name: str, *args: Any, sort: str | None = None) -> Term:
 # Ops and values
 _define("is_read op -> bool", lambda op: not op.opaque)
 _define("name op -> str", lambda op: op.name)
-_define("operand_count op -> int", ir.of_read_op(lambda op: len(op._operands)))
+_define("operand_count op -> int", ir.of_read_op(lambda op: len(op.operand_list)))
 _define("operand op int -> value", ir.operand)
 _define("operands op int -> [value]", ir.of_read_op(ir.operands_from))
 _define("operand_group op int -> [value]", ir.of_read_op(ir.operand_group))
@@ -79,7 +79,7 @@ _define("loop_count op str -> int", ir.loop_count)
 _define("loop_dim op str int -> int", ir.loop_dim)
 
 # Attributes
-_define("attr op str -> attr", ir.of_read_op(lambda op, key: op._attribute(key)))
+_define("attr op str -> attr", ir.of_read_op(lambda op, key: op.attribute(key)))
 _define("entry=- attr str -> attr", lambda attribute, key: attribute.get(key))
 _define("item=- attr int -> attr", values.attribute_item)
 _define("items attr -> [attr]", attributes.items_of)

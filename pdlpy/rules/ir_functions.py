@@ -19,30 +19,29 @@ from pdlpy.rules.value_functions import item, rest
 
 def of_read_op(function: Callable[..., Any]) -> Callable[..., Any]:
     """What was not read is unknown, which is different from absent."""
-    return lambda op, *others: Unproved(op) if op._read() is None else function(op, *others)
+    return lambda op, *others: Unproved(op) if op.parsed() is None else function(op, *others)
 
 
 def operand(op: Op, index: Number) -> Any:
-    return Unproved(op) if op._read() is None else item(op._operands, index)
+    return Unproved(op) if op.parsed() is None else item(op.operand_list, index)
 
 
 def operands_from(op: Op, start: Number) -> Any:
-    return rest(op._operands, start)
+    return rest(op.operand_list, start)
 
 
 def operand_group(op: Op, index: Number) -> Any:
     """A range as MLIR's PDL takes it: a segment if the op has those, else all the rest."""
     if not isinstance(index, int):
         return UNPROVED
-    if op._attribute("operandSegmentSizes") is None:
-        return rest(op._operands, index)
+    if op.attribute("operandSegmentSizes") is None:
+        return rest(op.operand_list, index)
     group = operands.segment(op, index)
     return None if group is None else tuple(group)
 
 
 def use_count(value: Value) -> int:
-    _ = value.owner._part.module._def_use  # uses are counted as the graph is filled
-    return value._use_count
+    return value.use_count
 
 
 def enclosing(op: Op, name: str) -> Op | None:
@@ -60,9 +59,9 @@ def inherited(op: Op, *keys: str) -> Attribute | Unproved | None:
             if op_name and holder.name != op_name:
                 continue
             if not holder.opaque:
-                if found := holder._attribute(key):
+                if found := holder.attribute(key):
                     return found
-            elif "." not in key or key in holder._template():
+            elif "." not in key or key in holder.template():
                 # No custom form implies a dialect's attribute, so an op has it only in writing.
                 return Unproved(holder)
         holder = holder.parent
@@ -149,5 +148,5 @@ def loop_dim(op: Op, role: str, index: Number) -> Any:
     if not isinstance(loop, int):
         return loop
     position, dim = found.places(loop)[0]
-    written = _written_size(op._operands[position], dim)
+    written = _written_size(op.operand_list[position], dim)
     return None if written is ... else written

@@ -115,21 +115,21 @@ class PatternSet:
     """What `load_patterns` returns. It never changes, so modules and threads can share it."""
 
     name: str
-    _rules: tuple[Rule, ...]
-    _parameters: tuple[Parameter, ...] = ()
+    rules: tuple[Rule, ...]
+    parameters: tuple[Parameter, ...] = ()
     skipped: tuple[str, ...] = ()
     """What `skip_unsupported` left out, each with its place and reason."""
-    _reload: Callable[[Mapping[str, str]], PatternSet] | None = None
-    _compiled: dict[str, Any] = field(factory=dict, init=False)
+    reload: Callable[[Mapping[str, str]], PatternSet] | None = None
+    compiled: dict[str, Any] = field(factory=dict, init=False)
 
     @property
     def names(self) -> tuple[str, ...]:
         """The patterns, highest priority first."""
-        return tuple(dict.fromkeys(rule.name for rule in self._rules))
+        return tuple(dict.fromkeys(rule.name for rule in self.rules))
 
     @property
     def params(self) -> dict[str, str]:
-        return {parameter.name: parameter.value for parameter in self._parameters}
+        return {parameter.name: parameter.value for parameter in self.parameters}
 
     def __repr__(self) -> str:
         return f"<PatternSet {self.name}: {len(self.names)} patterns>"

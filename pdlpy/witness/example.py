@@ -7,7 +7,6 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from pdlpy.facts.layout import ROLES, Layout, parse_layout
-from pdlpy.ir.form_table import find_form
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.prover.encoding import ARRAY, INTEGER
 from pdlpy.prover.query import Query
@@ -99,7 +98,6 @@ def _verifier_wishes(query: Query, wanted: Sequence[Term]) -> list[tuple[int, st
         op, name = asked.args[0], str(test.args[-1].value)
         result = term("type", term("result", op, 0))
         operands = [term("type", term("operand", op, index)) for index in range(3)]
-        formats = " ".join(find_form(name, {})._formats)
         if asked.fn == "layout":
             for other in operands[:2]:
                 wish_same(term("container", other), term("container", operands[2]))
@@ -107,7 +105,7 @@ def _verifier_wishes(query: Query, wanted: Sequence[Term]) -> list[tuple[int, st
             value = term("attr", op, "value")
             if any(one.fn == "same" and value in one.args for one in wanted):
                 wish_same(term("attr_type", value), result)
-        elif "type(operands, result)" in formats:
+        elif name.startswith("arith."):
             for other in operands:
                 wish_same(other, result)
             if name.startswith("arith.") and name.endswith("i"):

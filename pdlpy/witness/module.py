@@ -6,10 +6,11 @@ from collections import Counter
 from math import gcd
 from typing import Any
 
+from pdlpy.builder import FunctionBuilder, Handle
+from pdlpy.dialects.attribute_kinds import Unit
+from pdlpy.dialects.registry import shipped
 from pdlpy.facts.layout import Layout
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.builder import FunctionBuilder, Handle
-from pdlpy.ir.form_table import find_form
 from pdlpy.ir.literals.cursor import quote
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.text.writer import entries_text
@@ -151,11 +152,15 @@ class _Witness(FunctionBuilder):
             found |= {min(keys, key=lambda key: ":" in key): one for keys, one in inherited}
         spelt = {}
         for key, one in ((self.spelling.string(k), one) for k, one in found.items()):
-            written = find_form(name, {})._spelling(key)
+            written = getattr(
+                kind := shipped(name).kind_of(key),
+                "type",
+                getattr(kind, "prefix", "unit" if isinstance(kind, Unit) else ""),
+            )
             own_type = parse_type(written) if SCALAR.fullmatch(written) else typed
             spelt[key] = "unit" if written == "unit" else self.spelling.attribute(one, own_type)
             if written.startswith("#") and spelt[key].startswith('"'):
-                spelt[key] = f"{written.replace('.', '<', 1)} {spelt[key][1:-1]}>"
+                spelt[key] = kind.respell(spelt[key][1:-1])
         if typed and "value" not in spelt and ("attr", op, "value") not in self.facts:
             one = "1.0" if is_float(typed.dtype) else "1"
             spelt["value"] = f"{f'dense<{one}>' if typed.container else one} : {typed}"

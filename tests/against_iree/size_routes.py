@@ -223,7 +223,8 @@ INDICES = {
         name: f"%s = arith.addi %m, %c256 : index\n%n = arith.{name} %s, %m : index"
         for name in ("minsi", "minui")
     },
-    **{name: f"%n = arith.{name} %c256, %m : index" for name in ("maxsi", "maxui")},
+    "maxui": "%n = arith.maxui %c256, %m : index",
+    "maxsi": "%u = util.assume.int %m<umax = 8192> : index\n%n = arith.maxsi %c256, %u : index",
     "or_with_zero": "%n = arith.ori %m, %c0 : index",
     "and_with_itself": "%n = arith.andi %m, %m : index",
     "xor_twice": "%s = arith.xori %m, %any : index\n%n = arith.xori %s, %any : index",
@@ -235,7 +236,7 @@ INDICES = {
     "align": "%n = util.align %m, %c4 : index",
     "affine_apply": "%n = affine.apply affine_map<(d)[s] -> ((d * 2 + s) floordiv 3)>(%m)[%m]",
     "affine_min": "%n = affine.min affine_map<()[s] -> (s, s + 1)>()[%m]",
-    "affine_max": "%n = affine.max affine_map<()[s] -> (s, 7)>()[%m]",
+    "affine_max": "%u = util.assume.int %m<umax = 8192> : index\n%n = affine.max affine_map<()[s] -> (s, 7)>()[%u]",
     "linearize": """%q = arith.floordivsi %m, %c4 : index
         %n = affine.linearize_index [%q, %c0] by (4) : index""",
     "linearize_with_bound": """%q = arith.floordivsi %m, %c4 : index
@@ -315,6 +316,13 @@ ROUTES = SHAPES | INDICES
 
 # Look-alikes of the routes above, at whose end the size is not known.
 DEAD_ENDS = {
+    # With no umax, %m can be -256. These ops would then give a small size.
+    "signed_maximum": "%n = arith.maxsi %c256, %m : index",
+    "signed_maximum_of_a_sum": "%s = arith.addi %m, %m : index\n%n = arith.maxsi %s, %c0 : index",
+    "signed_affine_maximum": "%n = affine.max affine_map<()[s] -> (s, 0)>()[%m]",
+    "signed_comparison": """%b = arith.cmpi sgt, %m, %c0 : index
+        %k = arith.constant 1024 : index
+        %n = arith.select %b, %k, %c1 : index""",
     "argument": "%a = tensor.cast %unknown : $T to $T",
     "before_the_assumption": "%a = tensor.empty(%raw) : $T",
     "source_of_insert": "%a = tensor.insert_slice %x into %unknown[0, 0] [%m, 512] [1, 1] : $T into $T",

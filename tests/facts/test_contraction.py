@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 import pdlpy
 from pdlpy.facts.contraction import contraction
+from pdlpy.facts.effects import is_pure
 from pdlpy.facts.layout import parse_layout
-from pdlpy.facts.purity import is_pure
 from tests.support import rewrite
 
 SIZES = {"b": 2, "m": 3, "n": 4, "k": 5}

@@ -111,7 +111,7 @@ def test_the_check_behind_convert_sees_a_change(old, new):
       annotate mm { x = 1 }
     }"""
     first, same, changed = (
-        pdlpy.parse_patterns(one)._rules[0]
+        pdlpy.parse_patterns(one).rules[0]
         for one in (text, text.replace(" b,", " b: _[N, K],"), text.replace(old, new))
     )
     assert difference(first, same) is None

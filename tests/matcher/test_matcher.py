@@ -13,7 +13,7 @@ def naive_matches(patterns, module):
     return [
         (op, name)
         for op in module.walk()
-        for name in dict.fromkeys(rule.name for rule in matching_rules(patterns._rules, op))
+        for name in dict.fromkeys(rule.name for rule in matching_rules(patterns.rules, op))
     ]
 
 
@@ -34,7 +34,7 @@ def test_the_two_agree_on_contractions_with_dynamic_sizes():
 @given(pattern_files(), modules())
 def test_each_pattern_either_matches_or_has_a_reason(texts, module):
     patterns = pdlpy.parse_patterns("".join(texts))
-    matches, misses = naive_matches(patterns, module), Misses(patterns._rules, SizeFacts())
+    matches, misses = naive_matches(patterns, module), Misses(patterns.rules, SizeFacts())
     for op in module.walk():
         missed = {miss.rule.name for miss in misses.at(op)[0]}
         assert missed == {name for name in patterns.names if (op, name) not in matches}

@@ -166,14 +166,14 @@ def test_a_tie_goes_to_the_first_name_and_is_reported():
         ),
         ("o = t.a(x) replace o with (x, x)", "has 1 result, but is replaced with 2 values"),
         ("o = t.a(x) let n = t.b(x) -> i32 erase o", "%0 is still used, by the t.late on line 3"),
-        ("o = t.a(x) replace o with t.wrap(o)", "%0, which is erased"),
+        ("o = t.a(x) let n = t.b(o) -> i32 replace o with x erase o", "%0, which is erased"),
         (
             "o = t.a(x) l = t.late(o) let n = t.b(l) -> i32 annotate o { k }",
             "would use %1 where it is not defined",
         ),
         ("o = t.a(x) i = t.inner(x) replace o with i", "%2 where it is not defined"),
         (
-            "o = t.a(x) u = t.use(l) l = t.late(o) root u replace o with t.b(x)",
+            "o = t.a(x) u = t.use(l) l = t.late(o) root u replace o with t.b(l)",
             "comes before the new t.b",
         ),
         ("o = t.a(x) replace o with t.b(t.c(x))", "result types of the new t.c are not given"),
@@ -193,7 +193,7 @@ def test_a_tie_goes_to_the_first_name_and_is_reported():
             "o = t.a(x) replace o with t.b(memref.alloc() -> `memref<f32>`)",
             "needs the attribute operandSegmentSizes",
         ),
-        ("o = t.a(x) replace o with linalg.fill(x, x)", "needs a region"),
+        ("o = t.a(x) replace o with linalg.generic(x, x)", "needs a region"),
         ('o = t.a(x) annotate o { k = [keyword("bare")] }', "bare is not an attribute"),
         ("o = func.return() erase o", "ends its block"),
         (

@@ -4,7 +4,8 @@ import re
 from functools import reduce
 from typing import NamedTuple
 
-from pdlpy.facts.operands import block_of, integers, mixed_list, outline, segment
+from pdlpy.dialects.sizes import Sizes
+from pdlpy.facts.operands import integers, mixed_list, outline, segment, size_kind
 from pdlpy.facts.sizes import intervals, linear
 from pdlpy.facts.sizes.affine import apply_map
 from pdlpy.facts.sizes.intervals import ANY_SIZE, Size
@@ -14,8 +15,7 @@ from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
 
-BRANCHES = ("arith.select", "scf.if")
-LOOPS = ("scf.for", "affine.for")
+LOOPS = Sizes.COUNTED_LOOP, Sizes.AFFINE_LOOP
 _FORALL_LISTS = {
     "staticLowerBound": r"\)\s*=\s*\(([^)]*)\)",
     "staticUpperBound": r"\b(?:in|to)\s*\(([^)]*)\)",
@@ -40,14 +40,14 @@ class _Range(NamedTuple):
 
 
 def branches(op: Op, value: Value, dim: int | None) -> Rule:
-    if op.name == "scf.if":
+    if size_kind(op) is Sizes.BRANCH:
         exits = [ops[-1] for region in op.regions if (ops := region.blocks[-1].ops)]
-        arms = [arm for last in exits for arm in last._operands[value.index : value.index + 1]]
+        arms = [arm for last in exits for arm in last.operand_list[value.index : value.index + 1]]
     else:
-        arms = op._operands[1:]
-    if len(arms) != 2 or not op._operands:
+        arms = list(op.operand_list[1:])
+    if len(arms) != 2 or not op.operand_list:
         return None
-    condition = op._operands[0]
+    condition = op.operand_list[0]
     if condition.type and condition.type.container:
         # A choice for each element, so all three operands have one shape.
         size = yield arms[0], dim
@@ -60,7 +60,7 @@ def branches(op: Op, value: Value, dim: int | None) -> Rule:
     first = yield arms[0], dim
     second = yield arms[1], dim
     blocks = {block for region in op.regions for block in region.blocks}
-    outer = (known for arm, known in zip(arms, (first, second)) if block_of(arm) not in blocks)
+    outer = (known for arm, known in zip(arms, (first, second)) if arm.block not in blocks)
     return linear.either(first, second, outer)
 
 
@@ -70,11 +70,11 @@ def carried(loop: Op, value: Value, dim: int | None) -> Rule:
     if body is None or not (ops := body.ops):
         return None
     finished = value.owner is loop
-    from_end = value.index - len(loop._results if finished else body.arguments)
-    if -from_end > min(len(ops[-1]._operands), len(body.arguments) - 1, len(loop._operands)):
+    from_end = value.index - len(loop.results if finished else body.arguments)
+    if -from_end > min(len(ops[-1].operand_list), len(body.arguments) - 1, len(loop.operand_list)):
         return None
-    growth = (yield Growth(body.arguments[from_end], ops[-1]._operands[from_end], dim)).bounds
-    first = yield loop._operands[from_end], dim
+    growth = (yield Growth(body.arguments[from_end], ops[-1].operand_list[from_end], dim)).bounds
+    first = yield loop.operand_list[from_end], dim
     if growth == 0:
         return first
     range_ = yield from _range(loop, 0)
@@ -91,9 +91,9 @@ def block_argument(value: Value) -> Rule:
     op = value.owner.parent
     if op is None:
         return None
-    if op.name == "gpu.launch":
+    if size_kind(op) is Sizes.LAUNCH:
         return (yield from _launch_argument(op, value))
-    if op.name in LOOPS and value.index > 0:
+    if size_kind(op) in LOOPS and value.index > 0:
         return (yield from carried(op, value, None))
     range_ = yield from _range(op, value.index)
     if range_ is None:
@@ -111,15 +111,15 @@ def block_argument(value: Value) -> Rule:
 
 
 def _range(loop: Op, counter: int) -> Asking[_Range | None]:
-    if loop.name == "affine.for":
+    if size_kind(loop) is Sizes.AFFINE_LOOP:
         return (yield from _affine_range(loop))
-    if loop.name == "scf.for" and len(loop._operands) >= 3:
-        found = _Range(*(yield from numbers(loop._operands[:3])))
+    if size_kind(loop) is Sizes.COUNTED_LOOP and len(loop.operand_list) >= 3:
+        found = _Range(*(yield from numbers(loop.operand_list[:3])))
         wraps = min(found.start.low, found.stop.low) < 0 and "unsigned" in outline(loop)
         return None if wraps else found
-    if loop.name != "scf.forall":
+    if size_kind(loop) is not Sizes.PARALLEL_LOOP:
         return None
-    operands = iter(loop._operands)
+    operands = iter(loop.operand_list)
     starts, stops, steps = (mixed_list(loop, *entry, operands) for entry in _FORALL_LISTS.items())
     if not stops:
         return None
@@ -131,9 +131,9 @@ def _range(loop: Op, counter: int) -> Asking[_Range | None]:
 
 def _affine_range(loop: Op) -> Asking[_Range | None]:
     if not loop.opaque:
-        maps = [loop._attribute(key) for key in ("lowerBoundMap", "upperBoundMap")]
-        counts = integers(loop._attribute("operandSegmentSizes"))[:2]
-        written = loop._attribute("step")
+        maps = [loop.attribute(key) for key in ("lowerBoundMap", "upperBoundMap")]
+        counts = integers(loop.attribute("operandSegmentSizes"))[:2]
+        written = loop.attribute("step")
         step = written.value if written and written.kind == "integer" else None
     elif found := _AFFINE_FOR.match(outline(loop)):
         maps = [_bound_map(loop, found[group]) for group in (1, 3)]
@@ -143,7 +143,7 @@ def _affine_range(loop: Op) -> Asking[_Range | None]:
         return None
     if len(counts) != 2 or step is None:
         return None
-    given = yield from numbers(loop._operands[: sum(counts)])
+    given = yield from numbers(loop.operand_list[: sum(counts)])
     starts, stops = apply_map(maps[0], given[: counts[0]]), apply_map(maps[1], given[counts[0] :])
     if not starts or not stops:
         return None
@@ -158,7 +158,7 @@ def _bound_map(loop: Op, written: str) -> Attribute | None:
     elif not written.startswith(("#", "affine_map")):
         written = f"affine_map<() -> ({written})>"
     try:
-        return loop._part.aliases.attribute(written)
+        return loop.part.aliases.attribute(written)
     except MalformedError:
         return None
 
@@ -166,13 +166,13 @@ def _bound_map(loop: Op, written: str) -> Attribute | None:
 def _launch_argument(launch: Op, value: Value) -> Rule:
     """The ids and sizes of a grid and its blocks, along three axes each."""
     group, axis = divmod(value.index, 3)
-    if launch._generic:
+    if not launch.opaque:
         is_size, level = divmod(group, 2)
         extents = segment(launch, 1 + 3 * level + axis) or []
     else:
         level, is_size = divmod(group, 2)
         plain = outline(launch).lstrip().startswith("blocks")
-        extents = launch._operands[3 * level + axis :][:1] if plain else []
+        extents = launch.operand_list[3 * level + axis :][:1] if plain else []
     if group > 3 or not extents:
         return None
     extent = yield extents[0], None

@@ -1,39 +1,21 @@
 """What each op says about the dynamic sizes of its results."""
 
 import re
+from collections.abc import Sequence
 
-from pdlpy.facts.operands import destination, integers, outline, segment
+from pdlpy.dialects.reading import DYNAMIC
+from pdlpy.dialects.registry import definition_of
+from pdlpy.dialects.sizes import Sizes
+from pdlpy.facts.operands import destination, integers, mixed_list, outline, segment, size_kind
 from pdlpy.facts.sizes import control_flow, linear
 from pdlpy.facts.sizes.linear import Sum
-from pdlpy.facts.sizes.questions import Asking, Rule
-from pdlpy.ir.directives import DYNAMIC
+from pdlpy.facts.sizes.questions import Asking, Rule, numbers
 from pdlpy.ir.nodes import Op, Value
 
 Shape = tuple[int | None, ...]
 
-_SAME_SHAPE = (
-    *("tensor.cast", "tensor.bitcast", "memref.cast", "memref.memory_space_cast"),
-    *("memref.assume_alignment", "amdgpu.fat_raw_buffer_cast", "iree_codegen.load_from_buffer"),
-    *("bufferization.to_tensor", "bufferization.to_buffer", "iree_vector_ext.to_layout"),
-)
-# Ops whose last operands are the result's dynamic sizes, and those with a segment for them.
-_SIZES_LAST = (
-    *("tensor.empty", "tensor.generate", "tensor.splat", "flow.tensor.tie_shape"),
-    *("flow.tensor.reshape", "flow.tensor.empty", "flow.tensor.splat", "flow.tensor.clone"),
-    *("iree_tensor_ext.compute_barrier.start", "iree_tensor_ext.compute_barrier.end"),
-    *("tensor.expand_shape", "memref.expand_shape", "memref.view"),
-    "hal.interface.binding.subspan",
-)
-_SIZES_SEGMENT = {
-    "tensor.extract_slice": 2,
-    "memref.subview": 2,
-    "memref.alloc": 0,
-    "memref.alloca": 0,
-    "bufferization.alloc_tensor": 0,
-    "hal.tensor.import": 1,
-    "iree_tensor_ext.dispatch.tensor.load": 3,
-    "flow.dispatch.tensor.load": 3,
-}
+_GIVEN = Sizes.LAST_OPERANDS, Sizes.SEGMENT, Sizes.SEGMENT_OR_LAST, Sizes.TIED_SHAPE
+_OUTPUT_SHAPE = r"\boutput_shape\s*\[([^\]]*)\]"
 _WRITTEN_SHAPE = re.compile(r"\b(?:tensor|memref)<((?:(?:\?|\d{1,19})x)*)")
 
 
@@ -42,25 +24,29 @@ def dimension(value: Value, dim: int) -> Rule:
     if tied := destination(value):
         return (yield tied, dim)
     op = value.definition or value.owner.parent
-    if op and op.name in control_flow.LOOPS:
+    kind = size_kind(op)
+    if op and kind in control_flow.LOOPS:
         return (yield from control_flow.carried(op, value, dim))
-    if op is None or op is not value.owner:
+    if op is None or op is not value.owner or not op.operand_list:
         return None
-    name, operands = op.name, op._ordered_operands()
-    if name in control_flow.BRANCHES:
-        return (yield from control_flow.branches(op, value, dim))
-    if not operands:
-        return None
-    if name in _SAME_SHAPE:
-        return (yield operands[0], dim)
-    if name in ("tensor.collapse_shape", "memref.collapse_shape"):
-        return (yield from _collapsed(op, dim))
-    if name == "tensor.pad":
-        return (yield from _padded(op, dim))
-    if name == "tensor.concat":
-        return (yield from _joined(op, dim))
-    if name not in _SIZES_LAST and name not in _SIZES_SEGMENT:
-        return None
+    match kind:
+        case Sizes.SELECT | Sizes.BRANCH:
+            return (yield from control_flow.branches(op, value, dim))
+        case Sizes.SAME_SHAPE:
+            return (yield op.operand_list[0], dim)
+        case Sizes.COLLAPSED:
+            return (yield from _collapsed(op, dim))
+        case Sizes.EXPANDED:
+            return (yield from _expanded(op, value, dim))
+        case Sizes.PADDED:
+            return (yield from _padded(op, dim))
+        case Sizes.JOINED:
+            return (yield from _joined(op, dim))
+    return (yield from _given(op, value, dim)) if kind in _GIVEN else None
+
+
+def _given(op: Op, value: Value, dim: int) -> Rule:
+    """A size that the op takes as an operand, as it takes one for each `?`."""
     shape = value.type.shape if value.type else _written_shape(op)
     if shape is None or dim >= len(shape):
         return None
@@ -70,10 +56,8 @@ def dimension(value: Value, dim: int) -> Rule:
     if len(given) != shape.count(None):
         return None
     size = yield given[shape[:dim].count(None)], None
-    if name.endswith(".expand_shape"):
-        return (yield from _expanded(op, dim, shape, size))
-    if name == "flow.tensor.tie_shape":
-        return linear.narrowed(size, (yield operands[0], dim).bounds)
+    if size_kind(op) is Sizes.TIED_SHAPE:
+        return linear.narrowed(size, (yield op.operand_list[0], dim).bounds)
     return size
 
 
@@ -85,14 +69,16 @@ def _written_shape(op: Op) -> Shape | None:
     return tuple(None if size == "?" else int(size) for size in shapes[-1].split("x")[:-1])
 
 
-def _size_operands(op: Op, count: int) -> list[Value]:
-    if op.name in _SIZES_LAST or (op.name == "hal.tensor.import" and op.opaque):
-        return op._operands[-count:]
-    return segment(op, _SIZES_SEGMENT[op.name]) or []
+def _size_operands(op: Op, count: int) -> Sequence[Value]:
+    rule = definition_of(op).sizes
+    assert rule is not None
+    if not isinstance(rule.detail, int) or (rule.kind is Sizes.SEGMENT_OR_LAST and op.opaque):
+        return op.operand_list[-count:]
+    return segment(op, rule.detail) or []
 
 
 def _groups(reshape: Op) -> list[list[int]]:
-    groups = reshape._attribute("reassociation")
+    groups = reshape.attribute("reassociation")
     return list(map(integers, groups.value)) if groups and groups.kind == "array" else []
 
 
@@ -107,25 +93,25 @@ def _collapsed(op: Op, dim: int) -> Rule:
     groups = _groups(op)
     if dim >= len(groups):
         return None
-    size = yield from _product(op._operands[0], groups[dim])
-    source = op._operands[0].definition
-    if source and source.name.endswith(".expand_shape") and source._operands:
+    size = yield from _product(op.operand_list[0], groups[dim])
+    source = op.operand_list[0].definition
+    if source and size_kind(source) is Sizes.EXPANDED and source.operand_list:
         # Where it undoes the expansion, the size from before that holds again.
         undone = {
             at: group for at, group in enumerate(_groups(source)) if {*group} <= {*groups[dim]}
         }
         if sum(map(len, undone.values())) == len(groups[dim]):
-            before = yield from _product(source._operands[0], list(undone))
+            before = yield from _product(source.operand_list[0], list(undone))
             return linear.narrowed(before, size.bounds)
     return size
 
 
 def _joined(op: Op, dim: int) -> Rule:
-    along = op._attribute("dim")
+    along = op.attribute("dim")
     if along is None:
         return None
-    total = yield op._operands[0], dim
-    for operand in op._operands[1:]:
+    total = yield op.operand_list[0], dim
+    for operand in op.operand_list[1:]:
         size = yield operand, dim
         total = (
             linear.add(total, size) if along.value == dim else linear.narrowed(total, size.bounds)
@@ -133,12 +119,20 @@ def _joined(op: Op, dim: int) -> Rule:
     return total
 
 
-def _expanded(op: Op, dim: int, shape: Shape, size: Sum) -> Rule:
-    """A size that is the only `?` of its group also follows from the source's."""
+def _expanded(op: Op, value: Value, dim: int) -> Rule:
+    """The output shape can have an operand for a size that the type has as a number, too."""
+    shape = value.type.shape if value.type else None
+    sizes = mixed_list(op, "static_output_shape", _OUTPUT_SHAPE, iter(op.operand_list[1:]))
+    if sizes is None or dim >= len(sizes):
+        return None
+    (size,) = yield from numbers([sizes[dim]])
+    if shape is None:
+        return size
+    # A size that is the only `?` of its group also follows from the source's.
     for source_dim, members in enumerate(_groups(op)):
         others = [shape[member] for member in members if member != dim and 0 <= member < len(shape)]
         if dim in members and all(others):
-            whole = yield op._operands[0], source_dim
+            whole = yield op.operand_list[0], source_dim
             for other in others:
                 whole = linear.floor_divide(whole, linear.constant(other or 1))
             return linear.narrowed(size, whole.bounds)
@@ -146,9 +140,9 @@ def _expanded(op: Op, dim: int, shape: Shape, size: Sum) -> Rule:
 
 
 def _padded(op: Op, dim: int) -> Rule:
-    total = yield op._operands[0], dim
+    total = yield op.operand_list[0], dim
     for group, key in (1, "static_low"), (2, "static_high"):
-        amounts, given = integers(op._attribute(key)), segment(op, group) or []
+        amounts, given = integers(op.attribute(key)), segment(op, group) or []
         if dim >= len(amounts) or len(given) != amounts.count(DYNAMIC):
             return None
         if amounts[dim] == DYNAMIC:

@@ -5,38 +5,41 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from pdlpy.facts.contraction import contraction
-from pdlpy.facts.operands import block_of
-from pdlpy.facts.sizes import dimensions, linear, scalars
+from pdlpy.facts.sizes import dimensions, intervals, linear, scalars
 from pdlpy.facts.sizes.elimination import sharpest_bounds
 from pdlpy.facts.sizes.intervals import ANY_INDEX, ANY_SIZE, Number, Size
 from pdlpy.facts.sizes.linear import Sum
-from pdlpy.facts.sizes.questions import Growth, Question, Rule
+from pdlpy.facts.sizes.questions import Growth, Question, Rule, Signed
 from pdlpy.ir.nodes import Block, Op, Value
 
 _Answers = dict[Value, dict[int | None, Sum]]
 
 
-class _Turn(NamedTuple):
+class _Iteration(NamedTuple):
     """One turn of a loop, from unknown arguments. Its answers are not the body's true facts."""
 
     body: Block
     answers: _Answers
-    outer: _Turn | None
+    outer: _Iteration | None
 
 
 class _OpenRule(NamedTuple):
     rule: Rule
     answers: dict[int | None, Sum]  # where its answer goes
     dim: int | None
-    turn: _Turn | None
+    turn: _Iteration | None
     asker: Value  # whose lasting facts depend on this rule's questions
+    subject: Value | None = None  # the integer that it is about, if it is about one
 
 
 class SizeFacts:
+    """Answers questions about sizes by running the ops' rules, on a stack of its own."""
+
     def __init__(self) -> None:
         self._answers: _Answers = {}
         self._sharpest: dict[Sum, Number] = {}
         self._askers: dict[Value, list[Value]] = {}
+        self._unsigned: set[Value] = set()  # whose facts hold only if they are not negative
 
     def size(self, value: Value, dim: int | None) -> Number:
         """A size of a shaped value or, with no `dim`, the value of an integer."""
@@ -53,13 +56,13 @@ class SizeFacts:
 
         Bounds stay with the operand that they were proved for, which is where IREE looks.
         """
-        own = self.size(op._operands[index], dim)
+        own = self.size(op.operand_list[index], dim)
         found = contraction(op) if isinstance(own, Size) else None
         if found is None or isinstance(own, int):
             return own
         layout = found.layout
         loops = [
-            [self.size(op._operands[operand], at) for operand, at in layout.places(loop)]
+            [self.size(op.operand_list[operand], at) for operand, at in layout.places(loop)]
             for loop in layout.loops
         ]
         identities, joined = own.identities, True
@@ -81,6 +84,7 @@ class SizeFacts:
             value = pending.pop()
             if self._answers.pop(value, None) is not None:
                 forgotten.append(value)
+                self._unsigned.discard(value)
                 pending += self._askers.pop(value, ())
         return forgotten
 
@@ -88,27 +92,53 @@ class SizeFacts:
         stack: list[_OpenRule] = []
         answer = self._begin(question, None, question[0], stack)
         while stack:
-            rule, answers, dim, turn, asker = stack[-1]
+            rule, answers, dim, turn, asker, subject = stack[-1]
             try:
                 asked = rule.send(answer)  # type: ignore[arg-type]  # None starts a rule
             except StopIteration as stop:
                 stack.pop()
                 answer = stop.value or answers[dim]
                 answer = answers[dim] = answer if dim is None else linear.narrowed(answer, ANY_SIZE)
+                if subject:
+                    self._pass_on_doubt(subject, stack)
                 continue
             self._answers.setdefault(asked[0], {})
             self._askers.setdefault(asked[0], []).append(asker)
             if isinstance(asked, Growth):
-                inner = _Turn(block_of(asked.argument), {}, turn)
+                inner = _Iteration(asked.argument.block, {}, turn)
                 stack.append(_OpenRule(_growth(asked), {}, None, inner, asker))
+                answer = None
+            elif isinstance(asked, Signed):
+                stack.append(_OpenRule(self._signed(asked.value), {}, None, turn, asker))
                 answer = None
             else:
                 answer = self._begin(asked, turn, asker, stack)
+                if subject and answer and asked[1] is None and asked[0] in self._unsigned:
+                    self._unsigned.add(subject)
         assert answer is not None
         return answer
 
+    def _pass_on_doubt(self, finished: Value, stack: list[_OpenRule]) -> None:
+        """What is computed from a value with only unsigned bounds has the same doubt."""
+        match scalars.may_be_negative(finished):
+            case True:
+                self._unsigned.add(finished)
+            case False:
+                self._unsigned.discard(finished)
+        if finished in self._unsigned and stack and (waiting := stack[-1].subject):
+            self._unsigned.add(waiting)
+
+    def _signed(self, value: Value) -> Rule:
+        known = yield value, None
+        if value not in self._unsigned or not known.terms:
+            return known
+        step = intervals.parts(known.bounds)[2]
+        power_of_two = step & -step  # only that divides both readings
+        bounds = intervals.meet(ANY_INDEX, ANY_INDEX._replace(step=power_of_two))
+        return linear.unknown(bounds, key=value)
+
     def _begin(
-        self, question: Question, turn: _Turn | None, asker: Value, stack: list[_OpenRule]
+        self, question: Question, turn: _Iteration | None, asker: Value, stack: list[_OpenRule]
     ) -> Sum | None:
         """The answer if it is at hand. Otherwise its rule goes on the stack."""
         value, dim = question
@@ -127,7 +157,8 @@ class SizeFacts:
         if turn and value.owner is turn.body and value.index > 0:  # the first is the counter
             return answers[dim]
         rule = scalars.scalar(value) if dim is None else dimensions.dimension(value, dim)
-        stack.append(_OpenRule(rule, answers, dim, turn, asker if turn else value))
+        subject = value if dim is None else None
+        stack.append(_OpenRule(rule, answers, dim, turn, asker if turn else value, subject))
         return None
 
 
@@ -136,12 +167,12 @@ def _growth(asked: Growth) -> Rule:
     return linear.subtract((yield asked.yielded, asked.dim), before)
 
 
-def _turn_around(value: Value, innermost: _Turn) -> _Turn | None:
-    block = block_of(value)
+def _turn_around(value: Value, innermost: _Iteration) -> _Iteration | None:
+    block = value.block
     around = {block}
     while block.parent and block is not innermost.body:
         around.add(block := block.parent.block)
-    turn: _Turn | None = innermost
+    turn: _Iteration | None = innermost
     while turn and turn.body not in around:
         turn = turn.outer
     return turn

@@ -79,32 +79,33 @@ def _masked(value: Sum, mask: Sum) -> Sum | None:
     return _up_to(mask) if mask.low >= 0 else None
 
 
+# An op's definition names one of these. They have the names of arith's ops.
 OPERATIONS: dict[str, Operation] = {
-    "arith.addi": linear.add,
-    "arith.subi": linear.subtract,
-    "arith.muli": linear.multiply,
-    "arith.divsi": linear.truncating_divide,
-    "arith.floordivsi": linear.floor_divide,
-    "arith.ceildivsi": linear.ceil_divide,
-    "arith.remsi": linear.truncating_remainder,
-    "arith.minsi": linear.minimum,
-    "arith.maxsi": linear.maximum,
-    "arith.divui": _unsigned_divide(linear.floor_divide),
-    "arith.ceildivui": _unsigned_divide(linear.ceil_divide),
-    "arith.remui": _unsigned_remainder,
-    "arith.minui": _unsigned_minimum,
-    "arith.maxui": _unsigned_maximum,
-    "arith.shli": _shift(linear.multiply),
-    "arith.shrsi": _shift(linear.floor_divide),
-    "arith.shrui": _shift(_unsigned_divide(linear.floor_divide)),
-    "arith.andi": _bitwise(operator.and_, -1),
-    "arith.ori": _bitwise(operator.or_, 0),
-    "arith.xori": _bitwise(operator.xor, 0),
-    "index.add": linear.add,
-    "index.sub": linear.subtract,
-    "index.mul": linear.multiply,
-    "util.align": lambda value, to: linear.multiply(linear.ceil_divide(value, to), to),
+    "addi": linear.add,
+    "subi": linear.subtract,
+    "muli": linear.multiply,
+    "divsi": linear.truncating_divide,
+    "floordivsi": linear.floor_divide,
+    "ceildivsi": linear.ceil_divide,
+    "remsi": linear.truncating_remainder,
+    "minsi": linear.minimum,
+    "maxsi": linear.maximum,
+    "divui": _unsigned_divide(linear.floor_divide),
+    "ceildivui": _unsigned_divide(linear.ceil_divide),
+    "remui": _unsigned_remainder,
+    "minui": _unsigned_minimum,
+    "maxui": _unsigned_maximum,
+    "shli": _shift(linear.multiply),
+    "shrsi": _shift(linear.floor_divide),
+    "shrui": _shift(_unsigned_divide(linear.floor_divide)),
+    "andi": _bitwise(operator.and_, -1),
+    "ori": _bitwise(operator.or_, 0),
+    "xori": _bitwise(operator.xor, 0),
+    "align": lambda value, to: linear.multiply(linear.ceil_divide(value, to), to),
 }
+
+
+SIGNED_PREDICATES = range(2, 6)
 
 
 def compare(predicate: int, first: Sum, second: Sum) -> Sum | None:

@@ -20,9 +20,15 @@ class Growth(NamedTuple):
     dim: int | None
 
 
+class Signed(NamedTuple):
+    """Asks for what holds of an integer even if its top bit is set and read as a sign."""
+
+    value: Value
+
+
 Question = tuple[Value, int | None]  # a value and one of its dimensions, or None for a scalar
 _Result = TypeVar("_Result")
-Asking = Generator[Question | Growth, Sum, _Result]
+Asking = Generator[Question | Growth | Signed, Sum, _Result]
 Rule = Asking[Sum | None]
 
 
@@ -30,4 +36,11 @@ def numbers(items: Iterable[Value | int]) -> Asking[list[Sum]]:
     known = []
     for item in items:
         known.append(linear.constant(item) if isinstance(item, int) else (yield item, None))
+    return known
+
+
+def signed_numbers(values: Iterable[Value]) -> Asking[list[Sum]]:
+    known = []
+    for value in values:
+        known.append((yield Signed(value)))
     return known

@@ -3,35 +3,19 @@
 import re
 from functools import reduce
 
-from pdlpy.facts.operands import mixed_list, outline
+from pdlpy.dialects.registry import definition_of
+from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.facts.operands import mixed_list, outline, size_kind
 from pdlpy.facts.sizes import control_flow, intervals, linear, operations
 from pdlpy.facts.sizes.affine import apply_map
 from pdlpy.facts.sizes.intervals import ANY_INDEX, ANY_SIZE, LARGEST, Number, Size
 from pdlpy.facts.sizes.linear import Sum
-from pdlpy.facts.sizes.questions import Rule, numbers
-from pdlpy.ir.attributes import Attribute
+from pdlpy.facts.sizes.questions import Rule, Signed, numbers, signed_numbers
+from pdlpy.ir.attributes import Attribute, items_of
 from pdlpy.ir.nodes import Op, Value
 
-_SAME_VALUE = (
-    *("iree_tensor_ext.dispatch.workload.ordinal", "flow.dispatch.workload.ordinal"),
-    *("gpu.subgroup_broadcast", "arith.index_cast", "arith.extsi", "arith.trunci"),
-)
-_UNSIGNED_CASTS = ("arith.index_castui", "arith.extui")
-_GPU_IDS = "thread_id block_id global_id subgroup_id cluster_id cluster_block_id"
-_GPU_COUNTS = "block_dim grid_dim num_subgroups cluster_dim cluster_dim_blocks"
-# The least value of an id or a count, and how many there can be if the op has no upper_bound.
-_IDS = {
-    **{f"gpu.{name}": (0, (1 << 32) - 1) for name in _GPU_IDS.split()},
-    **{f"gpu.{name}": (1, (1 << 32) - 1) for name in _GPU_COUNTS.split()},
-    "gpu.global_id": (0, LARGEST),
-    "gpu.lane_id": (0, 128),
-    "gpu.subgroup_size": (1, 128),
-    "hal.interface.workgroup.id": (0, LARGEST),
-    "hal.interface.workgroup.count": (1, LARGEST),
-    "hal.interface.workgroup.size": (1, LARGEST),
-    "vector.vscale": (1, LARGEST),
-}
 _UPPER_BOUND = re.compile(r"\bupper_bound\s*(?:=\s*)?(\d{1,19})\b")
+_XOR = SizeRule(Sizes.OPERATION, "xori")
 _BASIS = r"\b(?:by|into)\s*\(([^)]*)\)"
 
 
@@ -55,80 +39,114 @@ def _bits(value: Value) -> int:
 
 
 def _result(op: Op, value: Value) -> Rule:
-    name, operands = op.name, op._ordered_operands()
-    if name == "arith.constant":
-        return _constant(op._attribute("value"), _bits(value))
-    if name in _IDS:
-        least, most = _IDS[name]
-        written = _UPPER_BOUND.search(outline(op))
-        return linear.unknown(
-            intervals.between(least, max(1, int(written[1]) if written else most) - 1 + least)
-        )
-    if name in control_flow.BRANCHES:
-        return (yield from control_flow.branches(op, value, None))
-    if name in control_flow.LOOPS:
-        return (yield from control_flow.carried(op, value, None))
-    if name in ("affine.apply", "affine.min", "affine.max"):
-        map_, given = op._attribute("map"), (yield from numbers(operands))
-        results = apply_map(map_, given)
-        combine = linear.minimum if name == "affine.min" else linear.maximum
-        return reduce(combine, results) if results else None
-    if name == "linalg.index":
-        return (yield from _loop_index(op))
-    if not operands:
+    rule, operands = definition_of(op).sizes, op.operand_list
+    if rule is None:
         return None
-    if name in _SAME_VALUE:
-        return (yield operands[0], None)
-    if name in _UNSIGNED_CASTS:
-        return (yield from _unsigned(operands[0]))
-    if name == "util.assume.int" and value.index < len(operands):
-        known = yield operands[value.index], None
-        return linear.unknown(intervals.meet(_assumptions(op, value), known.bounds))
-    if name in ("tensor.rank", "memref.rank"):
-        shape = operands[0].type.shape if operands[0].type else None
-        return linear.unknown(ANY_SIZE if shape is None else len(shape))
-    if name == "memref.extract_strided_metadata":
-        dim = value.index - 2
-        return (yield operands[0], dim) if 0 <= dim < len(op._results) // 2 - 1 else None
-    if name == "affine.linearize_index":
-        return (yield from _linearized(op))
-    if name == "affine.delinearize_index":
-        return (yield from _delinearized(op, value.index))
-    return (yield from _binary(op, *operands)) if len(operands) == 2 else None
+    match rule.kind, operands:
+        case Sizes.CONSTANT, _:
+            return _constant(op.attribute("value"), _bits(value))
+        case Sizes.ID | Sizes.COUNT, _:
+            return _id_or_count(op, rule)
+        case Sizes.SELECT | Sizes.BRANCH, _:
+            return (yield from control_flow.branches(op, value, None))
+        case Sizes.COUNTED_LOOP | Sizes.AFFINE_LOOP, _:
+            return (yield from control_flow.carried(op, value, None))
+        case Sizes.AFFINE_MINIMUM | Sizes.AFFINE_MAXIMUM, _:
+            return (yield from _extreme(op, is_maximum=rule.kind is Sizes.AFFINE_MAXIMUM))
+        case Sizes.LOOP_INDEX, _:
+            return (yield from _loop_index(op))
+        case Sizes.SAME_VALUE, [source, *_]:
+            return (yield source, None)
+        case Sizes.UNSIGNED_CAST, [source, *_]:
+            return (yield from _unsigned(source))
+        case Sizes.ASSUMED, _ if value.index < len(operands):
+            known = yield operands[value.index], None
+            return linear.unknown(intervals.meet(_assumptions(op, value), known.bounds))
+        case Sizes.RANK, [source, *_]:
+            shape = source.type.shape if source.type else None
+            return linear.unknown(ANY_SIZE if shape is None else len(shape))
+        case Sizes.STRIDED_METADATA, [source, *_]:
+            dim = value.index - 2  # the buffer and its offset come first, and the strides last
+            return (yield source, dim) if 0 <= dim < len(op.results) // 2 - 1 else None
+        case Sizes.LINEARIZED, [_, *_]:
+            return (yield from _linearized(op))
+        case Sizes.DELINEARIZED, [_, *_]:
+            return (yield from _delinearized(op, value.index))
+        case Sizes.DIMENSION, [source, index]:
+            known_dim = (yield index, None).bounds
+            return (
+                (yield source, known_dim)
+                if isinstance(known_dim, int)
+                else linear.unknown(ANY_SIZE)
+            )
+        case Sizes.ELEMENT, [source, index]:
+            return (yield from _element(source, index))
+        case Sizes.COMPARISON, [first, second]:
+            return (yield from _comparison(op, first, second))
+        case Sizes.OPERATION, [first, second]:
+            return (yield from _operation(str(rule.detail), first, second))
+    return None
 
 
-def _binary(op: Op, first: Value, second: Value) -> Rule:
-    if op.name in ("tensor.dim", "memref.dim"):
-        dim = (yield second, None).bounds
-        return (yield first, dim) if isinstance(dim, int) else linear.unknown(ANY_SIZE)
-    source = first.definition
-    if op.name == "tensor.extract" and source and source.name == "tensor.from_elements":
-        yield first, None  # so that this is forgotten when the tensor changes
-        at = (yield second, None).bounds
-        inside = isinstance(at, int) and 0 <= at < len(source._operands)
-        return (yield source._operands[at], None) if inside else None  # type: ignore[index]
-    if op.name == "arith.xori" and (restored := (yield from _undone_xor(first, second))):
+def _extreme(op: Op, is_maximum: bool) -> Rule:
+    read = signed_numbers if is_maximum else numbers  # a maximum can hide a negative operand
+    results = apply_map(op.attribute("map"), (yield from read(op.operand_list)))
+    return reduce(linear.maximum if is_maximum else linear.minimum, results) if results else None
+
+
+def _id_or_count(op: Op, rule: SizeRule) -> Sum:
+    written = _UPPER_BOUND.search(outline(op))
+    most = max(1, int(written[1] if written else rule.detail or LARGEST))
+    low, high = (0, most - 1) if rule.kind is Sizes.ID else (1, most)
+    return linear.unknown(intervals.between(low, high))
+
+
+def _element(tensor: Value, index: Value) -> Rule:
+    source = tensor.definition
+    if source is None or size_kind(source) is not Sizes.ELEMENTS:
+        return None
+    yield tensor, None  # so that this is forgotten when the tensor changes
+    at = (yield index, None).bounds
+    if isinstance(at, int) and 0 <= at < len(source.operand_list):
+        return (yield source.operand_list[at], None)
+    return None
+
+
+def _comparison(op: Op, first: Value, second: Value) -> Rule:
+    predicate = op.attribute("predicate")
+    if predicate is None or predicate.kind != "integer":
+        return None
+    read = signed_numbers if predicate.value in operations.SIGNED_PREDICATES else numbers
+    return operations.compare(predicate.value, *(yield from read((first, second))))
+
+
+def _operation(name: str, first: Value, second: Value) -> Rule:
+    if name == "xori" and (restored := (yield from _undone_xor(first, second))):
         return restored
-    if op.name == "arith.cmpi" and (predicate := op._attribute("predicate")):
-        given = yield from numbers((first, second))
-        return operations.compare(predicate.value, *given) if predicate.kind == "integer" else None
-    if op.name not in operations.OPERATIONS:
-        return None
-    return operations.OPERATIONS[op.name](*(yield from numbers((first, second))))
+    left, right = yield from numbers((first, second))
+    # A value with only unsigned bounds may be negative. That does no harm while the result is then
+    # negative too, since it can be no size. These ops could hide the sign.
+    if name in ("divsi", "floordivsi", "ceildivsi", "remsi", "maxsi"):
+        right = yield Signed(second)
+    step = intervals.parts(left.bounds)[2]
+    rounds_to_zero = name in ("divsi", "ceildivsi") and (step & -step) < right.high
+    if rounds_to_zero or name in ("remsi", "maxsi"):
+        left = yield Signed(first)
+    return operations.OPERATIONS[name](left, right)
 
 
 def _undone_xor(first: Value, second: Value) -> Rule:
     for mixed, mask in (first, second), (second, first):
         inner = mixed.definition
-        if inner and inner.name == "arith.xori" and len(inner._operands) == 2:
-            _, known, left, right = yield from numbers((mixed, mask, *inner._operands))
+        if inner and definition_of(inner).sizes == _XOR and len(inner.operand_list) == 2:
+            _, known, left, right = yield from numbers((mixed, mask, *inner.operand_list))
             if known in (left, right):
                 return right if known == left else left
     return None
 
 
 def _constant(number: Attribute | None, bits: int) -> Sum | None:
-    if number is None or number.kind not in ("integer", "bool"):
+    if number is None or number.kind != "integer":
         return None
     half = 1 << min(bits, 64) - 1
     wraps = bits <= 64 and half <= number.value < 2 * half
@@ -144,8 +162,29 @@ def _unsigned(value: Value) -> Rule:
     if not known.terms:
         return linear.constant(known.constant % (1 << _bits(value)))
     op = value.definition
-    assumed = _assumptions(op, value) if op and op.name == "util.assume.int" else ANY_INDEX
+    assumed = _assumptions(op, value) if op and size_kind(op) is Sizes.ASSUMED else ANY_INDEX
     return linear.unknown(intervals.meet(Size(0, (1 << _bits(value)) - 1), assumed))
+
+
+def may_be_negative(value: Value) -> bool | None:
+    """For a result of `util.assume.int`, whether its facts need it not to be negative.
+
+    None is for any other value, which has the doubts of its operands.
+
+    The bounds are unsigned. With no `umax`, a value of -1 is above every `umin`. A size cannot be
+    negative, so there they hold, but they say nothing to an op that reads the value as signed.
+    """
+    op = value.definition
+    if op is None or size_kind(op) is not Sizes.ASSUMED:
+        return None
+    written = op.attribute("assumptions")
+    cases = written and written.get(value.index)
+    highs = [case.get("umax") for case in (cases and items_of(cases)) or ()]
+    if highs and all(one and one.kind == "integer" and 0 <= one.value <= LARGEST for one in highs):
+        return False
+    low, _, step = intervals.parts(_assumptions(op, value))
+    holds_for_both_readings = low < 0 and step == step & -step
+    return None if holds_for_both_readings else True
 
 
 def _assumptions(op: Op, value: Value) -> Number:
@@ -163,7 +202,7 @@ def _assumptions(op: Op, value: Value) -> Number:
         bounds = Size(low, LARGEST if high is None else high, step if step and step > 0 else 1)
         return intervals.meet(ANY_INDEX, bounds)
 
-    written = op._attribute("assumptions")
+    written = op.attribute("assumptions")
     cases = written and written.get(value.index)
     if cases is None or cases.kind != "array" or not cases.value:
         return ANY_INDEX
@@ -172,13 +211,13 @@ def _assumptions(op: Op, value: Value) -> Number:
 
 def _loop_index(op: Op) -> Rule:
     """It is less than the size of the first operand that its loop runs along."""
-    parent, dim = op.parent, op._attribute("dim")
-    maps = parent and parent._attribute("indexing_maps")
-    iterators = parent and parent._attribute("iterator_types")
+    parent, dim = op.parent, op.attribute("dim")
+    maps = parent and parent.attribute("indexing_maps")
+    iterators = parent and parent.attribute("iterator_types")
     if parent and dim and maps and iterators and maps.kind == iterators.kind == "array":
         loops = [linear.unknown(ANY_SIZE) for _ in iterators.value]
         wanted = [loop for index, loop in enumerate(loops) if index == dim.value]
-        for operand, map_ in zip(parent._operands, maps.value):
+        for operand, map_ in zip(parent.operand_list, maps.value):
             for at, result in enumerate(apply_map(map_, loops)):
                 if result in wanted:
                     return linear.below((yield operand, at))
@@ -187,23 +226,23 @@ def _loop_index(op: Op) -> Rule:
 
 def _linearized(op: Op) -> Rule:
     # The basis takes the last operands. Its outermost size is optional, and changes nothing.
-    basis = mixed_list(op, "static_basis", _BASIS, iter(op._operands)) or []
-    count = len(op._operands) - sum(isinstance(item, Value) for item in basis)
-    basis = mixed_list(op, "static_basis", _BASIS, iter(op._operands[count:])) or []
+    basis = mixed_list(op, "static_basis", _BASIS, iter(op.operand_list)) or []
+    count = len(op.operand_list) - sum(isinstance(item, Value) for item in basis)
+    basis = mixed_list(op, "static_basis", _BASIS, iter(op.operand_list[count:])) or []
     if count < 1 or len(basis) not in (count, count - 1):
         return None
-    total, *digits = yield from numbers(op._operands[:count])
+    total, *digits = yield from numbers(op.operand_list[:count])
     for digit, size in zip(digits, (yield from numbers(basis[len(basis) - len(digits) :]))):
         total = linear.add(linear.multiply(total, size), digit)
     return total
 
 
 def _delinearized(op: Op, index: int) -> Rule:
-    basis = mixed_list(op, "static_basis", _BASIS, iter(op._operands[1:]))
-    inner_count = len(op._results) - 1
+    basis = mixed_list(op, "static_basis", _BASIS, iter(op.operand_list[1:]))
+    inner_count = len(op.results) - 1
     if basis is None or len(basis) not in (inner_count, inner_count + 1):
         return None
-    whole, *extents = yield from numbers([op._operands[0], *basis])
+    whole, *extents = yield from numbers([op.operand_list[0], *basis])
     extents = [linear.narrowed(size, Size(1, LARGEST)) for size in extents]
     outer, inner = extents[: len(extents) - inner_count], extents[len(extents) - inner_count :]
     digit = linear.floor_divide(whole, reduce(linear.multiply, inner[index:], linear.constant(1)))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from pdlpy import limits
+from pdlpy.dialects.registry import shipped
 from pdlpy.formats import iree_natives
 from pdlpy.formats.pdl.natives import missing_native, native_call, native_results
 from pdlpy.formats.rule_ops import (
@@ -15,7 +16,6 @@ from pdlpy.formats.rule_ops import (
     required,
     strings,
 )
-from pdlpy.ir.form_table import find_form
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.rules import build
 from pdlpy.rules.build import Search
@@ -42,7 +42,7 @@ def is_range(value: Value) -> bool:
 
 
 def _may_have_segments(op_name: str | None) -> bool:
-    return op_name is None or find_form(op_name, {})._has_segments
+    return op_name is None or shipped(op_name).traits.segmented
 
 
 def _first(values: Term) -> Term:
@@ -91,7 +91,7 @@ class PdlMatch:
     def _derive(self, op: Op) -> Term | None:
         match op.name:
             case "pdl.attribute":
-                written = op._attribute("value")
+                written = op.attribute("value")
                 return literal(written) if written else None
             case "pdl.type":
                 written = optional(op, "constantType", "type")

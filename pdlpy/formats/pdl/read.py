@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from pdlpy.facts.result_types import has_inferred_results
+from pdlpy.dialects.registry import shipped
 from pdlpy.formats import iree_natives
 from pdlpy.formats.pdl.match import RESULTS, PdlMatch, maker
 from pdlpy.formats.pdl.natives import missing_native, native_call, native_results
@@ -20,7 +20,6 @@ from pdlpy.formats.rule_ops import (
     strings,
     symbol_name,
 )
-from pdlpy.ir.form_table import find_form
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.rules import build, model
 from pdlpy.rules.functions import term
@@ -174,7 +173,7 @@ class _Rewrite:
                     if value in open_types and maker(value).name == "pdl.type":
                         self.match.terms[value] = term("type", term("result", replaced, index))
                 return (term("types", term("results", replaced, 0)),)
-        if has_inferred_results(find_form(name, {})):
+        if shipped(name).implies_results:
             return None
         if given or any(made in other.operands and "result" in other.name for other in self.ops):
             raise UnsupportedError(op, f"the result types of the new {name} are not given")
@@ -182,7 +181,7 @@ class _Rewrite:
 
     def is_open(self, type_: Value) -> bool:
         op = maker(type_)
-        constant = op._attribute("constantType") or op._attribute("constantTypes")
+        constant = op.attribute("constantType") or op.attribute("constantTypes")
         return (
             op.name in ("pdl.type", "pdl.types") and not constant and type_ not in self.match.terms
         )

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from pdlpy import limits
+from pdlpy.dialects.registry import definition_of
 from pdlpy.facts.layout import ROLES, Layout, layout_of_maps
 from pdlpy.facts.operands import integers
 from pdlpy.formats import iree_natives
@@ -20,7 +21,6 @@ from pdlpy.formats.rule_ops import (
     strings,
     symbol_name,
 )
-from pdlpy.ir.attributes import string_of
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.rules import build
 from pdlpy.rules.functions import term
@@ -48,9 +48,7 @@ def entries(ops: Sequence[Op]) -> Iterator[Entry]:
     sequences = [op for op in ops if op.name == "transform.named_sequence"]
     if not sequences:
         return
-    starts = [
-        op for op in sequences if symbol_name(op) == _ENTRY_NAME or op._attribute(_ENTRY_MARK)
-    ]
+    starts = [op for op in sequences if symbol_name(op) == _ENTRY_NAME or op.attribute(_ENTRY_MARK)]
     if not starts:
         problem = f"a tuning spec needs a sequence named @{_ENTRY_NAME} or marked {_ENTRY_MARK}"
         raise PdlError(problem, sequences[-1].location)
@@ -111,7 +109,7 @@ class _Spec:
                 yield f"a step of @{name}", op, partial(_refuse, error)
 
     def pairs(self, listing: Op) -> Iterator[_Listed]:
-        if len(listing.operands) != 1 or listing._attribute("restrict_root"):
+        if len(listing.operands) != 1 or listing.attribute("restrict_root"):
             problem = "transform.foreach_match is supported with one handle and no restrict_root"
             raise UnsupportedError(listing, problem)
         source = listing.operands[0].definition
@@ -148,7 +146,7 @@ def _outermost_first(sequence: Op) -> tuple[int, int, bool]:
     depth, outer = 0, sequence.parent
     while outer is not None:
         depth, outer = depth + 1, outer.parent
-    return depth, sequence.block._start, symbol_name(sequence) != _ENTRY_NAME
+    return depth, sequence.block.offset, symbol_name(sequence) != _ENTRY_NAME
 
 
 def _blocks(op: Op) -> list[Block]:
@@ -204,11 +202,11 @@ class _Translation:
     def step(self, op: Op, given: list[_Handle], depth: int) -> Sequence[_Handle]:
         match op.name.removeprefix("transform."):
             case "include":
-                mode = op._attribute("failure_propagation_mode")
-                if mode and string_of(mode) != "propagate" and mode.value != 1:
+                mode = op.attribute(key := "failure_propagation_mode")
+                if mode and definition_of(op).kind_of(key).word_for(mode) != "propagate":
                     raise UnsupportedError(op, "only failures(propagate) is supported")
                 return self.call(op, required(op, "target", "symbol"), given, depth + 1)
-            case "param.constant" if value := op._attribute("value"):
+            case "param.constant" if value := op.attribute("value"):
                 return [literal(value)]
             case "annotate" if self.acting and given:
                 value_term = (
@@ -218,8 +216,8 @@ class _Translation:
                 self.actions.append(Annotate(self.handle(op, given, "op"), (entry,), op.location))
                 return []
             case "get_operand":
-                positions = integers(op._attribute("raw_position_list"))
-                plain = not (op._attribute("is_all") or op._attribute("is_inverted"))
+                positions = integers(op.attribute("raw_position_list"))
+                plain = not (op.attribute("is_all") or op.attribute("is_inverted"))
                 if not plain or len(positions) != 1:
                     raise UnsupportedError(op, "only one operand, by its position, is supported")
                 owner, position = self.handle(op, given, "op"), positions[0]
@@ -251,13 +249,13 @@ class _Translation:
                 low, high = (None if bound is None else literal(bound) for bound in bounds)
                 return iree_natives.is_between(self.size(op, given), low, high)
             case "dims_equal" if given and isinstance(given[0], _Loops):
-                return _loops_equal(given[0], integers(op._attribute("expected_values")))
+                return _loops_equal(given[0], integers(op.attribute("expected_values")))
         raise UnsupportedError(op, f"{op.name} is not supported here")
 
     def contraction(self, op: Op, target: Term) -> list[_Handle]:
         keys = "lhs_type", "rhs_type", "output_type"
         dtypes = [literal(required(op, key, "type")) for key in keys]
-        maps = op._attribute("indexing_maps")
+        maps = op.attribute("indexing_maps")
         self.require(op, iree_natives.is_contraction(target, dtypes, maps))
         return [_Loops(target, role, layout_of_maps(maps) if maps else None) for role in ROLES]
 

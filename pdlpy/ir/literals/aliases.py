@@ -14,6 +14,8 @@ _REFERENCE = re.compile(rf"{STRING}|{COMMENT}|([#!][\w$.-]++)(?!<)")
 
 
 class Aliases:
+    """Expands the aliases in the text of a type or an attribute, and then parses it."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         self._definitions: dict[str, tuple[int, int, int]] = {}  # name, text start and end

@@ -49,6 +49,11 @@ class Entry(NamedTuple):
     end: int
     key_start: int = -1
 
+    @property
+    def is_written(self) -> bool:
+        """False for one that a custom form implies, or spells in its own way."""
+        return self.start >= 0
+
 
 class Cursor:
     """Always rests on a token; `last` is where the token before it ended."""

@@ -6,7 +6,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pdlpy.ir.attributes import Attribute, Contents, item_at, string_of
-from pdlpy.ir.literals.cursor import CLOSER, QUOTED, WORD, Cursor, LimitError, MalformedError
+from pdlpy.ir.literals.cursor import (
+    CLOSER,
+    QUOTED,
+    STRING,
+    WORD,
+    Cursor,
+    LimitError,
+    MalformedError,
+)
 from pdlpy.ir.types import Type
 
 Parse = Callable[[str], Attribute]
@@ -15,13 +23,15 @@ Parse = Callable[[str], Attribute]
 # other might not, so its parameters are compared as they are written.
 _BY_VALUE = {
     *("affine", "amdgpu", "arith", "complex", "gpu", "linalg", "llvm", "memref", "nvgpu", "nvvm"),
-    *("rocdl", "spirv", "tosa", "transform", "vector", "stablehlo", "chlo", "torch"),
+    *("rocdl", "spirv", "tosa", "transform", "vector", "quant"),
+    *("stablehlo", "chlo", "torch"),
     *("flow", "hal", "stream", "util", "vm", "rocm", "iree_codegen", "iree_cpu", "iree_encoding"),
     *("iree_gpu", "iree_linalg_ext", "iree_tensor_ext", "iree_vector_ext"),
 }
 _NAME = re.compile(r"[#!][\w$.-]++")
 _UNPRETTY = re.compile(r"([#!]\w++)< ?(\w++) ?(?:<(.*)>|(.*))>")
 _KEY = re.compile(r"([^\W\d][\w$.]*+) ?=(?!=)")
+_FLOAT = re.compile(rf"({STRING})|(?<![\w.])\d++\.\d*+(?:[eE][-+]?\d++)?(?![\w.])")
 _OTHER_TOKEN = re.compile(r"->|\S")
 
 
@@ -63,7 +73,8 @@ def lenient(text: str, parse: Parse) -> Attribute:
     except LimitError:
         raise
     except MalformedError:
-        return Attribute(text, "other", Contents(text))
+        plain = _FLOAT.sub(lambda found: found[1] or repr(float(found[0])), text)
+        return Attribute(text, "other", Contents(plain))
 
 
 class Parameters(Contents):

@@ -1,14 +1,12 @@
 """Finds the ops, regions, blocks and values in MLIR text. docs/reading.md gives the rules."""
 
 import re
-from collections.abc import Mapping
 
 from pdlpy import collector, limits
-from pdlpy.ir.form_table import BARE_NAMES, default_dialect
-from pdlpy.ir.formats import OpForm
+from pdlpy.ir.kinds import FindKind
 from pdlpy.ir.literals.cursor import COMMENT, STRING, TRIVIA, MalformedError, unquote
-from pdlpy.ir.module import Module, Part
-from pdlpy.ir.nodes import NAMES, Block, Op, Region, Value
+from pdlpy.ir.nodes import Block, Document, Op, Part, Region, Value
+from pdlpy.ir.spans import NAMES, OpSpan, Span
 from pdlpy.ir.text import scanner
 from pdlpy.ir.text.scanner import BRACE, DOTTED, LINE_END, RESULTS, Scanner
 from pdlpy.ir.text.scopes import Scopes
@@ -34,18 +32,20 @@ _PLAIN_ARGUMENTS = re.compile(r"(?:\((?>[^()\"/]++|\([^()\"/]*+\))*+\))?\s*+:")
 _PART_MARK = re.compile(r"(?:^|(?<=[\r\ufeff]))[ \t]*// -----(?:[ \t]*(?:\r|$)|//)", re.MULTILINE)
 _LABEL_FIRST = re.compile(rf"{TRIVIA}\^")
 _COLON = re.compile(r"\s*:")
-_DECLARATIONS = (".func", ".import")
+_ONLY_USES = frozenset((scanner.USE, scanner.TYPED, scanner.ENCLOSED))
+_AFTER_GENERIC = re.compile(r"loc\s*\(")
+_BEFORE_DICTIONARY = re.compile(r"(?:(?<![\w$.@%#!-])attributes|=)\s*\Z")
 
 
-def read_module(source: Source, forms: Mapping[str, OpForm]) -> Module:
+def read_document(source: Source, find_kind: FindKind) -> Document:
     require_text(source)
-    module = Module(source, forms)
+    document = Document(source, find_kind)
     try:
         with collector.paused():
-            _Reader(module).read()
+            _Reader(document).read()
     except MalformedError as error:
         raise source.error(0, str(error)) from None
-    return module
+    return document
 
 
 class _Header:
@@ -59,12 +59,16 @@ class _Header:
         "op",
         "regions",
         "results",
+        "resumed",
         "roles",
+        "span",
         "unfinished",
     )
 
-    def __init__(self, op: Op, results: str | None) -> None:
+    def __init__(self, op: Op, span: OpSpan, results: str | None) -> None:
         self.op = op
+        self.span = span
+        self.resumed = span.body  # where its text went on after its last region
         self.results = results
         self.names: list[str] = []
         self.roles: list[str] = []
@@ -75,11 +79,13 @@ class _Header:
 
 
 class _Reader:
-    def __init__(self, module: Module) -> None:
-        self.module = module
-        self.source = module._source
+    """One pass over the text, with no recursion: the ops whose regions are open form a stack."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.source = document.source
         self.text = self.source.text
-        self.scanner = Scanner(self.source)
+        self.scanner = Scanner(self.source, self.names_an_op_inside)
         self.scopes = Scopes(self.source)
         self.enclosing: list[tuple[_Header, str]] = []  # with the default dialect outside each
         self.header: _Header | None = None
@@ -109,9 +115,10 @@ class _Reader:
                 self.end_part()
                 self.block = self.begin_part(start)
             if name:
-                op = Op(name, self.block, start, found.end(), kind == "generic")
-                self.block._ops.append(op)
-                header = self.header = _Header(op, found["results"])
+                block, span = self.block, OpSpan(start, found.end(), kind == "generic")
+                op = Op(name, block, start, span)
+                block._link(op, block._last)
+                header = self.header = _Header(op, span, found["results"])
                 pos = self.scan(header, found.end())
             elif kind == "close":
                 pos = self.close_region(start)
@@ -125,9 +132,9 @@ class _Reader:
                 break
             else:
                 raise self.source.error(start, "expected an MLIR op here; is this an MLIR file?")
-        if self.block.region:
+        if self.block.region and self.block.region.span:
             message = "this '{' is never closed; is the file cut off?"
-            raise self.source.error(self.block.region._start, message)
+            raise self.source.error(self.block.region.span.start, message)
         self.end_part()
 
     def op_name(self, found: re.Match[str]) -> str | None:
@@ -135,23 +142,47 @@ class _Reader:
             return name
         if name := found["generic"]:
             return unquote(name)
-        word = found["bare"]
-        for dialect in self.dialect, "builtin":
-            if word in BARE_NAMES[dialect]:
-                return f"{dialect}.{word}"
-        if word in BARE_NAMES["func"] and word != "constant":
-            return f"func.{word}"
-        return f"{self.dialect}.{word}" if found["results"] and word not in ("min", "max") else None
+        word, header = found["bare"], self.header
+        if defined := self.defined_name(word, self.dialect):
+            return defined
+        if found["results"]:
+            is_op = word not in ("min", "max")  # as in `affine.for` with `%i = max ...` on its line
+        elif header is None or word in scanner.EXITS:
+            is_op = bool(self.enclosing)
+        else:
+            # Nothing but a location follows the type of a generic op.
+            ended = header.span.generic and header.has_arrow and not header.brackets
+            is_op = ended and not _AFTER_GENERIC.match(self.text, found.start("bare"))
+        return f"{self.dialect}.{word}" if is_op else None
+
+    def defined_name(self, word: str, default_dialect: str) -> str | None:
+        """The op that a word without a dialect names, if that op has a definition."""
+        dialects = [default_dialect, "builtin"]
+        if default_dialect == "builtin" and word != "constant":
+            dialects.append("func")  # older MLIR needed no prefix for these
+        names = (f"{dialect}.{word}" for dialect in dialects)
+        return next((name for name in names if self.document.find_kind(name).is_known), None)
+
+    def dialect_inside(self, header: _Header) -> str:
+        """The dialect of bare names in an op's regions. An unknown op can only mean its own."""
+        kind = header.op.kind
+        if kind.is_known or header.span.generic:
+            return kind.default_dialect or self.dialect
+        return header.op.name.partition(".")[0]
+
+    def names_an_op_inside(self, word: str) -> bool:
+        dialect = self.dialect_inside(self.header) if self.header else self.dialect
+        return self.defined_name(word, dialect) is not None
 
     def begin_part(self, start: int) -> Block:
-        part = Part(self.module, start)
-        self.module._parts.append(part)
+        part = Part(self.document, start)
+        self.document.parts.append(part)
         self.scopes.open(isolated=True)
         return part.body
 
     def end_part(self) -> None:
         self.scopes.close()
-        self.block._part.aliases.check()
+        self.block.part.aliases.check()
 
     def scan(self, header: _Header, pos: int) -> int:
         """Take more of an op's text, and enter a region if it stops at one."""
@@ -162,7 +193,7 @@ class _Reader:
             header.brackets = piece.open_brackets
             header.has_arrow |= piece.has_arrow
             header.unfinished = piece.unfinished
-            header.op._end = end
+            header.span.end = end
             if piece.stop != BRACE:
                 return end
             if self.is_region(header, end):
@@ -176,28 +207,28 @@ class _Reader:
 
     def is_region(self, header: _Header, pos: int) -> bool:
         """Whether the `{` just before `pos` opens a region."""
-        if header.op._generic:
+        if header.span.generic:
             return header.brackets == "("
         if self.scanner.opens_region(pos - 1):
             return True
         if not self.text.startswith("}", pos):
             return False
-        before = self.text[max(0, pos - 40) : pos - 1].rstrip()
-        has_body = self.block._part.form(header.op.name)._isolated
-        return has_body and not header.brackets and not before.endswith(("attributes", "="))
+        if header.brackets or not header.op.kind.isolated:
+            return False
+        return not _BEFORE_DICTIONARY.search(self.text, max(0, pos - 40), pos - 1)
 
     def finish(self, header: _Header) -> None:
         op, names, results = header.op, header.names, header.results
         self.header = None
         if header.regions:
             op.regions = tuple(header.regions)
-        if header.unfinished or (op._generic and not header.has_arrow):
-            raise self.source.error(op._end, f"this {op.name} is incomplete; is the file cut off?")
+        if header.unfinished or (header.span.generic and not header.has_arrow):
+            message = f"this {op.name} is incomplete; is the file cut off?"
+            raise self.source.error(header.span.end, message)
         if names:
-            if scanner.TIED in header.roles or scanner.DEFINITION in header.roles:
-                names = self.operands_among(names, header.roles)
-            if results or not op.name.endswith(_DECLARATIONS):
-                self.scopes.use(op, names)
+            if not _ONLY_USES.issuperset(header.roles):
+                names = self.operands_among(header, names, header.roles)
+            self.scopes.use(op, names)
         if results is None:
             return
         if "," in results or ":" in results:
@@ -205,17 +236,21 @@ class _Reader:
         else:
             value = Value(results, op, 0)
             op._results = (value,)
-            self.scopes.define(results, value, op._start)
+            self.scopes.define(results, value, op.offset)
 
-    def operands_among(self, names: list[str], roles: list[str]) -> list[str]:
-        """`-> %0` ties a result and is no second use. `%i = ...` can head an empty body."""
-        operands = {name for name, role in zip(names, roles) if role != scanner.TIED}
-        return [
-            name
-            for name, role in zip(names, roles)
-            if role not in (scanner.TIED, scanner.DEFINITION)
-            or (self.scopes.lookup(name) and (role != scanner.TIED or name not in operands))
-        ]
+    def operands_among(self, header: _Header, names: list[str], roles: list[str]) -> list[str]:
+        """`-> %0` ties a result and is no second use. A name that is being declared, as a port or
+        by `%i = ...` before an empty body, is a use only if it names something already."""
+        if scanner.PORT in roles and header.op.kind.is_function:
+            return []
+        uses = {name for name, role in zip(names, roles) if role != scanner.TIED}
+        operands = []
+        for name, role in zip(names, roles):
+            certain = role in _ONLY_USES or (role == scanner.PORT and header.results)
+            repeated = role == scanner.TIED and name in uses
+            if certain or (self.scopes.lookup(name) and not repeated):
+                operands.append(name)
+        return operands
 
     def define_results(self, op: Op, text: str) -> None:
         values: list[Value] = []
@@ -225,11 +260,11 @@ class _Reader:
             count = int(digits[:9] or 1)
             if not 0 < count <= limits.RESULTS - len(values):
                 message = f"an op can name from 1 to the limit of {limits.RESULTS:,} results"
-                raise self.source.error(op._start, message)
+                raise self.source.error(op.offset, message)
             for number in range(count):
                 spelt = f"{name}#{number}" if count > 1 else name
                 values.append(Value(spelt, op, len(values)))
-                self.scopes.define(spelt if number else name, values[-1], op._start)
+                self.scopes.define(spelt if number else name, values[-1], op.offset)
         op._results = tuple(values)
 
     def open_region(self, header: _Header, brace: int) -> None:
@@ -237,17 +272,15 @@ class _Reader:
         if len(self.enclosing) >= limits.REGION_DEPTH:
             message = f"regions nest deeper than the limit of {limits.REGION_DEPTH:,}"
             raise self.source.error(brace, message)
-        isolated = op._part.form(op.name)._isolated
+        isolated = op.kind.isolated
         arguments = self.split_header(header, brace, isolated)
-        region = Region(op, brace)
-        self.block = Block(
-            op._part, region, header.regions[-1]._end if header.regions else op._body
-        )
+        region = Region(op, Span(brace, brace))
+        self.block = Block(op.part, region, header.resumed)
         self.block._header_end = brace
         region.blocks.append(self.block)
         header.regions.append(region)
         self.enclosing.append((header, self.dialect))
-        self.header, self.dialect = None, default_dialect(op.name) or self.dialect
+        self.header, self.dialect = None, self.dialect_inside(header)
         self.scopes.open(isolated)
         self.define_arguments(arguments)
 
@@ -255,23 +288,24 @@ class _Reader:
         """Use the names before a region that are operands, and return its arguments."""
         op, names, roles = header.op, header.names, header.roles
         header.names, header.roles = [], []
-        if op.name.endswith(_DECLARATIONS) and not op._generic:
+        if op.kind.is_function and not header.span.generic:
             return list(dict.fromkeys(names))
-        if op._generic or _LABEL_FIRST.match(self.text, brace + 1):
-            self.scopes.use(op, self.operands_among(names, roles))
+        if header.span.generic or _LABEL_FIRST.match(self.text, brace + 1):
+            self.scopes.use(op, self.operands_among(header, names, roles))
             return []
         arguments: dict[str, None] = {}
         uses: list[str] = []
         use_roles: list[str] = []
         for name, role in zip(names, roles):
-            declared = role == scanner.DEFINITION or (role == scanner.TYPED and isolated)
+            declared = role in (scanner.DEFINITION, scanner.PORT)
+            declared |= role == scanner.TYPED and isolated
             enclosed = role in (scanner.TYPED, scanner.ENCLOSED) and not isolated
             if declared or (enclosed and not self.scopes.lookup(name)):
                 arguments[name] = None
             elif self.scopes.lookup(name) or name not in arguments:
                 uses.append(name)
                 use_roles += role
-        self.scopes.use(op, self.operands_among(uses, use_roles))
+        self.scopes.use(op, self.operands_among(header, uses, use_roles))
         if scanner.DEFINITION in roles:
             header.carried = list(arguments)
         # In `while(%i = %n) cond {...} do {...}`, both regions have the argument.
@@ -281,16 +315,18 @@ class _Reader:
         block = self.block
         block.arguments = tuple(Value(name, block, index) for index, name in enumerate(names))
         for value in block.arguments:
-            self.scopes.define(value.name, value, block._start)
+            self.scopes.define(value.name, value, block.offset)
 
     def close_region(self, brace: int) -> int:
         region = self.block.region
         if region is None:
             raise self.source.error(brace, "this '}' closes nothing; remove it")
-        region._end = brace + 1
+        assert region.span is not None
+        region.span.end = brace + 1
         self.scopes.close()
         header, self.dialect = self.enclosing.pop()
         self.header, self.block = header, header.op.block
+        header.resumed = brace + 1
         return self.scan(header, brace + 1)
 
     def label(self, label: str, start: int, pos: int) -> int:
@@ -302,10 +338,10 @@ class _Reader:
                 raise self.source.error(end, f"expected ':' after the block label {label}")
         region = self.block.region
         assert region is not None
-        if self.block._ops or self.block.label or self.block.arguments:
-            self.block = Block(self.block._part, region, start)
+        if self.block._last or self.block.label or self.block.arguments:
+            self.block = Block(self.block.part, region, start)
             region.blocks.append(self.block)
-        self.block.label, self.block._start, self.block._header_end = label, start, found.end()
+        self.block.label, self.block.offset, self.block._header_end = label, start, found.end()
         self.define_arguments([name for name in NAMES.findall(self.text, pos, found.end()) if name])
         return found.end()
 
@@ -324,5 +360,5 @@ class _Reader:
             end = following
         if end == start or piece.unfinished:
             raise self.source.error(end, f"the alias {name} is incomplete; is the file cut off?")
-        self.block._part.aliases.define(name, at, start, end)
+        self.block.part.aliases.define(name, at, start, end)
         return end

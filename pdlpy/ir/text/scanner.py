@@ -1,10 +1,10 @@
 """Scans the text of an op without knowing its dialect, up to a line end or a region."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from pdlpy import limits
-from pdlpy.ir.form_table import BARE_NAMES
 from pdlpy.ir.literals.cursor import CLOSER, STRING, TRIVIA, VALUE
 from pdlpy.source import Location, Source
 
@@ -13,19 +13,26 @@ LINE_END, BRACE, OP_END = range(3)
 
 # What the syntax around a %name suggests. The reader, which knows the scopes, decides.
 USE = "u"
-DEFINITION = "d"  # %x = %init, (%i, %j) in, as %x
+DEFINITION = "d"  # %x = %init, %x : type = 0, (%i, %j) in, as %x
 TYPED = "t"  # (%x: type)
+PORT = "p"  # @symbol(%x: type)
 ENCLOSED = "e"  # directly inside () or []
 TIED = "r"  # -> %x
 
 RESULTS = rf"%[\w$.-]++(?:\s*+:\s*+\d++)?(?>{TRIVIA},{TRIVIA}%[\w$.-]++(?:\s*+:\s*+\d++)?)*+"
 DOTTED = r"[^\W\d][\w$]*+\.[\w$.]++"
-_EXIT = r"(?:[\w$]++\.)*(?i:return|yield|terminator)\b"
+# These words only help to tell where an op's text ends. They say nothing of what the op does.
+EXITS = ("return", "yield", "terminator")
+_EXIT = rf"(?:[\w$]++\.)*(?i:{'|'.join(EXITS)})\b"
 
 _TOKEN = re.compile(rf'{VALUE}|[-=]>|<=|//|[(\[{{<>}}\])"\r\n:]')
 _VALUES = re.compile(VALUE)
 _LINE_END = re.compile(r"[\r\n]|\Z")
-_FOLLOWER = re.compile(r"\s*+(=(?![>=])|:|as\b|)")
+_LOCATION = rf"loc\((?>{STRING}|[^\"\r\n%=])*+(?<=\)\s)"
+_BEFORE_EQUALS = rf"(?>:[ \t]*+!?[\w.]++[ \t]*+|{_LOCATION})?"
+_FOLLOWER = re.compile(rf"\s*+(?:{_BEFORE_EQUALS}(=)(?![>=])|(:|as\b|))")
+_AFTER_SYMBOL = re.compile(r'@(?:[\w$.-]++|"[^"]*+")\s*+(?:<[^@]*>\s*+)?\Z')
+_BEFORE_DICTIONARY = re.compile(r"(?<![\w$.@%#!-])(?:attributes|attrs =)\Z")
 _BINDS_LIST = re.compile(r"\s*+(?:in\b|=\s*+\()")
 _OP_START = (
     rf"{RESULTS}{TRIVIA}={TRIVIA}(?:{DOTTED}|{STRING}\s*+\(|(?:call|constant)\b)"
@@ -44,6 +51,7 @@ _REGION_START = re.compile(
     rf"|(?P<word>[^\W\d][\w$.]*+)(?!{TRIVIA}[=,])(?P<alone>{TRIVIA}\}})?|(?P<empty>\}}))"
 )
 _LONGEST_CACHED_LINE = 4000
+_LONGEST_SYMBOL = 500
 
 
 class Piece(NamedTuple):
@@ -57,7 +65,10 @@ class Piece(NamedTuple):
 
 
 class Scanner:
-    def __init__(self, source: Source) -> None:
+    """`names_an_op` says whether a bare word would be an op in a region of the current one."""
+
+    def __init__(self, source: Source, names_an_op: Callable[[str], bool]) -> None:
+        self._names_an_op = names_an_op
         self.source = source
         self.text = source.text
         self._lines: dict[str, dict[bytes, tuple[Piece, int]]] = {}
@@ -87,7 +98,7 @@ class Scanner:
         opened = [(start - 1, 0)] * len(brackets)  # each bracket's place and first name
         names: list[str] = []
         roles: list[str] = []
-        after_colon = has_arrow = in_results = False
+        after_colon = has_arrow = in_results = in_signature = False
         while True:
             found = _TOKEN.search(text, pos)
             at = found.start() if found else len(text)
@@ -104,11 +115,14 @@ class Scanner:
             token, pos = found.group(), found.end()
             if token[0] == "%":
                 names.append(token)
-                roles.append(self._role(at, pos, brackets, in_results))
+                role = self._role(at, pos, brackets, in_results)
+                roles.append(PORT if role == TYPED and in_signature else role)
             elif token in CLOSER:
                 if token == "{" and not data and "<" not in brackets and self._may_open(pos):
                     stop, at = BRACE, pos
                     break
+                if not brackets:
+                    in_signature = token == "(" and self._follows_symbol(start, at)
                 brackets += token
                 opened.append((at, len(names)))
                 if len(brackets) > limits.BRACKET_DEPTH:
@@ -148,11 +162,11 @@ class Scanner:
         found = _REGION_START.match(text, brace + 1)
         if found is None:
             return False
-        word = found["word"]
-        if word and "." not in word and not any(word in names for names in BARE_NAMES.values()):
-            return False
         before = text[max(0, brace - 40) : brace].rstrip()
-        if before.endswith(("attributes", "attrs =")):
+        if _BEFORE_DICTIONARY.search(before):
+            return False
+        word = found["word"]
+        if word and "." not in word and not self._names_an_op(word):
             return False
         if not (found["alone"] or found["empty"]):
             return True
@@ -178,9 +192,13 @@ class Scanner:
             space = self.text.find(" ", space + 1, token)
         return None
 
+    def _follows_symbol(self, start: int, bracket: int) -> bool:
+        return bool(_AFTER_SYMBOL.search(self.text, max(start, bracket - _LONGEST_SYMBOL), bracket))
+
     def _role(self, start: int, end: int, brackets: str, in_results: bool) -> str:
         before = self.text[max(0, start - 8) : start].rstrip()
-        follower = _FOLLOWER.match(self.text, end)[1]  # type: ignore[index]
+        found = _FOLLOWER.match(self.text, end)
+        follower = found and (found[1] or found[2])
         if follower == "=" or before.endswith(" as"):
             return DEFINITION
         if in_results and brackets in ("", "(") and follower != ":":

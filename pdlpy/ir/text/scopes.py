@@ -1,6 +1,7 @@
 """Resolves %names to values, as regions open and close."""
 
-from pdlpy.ir.nodes import NAMES, Op, Value
+from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.spans import NAMES
 from pdlpy.source import Source
 
 
@@ -14,6 +15,8 @@ class _Scope:
 
 
 class Scopes:
+    """The names that are visible at the reader's place, and the uses that still wait for one."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         self._open: list[_Scope] = []
@@ -70,4 +73,4 @@ class Scopes:
             if found[1] == name
         )
         message = f"{name} is not defined here; define it, or check its spelling"
-        return self._source.error(next(places, op._start), message)
+        return self._source.error(next(places, op.offset), message)

@@ -1,24 +1,42 @@
 """Prints a module by editing spans of its source, so that untouched text stays as it was."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals.cursor import quote, spell_key
-from pdlpy.ir.nodes import NAMES, Op
-from pdlpy.source import Source
-
-Edit = tuple[int, int, str]
+from pdlpy.ir.kinds import Insertion
+from pdlpy.ir.literals.cursor import COMMENT, STRING, quote, spell_key
+from pdlpy.ir.nodes import Block, Document, Op, Value
+from pdlpy.ir.spans import NAMES
+from pdlpy.ir.types import Type
 
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\r\n?|\n|\Z)")
 _BINDS = re.compile(r"\s*=(?![>=])")
+_PARENTHESIS = re.compile(rf"{STRING}|{COMMENT}|(?<![\w$.#!@%])loc\s*\(|[()]")
 _CHUNK = 1 << 20
 
 
-def pieces(source: Source, edited: Iterable[Op]) -> Iterator[str]:
-    edits = sorted([edit for op in edited for edit in _edits(source, op)])
-    text, pos = source.text, 0
+class _Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class Named(Protocol):
+    """A value as the text shows it."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def type(self) -> Type | None: ...
+
+
+def pieces(document: Document) -> Iterator[str]:
+    text, pos = document.source.text, 0
+    edits = sorted(_edits(document), key=lambda edit: (edit.start, edit.end))
     for start, end, replacement in [*edits, (len(text), len(text), "")]:
         if start < pos:
             continue  # inside an op that is gone
@@ -31,19 +49,30 @@ def pieces(source: Source, edited: Iterable[Op]) -> Iterator[str]:
 
 def generic_text(
     name: str,
-    operands: Sequence[tuple[str, Any]],
+    operands: Sequence[Named],
     attributes: Mapping[str, Attribute],
-    results: Sequence[tuple[str, Any]],
+    results: Sequence[Named],
+    regions: str = "",
 ) -> str:
-    """An op in MLIR's generic form. Each operand and result is a name and a type."""
-    outputs = ", ".join([type_.text for _, type_ in results])
+    """An op in MLIR's generic form."""
+    assigned = f"{', '.join([value.name for value in results])} = " if results else ""
+    return assigned + _after_results(name, operands, attributes, results, regions)
+
+
+def _after_results(
+    name: str,
+    operands: Sequence[Named],
+    attributes: Mapping[str, Attribute],
+    results: Sequence[Named],
+    regions: str,
+) -> str:
+    outputs = ", ".join([str(value.type) for value in results])
     if len(results) != 1 or outputs.startswith("("):
         outputs = f"({outputs})"
-    assigned = f"{', '.join([value for value, _ in results])} = " if results else ""
-    used = ", ".join([value for value, _ in operands])
-    inputs = ", ".join([type_.text for _, type_ in operands])
+    used = ", ".join([value.name for value in operands])
+    inputs = ", ".join([str(value.type) for value in operands])
     entries = f" {{{entries_text(attributes)}}}" if attributes else ""
-    return f"{assigned}{quote(name)}({used}){entries} : ({inputs}) -> {outputs}"
+    return f"{quote(name)}({used}){regions}{entries} : ({inputs}) -> {outputs}"
 
 
 def entries_text(attributes: Mapping[str, Attribute]) -> str:
@@ -54,56 +83,105 @@ def _assignment(value: Attribute) -> str:
     return "" if value.kind == "unit" else f" = {value}"
 
 
-def _edits(source: Source, op: Op) -> Iterator[Edit]:
-    if op._previous or op._erased:
-        yield _placement(source, op)
-    if not op._erased:
-        if op._written_operands:
-            yield from _renamed_uses(source.text, op)
-        if op._changes:
-            yield from _attribute_edits(source.text, op, op._changes)
+def _edits(document: Document) -> Iterator[_Edit]:
+    text = document.source.text
+    beside: dict[Op, list[Op]] = defaultdict(list)  # the new ops of each anchor
+    emptied: dict[Block, None] = {}
+    for op in document._touched:
+        if op.span is None:
+            if not op.erased and op._anchor and op.block is op._anchor.block:
+                beside[op._anchor].append(op)
+        elif op.erased:
+            beside.setdefault(op, [])
+            if op.block.last is None:
+                emptied[op.block] = None
+        elif op in document._reprinted:
+            yield _reprinted(text, op)
+        else:
+            if op in document._written_operands:
+                yield from _renamed_uses(text, op, document._written_operands[op])
+            if op._changes:
+                yield from _attribute_edits(text, op, op._changes)
+    for anchor, new in beside.items():
+        yield from _placement(anchor, sorted(new, key=lambda op: op.rank))
+    for block in emptied:
+        yield from _label(block)
 
 
-def _placement(source: Source, op: Op) -> Edit:
-    """Put the new ops before a written op, and take that op out if it is erased."""
-    text, line_start = source.text, op._start
+def _placement(anchor: Op, new: list[Op]) -> Iterator[_Edit]:
+    """Put new ops around a written op, and take that op out if it is erased."""
+    source, span = anchor.part.source, anchor.span
+    assert span is not None
+    text, line_start = source.text, span.start
     while line_start > source.start and text[line_start - 1] in " \t":
         line_start -= 1
     starts_line = line_start == source.start or text[line_start - 1] in "\r\n"
-    separator = source.newline + (text[line_start : op._start] if starts_line else "")
-    lines = []
-    new = op._previous
-    while new is not None:
-        if not new._erased:
-            operands = [(value.name, value.type) for value in new._operands]
-            results = [(value.name, value.type) for value in new._results]
-            line = generic_text(new.name, operands, new._changes or {}, results)
-            lines.append(line + _location_text(text, op))
-        new = new._previous
-    lines.reverse()
-    if not op._erased:
-        return op._start, op._start, separator.join([*lines, ""])
-    rest = _REST_OF_LINE.match(text, op._end)
-    if starts_line and rest and not lines:
-        return line_start, rest.end(), ""
-    return op._start, op._end, separator.join(lines)
+    separator = source.newline + (text[line_start : span.start] if starts_line else "")
+    location = _location_text(text, anchor)
+    lines = [_new_text(op, separator, location) for op in new]
+    if not anchor.erased:
+        before = sum(op.rank < anchor.rank for op in new)
+        yield _Edit(span.start, span.start, separator.join([*lines[:before], ""]))
+        yield _Edit(span.end, span.end, separator.join(["", *lines[before:]]))
+    elif starts_line and not lines and (rest := _REST_OF_LINE.match(text, span.end)):
+        yield _Edit(line_start, rest.end(), "")
+    else:
+        yield _Edit(span.start, span.end, separator.join(lines))
+
+
+def _new_text(op: Op, separator: str, location: str) -> str:
+    regions = ""
+    if op.regions:
+        bodies = (_new_block(region.blocks[0], separator, location) for region in op.regions)
+        regions = f" ({', '.join(bodies)})"
+    return generic_text(op.name, op._operands, op._changes or {}, op._results, regions) + location
+
+
+def _new_block(block: Block, separator: str, location: str) -> str:
+    arguments = ", ".join(f"{value.name}: {value.type}" for value in block.arguments)
+    inner = separator + "  "
+    lines = "".join(inner + _new_text(op, inner, location) for op in block.ops)
+    return f"{{{separator}{block.label}({arguments}):{lines}{separator}}}"
+
+
+def _reprinted(text: str, op: Op) -> _Edit:
+    """A written op in generic form. The names of its results stay as they are."""
+    assert op.span is not None
+    start = op.span.body
+    while start > op.span.start and not (text[start - 1].isspace() or text[start - 1] == "="):
+        start -= 1
+    generic = _after_results(op.name, op._operands, op.attributes or {}, op._results, "")
+    return _Edit(start, op.span.end, generic + _location_text(text, op))
+
+
+def _label(block: Block) -> Iterator[_Edit]:
+    """In generic form, `{}` is a region with no block at all. An empty block needs a label."""
+    region, parent = block.region, block.parent
+    is_generic = parent and parent.span and parent.span.generic
+    if is_generic and region and region.span and block.label is None:
+        yield _Edit(region.span.start + 1, region.span.start + 1, "^bb0:")
 
 
 def _location_text(text: str, op: Op) -> str:
     """The trailing ` loc(...)` of a written op, which the ops made from it inherit."""
-    if text[op._end - 1] != ")":
+    assert op.span is not None
+    if text[op.span.end - 1] != ")":
         return ""
-    start = text.find(" loc(", op._own_spans()[-1][0], op._end)
-    location = text[start : op._end] if start >= 0 else ""
-    code = re.sub(r'"(?>[^"\\]|\\.)*+"?', "", location)
-    balanced = code.count("(") == code.count(")") and ":" not in re.sub(r":\d", "", code)
-    return location if balanced and "}" not in code else ""
+    opened: list[re.Match[str]] = []
+    for found in _PARENTHESIS.finditer(text, *op._own_spans()[-1]):
+        if found[0] == ")" and opened:
+            opener = opened.pop()
+            if found.end() == op.span.end and opener[0] != "(":
+                return " " + text[opener.start() : op.span.end]
+        elif found[0].endswith("(") and found[0][0] not in '"/':
+            opened.append(found)
+    return ""
 
 
-def _renamed_uses(text: str, op: Op) -> Iterator[Edit]:
+def _renamed_uses(text: str, op: Op, written: Sequence[Value]) -> Iterator[_Edit]:
     names = {
         old.name.removesuffix("#0"): new.name
-        for old, new in zip(op._written_operands or (), op._operands)
+        for old, new in zip(written, op._operands)
         if old is not new
     }
     for number, (start, end) in enumerate(op._own_spans()):
@@ -113,7 +191,7 @@ def _renamed_uses(text: str, op: Op) -> Iterator[Edit]:
         for found in NAMES.finditer(text, start, end):
             name = (found[1] or "").removesuffix("#0")
             if name in names and not (name in arguments and _declares(text, found)):
-                yield found.start(), found.end(), names[name]
+                yield _Edit(found.start(), found.end(), names[name])
 
 
 def _declares(text: str, name: re.Match[str]) -> bool:
@@ -122,30 +200,28 @@ def _declares(text: str, name: re.Match[str]) -> bool:
     return follows_as or following.startswith(":") or bool(_BINDS.match(following))
 
 
-def _attribute_edits(text: str, op: Op, changes: Mapping[str, Attribute]) -> Iterator[Edit]:
-    syntax = op._read()
-    assert syntax is not None
+def _attribute_edits(text: str, op: Op, changes: Mapping[str, Attribute]) -> Iterator[_Edit]:
+    parsed = op.parsed()
+    assert parsed is not None
     added = {}
     for key, value in changes.items():
-        entry = syntax.entries.get(key)
-        if entry and entry.start >= 0:
+        entry = parsed.entries.get(key)
+        if entry and entry.is_written:
             start, end = _offset(text, op, entry.start), _offset(text, op, entry.end)
-            yield start, end, _assignment(value)
+            yield _Edit(start, end, _assignment(value))
         else:
             added[key] = value
-    if not (added and syntax.home):
+    if not (added and parsed.dictionary):
         return
     # Keys go in sorted order, as MLIR prints them, so a diff against its output stays small.
-    places: dict[tuple[int, str, str], dict[str, Attribute]] = {}
+    places: dict[Insertion, dict[str, Attribute]] = {}
     for key in sorted(added):
-        later = (at for other, at in syntax.home_keys.items() if other > key)
-        place = syntax.property_homes.get(key) or next(
-            ((at, "", ", ") for at in later), syntax.home
-        )
+        later = (Insertion(at, "", ", ") for k, at in parsed.dictionary_keys.items() if k > key)
+        place = parsed.property_places.get(key) or next(later, parsed.dictionary)
         places.setdefault(place, {})[key] = added[key]
     for (at, before, after), entries in places.items():
         at = _offset(text, op, at)
-        yield at, at, before + entries_text(entries) + after
+        yield _Edit(at, at, before + entries_text(entries) + after)
 
 
 def _offset(text: str, op: Op, remaining: int) -> int:

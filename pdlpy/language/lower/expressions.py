@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from pdlpy.ir.form_table import find_form
+from pdlpy.dialects.registry import shipped
 from pdlpy.ir.literals.cursor import MalformedError, integer, unquote
 from pdlpy.language.lower.scope import Declaration, Scope
 from pdlpy.language.parse import Node, split_holes
@@ -288,10 +288,10 @@ class Expressions:
 
 def with_numbered_cases(op_name: Node, attributes: Node) -> Node:
     """`{predicate = "eq"}` as `{predicate = 0}`, where a custom form has words for a number."""
-    form, entries = find_form(op_name.text, {}), []
+    form, entries = shipped(op_name.text), []
     for entry in attributes.children:
         key, value, default = entry.children
-        if value.kind == "STRING" and (cases := form._cases(key.text)):
+        if value.kind == "STRING" and (cases := getattr(form.kind_of(key.text), "words", ())):
             if value.text[1:-1] not in cases:
                 raise value.error(f"{key.text} must be one of {', '.join(cases)}")
             value = value._replace(kind="INT", text=str(cases.index(value.text[1:-1])))

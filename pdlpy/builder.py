@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from pdlpy.ir.formats import OpForm, checked_forms
+from pdlpy.dialects.forms import OpForm
+from pdlpy.dialects.registry import finder
 from pdlpy.ir.literals.cursor import MalformedError, spell_key
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.literals.spell import to_attribute
-from pdlpy.ir.module import Module
-from pdlpy.ir.text.reader import read_module
+from pdlpy.ir.module import Module, read_module
 from pdlpy.ir.text.writer import generic_text
 from pdlpy.ir.types import Type
 from pdlpy.source import PdlError, Source
@@ -69,7 +69,7 @@ class FunctionBuilder:
     def build(
         self, returns: Iterable[Handle] = (), *, forms: Mapping[str, OpForm] | None = None
     ) -> Module:
-        return read_module(Source(self._text(_handles(returns)), "<built>"), checked_forms(forms))
+        return read_module(Source(self._text(_handles(returns)), "<built>"), finder(forms))
 
     def _fresh(self, types: Iterable[Type | str]) -> tuple[Handle, ...]:
         handles = tuple(Handle(f"%{n}", _type(one)) for n, one in enumerate(types, self._values))

@@ -1,0 +1,1 @@
+"""What each op is: its operands, types, attributes, traits, effects and syntax."""

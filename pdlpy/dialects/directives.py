@@ -1,0 +1,229 @@
+"""The words of a format that read a special notation, such as a dictionary or a signature."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pdlpy.dialects.attribute_kinds import INTEGER, array_text
+from pdlpy.dialects.reading import DYNAMIC, RESULT, Reading
+from pdlpy.ir.kinds import Insertion
+from pdlpy.ir.literals.cursor import SYMBOL, Cursor, MalformedError, quote
+
+_OP_NAME = re.compile(r"\w+\.[\w.]+")
+
+
+def _attribute_dictionary(reading: Reading, keyword: str = "") -> None:
+    cursor, words = reading.cursor, keyword.split()
+    present = cursor.accept(words[0]) if words else cursor.at("{")
+    if not present:
+        reading.dictionary = Insertion(cursor.last, f" {' '.join([*words, '{'])}", "}")
+        return
+    for word in words[1:]:
+        cursor.expect(word)
+    inside = cursor.pos + 1
+    entries = cursor.entries()
+    reading.entries |= entries
+    end = max((entry.end for entry in entries.values()), default=inside)
+    reading.dictionary = Insertion(end, ", " if entries else "", "")
+    reading.dictionary_keys = {key: entry.key_start for key, entry in entries.items()}
+
+
+def _extra_dictionary(reading: Reading) -> None:
+    if reading.cursor.at("{"):
+        reading.entries |= reading.cursor.entries()
+
+
+def _properties(reading: Reading, *optional: str) -> None:
+    """`prop-dict(keys)` names the properties that may be left out, and can go nowhere else."""
+    cursor = reading.cursor
+    before = cursor.last
+    if not cursor.accept("<"):
+        return
+    if cursor.at("{"):
+        reading.entries |= cursor.entries()
+        cursor.expect(">")
+    else:
+        cursor.move(before)
+        entries = cursor.entries("<")
+        reading.entries |= entries
+        end = max((entry.end for entry in entries.values()), default=cursor.last - 1)
+        place = Insertion(end, ", " if entries else "", "")
+        reading.property_places = dict.fromkeys(optional, place)
+
+
+def _functional_type(reading: Reading) -> None:
+    cursor = reading.cursor
+    types = cursor.separated("(", cursor.type)
+    if len(types) != sum(map(len, reading.groups.values())):
+        raise MalformedError("its type does not list one type for each operand")
+    for group, members in reading.groups.items():
+        reading.type_texts[group] = [types[position] for position in members]
+    cursor.expect("->")
+    reading.type_texts[RESULT] = cursor.types()
+
+
+def _mixed(reading: Reading, group: str, key: str) -> None:
+    """`[%a, 4]`, as index operands and a static array."""
+    cursor = reading.cursor
+
+    def item() -> str:
+        return str(DYNAMIC) if cursor.accept("%") else cursor.need(INTEGER, "a size")
+
+    items = cursor.separated("[", item)
+    reading.add_operands(group, items.count(str(DYNAMIC)), "index")
+    reading.imply(key, array_text("i64", items))
+
+
+def _spread(reading: Reading, key: str) -> None:
+    """That attribute is a dictionary of the op's own attributes."""
+    dictionary = reading.attribute(key)
+    if dictionary is None or dictionary.kind != "dictionary":
+        raise reading.cursor.fail("a dictionary")
+    del reading.entries[key]
+    for name, value in dictionary.value.items():
+        reading.imply(name, value.text)
+
+
+class _Port(NamedTuple):
+    """An argument or a result in a function's signature."""
+
+    type: str
+    attributes: str = "{}"
+
+
+def _port(cursor: Cursor) -> _Port:
+    if cursor.accept("%"):
+        cursor.expect(":")
+    port = _Port(cursor.type(), cursor.brackets() if cursor.at("{") else "{}")
+    if cursor.accept("loc"):
+        cursor.brackets()
+    return port
+
+
+def _signature(reading: Reading) -> None:
+    cursor = reading.cursor
+    inputs, outputs = cursor.separated("(", lambda: _port(cursor)), []
+    if cursor.accept("->"):
+        listed = cursor.at("(")
+        outputs = cursor.separated("(", lambda: _port(cursor)) if listed else [_Port(cursor.type())]
+    taken, given = (", ".join(port.type for port in ports) for ports in (inputs, outputs))
+    if len(outputs) != 1 or given.startswith("("):
+        given = f"({given})"
+    reading.imply("function_type", f"({taken}) -> {given}")
+    for key, ports in ("arg_attrs", inputs), ("res_attrs", outputs):
+        if any(port.attributes[1:-1].strip() for port in ports):
+            reading.imply(key, f"[{', '.join(port.attributes for port in ports)}]")
+
+
+def _untied(reading: Reading) -> None:
+    """IREE says of each result which operand it reuses. -1 is none."""
+    function_type = reading.entries.get("function_type")
+    if function_type:
+        cursor = Cursor(function_type.text)
+        cursor.brackets()
+        cursor.expect("->")
+    count = len(cursor.types() if function_type else reading.type_texts[RESULT])
+    if count:
+        reading.imply("tied_operands", f"[{', '.join(['-1 : index'] * count)}]")
+
+
+def _default(reading: Reading, key: str, text: str) -> None:
+    """A default that only this form has."""
+    if key not in reading.entries:
+        reading.imply(key, text)
+
+
+def _block_arguments(reading: Reading) -> None:
+    reading.cursor.separated("(", lambda: _port(reading.cursor))
+
+
+def _payload(reading: Reading) -> None:
+    """`{ arith.addf }`: the one op of a body that is not written out."""
+    cursor = reading.cursor
+    cursor.expect("{")
+    cursor.need(_OP_NAME, "an op's name")
+    if cursor.at("{"):
+        cursor.brackets()
+    cursor.expect("}")
+
+
+def _assumptions(reading: Reading, group: str, key: str) -> None:
+    cursor = reading.cursor
+    lists: list[str] = []
+    while not lists or cursor.accept(","):
+        cursor.expect("%")
+        cases = cursor.separated("[", cursor.brackets) if cursor.at("[") else [cursor.brackets()]
+        lists.append(f"[{', '.join('#util.int.assumption' + case for case in cases)}]")
+    reading.add_operands(group, len(lists))
+    reading.imply(key, f"[{', '.join(lists)}]")
+
+
+def _named_operands(reading: Reading, group: str, key: str) -> None:
+    """`{"a" = %x}`, as operands and an array of names."""
+    cursor = reading.cursor
+
+    def item() -> str:
+        name = cursor.key()
+        cursor.expect("=")
+        cursor.expect("%")
+        return quote(name)
+
+    names = cursor.separated("{", item)
+    reading.add_operands(group, len(names))
+    reading.imply(key, f"[{', '.join(names)}]")
+
+
+def _symbol_pairs(reading: Reading, *keys: str) -> None:
+    """`@a -> @b, @c -> @d`, as two arrays."""
+    cursor = reading.cursor
+    pairs: list[tuple[str, str]] = []
+    while not pairs or cursor.accept(","):
+        left = cursor.need(SYMBOL, "a symbol")
+        cursor.expect("->")
+        pairs.append((left, cursor.need(SYMBOL, "a symbol")))
+    for key, symbols in zip(keys, zip(*pairs)):
+        reading.imply(key, f"[{', '.join(symbols)}]")
+
+
+def read_generic(reading: Reading) -> None:
+    cursor = reading.cursor
+    reading.add_operands("operands", len(cursor.separated("(", lambda: cursor.expect("%"))))
+    if cursor.at("["):
+        cursor.brackets()
+    _properties(reading)
+    if cursor.at("("):
+        cursor.brackets()
+    _attribute_dictionary(reading)
+    cursor.expect(":")
+    _functional_type(reading)
+
+
+class Notation(NamedTuple):
+    """How a directive is read, and what its arguments name."""
+
+    read: Callable[..., None]
+    least: int = 0
+    most: int | None = 0
+    declares_group: bool = False  # its first argument is a new group of operands
+    keys: slice = slice(0)  # which of its arguments are attributes that it spells
+    fixed_keys: tuple[str, ...] = ()  # the attributes that it always spells
+
+
+NOTATIONS = {
+    "attr-dict": Notation(_attribute_dictionary, most=1),
+    "extra-dict": Notation(_extra_dictionary),
+    "prop-dict": Notation(_properties, most=None),
+    "functional-type": Notation(_functional_type),
+    "mixed": Notation(_mixed, 2, 2, declares_group=True, keys=slice(1, 2)),
+    "spread": Notation(_spread, 1, 1),
+    "signature": Notation(_signature, fixed_keys=("function_type", "arg_attrs", "res_attrs")),
+    "untied-results": Notation(_untied, fixed_keys=("tied_operands",)),
+    "form-default": Notation(_default, 2, 2),
+    "block-arguments": Notation(_block_arguments),
+    "payload-op": Notation(_payload),
+    "int-assumptions": Notation(_assumptions, 2, 2, declares_group=True, keys=slice(1, 2)),
+    "named-operands": Notation(_named_operands, 2, 2, declares_group=True, keys=slice(1, 2)),
+    "symbol-pairs": Notation(_symbol_pairs, 2, 2, keys=slice(2)),
+}

@@ -1,0 +1,134 @@
+"""The conditions after a signature's `where`, which tie one group's types to another's."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+from pdlpy.dialects.type_rules import Typed
+from pdlpy.ir.attributes import Attribute, integers_of, items_of
+from pdlpy.ir.literals.affine_maps import affine_map_of
+from pdlpy.ir.types import Type
+
+Shape = Sequence[int | None]
+
+
+class Structured(Typed, Protocol):
+    def indexing_maps(self) -> Attribute | None: ...
+
+
+class Check(NamedTuple):
+    """`wording` says what must hold, with {0} and {1} for the arguments."""
+
+    holds: Callable[..., bool]
+    wording: str
+
+
+def _pairwise(holds: Callable[[Type, Type], bool], wording: str) -> Check:
+    def of_groups(op: Typed, first: str, second: str) -> bool:
+        return all(holds(a, b) for a in op.types(first) for b in op.types(second))
+
+    return Check(of_groups, wording)
+
+
+def _same_shape(a: Type, b: Type) -> bool:
+    return a.container == b.container and a.shape == b.shape
+
+
+def _agree(first: Shape | None, second: Shape | None) -> bool:
+    """Whether two shapes can be the same when the program runs."""
+    if first is None or second is None:
+        return True
+    pairs = zip(first, second)
+    return len(first) == len(second) and all(None in pair or pair[0] == pair[1] for pair in pairs)
+
+
+def _same_dtype(a: Type, b: Type) -> bool:
+    is_quantized = any(one.dtype.text.startswith("!") for one in (a, b))
+    return is_quantized or a.dtype == b.dtype
+
+
+def _broadcasts(source: Type, target: Type) -> bool:
+    if source.shape is None or target.shape is None:
+        return True
+    pairs = zip(reversed(source.shape), reversed(target.shape))
+    sizes_fit = all(a in (1, b, None) or b is None for a, b in pairs)
+    return len(source.shape) <= len(target.shape) and sizes_fit
+
+
+def _bits(type_: Type) -> int:
+    return type_.dtype.bits or 0
+
+
+def _has_rank(op: Typed, group: str, *ranks: str) -> bool:
+    return all(len(one.shape or ()) == int(rank) for one, rank in zip(op.types(group), ranks))
+
+
+def _one_for_each_dimension(op: Typed, indices: str, shaped: str) -> bool:
+    return len(op.types(indices)) == len(op.types(shaped)[0].shape or ())
+
+
+def _one_for_each_dynamic_size(op: Typed, sizes: str, shaped: str) -> bool:
+    return len(op.types(sizes)) == (op.types(shaped)[0].shape or ()).count(None)
+
+
+def _permuted(op: Typed, source: str, target: str) -> bool:
+    order, shape = integers_of(op.attribute("permutation")) or (), op.types(source)[0].shape or ()
+    if sorted(order) != list(range(len(shape))):
+        return False
+    return _agree([shape[dim] for dim in order], op.types(target)[0].shape)
+
+
+def _spread(op: Typed, source: str, target: str) -> bool:
+    added, shape = integers_of(op.attribute("dimensions")) or (), op.types(target)[0].shape or ()
+    kept = [size for dim, size in enumerate(shape) if dim not in added]
+    return len(kept) + len(added) == len(shape) and _agree(kept, op.types(source)[0].shape)
+
+
+def _fit_maps(op: Structured, *groups: str) -> bool:
+    written = op.indexing_maps()
+    maps = [affine_map_of(one) for one in (written and items_of(written)) or ()]
+    types = [one for group in groups for one in op.types(group)]
+    sizes: dict[int, int] = {}
+    for affine_map, type_ in zip(maps, types):
+        shape = type_.shape or ()
+        if affine_map is None or len(affine_map.results) != len(shape):
+            return False
+        for loop, size in zip(affine_map.picked_dimensions or (), shape):
+            if size is not None and sizes.setdefault(loop, size) != size:
+                return False
+    return len(maps) == len(types)
+
+
+def _one_for_each_input(op: Typed, group: str) -> bool:
+    affine_map = affine_map_of(op.attribute("map"))
+    inputs = affine_map.dimensions + affine_map.symbols if affine_map else None
+    return inputs == len(op.types(group))
+
+
+REQUIREMENTS = {
+    "same_shape": _pairwise(_same_shape, "{0} and {1} must have one shape"),
+    "compatible_shape": _pairwise(
+        lambda a, b: _agree(a.shape, b.shape), "{0} and {1} must have one shape"
+    ),
+    "same_container": _pairwise(
+        lambda a, b: a.container in (None, b.container), "{0} and {1} must both be tensors or not"
+    ),
+    "same_dtype": _pairwise(_same_dtype, "{0} and {1} must have one element type"),
+    "scalar_or_same_shape": _pairwise(
+        lambda a, b: a.container is None or _same_shape(a, b),
+        "{0} must be a scalar, or have the shape of {1}",
+    ),
+    "broadcasts": _pairwise(_broadcasts, "{0} must broadcast to the shape of {1}"),
+    "wider": _pairwise(lambda a, b: _bits(a) > _bits(b), "{0} must be wider than {1}"),
+    "same_width": _pairwise(lambda a, b: _bits(a) == _bits(b) > 0, "{0} must be as wide as {1}"),
+    "one_is_index": _pairwise(
+        lambda a, b: (a.dtype.text == "index") != (b.dtype.text == "index"),
+        "one of {0} and {1} must be an index, and the other an integer",
+    ),
+    "ranks": Check(_has_rank, "the ranks of {0} must be those that the op's name stands for"),
+    "indexes": Check(_one_for_each_dimension, "{0} must have one value for each dimension of {1}"),
+    "sizes": Check(_one_for_each_dynamic_size, "{0} must have one value for each ? of {1}"),
+    "permuted": Check(_permuted, "the permutation must turn the shape of {0} into that of {1}"),
+    "spread": Check(_spread, "{1} without the listed dimensions must have the shape of {0}"),
+    "fit_maps": Check(_fit_maps, "the shapes of {0} and {1} must fit the indexing maps"),
+    "map_inputs": Check(_one_for_each_input, "{0} must have one value for each input of the map"),
+}

@@ -1,0 +1,115 @@
+"""Integer and float arithmetic."""
+
+from functools import partial
+from typing import Any
+
+from pdlpy.dialects.attribute_kinds import optional
+from pdlpy.dialects.definition import Dialect, Effects
+from pdlpy.dialects.notation import FAST, NOT_FAST
+from pdlpy.dialects.sizes import SizeRule, Sizes
+
+OPS = Dialect()
+
+_pure = partial(OPS.define, effects=Effects.NONE)
+
+_INTEGERS = "lhs: integers, rhs: %lhs -> result: %lhs"
+_FLOATS = "lhs: floats, rhs: %lhs -> result: %lhs"
+_TYPE = "attr-dict : type(lhs)"
+_OVERFLOW = "[[ overflow $overflowFlags:#arith.overflow ]]"
+_NO_OVERFLOW = {"overflowFlags": optional(default="#arith.overflow<none>")}
+_COMMUTATIVE = ("addi", "muli", "andi", "ori", "xori", "maxsi", "maxui", "minsi", "minui")
+
+
+def _integer_ops(names: str, options: str = "", **facts: Any) -> None:
+    for name in names.split():
+        sizes = SizeRule(Sizes.OPERATION, name)
+        syntax = f"%lhs , %rhs {options} {_TYPE}"
+        _pure(name, _INTEGERS, syntax, sizes=sizes, commutative=name in _COMMUTATIVE, **facts)
+
+
+def _casts(
+    names: str, source: str, target: str, where: str = "", options: str = "", **facts: Any
+) -> None:
+    signature = f"in: {source} -> result: {target} where same_shape(in, result) {where}"
+    _pure(names, signature, f"%in {options} attr-dict : type(in) to type(result)", **facts)
+
+
+_pure("constant", "-> result: $value", "attr-dict $value:constant", sizes=SizeRule(Sizes.CONSTANT))
+
+_integer_ops("addi subi muli shli", _OVERFLOW, attributes=_NO_OVERFLOW)
+_integer_ops("divsi divui shrsi shrui", "[[ exact $isExact:unit ]]")
+_integer_ops("ceildivsi ceildivui floordivsi remsi remui andi ori xori maxsi maxui minsi minui")
+_pure(
+    "mulsi_extended mului_extended",
+    "lhs: integers, rhs: %lhs -> low: %lhs, high: %lhs",
+    f"%lhs , %rhs {_TYPE}",
+    commutative=True,
+)
+_pure(
+    "addui_extended",
+    "lhs: integers, rhs: %lhs -> sum: %lhs, overflow: like(%lhs, i1)",
+    f"%lhs , %rhs {_TYPE} , any-type",
+    commutative=True,
+)
+
+_pure(
+    "addf mulf maximumf minimumf maxnumf minnumf",
+    _FLOATS,
+    f"%lhs , %rhs {FAST} {_TYPE}",
+    attributes=NOT_FAST,
+    commutative=True,
+)
+_pure("subf divf remf", _FLOATS, f"%lhs , %rhs {FAST} {_TYPE}", attributes=NOT_FAST)
+_pure("negf", "lhs: floats -> result: %lhs", f"%lhs {FAST} {_TYPE}", attributes=NOT_FAST)
+
+_SIZED, _NON_NEGATIVE = "sized_integers", "[[ nneg $nonNeg:unit ]]"
+_WIDER, _NARROWER, _INDEX = "wider(result, in)", "wider(in, result)", "one_is_index(in, result)"
+_casts("extsi", _SIZED, _SIZED, _WIDER, sizes=SizeRule(Sizes.SAME_VALUE))
+_casts("extui", _SIZED, _SIZED, _WIDER, _NON_NEGATIVE, sizes=SizeRule(Sizes.UNSIGNED_CAST))
+_casts(
+    "trunci",
+    _SIZED,
+    _SIZED,
+    _NARROWER,
+    _OVERFLOW,
+    attributes=_NO_OVERFLOW,
+    sizes=SizeRule(Sizes.SAME_VALUE),
+)
+_casts("extf", "floats", "floats", _WIDER, FAST)
+_casts("truncf", "floats", "floats", _NARROWER, FAST)
+_casts("sitofp", _SIZED, "floats")
+_casts("uitofp", _SIZED, "floats", options=_NON_NEGATIVE)
+_casts("fptosi fptoui", "floats", _SIZED)
+_casts("index_cast", "any_integers", "any_integers", _INDEX, sizes=SizeRule(Sizes.SAME_VALUE))
+_casts(
+    "index_castui",
+    "any_integers",
+    "any_integers",
+    _INDEX,
+    _NON_NEGATIVE,
+    sizes=SizeRule(Sizes.UNSIGNED_CAST),
+)
+_casts("bitcast", "any", "any", "same_width(in, result)")
+
+_pure(
+    "cmpi",
+    "lhs: integers, rhs: %lhs -> result: like(%lhs, i1)",
+    f"$predicate:eq|ne|slt|sle|sgt|sge|ult|ule|ugt|uge , %lhs , %rhs {_TYPE}",
+    sizes=SizeRule(Sizes.COMPARISON),
+)
+_pure(
+    "cmpf",
+    "lhs: floats, rhs: %lhs -> result: like(%lhs, i1)",
+    "$predicate:false|oeq|ogt|oge|olt|ole|one|ord|ueq|ugt|uge|ult|ule|une|uno|true"
+    f" , %lhs , %rhs {FAST} {_TYPE}",
+    attributes=NOT_FAST,
+)
+_pure(
+    "select",
+    "condition: bools, lhs, rhs: %lhs -> result: %lhs where scalar_or_same_shape(condition, lhs)",
+    f"%condition:i1 , %lhs , %rhs {_TYPE}",
+    "%condition , %lhs , %rhs attr-dict : type(condition) , type(lhs)",
+    sizes=SizeRule(Sizes.SELECT),
+)
+
+_pure("convertf flush_denormals maximumnumf minimumnumf scaling_extf scaling_truncf subui_extended")

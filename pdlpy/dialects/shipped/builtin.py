@@ -1,0 +1,20 @@
+"""Modules, and the cast that stands in during a conversion."""
+
+from pdlpy.dialects.definition import Dialect
+
+OPS = Dialect()
+
+OPS.define(
+    "module",
+    "->",
+    "[[ $sym_name:symbol ]] attr-dict(attributes) region",
+    regions=1,
+    isolated=True,
+    needs_terminator=False,
+    default_dialect="builtin",
+)
+OPS.define(
+    "unrealized_conversion_cast",
+    "inputs* -> result*",
+    "[[ %inputs* : types(inputs) ]] to types(result) attr-dict",
+)

@@ -1,0 +1,11 @@
+"""Functions and calls."""
+
+from pdlpy.dialects.definition import Dialect
+from pdlpy.dialects.notation import CALL, FUNCTION, RETURN, YIELDED
+
+OPS = Dialect()
+
+OPS.define("func", "->", FUNCTION, regions=1, isolated=True, function=True, default_dialect="func")
+OPS.define("return", YIELDED, RETURN, terminator=True, only_inside="func.func")
+OPS.define("call", "operands* -> result*", CALL)
+OPS.define("call_indirect constant")

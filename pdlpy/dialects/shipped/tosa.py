@@ -1,0 +1,111 @@
+"""The tensor operator set, as MLIR 22 and IREE 3.14 print it."""
+
+from pdlpy.dialects.attribute_kinds import optional, required
+from pdlpy.dialects.definition import Dialect
+from pdlpy.dialects.notation import FUNCTIONAL
+
+OPS = Dialect()
+
+_OPTIONAL = {"nan_mode": optional(default="#tosa.nan_mode<PROPAGATE>"), "local_bound": optional()}
+
+
+def _op(
+    names: str,
+    operands: int | None,
+    where: str = "",
+    results: int = 1,
+    value: str = "tensor_or_shape",
+    **spellings: str,
+) -> None:
+    """MLIR 22 has the attributes in the dictionary. Later versions write `axis(0)` before it."""
+    count = "*" if operands is None else f"[{operands}]"
+    signature = f"operands{count}: {value} -> result[{results}]: {value} where {where}"
+    options = " ".join(
+        f"[[ {key} ${key}:{kind} ]]" if kind.startswith("#") else f"[[ {key} ( ${key}:{kind} ) ]]"
+        for key, kind in spellings.items()
+    )
+    formats = [FUNCTIONAL, f"%operands* {options} attr-dict : functional-type"]
+    attributes = {key: _OPTIONAL.get(key) or required(kind) for key, kind in spellings.items()}
+    has_enum = any(kind.startswith("#") for kind in spellings.values())
+    OPS.define(
+        names,
+        signature,
+        *formats[: 2 if options else 1],
+        attributes=attributes,
+        dictionary_takes_flags=not has_enum,
+    )
+
+
+_BROADCAST = "broadcasts(operands, result)"
+_SAME = f"{_BROADCAST} same_dtype(operands, result)"
+_NAN_MODE, _ROUNDING = "#tosa.nan_mode", "#tosa.rounding_mode"
+_AXIS, _ARRAY, _ANY = "i32", "array", ""
+
+_op(
+    "abs bitwise_not ceil clz cos erf exp floor identity log logical_not reciprocal rsqrt sigmoid"
+    " sin tanh",
+    1,
+    _SAME,
+)
+_op(
+    "add sub pow intdiv bitwise_and bitwise_or bitwise_xor logical_and logical_or logical_xor"
+    " logical_left_shift logical_right_shift",
+    2,
+    _SAME,
+)
+_op("maximum minimum", 2, _SAME, nan_mode=_NAN_MODE)
+_op("arithmetic_right_shift", 2, _SAME, round=_ANY)
+_op("equal greater greater_equal", 2, _BROADCAST)
+_op("select", 3, _BROADCAST)
+_op("cast", 1, "compatible_shape(operands, result)")
+_op("clamp", 1, _SAME, min_val=_ANY, max_val=_ANY, nan_mode=_NAN_MODE)
+_op("apply_scale", 3, value="any", rounding_mode=_ROUNDING)
+_op(
+    "rescale",
+    5,
+    scale32=_ANY,
+    rounding_mode=_ROUNDING,
+    per_channel=_ANY,
+    input_unsigned=_ANY,
+    output_unsigned=_ANY,
+)
+
+_op("argmax argmin reduce_max reduce_min", 1, axis=_AXIS, nan_mode=_NAN_MODE)
+_op("reduce_all reduce_any reduce_product reduce_sum reverse dim", 1, axis=_AXIS)
+_op("transpose", 1, perms="array32")
+_op("gather reshape table tile", 2)
+_op("mul negate pad scatter slice", 3)
+_op("resize", 4, mode="#tosa.resize_mode")
+_op("concat", None, axis=_AXIS)
+
+_op("matmul", 4)
+_op("avg_pool2d", 3, kernel=_ARRAY, stride=_ARRAY, pad=_ARRAY, acc_type=_ANY)
+_op("max_pool2d", 1, kernel=_ARRAY, stride=_ARRAY, pad=_ARRAY, nan_mode=_NAN_MODE)
+_op(
+    "conv2d conv3d depthwise_conv2d",
+    5,
+    pad=_ARRAY,
+    stride=_ARRAY,
+    dilation=_ARRAY,
+    acc_type=_ANY,
+    local_bound=_ANY,
+)
+_op("transpose_conv2d", 5, out_pad=_ARRAY, stride=_ARRAY, acc_type=_ANY, local_bound=_ANY)
+_op("fft2d", 2, results=2, inverse=_ANY, local_bound=_ANY)
+_op("rfft2d", 1, results=2, local_bound=_ANY)
+_op("const const_shape", 0, values=_ANY)
+_CUSTOM = " ".join(
+    f"{key} ( ${key} )" for key in ("operator_name", "domain_name", "implementation_attrs")
+)
+OPS.define(
+    "custom",
+    "operands* -> result*",
+    FUNCTIONAL,
+    f"%operands* {_CUSTOM} attr-dict : functional-type",
+)
+
+_op("exp2_shape log2_ceil_shape log2_floor_shape", 1)
+_op("add_shape sub_shape mul_shape div_ceil_shape div_floor_shape mod_shape max_shape min_shape", 2)
+_op("slice_shape", 3)
+OPS.define("concat_shape", "operands* -> result", FUNCTIONAL)
+OPS.define("yield", terminator=True)

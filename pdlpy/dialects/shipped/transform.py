@@ -1,0 +1,68 @@
+"""The ops that IREE's tuning specs are written with."""
+
+from functools import partial
+
+from pdlpy.dialects.attribute_kinds import optional
+from pdlpy.dialects.definition import Dialect
+from pdlpy.dialects.notation import FUNCTION, YIELD, YIELDED
+
+OPS = Dialect()
+
+_op = partial(OPS.define, default_dialect="transform")
+
+_ANY = "operands* -> result*"
+_HANDLE = "attr-dict : type(handle)"
+
+_op(
+    "named_sequence",
+    "->",
+    FUNCTION,
+    regions=1,
+    isolated=True,
+    function=True,
+    ends_with="transform.yield",
+)
+_op("yield", YIELDED, YIELD, terminator=True)
+_op("sequence print")
+_op(
+    "foreach_match",
+    _ANY,
+    "[[ restrict_root $restrict_root:unit ]] [[ flatten_results $flatten_results:unit ]]"
+    " in %operands* symbol-pairs(matchers, actions) attr-dict : functional-type",
+)
+_op(
+    "include",
+    _ANY,
+    "$target failures ( $failure_propagation_mode:|propagate|suppress:i32 ) ( %operands* )"
+    " attr-dict : functional-type",
+)
+_op("param.constant", "-> result", "$value attr-dict -> type(result)")
+_op(
+    "annotate",
+    "target, param? ->",
+    "%target $name:string attr-dict [[ = %param ]] : type(target) [[ , type(param) ]]",
+)
+_op(
+    "get_operand",
+    "op -> result",
+    "%op $raw_position_list:array attr-dict : functional-type",
+    "%op [ all $is_all:unit ] attr-dict : functional-type",
+    attributes={"raw_position_list": optional(default="array<i64>")},
+)
+_op("match.operation_name", "handle ->", f"%handle $op_names {_HANDLE}")
+_op("iree.match.has_no_lowering_config", "handle ->", f"%handle {_HANDLE}")
+_op("iree.match.cast_compatible_type", "handle ->", f"%handle = $target_type {_HANDLE}")
+_op("iree.match.dims_equal", "handle ->", f"%handle , $expected_values:array {_HANDLE}")
+_op("iree.match.dim_is_multiple_of", "handle ->", f"%handle [ $dim:i64 ] , $size:i64 {_HANDLE}")
+_op(
+    "iree.match.dim_bounds",
+    "handle ->",
+    "%handle [ $dim:i64 ] [[ , umin = $lower_bound:i64 ]] [[ , none ]]"
+    f" [[ , umax = $upper_bound:i64 ]] [[ , none ]] {_HANDLE}",
+)
+_op(
+    "iree.match.contraction",
+    "handle -> batch, m: %batch, n: %batch, k: %batch",
+    "%handle , lhs_type = $lhs_type , rhs_type = $rhs_type , output_type = $output_type"
+    f" [[ , indexing_maps = $indexing_maps ]] {_HANDLE} -> type(batch)",
+)

@@ -1,0 +1,79 @@
+"""What ops do to memory, as far as their definitions say."""
+
+from collections.abc import Sequence
+
+from pdlpy.dialects.definition import Effects
+from pdlpy.dialects.reading import SEGMENTS
+from pdlpy.dialects.registry import definition_of
+from pdlpy.dialects.verify import operand_groups
+from pdlpy.ir.nodes import Op, Value
+
+_READING = Effects.READS, Effects.READS_AND_WRITES
+_WRITING = Effects.WRITES, Effects.READS_AND_WRITES
+
+
+def is_pure(op: Op) -> bool:
+    """Whether an op can be erased once nothing uses its results."""
+    return all(map(_has_no_effect, op.walk())) if op.regions else _has_no_effect(op)
+
+
+def _has_no_effect(op: Op) -> bool:
+    effects = definition_of(op).effects
+    if effects is Effects.READS_AND_WRITES and definition_of(op).written:
+        return not buffers_among(op.operand_list)  # it writes its outputs, and tensors are values
+    return effects is Effects.NONE
+
+
+def may_be_pure(effects: Effects) -> bool:
+    return effects in (Effects.NONE, Effects.READS_AND_WRITES)
+
+
+def buffers_among(values: Sequence[Value]) -> list[Value]:
+    """The memrefs, and the values that could be one because their type is not known."""
+    return [value for value in values if value.type is None or value.type.container == "memref"]
+
+
+def buffers_read(op: Op) -> list[Value]:
+    return buffers_among(op.operand_list) if definition_of(op).effects in _READING else []
+
+
+def buffers_written(op: Op) -> list[Value]:
+    definition = definition_of(op)
+    if definition.effects not in _WRITING:
+        return []
+    written = op.operand_list
+    if definition.written and not op.opaque:
+        groups = operand_groups(definition, written, op.attribute(SEGMENTS))
+        written = groups[definition.written] if groups else written
+    return buffers_among(written)
+
+
+def may_overlap(first: Value, second: Value) -> bool:
+    """Two buffers are apart if one is newly allocated, and the other is too or was there before."""
+    first, second = _viewed(first), _viewed(second)
+    if first is second:
+        return True
+    is_new = [_is_allocated(first), _is_allocated(second)]
+    is_given = [_is_function_argument(first), _is_function_argument(second)]
+    return not (all(is_new) or (any(is_new) and any(is_given)))
+
+
+def _viewed(buffer: Value) -> Value:
+    seen = set()  # a graph region can hold a cycle
+    while (op := buffer.definition) and definition_of(op).traits.view and op.operand_list:
+        if op in seen:
+            break
+        seen.add(op)
+        buffer = op.operand_list[0]
+    return buffer
+
+
+def _is_allocated(buffer: Value) -> bool:
+    op = buffer.definition
+    return op is not None and definition_of(op).effects is Effects.ALLOCATES
+
+
+def _is_function_argument(buffer: Value) -> bool:
+    region = buffer.block.region
+    is_entry = buffer.definition is None and region is not None and buffer.block is region.blocks[0]
+    return is_entry and region is not None and region.parent.kind.is_function

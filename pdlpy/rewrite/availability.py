@@ -1,0 +1,126 @@
+"""Finds a place for a plan's new ops at which every value is defined before it is used."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.order import Place, dominates, enclosing_ops, is_hidden, is_inside, position, reaches
+from pdlpy.rewrite.plan import Plan
+from pdlpy.rewrite.refusal import RefusedError, named
+
+
+def check(plan: Plan) -> None:
+    """Sets `plan.place`. If no place will do, the refusal is that of the usual one."""
+    checker = _Checker(plan)
+    for op in plan.erased:
+        for value in op.results if op not in plan.replaced else ():
+            if user := next((user for user, _ in value.uses if not checker.goes(user)), None):
+                raise RefusedError(f"{value.name} is still used, by {named(user)}")
+    try:
+        checker.check_at(plan.place)
+    except RefusedError:
+        for place in _other_places(plan) if plan.created else ():
+            try:
+                checker.check_at(place)
+            except RefusedError:
+                continue
+            plan.place = place
+            return
+        raise
+
+
+def _other_places(plan: Plan) -> Iterator[Place]:
+    """Beside the ops that are replaced, or else as late as their users allow."""
+    replaced = sorted(plan.replaced, key=position)
+    for op in replaced:
+        yield Place(op, after=op not in plan.erased)
+    users = [user for op in replaced for value in op.results for user, _ in value.uses]
+    for block in dict.fromkeys(op.block for op in replaced):
+        lifted = [op for user in users for op in enclosing_ops(user) if op.block is block]
+        if staying := [op for op in lifted if op not in plan.erased]:
+            yield Place(min(staying, key=position))
+
+
+class _Checker:
+    """Checks the uses of values that a plan would bring about, for a given place of its new ops."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._erased_with_regions = [op for op in plan.erased if op.regions]
+
+    def goes(self, op: Op) -> bool:
+        if op in self._plan.erased:
+            return True
+        outer = self._erased_with_regions
+        return bool(outer) and any(is_inside(op, erased) for erased in outer)
+
+    def check_at(self, place: Place) -> None:
+        plan = self._plan
+        for op, values in plan.replaced.items():
+            for old, new in zip(op.results, values):
+                self._check_replacement(op, old, new, place)
+        # What an op uses is available right beside it, unless the plan erases that.
+        at_hand = {*place.op.operand_list, *(place.op.results if place.after else ())}
+        for op in plan.created:
+            for value in op.operand_list:
+                is_fine = value in at_hand and value.name and not self._is_erased(value)
+                if not is_fine and value.definition not in plan.created:
+                    self._check_old_value(value, place.op, f"the new {op.name}")
+        if plan.created and place.op.parent and self.goes(place.op.parent):
+            raise RefusedError("its new ops would stand inside an op that it erases")
+
+    def _check_replacement(self, op: Op, old: Value, new: Value, place: Place) -> None:
+        plan = self._plan
+        if new.definition is not None and new.definition in plan.created:
+            if op is place.op:
+                return  # it will stand where the op does, under a name of its own
+            for user, _ in old.uses:
+                if not self.goes(user) and not reaches(place, user):
+                    made = new.definition.name
+                    raise RefusedError(
+                        f"{named(user)} comes before the new {made} that it would use"
+                    )
+            return
+        users = [user for user, _ in old.uses]
+        if op is plan.root and dominates(new, op):
+            self._check_old_value(new, op, f"the replacement of {old.name}")
+            # It then reaches every user too, though perhaps not under its name.
+            users = [user for user in users if user.offset < new.owner.offset]
+        for user in users:
+            if not self.goes(user):
+                self._check_old_value(new, user, named(user))
+
+    def _is_erased(self, value: Value) -> bool:
+        holder = value.definition or value.owner.parent
+        return holder is not None and (holder.erased or self.goes(holder))
+
+    def _check_old_value(self, value: Value, at: Op, user: str) -> None:
+        if self._is_erased(value):
+            raise RefusedError(f"{user} would use {value.name}, which is erased")
+        if not dominates(value, at):
+            raise RefusedError(f"{user} would use {value.name} where it is not defined")
+        if not value.name:
+            raise RefusedError(f"{user} would use a result that has no name in the text")
+        if is_hidden(value, at):
+            raise RefusedError(f"{user} would use {value.name} where that names another value")
+        if value.block is not at.block and (wall := _possible_wall(value, at)):
+            doubt = f"{named(wall)} has no definition, so it may be isolated from above"
+            raise RefusedError(f"{user} would use {value.name} from outside, but {doubt}")
+
+
+def _possible_wall(value: Value, user: Op) -> Op | None:
+    """An unknown op between the value and its user, in which nothing uses an outer value yet."""
+    chain = enclosing_ops(user)
+    for inner, outer in pairwise(chain):
+        if inner.block.region is value.block.region:
+            break
+        if outer.kind.is_known or _uses_outer_value(user, outer):
+            continue
+        if not any(_uses_outer_value(op, outer) for op in outer.walk() if op is not outer):
+            return outer
+    return None
+
+
+def _uses_outer_value(op: Op, outer: Op) -> bool:
+    holders = (value.block.parent for value in op.operand_list)
+    return any(holder is None or not is_inside(holder, outer) for holder in holders)

@@ -1,0 +1,11 @@
+"""How a rewrite says that it cannot be made."""
+
+from pdlpy.ir.nodes import Op
+
+
+class RefusedError(Exception):
+    """A rewrite cannot be made safely. The message says why."""
+
+
+def named(op: Op) -> str:
+    return f"the {op.name} on line {op.location.line}"
