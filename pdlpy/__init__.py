@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from pdlpy.ir.types import Type
     from pdlpy.rewrite.plan import Rewriter
     from pdlpy.rewrite.result import Result
-    from pdlpy.rules.model import PatternSet
+    from pdlpy.rules.rule import PatternSet
     from pdlpy.source import Location, PdlError
 else:
 

@@ -24,16 +24,16 @@ from pdlpy.language import libraries
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.plan import Rewriter as Rewriter
 from pdlpy.rewrite.result import Result
-from pdlpy.rules.model import PatternSet
 from pdlpy.rules.natives import Natives
+from pdlpy.rules.rule import PatternSet
 from pdlpy.source import Location as Location
 from pdlpy.source import PdlError, Source
 
 if TYPE_CHECKING:
     from pdlpy.matcher.search import Found
-    from pdlpy.reports.coverage import Coverage
     from pdlpy.reports.explain import Explanation
     from pdlpy.reports.findings import CheckReport
+    from pdlpy.reports.report import Report
 
 Functions = Mapping[str, Callable[..., Any]]
 
@@ -148,7 +148,7 @@ def coverage(
     jobs: int = 1,
     forms: Mapping[str, OpForm] | None = None,
     progress: Callable[[int, int], None] | None = None,
-) -> Coverage:
+) -> Report:
     """Count matches over files, folders or modules. `progress` hears (done, total)."""
     from pdlpy.reports.survey import survey
 

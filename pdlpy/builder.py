@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pdlpy.dialects.forms import OpForm
 from pdlpy.dialects.registry import finder
+from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError, spell_key
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.literals.spell import to_attribute
@@ -37,18 +38,53 @@ def _handles(given: Iterable[Handle]) -> list[Handle]:
     return handles
 
 
+class FunctionText:
+    """The text of one `func.func`, which grows line by line."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.arguments: list[Handle] = []
+        self.lines: list[str] = []
+        self._values = 0
+
+    def argument(self, type_: Type | str) -> Handle:
+        self.arguments.append(Handle(f"%arg{len(self.arguments)}", _type(type_)))
+        return self.arguments[-1]
+
+    def fresh(self, types: Iterable[Type | str]) -> tuple[Handle, ...]:
+        handles = tuple(Handle(f"%{n}", _type(one)) for n, one in enumerate(types, self._values))
+        self._values += len(handles)
+        return handles
+
+    def add_op(
+        self,
+        name: str,
+        operands: list[Handle],
+        results: Iterable[Type | str] = (),
+        attributes: Mapping[str, Attribute] | None = None,
+    ) -> tuple[Handle, ...]:
+        handles = self.fresh(results)
+        self.lines.append(generic_text(name, operands, attributes or {}, handles))
+        return handles
+
+    def text(self, returns: list[Handle]) -> str:
+        arguments = ", ".join(f"{name}: {type_}" for name, type_ in self.arguments)
+        names = ", ".join(one.name for one in returns)
+        types = ", ".join(str(one.type) for one in returns)
+        lines = [*self.lines, f"return {names} : {types}" if returns else "return"]
+        body = "".join(f"  {line}\n" for line in "\n".join(lines).split("\n"))
+        outputs = f" -> ({types})" if returns else ""
+        return f"func.func @{spell_key(self.name)}({arguments}){outputs} {{\n{body}}}\n"
+
+
 class FunctionBuilder:
     """Builds a module of one `func.func`, op by op."""
 
     def __init__(self, name: str = "main") -> None:
-        self._name = name
-        self._arguments: list[Handle] = []
-        self._lines: list[str] = []
-        self._values = 0
+        self._function = FunctionText(name)
 
     def argument(self, type: Type | str) -> Handle:
-        self._arguments.append(Handle(f"%arg{len(self._arguments)}", _type(type)))
-        return self._arguments[-1]
+        return self._function.argument(type)
 
     def op(
         self,
@@ -62,25 +98,10 @@ class FunctionBuilder:
             entries = {key: to_attribute(value) for key, value in (attributes or {}).items()}
         except MalformedError as error:
             raise PdlError(f"cannot build {name}: {error}") from None
-        handles = self._fresh([results] if isinstance(results, str) else results)
-        self._lines.append(generic_text(name, _handles(operands), entries, handles))
-        return handles
+        types = [results] if isinstance(results, str) else results
+        return self._function.add_op(name, _handles(operands), types, entries)
 
     def build(
         self, returns: Iterable[Handle] = (), *, forms: Mapping[str, OpForm] | None = None
     ) -> Module:
-        return read_module(Source(self._text(_handles(returns)), "<built>"), finder(forms))
-
-    def _fresh(self, types: Iterable[Type | str]) -> tuple[Handle, ...]:
-        handles = tuple(Handle(f"%{n}", _type(one)) for n, one in enumerate(types, self._values))
-        self._values += len(handles)
-        return handles
-
-    def _text(self, returns: list[Handle]) -> str:
-        arguments = ", ".join(f"{name}: {type_}" for name, type_ in self._arguments)
-        names = ", ".join(one.name for one in returns)
-        types = ", ".join(str(one.type) for one in returns)
-        lines = [*self._lines, f"return {names} : {types}" if returns else "return"]
-        body = "".join(f"  {line}\n" for line in "\n".join(lines).split("\n"))
-        outputs = f" -> ({types})" if returns else ""
-        return f"func.func @{spell_key(self._name)}({arguments}){outputs} {{\n{body}}}\n"
+        return read_module(Source(self._function.text(_handles(returns)), "<built>"), finder(forms))

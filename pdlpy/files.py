@@ -2,14 +2,15 @@
 
 import os
 import stat
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from pdlpy.source import PdlError, Source
 
 Path = str | os.PathLike[str]
 _BUFFER = 1 << 20
+_MOST_LINKS = 40
 
 
 def decode(data: bytes) -> str:
@@ -38,23 +39,47 @@ def write_pieces(stream: BinaryIO, pieces: Iterable[str]) -> None:
 def replace_file(path: Path, pieces: Iterable[str]) -> None:
     """Afterwards the file holds either all of `pieces` or what it held before."""
     try:
-        if os.path.exists(path) and not os.path.isfile(path):
+        descriptor = _own_descriptor(path)
+        if descriptor is not None:
+            # Opening it anew would empty the file behind it, even one opened by `>>`.
+            with open(descriptor, "wb", closefd=False) as stream:
+                write_pieces(stream, pieces)
+        elif os.path.exists(path) and not os.path.isfile(path):
             # A device or a pipe must be written to, not replaced.
             with open(path, "wb") as device:
                 write_pieces(device, pieces)
         else:
-            _swap_in(os.path.realpath(path), pieces)
+            with swapped_in(os.path.realpath(path)) as draft:
+                write_pieces(draft, pieces)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise PdlError(f"cannot write {os.fspath(path)}: {error.strerror}") from error
 
 
-def _swap_in(target: str, pieces: Iterable[str]) -> None:
+def _own_descriptor(path: Path) -> int | None:
+    """The open file of this process that a path such as /dev/stdout or /dev/fd/3 leads to."""
+    step = os.path.abspath(path)
+    for _ in range(_MOST_LINKS):
+        folder, name = os.path.split(step)
+        if name.isdecimal() and os.path.realpath(folder) == os.path.realpath("/dev/fd"):
+            return int(name)
+        if not os.path.islink(step):
+            break
+        step = os.path.join(os.path.realpath(folder), os.readlink(step))
+    return None
+
+
+@contextmanager
+def swapped_in(target: str) -> Iterator[BinaryIO]:
+    """A new file, which takes the target's place once it is whole."""
     draft = os.path.join(os.path.dirname(target), f".pdlpy-{os.urandom(6).hex()}")
     try:
         with open(draft, "xb") as file:
             with suppress(FileNotFoundError):
                 os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
-            write_pieces(file, pieces)
+            yield file
+            file.flush()
             os.fsync(file.fileno())
         os.replace(draft, target)
     finally:

@@ -76,6 +76,13 @@ class PdlError(Exception):
         return f"{printable(str(self.location))}: error: {message}\n{_excerpt(self.location)}"
 
 
+def warning_text(message: str, location: Location, end: int) -> str:
+    """A warning with its line of the file, marked from the location up to the offset `end`."""
+    marked = re.split(r"[\r\n]", location.source.text[location.offset : end])[0]
+    underline = "~" * (min(len(marked), _EXCERPT_REACH) - 1)
+    return f"{printable(f'{location}: warning: {message}')}\n{_excerpt(location)}{underline}"
+
+
 def _excerpt(location: Location) -> str:
     text, offset = location.source.text, location.offset
     cut = location.column - 1 > _EXCERPT_REACH

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import pdlpy
-from pdlpy.rules.functions import SPELLINGS
+from pdlpy.language.lower.scope import spellings
 from tests.support import REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
@@ -60,7 +60,7 @@ def test_commands_in_the_readme_print_what_it_shows(transcript, tmp_path):
 
 def test_every_function_of_the_language_is_in_its_reference():
     reference = (REPOSITORY / "docs" / "language.md").read_text()
-    assert [name for name in SPELLINGS if f"`{name}(" not in reference] == []
+    assert [name for name in spellings() if f"`{name}(" not in reference] == []
 
 
 def test_links_lead_to_files():

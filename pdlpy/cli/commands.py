@@ -12,7 +12,7 @@ from pdlpy.cli.arguments import make_parser
 from pdlpy.cli.streams import emit, read_input, tell
 from pdlpy.ir.module import Module, text_pieces
 from pdlpy.rewrite.result import Refusal, Result, Tie
-from pdlpy.rules.model import PatternSet
+from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError, plural
 
 Event = TypeVar("Event", Refusal, Tie)
@@ -25,8 +25,8 @@ def _patterns(options: Namespace) -> PatternSet:
     patterns = api.load_patterns(
         options.patterns, dict(options.params), skip_unsupported=options.skip_unsupported
     )
-    for skipped in patterns.skipped:
-        tell(skipped)
+    for warning in (*patterns.skipped, *patterns.warnings):
+        tell(warning)
     return patterns
 
 

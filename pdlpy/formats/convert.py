@@ -11,9 +11,10 @@ from pdlpy.ir.attributes import Attribute
 from pdlpy.language.print.actions import ActionWriter, merged
 from pdlpy.language.print.matches import MatchWriter
 from pdlpy.language.print.text import KEYWORDS, Shared, Writer, attribute_text, fresh
-from pdlpy.rules.model import Annotate, Assign, Create, PatternSet, Rule
 from pdlpy.rules.printer import string_text
+from pdlpy.rules.rule import Annotate, Assign, Create, PatternSet, Rule
 from pdlpy.source import PdlError, Source, printable
+from pdlpy.structure.ops import structure_of
 
 _LONG_ATTRIBUTE = 60
 
@@ -66,10 +67,10 @@ def _repeated_attributes(rules: Sequence[Rule]) -> dict[str, tuple[Attribute, st
 
 def _pattern(rule: Rule, shared: Shared) -> str:
     """Written twice: the first time names everything, and shows which names are needed."""
-    actions, needed = merged(rule.actions), None
+    structure, actions, needed = structure_of(rule), merged(rule.actions), None
     for _ in range(2):
         writer = Writer(rule, shared, needed)
-        lines = MatchWriter(rule, writer).lines() + ActionWriter(writer).lines(actions)
+        lines = MatchWriter(rule, structure, writer).lines() + ActionWriter(writer).lines(actions)
         needed = writer.uses
     plain = re.fullmatch(r"[\w.]+", rule.name) and rule.name not in KEYWORDS
     head = f"pattern {rule.name if plain else string_text(rule.name)} priority {rule.priority} {{"
@@ -84,7 +85,7 @@ def _verify(patterns: MlirRules, rules: Sequence[Rule], bodies: Sequence[str], t
         return PdlError(message, rule.location)
 
     try:
-        loaded = loader.load(Source(text, "<converted>"), {}, patterns._natives, False)
+        loaded = loader.load(Source(text, "<converted>"), {}, patterns.natives, False)
     except PdlError as error:
         offset = error.location.offset if error.location else 0
         before = [rule for rule, body in zip(rules, bodies) if text.index(body) <= offset]

@@ -1,92 +1,20 @@
 """Shows that a converted rule, loaded again, has the tests and actions of its original."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import combinations
+from collections.abc import Hashable
 
 from pdlpy.dialects.registry import shipped
 from pdlpy.facts.effects import may_be_pure
 from pdlpy.language.print.actions import merged
-from pdlpy.rules import build
-from pdlpy.rules.functions import term
-from pdlpy.rules.model import Annotate, Assign, Create, Rule
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
 from pdlpy.rules.printer import Printer
-from pdlpy.rules.terms import ROOT, Term
+from pdlpy.rules.rule import Annotate, Assign, Create, Rule
+from pdlpy.rules.terms import term
 from pdlpy.source import Location, shorten
-
-_COUNTS = {"operand_count": "operand", "result_count": "result"}
-_MOST_LISTED = 64
+from pdlpy.structure.tests import consequences, opened
 
 
-def opened(rule: Rule) -> tuple[dict[Term, Term], list[Term]]:
-    """The value among whose users each op is sought, and the tests with those searches undone."""
-    searches, tests = {}, []
-    pending = [test.term for test in reversed(rule.tests)]
-    while pending:
-        test = pending.pop()
-        if test.fn == "some_user":
-            searches[test.args[0]] = test.args[1]
-            pending += reversed(build.conjuncts(test.args[2]))
-        else:
-            tests.append(test)
-    return dict(sorted(searches.items(), key=lambda search: search[0].value)), tests
-
-
-def consequences(tests: Iterable[Term]) -> set[Term]:
-    """Other tests that are true wherever all of these are."""
-    found = {term("is_read", ROOT), term("present", ROOT)}
-    for test in tests:
-        if test.fn not in ("eq", "same", "le", "present"):
-            continue
-        for part in _evaluated(test.args):
-            if test.fn != "present" or part is not test.args[0]:
-                found.add(term("present", part))
-            if part.fn in ("operand", "result") and part.args[1].constant:
-                found.update(_at_least(part.args[0], part.fn, part.args[1].value + 1))
-        subject, other = test.args[::-1] if test.fn == "le" else (test.args[0], test.args[-1])
-        if subject.fn in _COUNTS and other.constant:
-            part_name = _COUNTS[subject.fn]
-            found.update(_at_least(subject.args[0], part_name, other.value))
-            found.update(_exist(subject.args[0], part_name, other.value))
-        if subject.fn == "layout":
-            found.update(_of_contraction(subject.args[0], other))
-    return found
-
-
-def _evaluated(terms: Sequence[Term]) -> Iterator[Term]:
-    """The parts that must exist for these terms to exist."""
-    for one in terms:
-        if not one.constant:
-            yield one
-        strict = one.function and one.function.mode in ("strict", "contextual")
-        if strict and one.sort != "bool":
-            yield from _evaluated(one.args)
-
-
-def _at_least(op: Term, part: str, count: int) -> Iterator[Term]:
-    return (term("le", n + 1, term(f"{part}_count", op)) for n in range(min(count, _MOST_LISTED)))
-
-
-def _exist(op: Term, part: str, count: int) -> Iterator[Term]:
-    for index in range(min(count, _MOST_LISTED)):
-        yield term("present", term(part, op, index))
-        yield term("present", term(f"{part}s", op, index + 1))
-
-
-def _of_contraction(op: Term, layout: Term) -> Iterator[Term]:
-    yield term("eq", term("operand_count", op), 3)
-    yield from _at_least(op, "operand", 3)
-    yield from _exist(op, "operand", 3)
-    ranks = [term("rank", term("type", term("operand", op, index))) for index in range(3)]
-    yield from (term("le", 0, rank) for rank in ranks)
-    if layout.constant:
-        maps = layout.value.maps
-        yield from (term("eq", rank, len(loops)) for rank, loops in zip(ranks, maps) if loops)
-        for loop in layout.value.loops:
-            sizes = [term("operand_size", op, *place) for place in layout.value.places(loop)]
-            yield from (term("eq", *pair) for pair in combinations(sizes, 2))
-
-
-class _Meaning:
+class _Essence:
     """A rule's parts in a form that ignores how variables are numbered and values are reached."""
 
     def __init__(self, rule: Rule) -> None:
@@ -95,19 +23,21 @@ class _Meaning:
         made = [action.variable for action in actions if isinstance(action, Create | Assign)]
         self.keys: dict[Term, Hashable] = {one: n for n, one in enumerate([*searches, *made])}
         self.aliases = {
-            term("result", term("definer", test.args[0].args[0]), test.args[1]): test.args[0]
+            term(fn.RESULT, term(fn.DEFINER, test.args[0].args[0]), test.args[1]): test.args[0]
             for test in tests
-            if test.fn == "eq" and test.args[0].fn == "result_index" and test.args[1].constant
+            if test.builtin is fn.EQ
+            and test.args[0].builtin is fn.RESULT_INDEX
+            and test.args[1].constant
         }
         self.searches = self.of(tuple(searches.values()))
         self.tests = {self.of(test): test for test in tests}
-        sought = (term("present", user) for user in searches)
+        sought = (term(fn.PRESENT, user) for user in searches)
         self.known = {*self.tests, *map(self.of, [*consequences(tests), *sought])}
         self.actions = [(type(action), self.of(action)) for action in actions]
-        names = {test.args[0]: test.args[1].value for test in tests if test.fn == "same"}
+        names = {test.args[0]: test.args[1].value for test in tests if test.builtin is fn.SAME}
         erases = not all(isinstance(action, Annotate | Create) for action in actions)
         self.tidied = {
-            self.of(op) for op in rule.ops if erases and _may_be_pure(names.get(term("name", op)))
+            self.of(op) for op in rule.ops if erases and _may_be_pure(names.get(term(fn.NAME, op)))
         }
 
     def of(self, part: object) -> Hashable:
@@ -122,16 +52,27 @@ class _Meaning:
     def of_term(self, one: Term) -> Hashable:
         if one in self.aliases:
             return self.of(self.aliases[one].args[0])
-        if one.fn == "literal":
+        if one.is_literal:
             return one.sort, one.value
-        if one.fn == "at" and one.args[0].fn in ("operands", "results") and one.args[1].value == 0:
-            return self.of(term(one.args[0].fn[:-1], *one.args[0].args))
-        if one.fn == "text" and [arg.value for arg in one.args] == ["", None, ""]:
+        if (
+            one.builtin is fn.AT
+            and one.args[0].builtin in (fn.OPERANDS, fn.RESULTS)
+            and one.args[1].value == 0
+        ):
+            return self.of(
+                term(
+                    fn.OPERAND if one.args[0].builtin is fn.OPERANDS else fn.RESULT,
+                    *one.args[0].args,
+                )
+            )
+        if one.builtin is fn.TEXT and [arg.value for arg in one.args] == ["", None, ""]:
             return self.of(one.args[1])
-        if one.fn == "python":
-            return one.function and one.function.spelling, one.sort, self.of(one.args)
+        if one.calls_python:
+            return str(one.builtin), one.sort, self.of(one.args)
         arguments = map(self.of, one.args)
-        return one.fn, frozenset(arguments) if one.fn in ("eq", "same") else tuple(arguments)
+        return one.builtin, frozenset(arguments) if one.builtin in (fn.EQ, fn.SAME) else tuple(
+            arguments
+        )
 
 
 def _may_be_pure(name: str | None) -> bool:
@@ -139,7 +80,7 @@ def _may_be_pure(name: str | None) -> bool:
 
 
 def difference(original: Rule, converted: Rule) -> str | None:
-    first, second = _Meaning(original), _Meaning(converted)
+    first, second = _Essence(original), _Essence(converted)
     for rule, one, other, fate in (
         (original, first, second, "lose"),
         (converted, second, first, "gain"),

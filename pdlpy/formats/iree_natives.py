@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Sequence
 
-from pdlpy.facts.layout import layout_of_maps
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import Type
+from pdlpy.meanings.contraction.functions import LAYOUT
+from pdlpy.meanings.contraction.layout import layout_of_maps
 from pdlpy.rules import build
-from pdlpy.rules.functions import term
-from pdlpy.rules.terms import Term, literal
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.sorts import ATTR, ATTRS, INT, OP, STR, TYPE, VALUE, Sort
+from pdlpy.rules.terms import literal, term
 
 ANNOTATE = "annotateOperation"
 
 
-def _written(argument: Term, sort: str, what: str) -> object:
+def _written(argument: Term, sort: Sort, what: str) -> object:
     converted = build.try_convert(argument, sort)
     if converted is None or not converted.constant:
         raise MalformedError(f"{what} must be written out in the pattern")
@@ -22,23 +25,23 @@ def _written(argument: Term, sort: str, what: str) -> object:
 
 def is_contraction(op: Term, dtypes: Sequence[Term], maps: Attribute | None) -> list[Term]:
     if maps is None:
-        tests = [term("present", term("layout", op))]
+        tests = [term(fn.PRESENT, term(LAYOUT, op))]
     elif layout := layout_of_maps(maps):
-        tests = [term("same", term("layout", op), layout)]
+        tests = [term(fn.SAME, term(LAYOUT, op), layout)]
     else:
         raise MalformedError("these indexing maps are not those of a contraction")
-    types = (term("type", term("operand", op, index)) for index in range(3))
-    return tests + [term("same", term("dtype", have), want) for have, want in zip(types, dtypes)]
+    types = (term(fn.TYPE_OF, term(fn.OPERAND, op, index)) for index in range(3))
+    return tests + [term(fn.SAME, term(fn.DTYPE, have), want) for have, want in zip(types, dtypes)]
 
 
 def casts_to(value: Term, target: Type) -> list[Term]:
-    type_ = term("type", value)
+    type_ = term(fn.TYPE_OF, value)
     if target.container != "tensor" or target.shape is None:
-        return [term("same", type_, target)]
+        return [term(fn.SAME, type_, target)]
     tests = [
-        term("eq", term("rank", type_), len(target.shape)),
-        term("same", term("dtype", type_), target.dtype),
-        term("same", term("container", type_), "tensor"),
+        term(fn.EQ, term(fn.RANK, type_), len(target.shape)),
+        term(fn.SAME, term(fn.DTYPE, type_), target.dtype),
+        term(fn.SAME, term(fn.CONTAINER, type_), "tensor"),
     ]
     for dim, size in enumerate(target.shape):
         tests += is_written_as(build.size(value, dim), size) if size is not None else []
@@ -46,51 +49,51 @@ def casts_to(value: Term, target: Type) -> list[Term]:
 
 
 def is_written_as(size: Term, number: int) -> list[Term]:
-    return [term("eq", size, number), build.is_static(size)]
+    return [term(fn.EQ, size, number), build.is_static(size)]
 
 
 def is_multiple(size: Term, divisor: Term) -> list[Term]:
-    return [term("eq", term("mod", size, divisor), 0)]
+    return [term(fn.EQ, term(fn.MOD, size, divisor), 0)]
 
 
 def is_between(number: Term, low: Term | None, high: Term | None) -> list[Term]:
-    bounds = [term("le", low, number)] if low else []
-    bounds += [term("le", number, high)] if high else []
-    return bounds or [term("present", number)]
+    bounds = [term(fn.LE, low, number)] if low else []
+    bounds += [term(fn.LE, number, high)] if high else []
+    return bounds or [term(fn.PRESENT, number)]
 
 
 def _size(value: Term, dim: Term) -> Term:
-    return build.size(build.convert(value, "value"), build.convert(dim, "int"))
+    return build.size(build.convert(value, VALUE), build.convert(dim, INT))
 
 
 def _bound(limit: Term) -> Term | None:
     """Anything but an integer, such as `{}`, is no bound."""
-    return build.try_convert(limit, "int")
+    return build.try_convert(limit, INT)
 
 
 def _match_contraction(op: Term, dtypes: Term, maps: Term) -> list[Term]:
-    items = _written(dtypes, "[attr]", "matchContraction's element types")
-    written = _written(maps, "attr", "matchContraction's indexing maps")
+    items = _written(dtypes, ATTRS, "matchContraction's element types")
+    written = _written(maps, ATTR, "matchContraction's indexing maps")
     assert isinstance(items, tuple) and isinstance(written, Attribute)
     if len(items) != 3:
         raise MalformedError("matchContraction takes three element types")
-    types = [build.convert(literal(item), "type") for item in items]
-    return is_contraction(build.convert(op, "op"), types, written)
+    types = [build.convert(literal(item), TYPE) for item in items]
+    return is_contraction(build.convert(op, OP), types, written)
 
 
 def _match_cast_compatible_type(value: Term, target: Term) -> list[Term]:
-    written = _written(target, "type", "matchCastCompatibleType's type")
+    written = _written(target, TYPE, "matchCastCompatibleType's type")
     assert isinstance(written, Type)
-    return casts_to(build.convert(value, "value"), written)
+    return casts_to(build.convert(value, VALUE), written)
 
 
 CONSTRAINTS: dict[str, tuple[int, Callable[..., list[Term]]]] = {
-    "hasAttr": (2, lambda op, key: [build.has(build.convert(op, "op"), build.convert(key, "str"))]),
+    "hasAttr": (2, lambda op, key: [build.has(build.convert(op, OP), build.convert(key, STR))]),
     "matchContraction": (3, _match_contraction),
     "matchCastCompatibleType": (2, _match_cast_compatible_type),
     "dimIsMultipleOf": (
         3,
-        lambda value, dim, divisor: is_multiple(_size(value, dim), build.convert(divisor, "int")),
+        lambda value, dim, divisor: is_multiple(_size(value, dim), build.convert(divisor, INT)),
     ),
     "dimIsBound": (
         4,
@@ -99,7 +102,7 @@ CONSTRAINTS: dict[str, tuple[int, Callable[..., list[Term]]]] = {
     "dimsMultipliedIsBound": (
         5,
         lambda value, first, second, low, high: is_between(
-            term("mul", _size(value, first), _size(value, second)), _bound(low), _bound(high)
+            term(fn.MUL, _size(value, first), _size(value, second)), _bound(low), _bound(high)
         ),
     ),
 }

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from pdlpy import collector
 from pdlpy.ir.literals.cursor import TRIVIA
-from pdlpy.rules.model import Parameter, PatternSet, ranked
 from pdlpy.rules.natives import Natives
+from pdlpy.rules.rule import Parameter, PatternSet, ranked
 from pdlpy.source import PdlError, Source, require_text, suggestion
 
 _PDLL = re.compile(rf"{TRIVIA}(?:#include\b|(?:Pattern|Constraint|Rewrite)\b)")
@@ -36,7 +36,9 @@ def load(
             compiled = PatternFile(items, {**given, **values}, natives)
         _check_given(source, given, compiled.parameters)
         rules, parameters = ranked(compiled.rules), tuple(compiled.parameters)
-        return PatternSet(source.name, rules, parameters, reload=compile_with)
+        return PatternSet(
+            source.name, rules, parameters, warnings=compiled.warnings, reload=compile_with
+        )
 
     with collector.paused():
         items = read_items(source)

@@ -8,8 +8,8 @@ from pdlpy.formats.rule_ops import Entry, UnsupportedError
 from pdlpy.formats.tuning_spec import read as tuning_spec
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.module import read_module
-from pdlpy.rules.model import PatternSet, ranked
 from pdlpy.rules.natives import Natives
+from pdlpy.rules.rule import PatternSet, ranked
 from pdlpy.source import PdlError, Source
 
 
@@ -17,7 +17,7 @@ from pdlpy.source import PdlError, Source
 class MlirRules(PatternSet):
     """Keeps the Python functions, because `convert` loads what it prints to check it."""
 
-    _natives: Natives = field(kw_only=True)
+    natives: Natives = field(kw_only=True)
 
 
 def read_rules(source: Source, natives: Natives, skip: bool) -> MlirRules:

@@ -8,7 +8,7 @@ from pdlpy.facts.operands import segment
 from pdlpy.ir.attributes import string_of
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.rules.model import Rule
+from pdlpy.rules.rule import Rule
 
 
 class UnsupportedError(Exception):

@@ -1,17 +1,19 @@
-"""Parses the pattern language into a tree whose nodes know their place in the file."""
+"""Parses the pattern language into its syntax tree."""
 
 from __future__ import annotations
 
 import os
 import re
-from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from typing import Any
 
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+from lark import Lark, UnexpectedCharacters, UnexpectedToken
 
-from pdlpy import limits
-from pdlpy.source import Location, PdlError, Source, shorten
+from pdlpy.language.grammar_cache import parser_for
+from pdlpy.language.syntax import Expression, Item, Mlir, Text
+from pdlpy.language.tree import TreeBuilder
+from pdlpy.meanings import MEANINGS
+from pdlpy.source import Source, shorten
 
 _TERMINALS = {
     "$END": "the end of the file",
@@ -21,6 +23,7 @@ _TERMINALS = {
     "OP_NAME": "an op such as arith.addi(x, y)",
     "STRING": "a string",
     "INT": "a number",
+    "MEANING": " or ".join(f"'{meaning.keyword}'" for meaning in MEANINGS),
 }
 _OPERATORS = {"COMPARATOR", "PLUS", "MINUS", "MULTIPLIER", "AND", "OR", "NOT", "IN", "LSQB"}
 _MEANT = {
@@ -34,39 +37,19 @@ _MEANT = {
 _HOLE = re.compile(r"\\.|\$\{((?>\$\{[^{}]*+\}|[^{}])*+)(\})?", re.DOTALL)
 
 
-class Node(NamedTuple):
-    """A token's kind is in capitals. A part that was left out is a node of kind ""."""
-
-    kind: str
-    children: tuple[Node, ...]
-    text: str
-    location: Location
-
-    def __bool__(self) -> bool:
-        return bool(self.kind)
-
-    def error(self, message: str) -> PdlError:
-        return PdlError(message, self.location)
-
-
 @cache
 def _parser() -> Lark:
     with open(os.path.join(os.path.dirname(__file__), "grammar.lark"), encoding="utf-8") as file:
         grammar = file.read()
-    # Lark's cache is a pickle, so it belongs in the user's own folder and not in /tmp.
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folder = os.path.join(home, "pdlpy")
-    with suppress(OSError):
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-    stored = os.path.join(folder, "grammar.pickle")
-    return Lark(grammar, parser="lalr", start=["start", "expr"], cache=stored)
+    keywords = "|".join(meaning.keyword for meaning in MEANINGS)
+    return parser_for(grammar.replace("KEYWORDS_OF_MEANINGS", keywords))
 
 
-def parse_file(source: Source) -> tuple[Node, ...]:
-    return _parse(source, source.start, len(source.text), "start").children
+def parse_file(source: Source) -> tuple[Item, ...]:
+    return tuple(_parse(source, source.start, len(source.text), "start"))
 
 
-def _parse(source: Source, start: int, end: int, rule: str) -> Node:
+def _parse(source: Source, start: int, end: int, rule: str) -> Any:
     try:
         tree = _parser().parse(source.text[start:end], start=rule)
     except UnexpectedCharacters as error:
@@ -85,7 +68,7 @@ def _parse(source: Source, start: int, end: int, rule: str) -> Node:
             found, at = f"'{shorten(word[0] if word else token, 30)}'", start + token.start_pos
         cure = "; to compare, write ==" * (token == "=" and "COMPARATOR" in error.expected)
         raise source.error(at, f"expected {_expected(error)}, found {found}{cure}") from None
-    return _node(tree, Location(source, start), start, 0)
+    return TreeBuilder(source, start).build(tree)
 
 
 def _expected(error: UnexpectedToken) -> str:
@@ -103,36 +86,18 @@ def _expected(error: UnexpectedToken) -> str:
     return " or ".join(sorted(words))
 
 
-def _node(tree: Tree[Token] | Token | None, near: Location, base: int, depth: int) -> Node:
-    if tree is None:
-        return Node("", (), "", near)
-    if isinstance(tree, Token):
-        return Node(tree.type, (), tree.value, Location(near.source, base + (tree.start_pos or 0)))
-    if depth > limits.EXPRESSION_DEPTH:
-        while isinstance(tree, Tree) and tree.children:
-            tree = next(filter(None, tree.children), None)
-        place = _node(tree, near, base, 0).location
-        raise PdlError(f"this nests deeper than the limit of {limits.EXPRESSION_DEPTH}", place)
-    children = []
-    for child in tree.children:
-        children.append(_node(child, near, base, depth + 1))
-        near = children[-1].location
-    first = next(filter(None, children), None)
-    return Node(str(tree.data), tuple(children), "", first.location if first else near)
-
-
-def split_holes(node: Node) -> list[str | Node]:
+def split_holes(node: Text | Mlir) -> list[str | Expression]:
     """The token's text between its quotes, alternating with the expressions in its `${...}`."""
-    quoted = node.kind in ("STRING", "MLIR")
-    source, offset = node.location
-    pos, end = quoted + 0, len(node.text) - quoted
-    pieces: list[str | Node] = []
-    for found in _HOLE.finditer(node.text, pos, end):
+    source, offset, _ = node.span
+    pos = 1 if isinstance(node, Mlir) or node.is_quoted else 0
+    end = len(node.written) - pos
+    pieces: list[str | Expression] = []
+    for found in _HOLE.finditer(node.written, pos, end):
         if found[1] is None:
             continue
         if not found[2]:
             raise source.error(offset + found.start(), "this ${ is never closed")
-        pieces.append(node.text[pos : found.start()])
+        pieces.append(node.written[pos : found.start()])
         pieces.append(_parse(source, offset + found.start(1), offset + found.end(1), "expr"))
         pos = found.end()
-    return [*pieces, node.text[pos:end]]
+    return [*pieces, node.written[pos:end]]

@@ -1,13 +1,16 @@
 """Compiles terms to closures, which keep what they find in one environment for each op."""
 
 from collections.abc import Callable
+from types import NoneType
 from typing import Any
 
 from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.nodes import Op
-from pdlpy.rules.terms import ROOT, Function, Term, Unproved, strictly
+from pdlpy.rules.model import Builtin, Calling, Term, Unproved
+from pdlpy.rules.sorts import BOOL
+from pdlpy.rules.terms import ROOT, strictly
 
-Environment = dict[Any, Any]
+Environment = dict[Term | str, Any]  # the value of each term so far, the facts and the Rewriter
 Code = Callable[[Environment], Any]
 
 FACTS, REWRITER = "facts", "rewriter"
@@ -29,18 +32,20 @@ def compiled(term: Term) -> Code:
 
 
 def _compile(term: Term) -> Code:
-    function, value = term.function, term.value
+    builtin, value = term.builtin, term.value
     if term.constant:
         return lambda _: value
-    if function is None:
+    if builtin is None:
         return lambda env: env.get(term)
-    if function.mode == "strict" and not term.variables:
-        first, *others = term.args or (ROOT,)
-        plain = all(arg.constant and arg.value is not None for arg in others)
-        if plain and term.args and not any(type(arg.value) is Unproved for arg in others):
-            return _of_one_argument(term, function, compiled(first), [a.value for a in others])
-    compute = _general(term, function)
-    if term.variables or function.mode == "rewrite":
+    if builtin.calling is Calling.STRICT and term.args and not term.variables:
+        first, *others = term.args
+        are_known = all(
+            arg.constant and type(arg.value) not in (NoneType, Unproved) for arg in others
+        )
+        if are_known and term.sort is builtin.result:
+            return _of_one_argument(term, builtin, compiled(first), [arg.value for arg in others])
+    compute = _general(term, builtin)
+    if term.variables or builtin.calling is Calling.WITH_REWRITER:
         return compute
 
     def remembered(env: Environment) -> Any:
@@ -52,9 +57,9 @@ def _compile(term: Term) -> Code:
     return remembered
 
 
-def _of_one_argument(term: Term, function: Function, argument: Code, constants: list[Any]) -> Code:
+def _of_one_argument(term: Term, builtin: Builtin, argument: Code, constants: list[Any]) -> Code:
     """Nearly every term has this shape, so it gets one closure with `strictly` written out."""
-    run, absent = function.run, False if function.result == "bool" else None
+    run, absent = builtin.evaluate, False if term.sort is BOOL else None
 
     def code(env: Environment) -> Any:
         found = env.get(term, _NOT_YET)
@@ -70,17 +75,17 @@ def _of_one_argument(term: Term, function: Function, argument: Code, constants: 
     return code
 
 
-def _general(term: Term, function: Function) -> Code:
+def _general(term: Term, builtin: Builtin) -> Code:
     arguments = list(map(compiled, term.args))
-    match function.mode:
-        case "lazy":
-            return lambda env: function.run(lambda arg: arg.code(env), *term.args)
-        case "search":
+    match builtin.calling:
+        case Calling.LAZY:
+            return lambda env: builtin.evaluate(lambda arg: arg.code(env), *term.args)
+        case Calling.SEARCH:
             return lambda env: search(term, env, lambda arg: evaluate(arg, env))
-        case "contextual" | "rewrite":
-            context = FACTS if function.mode == "contextual" else REWRITER
+        case Calling.WITH_FACTS | Calling.WITH_REWRITER:
+            context = FACTS if builtin.calling is Calling.WITH_FACTS else REWRITER
             arguments.insert(0, lambda env: env[context])
-    return lambda env: strictly(function, [argument(env) for argument in arguments])
+    return lambda env: strictly(builtin, term.sort, [argument(env) for argument in arguments])
 
 
 def search(term: Term, env: Environment, value_of: Callable[[Term], Any]) -> Any:

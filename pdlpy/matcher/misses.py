@@ -10,16 +10,29 @@ from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import Environment, environment, evaluate
 from pdlpy.matcher.tree import question
-from pdlpy.rules.functions import term
-from pdlpy.rules.model import Rule, Test
+from pdlpy.meanings import meaning_asked
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.sizes import sized_value
+from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.natives import NativeError
-from pdlpy.rules.terms import Term, subterms
+from pdlpy.rules.printer import wording_of
+from pdlpy.rules.rule import Rule, Test
+from pdlpy.rules.terms import subterms, term
 from pdlpy.source import PdlError
 
-# How far from matching each kind of failure leaves an op.
-_DISTANCES = {"layout": 4.0, "operand_count": 4.0, "dtype": 2.0, "rank": 2.0, "type": 2.0}
+# Failures that leave an op nearer to matching than any built-in's own distance says.
 _SWITCHED_OFF = _CONSEQUENT_RANK = 0.5
 _KEPT = 50
+_COUNTED: dict[Builtin | None, tuple[Builtin, ...]] = {
+    fn.OPERAND_COUNT: (
+        fn.OPERAND,
+        fn.OPERANDS,
+        fn.OPERAND_GROUP,
+        fn.OPERAND_SIZE,
+        fn.OPERAND_COUNT,
+    ),
+    fn.RESULT_COUNT: (fn.RESULT, fn.RESULTS, fn.RESULT_COUNT),
+}
 
 
 class Miss(NamedTuple):
@@ -31,6 +44,8 @@ class Miss(NamedTuple):
 
 
 class _Step(NamedTuple):
+    """One test of a rule, as a question and the answer that it wants."""
+
     test: Test
     asked: Term
     wanted: Any
@@ -39,23 +54,32 @@ class _Step(NamedTuple):
 
 def _guards(earlier: Term, parts: set[Term]) -> bool:
     """Whether a test made of `parts` presupposes the answer to the question `earlier`."""
-    subject = earlier.args[0] if earlier.args else None
-    match earlier.fn:
-        case "name" | "is_read" | "present":
-            numbered = {term("definer", *one.args) for one in parts if one.fn == "result_index"}
-            return subject in parts or subject in numbered
-        case "operand_count" | "result_count":
-            return any(one.fn.startswith(earlier.fn[:-6]) and subject in one.args for one in parts)
-        case "layout":
-            ranked = (one.args[0].args for one in parts if one.fn in ("rank", "dim"))
-            of_operands = any(value.args[:1] == (subject,) for args in ranked for value in args)
-            return of_operands or any(p.fn == "operand_size" and subject in p.args for p in parts)
-        case "rank" if subject and subject.fn == "type":
-            value = subject.args[0]
-            places = (value,), value.args
-            sizes = (one for one in parts if one.fn in ("size", "operand_size"))
-            return any(one.args[:-1] in places for one in sizes)
+    if not earlier.args:
+        return False
+    subject = earlier.args[0]
+    if meaning_asked(earlier):
+        shaped = (_value_measured(one) for one in parts)
+        return any(value and value.args[:1] == (subject,) for value in shaped)
+    match earlier.builtin:
+        case fn.NAME | fn.IS_READ | fn.PRESENT:
+            numbered = (one for one in parts if one.builtin is fn.RESULT_INDEX)
+            return subject in parts or subject in {term(fn.DEFINER, *one.args) for one in numbered}
+        case fn.OPERAND_COUNT | fn.RESULT_COUNT:
+            return any(
+                one.builtin in _COUNTED[earlier.builtin] and subject in one.args for one in parts
+            )
+        case fn.RANK if subject.builtin is fn.TYPE_OF:
+            return any(
+                one.builtin in fn.SIZES and sized_value(one) is subject.args[0] for one in parts
+            )
     return False
+
+
+def _value_measured(part: Term) -> Term | None:
+    """The value whose rank or size a term asks for."""
+    if part.builtin in (fn.RANK, fn.DIM) and part.args[0].builtin is fn.TYPE_OF:
+        return part.args[0].args[0]
+    return sized_value(part) if part.builtin is fn.OPERAND_SIZE else None
 
 
 def _steps(rule: Rule) -> list[_Step]:
@@ -110,8 +134,8 @@ class Misses:
                 continue
             if broken.isdisjoint(guards):
                 failed.append(test)
-                distance += _SWITCHED_OFF if test.term.constant else _DISTANCES.get(asked.fn, 1)
-            elif asked.fn == "rank":
+                distance += _SWITCHED_OFF if test.term.constant else wording_of(asked).distance
+            elif asked.builtin is fn.RANK:
                 distance += _CONSEQUENT_RANK
             broken.add(number)
         if self._late and not failed:

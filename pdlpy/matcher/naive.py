@@ -3,30 +3,29 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import FACTS, Environment, environment, search
-from pdlpy.rules.model import Rule
-from pdlpy.rules.terms import Term, strictly
+from pdlpy.meanings import size_facts
+from pdlpy.rules.model import Calling, Term
+from pdlpy.rules.rule import Rule
+from pdlpy.rules.terms import strictly
 
 
 def matching_rules(rules: Sequence[Rule], op: Op) -> list[Rule]:
     def passes(rule: Rule) -> bool:
-        variables = environment(op, SizeFacts())
+        variables = environment(op, size_facts())
         return all(_value(test.term, variables) is True for test in rule.tests)
 
     return list(filter(passes, rules))
 
 
 def _value(term: Term, variables: Environment) -> Any:
-    function = term.function
-    if function is None:
+    builtin = term.builtin
+    if builtin is None:
         return term.value if term.constant else variables.get(term)
-    if function.mode == "lazy":
-        return function.run(lambda arg: _value(arg, variables), *term.args)
-    if function.mode == "search":
+    if builtin.calling is Calling.LAZY:
+        return builtin.evaluate(lambda arg: _value(arg, variables), *term.args)
+    if builtin.calling is Calling.SEARCH:
         return search(term, variables, lambda arg: _value(arg, variables))
-    values = [_value(arg, variables) for arg in term.args]
-    return strictly(
-        function, [variables[FACTS], *values] if function.mode == "contextual" else values
-    )
+    facts = [variables[FACTS]] if builtin.calling is Calling.WITH_FACTS else []
+    return strictly(builtin, term.sort, [*facts, *(_value(arg, variables) for arg in term.args)])

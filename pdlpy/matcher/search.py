@@ -5,14 +5,14 @@ from typing import Any
 
 from attrs import frozen
 
-from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.facts.sizes.intervals import Size
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import evaluate
 from pdlpy.matcher.tree import Matcher
-from pdlpy.rules.model import PatternSet
-from pdlpy.rules.terms import Unproved
+from pdlpy.meanings import size_facts
+from pdlpy.rules.model import Unproved
+from pdlpy.rules.rule import PatternSet
 
 
 @frozen
@@ -26,7 +26,7 @@ class Found:
 
 
 def find_all(patterns: PatternSet, module: Module) -> Iterator[Found]:
-    matcher, facts = Matcher.of(patterns), SizeFacts()
+    matcher, facts = patterns.derived(Matcher), size_facts()
     for op in module.walk():
         for rule, _, env in matcher.matches(op, facts):
             values = {name: evaluate(term, env) for name, term in rule.bindings.items()}

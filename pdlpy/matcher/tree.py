@@ -6,59 +6,103 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pdlpy.facts import contraction
 from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import Code, Environment, compiled, environment, evaluate
-from pdlpy.rules.functions import term
-from pdlpy.rules.model import PatternSet, Rule
+from pdlpy.meanings import meaning_asked
+from pdlpy.meanings.meaning import Meaning
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
 from pdlpy.rules.natives import NativeError
-from pdlpy.rules.terms import ROOT, Term
+from pdlpy.rules.rule import Rule
+from pdlpy.rules.terms import ROOT, term
 from pdlpy.source import PdlError
 
-_ROOT_NAME = term("name", ROOT)
-_ROOT_LAYOUT = term("layout", ROOT)
-_ROOT_IS_READ = term("is_read", ROOT)
-_PARSES_NOTHING = ("name", "layout")
+_ROOT_NAME = term(fn.NAME, ROOT)
+_ROOT_IS_READ = term(fn.IS_READ, ROOT)
 
 
 class Match(NamedTuple):
+    """A rule that matches at an op, with the values of its terms there."""
+
     rule: Rule
     op: Op
     env: Environment
 
 
-def question(test: Term) -> tuple[Term, Any]:
+class Question(NamedTuple):
     """A test as a term and the value it must have, so that many rules cost one look-up."""
-    if test.fn in ("eq", "same") and test.args[1].constant and test.args[1].value is not None:
-        return test.args[0], test.args[1].value
-    return test, True
+
+    asked: Term
+    answer: object
+
+
+def question(test: Term) -> Question:
+    if test.builtin in (fn.EQ, fn.SAME):
+        asked, wanted = test.args
+        # A dynamic size in a list can be proved equal to a number without being that number.
+        if wanted.constant and wanted.value is not None and not asked.sort.may_hold_sizes:
+            return Question(asked, wanted.value)
+    return Question(test, True)
+
+
+def root_meaning(rule: Rule) -> Meaning | None:
+    """The meaning that a rule asks of its root, unless it also asks for a name."""
+    if _names_asked(rule):
+        return None
+    for test in rule.tests:
+        asked = test.term.args[0] if test.term.builtin is fn.PRESENT else question(test.term).asked
+        if asked.args == (ROOT,) and (meaning := meaning_asked(asked)):
+            return meaning
+    return None
 
 
 def root_names(rule: Rule) -> Sequence[str] | None:
     """The ops at which a rule can match, or None for any."""
-    names = None
+    meaning = root_meaning(rule)
+    return meaning.op_names if meaning else _names_asked(rule)
+
+
+def _names_asked(rule: Rule) -> list[str] | None:
     for test in rule.tests:
-        options = [question(part) for part in (test.term.args if test.term.fn == "or" else ())]
-        options = options or [question(test.term)]
-        if all(asked is _ROOT_NAME for asked, _ in options):
-            return [name for _, name in options]
-        tested = test.term.args[0] if test.term.fn == "present" else options[0][0]
-        if tested is _ROOT_LAYOUT and len(options) == 1:
-            names = contraction.OP_NAMES
-    return names
+        parts = test.term.args if test.term.builtin is fn.OR else (test.term,)
+        options = list(map(question, parts))
+        if options and all(asked is _ROOT_NAME for asked, _ in options):
+            return [str(name) for _, name in options]
+    return None
+
+
+def _parses_nothing(asked: Term) -> bool:
+    """The root's name is at hand, and so for most ops is that they lack a meaning."""
+    return asked is _ROOT_NAME or (asked.args == (ROOT,) and meaning_asked(asked) is not None)
+
+
+class _Reached(NamedTuple):
+    """A rule whose shared tests have all passed. `rank` is its place among the rules."""
+
+    rank: int
+    rule: Rule
+    unshared: list[Term]
 
 
 class _Node:
+    """A point in the tree: the rules that end here, and the questions that lead on."""
+
     __slots__ = ("finished", "switches")
 
     def __init__(self) -> None:
         self.switches: dict[Code, dict[Any, _Node]] = {}
-        self.finished: list[tuple[int, Rule, list[Term]]] = []  # with rank and unshared tests
+        self.finished: list[_Reached] = []
 
 
 class Matcher:
+    """Finds the rules that match at an op. For each op name it grows a decision tree on first use.
+
+    A question is asked once for all the rules that share it, and its answer is looked up in a
+    table, so a thousand rules for exact shapes cost what ten do.
+    """
+
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._ranks = {rule: rank for rank, rule in enumerate(rules)}
         self._anywhere: list[Rule] = []
@@ -71,12 +115,6 @@ class Matcher:
                 self._by_name.setdefault(name, []).append(rule)
         self._trees: dict[str, _Node | None] = {}
         self._trees_by_rules: dict[tuple[Rule, ...], _Node] = {}
-
-    @staticmethod
-    def of(patterns: PatternSet) -> Matcher:
-        if "matcher" not in patterns.compiled:
-            patterns.compiled["matcher"] = Matcher(patterns.rules)
-        return patterns.compiled["matcher"]  # type: ignore[no-any-return]
 
     def candidates(self, op_name: str) -> list[Rule]:
         rules = self._by_name.get(op_name, []) + self._anywhere
@@ -91,7 +129,7 @@ class Matcher:
         if tree is None:
             return []
         env = environment(op, facts)
-        reached: list[tuple[int, Rule, list[Term]]] = []
+        reached: list[_Reached] = []
         pending = [tree]
         try:
             while pending:
@@ -105,9 +143,7 @@ class Matcher:
             raise PdlError(f"cannot match this {op.name}: {error}", op.location) from None
 
     @staticmethod
-    def _confirmed(
-        reached: list[tuple[int, Rule, list[Term]]], op: Op, shared: Environment
-    ) -> list[Match]:
+    def _confirmed(reached: list[_Reached], op: Op, shared: Environment) -> list[Match]:
         matches: list[Match] = []
         for _, rule, tests in reached:
             if matches and matches[-1].rule.name == rule.name:
@@ -130,9 +166,9 @@ class Matcher:
 
     def _grow(self, rules: Sequence[Rule]) -> _Node:
         """The most asked questions go nearest the root, after those that parse nothing."""
-        asked = Counter(question(test.term)[0] for rule in rules for test in rule.tests)
+        asked = Counter(question(test.term).asked for rule in rules for test in rule.tests)
         order = {
-            term: (term.fn not in _PARSES_NOTHING or term.depth > 2, -count, position)
+            term: (not _parses_nothing(term), -count, position)
             for position, (term, count) in enumerate(asked.items())
         }
         root = _Node()
@@ -141,8 +177,8 @@ class Matcher:
             unshared = [test for test in tests if test.late]
             shared = [question(test) for test in tests if test not in unshared]
             node = root
-            for asked_term, answer in sorted(shared, key=lambda pair: order[pair[0]]):
+            for asked_term, answer in sorted(shared, key=lambda pair: order[pair.asked]):
                 children = node.switches.setdefault(compiled(asked_term), {})
                 node = children.get(answer) or children.setdefault(answer, _Node())
-            node.finished.append((self._ranks[rule], rule, unshared))
+            node.finished.append(_Reached(self._ranks[rule], rule, unshared))
         return root

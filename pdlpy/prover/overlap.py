@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 from pdlpy.matcher.tree import question, root_names
 from pdlpy.prover.proofs import Pattern
-from pdlpy.rules.model import Rule
+from pdlpy.rules.rule import Rule
 
 
-def _answers(rule: Rule) -> dict[Any, Sequence[Any]]:
-    answers: dict[Any, Sequence[Any]] = {}
+def _answers(rule: Rule) -> dict[object, Sequence[object]]:
+    answers: dict[object, Sequence[object]] = {}
     for test in rule.tests:
         if not (test.term.variables or test.term.constant):
             asked, answer = question(test.term)
@@ -25,8 +24,8 @@ class Overlaps:
 
     def __init__(self, patterns: Sequence[Pattern]) -> None:
         self._owners = [pattern for pattern in patterns for _ in pattern.rules]
-        self._asking: dict[Any, int] = defaultdict(int)
-        self._answering: dict[tuple[Any, Any], int] = defaultdict(int)
+        self._asking: dict[object, int] = defaultdict(int)
+        self._answering: dict[tuple[object, object], int] = defaultdict(int)
         for bit, rule in enumerate(rule for pattern in patterns for rule in pattern.rules):
             for asked, options in _answers(rule).items():
                 self._asking[asked] |= 1 << bit

@@ -1,4 +1,4 @@
-"""The questions that `check` asks about patterns, each answered by the solver or the matcher."""
+"""The questions that `check` asks about patterns, each answered by the solver."""
 
 from __future__ import annotations
 
@@ -8,28 +8,13 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from pdlpy.dialects.registry import shipped
-from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.ir.module import read_module
-from pdlpy.matcher.tree import Matcher
+from pdlpy.prover.acceptance import acceptance
 from pdlpy.prover.query import Prover, Query
-from pdlpy.prover.smt import FALSE, UndecidedError, both, either, neg
-from pdlpy.rules import model
-from pdlpy.rules.functions import term
-from pdlpy.rules.model import PatternSet, Rule, Test
-from pdlpy.rules.terms import ROOT, Term, subterms
-from pdlpy.source import PdlError, Source
-from pdlpy.witness.example import find_example
-from pdlpy.witness.module import write_witness
-
-_FULLY_MODELLED = {
-    *("root", "is_read", "name", "operand", "operand_count", "result", "result_count", "definer"),
-    *("result_index", "type", "dtype", "rank", "container", "dim", "size", "operand_size"),
-    *("layout", "attr", "int", "is_number", "present", "or_else", "if", "and", "or", "not"),
-    *("same", "eq", "le", "lt", "add", "sub", "mul", "div", "mod", "min", "max", "exact"),
-    *("loop_count", "loop_dim", "cast", "float", "float_le", "float_lt"),
-}
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import PatternSet, Rule, Test
+from pdlpy.rules.solver.formulas import FALSE, both, either, neg
+from pdlpy.rules.terms import literal, subterms
 
 
 def is_modelled(test: Test) -> bool:
@@ -37,30 +22,38 @@ def is_modelled(test: Test) -> bool:
 
 
 class Pattern(NamedTuple):
-    """A pattern's rules: one for each way in which it can match."""
+    """A pattern as the prover sees it. It has a rule for each way in which it can match."""
 
     name: str
     priority: int
-    rules: tuple[Rule, ...]
+    written: tuple[Rule, ...]
+    rules: tuple[Rule, ...]  # with the tests that its rewrite cannot do without
+    sure: tuple[Rule, ...]  # and with those that it may need
+
+    @property
+    def as_written(self) -> Pattern:
+        return self._replace(rules=self.written, sure=self.written)
 
     @property
     def unmodelled(self) -> Test | None:
-        tests = (test for rule in self.rules for test in rule.tests)
+        tests = (test for rule in self.written for test in rule.tests)
         return next((test for test in tests if not is_modelled(test)), None)
 
     @property
     def loosely_modelled(self) -> bool:
         """Whether the solver may think up IR for it that cannot exist."""
         terms = subterms(test.term for rule in self.rules for test in rule.tests)
-        return any(not one.constant and one.fn not in _FULLY_MODELLED for one in terms)
+        return any(
+            one.builtin and not (one.constant or one.builtin.model.is_complete) for one in terms
+        )
 
     def may_match(self, query: Query) -> str:
-        """True wherever it matches. What the solver cannot model is taken to hold."""
+        """True wherever it can take an op. What the solver cannot model is taken to hold."""
         return either(*(_holds(rule, query) for rule in self.rules))
 
     def must_match(self, query: Query) -> str:
-        """True only where it matches."""
-        return FALSE if self.unmodelled else self.may_match(query)
+        """True only where it matches, and has all that its rewrite needs."""
+        return FALSE if self.unmodelled else either(*(_holds(rule, query) for rule in self.sure))
 
 
 def _holds(rule: Rule, query: Query) -> str:
@@ -69,23 +62,25 @@ def _holds(rule: Rule, query: Query) -> str:
 
 def live_patterns(patterns: PatternSet) -> dict[str, Pattern]:
     """Those that no parameter switches off, highest priority first."""
-    live = (_with_refusal(rule) for rule in patterns.rules if not rule.switched_off)
-    groups = groupby(live, lambda rule: (rule.name, rule.priority))
-    return {name: Pattern(name, priority, tuple(rules)) for (name, priority), rules in groups}
+    live = (rule for rule in patterns.rules if not rule.switched_off)
+    return {name: _pattern(tuple(rules)) for name, rules in groupby(live, lambda rule: rule.name)}
 
 
-def _with_refusal(rule: Rule) -> Rule:
-    """Erasing an op that is used is refused, so such a rule takes only unused ops."""
-    removals = [
-        a for a in model.all_actions(rule.actions) if isinstance(a, model.Erase | model.Replace)
-    ]
-    if len(removals) != 1 or not isinstance(removals[0], model.Erase) or removals[0].op is not ROOT:
-        return rule
-    unused = Test(term("eq", term("op_uses", ROOT), 0), removals[0].location)
-    return evolve(rule, tests=(*rule.tests, unused))
+def _pattern(written: tuple[Rule, ...]) -> Pattern:
+    rules, sure = [], []
+    for rule in written:
+        try:
+            needed, enough = acceptance(rule)
+        except MalformedError:  # the conditions are past the limit of a term's size
+            needed, enough = [], [Test(literal(False), rule.location)]
+        rules.append(evolve(rule, tests=(*rule.tests, *needed)))
+        sure.append(evolve(rule, tests=(*rule.tests, *needed, *enough)))
+    return Pattern(written[0].name, written[0].priority, written, tuple(rules), tuple(sure))
 
 
 class Proofs:
+    """Asks the solver about patterns. Each question may take `timeout` seconds."""
+
     def __init__(self, timeout: float) -> None:
         self._prover = Prover(timeout)
         self._possible: set[frozenset[Term]] = set()
@@ -100,21 +95,18 @@ class Proofs:
             return None
         query = Query(self._prover)
         switches = {query.switch(query.use(test.term).true): test for test in tests}
-        query.complete()
         if query.solve(switches):
             self._possible.add(key)
             return None
         return [switches[name] for name in query.smallest_core(list(switches))]
 
     def can_match(self, together: Sequence[Pattern], without: Sequence[Pattern] = ()) -> bool:
-        query = self._query(together, without)
-        query.complete()
+        query = self.query(together, without)
         return query.solve()
 
     def overlaps(self, pattern: Pattern, rivals: Sequence[Pattern]) -> bool:
-        query = self._query([pattern])
+        query = self.query([pattern])
         query.require(either(*(rival.may_match(query) for rival in rivals)))
-        query.complete()
         return query.solve()
 
     def cover(
@@ -124,10 +116,9 @@ class Proofs:
 
         `hopeful` takes what the solver cannot model to hold in the rivals too: that is no proof.
         """
-        query = self._query([pattern])
+        query = self.query([pattern])
         matches = Pattern.may_match if hopeful else Pattern.must_match
         switches = {query.switch(neg(matches(rival, query))): rival for rival in rivals}
-        query.complete()
         if query.solve(switches):
             return None
         needed = query.smallest_core(list(switches))
@@ -135,25 +126,7 @@ class Proofs:
             needed = next(([name] for name in switches if not query.solve([name])), needed)
         return [switches[name] for name in needed]
 
-    def witness(self, together: Sequence[Pattern], without: Sequence[Pattern]) -> str:
-        """A module on whose root the matcher finds all of `together` and none of `without`."""
-        wanted = [test.term for one in together for test in one.rules[0].tests]
-        facts = find_example(self._query(together, without, Pattern.may_match), wanted)
-        matcher = Matcher([rule for one in (*together, *without) for rule in one.rules])
-        for apart in (False, True) if facts else ():
-            try:
-                text, offset = write_witness(facts or {}, apart)
-                module = read_module(Source(text, "<witness>"), shipped)
-                root = next(op for op in module.walk() if op.location.offset == offset)
-                names = [match.rule.name for match in matcher.matches(root, SizeFacts())]
-            except (MalformedError, PdlError):
-                continue
-            all_match = all(one.name in names for one in together)
-            if all_match and not any(one.name in names for one in without):
-                return text
-        raise UndecidedError("no example that the matcher confirms could be built")
-
-    def _query(
+    def query(
         self,
         together: Sequence[Pattern],
         without: Sequence[Pattern] = (),

@@ -3,22 +3,38 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import z3
 
-from pdlpy.facts.layout import Layout
 from pdlpy.facts.sizes.intervals import Size
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.prover import axioms
-from pdlpy.prover.encoding import PRELUDE, Encoding, Symbol
-from pdlpy.prover.smt import TRUE, UndecidedError, both, eq, implies
-from pdlpy.rules.terms import Term, strictly
+from pdlpy.meanings import MEANINGS
+from pdlpy.prover.encoding import Encoding
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.attributes import about_any_attribute
+from pdlpy.rules.builtins.ops import about_any_op
+from pdlpy.rules.builtins.sizes import TIES_SIZES
+from pdlpy.rules.builtins.types import is_one_of
+from pdlpy.rules.model import Builtin, Calling, Term
+from pdlpy.rules.solver.formulas import TRUE, Relation, UndecidedError, both, eq, implies
+from pdlpy.rules.solver.models import Symbol
+from pdlpy.rules.sorts import ATTR, ATTRS, OP, STR, STRS, TYPE, Sort
+from pdlpy.rules.terms import strictly, term
 
 _CONSTANT = re.compile(r"\(define-fun (\w+) \(\) \w+\s+(.*?)\)\s*(?=\(define-fun|\Z)", re.DOTALL)
-_GROUND_SORTS = ("type", "attr", "str", "[str]", "[attr]")
+_GROUND_SORTS = TYPE, ATTR, STR, STRS, ATTRS
+_ABOUT_SORTS = {OP: about_any_op, ATTR: about_any_attribute}
+
+
+class _Axioms(NamedTuple):
+    """What a term implies, and the other terms that this speaks of."""
+
+    assertions: list[str]
+    companions: list[Term]
 
 
 class Prover:
@@ -28,7 +44,7 @@ class Prover:
         self.encoding = Encoding()
         self.context = z3.Context()
         self.timeout = timeout
-        self.axioms: dict[Term, tuple[list[str], list[Term]]] = {}  # with the terms they bring in
+        self.axioms: dict[Term, _Axioms] = {}
         self._switches: dict[str, Any] = {}
 
     def switch(self, name: str) -> Any:
@@ -38,36 +54,49 @@ class Prover:
 
 
 class Query:
+    """Gathers terms and formulas, and is then solved. Axioms are stated in it, as a Theory."""
+
     def __init__(self, prover: Prover) -> None:
         self.prover = prover
         self.encoding = prover.encoding
         self.terms: dict[Term, None] = {}
-        self.constants: dict[str, dict[Any, None]] = {}
-        self._assertions: list[str] = []
+        self.constants: dict[Sort, dict[Any, None]] = {}
+        self._assertions: dict[str, None] = {}
         self._switches: list[str] = []
         self._solver: Any = None
-        self._explained = 0
+        self._explained = self._related = 0  # how many of the terms have had their axioms added
+        self._companions: list[Term] = []
 
     def use(self, term: Term) -> Symbol:
         symbol = self.encoding.symbol(term)
+        self._companions.append(term)
         if term not in self.terms and not term.constant:
             for argument in term.args:
                 self.use(argument)
             self.terms[term] = None
-            if term.fn in ("same", "or_else", "if"):
+            if term.builtin in (fn.SAME, fn.OR_ELSE, fn.IF):
                 for argument in term.args:
                     if argument.constant:
                         self.add_constant(argument.value, argument.sort)
         return symbol
 
-    def add_constant(self, value: Any, sort: str) -> None:
+    def identity(self, value: object) -> str:
+        return self.encoding.identity(value)
+
+    def calls_of(self, builtin: Builtin) -> list[Term]:
+        return [one for one in self.terms if one.builtin is builtin]
+
+    def constants_of(self, sort: Sort) -> list[Any]:
+        return list(self.constants.get(sort, ()))
+
+    def add_constant(self, value: Any, sort: Sort) -> None:
         """A value that an unknown may turn out to be, so that its properties are worth stating."""
         if value is not None:
             self.constants.setdefault(sort, {})[value] = None
 
     def require(self, formula: str) -> None:
         if formula != TRUE:
-            self._assertions.append(f"(assert {formula})")
+            self._assertions[f"(assert {formula})"] = None
 
     def switch(self, formula: str) -> str:
         """A formula that holds only in those calls of `solve` that name it."""
@@ -79,66 +108,72 @@ class Query:
     def complete(self) -> None:
         """Bring in each term's axioms, and the terms that those speak of."""
         self._explain_new_terms()
-        terms = list(self.terms)
-        layouts: list[Layout] = list(self.constants.get("layout", ()))
-        for found in (term for term in terms if term.fn == "layout"):
-            for layout in layouts:
-                self.require(axioms.about_layout(found, layout, terms, self.use))
+        for one in list(self.terms):
+            for formula in list(one.builtin.relates(one, self)) if one.builtin else ():
+                self.require(formula)
         self._explain_new_terms()
+        self._related = len(self.terms)
 
     def _explain_new_terms(self) -> None:
         while self._explained < len(self.terms):
             new = list(self.terms)[self._explained :]
             self._explained = len(self.terms)
-            for term in new:
-                if term not in self.prover.axioms:
-                    self.prover.axioms[term] = self._axioms_of(term)
-                formulas, companions = self.prover.axioms[term]
-                self._assertions += formulas
+            for one in new:
+                if one not in self.prover.axioms:
+                    self.prover.axioms[one] = self._axioms_of(one)
+                formulas, companions = self.prover.axioms[one]
+                self._assertions |= dict.fromkeys(formulas)
                 for companion in companions:
                     self.use(companion)
 
-    def _axioms_of(self, term: Term) -> tuple[list[str], list[Term]]:
-        companions = []
-
-        def use(other: Term) -> Symbol:
-            companions.append(other)
-            return self.encoding.symbol(other)
-
-        formulas = axioms.about_term(term, use, self.encoding)
-        return [f"(assert {formula})" for formula in formulas if formula != TRUE], companions
+    def _axioms_of(self, one: Term) -> _Axioms:
+        """These do not depend on the query, so they are worked out once for all queries."""
+        self._companions = []
+        formulas = list(one.builtin.implies(one, self)) if one.builtin else []
+        if one.sort in _ABOUT_SORTS:
+            formulas += _ABOUT_SORTS[one.sort](one, self)
+        if one.builtin is fn.OPERAND_SIZE:
+            op, name = self.use(one.args[0]), self.use(term(fn.NAME, one.args[0]))
+            with_meaning = [spelt for meaning in MEANINGS for spelt in meaning.op_names]
+            is_tied = both(op.known, TIES_SIZES(op.value))
+            formulas.append(implies(is_tied, is_one_of(name, with_meaning, self)))
+        assertions = [f"(assert {formula})" for formula in formulas if formula != TRUE]
+        companions, self._companions = list(dict.fromkeys(self._companions)), []
+        return _Axioms(assertions, companions)
 
     def _ground(self) -> None:
         """Where an unknown is one of the constants, functions give what they really give for it."""
         functions = []
-        for term in self.terms:
-            unknowns = [argument for argument in term.args if not argument.constant]
-            plain = term.function and term.function.mode == "strict" and term.fn != "same"
+        for call in self.terms:
+            unknowns = [argument for argument in call.args if not argument.constant]
+            builtin = call.builtin
+            is_strict = builtin and builtin.calling is Calling.STRICT and builtin is not fn.SAME
+            plain = is_strict and builtin and builtin.model.by_value
             if plain and len(unknowns) == 1 and unknowns[0].sort in _GROUND_SORTS:
-                functions.append((term, unknowns[0]))
+                functions.append((call, unknowns[0]))
         done: set[tuple[Term, Any]] = set()
         for _ in range(3):  # results, such as a vector's dtype, are constants too
-            for term, unknown in functions:
+            for call, unknown in functions:
                 for value in list(self.constants.get(unknown.sort, ())):
-                    if (term, value) not in done:
-                        done.add((term, value))
-                        self._ground_one(term, unknown, value)
+                    if (call, value) not in done:
+                        done.add((call, value))
+                        self._ground_one(call, unknown, value)
 
-    def _ground_one(self, term: Term, unknown: Term, value: Any) -> None:
-        assert term.function is not None
+    def _ground_one(self, call: Term, unknown: Term, value: Any) -> None:
+        assert call.builtin is not None
         try:
             result = strictly(
-                term.function, [value if a is unknown else a.value for a in term.args]
+                call.builtin, call.sort, [value if a is unknown else a.value for a in call.args]
             )
         except MalformedError:
             return
         if isinstance(result, Size):
             return
-        self.add_constant(result, term.sort)
+        self.add_constant(result, call.sort)
         own, given, real = (
-            self.use(term),
+            self.use(call),
             self.use(unknown),
-            self.encoding.constant(result, term.sort),
+            self.encoding.constant(result, call.sort),
         )
         same = eq(own.value, real.value) if result is not None else TRUE
         exact = own.number.exact if own.number and result is not None else TRUE
@@ -149,21 +184,23 @@ class Query:
         """Whether some IR fits. After the first call, only the switches can change."""
         context = self.prover.context
         if self._solver is None:
-            self._explain_new_terms()
-            for about in axioms.about_uses, axioms.about_strings:
-                for formula in list(about(list(self.terms), self.use)):
-                    self.require(formula)
+            if self._related < len(self.terms):
+                self.complete()
             self._ground()
             defined = (line for term in self.terms for line in self.encoding.definitions[term])
-            lines = [PRELUDE, *dict.fromkeys(defined), *self._switches, *self._assertions]
+            declared = *Relation.declared.values(), *dict.fromkeys(defined), *self._switches
+            lines = [*declared, *self._assertions]
             self._solver = z3.SimpleSolver(ctx=context)
             self._solver.set(timeout=max(1, int(self.prover.timeout * 1000)), ctrl_c=False)
             self._solver.from_string("\n".join(lines))
         # Solver.check converts each assumption anew, which takes longer than solving.
         assumed = [self.prover.switch(name) for name in switches]
         array = (z3.Ast * len(assumed))(*assumed)
-        answer = z3.Z3_solver_check_assumptions(
-            context.ref(), self._solver.solver, len(array), array
+        answer = _interruptible(
+            context,
+            lambda: z3.Z3_solver_check_assumptions(
+                context.ref(), self._solver.solver, len(array), array
+            ),
         )
         if answer == z3.Z3_L_UNDEF:
             raise UndecidedError("the solver ran out of time")
@@ -186,6 +223,19 @@ class Query:
     def model(self) -> dict[str, bool | int | Fraction]:
         found = _CONSTANT.findall(self._solver.model().sexpr())
         return {name: _parse_value(text) for name, text in found}
+
+
+def _interruptible(context: z3.Context, solve: Callable[[], int]) -> int:
+    """Python handles Ctrl-C only between calls into C, so the solver gets its own thread."""
+    with ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(solve)
+        try:
+            return answer.result()
+        except BaseException:
+            while not answer.done():  # an interrupt that comes before the solver starts is lost
+                context.interrupt()
+                wait([answer], timeout=0.05)
+            raise
 
 
 def _parse_value(text: str) -> bool | int | Fraction:

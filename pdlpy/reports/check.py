@@ -10,14 +10,16 @@ from math import prod
 from attrs import evolve
 
 from pdlpy import limits
+from pdlpy.prover.acceptance import only_annotates_its_root
 from pdlpy.prover.overlap import Overlaps
 from pdlpy.prover.proofs import Pattern, Proofs, live_patterns
-from pdlpy.prover.smt import UndecidedError
 from pdlpy.reports.findings import CheckReport, Finding
-from pdlpy.rules.model import PatternSet, Rule, Test
 from pdlpy.rules.printer import Printer
+from pdlpy.rules.rule import PatternSet, Rule, Test
+from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.terms import subterms
 from pdlpy.source import PdlError, shorten
+from pdlpy.witness.confirm import confirmed_witness
 
 _MOST_TIES = 10  # for one pattern; a thousand copies of a rule would else give half a million
 
@@ -48,7 +50,7 @@ def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
     ]
     found += filter(None, never_on.values())
     found.sort(key=lambda one: (one.location.file, one.location.offset, one.pattern))
-    return CheckReport(tuple(found), len(never_on), len(combinations))
+    return CheckReport(tuple(found), len(never_on), len(combinations), patterns.skipped)
 
 
 def _qualified(finding: Finding, always: bool) -> Finding:
@@ -90,20 +92,22 @@ class _Checker:
         self.params = patterns.params
         self.proofs = proofs
         self.patterns = live_patterns(patterns)
-        self.rules: dict[str, list[Rule]] = {}  # without the conditions of refusal
-        for rule in patterns.rules:
-            self.rules.setdefault(rule.name, []).append(rule)
 
     def findings(self) -> Iterator[Finding]:
         overlaps = Overlaps(list(self.patterns.values()))
         for pattern in self.patterns.values():
-            rules = self.rules[pattern.name]
+            rules = pattern.written
             rivals = overlaps.rivals(pattern)
             higher = [rival for rival in rivals if rival.priority > pattern.priority]
             try:
                 conflicts = [self.proofs.contradiction(rule) for rule in rules]
                 if all(conflict is not None for conflict in conflicts):
                     yield self.never_matches(rules[0], conflicts[0] or [])
+                    continue
+                if pattern.rules[0].tests != rules[0].tests and not self.proofs.can_match(
+                    [pattern]
+                ):
+                    yield self.never_rewrites(pattern)
                     continue
                 yield from self.shadow(pattern, higher)
             except UndecidedError as error:
@@ -134,6 +138,11 @@ class _Checker:
             " cannot hold together" if tests[1:] else " never holds"
         )
         return self.finding("never_matches", rule, (), f"{rule.name} can never match: {reason}")
+
+    def never_rewrites(self, pattern: Pattern) -> Finding:
+        """It is a warning, since a pattern that is always refused does no harm."""
+        message = f"{pattern.name} can match, but its rewrite is always refused there"
+        return self.finding("unknown", pattern.written[0], (), message)
 
     def shadow(self, pattern: Pattern, higher: list[Pattern]) -> Iterator[Finding]:
         rule, proofs = pattern.rules[0], self.proofs
@@ -172,7 +181,9 @@ class _Checker:
         ]
         clear = not above or self.proofs.can_match([pattern, cover[0]], above)
         try:
-            witness = self.witness([pattern, cover[0]], above if clear else [])
+            witness = self.witness(
+                [pattern.as_written, cover[0].as_written], above if clear else []
+            )
         except UndecidedError as error:
             message = f"{rule.name} can never win past {_names(cover)}, but {error}"
             return self.finding("unknown", rule, cover, message)
@@ -180,8 +191,10 @@ class _Checker:
             message = f"{claim}, as declared: proved for every op"
         elif rule.shadowed_by:
             message = f"{claim}, not by {', '.join(rule.shadowed_by)} as declared"
-        else:
+        elif all(only_annotates_its_root(rule) for one in cover for rule in one.written):
             message = f"{claim}, so it can never win"
+        else:
+            message = f"{claim}, so it can win only where a rewrite above it is refused"
         return self.finding("shadowed", rule, cover, message, witness, expected)
 
     def tie(self, pattern: Pattern, rival: Pattern, higher: list[Pattern]) -> Finding | None:
@@ -199,7 +212,7 @@ class _Checker:
 
     def witness(self, together: list[Pattern], without: list[Pattern]) -> str:
         try:
-            return self.proofs.witness(together, without)
+            return confirmed_witness(self.proofs, together, without)
         except UndecidedError:
             if test := next(filter(None, (one.unmodelled for one in together + without)), None):
                 raise UndecidedError(_why(test)) from None
@@ -207,7 +220,7 @@ class _Checker:
 
 
 def _why(test: Test) -> str:
-    called = (one.function for one in subterms([test.term]) if one.fn == "python")
+    called = (one.builtin for one in subterms([test.term]) if one.calls_python)
     if function := next(called, None):
-        return f"it depends on the Python function {function.spelling} (line {test.location.line})"
+        return f"it depends on the Python function {function} (line {test.location.line})"
     return f"it depends on a value's other users (line {test.location.line})"

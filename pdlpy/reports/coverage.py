@@ -1,4 +1,4 @@
-"""A coverage report as data. docs/reports.md gives its JSON format."""
+"""A coverage report as data. docs/commands.md gives its JSON format."""
 
 from __future__ import annotations
 
@@ -6,15 +6,11 @@ import json
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from attrs import asdict, frozen
 
-from pdlpy import files
-from pdlpy.rules.model import PatternSet
-
-if TYPE_CHECKING:
-    from pdlpy.reports.baseline import Baseline, Loss
+from pdlpy.rules.rule import PatternSet
 
 FORMAT_VERSION = 1
 COUNTING = (
@@ -89,15 +85,17 @@ class PatternCoverage:
 
 @frozen(slots=False)
 class Coverage:
+    """The figures of one survey. `report.Report` adds the ways to show and compare them."""
+
     models: tuple[ModelCoverage, ...]
     errors: Mapping[str, str]
     """The message for each file that could not be read."""
-    _pattern_set: PatternSet
+    pattern_set: PatternSet
 
     @cached_property
     def patterns(self) -> tuple[PatternCoverage, ...]:
         totals = []
-        for name, priority in {r.name: r.priority for r in self._pattern_set.rules}.items():
+        for name, priority in {r.name: r.priority for r in self.pattern_set.rules}.items():
             hits = [model.patterns[name] for model in self.models if name in model.patterns]
             lost_to = sum((Counter(one.lost_to) for one in hits), Counter[str]())
             matched = sum(sum(one.matched.values()) for one in hits)
@@ -106,31 +104,15 @@ class Coverage:
             totals.append(PatternCoverage(name, priority, matched, applied, refused, dict(lost_to)))
         return tuple(totals)
 
-    def lost_since(self, baseline: files.Path | Baseline) -> list[Loss]:
-        """The matches that were in an earlier JSON report, and are not in this one."""
-        from pdlpy.reports.baseline import Baseline, losses, read_baseline
-
-        old = baseline if isinstance(baseline, Baseline) else read_baseline(baseline)
-        return losses(old, self.models)
-
     def to_json(self) -> str:
         report: dict[str, Any] = {
             "version": FORMAT_VERSION,
-            "rules": self._pattern_set.name,
-            "params": self._pattern_set.params,
+            "rules": self.pattern_set.name,
+            "params": self.pattern_set.params,
             "counting": COUNTING,
             "patterns": [asdict(one) | {"never_used": one.never_used} for one in self.patterns],
             "models": [asdict(model) for model in self.models],
+            "skipped": list(self.pattern_set.skipped),
             "errors": [{"path": path, "message": text} for path, text in self.errors.items()],
         }
         return json.dumps(report, indent=2)
-
-    def to_html(self) -> str:
-        from pdlpy.reports.page import render_page
-
-        return render_page(self)
-
-    def __str__(self) -> str:
-        from pdlpy.reports.tables import render_tables
-
-        return render_tables(self)

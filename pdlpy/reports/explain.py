@@ -8,14 +8,13 @@ from typing import NamedTuple
 from attrs import frozen
 
 from pdlpy import collector
-from pdlpy.facts.contraction import OP_NAMES
 from pdlpy.ir.module import Module, source_of
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.misses import Miss
-from pdlpy.matcher.tree import root_names
+from pdlpy.matcher.tree import root_meaning, root_names
 from pdlpy.reports.outcomes import NearMiss, Outcome, Recorder
 from pdlpy.reports.shapes import shape_of
-from pdlpy.rules.model import PatternSet, Rule
+from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import Location, PdlError, plural, printable, shorten, suggestion
 
 _NEAREST = 3
@@ -44,6 +43,8 @@ class _Place(NamedTuple):
 
 @frozen
 class Explanation:
+    """What `explain` returns."""
+
     ops: tuple[OpStory, ...]
     settled: bool
     _heading: str
@@ -52,7 +53,7 @@ class Explanation:
     def __str__(self) -> str:
         groups: dict[object, list[OpStory]] = {}
         for story in self.ops:
-            groups.setdefault(_plot(story), []).append(story)
+            groups.setdefault(_kind_of_story(story), []).append(story)
         lines = self._heading.split("\n")
         ordered = sorted(groups.values(), key=lambda group: -len(group))
         # However many kinds of miss there are, what did fire is told too.
@@ -130,7 +131,7 @@ def _some(items: list[str], most: int) -> str:
     return ", ".join(distinct[:most] + ["..."] * (len(distinct) > most))
 
 
-def _plot(story: OpStory) -> object:
+def _kind_of_story(story: OpStory) -> object:
     """Ops that fail the same conditions have one story, whatever their sizes."""
     misses = tuple(
         (miss.pattern, *((failure.location, failure.advice) for failure in miss.failures))
@@ -228,5 +229,5 @@ def _heading(
 
 
 def _roots(rule: Rule) -> Sequence[str]:
-    names = root_names(rule)
-    return ["a linalg contraction"] if names is OP_NAMES else names or ["any op"]
+    meaning = root_meaning(rule)
+    return [meaning.sought] if meaning else root_names(rule) or ["any op"]

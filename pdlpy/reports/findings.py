@@ -10,6 +10,8 @@ from pdlpy.source import Location, plural, printable
 
 @frozen
 class Finding:
+    """One thing that `check` has to say of a pattern."""
+
     kind: str
     """ "shadowed", "tie", "never_matches", "not_shadowed" (a false `shadowed_by`) or "unknown"."""
     pattern: str
@@ -37,12 +39,18 @@ class Finding:
 
 @frozen
 class CheckReport:
+    """What `check` returns."""
+
     findings: tuple[Finding, ...]
     patterns: int
     combinations: int
+    skipped: tuple[str, ...] = ()
 
     @property
     def passed(self) -> bool:
+        """With every pattern skipped, nothing was checked, and so nothing has passed."""
+        if self.skipped and not self.patterns:
+            return False
         return not any(finding.fails for finding in self.findings)
 
     def to_json(self) -> str:
@@ -59,7 +67,7 @@ class CheckReport:
             }
             for one in self.findings
         ]
-        return json.dumps({"findings": findings}, indent=2)
+        return json.dumps({"findings": findings, "skipped": list(self.skipped)}, indent=2)
 
     def __str__(self) -> str:
         errors = sum(one.fails for one in self.findings)
@@ -68,6 +76,10 @@ class CheckReport:
         tally += [f"{plural(expected, 'declared shadow')} proved"] * bool(expected)
         if unknown := len(self.findings) - errors - expected:
             tally.append(f"{unknown} unknown")
+        if self.skipped:
+            tally.append(f"{len(self.skipped):,} skipped")
         under = f" under {self.combinations} combinations of parameters" * (self.combinations > 1)
         summary = f"Checked {plural(self.patterns, 'pattern')}{under}: {', '.join(tally)}."
+        if self.skipped and not self.patterns:
+            summary += " Nothing was checked, so this fails."
         return "\n\n".join([*map(str, self.findings), summary])

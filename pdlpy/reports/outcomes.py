@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from attrs import Factory, define
 
-from pdlpy.facts.contraction import OP_NAMES, examine, might_contract
-from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.misses import Miss, Misses
-from pdlpy.matcher.tree import Match, Matcher, root_names
+from pdlpy.matcher.tree import Match, Matcher, root_meaning
+from pdlpy.meanings import MEANINGS, size_facts
+from pdlpy.meanings.meaning import Meaning
 from pdlpy.reports.reasons import Reasons
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.result import Observer, Result
-from pdlpy.rules.model import PatternSet, Rule
+from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import Location
 
 Choice = Callable[[list[Miss]], Sequence[Miss]]
@@ -32,12 +32,16 @@ class Failure(NamedTuple):
 
 
 class NearMiss(NamedTuple):
+    """A pattern that did not match an op, and why."""
+
     pattern: str
     failures: tuple[Failure, ...]
 
 
 @define
 class Outcome:
+    """What matched at one op, and what came of it."""
+
     matched: dict[str, Rule] = Factory(dict)
     winner: Rule | None = None
     erased_by: str | None = None
@@ -52,9 +56,10 @@ class Recorder(Observer):
         self.before_change: Callable[[Op, Outcome], None] = lambda op, outcome: None
         self._patterns = patterns
         self._only = only
-        self._rules: dict[str, tuple[list[Rule], list[Rule]]] = {}
-        self._misses: dict[tuple[str, bool], Misses | None] = {}
-        self._facts = SizeFacts()
+        self._rules: dict[str, dict[Rule, Meaning | None]] = {}  # by the name of their root
+        self._meanings: dict[str, list[Meaning]] = {}
+        self._misses: dict[tuple[str, tuple[str, ...]], Misses | None] = {}
+        self._facts = size_facts()
 
     def run(self, module: Module) -> Result:
         result = driver.run(self._patterns, module, observer=self)
@@ -79,17 +84,20 @@ class Recorder(Observer):
                 self.outcomes[op].erased_by = by.rule.name
 
     def misses(self, op: Op, choose: Choice, always: bool = False) -> list[NearMiss] | None:
-        """None if no rule is meant for such an op. `always` counts elementwise linalg ops too."""
+        """None if no rule is meant for such an op. `always` counts the rules for any meaning."""
         if op.name not in self._rules:
-            rules = Matcher.of(self._patterns).candidates(op.name)
-            rules = [rule for rule in rules if self._only in (None, rule.name)]
-            self._rules[op.name] = rules, [r for r in rules if root_names(r) is not OP_NAMES]
-        every, by_name = self._rules[op.name]
-        whole = always or len(every) == len(by_name) or _looks_like_a_contraction(op)
-        if (op.name, whole) not in self._misses:
-            rules = every if whole else by_name
-            self._misses[op.name, whole] = Misses(rules, self._facts) if rules else None
-        ranker = self._misses[op.name, whole]
+            rules = self._patterns.derived(Matcher).candidates(op.name)
+            chosen = (rule for rule in rules if self._only in (None, rule.name))
+            self._rules[op.name] = {rule: root_meaning(rule) for rule in chosen}
+            self._meanings[op.name] = [m for m in MEANINGS if m in self._rules[op.name].values()]
+        unlike = tuple(
+            m.keyword for m in self._meanings[op.name] if not (always or m.resembles(op))
+        )
+        if (op.name, unlike) not in self._misses:
+            asked = self._rules[op.name].items()
+            rules = [rule for rule, meaning in asked if not (meaning and meaning.keyword in unlike)]
+            self._misses[op.name, unlike] = Misses(rules, self._facts) if rules else None
+        ranker = self._misses[op.name, unlike]
         if ranker is None:
             return None
         ranked, env = ranker.at(op)
@@ -101,7 +109,3 @@ class Recorder(Observer):
             )
             near.append(NearMiss(rule.name, tuple(failures)))
         return near
-
-
-def _looks_like_a_contraction(op: Op) -> bool:
-    return might_contract(op) if op.opaque else examine(op) is not None

@@ -21,7 +21,7 @@ class _Line(NamedTuple):
 
 
 def _listings(report: Coverage) -> dict[str, list[_Line]]:
-    places = {rule.name: rule.location for rule in report._pattern_set.rules}
+    places = {rule.name: rule.location for rule in report.pattern_set.rules}
     sources: dict[str, Source] = {place.file: place.source for place in places.values()}
     beginning = defaultdict(list)
     for pattern in report.patterns:
@@ -59,7 +59,7 @@ def render_page(report: Coverage) -> str:
     }
     return environment.get_template("page.html").render(
         report=report,
-        rules=report._pattern_set,
+        rules=report.pattern_set,
         totals=totals,
         counting=COUNTING,
         uncovered=sorted(uncovered, key=lambda found: -(found[1].flops or 0)),

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pdlpy.prover.overlap import Overlaps
 from pdlpy.prover.proofs import Proofs, live_patterns
-from pdlpy.prover.smt import UndecidedError
 from pdlpy.reports.coverage import Coverage, PatternCoverage
+from pdlpy.rules.solver.formulas import UndecidedError
 
 MOST_PAIRS = 200
 _SECONDS_PER_PAIR = 1.0
@@ -24,12 +24,12 @@ class Arc(NamedTuple):
 
 def _rival_pairs(report: Coverage) -> Iterator[tuple[str, str]]:
     """Patterns that can match one op, whether or not the models have such an op."""
-    patterns = list(live_patterns(report._pattern_set).values())
+    patterns = list(live_patterns(report.pattern_set).values())
     overlaps, proofs = Overlaps(patterns), Proofs(_SECONDS_PER_PAIR)
     pairs = ((r, p) for p in patterns for r in overlaps.rivals(p) if r.priority > p.priority)
     for winner, loser in islice(pairs, MOST_PAIRS):
         with suppress(UndecidedError):
-            if proofs.can_match([winner, loser]):
+            if proofs.can_match([winner.as_written, loser.as_written]):
                 yield winner.name, loser.name
 
 

@@ -4,34 +4,21 @@ from __future__ import annotations
 
 from typing import Any
 
-from pdlpy.facts.contraction import Imitation, examine
-from pdlpy.facts.layout import Layout
+from pdlpy.dialects.registry import definition_of
 from pdlpy.facts.sizes.intervals import LARGEST, Size
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import GENERIC_HINT, Op, Value
 from pdlpy.matcher.evaluate import Environment, evaluate
+from pdlpy.meanings import meaning_asked
 from pdlpy.rules import build
-from pdlpy.rules.functions import term as make
-from pdlpy.rules.model import Rule, Test
-from pdlpy.rules.printer import Printer
-from pdlpy.rules.terms import EQUALITIES, ROOT, Term, Unproved, subterms
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.sizes import sized_value
+from pdlpy.rules.model import Term, Unproved
+from pdlpy.rules.printer import Printer, converted_from, wording_of
+from pdlpy.rules.rule import Rule, Test
+from pdlpy.rules.sorts import BOOL, OP, VALUE
+from pdlpy.rules.terms import ROOT, subterms
 from pdlpy.source import shorten
-
-_PROPERTIES = {
-    "dtype": "the dtype",
-    "rank": "the rank",
-    "type": "the type",
-    "types": "the types",
-    "container": "the container",
-    "name": "the name",
-    "operand_count": "the number of operands",
-    "result_count": "the number of results",
-    "result_index": "the result number",
-    "memory_space": "the memory space",
-    "uses": "the number of uses",
-    "op_uses": "the number of uses",
-}
-_SAME_THING = ("int", "float", "string", "as_type", "or_else")
 
 
 def shown(value: Any) -> str:
@@ -54,6 +41,8 @@ def shown(value: Any) -> str:
 
 
 class Reasons:
+    """Knows the usual shapes of a test, such as `M % 64 == 0`. For others it prints the test."""
+
     def __init__(self, rule: Rule, env: Environment) -> None:
         self._printer = Printer(rule.bindings)
         self._env = env
@@ -74,7 +63,7 @@ class Reasons:
         wanted: dict[Term, list[str]] = {}
         others = []
         for option in options:
-            if option.fn in EQUALITIES and option.args[1].constant:
+            if option.builtin in fn.EQUALITIES and option.args[1].constant:
                 wanted.setdefault(option.args[0], []).append(shown(option.args[1].value))
             else:
                 others.append(option)
@@ -88,13 +77,15 @@ class Reasons:
     def advice(self, test: Test) -> str | None:
         """What to change, where that can be told."""
         term = test.term
-        if term.fn == "same" and term.args[0].fn == "layout":
+        if term.builtin is fn.SAME and (meaning := meaning_asked(term.args[0])):
             have, wanted = map(self._value, term.args)
-            if isinstance(have, Layout):
-                return _layout_advice(self._value(term.args[0].args[0]), have, wanted)
+            if type(have) is type(wanted):
+                return meaning.advice(self._value(term.args[0].args[0]), have, wanted)
+        if self._is_on_the_other_side(term):
+            return "write `commutative` before the op that uses it"
         if term.constant and term.from_parameter:
-            option = term.args[0] if term.fn == "or" else term
-            if option.fn in EQUALITIES and option.args[0].fn == "parameter":
+            option = term.args[0] if term.builtin is fn.OR else term
+            if option.builtin in fn.EQUALITIES and option.args[0].builtin is fn.PARAMETER:
                 return f"try -D {option.args[0].args[0].value}={shown(option.args[1].value)}"
         if term.late or type(self._value(term)) is not Unproved:
             return None
@@ -107,12 +98,33 @@ class Reasons:
             return "state it with util.assume.int"
         return f"state it with util.assume.int inside the {holder.name}; facts do not cross in"
 
+    def _is_on_the_other_side(self, test: Term) -> bool:
+        """Whether the op that a test wants defines the other operand of a commutative op."""
+        match test.builtin, test.args:
+            case fn.SAME, (
+                Term(builtin=fn.NAME, args=(Term(builtin=fn.DEFINER, args=(value,)),)),
+                name,
+            ):
+                user = (
+                    self._value(value.args[0])
+                    if value.builtin is fn.OPERAND and not test.late
+                    else None
+                )
+                if isinstance(user, Op) and definition_of(user).traits.commutative:
+                    return any(
+                        one.definition and one.definition.name == name.value
+                        for one in user.operands
+                    )
+        return False
+
     def _opaque(self, term: Term) -> str | None:
         if term.late:
             return None
         outcome = self._value(term)
         cause = (
-            self._value(term.args[0]) if term.fn == "is_read" else getattr(outcome, "cause", None)
+            self._value(term.args[0])
+            if term.builtin is fn.IS_READ
+            else getattr(outcome, "cause", None)
         )
         if isinstance(cause, Op):
             unknown = "so its operands and attributes are unknown"
@@ -120,58 +132,68 @@ class Reasons:
         return f"only opaque ops state the type of {cause.name}; {GENERIC_HINT}" if cause else None
 
     def _plain(self, term: Term) -> str | None:
-        if term.fn == "some_user":
+        if term.builtin is fn.SOME_USER:
             return (
                 f"no user of {self._subject(term.args[1])} is the other op that the pattern needs"
             )
         if term.late:
             return None
-        match term.fn, term.args:
-            case "eq", (left, right) if left.fn == "mod" and right.constant and right.value == 0:
+        match term.builtin, term.args:
+            case fn.EQ, (left, right) if (
+                left.builtin is fn.MOD and right.constant and right.value == 0
+            ):
                 divisor = shown(self._value(left.args[1]))
                 return self._number(left.args[0], f"a multiple of {divisor}")
-            case "le" | "lt" | "float_le" | "float_lt", (left, right):
-                return self._bound(term.fn.endswith("lt"), left, right)
-            case "same", (left, right) if left.fn in ("layout", "name") and right.constant:
+            case fn.LE | fn.LT | fn.FLOAT_LE | fn.FLOAT_LT, (left, right):
+                return self._bound(term.builtin in (fn.LT, fn.FLOAT_LT), left, right)
+            case fn.SAME, (left, right) if right.constant and (
+                left.builtin is fn.NAME or meaning_asked(left)
+            ):
                 return self._op_kind(left, right.value)
-            case "present", (found,) if found.fn == "layout":
-                return self._op_kind(found, "a contraction")
-            case fn, (left, right) if fn in EQUALITIES:
+            case fn.PRESENT, (found,) if meaning := meaning_asked(found):
+                return self._op_kind(found, meaning.noun)
+            case builtin, (left, right) if builtin in fn.EQUALITIES:
                 return self._equality(left, right)
-            case "or", options:
+            case fn.OR, options:
                 return self._alternatives(options)
-            case "and", parts:
+            case fn.AND, parts:
                 return self._part(next(part for part in parts if self._value(part) is not True))
-            case "not", (inner,) if inner.fn == "or":
+            case fn.NOT, (inner,) if inner.builtin is fn.OR:
                 failing = (build.negate(one) for one in inner.args if self._value(one) is not False)
                 return self._part(next(failing))
-            case "present", (found,) if found.fn == "attr":
+            case fn.PRESENT, (found,) if found.builtin is fn.ATTR_OF:
                 return (
                     f"{self._subject(found.args[0])} has no attribute {self._value(found.args[1])}"
                 )
-            case "present", (found,) if found.fn == "dim" and found.args[0].fn == "type":
+            case fn.PRESENT, (found,) if (
+                found.builtin is fn.DIM and found.args[0].builtin is fn.TYPE_OF
+            ):
                 size = self._printer.text(term).removeprefix("static(").removesuffix(")")
                 size = size if size.isidentifier() else self._subject(found)
                 return f"{size} is not written as a number"
-            case "not", (inner,) if inner.fn == "present" and inner.args[0].fn == "attr":
+            case fn.NOT, (inner,) if (
+                inner.builtin is fn.PRESENT and inner.args[0].builtin is fn.ATTR_OF
+            ):
                 op, key = inner.args[0].args
                 return f"{self._subject(op)} already has the attribute {self._value(key)}"
-            case "not", (inner,) if inner.fn in EQUALITIES and self._value(inner) is True:
+            case fn.NOT, (inner,) if inner.builtin in fn.EQUALITIES and self._value(inner) is True:
                 return f"{self._is(inner.args[0])}, which the pattern rules out"
         return None
 
     def _fallback(self, term: Term) -> str:
         names = self._printer.names
         parts = [one for one in subterms([term]) if not one.late]
+        inputs = [one for one in parts if one.sort not in (OP, VALUE, BOOL) and one is not term]
         inputs = [
-            one for one in parts if one.sort not in ("op", "value", "bool") and one is not term
+            one for one in inputs if one in names or one.builtin in (fn.ATTR_OF, fn.PARAMETER)
         ]
-        inputs = [one for one in inputs if one in names or one.fn in ("attr", "parameter")]
         if not inputs:
             inputs = [
-                arg for arg in term.args if arg in parts and not arg.constant and arg.sort != "bool"
+                arg
+                for arg in term.args
+                if arg in parts and not arg.constant and arg.sort is not BOOL
             ]
-        values = ", ".join(self._is(one) for one in inputs[:4] if one.sort not in ("op", "value"))
+        values = ", ".join(self._is(one) for one in inputs[:4] if one.sort not in (OP, VALUE))
         doubted = term in parts and type(self._value(term)) is Unproved
         verdict = "is not proved" if doubted else "is false"
         return f"`{shorten(self._printer.text(term), 120)}` {verdict}{values and f' ({values})'}"
@@ -181,8 +203,8 @@ class Reasons:
 
     def _number(self, term: Term, wanted: str) -> str:
         value, subject = self._value(term), self._subject(term)
-        if value is None and term.fn in _SAME_THING:
-            term = term.args[0]
+        if value is None:
+            term = converted_from(term)
         if isinstance(value, int | float):
             return f"{subject} = {value} is not {wanted}"
         if isinstance(value, Size):
@@ -204,14 +226,14 @@ class Reasons:
     def _op_kind(self, asked: Term, wanted: Any) -> str:
         op_term = asked.args[0]
         op, have = self._value(op_term), self._value(asked)
-        if isinstance(have, Layout):
-            return f"layout is {have}; the pattern needs {wanted}"
-        if asked.fn == "layout" and op is not None and op_term is ROOT:
-            found = examine(op)
-            why = f": {found.reason}" if isinstance(found, Imitation) else ""
-            return f"this {op.name} is not a contraction{why}"
-        wanted = "a contraction" if asked.fn == "layout" else wanted
-        if op_term.fn != "definer":
+        if meaning := meaning_asked(asked):
+            if have is not None and type(have) is not Unproved:
+                return f"{asked.builtin} is {have}; the pattern needs {wanted}"
+            if op is not None and op_term is ROOT:
+                why = meaning.why_not(op)
+                return f"this {op.name} is not {meaning.noun}" + (f": {why}" if why else "")
+            wanted = meaning.noun
+        if op_term.builtin is not fn.DEFINER:
             return f"{self._is(op_term)}; the pattern needs {wanted}"
         origin = f"comes from {op.name}" if op else "is a block argument"
         return f"{self._subject(op_term.args[0])} {origin}; the pattern needs it from {wanted}"
@@ -224,8 +246,8 @@ class Reasons:
             return f"{self._is(left)}, but {self._is(right)}"
         if isinstance(value, Size):
             return self._number(left, shown(wanted))
-        if value is None and left.fn in ("string", "int", "as_type"):
-            left = left.args[0]
+        if value is None:
+            left = converted_from(left)
         return f"{self._is(left)}; the pattern needs {shown(wanted)}"
 
     def _subject(self, term: Term) -> str:
@@ -234,27 +256,20 @@ class Reasons:
         args = term.args
         if term is ROOT:
             return "the op"
-        if term.fn in _SAME_THING:
-            return self._subject(args[0])
-        if term.fn == "definer":
+        if converted_from(term) is not term:
+            return self._subject(converted_from(term))
+        if term.builtin is fn.DEFINER:
             op = self._value(term)
             return (
                 f"the {op.name}"
                 if isinstance(op, Op)
                 else f"the op behind {self._subject(args[0])}"
             )
-        if term.fn in ("operand", "result"):
-            return f"{term.fn} {self._value(args[1])} of {self._subject(args[0])}"
-        if term.fn == "attr":
-            return f"the attribute {self._value(args[1])} of {self._subject(args[0])}"
-        if term.fn == "operand_size":
-            return (
-                f"dimension {self._value(args[2])} of {self._subject(make('operand', *args[:2]))}"
-            )
-        if term.fn in (*_PROPERTIES, "size", "dim"):
-            owner = args[0].args[0] if args[0].fn == "type" else args[0]
-            part = _PROPERTIES.get(term.fn) or f"dimension {self._value(args[1])}"
-            return f"{part} of {self._subject(owner)}"
+        if term.builtin is fn.OPERAND_SIZE:
+            return f"dimension {self._value(args[2])} of {self._subject(sized_value(term))}"
+        if noun := wording_of(term).noun:
+            owner = args[0].args[0] if args[0].builtin is fn.TYPE_OF else args[0]
+            return f"{noun.format(*map(self._value, args[1:]))} of {self._subject(owner)}"
         return shorten(self._printer.text(term), 80)
 
 
@@ -263,19 +278,3 @@ def _known(size: Size) -> str:
     facts += [f"at most {size.high}"] * (size.high < LARGEST // 2)
     facts += [f"a multiple of {size.step}"] * (size.step > 1)
     return f" (only that it is {', '.join(facts)})" if facts else ""
-
-
-def _layout_advice(op: Op, have: Layout, wanted: Layout) -> str:
-    changes = []
-    for index, role in enumerate(("left input", "right input", "accumulator")):
-        now, goal = have.spell(index), wanted.spell(index)
-        if now == goal:
-            continue
-        type_ = op.operand_list[index].type
-        sizes = dict(zip(now, type_.shape or ())) if type_ else {}
-        steps = [f"drop {one} (size {sizes.get(one) or '?'})" for one in now if one not in goal]
-        steps += [f"add {one}" for one in goal if one not in now]
-        if [one for one in now if one in goal] != [one for one in goal if one in now]:
-            steps.append("transpose")
-        changes.append(f"the {role} from {now} to {goal}: {' and '.join(steps)}")
-    return f"change {'; '.join(changes)}" if changes else f"order its loops as {wanted.letters}"

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from functools import partial
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -17,10 +18,12 @@ from pdlpy import collector, files
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.ir.module import Module, read_module
 from pdlpy.ir.nodes import Op
-from pdlpy.reports.coverage import Coverage, Hits, ModelCoverage, NearestMiss, Uncovered
+from pdlpy.meanings.contraction import CONTRACTION
+from pdlpy.reports.coverage import Hits, ModelCoverage, NearestMiss, Uncovered
 from pdlpy.reports.outcomes import Outcome, Recorder
-from pdlpy.reports.shapes import flops, is_matmul, shape_of
-from pdlpy.rules.model import PatternSet
+from pdlpy.reports.report import Report
+from pdlpy.reports.shapes import shape_of
+from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError
 
 _SUFFIXES = (".mlir", ".ir")
@@ -34,7 +37,7 @@ def survey(
     find: FindDefinition,
     jobs: int,
     progress: Callable[[int, int], None] | None,
-) -> Coverage:
+) -> Report:
     errors: dict[str, str] = {}
     sources = list(dict.fromkeys(_expand(inputs, errors)))
     tasks: list[_Task] = [partial(_attempt, patterns, source, find) for source in sources]
@@ -51,7 +54,7 @@ def survey(
             errors[source if isinstance(source, str) else source.name] = result
         else:
             models.append(result)
-    return Coverage(tuple(models), errors, patterns)
+    return Report(tuple(models), errors, patterns)
 
 
 def _expand(
@@ -129,8 +132,14 @@ def _attempt(
         return str(error) if error.location else f"error: {error}"
 
 
+class _Matmul(NamedTuple):
+    shape: str
+    flops: int | None
+
+
 def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
-    matmuls = {op: (shape_of(op), flops(op)) for op in module.walk() if is_matmul(op)}
+    counted = ((op, CONTRACTION.work(op)) for op in module.walk())
+    matmuls = {op: _Matmul(shape_of(op), work.flops) for op, work in counted if work}
     recorder = Recorder(patterns)
     result = recorder.run(module)
     won = {op for op, outcome in recorder.outcomes.items() if outcome.winner}

@@ -71,6 +71,8 @@ def render_tables(report: Coverage) -> str:
             lines.append(f"{'':19}{why}")
         if rest := model.uncovered[_UNCOVERED_ROWS:]:
             lines.append(f"  and {plural(len(rest), 'more shape')}; --format html or json has all")
+    if skipped := report.pattern_set.skipped:
+        lines += ["", f"Not counted, because they were skipped: {plural(len(skipped), 'rule')}"]
     if report.errors:
         lines += ["", f"Not counted, because of errors: {', '.join(report.errors)}"]
     return "\n".join(map(printable, [*lines, "", *textwrap.wrap(COUNTING, 100)]))

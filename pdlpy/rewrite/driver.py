@@ -7,20 +7,20 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from pdlpy import collector
-from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import evaluate
 from pdlpy.matcher.tree import Match, Matcher
+from pdlpy.meanings import size_facts
 from pdlpy.rewrite import safety
 from pdlpy.rewrite.commit import Changes, commit
+from pdlpy.rewrite.horizon import Horizon
 from pdlpy.rewrite.memory_order import MemoryOrder
 from pdlpy.rewrite.perform import make_plan
 from pdlpy.rewrite.plan import Plan
-from pdlpy.rewrite.reach import Reach
 from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.rewrite.result import Application, Observer, Refusal, Result, Tie
-from pdlpy.rules.model import PatternSet, Rule
+from pdlpy.rules.rule import PatternSet, Rule
 
 _BASE_REWRITES, _REWRITES_PER_OP = 10_000, 10
 _NEW_OPS_PER_REWRITE = 20
@@ -68,11 +68,9 @@ class _Run:
     def __init__(self, patterns: PatternSet, module: Module, observer: Observer) -> None:
         self.module = module
         self.observer = observer
-        self.matcher = Matcher.of(patterns)
-        if "reach" not in patterns.compiled:
-            patterns.compiled["reach"] = Reach(patterns.rules)
-        self.reach: Reach = patterns.compiled["reach"]
-        self.facts = SizeFacts()
+        self.matcher = patterns.derived(Matcher)
+        self.horizon = patterns.derived(Horizon)
+        self.facts = size_facts()
         self.queue: list[tuple[int, int, _Queued]] = []
         self.turns: dict[Op, _Queued] = {}  # the one entry for each op that is not stale
         self.claimed: set[Op] = set()
@@ -100,7 +98,7 @@ class _Run:
                     if len(self.applied) >= limit or self.created > limit * _NEW_OPS_PER_REWRITE:
                         return self.result("limit", chosen.match.rule.name)
                     self.carry_out(chosen)
-            if self.epoch == swept or not (self.reach.is_unbounded or self.refused):
+            if self.epoch == swept or not (self.horizon.is_unbounded or self.refused):
                 return self.result("fixed_point")
             ops = list(self.module.walk())
 
@@ -131,7 +129,7 @@ class _Run:
     def choose(self, turn: _Queued) -> _Chosen | None:
         """The best match at this op whose plan is safe, if it is that match's turn."""
         op, matches = turn.op, turn.matches
-        if turn.epoch < 0 or (turn.epoch != self.epoch and self.reach.is_unbounded):
+        if turn.epoch < 0 or (turn.epoch != self.epoch and self.horizon.is_unbounded):
             matches = self.matches(op)
         for match in matches:
             name, priority = match.rule.name, match.rule.priority
@@ -183,14 +181,14 @@ class _Run:
         self.follow_up(op, changes)
 
     def follow_up(self, root: Op, changes: Changes) -> None:
-        seen = [op for op, keys in changes.annotated.items() if self.reach.sees(op, keys, root)]
+        seen = [op for op, keys in changes.annotated.items() if self.horizon.sees(op, keys, root)]
         if not (seen or changes.created or changes.erased or changes.rewired):
             return
         self.epoch += 1
         for op in (*seen, *changes.rewired):
             if turn := self.turns.get(op):
                 turn.epoch = -1  # it may still match, but not with the values that it had
-        if self.reach.is_unbounded:
+        if self.horizon.is_unbounded:
             for op in (*seen, *changes.rewired, *changes.erased):
                 for value in op.results:
                     self.facts.forget(value)
@@ -198,7 +196,7 @@ class _Run:
             # An op that could not be erased may just have lost its last use.
             unused = (value.definition for value in changes.recounted if not value.use_count)
             seen += [op for op in unused if op is not None and op in self.refused]
-        self.consider(self.reach.affected([*seen, root], changes))
+        self.consider(self.horizon.affected([*seen, root], changes))
 
     def result(self, stop_reason: str, *pending: str) -> Result:
         recent = self.applied[-min(_CYCLE_WINDOW, len(self.applied) // 2 + 1) :] if pending else []

@@ -10,12 +10,21 @@ from pdlpy.matcher.evaluate import REWRITER, evaluate
 from pdlpy.matcher.tree import Match
 from pdlpy.rewrite.plan import Plan, Rewriter
 from pdlpy.rewrite.refusal import RefusedError
-from pdlpy.rules import model
-from pdlpy.rules.build import describe_sort
+from pdlpy.rules.builtins.lists import spliced
+from pdlpy.rules.model import Term, Unproved
 from pdlpy.rules.natives import NativeError
-from pdlpy.rules.printer import Printer
-from pdlpy.rules.terms import Term, Unproved
-from pdlpy.rules.value_functions import spliced
+from pdlpy.rules.printer import Printer, converted_from
+from pdlpy.rules.rule import (
+    Action,
+    Annotate,
+    Assign,
+    Attributes,
+    Branch,
+    Create,
+    Erase,
+    Loop,
+    Replace,
+)
 from pdlpy.source import shorten
 
 
@@ -44,30 +53,30 @@ class _ActionRunner:
         self._sources: dict[Term, Term] = {}  # what each variable was last assigned
         self._steps = 0
 
-    def run(self, actions: Sequence[model.Action]) -> None:
+    def run(self, actions: Sequence[Action]) -> None:
         rewriter, env, value = self._rewriter, self._env, self._value
         for action in actions:
             self.location = action.location
             match action:
-                case model.Create():
+                case Create():
                     types = None if action.types is None else spliced(map(value, action.types))
                     operands = spliced(map(value, action.operands))
                     attributes = self._attributes(action.attributes)
                     env[action.variable] = rewriter.create(
                         value(action.name), operands, types, attributes
                     )
-                case model.Replace():
+                case Replace():
                     rewriter.replace(value(action.op), spliced(map(value, action.values)))
-                case model.Erase():
+                case Erase():
                     rewriter.erase(value(action.op))
-                case model.Annotate():
+                case Annotate():
                     rewriter.annotate(value(action.op), self._attributes(action.attributes))
-                case model.Assign():
+                case Assign():
                     env[action.variable] = evaluate(action.value, env)
                     self._sources[action.variable] = action.value
-                case model.Branch():
+                case Branch():
                     self.run(action.then if value(action.condition) else action.otherwise)
-                case model.Loop():
+                case Loop():
                     for item in value(action.items):
                         env[action.variable] = item
                         self._count_step()
@@ -78,7 +87,7 @@ class _ActionRunner:
         if self._steps > limits.LOOP_STEPS:
             raise RefusedError(f"its loops take more than the limit of {limits.LOOP_STEPS:,} steps")
 
-    def _attributes(self, entries: model.Attributes) -> dict[str, Any]:
+    def _attributes(self, entries: Attributes) -> dict[str, Any]:
         return {self._value(key): self._value(value) for key, value in entries}
 
     def _value(self, term: Term) -> Any:
@@ -98,9 +107,10 @@ class _ActionRunner:
         while inner := [arg for arg in term.args if evaluate(arg, self._env) is None]:
             term = inner[0]
         source = self._sources.get(term)
-        if source and source.function and source.fn == "python":
-            return f"{source.function.spelling} returned None"
-        if term.fn in ("int", "float", "string", "as_type", "items", "ints"):
-            found = shorten(str(evaluate(term.args[0], self._env)))
-            return f"{printer.text(term.args[0])} is {found}, not {describe_sort(term.sort)}"
+        if source and source.calls_python:
+            return f"{source.builtin} returned None"
+        read = converted_from(term)
+        if read is not term and (found := evaluate(read, self._env)) is not None:
+            return f"{printer.text(read)} is {shorten(str(found))}, not {term.sort.description}"
+        term = read
         return f"{shorten(printer.text(term))} does not exist here"

@@ -3,35 +3,54 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from pdlpy.facts.layout import parse_layout
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.rules.functions import term
-from pdlpy.rules.model import Test
-from pdlpy.rules.terms import FALSE, TRUE, Function, Term, call, list_sort, listed, literal
-from pdlpy.source import Location
+from pdlpy.rules import builtins as fn
+from pdlpy.rules import sorts
+from pdlpy.rules.builtins.sizes import sized_value
+from pdlpy.rules.model import Builtin, Term
+from pdlpy.rules.rule import Test
+from pdlpy.rules.sorts import (
+    ANY,
+    ATTR,
+    ATTRS,
+    BOOL,
+    EMPTY,
+    FLOAT,
+    INT,
+    INTS,
+    LIST,
+    NOTHING,
+    OP,
+    OPS,
+    STR,
+    TYPE,
+    TYPES,
+    VALUE,
+    VALUES,
+    Sort,
+)
+from pdlpy.rules.terms import FALSE, TRUE, listed, literal, term
+from pdlpy.source import Location, plural
 
-SORT_NAMES = {
-    "bool": "a condition",
-    "int": "an integer",
-    "float": "a float",
-    "str": "a string",
-    "type": "a type",
-    "attr": "an attribute",
-    "layout": "a layout",
-    "op": "an op",
-    "value": "a value",
-}
 _CONVERSIONS = {
-    ("value", "op"): "definer",
-    ("value", "type"): "type",
-    ("[value]", "[type]"): "types",
-    ("attr", "int"): "int",
-    ("attr", "float"): "float",
-    ("attr", "[int]"): "ints",
-    ("attr", "str"): "string",
-    ("attr", "type"): "as_type",
-    ("attr", "[attr]"): "items",
-    ("attr", "[any]"): "items",
+    (VALUE, OP): fn.DEFINER,
+    (VALUE, TYPE): fn.TYPE_OF,
+    (VALUES, TYPES): fn.TYPES_OF,
+    (ATTR, INT): fn.INT_OF,
+    (ATTR, FLOAT): fn.FLOAT_OF,
+    (ATTR, INTS): fn.INTS_OF,
+    (ATTR, STR): fn.STRING_OF,
+    (ATTR, TYPE): fn.AS_TYPE,
+    (ATTR, ATTRS): fn.ITEMS,
+    (ATTR, LIST): fn.ITEMS,
+}
+# Two sorts that can be compared, and the one in which that is done.
+_COMPARED_AS = {
+    frozenset({ATTR, STR}): STR,
+    frozenset({ATTR, TYPE}): TYPE,
+    frozenset({ATTR, BOOL}): ATTR,
+    frozenset({OP, VALUE}): VALUE,
+    frozenset({OP, VALUES}): VALUES,
 }
 
 
@@ -43,120 +62,135 @@ class Search(NamedTuple):
     location: Location
 
 
-def describe_sort(sort: str) -> str:
-    if not sort.startswith("["):
-        return SORT_NAMES.get(sort, "anything")
-    item_name = SORT_NAMES.get(sort[1:-1])
-    return f"a list of {item_name.split()[1]}s" if item_name else "a list"
+def item_sort(items: Term) -> Sort:
+    return items.sort.item or ANY
 
 
-def try_convert(value: Term, sort: str) -> Term | None:
+def try_convert(value: Term, sort: Sort) -> Term | None:
     have = value.sort
-    if sort in (have, "any") or (sort == "[any]" and have.startswith("[")):
+    fits_a_list = sort.item and have.item and (sort is LIST or have is EMPTY)
+    if sort in (have, ANY) or fits_a_list:
         return value
-    if have == "any":
+    if have is NOTHING:
+        return literal(False if sort is BOOL else None, sort)  # an item of `[]` is never there
+    if have is ANY:
         return None
     if (have, sort) in _CONVERSIONS:
-        converted = term(_CONVERSIONS[have, sort], value)
+        converted = _as_string(value) if sort is STR else term(_CONVERSIONS[have, sort], value)
         return None if converted.constant and converted.value is None else converted
-    if have == "op" and sort in ("value", "type"):
-        return try_convert(term("result", value, 0), sort)
-    if have == "op" and sort in ("[value]", "[type]"):
-        return try_convert(term("results", value, 0), sort)
-    if (have, sort) == ("str", "layout") and value.constant and value.value is not None:
-        return literal(parse_layout(value.value))
-    if (have, sort) == ("int", "float") and value.constant and value.value is not None:
-        return term("as_float", value)
-    if sort == "attr" and have.strip("[]") not in ("op", "value", "layout"):
-        return term("as_attr", value)
-    if value.fn == "list" and sort.startswith("["):
-        items = [try_convert(item, sort[1:-1]) for item in value.args]
+    if have is OP and sort in (VALUE, TYPE):
+        return try_convert(term(fn.RESULT, value, 0), sort)
+    if have is OP and sort in (VALUES, TYPES):
+        return try_convert(term(fn.RESULTS, value, 0), sort)
+    is_written = value.constant and value.value is not None
+    if have is STR and sort.parse and is_written:
+        return literal(sort.parse(value.value))
+    if have is INT and sort is FLOAT and is_written:
+        return term(fn.AS_FLOAT, value)
+    if sort is ATTR and have.innermost not in (OP, VALUE) and not have.innermost.parse:
+        return term(fn.AS_ATTR, value)
+    if value.builtin is fn.LIST_OF and sort.item:
+        items = [try_convert(item, sort.item) for item in value.args]
         return listed([item for item in items if item], sort) if all(items) else None
-    return None
+    return term(fn.FIRST_RESULTS, value) if (have, sort) == (OPS, VALUES) else None
 
 
-def convert(value: Term, sort: str) -> Term:
+def _as_string(attribute: Term) -> Term:
+    """An op's own attribute may be a number that the op has a word for, as `eq` is."""
+    if attribute.builtin is fn.ATTR_OF:
+        return term(fn.WORD, *attribute.args)
+    if attribute.builtin is fn.OR_ELSE:
+        given, default = attribute.args
+        attribute = term(fn.IF, term(fn.PRESENT, given), given, default, sort=ATTR)
+    if attribute.builtin is fn.IF:
+        condition, then, otherwise = attribute.args
+        return term(fn.IF, condition, _as_string(then), _as_string(otherwise), sort=STR)
+    return term(fn.STRING_OF, attribute)
+
+
+def convert(value: Term, sort: Sort) -> Term:
     converted = try_convert(value, sort)
     if converted is None:
-        cure = "; present(...) asks whether it is there" * (sort == "bool" and value.sort != "int")
-        found = describe_sort(value.sort)
-        raise MalformedError(f"expected {describe_sort(sort)}, found {found}{cure}")
+        problem = f"expected {sort.description}, found {value.sort.description}"
+        if sort is BOOL and value.sort is not INT:
+            problem += "; present(...) asks whether it is there"
+        raise MalformedError(problem)
     return converted
 
 
-def apply(function: Function, arguments: Sequence[Term]) -> Term:
+def apply(builtin: Builtin, arguments: Sequence[Term]) -> Term:
     """A call, with the arguments checked and converted."""
-    wanted = list(function.parameters)
-    if wanted and wanted[-1].endswith("..."):
-        wanted[-1:] = [wanted[-1][:-3]] * (len(arguments) - len(wanted) + 1)
+    wanted = list(builtin.parameters)
+    if builtin.variadic:
+        wanted[-1:] = wanted[-1:] * (len(arguments) - len(wanted) + 1)
     if len(wanted) != len(arguments):
-        listing = ", ".join(describe_sort(sort.rstrip(".")) for sort in function.parameters)
-        count = len(function.parameters)
-        raise MalformedError(
-            f"{function.spelling} takes {count} argument{'s' * (count != 1)} ({listing}),"
-            f" not {len(arguments)}"
-        )
+        listing = ", ".join(sort.description for sort in builtin.parameters)
+        takes = f"takes {plural(len(builtin.parameters), 'argument')} ({listing})"
+        raise MalformedError(f"{builtin.wording.spelling} {takes}, not {len(arguments)}")
     args = [convert(argument, sort) for argument, sort in zip(arguments, wanted)]
-    match function.name:
-        case "size":
+    match builtin:
+        case fn.SIZE:
             return size(*args)
-        case "repeat":
-            return call(function, *args, sort=f"[{args[0].sort}]")
-        case "index_of":
-            args[0] = convert(args[0], args[1].sort[1:-1])
-    return call(function, *args)
+        case fn.STRING_OF:
+            return _as_string(*args)
+        case fn.REPEAT:
+            return term(builtin, *args, sort=args[0].sort.list)
+        case fn.INDEX_OF if args[1].sort is not EMPTY:
+            args[0] = convert(args[0], item_sort(args[1]))
+    return term(builtin, *args)
 
 
 def item(items: Term, index: Term) -> Term:
-    if items.fn == "list" and index.constant and index.value in range(len(items.args)):
+    if items.builtin is fn.LIST_OF and index.constant and index.value in range(len(items.args)):
         return items.args[index.value]  # type: ignore[no-any-return]
-    return term("at", items, index, sort=items.sort[1:-1])
+    return term(fn.AT, items, index, sort=item_sort(items))
 
 
 def joined(parts: Sequence[Term]) -> Term:
     """One list of the given items and of the items of the given lists."""
-    if not any(part.sort.startswith("[") for part in parts):
+    if not any(part.sort.item for part in parts):
         return listed(parts)
-    sort = list_sort(part.sort[1:-1] if part.sort[0] == "[" else part.sort for part in parts)
-    return parts[0] if len(parts) == 1 else term("join", *parts, sort=sort)
+    if {part.sort.item or part.sort for part in parts} - {NOTHING} == {OP, VALUE}:
+        parts = [convert(part, VALUES if part.sort.item else VALUE) for part in parts]
+    sort = sorts.common(part.sort.item or part.sort for part in parts).list
+    return parts[0] if len(parts) == 1 else term(fn.JOIN, *parts, sort=sort)
 
 
 def size(value: Term, dim: Term | int) -> Term:
-    if value.fn == "operand":
-        return term("operand_size", *value.args, dim)
-    return term("size", value, dim)
+    if value.builtin is fn.OPERAND:
+        return term(fn.OPERAND_SIZE, *value.args, dim)
+    return term(fn.SIZE, value, dim)
 
 
 def is_static(number: Term) -> Term:
     """For a size, whether its type spells it as a number."""
-    if number.fn not in ("size", "operand_size"):
-        return term("exact", number)
-    value = term("operand", *number.args[:2]) if number.fn == "operand_size" else number.args[0]
-    return term("present", term("dim", term("type", value), number.args[-1]))
+    if number.builtin not in fn.SIZES:
+        return term(fn.EXACT, number)
+    return term(fn.PRESENT, term(fn.DIM, term(fn.TYPE_OF, sized_value(number)), number.args[-1]))
 
 
 def has(op: Term, key: Term | str) -> Term:
-    return term("present", term("attr", op, key))
+    return term(fn.PRESENT, term(fn.ATTR_OF, op, key))
 
 
 def negate(condition: Term) -> Term:
-    return condition.args[0] if condition.fn == "not" else term("not", condition)
+    return condition.args[0] if condition.builtin is fn.NOT else term(fn.NOT, condition)
 
 
-def _junction(name: str, conditions: Iterable[Term], neutral: Term, decisive: Term) -> Term:
-    flat = (part for one in conditions for part in (one.args if one.fn == name else (one,)))
+def _junction(builtin: Builtin, conditions: Iterable[Term], neutral: Term, decisive: Term) -> Term:
+    flat = (part for one in conditions for part in (one.args if one.builtin is builtin else (one,)))
     parts = [part for part in dict.fromkeys(flat) if part is not neutral]
     if decisive in parts:
         return decisive
-    return parts[0] if len(parts) == 1 else term(name, *parts)
+    return parts[0] if len(parts) == 1 else term(builtin, *parts)
 
 
 def all_of(conditions: Iterable[Term]) -> Term:
-    return _junction("and", conditions, TRUE, FALSE)
+    return _junction(fn.AND, conditions, TRUE, FALSE)
 
 
 def any_of(conditions: Iterable[Term]) -> Term:
-    return _junction("or", conditions, FALSE, TRUE)
+    return _junction(fn.OR, conditions, FALSE, TRUE)
 
 
 def equals(first: Term, second: Term) -> Term:
@@ -164,46 +198,45 @@ def equals(first: Term, second: Term) -> Term:
     if first.constant and not second.constant:
         first, second = second, first
     for one, other in (first, second), (second, first):
-        if one.sort == "attr" and other.sort in ("int", "float"):
-            return term("is_number", one, other)
-        if other.fn == "list" and (one.sort in ("attr", "[attr]") or other.sort == "[int]"):
-            return _equal_items(convert(one, "[any]"), other)
-    if first.sort == second.sort:
-        return term("eq" if first.sort == "int" else "same", first, second)
-    sorts = {first.sort, second.sort}
-    shared = {
-        frozenset({"attr", "str"}): "str",
-        frozenset({"attr", "type"}): "type",
-        frozenset({"attr", "bool"}): "attr",
-        frozenset({"op", "value"}): "value",
-        frozenset({"op", "[value]"}): "[value]",
-        frozenset({"layout", "str"}): "layout",
-    }.get(frozenset(sorts))
-    if shared:
+        if one.sort is ATTR and other.sort in (INT, FLOAT):
+            return term(fn.IS_NUMBER, one, other)
+        if other.builtin is fn.LIST_OF and (one.sort in (ATTR, ATTRS) or other.sort is INTS):
+            return _equal_items(convert(one, LIST), other)
+    if first.sort is second.sort:
+        return term(fn.EQ if first.sort is INT else fn.SAME, first, second)
+    both = frozenset({first.sort, second.sort})
+    written_as_string = (sort for sort in both if sort.parse and STR in both)
+    if shared := _COMPARED_AS.get(both) or next(written_as_string, None):
         return equals(convert(first, shared), convert(second, shared))
-    if "[any]" in sorts and all(sort.startswith("[") for sort in sorts):
-        return term("same", first, second)
-    names = [describe_sort(side.sort) for side in (first, second)]
-    raise MalformedError(f"cannot compare {names[0]} with {names[1]}")
+    if NOTHING in both:
+        return FALSE
+    if both & {LIST, EMPTY} and first.sort.item and second.sort.item:
+        return term(
+            fn.SAME,
+            try_convert(first, second.sort) or first,
+            try_convert(second, first.sort) or second,
+        )
+    raise MalformedError(f"cannot compare {first.sort.description} with {second.sort.description}")
 
 
 def _equal_items(items: Term, written: Term) -> Term:
     pairs = (equals(item(items, literal(at)), one) for at, one in enumerate(written.args))
-    return all_of([term("eq", term("count", items), len(written.args)), *pairs])
+    return all_of([term(fn.EQ, term(fn.COUNT, items), len(written.args)), *pairs])
 
 
 def is_in(value: Term, items: Term) -> Term:
-    if items.fn == "list":
+    if items.builtin is fn.LIST_OF:
         return any_of(equals(value, one) for one in items.args)
-    items = convert(items, "[any]")
-    element = items.sort[1:-1]
-    if element == "attr" and value.sort in ("str", "int", "float"):
-        return term("holds", value, items)
-    return term("member", convert(value, element), items)
+    items = convert(items, LIST)
+    if items.sort is EMPTY:
+        return FALSE
+    if items.sort is ATTRS and value.sort in (STR, INT, FLOAT):
+        return term(fn.HOLDS, value, items)
+    return term(fn.MEMBER, convert(value, item_sort(items)), items)
 
 
 def conjuncts(condition: Term) -> tuple[Term, ...]:
-    return condition.args if condition.fn == "and" else (condition,)
+    return condition.args if condition.builtin is fn.AND else (condition,)
 
 
 def close_searches(steps: Sequence[Test | Search]) -> list[Test]:
@@ -214,7 +247,7 @@ def close_searches(steps: Sequence[Test | Search]) -> list[Test]:
             number = step.user.value
             inner = [test.term for test in reversed(tests) if number in test.term.variables]
             tests = [test for test in tests if number not in test.term.variables]
-            step = Test(term("some_user", step.user, step.value, all_of(inner)), step.location)
+            step = Test(term(fn.SOME_USER, step.user, step.value, all_of(inner)), step.location)
         tests += [step._replace(term=part) for part in reversed(conjuncts(step.term))]
     distinct: dict[Term, Test] = {}
     for test in reversed(tests):

@@ -8,9 +8,11 @@ from collections.abc import Callable, Mapping, Sequence
 from types import NoneType, UnionType
 from typing import Any, NamedTuple
 
-from pdlpy.facts.sizes.intervals import Size
 from pdlpy.ir.nodes import Op
-from pdlpy.rules.terms import SORTS, UNPROVED, Function
+from pdlpy.rules.builtins.lists import for_exact_numbers
+from pdlpy.rules.model import Builtin, Calling, Reach, Wording, nothing
+from pdlpy.rules.solver.models import NOT_MODELLED
+from pdlpy.rules.sorts import ANY, BOOL, BY_PYTHON_TYPE, Sort
 from pdlpy.source import PdlError
 
 
@@ -22,10 +24,12 @@ class NativeError(Exception):
 
 
 class Natives(NamedTuple):
+    """The Python functions that a caller gave, by name."""
+
     constraints: Mapping[str, Callable[..., Any]]
     rewrites: Mapping[str, Callable[..., Any]]
 
-    def function(self, name: str) -> Function | None:
+    def function(self, name: str) -> Builtin | None:
         """Its sorts come from its annotations. A rewrite's first parameter is the Rewriter."""
         rewrites = name not in self.constraints
         target = (self.rewrites if rewrites else self.constraints).get(name)
@@ -39,45 +43,54 @@ class Natives(NamedTuple):
             signature = inspect.signature(target, eval_str=True)
         except (NameError, TypeError, ValueError) as error:
             raise PdlError(f"cannot read the signature of the function {name}: {error}") from None
-        parameters = tuple(
-            _sort(name, item.annotation, "any") + "..." * (item.kind is item.VAR_POSITIONAL)
+        passed = [
+            item
             for position, item in enumerate(signature.parameters.values())
             if item.kind not in (item.KEYWORD_ONLY, item.VAR_KEYWORD)
             and (position >= rewrites or item.kind is item.VAR_POSITIONAL)
+        ]
+        result = _sort(name, signature.return_annotation, ANY if rewrites else BOOL)
+        return Builtin(
+            name,
+            [_sort(name, item.annotation, ANY) for item in passed],
+            result,
+            _guarded(name, target, result),
+            variadic=any(item.kind is item.VAR_POSITIONAL for item in passed),
+            calling=Calling.WITH_REWRITER if rewrites else Calling.STRICT,
+            reach=Reach.ANYWHERE,
+            model=NOT_MODELLED,
+            implies=nothing,
+            wording=Wording(name),
         )
-        result = _sort(name, signature.return_annotation, "any" if rewrites else "bool")
-        mode = "rewrite" if rewrites else "strict"
-        return Function("python", parameters, result, _guarded(name, target, result), mode, name)
 
 
-def _sort(name: str, annotation: Any, unstated: str) -> str:
+def _sort(name: str, annotation: Any, unstated: Sort) -> Sort:
     if annotation in (inspect.Signature.empty, Any, object, None, NoneType):
         return unstated
     origin = typing.get_origin(annotation)
     inner = [part for part in typing.get_args(annotation) if part not in (NoneType, ...)]
     if origin in (UnionType, typing.Union):
-        return _sort(name, inner[0], unstated) if len(inner) == 1 else "any"
+        return _sort(name, inner[0], unstated) if len(inner) == 1 else ANY
     if origin in (tuple, list, Sequence):
-        return f"[{_sort(name, inner[0], 'any') if len(set(inner)) == 1 else 'any'}]"
-    if annotation not in SORTS:
+        return (_sort(name, inner[0], ANY) if len(set(inner)) == 1 else ANY).list
+    if annotation not in BY_PYTHON_TYPE:
         known = "Op, Value, Type, Attribute, int, float, str, bool or a tuple of one of those"
         raise PdlError(f"the function {name} is annotated with {annotation!r}; use {known}")
-    return SORTS[annotation]
+    return BY_PYTHON_TYPE[annotation]
 
 
-def _has_sort(value: Any, sort: str) -> bool:
-    if sort.startswith("["):
-        return isinstance(value, tuple) and all(_has_sort(item, sort[1:-1]) for item in value)
-    return sort == "any" or SORTS.get(type(value)) == sort
+def _has_sort(value: object, sort: Sort) -> bool:
+    if sort.item:
+        return isinstance(value, tuple) and all(_has_sort(item, sort.item) for item in value)
+    return sort is ANY or sort.python_type is type(value)
 
 
-def _guarded(name: str, target: Callable[..., Any], result: str) -> Callable[..., Any]:
+def _guarded(name: str, target: Callable[..., Any], result: Sort) -> Callable[..., Any]:
+    @for_exact_numbers
     def run(*arguments: Any) -> Any:
-        if any(isinstance(argument, Size) for argument in arguments):
-            return UNPROVED
         try:
             value = target(*arguments)
-            value = bool(value) if result == "bool" else value
+            value = bool(value) if result is BOOL else value
         except Exception as error:
             raise NativeError(f"{name} raised {type(error).__name__}: {error}") from error
         value = tuple(value) if isinstance(value, list) else value

@@ -2,32 +2,18 @@
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
-from pdlpy.facts.layout import Layout
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import QUOTED, quote
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import SCALAR, Type
-from pdlpy.rules import build, functions
-from pdlpy.rules.terms import EQUALITIES, ROOT, Term
+from pdlpy.rules import build, sorts
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.sizes import sized_value
+from pdlpy.rules.model import Level, Term, Wording
+from pdlpy.rules.terms import ROOT, term
 
-_CHOICE, _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _ATOM = range(8)
-_INFIX = {
-    "eq": ("==", _COMPARISON),
-    "same": ("==", _COMPARISON),
-    "is_number": ("==", _COMPARISON),
-    "le": ("<=", _COMPARISON),
-    "lt": ("<", _COMPARISON),
-    "float_le": ("<=", _COMPARISON),
-    "float_lt": ("<", _COMPARISON),
-    "holds": ("in", _COMPARISON),
-    "member": ("in", _COMPARISON),
-    "add": ("+", _SUM),
-    "sub": ("-", _SUM),
-    "mul": ("*", _PRODUCT),
-    "div": ("/", _PRODUCT),
-    "mod": ("%", _PRODUCT),
-}
 _NAME = re.compile(r"[^\W\d]\w*")
 
 
@@ -43,110 +29,137 @@ def mlir_text(text: str) -> str:
 
 def value_text(value: object) -> str:
     match value:
-        case str() | Layout():
-            return string_text(str(value))
         case Type() if SCALAR.fullmatch(value.text):
             return value.text
         case Type() | Attribute():
             return mlir_text(value.text)
         case bool() | int():
             return spell(value)
-    return repr(value)
+    sort = sorts.BY_PYTHON_TYPE.get(type(value))
+    return string_text(str(value)) if sort and (sort is sorts.STR or sort.parse) else repr(value)
 
 
-def _operand(size: Term) -> Term:
-    return functions.term("operand", *size.args[:2])
+def wording_of(one: Term) -> Wording:
+    return one.builtin.wording if one.builtin else Wording()
+
+
+def converted_from(one: Term) -> Term:
+    """The attribute that a term reads as a number, a string or a type, or else the term."""
+    if one.builtin is fn.WORD:
+        return term(fn.ATTR_OF, *one.args)
+    return one.args[0] if wording_of(one).is_conversion else one
+
+
+class _Text(NamedTuple):
+    text: str
+    level: Level
 
 
 class Printer:
+    """Writes a term by its name in the pattern if it has one, and with no needless brackets."""
+
     def __init__(self, bindings: Mapping[str, Term]) -> None:
         self.names: dict[Term, str] = {}
-        for name, term in bindings.items():
-            if not term.constant:
-                self.names.setdefault(term, name)
+        for name, bound in bindings.items():
+            if not bound.constant:
+                self.names.setdefault(bound, name)
 
-    def text(self, term: Term, level: int = _CHOICE) -> str:
-        if term in self.names:
-            return self.names[term]
-        text, own_level = self._text(term)
+    def text(self, one: Term, level: int = Level.CHOICE) -> str:
+        if one in self.names:
+            return self.names[one]
+        text, own_level = self._text(one)
         return text if own_level >= level else f"({text})"
 
     def _all(self, terms: tuple[Term, ...]) -> str:
         return ", ".join(map(self.text, terms))
 
-    def _text(self, term: Term) -> tuple[str, int]:
-        fn, args = term.fn, term.args
-        if fn in _INFIX:
-            return self._infix(term), _INFIX[fn][1]
-        if fn in ("and", "or"):
-            level = _AND if fn == "and" else _OR
-            if fn == "or" and (tested := self._tested_against_constants(term)):
+    def _text(self, one: Term) -> _Text:
+        args, (_, operator, level, *_) = one.args, wording_of(one)
+        match one.builtin:
+            case fn.OR if tested := self._tested_against_constants(one):
                 options = ", ".join(self.text(option.args[1]) for option in args)
-                return f"{self.text(tested, _SUM)} in ({options})", _COMPARISON
-            return f" {fn} ".join(self.text(arg, level + 1) for arg in args) or "true", level
-        if fn == "not" and args[0].fn in EQUALITIES:
-            return " != ".join(self.text(side, _SUM) for side in args[0].args), _COMPARISON
-        if fn == "not":
-            return f"not {self.text(args[0], _ATOM)}", _NOT
-        if fn == "if":
-            return "if {} then {} else {}".format(*map(self.text, args)), _CHOICE
-        return self._atom(term), _ATOM
+                return _Text(f"{self._compared(tested)} in ({options})", Level.COMPARISON)
+            case fn.AND | fn.OR:
+                parts = (self.text(arg, level + 1) for arg in args)
+                return _Text(f" {operator} ".join(parts) or "true", level)
+            case fn.NOT if args[0].builtin in fn.EQUALITIES:
+                sides = (self.text(side, Level.SUM) for side in args[0].args)
+                return _Text(" != ".join(sides), Level.COMPARISON)
+            case fn.NOT:
+                return _Text(f"not {self.text(args[0], Level.ATOM)}", level)
+            case fn.IF:
+                return _Text("if {} then {} else {}".format(*map(self.text, args)), level)
+        return _Text(self._infix(one, operator, level) if operator else self._atom(one), level)
 
     @staticmethod
-    def _tested_against_constants(term: Term) -> Term | None:
-        options = term.args
-        if not all(one.fn in EQUALITIES and one.args[1].constant for one in options):
+    def _tested_against_constants(either: Term) -> Term | None:
+        options = either.args
+        if not all(one.builtin in fn.EQUALITIES and one.args[1].constant for one in options):
             return None
         return options[0].args[0] if len({one.args[0] for one in options}) == 1 else None
 
-    def _infix(self, term: Term) -> str:
-        symbol, level = _INFIX[term.fn]
-        left, right = term.args
-        if symbol[0] == "<" and left.constant:
-            left, right, symbol = right, left, symbol.replace("<", ">")
-        if term.fn == "same" and left.fn in ("string", "as_type") and right.fn == "literal":
-            left = left.args[0]
-        left_level = level + (level == _COMPARISON)
-        return f"{self.text(left, left_level)} {symbol} {self.text(right, level + 1)}"
+    def _compared(self, side: Term) -> str:
+        """Beside a constant, an attribute needs no conversion written out."""
+        is_implied = side.builtin in (fn.STRING_OF, fn.WORD, fn.AS_TYPE)
+        return self.text(converted_from(side) if is_implied else side, Level.SUM)
 
-    def _atom(self, term: Term) -> str:
-        args = term.args
-        match term.fn:
-            case "literal":
-                return value_text(term.value)
-            case "as_float":
-                return self.text(args[0], _ATOM)
-            case "parameter":
+    def _infix(self, one: Term, operator: str, level: Level) -> str:
+        left, right = one.args
+        if operator.startswith("<") and left.constant:
+            left, right, operator = right, left, operator.replace("<", ">")
+        if one.builtin is fn.SAME and right.is_literal:
+            first = self._compared(left)
+        else:
+            first = self.text(left, level + 1 if level is Level.COMPARISON else level)
+        return f"{first} {operator} {self.text(right, level + 1)}"
+
+    def _atom(self, one: Term) -> str:
+        args, builtin = one.args, one.builtin
+        if builtin is None:
+            return (
+                value_text(one.value)
+                if one.constant
+                else "root"
+                if one is ROOT
+                else f"v{one.value}"
+            )
+        match builtin:
+            case fn.AS_FLOAT | fn.FIRST_RESULTS:
+                return self.text(args[0], Level.ATOM)
+            case fn.PARAMETER:
                 return str(args[0].value)
-            case "list":
+            case fn.WORD:
+                return f"string({self.text(converted_from(one))})"
+            case fn.LIST_OF:
                 return f"[{self._all(args)}]"
-            case "join":
-                spread = (self.text(arg) + "..." * arg.sort.startswith("[") for arg in args)
+            case fn.JOIN:
+                spread = (self.text(arg) + ("..." if arg.sort.item else "") for arg in args)
                 return f"[{', '.join(spread)}]"
-            case "at" | "entry" | "item":
-                return f"{self.text(args[0], _ATOM)}[{self.text(args[1])}]"
-            case "result" if args[1].constant and _NAME.fullmatch(self.names.get(args[0], "")):
+            case fn.AT | fn.ENTRY | fn.ITEM:
+                return f"{self.text(args[0], Level.ATOM)}[{self.text(args[1])}]"
+            case fn.RESULT if args[1].constant and self._has_plain_name(args[0]):
                 return f"{self.text(args[0])}.{args[1].value}"
-            case "operand_size" if _NAME.fullmatch(self.names.get(_operand(term), "")):
-                return f"size({self._all((_operand(term), args[2]))})"
-            case "present":
+            case fn.OPERAND_SIZE if self._has_plain_name(sized_value(one)):
+                return f"size({self._all((sized_value(one), args[2]))})"
+            case fn.PRESENT:
                 return self._presence(args[0])
-            case "mlir" | "text":
-                pieces = (
-                    str(a.value) if a.fn == "literal" else f"${{{self.text(a)}}}" for a in args
+            case fn.MLIR | fn.TEXT:
+                text = "".join(
+                    str(a.value) if a.is_literal else f"${{{self.text(a)}}}" for a in args
                 )
-                return f"`{''.join(pieces)}`" if term.fn == "mlir" else f'"{"".join(pieces)}"'
-            case "dtype" | "rank" | "container" | "dim" | "bits" | "memory_space" | "stride":
-                if args[0].fn == "type" and args[0] not in self.names:
-                    args = (args[0].args[0], *args[1:])
-        if term.function is None:
-            return "root" if term is ROOT else f"v{term.value}"
-        return f"{term.function.spelling or term.fn}({self._all(args)})"
+                return f"`{text}`" if builtin is fn.MLIR else f'"{text}"'
+        takes_a_type = builtin.parameters[:1] == (sorts.TYPE,) and args
+        if takes_a_type and args[0].builtin is fn.TYPE_OF and args[0] not in self.names:
+            args = (args[0].args[0], *args[1:])  # a value stands for its type
+        return f"{builtin.wording.spelling or builtin.name}({self._all(args)})"
+
+    def _has_plain_name(self, one: Term) -> bool:
+        return _NAME.fullmatch(self.names.get(one, "")) is not None
 
     def _presence(self, found: Term) -> str:
-        if found.fn == "attr":
+        if found.builtin is fn.ATTR_OF:
             return f"has({self._all(found.args)})"
-        if found.fn == "dim" and found.args[0].fn == "type":
+        if found.builtin is fn.DIM and found.args[0].builtin is fn.TYPE_OF:
             size = build.size(found.args[0].args[0], found.args[1])
             return f"static({self.text(size)})"
         return f"present({self.text(found)})"

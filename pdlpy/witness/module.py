@@ -3,25 +3,31 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from math import gcd
 from typing import Any
 
-from pdlpy.builder import FunctionBuilder, Handle
-from pdlpy.dialects.attribute_kinds import Unit
+from pdlpy.builder import FunctionText, Handle
+from pdlpy.dialects.attribute_kinds import Number, Prefixed, Unit
+from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import shipped
-from pdlpy.facts.layout import Layout
+from pdlpy.dialects.type_rules import EachOf, ElementOf, TypeOfAttribute
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import quote
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
-from pdlpy.ir.text.writer import entries_text
-from pdlpy.ir.types import SCALAR, Type, is_float
-from pdlpy.prover.smt import UndecidedError
+from pdlpy.ir.types import Type, is_float
+from pdlpy.meanings import MEANINGS
+from pdlpy.meanings.meaning import ExampleOp, structured_text
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Builtin
+from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.rules.sorts import OP
 from pdlpy.witness.example import Dynamic, Facts, Unnamed
 from pdlpy.witness.spelling import Spelling, few
 
-_ROOT = Unnamed("op", 0)
+_ROOT = Unnamed(OP, 0)
 _USUAL_TYPE = parse_type("f32")
-Sizes = dict[int, Any]
+_Sizes = dict[int, Any]
 
 
 def write_witness(facts: Facts, apart: bool) -> tuple[str, int]:
@@ -29,7 +35,9 @@ def write_witness(facts: Facts, apart: bool) -> tuple[str, int]:
     return _Witness(facts, apart).module()
 
 
-class _Witness(FunctionBuilder):
+class _Witness(FunctionText):
+    """Makes the root, and on demand each op and argument that it depends on."""
+
     def __init__(self, facts: Facts, apart: bool) -> None:
         super().__init__("witness")
         self.get = facts.get
@@ -41,16 +49,17 @@ class _Witness(FunctionBuilder):
 
     def module(self) -> tuple[str, int]:
         results = self.make_op(_ROOT, None, {})
-        root_line = self._lines[-1].split("\n")[0]
+        root_line = self.lines[-1].split("\n")[0]
         for value, handle in self.handles.items():
-            for _ in range(few(self.get(("uses", value)), 0) - self.uses[handle]):
-                self.op("test.use", [handle])
-        counted = self.get(("op_uses", _ROOT)) is not None or any(
-            ("uses", value) in self.facts for value in self.spelling.about("result", _ROOT).values()
+            for _ in range(few(self.get((fn.USES, value)), 0) - self.uses[handle]):
+                self.add_op("test.use", [handle])
+        counted = self.get((fn.OP_USES, _ROOT)) is not None or any(
+            (fn.USES, value) in self.facts
+            for value in self.spelling.about(fn.RESULT, _ROOT).values()
         )
         around = [
-            *self.spelling.about("enclosing", _ROOT),
-            self.get(("name", self.get(("parent", _ROOT)))),
+            *self.spelling.about(fn.ENCLOSING, _ROOT),
+            self.get((fn.NAME, self.get((fn.PARENT, _ROOT)))),
         ]
         wrappers = [
             name
@@ -58,34 +67,34 @@ class _Witness(FunctionBuilder):
             if isinstance(name, str) and name not in ("func.func", "builtin.module")
         ]
         for name in reversed(wrappers):
-            inside = [f"  {line}" for line in "\n".join(self._lines).split("\n")]
-            self._lines = [f"{quote(name)}() ({{", *inside, "}) : () -> ()"]
-        text = self._text([] if counted or wrappers else list(results))
+            inside = [f"  {line}" for line in "\n".join(self.lines).split("\n")]
+            self.lines = [f"{quote(name)}() ({{", *inside, "}) : () -> ()"]
+        text = self.text([] if counted or wrappers else list(results))
         return text, text.index(root_line)
 
     def type_of(self, value: Any, usual: Type | None) -> Type:
-        found = self.get(("type", value))
+        found = self.get((fn.TYPE_OF, value))
         return self.spelling.type(found) if found else usual or _USUAL_TYPE
 
-    def value(self, found: Any, usual: Type | None, sizes: Sizes) -> Handle:
+    def value(self, found: Any, usual: Type | None, sizes: _Sizes) -> Handle:
         if found not in self.handles:
-            sizes = self.spelling.about("size", found) | sizes
-            if op := self.get(("definer", found)):
+            sizes = self.spelling.about(fn.SIZE, found) | sizes
+            if op := self.get((fn.DEFINER, found)):
                 results = self.make_op(op, (found, usual), sizes)
-                self.handles[found] = results[self.facts["result_index", found]]
+                self.handles[found] = results[self.facts[fn.RESULT_INDEX, found]]
             else:
                 self.handles[found] = self.source(self.type_of(found, usual), sizes)
         return self.handles[found]
 
-    def source(self, type_: Type, sizes: Sizes) -> Handle:
+    def source(self, type_: Type, sizes: _Sizes) -> Handle:
         """An argument, or a new tensor if something must be proved of its dynamic sizes."""
         dynamic = [sizes.get(dim) for dim, size in enumerate(type_.shape or ()) if size is None]
         if not any(size is not None for size in dynamic) or type_.container == "vector":
             return self.argument(type_)
         names = ", ".join(self.index(size).name for size in dynamic)
-        (made,) = self._fresh([type_])
+        (made,) = self.fresh([type_])
         maker = "tensor.empty" if type_.container == "tensor" else "memref.alloc"
-        self._lines.append(f"{made.name} = {maker}({names}) : {type_}")
+        self.lines.append(f"{made.name} = {maker}({names}) : {type_}")
         return made
 
     def index(self, size: Dynamic | int | None) -> Handle:
@@ -93,15 +102,15 @@ class _Witness(FunctionBuilder):
             return self.argument("index")
         if size not in self.handles:
             low, high, step = (size, size, 1) if isinstance(size, int) else size[:3]
-            given, (self.handles[size],) = self.argument("index"), self._fresh(["index"])
+            given, (self.handles[size],) = self.argument("index"), self.fresh(["index"])
             bounds = f"umin = {low}, umax = {high}, udiv = {gcd(step, low, high) or 1}"
-            self._lines.append(
+            self.lines.append(
                 f"{self.handles[size].name} = util.assume.int {given.name}<{bounds}> : index"
             )
         return self.handles[size]
 
     def make_op(
-        self, op: Any, wanted: tuple[Any, Type | None] | None, sizes: Sizes
+        self, op: Any, wanted: tuple[Any, Type | None] | None, sizes: _Sizes
     ) -> tuple[Handle, ...]:
         """`wanted` is the result that a user asks for, with the type that would suit that user."""
         if op in self.results:
@@ -110,124 +119,104 @@ class _Witness(FunctionBuilder):
                 raise UndecidedError("an example would use a value before it is defined")
             return made
         self.results[op] = None
-        found = self.get(("name", op))
+        found = self.get((fn.NAME, op))
         name = self.spelling.string(found, "op") if found else "op"
         name = name if "." in name else f"test.{name}"
-        values = self.spelling.about("result", op) | {
-            self.facts["result_index", key[1]]: key[1]
+        values = self.spelling.about(fn.RESULT, op) | {
+            self.facts[fn.RESULT_INDEX, key[1]]: key[1]
             for key, definer in self.facts.items()
-            if key[0] == "definer" and definer == op
+            if key[0] is fn.DEFINER and definer == op
         }
-        count = few(self.get(("result_count", op)), 1)
+        count = few(self.get((fn.RESULT_COUNT, op)), 1)
         types = [self.type_of(values.get(n), wanted and wanted[1]) for n in range(count)]
-        usual = {0: types[0].dtype, 1: types[0]} if name == "linalg.fill" and types else {}
-        operands = []
-        for index in range(few(self.get(("operand_count", op)), 0)):
-            own = {k[3]: n for k, n in self.facts.items() if k[:3] == ("operand_size", op, index)}
-            given = self.get(("operand", op, index)) or object()
-            operands.append(
-                self.value(given, usual.get(index), own | (sizes if index == 1 and usual else {}))
-            )
+        definition, operands = shipped(name), []
+        for index in range(few(self.get((fn.OPERAND_COUNT, op)), 0)):
+            own = self.spelling.operand_sizes(op, index)
+            usual, is_destination = _usual_type(definition, index, types)
+            given = self.get((fn.OPERAND, op, index)) or object()
+            operands.append(self.value(given, usual, own | sizes if is_destination else own))
         self.uses.update(operands)
-        attributes = self.attributes(
-            op, name, types[0] if name == "arith.constant" and types else None
-        )
-        layout = self.get(("layout", op))
-        if isinstance(layout, Layout):
-            made = self.contraction(op, name, layout, operands, attributes, values.get(0))
-        elif usual and len(operands) == 2 and count == 1:
-            made = self.structured(name, operands, attributes, types)
-        else:
-            made = self.op(name, operands, types, attributes)
+        attributes = self.attributes(op, definition, types)
+        made = self.write_op(op, name, operands, attributes, types)
         self.results[op] = made
         self.handles |= {value: made[n] for n, value in values.items() if n < len(made)}
         return made
 
-    def attributes(self, op: Any, name: str, typed: Type | None) -> dict[str, Attribute]:
-        found = self.spelling.about("attr", op)
+    def attributes(
+        self, op: Any, definition: OpDefinition, types: list[Type]
+    ) -> dict[str, Attribute]:
+        found = self.spelling.about(fn.ATTR_OF, op)
         if op == _ROOT:
             inherited = (
-                (k[2:], one) for k, one in self.facts.items() if k[0] == "inherited" and one
+                (k[2:], one) for k, one in self.facts.items() if k[0] is fn.INHERITED and one
             )
             found |= {min(keys, key=lambda key: ":" in key): one for keys, one in inherited}
+        results = definition.signature.results if definition.signature else ()
+        typing = [
+            one.type.key for one in results if isinstance(one.type, TypeOfAttribute) and types
+        ]
         spelt = {}
         for key, one in ((self.spelling.string(k), one) for k, one in found.items()):
-            written = getattr(
-                kind := shipped(name).kind_of(key),
-                "type",
-                getattr(kind, "prefix", "unit" if isinstance(kind, Unit) else ""),
-            )
-            own_type = parse_type(written) if SCALAR.fullmatch(written) else typed
-            spelt[key] = "unit" if written == "unit" else self.spelling.attribute(one, own_type)
-            if written.startswith("#") and spelt[key].startswith('"'):
-                spelt[key] = kind.respell(spelt[key][1:-1])
-        if typed and "value" not in spelt and ("attr", op, "value") not in self.facts:
-            one = "1.0" if is_float(typed.dtype) else "1"
-            spelt["value"] = f"{f'dense<{one}>' if typed.container else one} : {typed}"
+            kind = definition.kind_of(key)
+            own_type = parse_type(kind.type) if isinstance(kind, Number) else None
+            text = self.spelling.attribute(one, types[0] if key in typing else own_type)
+            if isinstance(kind, Prefixed) and text.startswith('"'):
+                text = kind.spell(text[1:-1])
+            spelt[key] = "unit" if isinstance(kind, Unit) else text
+        # What the definition needs and no pattern speaks of gets a plain value.
+        for key, (kind, required, _) in definition.attributes.items():
+            if not required or key in spelt or (fn.ATTR_OF, op, key) in self.facts:
+                continue
+            if key in typing:
+                one = "1.0" if is_float(types[0].dtype) else "1"
+                spelt[key] = f"{f'dense<{one}>' if types[0].container else one} : {types[0]}"
+            elif isinstance(kind, Number):
+                spelt[key] = f"0 : {kind.type}"
         return {key: parse_attribute(text) for key, text in spelt.items()}
 
-    def structured(
-        self,
-        head: str,
-        operands: list[Handle],
-        attributes: dict[str, Attribute],
-        types: list[Type],
-        body: str = "",
-    ) -> tuple[Handle, ...]:
-        """A linalg op in custom form, which spares writing out the body of a named one."""
-        *inputs, output = operands
-        names, input_types = (", ".join(map(str, column)) for column in zip(*inputs))
-        entries = f" {{{entries_text(attributes)}}}" if attributes else ""
-        values = f" ins({names} : {input_types}) outs({output.name} : {output.type})"
-        text = (
-            f"{head}{values}{entries and ' attrs =' + entries}{body}"
-            if body
-            else head + entries + values
-        )
-        made = self._fresh(types)
-        self._lines.append(f"{made[0].name} = {text} -> {types[0]}" if made else text)
-        return made
-
-    def contraction(
+    def write_op(
         self,
         op: Any,
         name: str,
-        layout: Layout,
         operands: list[Handle],
         attributes: dict[str, Attribute],
-        result: Any,
+        types: list[Type],
     ) -> tuple[Handle, ...]:
-        total = operands[2].type
-        types = [self.type_of(result, total)] if total.container == "tensor" else []
-        unsigned = [self.get(("cast", op, n)) == "unsigned" for n in range(2)]
-        if name != "linalg.generic":
-            if any(unsigned):
-                attributes["cast"] = parse_attribute("#linalg.type_fn<cast_unsigned>")
-            head = f"{name} indexing_maps = {layout.affine_maps()}"
-            return self.structured(head, operands, attributes, types)
-        kinds = ", ".join(
-            '"parallel"' if n in layout.maps[2] else '"reduction"' for n in layout.loops
-        )
-        head = (
-            f"linalg.generic {{indexing_maps = {layout.affine_maps()}, iterator_types = [{kinds}]}}"
-        )
-        body = _body([operand.type.dtype for operand in operands], unsigned)
-        return self.structured(head, operands, attributes, types, body)
+        def fact(builtin: Builtin, *arguments: object) -> object:
+            return self.get((builtin, op, *arguments))
+
+        for meaning in MEANINGS:
+            form = fact(meaning.form)
+            if form is not None and not isinstance(form, Unnamed):
+                example = ExampleOp(name, form, operands, attributes, fact)
+                return self.add_text(*meaning.write_example(example))
+        definition = shipped(name)
+        is_structured = definition.body is not None and definition.traits.segmented
+        if is_structured and operands[1:] and [operands[-1].type] == types:
+            return self.add_text(*structured_text(name, operands, attributes))
+        return self.add_op(name, operands, types, attributes)
+
+    def add_text(self, text: str, types: Sequence[Type]) -> tuple[Handle, ...]:
+        made = self.fresh(types)
+        self.lines.append(f"{', '.join(one.name for one in made)} = {text}" if made else text)
+        return made
 
 
-def _body(dtypes: list[Type], unsigned: list[bool]) -> str:
-    total, factors, lines = dtypes[2], [], []
-    for name, dtype, is_unsigned in zip(("%lhs", "%rhs"), dtypes, unsigned):
-        if dtype != total:
-            sign = "u" if is_unsigned else "s"
-            cast = (
-                "extf" if is_float(dtype) else f"{sign}itofp" if is_float(total) else f"ext{sign}i"
-            )
-            lines.append(f"{name}_wide = arith.{cast} {name} : {dtype} to {total}")
-        factors.append(name if dtype == total else f"{name}_wide")
-    kind = "f" if is_float(total) else "i"
-    lines.append(f"%product = arith.mul{kind} {', '.join(factors)} : {total}")
-    lines.append(f"%sum = arith.add{kind} %acc, %product : {total}")
-    lines.append(f"linalg.yield %sum : {total}")
-    label = f"^bb0(%lhs: {dtypes[0]}, %rhs: {dtypes[1]}, %acc: {total}):"
-    return "\n".join([" {", label, *(f"  {line}" for line in lines), "}"])
+def _usual_type(
+    definition: OpDefinition, index: int, results: list[Type]
+) -> tuple[Type | None, bool]:
+    """The type that the result suggests for an operand, and whether it is written into that one."""
+    signature = definition.signature
+    if (
+        signature is None
+        or not results
+        or not signature.results
+        or index >= len(signature.operands)
+    ):
+        return None, False
+    group, result = signature.operands[index], signature.results[0].type
+    destination = result.group if isinstance(result, EachOf) else None
+    if group.name == destination:
+        return results[0], True
+    is_its_element = isinstance(group.type, ElementOf) and group.type.group == destination
+    return results[0].dtype if is_its_element else None, False

@@ -1,5 +1,6 @@
 """Spells the types, attributes and strings of an example, from the facts about each."""
 
+import sys
 from collections import defaultdict
 from typing import Any
 
@@ -7,8 +8,10 @@ from pdlpy.ir.literals.cursor import quote, spell_key
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import Type, is_float
-from pdlpy.prover.encoding import ARRAY, FLOAT, INTEGER, TYPE
-from pdlpy.prover.smt import UndecidedError
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.attributes import A_FLOAT, A_TYPE, AMOUNT, AN_ARRAY, AN_INTEGER
+from pdlpy.rules.model import Builtin
+from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.witness.example import Amount, Facts, Unnamed
 
 USUAL_SIZE = 16
@@ -27,16 +30,27 @@ class Spelling:
     def __init__(self, facts: Facts, apart: bool) -> None:
         self.facts = facts
         self._apart = apart
-        self._about: dict[tuple[str, Any], dict[Any, Any]] = defaultdict(dict)
-        for (fn, *arguments), result in facts.items():
+        self._about: dict[tuple[Builtin, Any], dict[Any, Any]] = defaultdict(dict)
+        for (builtin, *arguments), result in facts.items():
             if len(arguments) == 2:
-                self._about[fn, arguments[0]][arguments[1]] = result
+                self._about[builtin, arguments[0]][arguments[1]] = result
         self._types: dict[Any, Type] = {}
 
-    def about(self, fn: str, subject: Any) -> dict[Any, Any]:
+    def about(self, builtin: Builtin, subject: Any) -> dict[Any, Any]:
         """A function of two arguments, by its second, without the results that are absent."""
-        found = self._about[fn, subject]
+        found = self._about[builtin, subject]
         return {key: one for key, one in found.items() if one is not None and one is not False}
+
+    def operand_sizes(self, op: object, index: int) -> dict[int, Any]:
+        subject = fn.OPERAND_SIZE, op, index
+        return {key[-1]: size for key, size in self.facts.items() if key[:-1] == subject}
+
+    def _members(self, builtin: Builtin, items: object) -> list[Any]:
+        """The values of which `value in items` is true."""
+        asked = (
+            (key[1], self._about[key[:2]].get(items)) for key in self._about if key[0] is builtin
+        )
+        return [value for value, is_member in asked if is_member]
 
     def type(self, found: Any) -> Type:
         if isinstance(found, Type):
@@ -48,20 +62,20 @@ class Spelling:
 
     def _new_type(self, found: Unnamed) -> Type:
         get = self.facts.get
-        container, rank = get(("container", found)), get(("rank", found))
+        container, rank = get((fn.CONTAINER, found)), get((fn.RANK, found))
         if container is None:
-            bits = get(("bits", found))
+            bits = get((fn.BITS, found))
             return parse_type(f"i{bits}" if bits else f"!test.t{len(self._types)}")
-        sizes = [get(("dim", found, dim), USUAL_SIZE) for dim in range(few(rank, 0))]
+        sizes = [get((fn.DIM, found, dim), USUAL_SIZE) for dim in range(few(rank, 0))]
         shape = "".join(f"{'?' if n is None else n}x" for n in sizes) if rank is not None else "*x"
-        extras = [get((fn, found)) for fn in ("encoding", "memory_space")]
+        extras = [get((builtin, found)) for builtin in (fn.ENCODING, fn.MEMORY_SPACE)]
         parts = [self.attribute(extra) for extra in extras if extra is not None]
-        strides, offset = self.about("stride", found), get(("offset", found))
+        strides, offset = self.about(fn.STRIDE, found), get((fn.OFFSET, found))
         if strides or offset:
             numbers = [*(strides.get(dim, 1) for dim in range(len(sizes))), offset or 0]
             *listed, start = (str(n) if isinstance(n, int) else "?" for n in numbers)
             parts.insert(0, f"strided<[{', '.join(listed)}], offset: {start}>")
-        dtype = self.type(get(("dtype", found)) or parse_type("f32"))
+        dtype = self.type(get((fn.DTYPE, found)) or parse_type("f32"))
         type_ = parse_type(f"{container}<{', '.join([f'{shape}{dtype}', *parts])}>")
         if self._apart and type_ in self._types.values() and not parts:
             return parse_type(f"{container}<{shape}{dtype}, {len(self._types)}>")
@@ -72,27 +86,27 @@ class Spelling:
         if not isinstance(found, Unnamed):
             return str(found)
         get = self.facts.get
-        amount: Amount = self.facts["amount", found]
-        if amount.kind in (INTEGER, FLOAT):
-            own = get(("attr_type", found))
+        amount: Amount = self.facts[AMOUNT, found]
+        if amount.kind in (AN_INTEGER, A_FLOAT):
+            own = get((fn.ATTR_TYPE, found))
             return _number(amount, self.type(own) if own else typed)
-        if amount.kind == TYPE and (type_ := get(("as_type", found))):
+        if amount.kind == A_TYPE and (type_ := get((fn.AS_TYPE, found))):
             return self.type(type_).text
         if depth > _MOST:
             raise UndecidedError("an example would be too large")
-        if amount.kind == ARRAY:
-            listed = get(("items", found))
-            items = self.about("item", found) | self.about("at", listed)
-            count = few(get(("count", listed)), max(items, default=-1) + 1)
+        if amount.kind == AN_ARRAY:
+            listed = get((fn.ITEMS, found))
+            items = self.about(fn.ITEM, found) | self.about(fn.AT, listed)
+            count = few(get((fn.COUNT, listed)), max(items, default=-1) + 1)
             spelt = (self.attribute(items.get(n, 0), None, depth + 1) for n in range(count))
-            held = (k[1] for k, true in self.facts.items() if true and k[::2] == ("holds", listed))
+            held = self._members(fn.HOLDS, listed)
             members = [spell(one) for one in held if not isinstance(one, Unnamed)]
             return f"[{', '.join([*spelt, *members])}]"
         entries = ", ".join(
             f"{spell_key(self.string(key))} = {self.attribute(one, None, depth + 1)}"
-            for key, one in self.about("entry", found).items()
+            for key, one in self.about(fn.ENTRY, found).items()
         )
-        string, mnemonic = get(("string", found)), get(("mnemonic", found))
+        string, mnemonic = get((fn.STRING_OF, found)), get((fn.MNEMONIC, found))
         if isinstance(mnemonic, str):
             return f"#{mnemonic}<{entries or (self.string(string) if string else '')}>"
         if string is not None:
@@ -105,23 +119,23 @@ class Spelling:
         if isinstance(found, str):
             return found
         parts = [
-            max(self.about(fn, found), key=len, default="") for fn in ("starts_with", "ends_with")
+            max(self.about(builtin, found), key=len, default="")
+            for builtin in (fn.STARTS_WITH, fn.ENDS_WITH)
         ]
-        middle = "".join(self.about("contains", found))
-        for mark, pieces in self.about("split", found).items():
-            members = (
-                key[1]
-                for key, true in self.facts.items()
-                if true and key[::2] == ("member", pieces)
-            )
-            middle += mark.join(map(self.string, members))
+        middle = "".join(self.about(fn.CONTAINS, found))
+        for mark, pieces in self.about(fn.SPLIT, found).items():
+            middle += mark.join(map(self.string, self._members(fn.MEMBER, pieces)))
         return f"{parts[0]}{middle or filler or f's{abs(found.number)}'}{parts[1]}"
 
 
 def _number(amount: Amount, type_: Type | None) -> str:
-    integer = amount.kind == INTEGER
-    if 1 < amount.wraps_at <= 64 and integer and amount.value < 0:
+    integer = amount.kind == AN_INTEGER
+    if integer and 1 < amount.wraps_at <= 64 and -(1 << amount.wraps_at - 1) <= amount.value < 0:
         type_ = parse_type(f"i{amount.wraps_at}")
+    if integer and amount.wraps_at == 1 and amount.value == 1:
+        return "true"
+    if abs(amount.value) > sys.float_info.max and not integer:
+        return f"0x{'F' if amount.value < 0 else '7'}FF0000000000000 : f64"  # infinity
     if type_ is None or type_.container or not (type_.bits or type_.text == "index"):
         type_ = parse_type("i64" if integer else "f64")
     if is_float(type_) or not integer:

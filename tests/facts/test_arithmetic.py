@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 import pdlpy
 from pdlpy.facts.sizes import intervals, linear
 from pdlpy.facts.sizes.affine import apply_map
+from pdlpy.rules import builtins
+from pdlpy.rules.model import UNPROVED
 from tests.facts.index_programs import ARGUMENTS, program
 from tests.facts.probes import allows, index_facts
 
@@ -38,8 +40,9 @@ def test_size_arithmetic_allows_the_real_result(first, second, by):
         (intervals.meet(a, intervals.either(b, x)), x),
     ]
     assert [pair for pair in results if not allows(intervals.parts(pair[0]), pair[1])] == []
-    assert intervals.equal(a, b) in (None, x == y)
-    assert intervals.at_most(a, b) in (None, x <= y)
+    assert builtins.EQ.evaluate(a, b) in (UNPROVED, x == y)
+    assert builtins.LT.evaluate(a, b) in (UNPROVED, x < y)
+    assert builtins.LE.evaluate(a, b) in (UNPROVED, x <= y)
 
 
 @pytest.mark.parametrize("length", [2, 5, 10])

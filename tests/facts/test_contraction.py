@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pdlpy
-from pdlpy.facts.contraction import contraction
 from pdlpy.facts.effects import is_pure
-from pdlpy.facts.layout import parse_layout
+from pdlpy.meanings.contraction.layout import parse_layout
+from pdlpy.meanings.contraction.recognition import contraction
 from tests.support import rewrite
 
 SIZES = {"b": 2, "m": 3, "n": 4, "k": 5}

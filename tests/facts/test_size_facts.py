@@ -3,7 +3,7 @@
 import pytest
 
 import pdlpy
-from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.meanings import size_facts
 from tests.facts.probes import index_facts, values_of
 from tests.support import rewrite
 
@@ -120,7 +120,7 @@ def test_a_long_chain_of_ties_hits_no_recursion_limit():
 
 def test_a_cycle_in_a_graph_region_proves_nothing():
     module = pdlpy.parse_ir("%a = arith.addi %b, %b : index\n%b = arith.addi %a, %a : index\n")
-    bounds = SizeFacts().size(values_of(module)["%a"], None)
+    bounds = size_facts().size(values_of(module)["%a"], None)
     assert bounds.low < -(2**62) and bounds.high > 2**62
 
 

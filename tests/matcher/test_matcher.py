@@ -2,9 +2,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pdlpy
-from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.matcher.misses import Misses
 from pdlpy.matcher.naive import matching_rules
+from pdlpy.meanings import size_facts
 from tests.matcher.generators import modules, pattern_files
 from tests.support import EXAMPLE, rewrite
 
@@ -34,7 +34,7 @@ def test_the_two_agree_on_contractions_with_dynamic_sizes():
 @given(pattern_files(), modules())
 def test_each_pattern_either_matches_or_has_a_reason(texts, module):
     patterns = pdlpy.parse_patterns("".join(texts))
-    matches, misses = naive_matches(patterns, module), Misses(patterns.rules, SizeFacts())
+    matches, misses = naive_matches(patterns, module), Misses(patterns.rules, size_facts())
     for op in module.walk():
         missed = {miss.rule.name for miss in misses.at(op)[0]}
         assert missed == {name for name in patterns.names if (op, name) not in matches}

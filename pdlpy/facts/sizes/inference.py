@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from pdlpy.facts.contraction import contraction
 from pdlpy.facts.sizes import dimensions, intervals, linear, scalars
 from pdlpy.facts.sizes.elimination import sharpest_bounds
 from pdlpy.facts.sizes.intervals import ANY_INDEX, ANY_SIZE, Number, Size
@@ -13,6 +13,10 @@ from pdlpy.facts.sizes.questions import Growth, Question, Rule, Signed
 from pdlpy.ir.nodes import Block, Op, Value
 
 _Answers = dict[Value, dict[int | None, Sum]]
+
+
+# For an op, the groups of (operand, dimension) whose sizes are equal by what the op means.
+TiedDimensions = Callable[[Op], Sequence[Sequence[tuple[int, int]]]]
 
 
 class _Iteration(NamedTuple):
@@ -35,7 +39,8 @@ class _OpenRule(NamedTuple):
 class SizeFacts:
     """Answers questions about sizes by running the ops' rules, on a stack of its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, tied: TiedDimensions = lambda op: ()) -> None:
+        self._tied = tied
         self._answers: _Answers = {}
         self._sharpest: dict[Sum, Number] = {}
         self._askers: dict[Value, list[Value]] = {}
@@ -52,18 +57,16 @@ class SizeFacts:
         return self._sharpest[known]
 
     def operand_size(self, op: Op, index: int, dim: int) -> Number:
-        """As `size`, but equal to the other sizes along the same loop of a contraction.
+        """As `size`, but equal to the other sizes along the same loop of a meaning.
 
         Bounds stay with the operand that they were proved for, which is where IREE looks.
         """
         own = self.size(op.operand_list[index], dim)
-        found = contraction(op) if isinstance(own, Size) else None
-        if found is None or isinstance(own, int):
+        if isinstance(own, int):
             return own
-        layout = found.layout
         loops = [
-            [self.size(op.operand_list[operand], at) for operand, at in layout.places(loop)]
-            for loop in layout.loops
+            [self.size(op.operand_list[operand], at) for operand, at in places]
+            for places in self._tied(op)
         ]
         identities, joined = own.identities, True
         while joined:

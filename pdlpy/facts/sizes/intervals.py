@@ -1,11 +1,11 @@
-"""Arithmetic on numbers of which only bounds and a divisor are known.
+"""Numbers of which only bounds and a divisor are known, as the matcher computes with them."""
 
-`analysis/numbers.py` states the same rules for the solver. Change the two together.
-"""
-
+import operator
 from collections.abc import Hashable
 from math import gcd, lcm
 from typing import NamedTuple
+
+from pdlpy.facts.sizes.arithmetic import Arithmetic
 
 LARGEST = (1 << 63) - 1
 
@@ -55,59 +55,36 @@ def either(first: Number, second: Number) -> Number:
     return between(min(a, c), max(b, d), gcd(s, t))
 
 
-def add(first: Number, second: Number) -> Number:
-    (a, b, s), (c, d, t) = parts(first), parts(second)
-    return between(a + c, b + d, gcd(s, t))
+class _OnNumbers(Arithmetic[Number, int, int, bool]):
+    zero, one, unit_step = 0, 1, 1
+    # Python's own functions, for speed. mypy does not see that they fit the abstract methods.
+    parts, between = staticmethod(parts), staticmethod(between)
+    least, most, common_step, step_product = min, max, gcd, operator.mul  # type: ignore[assignment]
+    same, not_above = operator.eq, operator.le  # type: ignore[assignment]
+    both, either, negate = operator.and_, operator.or_, operator.not_  # type: ignore[assignment]
+
+    def identical(self, first: Number, second: Number) -> bool:
+        if isinstance(first, int) or isinstance(second, int):
+            return False
+        return not first.identities.isdisjoint(second.identities)
+
+    def is_natural(self, bound: int) -> bool:
+        return bound >= 0
+
+    def modulo(self, bound: int, divisor: int, step: int) -> int:
+        return bound % divisor
+
+    def choose(self, condition: bool, then: int, otherwise: int) -> int:
+        return then if condition else otherwise
+
+    def step_quotient(self, step: int, divisor: int) -> int:
+        return 1 if step % divisor else step // divisor
+
+    def divides(self, divisor: int, step: int) -> bool:
+        return step % divisor == 0
 
 
-def subtract(first: Number, second: Number) -> Number:
-    (a, b, s), (c, d, t) = parts(first), parts(second)
-    return between(a - d, b - c, gcd(s, t))
-
-
-def multiply(first: Number, second: Number) -> Number:
-    (a, b, s), (c, d, t) = parts(first), parts(second)
-    corners = a * c, a * d, b * c, b * d
-    return between(min(corners), max(corners), s * t)
-
-
-def minimum(first: Number, second: Number) -> Number:
-    (a, b, s), (c, d, t) = parts(first), parts(second)
-    return between(min(a, c), min(b, d), gcd(s, t))
-
-
-def maximum(first: Number, second: Number) -> Number:
-    (a, b, s), (c, d, t) = parts(first), parts(second)
-    return between(max(a, c), max(b, d), gcd(s, t))
-
-
-def divide(number: Number, divisor: int) -> Number:
-    """Rounds down. The divisor must be positive."""
-    low, high, step = parts(number)
-    return between(low // divisor, high // divisor, 1 if step % divisor else step // divisor)
-
-
-def remainder(number: Number, divisor: int) -> Number:
-    if isinstance(number, int):
-        return number % divisor
-    return between(0, divisor - 1) if number.step % divisor else 0
-
-
-def _identical(first: Number, second: Number) -> bool:
-    both_dynamic = isinstance(first, Size) and isinstance(second, Size)
-    return both_dynamic and not first.identities.isdisjoint(second.identities)  # type: ignore[union-attr]
-
-
-def equal(first: Number, second: Number) -> bool | None:
-    """None where neither answer is proved."""
-    (a, b, _), (c, d, _) = parts(first), parts(second)
-    if a == b == c == d or _identical(first, second):
-        return True
-    return False if b < c or d < a else None
-
-
-def at_most(first: Number, second: Number) -> bool | None:
-    (a, b, _), (c, d, _) = parts(first), parts(second)
-    if b <= c or _identical(first, second):
-        return True
-    return False if d < a else None
+ON_NUMBERS: Arithmetic[Number, int, int, bool] = _OnNumbers()
+add, subtract, multiply = ON_NUMBERS.add, ON_NUMBERS.subtract, ON_NUMBERS.multiply
+minimum, maximum = ON_NUMBERS.minimum, ON_NUMBERS.maximum
+divide, remainder = ON_NUMBERS.divide, ON_NUMBERS.remainder

@@ -18,11 +18,14 @@ from pdlpy.formats.rule_ops import (
 )
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
 from pdlpy.rules.build import Search
-from pdlpy.rules.functions import term
-from pdlpy.rules.model import Test
+from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
+from pdlpy.rules.model import Term
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.terms import Term, listed, literal, variable
+from pdlpy.rules.rule import Test
+from pdlpy.rules.sorts import BOOL, OP, TYPE, TYPES, VALUE, VALUES, Sort
+from pdlpy.rules.terms import listed, literal, term, variable
 
 RESULTS = ("pdl.result", "pdl.results")
 
@@ -46,10 +49,10 @@ def _may_have_segments(op_name: str | None) -> bool:
 
 
 def _first(values: Term) -> Term:
-    if values.fn in ("operands", "results"):
-        return term(values.fn[:-1], *values.args)
-    first = build.item(values, literal(0)) if values.sort == "[value]" else values
-    return build.convert(first, "value")
+    if values.builtin in (fn.OPERANDS, fn.RESULTS):
+        return term(fn.OPERAND if values.builtin is fn.OPERANDS else fn.RESULT, *values.args)
+    first = build.item(values, literal(0)) if values.sort is VALUES else values
+    return build.convert(first, VALUE)
 
 
 class PdlMatch:
@@ -63,7 +66,7 @@ class PdlMatch:
         self._variables = count()
         self._depth = 0
 
-    def variable(self, sort: str) -> Term:
+    def variable(self, sort: Sort) -> Term:
         return variable(next(self._variables), sort)
 
     def test(self, condition: Term, op: Op) -> None:
@@ -97,12 +100,12 @@ class PdlMatch:
                 written = optional(op, "constantType", "type")
                 return literal(written) if written else None
             case "pdl.types" if (items := optional(op, "constantTypes", "array")) is not None:
-                return listed([build.convert(literal(item), "type") for item in items], "[type]")
+                return listed([build.convert(literal(item), TYPE) for item in items], TYPES)
             case "pdl.range":
                 return build.joined([self.term_of(item) for item in op.operands])
             case "pdl.result" | "pdl.results":
-                parent = build.convert(self.term_of(one(op, op.operands)), "op")
-                part = "results" if is_range(one(op, op.results)) else "result"
+                parent = build.convert(self.term_of(one(op, op.operands)), OP)
+                part = fn.RESULTS if is_range(one(op, op.results)) else fn.RESULT
                 return term(part, parent, optional(op, "index", "integer") or 0)
         return None
 
@@ -129,58 +132,63 @@ class PdlMatch:
 
     def _result(self, op: Op, parent: Value, found: Term) -> None:
         value, index = one(op, op.results), optional(op, "index", "integer") or 0
-        definer = term("definer", _first(found))
-        self.terms[value] = term("results", definer, index) if found.sort == "[value]" else found
+        definer = term(fn.DEFINER, _first(found))
+        self.terms[value] = term(fn.RESULTS, definer, index) if found.sort is VALUES else found
         self.bind(parent, definer)
-        if found.sort == "[value]":
-            self.test(term("same", found, self.terms[value]), op)
+        if found.sort is VALUES:
+            self.test(term(fn.SAME, found, self.terms[value]), op)
         else:
-            self.test(term("eq", term("result_index", found), index), op)
+            self.test(term(fn.EQ, term(fn.RESULT_INDEX, found), index), op)
 
     def _type_constraint(self, op: Op, found: Term) -> None:
-        typing = {"pdl.operand": "type", "pdl.operands": "types", "pdl.attribute": "attr_type"}
+        typing = {
+            "pdl.operand": fn.TYPE_OF,
+            "pdl.operands": fn.TYPES_OF,
+            "pdl.attribute": fn.ATTR_TYPE,
+        }
         if op.name not in (*typing, "pdl.type", "pdl.types"):
             raise UnsupportedError(op, f"{op.name} is not supported in a match")
         if op.operands and op.name in typing:
-            sort = {"type": "value", "types": "[value]", "attr_type": "attr"}[typing[op.name]]
-            type_ = term(typing[op.name], build.convert(found, sort))
+            type_ = build.apply(typing[op.name], [found])
             self.bind(one(op, op.operands), type_)
 
     def _operation(self, op: Op, found: Term) -> None:
-        if found.sort != "op":
+        if found.sort is not OP:
             raise UnsupportedError(op, "an operation stands where a value, type or attribute must")
         self.ops.append(found)
         name = optional(op, "opName", "string")
-        self.test(term("same", term("name", found), name) if name else term("present", found), op)
-        self._sequence(op, group(op, 0), found, "operand")
+        self.test(
+            term(fn.SAME, term(fn.NAME, found), name) if name else term(fn.PRESENT, found), op
+        )
+        self._sequence(op, group(op, 0), found, OPERAND_SIDE)
         for key, value in zip(strings(op, "attributeValueNames"), group(op, 1)):
-            attribute = term("attr", found, key)
+            attribute = term(fn.ATTR_OF, found, key)
             if value not in self.terms and self._derive(maker(value)) is None:
-                self.test(term("present", attribute), op)
+                self.test(term(fn.PRESENT, attribute), op)
             self.bind(value, attribute)
-        self._sequence(op, group(op, 2), found, "result")
+        self._sequence(op, group(op, 2), found, RESULT_SIDE)
 
-    def _sequence(self, op: Op, values: Sequence[Value], found: Term, part: str) -> None:
+    def _sequence(self, op: Op, values: Sequence[Value], found: Term, side: Side) -> None:
         ranges = list(map(is_range, values))
-        singles, length = ranges.count(False), term(f"{part}_count", found)
+        singles, length = ranges.count(False), term(side.length, found)
         if singles or not values:
             self.test(
-                term("le", singles, length) if any(ranges) else term("eq", length, singles), op
+                term(fn.LE, singles, length) if any(ranges) else term(fn.EQ, length, singles), op
             )
         # Unless one range is the whole list, MLIR takes it from the op's segments, if it has any.
         segmented = any(ranges[:-1]) or _may_have_segments(optional(op, "opName", "string"))
-        grouped = part == "operand" and len(values) > 1 and segmented
+        grouped = side is OPERAND_SIDE and len(values) > 1 and segmented
         for index, (value, many) in enumerate(zip(values, ranges)):
-            position = term("operand_group" if grouped else f"{part}s", found, index)
+            position = term(fn.OPERAND_GROUP if grouped else side.rest, found, index)
             if not many and any(ranges[:index]):
-                self.test(term("eq", term("count", position), 1), op)
+                self.test(term(fn.EQ, term(fn.COUNT, position), 1), op)
                 position = build.item(position, literal(0))
             elif not many:
-                position = term(part, found, index)
+                position = term(side.one, found, index)
             elif grouped or index > singles:
-                self.test(term("present", position), op)
-            if part == "result":
-                position = term("types" if many else "type", position)
+                self.test(term(fn.PRESENT, position), op)
+            if side is RESULT_SIDE:
+                position = term(fn.TYPES_OF if many else fn.TYPE_OF, position)
             self.bind(value, position)
 
     def reach(self, operations: Sequence[Op]) -> None:
@@ -192,7 +200,7 @@ class PdlMatch:
             op, used = next(anchors, (waiting[0], None))
             if used is None:
                 raise UnsupportedError(op, "this operation is not connected to the root")
-            user = self.variable("op")
+            user = self.variable(OP)
             self.steps.append(Search(user, _first(self.term_of(used)), op.location))
             self.bind(op.results[0], user)
 
@@ -204,17 +212,17 @@ class PdlMatch:
         value, index = one(op, op.results), optional(op, "index", "integer") or 0
         if op.name == "pdl.results" and not is_range(value):
             # MLIR takes all the results from this index on, and wants that to be one value.
-            parent = build.convert(self.term_of(one(op, op.operands)), "op")
-            self.test(term("eq", term("result_count", parent), index + 1), op)
+            parent = build.convert(self.term_of(one(op, op.operands)), OP)
+            self.test(term(fn.EQ, term(fn.RESULT_COUNT, parent), index + 1), op)
         elif value not in self.terms and (index or not is_range(value)):
-            self.test(term("present", self.term_of(value)), op)
+            self.test(term(fn.PRESENT, self.term_of(value)), op)
 
     def constraint(self, op: Op) -> None:
         name = required(op, "name", "string")
         arguments = [self.term_of(value) for value in op.operands]
         if name in self.natives.constraints:
             call = native_call(op, name, self.natives, arguments)
-            conditions = [call if call.sort == "bool" else term("present", call)]
+            conditions = [call if call.sort is BOOL else term(fn.PRESENT, call)]
             for value, result in zip(op.results, native_results(op, call)):
                 if value in self.terms:
                     conditions.append(build.equals(self.terms[value], result))

@@ -7,18 +7,19 @@ from typing import Any
 from pdlpy.formats.rule_ops import UnsupportedError
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.rules import build
-from pdlpy.rules.functions import term
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.terms import SORTS, Term
+from pdlpy.rules.sorts import ANY, ATTR, LIST, OP, TYPE, VALUE, Sort
+from pdlpy.rules.terms import term
 
-_SORTS = {"operation": "op", "attribute": "attr", "type": "type", "value": "value"}
-_CLASSES = {sort: kind for kind, sort in SORTS.items()}
+_SORTS = {"operation": OP, "attribute": ATTR, "type": TYPE, "value": VALUE}
 
 
-def _sort(value: Value) -> str:
+def _sort(value: Value) -> Sort:
     spelt = str(value.type)
-    element = next((sort for word, sort in _SORTS.items() if word in spelt), "any")
-    return f"[{element}]" if "range" in spelt else element
+    element = next((sort for word, sort in _SORTS.items() if word in spelt), ANY)
+    return element.list if "range" in spelt else element
 
 
 def _returning(target: Callable[..., Any], results: Sequence[Value]) -> Callable[..., Any]:
@@ -26,13 +27,13 @@ def _returning(target: Callable[..., Any], results: Sequence[Value]) -> Callable
     signature = inspect.signature(target, eval_str=True)
     if not results or signature.return_annotation is not signature.empty:
         return target
-    sort = _sort(results[0]) if len(results) == 1 else "[any]"
-    kind: Any = _CLASSES.get(sort.strip("[]"), object)
+    sort = _sort(results[0]) if len(results) == 1 else LIST
+    kind: Any = sort.innermost.python_type or object
 
     def annotated(*arguments: Any) -> Any:
         return target(*arguments)
 
-    stated = tuple[kind, ...] if sort[0] == "[" else kind
+    stated = tuple[kind, ...] if sort.item else kind
     annotated.__signature__ = signature.replace(return_annotation=stated)  # type: ignore[attr-defined]
     return annotated
 
@@ -50,12 +51,12 @@ def native_call(op: Op, name: str, natives: Natives, arguments: Sequence[Term]) 
 
 
 def native_results(op: Op, call: Term) -> list[Term]:
-    if len(op.results) == 1 and call.sort != "any":
+    if len(op.results) == 1 and call.sort is not ANY:
         return [build.convert(call, _sort(op.results[0]))]
-    if op.results and not call.sort.startswith("["):
-        wanted = "a tuple" if op.results[1:] else build.describe_sort(_sort(op.results[0]))
+    if op.results and not call.sort.item:
+        wanted = "a tuple" if op.results[1:] else _sort(op.results[0]).description
         raise UnsupportedError(op, f"annotate this native function as returning {wanted}")
-    return [term("at", call, n, sort=_sort(value)) for n, value in enumerate(op.results)]
+    return [term(fn.AT, call, n, sort=_sort(value)) for n, value in enumerate(op.results)]
 
 
 def missing_native(op: Op, name: str, argument: str) -> UnsupportedError:

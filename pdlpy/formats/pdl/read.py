@@ -21,11 +21,14 @@ from pdlpy.formats.rule_ops import (
     symbol_name,
 )
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.rules import build, model
-from pdlpy.rules.functions import term
-from pdlpy.rules.model import Action, Rule, Test
+from pdlpy.meanings import meaning_asked
+from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.terms import ROOT, Term, literal
+from pdlpy.rules.rule import Action, Annotate, Assign, Create, Erase, Replace, Rule, Test
+from pdlpy.rules.sorts import ATTR, OP, STR, TYPE, VALUE, Sort
+from pdlpy.rules.terms import ROOT, literal, term
 from pdlpy.source import PdlError
 
 _DERIVED = ("pdl.attribute", "pdl.type", "pdl.types", "pdl.result", "pdl.results", "pdl.range")
@@ -68,7 +71,7 @@ def _rule(pattern: Op, natives: Natives, name: str) -> Rule:
     return Rule(
         name=name,
         priority=required(pattern, "benefit", "integer"),
-        tests=(Test(term("is_read", ROOT), maker(root).location), *tests),
+        tests=(Test(term(fn.IS_READ, ROOT), maker(root).location), *tests),
         actions=tuple(_Rewrite(match, rewrite).actions()),
         bindings=bindings,
         ops=tuple(match.ops),
@@ -77,9 +80,14 @@ def _rule(pattern: Op, natives: Natives, name: str) -> Rule:
 
 
 def _in_order(tests: list[Test]) -> list[Test]:
-    """A contraction's layout goes first, as in the language, so that `explain` starts with it."""
-    kept = [test for test in tests if test.term is not term("present", ROOT)]
-    return sorted(kept, key=lambda test: term("layout", ROOT) not in test.term.args)
+    """A meaning's form goes first, as in the language, so that `explain` starts with it."""
+    kept = [test for test in tests if test.term is not term(fn.PRESENT, ROOT)]
+    return sorted(
+        kept,
+        key=lambda test: (
+            not any(meaning_asked(arg) and arg.args == (ROOT,) for arg in test.term.args)
+        ),
+    )
 
 
 def _root(rewrite: Op, operations: Sequence[Op]) -> Value:
@@ -98,7 +106,7 @@ def _root(rewrite: Op, operations: Sequence[Op]) -> Value:
 
 def _flattened(terms: Sequence[Term]) -> Iterator[Term]:
     for item in terms:
-        yield from _flattened(item.args) if item.fn in ("list", "join") else (item,)
+        yield from _flattened(item.args) if item.builtin in (fn.LIST_OF, fn.JOIN) else (item,)
 
 
 class _Rewrite:
@@ -110,12 +118,12 @@ class _Rewrite:
     def terms(self, values: Sequence[Value]) -> tuple[Term, ...]:
         return tuple(map(self.match.term_of, values))
 
-    def spliced(self, values: Sequence[Value], sort: str) -> tuple[Term, ...]:
+    def spliced(self, values: Sequence[Value], sort: Sort) -> tuple[Term, ...]:
         terms = _flattened(self.terms(values))
-        return tuple(build.convert(t, f"[{sort}]" if t.sort[0] == "[" else sort) for t in terms)
+        return tuple(build.convert(t, sort.list if t.sort.item else sort) for t in terms)
 
     def op(self, op: Op, values: Sequence[Value]) -> Term:
-        return build.convert(self.match.term_of(one(op, list(values))), "op")
+        return build.convert(self.match.term_of(one(op, list(values))), OP)
 
     def actions(self) -> Iterator[Action]:
         if external := optional(self.rewrite, "name", "string"):
@@ -126,12 +134,12 @@ class _Rewrite:
                 case "pdl.operation":
                     yield self.create(op)
                 case "pdl.erase":
-                    yield model.Erase(self.op(op, op.operands), op.location)
+                    yield Erase(self.op(op, op.operands), op.location)
                 case "pdl.replace":
-                    values = self.spliced(group(op, 2), "value")
+                    values = self.spliced(group(op, 2), VALUE)
                     if other := group(op, 1):
-                        values = (term("results", self.op(op, other), 0),)
-                    yield model.Replace(self.op(op, group(op, 0)), values, op.location)
+                        values = (term(fn.RESULTS, self.op(op, other), 0),)
+                    yield Replace(self.op(op, group(op, 0)), values, op.location)
                 case "pdl.apply_native_rewrite":
                     with blaming(op):
                         name = required(op, "name", "string")
@@ -144,35 +152,35 @@ class _Rewrite:
             call = native_call(op, name, self.match.natives, arguments)
             variable = self.match.variable(call.sort)
             self.match.terms |= zip(op.results, native_results(op, variable))
-            return model.Assign(variable, call, op.location)
+            return Assign(variable, call, op.location)
         if name != iree_natives.ANNOTATE:
             raise missing_native(op, name, "rewrites")
         if len(arguments) != 3:
             raise UnsupportedError(op, f"{name} takes an op, a name and an attribute")
-        target, key, value = map(build.convert, arguments, ("op", "str", "attr"))
-        return model.Annotate(target, ((key, value),), op.location)
+        target, key, value = map(build.convert, arguments, (OP, STR, ATTR))
+        return Annotate(target, ((key, value),), op.location)
 
     def create(self, op: Op) -> Action:
         name = required(op, "opName", "string")
         keys = map(literal, strings(op, "attributeValueNames"))
-        attributes = tuple(zip(keys, (build.convert(t, "attr") for t in self.terms(group(op, 1)))))
-        operands, types = self.spliced(group(op, 0), "value"), self.types(op, name)
-        variable = self.match.terms[one(op, op.results)] = self.match.variable("op")
-        return model.Create(variable, literal(name), operands, attributes, types, op.location)
+        attributes = tuple(zip(keys, (build.convert(t, ATTR) for t in self.terms(group(op, 1)))))
+        operands, types = self.spliced(group(op, 0), VALUE), self.types(op, name)
+        variable = self.match.terms[one(op, op.results)] = self.match.variable(OP)
+        return Create(variable, literal(name), operands, attributes, types, op.location)
 
     def types(self, op: Op, name: str) -> tuple[Term, ...] | None:
         """Types left out come from the op that this replaces, or else from the reader's table."""
         given, made = group(op, 2), one(op, op.results)
         open_types = [value for value in given if self.is_open(value)]
         if given and not open_types:
-            return self.spliced(given, "type")
+            return self.spliced(given, TYPE)
         for other in self.ops:
             if other.name == "pdl.replace" and group(other, 1) == [made]:
                 replaced = self.op(other, group(other, 0))
                 for index, value in enumerate(given):
                     if value in open_types and maker(value).name == "pdl.type":
-                        self.match.terms[value] = term("type", term("result", replaced, index))
-                return (term("types", term("results", replaced, 0)),)
+                        self.match.terms[value] = term(fn.TYPE_OF, term(fn.RESULT, replaced, index))
+                return (term(fn.TYPES_OF, term(fn.RESULTS, replaced, 0)),)
         if shipped(name).implies_results:
             return None
         if given or any(made in other.operands and "result" in other.name for other in self.ops):

@@ -5,8 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from pdlpy import limits
+from pdlpy.dialects.reading import DYNAMIC
 from pdlpy.dialects.registry import definition_of
-from pdlpy.facts.layout import ROLES, Layout, layout_of_maps
 from pdlpy.facts.operands import integers
 from pdlpy.formats import iree_natives
 from pdlpy.formats.rule_ops import (
@@ -22,10 +22,14 @@ from pdlpy.formats.rule_ops import (
     symbol_name,
 )
 from pdlpy.ir.nodes import Block, Op, Value
+from pdlpy.meanings.contraction.functions import LOOP_COUNT, LOOP_DIM
+from pdlpy.meanings.contraction.layout import ROLES, Layout, layout_of_maps
 from pdlpy.rules import build
-from pdlpy.rules.functions import term
-from pdlpy.rules.model import Annotate, Rule, Test
-from pdlpy.rules.terms import ROOT, Term, literal
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import Annotate, Rule, Test
+from pdlpy.rules.sorts import ATTR, OP, VALUE, Sort
+from pdlpy.rules.terms import ROOT, literal, term
 from pdlpy.source import PdlError
 
 _ENTRY_MARK, _ENTRY_NAME = "iree_codegen.tuning_spec_entrypoint", "__kernel_config"
@@ -174,7 +178,7 @@ class _Translation:
         self.acting = True
         self.call(self.listing, action, yielded, 0)
         place = self.spec.sequence(self.listing, matcher).location
-        tests = (Test(term("is_read", ROOT), place), *build.close_searches(self.tests))
+        tests = (Test(term(fn.IS_READ, ROOT), place), *build.close_searches(self.tests))
         return Rule(name, priority, tests, tuple(self.actions), self.bindings, (ROOT,), place)
 
     def call(self, caller: Op, name: str, arguments: list[_Handle], depth: int) -> list[_Handle]:
@@ -210,37 +214,37 @@ class _Translation:
                 return [literal(value)]
             case "annotate" if self.acting and given:
                 value_term = (
-                    self.handle(op, given[1:], "attr") if given[1:] else term("mlir", "unit")
+                    self.handle(op, given[1:], ATTR) if given[1:] else term(fn.MLIR, "unit")
                 )
                 entry = literal(required(op, "name", "string")), value_term
-                self.actions.append(Annotate(self.handle(op, given, "op"), (entry,), op.location))
+                self.actions.append(Annotate(self.handle(op, given, OP), (entry,), op.location))
                 return []
             case "get_operand":
                 positions = integers(op.attribute("raw_position_list"))
                 plain = not (op.attribute("is_all") or op.attribute("is_inverted"))
                 if not plain or len(positions) != 1:
                     raise UnsupportedError(op, "only one operand, by its position, is supported")
-                owner, position = self.handle(op, given, "op"), positions[0]
-                from_end = term("sub", term("operand_count", owner), -position)
-                operand = term("operand", owner, from_end if position < 0 else position)
-                self.require(op, [term("present", operand)])
+                owner, position = self.handle(op, given, OP), positions[0]
+                from_end = term(fn.SUB, term(fn.OPERAND_COUNT, owner), -position)
+                operand = term(fn.OPERAND, owner, from_end if position < 0 else position)
+                self.require(op, [term(fn.PRESENT, operand)])
                 self.name(one(op, op.results), operand)
                 return [operand]
             case "iree.match.contraction":
-                return self.contraction(op, self.handle(op, given, "op"))
+                return self.contraction(op, self.handle(op, given, OP))
         self.require(op, self.conditions(op, given))
         return []
 
     def conditions(self, op: Op, given: list[_Handle]) -> list[Term]:
         match op.name.removeprefix("transform.").removeprefix("iree.match."):
             case "match.operation_name":
-                name = term("name", self.handle(op, given, "op"))
-                return [build.any_of(term("same", name, one) for one in strings(op, "op_names"))]
+                name = term(fn.NAME, self.handle(op, given, OP))
+                return [build.any_of(term(fn.SAME, name, one) for one in strings(op, "op_names"))]
             case "has_no_lowering_config":
-                return _has_no_config(self.handle(op, given, "op"))
+                return _has_no_config(self.handle(op, given, OP))
             case "cast_compatible_type":
                 target_type = required(op, "target_type", "type")
-                return iree_natives.casts_to(self.handle(op, given, "value"), target_type)
+                return iree_natives.casts_to(self.handle(op, given, VALUE), target_type)
             case "dim_is_multiple_of":
                 divisor = literal(required(op, "size", "integer"))
                 return iree_natives.is_multiple(self.size(op, given), divisor)
@@ -269,24 +273,39 @@ class _Translation:
             self.bindings[value.name[1:]] = found
 
     def size(self, op: Op, given: list[_Handle]) -> Term:
-        return build.size(self.handle(op, given, "value"), required(op, "dim", "integer"))
+        return build.size(self.handle(op, given, VALUE), required(op, "dim", "integer"))
 
     @staticmethod
-    def handle(op: Op, given: Sequence[_Handle], sort: str) -> Term:
+    def handle(op: Op, given: Sequence[_Handle], sort: Sort) -> Term:
         if not given or not isinstance(given[0], Term) or given[0].sort != sort:
-            raise UnsupportedError(op, f"{op.name} needs {build.describe_sort(sort)} here")
+            raise UnsupportedError(op, f"{op.name} needs {sort.description} here")
         return given[0]
 
 
 def _loops_equal(loops: _Loops, expected: list[int]) -> list[Term]:
-    """A size of -1 stands for any."""
+    """A size of -1 stands for any, and MLIR's marker for dynamic sizes for a `?`."""
     op, role, layout = loops
+    counted = term(fn.EQ, term(LOOP_COUNT, op, role), len(expected))
     wanted = [(index, size) for index, size in enumerate(expected) if size != -1]
     if layout is None:
-        sizes = [term("eq", term("loop_dim", op, role, index), size) for index, size in wanted]
-        return [term("eq", term("loop_count", op, role), len(expected)), *sizes]
-    places = [layout.places(loop)[0] for loop in layout.loops if layout.role(loop) == role]
+        return [
+            counted,
+            *(_is_size(term(LOOP_DIM, op, role, index), size) for index, size in wanted),
+        ]
+    places = [layout.places(loop)[0] for loop in layout.loops_of(role)]
     if len(places) != len(expected):
-        return [term("eq", term("loop_count", op, role), len(expected))]
-    found = [(term("operand_size", op, *places[index]), size) for index, size in wanted]
-    return [test for pair in found for test in iree_natives.is_written_as(*pair)]
+        return [counted]
+    tests = []
+    for index, size in wanted:
+        found = term(fn.OPERAND_SIZE, op, *places[index])
+        if size == DYNAMIC:
+            tests.append(build.negate(build.is_static(found)))
+        else:
+            tests += iree_natives.is_written_as(found, size)
+    return tests
+
+
+def _is_size(written: Term, size: int) -> Term:
+    return (
+        build.negate(term(fn.PRESENT, written)) if size == DYNAMIC else term(fn.EQ, written, size)
+    )

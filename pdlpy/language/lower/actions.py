@@ -1,173 +1,219 @@
-"""Compiles the statements of a rewrite to actions."""
+"""Lowers the statements of a rewrite to actions."""
 
 from collections.abc import Iterator, Sequence
 
-from pdlpy.language.lower.expressions import Expressions, blaming, with_numbered_cases
+from pdlpy.dialects.registry import shipped
+from pdlpy.language import syntax
+from pdlpy.language.lower.expressions import Expressions, blaming
 from pdlpy.language.lower.scope import Scope
-from pdlpy.language.parse import Node
-from pdlpy.rules import build, model
-from pdlpy.rules.functions import term
-from pdlpy.rules.model import Action, Assign, Branch, Create, Loop
-from pdlpy.rules.terms import Function, Term
+from pdlpy.language.syntax import Expression, Span, Statement
+from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Builtin, Calling, Term
+from pdlpy.rules.rule import (
+    Action,
+    Annotate,
+    Assign,
+    Attributes,
+    Branch,
+    Create,
+    Erase,
+    Loop,
+    Replace,
+)
+from pdlpy.rules.sorts import ANY, ATTR, BOOL, EMPTY, LIST, OP, TYPE, VALUE, VALUES, Sort
+from pdlpy.rules.terms import term
 
 
-def nested(statements: Sequence[Node]) -> Iterator[Node]:
+def nested(statements: Sequence[Statement]) -> Iterator[Statement]:
     """The statements, and those in their loops and branches."""
     for node in statements:
         yield node
-        for block in node.children:
-            if block.kind == "block":
-                yield from nested(block.children)
+        if isinstance(node, syntax.For):
+            yield from nested(node.body)
+        elif isinstance(node, syntax.If):
+            yield from nested(node.then + node.otherwise)
 
 
 class Actions(Expressions):
-    def __init__(self, statements: Sequence[Node]) -> None:
+    """Lowers one rewrite. An expression that makes an op adds an action, and gives a variable."""
+
+    def __init__(self, statements: Sequence[Statement]) -> None:
         self._statements = statements
-        self._changing = {n.children[0].text for n in nested(statements) if n.kind == "set"}
-        self._variables: set[Term] = set()  # those that `set` may assign to
+        self._changing = {
+            one.name.text for one in nested(statements) if isinstance(one, syntax.Set)
+        }
+        self._variables: dict[Term, Span] = {}  # those that `set` may assign to, and their `let`
+        self._list_sorts: dict[Span, Sort] = {}  # of each `let xs = []`, as a later `set` shows it
         self._actions: list[Action] = []
 
-    def compile(self, scope: Scope) -> tuple[Action, ...]:
-        return self._block(self._statements, scope.inner())
+    def lower(self, scope: Scope) -> tuple[Action, ...]:
+        while True:
+            known = len(self._list_sorts)
+            actions = self._block(self._statements, scope.inner())
+            if len(self._list_sorts) == known:
+                return actions
 
-    def _block(self, statements: Sequence[Node], scope: Scope) -> tuple[Action, ...]:
+    def _block(self, statements: Sequence[Statement], scope: Scope) -> tuple[Action, ...]:
         outer, self._actions = self._actions, []
         for node in statements:
-            with blaming(node):
+            with blaming(node.span):
                 self._statement(node, scope)
         inner, self._actions = self._actions, outer
         return tuple(inner)
 
-    def _statement(self, node: Node, scope: Scope) -> None:
-        parts, place = node.children, node.location
-        match node.kind:
-            case "let":
-                self._let(parts[0], self.term(parts[1], scope), scope)
-            case "set":
-                target = scope.find(parts[0].text)
-                if not isinstance(target, Term) or target not in self._variables:
-                    raise parts[0].error("`set` changes a name that `let` made in the rewrite")
-                self._actions.append(Assign(target, self.term(parts[1], scope, target.sort), place))
-            case "annotate":
-                op = self.term(parts[0], scope, "op")
-                self._actions.append(model.Annotate(op, self._attributes(parts[1], scope), place))
-            case "replace":
-                op = self.term(parts[0], scope, "op")
-                values = self._replacement(op, parts[1], scope)
-                self._actions.append(model.Replace(op, values, place))
-            case "erase":
-                self._actions.append(model.Erase(self.term(parts[0], scope, "op"), place))
-            case "do":
-                if not scope.loading.natives.rewrites.get(parts[0].children[0].text):
-                    self.term(parts[0], scope)
-                    raise node.error("`do` calls a rewrite that is written in Python")
-                self.term(parts[0], scope)
-            case "loop":
-                self._loop(parts[0], parts[1], parts[2], scope)
-            case "branch":
-                self._branch(parts[0], parts[1], parts[2], scope)
+    def _statement(self, node: Statement, scope: Scope) -> None:
+        place = node.span.location
+        match node:
+            case syntax.Let():
+                self._let(node.name, self.term(node.value, scope), scope)
+            case syntax.Set():
+                self._set(node, scope)
+            case syntax.Annotate():
+                op = self.term(node.op, scope, OP)
+                attributes = self._attributes(node.attributes, scope)
+                self._actions.append(Annotate(op, attributes, place))
+            case syntax.Replace():
+                op = self.term(node.op, scope, OP)
+                values = self._replacement(op, node.replacement, scope)
+                self._actions.append(Replace(op, values, place))
+            case syntax.Erase():
+                self._actions.append(Erase(self.term(node.op, scope, OP), place))
+            case syntax.Do():
+                self.term(node.call, scope)
+                if not scope.loading.natives.rewrites.get(node.call.name.text):
+                    raise node.span.error("`do` calls a rewrite that is written in Python")
+            case syntax.For():
+                self._loop(node, scope)
+            case syntax.If():
+                self._branch(node, scope)
             case _:
-                raise node.error(
-                    "ops to match and `where` go before the rewrite; `let` names a new op"
-                )
+                problem = "ops to match and `where` go before the rewrite; `let` names a new op"
+                raise node.span.error(problem)
 
-    def _let(self, name: Node, value: Term, scope: Scope) -> None:
-        changes = name.text in self._changing
-        if changes and value.sort == "op":
-            value = build.convert(value, "value")
-        if changes or any(variable.value in value.variables for variable in self._variables):
-            value = self._assigned(value, name, scope)
-        if changes:
-            self._variables.add(value)
+    def _let(self, name: syntax.Name, value: Term, scope: Scope) -> None:
+        if name.text in self._changing:
+            variable = scope.loading.variable(
+                self._list_sorts.get(name.span) or _changeable(value.sort)
+            )
+            self._actions.append(
+                Assign(variable, build.convert(value, variable.sort), name.span.location)
+            )
+            self._variables[variable] = name.span
+            value = variable
+        elif any(variable.value in value.variables for variable in self._variables):
+            value = self._assigned(value, name.span, scope)  # it must not follow a later `set`
         scope.declare(name, value)
 
-    def _assigned(self, value: Term, node: Node, scope: Scope) -> Term:
+    def _set(self, node: syntax.Set, scope: Scope) -> None:
+        target = scope.find(node.name.text)
+        if not isinstance(target, Term) or target not in self._variables:
+            raise node.span.error("`set` changes a name that `let` made in the rewrite")
+        value = self.term(node.value, scope, LIST if target.sort is EMPTY else target.sort)
+        if target.sort is EMPTY and value.sort is not EMPTY:
+            self._list_sorts.setdefault(self._variables[target], _changeable(value.sort))
+        self._actions.append(Assign(target, value, node.span.location))
+
+    def _assigned(self, value: Term, span: Span, scope: Scope) -> Term:
         variable = scope.loading.variable(value.sort)
-        self._actions.append(Assign(variable, value, node.location))
+        self._actions.append(Assign(variable, value, span.location))
         return variable
 
-    def _loop(self, names: Node, items: Node, block: Node, scope: Scope) -> None:
-        inner = scope.inner()
-        if names.kind != "NAME":
-            for row in self.rows(items, scope):
-                scope.loading.enter(names)
+    def _loop(self, node: syntax.For, scope: Scope) -> None:
+        if isinstance(node.names, syntax.Names):
+            for row in self.rows(node.items, scope):
+                scope.loading.enter(node.span)
                 inner = scope.inner()
-                inner.bind_row(names, row)
-                self._actions += self._block(block.children, inner)
-                scope.loading.depth -= 1
+                inner.bind_row(node.names, row)
+                self._actions += self._block(node.body, inner)
+                scope.loading.leave()
             return
-        listed = self.term(items, scope)
-        listed = build.convert(listed, "[value]" if listed.sort == "op" else "[any]")
-        variable = scope.loading.variable(listed.sort[1:-1])
-        inner.declare(names, variable)
-        body = self._block(block.children, inner)
-        self._actions.append(Loop(variable, listed, body, names.location))
+        items, inner = self.term(node.items, scope), scope.inner()
+        items = build.convert(items, VALUES if items.sort is OP else LIST)
+        variable = scope.loading.variable(build.item_sort(items))
+        inner.declare(node.names, variable)
+        body = self._block(node.body, inner)
+        self._actions.append(Loop(variable, items, body, node.span.location))
 
-    def _branch(self, test: Node, then: Node, otherwise: Node, scope: Scope) -> None:
-        condition = self.term(test, scope, "bool")
+    def _branch(self, node: syntax.If, scope: Scope) -> None:
+        condition = self.term(node.condition, scope, BOOL)
         if condition.constant:
-            chosen = then if condition.value is True else otherwise
-            self._actions += self._block(chosen.children, scope.inner())
+            chosen = node.then if condition.value is True else node.otherwise
+            self._actions += self._block(chosen, scope.inner())
             return
-        first, second = (self._block(arm.children, scope.inner()) for arm in (then, otherwise))
-        self._actions.append(Branch(condition, first, second, test.location))
+        first, second = (self._block(arm, scope.inner()) for arm in (node.then, node.otherwise))
+        self._actions.append(Branch(condition, first, second, node.span.location))
 
-    def _replacement(self, op: Term, node: Node, scope: Scope) -> tuple[Term, ...]:
-        if node.kind in ("tuple", "list"):
-            return self.spliced(node.children, scope, "value")
-        if node.kind == "op" and not node.children[4]:
-            value = self._create(node, scope, (term("types", term("results", op, 0)),))
+    def _replacement(self, op: Term, node: Expression, scope: Scope) -> tuple[Term, ...]:
+        if isinstance(node, syntax.Listing):
+            return self.spliced(node.items, scope, VALUE)
+        if isinstance(node, syntax.OpCall) and not (node.meaning or node.results):
+            value = self._create(node, scope, (term(fn.TYPES_OF, term(fn.RESULTS, op, 0)),))
         else:
             value = self.term(node, scope)
-        if value.sort == "any":
+        if value.sort is ANY:
             return (value,)  # from a Python function with no annotation; checked when it runs
-        with blaming(node):
-            many = value.sort == "op" or value.sort.startswith("[")
-            return (build.convert(value, "[value]" if many else "value"),)
+        with blaming(node.span):
+            return (build.convert(value, VALUES if value.sort is OP or value.sort.item else VALUE),)
 
-    def _attributes(self, node: Node, scope: Scope) -> model.Attributes:
+    def _attributes(self, written: Sequence[syntax.Entry], scope: Scope) -> Attributes:
         entries = {}
-        for key, value, default in (attribute.children for attribute in node.children):
+        for _, key, value, default in written:
             if default:
-                raise default.error("`default` belongs in an op that is matched")
+                raise default.span.error("`default` belongs in an op that is matched")
             name = self.text(key, scope)
             if name in entries:
-                raise key.error(f"the attribute {key.text} is set twice")
-            entries[name] = self.term(value, scope, "attr") if value else term("mlir", "unit")
+                raise key.span.error(f"the attribute {key.written} is set twice")
+            entries[name] = self.term(value, scope, ATTR) if value else term(fn.MLIR, "unit")
         return tuple(entries.items())
 
-    def op(self, node: Node, scope: Scope) -> Term:
-        return self._create(node, scope, None) if node.kind == "op" else super().op(node, scope)
+    def op(self, node: syntax.OpCall, scope: Scope) -> Term:
+        return self._create(node, scope, None)
 
-    def _create(self, node: Node, scope: Scope, types: tuple[Term, ...] | None) -> Term:
-        marker, name, operands, attributes, results = node.children
-        if marker or name.text == "_":
-            raise node.error("a new op needs a name, and its operands in one order")
-        values = self.spliced(operands.children, scope, "value")
-        if results:
-            listed = results.children if results.kind == "tuple" else (results,)
-            types = self.spliced(listed, scope, "type")
-        variable = scope.loading.variable("op")
-        op_name = self.text(name, scope)
-        entries = self._attributes(with_numbered_cases(name, attributes), scope)
-        self._actions.append(Create(variable, op_name, values, entries, types, node.location))
+    def _create(self, node: syntax.OpCall, scope: Scope, types: tuple[Term, ...] | None) -> Term:
+        if node.commutative or node.is_any:
+            raise node.span.error("a new op needs a name, and its operands in one order")
+        values = self.spliced(node.operands, scope, VALUE)
+        if node.results:
+            types = self.spliced(node.result_list, scope, TYPE)
+        variable, name = scope.loading.variable(OP), self.text(node.name, scope)
+        definition = shipped(name.value or "")
+        written = [
+            one._replace(value=self.attribute_value(one, definition)) for one in node.attributes
+        ]
+        entries = self._attributes(written, scope)
+        self._actions.append(Create(variable, name, values, entries, types, node.span.location))
         return variable
 
-    def choice(self, condition: Term, then: Node, otherwise: Node, scope: Scope) -> Term:
+    def choice(
+        self, condition: Term, then: Expression, otherwise: Expression, scope: Scope
+    ) -> Term:
         """Only the ops of the arm that is chosen are made."""
-        outer, arms = self._actions, []
+        outer, values, arms = self._actions, [], []
         for node in then, otherwise:
             self._actions = []
-            arms.append((self.term(node, scope), self._actions))
+            values.append(self.term(node, scope))
+            arms.append(self._actions)
         self._actions = outer
-        first, second = self.alike(arms[0][0], arms[1][0])
-        if not (arms[0][1] or arms[1][1]):
-            return term("if", condition, first, second, sort=first.sort)
-        variable, place = scope.loading.variable(first.sort), then.location
-        blocks = [(*arm[1], Assign(variable, v, place)) for arm, v in zip(arms, (first, second))]
+        first, second = self.alike(*values)
+        if not any(arms):
+            return term(fn.IF, condition, first, second, sort=first.sort)
+        variable, place = scope.loading.variable(first.sort), then.span.location
+        blocks = [(*arm, Assign(variable, one, place)) for arm, one in zip(arms, (first, second))]
         self._actions.append(Branch(condition, blocks[0], blocks[1], place))
         return variable
 
-    def python(self, native: Function, name: Node, arguments: list[Term], scope: Scope) -> Term:
+    def python(
+        self, native: Builtin, name: syntax.Name, arguments: list[Term], scope: Scope
+    ) -> Term:
         call = build.apply(native, arguments)
-        return self._assigned(call, name, scope) if native.mode == "rewrite" else call
+        return (
+            self._assigned(call, name.span, scope)
+            if native.calling is Calling.WITH_REWRITER
+            else call
+        )
+
+
+def _changeable(sort: Sort) -> Sort:
+    """A name that changes holds values and not ops, since a later value may have no op."""
+    return VALUE if sort is OP else sort

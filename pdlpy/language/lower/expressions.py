@@ -1,320 +1,371 @@
-"""Compiles expressions to terms, checking their names and sorts."""
+"""Lowers expressions to terms, checking their names and sorts."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from pdlpy.dialects.registry import shipped
+from pdlpy.dialects.attribute_kinds import Cases
+from pdlpy.dialects.definition import OpDefinition
 from pdlpy.ir.literals.cursor import MalformedError, integer, unquote
-from pdlpy.language.lower.scope import Declaration, Scope
-from pdlpy.language.parse import Node, split_holes
+from pdlpy.language import syntax
+from pdlpy.language.lower.comparisons import why_never_among, why_never_equal
+from pdlpy.language.lower.scope import SHORTHANDS, Declaration, Scope
+from pdlpy.language.parse import split_holes
+from pdlpy.language.syntax import Expression, Span
+from pdlpy.meanings import MEANINGS
 from pdlpy.rules import build
-from pdlpy.rules.functions import SPELLINGS, term
-from pdlpy.rules.model import Test
-from pdlpy.rules.terms import Function, Term, listed, literal
-from pdlpy.source import PdlError, plural, suggestion
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Builtin, Calling, Term
+from pdlpy.rules.rule import Test
+from pdlpy.rules.sorts import ANY, ATTR, BOOL, EMPTY, FLOAT, INT, LIST, OP, STR, VALUE, Sort
+from pdlpy.rules.terms import listed, literal, term
+from pdlpy.source import plural
 
-_ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "mod"}
-_SHORTHANDS = ("has", "static")
+_ARITHMETIC = {one.wording.operator: one for one in (fn.ADD, fn.SUB, fn.MUL, fn.DIV, fn.MOD)}
 _TYPE_STARTS = ("!", "tensor<", "memref<", "vector<")
-_MISPLACED = {
-    "op": "an op can be matched only by `name = op(...)` or as an operand, and made only after"
-    " the last `where`",
-    "contraction": "a contraction can be matched, by `name = contraction ...`, but not made",
-    "typed": "`name: type` belongs in the operands of an op that is matched",
-    "spread": "`...` belongs in a list of operands, types or values",
-    "ELLIPSIS": "`...` belongs in a list of operands, types or sizes that is matched",
-    "QUESTION": "`?` belongs in a shape that is matched",
-}
 
 
 @contextmanager
-def blaming(node: Node) -> Iterator[None]:
+def blaming(span: Span) -> Iterator[None]:
     try:
         yield
     except MalformedError as error:
-        raise node.error(str(error)) from None
+        raise span.error(str(error)) from None
 
 
 class Expressions:
     """Expressions that only look. `Actions` adds those that make ops."""
 
-    def term(self, node: Node, scope: Scope, sort: str = "any") -> Term:
-        scope.loading.enter(node)
+    def term(self, node: Expression, scope: Scope, sort: Sort = ANY) -> Term:
+        scope.loading.enter(node.span)
         try:
-            return build.convert(self._compile(node, scope), sort)
+            return build.convert(self._lower(node, scope), sort)
         except MalformedError as error:
-            raise node.error(str(error)) from None
+            raise node.span.error(str(error)) from None
         finally:
-            scope.loading.depth -= 1
+            scope.loading.leave()
 
-    def constant(self, node: Node, scope: Scope, sort: str) -> Term:
+    def constant(self, node: Expression, scope: Scope, sort: Sort) -> Term:
         value = self.term(node, scope, sort)
         if not value.constant or value.value is None:
-            raise node.error("this must have a value that is known when the file loads")
+            raise node.span.error("this must have a value that is known when the file loads")
         return value
 
-    def rows(self, node: Node, scope: Scope) -> Sequence[Term]:
-        items = self.constant(node, scope, "[any]")
-        return items.args if items.fn == "list" else literal(items.value).args
+    def rows(self, node: Expression, scope: Scope) -> Sequence[Term]:
+        items = self.constant(node, scope, LIST)
+        return items.args if items.builtin is fn.LIST_OF else literal(items.value).args
 
-    def text(self, node: Node, scope: Scope) -> Term:
+    def text(self, node: syntax.Text | syntax.Name, scope: Scope) -> Term:
         """A string, or a name with `${...}` in it."""
-        if "${" not in node.text and node.kind != "STRING":
+        if isinstance(node, syntax.Name):
             return literal(node.text)
-        with blaming(node):
+        if "${" not in node.written and not node.is_quoted:
+            return literal(node.written)
+        with blaming(node.span):
             pieces = self._pieces(node, scope)
-            return pieces[0] if len(pieces) == 1 else term("text", *pieces)
+            return pieces[0] if len(pieces) == 1 else term(fn.TEXT, *pieces)
 
-    def _compile(self, node: Node, scope: Scope) -> Term:
-        parts = node.children
-        match node.kind:
-            case "NAME":
+    def _lower(self, node: Expression, scope: Scope) -> Term:
+        match node:
+            case syntax.Name():
                 return self.name(node, scope)
-            case "RESULT":
-                name, _, index = node.text.partition(".")
-                op = build.convert(self.name(node._replace(text=name), scope), "op")
-                return term("result", op, integer(index))
-            case "INT":
-                return literal(integer(node.text))
-            case "FLOAT":
-                return literal(float(node.text))
-            case "STRING":
+            case syntax.Integer():
+                return literal(integer(node.digits))
+            case syntax.Call():
+                return self._call(node, scope)
+            case syntax.Comparison():
+                return self._comparison(node, scope)
+            case syntax.Text():
                 return self.text(node, scope)
-            case "MLIR":
+            case syntax.Mlir():
                 return self._mlir(node, scope)
-            case "negative":
-                if parts[1].kind == "FLOAT":
-                    return literal(-float(parts[1].text))
-                return term("sub", 0, self.term(parts[1], scope, "int"))
-            case "sum" | "product":
-                return self._arithmetic(parts, scope)
-            case "comparison":
-                return self._comparison(parts, scope)
-            case "in" | "not_in":
-                found = build.is_in(self.term(parts[0], scope), self.term(parts[-1], scope))
-                return found if node.kind == "in" else build.negate(found)
-            case "not":
-                return build.negate(self.term(parts[1], scope, "bool"))
-            case "and" | "or":
-                conditions = [self.term(part, scope, "bool") for part in parts]
-                return (build.all_of if node.kind == "and" else build.any_of)(conditions)
-            case "choice":
-                condition = self.term(parts[0], scope, "bool")
+            case syntax.Arithmetic():
+                return self._arithmetic(node, scope)
+            case syntax.Listing():
+                return self._list(node.items, scope)
+            case syntax.Float():
+                return literal(node.value)
+            case syntax.ResultOf():
+                op = build.convert(self.name(node.name, scope), OP)
+                return term(fn.RESULT, op, integer(node.digits))
+            case syntax.Negative(_, syntax.Float() as number):
+                return literal(-number.value)
+            case syntax.Negative():
+                return term(fn.SUB, 0, self.term(node.operand, scope, INT))
+            case syntax.Membership():
+                value, items = self.term(node.item, scope), self.term(node.items, scope)
+                found = self.is_in(value, items, node.items.span, scope)
+                return build.negate(found) if node.is_negated else found
+            case syntax.Not():
+                return build.negate(self.term(node.operand, scope, BOOL))
+            case syntax.Junction():
+                conditions = [self.term(part, scope, BOOL) for part in node.parts]
+                return build.all_of(conditions) if node.needs_all else build.any_of(conditions)
+            case syntax.Choice():
+                condition = self.term(node.condition, scope, BOOL)
                 if condition.constant and isinstance(condition.value, bool):
-                    return self.term(parts[1 if condition.value else 2], scope)
-                return self.choice(condition, parts[1], parts[2], scope)
-            case "tuple" | "list":
-                return self._list(parts, scope)
-            case "subscript":
-                return self._select(self.term(parts[0], scope), parts[1:], scope)
-            case "call":
-                return self._call(parts[0], parts[1:], scope)
-        return self.op(node, scope)
+                    return self.term(node.then if condition.value else node.otherwise, scope)
+                return self.choice(condition, node.then, node.otherwise, scope)
+            case syntax.Subscript():
+                return self._select(self.term(node.whole, scope), node.keys, scope)
+            case syntax.OpCall(meaning=None):
+                return self.op(node, scope)
+        raise node.span.error(_misplaced(node))
 
-    def op(self, node: Node, scope: Scope) -> Term:
-        raise node.error(_MISPLACED[node.kind])
+    def op(self, node: syntax.OpCall, scope: Scope) -> Term:
+        raise node.span.error(
+            "an op can be matched only by `name = op(...)` or as an operand, and made only after"
+            " the last `where`"
+        )
 
-    def name(self, node: Node, scope: Scope) -> Term:
+    def name(self, node: syntax.Name, scope: Scope) -> Term:
         found = scope.find(node.text) or scope.word(node.text)
         if found is None:
             raise scope.unbound(node)
         if isinstance(found, Term):
             return found
-        if found.node.kind != "const":
-            raise node.error(f"'{node.text}' needs arguments, as in {node.text}(x)")
-        with self.expanding(node, found):
-            value = Expressions().term(found.node.children[1], found.scope)
+        if not isinstance(found.node, syntax.Const):
+            raise node.span.error(f"'{node.text}' needs arguments, as in {node.text}(x)")
+        with found.expanding(node):
+            value = Expressions().term(found.node.value, found.scope)
         found.scope.names[node.text] = value
         return value
 
-    @contextmanager
-    def expanding(self, use: Node, declared: Declaration) -> Iterator[None]:
-        active = declared.scope.loading.expanding
-        if any(node is declared.node for node in active):
-            raise use.error(f"'{use.text}' is defined in terms of itself")
-        active.append(declared.node)
-        try:
-            yield
-        finally:
-            active.pop()
-
-    def choice(self, condition: Term, then: Node, otherwise: Node, scope: Scope) -> Term:
+    def choice(
+        self, condition: Term, then: Expression, otherwise: Expression, scope: Scope
+    ) -> Term:
         first, second = self.alike(self.term(then, scope), self.term(otherwise, scope))
-        return term("if", condition, first, second, sort=first.sort)
+        return term(fn.IF, condition, first, second, sort=first.sort)
 
     @staticmethod
     def alike(first: Term, second: Term) -> tuple[Term, Term]:
-        if first.sort == "op" and second.sort == "value":
-            return build.convert(first, "value"), second
+        """The two arms of a choice, in one sort."""
+        if first.sort is EMPTY and first.constant and second.sort.item:
+            return listed([], second.sort), second
+        if first.sort is OP and second.sort is VALUE:
+            return build.convert(first, VALUE), second
         return first, build.convert(second, first.sort)
 
-    def _pieces(self, node: Node, scope: Scope) -> list[Term]:
+    @staticmethod
+    def equals(first: Term, second: Term, span: Span, scope: Scope) -> Term:
+        first, second = _as_held(first, second, scope), _as_held(second, first, scope)
+        condition = build.equals(first, second)
+        if reason := why_never_equal(first, second, scope):
+            scope.loading.warn(span, f"these two can never be equal: {reason}")
+        return condition
+
+    @staticmethod
+    def is_in(value: Term, items: Term, span: Span, scope: Scope) -> Term:
+        if items.builtin is fn.LIST_OF and value.builtin is fn.ATTR_OF:
+            items = listed([_as_held(item, value, scope) for item in items.args])
+        condition = build.is_in(value, items)
+        if reason := why_never_among(value, items, scope):
+            scope.loading.warn(span, f"this comparison can never be true: {reason}")
+        return condition
+
+    def attribute_value(self, entry: syntax.Entry, definition: OpDefinition) -> Expression | None:
+        """`{predicate = "eq"}` as `{predicate = 0}`, where the op has words for a number."""
+        kind, value = definition.kind_of(entry.key.written), entry.value
+        if (
+            not (isinstance(kind, Cases) and isinstance(value, syntax.Text))
+            or "${" in value.written
+        ):
+            return value
+        if value.written[1:-1] not in filter(None, kind.words):
+            raise value.span.error(f"{entry.key.written} must be {kind.description}")
+        return syntax.Integer(value.span, str(kind.words.index(value.written[1:-1])))
+
+    def _pieces(self, node: syntax.Text | syntax.Mlir, scope: Scope) -> list[Term]:
         holes = scope.loading.holes
-        if node.location not in holes:
-            holes[node.location] = split_holes(node)
+        if node.span not in holes:
+            holes[node.span] = split_holes(node)
         pieces = []
-        for piece in holes[node.location]:
-            if isinstance(piece, Node):
-                pieces.append(self.term(piece, scope))
-                if pieces[-1].sort.strip("[]") in ("op", "value"):
-                    raise piece.error("an op or a value has no text to fill in; use type(x)")
-            else:
-                pieces.append(literal(piece if node.kind == "MLIR" else unquote(f'"{piece}"')))
+        for piece in holes[node.span]:
+            if isinstance(piece, str):
+                pieces.append(
+                    literal(piece if isinstance(node, syntax.Mlir) else unquote(f'"{piece}"'))
+                )
+                continue
+            pieces.append(self.term(piece, scope))
+            if pieces[-1].sort.innermost in (OP, VALUE):
+                raise piece.span.error("an op or a value has no text to fill in; use type(x)")
         return pieces
 
-    def _mlir(self, node: Node, scope: Scope) -> Term:
+    def _mlir(self, node: syntax.Mlir, scope: Scope) -> Term:
         try:
-            filled = term("mlir", *self._pieces(node, scope))
+            filled = term(fn.MLIR, *self._pieces(node, scope))
         except MalformedError as error:
-            raise node.error(f"this is not an MLIR attribute or type: {error}") from None
-        is_type = node.text[1:].lstrip().startswith(_TYPE_STARTS)
+            raise node.span.error(f"this is not an MLIR attribute or type: {error}") from None
+        is_type = node.written[1:].lstrip().startswith(_TYPE_STARTS)
         if filled.constant:
             is_type = getattr(filled.value, "kind", None) == "type"
-        return term("as_type", filled) if is_type else filled
+        return term(fn.AS_TYPE, filled) if is_type else filled
 
-    def _arithmetic(self, parts: Sequence[Node], scope: Scope) -> Term:
-        value = self.term(parts[0], scope, "int")
-        for operator, operand in zip(parts[1::2], parts[2::2]):
-            right = self.term(operand, scope, "int")
-            if operator.text in "/%" and right.fn == "literal" and (right.value or 0) <= 0:
-                raise operand.error("a divisor must be above zero")
-            value = term(_ARITHMETIC[operator.text], value, right)
+    def _arithmetic(self, node: syntax.Arithmetic, scope: Scope) -> Term:
+        value = self.term(node.first, scope, INT)
+        for _, operator, operand in node.links:
+            right = self.term(operand, scope, INT)
+            if operator in "/%" and right.is_literal and (right.value or 0) <= 0:
+                raise operand.span.error("a divisor must be above zero")
+            value = term(_ARITHMETIC[operator], value, right)
         return value
 
-    def _comparison(self, parts: Sequence[Node], scope: Scope) -> Term:
-        sides = [self.term(part, scope) for part in parts[::2]]
-        conditions = []
-        for left, operator, right in zip(sides, parts[1::2], sides[1:]):
-            with blaming(operator):
-                if operator.text in ("==", "!="):
-                    equal = build.equals(left, right)
-                    conditions.append(equal if operator.text == "==" else build.negate(equal))
-                    continue
-                sizes = any(side.sort == "int" and not side.constant for side in (left, right))
-                sort = "int" if sizes or left.sort == right.sort == "int" else "float"
-                ordered = [build.convert(left, sort), build.convert(right, sort)]
-                if ">" in operator.text:
-                    ordered.reverse()
-                relation = "le" if "=" in operator.text else "lt"
-                conditions.append(
-                    term(f"float_{relation}" if sort == "float" else relation, *ordered)
-                )
+    def _comparison(self, node: syntax.Comparison, scope: Scope) -> Term:
+        left, conditions = self.term(node.first, scope), []
+        for link in node.links:
+            right = self.term(link.operand, scope)
+            with blaming(link.span):
+                if link.operator in ("==", "!="):
+                    equal = self.equals(left, right, link.operand.span, scope)
+                    conditions.append(equal if link.operator == "==" else build.negate(equal))
+                else:
+                    conditions.append(_ordered(left, link.operator, right))
+                    if reason := why_never_equal(*_with_a_number(left, right), scope):
+                        scope.loading.warn(
+                            link.span, f"this comparison can never be true: {reason}"
+                        )
+            left = right
         return build.all_of(conditions)
 
-    def _list(self, parts: Sequence[Node], scope: Scope) -> Term:
-        if not any(part.kind == "spread" for part in parts):
-            return listed([self.term(part, scope) for part in parts])
-        return build.joined(self.spliced(parts, scope, "any"))
+    def _list(self, items: Sequence[Expression], scope: Scope) -> Term:
+        if not any(isinstance(item, syntax.Rest) and item.items for item in items):
+            return listed([self.term(item, scope) for item in items])
+        return build.joined(self.spliced(items, scope, ANY))
 
-    def spliced(self, parts: Sequence[Node], scope: Scope, sort: str) -> tuple[Term, ...]:
+    def spliced(self, nodes: Sequence[Expression], scope: Scope, sort: Sort) -> tuple[Term, ...]:
         """The items of a list in which `xs...` stands for all the items of xs."""
         items = []
-        for part in parts:
-            if part.kind != "spread":
-                items.append(self.term(part, scope, sort))
+        for node in nodes:
+            if not (isinstance(node, syntax.Rest) and node.items):
+                items.append(self.term(node, scope, sort))
                 continue
-            whole = self.term(part.children[0], scope)
-            with blaming(part):
-                wanted = "value" if sort == "any" and whole.sort == "op" else sort
-                items.append(build.convert(whole, f"[{wanted}]"))
+            whole = self.term(node.items, scope)
+            with blaming(node.span):
+                wanted = VALUE if sort is ANY and whole.sort is OP else sort
+                items.append(build.convert(whole, wanted.list))
         return tuple(items)
 
-    def _select(self, whole: Term, keys: Sequence[Node], scope: Scope) -> Term:
+    def _select(self, whole: Term, keys: Sequence[Expression], scope: Scope) -> Term:
         for node in keys:
             key = self.term(node, scope)
-            with blaming(node):
-                if whole.sort.startswith("["):
-                    whole = build.item(whole, build.convert(key, "int"))
-                elif whole.sort != "attr":
-                    raise node.error("only a list or an attribute has items to select")
-                elif key.sort == "str":
-                    whole = term("entry", whole, key)
+            with blaming(node.span):
+                if whole.sort.item:
+                    whole = build.item(whole, build.convert(key, INT))
+                elif whole.sort is not ATTR:
+                    raise node.span.error("only a list or an attribute has items to select")
+                elif key.sort is STR:
+                    whole = term(fn.ENTRY, whole, key)
                 else:
-                    whole = term("item", whole, build.convert(key, "int"))
+                    whole = term(fn.ITEM, whole, build.convert(key, INT))
         return whole
 
-    def _call(self, name: Node, nodes: Sequence[Node], scope: Scope) -> Term:
+    def _call(self, node: syntax.Call, scope: Scope) -> Term:
+        name, nodes = node.name, node.arguments
         declared = scope.find(name.text)
-        if isinstance(declared, Declaration) and declared.node.kind == "constraint":
-            return build.all_of(test.term for test in self.constraint(name, nodes, scope))
-        if isinstance(declared, Declaration) and declared.node.kind == "def":
-            inner = self._with_arguments(name, nodes, scope, declared)
-            with self.expanding(name, declared):
-                return self.term(declared.node.children[2], inner)
+        if isinstance(declared, Declaration) and isinstance(declared.node, syntax.Constraint):
+            return build.all_of(test.term for test in self.constraint(node, declared, scope))
+        if isinstance(declared, Declaration) and isinstance(declared.node, syntax.Def):
+            inner = self._with_arguments(node, declared.node.parameters, declared, scope)
+            with declared.expanding(name):
+                return self.term(declared.node.value, inner)
         if native := scope.loading.natives.function(name.text):
-            return self.python(native, name, [self.term(node, scope) for node in nodes], scope)
+            return self.python(native, name, [self.term(one, scope) for one in nodes], scope)
         if name.text in ("attr", "has") and len(nodes) >= 2:
-            op, key = self.term(nodes[0], scope, "op"), self.term(nodes[1], scope, "str")
-            found = self._select(term("attr", op, key), nodes[2:], scope)
-            return found if name.text == "attr" else term("present", found)
+            op, key = self.term(nodes[0], scope, OP), self.term(nodes[1], scope, STR)
+            found = self._select(term(fn.ATTR_OF, op, key), nodes[2:], scope)
+            return found if name.text == "attr" else term(fn.PRESENT, found)
         if name.text == "static" and len(nodes) == 1:
-            return build.is_static(self.term(nodes[0], scope, "int"))
-        if name.text in _SHORTHANDS:
-            raise name.error('write has(op, "key") or static(size)')
-        if name.text not in SPELLINGS:
-            raise unknown_function(name, scope)
-        arguments = [self.term(node, scope) for node in nodes]
-        return build.apply(_overload(SPELLINGS[name.text], arguments), arguments)
+            return build.is_static(self.term(nodes[0], scope, INT))
+        if name.text in SHORTHANDS:
+            raise name.span.error('write has(op, "key") or static(size)')
+        if name.text not in scope.loading.spellings:
+            raise scope.unknown_function(name)
+        arguments = [self.term(one, scope) for one in nodes]
+        builtin = _overload(scope.loading.spellings[name.text], arguments)
+        called = build.apply(builtin, arguments)
+        if builtin is fn.INDEX_OF:
+            wanted, items = called.args or arguments
+            if reason := why_never_among(wanted, items, scope):
+                scope.loading.warn(node.span, f"this can never be found: {reason}")
+        return called
 
-    def python(self, native: Function, name: Node, arguments: list[Term], scope: Scope) -> Term:
-        if native.mode == "rewrite":
-            raise name.error(f"'{name.text}' is a rewrite, so it belongs after the last `where`")
+    def python(
+        self, native: Builtin, name: syntax.Name, arguments: list[Term], scope: Scope
+    ) -> Term:
+        if native.calling is Calling.WITH_REWRITER:
+            raise name.span.error(
+                f"'{name.text}' is a rewrite, so it belongs after the last `where`"
+            )
         return build.apply(native, arguments)
 
     def _with_arguments(
-        self, name: Node, nodes: Sequence[Node], scope: Scope, declared: Declaration
+        self, call: syntax.Call, parameters: syntax.Names, declared: Declaration, scope: Scope
     ) -> Scope:
-        parameters = declared.node.children[1].children
-        if len(parameters) != len(nodes):
-            wanted = plural(len(parameters), "argument")
-            raise name.error(f"'{name.text}' takes {wanted}, not {len(nodes)}")
+        if len(parameters.names) != len(call.arguments):
+            wanted = plural(len(parameters.names), "argument")
+            raise call.span.error(f"'{call.name.text}' takes {wanted}, not {len(call.arguments)}")
         inner = declared.scope.inner()
-        for parameter, node in zip(parameters, nodes):
+        inner.op_names = dict(scope.op_names)
+        for parameter, node in zip(parameters.names, call.arguments):
             inner.declare(parameter, self.term(node, scope))
         return inner
 
-    def constraint(self, name: Node, nodes: Sequence[Node], scope: Scope) -> list[Test]:
-        from pdlpy.language.lower.matching import constraint_tests  # the two call each other
-
-        declared = scope.find(name.text)
-        assert isinstance(declared, Declaration)
-        inner = self._with_arguments(name, nodes, scope, declared)
-        with self.expanding(name, declared):
-            tests = constraint_tests(declared.node.children[2], inner)
-        return [test._replace(via=name.text) for test in tests]
+    def constraint(self, call: syntax.Call, declared: Declaration, scope: Scope) -> list[Test]:
+        assert isinstance(declared.node, syntax.Constraint)
+        inner = self._with_arguments(call, declared.node.parameters, declared, scope)
+        with declared.expanding(call.name):
+            tests = scope.loading.lower_constraint(declared.node, inner)
+        return [test._replace(via=call.name.text) for test in tests]
 
 
-def with_numbered_cases(op_name: Node, attributes: Node) -> Node:
-    """`{predicate = "eq"}` as `{predicate = 0}`, where a custom form has words for a number."""
-    form, entries = shipped(op_name.text), []
-    for entry in attributes.children:
-        key, value, default = entry.children
-        if value.kind == "STRING" and (cases := getattr(form.kind_of(key.text), "words", ())):
-            if value.text[1:-1] not in cases:
-                raise value.error(f"{key.text} must be one of {', '.join(cases)}")
-            value = value._replace(kind="INT", text=str(cases.index(value.text[1:-1])))
-        entries.append(entry._replace(children=(key, value, default)))
-    return attributes._replace(children=tuple(entries))
+def _misplaced(node: Expression) -> str:
+    match node:
+        case syntax.OpCall(meaning=syntax.Name(_, keyword)):
+            noun = next(one.noun for one in MEANINGS if one.keyword == keyword)
+            return f"{noun} can be matched, by `name = {keyword} ...`, but not made"
+        case syntax.Typed():
+            return "`name: type` belongs in the operands of an op that is matched"
+        case syntax.Rest(items=None):
+            return "`...` belongs in a list of operands, types or sizes that is matched"
+        case syntax.Rest():
+            return "`...` belongs in a list of operands, types or values"
+    return "`?` belongs in a shape that is matched"
 
 
-def function_names(scope: Scope) -> list[str]:
-    natives = scope.loading.natives
-    declared = (item for outer in scope.chain() for item in outer.names.items())
-    return [*SPELLINGS, *_SHORTHANDS, *natives.constraints, *natives.rewrites] + [
-        name for name, meaning in declared if isinstance(meaning, Declaration)
-    ]
+def _as_held(constant: Term, attribute: Term, scope: Scope) -> Term:
+    """A constant that is compared with an op's attribute, spelt as that op would hold it."""
+    is_comparable = constant.is_literal and constant.sort is ATTR and constant.value is not None
+    if not (is_comparable and attribute.builtin is fn.ATTR_OF and attribute.args[1].constant):
+        return constant
+    op, key = attribute.args
+    return literal(scope.definition(op).kind_of(key.value).usual(constant.value))
 
 
-def unknown_function(name: Node, scope: Scope) -> PdlError:
-    close = suggestion(name.text, function_names(scope))
-    return name.error(f"unknown function '{name.text}'{close}")
+def _with_a_number(left: Term, right: Term) -> tuple[Term, Term]:
+    """An ordering needs numbers. This pairs the side that is an attribute with one."""
+    return left if left.sort is ATTR else right, literal(0)
 
 
-def _overload(functions: list[Function], arguments: list[Term]) -> Function:
-    def fit(function: Function) -> int:
-        wanted, given = function.parameters[0], arguments[0].sort
-        return 2 if wanted == given else int(wanted[0] == "[" and given[0] in "[a")
+def _ordered(left: Term, operator: str, right: Term) -> Term:
+    has_size = any(side.sort is INT and not side.constant for side in (left, right))
+    sort = INT if has_size or left.sort is right.sort is INT else FLOAT
+    low, high = build.convert(left, sort), build.convert(right, sort)
+    if ">" in operator:
+        low, high = high, low
+    if "=" in operator:
+        return term(fn.LE if sort is INT else fn.FLOAT_LE, low, high)
+    return term(fn.LT if sort is INT else fn.FLOAT_LT, low, high)
 
-    return max(functions, key=fit) if arguments else functions[0]
+
+def _overload(builtins: Sequence[Builtin], arguments: list[Term]) -> Builtin:
+    """Of those with one spelling, the one whose first parameter suits the argument best."""
+
+    def fit(builtin: Builtin) -> int:
+        wanted, given = builtin.parameters[0], arguments[0].sort
+        if wanted is given:
+            return 2
+        can_be_a_list = given.item is not None or given in (ATTR, ANY)
+        return 1 if wanted.item and can_be_a_list else 0
+
+    return max(builtins, key=fit) if arguments else builtins[0]

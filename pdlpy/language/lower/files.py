@@ -1,4 +1,4 @@
-"""Compiles a file of the pattern language: its includes, parameters, families and patterns."""
+"""Lowers a file of the pattern language: its includes, parameters, families and patterns."""
 
 import os
 import re
@@ -8,41 +8,48 @@ from pdlpy import limits
 from pdlpy.ir.literals.cursor import integer, unquote
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import SCALAR
+from pdlpy.language import syntax
 from pdlpy.language.libraries import open_patterns
 from pdlpy.language.lower.expressions import Expressions, blaming
-from pdlpy.language.lower.patterns import compile_pattern
+from pdlpy.language.lower.matching import constraint_tests
+from pdlpy.language.lower.patterns import lower_pattern
 from pdlpy.language.lower.scope import Declaration, Loading, Scope
 from pdlpy.language.lower.unused import check_names
-from pdlpy.language.parse import Node, parse_file
-from pdlpy.rules.model import Parameter, Rule
+from pdlpy.language.parse import parse_file
+from pdlpy.language.syntax import Item
+from pdlpy.rules.model import Term
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.terms import Term, literal, parameter
-from pdlpy.source import PdlError, Source, require_text, suggestion
+from pdlpy.rules.rule import Parameter, Rule
+from pdlpy.rules.sorts import BOOL, STR
+from pdlpy.rules.terms import literal, parameter
+from pdlpy.source import PdlError, Source, require_text, suggestion, warning_text
 
 _INTEGER = re.compile(r"-?(?:0x[0-9a-fA-F]{1,30}|[0-9]{1,30})")
 
 
-def read_items(source: Source) -> list[Node]:
+def read_items(source: Source) -> list[Item]:
     """The file's items with those of its includes. A file is included once, however often named."""
     seen: set[str] = set()
 
-    def expand(source: Source, chain: list[str]) -> list[Node]:
-        items: list[Node] = []
+    def expand(source: Source, chain: list[str]) -> list[Item]:
+        items: list[Item] = []
         for node in parse_file(source):
-            if node.kind != "include":
+            if not isinstance(node, syntax.Include):
                 items.append(node)
                 continue
             try:
-                with blaming(node):
-                    wanted = unquote(node.children[0].text)
+                with blaming(node.span):
+                    wanted = unquote(node.path.written)
                 included = open_patterns(wanted, os.path.dirname(source.name))
             except PdlError as error:
-                raise node.error(error.message) from None
+                raise node.span.error(error.message) from None
             path = os.path.realpath(included.name)
             if path in chain:
-                raise node.error(f"{included.name} includes itself")
+                raise node.span.error(f"{included.name} includes itself")
             if len(chain) > limits.INCLUDE_DEPTH:
-                raise node.error(f"includes nest deeper than the limit of {limits.INCLUDE_DEPTH}")
+                raise node.span.error(
+                    f"includes nest deeper than the limit of {limits.INCLUDE_DEPTH}"
+                )
             if path not in seen:
                 seen.add(path)
                 require_text(included)
@@ -53,97 +60,108 @@ def read_items(source: Source) -> list[Node]:
 
 
 class PatternFile:
-    def __init__(self, items: Sequence[Node], given: Mapping[str, str], natives: Natives) -> None:
+    """The rules of a file's items, for one choice of its parameters."""
+
+    def __init__(self, items: Sequence[Item], given: Mapping[str, str], natives: Natives) -> None:
         self.parameters: list[Parameter] = []
         self._patterns: dict[str, list[Rule]] = {}
-        self._instances: list[tuple[Node, Scope]] = []  # counted before any is compiled
+        self._instances: list[tuple[syntax.Pattern, Scope]] = []  # counted before any is lowered
         self._family_steps = 0
         self._expressions = Expressions()
-        scope = Scope(Loading(natives))
-        sources = {node.location.source for node in items}
+        scope = Scope(Loading(natives, constraint_tests))
+        sources = {node.span.source for node in items}
         scope.loading.steps_left += sum(len(source.text) for source in sources)
         for node in items:
-            if node.kind == "param":
+            if isinstance(node, syntax.Param):
                 self._parameter(node, given, scope)
-        self._items([node for node in items if node.kind != "param"], scope)
+        self._items([node for node in items if not isinstance(node, syntax.Param)], scope)
         for node, inner in self._instances:
             self._pattern(node, inner)
         self.rules = [rule for rules in self._patterns.values() for rule in rules]
+        self.warnings = tuple(
+            warning_text(message, span.location, span.end)
+            for span, message in scope.loading.warnings.items()
+        )
         for rule in self.rules:
             for name in rule.shadowed_by:
                 if name not in self._patterns:
                     problem = f"shadowed_by names '{name}', which is not a pattern here"
                     raise PdlError(problem + suggestion(name, self._patterns), rule.location)
 
-    def _parameter(self, node: Node, given: Mapping[str, str], scope: Scope) -> None:
-        name, listed, default = node.children
-        with blaming(node):
-            choices = dict(map(_choice, listed.children))
+    def _parameter(self, node: syntax.Param, given: Mapping[str, str], scope: Scope) -> None:
+        _, name, listed, default = node
+        with blaming(node.span):
+            choices = dict(map(_choice, listed))
             spelt, value = _choice(default)
         if choices and spelt not in choices:
-            raise default.error(f"the default must be one of {', '.join(choices)}")
-        for one in (*listed.children, default):
-            if one.kind == "NAME" and not SCALAR.fullmatch(one.text):
+            raise default.span.error(f"the default must be one of {', '.join(choices)}")
+        for one in (*listed, default):
+            if isinstance(one, syntax.Name) and not SCALAR.fullmatch(one.text):
                 scope.loading.words[one.text] = _choice(one)[1]
         spelt = given.get(name.text, spelt)
         if choices and spelt not in choices:
-            raise name.error(f"{name.text} cannot be '{spelt}'; use one of {', '.join(choices)}")
+            raise name.span.error(
+                f"{name.text} cannot be '{spelt}'; use one of {', '.join(choices)}"
+            )
         if name.text in given:
             chosen = choices.get(spelt) or _word(spelt)
-            if not choices and value.sort == "str":
+            if not choices and value.sort is STR:
                 chosen = literal(spelt)
             elif not choices and chosen.sort != value.sort:
-                raise name.error(f"{name.text} cannot be '{spelt}'; give a value like its default")
+                raise name.span.error(
+                    f"{name.text} cannot be '{spelt}'; give a value like its default"
+                )
             value = chosen
         scope.declare(name, parameter(name.text, value))
         self.parameters.append(Parameter(name.text, spelt, tuple(choices), name.text in given))
 
-    def _items(self, items: Sequence[Node], scope: Scope) -> None:
+    def _items(self, items: Sequence[Item], scope: Scope) -> None:
         for node in items:
-            if node.kind in ("const", "def", "constraint"):
-                scope.declare(node.children[0], Declaration(node, scope))
+            if isinstance(node, syntax.Const | syntax.Def | syntax.Constraint):
+                scope.declare(node.name, Declaration(node, scope))
         for node in items:
-            parts = node.children
-            match node.kind:
-                case "const":
-                    self._expressions.name(parts[0], scope)
-                case "def" | "constraint":
+            match node:
+                case syntax.Const():
+                    self._expressions.name(node.name, scope)
+                case syntax.Def() | syntax.Constraint():
                     check_names(node, scope)
-                case "pattern":
+                case syntax.Pattern():
                     self._instances.append((node, scope))
                     if len(self._instances) > limits.PATTERNS:
-                        raise node.error(
-                            f"this goes past the limit of {limits.PATTERNS:,} patterns"
-                        )
-                case "family":
-                    for row in self._expressions.rows(parts[1], scope):
+                        problem = f"this goes past the limit of {limits.PATTERNS:,} patterns"
+                        raise node.span.error(problem)
+                case syntax.Family():
+                    for row in self._expressions.rows(node.rows, scope):
                         self._count_step(node)
                         scope.loading.steps_left += limits.EXPANSION_PER_ROW
                         inner = scope.inner()
-                        inner.bind_row(parts[0], row)
-                        self._items(parts[2].children, inner)
-                case "guard":
-                    holds = self._expressions.constant(parts[0], scope, "bool").value is True
-                    self._items(parts[1 if holds else 2].children, scope.inner())
+                        inner.bind_row(node.names, row)
+                        self._items(node.items, inner)
+                case syntax.Guard():
+                    holds = self._expressions.constant(node.condition, scope, BOOL).value is True
+                    self._items(node.then if holds else node.otherwise, scope.inner())
                 case _:
-                    raise node.error(f"`{node.kind}` belongs at the top level of a file")
+                    keyword = "param" if isinstance(node, syntax.Param) else "include"
+                    raise node.span.error(f"`{keyword}` belongs at the top level of a file")
 
-    def _count_step(self, node: Node) -> None:
+    def _count_step(self, node: syntax.Family) -> None:
         self._family_steps += 1
         if self._family_steps > limits.FAMILY_STEPS:
-            raise node.error(f"families expand past the limit of {limits.FAMILY_STEPS:,} rows")
+            raise node.span.error(f"families expand past the limit of {limits.FAMILY_STEPS:,} rows")
 
-    def _pattern(self, node: Node, scope: Scope) -> None:
+    def _pattern(self, node: syntax.Pattern, scope: Scope) -> None:
         scope.loading.steps_left += limits.EXPANSION_PER_PATTERN
-        with blaming(node):
-            rules = compile_pattern(node, scope)
+        with blaming(node.span):
+            rules = lower_pattern(node, scope)
         name = rules[0].name
         if name in self._patterns:
             first = self._patterns[name][0].location
             cure = (
-                "put ${...} in its name" if first == node.location else f"the first is at {first}"
+                "put ${...} in its name"
+                if first == node.span.location
+                else f"the first is at {first}"
             )
-            raise node.error(f"duplicate pattern '{name}'; {cure}")
+            raise node.span.error(f"duplicate pattern '{name}'; {cure}")
         self._patterns[name] = rules
 
 
@@ -155,8 +173,9 @@ def _word(text: str) -> Term:
     return literal(parse_type(text) if SCALAR.fullmatch(text) else text)
 
 
-def _choice(node: Node) -> tuple[str, Term]:
-    if node.kind == "STRING":
-        return unquote(node.text), literal(unquote(node.text))
-    text = node.text or f"-{node.children[0].text}"
+def _choice(node: syntax.Name | syntax.Integer | syntax.Text) -> tuple[str, Term]:
+    """A parameter's value, as `-D` spells it and as a term."""
+    if isinstance(node, syntax.Text):
+        return unquote(node.written), literal(unquote(node.written))
+    text = node.text if isinstance(node, syntax.Name) else node.digits
     return text, _word(text)

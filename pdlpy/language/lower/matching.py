@@ -1,43 +1,63 @@
-"""Compiles the ops and conditions of a pattern or a constraint to tests."""
+"""Lowers the ops and conditions of a pattern or a constraint to tests."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
+from typing import NamedTuple
 
 from pdlpy import limits
 from pdlpy.ir.literals.cursor import integer
-from pdlpy.language.lower.expressions import Expressions, blaming, with_numbered_cases
+from pdlpy.language import syntax
+from pdlpy.language.lower.expressions import Expressions, blaming
 from pdlpy.language.lower.scope import Declaration, Scope
-from pdlpy.language.parse import Node
+from pdlpy.language.syntax import Expression, Name, OpCall, Rest, Span, Statement
+from pdlpy.meanings import MEANINGS
+from pdlpy.meanings.meaning import Meaning
 from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
 from pdlpy.rules.build import Search
-from pdlpy.rules.functions import term
-from pdlpy.rules.model import Test
-from pdlpy.rules.terms import TRUE, Term, literal
+from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import Test
+from pdlpy.rules.sorts import ATTR, BOOL, OP, VALUE, VALUES
+from pdlpy.rules.terms import TRUE, literal, term
 
-OPS = ("op", "contraction")
-_LIKE_A_DTYPE = re.compile(
+LIKE_A_DTYPE = re.compile(
     r"(?:b?f|fp|[su]?i|u?int|b?float)\d\w+|[if][48]|half|float|double", re.IGNORECASE
 )
 
 
-class Matching:
-    """One reading of a block. Bit i of `swaps` turns the i-th commutative op around."""
+class _Postponed(NamedTuple):
+    """A comparison that may use any name, so it waits until all are bound, but keeps its place."""
 
-    def __init__(self, statements: Sequence[Node], scope: Scope, swaps: int) -> None:
+    position: int
+    node: Expression
+    found: Term
+    may_be_a_set: bool
+
+
+class Matching:
+    """One reading of a block. Bit i of `swaps` turns the i-th commutative op around.
+
+    It starts at the root and walks to the operands. A name that it meets for the first time is
+    bound to the term for that place, and any later use of the name becomes a test.
+    """
+
+    def __init__(self, statements: Sequence[Statement], scope: Scope, swaps: int) -> None:
         self.scope = scope.inner()
+        self.scope.op_names = dict(scope.op_names)
         self.ops: list[Term] = []
         self.commutative_ops = 0
         self._statements = statements
         self._swaps = swaps
         self._expressions = Expressions()
         self._steps: list[Test | Search] = []
-        self._later: list[tuple[int, Node, Callable[[], Term]]] = []
-        self._lets = {node.children[0].text for node in statements if node.kind == "let"}
-        self._waiting: dict[str, list[Node]] = {}
+        self._later: list[_Postponed] = []
+        self._lets = {node.name.text for node in statements if isinstance(node, syntax.Let)}
+        self._waiting: dict[str, list[OpCall]] = {}  # the ops that have not been reached yet
         for node in statements:
-            if node.kind == "match":
-                self._waiting.setdefault(node.children[0].text, []).append(node.children[1])
+            if isinstance(node, syntax.Match):
+                self._waiting.setdefault(node.name.text, []).append(node.op)
 
     def bind_op(self, name: str, op: Term) -> None:
         self.scope.names[name] = op
@@ -45,41 +65,50 @@ class Matching:
             self._op(node, op)
 
     def tests(self) -> list[Test]:
+        expressions, scope = self._expressions, self.scope
         while self._waiting:
             self._reach_next()
-        for node in self._statements:
-            if node.kind == "let":
-                value = self._expressions.term(node.children[1], self.scope)
-                self.scope.declare(node.children[0], value)
-        # These may use any name, so they wait until all are bound, but keep their place.
-        for position, node, condition in self._later:
-            with blaming(node):
-                self._steps[position] = Test(condition(), node.location)
-        for node in self._statements:
-            for clause in node.children if node.kind == "where" else ():
+        for statement in self._statements:
+            if isinstance(statement, syntax.Let):
+                scope.declare(statement.name, expressions.term(statement.value, scope))
+        for position, node, found, may_be_a_set in self._later:
+            wanted = expressions.term(node, scope)
+            compare = expressions.is_in if may_be_a_set and wanted.sort.item else expressions.equals
+            with blaming(node.span):
+                condition = compare(found, wanted, node.span, scope)
+            self._steps[position] = Test(condition, node.span.location)
+        for statement in self._statements:
+            for clause in statement.clauses if isinstance(statement, syntax.Where) else ():
                 self._where(clause)
         return build.close_searches(self._steps)
 
-    def _where(self, clause: Node) -> None:
-        declared = self.scope.find(clause.children[0].text) if clause.kind == "call" else None
-        if clause.kind == "and":
-            for part in clause.children:
+    def _where(self, clause: Expression) -> None:
+        if isinstance(clause, syntax.Junction) and clause.needs_all:
+            for part in clause.parts:
                 self._where(part)
-        elif isinstance(declared, Declaration) and declared.node.kind == "constraint":
-            name, *arguments = clause.children
-            self.scope.loading.enter(clause)
-            self._steps += self._expressions.constraint(name, arguments, self.scope)
-            self.scope.loading.depth -= 1
+        elif isinstance(clause, syntax.Call) and (declared := self._constraint(clause)):
+            self.scope.loading.enter(clause.span)
+            self._steps += self._expressions.constraint(clause, declared, self.scope)
+            self.scope.loading.leave()
         else:
-            called = clause.children[1].children[:1] if clause.kind == "not" else ()
-            negated = self.scope.find(called[0].text) if called else None
-            is_constraint = isinstance(negated, Declaration) and negated.node.kind == "constraint"
-            via = f"not {called[0].text}" if is_constraint else None
-            condition = self._expressions.term(clause, self.scope, "bool")
-            self._steps.append(Test(condition, clause.location, via))
+            negated = clause.operand if isinstance(clause, syntax.Not) else None
+            is_constraint = isinstance(negated, syntax.Call) and self._constraint(negated)
+            via = (
+                f"not {negated.name.text}"
+                if isinstance(negated, syntax.Call) and is_constraint
+                else None
+            )
+            condition = self._expressions.term(clause, self.scope, BOOL)
+            self._steps.append(Test(condition, clause.span.location, via))
 
-    def _test(self, condition: Term, node: Node) -> None:
-        self._steps.append(Test(condition, node.location))
+    def _constraint(self, call: syntax.Call) -> Declaration | None:
+        declared = self.scope.find(call.name.text)
+        if isinstance(declared, Declaration) and isinstance(declared.node, syntax.Constraint):
+            return declared
+        return None
+
+    def _test(self, condition: Term, span: Span) -> None:
+        self._steps.append(Test(condition, span.location))
 
     def _reach_next(self) -> None:
         """Match a statement about a given name, or else one that uses a value that is bound."""
@@ -87,7 +116,7 @@ class Matching:
             given = self.scope.find(name)
             if isinstance(given, Term) and not given.constant:
                 for node in self._waiting.pop(name):
-                    with blaming(node):
+                    with blaming(node.span):
                         self._defined_by(node, given)
                 return
             if given is None and (user := self._search(nodes[0])):
@@ -95,218 +124,227 @@ class Matching:
                 return
         name, nodes = next(iter(self._waiting.items()))
         if self.scope.find(name):
-            raise nodes[0].error(f"'{name}' is already a constant; give this op another name")
-        raise nodes[0].error(
+            raise nodes[0].span.error(f"'{name}' is already a constant; give this op another name")
+        raise nodes[0].span.error(
             f"'{name}' is not connected to the rest: use it as an operand of another op here,"
             " or give it an operand that one of them has"
         )
 
-    def _search(self, node: Node) -> Term | None:
+    def _search(self, node: OpCall) -> Term | None:
         for entry in operand_nodes(node):
             used = None
-            if entry.kind in OPS:
+            if isinstance(entry, OpCall):
                 used = self._search(entry)
-            elif isinstance(self.scope.find(entry.text.partition(".")[0]), Term):
+            elif isinstance(self.scope.find(name_in(entry)), Term):
                 used = self._expressions.term(entry, self.scope)
             if used is not None and not used.constant:
-                with blaming(entry):
-                    first = build.item(used, literal(0)) if used.sort == "[value]" else used
-                    value = build.convert(first, "value")
-                user = self.scope.loading.variable("op")
-                self._steps.append(Search(user, value, node.location))
+                with blaming(entry.span):
+                    first = build.item(used, literal(0)) if used.sort is VALUES else used
+                    value = build.convert(first, VALUE)
+                user = self.scope.loading.variable(OP)
+                self._steps.append(Search(user, value, node.span.location))
                 return user
         return None
 
-    def _defined_by(self, node: Node, value: Term) -> None:
-        self._op(node, build.convert(value, "op"))
-        if value.sort != "op":
-            self._test(term("eq", term("result_index", value), 0), node)
+    def _defined_by(self, node: OpCall, value: Term) -> None:
+        self._op(node, build.convert(value, OP))
+        if value.sort is not OP:
+            self._test(term(fn.EQ, term(fn.RESULT_INDEX, value), 0), node.span)
 
-    def _op(self, node: Node, op: Term) -> None:
-        self.scope.loading.enter(node)
-        with blaming(node):
-            self._op_parts(node, op)
-        self.scope.loading.depth -= 1
+    def _op(self, node: OpCall, op: Term) -> None:
+        self.scope.loading.enter(node.span)
+        with blaming(node.span):
+            self.ops.append(op)
+            self._kind_of_op(node, op)
+            operands = self._turned(node) if node.commutative else node.operands
+            self._sequence(operands, op, OPERAND_SIDE, None if node.meaning else node.name.span)
+            for entry in node.attributes:
+                self._attribute(entry, op)
+            if node.results:
+                self._sequence(node.result_list, op, RESULT_SIDE, node.results.span)
+        self.scope.loading.leave()
 
-    def _op_parts(self, node: Node, op: Term) -> None:
-        marker, name, operands, attributes, results = node.children
-        entries = list(operands.children)
-        self.ops.append(op)
-        if name.text == "_":
-            self._test(
-                term("present", term("layout", op) if marker.kind == "CONTRACTION" else op), node
-            )
-        elif node.kind == "contraction":
-            layout = self._expressions.constant(name, self.scope, "layout")
-            self._test(term("same", term("layout", op), layout), name)
-            _check_ranks(name, layout, entries)
+    def _kind_of_op(self, node: OpCall, op: Term) -> None:
+        keyword = node.meaning.text if node.meaning else None
+        meaning = next((one for one in MEANINGS if one.keyword == keyword), None)
+        if node.is_any:
+            self._test(term(fn.PRESENT, term(meaning.form, op) if meaning else op), node.span)
+        elif meaning:
+            form = self._expressions.constant(node.name, self.scope, meaning.form.result)
+            self._test(term(fn.SAME, term(meaning.form, op), form), node.name.span)
+            _check_ranks(node, meaning, meaning.ranks(form.value))
         else:
-            self._test(
-                term("same", term("name", op), self._expressions.text(name, self.scope)), name
-            )
-        if marker.kind == "COMMUTATIVE":
-            if len(entries) != 2 or entries[1].kind in ("spread", "ELLIPSIS"):
-                raise marker.error("a commutative op has two operands")
-            if self._swaps >> self.commutative_ops & 1:
-                entries.reverse()
-            self.commutative_ops += 1
-        self._sequence(entries, op, "operand", name, counted=node.kind == "op")
-        for attribute in with_numbered_cases(name, attributes).children:
-            self._attribute(attribute, op)
-        if results:
-            listed = results.children if results.kind == "tuple" else (results,)
-            self._sequence(listed, op, "result", results, counted=True)
+            name = self._expressions.text(node.name, self.scope)
+            self._test(term(fn.SAME, term(fn.NAME, op), name), node.name.span)
+            self.scope.op_names[op] = name.value or ""
+
+    def _turned(self, node: OpCall) -> Sequence[Expression]:
+        if len(node.operands) != 2 or isinstance(node.operands[1], Rest):
+            raise node.span.error("a commutative op has two operands")
+        is_swapped = self._swaps >> self.commutative_ops & 1
+        self.commutative_ops += 1
+        return node.operands[::-1] if is_swapped else node.operands
 
     def _sequence(
-        self, entries: Sequence[Node], op: Term, part: str, node: Node, counted: bool
+        self, entries: Sequence[Expression], op: Term, side: Side, counted_at: Span | None
     ) -> None:
         fixed, tail = _split_tail(entries)
-        length = term(f"{part}_count", op)
-        if counted and (fixed or not tail):
-            self._test(
-                term("le", len(fixed), length) if tail else term("eq", length, len(fixed)), node
-            )
+        length = term(side.length, op)
+        if counted_at and (fixed or not tail):
+            fits = term(fn.LE, len(fixed), length) if tail else term(fn.EQ, length, len(fixed))
+            self._test(fits, counted_at)
         for index, entry in enumerate(fixed):
-            (self._value if part == "operand" else self._type)(entry, term(part, op, index))
-        if tail and tail.kind == "spread":
-            rest = term(f"{part}s", op, len(fixed))
-            if part == "operand":
-                self._values(tail.children[0], rest)
+            (self._value if side is OPERAND_SIDE else self._type)(entry, term(side.one, op, index))
+        if tail and tail.items:
+            rest = term(side.rest, op, len(fixed))
+            if side is OPERAND_SIDE:
+                self._values(tail.items, rest)
             else:
-                self._bind(tail.children[0], term("types", rest))
+                self._bind(tail.items, term(fn.TYPES_OF, rest))
 
-    def _values(self, node: Node, values: Term) -> None:
+    def _values(self, node: Expression, values: Term) -> None:
         """`c...`, where c is an op, stands for all its results."""
-        if node.kind not in OPS and not (node.text in self._waiting and self._is_free(node)):
-            self._bind(node, values, builtins=False)
-            return
-        op = term("definer", term("operand", *values.args))
-        if node.kind in OPS:
+        op = term(fn.DEFINER, term(fn.OPERAND, *values.args))
+        if isinstance(node, OpCall):
             self._op(node, op)
+        elif self._free_name(node) in self._waiting:
+            self.bind_op(name_in(node), op)
         else:
-            self.bind_op(node.text, op)
-        self._test(term("same", values, term("results", op, 0)), node)
+            self._bind(node, values, is_value=True)
+            return
+        self._test(term(fn.SAME, values, term(fn.RESULTS, op, 0)), node.span)
 
-    def _value(self, node: Node, value: Term) -> None:
-        name, _, index = node.text.partition(".") if node.kind == "RESULT" else (node.text, "", "")
-        if node.kind == "typed":
-            self._value(node.children[0], value)
-            self._type(node.children[1], value)
-        elif node.kind in OPS:
+    def _value(self, node: Expression, value: Term) -> None:
+        name = name_in(node)
+        if isinstance(node, syntax.Typed):
+            self._value(node.value, value)
+            self._type(node.type, value)
+        elif isinstance(node, OpCall):
             self._defined_by(node, value)
         elif name in self._waiting and self.scope.find(name) is None:
-            self.bind_op(name, term("definer", value))
-            self._test(term("eq", term("result_index", value), integer(index or "0")), node)
+            self.bind_op(name, term(fn.DEFINER, value))
+            index = integer(node.digits) if isinstance(node, syntax.ResultOf) else 0
+            self._test(term(fn.EQ, term(fn.RESULT_INDEX, value), index), node.span)
         else:
-            self._bind(node, value, builtins=False)
+            self._bind(node, value, is_value=True)
 
-    def _type(self, node: Node, value: Term) -> None:
-        type_ = term("type", value)
-        if node.kind != "subscript":
+    def _type(self, node: Expression, value: Term) -> None:
+        type_ = term(fn.TYPE_OF, value)
+        if not isinstance(node, syntax.Subscript):
             self._dtype(node, type_)
             return
-        dtype, *entries = node.children
-        sizes, tail = _split_tail(entries)
-        if tail and tail.kind == "spread":
-            raise tail.error("a shape can end in `...`, but the rest of it cannot be named")
-        rank = term("rank", type_)
-        self._test(term("le", len(sizes), rank) if tail else term("eq", rank, len(sizes)), node)
-        self._dtype(dtype, term("dtype", type_))
+        sizes, tail = _split_tail(node.keys)
+        if tail and tail.items:
+            raise tail.span.error("a shape can end in `...`, but the rest of it cannot be named")
+        rank = term(fn.RANK, type_)
+        fits = term(fn.LE, len(sizes), rank) if tail else term(fn.EQ, rank, len(sizes))
+        self._test(fits, node.span)
+        self._dtype(node.whole, term(fn.DTYPE, type_))
         for dim, size in enumerate(sizes):
-            if size.kind != "QUESTION":
+            if not isinstance(size, syntax.AnySize):
                 self._bind(size, build.size(value, dim))
 
-    def _dtype(self, node: Node, type_: Term) -> None:
-        if self._is_free(node) and _LIKE_A_DTYPE.fullmatch(node.text):
+    def _dtype(self, node: Expression, type_: Term) -> None:
+        if isinstance(node, Name) and LIKE_A_DTYPE.fullmatch(self._free_name(node)):
             self._expressions.name(node, self.scope)  # a slip such as fp16 is no new variable
+        self._bind(node, type_, may_be_a_set=True)
 
-        def condition(wanted: Term) -> Term:
-            return (build.is_in if wanted.sort.startswith("[") else build.equals)(type_, wanted)
-
-        self._bind(node, type_, condition=condition)
-
-    def _attribute(self, node: Node, op: Term) -> None:
-        key, wanted, default = node.children
-        found = term("attr", op, self._expressions.text(key, self.scope))
-        if default:
-            fallback = self._expressions.term(default, self.scope, "attr")
-            found = term("or_else", found, fallback, sort="attr")
-        elif not wanted or (self._is_free(wanted) and not self.scope.word(wanted.text)):
-            self._test(term("present", found), key)
+    def _attribute(self, entry: syntax.Entry, op: Term) -> None:
+        wanted = self._expressions.attribute_value(entry, self.scope.definition(op))
+        found = term(fn.ATTR_OF, op, self._expressions.text(entry.key, self.scope))
+        if entry.default:
+            fallback = self._expressions.term(entry.default, self.scope, ATTR)
+            found = term(fn.OR_ELSE, found, fallback, sort=ATTR)
+        elif not wanted or ((name := self._free_name(wanted)) and not self.scope.word(name)):
+            self._test(term(fn.PRESENT, found), entry.key.span)
         if wanted:
             self._bind(wanted, found)
 
-    def _is_free(self, node: Node) -> bool:
-        return node.kind == "NAME" and not (node.text in self._lets or self.scope.find(node.text))
+    def _free_name(self, node: Expression) -> str:
+        """The node's text if it is a name that means nothing yet, else nothing."""
+        is_free = isinstance(node, Name) and not (
+            node.text in self._lets or self.scope.find(node.text)
+        )
+        return name_in(node) if is_free else ""
 
     def _bind(
-        self,
-        node: Node,
-        found: Term,
-        builtins: bool = True,
-        condition: Callable[[Term], Term] | None = None,
+        self, node: Expression, found: Term, is_value: bool = False, may_be_a_set: bool = False
     ) -> None:
-        """A new name is bound to what was found. Anything else must equal it."""
-        if self._is_free(node) and not (builtins and self.scope.word(node.text)):
-            if node.text in self._waiting:
-                raise node.error(f"'{node.text}' names an op, so it cannot stand here")
-            if node.text != "_":
-                self.scope.names[node.text] = found
+        """A new name is bound to what was found. Anything else must equal it.
+
+        A value may take any name. Elsewhere a word such as `f32` keeps its meaning.
+        """
+        name = self._free_name(node)
+        if name and (is_value or not self.scope.word(name)):
+            if name in self._waiting:
+                raise node.span.error(f"'{name}' names an op, so it cannot stand here")
+            if name != "_":
+                self.scope.names[name] = found
             return
-        compare = condition or (lambda wanted: build.equals(found, wanted))
-        expressions, scope = self._expressions, self.scope
-        self._later.append((len(self._steps), node, lambda: compare(expressions.term(node, scope))))
-        self._test(TRUE, node)
+        self._later.append(_Postponed(len(self._steps), node, found, may_be_a_set))
+        self._test(TRUE, node.span)
 
 
-def operand_nodes(op: Node) -> Iterator[Node]:
-    for entry in op.children[2].children:
-        yield entry.children[0] if entry.kind in ("typed", "spread") else entry
+def name_in(node: Expression) -> str:
+    """The `x` of `x` or of `x.1`, and nothing for any other expression."""
+    named = node.name if isinstance(node, syntax.ResultOf) else node
+    return named.text if isinstance(named, Name) else ""
 
 
-def _split_tail(entries: Sequence[Node]) -> tuple[Sequence[Node], Node | None]:
+def operand_nodes(op: OpCall) -> Iterator[Expression]:
+    for entry in op.operands:
+        if isinstance(entry, syntax.Typed):
+            yield entry.value
+        else:
+            yield entry.items or entry if isinstance(entry, Rest) else entry
+
+
+def _split_tail(entries: Sequence[Expression]) -> tuple[Sequence[Expression], Rest | None]:
     for entry in entries[:-1]:
-        if entry.kind in ("spread", "ELLIPSIS"):
-            raise entry.error("in a match, `...` can only come last")
-    has_tail = entries and entries[-1].kind in ("spread", "ELLIPSIS")
-    return (entries[:-1], entries[-1]) if has_tail else (entries, None)
+        if isinstance(entry, Rest):
+            raise entry.span.error("in a match, `...` can only come last")
+    last = entries[-1] if entries else None
+    return (entries[:-1], last) if isinstance(last, Rest) else (entries, None)
 
 
-def _check_ranks(name: Node, layout: Term, entries: Sequence[Node]) -> None:
-    fixed, tail = _split_tail(entries)
-    if len(fixed) > 3 or (len(fixed) < 3 and not tail):
-        raise name.error("a contraction has three operands: two inputs and an accumulator")
-    for entry, loops in zip(fixed, layout.value.maps):
-        shape = entry.children[1] if entry.kind == "typed" else entry
-        sizes, rest = _split_tail(shape.children[1:] if shape.kind == "subscript" else ())
-        if shape.kind == "subscript" and not rest and len(sizes) != len(loops):
-            raise shape.error(f"the layout gives this operand rank {len(loops)}, not {len(sizes)}")
+def _check_ranks(node: OpCall, meaning: Meaning, ranks: Sequence[int]) -> None:
+    fixed, tail = _split_tail(node.operands)
+    if len(fixed) > len(ranks) or (len(fixed) < len(ranks) and not tail):
+        raise node.name.span.error(f"{meaning.noun} has {meaning.operands_wanted}")
+    for entry, rank in zip(fixed, ranks):
+        shape = entry.type if isinstance(entry, syntax.Typed) else entry
+        if isinstance(shape, syntax.Subscript):
+            sizes, rest = _split_tail(shape.keys)
+            if not rest and len(sizes) != rank:
+                gives = f"the {meaning.form} gives this operand rank {rank}"
+                raise shape.span.error(f"{gives}, not {len(sizes)}")
 
 
 def readings(
-    block: Node, statements: Sequence[Node], scope: Scope, start: Callable[[Matching], None]
+    span: Span, statements: Sequence[Statement], scope: Scope, start: Callable[[Matching], None]
 ) -> Iterator[tuple[Matching, list[Test]]]:
     """The block's tests, once for each way to turn its commutative ops."""
     for swaps in count():
         matching = Matching(statements, scope, swaps)
         start(matching)
-        with blaming(block):
+        with blaming(span):
             tests = matching.tests()
         if matching.commutative_ops > limits.COMMUTATIVE_OPS:
             limit = limits.COMMUTATIVE_OPS
-            raise block.error(f"this has more than the limit of {limit} commutative ops")
+            raise span.error(f"this has more than the limit of {limit} commutative ops")
         yield matching, tests
         if swaps + 1 >= 1 << matching.commutative_ops:
             return
 
 
-def constraint_tests(block: Node, scope: Scope) -> list[Test]:
-    for node in block.children:
-        if node.kind not in ("match", "where", "let"):
-            raise node.error("a constraint can hold only ops to match, `where` and `let`")
-    ways = [tests for _, tests in readings(block, block.children, scope, lambda _: None)]
+def constraint_tests(constraint: syntax.Constraint, scope: Scope) -> list[Test]:
+    for node in constraint.body:
+        if not isinstance(node, syntax.Match | syntax.Where | syntax.Let):
+            raise node.span.error("a constraint can hold only ops to match, `where` and `let`")
+    span = constraint.body[0].span if constraint.body else constraint.span
+    ways = [tests for _, tests in readings(span, constraint.body, scope, lambda _: None)]
     if len(ways) == 1:
         return ways[0]
-    with blaming(block):
+    with blaming(span):
         either = build.any_of(build.all_of(test.term for test in tests) for tests in ways)
-    return [Test(either, block.location)]
+    return [Test(either, span.location)]

@@ -1,89 +1,91 @@
-"""Compiles one `pattern` to its rules."""
+"""Lowers one `pattern` to its rules."""
 
 from collections.abc import Sequence
 
+from pdlpy.language import syntax
 from pdlpy.language.lower.actions import Actions, nested
 from pdlpy.language.lower.expressions import Expressions
-from pdlpy.language.lower.matching import OPS, Matching, operand_nodes, readings
+from pdlpy.language.lower.matching import Matching, name_in, operand_nodes, readings
 from pdlpy.language.lower.scope import Scope
-from pdlpy.language.parse import Node
-from pdlpy.rules.functions import term
-from pdlpy.rules.model import Rule, Test
-from pdlpy.rules.terms import ROOT, Term
+from pdlpy.language.syntax import Statement
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import Rule, Test
+from pdlpy.rules.sorts import INT
+from pdlpy.rules.terms import ROOT, term
 
 
-def compile_pattern(node: Node, scope: Scope) -> list[Rule]:
-    name_node, priority_node, shadowed_by, block = node.children
-    expressions = Expressions()
-    name, *shadows = (_name(one, scope) for one in (name_node, *shadowed_by.children))
-    priority = expressions.constant(priority_node, scope, "int").value
-    matched, rewrite = _split(block.children)
-    root = _root(name_node, matched, rewrite)
+def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
+    name, *shadows = (_name(one, scope) for one in (node.name, *node.shadowed_by))
+    priority = Expressions().constant(node.priority, scope, INT).value
+    matched, rewrite = _split(node.body)
+    root = _root(node, matched, rewrite)
 
     def start(matching: Matching) -> None:
         if scope.find(root.text):
-            raise root.error(f"'{root.text}' is already a constant; give this op another name")
+            raise root.span.error(f"'{root.text}' is already a constant; give this op another name")
         matching.bind_op(root.text, ROOT)
 
     rules: dict[object, Rule] = {}
-    for matching, tests in readings(name_node, matched, scope, start):
+    for matching, tests in readings(node.span, matched, scope, start):
         bindings = {key: one for key, one in matching.scope.names.items() if isinstance(one, Term)}
         rule = Rule(
             name=name,
             priority=priority,
-            tests=(Test(term("is_read", ROOT), root.location), *tests),
-            actions=Actions(rewrite).compile(matching.scope),
+            tests=(Test(term(fn.IS_READ, ROOT), root.span.location), *tests),
+            actions=Actions(rewrite).lower(matching.scope),
             bindings=bindings,
             ops=tuple(dict.fromkeys(matching.ops)),
-            location=name_node.location,
+            location=node.span.location,
             shadowed_by=tuple(shadows),
         )
         rules.setdefault(frozenset(test.term for test in tests), rule)
     return list(rules.values())
 
 
-def _name(node: Node, scope: Scope) -> str:
+def _name(node: syntax.Text, scope: Scope) -> str:
     name = Expressions().text(node, scope).value
     if not isinstance(name, str) or not name:
-        raise node.error("a pattern needs a name")
+        raise node.span.error("a pattern needs a name")
     return name
 
 
-def _split(statements: Sequence[Node]) -> tuple[Sequence[Node], Sequence[Node]]:
+def _split(statements: Sequence[Statement]) -> tuple[Sequence[Statement], Sequence[Statement]]:
     """The match ends at its last op or `where` that comes before any action."""
     end = 0
     for position, node in enumerate(statements):
-        if node.kind in ("match", "where", "root"):
+        if isinstance(node, syntax.Match | syntax.Where | syntax.Root):
             end = position + 1
-        elif node.kind != "let":
+        elif not isinstance(node, syntax.Let):
             break
     return statements[:end], statements[end:]
 
 
-def _root(pattern: Node, matched: Sequence[Node], rewrite: Sequence[Node]) -> Node:
+def _root(
+    pattern: syntax.Pattern, matched: Sequence[Statement], rewrite: Sequence[Statement]
+) -> syntax.Name:
     """The first op that the rewrite acts on, unless it feeds another such op."""
-    ops = {node.children[0].text: node for node in matched if node.kind == "match"}
+    ops = {node.name.text: node for node in matched if isinstance(node, syntax.Match)}
     if not ops:
-        raise pattern.error("this pattern matches no op; add a line such as `x = arith.addi(a, b)`")
+        problem = "this pattern matches no op; add a line such as `x = arith.addi(a, b)`"
+        raise pattern.span.error(problem)
     for node in matched:
-        if node.kind == "root":
-            if node.children[0].text not in ops:
-                raise node.error(f"'{node.children[0].text}' is not an op of this pattern")
-            return node.children[0]
-    acted_on = [n.children[0].text for n in nested(rewrite) if n.kind in _TARGETED]
-    candidates = [name for name in acted_on if name in ops] or list(ops)[::-1]
+        if isinstance(node, syntax.Root):
+            if node.name.text not in ops:
+                raise node.span.error(f"'{node.name.text}' is not an op of this pattern")
+            return node.name
+    acting = syntax.Annotate | syntax.Replace | syntax.Erase
+    targets = [node.op for node in nested(rewrite) if isinstance(node, acting)]
+    acted_on = [one.text for one in targets if isinstance(one, syntax.Name) and one.text in ops]
+    candidates = acted_on or list(ops)[::-1]
     feeding: set[str] = set()
-    pending = [ops[name].children[1] for name in candidates]
+    pending = [ops[name].op for name in candidates]
     while pending:
         for operand in operand_nodes(pending.pop()):
-            name = operand.text.partition(".")[0]
-            if operand.kind in OPS:
+            name = name_in(operand)
+            if isinstance(operand, syntax.OpCall):
                 pending.append(operand)
             elif name in ops and name not in feeding:
                 feeding.add(name)
-                pending.append(ops[name].children[1])
-    chosen = next((name for name in candidates if name not in feeding), candidates[0])
-    return ops[chosen].children[0]
-
-
-_TARGETED = ("annotate", "replace", "erase")
+                pending.append(ops[name].op)
+    return ops[next((name for name in candidates if name not in feeding), candidates[0])].name

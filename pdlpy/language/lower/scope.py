@@ -2,58 +2,110 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple
 
 from pdlpy import limits
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.registry import shipped
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import CONTAINERS, SCALAR
-from pdlpy.language.parse import Node
+from pdlpy.language import syntax
+from pdlpy.language.syntax import Span
+from pdlpy.meanings import all_builtins
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.terms import FALSE, TRUE, Term, literal, variable
+from pdlpy.rules.rule import Test
+from pdlpy.rules.sorts import Sort
+from pdlpy.rules.terms import FALSE, TRUE, literal, variable
 from pdlpy.source import PdlError, suggestion
 
 _WORDS = {"true": TRUE, "false": FALSE, **{word: literal(word) for word in CONTAINERS}}
+SHORTHANDS = ("has", "static")
 _COMMON_TYPES = ("f16", "bf16", "f32", "f64", "i8", "i32", "index", "f8E4M3FN", "f8E4M3FNUZ")
 
 
 class Declaration(NamedTuple):
-    """A const, def or constraint. It is compiled where it is used, so order never matters."""
+    """A const, def or constraint. It is lowered where it is used, so order never matters."""
 
-    node: Node
+    node: syntax.Const | syntax.Def | syntax.Constraint
     scope: Scope
+
+    @contextmanager
+    def expanding(self, use: syntax.Name) -> Iterator[None]:
+        active = self.scope.loading.expanding
+        if self.node.span in active:
+            raise use.span.error(f"'{use.text}' is defined in terms of itself")
+        active.append(self.node.span)
+        try:
+            yield
+        finally:
+            active.pop()
+
+
+def spellings() -> dict[str, list[Builtin]]:
+    """The built-ins by their names in the language. A few names have one for each of two sorts."""
+    found: dict[str, list[Builtin]] = {}
+    for builtin in all_builtins():
+        if builtin.wording.spelling:
+            found.setdefault(builtin.wording.spelling, []).append(builtin)
+    return found
 
 
 class Loading:
-    """What all scopes of one load share."""
+    """What all scopes of one load share.
 
-    def __init__(self, natives: Natives) -> None:
+    An expression can call a constraint, which holds expressions. `lower_constraint` closes that
+    loop, so that the two modules need not import each other.
+    """
+
+    def __init__(
+        self, natives: Natives, lower_constraint: Callable[[syntax.Constraint, Scope], list[Test]]
+    ) -> None:
         self.natives = natives
+        self.lower_constraint = lower_constraint
+        self.spellings = spellings()
         self.words = dict(_WORDS)  # with the parameters' listed values
-        self.holes: dict[object, list[str | Node]] = {}
+        self.holes: dict[Span, list[str | syntax.Expression]] = {}
         self.steps_left = limits.EXPANSION_STEPS
-        self.depth = 0
-        self.expanding: list[Node] = []
+        self.expanding: list[Span] = []
+        self.warnings: dict[Span, str] = {}
+        self._depth = 0
         self._numbers = count()
 
-    def variable(self, sort: str) -> Term:
+    def warn(self, span: Span, message: str) -> None:
+        """Once for each place, however often a family or a constraint is expanded."""
+        self.warnings.setdefault(span, message)
+
+    def variable(self, sort: Sort) -> Term:
         return variable(next(self._numbers), sort)
 
-    def enter(self, node: Node) -> None:
+    def enter(self, span: Span) -> None:
         self.steps_left -= 1
-        self.depth += 1
-        if self.depth > limits.EXPRESSION_DEPTH:
-            raise node.error(f"this nests deeper than the limit of {limits.EXPRESSION_DEPTH}")
+        self._depth += 1
+        if self._depth > limits.EXPRESSION_DEPTH:
+            raise span.error(f"this nests deeper than the limit of {limits.EXPRESSION_DEPTH}")
         if self.steps_left < 0:
-            raise node.error(f"this expands past the limit of {limits.EXPANSION_STEPS:,} steps")
+            raise span.error(f"this expands past the limit of {limits.EXPANSION_STEPS:,} steps")
+
+    def leave(self) -> None:
+        self._depth -= 1
 
 
 class Scope:
+    """The names of one file, family row, pattern or block. It sees the outer scopes too."""
+
     def __init__(self, loading: Loading, outer: Scope | None = None) -> None:
         self.loading = loading
         self.outer = outer
         self.names: dict[str, Term | Declaration] = {}
+        self.op_names: dict[Term, str] = outer.op_names if outer else {}  # of the matched ops
+
+    def definition(self, op: Term) -> OpDefinition:
+        return shipped(self.op_names.get(op, ""))
 
     def inner(self) -> Scope:
         return Scope(self.loading, self)
@@ -76,24 +128,40 @@ class Scope:
             return self.loading.words[name]
         return literal(parse_type(name)) if SCALAR.fullmatch(name) else None
 
-    def declare(self, name: Node, meaning: Term | Declaration) -> None:
+    def declare(self, name: syntax.Name, meaning: Term | Declaration) -> None:
         if name.text in self.names:
-            raise name.error(f"'{name.text}' is defined twice; rename one of them")
+            raise name.span.error(f"'{name.text}' is defined twice; rename one of them")
         self.names[name.text] = meaning
 
-    def bind_row(self, names: Node, row: Term) -> None:
+    def bind_row(self, names: syntax.Name | syntax.Names, row: Term) -> None:
         """Bind the `x` or the `(x, y)` of a `for` to one item of its list."""
-        if names.kind == "NAME":
+        if isinstance(names, syntax.Name):
             self.declare(names, row)
             return
-        if row.fn != "list" or len(row.args) != len(names.children):
-            raise names.error(f"each row must have {len(names.children)} items, but one is {row}")
-        for name, cell in zip(names.children, row.args):
+        if row.builtin is not fn.LIST_OF or len(row.args) != len(names.names):
+            raise names.span.error(f"each row must have {len(names.names)} items, but one is {row}")
+        for name, cell in zip(names.names, row.args):
             if name.text != "_":
                 self.declare(name, cell)
 
-    def unbound(self, name: Node) -> PdlError:
+    def unbound(self, name: syntax.Name) -> PdlError:
         known = [*self.loading.words, *_COMMON_TYPES]
         known += [one for scope in self.chain() for one in scope.names]
         meant = name.text.lower() if name.text.lower() in known else name.text
-        return name.error(f"'{name.text}' is not bound{suggestion(meant, known)}")
+        return name.span.error(f"'{name.text}' is not bound{suggestion(meant, known)}")
+
+    def function_names(self) -> list[str]:
+        natives = self.loading.natives
+        names = (item for scope in self.chain() for item in scope.names.items())
+        declared = [name for name, meaning in names if isinstance(meaning, Declaration)]
+        return [
+            *self.loading.spellings,
+            *SHORTHANDS,
+            *natives.constraints,
+            *natives.rewrites,
+            *declared,
+        ]
+
+    def unknown_function(self, name: syntax.Name) -> PdlError:
+        close = suggestion(name.text, self.function_names())
+        return name.span.error(f"unknown function '{name.text}'{close}")

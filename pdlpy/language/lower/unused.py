@@ -1,33 +1,27 @@
-"""Finds unbound names in a def or a constraint, which is otherwise compiled only where used."""
+"""Finds unbound names in a def or a constraint, which is lowered only where it is used."""
 
-from pdlpy.language.lower.expressions import function_names, unknown_function
+from pdlpy.language import syntax
 from pdlpy.language.lower.scope import Scope
-from pdlpy.language.parse import Node
+from pdlpy.language.syntax import Name, descendants
 
 
-def _inside(node: Node) -> list[Node]:
-    found = [node]
-    for one in found:
-        found += one.children
-    return found
-
-
-def check_names(declaration: Node, scope: Scope) -> None:
-    _, parameters, body = declaration.children
-    statements = body.children if body.kind == "block" else (body,)
-    bound = {name.text for name in parameters.children}
-    for node in statements:
-        if node.kind == "match":
-            bound |= {one.text for one in _inside(node)}
-        elif node.kind == "let":
-            bound.add(node.children[0].text)
-    nodes = _inside(body)
-    called = [node.children[0] for node in nodes if node.kind == "call"]
-    for name in called:
-        if not scope.find(name.text) and name.text not in function_names(scope):
-            raise unknown_function(name, scope)
-    bound |= {name.text for name in called}
+def check_names(declaration: syntax.Def | syntax.Constraint, scope: Scope) -> None:
+    body = declaration.value if isinstance(declaration, syntax.Def) else declaration.body
+    nodes = list(descendants(body))
+    bound = {name.text for name in declaration.parameters.names}
     for node in nodes:
-        known = node.kind != "NAME" or node.text in bound
-        if not (known or scope.find(node.text) or scope.word(node.text)):
-            raise scope.unbound(node)
+        if isinstance(node, syntax.Match):
+            bound |= {one.text for one in descendants(node) if isinstance(one, Name)}
+        elif isinstance(node, syntax.Let):
+            bound.add(node.name.text)
+        elif isinstance(node, syntax.OpCall):
+            bound |= {word.text for word in (node.commutative, node.meaning) if word}
+        elif isinstance(node, syntax.ResultOf):
+            bound.add(node.name.text)  # checked where it is used
+        elif isinstance(node, syntax.Call):
+            if not scope.find(node.name.text) and node.name.text not in scope.function_names():
+                raise scope.unknown_function(node.name)
+            bound.add(node.name.text)
+    for name in (node for node in nodes if isinstance(node, Name)):
+        if not (name.text in bound or scope.find(name.text) or scope.word(name.text)):
+            raise scope.unbound(name)

@@ -12,10 +12,11 @@ from pdlpy.language.print.text import (
     listed,
     op_name,
 )
-from pdlpy.rules.functions import term
-from pdlpy.rules.model import Action, Annotate, Assign, Create, Erase, Replace
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
 from pdlpy.rules.printer import string_text, value_text
-from pdlpy.rules.terms import Term
+from pdlpy.rules.rule import Action, Annotate, Assign, Create, Erase, Replace
+from pdlpy.rules.terms import term
 
 _LONGEST_NESTED = 70
 
@@ -35,6 +36,8 @@ def merged(actions: Sequence[Action]) -> list[Action]:
 
 
 class ActionWriter:
+    """Writes one statement for each action, but nests a new op in its one user."""
+
     def __init__(self, writer: Writer) -> None:
         self.writer = writer
         self.statements: list[str] = []
@@ -75,14 +78,14 @@ class ActionWriter:
     def only_replaces(self, create: Create, replace: Replace) -> bool:
         """An op that is written after `with` infers no types, so such a one keeps its `let`."""
         alone = self.writer.needed is None or not self.writer.needs(create.variable)
-        whole = replace.values == (term("results", create.variable, 0),)
+        whole = replace.values == (term(fn.RESULTS, create.variable, 0),)
         return alone and whole and create.types is not None
 
     def create(self, action: Create, replaced: Term | None) -> None:
         head, operands = op_name(action.name.value), self.values(action.operands)
         entries = [self.entry(key, value) for key, value in action.attributes]
         tail = f" {{{', '.join(entries)}}}" if entries else ""
-        inherits = replaced and action.types == (term("types", term("results", replaced, 0)),)
+        inherits = replaced and action.types == (term(fn.TYPES_OF, term(fn.RESULTS, replaced, 0)),)
         if action.types is not None and not inherits:
             tail += f" -> {listed(list(map(self.writer.operand, action.types)))}"
         name = self.writer.name(action.variable, "new_" + action.name.value.rpartition(".")[2])
@@ -98,7 +101,7 @@ class ActionWriter:
         if needed is None or not self.movable:
             return None
         made, text = self.movable[-1]
-        if value is not term("result", made, 0) or needed[made] > 1 or len(text) > _LONGEST_NESTED:
+        if value is not term(fn.RESULT, made, 0) or needed[made] > 1 or len(text) > _LONGEST_NESTED:
             return None
         self.statements.pop()
         return self.movable.pop()[1]
@@ -110,7 +113,7 @@ class ActionWriter:
         if len(action.values) != 1:
             return listed(self.values(action.values))
         value = action.values[0]
-        whole = value.fn == "results" and not value.args[1].value
+        whole = value.builtin is fn.RESULTS and not value.args[1].value
         return self.writer.text(value.args[0] if whole else value)
 
     def annotate(self, action: Annotate) -> str:
@@ -131,7 +134,7 @@ class ActionWriter:
 
     def entry(self, key: Term, value: Term) -> str:
         if not value.constant:
-            inner = value.args[0] if value.fn == "as_attr" else value
+            inner = value.args[0] if value.builtin is fn.AS_ATTR else value
             return f"{self.key(key)} = {self.writer.text(inner)}"
         attribute, constants = value.value, self.writer.shared.constants
         if attribute.kind == "unit":

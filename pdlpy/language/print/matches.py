@@ -1,80 +1,53 @@
-"""Writes a rule's tests as ops to match. What those cannot say is left for `where`."""
+"""Writes a rule's match: its ops, and for `where` the tests that those cannot say."""
 
 from collections.abc import Iterator, Sequence
 
-from pdlpy.facts.layout import Layout
-from pdlpy.formats.equivalence import consequences, opened
 from pdlpy.language.print.text import Writer, call_lines, filled, key_text, listed, op_name
-from pdlpy.rules import build, model
-from pdlpy.rules.functions import term
-from pdlpy.rules.model import Rule
+from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Reach, Term
 from pdlpy.rules.printer import value_text
-from pdlpy.rules.terms import ROOT, Term, subterms
+from pdlpy.rules.rule import Annotate, Erase, Replace, Rule
+from pdlpy.rules.sorts import BOOL, INT
+from pdlpy.rules.terms import ROOT, subterms
+from pdlpy.structure.ops import MatchedOp, Operand, Shape, Slot, Structure
 
 _LONGEST_NESTED = 56
-_WORTH_A_NAME = {"definer": "source", "operand_group": "group", "python": "found"}
-_SIZES = {"size", "operand_size", "loop_dim", "loop_count"}
+_WORTH_A_NAME = {fn.DEFINER: "source", fn.OPERAND_GROUP: "group"}
 
 
 class MatchWriter:
-    """Walks the ops in the order in which the language binds names, taking tests as it goes."""
+    """Names each place where it first stands, if anything needs that name."""
 
-    def __init__(self, rule: Rule, writer: Writer) -> None:
+    def __init__(self, rule: Rule, structure: Structure, writer: Writer) -> None:
         self.rule = rule
+        self.structure = structure
         self.writer = writer
-        searches, tests = opened(rule)
-        self.users = list(searches)
-        self.left = dict.fromkeys(tests)
-        self.said: list[Term] = []
-        self.implied = consequences(tests)
         self.statements: list[str] = []
 
     def lines(self) -> list[str]:
-        for op in ROOT, *self.users:
+        ops, tests = self.structure
+        for op in ops:
             self.statement(op)
-        kinds = model.Annotate | model.Replace | model.Erase
-        targets = {action.op for action in self.rule.actions if isinstance(action, kinds)}
-        if targets != {ROOT} and (self.users or (targets and ROOT not in targets)):
+        targets = {
+            one.op for one in self.rule.actions if isinstance(one, Annotate | Replace | Erase)
+        }
+        if targets != {ROOT} and (ops[1:] or (targets and ROOT not in targets)):
             self.statements.append(f"  root {self.writer.names[ROOT]}")
-        firm = [test for test in self.left if test.fn != "present"]
-        implied = consequences([*self.said, *firm])
-        tests = [test for test in self.left if test not in implied]
         return [*self.statements, *self.lets(tests), *self.conditions(tests)]
 
-    def take(self, test: Term) -> bool:
-        self.said.append(test)
-        return self.left.pop(test, False) is None
-
-    def compared(self, found: Term, inline: bool = True) -> Term | None:
-        """What `found` must equal, if that can be written in its place."""
-        for test in self.left:
-            if test.fn in ("eq", "same") and test.args[0] is found:
-                other = test.args[1]
-                known = other.args[0] if other.fn in ("result", "results") else other
-                if known in self.writer.names or (inline and other.fn == "literal"):
-                    self.take(test)
-                    return other
-        return None
-
-    def constant(self, found: Term) -> Term | None:
-        for test in self.left:
-            if test.fn in ("eq", "same") and test.args[0] is found and test.args[1].constant:
-                self.take(test)
-                return test.args[1]
-        return None
-
-    def statement(self, op: Term, may_nest: bool = False) -> str:
+    def statement(self, op: MatchedOp, may_nest: bool = False) -> str:
         """Returns what stands for the op in its user's operands."""
-        layout = self.constant(term("layout", op))
-        contracts = layout or self.take_if_there(term("present", term("layout", op)))
-        kind = None if contracts else self.constant(term("name", op))
-        usual = "mm" if contracts else kind.value.rpartition(".")[2] if kind else "op"
-        name, position = self.writer.name(op, usual), len(self.statements)
-        if contracts:
-            head = f"contraction {value_text(layout.value) if layout else '_'} "
-            operands = self.contraction_operands(op, layout.value if layout else None)
+        if op.meaning:
+            usual = op.meaning.usual_name
+            head = f"{op.meaning.keyword} {value_text(op.form) if op.form else '_'} "
         else:
-            head, operands = op_name(kind.value) if kind else "_", self.operands(op)
+            usual = op.name.rpartition(".")[2] if op.name else "op"
+            head = op_name(op.name) if op.name else "_"
+        name, position = self.writer.name(op.term, usual), len(self.statements)
+        operands = list(map(self.operand, op.operands))
+        if op.more_operands:
+            operands.append(self.more_operands(op.more_operands))
         tail = self.attributes(op) + self.results(op)
         nested = f"{head}({', '.join(operands)}){tail}"
         if may_nest and len(nested) <= _LONGEST_NESTED:
@@ -82,139 +55,82 @@ class MatchWriter:
         self.statements.insert(position, call_lines(f"{name} = {head}", operands, tail))
         return name
 
-    def take_if_there(self, test: Term) -> bool:
-        return test in self.left and self.take(test)
+    def operand(self, operand: Operand) -> str:
+        text, type_ = self.value(operand), operand.type
+        if isinstance(type_, Shape):
+            return f"{text}: {self.shape(operand.slot.term, type_)}"
+        written = self.slot(type_) if type_ else None
+        return f"{text}: {written}" if written else text
 
-    def arity(self, op: Term, part: str) -> tuple[int, bool]:
-        """How many are listed, and whether more may follow."""
-        length = term(f"{part}_count", op)
-        if exact := self.constant(length):
-            return exact.value, False
-        tails = (test.args[0] for test in self.left if test.fn == "same")
-        starts = [t.args[1].value for t in tails if t.fn == f"{part}s" and t.args[0] is op]
-        least = 0
-        while term("le", least + 1, length) in self.implied:
-            least += 1
-        least = min([least, *starts])
-        if part == "result" and term("le", least, length) not in self.left:
-            return 0, True
-        self.take(term("le", least, length))
-        return least, True
+    def value(self, operand: Operand) -> str:
+        writer, (value, same_as, usual) = self.writer, operand.slot
+        if op := operand.definer:
+            index, is_shaped = operand.result_index, isinstance(operand.type, Shape)
+            is_named = writer.needs(op.term) or writer.needs(value)
+            text = self.statement(op, may_nest=not (index or is_shaped or is_named))
+            writer.names[value] = f"{writer.names[op.term]}.{index}"
+            return writer.names[value] if index else text
+        if same_as:
+            return writer.operand(same_as)
+        is_wanted = usual or writer.needs(value) or value in writer.given
+        return writer.name(value, usual) if is_wanted else "_"
 
-    def operands(self, op: Term) -> list[str]:
-        fixed, is_open = self.arity(op, "operand")
-        entries = []
-        for value in (term("operand", op, index) for index in range(fixed)):
-            rank = self.constant(term("rank", term("type", value)))
-            entry = self.value(value, bool(rank))
-            if rank:
-                entry += self.shape(value, [self.size(value, dim) for dim in range(rank.value)])
-            elif type_ := self.type(term("type", value)):
-                entry += f": {type_}"
-            entries.append(entry)
-        return [*entries, self.rest(op, fixed)] if is_open else entries
+    def more_operands(self, more: Operand) -> str:
+        if more.definer:
+            return f"{self.statement(more.definer)}..."
+        if more.slot.same_as:
+            return self.writer.operand(more.slot.same_as)
+        return f"{self.slot(more.slot) or ''}..."
 
-    def contraction_operands(self, op: Term, layout: Layout | None) -> list[str]:
-        entries = []
-        for index, usual in enumerate(("lhs", "rhs", "acc")):
-            value = term("operand", op, index)
-            entry = self.value(value, True, usual)
-            if layout is None:
-                entry += self.shape(value, ["..."])
-            elif loops := layout.maps[index]:
-                entry += self.shape(value, [self.loop(op, layout, loop) for loop in loops])
-            entries.append(entry)
-        return entries
+    def shape(self, value: Term, shape: Shape) -> str:
+        sizes = [self.size(value, dim, slot) for dim, slot in enumerate(shape.sizes or ())]
+        dtype = self.writer.text(shape.dtype) if shape.dtype else "_"
+        return f"{dtype}[{'...' if shape.sizes is None else ', '.join(sizes)}]"
 
-    def value(self, value: Term, shaped: bool, usual: str = "") -> str:
-        writer, op = self.writer, term("definer", value)
-        if op in self.rule.ops and (index := self.constant(term("result_index", value))):
-            alone = not (index.value or shaped or writer.needs(op) or writer.needs(value))
-            text = self.statement(op, may_nest=alone)
-            writer.names[value] = f"{writer.names[op]}.{index.value}"
-            return writer.names[value] if index.value else text
-        if other := self.compared(value):
-            return writer.operand(other)
-        wanted = usual or writer.needs(value) or value in writer.given
-        return writer.name(value, usual) if wanted else "_"
-
-    def rest(self, op: Term, start: int) -> str:
-        values, source = term("operands", op, start), term("definer", term("operand", op, start))
-        if source in self.rule.ops and self.take_if_there(
-            term("same", values, term("results", source, 0))
-        ):
-            return f"{self.statement(source)}..."
-        if other := self.compared(values, inline=False):
-            return self.writer.operand(other)
-        usual = "rest" if start else "inputs"
-        return f"{self.writer.name(values, usual)}..." if self.writer.needs(values) else "..."
-
-    def shape(self, value: Term, sizes: Sequence[str]) -> str:
-        dtype = self.constant(term("dtype", term("type", value)))
-        return f": {self.writer.text(dtype) if dtype else '_'}[{', '.join(sizes)}]"
-
-    def size(self, value: Term, dim: int) -> str:
-        size = build.size(value, dim)
-        if number := self.constant(size):
-            return str(number.value)
+    def size(self, value: Term, dim: int, slot: Slot) -> str:
+        if slot.usual_name:
+            return self.writer.names.get(slot.term) or self.writer.name(slot.term, slot.usual_name)
         usual = f"{self.writer.given.get(value, 'd')}{dim}".upper()
-        return self.writer.name(size, usual) if self.writer.needs(size) else "?"
+        return self.slot(slot._replace(usual_name=usual)) or "?"
 
-    def loop(self, op: Term, layout: Layout, loop: int) -> str:
-        """The name is that of the first operand's size; the others are equal to it anyway."""
-        size = term("operand_size", op, *layout.places(loop)[0])
-        return self.writer.names.get(size) or self.writer.name(size, layout.letters[loop].upper())
+    def slot(self, slot: Slot) -> str | None:
+        """What it must equal, or a new name for it, or None if nothing is said of it."""
+        if slot.same_as:
+            return self.writer.text(slot.same_as)
+        return (
+            self.writer.name(slot.term, slot.usual_name) if self.writer.needs(slot.term) else None
+        )
 
-    def type(self, type_: Term) -> str | None:
-        if other := self.compared(type_):
-            return self.writer.text(other)
-        return self.writer.name(type_) if self.writer.needs(type_) else None
-
-    def attributes(self, op: Term) -> str:
-        entries = []
-        for found in [test.args[0] for test in self.left if test.fn in ("present", "same")]:
-            plain = found.fn == "attr" and found.args[0] is op and found.args[1].constant
-            if not plain or found in self.writer.names:
-                continue
-            key = found.args[1].value
-            if self.take_if_there(term("present", found)):
-                usual = key.rpartition(".")[2]
-                named = self.writer.needs(found) and f" = {self.writer.name(found, usual)}"
-                entries.append(key_text(key) + (named or ""))
-            elif other := self.compared(found):
-                entries.append(f"{key_text(key)} = {self.writer.text(other)}")
+    def attributes(self, op: MatchedOp) -> str:
+        values = {key_text(key): self.slot(slot) for key, slot in op.attributes.items()}
+        entries = [f"{key} = {value}" if value else key for key, value in values.items()]
         return f" {{{', '.join(entries)}}}" if entries else ""
 
-    def results(self, op: Term) -> str:
-        fixed, is_open = self.arity(op, "result")
-        entries = [self.type(term("type", term("result", op, n))) or "_" for n in range(fixed)]
-        if is_open:
-            types = term("types", term("results", op, fixed))
-            if other := self.compared(types, inline=False):
-                entries.append(f"{self.writer.text(other)}...")
-            elif self.writer.needs(types):
-                entries.append(f"{self.writer.name(types, 'Ts')}...")
-            elif not fixed:
+    def results(self, op: MatchedOp) -> str:
+        entries = [self.slot(slot) or "_" for slot in op.results]
+        if op.more_results:
+            more = self.slot(op.more_results._replace(usual_name="Ts"))
+            if not (more or entries):
                 return ""
-            else:
-                entries.append("...")
+            entries.append(f"{more or ''}...")
         return f" -> {listed(entries)}"
 
     def lets(self, tests: Sequence[Term]) -> Iterator[str]:
         for one in subterms(tests):
-            named = one in self.writer.names or one.sort == "bool"
-            if not named and one.fn in _WORTH_A_NAME:
+            named = one in self.writer.names or one.sort is BOOL
+            usual = "found" if one.calls_python else one.builtin and _WORTH_A_NAME.get(one.builtin)
+            if usual and not named:
                 text = self.writer.text(one)
-                yield f"  let {self.writer.name(one, _WORTH_A_NAME[one.fn])} = {text}"
+                yield f"  let {self.writer.name(one, usual)} = {text}"
 
     def conditions(self, tests: Sequence[Term]) -> Iterator[str]:
         """One group each for other conditions, for sizes, and for sizes that must be static."""
         others, sizes = [], []
         static: dict[Term, list[Term]] = {}
         for test in tests:
-            if test.fn == "present" and test.args[0].fn == "dim":
+            if test.builtin is fn.PRESENT and test.args[0].builtin is fn.DIM:
                 static.setdefault(test.args[0].args[0].args[0], []).append(test)
-            elif any(one.fn in _SIZES for one in subterms([test])):
+            elif any(map(_is_about_sizes, subterms([test]))):
                 sizes.append(test)
             else:
                 others.append(self.writer.text(test))
@@ -226,8 +142,8 @@ class MatchWriter:
     def bounds(self, tests: list[Term]) -> Iterator[str]:
         while tests:
             test = tests.pop(0)
-            low = test.fn == "le" and test.args[0].constant
-            if low and tests and tests[0].fn == "le" and tests[0].args[0] is test.args[1]:
+            low = test.builtin is fn.LE and test.args[0].constant
+            if low and tests and tests[0].builtin is fn.LE and tests[0].args[0] is test.args[1]:
                 yield " <= ".join(map(self.writer.text, (test.args[0], *tests.pop(0).args)))
             else:
                 yield self.writer.text(test)
@@ -243,3 +159,7 @@ class MatchWriter:
         lines = filled(f"def {name}(v) = ", "  and ", parts, " and ")
         self.writer.shared.definitions[name] = "\n".join(lines)
         return [f"{name}({self.writer.text(value)})"]
+
+
+def _is_about_sizes(one: Term) -> bool:
+    return one.sort is INT and one.builtin is not None and one.builtin.reach is Reach.FACTS

@@ -9,22 +9,26 @@ from typing import NamedTuple
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import STRING
 from pdlpy.ir.types import CONTAINERS, SCALAR
-from pdlpy.language.lower.matching import _LIKE_A_DTYPE
-from pdlpy.rules.functions import SPELLINGS
-from pdlpy.rules.model import Rule
+from pdlpy.language.lower.matching import LIKE_A_DTYPE
+from pdlpy.language.lower.scope import SHORTHANDS, spellings
+from pdlpy.meanings import MEANINGS
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Level, Term
 from pdlpy.rules.printer import Printer, mlir_text, string_text, value_text
-from pdlpy.rules.terms import Term
+from pdlpy.rules.rule import Rule
+from pdlpy.rules.sorts import ATTR, TYPE, VALUE
 
 WIDTH = 100
 KEYWORDS = {
     *("param", "const", "def", "include", "constraint", "pattern", "priority", "shadowed_by"),
     *("for", "in", "if", "then", "else", "where", "root", "let", "set", "do", "annotate"),
-    *("replace", "with", "erase", "and", "or", "not", "commutative", "contraction", "default"),
+    *("replace", "with", "erase", "and", "or", "not", "commutative", "default"),
+    *(meaning.keyword for meaning in MEANINGS),
 }
-_RESERVED = {*KEYWORDS, *SPELLINGS, *CONTAINERS, "has", "static", "true", "false", "_"}
+_RESERVED = {*KEYWORDS, *spellings(), *CONTAINERS, *SHORTHANDS, "true", "false", "_"}
 _WORDS = re.compile(rf"(?:{STRING}|[^ \"])+")
 _BRACKETS = re.compile(rf"{STRING}|->|[<>]=|([(\[{{<])|([>}}\])])")
-_USUAL_NAMES = {"value": "xyzuvw", "type": "TUVW"}
+_USUAL_NAMES = {VALUE: "xyzuvw", TYPE: "TUVW"}
 
 
 class Shared(NamedTuple):
@@ -39,7 +43,7 @@ def fresh(wanted: str, taken: set[str]) -> str:
     stem = re.sub(r"\W", "_", wanted, flags=re.ASCII)
     if not stem or stem[0].isdigit() or re.match(r"static_\d", stem):
         stem = f"v_{stem}"
-    elif stem in _RESERVED or SCALAR.fullmatch(stem) or _LIKE_A_DTYPE.fullmatch(stem):
+    elif stem in _RESERVED or SCALAR.fullmatch(stem) or LIKE_A_DTYPE.fullmatch(stem):
         stem = f"the_{stem}"
     options = chain([stem], (f"{stem}_{number}" for number in count(2)))
     name = next(one for one in options if one not in taken)
@@ -64,23 +68,27 @@ class Writer(Printer):
     def name(self, term: Term, usual: str = "") -> str:
         """The name in the user's file goes first. PDLL's output has none."""
         letters = (one for one in _USUAL_NAMES.get(term.sort, "") if one not in self._taken)
-        wanted = self.given.get(term) or usual or next(letters, term.sort[0])
+        wanted = self.given.get(term) or usual or next(letters, term.sort.name[0])
         name = self.names[term] = fresh(wanted, self._taken)
         return name
 
-    def text(self, term: Term, level: int = 0) -> str:
+    def text(self, term: Term, level: int = Level.CHOICE) -> str:
         self.uses[term] += 1
-        if term.fn == "literal" and term.sort == "attr" and term.value.kind == "type":
+        if term.is_literal and term.sort is ATTR and term.value.kind == "type":
             return f"as_attr({value_text(term.value.value)})"
-        if term.fn == "same" and term.args[0].fn == "container" and not level:
+        if (
+            term.builtin is fn.SAME
+            and term.args[0].builtin is fn.CONTAINER
+            and level == Level.CHOICE
+        ):
             return f"{self.text(term.args[0])} == {term.args[1].value}"
         return super().text(term, level)
 
     def operand(self, value: Term) -> str:
         """In a list of operands an op stands for its first result, and `op...` for them all."""
-        if value.fn == "results" and value.args[1].value == 0 and value.args[0] in self.names:
+        if value.builtin is fn.RESULTS and value.args[1].value == 0 and value.args[0] in self.names:
             return f"{self.text(value.args[0])}..."
-        return self.text(value).removesuffix(".0") + "..." * value.sort.startswith("[")
+        return self.text(value).removesuffix(".0") + ("..." if value.sort.item else "")
 
 
 def op_name(name: str) -> str:

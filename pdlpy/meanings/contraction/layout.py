@@ -11,6 +11,7 @@ from attrs import frozen
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.meanings.meaning import OperandDimension
 
 ROLES = ("batch", "m", "n", "k")
 _SPELLING = re.compile(r"(\w*),(\w*)->(\w*)(?: loops (\w+))?")
@@ -31,9 +32,19 @@ class Layout:
         places = "".join(str(int(loop in dims)) for dims in self.maps)
         return {"111": "batch", "101": "m", "011": "n", "110": "k"}.get(places)
 
-    def places(self, loop: int) -> list[tuple[int, int]]:
+    def loops_of(self, role: str) -> list[int]:
+        return [loop for loop in self.loops if self.role(loop) == role]
+
+    def places(self, loop: int) -> list[OperandDimension]:
         """Each operand and dimension along which the loop runs."""
-        return [(index, dims.index(loop)) for index, dims in enumerate(self.maps) if loop in dims]
+        maps = enumerate(self.maps)
+        return [OperandDimension(index, dims.index(loop)) for index, dims in maps if loop in dims]
+
+    @property
+    def is_plain(self) -> bool:
+        """False if an input is broadcast: along a loop of the result, or along each reduced one."""
+        lhs, rhs, result = map(set, self.maps)
+        return result <= lhs | rhs and bool(self.loops_of("k"))
 
     @cached_property
     def letters(self) -> str:
@@ -54,7 +65,9 @@ class Layout:
     def __str__(self) -> str:
         lhs, rhs, result = map(self.spell, range(3))
         in_order = "".join(dict.fromkeys(result + lhs + rhs)) == self.letters
-        return f"{lhs},{rhs}->{result}" + ("" if in_order else f" loops {self.letters}")
+        return f"{lhs},{rhs}->{result}" + (
+            "" if in_order and self.is_plain else f" loops {self.letters}"
+        )
 
     __repr__ = __str__
 
@@ -67,9 +80,10 @@ def parse_layout(text: str) -> Layout:
     letters = "".join(dict.fromkeys(result + lhs + rhs))
     if any(len(set(operand)) < len(operand) for operand in (lhs, rhs, result)):
         raise MalformedError("a letter can stand only once in each operand of a layout")
-    if set(result) - set(lhs + rhs):
+    # These two are more often slips than broadcasts, so a broadcast must list its loops.
+    if not order and set(result) - set(lhs + rhs):
         raise MalformedError("each letter of the result must stand in an input too")
-    if not set(lhs) & set(rhs) - set(result):
+    if not (set(lhs + rhs) if order else set(lhs) & set(rhs)) - set(result):
         raise MalformedError("a layout needs a reduced letter: in both inputs, not in the result")
     if order and sorted(order) != sorted(letters):
         raise MalformedError(f"'loops' must list each of the letters {letters} once")
@@ -78,7 +92,7 @@ def parse_layout(text: str) -> Layout:
 
 @lru_cache(maxsize=1024)
 def layout_of_maps(maps: Attribute) -> Layout | None:
-    """None unless `maps` is three maps that pick loops, with one reduced between the inputs."""
+    """None unless `maps` is three maps that pick loops, of which one is reduced."""
     if maps.kind != "array" or len(maps.value) != 3:
         return None
     picked, loop_counts = [], set()
@@ -92,5 +106,5 @@ def layout_of_maps(maps: Attribute) -> Layout | None:
         picked.append(dims)
         loop_counts.add(affine_map.dimensions)
     layout = Layout(tuple(picked))
-    covered = loop_counts == {len(set(picked[0] + picked[1]))}
-    return layout if covered and "k" in map(layout.role, layout.loops) else None
+    every_loop_is_used = loop_counts == {len(layout.loops)}
+    return layout if every_loop_is_used and len(picked[2]) < len(layout.loops) else None

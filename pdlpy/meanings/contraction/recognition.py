@@ -3,28 +3,23 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from pdlpy.dialects.bodies import casts_in, is_signed
+from pdlpy.dialects.reading import SEGMENTS
+from pdlpy.dialects.registry import shipped
 from pdlpy.facts.effects import is_pure
-from pdlpy.facts.layout import Layout, layout_of_maps, parse_layout
 from pdlpy.ir.attributes import Attribute, string_of
+from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.ir.types import Type, is_float, is_integer
+from pdlpy.meanings.contraction.layout import Layout, layout_of_maps
 
-_FIXED_LAYOUTS = {
-    "linalg.dot": "k,k->",
-    "linalg.matvec": "mk,k->m",
-    "linalg.vecmat": "k,kn->n",
-    "linalg.batch_matvec": "bmk,bk->bm",
-    "linalg.batch_vecmat": "bk,bkn->bn",
-    "linalg.matmul_transpose_a": "km,kn->mn",
-    "linalg.matmul_transpose_b": "mk,nk->mn",
-    "linalg.batch_matmul_transpose_a": "bkm,bkn->bmn",
-    "linalg.batch_matmul_transpose_b": "bmk,bnk->bmn",
-    "linalg.mmt4d": "mkac,nkbc->mnab loops mnkabc",
-    "linalg.batch_mmt4d": "zmkac,znkbc->zmnab loops zmnkabc",
-}
-OP_NAMES = (
-    *("linalg.generic", "linalg.contract", "linalg.matmul", "linalg.batch_matmul"),
-    *("linalg.batch_reduce_matmul", *_FIXED_LAYOUTS),
+OP_NAMES = tuple(
+    f"linalg.{name}"
+    for name in (
+        *("generic", "contract", "matmul", "batch_matmul", "batch_reduce_matmul", "dot", "matvec"),
+        *("vecmat", "batch_matvec", "batch_vecmat", "matmul_transpose_a", "matmul_transpose_b"),
+        *("batch_matmul_transpose_a", "batch_matmul_transpose_b", "mmt4d", "batch_mmt4d"),
+    )
 )
 CASTS = ("none", "float", "signed", "unsigned")
 _ADD_FOR = {"arith.mulf": "arith.addf", "arith.muli": "arith.addi", "complex.mul": "complex.add"}
@@ -35,15 +30,16 @@ _CAST_KINDS = {
     "arith.extui": "unsigned",
     "arith.uitofp": "unsigned",
 }
-_fixed_layout = lru_cache(parse_layout)
 
 
 class Contraction(NamedTuple):
+    """What an op is found to compute."""
+
     layout: Layout
     casts: tuple[str, ...]  # one of CASTS for each input
 
 
-class Imitation(NamedTuple):
+class LookAlike(NamedTuple):
     """An op with a contraction's loops that computes something else."""
 
     reason: str
@@ -64,7 +60,21 @@ def contraction(op: Op) -> Contraction | None:
     return found if isinstance(found, Contraction) else None
 
 
-def examine(op: Op) -> Contraction | Imitation | None:
+def layout_of(op: Op) -> Layout | None:
+    found = contraction(op)
+    return found.layout if found else None
+
+
+def resembles(op: Op) -> bool:
+    return might_contract(op) if op.opaque else examine(op) is not None
+
+
+def why_not(op: Op) -> str | None:
+    found = examine(op)
+    return found.reason if isinstance(found, LookAlike) else None
+
+
+def examine(op: Op) -> Contraction | LookAlike | None:
     if op.name not in OP_NAMES or len(op.operand_list) != 3 or op.opaque:
         return None
     layout = _layout(op)
@@ -72,22 +82,21 @@ def examine(op: Op) -> Contraction | Imitation | None:
     if layout is None or len(types) != 3:
         return None
     if not _shapes_fit(layout, types):
-        return Imitation("its operands' shapes do not fit its indexing maps")
+        return LookAlike("its operands' shapes do not fit its indexing maps")
     if op.regions:
         casts = _body_casts(op.regions[0].blocks[0])
     else:
-        casts = _implied_casts(op.attribute("cast"), [type_.dtype for type_ in types])
-    return casts if isinstance(casts, Imitation) else Contraction(layout, casts)
+        casts = _implied_casts(op, [type_.dtype for type_ in types])
+    return casts if isinstance(casts, LookAlike) else Contraction(layout, casts)
 
 
 def _layout(op: Op) -> Layout | None:
-    if op.name in _FIXED_LAYOUTS:
-        return _fixed_layout(_FIXED_LAYOUTS[op.name])
-    maps = op.attribute("indexing_maps")
+    fixed = shipped(op.name).maps
+    maps = parse_attribute(fixed) if fixed else op.attribute("indexing_maps")
     layout = layout_of_maps(maps) if maps else None
     if layout is None or op.name != "linalg.generic":
         return layout
-    segments = op.attribute("operandSegmentSizes")
+    segments = op.attribute(SEGMENTS)
     two_inputs = segments is None or getattr(segments.get(0), "value", None) == 2
     iterators = op.attribute("iterator_types")
     return layout if two_inputs and iterators and _iterators_fit(layout, iterators) else None
@@ -116,22 +125,25 @@ def widens(source: Type, target: Type) -> bool:
     return bool(narrow and wide and narrow < wide and (is_float(target) or is_integer(source)))
 
 
-def _implied_casts(cast: Attribute | None, dtypes: list[Type]) -> tuple[str, ...] | Imitation:
+def _implied_casts(op: Op, dtypes: list[Type]) -> tuple[str, ...] | LookAlike:
     *inputs, result = dtypes
     if result.text == "i1":
-        return Imitation("on i1 it computes and/or, not multiply and add")
-    signedness = "unsigned" if cast and string_of(cast) == "cast_unsigned" else "signed"
+        return LookAlike("on i1 it computes and/or, not multiply and add")
+    body = shipped(op.name).body
+    if body is None:
+        return LookAlike("it has no body")
     casts = []
-    for dtype in inputs:
+    for dtype, cast in zip(inputs, casts_in(body)):
+        signedness = "signed" if is_signed(cast, op.attribute("cast")) else "unsigned"
         if dtype != result and not widens(dtype, result):
-            return Imitation(f"it casts {dtype} to {result}, which is not widening")
+            return LookAlike(f"it casts {dtype} to {result}, which is not widening")
         casts.append("none" if dtype == result else "float" if is_float(dtype) else signedness)
     return tuple(casts)
 
 
-def _body_casts(body: Block) -> tuple[str, ...] | Imitation:
+def _body_casts(body: Block) -> tuple[str, ...] | LookAlike:
     ops = body.ops
-    other = Imitation("its body is not a multiply and an add")
+    other = LookAlike("its body is not a multiply and an add")
     if len(body.arguments) != 3 or not ops or len(ops[-1].operand_list) != 1:
         return other
     total = ops[-1].operand_list[0].definition
@@ -143,9 +155,9 @@ def _body_casts(body: Block) -> tuple[str, ...] | Imitation:
     factors = dict(_strip_casts(factor, len(ops)) for factor in product.operand_list)
     if set(factors) != set(body.arguments[:2]) or len(product.operand_list) != 2:
         stray = next((value.definition for value in factors if value.definition), None)
-        return Imitation(f"its body has {stray.name} before the multiply") if stray else other
+        return LookAlike(f"its body has {stray.name} before the multiply") if stray else other
     if effect := next((op for op in ops if not (is_pure(op) or op in (total, product))), None):
-        return Imitation(f"its body also has {effect.name}")
+        return LookAlike(f"its body also has {effect.name}")
     return tuple(factors[argument] for argument in body.arguments[:2])
 
 

@@ -5,37 +5,44 @@ from collections.abc import Iterable, Sequence
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.matcher.tree import question
 from pdlpy.rewrite.commit import Changes
-from pdlpy.rules.functions import term
-from pdlpy.rules.model import Rule
-from pdlpy.rules.terms import ROOT, Term, subterms
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Reach, Term
+from pdlpy.rules.rule import Rule
+from pdlpy.rules.sorts import VALUE
+from pdlpy.rules.terms import ROOT, subterms, term
 
 # These can look anywhere, so a run that has them ends only when a whole sweep finds nothing.
-_FAR_SIGHTED = {"python", "some_user", "uses", "op_uses", "parent", "enclosing", "inherited"}
-_FROM_FACTS = {"size", "operand_size", "layout", "cast", "loop_count", "loop_dim"}
-_VALUES = ("value", "[value]")
+_UNBOUNDED = {Reach.FACTS, Reach.SURROUNDINGS, Reach.USERS, Reach.ANYWHERE}
 _FEW_USES = 8  # a value with more is left to the last sweep, which keeps each change cheap
 
 
-class Reach:
+class Horizon:
+    """What a set of rules can see, put together from the reach of each built-in that they call."""
+
     def __init__(self, rules: Sequence[Rule]) -> None:
-        terms = list(subterms(test.term for rule in rules for test in rule.tests))
-        used = {one.fn for one in terms}
-        self.counts_uses = bool(used & {"python", "some_user", "uses", "op_uses"})
-        self.is_unbounded = bool(used & (_FAR_SIGHTED | _FROM_FACTS))
+        terms = subterms(test.term for rule in rules for test in rule.tests)
+        calls = {one: one.builtin for one in terms if one.builtin and not one.constant}
+        reaches = {builtin.reach for builtin in calls.values()}
+        self.counts_uses = bool(reaches & {Reach.USERS, Reach.ANYWHERE})
+        self.is_unbounded = bool(reaches & _UNBOUNDED)
+        self._uses_facts = Reach.FACTS in reaches
         hops: dict[Term, int] = {}
-        for one in terms:
-            hops[one] = (one.fn == "definer") + max((hops.get(a, 0) for a in one.args), default=0)
+        keys: list[Term] = []
+        for one, builtin in calls.items():
+            below = max((hops.get(arg, 0) for arg in one.args), default=0)
+            hops[one] = below + 1 if builtin.reach is Reach.DEFINER else below
+            # A root that has been annotated is claimed, so its own attributes do not count.
+            is_of_root = builtin.reach is Reach.ARGUMENTS and one.args[:1] == (ROOT,)
+            if builtin.keys and not is_of_root:
+                keys += one.args[builtin.keys]
         self._depth = max(hops.values(), default=0)
-        keys = [one.args[1] for one in terms if one.fn == "attr" and one.args[0] is not ROOT]
-        keys += [key for one in terms if one.fn == "inherited" for key in one.args[1:]]
-        self._any_key = "python" in used or not all(key.constant for key in keys)
+        self._any_key = Reach.ANYWHERE in reaches or not all(key.constant for key in keys)
         self._keys = {str(key.value).rpartition(":")[2] for key in keys}
-        self._uses_facts = bool(used & _FROM_FACTS)
         # A replacement has the type of what it replaces, so rules that ask only for types cannot
         # tell that an operand has changed.
         self._sees_operands = self.is_unbounded or any(
-            one.fn not in ("type", "types", "present", "count") and argument.sort in _VALUES
-            for one in terms
+            builtin.reach is not Reach.TYPES and argument.sort.innermost is VALUE
+            for one, builtin in calls.items()
             for argument in one.args
         )
         self._inner_names = _inner_names(rules)
@@ -45,8 +52,8 @@ class Reach:
         if op is not root or self._any_key or not self._keys.isdisjoint(keys):
             return True
         # Facts come from an op's own attributes, which it has from the start.
-        syntax = op.parsed()
-        return self._uses_facts and bool(syntax and not syntax.entries.keys().isdisjoint(keys))
+        parsed = op.parsed()
+        return self._uses_facts and bool(parsed and not parsed.entries.keys().isdisjoint(keys))
 
     def affected(self, changed: list[Op], changes: Changes) -> Iterable[Op]:
         changed = changed + changes.created
@@ -78,8 +85,8 @@ def _inner_names(rules: Sequence[Rule]) -> set[str] | None:
     for rule in rules:
         answers = dict(question(test.term) for test in rule.tests)
         for one in subterms(test.term for test in rule.tests):
-            if one.fn == "definer":
-                if term("name", one) not in answers:
+            if one.builtin and one.builtin.reach is Reach.DEFINER:
+                if term(fn.NAME, one) not in answers:
                     return None
-                names.add(answers[term("name", one)])
+                names.add(str(answers[term(fn.NAME, one)]))
     return names

@@ -1,9 +1,14 @@
 """SMT-LIB formulas as text, which z3 takes far faster than objects built through its API."""
 
+import math
 from collections.abc import Iterable
 from fractions import Fraction
+from typing import ClassVar
+
+from pdlpy import limits
 
 TRUE, FALSE = "true", "false"
+_INFINITY = 1 << 4 * limits.NUMBER_DIGITS + 1  # beyond every number that can be written
 
 
 class UndecidedError(Exception):
@@ -53,5 +58,31 @@ def number(value: int) -> str:
 
 
 def real(value: float | Fraction) -> str:
-    ratio = Fraction(value)
+    is_infinite = isinstance(value, float) and math.isinf(value)
+    ratio = Fraction((_INFINITY if value > 0 else -_INFINITY) if is_infinite else value)
     return f"(/ (to_real {number(ratio.numerator)}) {ratio.denominator}.0)"
+
+
+def lt(first: str, second: str) -> str:
+    return f"(< {first} {second})"
+
+
+def in_range(index: str, count: str) -> str:
+    return both(le(0, index), lt(index, count))
+
+
+class Relation:
+    """A function of integers, about which the solver knows only what the axioms say."""
+
+    declared: ClassVar[dict[str, str]] = {}
+
+    def __init__(self, name: str, arity: int, result: str = "Int") -> None:
+        self._name = name
+        self.declared[name] = declaration(name, arity, result)
+
+    def __call__(self, *arguments: str) -> str:
+        return f"({self._name} {' '.join(arguments)})"
+
+
+def declaration(name: str, arity: int, result: str) -> str:
+    return f"(declare-fun {name} ({'Int ' * arity}) {result})"

@@ -1,0 +1,110 @@
+"""When a rule that matches also gets its op, as far as its own text shows.
+
+A refused rewrite leaves the op to the next pattern. Two refusals follow from the rule alone: a
+value that it needs is absent or not proved, and the root that it erases is still in use. Others,
+such as for the types of a new op, are not modelled.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import (
+    Action,
+    Annotate,
+    Assign,
+    Branch,
+    Create,
+    Erase,
+    Loop,
+    Replace,
+    Rule,
+    Test,
+    all_actions,
+)
+from pdlpy.rules.terms import ROOT, TRUE, term
+
+
+class Acceptance(NamedTuple):
+    """The rewrite is made only if `needed` holds. It is not refused if `enough` holds too."""
+
+    needed: list[Test]
+    enough: list[Test]
+
+
+class _Need(NamedTuple):
+    test: Test
+    is_certain: bool  # whether it is known when the action that has it runs
+
+
+def acceptance(rule: Rule) -> Acceptance:
+    actions = list(all_actions(rule.actions))
+    removals = [one for one in actions if isinstance(one, Erase | Replace)]
+    # With another removal, or with Python, the root's users might go too.
+    root_alone = len(removals) == 1 and not any(_calls_python(one) for one in actions)
+    needs = [
+        one for one in _needs(rule.actions, TRUE, True, root_alone) if one.test.term is not TRUE
+    ]
+    return Acceptance(
+        [need.test for need in needs if need.is_certain],
+        [need.test for need in needs if not need.is_certain],
+    )
+
+
+def only_annotates_its_root(rule: Rule) -> bool:
+    """Whether nothing is left that could refuse the rewrite, an unusual attribute aside."""
+    others = (
+        one for one in all_actions(rule.actions) if not isinstance(one, Branch | Loop | Assign)
+    )
+    return all(isinstance(one, Annotate) and one.op is ROOT for one in others)
+
+
+def _calls_python(action: Action) -> bool:
+    return isinstance(action, Assign) and action.value.uses_python
+
+
+def _needs(
+    actions: Sequence[Action], path: Term, is_certain: bool, root_alone: bool
+) -> Iterator[_Need]:
+    """`path` is the condition under which these actions run, if that `is_certain`."""
+
+    def need(condition: Term, action: Action) -> _Need:
+        return _Need(
+            Test(build.any_of([build.negate(path), condition]), action.location), is_certain
+        )
+
+    for action in actions:
+        for value in _values(action):
+            if not (value.late or value is ROOT):
+                yield need(term(fn.PRESENT, value), action)
+        if isinstance(action, Erase) and action.op is ROOT:
+            unused = need(term(fn.EQ, term(fn.OP_USES, ROOT), 0), action)
+            if root_alone:
+                yield unused
+        elif isinstance(action, Loop):
+            yield from _needs(action.body, path, False, root_alone)
+        elif isinstance(action, Branch) and action.condition.late:
+            yield from _needs(action.then + action.otherwise, path, False, root_alone)
+        elif isinstance(action, Branch):
+            holds = action.condition
+            for arm, taken in (action.then, holds), (action.otherwise, build.negate(holds)):
+                yield from _needs(arm, build.all_of([path, taken]), is_certain, root_alone)
+
+
+def _values(action: Action) -> Iterator[Term]:
+    """The terms that an action cannot do without."""
+    if isinstance(action, Annotate | Create):
+        yield from (part for entry in action.attributes for part in entry)
+    match action:
+        case Create():
+            yield from (action.name, *action.operands, *(action.types or ()))
+        case Replace():
+            yield from (action.op, *action.values)
+        case Annotate() | Erase():
+            yield action.op
+        case Branch():
+            yield action.condition
+        case Loop():
+            yield action.items

@@ -1,0 +1,302 @@
+"""Attributes, and the numbers, strings, types and items in them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from pdlpy import limits
+from pdlpy.facts.sizes.intervals import Number, Size
+from pdlpy.ir import attributes, floats
+from pdlpy.ir.attributes import Attribute, number_of, string_of
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.literals.spell import to_attribute
+from pdlpy.ir.types import Type
+from pdlpy.rules.builtins.lists import for_exact_numbers, holds_no_sizes
+from pdlpy.rules.model import (
+    UNPROVED,
+    Axioms,
+    Builtin,
+    Level,
+    Reach,
+    Term,
+    Theory,
+    Unproved,
+    Wording,
+    nothing,
+)
+from pdlpy.rules.solver.formulas import (
+    FALSE,
+    Relation,
+    both,
+    either,
+    eq,
+    implies,
+    le,
+    lt,
+    neg,
+    real,
+)
+from pdlpy.rules.solver.models import Call, Symbol, exactly, never, of_truth, uninterpreted
+from pdlpy.rules.sorts import ANY, ATTR, ATTRS, BOOL, FLOAT, INT, INTS, STR, TYPE
+from pdlpy.rules.terms import term
+
+_ROUNDING = 128  # a literal such as 0.1 matches a float that is off by at most 1 part in this
+
+# For the solver, each attribute has a kind. A splat is a number, and a NaN is not.
+KIND = Relation("kind", 1)
+AN_INTEGER, A_FLOAT, AN_ARRAY, A_TYPE, ANOTHER = range(5)
+AMOUNT = Relation("amount", 1, "Real")
+MINUS_ZERO = Relation("minus_zero", 1, "Bool")
+WRAPS_AT = Relation("wraps_at", 1)  # the width of a signless integer
+
+
+def _is_rounded(number: float) -> bool:
+    """Whether MLIR must round this literal to hold it as an f32."""
+    return floats.round_to(parse_type("f32"), number) != number
+
+
+def _other_reading(value: int, type_: Type) -> int | None:
+    """A signless integer with its top bit set has two: `-1 : i8` is also 255, `true` also -1."""
+    bits = 64 if type_.bits is None else type_.bits
+    if not type_.text.startswith("i") or bits > 4 * limits.NUMBER_DIGITS:
+        return None
+    if bits == 1:
+        return -1 if value else None
+    return value + (1 << bits) if value < 0 else None
+
+
+def _is_number(attribute: Attribute, number: float | Size) -> bool | Unproved:
+    found = number_of(attribute)
+    if found is None or found.type is None:
+        return False
+    value, type_ = found.value, found.type
+    if isinstance(number, Size):
+        return UNPROVED
+    if value == 0 and number == 0:
+        return math.copysign(1, value) == math.copysign(1, number)
+    if value == number:
+        return True
+    if found.kind == "integer":
+        return _other_reading(value, type_) == number
+    if isinstance(number, int) or not _is_rounded(number):
+        return False
+    close = abs(value - number) * _ROUNDING <= abs(number)
+    return bool(close and floats.round_to(type_, number) == value)
+
+
+def _integer_of(attribute: Attribute) -> int | None:
+    number = number_of(attribute)
+    return number.value if number and number.kind == "integer" else None
+
+
+def _float_of(attribute: Attribute) -> float | None:
+    """An integer stays one, so that comparing it loses nothing."""
+    number = number_of(attribute)
+    return None if number is None or number.value != number.value else number.value
+
+
+def _holds(wanted: Any, items: Sequence[Attribute]) -> bool:
+    """`x in array`, by the same rules as `x == item`."""
+    if isinstance(wanted, str):
+        return wanted in map(string_of, items)
+    return any(_is_number(one, wanted) for one in items)
+
+
+def _attribute_item(attribute: Attribute, index: Number) -> Attribute | Unproved | None:
+    return attribute.get(index) if isinstance(index, int) else UNPROVED
+
+
+def _encode_is_number(call: Call) -> Symbol:
+    attribute, wanted = call.values[0], call.args[1]
+    amount, minus_zero = AMOUNT(attribute), MINUS_ZERO(attribute)
+    is_integer, is_numeric = eq(KIND(attribute), AN_INTEGER), le(KIND(attribute), A_FLOAT)
+    if isinstance(wanted.constant, int | float):
+        return of_truth(both(is_numeric, _equals_constant(call, wanted.constant)))
+    if wanted.number is None:
+        return of_truth(both(is_numeric, call.unknown("value", "Bool")))
+    same = both(neg(minus_zero), eq(amount, f"(to_real {wanted.value})"))
+    has_two_readings = both(is_integer, either(lt(amount, "0.0"), eq(amount, "1.0")))
+    found = either(same, both(has_two_readings, call.unknown("wraps", "Bool")))
+    return Symbol(both(is_numeric, neg(wanted.number.exact)), FALSE, both(is_numeric, found))
+
+
+def _equals_constant(call: Call, value: float) -> str:
+    attribute = call.values[0]
+    amount, minus_zero = AMOUNT(attribute), MINUS_ZERO(attribute)
+    if value == 0:
+        return both(
+            eq(amount, "0.0"), minus_zero if math.copysign(1, value) < 0 else neg(minus_zero)
+        )
+    ways = [eq(amount, real(value))]
+    if abs(value) < math.inf and value == int(value) and (value > 1 or value == -1):
+        bits = int(value).bit_length()
+        other = 1 if value == -1 else int(value) - (1 << bits)
+        is_that_wide = both(eq(KIND(attribute), AN_INTEGER), eq(WRAPS_AT(attribute), bits))
+        ways.append(both(is_that_wide, eq(amount, real(other))))
+    if isinstance(value, float) and _is_rounded(value):
+        slack = abs(Fraction(value)) / _ROUNDING
+        close = le(real(Fraction(value) - slack), amount, real(Fraction(value) + slack))
+        ways.append(both(eq(KIND(attribute), A_FLOAT), close, call.unknown("rounds", "Bool")))
+    return either(*ways)
+
+
+def _encode_float(call: Call) -> Symbol:
+    is_absent = neg(le(KIND(call.values[0]), A_FLOAT))
+    return Symbol(FALSE, is_absent, call.unknown("value", "Int"), real=AMOUNT(call.values[0]))
+
+
+def about_any_attribute(attribute: Term, theory: Theory) -> Iterator[str]:
+    own = theory.use(attribute).value
+    kind, amount = KIND(own), AMOUNT(own)
+    yield le(AN_INTEGER, kind, ANOTHER)
+    yield implies(MINUS_ZERO(own), eq(kind, A_FLOAT), eq(amount, "0.0"))
+    whole = theory.use(term(INT_OF, attribute))
+    yield implies(both(whole.known, eq(kind, AN_INTEGER)), eq(amount, f"(to_real {whole.value})"))
+
+
+def _only_for(*kinds: int, always_for: int | None = None) -> Axioms:
+    """The result is there only for these kinds of attribute, and always for one of them."""
+
+    def axioms(found: Term, theory: Theory) -> Iterator[str]:
+        own, attribute = theory.use(found), theory.use(found.args[0])
+        kind = KIND(attribute.value)
+        yield implies(own.known, either(*(eq(kind, one) for one in kinds)))
+        if always_for is not None:
+            yield implies(both(attribute.known, eq(kind, always_for)), own.known)
+
+    return axioms
+
+
+_HAS_ITEMS = AN_INTEGER, A_FLOAT, AN_ARRAY, ANOTHER
+
+INT_OF = Builtin(
+    "int",
+    [ATTR],
+    INT,
+    _integer_of,
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(is_complete=True),
+    implies=_only_for(AN_INTEGER, always_for=AN_INTEGER),
+    wording=Wording("int", is_conversion=True),
+)
+FLOAT_OF = Builtin(
+    "float",
+    [ATTR],
+    FLOAT,
+    _float_of,
+    reach=Reach.ARGUMENTS,
+    model=exactly(_encode_float),
+    implies=nothing,
+    wording=Wording("float", is_conversion=True),
+)
+STRING_OF = Builtin(
+    "string",
+    [ATTR],
+    STR,
+    string_of,
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(),
+    implies=_only_for(A_TYPE, ANOTHER),
+    wording=Wording("string", is_conversion=True),
+)
+AS_TYPE = Builtin(
+    "as_type",
+    [ATTR],
+    TYPE,
+    lambda found: found.value if found.kind == "type" else None,
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(),
+    implies=_only_for(A_TYPE, always_for=A_TYPE),
+    wording=Wording("as_type", is_conversion=True),
+)
+ITEMS = Builtin(
+    "items",
+    [ATTR],
+    ATTRS,
+    attributes.items_of,
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(),
+    implies=_only_for(*_HAS_ITEMS, always_for=AN_ARRAY),
+    wording=Wording("items", is_conversion=True),
+)
+INTS_OF = Builtin(
+    "ints",
+    [ATTR],
+    INTS,
+    attributes.integers_of,
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(),
+    implies=holds_no_sizes,
+    wording=Wording(is_conversion=True),
+)
+ENTRY = Builtin(
+    "entry",
+    [ATTR, STR],
+    ATTR,
+    Attribute.get,
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(),
+    implies=_only_for(ANOTHER),
+    wording=Wording(),
+)
+ITEM = Builtin(
+    "item",
+    [ATTR, INT],
+    ATTR,
+    _attribute_item,
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(),
+    implies=_only_for(*_HAS_ITEMS),
+    wording=Wording(),
+)
+MNEMONIC = Builtin(
+    "mnemonic",
+    [ATTR],
+    STR,
+    attributes.mnemonic,
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(),
+    implies=_only_for(ANOTHER),
+    wording=Wording("mnemonic"),
+)
+ATTR_TYPE = Builtin(
+    "attr_type",
+    [ATTR],
+    TYPE,
+    lambda attribute: attribute.type,
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(),
+    implies=nothing,
+    wording=Wording("type"),
+)
+AS_ATTR = Builtin(
+    "as_attr",
+    [ANY],
+    ATTR,
+    for_exact_numbers(to_attribute),
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(absent=never),
+    implies=nothing,
+    wording=Wording("as_attr"),
+)
+IS_NUMBER = Builtin(
+    "is_number",
+    [ATTR, ANY],
+    BOOL,
+    _is_number,
+    reach=Reach.ARGUMENTS,
+    model=exactly(_encode_is_number),
+    implies=nothing,
+    wording=Wording(operator="==", level=Level.COMPARISON),
+)
+HOLDS = Builtin(
+    "holds",
+    [ANY, ATTRS],
+    BOOL,
+    for_exact_numbers(_holds),
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(),
+    implies=nothing,
+    wording=Wording(operator="in", level=Level.COMPARISON),
+)

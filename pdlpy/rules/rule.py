@@ -1,0 +1,152 @@
+"""Rules, their actions, and the sets that they are loaded into."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from attrs import field, frozen
+
+from pdlpy.rules.model import Term
+from pdlpy.source import Location
+
+_Derived = TypeVar("_Derived")
+Attributes = tuple[tuple[Term, Term], ...]
+
+
+class Test(NamedTuple):
+    """A condition that must be true. `via` names the constraint that it came from."""
+
+    term: Term
+    location: Location
+    via: str | None = None
+
+
+class Assign(NamedTuple):
+    """Gives a variable a value. A Python rewrite is called this way too."""
+
+    variable: Term
+    value: Term
+    location: Location
+
+
+class Create(NamedTuple):
+    """Operands and types may be lists, which are spliced in. Types of None are inferred."""
+
+    variable: Term
+    name: Term
+    operands: tuple[Term, ...]
+    attributes: Attributes
+    types: tuple[Term, ...] | None
+    location: Location
+
+
+class Replace(NamedTuple):
+    op: Term
+    values: tuple[Term, ...]
+    location: Location
+
+
+class Erase(NamedTuple):
+    op: Term
+    location: Location
+
+
+class Annotate(NamedTuple):
+    op: Term
+    attributes: Attributes
+    location: Location
+
+
+class Loop(NamedTuple):
+    variable: Term
+    items: Term
+    body: tuple[Action, ...]
+    location: Location
+
+
+class Branch(NamedTuple):
+    condition: Term
+    then: tuple[Action, ...]
+    otherwise: tuple[Action, ...]
+    location: Location
+
+
+Action = Assign | Create | Replace | Erase | Annotate | Loop | Branch
+
+
+def all_actions(actions: Sequence[Action]) -> Iterator[Action]:
+    for action in actions:
+        yield action
+        if isinstance(action, Loop):
+            yield from all_actions(action.body)
+        elif isinstance(action, Branch):
+            yield from all_actions(action.then + action.otherwise)
+
+
+@frozen(eq=False)
+class Rule:
+    """One way for a pattern to match. A pattern has several if its ops are commutative."""
+
+    name: str
+    priority: int
+    tests: tuple[Test, ...]
+    actions: tuple[Action, ...]
+    bindings: Mapping[str, Term]
+    ops: tuple[Term, ...]  # the matched ops, root first
+    location: Location
+    shadowed_by: tuple[str, ...] = ()
+
+    @property
+    def switched_off(self) -> Test | None:
+        """The test that a parameter makes false, if any does."""
+        for test in self.tests:
+            if test.term.constant and test.term.from_parameter and test.term.value is not True:
+                return test
+        return None
+
+
+class Parameter(NamedTuple):
+    """A `param` of the file. `given` says whether the caller set it."""
+
+    name: str
+    value: str
+    choices: tuple[str, ...]
+    given: bool
+
+
+@frozen(eq=False, repr=False)
+class PatternSet:
+    """What `load_patterns` returns. It never changes, so modules and threads can share it."""
+
+    name: str
+    rules: tuple[Rule, ...]
+    parameters: tuple[Parameter, ...] = ()
+    skipped: tuple[str, ...] = ()
+    """What `skip_unsupported` left out, each with its place and reason."""
+    warnings: tuple[str, ...] = ()
+    """What loaded but looks like a mistake, each with its place and a caret."""
+    reload: Callable[[Mapping[str, str]], PatternSet] | None = None
+    _derived: dict[object, Any] = field(factory=dict, init=False)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The patterns, highest priority first."""
+        return tuple(dict.fromkeys(rule.name for rule in self.rules))
+
+    @property
+    def params(self) -> dict[str, str]:
+        return {parameter.name: parameter.value for parameter in self.parameters}
+
+    def derived(self, make: Callable[[Sequence[Rule]], _Derived]) -> _Derived:
+        """What `make` builds from the rules, such as their matcher. It is built only once."""
+        if make not in self._derived:
+            self._derived[make] = make(self.rules)
+        return self._derived[make]  # type: ignore[no-any-return]
+
+    def __repr__(self) -> str:
+        return f"<PatternSet {self.name}: {len(self.names)} patterns>"
+
+
+def ranked(rules: Sequence[Rule]) -> tuple[Rule, ...]:
+    return tuple(sorted(rules, key=lambda rule: (-rule.priority, rule.name)))

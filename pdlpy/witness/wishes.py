@@ -1,0 +1,143 @@
+"""Steers the solver to a small and ordinary example, which MLIR's verifier is likely to accept."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pdlpy.dialects.registry import shipped
+from pdlpy.dialects.signature import Group
+from pdlpy.dialects.type_rules import ANY_TYPE, Constraint, Fixed, SameAs, TypeOfAttribute
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.meanings import MEANINGS, meaning_asked
+from pdlpy.prover.query import Query
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.attributes import AN_ARRAY, AN_INTEGER, KIND
+from pdlpy.rules.model import Term
+from pdlpy.rules.solver.formulas import both, either, eq, implies, le, lt, neg
+from pdlpy.rules.sorts import ATTR, BOOL, OP, TYPE, VALUE, Sort
+from pdlpy.rules.terms import ROOT, term
+
+USUAL_DTYPES = ("f32", "f16", "i32", "i8", "f64", "i64", "bf16", "i16")
+_BIG = 1 << 16
+
+
+class Wish(NamedTuple):
+    """Something that the example should have if it can. A lower rank matters more."""
+
+    rank: int
+    formula: str
+
+
+def verifier_wishes(query: Query, wanted: Sequence[Term]) -> Iterator[Wish]:
+    """What the definitions ask of the types of the ops that the tests name."""
+    for test in wanted:
+        asked = test.args[0] if test.builtin in (fn.SAME, fn.PRESENT) else None
+        if asked and (meaning := meaning_asked(asked)):
+            operands = (
+                term(fn.OPERAND, asked.args[0], n) for n, _ in enumerate(meaning.operand_names)
+            )
+            *inputs, output = (term(fn.CONTAINER, term(fn.TYPE_OF, one)) for one in operands)
+            yield from (_same(query, one, output) for one in inputs)
+        elif asked and asked.builtin is fn.NAME and test.args[-1].constant:
+            yield from _of_signature(query, asked.args[0], str(test.args[-1].value), wanted)
+
+
+def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> Iterator[Wish]:
+    signature = shipped(name).signature
+    if signature is None:
+        return
+    sides = (signature.operands, fn.OPERAND), (signature.results, fn.RESULT)
+    types = {
+        group.name: term(fn.TYPE_OF, term(part, op, index))
+        for groups, part in sides
+        for index, group in enumerate(_leading_singles(groups))
+    }
+    for group in (*signature.operands, *signature.results):
+        own = types.get(group.name)
+        match group.type:
+            case SameAs(other) if own and other in types:
+                yield _same(query, own, types[other])
+            case Fixed(text) if own:
+                yield Wish(2, query.use(term(fn.SAME, own, parse_type(text))).true)
+            case TypeOfAttribute(key) if own:
+                value = term(fn.ATTR_OF, op, key)
+                if any(one.builtin is fn.SAME and value in one.args for one in wanted):
+                    yield _same(query, term(fn.ATTR_TYPE, value), own)
+            case Constraint(_, accepts) if own and group.type is not ANY_TYPE:
+                fitting = [one for one in map(parse_type, USUAL_DTYPES) if accepts(one)]
+                options = (term(fn.SAME, term(fn.DTYPE, own), one) for one in fitting)
+                if fitting:
+                    yield Wish(2, either(*(query.use(one).true for one in options)))
+
+
+def _leading_singles(groups: Sequence[Group]) -> Iterator[Group]:
+    """The groups whose one value has a fixed position."""
+    for group in groups:
+        if not group.least == group.most == 1:
+            return
+        yield group
+
+
+def _same(query: Query, first: Term, second: Term) -> Wish:
+    are_known = both(query.use(first).known, query.use(second).known)
+    return Wish(1, implies(are_known, query.use(term(fn.SAME, first, second)).true))
+
+
+def plain_wishes(query: Query) -> Iterator[Wish]:
+    """Nothing in doubt, nothing shared by chance, and nothing there that is not asked for."""
+    for number, one in enumerate(list(query.terms)):
+        own = query.use(one)
+        if one.sort is not BOOL:
+            yield Wish(0, neg(own.unproved))
+        if one.sort in (OP, VALUE) and one is not ROOT:
+            rank = 3 if one.builtin in (fn.OPERAND, fn.DEFINER) else 4
+            yield Wish(rank, eq(own.value, number + 1))
+        if meaning_asked(one):
+            yield Wish(1, implies(own.known, _among_constants(query, own.value, one.sort)))
+            yield Wish(5, own.absent)
+        yield from _of_builtin(query, one)
+        if one.sort is ATTR:
+            yield Wish(7, eq(KIND(own.value), AN_INTEGER))
+
+
+def _among_constants(query: Query, value: str, sort: Sort) -> str:
+    options = (one for one in query.constants_of(sort) if not (sort is TYPE and one.container))
+    return either(*(eq(value, query.identity(one)) for one in options))
+
+
+def _of_builtin(query: Query, one: Term) -> Iterator[Wish]:
+    own, identity = query.use(one), query.identity
+    match one.builtin:
+        case fn.DTYPE:
+            yield Wish(1, implies(own.known, _among_constants(query, own.value, TYPE)))
+            for rank, usual in (7, "f32"), (9, "i32"):
+                yield Wish(rank, implies(own.known, eq(own.value, identity(parse_type(usual)))))
+        case fn.OPERAND_COUNT | fn.RESULT_COUNT | fn.RANK | fn.USES | fn.OP_USES | fn.COUNT:
+            yield Wish(1, le(own.value, 16))
+            yield Wish(2, le(own.value, 4))
+            yield Wish(6, le(own.value, 2) if one.builtin is fn.OPERAND_COUNT else eq(own.value, 1))
+        case fn.SIZE | fn.OPERAND_SIZE:
+            yield Wish(4, le(1, own.value, _BIG))
+            yield Wish(8, le(own.value, 1024))
+        case fn.STRIDE | fn.OFFSET:
+            yield Wish(4, le(int(one.builtin is fn.STRIDE), own.value, _BIG))
+        case fn.DIM if one.args[0].builtin is fn.TYPE_OF:
+            dims = query.use(term(fn.RANK, one.args[0]))
+            is_there = both(dims.known, lt(query.use(one.args[1]).value, dims.value))
+            yield Wish(2, implies(is_there, own.known))
+        case fn.CONTAINER:
+            yield Wish(3, implies(own.known, eq(own.value, identity("tensor"))))
+            yield Wish(6, own.absent)
+        case fn.DEFINER | fn.ATTR_OF | fn.ENTRY | fn.INHERITED | fn.ENCLOSING | fn.ENCODING:
+            yield Wish(5, own.absent)
+        case fn.NAME:
+            for meaning in MEANINGS:
+                if (form := term(meaning.form, *one.args)) in query.terms:
+                    is_usual = eq(own.value, identity(meaning.usual_op))
+                    yield Wish(2, implies(query.use(form).known, is_usual))
+        case fn.ITEM | fn.ITEMS:
+            yield Wish(1, implies(own.known, eq(KIND(query.use(one.args[0]).value), AN_ARRAY)))
+        case fn.WORD:
+            as_string = query.use(term(fn.STRING_OF, term(fn.ATTR_OF, *one.args)))
+            yield Wish(1, implies(own.known, as_string.known))
+        case fn.INT_OF:
+            yield Wish(7, le(-128, own.value, 127))
