@@ -46,6 +46,11 @@ class Traits(NamedTuple):
     ends_with: str | None = None  # the one terminator that they can have
     default_dialect: str | None = None  # of the ops in them that are written without one
 
+    @property
+    def has_regions(self) -> bool:
+        """Some definitions say what an op's regions are like, but not how many it has."""
+        return bool(self.regions or self.isolated or self.function or self.runs_once)
+
 
 class OpDefinition:
     """What an op is. The reader, the size facts, the safety check and the prover all ask this.
@@ -100,13 +105,17 @@ class OpDefinition:
 
     @cached_property
     def _spelt_attributes(self) -> dict[str, AttributeDefinition]:
-        """Those that the custom syntax spells. One is required if every form must have it."""
+        """Those that the custom syntax spells. One is required if every form must have it.
+
+        Where the forms differ in an attribute's kind, the first form's counts.
+        """
         found = [_spelt_by(form.syntax) for form in self.forms]
-        return {
-            key: one._replace(required=all(key in other and other[key].required for other in found))
-            for spelt in found
-            for key, one in spelt.items()
-        }
+        merged: dict[str, AttributeDefinition] = {}
+        for spelt in found:
+            for key, one in spelt.items():
+                required = all(key in other and other[key].required for other in found)
+                merged.setdefault(key, one._replace(required=required))
+        return merged
 
     def always_spells(self, key: str) -> bool:
         return bool(self.forms) and all(key in _spelt_by(form.syntax) for form in self.forms)

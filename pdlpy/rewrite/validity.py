@@ -41,7 +41,7 @@ def _check_new(op: Op, annotations: Mapping[str, Attribute] | None) -> None:
     operands = known_types(op.operands)
     if not definition.is_known:
         return
-    if definition.traits.regions and definition.body is None:
+    if definition.traits.has_regions and definition.body is None:
         raise RefusedError(f"{op.name} needs a region, which a rewrite cannot make")
     attributes = {**op.set_attributes, **annotations} if annotations else op.set_attributes
     results = known_types(op.results)

@@ -10,7 +10,7 @@ from pdlpy.ir.literals.parse import parse_type
 from pdlpy.meanings import MEANINGS, meaning_asked
 from pdlpy.prover.query import Query
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins.attributes import AN_ARRAY, AN_INTEGER, KIND
+from pdlpy.rules.builtins.attributes import AN_ARRAY, AN_INTEGER, KIND, WRAPS_AT
 from pdlpy.rules.model import Term
 from pdlpy.rules.solver.formulas import both, either, eq, implies, le, lt, neg
 from pdlpy.rules.sorts import ATTR, BOOL, OP, TYPE, VALUE, Sort
@@ -96,6 +96,7 @@ def plain_wishes(query: Query) -> Iterator[Wish]:
             yield Wish(5, own.absent)
         yield from _of_builtin(query, one)
         if one.sort is ATTR:
+            yield Wish(1, eq(WRAPS_AT(own.value), 64))  # 4, and not its other reading `-4 : i3`
             yield Wish(7, eq(KIND(own.value), AN_INTEGER))
 
 
