@@ -187,11 +187,13 @@ class _Checker:
         except UndecidedError as error:
             message = f"{rule.name} can never win past {_names(cover)}, but {error}"
             return self.finding("unknown", rule, cover, message)
+        cannot_refuse = all(only_annotates_its_root(rule) for one in cover for rule in one.written)
         if expected:
             message = f"{claim}, as declared: proved for every op"
+            message += "" if cannot_refuse else " on which no rewrite above it is refused"
         elif rule.shadowed_by:
             message = f"{claim}, not by {', '.join(rule.shadowed_by)} as declared"
-        elif all(only_annotates_its_root(rule) for one in cover for rule in one.written):
+        elif cannot_refuse:
             message = f"{claim}, so it can never win"
         else:
             message = f"{claim}, so it can win only where a rewrite above it is refused"

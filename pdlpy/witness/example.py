@@ -106,6 +106,6 @@ def _read_facts(query: Query) -> Facts:
             facts[AMOUNT, value] = Amount(*map(read, query.encoding.attribute_details[one]))
         values[one] = value
         arguments = [arg.value if arg.constant else values.get(arg) for arg in one.args]
-        if None not in arguments:
+        if not any(argument is None or isinstance(argument, Dynamic) for argument in arguments):
             facts[(one.builtin, *arguments)] = value
     return facts

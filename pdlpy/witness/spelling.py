@@ -118,14 +118,16 @@ class Spelling:
     def string(self, found: Any, filler: str = "") -> str:
         if isinstance(found, str):
             return found
-        parts = [
-            max(self.about(builtin, found), key=len, default="")
-            for builtin in (fn.STARTS_WITH, fn.ENDS_WITH)
-        ]
-        middle = "".join(self.about(fn.CONTAINS, found))
-        for mark, pieces in self.about(fn.SPLIT, found).items():
-            middle += mark.join(map(self.string, self._members(fn.MEMBER, pieces)))
-        return f"{parts[0]}{middle or filler or f's{abs(found.number)}'}{parts[1]}"
+        start = max(self._written(fn.STARTS_WITH, found), key=len, default="")
+        end = max(self._written(fn.ENDS_WITH, found), key=len, default="")
+        middle = "".join(self._written(fn.CONTAINS, found))
+        for mark, pieces in self._written(fn.SPLIT, found).items():
+            middle += mark.join(one for one in self._members(fn.MEMBER, pieces) if type(one) is str)
+        return f"{start}{middle or filler or f's{abs(found.number)}'}{end}"
+
+    def _written(self, builtin: Builtin, string: Unnamed) -> dict[str, Any]:
+        """As `about`, for second arguments that a rule writes out and does not compute."""
+        return {key: one for key, one in self.about(builtin, string).items() if type(key) is str}
 
 
 def _number(amount: Amount, type_: Type | None) -> str:

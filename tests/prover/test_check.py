@@ -274,3 +274,17 @@ def test_each_undecided_tie_is_reported_by_itself():
     assert [finding.message.partition(":")[0] for finding in findings] == [
         f"cannot tell whether {pair} tie" for pair in ("a and b", "a and c", "b and c")
     ]
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        'contains(name(o), string(attr(o, "s")))',
+        'present(split(name(o), string(attr(o, "s"))))',
+        "present(result(o, operand_size(o, 0, 0))), not exact(operand_size(o, 0, 0))",
+    ],
+)
+def test_a_witness_is_attempted_where_every_argument_is_computed(condition):
+    text = rules(*[f"o = _(...) where {condition}"] * 2, priorities=(2, 1))
+    findings = pdlpy.check(pdlpy.parse_patterns(text)).findings
+    assert findings and {one.kind for one in findings} <= {"shadowed", "unknown", "never_matches"}
