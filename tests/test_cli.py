@@ -3,6 +3,7 @@ import resource
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -180,3 +181,35 @@ def test_a_report_never_replaces_the_model(tmp_path):
 
 def test_empty_input_is_pointed_out():
     assert "<stdin> has no ops" in cli("apply", "rocm", "-", input="").stderr
+
+
+@pytest.mark.parametrize("path", ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"])
+def test_output_to_a_redirected_stream_adds_to_the_file_behind_it(tmp_path, path):
+    log = tmp_path / "log"
+    log.write_text("before\n")
+    with open(log, "a") as appended:
+        assert cli("apply", "rocm", EXAMPLE, "-o", path, stdout=appended).returncode == 0
+        appended.write("after\n")
+    assert log.read_text() == f"before\n{ANNOTATED}after\n"
+
+
+def test_an_interrupt_does_not_wait_for_the_solver(tmp_path):
+    rules = tmp_path / "hard.pdl"
+    os.mkfifo(rules)
+    cubes = "A * A * A + B * B * B == C * C * C, A > 0, B > 0"  # the solver cannot settle this
+    line = [sys.executable, "-m", "pdlpy", "check", rules, "--timeout", "3600"]
+    with subprocess.Popen(
+        line,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            rules.write_text(f"pattern p priority 1 {{ o = t.a(_: f32[A, B, C]) where {cubes} }}")
+            while process.poll() is None and len(os.listdir(f"/proc/{process.pid}/task")) < 2:
+                time.sleep(0.05)  # the solver runs in a thread of its own
+            process.send_signal(signal.SIGINT)
+            said = process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
+    assert (said, process.returncode) == ("pdlpy: interrupted\n", 130)

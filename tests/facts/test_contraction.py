@@ -8,7 +8,7 @@ import pdlpy
 from pdlpy.facts.effects import is_pure
 from pdlpy.meanings.contraction.layout import parse_layout
 from pdlpy.meanings.contraction.recognition import contraction
-from tests.support import rewrite
+from tests.support import rewrite, run
 
 SIZES = {"b": 2, "m": 3, "n": 4, "k": 5}
 FLOAT = "%product = arith.mulf %x, %y : f32\n%sum = arith.addf %z, %product : f32"
@@ -138,6 +138,27 @@ def test_each_input_has_the_signedness_of_its_own_casts(first, second, cast, fac
 )
 def test_named_ops_imply_their_casts(attributes, dtypes, casts):
     assert recognised(function(f"linalg.matmul {attributes}", dtypes=dtypes)).casts == casts
+
+
+@pytest.mark.llvm
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [
+        ("matmul", "mk,kn->mn"),
+        ("batch_matmul", "bmk,bkn->bmn"),
+        ("batch_reduce_matmul", "bmk,bkn->mn"),
+        ("matvec", "mk,k->m"),
+        ("vecmat", "k,kn->n"),
+        ("batch_matvec", "bmk,bk->bm"),
+        ("dot", "k,k->"),
+    ],
+)
+def test_a_cast_attribute_counts_only_where_mlir_heeds_it(name, layout):
+    op = f"linalg.{name} {{cast = #linalg.type_fn<cast_unsigned>}}"
+    text = function(op, layout, ("i8", "i8", "i32"))
+    spelt_out = run("mlir-opt-22", "--mlir-print-op-generic", text=text)
+    cast = "unsigned" if "arith.extui" in spelt_out else "signed"
+    assert recognised(text).casts == recognised(spelt_out).casts == (cast, cast)
 
 
 def test_sizes_along_one_loop_are_equal_and_no_others():

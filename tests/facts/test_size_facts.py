@@ -154,3 +154,24 @@ def test_a_rewrite_inside_a_branch_renews_the_facts_about_its_result():
         scf.yield %x : tensor<?x?xf32>
       }""")
     assert rewrite(rules, ir)[1].counts == {"unwrap": 1, "use": 1}
+
+
+@pytest.mark.parametrize(
+    ("shape", "sizes", "proved"),
+    [
+        ("?x64", "%any, %c64", "N == 64"),
+        ("?x?", "%any, %c64", "N == 64"),
+        ("64x?", "%c64, %any", "M == 64"),
+        ("?x?", "%c64, %any", "M == 64"),
+    ],
+)
+def test_each_expanded_size_comes_from_its_own_operand(shape, sizes, proved):
+    text = f"""func.func @f(%flat: tensor<?xf32>, %any: index) {{
+      %c64 = arith.constant 64 : index
+      %t = tensor.expand_shape %flat [[0, 1]] output_shape [{sizes}] : tensor<?xf32> into tensor<{shape}xf32>
+      "t.use"(%t) : (tensor<{shape}xf32>) -> ()
+      return
+    }}"""
+    for condition in "M == 64", "N == 64":
+        rule = f"pattern p priority 1 {{ o = t.use(_: f32[M, N]) where {condition} }}"
+        assert bool(rewrite(rule, text)[1].counts) == (condition == proved)

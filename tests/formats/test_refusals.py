@@ -1,12 +1,14 @@
 """What pdlpy cannot honour is refused by name and line, or listed if it is skipped."""
 
+import json
+
 import pytest
 
 import pdlpy
 from tests.formats.judge import ALIASES, function
 from tests.formats.pdl_cases import CASES, pdl_text
 from tests.formats.specs import OP, VALUE, named, operand, spec
-from tests.support import cli, rewrite
+from tests.support import EXAMPLE, cli, rewrite
 
 MATMUL = [named("linalg.matmul")]
 DAG = f"""%ins, %outs = transform.iree.match.cast_compatible_dag_from_root %op {{
@@ -159,6 +161,18 @@ def test_the_command_line_lists_what_it_skips(tmp_path):
     assert done.returncode == 0 and done.stderr.startswith(f"{place}: warning: skipped dag")
     assert done.stdout.startswith(f"// {place}")
     assert pdlpy.parse_patterns(done.stdout).names == ("plain",)
+
+
+@pytest.mark.parametrize(("others", "status"), [({}, 1), ({"plain": MATMUL}, 0)])
+def test_a_check_of_no_pattern_fails_and_reports_list_what_was_skipped(tmp_path, others, status):
+    path = tmp_path / "spec.mlir"
+    path.write_text(spec({"dag": [DAG], **others}))
+    flags = "--skip-unsupported", "--format", "json"
+    checked, covered = cli("check", path, *flags), cli("coverage", path, EXAMPLE, *flags)
+    assert checked.returncode == status
+    for done in checked, covered:
+        (skipped,) = json.loads(done.stdout)["skipped"]
+        assert "skipped dag" in skipped
 
 
 def test_pdll_gets_the_command_that_converts_it(tmp_path):

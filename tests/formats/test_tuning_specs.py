@@ -182,3 +182,31 @@ def test_a_size_that_is_only_proved_is_not_a_written_one(tmp_path):
         output, result = rewrite(rules, ir)
         assert result.counts == {"proved": 1}
     assert choices(output) == by_iree(text, ir, tmp_path)
+
+
+CONTRACTION = (
+    "%batch, %m, %n, %k = transform.iree.match.contraction %op, lhs_type = f16, rhs_type = f16,"
+    f" output_type = f32 : {OP} -> !transform.param<i64>"
+)
+
+
+def test_mlirs_marker_for_a_dynamic_size_matches_dynamic_sizes_alone(tmp_path):
+    is_dynamic = f"transform.iree.match.dims_equal %m, [{-(2**63)}] : !transform.param<i64>"
+    text = spec({"dynamic": [CONTRACTION, is_dynamic]})
+    ir = "".join(
+        contraction(name, "mk,kn->mn", DTYPES[0], [[rows, 4], [4, 4], [rows, 4]], "matmul")
+        for name, rows in (("unknown", "?"), ("known", 8))
+    )
+    output, result = rewrite(text, ir)
+    assert result.counts == {"dynamic": 1} and choices(output) == by_iree(text, ir, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("layout", "shapes"),
+    [("k,kn->mn", [[8], [8, 4], [2, 4]]), ("mk,k->mn", [[2, 8], [8], [2, 4]])],
+)
+def test_a_contraction_may_broadcast_an_input(tmp_path, layout, shapes):
+    text = spec({"any": [CONTRACTION]})
+    ir = contraction("f", layout, DTYPES[0], shapes, f"matmul indexing_maps = {specs.maps(layout)}")
+    output, result = rewrite(text, ir)
+    assert result.counts == {"any": 1} and choices(output) == by_iree(text, ir, tmp_path)
