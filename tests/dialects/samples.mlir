@@ -230,6 +230,9 @@ func.func @f(%a: tensor<2x2xf32>, %s: tensor<f32>, %i: tensor<i32>, %n: tensor<2
   %11 = stablehlo.partition_id : tensor<ui32>
   %12 = stablehlo.replica_id : tensor<ui32>
   %13 = stablehlo.is_finite %a : (tensor<2x2xf32>) -> tensor<2x2xi1>
+  %chosen = "stablehlo.case"(%i) ({
+    stablehlo.return %a : tensor<2x2xf32>
+  }) : (tensor<i32>) -> tensor<2x2xf32>
   %14 = stablehlo.select %13, %a, %a : (tensor<2x2xi1>, tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<2x2xf32>
   return
 }

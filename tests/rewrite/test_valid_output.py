@@ -60,6 +60,11 @@ def test_an_annotation_lands_on_the_op_for_each_tool(line, entry, tool):
     assert [one for one in after if after[one] != before.get(one)] == [key]
 
 
+def test_no_dictionary_is_added_where_the_op_would_read_it_as_something_else():
+    text = 'pdl.pattern : benefit(1) {\n%op = operation "t.a"\nrewrite %op with "r"\n}'
+    assert "has no place for 'seen'" in refusal("o = pdl.operation() annotate o { seen }", text)
+
+
 LOOP = """scf.while : () -> () {
   "scf.condition"(%go) : (i1) -> ()
 } do {

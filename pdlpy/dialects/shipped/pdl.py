@@ -40,12 +40,14 @@ _op(
     ": type(result) attr-dict",
 )
 _op("erase", "op: !pdl.operation ->", "%op attr-dict")
+_OPERATION = "[[ $opName:string ]] [[ ( %operands* : types(operands) ) ]]"
+_RESULT_TYPES = "-> ( %types* : types(types) )"
 _op(
     "operation",
     "operands*, attributes*: !pdl.attribute, types* -> result: !pdl.operation",
-    "[[ $opName:string ]] [[ ( %operands* : types(operands) ) ]]"
-    " [[ named-operands(attributes, attributeValueNames) ]] [[ -> ( %types* : types(types) ) ]]"
-    " attr-dict",
+    f"{_OPERATION} named-operands(attributes, attributeValueNames) [[ {_RESULT_TYPES} ]] attr-dict",
+    f"{_OPERATION} {_RESULT_TYPES} attr-dict",
+    _OPERATION,  # a dictionary here would be read as the named operands
     attributes={"attributeValueNames": optional(default="[]")},
     segmented=True,
 )

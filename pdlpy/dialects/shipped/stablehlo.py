@@ -3,7 +3,7 @@
 from typing import Any
 
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.notation import FUNCTIONAL
+from pdlpy.dialects.notation import FUNCTIONAL, YIELD, YIELDED
 
 OPS = Dialect()
 
@@ -64,4 +64,5 @@ OPS.define(
 )
 OPS.define("after_all", "operands* -> result", FUNCTIONAL, _ONE_TYPE)
 OPS.define("create_token partition_id replica_id", "-> result", "attr-dict : type(result)")
-OPS.define("return", terminator=True)
+OPS.define("return", YIELDED, YIELD, terminator=True)
+OPS.define("case", regions=1, ends_with="stablehlo.return", runs_once=True)
