@@ -63,6 +63,12 @@ def test_every_function_of_the_language_is_in_its_reference():
     assert [name for name in spellings() if f"`{name}(" not in reference] == []
 
 
+def test_the_architecture_page_shows_the_real_tests_of_its_rule():
+    page = REPOSITORY / "docs" / "architecture.md"
+    (rule,) = pdlpy.parse_patterns(blocks(page, "pdl")[0]).rules
+    assert [repr(test.term) for test in rule.tests] == blocks(page, "terms")[0].splitlines()
+
+
 def test_links_lead_to_files():
     links = [
         page.parent / link
