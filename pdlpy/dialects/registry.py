@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import cast
 
@@ -25,6 +25,7 @@ def _dialect(name: str) -> Mapping[str, OpDefinition]:
     return import_module(_modules()[name]).OPS if name in _modules() else {}
 
 
+@lru_cache(maxsize=4096)
 def shipped(name: str) -> OpDefinition:
     dialect, _, op = name.partition(".")
     return _dialect(dialect).get(op, UNKNOWN)

@@ -373,9 +373,10 @@ def enter(def_use: DefUse[Op | Value], ops: Sequence[Op]) -> None:
         for region in op.regions:
             for block in region.blocks:
                 def_use.add_nodes(block.arguments)
+    add_edge = def_use.add_edge
     for op in ops:
         for index, value in enumerate(op.operand_list):
-            def_use.add_edge(value.definition or value, op, index)
+            add_edge(value.definition or value, op, index)
             value._use_count += 1
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable
+from functools import lru_cache
 from typing import NamedTuple
 
 from attrs import field, frozen
@@ -49,14 +50,19 @@ class Type:
     @property
     def bits(self) -> int | None:
         """The width of an integer or float type."""
-        width = _WIDTH.search(self.text) if SCALAR.fullmatch(self.text) else None
-        return int(width.group()) if width else None
+        return None if self.container else _width(self.text)
 
     def __str__(self) -> str:
         return self.text
 
     def __repr__(self) -> str:
         return f"<Type {self.text}>"
+
+
+@lru_cache(maxsize=256)
+def _width(text: str) -> int | None:
+    width = _WIDTH.search(text) if SCALAR.fullmatch(text) else None
+    return int(width.group()) if width else None
 
 
 def is_float(type_: Type) -> bool:

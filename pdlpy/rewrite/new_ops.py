@@ -26,7 +26,8 @@ def make_op(
     name: str, root: Op, operands: list[Value], attributes: Attributes, types: list[Type] | None
 ) -> Op:
     definition = definition_named(name, root)
-    attributes = in_kind(definition, attributes)
+    if attributes:
+        attributes = in_kind(definition, attributes)
     if definition.body is not None:
         attributes = _with_segments(definition, len(operands), attributes)
     if types is None:

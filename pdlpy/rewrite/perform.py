@@ -61,7 +61,7 @@ class _ActionRunner:
                 case Create():
                     types = None if action.types is None else spliced(map(value, action.types))
                     operands = spliced(map(value, action.operands))
-                    attributes = self._attributes(action.attributes)
+                    attributes = self._attributes(action.attributes) if action.attributes else None
                     env[action.variable] = rewriter.create(
                         value(action.name), operands, types, attributes
                     )
@@ -91,7 +91,7 @@ class _ActionRunner:
         return {self._value(key): self._value(value) for key, value in entries}
 
     def _value(self, term: Term) -> Any:
-        value = evaluate(term, self._env)
+        value = term.value if term.constant else evaluate(term, self._env)
         if value is not None and type(value) is not Unproved:
             return value
         printer = Printer(self._rule.bindings)

@@ -19,6 +19,7 @@ TRIVIA = rf"\s*+(?>{COMMENT}\s*+)*+"
 VALUE = r"%(?:\d++|[\w$.-]++)(?:\#\d++)?"
 NUMBER = r"-?(?:0x[0-9a-fA-F]++|\d++(?:\.\d*+(?:[eE][-+]?\d++)?)?)"
 CLOSER = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_OPENERS = tuple(CLOSER)
 
 WORD = re.compile(r"[^\W\d][\w$.]*+")
 QUOTED = re.compile(r'"(?>[^"\\\n]++|\\.)*+"')
@@ -74,9 +75,10 @@ class Cursor:
         if not self.text.startswith(literal, self.pos):
             return False
         end = self.pos + len(literal)
-        following = self.text[end : end + 1]
-        if literal[-1].isalpha() and (following.isalpha() or following == "_"):
-            return False
+        if literal[-1].isalpha():
+            following = self.text[end : end + 1]
+            if following.isalpha() or following == "_":
+                return False
         self.move(end)
         return True
 
@@ -112,7 +114,7 @@ class Cursor:
     def brackets(self) -> str:
         """Step over the bracket at the cursor and all that it holds."""
         start = self.pos
-        if not self.at(tuple(CLOSER)):
+        if not self.at(_OPENERS):
             raise self.fail("a bracket")
         waiting: list[str] = []
         for found in _BRACKET.finditer(self.text, start):

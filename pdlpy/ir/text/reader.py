@@ -102,7 +102,7 @@ class _Reader:
             found = _NEXT.match(text, pos)
             assert found is not None
             kind, start = found.lastgroup, found.start("start")
-            name = self.op_name(found) if kind in ("dotted", "generic", "bare") else None
+            name = self.op_name(found) if kind in ("generic", "bare") else found["dotted"]
             if header:
                 starts_something = name or kind not in ("bare", "other")
                 if kind == "alias" and self.enclosing:
@@ -138,8 +138,6 @@ class _Reader:
         self.end_part()
 
     def op_name(self, found: re.Match[str]) -> str | None:
-        if name := found["dotted"]:
-            return name
         if name := found["generic"]:
             return unquote(name)
         word, header = found["bare"], self.header

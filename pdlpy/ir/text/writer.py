@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from pdlpy.ir.attributes import Attribute
@@ -16,6 +17,7 @@ _REST_OF_LINE = re.compile(r"[ \t]*(?:\r\n?|\n|\Z)")
 _BINDS = re.compile(r"\s*=(?![>=])")
 _PARENTHESIS = re.compile(rf"{STRING}|{COMMENT}|(?<![\w$.#!@%])loc\s*\(|[()]")
 _CHUNK = 1 << 20
+_RANK = attrgetter("rank")
 
 
 class _Edit(NamedTuple):
@@ -36,7 +38,7 @@ class Named(Protocol):
 
 def pieces(document: Document) -> Iterator[str]:
     text, pos = document.source.text, 0
-    edits = sorted(_edits(document), key=lambda edit: (edit.start, edit.end))
+    edits = sorted(_edits(document), key=attrgetter("start", "end"))
     for start, end, replacement in [*edits, (len(text), len(text), "")]:
         if start < pos:
             continue  # inside an op that is gone
@@ -103,7 +105,7 @@ def _edits(document: Document) -> Iterator[_Edit]:
             if op._changes:
                 yield from _attribute_edits(text, op, op._changes)
     for anchor, new in beside.items():
-        yield from _placement(anchor, sorted(new, key=lambda op: op.rank))
+        yield from _placement(anchor, sorted(new, key=_RANK))
     for block in emptied:
         yield from _label(block)
 

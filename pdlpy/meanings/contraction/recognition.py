@@ -86,7 +86,7 @@ def examine(op: Op) -> Contraction | LookAlike | None:
     if op.regions:
         casts = _body_casts(op.regions[0].blocks[0])
     else:
-        casts = _implied_casts(op, [type_.dtype for type_ in types])
+        casts = _implied_casts(op.name, op.attribute("cast"), *[type_.dtype for type_ in types])
     return casts if isinstance(casts, LookAlike) else Contraction(layout, casts)
 
 
@@ -125,16 +125,20 @@ def widens(source: Type, target: Type) -> bool:
     return bool(narrow and wide and narrow < wide and (is_float(target) or is_integer(source)))
 
 
-def _implied_casts(op: Op, dtypes: list[Type]) -> tuple[str, ...] | LookAlike:
+@lru_cache(maxsize=1024)
+def _implied_casts(
+    name: str, asked: Attribute | None, *dtypes: Type
+) -> tuple[str, ...] | LookAlike:
+    """Of a named op, whose attribute `cast` is `asked`."""
     *inputs, result = dtypes
     if result.text == "i1":
         return LookAlike("on i1 it computes and/or, not multiply and add")
-    body = shipped(op.name).body
+    body = shipped(name).body
     if body is None:
         return LookAlike("it has no body")
     casts = []
     for dtype, cast in zip(inputs, casts_in(body)):
-        signedness = "signed" if is_signed(cast, op.attribute("cast")) else "unsigned"
+        signedness = "signed" if is_signed(cast, asked) else "unsigned"
         if dtype != result and not widens(dtype, result):
             return LookAlike(f"it casts {dtype} to {result}, which is not widening")
         casts.append("none" if dtype == result else "float" if is_float(dtype) else signedness)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from typing import Any
 
 from pdlpy import limits
@@ -135,8 +134,8 @@ def _equals_constant(call: Call, value: float) -> str:
         is_that_wide = both(eq(KIND(attribute), AN_INTEGER), eq(WRAPS_AT(attribute), bits))
         ways.append(both(is_that_wide, eq(amount, real(other))))
     if isinstance(value, float) and _is_rounded(value):
-        slack = abs(Fraction(value)) / _ROUNDING
-        close = le(real(Fraction(value) - slack), amount, real(Fraction(value) + slack))
+        slack = f"(/ {real(abs(value))} {_ROUNDING}.0)"
+        close = le(f"(- {real(value)} {slack})", amount, f"(+ {real(value)} {slack})")
         ways.append(both(eq(KIND(attribute), A_FLOAT), close, call.unknown("rounds", "Bool")))
     return either(*ways)
 

@@ -54,7 +54,12 @@ def rest(items: Sequence[Any], start: Number) -> Any:
 
 
 def spliced(parts: Iterable[Any]) -> list[Any]:
-    items = [one for part in parts for one in (part if type(part) is tuple else (part,))]
+    items: list[Any] = []
+    for part in parts:
+        if type(part) is tuple:
+            items += part
+        else:
+            items.append(part)
     if len(items) > limits.COMPUTED_LENGTH:
         raise MalformedError("this list is past the limit of its length")
     return items

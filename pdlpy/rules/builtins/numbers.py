@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from operator import eq as equal_to
+from operator import floordiv, mod
 from operator import le as not_above
 from operator import lt as below
 
@@ -51,14 +52,16 @@ def _operation(name: str, method: str, wording: Wording) -> Builtin:
     )
 
 
-def _division(name: str, method: str, operator: str) -> Builtin:
+def _division(name: str, method: str, operator: str, plainly: Callable[[int, int], int]) -> Builtin:
     """A dynamic divisor leaves it unproved, and one that is not above zero leaves it absent."""
     divide = getattr(ON_NUMBERS, method)
 
     def evaluate(number: Number, divisor: Number) -> Number | Unproved | None:
         if isinstance(divisor, Size):
             return UNPROVED
-        return divide(number, divisor) if divisor > 0 else None
+        if divisor <= 0:
+            return None
+        return plainly(number, divisor) if type(number) is int else divide(number, divisor)
 
     def encode(call: Call) -> Symbol:
         number, divisor = (arg.as_number for arg in call.args)
@@ -128,8 +131,8 @@ SUB = _operation("sub", "subtract", Wording(operator="-", level=Level.SUM))
 MUL = _operation("mul", "multiply", Wording(operator="*", level=Level.PRODUCT))
 MIN = _operation("min", "minimum", Wording("min"))
 MAX = _operation("max", "maximum", Wording("max"))
-DIV = _division("div", "divide", "/")
-MOD = _division("mod", "remainder", "%")
+DIV = _division("div", "divide", "/", floordiv)
+MOD = _division("mod", "remainder", "%", mod)
 EQ = _comparison("eq", "equal", "==", equal_to)
 LE = _comparison("le", "at_most", "<=", not_above)
 LT = _comparison("lt", "less", "<", below)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from fractions import Fraction
 from typing import ClassVar
 
 from pdlpy import limits
@@ -57,10 +56,11 @@ def number(value: int) -> str:
     return str(value) if value >= 0 else f"(- {-value})"
 
 
-def real(value: float | Fraction) -> str:
+def real(value: float) -> str:
     is_infinite = isinstance(value, float) and math.isinf(value)
-    ratio = Fraction((_INFINITY if value > 0 else -_INFINITY) if is_infinite else value)
-    return f"(/ (to_real {number(ratio.numerator)}) {ratio.denominator}.0)"
+    finite = (_INFINITY if value > 0 else -_INFINITY) if is_infinite else value
+    numerator, denominator = finite.as_integer_ratio()
+    return f"(/ (to_real {number(numerator)}) {denominator}.0)"
 
 
 def lt(first: str, second: str) -> str:
