@@ -1,5 +1,6 @@
 """Times commands and functions in turns, so that a busy machine slows both sides alike."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -50,6 +51,7 @@ def functions(runs, *calls):
     samples = [[] for _ in calls]
     for _ in range(runs + 1):
         for call, taken in zip(calls, samples):
+            gc.collect()  # or one call pays for freeing the modules of all the others
             start = time.perf_counter()
             call()
             taken.append(time.perf_counter() - start)
