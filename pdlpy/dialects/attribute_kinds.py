@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from pdlpy.ir.attributes import Attribute, integers_of, mnemonic
+from pdlpy.ir.attributes import Attribute, integers_of, items_of, mnemonic, string_of
 from pdlpy.ir.literals.cursor import NUMBER, QUOTED, SYMBOL, WORD, Cursor, quote
+from pdlpy.ir.literals.parameters import FLAG_SETS
 from pdlpy.ir.literals.parse import parse_attribute
 
 INTEGER = re.compile(r"-?\d+")
@@ -57,6 +58,18 @@ class Number(AttributeKind):
 
     def accepts(self, attribute: Attribute) -> bool:
         return attribute.kind in ("integer", "float") and str(attribute.type) == self.type
+
+
+class Alignment(Number):
+    """A number of bytes that is a power of two."""
+
+    def __init__(self) -> None:
+        super().__init__("i64")
+        self.description = "a power of two of type i64"
+
+    def accepts(self, attribute: Attribute) -> bool:
+        is_positive = super().accepts(attribute) and attribute.value > 0
+        return is_positive and attribute.value.bit_count() == 1
 
 
 class Cases(Number):
@@ -116,7 +129,11 @@ class Prefixed(AttributeKind):
     def accepts(self, attribute: Attribute) -> bool:
         """Whatever its dialect, since versions of MLIR move such attributes about."""
         own = mnemonic(parse_attribute(self.spell("case"))) or ""
-        return (mnemonic(attribute) or "").endswith(own[own.find(".") :])
+        if not (mnemonic(attribute) or "").endswith(own[own.find(".") :]):
+            return False
+        names = FLAG_SETS.get(own)
+        flags = (items_of(attribute) or ()) if names else ()
+        return all(names and string_of(flag) in (*names.flags, names.everything) for flag in flags)
 
 
 class PrefixedArray(AttributeKind):

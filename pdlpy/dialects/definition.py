@@ -36,7 +36,8 @@ class Traits(NamedTuple):
     segmented: bool = False  # `operandSegmentSizes` divides its operands into their groups
     view: bool = False  # its result is the memory of its first operand
     dictionary_takes_flags: bool = True  # its custom form reads `{key}`, with no value
-    only_inside: str | None = None  # the parent that it must have
+    only_prefixed: bool = False  # any attribute that is not its own needs a dialect in its name
+    only_inside: str | None = None  # the parent that it must have; `scf.*` is any op of scf
     # About its regions.
     regions: int = 0  # how many it must have
     isolated: bool = False  # they see no value from outside
@@ -118,6 +119,10 @@ class OpDefinition:
         return merged
 
     def always_spells(self, key: str) -> bool:
+        """Whether every op in custom form has this attribute written out in its own syntax."""
+        return key in self._spelt_attributes and self._spelt_attributes[key].required
+
+    def has_syntax_for(self, key: str) -> bool:
         return bool(self.forms) and all(key in _spelt_by(form.syntax) for form in self.forms)
 
     @cached_property
@@ -134,6 +139,10 @@ class OpDefinition:
         """Whether the result types follow from the operands and attributes."""
         results = self.signature.results if self.signature else ()
         return bool(results) and not any(isinstance(one.type, Constraint) for one in results)
+
+    def takes_freely(self, key: str) -> bool:
+        """Whether the op can have this attribute with any value."""
+        return key not in self.attributes and ("." in key or not self.traits.only_prefixed)
 
     def kind_of(self, key: str) -> AttributeKind:
         return self.attributes[key].kind if key in self.attributes else ANY_KIND

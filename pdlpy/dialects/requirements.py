@@ -1,6 +1,7 @@
 """The conditions after a signature's `where`, which tie one group's types to another's."""
 
 from collections.abc import Callable, Sequence
+from math import prod
 from typing import NamedTuple, Protocol
 
 from pdlpy.dialects.type_rules import Typed
@@ -70,11 +71,33 @@ def _one_for_each_dynamic_size(op: Typed, sizes: str, shaped: str) -> bool:
     return len(op.types(sizes)) == (op.types(shaped)[0].shape or ()).count(None)
 
 
-def _permuted(op: Typed, source: str, target: str) -> bool:
-    order, shape = integers_of(op.attribute("permutation")) or (), op.types(source)[0].shape or ()
+def _permuted(op: Typed, source: str, target: str, key: str = "permutation") -> bool:
+    order, shape = integers_of(op.attribute(key)) or (), op.types(source)[0].shape
+    if shape is None:
+        return True
     if sorted(order) != list(range(len(shape))):
         return False
     return _agree([shape[dim] for dim in order], op.types(target)[0].shape)
+
+
+def _one_for_each_element(op: Typed, values: str, shaped: str) -> bool:
+    shape = op.types(shaped)[0].shape
+    sizes = [size for size in shape or () if size is not None]
+    return shape is not None and len(sizes) == len(shape) and prod(sizes) == len(op.types(values))
+
+
+def _collapses(op: Typed, expanded: str, collapsed: str) -> bool:
+    """A collapsed size is the product of its group of expanded ones, or `?` if one is."""
+    wide, narrow = (op.types(group)[0].shape or () for group in (expanded, collapsed))
+    written = op.attribute("reassociation")
+    groups = [integers_of(one) or () for one in (written and items_of(written)) or ()]
+    if not groups:
+        return not narrow and all(size == 1 for size in wide)
+    if [dim for group in groups for dim in group] != list(range(len(wide))):
+        return False
+    sizes = ([wide[dim] for dim in group] for group in groups)
+    products = (None if None in group else prod(size or 0 for size in group) for group in sizes)
+    return tuple(products) == narrow
 
 
 def _spread(op: Typed, source: str, target: str) -> bool:
@@ -127,6 +150,8 @@ REQUIREMENTS = {
     "ranks": Check(_has_rank, "the ranks of {0} must be those that the op's name stands for"),
     "indexes": Check(_one_for_each_dimension, "{0} must have one value for each dimension of {1}"),
     "sizes": Check(_one_for_each_dynamic_size, "{0} must have one value for each ? of {1}"),
+    "elements": Check(_one_for_each_element, "{0} must have one value for each element of {1}"),
+    "collapses": Check(_collapses, "the reassociation must turn the shape of {0} into that of {1}"),
     "permuted": Check(_permuted, "the permutation must turn the shape of {0} into that of {1}"),
     "spread": Check(_spread, "{1} without the listed dimensions must have the shape of {0}"),
     "fit_maps": Check(_fit_maps, "the shapes of {0} and {1} must fit the indexing maps"),

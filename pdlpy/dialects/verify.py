@@ -106,6 +106,9 @@ class Candidate:
                 return f"needs the attribute {key}"
             if attribute is not None and not kind.accepts(attribute):
                 return f"needs {kind.description} as {key}, not {shorten(attribute.text)}"
+        for key in self._attributes if self._definition.traits.only_prefixed else ():
+            if "." not in key and key not in self._definition.attributes:
+                return f"cannot have '{key}'; it needs a name with a dialect, such as 'my.{key}'"
         return None
 
     def _count_fault(self, results: Sequence[Type]) -> str:

@@ -8,6 +8,8 @@ such as for the types of a new op, are not modelled.
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from pdlpy.dialects.registry import shipped
+from pdlpy.matcher.tree import root_names
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
@@ -53,12 +55,24 @@ def acceptance(rule: Rule) -> Acceptance:
     )
 
 
-def only_annotates_its_root(rule: Rule) -> bool:
-    """Whether nothing is left that could refuse the rewrite, an unusual attribute aside."""
-    others = (
-        one for one in all_actions(rule.actions) if not isinstance(one, Branch | Loop | Assign)
-    )
-    return all(isinstance(one, Annotate) and one.op is ROOT for one in others)
+def cannot_be_refused(rule: Rule) -> bool:
+    """Whether it only sets attributes on its root that no definition has a say in."""
+    for action in all_actions(rule.actions):
+        if isinstance(action, Branch | Loop | Assign):
+            continue
+        if not (isinstance(action, Annotate) and action.op is ROOT):
+            return False
+        if not all(_is_free(key, root_names(rule)) for key, _ in action.attributes):
+            return False
+    return True
+
+
+def _is_free(key: Term, op_names: Sequence[str] | None) -> bool:
+    if not key.constant:
+        return False
+    if op_names is None:
+        return "." in key.value  # an op's own attributes have no dialect in their names
+    return all(shipped(name).takes_freely(key.value) for name in op_names)
 
 
 def _calls_python(action: Action) -> bool:

@@ -10,7 +10,7 @@ from math import prod
 from attrs import evolve
 
 from pdlpy import limits
-from pdlpy.prover.acceptance import only_annotates_its_root
+from pdlpy.prover.acceptance import cannot_be_refused
 from pdlpy.prover.overlap import Overlaps
 from pdlpy.prover.proofs import Pattern, Proofs, live_patterns
 from pdlpy.reports.findings import CheckReport, Finding
@@ -187,7 +187,7 @@ class _Checker:
         except UndecidedError as error:
             message = f"{rule.name} can never win past {_names(cover)}, but {error}"
             return self.finding("unknown", rule, cover, message)
-        cannot_refuse = all(only_annotates_its_root(rule) for one in cover for rule in one.written)
+        cannot_refuse = all(cannot_be_refused(rule) for one in cover for rule in one.written)
         if expected:
             message = f"{claim}, as declared: proved for every op"
             message += "" if cannot_refuse else " on which no rewrite above it is refused"

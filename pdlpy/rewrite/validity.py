@@ -1,6 +1,7 @@
 """Holds the ops that a plan makes, changes or erases against their definitions."""
 
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from pdlpy.dialects.definition import OpDefinition
@@ -66,8 +67,10 @@ def _check_annotation(plan: Plan, op: Op, attributes: Mapping[str, Attribute]) -
     assert parsed is not None
     changed = {key: one for key, one in attributes.items() if op.attribute(key) != one}
     own = [key for key in changed if key in definition.attributes]
-    if own:
+    if own or definition.traits.only_prefixed:
         _check_still_valid(op, definition, changed)
+    if definition.is_function and "function_type" in changed:
+        raise RefusedError(f"the type of {named(op)} is tied to its body and its callers")
     if op.span is None or op.span.generic:
         return
     for key in changed:
@@ -77,10 +80,10 @@ def _check_annotation(plan: Plan, op: Op, attributes: Mapping[str, Attribute]) -
             continue
         # Versions of MLIR differ on whether a custom form takes an op's own attribute in its
         # dictionary. They all read the generic form.
-        is_spelt = key in own and definition.always_spells(key)
-        if (key in own or not fits) and not is_spelt and _can_be_reprinted(op):
+        needs_generic_form = (key in own or not fits) and not definition.always_spells(key)
+        if needs_generic_form and _can_be_reprinted(op):
             plan.reprinted.append(op)
-        elif entry or is_spelt or not parsed.dictionary:
+        elif entry or (key in own and definition.has_syntax_for(key)) or not parsed.dictionary:
             problem = f"the custom form of {op.name} has no place for '{key}'"
             raise RefusedError(f"{problem}; {GENERIC_HINT}")
 
@@ -154,7 +157,8 @@ def _check_successor(old: Op, new: Op) -> None:
     if successors(old) or new.results or (is_other and definition_of(old).traits.terminator):
         raise RefusedError(_lost_terminator(old))
     needed = definition_of(parent).traits.ends_with if parent else None
-    if parent and (needed not in (None, new.name) or traits.only_inside not in (None, parent.name)):
+    fits = parent is None or fnmatchcase(parent.name, traits.only_inside or "*")
+    if parent and (needed not in (None, new.name) or not fits):
         raise RefusedError(f"a {new.name} cannot end a block of {named(parent)}")
     passed, passing = ([value.type for value in op.operands] for op in (old, new))
     if traits.terminator and new.name == old.name and passed != passing:

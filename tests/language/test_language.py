@@ -1,6 +1,7 @@
 import pytest
 
 import pdlpy
+from tests.support import rewrite
 
 MODEL = """
 func.func @f(%a: i32, %b: i32, %t: tensor<4x8xf16, "enc">, %d: tensor<?x?xf32>, %m: memref<4x8xbf16, strided<[16, 1], offset: 2>, 3>) attributes {t.level = 3} {
@@ -218,3 +219,13 @@ def test_text_that_is_filled_in_can_fill_in_text_itself():
     module = pdlpy.parse_ir(MODEL)
     pdlpy.apply(pdlpy.parse_patterns(text), module)
     assert '{a = #t.a<K_f16>, b = "K_F16"}' in str(module)
+
+
+@pytest.mark.parametrize(
+    "condition",
+    ["type(o) == i8", "type(x) == f32", "type(a) == i16", "len(s) == 3", "uses(o) == 0"],
+)
+def test_a_function_with_two_meanings_takes_the_one_that_fits(condition):
+    rule = f"pattern p priority 1 {{ o = t.a(x) {{k = a}} let s = name(o) where {condition} }}"
+    ir = 'func.func @f(%x: f32) {\n%r = "t.a"(%x) {k = 1 : i16} : (f32) -> i8\nreturn\n}'
+    assert rewrite(rule, ir)[1].counts == {"p": 1}

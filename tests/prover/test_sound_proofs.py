@@ -41,6 +41,21 @@ def test_a_rule_that_fires_is_not_proved_to_be_shadowed(higher, lower):
     assert finding.kind in ("not_shadowed", "unknown")
 
 
+@pytest.mark.parametrize(
+    ("rewrite_above", "claim"),
+    [
+        ("annotate o { note }", "can never win"),
+        ("annotate o { predicate = 1 }", "can win only where"),
+    ],
+)
+def test_a_shadow_is_absolute_only_if_nothing_can_refuse_the_rewrite_above(rewrite_above, claim):
+    match = "o = arith.cmpi(x, y)"
+    text = f"pattern a priority 2 {{ {match} {rewrite_above} }} pattern b priority 1 {{ {match} annotate o {{ b }} }}"
+    ir = "func.func @f(%x: i8) {\n%r = arith.cmpi eq, %x, %x : i8\nreturn\n}"
+    assert ("b" in rewrite(text, ir)[1].counts) == (claim != "can never win")
+    assert claim in pdlpy.check(pdlpy.parse_patterns(text)).findings[0].message
+
+
 def test_a_branch_that_erases_hides_no_tie():
     branches = "o = t.op(x) if uses(o) == 0 { erase o } else { annotate o { kept } }"
     in_use = "o = t.op(x) where uses(o) == 1 annotate o { used }"

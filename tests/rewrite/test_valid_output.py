@@ -47,6 +47,8 @@ def names(text):
         ),
         ("%r = memref.alloca() : memref<2xf32>", "alignment = 16"),
         ("%r = memref.load %m[%i] : memref<4xf32>", "nontemporal = true"),
+        ("%r = arith.addi %small, %small : i8", "overflowFlags = `#arith.overflow<nuw>`"),
+        ("%r = arith.negf %x fastmath<nnan> : f32", "fastmath = `#arith.fastmath<fast>`"),
     ],
 )
 def test_an_annotation_lands_on_the_op_for_each_tool(line, entry, tool):
@@ -71,6 +73,7 @@ LOOP = """scf.while : () -> () {
   scf.yield
 }"""
 WIDENED = "%w = arith.extsi %small : i8 to i32\n%r = arith.addi %w, %w : i32"
+MATRIX = "tensor.empty() -> `tensor<2x3xf32>`"
 NEGATED = '%r = arith.negf %x : f32\n"t.use"(%r) : (f32) -> ()'
 
 
@@ -88,6 +91,28 @@ NEGATED = '%r = arith.negf %x : f32\n"t.use"(%r) : (f32) -> ()'
         ("o = arith.addi(a, b) replace o with arith.mulf(a, b)", WIDENED, "needs a float"),
         ("o = arith.negf(x) replace o with arith.extf(x)", NEGATED, "f32"),
         ("o = arith.negf(x) replace o with arith.addf(x)", NEGATED, "1 operand"),
+        ("o = func.return() let n = scf.yield() -> () erase o", NEGATED, "cannot end a block"),
+        ("o = arith.negf(x) annotate o { fastmath = `#arith.fastmath<quick>` }", NEGATED, "quick"),
+        ("o = func.func() annotate o { function_type = `() -> ()` }", NEGATED, "its callers"),
+        (
+            "o = memref.alloc() annotate o { alignment = 3 }",
+            "%r = memref.alloc() : memref<2xf32>",
+            "power of two",
+        ),
+        *(
+            (f"o = arith.negf(x) let n = {new} annotate o {{ done }}", NEGATED, reason)
+            for new, reason in [
+                ("tensor.from_elements(x) -> `tensor<2xf32>`", "each element"),
+                (
+                    f"tensor.collapse_shape({MATRIX}) {{reassociation = [[0, 1]]}} -> `tensor<5xf32>`",
+                    "reassociation",
+                ),
+                (
+                    f"tosa.transpose({MATRIX}) {{perms = `array<i32: 1, 0>`}} -> `tensor<2x3xf32>`",
+                    "permutation",
+                ),
+            ]
+        ),
         ("o = arith.negf(x) replace o with scf.execute_region()", NEGATED, "needs a region"),
         ("o = arith.negf(x) let n = llvm.func() -> () replace o with x", NEGATED, "needs a region"),
         (
@@ -99,6 +124,11 @@ NEGATED = '%r = arith.negf %x : f32\n"t.use"(%r) : (f32) -> ()'
 )
 def test_what_would_break_a_definition_is_refused(rule, body, reason):
     assert reason in refusal(rule, function(body))
+
+
+def test_a_module_takes_only_attributes_with_a_dialect():
+    assert "'my.seen'" in refusal("o = builtin.module() annotate o { seen }", "module {\n}")
+    assert "my.seen" in applied("o = builtin.module() annotate o { my.seen }", "module {\n}")
 
 
 def test_a_value_is_not_carried_into_a_region_that_may_be_isolated():

@@ -1,5 +1,6 @@
 """Modules, and the cast that stands in during a conversion."""
 
+from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
 
 OPS = Dialect()
@@ -8,6 +9,8 @@ OPS.define(
     "module",
     "->",
     "[[ $sym_name:symbol ]] attr-dict(attributes) region",
+    attributes={"sym_visibility": optional("string")},
+    only_prefixed=True,
     regions=1,
     isolated=True,
     needs_terminator=False,

@@ -51,7 +51,7 @@ _with_body(
     attributes={"indexing_maps": required(), "iterator_types": required("[#linalg.iterator_type]")},
     segmented=True,
 )
-OPS.define("yield", YIELDED, YIELD, terminator=True, effects=Effects.NONE)
+OPS.define("yield", YIELDED, YIELD, terminator=True, only_inside="linalg.*", effects=Effects.NONE)
 OPS.define(
     "index",
     "-> result: index",

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from pdlpy.dialects.attribute_kinds import Alignment, AttributeDefinition
 from pdlpy.dialects.definition import Dialect, Effects
 from pdlpy.dialects.notation import CAST, COLLAPSE, DIM, EXPAND, INDICES, SLICE, SLICE_OPERANDS
 from pdlpy.dialects.sizes import SizeRule, Sizes
@@ -23,6 +24,7 @@ OPS.define(
     "sizes*: index, symbols*: index -> result: memref where sizes(sizes, result)",
     _ALLOCATION.format(""),
     _ALLOCATION.format("alignment = $alignment:i64"),
+    attributes={"alignment": AttributeDefinition(Alignment())},
     segmented=True,
     effects=Effects.ALLOCATES,
     sizes=SizeRule(Sizes.SEGMENT, 0),

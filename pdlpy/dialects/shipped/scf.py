@@ -16,7 +16,7 @@ OPS.define(
     "forall", regions=1, ends_with="scf.forall.in_parallel", sizes=SizeRule(Sizes.PARALLEL_LOOP)
 )
 
-OPS.define("yield", YIELDED, RETURN, terminator=True)
+OPS.define("yield", YIELDED, RETURN, terminator=True, only_inside="scf.*")
 OPS.define("condition", terminator=True, only_inside="scf.while")
 OPS.define("reduce", terminator=True, only_inside="scf.parallel")
 OPS.define("reduce.return", terminator=True, only_inside="scf.reduce")

@@ -28,7 +28,7 @@ _pure(
 )
 _pure(
     "from_elements",
-    "in*: dtype(%result) -> result: tensor",
+    "in*: dtype(%result) -> result: tensor where elements(in, result)",
     "%in* attr-dict : type(result)",
     sizes=SizeRule(Sizes.ELEMENTS),
 )
@@ -73,10 +73,15 @@ _pure(
     segmented=True,
     sizes=SizeRule(Sizes.SECOND_DESTINATION),
 )
-_pure("collapse_shape", f"in: tensor -> {_RESHAPED}", COLLAPSE, sizes=SizeRule(Sizes.COLLAPSED))
+_pure(
+    "collapse_shape",
+    f"in: tensor -> {_RESHAPED} collapses(in, result)",
+    COLLAPSE,
+    sizes=SizeRule(Sizes.COLLAPSED),
+)
 _pure(
     "expand_shape",
-    f"in: tensor, sizes*: index -> {_RESHAPED}",
+    f"in: tensor, sizes*: index -> {_RESHAPED} collapses(result, in)",
     EXPAND,
     sizes=SizeRule(Sizes.EXPANDED),
 )
@@ -101,7 +106,7 @@ _pure(
     ends_with="tensor.yield",
     sizes=SizeRule(Sizes.PADDED),
 )
-_pure("yield", "operands ->", YIELD, terminator=True)
+_pure("yield", "operands ->", YIELD, terminator=True, only_inside="tensor.*")
 
 _pure("generate", regions=1, ends_with="tensor.yield", sizes=SizeRule(Sizes.LAST_OPERANDS))
 _pure("splat", sizes=SizeRule(Sizes.LAST_OPERANDS))

@@ -72,7 +72,7 @@ _op(
 
 _op("argmax argmin reduce_max reduce_min", 1, axis=_AXIS, nan_mode=_NAN_MODE)
 _op("reduce_all reduce_any reduce_product reduce_sum reverse dim", 1, axis=_AXIS)
-_op("transpose", 1, perms="array32")
+_op("transpose", 1, "permuted(operands, result, perms)", perms="array32")
 _op("gather reshape table tile", 2)
 _op("mul negate pad scatter slice", 3)
 _op("resize", 4, mode="#tosa.resize_mode")

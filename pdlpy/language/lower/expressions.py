@@ -364,8 +364,9 @@ def _overload(builtins: Sequence[Builtin], arguments: list[Term]) -> Builtin:
     def fit(builtin: Builtin) -> int:
         wanted, given = builtin.parameters[0], arguments[0].sort
         if wanted is given:
+            return 3
+        if wanted.item and (given.item or given in (ATTR, ANY)):
             return 2
-        can_be_a_list = given.item is not None or given in (ATTR, ANY)
-        return 1 if wanted.item and can_be_a_list else 0
+        return 0 if build.try_convert(arguments[0], wanted) is None else 1
 
     return max(builtins, key=fit) if arguments else builtins[0]
