@@ -11,7 +11,7 @@ from pdlpy.dialects.definition import Effects
 from pdlpy.dialects.registry import definition_of
 from pdlpy.facts.effects import buffers_among, buffers_read, buffers_written, may_overlap
 from pdlpy.ir.nodes import Block, Op, Value
-from pdlpy.ir.order import enclosing_ops, position
+from pdlpy.ir.order import Place, enclosing_ops, position, reaches
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
 
@@ -30,11 +30,16 @@ class MemoryOrder:
             return
         still_needed = _still_needed(plan, matched)
         for op in accesses:
-            if op in still_needed or not (op in plan.erased or op.results):
-                continue
             reads, writes = buffers_read(op), buffers_written(op) if op in plan.erased else []
-            for heir in _heirs(plan, op, [*reads, *writes], accesses):
-                self._check_move(plan, op, heir, reads, writes)
+            if _new_ops_touch(plan, [*reads, *writes]):
+                # A new op takes an access over, unless the rewrite goes on using what that read.
+                is_taken_over = bool(plan.replaced or plan.erased) and op not in still_needed
+                if is_taken_over or op in plan.replaced:
+                    self._check_move(plan, op, plan.place.op, reads, writes)
+            elif op in plan.replaced and op not in still_needed:
+                for source in _sources(op, reads, accesses):
+                    self._check_move(plan, op, source, reads, writes)
+                    _check_runs_first(source, op)
 
     def _check_move(
         self, plan: Plan, op: Op, heir: Op, reads: list[Value], writes: list[Value]
@@ -107,17 +112,25 @@ def _still_needed(plan: Plan, matched: Sequence[Op]) -> set[Op]:
     return needed
 
 
-def _heirs(plan: Plan, op: Op, buffers: list[Value], accesses: Sequence[Op]) -> Iterator[Op]:
-    """The places at which an op's access would take place instead."""
+def _new_ops_touch(plan: Plan, buffers: list[Value]) -> bool:
     made = (new for new in plan.created if definition_of(new).effects is not Effects.NONE)
-    if any(_overlap(buffers, buffers_among(new.operand_list)) for new in made):
-        yield plan.place.op
-    elif op in plan.replaced:
-        # It gives way to a value that another access read or wrote, as in store-to-load forwarding.
-        for other in accesses:
-            touched = [*buffers_read(other), *buffers_written(other)]
-            if other is not op and _overlap(buffers, touched):
-                yield other
+    return any(_overlap(buffers, buffers_among(new.operand_list)) for new in made)
+
+
+def _sources(op: Op, reads: list[Value], accesses: Sequence[Op]) -> Iterator[Op]:
+    """The other accesses whose value a read may give way to, as in store-to-load forwarding."""
+    for other in accesses:
+        if other is not op and _overlap(reads, [*buffers_read(other), *buffers_written(other)]):
+            yield other
+
+
+def _check_runs_first(source: Op, read: Op) -> None:
+    runs_first = reaches(Place(source, after=True), read)
+    if not runs_first and _overlap(buffers_read(read), buffers_written(source)):
+        raise RefusedError(
+            f"it would move the read of {named(read)} past {named(source)},"
+            " which writes that memory but does not always run first"
+        )
 
 
 def _runs_once(block: Block) -> bool:

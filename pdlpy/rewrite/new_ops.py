@@ -33,7 +33,8 @@ def make_op(
     if types is None:
         types = Candidate(definition, known_types(operands), attributes).implied_results()
         if types is None:
-            raise RefusedError(f"the result types of the new {name} are not given")
+            problem = f"the result types of the new {name} are not given"
+            raise RefusedError(f"{problem}; write them after `->`")
     if attributes:
         attributes |= _typed_value(definition, attributes, types)
     return drafts.draft_op(name, root.block, root.offset, operands, attributes, types)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from pdlpy.dialects.registry import shipped
-from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.module import read_module
 from pdlpy.matcher.tree import Matcher
 from pdlpy.meanings import size_facts
@@ -27,7 +26,7 @@ def confirmed_witness(
             module = read_module(Source(text, "<witness>"), shipped)
             root = next(op for op in module.walk() if op.location.offset == offset)
             names = [match.rule.name for match in matcher.matches(root, size_facts())]
-        except (MalformedError, PdlError):
+        except PdlError:
             continue
         all_match = all(one.name in names for one in together)
         if all_match and not any(one.name in names for one in without):

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import pdlpy
 from pdlpy import PdlError, parse_attribute, parse_type
 from pdlpy.ir.attributes import string_of
 from pdlpy.ir.literals.spell import spell
@@ -84,3 +85,12 @@ def test_a_type_has_a_container_a_shape_and_a_dtype():
 def test_what_is_no_type_is_refused(text):
     with pytest.raises(PdlError, match="is not an MLIR type"):
         parse_type(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["dense<1024> : tensor<2xi8>", "dense<[1, 2, 3]> : tensor<2xi8>", "dense<1.5> : tensor<2xi8>"],
+)
+def test_a_fault_that_shows_only_in_an_item_is_a_pdl_error(text):
+    with pytest.raises(pdlpy.PdlError):
+        pdlpy.parse_attribute(text).get(0)

@@ -210,11 +210,33 @@ def test_a_read_moves_where_no_write_is_in_the_way(body):
     assert "t.load_exp" in applied(FUSE, function(body))
 
 
-def test_a_stored_value_is_not_forwarded_past_another_store():
-    rule = 'l = memref.load(m, i) s = memref.store(v, m, i) where v == operand(parent(l), 0) or has(s, "first") replace l with v'
-    first = STORE.replace("] :", "] {first} :")
-    other = "%c = arith.constant 1.0 : f32\n" + STORE.replace("%x", "%c")
-    assert "would move" in refusal(rule, function(f"{first}\n{other}\n{LOAD}\n{USE}"))
+FORWARD = 's = memref.store(v, m, i) l = memref.load(m, i) where has(s, "k") replace l with v'
+MARKED = STORE.replace("] :", "] {k} :")
+
+
+@pytest.mark.parametrize(
+    ("rule", "body"),
+    [
+        (FORWARD, f"{MARKED}\n{STORE}\n{LOAD}\n{USE}"),
+        (FORWARD, f"{LOAD}\n{MARKED}\n{USE}"),
+        (FORWARD, f"scf.if %go {{\n{MARKED}\n}}\n{LOAD}\n{USE}"),
+        (
+            "l = memref.load(m, i) o = math.exp(l) replace l with t.load(m, i) replace o with t.exp(l)",
+            f'{LOAD}\n{STORE}\n{USE}\n"t.use"(%v) : (f32) -> ()',
+        ),
+        (
+            "c = memref.copy(a, b) l = memref.load(b, i) replace l with t.load(a, i)",
+            f"%own = memref.alloc() : memref<4xf32>\nmemref.copy %m, %own : memref<4xf32> to memref<4xf32>\n{STORE}\n{LOAD.replace('%m', '%own')}\n{USE}",
+        ),
+    ],
+    ids=["overwritten", "stored later", "stored at times", "the old load stays", "through a copy"],
+)
+def test_a_read_does_not_get_what_memory_holds_at_another_time(rule, body):
+    assert "would move the read" in refusal(rule, function(body))
+
+
+def test_a_stored_value_is_forwarded_to_a_load_that_must_see_it():
+    assert "memref.load" not in applied(FORWARD, function(f"{STORE}\n{MARKED}\n{LOAD}\n{USE}"))
 
 
 @pytest.mark.parametrize("order", [("min", "max"), ("max", "min")])

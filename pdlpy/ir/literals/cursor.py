@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from pdlpy import limits
-from pdlpy.source import shorten
+from pdlpy.source import PdlError, shorten
 
 T = TypeVar("T")
 
@@ -34,8 +34,8 @@ _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)")
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\ud800-\udfff]')
 
 
-class MalformedError(Exception):
-    """Text is not what was expected. Whoever knows its place turns this into a PdlError."""
+class MalformedError(PdlError):
+    """Text is not what was expected. Whoever knows its place raises an error with that instead."""
 
 
 class LimitError(MalformedError):

@@ -155,14 +155,14 @@ class FlagSet(Parameters):
 
     @cached_property
     def _listed(self) -> tuple[Attribute, ...]:
-        return tuple(map(self._parse, self.word().split(", ")))
+        return tuple(lenient(word, self._parse) for word in self.word().split(", "))
 
     @cached_property
     def canonical(self) -> Hashable:
         return self.mnemonic(), self._flags
 
     def items(self) -> tuple[Attribute, ...]:
-        return tuple(map(self._parse, self._flags))
+        return tuple(lenient(flag, self._parse) for flag in self._flags)
 
     def word(self) -> str:
         everything = FLAG_SETS[self.mnemonic() or ""].everything
