@@ -3,15 +3,31 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container, Mapping, Sequence
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
-from pdlpy.ir.attributes import Attribute, integers_of, items_of, mnemonic, string_of
-from pdlpy.ir.literals.cursor import NUMBER, QUOTED, SYMBOL, WORD, Cursor, quote
+from pdlpy.dialects.type_rules import Constraint
+from pdlpy.ir.attributes import Attribute, items_of, mnemonic, string_of
+from pdlpy.ir.literals.cursor import (
+    NUMBER,
+    QUOTED,
+    SYMBOL,
+    WORD,
+    Cursor,
+    MalformedError,
+    integer,
+    quote,
+)
 from pdlpy.ir.literals.parameters import FLAG_SETS
 from pdlpy.ir.literals.parse import parse_attribute
 
 INTEGER = re.compile(r"-?\d+")
 _FLOAT = re.compile(NUMBER)
+_ARRAY_ITEM = re.compile(rf"{NUMBER}|true|false")
+_ARRAY_ELEMENT = re.compile(r"array ?< ?(\w+)")
+_NEXT_WORD = re.compile(r"[|,]\s*(\w+)")
 _QUOTED_WORD = re.compile(r'"(\w+)"')
 
 
@@ -53,6 +69,8 @@ class Number(AttributeKind):
         self.description = f"a number of type {type_}"
 
     def read(self, cursor: Cursor) -> str:
+        if self.type == "i1" and cursor.at(("true", "false")):
+            return cursor.attribute()
         digits = _FLOAT if self.type.startswith(("f", "bf")) else INTEGER
         return f"{cursor.need(digits, 'a number')} : {self.type}"
 
@@ -73,43 +91,70 @@ class Alignment(Number):
 
 
 class Cases(Number):
-    """An integer that is written as a word: `eq` is 0, the next word 1, and so on."""
+    """An integer that is written as a word."""
 
     is_text = True
 
-    def __init__(self, words: tuple[str, ...], type_: str) -> None:
+    def __init__(self, numbers: Mapping[str, int], type_: str) -> None:
         super().__init__(type_)
-        self.words = words
-        self.description = f"one of {', '.join(filter(None, words))}"
+        self.numbers = numbers
+        self.description = f"one of {', '.join(numbers)}"
 
     def read(self, cursor: Cursor) -> str:
-        word = cursor.key()
-        if word not in self.words:
+        number = self.numbers.get(cursor.key())
+        if number is None:
             raise cursor.fail(self.description)
-        return f"{self.words.index(word)} : {self.type}"
+        return f"{number} : {self.type}"
 
     def respell(self, text: str) -> str:
-        word = text[1:-1] if QUOTED.fullmatch(text) else None
-        return f"{self.words.index(word)} : {self.type}" if word and word in self.words else text
+        number = self.numbers.get(text[1:-1]) if QUOTED.fullmatch(text) else None
+        return text if number is None else f"{number} : {self.type}"
 
     def accepts(self, attribute: Attribute) -> bool:
         return super().accepts(attribute) and self.word_for(attribute) is not None
 
     def word_for(self, attribute: Attribute) -> str | None:
-        is_listed = attribute.kind == "integer" and 0 <= attribute.value < len(self.words)
-        return self.words[attribute.value] or None if is_listed else None
+        listed = self.numbers.items() if attribute.kind == "integer" else ()
+        return next((word for word, number in listed if number == attribute.value), None)
+
+
+class Bits(Number):
+    """An integer that is written as the words of its bits, as in `"read|write"`."""
+
+    def __init__(self, numbers: Mapping[str, int], type_: str) -> None:
+        super().__init__(type_)
+        self.numbers = numbers
+
+    def read(self, cursor: Cursor) -> str:
+        words = re.findall(r"[^\s\"|,]+", _read_words(cursor, self.numbers))
+        if not all(word in self.numbers for word in words):
+            raise cursor.fail(f"some of {', '.join(self.numbers)}")
+        return f"{reduce(or_, (self.numbers[word] for word in words))} : {self.type}"
+
+
+def _read_words(cursor: Cursor, known: Container[str]) -> str:
+    """`a|b` or `a, b`, for as long as the words are known, or all that in quotes."""
+    start = cursor.pos
+    if not cursor.take(QUOTED) and cursor.need(WORD, "a keyword") not in known:
+        raise cursor.fail("a flag")
+    while (more := _NEXT_WORD.match(cursor.text, cursor.pos)) and more[1] in known:
+        cursor.move(more.end())
+    return cursor.text[start : cursor.last]
 
 
 class Prefixed(AttributeKind):
     """One attribute of a dialect, written without its `#dialect.name`.
 
     The prefix `#dialect<name>` is for an enum that MLIR reads only as `#dialect<name case>`.
+    `cases` are the words that can stand with no brackets, if they are known.
     """
 
     is_number = False
 
-    def __init__(self, prefix: str) -> None:
+    def __init__(self, prefix: str, cases: Sequence[str] = (), many: bool = False) -> None:
         self.prefix = prefix
+        self.cases = cases
+        self.many = many
         self.description = f"a {self.spell('...')}"
 
     def spell(self, inside: str) -> str:
@@ -120,8 +165,16 @@ class Prefixed(AttributeKind):
     def read(self, cursor: Cursor) -> str:
         if cursor.at("#"):
             return cursor.attribute()
-        inside = cursor.brackets()[1:-1] if cursor.at("<") else cursor.need(WORD, "a keyword")
-        return self.spell(inside)
+        return self.spell(cursor.brackets()[1:-1] if cursor.at("<") else self._words(cursor))
+
+    def _words(self, cursor: Cursor) -> str:
+        if self.many:
+            return _read_words(cursor, self.cases)
+        start = cursor.pos
+        word = cursor.key()
+        if self.cases and word not in self.cases:
+            raise cursor.fail(f"one of {', '.join(self.cases)}")
+        return cursor.text[start : cursor.last]
 
     def respell(self, text: str) -> str:
         return self.spell(text) if WORD.fullmatch(text) else text
@@ -131,6 +184,8 @@ class Prefixed(AttributeKind):
         own = mnemonic(parse_attribute(self.spell("case"))) or ""
         if not (mnemonic(attribute) or "").endswith(own[own.find(".") :]):
             return False
+        if self.cases and not self.many:
+            return string_of(attribute) in self.cases
         names = FLAG_SETS.get(own)
         flags = (items_of(attribute) or ()) if names else ()
         return all(names and string_of(flag) in (*names.flags, names.everything) for flag in flags)
@@ -152,7 +207,7 @@ class PrefixedArray(AttributeKind):
         return attribute.kind == "array" and all(map(self.item.accepts, attribute.value))
 
 
-class IntegerArray(AttributeKind):
+class DenseArray(AttributeKind):
     """An `array<i64: 1, 2>`, written as `[1, 2]`."""
 
     is_text = is_number = False
@@ -162,12 +217,14 @@ class IntegerArray(AttributeKind):
         self.description = f"an array<{element}: ...>"
 
     def read(self, cursor: Cursor) -> str:
-        items = cursor.separated("[", lambda: cursor.need(INTEGER, "an integer"))
+        if cursor.at(("array", "#")):
+            return cursor.attribute()
+        items = cursor.separated("[", lambda: cursor.need(_ARRAY_ITEM, "a number"))
         return array_text(self.element, items)
 
     def accepts(self, attribute: Attribute) -> bool:
-        items = integers_of(attribute)
-        return items is not None and attribute == parse_attribute(array_text(self.element, items))
+        found = _ARRAY_ELEMENT.match(attribute.text)
+        return found is not None and found[1] == self.element
 
 
 class Text(AttributeKind):
@@ -181,6 +238,13 @@ class Text(AttributeKind):
 
     def accepts(self, attribute: Attribute) -> bool:
         return attribute.kind == "string"
+
+
+class Quoted(Text):
+    """A string, written as one."""
+
+    def read(self, cursor: Cursor) -> str:
+        return cursor.attribute() if cursor.at("#") else cursor.need(QUOTED, "a string")
 
 
 class SymbolName(Text):
@@ -204,6 +268,13 @@ class Unit(AttributeKind):
         return attribute.kind == "unit"
 
 
+class Flag(Unit):
+    """A flag that the generic form writes as `false` when it is not set."""
+
+    def accepts(self, attribute: Attribute) -> bool:
+        return attribute.kind == "unit" or attribute.text in ("true", "false")
+
+
 class Constant(AttributeKind):
     """An attribute with a type of its own: a number, or the elements of a shaped value."""
 
@@ -214,12 +285,30 @@ class Constant(AttributeKind):
         return attribute.kind in ("integer", "float", "other") and attribute.type is not None
 
 
+class Constrained(AttributeKind):
+    """An attribute that meets a constraint, written as MLIR writes attributes."""
+
+    def __init__(self, constraint: Constraint) -> None:
+        self.constraint = constraint
+        self.description = constraint.description
+
+    def read(self, cursor: Cursor) -> str:
+        if self.constraint.prefix and cursor.at("<"):
+            return self.constraint.prefix + cursor.brackets()
+        return cursor.attribute()
+
+    def accepts(self, attribute: Attribute) -> bool:
+        return attribute.kind != "keyword" and self.constraint.accepts(attribute)
+
+
 ANY_KIND = AttributeKind()
 _NAMED_KINDS = {
     "": ANY_KIND,
-    "array": IntegerArray("i64"),
-    "array32": IntegerArray("i32"),
+    "array": DenseArray("i64"),
+    "array32": DenseArray("i32"),
     "constant": Constant(),
+    "flag": Flag(),
+    "quoted": Quoted(),
     "string": Text(),
     "symbol": SymbolName(),
     "unit": Unit(),
@@ -232,12 +321,30 @@ def kind_spelt(spelling: str) -> AttributeKind:
         return _NAMED_KINDS[spelling]
     if spelling.startswith("[#"):
         return PrefixedArray(spelling[1:-1])
+    if spelling.startswith("array<"):
+        return DenseArray(spelling[len("array<") : -1])
+    many = spelling.startswith("flags:")
+    spelling = spelling.removeprefix("flags:")
     if spelling.startswith("#"):
-        return Prefixed(spelling)
-    if "|" in spelling:
+        prefix, _, cases = spelling.partition("=")
+        return Prefixed(prefix, cases.split("|") if cases else (), many)
+    if "|" in spelling or "=" in spelling:
         words, _, type_ = spelling.partition(":")
-        return Cases(tuple(words.split("|")), type_ or "i64")
+        return (Bits if many else Cases)(_numbered(words.split("|")), type_ or "i64")
     return Number(spelling)
+
+
+def _numbered(cases: Sequence[str]) -> dict[str, int]:
+    """A case is `word=4`, or else its number is one more than that of the case before it."""
+    numbers, number = {}, -1
+    for case in cases:
+        word, _, digits = case.partition("=")
+        if digits and not INTEGER.fullmatch(digits):
+            raise MalformedError(f"expected a whole number after '{word}=', found {digits!r}")
+        number = integer(digits) if digits else number + 1
+        if word:
+            numbers[word] = number
+    return numbers
 
 
 def array_text(element: str, items: list[str] | tuple[int, ...]) -> str:

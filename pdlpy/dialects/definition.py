@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from enum import Enum
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from pdlpy.dialects import syntax
 from pdlpy.dialects.attribute_kinds import ANY_KIND, AttributeDefinition, AttributeKind
@@ -14,43 +13,10 @@ from pdlpy.dialects.format_strings import parse_format
 from pdlpy.dialects.parsing import CustomForm, parse_text, with_defaults
 from pdlpy.dialects.signature import Signature, parse_signature
 from pdlpy.dialects.sizes import SizeRule
-from pdlpy.dialects.type_rules import Constraint
-from pdlpy.ir.kinds import ParsedText
+from pdlpy.dialects.traits import Effects, Traits
+from pdlpy.dialects.type_rules import Constraint, FindConstraint, no_constraints
+from pdlpy.ir.kinds import OpText, ParsedText
 from pdlpy.ir.literals.aliases import Aliases
-
-
-class Effects(Enum):
-    """What an op does to the memory behind its memref operands. On tensors it does nothing."""
-
-    UNKNOWN = "unknown"
-    NONE = "none"
-    ALLOCATES = "allocates"
-    READS = "reads"
-    WRITES = "writes"
-    READS_AND_WRITES = "reads and writes"
-
-
-class Traits(NamedTuple):
-    terminator: bool = False
-    commutative: bool = False
-    segmented: bool = False  # `operandSegmentSizes` divides its operands into their groups
-    view: bool = False  # its result is the memory of its first operand
-    dictionary_takes_flags: bool = True  # its custom form reads `{key}`, with no value
-    only_prefixed: bool = False  # any attribute that is not its own needs a dialect in its name
-    only_inside: str | None = None  # the parent that it must have; `scf.*` is any op of scf
-    # About its regions.
-    regions: int = 0  # how many it must have
-    isolated: bool = False  # they see no value from outside
-    function: bool = False  # the names in its signature are their arguments
-    runs_once: bool = False  # they are not repeated
-    needs_terminator: bool = True
-    ends_with: str | None = None  # the one terminator that they can have
-    default_dialect: str | None = None  # of the ops in them that are written without one
-
-    @property
-    def has_regions(self) -> bool:
-        """Some definitions say what an op's regions are like, but not how many it has."""
-        return bool(self.regions or self.isolated or self.function or self.runs_once)
 
 
 class OpDefinition:
@@ -73,11 +39,13 @@ class OpDefinition:
         body: Body | None = None,
         maps: str | None = None,
         sizes: SizeRule | None = None,
+        constraints: FindConstraint = no_constraints,
         **traits: Any,
     ) -> None:
         self._signature = signature
         self._formats = formats
-        self._attributes = attributes or {}
+        self.declared_attributes = attributes or {}  # a format can spell further ones
+        self._constraints = constraints
         self.traits = Traits(**traits)
         self.effects = effects
         self.written = written  # the group of operands that it writes to, if not all
@@ -88,17 +56,46 @@ class OpDefinition:
         self.is_function = self.traits.function
         self.default_dialect = self.traits.default_dialect
         self.has_custom_form = bool(formats)
+        self.reorders_arguments = any(" block(" in text for text in formats)
+
+    def amended(
+        self,
+        *formats: str,
+        signature: str | None = None,
+        where: str = "",
+        attributes: Mapping[str, AttributeDefinition] | None = None,
+        **facts: Any,
+    ) -> OpDefinition:
+        """With further forms to try, further requirements, and other facts."""
+        signature = signature or self._signature
+        known: dict[str, Any] = self.traits._asdict()
+        known |= {"effects": self.effects, "written": self.written}
+        return OpDefinition(
+            f"{signature} where {where}" if where else signature,
+            *self._formats,
+            *formats,
+            attributes={**self.declared_attributes, **(attributes or {})},
+            constraints=self._constraints,
+            **known | facts,
+        )
 
     @cached_property
     def signature(self) -> Signature | None:
-        return parse_signature(self._signature) if self._signature else None
+        return parse_signature(self._signature, self._constraints) if self._signature else None
 
     @cached_property
     def forms(self) -> tuple[CustomForm, ...]:
         """Its custom syntax. Where versions of MLIR differ, there are several to try."""
-        results = [group.name for group in self.signature.results] if self.signature else []
-        trees = (parse_format(text, results) for text in self._formats)
-        return tuple(CustomForm(tree, self.signature, self.traits.segmented) for tree in trees)
+        signature = self.signature
+        groups = (
+            [one.name for one in (*signature.operands, *signature.results)] if signature else []
+        )
+        trees = (parse_format(text, groups, self.declared_attributes) for text in self._formats)
+        return tuple(CustomForm(tree, signature, self.traits) for tree in trees)
+
+    @cached_property
+    def merges_operands(self) -> bool:
+        return any(form.merges_operands for form in self.forms)
 
     @cached_property
     def reorders_operands(self) -> bool:
@@ -129,7 +126,7 @@ class OpDefinition:
     def attributes(self) -> dict[str, AttributeDefinition]:
         """All that belong to the op itself."""
         merged = dict(self._spelt_attributes)
-        for key, given in self._attributes.items():
+        for key, given in self.declared_attributes.items():
             has_no_kind = given.kind is ANY_KIND and key in merged
             merged[key] = given._replace(kind=merged[key].kind) if has_no_kind else given
         return merged
@@ -150,17 +147,17 @@ class OpDefinition:
     @cached_property
     def unwritten(self) -> ParsedText:
         """For an op that a rewrite makes, which has no text but has the defaults."""
-        return with_defaults(ParsedText(), self._attributes)
+        return with_defaults(ParsedText(), self.declared_attributes)
 
-    def parse(self, template: str, generic: bool, aliases: Aliases) -> ParsedText | None:
+    def parse(self, text: OpText, aliases: Aliases) -> ParsedText | None:
         """None if no custom form fits. A generic form that does not parse is an error."""
-        if generic:
-            return parse_text(template, None, self._attributes, aliases)
-        return parse_text(template, self.forms, self._respelt_attributes, aliases)
+        if text.generic:
+            return parse_text(text, None, self.declared_attributes, aliases)
+        return parse_text(text, self.forms, self._respelt_attributes, aliases)
 
     @cached_property
     def _respelt_attributes(self) -> dict[str, AttributeDefinition]:
-        return {key: self.attributes[key] for key in self._attributes}
+        return {key: self.attributes[key] for key in self.declared_attributes}
 
 
 class _Unknown(OpDefinition):
@@ -182,9 +179,22 @@ def _spelt_by(tree: syntax.Syntax) -> dict[str, AttributeDefinition]:
     return spelt
 
 
-class Dialect(dict[str, OpDefinition]):
-    """The definitions of one dialect, by the op's name without the dialect's."""
+class Dialect:
+    """The definitions of one shipped dialect that are written in Python.
+
+    Those in its dialect file count too. `complete` says that together they are all its ops.
+    """
+
+    def __init__(self, complete: bool = False) -> None:
+        self.complete = complete
+        self.defined: dict[str, OpDefinition] = {}  # by the op's name without the dialect's
+        self.amendments: dict[str, Callable[[OpDefinition], OpDefinition]] = {}
 
     def define(self, names: str, signature: str | None = None, *formats: str, **facts: Any) -> None:
         """One definition for several ops, whose names have spaces between them."""
-        self.update(dict.fromkeys(names.split(), OpDefinition(signature, *formats, **facts)))
+        self.defined |= dict.fromkeys(names.split(), OpDefinition(signature, *formats, **facts))
+
+    def amend(self, names: str, *formats: str, **facts: Any) -> None:
+        """Add to what the dialect file says of these ops. See `OpDefinition.amended`."""
+        for name in names.split():
+            self.amendments[name] = lambda given: given.amended(*formats, **facts)

@@ -5,11 +5,12 @@ from functools import cached_property
 
 from pdlpy.dialects import syntax
 from pdlpy.dialects.attribute_kinds import optional
-from pdlpy.dialects.definition import Effects, OpDefinition
+from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.format_strings import parse_format
 from pdlpy.dialects.parsing import CustomForm
 from pdlpy.dialects.reading import RESULT
 from pdlpy.dialects.signature import Group, Signature
+from pdlpy.dialects.traits import Effects, Traits
 from pdlpy.dialects.type_rules import ANY_TYPE, EachOf, Fixed, SameAs, TypeRule
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_attribute
@@ -47,7 +48,7 @@ class _FormDefinition(OpDefinition):
     is_exact = False
 
     def __init__(self, form: OpForm, trees: list[syntax.Syntax]) -> None:
-        elements = [found.element for tree in trees for found in syntax.flattened(tree.elements)]
+        elements = [element for tree in trees for element in tree.leaves]
         super().__init__(
             None,
             *form._formats,
@@ -62,7 +63,7 @@ class _FormDefinition(OpDefinition):
 
     @cached_property
     def forms(self) -> tuple[CustomForm, ...]:
-        return tuple(CustomForm(tree, None, segmented=False) for tree in self._trees)
+        return tuple(CustomForm(tree, None, Traits()) for tree in self._trees)
 
     @cached_property
     def signature(self) -> Signature | None:
@@ -76,11 +77,11 @@ def _signature_of(tree: syntax.Syntax) -> Signature:
     groups: dict[str, Group] = {}
     types: dict[str, TypeRule] = {}
     for element, is_optional in syntax.flattened(tree.elements):
-        if name := syntax.group_declared_by(element):
+        for name in syntax.groups_declared_by(element):
             single = isinstance(element, syntax.Operands) and not element.many
             groups[name] = Group(name, int(single and not is_optional), 1 if single else None)
         match element:
-            case syntax.Operands(group, _, written) if written:
+            case syntax.Operands(group, _, _, written) if written:
                 types[group] = Fixed(written)
             case syntax.Implied(group, rule):
                 types[group] = rule

@@ -1,45 +1,97 @@
 """The state of reading one op's text by one format."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.kinds import Insertion
+from pdlpy.ir.kinds import Insertion, OpText, Payload
 from pdlpy.ir.literals.aliases import Aliases
-from pdlpy.ir.literals.cursor import Cursor, Entry, MalformedError
-from pdlpy.ir.types import Type
+from pdlpy.ir.literals.cursor import Cursor, Entry, LimitError, MalformedError
+from pdlpy.ir.types import SCALAR, Type
 
 RESULT = "result"  # in a format, the name of all the op's results together
 SEGMENTS = "operandSegmentSizes"
+RESULT_SEGMENTS = "resultSegmentSizes"
 DYNAMIC = -(1 << 63)  # how MLIR marks an operand in a list of static sizes
+
+_TYPE_START = re.compile(rf"[(!]|(?:{SCALAR.pattern}|none|tensor|memref|vector|complex|tuple)\b")
 
 
 class Reading:
     """A cursor in the op's template, and what the format's elements have found so far."""
 
-    def __init__(self, template: str, aliases: Aliases) -> None:
-        self.cursor = Cursor(template)
+    def __init__(self, text: OpText, aliases: Aliases, prefixes: Mapping[str, str]) -> None:
+        self.cursor = Cursor(text.template)
+        self.repeats = text.repeats
         self.aliases = aliases
+        self.prefixes = prefixes  # for the groups whose type can be written without its name
+        self.mentions = 0  # how many operands the text has named so far
         self.groups: dict[str, tuple[int, ...]] = {}  # operands, by their position in the text
+        self.declared: dict[str, tuple[int, ...]] = {}  # a region's arguments, likewise
         self.type_texts: dict[str, list[str]] = {}
         self.entries: dict[str, Entry] = {}
         self.dictionary: Insertion | None = None
         self.dictionary_keys: dict[str, int] = {}
         self.property_places: dict[str, Insertion] = {}
+        self.payload: Payload | None = None
+
+    def attempt(self, read: Callable[["Reading"], None]) -> bool:
+        """Whether `read` fits the text here. If not, nothing is changed."""
+        last = self.cursor.last
+        before = {
+            key: dict(value) if isinstance(value, dict) else value
+            for key, value in vars(self).items()
+        }
+        try:
+            read(self)
+        except LimitError:
+            raise
+        except MalformedError:
+            vars(self).update(before)
+            self.cursor.move(last)
+            return False
+        return True
 
     def add_operands(self, group: str, count: int, type_: str = "") -> None:
-        start = sum(map(len, self.groups.values()))
-        self.groups[group] = (*self.groups.get(group, ()), *range(start, start + count))
+        start, self.mentions = self.mentions, self.mentions + count
+        self.groups[group] = (*self.groups.get(group, ()), *range(start, self.mentions))
         if type_:
             self.type_texts[group] = [type_] * len(self.groups[group])
 
+    def add_arguments(self, group: str, count: int, type_: str = "") -> None:
+        start = sum(map(len, self.declared.values()))
+        self.declared[group] = (*self.declared.get(group, ()), *range(start, start + count))
+        if type_:
+            self.type_texts[group] = [type_] * len(self.declared[group])
+
     def count(self, group: str) -> int:
         """A result's group counts as one. An operand's group that is left out is given no type."""
-        return len(self.groups[group]) if group in self.groups else 1
+        members = self.groups.get(group, self.declared.get(group))
+        return 1 if members is None else len(members)
+
+    def type(self, group: str) -> str:
+        """Step over the type of one of the group's values."""
+        if group in self.prefixes and self.cursor.at("<"):
+            return self.prefixes[group] + self.cursor.brackets()
+        return self.cursor.type()
+
+    def at_type(self, group: str) -> bool:
+        cursor = self.cursor
+        is_short = group in self.prefixes and cursor.at("<")
+        return is_short or _TYPE_START.match(cursor.text, cursor.pos) is not None
 
     def set_types(self, group: str, texts: list[str]) -> None:
         if group in self.groups and len(texts) != self.count(group):
             raise MalformedError("its type does not list one type for each operand")
         self.type_texts[group] = texts
+
+    def share_types(self, groups: Sequence[str], texts: list[str]) -> None:
+        """One list of types, for several groups of operands in turn."""
+        counts = [len(self.groups.get(group, ())) for group in groups]
+        if sum(counts) != len(texts):
+            raise MalformedError("its type does not list one type for each operand")
+        for group, count in zip(groups, counts):
+            self.type_texts[group], texts = texts[:count], texts[count:]
 
     def types(self, group: str) -> Sequence[Type]:
         return [self.aliases.type(text) for text in self.type_texts.get(group, ())]

@@ -1,52 +1,137 @@
 """Finds an op's definition by its name: among the user's first, then among the shipped ones."""
 
-import os
-from collections.abc import Callable, Iterator, Mapping
-from functools import cache, lru_cache
-from importlib import import_module
-from typing import cast
+from __future__ import annotations
 
-from pdlpy.dialects.definition import UNKNOWN, OpDefinition
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, cached_property, lru_cache
+from importlib import import_module
+from typing import TYPE_CHECKING, cast
+
+from pdlpy import files
+from pdlpy.dialects.definition import UNKNOWN, Dialect, OpDefinition
 from pdlpy.dialects.forms import OpForm, definitions_of
+from pdlpy.dialects.type_rules import Constraint
 from pdlpy.ir.nodes import Op
+
+if TYPE_CHECKING:
+    from pdlpy.dialects.dialect_file import DialectFile
 
 FindDefinition = Callable[[str], OpDefinition]
 
+SHIPPED_FOLDER = os.path.join(os.path.dirname(__file__), "shipped")
+
+
+def _open(path: files.Path) -> DialectFile:
+    from pdlpy.dialects.dialect_file import DialectFile  # a run on linalg alone needs none
+
+    return DialectFile(files.read_source(path))
+
+
+class _Shipped:
+    """One shipped dialect: a Python module, a dialect file, or both. Each loads on first use."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.module: str | None = None
+        self.path: str | None = None
+
+    @cached_property
+    def written(self) -> Dialect:
+        module = f"pdlpy.dialects.shipped.{self.module}"
+        return cast(Dialect, import_module(module).OPS) if self.module else Dialect()
+
+    @cached_property
+    def file(self) -> DialectFile | None:
+        return _open(self.path) if self.path else None
+
+    @property
+    def is_complete(self) -> bool:
+        return self.written.complete or bool(self.file and self.name in self.file.dialects)
+
+    @property
+    def op_names(self) -> list[str]:
+        written = [f"{self.name}.{op}" for op in self.written.defined]
+        return written + (self.file.op_names if self.file else [])
+
+    def definition(self, op: str) -> OpDefinition:
+        if op in self.written.defined:
+            return self.written.defined[op]
+        found = self.file.definition(f"{self.name}.{op}") if self.file else None
+        if found and op in self.written.amendments:
+            return self.written.amendments[op](found)
+        return found or UNKNOWN
+
 
 @cache
-def _modules() -> dict[str, str]:
-    """The module of each dialect. One whose name is a Python keyword has `_` after it."""
-    files = os.listdir(os.path.join(os.path.dirname(__file__), "shipped"))
-    stems = (name[:-3] for name in files if name.endswith(".py") and name != "__init__.py")
-    return {stem.removesuffix("_"): f"pdlpy.dialects.shipped.{stem}" for stem in sorted(stems)}
-
-
-def _dialect(name: str) -> Mapping[str, OpDefinition]:
-    return import_module(_modules()[name]).OPS if name in _modules() else {}
+def shipped_dialects() -> dict[str, _Shipped]:
+    """A module whose dialect's name is a Python keyword has `_` after it."""
+    dialects: dict[str, _Shipped] = {}
+    for file in sorted(os.listdir(SHIPPED_FOLDER)):
+        stem, extension = os.path.splitext(file)
+        name = stem.removesuffix("_")
+        if extension == ".py" and stem != "__init__":
+            dialects.setdefault(name, _Shipped(name)).module = stem
+        elif extension == ".dialect":
+            dialects.setdefault(name, _Shipped(name)).path = os.path.join(SHIPPED_FOLDER, file)
+    return dialects
 
 
 @lru_cache(maxsize=4096)
 def shipped(name: str) -> OpDefinition:
     dialect, _, op = name.partition(".")
-    return _dialect(dialect).get(op, UNKNOWN)
+    found = shipped_dialects().get(dialect)
+    return found.definition(op) if found else UNKNOWN
 
 
 def all_shipped() -> Iterator[tuple[str, OpDefinition]]:
-    for dialect in _modules():
-        for op, definition in _dialect(dialect).items():
-            yield f"{dialect}.{op}", definition
+    for dialect in shipped_dialects().values():
+        for name in dialect.op_names:
+            yield name, shipped(name)
+
+
+class Catalog:
+    """The definitions of one job: the user's forms, their dialect files, and the shipped ones.
+
+    Where several have an op, a form wins, then the last file. The form `toy.*` stands for each op
+    of its dialect that nothing else defines.
+    """
+
+    def __init__(
+        self, forms: Mapping[str, OpForm] | None = None, paths: Iterable[files.Path] = ()
+    ) -> None:
+        self._forms = definitions_of(forms)
+        self._files = [_open(path) for path in paths][::-1]
+        for file in self._files:
+            file.check()
+        self.find: FindDefinition = cache(self._find)
+
+    def _find(self, name: str) -> OpDefinition:
+        from_files = filter(None, (file.definition(name) for file in self._files))
+        found = self._forms.get(name) or next(from_files, None) or shipped(name)
+        return found if found.is_known else self._forms.get(name.partition(".")[0] + ".*", UNKNOWN)
+
+    def constraint(self, name: str) -> Constraint | None:
+        """A type's or an attribute's constraint, by the name that it has in ODS."""
+        for file in (*self._files, *(one.file for one in shipped_dialects().values())):
+            if file and (found := file.constraint(name)):
+                return found
+        return None
+
+    def all_ops_of(self, dialect: str) -> list[str] | None:
+        """The names of a dialect's ops, or None if it may have others than those defined."""
+        known = shipped_dialects().get(dialect)
+        is_listed = any(dialect in file.dialects for file in self._files)
+        if not (known.is_complete if known else is_listed):
+            return None
+        names = [name for file in self._files for name in file.op_names]
+        own = [name for name in names if name.partition(".")[0] == dialect]
+        return own + (known.op_names if known else [])
 
 
 def finder(forms: Mapping[str, OpForm] | None = None) -> FindDefinition:
-    """The look-up for one module. A user's `toy.*` stands for each op that nothing else defines."""
-    own = definitions_of(forms)
-
-    @cache
-    def find(name: str) -> OpDefinition:
-        found = own.get(name) or shipped(name)
-        return found if found.is_known else own.get(name.partition(".")[0] + ".*", UNKNOWN)
-
-    return find
+    """The look-up for one module."""
+    return Catalog(forms).find
 
 
 def definition_of(op: Op) -> OpDefinition:

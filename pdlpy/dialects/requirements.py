@@ -21,13 +21,14 @@ class Check(NamedTuple):
 
     holds: Callable[..., bool]
     wording: str
+    is_pairwise: bool = False  # it compares each type of one group with each of another
 
 
 def _pairwise(holds: Callable[[Type, Type], bool], wording: str) -> Check:
     def of_groups(op: Typed, first: str, second: str) -> bool:
         return all(holds(a, b) for a in op.types(first) for b in op.types(second))
 
-    return Check(of_groups, wording)
+    return Check(of_groups, wording, is_pairwise=True)
 
 
 def _same_shape(a: Type, b: Type) -> bool:

@@ -9,13 +9,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pdlpy.dialects import type_rules as rules
-from pdlpy.dialects.type_rules import ANY_TYPE, CONSTRAINTS, TypeRule
+from pdlpy.dialects.type_rules import (
+    ANY_TYPE,
+    CONSTRAINTS,
+    FindConstraint,
+    TypeRule,
+    no_constraints,
+)
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.types import is_keyword
 
-_GROUP = re.compile(r"(\w+)(?:([*?])|\[(\d+)\])?(?:: (\w+\(.*?\)|[^,]+))?")
-_CALL = re.compile(r"(\w+)\((.*?)\)")
+Item = TypeVar("Item")
+
+_GROUP = re.compile(r"(\w+)(?:([*?])|\[(\d{1,4})\])?(?:\s*:\s*(\S.*))?")
+_CALL = re.compile(r"(\w+)\(([^()]*)\)")
+_DERIVED = re.compile(r"(dtype|like|each|tensors)\(%(\w+)(?:,\s*(.+))?\)")
+_MARK = re.compile(r"[<>]=|->|\bwhere\b|[,()<>]")
 
 
 class Group(NamedTuple):
@@ -38,47 +50,94 @@ class Signature(NamedTuple):
     requirements: tuple[Requirement, ...] = ()
 
 
-def parse_signature(text: str) -> Signature:
-    groups, _, conditions = text.partition("where")
+def parse_signature(text: str, find: FindConstraint = no_constraints) -> Signature:
+    """`find` gives the constraints that a dialect file has named."""
+    groups, *conditions = _split(text, "where")
+    sides = _split(groups, "->")
+    if len(sides) != 2:
+        raise MalformedError("a signature needs one '->', between its operands and its results")
     operands, results = (
-        tuple(map(_group, _GROUP.finditer(side))) for side in groups.split("->", 1)
+        tuple(_group(part, find) for part in _split(side, ",") if part) for side in sides
     )
-    calls = _CALL.findall(conditions)
-    requirements = (Requirement(name, tuple(listed.split(", "))) for name, listed in calls)
+    listed = " ".join(conditions)
+    if rest := _CALL.sub("", listed).strip():
+        raise MalformedError(f"expected requirements such as same_shape(a, b), found {rest!r}")
+    calls = _CALL.findall(listed)
+    requirements = (Requirement(name, tuple(_split(inside, ","))) for name, inside in calls)
     return Signature(operands, results, tuple(requirements))
 
 
-def _group(found: re.Match[str]) -> Group:
+def _split(text: str, separator: str) -> list[str]:
+    """At each separator that stands outside brackets."""
+    parts, start, depth = [], 0, 0
+    for mark in _MARK.finditer(text):
+        depth += (mark[0] in ("(", "<")) - (mark[0] in (")", ">"))
+        if mark[0] == separator and not depth:
+            parts.append(text[start : mark.start()].strip())
+            start = mark.end()
+    return [*parts, text[start:].strip()]
+
+
+def _group(text: str, find: FindConstraint) -> Group:
+    found = _GROUP.fullmatch(text)
+    if found is None:
+        raise MalformedError(f"expected a group such as 'lhs: tensor', found {text!r}")
     name, mark, count, rule = found.groups()
     least = 0 if mark else int(count or 1)
     most = {"*": None, "?": 1}.get(mark, least)
-    return Group(name, least, most, parse_type_rule(rule.strip()) if rule else ANY_TYPE)
+    return Group(name, least, most, parse_type_rule(rule, find) if rule else ANY_TYPE)
 
 
-def parse_type_rule(text: str) -> TypeRule:
+def parse_type_rule(text: str, find: FindConstraint = no_constraints) -> TypeRule:
     if text.startswith("%"):
         return rules.SameAs(text[1:])
     if text.startswith("$"):
         return rules.TypeOfAttribute(text[1:])
-    call = _CALL.fullmatch(text)
-    if call is None:
-        return CONSTRAINTS.get(text) or rules.Fixed(text)
-    group, _, element = call[2].removeprefix("%").partition(", ")
-    if call[1] == "dtype":
-        return rules.ElementOf(group)
-    if call[1] == "like":
-        return rules.ShapedLike(group, element)
-    return rules.EachOf(group, only_tensors=call[1] == "tensors")
+    if derived := _DERIVED.fullmatch(text):
+        name, group, element = derived.groups()
+        if name == "dtype":
+            return rules.ElementOf(group)
+        if name == "like":
+            return rules.ShapedLike(group, element or "")
+        return rules.EachOf(group, only_tensors=name == "tensors")
+    if text in CONSTRAINTS:
+        return CONSTRAINTS[text]
+    if _is_one_type(text):
+        return rules.Fixed(text)
+    from pdlpy.dialects.constraints import parse_constraint  # few runs need it
+
+    return parse_constraint(text, find)
 
 
-def divide(groups: Sequence[Group], total: int) -> list[int] | None:
-    """How many of `total` values each group has, or None unless there is just one way."""
+def _is_one_type(text: str) -> bool:
+    is_compound = text.startswith("!") or text.endswith(">")
+    return is_keyword(text) or (is_compound and not re.search(r"[&|]|<\.\.\.>|^not ", text))
+
+
+def divide(groups: Sequence[Group], total: int, evenly: bool = False) -> list[int] | None:
+    """How many of `total` values each group has, or None unless there is just one way.
+
+    Where no attribute gives the sizes, MLIR shares the values `evenly` among the open groups.
+    """
     counts = [group.least for group in groups]
     spare = total - sum(counts)
     open_ones = [at for at, group in enumerate(groups) if group.most != group.least]
-    if spare > 0 and len(open_ones) == 1:
-        counts[open_ones[0]] += spare
+    if spare > 0 and (evenly or len(open_ones) == 1):
+        for at in open_ones:
+            counts[at] += spare // len(open_ones)
     return counts if fit(groups, counts, total) else None
+
+
+def grouped(
+    groups: Sequence[Group], items: Sequence[Item], counts: Sequence[int] | None
+) -> dict[str, Sequence[Item]] | None:
+    if counts is None:
+        return None
+    found, start = {}, 0
+    for group, count in zip(groups, counts):
+        found[group.name] = items[start : start + count]
+        start += count
+    return found
 
 
 def fit(groups: Sequence[Group], counts: Sequence[int], total: int) -> bool:

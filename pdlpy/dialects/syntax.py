@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pdlpy.dialects.attribute_kinds import AttributeKind
-from pdlpy.dialects.directives import Notation
+from pdlpy.dialects.attribute_kinds import AttributeKind, Constrained
+from pdlpy.dialects.directives.notation import Notation
+from pdlpy.dialects.directives.pieces import read_region, read_types
 from pdlpy.dialects.reading import RESULT, Reading
 from pdlpy.dialects.type_rules import TypeRule, implied_types
-from pdlpy.ir.kinds import REGION_MARK
-from pdlpy.ir.literals.cursor import TRIVIA, LimitError, MalformedError
+from pdlpy.ir.literals.cursor import TRIVIA, Cursor, MalformedError
 
 _MORE_OPERANDS = re.compile(rf",{TRIVIA}%")
 
@@ -26,15 +26,16 @@ class Word(NamedTuple):
 
 
 class Operands(NamedTuple):
-    """`%group`, or `%group*` for any number. `%group:index` also gives their type."""
+    """`%group`; `%group*` for any number; `%group+` for some. `%group:index` gives their type."""
 
     group: str
     many: bool
+    may_be_empty: bool
     type: str
 
     def read(self, reading: Reading) -> None:
         count = int(reading.cursor.accept("%"))
-        if not (count or self.many):
+        if not (count or self.may_be_empty):
             raise reading.cursor.fail("an operand")
         while count and self.many and reading.cursor.take(_MORE_OPERANDS):
             count += 1
@@ -48,7 +49,12 @@ class AttributeValue(NamedTuple):
     kind: AttributeKind
 
     def read(self, reading: Reading) -> None:
-        reading.imply(self.key, self.kind.read(reading.cursor))
+        text = self.kind.read(reading.cursor)
+        # Where the attribute is optional, this tells it from whatever else stands there.
+        is_constrained = isinstance(self.kind, Constrained)
+        if is_constrained and not self.kind.accepts(reading.aliases.attribute(text)):
+            raise reading.cursor.fail(self.kind.description)
+        reading.imply(self.key, text)
 
 
 class OneType(NamedTuple):
@@ -60,7 +66,7 @@ class OneType(NamedTuple):
         if len(self.groups) > 1 and reading.cursor.at("("):
             # `(A) -> B` is there to say that the operands and the result differ.
             raise reading.cursor.fail("one type")
-        text = reading.cursor.type()
+        text = reading.type(self.groups[0] if self.groups else "")
         for group in self.groups:
             reading.set_types(group, [text] * reading.count(group))
 
@@ -71,15 +77,25 @@ class TypeList(NamedTuple):
     groups: tuple[str, ...]
 
     def read(self, reading: Reading) -> None:
-        cursor = reading.cursor
-        if cursor.at("(") and self.groups == (RESULT,):
-            texts = cursor.types()
+        first = self.groups[0]
+        if self.groups == (RESULT,) and _at_enclosed_list(reading.cursor):
+            texts = reading.cursor.types()
         else:
-            texts = [cursor.type()]
-            while cursor.accept(","):
-                texts.append(cursor.type())
+            count = len(reading.groups[first]) if first in reading.groups else None
+            texts = read_types(reading, first, count)
         for group in self.groups:
             reading.set_types(group, texts)
+
+
+def _at_enclosed_list(cursor: Cursor) -> bool:
+    """`(a, b)`, as opposed to one function type, `(a, b) -> c`."""
+    if not cursor.at("("):
+        return False
+    last = cursor.last
+    cursor.brackets()
+    is_function = cursor.at("->")
+    cursor.move(last)
+    return not is_function
 
 
 class Implied(NamedTuple):
@@ -99,11 +115,11 @@ class RegionSlot(NamedTuple):
     """`region`."""
 
     def read(self, reading: Reading) -> None:
-        reading.cursor.expect(REGION_MARK)
+        read_region(reading)
 
 
 class Directive(NamedTuple):
-    """One of `directives.NOTATIONS`."""
+    """One of the notations in `directives`."""
 
     notation: Notation
     arguments: tuple[str, ...]
@@ -118,19 +134,34 @@ class OptionalPart(NamedTuple):
     elements: tuple[Element, ...]
 
     def read(self, reading: Reading) -> None:
-        cursor, first = reading.cursor, self.elements[0]
-        if type(first) is Word and not cursor.at(first.text):
-            return
-        last = cursor.last
-        before = dict(reading.groups), dict(reading.type_texts), dict(reading.entries)
-        try:
-            for element in self.elements:
-                element.read(reading)
-        except LimitError:
-            raise
-        except MalformedError:
-            reading.groups, reading.type_texts, reading.entries = before
-            cursor.move(last)
+        self.fits(reading)
+
+    def fits(self, reading: Reading) -> bool:
+        first = self.elements[0] if self.elements else None
+        if type(first) is Word and not reading.cursor.at(first.text):
+            return False
+        return reading.attempt(self._read_all)
+
+    def _read_all(self, reading: Reading) -> None:
+        for element in self.elements:
+            element.read(reading)
+
+
+class Choice(NamedTuple):
+    """`{{ a || b }}` is the first that fits. `{{ a || b }}*` is each at most once, in any order."""
+
+    parts: tuple[OptionalPart, ...]
+    in_any_order: bool
+
+    def read(self, reading: Reading) -> None:
+        left = list(self.parts)
+        while True:
+            fitting = next((at for at, part in enumerate(left) if part.fits(reading)), None)
+            if fitting is None or not self.in_any_order:
+                break
+            del left[fitting]
+        if fitting is None and not self.in_any_order:
+            raise reading.cursor.fail("one of several forms")
 
 
 Element = (
@@ -143,6 +174,7 @@ Element = (
     | RegionSlot
     | Directive
     | OptionalPart
+    | Choice
 )
 
 
@@ -155,25 +187,40 @@ def flattened(elements: Sequence[Element], is_optional: bool = False) -> Iterato
     for element in elements:
         if isinstance(element, OptionalPart):
             yield from flattened(element.elements, is_optional=True)
+        elif isinstance(element, Choice):
+            yield from flattened(element.parts)
         else:
             yield Found(element, is_optional)
 
 
-def group_declared_by(element: Element) -> str | None:
-    if isinstance(element, Directive) and element.notation.declares_group:
-        return element.arguments[0]
-    return element.group if isinstance(element, Operands) else None
+def groups_declared_by(element: Element) -> tuple[str, ...]:
+    """Groups of operands."""
+    if isinstance(element, Directive):
+        return element.arguments[element.notation.groups]
+    return (element.group,) if isinstance(element, Operands) else ()
+
+
+def groups_typed_by(element: Element) -> tuple[str, ...]:
+    if isinstance(element, Directive):
+        return element.arguments[element.notation.typed]
+    if isinstance(element, Implied):
+        return (element.group,)
+    return element.groups if isinstance(element, OneType | TypeList) else ()
 
 
 class Syntax(NamedTuple):
-    """One custom form. `order` and `segments` list groups, for a format that has those words."""
+    """One custom form. `order`, `segments` and `block` list groups, if its format has them."""
 
     elements: tuple[Element, ...]
     order: tuple[str, ...] = ()
     segments: tuple[str, ...] = ()
+    block: tuple[str, ...] = ()  # a region's arguments, in MLIR's order
+
+    @property
+    def leaves(self) -> list[Element]:
+        return [found.element for found in flattened(self.elements)]
 
     @property
     def groups(self) -> tuple[str, ...]:
         """The groups of operands, in the order of the text."""
-        declared = (group_declared_by(found.element) for found in flattened(self.elements))
-        return tuple(dict.fromkeys(filter(None, declared)))
+        return tuple(dict.fromkeys(name for one in self.leaves for name in groups_declared_by(one)))

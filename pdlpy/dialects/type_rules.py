@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_type
-from pdlpy.ir.types import Type, is_complex, is_float, is_signless, with_element
+from pdlpy.ir.types import Type, is_complex, is_float, is_signless, part_of, with_element
 
 
 class Typed(Protocol):
@@ -19,10 +19,23 @@ class Typed(Protocol):
 
 
 class Constraint(NamedTuple):
-    """Any type of a certain sort."""
+    """Any type, or any attribute, of a certain sort. `holds` is None where pdlpy cannot tell."""
 
     description: str
-    accepts: Callable[[Type], bool]
+    holds: Callable[[Any], bool | None]
+    prefix: str = ""  # the `!toy.ptr` that all of them begin with, which a custom form may drop
+    parts: int = 1
+    depth: int = 1
+
+    def accepts(self, subject: Type | Attribute) -> bool:
+        return self.holds(subject) is not False
+
+
+FindConstraint = Callable[[str], Constraint | None]
+
+
+def no_constraints(name: str) -> None:
+    return None
 
 
 class Fixed(NamedTuple):
@@ -38,7 +51,7 @@ class SameAs(NamedTuple):
 
 
 class ElementOf(NamedTuple):
-    """`dtype(%group)`."""
+    """`dtype(%group)`: the element of a container, or the part of a complex number."""
 
     group: str
 
@@ -85,7 +98,7 @@ def _implied_type(rule: TypeRule, op: Typed) -> Type | None:
         case SameAs(group) if types := op.types(group):
             return types[0]
         case ElementOf(group) if types := op.types(group):
-            return types[0].dtype
+            return part_of(types[0]) if is_complex(types[0]) else types[0].dtype
         case ShapedLike(group, element) if types := op.types(group):
             if element == "part":
                 element = types[0].dtype.text.partition("<")[2][:-1]
@@ -95,7 +108,7 @@ def _implied_type(rule: TypeRule, op: Typed) -> Type | None:
 
 def _elementwise(description: str, accepts: Callable[[Type], bool]) -> Constraint:
     def of_elements(type_: Type) -> bool:
-        return type_.container != "memref" and accepts(type_.dtype)
+        return type_.container in (None, "tensor", "vector") and accepts(type_.dtype)
 
     return Constraint(f"{description}, or a vector or tensor of them", of_elements)
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from pdlpy.dialects.definition import OpDefinition
-from pdlpy.dialects.reading import SEGMENTS
+from pdlpy.dialects.reading import RESULT_SEGMENTS, SEGMENTS
 from pdlpy.dialects.requirements import REQUIREMENTS
-from pdlpy.dialects.signature import Group, divide, fit
+from pdlpy.dialects.signature import Group, divide, fit, grouped
 from pdlpy.dialects.type_rules import Constraint, implied_types
 from pdlpy.ir.attributes import Attribute, integers_of
 from pdlpy.ir.literals.parse import parse_attribute
@@ -24,22 +24,17 @@ def operand_groups(
     """The operands by the name of their group, or None if they do not fit the signature."""
     if definition.signature is None:
         return None
-    groups, counts = definition.signature.operands, integers_of(segments)
-    if not definition.traits.segmented or counts is None:
-        return _grouped(groups, operands, divide(groups, len(operands)))
-    return _grouped(groups, operands, counts if fit(groups, counts, len(operands)) else None)
+    is_segmented = definition.traits.segmented
+    return _divided(definition.signature.operands, operands, is_segmented, segments)
 
 
-def _grouped(
-    groups: Sequence[Group], items: Sequence[Item], counts: Sequence[int] | None
+def _divided(
+    groups: Sequence[Group], items: Sequence[Item], is_segmented: bool, segments: Attribute | None
 ) -> dict[str, Sequence[Item]] | None:
-    if counts is None:
-        return None
-    grouped, start = {}, 0
-    for group, count in zip(groups, counts):
-        grouped[group.name] = items[start : start + count]
-        start += count
-    return grouped
+    counts = integers_of(segments)
+    if not is_segmented or counts is None:
+        return grouped(groups, items, divide(groups, len(items), evenly=not is_segmented))
+    return grouped(groups, items, counts if fit(groups, counts, len(items)) else None)
 
 
 class Candidate:
@@ -85,7 +80,8 @@ class Candidate:
             return fault
         if signature is None:
             return None
-        by_group = _grouped(signature.results, results, divide(signature.results, len(results)))
+        segments = self._attributes.get(RESULT_SEGMENTS)
+        by_group = _divided(signature.results, results, segments is not None, segments)
         if self._groups is None or by_group is None:
             return self._count_fault(results) if definition.is_exact else None
         self._groups = self._groups | by_group

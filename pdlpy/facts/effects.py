@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from pdlpy.dialects.definition import Effects
 from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.dialects.registry import definition_of
+from pdlpy.dialects.traits import Effects
 from pdlpy.dialects.verify import operand_groups
 from pdlpy.ir.nodes import Op, Value
 

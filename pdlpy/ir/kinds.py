@@ -19,15 +19,34 @@ class Insertion(NamedTuple):
     after: str
 
 
+class OpText(NamedTuple):
+    """All that reading an op depends on, so that like ops are read once."""
+
+    template: str
+    generic: bool
+    repeats: tuple[int, ...]  # where a form merges operands: the first mention of each one's value
+
+
+class Payload(NamedTuple):
+    """The one op of a body that a custom form only names, as in `applies stablehlo.add`."""
+
+    name: str
+    attributes: str = "{}"
+
+
 class ParsedText:
     """What an op's text says. Offsets count in its template, so like ops share one of these."""
 
     __slots__ = (
+        "argument_order",
+        "argument_types",
         "dictionary",
         "dictionary_keys",
         "entries",
+        "mentions",
         "operand_order",
         "operand_types",
+        "payload",
         "property_places",
         "result_types",
     )
@@ -35,8 +54,13 @@ class ParsedText:
     def __init__(self) -> None:
         self.entries: dict[str, Entry] = {}  # the attributes, written or implied
         self.operand_types: list[str | None] = []
-        self.result_types: list[str] | None = None
+        self.result_types: list[str | None] | None = None
+        self.mentions = 0  # of operands. A map's `[%i, %i]` is two mentions of one operand
         self.operand_order: list[int] | None = None  # if the text has them in another
+        # The arguments of a region that the op's own syntax declares, as a loop's does.
+        self.argument_types: list[str | None] = []
+        self.argument_order: list[int] | None = None
+        self.payload: Payload | None = None
         self.dictionary: Insertion | None = None
         self.dictionary_keys: dict[str, int] = {}  # where each key that it already has starts
         self.property_places: dict[str, Insertion] = {}  # for keys that belong elsewhere
@@ -64,9 +88,15 @@ class OpKind(Protocol):
     def reorders_operands(self) -> bool: ...
 
     @property
+    def reorders_arguments(self) -> bool: ...
+
+    @property
+    def merges_operands(self) -> bool: ...
+
+    @property
     def unwritten(self) -> ParsedText: ...
 
-    def parse(self, template: str, generic: bool, aliases: Aliases) -> ParsedText | None: ...
+    def parse(self, text: OpText, aliases: Aliases) -> ParsedText | None: ...
 
 
 FindKind = Callable[[str], OpKind]

@@ -12,7 +12,7 @@ from functools import cached_property
 from pdlpy import collector
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.graph import DefUse
-from pdlpy.ir.kinds import REGION_MARK, FindKind, OpKind, ParsedText
+from pdlpy.ir.kinds import REGION_MARK, FindKind, OpKind, OpText, ParsedText
 from pdlpy.ir.literals.aliases import Aliases
 from pdlpy.ir.literals.cursor import VALUE, Cursor, MalformedError
 from pdlpy.ir.spans import NAMES, OpSpan, Span
@@ -78,6 +78,8 @@ class Value:
             self.owner.parsed()
         else:
             self.owner._read_argument_types()
+            if self._type is None and self.owner.parent:
+                self.owner.parent.parsed()
         if self._type is None:
             for user, _ in self.uses:
                 user.parsed()
@@ -216,7 +218,7 @@ class Op:
         if parsed is None:
             return None
         operand_types, result_types = parsed.operand_types, parsed.result_types
-        if len(operand_types) != len(self._operands) or (
+        if parsed.mentions != len(self._operands) or (
             self._results and result_types is not None and len(result_types) != len(self._results)
         ):
             if self.span and self.span.generic:
@@ -226,12 +228,27 @@ class Op:
             self._operands = [self._operands[index] for index in parsed.operand_order]
         if result_types and not self._results:
             self._results = tuple(Value("", self, index) for index in range(len(result_types)))
+        typed: list[tuple[Sequence[Value], Sequence[str | None]]]
+        typed = [(self._operands, operand_types), (self._results, result_types or ())]
+        if parsed.argument_types:
+            typed += [(one, parsed.argument_types) for one in self._declared_arguments(parsed)]
         known_types = self.part.aliases.types
-        for values, texts in (self._operands, operand_types), (self._results, result_types or ()):
+        for values, texts in typed:
             for value, text in zip(values, texts):
                 if value._type is None and text:
                     value._type = known_types.get(text) or text
         return parsed
+
+    def _declared_arguments(self, parsed: ParsedText) -> Iterator[tuple[Value, ...]]:
+        """Those of each region that takes its arguments from the op's syntax, in MLIR's order."""
+        for region in self.regions:
+            block = region.blocks[0]
+            if block.label is None and len(block.arguments) == len(parsed.argument_types):
+                if parsed.argument_order:
+                    block.arguments = tuple(block.arguments[at] for at in parsed.argument_order)
+                    for index, value in enumerate(block.arguments):
+                        value.index = index
+                yield block.arguments
 
     def __repr__(self) -> str:
         return f"<Op {self.name} at {self.location}>"
@@ -328,16 +345,20 @@ class Part:
         self.source = document.source
         self.aliases = Aliases(self.source)
         self.body = Block(self, None, start)
-        self._parsed: dict[tuple[str, bool, str], ParsedText | None] = {}
+        self._parsed: dict[tuple[str, str, bool, tuple[int, ...]], ParsedText | None] = {}
 
     def _parse(self, op: Op) -> ParsedText | None:
         kind = op.kind
         assert op.span is not None
         if not (op.span.generic or kind.has_custom_form):
             return None
-        key = op.name, op.span.generic, op.template()
+        repeats: tuple[int, ...] = ()
+        if kind.merges_operands:
+            first: dict[Value, int] = {}
+            repeats = tuple(first.setdefault(value, at) for at, value in enumerate(op._operands))
+        key = op.name, op.template(), op.span.generic, repeats
         if key not in self._parsed:
-            self._parsed[key] = kind.parse(key[2], op.span.generic, self.aliases)
+            self._parsed[key] = kind.parse(OpText(*key[1:]), self.aliases)
         return self._parsed[key]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from attrs import field, frozen
 
@@ -14,6 +14,7 @@ SCALAR = re.compile(
     r"index|[su]?i\d{1,8}|bf16|tf32|f(?:16|32|64|80|128)|f4E2M1FN|f6E(?:2M3|3M2)FN"
     r"|f8E(?:5M2(?:FNUZ)?|4M3(?:FN|FNUZ|B11FNUZ)?|3M4|8M0FNU)"
 )
+_DIALECT_NAME = re.compile(r"!(?:([\w$]++\.[\w$.]++)|([\w$]++) ?< ?([\w$.]++))")
 _WIDTH = re.compile(r"\d+")
 
 
@@ -80,6 +81,27 @@ def is_signless(type_: Type) -> bool:
 
 def is_complex(type_: Type) -> bool:
     return type_.text.startswith("complex")
+
+
+def part_of(complex_type: Type) -> Type:
+    """The type of a complex number's real part."""
+    _, part = cast(tuple[str, Type], complex_type._key)
+    return part
+
+
+def is_keyword(word: str) -> bool:
+    """Whether a bare word is a type."""
+    return word == "none" or bool(SCALAR.fullmatch(word))
+
+
+def dialect_name(type_: Type) -> str | None:
+    """The `toy.ptr` of `!toy.ptr<f32>`."""
+    found = _DIALECT_NAME.match(type_.text)
+    return ".".join(filter(None, found.groups())) if found else None
+
+
+def sizes_as_written(type_: Type) -> list[str]:
+    return type_._sizes.split("x")[:-1]
 
 
 def extras_of(type_: Type) -> Extras:

@@ -7,8 +7,8 @@ and no longer where the load did. Only effects that a definition states are know
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable, Iterator, Sequence
 
-from pdlpy.dialects.definition import Effects
 from pdlpy.dialects.registry import definition_of
+from pdlpy.dialects.traits import Effects
 from pdlpy.facts.effects import buffers_among, buffers_read, buffers_written, may_overlap
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.ir.order import Place, enclosing_ops, position, reaches

@@ -44,6 +44,8 @@ def _check_new(op: Op, annotations: Mapping[str, Attribute] | None) -> None:
         return
     if definition.traits.has_regions and definition.body is None:
         raise RefusedError(f"{op.name} needs a region, which a rewrite cannot make")
+    if definition.traits.branches:
+        raise RefusedError(f"{op.name} branches, and a rewrite cannot change control flow")
     attributes = {**op.set_attributes, **annotations} if annotations else op.set_attributes
     results = known_types(op.results)
     if fault := _fault(definition, tuple(operands), tuple(attributes.items()), tuple(results)):
@@ -90,9 +92,9 @@ def _check_annotation(plan: Plan, op: Op, attributes: Mapping[str, Attribute]) -
 
 def _can_be_reprinted(op: Op) -> bool:
     definition = definition_of(op)
-    has_regions = op.regions or definition.traits.regions
+    has_blocks = op.regions or definition.traits.regions or definition.traits.branches
     types_are_known = all(value.type for value in (*op.operands, *op.results))
-    return definition.is_exact and not has_regions and types_are_known
+    return definition.is_exact and not has_blocks and types_are_known
 
 
 def _check_still_valid(op: Op, definition: OpDefinition, changed: dict[str, Attribute]) -> None:

@@ -113,7 +113,7 @@ def _pick_types(chooser, definition):
 
 def _pick_attribute(chooser, kind):
     if isinstance(kind, kinds.Cases):
-        return f"{kind.words.index(chooser.choice([w for w in kind.words if w]))} : {kind.type}"
+        return f"{chooser.choice(list(kind.numbers.values()))} : {kind.type}"
     if isinstance(kind, kinds.Number):
         return f"{chooser.choice((0, 1))} : {kind.type}"
     if isinstance(kind, kinds.Unit):

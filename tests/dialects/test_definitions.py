@@ -7,9 +7,9 @@ import pytest
 from iree.compiler import ir
 
 import pdlpy
-from pdlpy.dialects.definition import Effects
 from pdlpy.dialects.registry import all_shipped, shipped
 from pdlpy.dialects.requirements import REQUIREMENTS
+from pdlpy.dialects.traits import Effects
 from pdlpy.dialects.verify import Candidate
 from tests.dialects.samples import DEFINED, RETIRED, TOOLS, generated, samples, through
 from tests.support import rewrite

@@ -1,8 +1,9 @@
 """Affine index arithmetic and loops."""
 
-from pdlpy.dialects.definition import Dialect, Effects
+from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import RETURN, YIELDED
 from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
 

@@ -1,9 +1,10 @@
 """AMD's matrix instructions and transposing loads."""
 
 from pdlpy.dialects.attribute_kinds import optional
-from pdlpy.dialects.definition import Dialect, Effects
+from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import INDICES
 from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
 

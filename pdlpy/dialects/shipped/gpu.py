@@ -1,8 +1,9 @@
 """Kernels, their ids, and operations on matrix fragments."""
 
-from pdlpy.dialects.definition import Dialect, Effects
+from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FUNCTIONAL
 from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
 

@@ -5,9 +5,10 @@ from typing import Any
 
 from pdlpy.dialects.attribute_kinds import optional, required
 from pdlpy.dialects.bodies import OUT, Body, Cast, apply
-from pdlpy.dialects.definition import Dialect, Effects
+from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import INS_OUTS, YIELD, YIELDED
 from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
 

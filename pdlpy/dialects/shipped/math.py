@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from pdlpy.dialects.definition import Dialect, Effects
+from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FAST, NOT_FAST
+from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
 

@@ -3,9 +3,10 @@
 from functools import partial
 
 from pdlpy.dialects.attribute_kinds import Alignment, AttributeDefinition
-from pdlpy.dialects.definition import Dialect, Effects
+from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import CAST, COLLAPSE, DIM, EXPAND, INDICES, SLICE, SLICE_OPERANDS
 from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from pdlpy.dialects.definition import Dialect, Effects
+from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import (
     CAST,
     COLLAPSE,
@@ -14,6 +14,7 @@ from pdlpy.dialects.notation import (
     YIELD,
 )
 from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
 

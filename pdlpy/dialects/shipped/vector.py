@@ -1,8 +1,9 @@
 """Vectors, and their loads and stores."""
 
-from pdlpy.dialects.definition import Dialect, Effects
+from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import CAST
 from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
 

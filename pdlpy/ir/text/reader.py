@@ -90,6 +90,7 @@ class _Reader:
         self.enclosing: list[tuple[_Header, str]] = []  # with the default dialect outside each
         self.header: _Header | None = None
         self.dialect = "builtin"
+        self.out_of_order: list[Op] = []  # their regions' arguments are put in order by parsing
         self.block = self.begin_part(0)
 
     def read(self) -> None:
@@ -181,6 +182,8 @@ class _Reader:
     def end_part(self) -> None:
         self.scopes.close()
         self.block.part.aliases.check()
+        while self.out_of_order:
+            self.out_of_order.pop().parsed()
 
     def scan(self, header: _Header, pos: int) -> int:
         """Take more of an op's text, and enter a region if it stops at one."""
@@ -220,6 +223,8 @@ class _Reader:
         self.header = None
         if header.regions:
             op.regions = tuple(header.regions)
+            if op.kind.reorders_arguments:
+                self.out_of_order.append(op)
         if header.unfinished or (header.span.generic and not header.has_arrow):
             message = f"this {op.name} is incomplete; is the file cut off?"
             raise self.source.error(header.span.end, message)

@@ -79,7 +79,7 @@ def _why_not_of_kind(kind: AttributeKind, one: Term, other: Term) -> str | None:
     if other.sort is not STR or not other.constant or other.value is None:
         return None
     if isinstance(kind, Cases):
-        return _why_no_word(other.value, tuple(filter(None, kind.words)), "the attribute")
+        return _why_no_word(other.value, tuple(kind.numbers), "the attribute")
     if isinstance(kind, Prefixed) and (flags := _flags(kind)):
         written = other.value.replace(",", " ").split()
         if stray := [word for word in written if word not in (*flags, "none")]:

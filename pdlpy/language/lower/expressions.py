@@ -172,9 +172,10 @@ class Expressions:
             or "${" in value.written
         ):
             return value
-        if value.written[1:-1] not in filter(None, kind.words):
+        number = kind.numbers.get(value.written[1:-1])
+        if number is None:
             raise value.span.error(f"{entry.key.written} must be {kind.description}")
-        return syntax.Integer(value.span, str(kind.words.index(value.written[1:-1])))
+        return syntax.Integer(value.span, str(number))
 
     def _pieces(self, node: syntax.Text | syntax.Mlir, scope: Scope) -> list[Term]:
         holes = scope.loading.holes

@@ -73,7 +73,7 @@ def _about_cases(word: Term, theory: Theory) -> Iterator[str]:
         )
         cases = [
             both(number.known, eq(number.value, position), eq(own.value, theory.identity(case)))
-            for position, case in enumerate(kind.words if isinstance(kind, Cases) else ())
+            for case, position in (kind.numbers.items() if isinstance(kind, Cases) else ())
         ]
         as_string = agree(own, theory.use(term(STRING_OF, attribute)))
         yield implies(is_named, either(both(own.known, either(*cases)), as_string))

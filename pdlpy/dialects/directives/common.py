@@ -1,20 +1,19 @@
-"""The words of a format that read a special notation, such as a dictionary or a signature."""
+"""The directives that many dialects use, such as a dictionary or a function's signature."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pdlpy.dialects.attribute_kinds import INTEGER, array_text
+from pdlpy.dialects.directives.notation import ALL, FIRST, SECOND, Notation
+from pdlpy.dialects.directives.pieces import OP_NAME, read_types
 from pdlpy.dialects.reading import DYNAMIC, RESULT, Reading
-from pdlpy.ir.kinds import Insertion
+from pdlpy.ir.kinds import Insertion, Payload
 from pdlpy.ir.literals.cursor import SYMBOL, Cursor, MalformedError, quote
 
-_OP_NAME = re.compile(r"\w+\.[\w.]+")
 
-
-def _attribute_dictionary(reading: Reading, keyword: str = "") -> None:
+def attribute_dictionary(reading: Reading, keyword: str = "") -> None:
     cursor, words = reading.cursor, keyword.split()
     present = cursor.accept(words[0]) if words else cursor.at("{")
     if not present:
@@ -53,25 +52,44 @@ def _properties(reading: Reading, *optional: str) -> None:
         reading.property_places = dict.fromkeys(optional, place)
 
 
-def _functional_type(reading: Reading) -> None:
+def _functional_type(reading: Reading, *groups: str) -> None:
+    """For all operands and results, or as `functional-type(a, b -> c)` for some groups."""
     cursor = reading.cursor
-    types = cursor.separated("(", cursor.type)
-    if len(types) != sum(map(len, reading.groups.values())):
+    inputs = cursor.separated("(", cursor.type)
+    cursor.expect("->")
+    if "->" in groups:
+        arrow = groups.index("->")
+        _give_types(reading, groups[:arrow], inputs)
+        _give_types(reading, groups[arrow + 1 :], cursor.types())
+        return
+    if len(inputs) != reading.mentions:
         raise MalformedError("its type does not list one type for each operand")
     for group, members in reading.groups.items():
-        reading.type_texts[group] = [types[position] for position in members]
-    cursor.expect("->")
+        reading.type_texts[group] = [inputs[position] for position in members]
     reading.type_texts[RESULT] = cursor.types()
 
 
-def _mixed(reading: Reading, group: str, key: str) -> None:
+def _give_types(reading: Reading, groups: Sequence[str], texts: list[str]) -> None:
+    if len(groups) == 1:
+        reading.set_types(groups[0], texts)
+    else:
+        reading.share_types(groups, texts)
+
+
+def _all_types(reading: Reading, *groups: str) -> None:
+    """One list of types for several groups of operands."""
+    count = sum(len(reading.groups.get(group, ())) for group in groups)
+    reading.share_types(groups, read_types(reading, "", count))
+
+
+def _mixed(reading: Reading, group: str, key: str, brackets: str = "square") -> None:
     """`[%a, 4]`, as index operands and a static array."""
     cursor = reading.cursor
 
     def item() -> str:
         return str(DYNAMIC) if cursor.accept("%") else cursor.need(INTEGER, "a size")
 
-    items = cursor.separated("[", item)
+    items = cursor.separated("(" if brackets == "round" else "[", item)
     reading.add_operands(group, items.count(str(DYNAMIC)), "index")
     reading.imply(key, array_text("i64", items))
 
@@ -143,9 +161,8 @@ def _payload(reading: Reading) -> None:
     """`{ arith.addf }`: the one op of a body that is not written out."""
     cursor = reading.cursor
     cursor.expect("{")
-    cursor.need(_OP_NAME, "an op's name")
-    if cursor.at("{"):
-        cursor.brackets()
+    name = cursor.need(OP_NAME, "an op's name")
+    reading.payload = Payload(name, cursor.brackets() if cursor.at("{") else "{}")
     cursor.expect("}")
 
 
@@ -195,35 +212,25 @@ def read_generic(reading: Reading) -> None:
     _properties(reading)
     if cursor.at("("):
         cursor.brackets()
-    _attribute_dictionary(reading)
+    attribute_dictionary(reading)
     cursor.expect(":")
     _functional_type(reading)
 
 
-class Notation(NamedTuple):
-    """How a directive is read, and what its arguments name."""
-
-    read: Callable[..., None]
-    least: int = 0
-    most: int | None = 0
-    declares_group: bool = False  # its first argument is a new group of operands
-    keys: slice = slice(0)  # which of its arguments are attributes that it spells
-    fixed_keys: tuple[str, ...] = ()  # the attributes that it always spells
-
-
 NOTATIONS = {
-    "attr-dict": Notation(_attribute_dictionary, most=1),
+    "attr-dict": Notation(attribute_dictionary, most=1),
     "extra-dict": Notation(_extra_dictionary),
     "prop-dict": Notation(_properties, most=None),
-    "functional-type": Notation(_functional_type),
-    "mixed": Notation(_mixed, 2, 2, declares_group=True, keys=slice(1, 2)),
+    "functional-type": Notation(_functional_type, most=None, typed=ALL),
+    "all-types": Notation(_all_types, 1, None, typed=ALL),
+    "mixed": Notation(_mixed, 2, 3, groups=FIRST, keys=SECOND),
     "spread": Notation(_spread, 1, 1),
     "signature": Notation(_signature, fixed_keys=("function_type", "arg_attrs", "res_attrs")),
     "untied-results": Notation(_untied, fixed_keys=("tied_operands",)),
     "form-default": Notation(_default, 2, 2),
     "block-arguments": Notation(_block_arguments),
     "payload-op": Notation(_payload),
-    "int-assumptions": Notation(_assumptions, 2, 2, declares_group=True, keys=slice(1, 2)),
-    "named-operands": Notation(_named_operands, 2, 2, declares_group=True, keys=slice(1, 2)),
+    "int-assumptions": Notation(_assumptions, 2, 2, groups=FIRST, keys=SECOND),
+    "named-operands": Notation(_named_operands, 2, 2, groups=FIRST, keys=SECOND),
     "symbol-pairs": Notation(_symbol_pairs, 2, 2, keys=slice(2)),
 }

@@ -1,0 +1,72 @@
+"""Checks that the parts of a definition from a dialect file name only what the others have."""
+
+from pdlpy.dialects import type_rules as rules
+from pdlpy.dialects.attribute_kinds import AttributeDefinition
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.format_strings import parse_format
+from pdlpy.dialects.reading import RESULT
+from pdlpy.dialects.requirements import REQUIREMENTS
+from pdlpy.dialects.signature import Requirement, Signature
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+
+# The others look at attributes, or at groups of one value, that only shipped ops are sure to have.
+PAIRWISE = tuple(name for name, check in REQUIREMENTS.items() if check.is_pairwise)
+
+
+def check_attribute(attribute: AttributeDefinition) -> None:
+    if attribute.default and not attribute.kind.accepts(parse_attribute(attribute.default)):
+        raise MalformedError(f"the default is not {attribute.kind.description}")
+
+
+def check_signature(signature: Signature, definition: OpDefinition) -> None:
+    groups = (*signature.operands, *signature.results)
+    names = [group.name for group in groups]
+    shares_result = RESULT in names and [one.name for one in signature.results] != [RESULT]
+    if shares_result:
+        raise MalformedError("'result' stands for all the results; give this group another name")
+    for group in groups:
+        if names.count(group.name) > 1:
+            raise MalformedError(f"two groups are called {group.name}; rename one of them")
+        _check_rule(group.type, names, definition)
+    if definition.written and definition.written not in names[: len(signature.operands)]:
+        raise MalformedError(f"the op writes to {definition.written}, which is not an operand")
+    for requirement in signature.requirements:
+        _check_requirement(requirement, names)
+
+
+def _check_rule(rule: rules.TypeRule, names: list[str], definition: OpDefinition) -> None:
+    if isinstance(rule, rules.Fixed):
+        parse_type(rule.text)
+    elif isinstance(rule, rules.TypeOfAttribute):
+        if rule.key not in definition.declared_attributes:
+            raise MalformedError(f"${rule.key} needs an 'attribute' line")
+    elif not isinstance(rule, rules.Constraint) and rule.group not in names:
+        raise MalformedError(f"%{rule.group} is not a group of this signature")
+    if isinstance(rule, rules.ShapedLike) and rule.element != "part":
+        parse_type(rule.element)
+
+
+def _check_requirement(requirement: Requirement, names: list[str]) -> None:
+    name, arguments = requirement
+    if name not in PAIRWISE:
+        raise MalformedError(f"'{name}' is not a requirement; there are {', '.join(PAIRWISE)}")
+    if len(arguments) != 2 or not set(arguments).issubset(names):
+        raise MalformedError(f"{name} needs two groups of this signature")
+
+
+def check_format(text: str, definition: OpDefinition) -> None:
+    signature = definition.signature
+    groups = [one.name for one in (*signature.operands, *signature.results)] if signature else []
+    written = parse_format(text, groups, definition.declared_attributes).groups
+    if signature is None:
+        return
+    operands = [group.name for group in signature.operands]
+    if len(written) == 1 and written[0] not in groups and operands:
+        return  # one list of all the operands
+    for name in written:
+        if name not in operands:
+            raise MalformedError(f"%{name} is not an operand in the op's signature")
+    for group in signature.operands:
+        if group.least and group.name not in written:
+            raise MalformedError(f"the syntax leaves out the operand %{group.name}")

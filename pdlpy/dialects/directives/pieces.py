@@ -1,0 +1,46 @@
+"""Small stretches of syntax that several directives read."""
+
+import re
+from collections.abc import Callable
+from typing import TypeVar
+
+from pdlpy.dialects.reading import Reading
+from pdlpy.ir.kinds import REGION_MARK
+from pdlpy.ir.literals.cursor import Cursor
+
+T = TypeVar("T")
+
+OP_NAME = re.compile(r"\w+\.[\w.]+")
+
+
+def read_types(reading: Reading, group: str, count: int | None) -> list[str]:
+    """Types with commas between them: `count` of them, or else as many as there are."""
+    cursor, texts = reading.cursor, list[str]()
+    while len(texts) != count:
+        last = cursor.last
+        goes_on = not texts or cursor.accept(",")
+        if not goes_on or (count is None and not reading.at_type(group)):
+            cursor.move(last)
+            break
+        texts.append(reading.type(group))
+    return texts
+
+
+def read_region(reading: Reading) -> None:
+    """The reader takes `{}` on one line for a dictionary, so that can stand for a region too."""
+    if not reading.cursor.accept(REGION_MARK):
+        reading.cursor.expect("{")
+        reading.cursor.expect("}")
+
+
+def count_names(cursor: Cursor, opener: str) -> int:
+    """Step over `(%a, %b)`."""
+    return len(cursor.separated(opener, lambda: cursor.expect("%")))
+
+
+def one_or_more(cursor: Cursor, item: Callable[[], T]) -> list[T]:
+    """Items with commas between them, and no brackets around them."""
+    items = [item()]
+    while cursor.accept(","):
+        items.append(item())
+    return items

@@ -1,0 +1,40 @@
+"""What a definition says of an op besides its operands, results and attributes."""
+
+from enum import Enum
+from typing import NamedTuple
+
+
+class Effects(Enum):
+    """What an op does to the memory behind its memref operands. On tensors it does nothing."""
+
+    UNKNOWN = "unknown"
+    NONE = "none"
+    ALLOCATES = "allocates"
+    READS = "reads"
+    WRITES = "writes"
+    READS_AND_WRITES = "reads and writes"
+
+
+class Traits(NamedTuple):
+    terminator: bool = False
+    commutative: bool = False
+    segmented: bool = False  # `operandSegmentSizes` divides its operands into their groups
+    segmented_results: bool = False  # likewise `resultSegmentSizes`
+    branches: bool = False  # it names other blocks, its successors
+    view: bool = False  # its result is the memory of its first operand
+    dictionary_takes_flags: bool = True  # its custom form reads `{key}`, with no value
+    only_prefixed: bool = False  # any attribute that is not its own needs a dialect in its name
+    only_inside: str | None = None  # the parent that it must have; `scf.*` is any op of scf
+    # About its regions.
+    regions: int = 0  # how many it must have
+    isolated: bool = False  # they see no value from outside
+    function: bool = False  # the names in its signature are their arguments
+    runs_once: bool = False  # they are not repeated
+    needs_terminator: bool = True
+    ends_with: str | None = None  # the one terminator that they can have
+    default_dialect: str | None = None  # of the ops in them that are written without one
+
+    @property
+    def has_regions(self) -> bool:
+        """Some definitions say what an op's regions are like, but not how many it has."""
+        return bool(self.regions or self.isolated or self.function or self.runs_once)

@@ -1,0 +1,1 @@
+"""Translates MLIR's op definitions (ODS), as `llvm-tblgen --dump-json` prints them."""
