@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from pdlpy.source import PdlError, Source
 
@@ -18,6 +18,10 @@ def decode(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")
 
 
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
 def read_source(path: Path) -> Source:
     name = os.fspath(path)
     try:
@@ -29,11 +33,11 @@ def read_source(path: Path) -> Source:
         raise PdlError(f"cannot read {name}: {error}") from error
 
 
-def write_pieces(stream: BinaryIO, pieces: Iterable[str]) -> None:
+def write_pieces(stream: IO[bytes], pieces: Iterable[str]) -> None:
     """In few writes, and through a buffer even under `python -u`, where a write can fall short."""
     with open(stream.fileno(), "wb", buffering=_BUFFER, closefd=False) as buffered:
         for piece in pieces:
-            buffered.write(piece.encode("utf-8", "surrogateescape"))
+            buffered.write(encode(piece))
 
 
 def replace_file(path: Path, pieces: Iterable[str]) -> None:
