@@ -25,3 +25,4 @@ PARAMETER_COMBINATIONS = 1_024
 CONSTRAINT_PARTS = 10_000  # of one in a dialect file, with the named ones that it uses
 CONSTRAINT_DEPTH = 40
 FORMAT_DEPTH = 20
+TBLGEN_SECONDS = 120

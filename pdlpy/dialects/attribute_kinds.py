@@ -269,7 +269,7 @@ class Unit(AttributeKind):
 
 
 class Flag(Unit):
-    """A flag that the generic form writes as `false` when it is not set."""
+    """A flag that a generic form can write as `false`. Then the op does not have it."""
 
     def accepts(self, attribute: Attribute) -> bool:
         return attribute.kind == "unit" or attribute.text in ("true", "false")

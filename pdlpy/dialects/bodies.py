@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from pdlpy.ir.attributes import Attribute, string_of
@@ -27,6 +27,13 @@ class Apply(NamedTuple):
 
 
 Body = int | Cast | Apply  # what the block yields; a number is an argument's position
+
+
+class ByCase(NamedTuple):
+    """One of several bodies, as an enum among the op's attributes says."""
+
+    key: str
+    bodies: Mapping[str, Body]
 
 
 class ScalarOp(NamedTuple):
@@ -80,8 +87,21 @@ def casts_in(body: Body) -> list[Cast]:
     return [body] if isinstance(body, Cast) else []
 
 
-def spell_body(body: Body, arguments: Sequence[Type], cast: Attribute | None) -> list[ScalarOp]:
-    """The block's ops, with its terminator last. `cast` is the op's attribute of that name."""
+def block_arguments(operands: Sequence[Type]) -> list[Type]:
+    return [one.dtype if one.container in ("tensor", "memref") else one for one in operands]
+
+
+def spell_body(
+    body: Body | ByCase, operands: Sequence[Type], attribute: Callable[[str], Attribute | None]
+) -> list[ScalarOp]:
+    """The block's ops, with its terminator last. `attribute` gives those of the op, by key."""
+    if isinstance(body, ByCase):
+        case = attribute(body.key)
+        word = (case and string_of(case)) or ""
+        if word not in body.bodies:
+            raise MalformedError(f"pdlpy knows no body for the {body.key} {word}")
+        body = body.bodies[word]
+    arguments, cast = block_arguments(operands), attribute("cast")
     ops: list[ScalarOp] = []
     types = list(arguments)
 
@@ -92,9 +112,9 @@ def spell_body(body: Body, arguments: Sequence[Type], cast: Attribute | None) ->
 
     def value(part: Body) -> int:
         if isinstance(part, Apply):
-            operands = tuple(map(value, part.arguments))
-            type_ = types[operands[-1]]
-            return add(_op_name(part.function, type_), operands, type_)
+            used = tuple(map(value, part.arguments))
+            type_ = types[used[-1]]
+            return add(_op_name(part.function, type_), used, type_)
         if isinstance(part, Cast) and arguments[part.argument] != arguments[OUT]:
             name = _cast_name(arguments[part.argument], arguments[OUT], is_signed(part, cast))
             return add(name, (part.argument,), arguments[OUT])

@@ -8,7 +8,7 @@ from typing import Any
 
 from pdlpy.dialects import syntax
 from pdlpy.dialects.attribute_kinds import ANY_KIND, AttributeDefinition, AttributeKind
-from pdlpy.dialects.bodies import Body
+from pdlpy.dialects.bodies import Body, ByCase
 from pdlpy.dialects.format_strings import parse_format
 from pdlpy.dialects.parsing import CustomForm, parse_text, with_defaults
 from pdlpy.dialects.signature import Signature, parse_signature
@@ -36,7 +36,7 @@ class OpDefinition:
         attributes: Mapping[str, AttributeDefinition] | None = None,
         effects: Effects = Effects.UNKNOWN,
         written: str | None = None,
-        body: Body | None = None,
+        body: Body | ByCase | None = None,
         maps: str | None = None,
         sizes: SizeRule | None = None,
         constraints: FindConstraint = no_constraints,

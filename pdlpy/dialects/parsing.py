@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence, Sized
 
-from pdlpy.dialects.attribute_kinds import AttributeDefinition, array_text
+from pdlpy.dialects.attribute_kinds import AttributeDefinition, Flag, array_text
 from pdlpy.dialects.directives.common import read_generic
 from pdlpy.dialects.reading import RESULT, RESULT_SEGMENTS, SEGMENTS, Reading
 from pdlpy.dialects.signature import Group, Signature, divide, grouped
-from pdlpy.dialects.syntax import Choice, Directive, Syntax, groups_typed_by
+from pdlpy.dialects.syntax import Choice, Directive, Element, Syntax, groups_typed_by
 from pdlpy.dialects.traits import Traits
 from pdlpy.dialects.type_rules import Constraint, EachOf, Fixed, SameAs, implied_types
 from pdlpy.ir.kinds import OpText, ParsedText
@@ -29,11 +29,12 @@ class CustomForm:
         self.order = syntax.order or (named if set(named).issuperset(written) else written)
         self.lists_all_as_one = bool(named) and len(written) == 1 and written[0] not in named
         self.segments = self.order if traits.segmented else syntax.segments
-        self.merges_operands = any(isinstance(x, Directive) and x.notation.merges for x in leaves)
+        notations = [one.notation for one in leaves if isinstance(one, Directive)]
+        self.merges_operands = any(notation.merges for notation in notations)
         self.reorders_operands = (
             tuple(name for name in self.order if name in written) != written
-            or self.merges_operands
-            or (len(written) > 1 and any(isinstance(one, Choice) for one in syntax.elements))
+            or any(notation.merges or notation.interleaves for notation in notations)
+            or (len(written) > 1 and any(map(_is_in_any_order, syntax.elements)))
         )
         self.typed = {group for element in leaves for group in groups_typed_by(element)}
         self.prefixes = {
@@ -100,6 +101,10 @@ class CustomForm:
             elif group.name not in self.typed:
                 return
         reading.type_texts[RESULT] = texts
+
+
+def _is_in_any_order(element: Element) -> bool:
+    return isinstance(element, Choice) and element.in_any_order
 
 
 def _prefix(group: Group) -> str:
@@ -176,8 +181,11 @@ def _respell(reading: Reading, attributes: Attributes) -> None:
 
 def with_defaults(parsed: ParsedText, attributes: Attributes) -> ParsedText:
     for key, definition in attributes.items():
-        if definition.default is not None and key not in parsed.entries:
+        entry = parsed.entries.get(key)
+        if entry is None and definition.default is not None:
             parsed.entries[key] = Entry(definition.default, -1, -1)
+        elif entry and isinstance(definition.kind, Flag) and entry.text == "false":
+            del parsed.entries[key]
     return parsed
 
 

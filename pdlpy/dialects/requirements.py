@@ -107,6 +107,43 @@ def _spread(op: Typed, source: str, target: str) -> bool:
     return len(kept) + len(added) == len(shape) and _agree(kept, op.types(source)[0].shape)
 
 
+def _same_count(a: Type, b: Type) -> bool:
+    if a.shape is None or b.shape is None or None in (*a.shape, *b.shape):
+        return True
+    return prod(size or 0 for size in a.shape) == prod(size or 0 for size in b.shape)
+
+
+def _placed(op: Typed, source: str, target: str) -> bool:
+    """Each size of the source is 1, or that of the target's dimension which the op gives it."""
+    places = integers_of(op.attribute("broadcast_dimensions")) or ()
+    narrow, wide = (op.types(group)[0].shape for group in (source, target))
+    if narrow is None or wide is None:
+        return True
+    if len(set(places)) != len(narrow) or not all(0 <= place < len(wide) for place in places):
+        return False
+    return all(size == 1 or _agree([size], [wide[place]]) for size, place in zip(narrow, places))
+
+
+def _contracts(op: Typed, operands: str, result: str) -> bool:
+    """The result has the batch sizes, then the other sizes of each side that are not summed."""
+    numbers, shapes = op.attribute("dot_dimension_numbers"), [x.shape for x in op.types(operands)]
+    batch, summed, free = [], [], []
+    for side, shape in zip(("lhs", "rhs"), shapes):
+        if numbers is None or shape is None:
+            return True
+        kept, gone = (
+            integers_of(numbers.get(f"{side}_{kind}_dimensions")) or ()
+            for kind in ("batching", "contracting")
+        )
+        if not set(range(len(shape))).issuperset((*kept, *gone)):
+            return False
+        batch.append([shape[dim] for dim in kept])
+        summed.append([shape[dim] for dim in gone])
+        free += [size for dim, size in enumerate(shape) if dim not in (*kept, *gone)]
+    is_paired = _agree(batch[0], batch[1]) and _agree(summed[0], summed[1])
+    return is_paired and _agree([*batch[0], *free], op.types(result)[0].shape)
+
+
 def _fit_maps(op: Structured, *groups: str) -> bool:
     written = op.indexing_maps()
     maps = [affine_map_of(one) for one in (written and items_of(written)) or ()]
@@ -142,6 +179,9 @@ REQUIREMENTS = {
         "{0} must be a scalar, or have the shape of {1}",
     ),
     "broadcasts": _pairwise(_broadcasts, "{0} must broadcast to the shape of {1}"),
+    "same_count": _pairwise(_same_count, "{0} and {1} must have as many elements"),
+    "placed": Check(_placed, "broadcast_dimensions must give each size of {0} its place in {1}"),
+    "contracts": Check(_contracts, "dot_dimension_numbers must turn the shapes of {0} into {1}'s"),
     "wider": _pairwise(lambda a, b: _bits(a) > _bits(b), "{0} must be wider than {1}"),
     "same_width": _pairwise(lambda a, b: _bits(a) == _bits(b) > 0, "{0} must be as wide as {1}"),
     "one_is_index": _pairwise(

@@ -30,6 +30,7 @@ class Traits(NamedTuple):
     isolated: bool = False  # they see no value from outside
     function: bool = False  # the names in its signature are their arguments
     runs_once: bool = False  # they are not repeated
+    holds_one_op: bool = False  # besides the terminator
     needs_terminator: bool = True
     ends_with: str | None = None  # the one terminator that they can have
     default_dialect: str | None = None  # of the ops in them that are written without one

@@ -32,6 +32,8 @@ class Payload(NamedTuple):
 
     name: str
     attributes: str = "{}"
+    output_first: bool = False  # it takes the output's element, then those of the inputs
+    has_tensors: bool = False  # it works on tensors of rank 0, not on scalars
 
 
 class ParsedText:

@@ -33,11 +33,13 @@ def translate_attribute(record: Record, name_for: Callable[[Record], str]) -> Od
         condition = name_for(list(record.layers())[-1]) if record.is_a("Attr") else ANY
         kind = "" if condition in (ANY, UNKNOWN) else condition
     code = squeezed(record.text("defaultValue"))
-    is_optional = bool(record.number("isOptional")) or kind == "unit"
+    is_optional = bool(record.number("isOptional")) or kind in ("unit", "flag")
     if is_optional or not code:
         return OdsAttribute(kind, is_optional, None, is_readable)
     try:
-        return OdsAttribute(kind, True, _default(record, kind), is_readable, keyword=_keyword(record))
+        return OdsAttribute(
+            kind, True, _default(record, kind), is_readable, keyword=_keyword(record)
+        )
     except UntranslatableError:
         return OdsAttribute(kind, True, None, is_readable, is_whole=False)
 

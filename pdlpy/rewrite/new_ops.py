@@ -1,9 +1,10 @@
 """Makes a new op, with what its definition implies: result types, attributes and a body."""
 
 import re
+from collections.abc import Mapping
 
 from pdlpy.dialects.attribute_kinds import array_text
-from pdlpy.dialects.bodies import Body, spell_body
+from pdlpy.dialects.bodies import Body, ByCase, block_arguments, spell_body
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.dialects.registry import definition_named
@@ -76,15 +77,14 @@ def _typed_value(definition: OpDefinition, attributes: Attributes, types: list[T
     return {rule.key: parse_attribute(f"{value} : {types[0]}")}
 
 
-def add_body(op: Op, body: Body, cast: Attribute | None) -> None:
+def add_body(op: Op, body: Body | ByCase, attributes: Mapping[str, Attribute]) -> None:
     """The generic form must write out the body that a named op's custom form leaves unsaid."""
     operands = known_types(op.operands)
-    arguments = [one.dtype if one.container in ("tensor", "memref") else one for one in operands]
     try:
-        scalar_ops = spell_body(body, arguments, cast)
+        scalar_ops = spell_body(body, operands, attributes.get)
     except MalformedError as error:
         raise RefusedError(f"the new {op.name} cannot have these types: {error}") from None
-    block = drafts.add_region(op, arguments)
+    block = drafts.add_region(op, block_arguments(operands))
     values = list(block.arguments)
     for name, positions, type_ in scalar_ops:
         used = [values[position] for position in positions]

@@ -51,7 +51,7 @@ def _check_new(op: Op, annotations: Mapping[str, Attribute] | None) -> None:
     if fault := _fault(definition, tuple(operands), tuple(attributes.items()), tuple(results)):
         raise RefusedError(f"the new {op.name} {fault}")
     if definition.body is not None:
-        add_body(op, definition.body, attributes.get("cast"))
+        add_body(op, definition.body, attributes)
 
 
 @lru_cache(maxsize=1024)

@@ -25,7 +25,14 @@ _SHAPES += ("vector<4x{}>", "vector<16x{}>", "vector<2x4x{}>", "vector<[4]x{}>",
 _ELEMENTS = ("f32", "f16", "bf16", "f64", "i1", "i8", "i16", "i32", "i64", "f8E5M2")
 TYPES = [
     *(shape.format(element) for shape in _SHAPES for element in _ELEMENTS),
-    *("index", "tensor<4xindex>", "vector<4xindex>", "memref<4xindex>", "tuple<f32>", "(i32) -> f32"),
+    *(
+        "index",
+        "tensor<4xindex>",
+        "vector<4xindex>",
+        "memref<4xindex>",
+        "tuple<f32>",
+        "(i32) -> f32",
+    ),
     *("tensor<4xcomplex<f32>>", "tensor<2xui64>", "tensor<ui32>", "tensor<*xf32>"),
 ]
 DIALECT_TYPES = {
@@ -120,7 +127,9 @@ def generic_sample(name, definition, seed):
         if is_set:
             counts = tuple(len(chosen.groups[group.name]) for group in side)
             chosen.attributes[key] = kinds.array_text("i32", counts)
-    operands, results = ([str(t) for one in side for t in chosen.groups[one.name]] for side in sides)
+    operands, results = (
+        [str(t) for one in side for t in chosen.groups[one.name]] for side in sides
+    )
     arguments = ", ".join(f"%a{at}: {text}" for at, text in enumerate(operands))
     used = ", ".join(f"%a{at}" for at in range(len(operands)))
     entries = ", ".join(f"{key} = {value}" for key, value in chosen.attributes.items())

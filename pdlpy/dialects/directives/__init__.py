@@ -8,7 +8,7 @@ from pdlpy.dialects.directives.notation import Notation
 # Only these may be written without brackets. Any other bare word of a format is literal text.
 BARE_NAMES = frozenset(common.NOTATIONS) - {"all-types"}
 # A directive such as `affine-indices(...)` is in the module that its name begins with.
-_FAMILIES = ("affine", "iree", "memref", "stablehlo", "torch", "tosa", "vector")
+_FAMILIES = ("affine", "memref", "stablehlo", "torch", "tosa", "vector")
 
 
 def notation_named(name: str) -> Notation | None:

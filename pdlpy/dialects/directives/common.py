@@ -157,12 +157,13 @@ def _block_arguments(reading: Reading) -> None:
     reading.cursor.separated("(", lambda: _port(reading.cursor))
 
 
-def _payload(reading: Reading) -> None:
+def _payload(reading: Reading, order: str = "") -> None:
     """`{ arith.addf }`: the one op of a body that is not written out."""
     cursor = reading.cursor
     cursor.expect("{")
     name = cursor.need(OP_NAME, "an op's name")
-    reading.payload = Payload(name, cursor.brackets() if cursor.at("{") else "{}")
+    attributes = cursor.brackets() if cursor.at("{") else "{}"
+    reading.payload = Payload(name, attributes, output_first=order == "output-first")
     cursor.expect("}")
 
 
@@ -229,7 +230,7 @@ NOTATIONS = {
     "untied-results": Notation(_untied, fixed_keys=("tied_operands",)),
     "form-default": Notation(_default, 2, 2),
     "block-arguments": Notation(_block_arguments),
-    "payload-op": Notation(_payload),
+    "payload-op": Notation(_payload, most=1),
     "int-assumptions": Notation(_assumptions, 2, 2, groups=FIRST, keys=SECOND),
     "named-operands": Notation(_named_operands, 2, 2, groups=FIRST, keys=SECOND),
     "symbol-pairs": Notation(_symbol_pairs, 2, 2, keys=slice(2)),

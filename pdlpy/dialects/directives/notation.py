@@ -18,3 +18,4 @@ class Notation(NamedTuple):
     keys: slice = NONE  # attributes that it spells
     fixed_keys: tuple[str, ...] = ()  # the attributes that it spells without being told
     merges: bool = False  # a value that it meets twice is one operand
+    interleaves: bool = False  # it reads its groups in turns

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from pdlpy.dialects.reading import Reading
 from pdlpy.ir.kinds import REGION_MARK
-from pdlpy.ir.literals.cursor import Cursor
+from pdlpy.ir.literals.cursor import Cursor, MalformedError
+from pdlpy.ir.types import Type
 
 T = TypeVar("T")
 
@@ -44,3 +45,18 @@ def one_or_more(cursor: Cursor, item: Callable[[], T]) -> list[T]:
     while cursor.accept(","):
         items.append(item())
     return items
+
+
+def only_type(reading: Reading, group: str) -> Type:
+    types = reading.types(group)
+    if len(types) != 1:
+        raise MalformedError(f"the type of {group} is not known")
+    return types[0]
+
+
+def identity_map(inputs: int, results: int) -> str:
+    """The map that gives its last inputs."""
+    if not 0 <= results <= inputs:
+        raise MalformedError("its ranks do not fit")
+    names = [f"d{position}" for position in range(inputs)]
+    return f"affine_map<({', '.join(names)}) -> ({', '.join(names[inputs - results :])})>"

@@ -4,9 +4,17 @@ import re
 
 from pdlpy.dialects.attribute_kinds import INTEGER, array_text
 from pdlpy.dialects.directives.notation import FIRST, SECOND, Notation
-from pdlpy.dialects.directives.pieces import count_names, one_or_more, read_region, read_types
-from pdlpy.dialects.reading import DYNAMIC, Reading
+from pdlpy.dialects.directives.pieces import (
+    count_names,
+    identity_map,
+    one_or_more,
+    only_type,
+    read_region,
+    read_types,
+)
+from pdlpy.dialects.reading import DYNAMIC, RESULT, Reading
 from pdlpy.ir.kinds import REGION_MARK
+from pdlpy.ir.literals.cursor import Cursor
 
 _LABEL = re.compile(r"\^[\w$.-]++")
 _DIMENSIONS = re.compile(r"(?:\d++|\?)(?>\s*+x\s*+(?:\d++|\?))*+|\[\s*+\]")
@@ -121,6 +129,15 @@ def _case_branches(
         reading.imply(values_key, f"dense<[{', '.join(values)}]> : vector<{len(values)}x{element}>")
 
 
+def _callee_type(reading: Reading, callee: str, operands: str) -> None:
+    """A function type, which is the callee's and gives those of the operands and the results."""
+    reading.set_types(callee, [reading.cursor.type()])
+    cursor = Cursor(only_type(reading, callee).text)
+    reading.set_types(operands, cursor.separated("(", cursor.type))
+    cursor.expect("->")
+    reading.set_types(RESULT, cursor.types())
+
+
 def _dimensions(reading: Reading, key: str) -> None:
     """`2x?x4`, as an array."""
     sizes = re.findall(r"\d+|\?", reading.cursor.need(_DIMENSIONS, "sizes"))
@@ -133,6 +150,18 @@ def _integers(reading: Reading, key: str) -> None:
     reading.imply(
         key, array_text("i64", one_or_more(cursor, lambda: cursor.need(INTEGER, "a number")))
     )
+
+
+def _repeated(reading: Reading, key: str, number: str, group: str) -> None:
+    """Reads nothing, and gives an array that has the number once for each value of the group."""
+    reading.imply(key, array_text("i64", [number] * reading.count(group)))
+
+
+def _identity_maps(reading: Reading, key: str, group: str) -> None:
+    """Reads nothing. If the op has no maps, each operand gets an identity of that group's rank."""
+    if key not in reading.entries:
+        rank = len(only_type(reading, group).shape or ())
+        reading.imply(key, f"[{', '.join([identity_map(rank, rank)] * reading.mentions)}]")
 
 
 def _set(reading: Reading, key: str, *text: str) -> None:
@@ -152,7 +181,10 @@ NOTATIONS = {
     "nested-types": Notation(_nested_types, 1, 1, typed=FIRST),
     "case-regions": Notation(_case_regions, 1, 1, keys=FIRST),
     "case-branches": Notation(_case_branches, 5, 5, groups=slice(2), keys=slice(3, 4)),
+    "callee-type": Notation(_callee_type, 2, 2),
     "dimensions": Notation(_dimensions, 1, 1, keys=FIRST),
     "integers": Notation(_integers, 1, 1, keys=FIRST),
+    "repeated": Notation(_repeated, 3, 3, keys=FIRST),
+    "identity-maps": Notation(_identity_maps, 2, 2),
     "set": Notation(_set, 2, None, keys=FIRST),
 }

@@ -1,22 +1,71 @@
-"""Affine index arithmetic and loops."""
+"""Loops, conditions and accesses whose bounds and indices are affine maps."""
 
+from functools import partial
+
+from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.notation import RETURN, YIELDED
+from pdlpy.dialects.notation import CARRIED, PREFETCH, RETURN, YIELDED
 from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
 
-_MAPPED = "inputs*: index -> result: index where map_inputs(inputs)"
-_MAP = "$map ( %inputs* ) [[ [ %inputs* ] ]] attr-dict"
-OPS.define("max", _MAPPED, _MAP, sizes=SizeRule(Sizes.AFFINE_MAXIMUM))
-OPS.define("apply min", _MAPPED, _MAP, sizes=SizeRule(Sizes.AFFINE_MINIMUM))
-OPS.define("linearize_index", sizes=SizeRule(Sizes.LINEARIZED))
-OPS.define("delinearize_index", sizes=SizeRule(Sizes.DELINEARIZED))
+_pure = partial(OPS.define, effects=Effects.NONE)
+_with_body = partial(_pure, regions=1, ends_with="affine.yield")
 
-OPS.define("for", regions=1, ends_with="affine.yield", sizes=SizeRule(Sizes.AFFINE_LOOP))
-OPS.define("parallel", regions=1, ends_with="affine.yield")
-OPS.define("if", regions=2, ends_with="affine.yield", runs_once=True)
-OPS.define("yield", YIELDED, RETURN, terminator=True, only_inside="affine.*")
-OPS.define("load vector_load", effects=Effects.READS)
-OPS.define("store vector_store", effects=Effects.WRITES)
+_MAPPED = "inputs*: index -> result: index where map_inputs(inputs)"
+_INPUTS = "( %inputs* ) [[ [ %inputs* ] ]]"
+_pure("max", _MAPPED, f"$map {_INPUTS} attr-dict", sizes=SizeRule(Sizes.AFFINE_MAXIMUM))
+_pure("apply min", _MAPPED, f"$map {_INPUTS} attr-dict", sizes=SizeRule(Sizes.AFFINE_MINIMUM))
+OPS.amend("linearize_index", sizes=SizeRule(Sizes.LINEARIZED))
+OPS.amend("delinearize_index", sizes=SizeRule(Sizes.DELINEARIZED))
+
+_with_body(
+    "for",
+    "lower*: index, upper*: index, initial* -> result*: each(%initial)",
+    "argument(counter, index) = affine-bound(lower, lowerBoundMap)"
+    " to affine-bound(upper, upperBoundMap) [[ step $step:index ]]"
+    f" [[ iter_args {CARRIED} ]] region attr-dict",
+    attributes={"step": optional(default="1 : index")},
+    segmented=True,
+    sizes=SizeRule(Sizes.AFFINE_LOOP),
+)
+_with_body(
+    "parallel",
+    "inputs*: index -> result*",
+    "arguments(counters, index) = affine-bounds(inputs, lowerBoundsMap, lowerBoundsGroups)"
+    " to affine-bounds(inputs, upperBoundsMap, upperBoundsGroups) affine-steps(steps, counters)"
+    " affine-reductions(reductions, addf, addi, andi, assign, maximumf, maxnumf, maxs, maxu,"
+    " minimumf, minnumf, mins, minu, mulf, muli, ori, xori)"
+    " [[ -> types(result) ]] region attr-dict",
+)
+_with_body(
+    "if",
+    "inputs*: index -> result*",
+    f"$condition {_INPUTS} [[ -> types(result) ]] region [[ else region ]] attr-dict",
+    regions=2,
+    runs_once=True,
+)
+_pure("yield", YIELDED, RETURN, terminator=True, only_inside="affine.*")
+
+_ACCESS = "%buffer affine-indices(indices, map)"
+_TYPE = "[[ alignment ( $alignment:i64 ) ]] attr-dict : type(buffer)"
+_PLACE = "buffer: memref, indices*: index"
+_reads = partial(OPS.define, effects=Effects.READS)
+_writes = partial(OPS.define, effects=Effects.WRITES, written="buffer")
+_reads("load", f"{_PLACE} -> result: dtype(%buffer)", f"{_ACCESS} {_TYPE}")
+_reads("vector_load", f"{_PLACE} -> result: vector", f"{_ACCESS} {_TYPE} , type(result)")
+_writes("store", f"value: dtype(%buffer), {_PLACE} ->", f"%value , {_ACCESS} {_TYPE}")
+_writes("vector_store", f"value: vector, {_PLACE} ->", f"%value , {_ACCESS} {_TYPE} , type(value)")
+OPS.define("prefetch", f"{_PLACE} ->", f"{_ACCESS} , {PREFETCH} attr-dict : type(buffer)")
+OPS.define(
+    "dma_start",
+    None,
+    "%source affine-indices(from, src_map) , %dest affine-indices(to, dst_map)"
+    " , %tag affine-indices(at, tag_map) , %counts+:index attr-dict"
+    " : type(source) , type(dest) , type(tag)",
+    effects=Effects.READS_AND_WRITES,
+)
+OPS.define(
+    "dma_wait", None, "%tag affine-indices(at, tag_map) , %count:index attr-dict : type(tag)"
+)

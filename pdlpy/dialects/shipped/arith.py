@@ -5,7 +5,7 @@ from typing import Any
 
 from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.notation import FAST, NOT_FAST
+from pdlpy.dialects.notation import FAST, NOT_FAST, ROUNDING
 from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
@@ -52,16 +52,29 @@ _pure(
     f"%lhs , %rhs {_TYPE} , any-type",
     commutative=True,
 )
+_pure(
+    "subui_extended",
+    "lhs: integers, rhs: %lhs -> difference: %lhs, borrow: like(%lhs, i1)",
+    f"%lhs , %rhs {_TYPE} , any-type",
+)
 
 _pure(
-    "addf mulf maximumf minimumf maxnumf minnumf",
+    "maximumf minimumf maxnumf minnumf maximumnumf minimumnumf",
     _FLOATS,
     f"%lhs , %rhs {FAST} {_TYPE}",
     attributes=NOT_FAST,
     commutative=True,
 )
-_pure("subf divf remf", _FLOATS, f"%lhs , %rhs {FAST} {_TYPE}", attributes=NOT_FAST)
-_pure("negf", "lhs: floats -> result: %lhs", f"%lhs {FAST} {_TYPE}", attributes=NOT_FAST)
+_ROUNDED = f"%lhs , %rhs {ROUNDING} {FAST} {_TYPE}"
+_pure("addf mulf", _FLOATS, _ROUNDED, attributes=NOT_FAST, commutative=True)
+_pure("subf divf", _FLOATS, _ROUNDED, attributes=NOT_FAST)
+_pure("remf", _FLOATS, f"%lhs , %rhs {FAST} {_TYPE}", attributes=NOT_FAST)
+_pure(
+    "negf flush_denormals",
+    "lhs: floats -> result: %lhs",
+    f"%lhs {FAST} {_TYPE}",
+    attributes=NOT_FAST,
+)
 
 _SIZED, _NON_NEGATIVE = "sized_integers", "[[ nneg $nonNeg:unit ]]"
 _WIDER, _NARROWER, _INDEX = "wider(result, in)", "wider(in, result)", "one_is_index(in, result)"
@@ -77,7 +90,8 @@ _casts(
     sizes=SizeRule(Sizes.SAME_VALUE),
 )
 _casts("extf", "floats", "floats", _WIDER, FAST)
-_casts("truncf", "floats", "floats", _NARROWER, FAST)
+_casts("truncf", "floats", "floats", _NARROWER, f"{ROUNDING} {FAST}")
+_casts("convertf", "floats", "floats", "same_width(in, result)", f"{ROUNDING} {FAST}")
 _casts("sitofp", _SIZED, "floats")
 _casts("uitofp", _SIZED, "floats", options=_NON_NEGATIVE)
 _casts("fptosi fptoui", "floats", _SIZED)
@@ -112,5 +126,3 @@ _pure(
     "%condition , %lhs , %rhs attr-dict : type(condition) , type(lhs)",
     sizes=SizeRule(Sizes.SELECT),
 )
-
-_pure("convertf flush_denormals maximumnumf minimumnumf scaling_extf scaling_truncf subui_extended")

@@ -8,4 +8,8 @@ OPS = Dialect()
 OPS.define("func", "->", FUNCTION, regions=1, isolated=True, function=True, default_dialect="func")
 OPS.define("return", YIELDED, RETURN, terminator=True, only_inside="func.func")
 OPS.define("call", "operands* -> result*", CALL)
-OPS.define("call_indirect constant")
+OPS.define(
+    "call_indirect",
+    "callee, operands* -> result*",
+    "%callee ( %operands* ) attr-dict : callee-type(callee, operands)",
+)

@@ -11,7 +11,33 @@ _MOST = (1 << 32) - 1
 
 OPS.define("module", isolated=True, needs_terminator=False)
 OPS.define("func", isolated=True, function=True)
-OPS.define("launch", regions=1, sizes=SizeRule(Sizes.LAUNCH))
+
+
+def _level(name: str) -> str:
+    """`blocks(%x, %y, %z) in (%nx = %a, ...)`: ids, then sizes and the operands that give them."""
+    sizes = " , ".join(f"argument({name}_sizes, index) = %{name}_{axis}" for axis in "xyz")
+    return f"{name} arguments({name}_ids, index) in ( {sizes} )"
+
+
+_EXTENTS = [
+    f"{name}_{axis}{mark}: index"
+    for name, mark in (("blocks", ""), ("threads", ""), ("clusters", "?"))
+    for axis in "xyz"
+]
+OPS.define(
+    "launch",
+    f"after*: !gpu.async.token, {', '.join(_EXTENTS)}, shared?: i32 -> result?",
+    "[[ async implied(result, !gpu.async.token) ]] [[ [ %after* ] ]]"
+    f" [[ {_level('clusters')} ]] {_level('blocks')} {_level('threads')}"
+    " [[ dynamic_shared_memory_size %shared ]]"
+    " [[ module ( $module ) ]] [[ function ( $function ) ]]"
+    " [[ workgroup typed-arguments(workgroup) ]] [[ private typed-arguments(private) ]]"
+    " region attr-dict block(blocks_ids, threads_ids, blocks_sizes, threads_sizes, clusters_ids,"
+    " clusters_sizes, workgroup, private)",
+    segmented=True,
+    regions=1,
+    sizes=SizeRule(Sizes.LAUNCH),
+)
 OPS.define("return terminator yield", terminator=True)
 
 OPS.define(

@@ -1,10 +1,9 @@
-"""Arithmetic on indices."""
+"""Arithmetic on `index`."""
 
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.sizes import SizeRule, Sizes
 
 OPS = Dialect()
 
-OPS.define("add", sizes=SizeRule(Sizes.OPERATION, "addi"), commutative=True)
-OPS.define("sub", sizes=SizeRule(Sizes.OPERATION, "subi"))
-OPS.define("mul", sizes=SizeRule(Sizes.OPERATION, "muli"), commutative=True)
+for _name in "add", "sub", "mul":
+    OPS.amend(_name, sizes=SizeRule(Sizes.OPERATION, f"{_name}i"))

@@ -1,25 +1,119 @@
-"""IREE's structured ops that linalg cannot express."""
+"""IREE's ops that write into outputs, as linalg's do: attention, sort, scatter and so on."""
 
+from functools import partial
+
+from pdlpy.dialects.attribute_kinds import optional, required
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.notation import INS_OUTS
+from pdlpy.dialects.notation import INS_OUTS, RETURN, YIELDED
 from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.traits import Effects
 
-OPS = Dialect()
+OPS = Dialect(complete=True)
 
-for _name, _outputs in ("attention", 1), ("online_attention", 3):
-    OPS.define(
-        _name,
-        f"ins*, outs[{_outputs}]: shaped -> result*: tensors(%outs)",
-        f"prop-dict(decomposition_config) attr-dict {INS_OUTS} region [[ -> types(result) ]]",
-        regions=1,
-        ends_with="iree_linalg_ext.yield",
-        sizes=SizeRule(Sizes.LAST_DESTINATIONS),
-    )
-OPS.define(
-    "arg_compare custom_op dequantize_affine exp_reduction fft gather group_matmul group_mmt4d"
-    " im2col map_gather map_load map_scatter map_store pack quantize_affine"
-    " scan scatter sort topk topk_v2 unpack winograd.filter_transform winograd.input_transform"
-    " winograd.output_transform",
+_on_outputs = partial(
+    OPS.define,
+    effects=Effects.READS_AND_WRITES,
+    written="outs",
     sizes=SizeRule(Sizes.LAST_DESTINATIONS),
 )
-OPS.define("yield", terminator=True)
+_with_body = partial(_on_outputs, regions=1, ends_with="iree_linalg_ext.yield")
+
+_RESULTS = "[[ -> types(result) ]]"
+_PLAIN, _BODY = f"{INS_OUTS} {_RESULTS}", f"{INS_OUTS} region {_RESULTS}"
+_DIMENSION = "dimension ( $dimension:i64 )"
+_MAPS = {"indexing_maps": required()}
+
+
+def _signature(inputs: str = "*", outputs: str = "*") -> str:
+    return f"ins{inputs}, outs{outputs}: shaped -> result*: tensors(%outs)"
+
+
+for _name, _outputs in ("attention", "[1]"), ("online_attention", "[3]"):
+    _with_body(
+        _name, _signature("*", _outputs), f"prop-dict(decomposition_config) attr-dict {_BODY}"
+    )
+_with_body("exp_reduction", _signature(), f"prop-dict attr-dict {_BODY}", segmented=True)
+_with_body(
+    "custom_op",
+    _signature(),
+    f"{{ indexing_maps = $indexing_maps , iterator_types = $iterator_types }}"
+    f" attr-dict(attributes) {_BODY}",
+    segmented=True,
+)
+
+_with_body(
+    "scatter",
+    _signature("*", ""),
+    f"attr-dict dimension_map = $dimension_map:array unique_indices ( $unique_indices ) {_BODY}",
+)
+_on_outputs(
+    "gather", _signature("*", ""), f"attr-dict dimension_map = $dimension_map:array {_PLAIN}"
+)
+_with_body(
+    "sort",
+    _signature(),
+    f"attr-dict {_DIMENSION} [[ is_stable ( $is_stable ) ]] {_BODY}",
+    attributes={"is_stable": optional(default="false")},
+    segmented=True,
+)
+_with_body(
+    "scan", _signature("*", "[2]"), f"attr-dict {_DIMENSION} inclusive ( $inclusive ) {_BODY}"
+)
+_with_body("topk", _signature("*", "[2]"), f"attr-dict {_DIMENSION} {_BODY}")
+_with_body(
+    "topk_v2",
+    "values: shaped, indices?: shaped, outs: shaped, chosen?: shaped -> result*",
+    f"attr-dict {_DIMENSION} [[ is_sorted $is_sorted:unit ]]"
+    " ins ( %values [[ , %indices ]] : all-types(values, indices) )"
+    f" outs ( %outs [[ , %chosen ]] : all-types(outs, chosen) ) region {_RESULTS}",
+    segmented=True,
+    written=None,
+)
+_with_body(
+    "arg_compare",
+    "values: shaped, indices?: shaped, outs: shaped, chosen: shaped, base?: index -> result*",
+    f"attr-dict {_DIMENSION} ins ( %values [[ , %indices ]] : all-types(values, indices) )"
+    " outs ( %outs , %chosen : all-types(outs, chosen) ) [[ index_base ( %base : index ) ]]"
+    f" region {_RESULTS}",
+    segmented=True,
+    written=None,
+    sizes=None,
+)
+_on_outputs(
+    "fft",
+    "stage: index, real?: shaped, imaginary?: shaped, outs: shaped, others: shaped -> result*",
+    "attr-dict ins ( %stage [[ , %real , %imaginary ]] : all-types(stage, real, imaginary) )"
+    " outs ( %outs , %others : all-types(outs, others) ) [[ : types(result) ]]",
+    segmented=True,
+    written=None,
+)
+for _name in "map_store map_scatter", "map_load map_gather":
+    _with_body(
+        _name,
+        _signature("", ""),
+        f"attr-dict %ins into %outs region : type(ins) into type(outs) {_RESULTS}",
+    )
+for _name, _key in ("input", "image"), ("output", "image"), ("filter", "kernel"):
+    _on_outputs(
+        f"winograd.{_name}_transform",
+        _signature("", ""),
+        "attr-dict output_tile_size ( $output_tile_size:i64 ) kernel_size ( $kernel_size:i64 )"
+        f" {_key}_dimensions ( ${_key}_dimensions:array ) {_PLAIN}",
+    )
+_on_outputs(
+    "quantize_affine dequantize_affine",
+    _signature("*", ""),
+    f"prop-dict attr-dict {_PLAIN}",
+    attributes=_MAPS,
+)
+_on_outputs("group_matmul", _signature("*", ""), f"attr-dict {_PLAIN}")
+_on_outputs(
+    "group_mmt4d",
+    _signature("*", ""),
+    f"prop-dict attr-dict {_PLAIN}",
+    attributes={"transposed": optional(default="false")},
+)
+_on_outputs("im2col pack unpack")
+
+OPS.define("index", "-> result: index", "$dim:i64 attr-dict : type(result)", effects=Effects.NONE)
+OPS.define("yield", YIELDED, RETURN, terminator=True, effects=Effects.NONE)

@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any
 
 from pdlpy.dialects.attribute_kinds import optional, required
-from pdlpy.dialects.bodies import OUT, Body, Cast, apply
+from pdlpy.dialects.bodies import OUT, Body, ByCase, Cast, apply
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.notation import INS_OUTS, YIELD, YIELDED
+from pdlpy.dialects.notation import INS_OUTS, PACK, UNPACK, YIELD, YIELDED
 from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
@@ -141,13 +141,21 @@ for _window, _names in enumerate(
 
 # Elementwise ops, which only MLIR 22 and earlier have by these names.
 _SAME = "compatible_shape(ins, outs) same_dtype(ins, outs)"
-for _name in "add", "sub", "mul", "div", "div_unsigned", "max", "min", "powf":
+_BINARY = "add", "sub", "mul", "div", "div_unsigned", "powf"
+_UNARY = "exp", "log", "abs", "ceil", "floor", "negf", "round", "sqrt", "rsqrt", "tanh", "erf"
+_FUNCTIONS = {
+    **{name: apply(name, 0, 1) for name in (*_BINARY, "max_unsigned", "min_unsigned")},
+    **{f"{name}_signed": apply(name, 0, 1) for name in ("max", "min")},
+    **{name: apply(name, 0) for name in _UNARY},
+    "square": apply("mul", 0, 0),
+    "select": apply("select", 0, 1, 2),
+}
+for _name in (*_BINARY, "max", "min"):
     _named(_name, 2, apply(_name, 0, 1), _SAME)
-for _name in "exp", "log", "abs", "ceil", "floor", "negf", "round", "sqrt", "rsqrt", "tanh", "erf":
-    _named(_name, 1, apply(_name, 0), _SAME)
-_named("square", 1, apply("mul", 0, 0), _SAME)
+for _name in (*_UNARY, "square"):
+    _named(_name, 1, _FUNCTIONS[_name], _SAME)
 _named("reciprocal", 1, None, _SAME)
-_named("select", 3, apply("select", 0, 1, 2), "compatible_shape(ins, outs)")
+_named("select", 3, _FUNCTIONS["select"], "compatible_shape(ins, outs)")
 
 # Moving data
 _named(
@@ -186,6 +194,35 @@ _on_outputs(
     _signature(1, "compatible_shape(ins, outs)", "shaped"),
     f"attr-dict dimension ( $dimension:i64 ) {INS_OUTS} {_RESULTS}",
 )
-_on_outputs("pack unpack", sizes=SizeRule(Sizes.SECOND_DESTINATION))
-_with_body("reduce elementwise scaled_contract elemwise_unary elemwise_binary")
-_on_outputs("winograd_filter_transform winograd_input_transform winograd_output_transform")
+_with_body(
+    "reduce",
+    "ins*: shaped, outs*: shaped -> result*: tensors(%outs)",
+    f"[[ payload-op(output-first) ]] {INS_OUTS} dimensions = $dimensions:array attr-dict"
+    " [[ block-arguments region ]]",
+)
+_into_dest = partial(_on_outputs, written="dest", sizes=SizeRule(Sizes.SECOND_DESTINATION))
+_into_dest("pack", *PACK, segmented=True)
+_into_dest("unpack", *UNPACK)
+OPS.amend(
+    "winograd_filter_transform winograd_input_transform winograd_output_transform",
+    effects=Effects.READS_AND_WRITES,
+    sizes=SizeRule(Sizes.LAST_DESTINATIONS),
+)
+
+# One op for all elementwise functions, and the two that it replaced.
+_ANY_INPUTS = "ins*, outs: shaped -> result*: tensors(%outs)"
+_with_body(
+    "elementwise",
+    f"{_ANY_INPUTS} where fit_maps(ins, outs)",
+    "[[ kind = ]] $kind:#linalg.elementwise_kind [[ indexing_maps = $indexing_maps ]]"
+    f" {_NAMED} identity-maps(indexing_maps, outs)",
+    segmented=True,
+    body=ByCase("kind", _FUNCTIONS),
+)
+_with_body("elemwise_unary elemwise_binary", _ANY_INPUTS, _NAMED, segmented=True)
+_with_body(
+    "scaled_contract",
+    _signature(4),
+    f"indexing_maps = $indexing_maps {_NAMED}",
+    segmented=True,
+)

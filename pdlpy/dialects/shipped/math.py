@@ -3,7 +3,7 @@
 from functools import partial
 
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.notation import FAST, NOT_FAST
+from pdlpy.dialects.notation import FAST, NOT_FAST, ROUNDING
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
@@ -19,7 +19,9 @@ _of_floats(
     f"%x {FAST} {_TYPE}",
 )
 _of_floats("atan2 copysign powf", "x: floats, y: %x -> result: %x", f"%x , %y {FAST} {_TYPE}")
-_of_floats("fma", "x: floats, y: %x, z: %x -> result: %x", f"%x , %y , %z {FAST} {_TYPE}")
+_of_floats(
+    "fma", "x: floats, y: %x, z: %x -> result: %x", f"%x , %y , %z {ROUNDING} {FAST} {_TYPE}"
+)
 _of_floats(
     "fpowi",
     "x: floats, y: integers -> result: %x where same_shape(x, y)",
@@ -27,4 +29,3 @@ _of_floats(
 )
 _pure("absi ctlz cttz ctpop", "x: integers -> result: %x", f"%x {_TYPE}")
 _pure("ipowi", "x: integers, y: %x -> result: %x", f"%x , %y {_TYPE}")
-_pure("clampf isfinite isinf isnan isnormal sincos")

@@ -4,13 +4,22 @@ from functools import partial
 
 from pdlpy.dialects.attribute_kinds import Alignment, AttributeDefinition
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.notation import CAST, COLLAPSE, DIM, EXPAND, INDICES, SLICE, SLICE_OPERANDS
+from pdlpy.dialects.notation import (
+    CAST,
+    COLLAPSE,
+    DIM,
+    EXPAND,
+    INDICES,
+    PREFETCH,
+    SLICE,
+    SLICE_OPERANDS,
+)
 from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
 
-_view = partial(OPS.define, view=True)
+_view = partial(OPS.define, view=True, effects=Effects.NONE)
 
 _RESHAPED = "result: memref where same_dtype(in, result)"
 # MLIR 22 has these options in the dictionary. Later versions spell them before it.
@@ -55,11 +64,34 @@ OPS.define(
     effects=Effects.READS_AND_WRITES,
     written="dest",
 )
-OPS.define("atomic_rmw generic_atomic_rmw dma_start realloc", effects=Effects.READS_AND_WRITES)
-OPS.define(
-    "dim", "source: memref, index: index -> result: index", DIM, sizes=SizeRule(Sizes.DIMENSION)
+OPS.amend("realloc", effects=Effects.READS_AND_WRITES)
+OPS.amend(
+    "generic_atomic_rmw",
+    "%memref [ %indices* ] : type(memref) region attr-dict",
+    effects=Effects.READS_AND_WRITES,
 )
-OPS.define("rank", sizes=SizeRule(Sizes.RANK))
+OPS.define(
+    "dma_start",
+    None,
+    "%source [ %from*:index ] , %dest [ %to*:index ] , %count:index , %tag [ %at*:index ]"
+    " [[ , %strides+:index ]] attr-dict : type(source) , type(dest) , type(tag)",
+    effects=Effects.READS_AND_WRITES,
+)
+OPS.amend("prefetch", f"%memref [ %indices* ] , {PREFETCH} attr-dict : type(memref)")
+OPS.amend(
+    "global",
+    "[[ $sym_visibility ]] [[ constant $constant ]] $sym_name : $type"
+    " [[ = {{ uninitialized set(initial_value, unit) || memref-elements(initial_value, type) }} ]]"
+    " [[ alignment = $alignment ]] attr-dict",
+)
+OPS.define(
+    "dim",
+    "source: memref, index: index -> result: index",
+    DIM,
+    effects=Effects.NONE,
+    sizes=SizeRule(Sizes.DIMENSION),
+)
+OPS.amend("rank", sizes=SizeRule(Sizes.RANK))
 
 _view(
     "cast",
@@ -81,10 +113,12 @@ _view(
     EXPAND,
     sizes=SizeRule(Sizes.EXPANDED),
 )
-_view("memory_space_cast assume_alignment", sizes=SizeRule(Sizes.SAME_SHAPE))
-_view("view", sizes=SizeRule(Sizes.LAST_OPERANDS))
-_view("extract_strided_metadata", sizes=SizeRule(Sizes.STRIDED_METADATA))
-_view("reinterpret_cast reshape transpose")
-
-OPS.define("alloca_scope", regions=1, runs_once=True, ends_with="memref.alloca_scope.return")
-OPS.define("alloca_scope.return atomic_yield", terminator=True)
+OPS.amend("memory_space_cast assume_alignment", view=True, sizes=SizeRule(Sizes.SAME_SHAPE))
+OPS.amend("view", view=True, sizes=SizeRule(Sizes.LAST_OPERANDS))
+OPS.amend("extract_strided_metadata", view=True, sizes=SizeRule(Sizes.STRIDED_METADATA))
+OPS.amend("reinterpret_cast reshape", view=True)
+OPS.amend(
+    "transpose", "%in memref-map(permutation) attr-dict : type(in) to type(result)", view=True
+)
+OPS.amend("distinct_objects", signature="operands*: memref -> result*: each(%operands)")
+OPS.amend("alloca_scope", "[[ -> types(result) ]] region attr-dict", runs_once=True)

@@ -1,23 +1,75 @@
-"""Structured control flow."""
+"""Structured control flow. Such an op has the effects of the ops inside it, and no others."""
+
+from functools import partial
 
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.notation import RETURN, YIELDED
+from pdlpy.dialects.notation import CARRIED, RETURN, YIELDED
 from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
 
-OPS.define("for", regions=1, ends_with="scf.yield", sizes=SizeRule(Sizes.COUNTED_LOOP))
-OPS.define("if", regions=2, ends_with="scf.yield", runs_once=True, sizes=SizeRule(Sizes.BRANCH))
-OPS.define("index_switch", regions=1, ends_with="scf.yield", runs_once=True)
-OPS.define("execute_region", regions=1, runs_once=True)
-OPS.define("while", regions=2)
-OPS.define("parallel", regions=1, ends_with="scf.reduce")
-OPS.define(
-    "forall", regions=1, ends_with="scf.forall.in_parallel", sizes=SizeRule(Sizes.PARALLEL_LOOP)
-)
+_op = partial(OPS.define, effects=Effects.NONE, regions=1)
 
-OPS.define("yield", YIELDED, RETURN, terminator=True, only_inside="scf.*")
-OPS.define("condition", terminator=True, only_inside="scf.while")
-OPS.define("reduce", terminator=True, only_inside="scf.parallel")
-OPS.define("reduce.return", terminator=True, only_inside="scf.reduce")
-OPS.define("forall.in_parallel", terminator=True, regions=1, needs_terminator=False)
+_UNSIGNED = "[[ unsigned $unsignedCmp:unit ]]"
+_RESULTS = "[[ -> types(result) ]]"
+
+_op(
+    "for",
+    "lower: integers, upper: %lower, step: %lower, initial* -> result*: each(%initial)",
+    f"{_UNSIGNED} argument(counter) = %lower to %upper step %step [[ iter_args {CARRIED} ]]"
+    " {{ : type(lower) || implied(lower, index) }} region attr-dict implied(counter, %lower)",
+    ends_with="scf.yield",
+    sizes=SizeRule(Sizes.COUNTED_LOOP),
+)
+_op(
+    "forall",
+    "lower*: index, upper*: index, step*: index, initial*: tensor -> result*: each(%initial)",
+    "arguments(counters, index) {{ in mixed(upper, staticUpperBound, round)"
+    " repeated(staticLowerBound, 0, counters) repeated(staticStep, 1, counters)"
+    " || = mixed(lower, staticLowerBound, round) to mixed(upper, staticUpperBound, round)"
+    f" step mixed(step, staticStep, round) }}}} [[ shared_outs {CARRIED} ]] region attr-dict",
+    segmented=True,
+    ends_with="scf.forall.in_parallel",
+    sizes=SizeRule(Sizes.PARALLEL_LOOP),
+)
+_op(
+    "forall.in_parallel",
+    "->",
+    "region attr-dict",
+    terminator=True,
+    only_inside="scf.forall",
+    needs_terminator=False,
+)
+_op(
+    "parallel",
+    "lower*: index, upper*: index, step*: index, initial* -> result*: each(%initial)",
+    f"{_UNSIGNED} arguments(counters, index) = ( %lower* ) to ( %upper* ) step ( %step* )"
+    f" [[ init ( %initial* ) ]] {_RESULTS} region attr-dict implied(initial, %result, each)",
+    segmented=True,
+    ends_with="scf.reduce",
+)
+_op(
+    "while",
+    "initial* -> result*",
+    "[[ bindings(carried, initial) ]] : functional-type(initial -> result) region do region"
+    " attr-dict(attributes) implied(carried, %initial, each)",
+    regions=2,
+)
+_op(
+    "if",
+    "condition: i1 -> result*",
+    f"%condition {_RESULTS} region [[ else region ]] attr-dict",
+    regions=2,
+    ends_with="scf.yield",
+    runs_once=True,
+    sizes=SizeRule(Sizes.BRANCH),
+)
+_op(
+    "execute_region",
+    "-> result*",
+    f"{_RESULTS} [[ no_inline $no_inline:unit ]] region attr-dict",
+    runs_once=True,
+)
+OPS.amend("index_switch", runs_once=True)
+_op("yield", YIELDED, RETURN, regions=0, terminator=True, only_inside="scf.*")

@@ -9,8 +9,10 @@ from pdlpy.dialects.notation import (
     DIM,
     EXPAND,
     INDICES,
+    PACK,
     SLICE,
     SLICE_OPERANDS,
+    UNPACK,
     YIELD,
 )
 from pdlpy.dialects.sizes import SizeRule, Sizes
@@ -109,8 +111,9 @@ _pure(
 )
 _pure("yield", "operands ->", YIELD, terminator=True, only_inside="tensor.*")
 
-_pure("generate", regions=1, ends_with="tensor.yield", sizes=SizeRule(Sizes.LAST_OPERANDS))
-_pure("splat", sizes=SizeRule(Sizes.LAST_OPERANDS))
-_pure("rank", sizes=SizeRule(Sizes.RANK))
-_pure("gather scatter")
-OPS.define("parallel_insert_slice")
+OPS.amend("generate splat", sizes=SizeRule(Sizes.LAST_OPERANDS))
+OPS.amend("rank", sizes=SizeRule(Sizes.RANK))
+
+# Newer versions of MLIR have these in linalg.
+_pure("pack", *PACK, segmented=True, sizes=SizeRule(Sizes.SECOND_DESTINATION))
+_pure("unpack", *UNPACK, sizes=SizeRule(Sizes.SECOND_DESTINATION))

@@ -3,23 +3,27 @@
 from pdlpy.dialects.attribute_kinds import optional, required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FUNCTIONAL
+from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
 
-_OPTIONAL = {"nan_mode": optional(default="#tosa.nan_mode<PROPAGATE>"), "local_bound": optional()}
+_OPTIONAL = {
+    "nan_mode": optional(default="#tosa.nan_mode<PROPAGATE>"),
+    "local_bound": optional(),
+}
 
 
 def _op(
     names: str,
     operands: int | None,
     where: str = "",
-    results: int = 1,
+    results: int | None = 1,
     value: str = "tensor_or_shape",
     **spellings: str,
 ) -> None:
     """MLIR 22 has the attributes in the dictionary. Later versions write `axis(0)` before it."""
-    count = "*" if operands is None else f"[{operands}]"
-    signature = f"operands{count}: {value} -> result[{results}]: {value} where {where}"
+    taken, given = ("*" if count is None else f"[{count}]" for count in (operands, results))
+    signature = f"operands{taken}: {value} -> result{given}: {value} where {where}"
     options = " ".join(
         f"[[ {key} ${key}:{kind} ]]" if kind.startswith("#") else f"[[ {key} ( ${key}:{kind} ) ]]"
         for key, kind in spellings.items()
@@ -32,6 +36,7 @@ def _op(
         signature,
         *formats[: 2 if options else 1],
         attributes=attributes,
+        effects=Effects.NONE,
         dictionary_takes_flags=not has_enum,
     )
 
@@ -107,5 +112,38 @@ OPS.define(
 _op("exp2_shape log2_ceil_shape log2_floor_shape", 1)
 _op("add_shape sub_shape mul_shape div_ceil_shape div_floor_shape mod_shape max_shape min_shape", 2)
 _op("slice_shape", 3)
-OPS.define("concat_shape", "operands* -> result", FUNCTIONAL)
-OPS.define("yield", terminator=True)
+_op("concat_shape", None)
+
+_BLOCK = "#tosa.block_size"
+_op("cast_from_block_scaled", 2, block_size=_BLOCK)
+_op("cast_to_block_scaled", 1, results=2, block_size=_BLOCK)
+_op("matmul_t_block_scaled", 4, block_size=_BLOCK)
+_op("conv2d_block_scaled", 8, block_size=_BLOCK)
+_op("reshape_block_scaled row_gather_block_scaled", None, results=None, block_size=_BLOCK)
+_op("matmul_t", 4)
+_op("row_gather", 3)
+_op("avg_pool2d_adaptive", 6, acc_type=_ANY)
+_op("max_pool2d_adaptive", 4, nan_mode=_NAN_MODE)
+OPS.define(
+    "assert_equal_shape",
+    "operands[2] ->",
+    "%operands* [[ allow_broadcast ( $allow_broadcast ) ]] attr-dict : functional-type",
+)
+
+OPS.amend(
+    "variable",
+    "[[ $sym_visibility:string ]] $sym_name attr-dict"
+    " tosa-variable(var_shape, type, initial_value)",
+)
+OPS.amend(
+    "cond_if",
+    "%condition [[ bindings(given, input_list) ]] [[ : type(condition) ]]"
+    " {{ functional-type(input_list -> result) || -> types(result) || }}"
+    " region [[ else region ]] attr-dict",
+    runs_once=True,
+)
+OPS.amend(
+    "while_loop",
+    "[[ bindings(carried, input_list) ]] : functional-type region do region attr-dict(attributes)"
+    " implied(carried, %input_list, each)",
+)

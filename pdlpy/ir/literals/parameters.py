@@ -125,6 +125,8 @@ class Parameters(Contents):
             if text := _next_value(cursor):
                 found.append(Parameter(key and key.rstrip("= "), lenient(text, self._parse)))
             cursor.accept(",")
+        if self.text.startswith("#stablehlo."):  # to it, a list that is left out is empty
+            return tuple(one for one in found if not one.key or one.value.value != ())
         return tuple(found)
 
 

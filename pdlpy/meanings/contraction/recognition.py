@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from pdlpy.dialects.bodies import casts_in, is_signed
+from pdlpy.dialects.bodies import Apply, casts_in, is_signed
 from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.dialects.registry import shipped
 from pdlpy.facts.effects import is_pure
@@ -134,7 +134,7 @@ def _implied_casts(
     if result.text == "i1":
         return LookAlike("on i1 it computes and/or, not multiply and add")
     body = shipped(name).body
-    if body is None:
+    if not isinstance(body, Apply):
         return LookAlike("it has no body")
     casts = []
     for dtype, cast in zip(inputs, casts_in(body)):

@@ -1,0 +1,1 @@
+"""Programs that write the shipped dialect files. docs/dialects.md says when to run them."""
