@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from pdlpy import files
+from pdlpy import files, limits
 from pdlpy.builder import FunctionBuilder as FunctionBuilder
 from pdlpy.dialects.forms import OpForm as OpForm
 from pdlpy.dialects.registry import finder
@@ -14,7 +15,7 @@ from pdlpy.formats import loader
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals import parse
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.ir.module import Module, copy_of, read_module
+from pdlpy.ir.module import Module, read_module
 from pdlpy.ir.nodes import Block as Block
 from pdlpy.ir.nodes import Op as Op
 from pdlpy.ir.nodes import Region as Region
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from pdlpy.reports.report import Report
 
 Functions = Mapping[str, Callable[..., Any]]
+Command = files.Path | Sequence[str]
 
 
 def load_patterns(
@@ -45,12 +47,20 @@ def load_patterns(
     constraints: Functions | None = None,
     rewrites: Functions | None = None,
     skip_unsupported: bool = False,
+    opt: Command | None = None,
+    opt_timeout: float = limits.TOOL_SECONDS,
 ) -> PatternSet:
-    """Load rules from a file, or a shipped library by its name."""
+    """Load rules from a file, or a shipped library by its name. `opt` reads those in bytecode."""
     _expect(source, (str, os.PathLike), "a path or the name of a library")
     if "\n" in os.fspath(source):
         raise PdlError("load_patterns takes a path or a name; for text, call parse_patterns")
-    return _load(libraries.open_patterns(source), params, constraints, rewrites, skip_unsupported)
+    file = libraries.open_patterns(source)
+    if opt is not None:
+        from pdlpy.opt.reading import rules_as_text
+        from pdlpy.opt.tool import make_tool
+
+        file = rules_as_text(make_tool(opt, opt_timeout), file)
+    return _load(file, params, constraints, rewrites, skip_unsupported)
 
 
 def parse_patterns(
@@ -85,18 +95,45 @@ def _load(
 
 
 def parse_ir(
-    text: str | bytes, *, name: str = "<ir>", forms: Mapping[str, OpForm] | None = None
+    text: str | bytes,
+    *,
+    name: str = "<ir>",
+    forms: Mapping[str, OpForm] | None = None,
+    opt: Command | None = None,
+    opt_timeout: float = limits.TOOL_SECONDS,
 ) -> Module:
-    """Read MLIR text. `forms` teaches the reader more ops, each by its name or as `dialect.*`."""
+    """Read MLIR text. `forms` teaches the reader more ops, each by its name or as `dialect.*`.
+
+    `opt` is a `*-opt` program with any flags. It reads the text or bytecode, and verifies and
+    prints the module for `str` and `save`. Each run of it may take `opt_timeout` seconds.
+    """
     _expect(text, (str, bytes), "MLIR text (load_ir takes a path)")
     source = Source(text if isinstance(text, str) else files.decode(text), name)
-    return read_module(source, finder(forms))
+    return _reader(forms, opt, opt_timeout)(source)
 
 
-def load_ir(path: files.Path, *, forms: Mapping[str, OpForm] | None = None) -> Module:
-    """Read MLIR text from a file, keeping its line ends."""
+def load_ir(
+    path: files.Path,
+    *,
+    forms: Mapping[str, OpForm] | None = None,
+    opt: Command | None = None,
+    opt_timeout: float = limits.TOOL_SECONDS,
+) -> Module:
+    """Read MLIR text from a file, keeping its line ends. The options are those of `parse_ir`."""
     _expect(path, (str, os.PathLike), "a path")
-    return read_module(files.read_source(path), finder(forms))
+    return _reader(forms, opt, opt_timeout)(files.read_source(path))
+
+
+def _reader(
+    forms: Mapping[str, OpForm] | None, opt: Command | None, opt_timeout: float
+) -> Callable[[Source], Module]:
+    find_kind = finder(forms)
+    if opt is None:
+        return partial(read_module, find_kind=find_kind)
+    from pdlpy.opt.reading import read_through
+    from pdlpy.opt.tool import make_tool
+
+    return partial(read_through, make_tool(opt, opt_timeout), find_kind=find_kind)
 
 
 def parse_type(text: str) -> Type:
@@ -131,7 +168,7 @@ def explain(
     """What `apply` would do at each candidate op, and why. The module is not changed."""
     from pdlpy.reports.explain import explain_run
 
-    return explain_run(_patterns(patterns), copy_of(_module(module)), pattern, line)
+    return explain_run(_patterns(patterns), _module(module).copy(), pattern, line)
 
 
 def check(patterns: PatternSet, *, timeout: float = 10.0) -> CheckReport:
@@ -148,14 +185,17 @@ def coverage(
     jobs: int = 1,
     forms: Mapping[str, OpForm] | None = None,
     progress: Callable[[int, int], None] | None = None,
+    opt: Command | None = None,
+    opt_timeout: float = limits.TOOL_SECONDS,
 ) -> Report:
     """Count matches over files, folders or modules. `progress` hears (done, total)."""
     from pdlpy.reports.survey import survey
 
     if isinstance(inputs, str | os.PathLike | Module):
         inputs = [inputs]
-    copies = [copy_of(one) if isinstance(one, Module) else one for one in inputs]
-    return survey(_patterns(patterns), copies, finder(forms), jobs, progress)
+    copies = [one.copy() if isinstance(one, Module) else one for one in inputs]
+    read = _reader(forms, opt, opt_timeout)
+    return survey(_patterns(patterns), copies, read, opt is not None, jobs, progress)
 
 
 def convert(patterns: PatternSet) -> str:

@@ -26,3 +26,6 @@ CONSTRAINT_PARTS = 10_000  # of one in a dialect file, with the named ones that 
 CONSTRAINT_DEPTH = 40
 FORMAT_DEPTH = 20
 TBLGEN_SECONDS = 120
+
+TOOL_SECONDS = 60  # for each run of the program that --opt names, unless the user says otherwise
+LONGEST_TOOL_SECONDS = 1_000_000

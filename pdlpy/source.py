@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 BOM = "\ufeff"
+BYTECODE_MARK = "ML\udcefR"  # as `files.decode` gives it
 _EXCERPT_REACH = 60
 
 
@@ -32,8 +33,16 @@ class Source:
             return "\r" if "\r" in self.text else "\n"
         return "\r\n" if self.text[feed - 1 : feed] == "\r" else "\n"
 
+    @property
+    def is_bytecode(self) -> bool:
+        return self.text.startswith(BYTECODE_MARK)
+
+    def locate(self, offset: int) -> Location:
+        """The place that messages give for an offset in this text."""
+        return Location(self, offset)
+
     def error(self, offset: int, message: str) -> PdlError:
-        return PdlError(message, Location(self, offset))
+        return self.locate(offset).error(message)
 
 
 class Location(NamedTuple):
@@ -54,11 +63,38 @@ class Location(NamedTuple):
     def column(self) -> int:
         return max(0, self.offset - self.source.line_starts[self.line - 1]) + 1
 
+    def error(self, message: str) -> PdlError:
+        return PdlError(message, self)
+
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}"
 
     def __repr__(self) -> str:
         return f"<Location {self}>"
+
+
+class Unplaced(Location):
+    """Somewhere in a file, as for an op in bytecode. As in MLIR, its line and column are 0.
+
+    `offset` only orders such places. `origin` is where the file itself says that the op came from.
+    """
+
+    origin: str | None = None
+
+    @property
+    def line(self) -> int:
+        return 0
+
+    @property
+    def column(self) -> int:
+        return 0
+
+    def came_from(self, origin: str | None) -> Unplaced:
+        self.origin = origin
+        return self
+
+    def __str__(self) -> str:
+        return f"{self.file} (from {self.origin})" if self.origin else self.file
 
 
 class PdlError(Exception):
@@ -73,7 +109,8 @@ class PdlError(Exception):
         message = "\n".join(map(printable, self.message.split("\n")))
         if self.location is None:
             return message
-        return f"{printable(str(self.location))}: error: {message}\n{_excerpt(self.location)}"
+        heading = f"{printable(str(self.location))}: error: {message}"
+        return f"{heading}\n{_excerpt(self.location)}" if self.location.line else heading
 
 
 def warning_text(message: str, location: Location, end: int) -> str:
@@ -119,8 +156,11 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 def require_text(source: Source) -> None:
     """Name the cause when a file is not UTF-8 text at all."""
     head = source.text[:200]
-    if head.startswith(("ML\udcefR", "ML\xefR", "ML\ufffdR")):
-        cure = f"print it as text with `iree-opt {source.name}` or `mlir-opt {source.name}`"
+    if head.startswith((BYTECODE_MARK, "ML\xefR", "ML\ufffdR")):
+        cure = (
+            "read it with `--opt iree-opt` or `--opt mlir-opt`,"
+            f" or print it as text with `iree-opt {source.name}`"
+        )
         raise source.error(0, f"this is MLIR bytecode; {cure}")
     if "\0" in head:
         raise source.error(0, "this is a binary or UTF-16 file; save it as UTF-8 text")

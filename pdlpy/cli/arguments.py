@@ -2,7 +2,7 @@
 
 import argparse
 
-from pdlpy import __version__
+from pdlpy import __version__, limits
 from pdlpy.language.libraries import library_names
 
 
@@ -50,9 +50,21 @@ def make_parser() -> argparse.ArgumentParser:
         sub.add_argument(
             "-o", dest="output", metavar="OUT", help="replace this file instead of printing"
         )
+        sub.add_argument(
+            "--opt",
+            metavar="TOOL",
+            help="read, verify and print MLIR through this *-opt program, with any flags",
+        )
+        sub.add_argument(
+            "--opt-timeout",
+            type=float,
+            default=limits.TOOL_SECONDS,
+            metavar="SECONDS",
+            help="for each run of that program (default: %(default)s)",
+        )
         return sub
 
-    ir_help = "a file of MLIR text, or - for standard input"
+    ir_help = "a file of MLIR text or, with --opt, bytecode; or - for standard input"
     apply = command("apply", "apply the patterns and print the IR")
     apply.add_argument("ir", metavar="IR", help=ir_help)
     apply.add_argument(

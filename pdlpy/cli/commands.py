@@ -5,12 +5,12 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pdlpy import api
 from pdlpy.cli.arguments import make_parser
 from pdlpy.cli.streams import emit, read_input, tell
-from pdlpy.ir.module import Module, text_pieces
+from pdlpy.ir.module import Module
 from pdlpy.rewrite.result import Refusal, Result, Tie
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError, plural
@@ -21,23 +21,35 @@ _MOST_LINES = 12
 _kept: list[Module] = []  # freeing a large module takes longer than exiting with it
 
 
+def _tool(options: Namespace) -> dict[str, Any]:
+    return {"opt": options.opt, "opt_timeout": options.opt_timeout}
+
+
 def _patterns(options: Namespace) -> PatternSet:
     patterns = api.load_patterns(
-        options.patterns, dict(options.params), skip_unsupported=options.skip_unsupported
+        options.patterns,
+        dict(options.params),
+        skip_unsupported=options.skip_unsupported,
+        **_tool(options),
     )
     for warning in (*patterns.skipped, *patterns.warnings):
         tell(warning)
     return patterns
 
 
-def _module(path: str) -> Module:
-    module = api.parse_ir(read_input(), name="<stdin>") if path == "-" else api.load_ir(path)
+def _module(path: str, options: Namespace) -> Module:
+    if path == "-":
+        module = api.parse_ir(read_input(), name="<stdin>", **_tool(options))
+    else:
+        module = api.load_ir(path, **_tool(options))
     _kept[:] = [module]
+    for remark in module.remarks:
+        tell(remark)
     return module
 
 
 def _apply(options: Namespace) -> int:
-    patterns, module = _patterns(options), _module(options.ir)
+    patterns, module = _patterns(options), _module(options.ir, options)
     result = api.apply(patterns, module, max_rewrites=options.max_rewrites)
     if not result.settled:
         tell(
@@ -45,7 +57,10 @@ def _apply(options: Namespace) -> int:
             f" so nothing was written; still firing: {', '.join(result.cycle)}"
         )
         return 1
-    emit(text_pieces(module), options.output)
+    told = len(module.remarks)
+    emit(module.pieces(), options.output)
+    for remark in module.remarks[told:]:
+        tell(remark)
     _warn(result.ties, _tie_text)
     _warn(result.refused, lambda one: f"{one.pattern} was not applied: {one.reason}")
     tell(_summary(result, patterns, module))
@@ -85,7 +100,7 @@ def _summary(result: Result, patterns: PatternSet, module: Module) -> str:
 
 
 def _explain(options: Namespace) -> int:
-    patterns, module = _patterns(options), _module(options.ir)
+    patterns, module = _patterns(options), _module(options.ir, options)
     explanation = api.explain(patterns, module, pattern=options.pattern, line=options.line)
     emit([str(explanation), "\n"], options.output)
     return 0 if explanation.settled else 1
@@ -116,12 +131,15 @@ def _coverage(options: Namespace) -> int:
 
     patterns = _patterns(options)
     baseline = read_baseline(options.baseline) if options.baseline else None
-    inputs = [_module(path) if path == "-" else path for path in options.ir]
+    inputs = [_module(path, options) if path == "-" else path for path in options.ir]
     with _progress_bar() as progress:
         jobs = options.jobs or os.cpu_count() or 1
-        report = api.coverage(patterns, inputs, jobs=jobs, progress=progress)
+        report = api.coverage(patterns, inputs, jobs=jobs, progress=progress, **_tool(options))
     render = {"text": report.__str__, "json": report.to_json, "html": report.to_html}
     emit([render[options.format](), "\n"], options.output)
+    if report.passed_over:
+        passed = plural(len(report.passed_over), ".mlirbc file")
+        tell(f"pdlpy: warning: passed over {passed}; bytecode needs --opt TOOL")
     for failure in report.errors.values():
         tell(failure)
     losses = report.lost_since(baseline) if baseline else []

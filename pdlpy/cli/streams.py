@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from pdlpy import files
-from pdlpy.source import PdlError, printable
+from pdlpy.source import BYTECODE_MARK, PdlError, printable
 
 
 def read_input() -> str:
@@ -26,6 +26,12 @@ def emit(pieces: Iterable[str], path: str | None = None) -> None:
         return
     if sys.stdout is None:
         raise PdlError("standard output is closed")
+    if sys.stdout.isatty():
+        pieces = list(pieces)
+        if pieces and pieces[0].startswith(BYTECODE_MARK):
+            raise PdlError(
+                "the result is bytecode, which is not for a terminal; name a file with -o"
+            )
     try:
         files.write_pieces(sys.stdout.buffer, pieces)
     except BrokenPipeError:

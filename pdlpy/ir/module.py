@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Protocol
 
 from pdlpy import files
 from pdlpy.ir.kinds import FindKind
@@ -15,11 +15,28 @@ if TYPE_CHECKING:
     from networkx import MultiDiGraph
 
 
+class Rewritten(Protocol):
+    """The ops that one rewrite changed."""
+
+    @property
+    def created(self) -> Iterable[Op]: ...
+
+    @property
+    def annotated(self) -> Iterable[Op]: ...
+
+    @property
+    def rewired(self) -> Iterable[Op]: ...
+
+    @property
+    def erased(self) -> Iterable[Op]: ...
+
+
 class Module:
     """What `parse_ir` returns. `str(module)` is its text, as changed by rewrites."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
+        self.remarks: list[str] = []  # what a tool said of it, in runs that succeeded
 
     @property
     def name(self) -> str:
@@ -39,10 +56,25 @@ class Module:
 
     def save(self, path: files.Path) -> None:
         """Write the text to a file, atomically."""
-        files.replace_file(path, text_pieces(self))
+        files.replace_file(path, self.pieces())
+
+    def pieces(self, as_text: bool = False) -> Iterator[str]:
+        """The text in pieces, so that writing a large file needs no second copy of it.
+
+        Unless `as_text`, a tool may give bytecode.
+        """
+        return writer.pieces(self._document)
+
+    def copy(self) -> Module:
+        document = self._document
+        source = Source(str(self), self.name) if document._touched else document.source
+        return read_module(source, document.find_kind)
+
+    def record(self, pattern: str, changes: Rewritten) -> None:
+        """Hears of each rewrite. Only a module that a tool will verify needs to remember."""
 
     def __str__(self) -> str:
-        return "".join(text_pieces(self))
+        return "".join(self.pieces(as_text=True))
 
     def __repr__(self) -> str:
         return f"<Module {self.name}>"
@@ -52,17 +84,6 @@ def read_module(source: Source, find_kind: FindKind) -> Module:
     return Module(reader.read_document(source, find_kind))
 
 
-def copy_of(module: Module) -> Module:
-    document = module._document
-    source = Source(str(module), module.name) if document._touched else document.source
-    return read_module(source, document.find_kind)
-
-
 def source_of(module: Module) -> Source:
     """The text as it was read."""
     return module._document.source
-
-
-def text_pieces(module: Module) -> Iterator[str]:
-    """The text in pieces, so that writing a large file needs no second copy of it."""
-    return writer.pieces(module._document)

@@ -19,7 +19,8 @@ from pdlpy.ir.spans import NAMES, OpSpan, Span
 from pdlpy.ir.types import Type
 from pdlpy.source import Location, PdlError, Source
 
-GENERIC_HINT = "print the IR with --mlir-print-op-generic"  # the cure for an opaque op
+# The cure for an opaque op.
+GENERIC_HINT = "read the IR with --opt TOOL, or print it with --mlir-print-op-generic"
 _VALUE = re.compile(VALUE)
 _UNREAD = ParsedText()
 
@@ -165,7 +166,7 @@ class Op:
     @property
     def location(self) -> Location:
         """For an op that a rewrite made, the place of the op that it came from."""
-        return Location(self.part.source, self.offset)
+        return self.part.source.locate(self.offset)
 
     def walk(self) -> Iterator[Op]:
         """This op and those inside it, in the order of the text."""

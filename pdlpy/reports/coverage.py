@@ -17,6 +17,7 @@ COUNTING = (
     "Each op counts once as written, however often it runs. Matmuls are linalg contractions and"
     " data-tiled ops. Those with a dynamic size are counted, but left out of the FLOPs."
 )
+PASSED_OVER = "Passed over, because bytecode needs --opt TOOL"
 
 
 @frozen
@@ -39,7 +40,10 @@ class NearestMiss:
 
 @frozen
 class Uncovered:
-    """The matmuls of one shape that no pattern took. `flops` is their sum, or None if dynamic."""
+    """The matmuls of one shape that no pattern took. `flops` is their sum, or None if dynamic.
+
+    `line` is that of the first one, or 0 in bytecode.
+    """
 
     shape: str
     count: int
@@ -91,6 +95,8 @@ class Coverage:
     errors: Mapping[str, str]
     """The message for each file that could not be read."""
     pattern_set: PatternSet
+    passed_over: tuple[str, ...] = ()
+    """The bytecode files in folders, if there was no tool to read them."""
 
     @cached_property
     def patterns(self) -> tuple[PatternCoverage, ...]:
@@ -114,5 +120,6 @@ class Coverage:
             "models": [asdict(model) for model in self.models],
             "skipped": list(self.pattern_set.skipped),
             "errors": [{"path": path, "message": text} for path, text in self.errors.items()],
+            "passed_over": list(self.passed_over),
         }
         return json.dumps(report, indent=2)

@@ -10,6 +10,7 @@ from attrs import frozen
 from pdlpy import collector
 from pdlpy.ir.module import Module, source_of
 from pdlpy.ir.nodes import Op
+from pdlpy.ir.places import starts_at
 from pdlpy.matcher.misses import Miss
 from pdlpy.matcher.tree import root_meaning, root_names
 from pdlpy.reports.outcomes import NearMiss, Outcome, Recorder
@@ -69,11 +70,9 @@ class Explanation:
         if untold:
             ops = plural(sum(map(len, untold)), "more op")
             rest = f"{ops} in {plural(len(untold), 'rarer group')}"
-            starts = _some([str(group[0].location.line) for group in untold], 8)
-            lines += [
-                "",
-                f"... and {rest}, from lines {starts}. Ask with --line N or --pattern NAME.",
-            ]
+            starts = _some(_lines([group[0] for group in untold]), 8)
+            ask = f", from lines {starts}. Ask with --line N or" if starts else ". Ask with"
+            lines += ["", f"... and {rest}{ask} --pattern NAME."]
         return "\n".join(map(printable, lines))
 
     def _named(self, name: str) -> str:
@@ -89,7 +88,7 @@ class Explanation:
         else:
             verdict = "no pattern applies"
         yield f"{len(group):,} x {_some([story.op for story in group], 3)}: {verdict}"
-        others = _some([str(story.location.line) for story in group[1:]], 4)
+        others = _some(_lines(group[1:]), 4)
         also = f" and line{'s' * (len(group) > 2)} {others}" if others else ""
         yield f"  at {first.location}{also}"
         shapes = list(dict.fromkeys(story.shape for story in group))
@@ -131,6 +130,11 @@ def _some(items: list[str], most: int) -> str:
     return ", ".join(distinct[:most] + ["..."] * (len(distinct) > most))
 
 
+def _lines(stories: Sequence[OpStory]) -> list[str]:
+    """An op in bytecode has none."""
+    return [str(story.location.line) for story in stories if story.location.line]
+
+
 def _kind_of_story(story: OpStory) -> object:
     """Ops that fail the same conditions have one story, whatever their sizes."""
     misses = tuple(
@@ -146,13 +150,19 @@ def explain_run(
     if pattern is not None and pattern not in patterns.names:
         close = suggestion(pattern, patterns.names)
         raise PdlError(f"{patterns.name} has no pattern '{pattern}'{close}")
-    starts = None if line is None else _starts_at(module, line)
+    starts = None if line is None else starts_at(source_of(module), module.walk(), line)
     narrowed = pattern is not None or line is not None
     recorder = Recorder(patterns, pattern)
     stories: dict[Op, OpStory] = {}
 
+    def is_asked_about(op: Op) -> bool:
+        if starts is None:
+            return True
+        place = op.location
+        return place.line > 0 and place.offset in starts
+
     def record(op: Op, outcome: Outcome) -> None:
-        if op in stories or (starts is not None and op.offset not in starts):
+        if op in stories or not is_asked_about(op):
             return
 
         def choose(ranked: list[Miss]) -> Sequence[Miss]:
@@ -195,17 +205,6 @@ def _story(op: Op, outcome: Outcome, misses: list[NearMiss]) -> OpStory:
         outcome.erased_by,
         tuple(misses),
     )
-
-
-def _starts_at(module: Module, line: int) -> set[int]:
-    """The ops that begin on a line, and the one that it is inside, such as a linalg.generic."""
-    line_starts = [*source_of(module).line_starts, len(source_of(module).text) + 1]
-    if not 0 < line < len(line_starts):
-        raise PdlError(f"{module.name} has no line {line}; it has {len(line_starts) - 1}")
-    start, end = line_starts[line - 1], line_starts[line]
-    touching = [op for op in module.walk() if op.offset < end and op.span and op.span.end > start]
-    around = [op for op in touching if op.offset < start]
-    return {op.offset for op in touching if op.offset >= start} | {op.offset for op in around[-1:]}
 
 
 def _heading(

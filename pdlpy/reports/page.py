@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from pdlpy.reports.coverage import COUNTING, Coverage, PatternCoverage
+from pdlpy.reports.coverage import COUNTING, PASSED_OVER, Coverage, PatternCoverage
 from pdlpy.reports.figures import flops_text, percent
 from pdlpy.reports.precedence import MOST_PAIRS, precedence
 from pdlpy.source import Source, printable
@@ -62,6 +62,7 @@ def render_page(report: Coverage) -> str:
         rules=report.pattern_set,
         totals=totals,
         counting=COUNTING,
+        passed_over=PASSED_OVER,
         uncovered=sorted(uncovered, key=lambda found: -(found[1].flops or 0)),
         rivals=rows,
         arcs=arcs,

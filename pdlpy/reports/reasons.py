@@ -8,6 +8,7 @@ from pdlpy.dialects.registry import definition_of
 from pdlpy.facts.sizes.intervals import LARGEST, Size
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import GENERIC_HINT, Op, Value
+from pdlpy.ir.places import value_name
 from pdlpy.matcher.evaluate import Environment, evaluate
 from pdlpy.meanings import meaning_asked
 from pdlpy.rules import build
@@ -31,7 +32,9 @@ def shown(value: Any) -> str:
             return "dynamic"
         case bool():
             return str(value).lower()
-        case Value() | Op():
+        case Value():
+            return value_name(value)
+        case Op():
             return value.name
         case Attribute() if value.text[0] == "#" and (case := string_of(value)):
             return case

@@ -15,8 +15,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from pdlpy import collector, files
-from pdlpy.dialects.registry import FindDefinition
-from pdlpy.ir.module import Module, read_module
+from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.meanings.contraction import CONTRACTION
 from pdlpy.reports.coverage import Hits, ModelCoverage, NearestMiss, Uncovered
@@ -24,9 +23,11 @@ from pdlpy.reports.outcomes import Outcome, Recorder
 from pdlpy.reports.report import Report
 from pdlpy.reports.shapes import shape_of
 from pdlpy.rules.rule import PatternSet
-from pdlpy.source import PdlError
+from pdlpy.source import PdlError, Source
 
-_SUFFIXES = (".mlir", ".ir")
+_BYTECODE = ".mlirbc"
+_SUFFIXES = (".mlir", ".ir", _BYTECODE)
+_Read = Callable[[Source], Module]
 _Task = Callable[[], ModelCoverage | str]
 _worker_tasks: Sequence[_Task] = ()
 
@@ -34,13 +35,15 @@ _worker_tasks: Sequence[_Task] = ()
 def survey(
     patterns: PatternSet,
     inputs: Iterable[files.Path | Module],
-    find: FindDefinition,
+    read: _Read,
+    reads_bytecode: bool,
     jobs: int,
     progress: Callable[[int, int], None] | None,
 ) -> Report:
     errors: dict[str, str] = {}
-    sources = list(dict.fromkeys(_expand(inputs, errors)))
-    tasks: list[_Task] = [partial(_attempt, patterns, source, find) for source in sources]
+    unread: list[str] = []
+    sources = list(dict.fromkeys(_expand(inputs, reads_bytecode, errors, unread)))
+    tasks: list[_Task] = [partial(_attempt, patterns, source, read) for source in sources]
     results: dict[int, ModelCoverage | str] = {}
     if progress:
         progress(0, len(tasks))
@@ -54,20 +57,27 @@ def survey(
             errors[source if isinstance(source, str) else source.name] = result
         else:
             models.append(result)
-    return Report(tuple(models), errors, patterns)
+    return Report(tuple(models), errors, patterns, tuple(dict.fromkeys(unread)))
 
 
 def _expand(
-    inputs: Iterable[files.Path | Module], errors: dict[str, str]
+    inputs: Iterable[files.Path | Module],
+    reads_bytecode: bool,
+    errors: dict[str, str],
+    unread: list[str],
 ) -> Iterator[str | Module]:
     for given in inputs:
         if isinstance(given, Module):
             yield given
         elif os.path.isdir(given):
-            found = list(_models_in(os.path.normpath(given), errors))
+            found = sorted(_models_in(os.path.normpath(given), errors))
+            if not reads_bytecode:
+                unread += [path for path in found if path.endswith(_BYTECODE)]
+                found = [path for path in found if not path.endswith(_BYTECODE)]
             if not found:
-                errors[str(given)] = f"{given}: error: this folder has no .mlir or .ir file"
-            yield from sorted(found)
+                kinds = ".mlir, .ir or .mlirbc" if reads_bytecode else ".mlir or .ir"
+                errors[str(given)] = f"{given}: error: this folder has no {kinds} file"
+            yield from found
         else:
             yield os.path.normpath(given)
 
@@ -115,18 +125,28 @@ def _start_worker(tasks: Sequence[_Task]) -> None:
 
 
 def _work(number: int) -> ModelCoverage | str:
-    return _worker_tasks[number]()
+    # A worker that is told to stop unwinds first, so that a tool that it runs is stopped too.
+    try:
+        signal.signal(signal.SIGTERM, _unwind)
+        return _worker_tasks[number]()
+    except KeyboardInterrupt:
+        os._exit(1)  # the pool would catch an exception, and start the next task
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def _attempt(
-    patterns: PatternSet, source: str | Module, find: FindDefinition
-) -> ModelCoverage | str:
+def _unwind(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # the pool sends one more
+    raise KeyboardInterrupt
+
+
+def _attempt(patterns: PatternSet, source: str | Module, read: _Read) -> ModelCoverage | str:
     if not gc.isenabled():
         gc.collect()  # a module is full of cycles, so the last one would stay in memory
     try:
         with collector.paused():
             if isinstance(source, str):
-                source = read_module(files.read_source(source), find)
+                source = read(files.read_source(source))
             return _measure(patterns, source)
     except PdlError as error:
         return str(error) if error.location else f"error: {error}"

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from pdlpy.reports.coverage import COUNTING, Coverage, PatternCoverage
+from pdlpy.reports.coverage import COUNTING, PASSED_OVER, Coverage, PatternCoverage
 from pdlpy.reports.figures import flops_text, percent
 from pdlpy.source import plural, printable
 
@@ -63,9 +63,8 @@ def render_tables(report: Coverage) -> str:
         if model.uncovered:
             lines += ["", f"Uncovered in {model.path}, by FLOPs:"]
         for row in model.uncovered[:_UNCOVERED_ROWS]:
-            lines.append(
-                f"  {flops_text(row.flops):>8}  {row.count:>4} x {row.shape}  (line {row.line})"
-            )
+            place = f"  (line {row.line})" if row.line else ""
+            lines.append(f"  {flops_text(row.flops):>8}  {row.count:>4} x {row.shape}{place}")
             miss = row.nearest_miss
             why = f"{miss.pattern}: {miss.reason}" if miss else "no pattern is for such an op"
             lines.append(f"{'':19}{why}")
@@ -73,6 +72,8 @@ def render_tables(report: Coverage) -> str:
             lines.append(f"  and {plural(len(rest), 'more shape')}; --format html or json has all")
     if skipped := report.pattern_set.skipped:
         lines += ["", f"Not counted, because they were skipped: {plural(len(skipped), 'rule')}"]
+    if report.passed_over:
+        lines += ["", f"{PASSED_OVER}: {', '.join(report.passed_over)}"]
     if report.errors:
         lines += ["", f"Not counted, because of errors: {', '.join(report.errors)}"]
     return "\n".join(map(printable, [*lines, "", *textwrap.wrap(COUNTING, 100)]))

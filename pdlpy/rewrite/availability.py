@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.order import Place, dominates, enclosing_ops, is_hidden, is_inside, position, reaches
+from pdlpy.ir.places import value_name
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
 
@@ -15,7 +16,7 @@ def check(plan: Plan) -> None:
     for op in plan.erased:
         for value in op.results if op not in plan.replaced else ():
             if user := next((user for user, _ in value.uses if not checker.goes(user)), None):
-                raise RefusedError(f"{value.name} is still used, by {named(user)}")
+                raise RefusedError(f"{value_name(value)} is still used, by {named(user)}")
     try:
         checker.check_at(plan.place)
     except RefusedError:
@@ -64,8 +65,10 @@ class _Checker:
         for op in plan.created:
             for value in op.operand_list:
                 is_fine = value in at_hand and value.name and not self._is_erased(value)
-                if not is_fine and value.definition not in plan.created:
-                    self._check_old_value(value, place.op, f"the new {op.name}")
+                if is_fine or value.definition in plan.created:
+                    continue
+                if bad := self._bad_use(value, place.op):
+                    raise RefusedError(f"the new {op.name} would use {bad}")
         if plan.created and place.op.parent and self.goes(place.op.parent):
             raise RefusedError("its new ops would stand inside an op that it erases")
 
@@ -83,29 +86,32 @@ class _Checker:
             return
         users = [user for user, _ in old.uses]
         if op is plan.root and dominates(new, op):
-            self._check_old_value(new, op, f"the replacement of {old.name}")
+            if bad := self._bad_use(new, op):
+                raise RefusedError(f"the replacement of {value_name(old)} would use {bad}")
             # It then reaches every user too, though perhaps not under its name.
             users = [user for user in users if user.offset < new.owner.offset]
         for user in users:
-            if not self.goes(user):
-                self._check_old_value(new, user, named(user))
+            if not self.goes(user) and (bad := self._bad_use(new, user)):
+                raise RefusedError(f"{named(user)} would use {bad}")
 
     def _is_erased(self, value: Value) -> bool:
         holder = value.definition or value.owner.parent
         return holder is not None and (holder.erased or self.goes(holder))
 
-    def _check_old_value(self, value: Value, at: Op, user: str) -> None:
+    def _bad_use(self, value: Value, at: Op) -> str | None:
+        """What is wrong with using an old value there, as the end of "... would use"."""
         if self._is_erased(value):
-            raise RefusedError(f"{user} would use {value.name}, which is erased")
+            return f"{value_name(value)}, which is erased"
         if not dominates(value, at):
-            raise RefusedError(f"{user} would use {value.name} where it is not defined")
+            return f"{value_name(value)} where it is not defined"
         if not value.name:
-            raise RefusedError(f"{user} would use a result that has no name in the text")
+            return "a result that has no name in the text"
         if is_hidden(value, at):
-            raise RefusedError(f"{user} would use {value.name} where that names another value")
+            return f"{value_name(value)} where that names another value"
         if value.block is not at.block and (wall := _possible_wall(value, at)):
             doubt = f"{named(wall)} has no definition, so it may be isolated from above"
-            raise RefusedError(f"{user} would use {value.name} from outside, but {doubt}")
+            return f"{value_name(value)} from outside, but {doubt}"
+        return None
 
 
 def _possible_wall(value: Value, user: Op) -> Op | None:

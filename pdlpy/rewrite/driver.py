@@ -167,6 +167,7 @@ class _Run:
                 self.ties.append(Tie(tuple(rivals), op))
         self.observer.taking(match, matches)
         changes = commit(plan, ops)
+        self.module.record(rule.name, changes)
         self.memory.update(changes.created, changes.erased)
         self.applied.append(Application(rule.name, op, bool(plan.erased or plan.created)))
         self.created += len(plan.created)

@@ -8,4 +8,5 @@ class RefusedError(Exception):
 
 
 def named(op: Op) -> str:
-    return f"the {op.name} on line {op.location.line}"
+    place = op.location
+    return f"the {op.name} on line {place.line}" if place.line else f"the {op.name} in {place}"

@@ -10,6 +10,7 @@ from pdlpy.dialects.verify import Candidate
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import GENERIC_HINT, Op, Value
 from pdlpy.ir.order import is_inside, successors
+from pdlpy.ir.places import value_name
 from pdlpy.ir.types import Type
 from pdlpy.rewrite.new_ops import add_body, known_types
 from pdlpy.rewrite.plan import Plan
@@ -34,7 +35,9 @@ def _check_replacement(op: Op, values: list[Value]) -> None:
         raise RefusedError(f"{op.name} has {have}, but is replaced with {given}")
     for old, old_type, new_type in zip(results, known_types(results), known_types(values)):
         if old_type is not new_type and old_type != new_type:
-            raise RefusedError(f"{old.name} has type {old_type}, but its replacement {new_type}")
+            raise RefusedError(
+                f"{value_name(old)} has type {old_type}, but its replacement {new_type}"
+            )
 
 
 def _check_new(op: Op, annotations: Mapping[str, Attribute] | None) -> None:
