@@ -1,5 +1,7 @@
 """Runs an outside program, with a time limit, and leaves none of its processes behind."""
 
+from __future__ import annotations
+
 import os
 import shutil
 import signal
@@ -49,6 +51,28 @@ def require(program: str) -> None:
         raise PdlError(f"cannot run {program}: it {problem}")
 
 
+@contextmanager
+def cleanup_on_sigterm() -> Iterator[None]:
+    """If SIGTERM would end the process at once, as in a worker, let the block unwind first."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+
+    def unwind(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a pool of workers sends one more
+        raise SystemExit
+
+    try:
+        signal.signal(signal.SIGTERM, unwind)
+        yield
+    finally:
+        has_arrived = signal.signal(signal.SIGTERM, signal.SIG_DFL) == signal.SIG_IGN
+        if has_arrived:
+            signal.raise_signal(signal.SIGTERM)
+
+
+@cleanup_on_sigterm()
 def run(command: Sequence[str], given: str, seconds: float, timeout_flag: str) -> Finished:
     """`given` is its standard input. `timeout_flag` is how a user allows more `seconds`."""
     program = command[0]

@@ -64,7 +64,7 @@ class Tool:
         if not source.is_bytecode:
             return self._run([*flags, "-"], source.text[source.start :])
         # MLIR refuses bytecode whose resources are not aligned in memory, as those from a pipe.
-        with tempfile.NamedTemporaryFile(prefix="pdlpy-", suffix=".mlirbc") as copy:
+        with programs.cleanup_on_sigterm(), tempfile.NamedTemporaryFile(suffix=".mlirbc") as copy:
             files.write_pieces(copy, [source.text])
             done = self._run([*flags, copy.name], "")
         return done._replace(messages=done.messages.replace(f"{copy.name}:0:0", source.name))

@@ -125,19 +125,7 @@ def _start_worker(tasks: Sequence[_Task]) -> None:
 
 
 def _work(number: int) -> ModelCoverage | str:
-    # A worker that is told to stop unwinds first, so that a tool that it runs is stopped too.
-    try:
-        signal.signal(signal.SIGTERM, _unwind)
-        return _worker_tasks[number]()
-    except KeyboardInterrupt:
-        os._exit(1)  # the pool would catch an exception, and start the next task
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-
-def _unwind(*_: object) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # the pool sends one more
-    raise KeyboardInterrupt
+    return _worker_tasks[number]()
 
 
 def _attempt(patterns: PatternSet, source: str | Module, read: _Read) -> ModelCoverage | str:

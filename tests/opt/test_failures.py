@@ -220,3 +220,14 @@ def test_an_interrupt_while_the_tool_starts_stops_it_too(tmp_path, monkeypatch):
 def test_a_tool_runs_from_any_thread():
     with ThreadPoolExecutor(1) as pool:
         assert "arith.muli" in pool.submit(lambda: str(pdlpy.parse_ir(SUMS, opt=IREE))).result()
+
+
+def test_a_terminated_script_leaves_no_tool_and_no_copy_of_its_bytecode(tmp_path):
+    tool, temporary = Hanging(tmp_path), tmp_path / "temporary"
+    temporary.mkdir()
+    program = f"import pdlpy; pdlpy.parse_ir(b'ML\\xefR', opt={str(tool.path)!r})"
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    with subprocess.Popen([sys.executable, "-c", program], env=environment) as process:
+        assert (tool.read(), len(os.listdir(temporary))) == (b"\n", 1)
+        process.terminate()
+    assert (process.returncode, tool.read(), os.listdir(temporary)) == (-signal.SIGTERM, b"", [])
