@@ -24,7 +24,7 @@ NOTE = "// Written by tools/torch_dialect.py, from what the verifier of IREE 3.1
 SYNTAX = "%operands* attr-dict [[ : types(operands) ]] [[ -> types(result) ]]"
 
 _TENSOR = "!torch.vtensor<...> | !torch.tensor<...>"
-_SCALAR = "!torch.int | !torch.float | !torch.bool | !torch.number"
+_SCALAR = "!torch.int | !torch.float | !torch.number"
 _SOME_LIST = "!torch.list<...> & unknown"
 _OR_NONE = "!torch.none | !torch.optional<...> & unknown"
 

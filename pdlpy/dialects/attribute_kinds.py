@@ -26,6 +26,7 @@ from pdlpy.ir.literals.parse import parse_attribute
 INTEGER = re.compile(r"-?\d+")
 _FLOAT = re.compile(NUMBER)
 _ARRAY_ITEM = re.compile(rf"{NUMBER}|true|false")
+_INTEGERS = re.compile(r"\[[-\d\s,]*+\]")
 _ARRAY_ELEMENT = re.compile(r"array ?< ?(\w+)")
 _NEXT_WORD = re.compile(r"[|,]\s*(\w+)")
 _QUOTED_WORD = re.compile(r'"(\w+)"')
@@ -221,6 +222,10 @@ class DenseArray(AttributeKind):
             return cursor.attribute()
         items = cursor.separated("[", lambda: cursor.need(_ARRAY_ITEM, "a number"))
         return array_text(self.element, items)
+
+    def respell(self, text: str) -> str:
+        is_list = self.element[0] == "i" and _INTEGERS.fullmatch(text)
+        return array_text(self.element, INTEGER.findall(text)) if is_list else text
 
     def accepts(self, attribute: Attribute) -> bool:
         found = _ARRAY_ELEMENT.match(attribute.text)

@@ -9,6 +9,7 @@ from typing import Any
 from pdlpy.dialects import syntax
 from pdlpy.dialects.attribute_kinds import ANY_KIND, AttributeDefinition, AttributeKind
 from pdlpy.dialects.bodies import Body, ByCase
+from pdlpy.dialects.directives.common import NOTATIONS
 from pdlpy.dialects.format_strings import parse_format
 from pdlpy.dialects.parsing import CustomForm, parse_text, with_defaults
 from pdlpy.dialects.signature import Signature, parse_signature
@@ -62,17 +63,22 @@ class OpDefinition:
         self,
         *formats: str,
         signature: str | None = None,
+        options: str = "",
         where: str = "",
         attributes: Mapping[str, AttributeDefinition] | None = None,
         **facts: Any,
     ) -> OpDefinition:
-        """With further forms to try, further requirements, and other facts."""
+        """With further forms to try, further requirements, and other facts.
+
+        `options` are words that a newer MLIR has just before the dictionary, in the same form.
+        """
+        known_forms = [text.replace("attr-dict", f"{options} attr-dict") for text in self._formats]
         signature = signature or self._signature
         known: dict[str, Any] = self.traits._asdict()
         known |= {"effects": self.effects, "written": self.written}
         return OpDefinition(
             f"{signature} where {where}" if where else signature,
-            *self._formats,
+            *known_forms,
             *formats,
             attributes={**self.declared_attributes, **(attributes or {})},
             constraints=self._constraints,
@@ -176,6 +182,8 @@ def _spelt_by(tree: syntax.Syntax) -> dict[str, AttributeDefinition]:
             for key in element.arguments[element.notation.keys]:
                 spelt[key] = AttributeDefinition(required=not is_optional)
             spelt |= dict.fromkeys(element.notation.fixed_keys, AttributeDefinition())
+            if element.notation is NOTATIONS["spread"]:
+                del spelt[element.arguments[0]]
     return spelt
 
 

@@ -59,6 +59,7 @@ _TILING = (
     " : type(source) -> type(dest)"
 )
 _TILED = "tiles*: index -> result*: tensors(%dest) where same_dtype(source, dest)"
+_TILED += " same_container(source, dest)"
 PACK = (
     f"source: shaped, dest: shaped, padding?: dtype(%source), {_TILED}",
     f"%source [[ padding_value ( %padding : type(padding) ) ]] {_TILING}",

@@ -22,6 +22,7 @@ class CustomForm:
     def __init__(self, syntax: Syntax, signature: Signature | None, traits: Traits) -> None:
         self.syntax = syntax
         self.signature = signature or Signature((), ())
+        self.has_signature = signature is not None
         self.traits = traits
         named = tuple(group.name for group in self.signature.operands)
         written, leaves = syntax.groups, syntax.leaves
@@ -53,7 +54,7 @@ class CustomForm:
             if group.name in reading.groups and not _holds(group, count):
                 raise MalformedError(f"{group.name} cannot be {count} values")
         self._imply_types(reading)
-        if RESULT not in reading.type_texts and self.signature.results:
+        if RESULT not in reading.type_texts and self.has_signature:
             self._gather_results(reading)
         if self.segments:
             reading.imply(SEGMENTS, _sizes(reading.groups, self.segments))
@@ -70,7 +71,8 @@ class CustomForm:
             texts = reading.type_texts.get(name, [])
             by_group = grouped(groups, texts, divide(groups, len(texts), evenly=True))
             if by_group and name in reading.type_texts:
-                reading.type_texts |= {key: list(types) for key, types in by_group.items()}
+                named = {key: list(types) for key, types in by_group.items()}
+                reading.type_texts = named | reading.type_texts
 
     def _imply_types(self, reading: Reading) -> None:
         """One unwritten type can follow from another, so this goes on while it learns any."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Effects(Enum):
-    """What an op does to the memory behind its memref operands. On tensors it does nothing."""
+    """What an op does to the memory behind its operands, such as memrefs. On values it does nothing."""
 
     UNKNOWN = "unknown"
     NONE = "none"

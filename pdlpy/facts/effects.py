@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from pdlpy.dialects.reading import SEGMENTS
-from pdlpy.dialects.registry import definition_of
+from pdlpy.dialects.registry import definition_named, definition_of
 from pdlpy.dialects.traits import Effects
 from pdlpy.dialects.verify import operand_groups
 from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.types import MUTABLE
 
 _READING = Effects.READS, Effects.READS_AND_WRITES
 _WRITING = Effects.WRITES, Effects.READS_AND_WRITES
@@ -19,18 +20,25 @@ def is_pure(op: Op) -> bool:
 
 def _has_no_effect(op: Op) -> bool:
     effects = definition_of(op).effects
-    if effects is Effects.READS_AND_WRITES and definition_of(op).written:
-        return not buffers_among(op.operand_list)  # it writes its outputs, and tensors are values
-    return effects is Effects.NONE
+    if effects in (*_READING, *_WRITING) and buffers_among(op.operand_list):
+        return False
+    if not may_be_pure(effects):
+        return False
+    if not definition_of(op).traits.regions or op.regions:
+        return True
+    parsed = op.parsed()
+    payload = parsed.payload if parsed else None
+    return not payload or definition_named(payload.name, op).effects is Effects.NONE
 
 
 def may_be_pure(effects: Effects) -> bool:
-    return effects in (Effects.NONE, Effects.READS_AND_WRITES)
+    """An op that reads and writes only tensors does nothing, because tensors are values."""
+    return effects not in (Effects.UNKNOWN, Effects.ALLOCATES)
 
 
 def buffers_among(values: Sequence[Value]) -> list[Value]:
-    """The memrefs, and the values that could be one because their type is not known."""
-    return [value for value in values if value.type is None or value.type.container == "memref"]
+    """Those that can be written to, or could because their type is not known."""
+    return [value for value in values if value.type is None or value.type.container in MUTABLE]
 
 
 def buffers_read(op: Op) -> list[Value]:

@@ -13,7 +13,6 @@ from pdlpy.ir.nodes import Op, Value
 _DESTINATIONS = Sizes.LAST_DESTINATIONS, Sizes.SECOND_DESTINATION, Sizes.SEGMENT_DESTINATIONS
 _DESTINATIONS_IN_TEXT = re.compile(r"\b(?:outs\s*\(|into\s*)(%[%,\s]*)")
 _NOT_CODE = re.compile(f"{STRING}|{COMMENT}")
-_ITEM = re.compile(r"%|-?\d+")
 
 
 def integers(array: Attribute | None) -> list[int]:
@@ -40,18 +39,10 @@ def outline(op: Op) -> str:
     return _NOT_CODE.sub(" ", op.template())
 
 
-def mixed_list(
-    op: Op, key: str, pattern: str, operands: Iterator[Value]
-) -> list[Value | int] | None:
-    """A list of numbers and values, such as `(4, %n)`. It takes its values from `operands`.
-
-    It is read from the attribute `key`, or in an opaque op from the text that `pattern` captures.
-    """
-    if not op.opaque:
-        items = integers(op.attribute(key))
-    elif found := re.search(pattern, outline(op)):
-        items = [DYNAMIC if item == "%" else int(item[:20]) for item in _ITEM.findall(found[1])]
-    else:
+def mixed_list(op: Op, key: str, operands: Iterator[Value]) -> list[Value | int] | None:
+    """A list of numbers and values, such as `(4, %n)`. It takes its values from `operands`."""
+    items = integers_of(op.attribute(key))
+    if items is None:
         return None
     mixed = [next(operands, None) if item == DYNAMIC else item for item in items]
     return None if None in mixed else [item for item in mixed if item is not None]

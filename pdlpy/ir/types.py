@@ -10,6 +10,8 @@ from typing import NamedTuple, cast
 from attrs import field, frozen
 
 CONTAINERS = ("tensor", "memref", "vector")
+TORCH_CONTAINERS = ("!torch.vtensor", "!torch.tensor")
+MUTABLE = ("memref", "!torch.tensor")
 SCALAR = re.compile(
     r"index|[su]?i\d{1,8}|bf16|tf32|f(?:16|32|64|80|128)|f4E2M1FN|f6E(?:2M3|3M2)FN"
     r"|f8E(?:5M2(?:FNUZ)?|4M3(?:FN|FNUZ|B11FNUZ)?|3M4|8M0FNU)"
@@ -36,7 +38,7 @@ class Type:
     text: str = field(eq=False)
     _key: Hashable
     container: str | None = field(default=None, eq=False)
-    """ "tensor", "memref" or "vector"."""
+    """One of CONTAINERS or TORCH_CONTAINERS."""
     shape: tuple[int | None, ...] | None = field(default=None, eq=False)
     """None stands for `?`. Only a ranked container has a shape."""
     _element: Type | None = field(default=None, eq=False)

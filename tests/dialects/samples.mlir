@@ -292,3 +292,226 @@ func.func @f(%t: tensor<1x1x1x1xf32>, %v: tensor<1xf32>, %m: tensor<1x1x1xf32>, 
   %40 = tosa.min_shape %s, %s : (!tosa.shape<1>, !tosa.shape<1>) -> !tosa.shape<1>
   return
 }
+// -----
+// iree-opt mlir-opt-22
+#pair = affine_map<(d0)[s0] -> (d0, s0 + 1)>
+#inside = affine_set<(d0)[s0] : (s0 - d0 >= 0)>
+func.func @affine(%m: memref<8x8xf32>, %tag: memref<1xi32>, %far: memref<8x8xf32, 1>, %n: index, %x: f32) -> f32 {
+  %sum = affine.for %i = max #pair(%n)[%n] to %n step 2 iter_args(%acc = %x) -> f32 {
+    %a = affine.load %m[%i, %i + symbol(%n) floordiv 2] : memref<8x8xf32>
+    %j = affine.apply affine_map<(d0) -> (d0 mod 4)>(%i)
+    affine.store %a, %m[symbol(%n), %j * 2 + %i] : memref<8x8xf32>
+    %v = affine.vector_load %m[0, %i] : memref<8x8xf32>, vector<4xf32>
+    affine.vector_store %v, %m[%j, 4] : memref<8x8xf32>, vector<4xf32>
+    affine.prefetch %m[%i, %i], write, locality<3>, data : memref<8x8xf32>
+    affine.if #inside(%i)[%n] {
+      affine.store %acc, %m[1, 1] : memref<8x8xf32>
+    }
+    %b = affine.if #inside(%j)[%n] -> f32 {
+      affine.yield %a : f32
+    } else {
+      affine.yield %acc : f32
+    }
+    affine.yield %b : f32
+  }
+  affine.for %i = -1 to min #pair(%n)[%n] {
+  }
+  %total = affine.parallel (%i, %j) = (0, max(%n, 2)) to (min(symbol(%n), 8), symbol(%n) + 1) step (2, 1) reduce ("mulf") -> f32 {
+    affine.yield %x : f32
+  }
+  affine.parallel (%i) = (0) to (4) {
+    affine.store %x, %m[%i, %i] : memref<8x8xf32>
+  }
+  return %sum : f32
+}
+// -----
+// iree-opt
+func.func @affine_dma(%m: memref<8x8xf32>, %tag: memref<1xi32>, %far: memref<8x8xf32, 1>, %n: index) {
+  affine.dma_start %m[%n, %n], %far[0, %n + 1], %tag[0], %n : memref<8x8xf32>, memref<8x8xf32, 1>, memref<1xi32>
+  affine.dma_wait %tag[0], %n : memref<1xi32>
+  return
+}
+// -----
+// iree-opt mlir-opt-22
+memref.global "private" constant @table : memref<2xi32> = dense<[1, 2]>
+memref.global @scratch : memref<4xf32> = uninitialized
+memref.global "private" @elsewhere : memref<f32>
+func.func @loops(%n: index, %k: i32, %x: f32, %t: tensor<8xf32>, %c: i1, %m: memref<8xf32>, %tag: memref<1xi32>, %f: (f32) -> f32) {
+  %sum:2 = scf.for %i = %n to %n step %n iter_args(%a = %x, %b = %t) -> (f32, tensor<8xf32>) {
+    %u = tensor.insert %a into %b[%i] : tensor<8xf32>
+    scf.yield %a, %u : f32, tensor<8xf32>
+  }
+  scf.for unsigned %i = %k to %k step %k : i32 {
+    memref.store %x, %m[%n] : memref<8xf32>
+  }
+  %all = scf.forall (%i, %j) in (4, %n) shared_outs(%o = %t) -> tensor<8xf32> {
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %t into %o[%i] [8] [1] : tensor<8xf32> into tensor<8xf32>
+    }
+  }
+  scf.forall (%i) = (%n) to (16) step (2) {
+    memref.store %x, %m[%i] : memref<8xf32>
+  } {mapping = [#gpu.thread<x>]}
+  %reduced = scf.parallel (%i, %j) = (%n, %n) to (%n, %n) step (%n, %n) init (%x) -> f32 {
+    scf.reduce(%x : f32) {
+    ^bb0(%a: f32, %b: f32):
+      scf.reduce.return %a : f32
+    }
+  }
+  %last = scf.while (%a = %x, %b = %k) : (f32, i32) -> i32 {
+    scf.condition(%c) %b : i32
+  } do {
+  ^bb0(%b: i32):
+    scf.yield %x, %b : f32, i32
+  }
+  scf.if %c {
+    memref.prefetch %m[%n], read, locality<0>, instr : memref<8xf32>
+  }
+  %picked = scf.index_switch %n -> f32
+  case 2 {
+    scf.yield %x : f32
+  }
+  default {
+    scf.yield %sum#0 : f32
+  }
+  %once = scf.execute_region -> f32 {
+    cf.switch %k : i32, [default: ^bb1(%x : f32), 3: ^bb1(%picked : f32), -1: ^bb2]
+  ^bb1(%y: f32):
+    cf.cond_br %c, ^bb2, ^bb1(%y : f32)
+  ^bb2:
+    scf.yield %x : f32
+  }
+  %called = func.call_indirect %f(%x) : (f32) -> f32
+  %old = memref.generic_atomic_rmw %m[%n] : memref<8xf32> {
+  ^bb0(%now: f32):
+    memref.atomic_yield %now : f32
+  }
+  memref.dma_start %m[%n], %m[%n], %n, %tag[%n], %n, %n : memref<8xf32>, memref<8xf32>, memref<1xi32>
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %n, %gy = %n, %gz = %n) threads(%tx, %ty, %tz) in (%sx = %n, %sy = %n, %sz = %n) dynamic_shared_memory_size %k {
+    %d = arith.subi %gy, %tx : index
+    gpu.terminator
+  }
+  return
+}
+// -----
+// iree-opt mlir-opt-22
+#dot = {indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>], iterator_types = ["reduction"]}
+func.func @vectors(%m: memref<8x8xf32>, %t: tensor<8x8xf32>, %r: tensor<8xf32>, %i: index, %x: f32, %mask: vector<4xi1>) {
+  %v = vector.transfer_read %m[%i, %i], %x : memref<8x8xf32>, vector<4xf32>
+  %w = vector.transfer_read %t[%i, %i], %x, %mask {in_bounds = [true], permutation_map = affine_map<(a, b) -> (a)>} : tensor<8x8xf32>, vector<4xf32>
+  %u = vector.transfer_write %v, %t[%i, %i] : vector<4xf32>, tensor<8x8xf32>
+  vector.transfer_write %w, %m[%i, %i], %mask : vector<4xf32>, memref<8x8xf32>
+  %masked = vector.mask %mask { vector.transfer_read %m[%i, %i], %x : memref<8x8xf32>, vector<4xf32> } : vector<4xi1> -> vector<4xf32>
+  %sum = vector.contract #dot %v, %w, %x : vector<4xf32>, vector<4xf32> into f32
+  %outer = vector.outerproduct %v, %w : vector<4xf32>, vector<4xf32>
+  %pair = vector.from_elements %x, %sum : vector<2xf32>
+  %rows = linalg.reduce { arith.addf } ins(%t : tensor<8x8xf32>) outs(%r : tensor<8xf32>) dimensions = [1]
+  %most = linalg.reduce ins(%t : tensor<8x8xf32>) outs(%r : tensor<8xf32>) dimensions = [0]
+    (%a: f32, %b: f32) {
+      %c = arith.maximumf %a, %b : f32
+      %d = arith.negf %c : f32
+      linalg.yield %d : f32
+    }
+  %less = linalg.map { arith.subf } ins(%rows, %most : tensor<8xf32>, tensor<8xf32>) outs(%r : tensor<8xf32>)
+  return
+}
+// -----
+// iree-opt mlir-opt-22
+func.func @tosa_regions(%c: tensor<i1>, %x: tensor<4xf32>) {
+  %0 = tosa.cond_if %c : tensor<i1> -> tensor<4xf32> {
+    tosa.yield %x : tensor<4xf32>
+  } else {
+    tosa.yield %x : tensor<4xf32>
+  }
+  %1 = tosa.cond_if %c (%a = %x) : tensor<i1> (tensor<4xf32>) -> tensor<4xf32> {
+  ^bb0(%a: tensor<4xf32>):
+    tosa.yield %a : tensor<4xf32>
+  } else {
+  ^bb0(%a: tensor<4xf32>):
+    tosa.yield %a : tensor<4xf32>
+  }
+  %2 = tosa.while_loop (%a = %x) : (tensor<4xf32>) -> tensor<4xf32> {
+    tosa.yield %c : tensor<i1>
+  } do {
+  ^bb0(%a: tensor<4xf32>):
+    tosa.yield %a : tensor<4xf32>
+  }
+  return
+}
+// -----
+// iree-opt
+func.func @hlo(%a: tensor<2x4x8xf32>, %i: tensor<2x4x8xi32>, %s: tensor<f32>, %k: tensor<i32>, %image: tensor<1x8x8x2xf32>, %filter: tensor<3x3x2x4xf32>, %p: tensor<i1>) {
+  %c = stablehlo.constant dense<[1.0, 2.0]> : tensor<2xf32>
+  %d = chlo.constant dense<1> : tensor<i32>
+  %dot = stablehlo.dot_general %a, %a, batching_dims = [0] x [0], contracting_dims = [2] x [2], precision = [DEFAULT, HIGHEST] : (tensor<2x4x8xf32>, tensor<2x4x8xf32>) -> tensor<2x4x4xf32>
+  %outer = stablehlo.dot_general %c, %c, contracting_dims = [] x [], algorithm = <lhs_precision_type = tf32, rhs_precision_type = tf32, accumulation_type = f32, lhs_component_count = 1, rhs_component_count = 1, num_primitive_operations = 1, allow_imprecise_accumulation = false> : (tensor<2xf32>, tensor<2xf32>) -> tensor<2x2xf32>
+  %conv = stablehlo.convolution(%image, %filter) dim_numbers = [b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f], window = {stride = [2, 2], pad = [[1, 1], [0, 1]], lhs_dilate = [1, 1], rhs_dilate = [1, 1], reverse = [0, 1]} {batch_group_count = 1 : i64, feature_group_count = 1 : i64} : (tensor<1x8x8x2xf32>, tensor<3x3x2x4xf32>) -> tensor<1x4x4x4xf32>
+  %cut = stablehlo.slice %a [0:1, 1:4:2, 0:8] : (tensor<2x4x8xf32>) -> tensor<1x2x8xf32>
+  %wide = stablehlo.broadcast_in_dim %c, dims = [0] : (tensor<2xf32>) -> tensor<2x4xf32>
+  %half = stablehlo.reduce_precision %c, format = e5m10 : tensor<2xf32>
+  %both = stablehlo.tuple %c, %k : tuple<tensor<2xf32>, tensor<i32>>
+  %sum = stablehlo.reduce(%a init: %s) applies stablehlo.maximum across dimensions = [1, 2] : (tensor<2x4x8xf32>, tensor<f32>) -> tensor<2xf32>
+  %best:2 = stablehlo.reduce(%a init: %s), (%i init: %k) across dimensions = [2] : (tensor<2x4x8xf32>, tensor<2x4x8xi32>, tensor<f32>, tensor<i32>) -> (tensor<2x4xf32>, tensor<2x4xi32>)
+   reducer(%x: tensor<f32>, %y: tensor<f32>) (%at: tensor<i32>, %other: tensor<i32>) {
+    stablehlo.return %y, %at : tensor<f32>, tensor<i32>
+  }
+  %loop:2 = stablehlo.while(%n = %k, %v = %c) : tensor<i32>, tensor<2xf32>
+  cond {
+    %go = stablehlo.compare LT, %n, %k, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    stablehlo.return %go : tensor<i1>
+  } do {
+    stablehlo.return %n, %v : tensor<i32>, tensor<2xf32>
+  }
+  %scan:2 = chlo.scan(%c) inits(%s) dimension = 0 {
+  ^bb0(%x: tensor<f32>, %y: tensor<f32>):
+    stablehlo.return %x, %y : tensor<f32>, tensor<f32>
+  } : (tensor<2xf32>, tensor<f32>) -> (tensor<2xf32>, tensor<f32>)
+  return
+}
+// -----
+// iree-opt
+torch.global_slot "private" @weight : !torch.float
+torch.global_slot.module_initializer {
+  %one = torch.constant.float 1.0
+  torch.initialize.global_slots [
+    @weight(%one : !torch.float)
+  ]
+}
+func.func @torch(%t: !torch.vtensor<[2,?],f16>, %b: i1, %i: i64, %f: f64) {
+  %n = torch.constant.number 2
+  %r = torch.constant.number 2.5
+  %less = torch.constant.int -1
+  %own = torch.copy.to_tensor %t : !torch.tensor<[2,?],f16>
+  %value = torch.copy.to_vtensor %own : !torch.vtensor<[2,?],f16>
+  %list = torch.prim.ListConstruct %t, %value : (!torch.vtensor<[2, ?], f16>, !torch.vtensor<[2,?],f16>) -> !torch.list<!torch.vtensor>
+  %yes = torch_c.from_i1 %b
+  %int = torch_c.from_i64 %i
+  %float = torch_c.from_f64 %f
+  %seed = torch_c.i64_to_generator %i
+  return
+}
+// -----
+// iree-opt
+#same = affine_map<(i) -> (i)>
+#none = affine_map<(i) -> ()>
+func.func @linalg_ext(%t: tensor<4xf32>, %s: tensor<f32>, %q: tensor<4xi8>, %image: tensor<1x4x4x2xf32>, %columns: tensor<1x4x18xf32>, %i: index, %x: f32, %tiles: tensor<2x2xf32>) {
+  %0:2 = iree_linalg_ext.exp_reduction {indexing_maps = [#same, #none, #none], iterator_types = [#iree_linalg_ext.iterator_type<reduction>], exp_reduced_operands = [1]}
+      ins(%t : tensor<4xf32>) outs(%s, %s : tensor<f32>, tensor<f32>) {
+  ^bb0(%a: f32, %b: f32, %c: f32):
+    iree_linalg_ext.yield %b, %c : f32, f32
+  } -> tensor<f32>, tensor<f32>
+  %1 = iree_linalg_ext.custom_op {indexing_maps = [#same, #same], iterator_types = [#iree_linalg_ext.iterator_type<parallel>]}
+      ins(%t : tensor<4xf32>) outs(%t : tensor<4xf32>) {
+  ^bb0(%a: tensor<?xf32>, %b: tensor<?xf32>):
+    iree_linalg_ext.yield %a : tensor<?xf32>
+  } -> tensor<4xf32>
+  %2 = iree_linalg_ext.quantize_affine <indexing_maps = [#same, #none, #same], quant_min = -128, quant_max = 127>
+      ins(%t, %s : tensor<4xf32>, tensor<f32>) outs(%q : tensor<4xi8>) -> tensor<4xi8>
+  %3 = iree_linalg_ext.im2col strides = [1, 1] dilations = [1, 1] kernel_size = [3, 3] offsets = [0, %i, 0] output_sizes = [[1], [2, %i], [3, 3, 2]]
+      batch_pos = [0] m_pos = [1, 2] k_pos = [3] input_k_perm = [0, 1, 2] output_perm = [0, 1, 2]
+      output_pad_low = [0, 0, 0] output_pad_high = [0, %i, 0] pad_value(%x : f32)
+      ins(%image : tensor<1x4x4x2xf32>) outs(%columns : tensor<1x4x18xf32>) -> tensor<1x4x18xf32>
+  %4 = linalg.elementwise <max_signed> ins(%t, %t : tensor<4xf32>, tensor<4xf32>) outs(%t : tensor<4xf32>) -> tensor<4xf32>
+  %5 = linalg.unpack %tiles inner_dims_pos = [0] inner_tiles = [2] into %t : tensor<2x2xf32> -> tensor<4xf32>
+  return
+}

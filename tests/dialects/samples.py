@@ -40,7 +40,7 @@ MIXED_DTYPES = [
 _SAMPLES_FOR_EACH_OP = 4
 _WRITTEN = Path(__file__).with_name("samples.mlir")
 _TRIES = 600
-_NO_STACK_TRACES = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}
+NO_STACK_TRACES = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}
 
 
 def through(tool, texts, *flags):
@@ -48,7 +48,7 @@ def through(tool, texts, *flags):
     command = [located(tool), "--split-input-file", "--mlir-print-local-scope", *flags]
     command.append("--allow-unregistered-dialect")
     done = subprocess.run(
-        command, input=SPLIT.join(texts), capture_output=True, text=True, env=_NO_STACK_TRACES
+        command, input=SPLIT.join(texts), capture_output=True, text=True, env=NO_STACK_TRACES
     )
     outputs = [part.strip() for part in done.stdout.split("// -----")]
     if done.returncode not in (0, 1):  # some verifiers crash on an invalid op

@@ -2,22 +2,28 @@
 
 import random
 import re
+import subprocess
 from typing import NamedTuple
 
 import pdlpy
 from pdlpy.dialects import attribute_kinds as kinds
 from pdlpy.dialects.reading import RESULT_SEGMENTS, SEGMENTS
+from pdlpy.dialects.requirements import REQUIREMENTS
 from pdlpy.dialects.syntax import Directive
 from pdlpy.dialects.type_rules import Constraint, implied_types
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.module import read_module
 from pdlpy.source import Source
-from tests.dialects.samples import through
+from tests.dialects.samples import NO_STACK_TRACES, SPLIT
+from tests.support import located
 
 UNVERIFIED = (
     "--mlir-very-unsafe-disable-verifier-on-parsing",
     "--verify-each=0",
     "--mlir-print-assume-verified",
+    "--mlir-print-local-scope",
+    "--allow-unregistered-dialect",
+    "--split-input-file",
 )
 _SHAPES = ("{}", "tensor<2x4x{}>", "tensor<4x{}>", "tensor<{}>", "tensor<1x2x4x{}>")
 _SHAPES += ("tensor<1x2x4x4x{}>", "tensor<1x1x2x4x4x{}>", "memref<2x4x{}>", "memref<4x{}>")
@@ -35,6 +41,7 @@ TYPES = [
     ),
     *("tensor<4xcomplex<f32>>", "tensor<2xui64>", "tensor<ui32>", "tensor<*xf32>"),
 ]
+_PARSED = list(map(pdlpy.parse_type, TYPES))
 DIALECT_TYPES = {
     "async": ["!async.token", "!async.value<f32>", "!async.group"],
     "emitc": ["!emitc.lvalue<i32>", "!emitc.ptr<i32>", "!emitc.array<4xi32>"],
@@ -44,7 +51,16 @@ DIALECT_TYPES = {
     "ptr": ["!ptr.ptr<#ptr.generic_space>"],
     "smt": ["!smt.bv<8>", "!smt.array<[!smt.int -> !smt.bool]>"],
     "tosa": ["!tosa.shape<2>"],
-    "torch torch_c": ["!torch.vtensor<[2,?],f32>", "!torch.tensor", "!torch.list<int>"],
+    "torch torch_c": [
+        "!torch.vtensor<[2,?],f32>",
+        "!torch.tensor",
+        "!torch.list<int>",
+        "!torch.int",
+        "!torch.tuple<int>",
+        "!torch.dict<str, int>",
+        "!torch.none",
+        '!torch.nn.Module<"m">',
+    ],
     "transform": ["!transform.any_op", "!transform.param<i64>"],
     "xegpu": ["!xegpu.tensor_desc<8x16xf32>"],
 }
@@ -54,6 +70,37 @@ ATTRIBUTES = [
     *("dense<1> : tensor<2xi64>", "dense<1> : vector<2xi32>", "dense<1.0> : tensor<4xf32>"),
     *("dense<1> : tensor<2xindex>", "affine_map<(d0) -> (d0)>", "[affine_map<(d0) -> (d0)>]"),
 ]
+
+# For the attributes of which a shipped definition says only that they are there.
+_MAPS = "[affine_map<(d0) -> (d0)>, affine_map<(d0) -> (d0)>]"
+BY_KEY = {
+    **dict.fromkeys(
+        ("round", "scale32", "per_channel", "input_unsigned", "output_unsigned"), "true"
+    ),
+    **dict.fromkeys(("inverse", "local_bound", "allow_broadcast", "lower", "inclusive"), "true"),
+    **dict.fromkeys(("unique_indices", "is_stable", "transposed", "has_side_effect"), "true"),
+    **dict.fromkeys(("min_val", "max_val"), "1 : i64"),
+    **dict.fromkeys(("acc_type", "type", "typeBound"), "f32"),
+    **dict.fromkeys(("callee", "decomposition", "function", "slot"), "@callee"),
+    **dict.fromkeys(("map", "shape_expressions", "permutation_map"), "affine_map<(d0) -> (d0)>"),
+    **dict.fromkeys(("values", "value"), "dense<1> : tensor<2xindex>"),
+    "indexing_maps": _MAPS,
+    "in_bounds": "[true]",
+    "reassociation": "[[0, 1]]",
+    "precision_config": "[#stablehlo<precision HIGH>, #stablehlo<precision DEFAULT>]",
+    "dot_dimension_numbers": "#stablehlo.dot<lhs_batching_dimensions = [0], rhs_contracting_dimensions = [1]>",
+}
+BY_PREFIX = {
+    "#tosa.rounding_mode": "DOUBLE_ROUND",
+    "#tosa.resize_mode": "BILINEAR",
+    "#tosa.block_size": "BLOCK_SIZE_32",
+    "#tosa.nan_mode": "IGNORE",
+    "#arith.fastmath": "nnan, ninf",
+    "#arith.overflow": "nsw",
+    "#stablehlo<rng_distribution>": "NORMAL",
+    "#stablehlo<rng_algorithm>": "PHILOX",
+    "#linalg.elementwise_kind": "exp",
+}
 
 
 class _Chosen(NamedTuple):
@@ -73,7 +120,8 @@ def _attribute(chooser, kind):
     if isinstance(kind, kinds.Number):
         return f"{'2.0' if 'f' in kind.type else 1} : {kind.type}"
     if isinstance(kind, kinds.Prefixed):
-        return kind.spell(chooser.choice(kind.cases)) if kind.cases else None
+        case = chooser.choice(kind.cases) if kind.cases else BY_PREFIX.get(kind.prefix)
+        return case and kind.spell(case)
     if isinstance(kind, kinds.DenseArray):
         return kinds.array_text(kind.element, ["true" if kind.element == "i1" else "1"] * 2)
     fitting = [text for text in (*ATTRIBUTES, "unit") if kind.accepts(pdlpy.parse_attribute(text))]
@@ -83,13 +131,14 @@ def _attribute(chooser, kind):
 def _types(chooser, name, definition, chosen, is_full):
     dialect = name.partition(".")[0]
     own = [t for names, types in DIALECT_TYPES.items() if dialect in names.split() for t in types]
-    pool = [pdlpy.parse_type(text) for text in (*own, *TYPES)]
+    pool = [*map(pdlpy.parse_type, own), *_PARSED]
     groups = (*definition.signature.operands, *definition.signature.results)
     is_divided = definition.traits.segmented
     for group in sorted(groups, key=lambda one: not isinstance(one.type, Constraint)) * 2:
         if chosen.groups.get(group.name):
             continue
-        most = group.most or (chooser.randint(1, 2) if is_divided else 2)
+        usual = chooser.randint(1, 2) if is_divided else 2
+        most = usual if group.most is None else group.most
         count = most if is_full else group.least
         if isinstance(group.type, Constraint):
             sure = [type_ for type_ in pool if group.type.holds(type_)]
@@ -105,7 +154,7 @@ def _tie_lists(definition, chosen):
         if isinstance(element, Directive) and element.arguments[element.notation.groups]:
             count = len(chosen.groups.get(element.arguments[0], ()))
             for key in element.arguments[element.notation.keys]:
-                is_mixed = element.notation.read.__name__ == "_mixed"
+                is_mixed = element.notation.read.__name__ == "read_mixed"
                 items = ("i64", (4, *[-(1 << 63)] * count)) if is_mixed else ("i32", (count,))
                 chosen.attributes[key] = pdlpy.parse_attribute(kinds.array_text(*items))
 
@@ -114,11 +163,16 @@ def generic_sample(name, definition, seed):
     """The first seed leaves out all that is optional, and the others leave out little."""
     chooser, chosen = random.Random(f"{name} {seed}"), _Chosen({}, {})
     for key, (kind, required, _) in definition.attributes.items():
-        if (required or (seed and chooser.random() < 0.8)) and (text := _attribute(chooser, kind)):
-            chosen.attributes[key] = pdlpy.parse_attribute(text)
-        elif required and kind is kinds.ANY_KIND:
-            chosen.attributes[key] = pdlpy.parse_attribute(chooser.choice(ATTRIBUTES))
-    _types(chooser, name, definition, chosen, is_full=bool(seed))
+        text = BY_KEY.get(key) if kind is kinds.ANY_KIND else _attribute(chooser, kind)
+        if required or (text and seed and chooser.random() < 0.8):
+            chosen.attributes[key] = pdlpy.parse_attribute(text or chooser.choice(ATTRIBUTES))
+    requirements = definition.signature.requirements
+    pairwise = [one for one in requirements if one.name == "same_container"]
+    for _ in range(20):  # a parser can go by whether its operands are tensors
+        chosen.groups.clear()
+        _types(chooser, name, definition, chosen, is_full=bool(seed))
+        if all(REQUIREMENTS[one.name].holds(chosen, *one.arguments) for one in pairwise):
+            break
     _tie_lists(definition, chosen)
     sides, traits = definition.signature[:2], definition.traits
     for key, side, is_set in zip(
@@ -139,7 +193,7 @@ def generic_sample(name, definition, seed):
         f'"test.outer"() ({{\n^bb0({arguments}):\n{f"%r:{len(results)} = " * bool(results)}'
         f'"{name}"({used}){blocks * traits.branches}{f" ({regions})" * bool(regions)}'
         f" {{{entries}}} : ({', '.join(operands)}) -> ({', '.join(results)})\n"
-        '^bb1:\n"test.end"() : () -> ()\n}) : () -> ()'
+        '^bb1:\n"test.end"() : () -> ()\n}) {sample = 0} : () -> ()'
     )
 
 
@@ -159,17 +213,46 @@ def round_trips(tool, definitions, seeds=3):
                 named.append((name, generic_sample(name, definition, seed)))
             except MalformedError:  # an implied type that cannot be, such as complex<i1>
                 continue
-    custom = _in_batches(tool, [text for _, text in named])
-    generic = _in_batches(tool, custom, "--mlir-print-op-generic")
+    custom = _printed(tool, [text for _, text in named])
+    generic = _printed(tool, custom, "--mlir-print-op-generic")
     trips = (Trip(name, *texts) for (name, _), *texts in zip(named, custom, generic))
-    return [trip for trip in trips if trip.generic and f'"{trip.name}"(' not in trip.custom]
+    return [trip for trip in trips if _is_usable(trip)]
 
 
-def _in_batches(tool, texts, *flags):
-    """A printer can crash on an invalid op, and a small batch is quick to search."""
-    batches = (texts[start : start + 48] for start in range(0, len(texts), 48))
-    printed = [text for batch in batches for text in through(tool, batch, *UNVERIFIED, *flags)]
-    return [output if text else "" for text, output in zip(texts, printed)]
+def _is_usable(trip):
+    """A tool prints a type as NULL if the sample gave it no reason to load that dialect."""
+    is_custom = f'"{trip.name}"(' not in trip.custom
+    return is_custom and trip.generic and "<<NULL" not in trip.generic
+
+
+def _printed(tool, texts, *flags):
+    """The tool's print of each text, or "". Only its dump before a pass leaves invalid ops as they are."""
+    printed, start = [""] * len(texts), 0
+    command = [
+        located(tool),
+        *UNVERIFIED,
+        *flags,
+        "--strip-debuginfo",
+        "--mlir-print-ir-before-all",
+    ]
+    while start < len(texts):
+        batch = range(start, min(start + 100, len(texts)))
+        given = SPLIT.join(re.sub(r"sample = \d+", f"sample = {at}", texts[at]) for at in batch)
+        done = subprocess.run(
+            command,
+            input=given,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            env=NO_STACK_TRACES,
+        )
+        for dump in re.split(r"// -----// IR Dump.*\n", done.stderr)[1:]:
+            if found := re.match(r"(?s).*?\{sample = (\d+) : i64\} : \(\) -> \(\)\n\}[^\n]*", dump):
+                printed[int(found[1])] = found[0]
+        # A printer can crash on an invalid op. The run then goes on after the last that it printed.
+        last = max((at for at in batch if printed[at]), default=start)
+        start = batch.stop if done.returncode in (0, 1) else last + 1
+    return printed
 
 
 def reading_of(name, text, find):

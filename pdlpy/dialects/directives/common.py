@@ -82,7 +82,7 @@ def _all_types(reading: Reading, *groups: str) -> None:
     reading.share_types(groups, read_types(reading, "", count))
 
 
-def _mixed(reading: Reading, group: str, key: str, brackets: str = "square") -> None:
+def read_mixed(reading: Reading, group: str, key: str, brackets: str = "square") -> None:
     """`[%a, 4]`, as index operands and a static array."""
     cursor = reading.cursor
 
@@ -224,7 +224,7 @@ NOTATIONS = {
     "prop-dict": Notation(_properties, most=None),
     "functional-type": Notation(_functional_type, most=None, typed=ALL),
     "all-types": Notation(_all_types, 1, None, typed=ALL),
-    "mixed": Notation(_mixed, 2, 3, groups=FIRST, keys=SECOND),
+    "mixed": Notation(read_mixed, 2, 3, groups=FIRST, keys=SECOND),
     "spread": Notation(_spread, 1, 1),
     "signature": Notation(_signature, fixed_keys=("function_type", "arg_attrs", "res_attrs")),
     "untied-results": Notation(_untied, fixed_keys=("tied_operands",)),

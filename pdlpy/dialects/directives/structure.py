@@ -3,6 +3,7 @@
 import re
 
 from pdlpy.dialects.attribute_kinds import INTEGER, array_text
+from pdlpy.dialects.directives.common import read_mixed
 from pdlpy.dialects.directives.notation import FIRST, SECOND, Notation
 from pdlpy.dialects.directives.pieces import (
     count_names,
@@ -138,6 +139,23 @@ def _callee_type(reading: Reading, callee: str, operands: str) -> None:
     reading.set_types(RESULT, cursor.types())
 
 
+def _last_results(reading: Reading, first: str, last: str, counted: str) -> None:
+    """Reads nothing. Of two groups of results, the last has one for each value of `counted`."""
+    texts = reading.type_texts[RESULT]
+    split = max(0, len(texts) - reading.count(counted))
+    reading.type_texts |= {first: texts[:split], last: texts[split:]}
+
+
+def _mixed_lists(reading: Reading, group: str, key: str) -> None:
+    """`[[2], [%a, 4]]`, as index operands and an array of static arrays."""
+
+    def one_list() -> str:
+        read_mixed(reading, group, key)
+        return reading.entries[key].text
+
+    reading.imply(key, f"[{', '.join(reading.cursor.separated('[', one_list))}]")
+
+
 def _dimensions(reading: Reading, key: str) -> None:
     """`2x?x4`, as an array."""
     sizes = re.findall(r"\d+|\?", reading.cursor.need(_DIMENSIONS, "sizes"))
@@ -182,6 +200,8 @@ NOTATIONS = {
     "case-regions": Notation(_case_regions, 1, 1, keys=FIRST),
     "case-branches": Notation(_case_branches, 5, 5, groups=slice(2), keys=slice(3, 4)),
     "callee-type": Notation(_callee_type, 2, 2),
+    "last-results": Notation(_last_results, 3, 3),
+    "mixed-lists": Notation(_mixed_lists, 2, 2, groups=FIRST, keys=SECOND),
     "dimensions": Notation(_dimensions, 1, 1, keys=FIRST),
     "integers": Notation(_integers, 1, 1, keys=FIRST),
     "repeated": Notation(_repeated, 3, 3, keys=FIRST),

@@ -49,7 +49,7 @@ _with_body(
 _pure("yield", YIELDED, RETURN, terminator=True, only_inside="affine.*")
 
 _ACCESS = "%buffer affine-indices(indices, map)"
-_TYPE = "[[ alignment ( $alignment:i64 ) ]] attr-dict : type(buffer)"
+_TYPE = "attr-dict : type(buffer)"
 _PLACE = "buffer: memref, indices*: index"
 _reads = partial(OPS.define, effects=Effects.READS)
 _writes = partial(OPS.define, effects=Effects.WRITES, written="buffer")

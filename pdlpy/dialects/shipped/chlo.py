@@ -56,10 +56,11 @@ _pure(
 )
 _pure(
     "scan",
-    "inputs*: tensor, initial*: tensor -> result*: tensor",
+    "inputs*: tensor, initial*: tensor -> outputs*: tensor, carried*: each(%initial)",
     "( %inputs* ) inits ( %initial* ) dimension = $dimension:i64 attr-dict(attributes) region"
-    " : functional-type",
+    " : functional-type last-results(outputs, carried, initial)",
     segmented=True,
+    segmented_results=True,
     regions=1,
     ends_with="stablehlo.return",
 )

@@ -32,14 +32,16 @@ for _name, _outputs in ("attention", "[1]"), ("online_attention", "[3]"):
     _with_body(
         _name, _signature("*", _outputs), f"prop-dict(decomposition_config) attr-dict {_BODY}"
     )
-_with_body("exp_reduction", _signature(), f"prop-dict attr-dict {_BODY}", segmented=True)
+_LOOPS = "{ indexing_maps = $indexing_maps , iterator_types = $iterator_types"
 _with_body(
-    "custom_op",
+    "exp_reduction",
     _signature(),
-    f"{{ indexing_maps = $indexing_maps , iterator_types = $iterator_types }}"
-    f" attr-dict(attributes) {_BODY}",
+    f"{_LOOPS} , exp_reduced_operands = $exp_reduced_operands:array }} attr-dict(attributes) {_BODY}",
+    f"prop-dict attr-dict {_BODY}",
+    attributes={"exp_reduced_operands": required("array")},
     segmented=True,
 )
+_with_body("custom_op", _signature(), f"{_LOOPS} }} attr-dict(attributes) {_BODY}", segmented=True)
 
 _with_body(
     "scatter",
@@ -113,7 +115,24 @@ _on_outputs(
     f"prop-dict attr-dict {_PLAIN}",
     attributes={"transposed": optional(default="false")},
 )
-_on_outputs("im2col pack unpack")
+_PADS = [f"{side}_pad_{end}" for side in ("input", "output") for end in ("low", "high")]
+_on_outputs(
+    "im2col",
+    "ins: shaped, outs: shaped, kernel*: index, offsets*: index, sizes*: index, "
+    + "".join(f"{name}*: index, " for name in _PADS)
+    + "padding? -> result*: tensors(%outs)",
+    "attr-dict strides = $strides:array dilations = $dilations:array"
+    " kernel_size = mixed(kernel, static_kernel_size) offsets = mixed(offsets, static_offsets)"
+    " output_sizes = mixed-lists(sizes, static_output_sizes) "
+    + "".join(f"{key} = ${key}:array " for key in ("batch_pos", "m_pos", "k_pos"))
+    + "input_k_perm = $input_k_perm:array output_perm = $output_perm:array "
+    + "".join(f"[[ {name} = mixed({name}, static_{name}) ]] " for name in _PADS)
+    + f"[[ pad_value ( %padding : type(padding) ) ]] {_PLAIN}",
+    attributes={f"static_{name}": optional("array", default="array<i64>") for name in _PADS},
+    segmented=True,
+    sizes=SizeRule(Sizes.SECOND_DESTINATION),
+)
+_on_outputs("pack unpack")
 
 OPS.define("index", "-> result: index", "$dim:i64 attr-dict : type(result)", effects=Effects.NONE)
 OPS.define("yield", YIELDED, RETURN, terminator=True, effects=Effects.NONE)

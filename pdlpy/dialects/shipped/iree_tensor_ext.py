@@ -59,9 +59,9 @@ OPS.define(
 )
 OPS.define(
     "cast_to_ragged_shape",
-    "in: shaped, lengths: shaped, rows?: index, average?: index, dims*: index -> result: shaped",
+    "in: shaped, lengths: shaped, rows?: index, dims*: index -> result: shaped",
     "%in ragged_dim ( $raggedDim:index ) column_lengths ( %lengths )"
-    " [[ num_ragged_rows ( %rows ) ]] [[ avg_ragged_column_length ( %average ) ]] attr-dict"
+    " [[ num_ragged_rows ( %rows ) ]] attr-dict"
     f" : ( type(in) {DIMS} , type(lengths) ) -> type(result)",
     segmented=True,
 )

@@ -202,7 +202,8 @@ _with_body(
 )
 _into_dest = partial(_on_outputs, written="dest", sizes=SizeRule(Sizes.SECOND_DESTINATION))
 _into_dest("pack", *PACK, segmented=True)
-_into_dest("unpack", *UNPACK)
+# Only newer versions count its operands in segments, as if it could have a padding value too.
+_into_dest("unpack", UNPACK[0], f"{UNPACK[1]} segments(source, dest, padding, tiles)")
 OPS.amend(
     "winograd_filter_transform winograd_input_transform winograd_output_transform",
     effects=Effects.READS_AND_WRITES,

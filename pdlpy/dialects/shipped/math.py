@@ -29,3 +29,4 @@ _of_floats(
 )
 _pure("absi ctlz cttz ctpop", "x: integers -> result: %x", f"%x {_TYPE}")
 _pure("ipowi", "x: integers, y: %x -> result: %x", f"%x , %y {_TYPE}")
+OPS.amend("isfinite isinf isnan isnormal", options=FAST)

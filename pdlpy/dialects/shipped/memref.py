@@ -64,7 +64,7 @@ OPS.define(
     effects=Effects.READS_AND_WRITES,
     written="dest",
 )
-OPS.amend("realloc", effects=Effects.READS_AND_WRITES)
+OPS.amend("realloc", options="[[ alignment = $alignment ]]", effects=Effects.READS_AND_WRITES)
 OPS.amend(
     "generic_atomic_rmw",
     "%memref [ %indices* ] : type(memref) region attr-dict",
@@ -121,4 +121,4 @@ OPS.amend(
     "transpose", "%in memref-map(permutation) attr-dict : type(in) to type(result)", view=True
 )
 OPS.amend("distinct_objects", signature="operands*: memref -> result*: each(%operands)")
-OPS.amend("alloca_scope", "[[ -> types(result) ]] region attr-dict", runs_once=True)
+OPS.amend("alloca_scope", "[[ -> types(results) ]] region attr-dict", runs_once=True)

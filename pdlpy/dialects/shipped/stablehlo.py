@@ -4,7 +4,7 @@ from typing import Any
 
 from pdlpy.dialects.attribute_kinds import AttributeDefinition, optional, required
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.notation import FUNCTIONAL, YIELD, YIELDED
+from pdlpy.dialects.notation import YIELD, YIELDED
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect(complete=True)
@@ -279,6 +279,7 @@ OPS.define(
     f"%state , algorithm = $rng_algorithm:#stablehlo<rng_algorithm> {_TYPES}",
     effects=Effects.NONE,
 )
-OPS.define("async_done", "operands* -> result*", FUNCTIONAL)
 OPS.define("async_start all_reduce reduce_scatter collective_reduce", regions=1)
-OPS.define("all_gather all_to_all collective_broadcast collective_permute infeed outfeed recv send")
+OPS.define(
+    "async_done all_gather all_to_all collective_broadcast collective_permute infeed outfeed recv send"
+)

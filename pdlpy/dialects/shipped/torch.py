@@ -56,7 +56,6 @@ _pure(
     "keys*, values* -> result: !torch.dict<...>",
     "keys ( [[ %keys+ : types(keys) ]] ) values ( [[ %values+ : types(values) ]] ) attr-dict"
     " -> type(result)",
-    segmented=True,
 )
 OPS.define("prim.tolist", _MANY, "( %operands* ) attr-dict : types(operands) -> types(result)")
 
@@ -152,8 +151,7 @@ OPS.define(
 )
 OPS.define("prim.Load", "-> result", f"{_NAME} attr-dict : type(result)")
 OPS.define("prim.Store", "value ->", f"{_NAME} , %value attr-dict : type(value)")
-OPS.define("prim.Enter", _ONE, "%in attr-dict : functional-type")
-OPS.define("prim.Exit", _ONE, "%in attr-dict : functional-type")
+OPS.define("prim.Enter", "in -> result: !torch.none", "%in attr-dict : type(in)")
 OPS.define(
     "global_slot",
     "->",

@@ -10,6 +10,7 @@ OPS = Dialect()
 _OPTIONAL = {
     "nan_mode": optional(default="#tosa.nan_mode<PROPAGATE>"),
     "local_bound": optional(),
+    "input_unsigned": optional(),
 }
 
 
@@ -62,7 +63,7 @@ _op("maximum minimum", 2, _SAME, nan_mode=_NAN_MODE)
 _op("arithmetic_right_shift", 2, _SAME, round=_ANY)
 _op("equal greater greater_equal", 2, _BROADCAST)
 _op("select", 3, _BROADCAST)
-_op("cast", 1, "compatible_shape(operands, result)")
+_op("cast", 1, "compatible_shape(operands, result)", input_unsigned=_ANY)
 _op("clamp", 1, _SAME, min_val=_ANY, max_val=_ANY, nan_mode=_NAN_MODE)
 _op("apply_scale", 3, value="any", rounding_mode=_ROUNDING)
 _op(

@@ -21,11 +21,7 @@ _pure(
 )
 OPS.amend("shape_cast", where="same_dtype(source, result)")
 OPS.amend("vscale", sizes=SizeRule(Sizes.COUNT))
-OPS.amend(
-    "multi_reduction",
-    f"$kind , %source , %acc {FAST} attr-dict $reduction_dims : type(source) to type(acc)",
-    attributes=NOT_FAST,
-)
+OPS.amend("multi_reduction", options=FAST, attributes=NOT_FAST)
 _pure(
     "contract",
     "lhs: vector, rhs: vector, acc -> result: %acc",
@@ -91,5 +87,16 @@ OPS.define(
     written="base",
     sizes=SizeRule(Sizes.SECOND_DESTINATION),
 )
-OPS.amend("gather", effects=Effects.READS)
-OPS.amend("scatter", effects=Effects.WRITES, written="base")
+
+# MLIR 22 has these attributes in the dictionary. Later versions spell them before it.
+_ALIGNMENT = "[[ alignment = $alignment ]]"
+OPS.amend("gather", options=_ALIGNMENT, effects=Effects.READS)
+OPS.amend("scatter", options=_ALIGNMENT, effects=Effects.WRITES, written="base")
+OPS.amend("maskedload maskedstore expandload compressstore", options=_ALIGNMENT)
+OPS.amend("load store", options="{{ alignment = $alignment || nontemporal = $nontemporal }}*")
+OPS.amend("scan", options="[[ reduction_dim = $reduction_dim , inclusive = $inclusive ]]")
+OPS.amend("insert_strided_slice", options="[[ offsets = $offsets , strides = $strides ]]")
+OPS.amend(
+    "extract_strided_slice",
+    options="[[ offsets = $offsets , sizes = $sizes , strides = $strides ]]",
+)

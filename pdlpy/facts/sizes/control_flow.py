@@ -1,31 +1,19 @@
 """What branches and loops say about their counters, and about the values that they pass on."""
 
-import re
 from functools import reduce
 from typing import NamedTuple
 
 from pdlpy.dialects.sizes import Sizes
-from pdlpy.facts.operands import integers, mixed_list, outline, segment, size_kind
+from pdlpy.facts.operands import integers, mixed_list, segment, size_kind
 from pdlpy.facts.sizes import intervals, linear
 from pdlpy.facts.sizes.affine import apply_map
 from pdlpy.facts.sizes.intervals import ANY_SIZE, Size
 from pdlpy.facts.sizes.linear import Sum
 from pdlpy.facts.sizes.questions import Asking, Growth, Rule, numbers
-from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
 
 LOOPS = Sizes.COUNTED_LOOP, Sizes.AFFINE_LOOP
-_FORALL_LISTS = {
-    "staticLowerBound": r"\)\s*=\s*\(([^)]*)\)",
-    "staticUpperBound": r"\b(?:in|to)\s*\(([^)]*)\)",
-    "staticStep": r"\bstep\s*\(([^)]*)\)",
-}
-_AFFINE_BOUND = r"(-?\d+|%|#[\w.$]+|affine_map<[^>]*>[^>]*>)(\s*\([%,\s]*\)(?:\s*\[[%,\s]*\])?)?"
-_AFFINE_FOR = re.compile(
-    rf"\s*%\s*=\s*(?:max\s+)?{_AFFINE_BOUND}\s*to\s+(?:min\s+)?{_AFFINE_BOUND}"
-    r"(?:\s*step\s+(\d{1,19}))?"
-)
+_FORALL_LISTS = "staticLowerBound", "staticUpperBound", "staticStep"
 
 
 class _Range(NamedTuple):
@@ -113,14 +101,14 @@ def block_argument(value: Value) -> Rule:
 def _range(loop: Op, counter: int) -> Asking[_Range | None]:
     if size_kind(loop) is Sizes.AFFINE_LOOP:
         return (yield from _affine_range(loop))
-    if size_kind(loop) is Sizes.COUNTED_LOOP and len(loop.operand_list) >= 3:
+    if size_kind(loop) is Sizes.COUNTED_LOOP and len(loop.operand_list) >= 3 and not loop.opaque:
         found = _Range(*(yield from numbers(loop.operand_list[:3])))
-        wraps = min(found.start.low, found.stop.low) < 0 and "unsigned" in outline(loop)
+        wraps = min(found.start.low, found.stop.low) < 0 and loop.attribute("unsignedCmp")
         return None if wraps else found
     if size_kind(loop) is not Sizes.PARALLEL_LOOP:
         return None
     operands = iter(loop.operand_list)
-    starts, stops, steps = (mixed_list(loop, *entry, operands) for entry in _FORALL_LISTS.items())
+    starts, stops, steps = (mixed_list(loop, key, operands) for key in _FORALL_LISTS)
     if not stops:
         return None
     lists = starts or [0] * len(stops), stops, steps or [1] * len(stops)
@@ -130,17 +118,10 @@ def _range(loop: Op, counter: int) -> Asking[_Range | None]:
 
 
 def _affine_range(loop: Op) -> Asking[_Range | None]:
-    if not loop.opaque:
-        maps = [loop.attribute(key) for key in ("lowerBoundMap", "upperBoundMap")]
-        counts = integers(loop.attribute("operandSegmentSizes"))[:2]
-        written = loop.attribute("step")
-        step = written.value if written and written.kind == "integer" else None
-    elif found := _AFFINE_FOR.match(outline(loop)):
-        maps = [_bound_map(loop, found[group]) for group in (1, 3)]
-        counts = [(found[group] + (found[group + 1] or "")).count("%") for group in (1, 3)]
-        step = int(found[5] or 1)
-    else:
-        return None
+    maps = [loop.attribute(key) for key in ("lowerBoundMap", "upperBoundMap")]
+    counts = integers(loop.attribute("operandSegmentSizes"))[:2]
+    written = loop.attribute("step")
+    step = written.value if written and written.kind == "integer" else None
     if len(counts) != 2 or step is None:
         return None
     given = yield from numbers(loop.operand_list[: sum(counts)])
@@ -152,27 +133,11 @@ def _affine_range(loop: Op) -> Asking[_Range | None]:
     )
 
 
-def _bound_map(loop: Op, written: str) -> Attribute | None:
-    if written == "%":
-        written = "affine_map<()[s] -> (s)>"
-    elif not written.startswith(("#", "affine_map")):
-        written = f"affine_map<() -> ({written})>"
-    try:
-        return loop.part.aliases.attribute(written)
-    except MalformedError:
-        return None
-
-
 def _launch_argument(launch: Op, value: Value) -> Rule:
     """The ids and sizes of a grid and its blocks, along three axes each."""
     group, axis = divmod(value.index, 3)
-    if not launch.opaque:
-        is_size, level = divmod(group, 2)
-        extents = segment(launch, 1 + 3 * level + axis) or []
-    else:
-        level, is_size = divmod(group, 2)
-        plain = outline(launch).lstrip().startswith("blocks")
-        extents = launch.operand_list[3 * level + axis :][:1] if plain else []
+    is_size, level = divmod(group, 2)
+    extents = segment(launch, 1 + 3 * level + axis) or []
     if group > 3 or not extents:
         return None
     extent = yield extents[0], None

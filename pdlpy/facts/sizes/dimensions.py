@@ -15,7 +15,6 @@ from pdlpy.ir.nodes import Op, Value
 Shape = tuple[int | None, ...]
 
 _GIVEN = Sizes.LAST_OPERANDS, Sizes.SEGMENT, Sizes.SEGMENT_OR_LAST, Sizes.TIED_SHAPE
-_OUTPUT_SHAPE = r"\boutput_shape\s*\[([^\]]*)\]"
 _WRITTEN_SHAPE = re.compile(r"\b(?:tensor|memref)<((?:(?:\?|\d{1,19})x)*)")
 
 
@@ -122,7 +121,7 @@ def _joined(op: Op, dim: int) -> Rule:
 def _expanded(op: Op, value: Value, dim: int) -> Rule:
     """The output shape can have an operand for a size that the type has as a number, too."""
     shape = value.type.shape if value.type else None
-    sizes = mixed_list(op, "static_output_shape", _OUTPUT_SHAPE, iter(op.operand_list[1:]))
+    sizes = mixed_list(op, "static_output_shape", iter(op.operand_list[1:]))
     if sizes is None or dim >= len(sizes):
         return None
     (size,) = yield from numbers([sizes[dim]])

@@ -16,7 +16,6 @@ from pdlpy.ir.nodes import Op, Value
 
 _UPPER_BOUND = re.compile(r"\bupper_bound\s*(?:=\s*)?(\d{1,19})\b")
 _XOR = SizeRule(Sizes.OPERATION, "xori")
-_BASIS = r"\b(?:by|into)\s*\(([^)]*)\)"
 
 
 def scalar(value: Value) -> Rule:
@@ -226,9 +225,9 @@ def _loop_index(op: Op) -> Rule:
 
 def _linearized(op: Op) -> Rule:
     # The basis takes the last operands. Its outermost size is optional, and changes nothing.
-    basis = mixed_list(op, "static_basis", _BASIS, iter(op.operand_list)) or []
+    basis = mixed_list(op, "static_basis", iter(op.operand_list)) or []
     count = len(op.operand_list) - sum(isinstance(item, Value) for item in basis)
-    basis = mixed_list(op, "static_basis", _BASIS, iter(op.operand_list[count:])) or []
+    basis = mixed_list(op, "static_basis", iter(op.operand_list[count:])) or []
     if count < 1 or len(basis) not in (count, count - 1):
         return None
     total, *digits = yield from numbers(op.operand_list[:count])
@@ -238,7 +237,7 @@ def _linearized(op: Op) -> Rule:
 
 
 def _delinearized(op: Op, index: int) -> Rule:
-    basis = mixed_list(op, "static_basis", _BASIS, iter(op.operand_list[1:]))
+    basis = mixed_list(op, "static_basis", iter(op.operand_list[1:]))
     inner_count = len(op.results) - 1
     if basis is None or len(basis) not in (inner_count, inner_count + 1):
         return None
