@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from pdlpy import files, limits
 from pdlpy.builder import FunctionBuilder as FunctionBuilder
 from pdlpy.dialects.forms import OpForm as OpForm
-from pdlpy.dialects.registry import finder
+from pdlpy.dialects.registry import Catalog
 from pdlpy.formats import loader
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals import parse
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from pdlpy.reports.report import Report
 
 Functions = Mapping[str, Callable[..., Any]]
+Paths = files.Path | Iterable[files.Path]
 Command = files.Path | Sequence[str]
 
 
@@ -47,10 +48,14 @@ def load_patterns(
     constraints: Functions | None = None,
     rewrites: Functions | None = None,
     skip_unsupported: bool = False,
+    dialects: Paths = (),
     opt: Command | None = None,
     opt_timeout: float = limits.TOOL_SECONDS,
 ) -> PatternSet:
-    """Load rules from a file, or a shipped library by its name. `opt` reads those in bytecode."""
+    """Load rules from a file, or a shipped library by its name.
+
+    `dialects` are the paths of dialect files. `opt` reads rules that are in bytecode.
+    """
     _expect(source, (str, os.PathLike), "a path or the name of a library")
     if "\n" in os.fspath(source):
         raise PdlError("load_patterns takes a path or a name; for text, call parse_patterns")
@@ -60,7 +65,7 @@ def load_patterns(
         from pdlpy.opt.tool import make_tool
 
         file = rules_as_text(make_tool(opt, opt_timeout), file)
-    return _load(file, params, constraints, rewrites, skip_unsupported)
+    return _load(file, params, constraints, rewrites, skip_unsupported, dialects)
 
 
 def parse_patterns(
@@ -71,10 +76,11 @@ def parse_patterns(
     constraints: Functions | None = None,
     rewrites: Functions | None = None,
     skip_unsupported: bool = False,
+    dialects: Paths = (),
 ) -> PatternSet:
     """Load rules from a string. `name` is what messages call it."""
     _expect(text, str, "the text of a pattern file")
-    return _load(Source(text, name), params, constraints, rewrites, skip_unsupported)
+    return _load(Source(text, name), params, constraints, rewrites, skip_unsupported, dialects)
 
 
 def _load(
@@ -83,6 +89,7 @@ def _load(
     constraints: Functions | None,
     rewrites: Functions | None,
     skip_unsupported: bool,
+    dialects: Paths,
 ) -> PatternSet:
     for mapping in params, constraints, rewrites:
         _expect(mapping or {}, Mapping, "a dictionary by name")
@@ -90,7 +97,7 @@ def _load(
         key: str(value).lower() if isinstance(value, bool) else str(value)
         for key, value in (params or {}).items()
     }
-    natives = Natives(dict(constraints or {}), dict(rewrites or {}))
+    natives = Natives(dict(constraints or {}), dict(rewrites or {}), _catalog(None, dialects))
     return loader.load(source, given, natives, skip_unsupported)
 
 
@@ -99,35 +106,47 @@ def parse_ir(
     *,
     name: str = "<ir>",
     forms: Mapping[str, OpForm] | None = None,
+    dialects: Paths = (),
     opt: Command | None = None,
     opt_timeout: float = limits.TOOL_SECONDS,
 ) -> Module:
     """Read MLIR text. `forms` teaches the reader more ops, each by its name or as `dialect.*`.
+
+    `dialects` are the paths of dialect files, which do the same.
 
     `opt` is a `*-opt` program with any flags. It reads the text or bytecode, and verifies and
     prints the module for `str` and `save`. Each run of it may take `opt_timeout` seconds.
     """
     _expect(text, (str, bytes), "MLIR text (load_ir takes a path)")
     source = Source(text if isinstance(text, str) else files.decode(text), name)
-    return _reader(forms, opt, opt_timeout)(source)
+    return _reader(_catalog(forms, dialects), opt, opt_timeout)(source)
 
 
 def load_ir(
     path: files.Path,
     *,
     forms: Mapping[str, OpForm] | None = None,
+    dialects: Paths = (),
     opt: Command | None = None,
     opt_timeout: float = limits.TOOL_SECONDS,
 ) -> Module:
     """Read MLIR text from a file, keeping its line ends. The options are those of `parse_ir`."""
     _expect(path, (str, os.PathLike), "a path")
-    return _reader(forms, opt, opt_timeout)(files.read_source(path))
+    return _reader(_catalog(forms, dialects), opt, opt_timeout)(files.read_source(path))
+
+
+def _catalog(forms: Mapping[str, OpForm] | None, dialects: Paths) -> Catalog:
+    _expect(dialects, (os.PathLike, Iterable), "the paths of dialect files")
+    paths = [dialects] if isinstance(dialects, str | os.PathLike) else list(dialects)
+    for path in paths:
+        _expect(path, (str, os.PathLike), "the path of a dialect file")
+    return Catalog(forms, paths)
 
 
 def _reader(
-    forms: Mapping[str, OpForm] | None, opt: Command | None, opt_timeout: float
+    catalog: Catalog, opt: Command | None, opt_timeout: float
 ) -> Callable[[Source], Module]:
-    find_kind = finder(forms)
+    find_kind = catalog.find
     if opt is None:
         return partial(read_module, find_kind=find_kind)
     from pdlpy.opt.reading import read_through
@@ -184,6 +203,7 @@ def coverage(
     *,
     jobs: int = 1,
     forms: Mapping[str, OpForm] | None = None,
+    dialects: Paths = (),
     progress: Callable[[int, int], None] | None = None,
     opt: Command | None = None,
     opt_timeout: float = limits.TOOL_SECONDS,
@@ -194,7 +214,7 @@ def coverage(
     if isinstance(inputs, str | os.PathLike | Module):
         inputs = [inputs]
     copies = [one.copy() if isinstance(one, Module) else one for one in inputs]
-    read = _reader(forms, opt, opt_timeout)
+    read = _reader(_catalog(forms, dialects), opt, opt_timeout)
     return survey(_patterns(patterns), copies, read, opt is not None, jobs, progress)
 
 

@@ -51,6 +51,14 @@ def make_parser() -> argparse.ArgumentParser:
             "-o", dest="output", metavar="OUT", help="replace this file instead of printing"
         )
         sub.add_argument(
+            "--dialect",
+            dest="dialects",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="op definitions, from `pdlpy dialect` or written by hand; may be repeated",
+        )
+        sub.add_argument(
             "--opt",
             metavar="TOOL",
             help="read, verify and print MLIR through this *-opt program, with any flags",
@@ -96,4 +104,15 @@ def make_parser() -> argparse.ArgumentParser:
     )
 
     command("convert", "print PDL rules or a tuning spec in pdlpy's language")
+
+    purpose = "write a dialect file for the ops of a TableGen file"
+    dialect = commands.add_parser("dialect", help=purpose, description=purpose, allow_abbrev=False)
+    dialect.add_argument("definitions", metavar="OPS.td", help="the ops, as ODS defines them")
+    dialect.add_argument(
+        "-I", dest="folders", action="append", default=[], metavar="DIR", help="where includes are"
+    )
+    dialect.add_argument(
+        "-o", dest="output", metavar="OUT", help="replace this file instead of printing"
+    )
+    dialect.add_argument("--tblgen", metavar="PROGRAM", help="run this instead of llvm-tblgen")
     return parser

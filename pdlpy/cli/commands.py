@@ -21,8 +21,8 @@ _MOST_LINES = 12
 _kept: list[Module] = []  # freeing a large module takes longer than exiting with it
 
 
-def _tool(options: Namespace) -> dict[str, Any]:
-    return {"opt": options.opt, "opt_timeout": options.opt_timeout}
+def _reading(options: Namespace) -> dict[str, Any]:
+    return {"dialects": options.dialects, "opt": options.opt, "opt_timeout": options.opt_timeout}
 
 
 def _patterns(options: Namespace) -> PatternSet:
@@ -30,7 +30,7 @@ def _patterns(options: Namespace) -> PatternSet:
         options.patterns,
         dict(options.params),
         skip_unsupported=options.skip_unsupported,
-        **_tool(options),
+        **_reading(options),
     )
     for warning in (*patterns.skipped, *patterns.warnings):
         tell(warning)
@@ -39,9 +39,9 @@ def _patterns(options: Namespace) -> PatternSet:
 
 def _module(path: str, options: Namespace) -> Module:
     if path == "-":
-        module = api.parse_ir(read_input(), name="<stdin>", **_tool(options))
+        module = api.parse_ir(read_input(), name="<stdin>", **_reading(options))
     else:
-        module = api.load_ir(path, **_tool(options))
+        module = api.load_ir(path, **_reading(options))
     _kept[:] = [module]
     for remark in module.remarks:
         tell(remark)
@@ -134,7 +134,7 @@ def _coverage(options: Namespace) -> int:
     inputs = [_module(path, options) if path == "-" else path for path in options.ir]
     with _progress_bar() as progress:
         jobs = options.jobs or os.cpu_count() or 1
-        report = api.coverage(patterns, inputs, jobs=jobs, progress=progress, **_tool(options))
+        report = api.coverage(patterns, inputs, jobs=jobs, progress=progress, **_reading(options))
     render = {"text": report.__str__, "json": report.to_json, "html": report.to_html}
     emit([render[options.format](), "\n"], options.output)
     if report.passed_over:
@@ -155,12 +155,30 @@ def _convert(options: Namespace) -> int:
     return 0
 
 
+def _dialect(options: Namespace) -> int:
+    from pdlpy.ods.tblgen import read_records
+    from pdlpy.ods.translate import translate
+
+    translation = translate(read_records(options.definitions, options.folders, options.tblgen))
+    if not (translation.ops or translation.constraints):
+        raise PdlError(f"{options.definitions} defines no ops; give the file that has their `def`s")
+    emit([translation.text], options.output)
+    for name, reason in translation.shortfalls.items():
+        tell(f"pdlpy: warning: {name} can be opaque in custom form: {reason}")
+    whole = len(translation.ops) - len(translation.shortfalls)
+    summary = f"pdlpy: translated {whole:,} of {plural(len(translation.ops), 'op')} in full"
+    cure = "; for the others, write a `syntax` line or use --opt" if translation.shortfalls else ""
+    tell(summary + cure)
+    return 0
+
+
 _COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "apply": _apply,
     "explain": _explain,
     "check": _check,
     "coverage": _coverage,
     "convert": _convert,
+    "dialect": _dialect,
 }
 
 
@@ -169,10 +187,11 @@ def _protect_inputs(options: Namespace) -> None:
     if not (options.output and os.path.isfile(options.output)):
         return
     models = {"explain": [getattr(options, "ir", "")], "coverage": getattr(options, "ir", [])}
-    inputs = [
-        *models.get(options.command, []),
-        *[options.patterns] * (options.command != "convert"),
-    ]
+    if options.command == "dialect":
+        inputs = [options.definitions]
+    else:
+        inputs = [*models.get(options.command, []), *options.dialects]
+        inputs += [options.patterns] * (options.command != "convert")
     for path in inputs:
         if os.path.isfile(path) and os.path.samefile(path, options.output):
             raise PdlError(f"-o would replace the input {path}; name another file")

@@ -31,6 +31,8 @@ def check_signature(signature: Signature, definition: OpDefinition) -> None:
         _check_rule(group.type, names, definition)
     if definition.written and definition.written not in names[: len(signature.operands)]:
         raise MalformedError(f"the op writes to {definition.written}, which is not an operand")
+    if definition.traits.usual_result not in (None, "same"):
+        parse_type(definition.traits.usual_result or "")
     for requirement in signature.requirements:
         _check_requirement(requirement, names)
 

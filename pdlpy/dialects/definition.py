@@ -141,7 +141,8 @@ class OpDefinition:
     def implies_results(self) -> bool:
         """Whether the result types follow from the operands and attributes."""
         results = self.signature.results if self.signature else ()
-        return bool(results) and not any(isinstance(one.type, Constraint) for one in results)
+        is_open = any(isinstance(one.type, Constraint) for one in results)
+        return bool(results) and (not is_open or self.traits.usual_result is not None)
 
     def takes_freely(self, key: str) -> bool:
         """Whether the op can have this attribute with any value."""

@@ -16,7 +16,7 @@ from pdlpy.dialects.constraints import is_reserved, parse_constraint
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.signature import parse_signature
 from pdlpy.dialects.traits import Effects, Traits
-from pdlpy.dialects.type_rules import Constraint
+from pdlpy.dialects.type_rules import CONSTRAINT_NAME, Constraint
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import SCALAR
 from pdlpy.source import Source, require_text, shorten
@@ -82,6 +82,13 @@ class DialectFile:
             description = f"{name}, which is {shorten(line.text, 120)}"
             self._constraints[name] = parsed._replace(description=description)
         return self._constraints.get(name)
+
+    def written_out(self, name: str) -> str | None:
+        """A constraint's condition, in brackets, and likewise for each name in it."""
+        line = self._constraint_lines.get(name)
+        if line is None:
+            return None
+        return f"({CONSTRAINT_NAME.sub(lambda one: self.written_out(one[0]) or one[0], line.text)})"
 
     def check(self) -> None:
         """Parse everything now, so that a mistake is reported with its place."""

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
 from importlib import import_module
+from itertools import chain
 from typing import TYPE_CHECKING, cast
 
 from pdlpy import files
 from pdlpy.dialects.definition import UNKNOWN, Dialect, OpDefinition
 from pdlpy.dialects.forms import OpForm, definitions_of
-from pdlpy.dialects.type_rules import Constraint
+from pdlpy.dialects.type_rules import CONSTRAINT_NAME, Constraint
 from pdlpy.ir.nodes import Op
+from pdlpy.source import Source
 
 if TYPE_CHECKING:
     from pdlpy.dialects.dialect_file import DialectFile
@@ -22,10 +25,22 @@ FindDefinition = Callable[[str], OpDefinition]
 SHIPPED_FOLDER = os.path.join(os.path.dirname(__file__), "shipped")
 
 
-def _open(path: files.Path) -> DialectFile:
+def _open(source: Source) -> DialectFile:
     from pdlpy.dialects.dialect_file import DialectFile  # a run on linalg alone needs none
 
-    return DialectFile(files.read_source(path))
+    return DialectFile(source)
+
+
+def _users_file(source: Source) -> DialectFile:
+    return _checked(source.name, source.text)
+
+
+@lru_cache(maxsize=32)
+def _checked(name: str, text: str) -> DialectFile:
+    """One job gives the same file for its patterns and for each of its modules."""
+    file = _open(Source(text, name))
+    file.check()
+    return file
 
 
 class _Shipped:
@@ -43,7 +58,7 @@ class _Shipped:
 
     @cached_property
     def file(self) -> DialectFile | None:
-        return _open(self.path) if self.path else None
+        return _open(files.read_source(self.path)) if self.path else None
 
     @property
     def is_complete(self) -> bool:
@@ -101,22 +116,40 @@ class Catalog:
         self, forms: Mapping[str, OpForm] | None = None, paths: Iterable[files.Path] = ()
     ) -> None:
         self._forms = definitions_of(forms)
-        self._files = [_open(path) for path in paths][::-1]
-        for file in self._files:
-            file.check()
+        self._files = [_users_file(files.read_source(path)) for path in paths][::-1]
         self.find: FindDefinition = cache(self._find)
 
     def _find(self, name: str) -> OpDefinition:
         from_files = filter(None, (file.definition(name) for file in self._files))
-        found = self._forms.get(name) or next(from_files, None) or shipped(name)
+        own = next(from_files, None)
+        if own and not own.has_custom_form and shipped(name).has_custom_form:
+            own = None  # its parser is C++, and the shipped definition has an equal for that
+        found = self._forms.get(name) or own or shipped(name)
         return found if found.is_known else self._forms.get(name.partition(".")[0] + ".*", UNKNOWN)
 
     def constraint(self, name: str) -> Constraint | None:
         """A type's or an attribute's constraint, by the name that it has in ODS."""
-        for file in (*self._files, *(one.file for one in shipped_dialects().values())):
+        files_shipped = (one.file for one in shipped_dialects().values())
+        # Those of ODS begin with a capital, so a word such as `tensor` opens no shipped file.
+        for file in chain(self._files, files_shipped if name[:1].isupper() else ()):
             if file and (found := file.constraint(name)):
                 return found
         return None
+
+    def parse_constraint(self, text: str) -> Constraint:
+        from pdlpy.dialects.constraints import parse_constraint
+
+        return parse_constraint(text, self.constraint)
+
+    def written_out(self, text: str) -> str:
+        """A condition without the names of the user's files, so that it stands on its own."""
+
+        def condition(name: re.Match[str]) -> str:
+            found = filter(None, (file.written_out(name[0]) for file in self._files))
+            return next(found, name[0])
+
+        self.parse_constraint(text)
+        return CONSTRAINT_NAME.sub(condition, text)
 
     def all_ops_of(self, dialect: str) -> list[str] | None:
         """The names of a dialect's ops, or None if it may have others than those defined."""
@@ -127,6 +160,9 @@ class Catalog:
         names = [name for file in self._files for name in file.op_names]
         own = [name for name in names if name.partition(".")[0] == dialect]
         return own + (known.op_names if known else [])
+
+
+SHIPPED = Catalog()
 
 
 def finder(forms: Mapping[str, OpForm] | None = None) -> FindDefinition:

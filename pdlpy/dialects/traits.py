@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Effects(Enum):
-    """What an op does to the memory behind its operands, such as memrefs. On values it does nothing."""
+    """What an op does to the memory behind its operands. On tensors it does nothing."""
 
     UNKNOWN = "unknown"
     NONE = "none"
@@ -21,6 +21,8 @@ class Traits(NamedTuple):
     segmented: bool = False  # `operandSegmentSizes` divides its operands into their groups
     segmented_results: bool = False  # likewise `resultSegmentSizes`
     branches: bool = False  # it names other blocks, its successors
+    # If its operands have one type, a new op's result has that: `same`, or with this element.
+    usual_result: str | None = None
     view: bool = False  # its result is the memory of its first operand
     dictionary_takes_flags: bool = True  # its custom form reads `{key}`, with no value
     only_prefixed: bool = False  # any attribute that is not its own needs a dialect in its name

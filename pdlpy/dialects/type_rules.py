@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -31,6 +32,7 @@ class Constraint(NamedTuple):
         return self.holds(subject) is not False
 
 
+CONSTRAINT_NAME = re.compile(r"(?<![\w.#!])[^\W\d]\w*+(?![.<(])")
 FindConstraint = Callable[[str], Constraint | None]
 
 

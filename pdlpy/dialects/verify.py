@@ -11,8 +11,8 @@ from pdlpy.dialects.requirements import REQUIREMENTS
 from pdlpy.dialects.signature import Group, divide, fit, grouped
 from pdlpy.dialects.type_rules import Constraint, implied_types
 from pdlpy.ir.attributes import Attribute, integers_of
-from pdlpy.ir.literals.parse import parse_attribute
-from pdlpy.ir.types import Type
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.types import Type, with_element
 from pdlpy.source import plural, shorten
 
 Item = TypeVar("Item")
@@ -68,6 +68,10 @@ class Candidate:
         signature = self._definition.signature
         if signature is None or self._groups is None:
             return None
+        usual = self._definition.traits.usual_result
+        if usual and len(set(self._operands)) == 1:
+            type_ = self._operands[0]
+            return [type_ if usual == "same" else parse_type(with_element(type_, usual))]
         found = [implied_types(group.type, 1, self) for group in signature.results]
         return None if None in found else [one for types in found for one in types or ()]
 

@@ -7,7 +7,7 @@ from pdlpy.dialects.registry import definition_named, definition_of
 from pdlpy.dialects.traits import Effects
 from pdlpy.dialects.verify import operand_groups
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.ir.types import MUTABLE
+from pdlpy.ir.types import is_mutable
 
 _READING = Effects.READS, Effects.READS_AND_WRITES
 _WRITING = Effects.WRITES, Effects.READS_AND_WRITES
@@ -38,7 +38,7 @@ def may_be_pure(effects: Effects) -> bool:
 
 def buffers_among(values: Sequence[Value]) -> list[Value]:
     """Those that can be written to, or could because their type is not known."""
-    return [value for value in values if value.type is None or value.type.container in MUTABLE]
+    return [value for value in values if value.type is None or is_mutable(value.type)]
 
 
 def buffers_read(op: Op) -> list[Value]:

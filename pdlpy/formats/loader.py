@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from pdlpy import collector
 from pdlpy.ir.literals.cursor import TRIVIA
+from pdlpy.mistakes import warnings_about
 from pdlpy.rules.natives import Natives
 from pdlpy.rules.rule import Parameter, PatternSet, ranked
 from pdlpy.source import PdlError, Source, require_text, suggestion
@@ -36,8 +37,10 @@ def load(
             compiled = PatternFile(items, {**given, **values}, natives)
         _check_given(source, given, compiled.parameters)
         rules, parameters = ranked(compiled.rules), tuple(compiled.parameters)
+        # Other values of the parameters are only for `check`, which does not repeat warnings.
+        warnings = () if values else (*compiled.warnings, *warnings_about(rules, natives.catalog))
         return PatternSet(
-            source.name, rules, parameters, warnings=compiled.warnings, reload=compile_with
+            source.name, rules, parameters, (), warnings, compile_with, catalog=natives.catalog
         )
 
     with collector.paused():

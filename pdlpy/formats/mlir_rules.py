@@ -8,6 +8,7 @@ from pdlpy.formats.rule_ops import Entry, UnsupportedError
 from pdlpy.formats.tuning_spec import read as tuning_spec
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.module import read_module
+from pdlpy.mistakes import warnings_about
 from pdlpy.rules.natives import Natives
 from pdlpy.rules.rule import PatternSet, ranked
 from pdlpy.source import PdlError, Source
@@ -44,4 +45,11 @@ def read_rules(source: Source, natives: Natives, skip: bool) -> MlirRules:
                 cure = "--skip-unsupported leaves it out and goes on"
                 raise PdlError(f"cannot honour {name}: {error}; {cure}", place) from None
             skipped.append(f"{place}: warning: skipped {name}: {error}")
-    return MlirRules(source.name, ranked(rules), skipped=tuple(skipped), natives=natives)
+    return MlirRules(
+        source.name,
+        ranked(rules),
+        skipped=tuple(skipped),
+        warnings=warnings_about(rules, natives.catalog),
+        catalog=natives.catalog,
+        natives=natives,
+    )

@@ -11,7 +11,7 @@ from attrs import field, frozen
 
 CONTAINERS = ("tensor", "memref", "vector")
 TORCH_CONTAINERS = ("!torch.vtensor", "!torch.tensor")
-MUTABLE = ("memref", "!torch.tensor")
+ALL_CONTAINERS = (*CONTAINERS, *TORCH_CONTAINERS)
 SCALAR = re.compile(
     r"index|[su]?i\d{1,8}|bf16|tf32|f(?:16|32|64|80|128)|f4E2M1FN|f6E(?:2M3|3M2)FN"
     r"|f8E(?:5M2(?:FNUZ)?|4M3(?:FN|FNUZ|B11FNUZ)?|3M4|8M0FNU)"
@@ -38,7 +38,7 @@ class Type:
     text: str = field(eq=False)
     _key: Hashable
     container: str | None = field(default=None, eq=False)
-    """One of CONTAINERS or TORCH_CONTAINERS."""
+    """One of ALL_CONTAINERS."""
     shape: tuple[int | None, ...] | None = field(default=None, eq=False)
     """None stands for `?`. Only a ranked container has a shape."""
     _element: Type | None = field(default=None, eq=False)
@@ -83,6 +83,11 @@ def is_signless(type_: Type) -> bool:
 
 def is_complex(type_: Type) -> bool:
     return type_.text.startswith("complex")
+
+
+def is_mutable(type_: Type) -> bool:
+    """Whether an op can write to a value of this type."""
+    return type_.container == "memref" or type_.text.startswith("!torch.tensor")
 
 
 def part_of(complex_type: Type) -> Type:

@@ -21,6 +21,7 @@ class Translation(NamedTuple):
 
     text: str
     ops: list[str]
+    constraints: list[str]
     shortfalls: dict[str, str]  # for each op whose custom form can stay opaque, the reason
 
 
@@ -72,7 +73,7 @@ class Translator:
         ops = dict(sorted(self._ops.items()))
         text = _text(self._dialects, dict(sorted(self._constraints.items())), ops)
         shortfalls = {name: op.shortfall for name, op in ops.items() if op.shortfall}
-        return Translation(text, list(ops), shortfalls)
+        return Translation(text, list(ops), list(self._constraints), shortfalls)
 
 
 def constraints_in(records: Records) -> list[Record]:

@@ -8,7 +8,7 @@ such as for the types of a new op, are not modelled.
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pdlpy.dialects.registry import shipped
+from pdlpy.dialects.registry import FindDefinition
 from pdlpy.matcher.tree import root_names
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
@@ -55,24 +55,24 @@ def acceptance(rule: Rule) -> Acceptance:
     )
 
 
-def cannot_be_refused(rule: Rule) -> bool:
+def cannot_be_refused(rule: Rule, find: FindDefinition) -> bool:
     """Whether it only sets attributes on its root that no definition has a say in."""
     for action in all_actions(rule.actions):
         if isinstance(action, Branch | Loop | Assign):
             continue
         if not (isinstance(action, Annotate) and action.op is ROOT):
             return False
-        if not all(_is_free(key, root_names(rule)) for key, _ in action.attributes):
+        if not all(_is_free(key, root_names(rule), find) for key, _ in action.attributes):
             return False
     return True
 
 
-def _is_free(key: Term, op_names: Sequence[str] | None) -> bool:
+def _is_free(key: Term, op_names: Sequence[str] | None, find: FindDefinition) -> bool:
     if not key.constant:
         return False
     if op_names is None:
         return "." in key.value  # an op's own attributes have no dialect in their names
-    return all(shipped(name).takes_freely(key.value) for name in op_names)
+    return all(find(name).takes_freely(key.value) for name in op_names)
 
 
 def _calls_python(action: Action) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.prover.acceptance import acceptance
 from pdlpy.prover.query import Prover, Query
@@ -81,8 +82,9 @@ def _pattern(written: tuple[Rule, ...]) -> Pattern:
 class Proofs:
     """Asks the solver about patterns. Each question may take `timeout` seconds."""
 
-    def __init__(self, timeout: float) -> None:
-        self._prover = Prover(timeout)
+    def __init__(self, timeout: float, catalog: Catalog = SHIPPED) -> None:
+        self.catalog = catalog
+        self._prover = Prover(timeout, catalog)
         self._possible: set[frozenset[Term]] = set()
 
     def contradiction(self, rule: Rule) -> list[Test] | None:

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import z3
 
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.facts.sizes.intervals import Size
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.meanings import MEANINGS
@@ -40,7 +42,8 @@ class _Axioms(NamedTuple):
 class Prover:
     """What the queries of one check share. z3's contexts cannot be shared between threads."""
 
-    def __init__(self, timeout: float) -> None:
+    def __init__(self, timeout: float, catalog: Catalog = SHIPPED) -> None:
+        self.catalog = catalog
         self.encoding = Encoding()
         self.context = z3.Context()
         self.timeout = timeout
@@ -66,6 +69,9 @@ class Query:
         self._solver: Any = None
         self._explained = self._related = 0  # how many of the terms have had their axioms added
         self._companions: list[Term] = []
+
+    def definition(self, op_name: str) -> OpDefinition:
+        return self.prover.catalog.find(op_name)
 
     def use(self, term: Term) -> Symbol:
         symbol = self.encoding.symbol(term)

@@ -25,7 +25,7 @@ _MOST_TIES = 10  # for one pattern; a thousand copies of a rule would else give 
 
 
 def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
-    proofs = Proofs(timeout)
+    proofs = Proofs(timeout, patterns.catalog)
     findings: dict[object, Finding] = {}
     times_found, times_live = Counter[object](), Counter[str]()
     never_on: dict[str, Finding | None] = {}
@@ -187,7 +187,8 @@ class _Checker:
         except UndecidedError as error:
             message = f"{rule.name} can never win past {_names(cover)}, but {error}"
             return self.finding("unknown", rule, cover, message)
-        cannot_refuse = all(cannot_be_refused(rule) for one in cover for rule in one.written)
+        find = self.proofs.catalog.find
+        cannot_refuse = all(cannot_be_refused(rule, find) for one in cover for rule in one.written)
         if expected:
             message = f"{claim}, as declared: proved for every op"
             message += "" if cannot_refuse else " on which no rewrite above it is refused"

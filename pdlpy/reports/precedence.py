@@ -25,7 +25,7 @@ class Arc(NamedTuple):
 def _rival_pairs(report: Coverage) -> Iterator[tuple[str, str]]:
     """Patterns that can match one op, whether or not the models have such an op."""
     patterns = list(live_patterns(report.pattern_set).values())
-    overlaps, proofs = Overlaps(patterns), Proofs(_SECONDS_PER_PAIR)
+    overlaps, proofs = Overlaps(patterns), Proofs(_SECONDS_PER_PAIR, report.pattern_set.catalog)
     pairs = ((r, p) for p in patterns for r in overlaps.rivals(p) if r.priority > p.priority)
     for winner, loser in islice(pairs, MOST_PAIRS):
         with suppress(UndecidedError):

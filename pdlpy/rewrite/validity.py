@@ -24,8 +24,19 @@ def check(plan: Plan) -> None:
     for op, attributes in plan.annotated.items():
         if op not in plan.created:
             _check_annotation(plan, op, attributes)
+    for op in plan.erased:
+        _check_not_alone(plan, op)
     for op in plan.created:
         _check_new(op, plan.annotated.get(op))
+
+
+def _check_not_alone(plan: Plan, op: Op) -> None:
+    """Only an op of the same name is sure to be one that such a parent can hold."""
+    parent = op.parent
+    if parent is None or not definition_of(parent).traits.holds_one_op:
+        return
+    if not _parent_goes(plan, op) and [new.name for new in plan.created] != [op.name]:
+        raise RefusedError(f"{named(parent)} must hold exactly one op, such as {op.name}")
 
 
 def _check_replacement(op: Op, values: list[Value]) -> None:

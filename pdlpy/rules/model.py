@@ -7,6 +7,7 @@ from enum import Enum, IntEnum, auto
 from typing import Any, NamedTuple, Protocol
 
 from pdlpy import limits
+from pdlpy.dialects.definition import OpDefinition
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.rules.solver.models import Model, Symbol
@@ -76,6 +77,8 @@ class Theory(Protocol):
 
     def identity(self, value: object) -> str:
         """The integer that stands for a constant."""
+
+    def definition(self, op_name: str) -> OpDefinition: ...
 
     def calls_of(self, builtin: Builtin) -> list[Term]: ...
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from types import NoneType, UnionType
 from typing import Any, NamedTuple
 
+from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.builtins.lists import for_exact_numbers
 from pdlpy.rules.model import Builtin, Calling, Reach, Wording, nothing
@@ -24,10 +25,11 @@ class NativeError(Exception):
 
 
 class Natives(NamedTuple):
-    """The Python functions that a caller gave, by name."""
+    """What a caller gave for loading rules: Python functions by name, and op definitions."""
 
     constraints: Mapping[str, Callable[..., Any]]
     rewrites: Mapping[str, Callable[..., Any]]
+    catalog: Catalog = SHIPPED
 
     def function(self, name: str) -> Builtin | None:
         """Its sorts come from its annotations. A rewrite's first parameter is the Rewriter."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from attrs import field, frozen
 
+from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.rules.model import Term
 from pdlpy.source import Location
 
@@ -127,6 +128,7 @@ class PatternSet:
     warnings: tuple[str, ...] = ()
     """What loaded but looks like a mistake, each with its place and a caret."""
     reload: Callable[[Mapping[str, str]], PatternSet] | None = None
+    catalog: Catalog = field(default=SHIPPED, kw_only=True)
     _derived: dict[object, Any] = field(factory=dict, init=False)
 
     @property

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from pdlpy.dialects.registry import shipped
 from pdlpy.ir.module import read_module
 from pdlpy.matcher.tree import Matcher
 from pdlpy.meanings import size_facts
@@ -22,8 +21,8 @@ def confirmed_witness(
     matcher = Matcher([rule for one in (*together, *without) for rule in one.rules])
     for apart in (False, True) if facts else ():
         try:
-            text, offset = write_witness(facts or {}, apart)
-            module = read_module(Source(text, "<witness>"), shipped)
+            text, offset = write_witness(facts or {}, apart, proofs.catalog.find)
+            module = read_module(Source(text, "<witness>"), proofs.catalog.find)
             root = next(op for op in module.walk() if op.location.offset == offset)
             names = [match.rule.name for match in matcher.matches(root, size_facts())]
         except PdlError:

@@ -10,7 +10,7 @@ from typing import Any
 from pdlpy.builder import FunctionText, Handle
 from pdlpy.dialects.attribute_kinds import Number, Prefixed, Unit
 from pdlpy.dialects.definition import OpDefinition
-from pdlpy.dialects.registry import shipped
+from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.type_rules import EachOf, ElementOf, TypeOfAttribute
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import quote
@@ -30,16 +30,17 @@ _USUAL_TYPE = parse_type("f32")
 _Sizes = dict[int, Any]
 
 
-def write_witness(facts: Facts, apart: bool) -> tuple[str, int]:
+def write_witness(facts: Facts, apart: bool, find: FindDefinition) -> tuple[str, int]:
     """The module, and the offset of its root op."""
-    return _Witness(facts, apart).module()
+    return _Witness(facts, apart, find).module()
 
 
 class _Witness(FunctionText):
     """Makes the root, and on demand each op and argument that it depends on."""
 
-    def __init__(self, facts: Facts, apart: bool) -> None:
+    def __init__(self, facts: Facts, apart: bool, find: FindDefinition) -> None:
         super().__init__("witness")
+        self.find = find
         self.get = facts.get
         self.facts = facts
         self.spelling = Spelling(facts, apart)
@@ -89,7 +90,10 @@ class _Witness(FunctionText):
     def source(self, type_: Type, sizes: _Sizes) -> Handle:
         """An argument, or a new tensor if something must be proved of its dynamic sizes."""
         dynamic = [sizes.get(dim) for dim, size in enumerate(type_.shape or ()) if size is None]
-        if not any(size is not None for size in dynamic) or type_.container == "vector":
+        if not any(size is not None for size in dynamic) or type_.container not in (
+            "tensor",
+            "memref",
+        ):
             return self.argument(type_)
         names = ", ".join(self.index(size).name for size in dynamic)
         (made,) = self.fresh([type_])
@@ -129,7 +133,7 @@ class _Witness(FunctionText):
         }
         count = few(self.get((fn.RESULT_COUNT, op)), 1)
         types = [self.type_of(values.get(n), wanted and wanted[1]) for n in range(count)]
-        definition, operands = shipped(name), []
+        definition, operands = self.find(name), []
         for index in range(few(self.get((fn.OPERAND_COUNT, op)), 0)):
             own = self.spelling.operand_sizes(op, index)
             usual, is_destination = _usual_type(definition, index, types)
@@ -190,7 +194,7 @@ class _Witness(FunctionText):
             if form is not None and not isinstance(form, Unnamed):
                 example = ExampleOp(name, form, operands, attributes, fact)
                 return self.add_text(*meaning.write_example(example))
-        definition = shipped(name)
+        definition = self.find(name)
         is_structured = definition.body is not None and definition.traits.segmented
         if is_structured and operands[1:] and [operands[-1].type] == types:
             return self.add_text(*structured_text(name, operands, attributes))

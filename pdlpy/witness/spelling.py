@@ -7,7 +7,7 @@ from typing import Any
 from pdlpy.ir.literals.cursor import quote, spell_key
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.literals.spell import spell
-from pdlpy.ir.types import Type, is_float
+from pdlpy.ir.types import TORCH_CONTAINERS, Type, is_float
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import A_FLOAT, A_TYPE, AMOUNT, AN_ARRAY, AN_INTEGER
 from pdlpy.rules.model import Builtin
@@ -76,6 +76,9 @@ class Spelling:
             *listed, start = (str(n) if isinstance(n, int) else "?" for n in numbers)
             parts.insert(0, f"strided<[{', '.join(listed)}], offset: {start}>")
         dtype = self.type(get((fn.DTYPE, found)) or parse_type("f32"))
+        if container in TORCH_CONTAINERS:
+            listed_sizes = f"[{shape.replace('x', ',')[:-1]}]" if rank is not None else "*"
+            return parse_type(f"{container}<{listed_sizes},{dtype}>")
         type_ = parse_type(f"{container}<{', '.join([f'{shape}{dtype}', *parts])}>")
         if self._apart and type_ in self._types.values() and not parts:
             return parse_type(f"{container}<{shape}{dtype}, {len(self._types)}>")

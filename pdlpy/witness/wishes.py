@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pdlpy.dialects.registry import shipped
 from pdlpy.dialects.signature import Group
 from pdlpy.dialects.type_rules import ANY_TYPE, Constraint, Fixed, SameAs, TypeOfAttribute
 from pdlpy.ir.literals.parse import parse_type
@@ -42,7 +41,7 @@ def verifier_wishes(query: Query, wanted: Sequence[Term]) -> Iterator[Wish]:
 
 
 def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> Iterator[Wish]:
-    signature = shipped(name).signature
+    signature = query.definition(name).signature
     if signature is None:
         return
     sides = (signature.operands, fn.OPERAND), (signature.results, fn.RESULT)

@@ -2,7 +2,6 @@
 
 import os
 import random
-import re
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -23,6 +22,12 @@ DEFINED = {name: one for name, one in all_shipped() if one.has_custom_form}
 RETIRED = {
     "flow.dispatch.tensor.load": "iree_tensor_ext.dispatch.tensor.load",
     "flow.dispatch.workload.ordinal": "iree_tensor_ext.dispatch.workload.ordinal",
+    "iree_linalg_ext.map_gather": "iree_linalg_ext.map_load",
+    "iree_linalg_ext.map_scatter": "iree_linalg_ext.map_store",
+    "linalg.elemwise_binary": "linalg.matvec",
+    "linalg.elemwise_unary": "linalg.matvec",
+    "tensor.pack": "linalg.pack",
+    "tensor.unpack": "linalg.unpack",
     "linalg.matmul_transpose_a": "linalg.matvec",
     "linalg.matmul_transpose_b": "linalg.matvec",
     "linalg.batch_matmul_transpose_a": "linalg.matvec",
@@ -168,10 +173,12 @@ def _function_with(name, operands, results, attributes):
 
 @cache
 def _candidates():
-    """TOSA and StableHLO have rules beyond their signatures, so what is written out is enough."""
-    text = _WRITTEN.read_text()
-    skipped = {*RETIRED, *re.findall(r"= ((?:tosa|stablehlo)\.\w+) ", text)}
-    return {name: _generated(name, one) for name, one in DEFINED.items() if name not in skipped}
+    """Some dialects have rules beyond their signatures, so that chance would find no valid op."""
+    apart = ("tosa.", "stablehlo.", "chlo.", "torch", "iree_linalg_ext.")
+    named = {name: one for name, one in DEFINED.items() if one.signature and name not in RETIRED}
+    return {
+        name: _generated(name, one) for name, one in named.items() if not name.startswith(apart)
+    }
 
 
 @cache

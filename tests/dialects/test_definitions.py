@@ -7,16 +7,51 @@ import pytest
 from iree.compiler import ir
 
 import pdlpy
-from pdlpy.dialects.registry import all_shipped, shipped
+from pdlpy.dialects.registry import SHIPPED, all_shipped, shipped
 from pdlpy.dialects.requirements import REQUIREMENTS
 from pdlpy.dialects.traits import Effects
 from pdlpy.dialects.verify import Candidate
+from pdlpy.facts.bodies import implied_body
 from tests.dialects.samples import DEFINED, RETIRED, TOOLS, generated, samples, through
+from tests.dialects.unverified import misreadings, printed, shipped_trips
 from tests.support import rewrite
+from tools.iree_ops import registered_ops
 
 pytestmark = [pytest.mark.llvm, pytest.mark.xdist_group("definitions")]
 each_tool = pytest.mark.parametrize("tool", TOOLS)
 GENERIC = "--mlir-print-op-generic"
+WHOLE = (
+    *(
+        "stablehlo",
+        "chlo",
+        "torch",
+        "torch_c",
+        "tosa",
+        "linalg",
+        "tensor",
+        "arith",
+        "math",
+        "index",
+    ),
+    *(
+        "complex",
+        "scf",
+        "cf",
+        "affine",
+        "memref",
+        "vector",
+        "func",
+        "iree_linalg_ext",
+        "iree_tensor_ext",
+    ),
+)
+WITH_BODIES = {
+    "linalg.map",
+    "linalg.reduce",
+    "linalg.matmul",
+    "linalg.elementwise",
+    "stablehlo.reduce",
+}
 
 
 def described(text):
@@ -39,10 +74,65 @@ def described(text):
 def test_every_op_with_a_custom_form_has_a_sample():
     texts = [text for tool in TOOLS for text in samples(tool)]
     seen = {op.name for text in texts for op in pdlpy.parse_ir(text).walk()}
+    seen |= {trip.name for tool in TOOLS for trip in shipped_trips(tool)}
     assert sorted(set(DEFINED) - seen - set(RETIRED)) == []
-    assert [
-        old for old, new in RETIRED.items() if shipped(old)._formats != shipped(new)._formats
-    ] == []
+    for old, new in RETIRED.items():
+        assert shipped(new)._formats[0].startswith(shipped(old)._formats[0]), old
+
+
+@each_tool
+def test_whatever_the_tool_prints_is_read_as_the_tool_reads_it(tool):
+    wrong, opaque = misreadings(shipped_trips(tool), shipped)
+    assert wrong == {}
+    # These samples are no valid ops: one has a scalable vector, and the other no operand.
+    assert set(opaque) <= {"vector.to_elements", "stablehlo.reduce"}
+
+
+@each_tool
+def test_an_annotation_goes_where_the_tools_parser_takes_it(tool):
+    patterns = pdlpy.parse_patterns(
+        'pattern all priority 1 { o = _(...) where not starts_with(name(o), "test.") annotate o { t.z = 1 } }'
+    )
+    trips = [trip for trip in shipped_trips(tool) if trip.name.partition(".")[0] in WHOLE]
+    changed = [rewrite(patterns, trip.custom) for trip in {one.name: one for one in trips}.values()]
+    assert {one.op.name: one.reason for _, result in changed for one in result.refused} == {}
+    reread = printed(tool, [text for text, _ in changed], GENERIC)
+    lost = [
+        text for (text, _), again in zip(changed, reread) if text.count("t.z") != again.count("t.z")
+    ]
+    assert lost == []
+
+
+def test_every_op_that_iree_has_in_these_dialects_is_defined():
+    with ir.Context() as context:
+        names = registered_ops(context, [name for name in WHOLE if name != "index"])
+    assert len(names) > 1400
+    assert [name for name in names if not shipped(name).is_known] == []
+    assert [name for name in WHOLE if SHIPPED.all_ops_of(name) is None] == []
+
+
+@each_tool
+def test_an_implied_body_is_the_one_that_the_generic_form_writes(tool):
+    texts, compared = samples(tool), set()
+    for custom, generic in zip(texts, through(tool, texts, GENERIC)):
+        ours, theirs = (
+            [op for op in pdlpy.parse_ir(text).walk() if op.name in WITH_BODIES]
+            for text in (custom, generic)
+        )
+        for op, written in zip(ours, theirs, strict=True):
+            if body := implied_body(op):
+                (block,) = written.regions[0].blocks
+                values = [*block.arguments, *(one.results[0] for one in block.ops[:-1])]
+                assert body == [
+                    (
+                        one.name,
+                        tuple(map(values.index, one.operands)),
+                        one.results[0].type if one.results else None,
+                    )
+                    for one in block.ops
+                ], custom
+                compared.add(op.name)
+    assert compared >= WITH_BODIES - ({"stablehlo.reduce"} if tool != "iree-opt" else set())
 
 
 @each_tool
@@ -108,7 +198,7 @@ def test_every_op_still_verifies_when_it_is_cloned(tool, flags):
     assert unexplained == {}
     assert [one.op.name for one in refusals if shipped(one.op.name).body is not None] == []
     texts = [text for text, _ in changed]
-    assert [text for text, printed in zip(texts, through(tool, texts)) if not printed] == []
+    assert [text for text, again in zip(texts, through(tool, texts)) if not again] == []
 
 
 def test_traits_are_those_that_iree_has():
@@ -143,6 +233,22 @@ def test_what_is_said_to_have_no_effect_is_erased_by_the_tool_when_unused(tool):
     }
     assert "memref.store" in left
     assert [name for name in left if shipped(name).effects is Effects.NONE] == []
+
+
+def test_stablehlo_and_tosa_ops_are_erased_when_unused_only_if_iree_erases_them():
+    trips = [
+        one
+        for one in shipped_trips("iree-opt")
+        if one.name.startswith(("stablehlo.", "chlo.", "tosa."))
+    ]
+    plain = {one.name: one.generic for one in trips if not shipped(one.name).traits.regions}
+    after = printed("iree-opt", list(plain.values()), "--cse", GENERIC)
+    erased = {name for name, text in zip(plain, after) if text and name not in text}
+    ours = {
+        name for name, text in zip(plain, after) if text and shipped(name).effects is Effects.NONE
+    }
+    assert len(ours) > 200
+    assert {name for name in ours - erased if not shipped(name).traits.terminator} == set()
 
 
 def test_every_definition_is_well_formed():

@@ -3,11 +3,13 @@
 import random
 import re
 import subprocess
+from functools import cache
 from typing import NamedTuple
 
 import pdlpy
 from pdlpy.dialects import attribute_kinds as kinds
 from pdlpy.dialects.reading import RESULT_SEGMENTS, SEGMENTS
+from pdlpy.dialects.registry import all_shipped
 from pdlpy.dialects.requirements import REQUIREMENTS
 from pdlpy.dialects.syntax import Directive
 from pdlpy.dialects.type_rules import Constraint, implied_types
@@ -86,6 +88,7 @@ BY_KEY = {
     **dict.fromkeys(("values", "value"), "dense<1> : tensor<2xindex>"),
     "indexing_maps": _MAPS,
     "in_bounds": "[true]",
+    "iterator_types": "[#vector.iterator_type<parallel>]",
     "reassociation": "[[0, 1]]",
     "precision_config": "[#stablehlo<precision HIGH>, #stablehlo<precision DEFAULT>]",
     "dot_dimension_numbers": "#stablehlo.dot<lhs_batching_dimensions = [0], rhs_contracting_dimensions = [1]>",
@@ -213,10 +216,15 @@ def round_trips(tool, definitions, seeds=3):
                 named.append((name, generic_sample(name, definition, seed)))
             except MalformedError:  # an implied type that cannot be, such as complex<i1>
                 continue
-    custom = _printed(tool, [text for _, text in named])
-    generic = _printed(tool, custom, "--mlir-print-op-generic")
+    custom = printed(tool, [text for _, text in named])
+    generic = printed(tool, custom, "--mlir-print-op-generic")
     trips = (Trip(name, *texts) for (name, _), *texts in zip(named, custom, generic))
     return [trip for trip in trips if _is_usable(trip)]
+
+
+@cache
+def shipped_trips(tool):
+    return round_trips(tool, dict(all_shipped()))
 
 
 def _is_usable(trip):
@@ -225,9 +233,9 @@ def _is_usable(trip):
     return is_custom and trip.generic and "<<NULL" not in trip.generic
 
 
-def _printed(tool, texts, *flags):
+def printed(tool, texts, *flags):
     """The tool's print of each text, or "". Only its dump before a pass leaves invalid ops as they are."""
-    printed, start = [""] * len(texts), 0
+    outputs, start = [""] * len(texts), 0
     command = [
         located(tool),
         *UNVERIFIED,
@@ -246,13 +254,13 @@ def _printed(tool, texts, *flags):
             errors="replace",
             env=NO_STACK_TRACES,
         )
-        for dump in re.split(r"// -----// IR Dump.*\n", done.stderr)[1:]:
+        for dump in re.split(r"// -----// IR Dump.*\n", done.stderr)[1:]:  # the last pass's stays
             if found := re.match(r"(?s).*?\{sample = (\d+) : i64\} : \(\) -> \(\)\n\}[^\n]*", dump):
-                printed[int(found[1])] = found[0]
+                outputs[int(found[1])] = found[0]
         # A printer can crash on an invalid op. The run then goes on after the last that it printed.
-        last = max((at for at in batch if printed[at]), default=start)
+        last = max((at for at in batch if outputs[at]), default=start)
         start = batch.stop if done.returncode in (0, 1) else last + 1
-    return printed
+    return outputs
 
 
 def reading_of(name, text, find):

@@ -36,7 +36,8 @@ _LOOPS = "{ indexing_maps = $indexing_maps , iterator_types = $iterator_types"
 _with_body(
     "exp_reduction",
     _signature(),
-    f"{_LOOPS} , exp_reduced_operands = $exp_reduced_operands:array }} attr-dict(attributes) {_BODY}",
+    f"{_LOOPS} , exp_reduced_operands = $exp_reduced_operands:array }}"
+    f" attr-dict(attributes) {_BODY}",
     f"prop-dict attr-dict {_BODY}",
     attributes={"exp_reduced_operands": required("array")},
     segmented=True,

@@ -30,6 +30,8 @@ def _op(names: str, operands: int | None, syntax: str, where: str = "", **facts:
     """An op on tensors with one result. `syntax` is what follows its operands."""
     count = "*" if operands is None else f"[{operands}]"
     signature = f"operands{count}: tensor -> result: tensor where {where}"
+    if where == _SAME:
+        facts["usual_result"] = "same"
     OPS.define(names, signature, f"%operands* {syntax}", effects=Effects.NONE, **facts)
 
 
@@ -80,6 +82,7 @@ OPS.define(
     " where same_dtype(lhs, rhs) compatible_shape(lhs, rhs) compatible_shape(lhs, result)",
     f"$comparison_direction:{_DIRECTION} , %lhs , %rhs"
     f" [[ , $compare_type:{_COMPARED_AS} ]] {_TYPES}",
+    usual_result="i1",
     effects=Effects.NONE,
 )
 OPS.define(
@@ -280,6 +283,5 @@ OPS.define(
     effects=Effects.NONE,
 )
 OPS.define("async_start all_reduce reduce_scatter collective_reduce", regions=1)
-OPS.define(
-    "async_done all_gather all_to_all collective_broadcast collective_permute infeed outfeed recv send"
-)
+OPS.define("async_done all_gather all_to_all collective_broadcast collective_permute")
+OPS.define("infeed outfeed recv send")

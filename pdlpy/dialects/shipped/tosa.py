@@ -38,12 +38,14 @@ def _op(
         *formats[: 2 if options else 1],
         attributes=attributes,
         effects=Effects.NONE,
+        usual_result={_SAME: "same", _COMPARED: "i1"}.get(where),
         dictionary_takes_flags=not has_enum,
     )
 
 
 _BROADCAST = "broadcasts(operands, result)"
 _SAME = f"{_BROADCAST} same_dtype(operands, result)"
+_COMPARED = f"{_BROADCAST} same_dtype(operands, operands)"
 _NAN_MODE, _ROUNDING = "#tosa.nan_mode", "#tosa.rounding_mode"
 _AXIS, _ARRAY, _ANY = "i32", "array", ""
 
@@ -61,7 +63,7 @@ _op(
 )
 _op("maximum minimum", 2, _SAME, nan_mode=_NAN_MODE)
 _op("arithmetic_right_shift", 2, _SAME, round=_ANY)
-_op("equal greater greater_equal", 2, _BROADCAST)
+_op("equal greater greater_equal", 2, _COMPARED)
 _op("select", 3, _BROADCAST)
 _op("cast", 1, "compatible_shape(operands, result)", input_unsigned=_ANY)
 _op("clamp", 1, _SAME, min_val=_ANY, max_val=_ANY, nan_mode=_NAN_MODE)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import count
 
 from pdlpy import limits
-from pdlpy.dialects.registry import shipped
 from pdlpy.formats import iree_natives
 from pdlpy.formats.pdl.natives import missing_native, native_call, native_results
 from pdlpy.formats.rule_ops import (
@@ -24,10 +23,11 @@ from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
 from pdlpy.rules.model import Term
 from pdlpy.rules.natives import Natives
 from pdlpy.rules.rule import Test
-from pdlpy.rules.sorts import BOOL, OP, TYPE, TYPES, VALUE, VALUES, Sort
+from pdlpy.rules.sorts import ATTR, BOOL, OP, TYPE, TYPES, VALUE, VALUES, Sort
 from pdlpy.rules.terms import listed, literal, term, variable
 
 RESULTS = ("pdl.result", "pdl.results")
+_MEETS = {TYPE: fn.TYPE_MEETS, ATTR: fn.ATTR_MEETS}
 
 
 def maker(value: Value) -> Op:
@@ -42,10 +42,6 @@ def is_range(value: Value) -> bool:
     if op.name == "pdl.results" and optional(op, "index", "integer") is None:
         return True
     return op.name in ("pdl.operands", "pdl.types", "pdl.range") or "range" in str(value.type)
-
-
-def _may_have_segments(op_name: str | None) -> bool:
-    return op_name is None or shipped(op_name).traits.segmented
 
 
 def _first(values: Term) -> Term:
@@ -176,7 +172,8 @@ class PdlMatch:
                 term(fn.LE, singles, length) if any(ranges) else term(fn.EQ, length, singles), op
             )
         # Unless one range is the whole list, MLIR takes it from the op's segments, if it has any.
-        segmented = any(ranges[:-1]) or _may_have_segments(optional(op, "opName", "string"))
+        name = optional(op, "opName", "string")
+        segmented = any(ranges[:-1]) or not name or self.natives.catalog.find(name).traits.segmented
         grouped = side is OPERAND_SIDE and len(values) > 1 and segmented
         for index, (value, many) in enumerate(zip(values, ranges)):
             position = term(fn.OPERAND_GROUP if grouped else side.rest, found, index)
@@ -232,8 +229,17 @@ class PdlMatch:
             if len(arguments) != arity or op.results:
                 raise UnsupportedError(op, f"{name} takes {arity} arguments and returns nothing")
             conditions = translate(*arguments)
+        elif self.natives.catalog.constraint(name):
+            conditions = [self._meets(op, name, arguments)]
         else:
             raise missing_native(op, name, "constraints")
         if optional(op, "isNegated", "integer"):
             conditions = [build.negate(build.all_of(conditions))]
         self.steps += [Test(condition, op.location, name) for condition in conditions]
+
+    def _meets(self, op: Op, name: str, arguments: Sequence[Term]) -> Term:
+        """PDLL turns each type or attribute constraint of ODS into a native one of that name."""
+        builtin = _MEETS.get(arguments[0].sort) if len(arguments) == 1 else None
+        if builtin is None or op.results:
+            raise UnsupportedError(op, f"{name} takes one type or attribute, and returns nothing")
+        return term(builtin, arguments[0], self.natives.catalog.written_out(name))

@@ -61,4 +61,6 @@ def native_results(op: Op, call: Term) -> list[Term]:
 
 def missing_native(op: Op, name: str, argument: str) -> UnsupportedError:
     cure = f"pass it from Python, as load_patterns(..., {argument}={{{name!r}: function}})"
+    if argument == "constraints" and name[:1].isupper():
+        cure += "; or, if ODS defines it, give its dialect with --dialect"
     return UnsupportedError(op, f"the native function '{name}' is not built in ({cure})")

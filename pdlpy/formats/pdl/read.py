@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from pdlpy.dialects.registry import shipped
 from pdlpy.formats import iree_natives
 from pdlpy.formats.pdl.match import RESULTS, PdlMatch, maker
 from pdlpy.formats.pdl.natives import missing_native, native_call, native_results
@@ -181,7 +180,7 @@ class _Rewrite:
                     if value in open_types and maker(value).name == "pdl.type":
                         self.match.terms[value] = term(fn.TYPE_OF, term(fn.RESULT, replaced, index))
                 return (term(fn.TYPES_OF, term(fn.RESULTS, replaced, 0)),)
-        if shipped(name).implies_results:
+        if self.match.natives.catalog.find(name).implies_results:
             return None
         if given or any(made in other.operands and "result" in other.name for other in self.ops):
             raise UnsupportedError(op, f"the result types of the new {name} are not given")

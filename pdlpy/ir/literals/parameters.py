@@ -15,6 +15,7 @@ from pdlpy.ir.literals.cursor import (
     LimitError,
     MalformedError,
 )
+from pdlpy.ir.literals.dimension_numbers import with_every_field
 from pdlpy.ir.types import Type
 
 Parse = Callable[[str], Attribute]
@@ -62,6 +63,8 @@ def dialect_contents(text: str, type_: Type | None, parse: Parse) -> Contents:
     # MLIR versions differ in whether they print `#gpu<kind add>` or `#gpu.kind<add>`.
     if found := _UNPRETTY.fullmatch(text):
         text = f"{found[1]}.{found[2]}<{found[3] or found[4] or ''}>"
+    if text.startswith("#stablehlo."):
+        text = with_every_field(text)
     is_flag_set = text[1:].partition("<")[0].rstrip() in FLAG_SETS
     return (FlagSet if is_flag_set else Parameters)(text, type_, parse)
 
@@ -125,8 +128,6 @@ class Parameters(Contents):
             if text := _next_value(cursor):
                 found.append(Parameter(key and key.rstrip("= "), lenient(text, self._parse)))
             cursor.accept(",")
-        if self.text.startswith("#stablehlo."):  # to it, a list that is left out is empty
-            return tuple(one for one in found if not one.key or one.value.value != ())
         return tuple(found)
 
 

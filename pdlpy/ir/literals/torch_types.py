@@ -23,5 +23,8 @@ def torch_type(text: str, parse: Callable[[str], Type], key_of: Callable[[str], 
     shape = None if sizes == "*" else tuple(None if x == "?" else integer(x) for x in listed)
     element = None if rest.accept("unk") else parse(rest.type())
     encoding = rest.text[rest.pos :].replace(" ", "")
+    key = container, shape, element, encoding
+    if element is None:
+        return Type(text, key)  # every container has a dtype, and this one's is not known
     written = "*x" if shape is None else "".join(f"{size}x" for size in listed)
-    return Type(text, (container, shape, element, encoding), container, shape, element, written)
+    return Type(text, key, container, shape, element, written)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from pdlpy.dialects.registry import shipped
 from pdlpy.language import syntax
 from pdlpy.language.lower.expressions import Expressions, blaming
 from pdlpy.language.lower.scope import Scope
@@ -177,7 +176,7 @@ class Actions(Expressions):
         if node.results:
             types = self.spliced(node.result_list, scope, TYPE)
         variable, name = scope.loading.variable(OP), self.text(node.name, scope)
-        definition = shipped(name.value or "")
+        definition = scope.loading.natives.catalog.find(name.value or "")
         written = [
             one._replace(value=self.attribute_value(one, definition)) for one in node.attributes
         ]

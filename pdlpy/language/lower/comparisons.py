@@ -60,7 +60,7 @@ def _why(one: Term, other: Term, scope: Scope) -> str | None:
     if one.builtin and one.builtin.words and other.constant and other.sort is STR:
         return _why_no_word(other.value, one.builtin.words, str(one.builtin))
     if one.builtin is fn.DTYPE and other.constant and other.sort is TYPE:
-        is_shaped = other.value and other.value.container in ("tensor", "memref")
+        is_shaped = other.value and other.value.container not in (None, "vector")
         return f"a dtype is never a {other.value.container}" if is_shaped else None
     return _why_not_of_kind(_kind(converted_from(one), scope), one, other)
 

@@ -284,6 +284,10 @@ class Expressions:
             raise scope.unknown_function(name)
         arguments = [self.term(one, scope) for one in nodes]
         builtin = _overload(scope.loading.spellings[name.text], arguments)
+        if builtin in (fn.TYPE_MEETS, fn.ATTR_MEETS) and len(nodes) == 2:
+            condition = self.constant(nodes[1], scope, STR).value
+            with blaming(nodes[1].span):
+                arguments[1] = literal(scope.loading.natives.catalog.written_out(condition))
         called = build.apply(builtin, arguments)
         if builtin is fn.INDEX_OF:
             wanted, items = called.args or arguments

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from pdlpy import limits
 from pdlpy.dialects.definition import OpDefinition
-from pdlpy.dialects.registry import shipped
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import CONTAINERS, SCALAR
 from pdlpy.language import syntax
@@ -105,7 +104,7 @@ class Scope:
         self.op_names: dict[Term, str] = outer.op_names if outer else {}  # of the matched ops
 
     def definition(self, op: Term) -> OpDefinition:
-        return shipped(self.op_names.get(op, ""))
+        return self.loading.natives.catalog.find(self.op_names.get(op, ""))
 
     def inner(self) -> Scope:
         return Scope(self.loading, self)

@@ -15,6 +15,7 @@ from pdlpy.rules.builtins.attributes import (
     MNEMONIC,
     STRING_OF,
 )
+from pdlpy.rules.builtins.constraints import ATTR_MEETS, TYPE_MEETS
 from pdlpy.rules.builtins.lists import AT, COUNT, INDEX_OF, JOIN, MEMBER, RANGE, REPEAT
 from pdlpy.rules.builtins.logic import AND, IF, NOT, OR, OR_ELSE, PRESENT, SAME, SOME_USER
 from pdlpy.rules.builtins.numbers import (
@@ -89,6 +90,7 @@ __all__ = [
     "AS_FLOAT",
     "AS_TYPE",
     "AT",
+    "ATTR_MEETS",
     "ATTR_OF",
     "ATTR_TYPE",
     "BITS",
@@ -168,6 +170,7 @@ __all__ = [
     "SUB",
     "TEXT",
     "TYPES_OF",
+    "TYPE_MEETS",
     "TYPE_OF",
     "UPPER",
     "USES",

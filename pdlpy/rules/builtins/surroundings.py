@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pdlpy.dialects.attribute_kinds import Cases
-from pdlpy.dialects.registry import definition_of, shipped
+from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.builtins.attributes import AN_INTEGER, INT_OF, KIND, STRING_OF
@@ -68,7 +68,7 @@ def _about_cases(word: Term, theory: Theory) -> Iterator[str]:
     own, number = theory.use(word), theory.use(term(INT_OF, attribute))
     for name in [one for one in theory.constants_of(STR) if "." in one and key.constant]:
         kind, is_named = (
-            shipped(name).kind_of(key.value or ""),
+            theory.definition(name).kind_of(key.value or ""),
             theory.use(term(SAME, term(NAME, op), name)).true,
         )
         cases = [

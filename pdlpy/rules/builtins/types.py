@@ -10,7 +10,7 @@ from pdlpy.ir import types
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parameters import lenient
 from pdlpy.ir.literals.parse import parse_attribute
-from pdlpy.ir.types import CONTAINERS, Type, extras_of
+from pdlpy.ir.types import ALL_CONTAINERS, Type, extras_of
 from pdlpy.rules.builtins.lists import item
 from pdlpy.rules.model import Builtin, Reach, Term, Theory, Wording, nothing
 from pdlpy.rules.solver import numbers
@@ -62,7 +62,7 @@ def _about_dtype(dtype: Term, theory: Theory) -> Iterator[str]:
 def _about_container(container: Term, theory: Theory) -> Iterator[str]:
     theory.use(term(RANK, container.args[0]))  # so that an example has one
     own = theory.use(container)
-    yield implies(own.known, is_one_of(own, CONTAINERS, theory))
+    yield implies(own.known, is_one_of(own, ALL_CONTAINERS, theory))
 
 
 def _about_rank(rank: Term, theory: Theory) -> Iterator[str]:
@@ -144,7 +144,7 @@ CONTAINER = Builtin(
     model=uninterpreted(is_complete=True),
     implies=_about_container,
     wording=Wording("container", noun="the container"),
-    words=CONTAINERS,
+    words=ALL_CONTAINERS,
 )
 RANK = Builtin(
     "rank",

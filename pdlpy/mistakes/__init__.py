@@ -1,0 +1,105 @@
+"""Holds the ops that a rule names against their definitions, before any IR is read.
+
+Each finding is a warning. The user's MLIR may be newer than the definition, and a file that loaded
+once must keep loading.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.registry import Catalog
+from pdlpy.dialects.signature import Group
+from pdlpy.mistakes.mentions import Count, Mention, mentions_in
+from pdlpy.mistakes.types import type_conflict
+from pdlpy.rules.rule import Rule
+from pdlpy.source import Location, plural, suggestion, warning_text
+
+_WORD = re.compile(r'[\w$."-]*')
+
+
+class _Mistake(NamedTuple):
+    location: Location
+    message: str
+
+
+def warnings_about(rules: Sequence[Rule], catalog: Catalog) -> tuple[str, ...]:
+    """One for each place, however many rules a family makes of it."""
+    found: dict[tuple[str, int], str] = {}
+    for rule in rules:
+        for location, message in _mistakes(rule, catalog):
+            word = _WORD.match(location.source.text, location.offset)
+            text = warning_text(message, location, word.end() if word else location.offset)
+            found.setdefault((location.file, location.offset), text)
+    return tuple(text for _, text in sorted(found.items()))
+
+
+def _mistakes(rule: Rule, catalog: Catalog) -> Iterator[_Mistake]:
+    mentions = mentions_in(rule)
+    sound = []
+    for mention in mentions:
+        definition = catalog.find(mention.name)
+        if not definition.is_known:
+            problem = _unknown_name(mention.name, catalog)
+        else:
+            problem = _wrong_count(mention, definition) or _missing_attribute(mention, definition)
+        if problem:
+            yield _Mistake(mention.location, problem)
+        elif definition.signature:
+            sound.append((mention, definition.signature))
+    if sound and (conflict := type_conflict(rule, sound)):
+        mention, problem = conflict
+        yield _Mistake(mention.location, f"{_verdict(mention)}: {problem}")
+
+
+def _verdict(mention: Mention) -> str:
+    return "this op would be refused" if mention.is_new else "this can never match"
+
+
+def _unknown_name(name: str, catalog: Catalog) -> str | None:
+    dialect = name.partition(".")[0]
+    known = catalog.all_ops_of(dialect)
+    if known is None:
+        return None
+    return f"{name} is not one of the ops of {dialect} that pdlpy knows{suggestion(name, known)}"
+
+
+def _wrong_count(mention: Mention, definition: OpDefinition) -> str | None:
+    if definition.signature is None or not definition.is_exact:
+        return None
+    operands, results, _ = definition.signature
+    for noun, groups, count in (
+        ("operand", operands, mention.operands),
+        ("result", results, mention.results),
+    ):
+        if not _can_be(groups, count):
+            given = count.least if count.is_exact else f"{count.least} or more"
+            return f"{_verdict(mention)}: {mention.name} has {_allowed(groups, noun)}, not {given}"
+    return None
+
+
+def _limits(groups: Sequence[Group]) -> tuple[int, int | None]:
+    mosts = [group.most for group in groups if group.most is not None]
+    return sum(group.least for group in groups), sum(mosts) if len(mosts) == len(groups) else None
+
+
+def _can_be(groups: Sequence[Group], count: Count) -> bool:
+    least, most = _limits(groups)
+    return (most is None or count.least <= most) and (count.least >= least or not count.is_exact)
+
+
+def _allowed(groups: Sequence[Group], noun: str) -> str:
+    least, most = _limits(groups)
+    if most is None:
+        return f"at least {plural(least, noun)}"
+    return plural(least, noun) if least == most else f"{least} to {plural(most, noun)}"
+
+
+def _missing_attribute(mention: Mention, definition: OpDefinition) -> str | None:
+    if mention.keys is None or not definition.is_exact:
+        return None
+    for key, attribute in definition.attributes.items():
+        if attribute.required and key not in mention.keys:
+            return f"{_verdict(mention)}: {mention.name} needs the attribute {key}"
+    return None
