@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pdlpy.dialects.attribute_kinds import AttributeKind, Constrained
 from pdlpy.dialects.directives.notation import Notation
 from pdlpy.dialects.directives.pieces import read_region, read_types
-from pdlpy.dialects.reading import RESULT, Reading
+from pdlpy.dialects.reading import Reading
 from pdlpy.dialects.type_rules import TypeRule, implied_types
 from pdlpy.ir.literals.cursor import TRIVIA, Cursor, MalformedError
 
@@ -78,7 +78,7 @@ class TypeList(NamedTuple):
 
     def read(self, reading: Reading) -> None:
         first = self.groups[0]
-        if self.groups == (RESULT,) and _at_enclosed_list(reading.cursor):
+        if first not in reading.groups and _at_enclosed_list(reading.cursor):
             texts = reading.cursor.types()
         else:
             count = len(reading.groups[first]) if first in reading.groups else None

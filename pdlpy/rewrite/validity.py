@@ -97,7 +97,7 @@ def _check_annotation(plan: Plan, op: Op, attributes: Mapping[str, Attribute]) -
         # Versions of MLIR differ on whether a custom form takes an op's own attribute in its
         # dictionary. They all read the generic form.
         needs_generic_form = (key in own or not fits) and not definition.always_spells(key)
-        if needs_generic_form and _can_be_reprinted(op):
+        if (needs_generic_form or not parsed.dictionary) and _can_be_reprinted(op):
             plan.reprinted.append(op)
         elif entry or (key in own and definition.has_syntax_for(key)) or not parsed.dictionary:
             problem = f"the custom form of {op.name} has no place for '{key}'"

@@ -372,7 +372,7 @@ func.func @loops(%n: index, %k: i32, %x: f32, %t: tensor<8xf32>, %c: i1, %m: mem
     scf.yield %x : f32
   }
   default {
-    scf.yield %sum#0 : f32
+    scf.yield %x : f32
   }
   %once = scf.execute_region -> f32 {
     cf.switch %k : i32, [default: ^bb1(%x : f32), 3: ^bb1(%picked : f32), -1: ^bb2]
@@ -478,12 +478,10 @@ torch.global_slot.module_initializer {
   ]
 }
 func.func @torch(%t: !torch.vtensor<[2,?],f16>, %b: i1, %i: i64, %f: f64) {
-  %n = torch.constant.number 2
-  %r = torch.constant.number 2.5
   %less = torch.constant.int -1
   %own = torch.copy.to_tensor %t : !torch.tensor<[2,?],f16>
   %value = torch.copy.to_vtensor %own : !torch.vtensor<[2,?],f16>
-  %list = torch.prim.ListConstruct %t, %value : (!torch.vtensor<[2, ?], f16>, !torch.vtensor<[2,?],f16>) -> !torch.list<!torch.vtensor>
+  %list = torch.prim.ListConstruct %t, %value : (!torch.vtensor<[2, ?], f16>, !torch.vtensor<[2,?],f16>) -> !torch.list<vtensor>
   %yes = torch_c.from_i1 %b
   %int = torch_c.from_i64 %i
   %float = torch_c.from_f64 %f

@@ -28,7 +28,13 @@ UNVERIFIED = (
     "--split-input-file",
 )
 _SHAPES = ("{}", "tensor<2x4x{}>", "tensor<4x{}>", "tensor<{}>", "tensor<1x2x4x{}>")
-_SHAPES += ("tensor<1x2x4x4x{}>", "tensor<1x1x2x4x4x{}>", "memref<2x4x{}>", "memref<4x{}>")
+_SHAPES += (
+    "tensor<1x2x4x4x{}>",
+    "tensor<1x1x2x4x4x{}>",
+    "tensor<1x1x1x2x4x4x{}>",
+    "memref<2x4x{}>",
+    "memref<4x{}>",
+)
 _SHAPES += ("vector<4x{}>", "vector<16x{}>", "vector<2x4x{}>", "vector<[4]x{}>", "complex<{}>")
 _ELEMENTS = ("f32", "f16", "bf16", "f64", "i1", "i8", "i16", "i32", "i64", "f8E5M2")
 TYPES = [

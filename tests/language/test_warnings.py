@@ -23,7 +23,7 @@ def warnings(body):
         (ADD, '"nws" in f', "the flags are nsw, nuw"),
         (ADD, 'f == "nuw, nsw"', 'read as "nsw, nuw"'),
         (ADD, 'container(x) == "tensors"', "did you mean"),
-        (ADD, "dtype(x) == `tensor<4xf32>`", "a dtype is never a tensor"),
+        ("o = t.op(x)", "dtype(x) == `tensor<4xf32>`", "a dtype is never a tensor"),
         (ADD, 'rank(x) == `"2"`', "is not a number"),
         ("o = contraction _ (a, b, c)", 'cast(o, 0) == "zext"', "none, float, signed, unsigned"),
     ],

@@ -1,24 +1,18 @@
-"""Directives for torch's two kinds of tensor, and for its constant numbers."""
+"""Directives for torch's two kinds of tensor, and for the first values of its slots."""
 
 import re
 
 from pdlpy.dialects.directives.notation import FIRST, SECOND, Notation
 from pdlpy.dialects.directives.pieces import only_type
 from pdlpy.dialects.reading import Reading
-from pdlpy.ir.literals.cursor import NUMBER, SYMBOL
+from pdlpy.ir.literals.cursor import SYMBOL
 
-_NUMBER = re.compile(NUMBER)
 _TENSOR = re.compile(r"\A!torch\.v?tensor")
 
 
 def _as_kind(reading: Reading, group: str, source: str, kind: str) -> None:
     """The source's shape and dtype, in a `tensor` or a `vtensor`."""
     reading.set_types(group, [_TENSOR.sub(f"!torch.{kind}", only_type(reading, source).text)])
-
-
-def _number(reading: Reading, key: str) -> None:
-    digits = reading.cursor.need(_NUMBER, "a number")
-    reading.imply(key, f"{digits} : {'f64' if '.' in digits else 'si64'}")
 
 
 def _slots(reading: Reading, group: str, key: str) -> None:
@@ -38,6 +32,5 @@ def _slots(reading: Reading, group: str, key: str) -> None:
 
 NOTATIONS = {
     "torch-kind": Notation(_as_kind, 3, 3),
-    "torch-number": Notation(_number, 1, 1, keys=FIRST),
     "torch-slots": Notation(_slots, 2, 2, groups=FIRST, keys=SECOND),
 }

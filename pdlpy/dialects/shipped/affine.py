@@ -62,10 +62,8 @@ OPS.define(
     "dma_start",
     None,
     "%source affine-indices(from, src_map) , %dest affine-indices(to, dst_map)"
-    " , %tag affine-indices(at, tag_map) , %counts+:index attr-dict"
+    " , %tag affine-indices(at, tag_map) , %counts+:index"
     " : type(source) , type(dest) , type(tag)",
     effects=Effects.READS_AND_WRITES,
 )
-OPS.define(
-    "dma_wait", None, "%tag affine-indices(at, tag_map) , %count:index attr-dict : type(tag)"
-)
+OPS.define("dma_wait", None, "%tag affine-indices(at, tag_map) , %count:index : type(tag)")

@@ -62,5 +62,6 @@ _pure(
     segmented=True,
     segmented_results=True,
     regions=1,
+    isolated=True,
     ends_with="stablehlo.return",
 )

@@ -15,26 +15,25 @@ OPS.define("func", isolated=True, function=True)
 
 def _level(name: str) -> str:
     """`blocks(%x, %y, %z) in (%nx = %a, ...)`: ids, then sizes and the operands that give them."""
-    sizes = " , ".join(f"argument({name}_sizes, index) = %{name}_{axis}" for axis in "xyz")
+    sizes = " , ".join(f"argument({name}_sizes, index) = %{name}_{axis}:index" for axis in "xyz")
     return f"{name} arguments({name}_ids, index) in ( {sizes} )"
 
 
-_EXTENTS = [
-    f"{name}_{axis}{mark}: index"
-    for name, mark in (("blocks", ""), ("threads", ""), ("clusters", "?"))
-    for axis in "xyz"
-]
+_LEVELS = "blocks", "threads", "clusters"
+_OPERANDS = ", ".join(
+    ["after", *(f"{name}_{axis}" for name in _LEVELS for axis in "xyz"), "shared"]
+)
 OPS.define(
     "launch",
-    f"after*: !gpu.async.token, {', '.join(_EXTENTS)}, shared?: i32 -> result?",
-    "[[ async implied(result, !gpu.async.token) ]] [[ [ %after* ] ]]"
+    None,  # newer versions have further operands
+    "[[ async implied(result, !gpu.async.token) ]] [[ [ %after*:!gpu.async.token ] ]]"
     f" [[ {_level('clusters')} ]] {_level('blocks')} {_level('threads')}"
-    " [[ dynamic_shared_memory_size %shared ]]"
+    " [[ dynamic_shared_memory_size %shared:i32 ]]"
     " [[ module ( $module ) ]] [[ function ( $function ) ]]"
     " [[ workgroup typed-arguments(workgroup) ]] [[ private typed-arguments(private) ]]"
     " region attr-dict block(blocks_ids, threads_ids, blocks_sizes, threads_sizes, clusters_ids,"
-    " clusters_sizes, workgroup, private)",
-    segmented=True,
+    " clusters_sizes, workgroup, private)"
+    f" order({_OPERANDS}) segments({_OPERANDS})",
     regions=1,
     sizes=SizeRule(Sizes.LAUNCH),
 )

@@ -36,10 +36,7 @@ _LOOPS = "{ indexing_maps = $indexing_maps , iterator_types = $iterator_types"
 _with_body(
     "exp_reduction",
     _signature(),
-    f"{_LOOPS} , exp_reduced_operands = $exp_reduced_operands:array }}"
-    f" attr-dict(attributes) {_BODY}",
-    f"prop-dict attr-dict {_BODY}",
-    attributes={"exp_reduced_operands": required("array")},
+    f"{_LOOPS} , exp_reduced_operands = $exp_reduced_operands }} attr-dict {_BODY}",
     segmented=True,
 )
 _with_body("custom_op", _signature(), f"{_LOOPS} }} attr-dict(attributes) {_BODY}", segmented=True)
@@ -109,10 +106,10 @@ _on_outputs(
     f"prop-dict attr-dict {_PLAIN}",
     attributes=_MAPS,
 )
-_on_outputs("group_matmul", _signature("*", ""), f"attr-dict {_PLAIN}")
+_on_outputs("group_matmul", _signature("[4]", ""), f"attr-dict {_PLAIN}")
 _on_outputs(
     "group_mmt4d",
-    _signature("*", ""),
+    _signature("[5]", ""),
     f"prop-dict attr-dict {_PLAIN}",
     attributes={"transposed": optional(default="false")},
 )

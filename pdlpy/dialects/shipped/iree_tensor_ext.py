@@ -45,7 +45,7 @@ OPS.define(
 OPS.define(
     "compute_barrier.start compute_barrier.end",
     "in: tensor, dims*: index -> result: %in where sizes(dims, in)",
-    f"%in : type(in) {DIMS} attr-dict -> type(result)",
+    f"%in : type(in) {DIMS} -> type(result) attr-dict(attributes)",
     effects=Effects.NONE,
     sizes=SizeRule(Sizes.LAST_OPERANDS),
 )

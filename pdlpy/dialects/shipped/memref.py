@@ -74,10 +74,10 @@ OPS.define(
     "dma_start",
     None,
     "%source [ %from*:index ] , %dest [ %to*:index ] , %count:index , %tag [ %at*:index ]"
-    " [[ , %strides+:index ]] attr-dict : type(source) , type(dest) , type(tag)",
+    " [[ , %strides+:index ]] : type(source) , type(dest) , type(tag)",
     effects=Effects.READS_AND_WRITES,
 )
-OPS.amend("prefetch", f"%memref [ %indices* ] , {PREFETCH} attr-dict : type(memref)")
+OPS.amend("prefetch", f"%memref [ %indices* ] , {PREFETCH} extra-dict : type(memref)")
 OPS.amend(
     "global",
     "[[ $sym_visibility ]] [[ constant $constant ]] $sym_name : $type"

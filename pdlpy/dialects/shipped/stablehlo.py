@@ -282,6 +282,7 @@ OPS.define(
     f"%state , algorithm = $rng_algorithm:#stablehlo<rng_algorithm> {_TYPES}",
     effects=Effects.NONE,
 )
-OPS.define("async_start all_reduce reduce_scatter collective_reduce", regions=1)
+OPS.define("async_start", regions=1, isolated=True)
+OPS.define("all_reduce reduce_scatter collective_reduce", regions=1)
 OPS.define("async_done all_gather all_to_all collective_broadcast collective_permute")
 OPS.define("infeed outfeed recv send")

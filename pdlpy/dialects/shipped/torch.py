@@ -25,14 +25,9 @@ for _name, _type, _kind in (
     ("int", "int", "i64"),
     ("str", "str", "quoted"),
 ):
-    _pure(
-        f"constant.{_name}",
-        f"-> result: !torch.{_type}",
-        f"attr-dict $value:{_kind}" if _name == "int" else f"$value:{_kind} attr-dict",
-        f"$value:{_kind} attr-dict",
-    )
+    _pure(f"constant.{_name}", f"-> result: !torch.{_type}", f"$value:{_kind} attr-dict")
 _pure("constant.none", "-> result: !torch.none", "attr-dict")
-_pure("constant.number", "-> result: !torch.number", "torch-number(value) attr-dict")
+_pure("constant.number", "-> result: !torch.number", attributes={"value": required()})
 _pure("vtensor.literal tensor.literal", "-> result", "( $value ) attr-dict : type(result)")
 _pure("prim.Uninitialized", "-> result", "attr-dict : type(result)")
 _pure(
@@ -116,6 +111,12 @@ _pure("aten.format", "operands* -> result: !torch.str", _LISTED)
 _pure("promote_dtypes", "operands[2] -> result: !torch.int", FUNCTIONAL)
 OPS.define("operator", _MANY, "$name:quoted ( %operands* ) attr-dict : functional-type regions()")
 OPS.define("operator_terminator", YIELDED, _PASSED, terminator=True)
+OPS.define(
+    "onnx.rotary_embedding",
+    "operands[9] -> result",
+    "%operands* : types(operands) -> type(result)",
+    effects=Effects.READS,
+)
 OPS.define("hop_flex_attention", "operands[6] -> result[3]", _ARROW, effects=Effects.READS)
 _pure("linear_params.create", "operands* -> result: !torch.LinearParams", _PASSED)
 
