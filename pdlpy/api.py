@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from pdlpy import files, limits
 from pdlpy.builder import FunctionBuilder as FunctionBuilder
 from pdlpy.dialects.forms import OpForm as OpForm
-from pdlpy.dialects.registry import Catalog
+from pdlpy.dialects.registry import Catalog, Paths
 from pdlpy.formats import loader
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals import parse
@@ -32,12 +32,12 @@ from pdlpy.source import PdlError, Source
 
 if TYPE_CHECKING:
     from pdlpy.matcher.search import Found
+    from pdlpy.ods.translate import Translation
     from pdlpy.reports.explain import Explanation
     from pdlpy.reports.findings import CheckReport
     from pdlpy.reports.report import Report
 
 Functions = Mapping[str, Callable[..., Any]]
-Paths = files.Path | Iterable[files.Path]
 Command = files.Path | Sequence[str]
 
 
@@ -97,7 +97,7 @@ def _load(
         key: str(value).lower() if isinstance(value, bool) else str(value)
         for key, value in (params or {}).items()
     }
-    natives = Natives(dict(constraints or {}), dict(rewrites or {}), _catalog(None, dialects))
+    natives = Natives(dict(constraints or {}), dict(rewrites or {}), Catalog(None, dialects))
     return loader.load(source, given, natives, skip_unsupported)
 
 
@@ -119,7 +119,7 @@ def parse_ir(
     """
     _expect(text, (str, bytes), "MLIR text (load_ir takes a path)")
     source = Source(text if isinstance(text, str) else files.decode(text), name)
-    return _reader(_catalog(forms, dialects), opt, opt_timeout)(source)
+    return _reader(Catalog(forms, dialects), opt, opt_timeout)(source)
 
 
 def load_ir(
@@ -132,15 +132,7 @@ def load_ir(
 ) -> Module:
     """Read MLIR text from a file, keeping its line ends. The options are those of `parse_ir`."""
     _expect(path, (str, os.PathLike), "a path")
-    return _reader(_catalog(forms, dialects), opt, opt_timeout)(files.read_source(path))
-
-
-def _catalog(forms: Mapping[str, OpForm] | None, dialects: Paths) -> Catalog:
-    _expect(dialects, (os.PathLike, Iterable), "the paths of dialect files")
-    paths = [dialects] if isinstance(dialects, str | os.PathLike) else list(dialects)
-    for path in paths:
-        _expect(path, (str, os.PathLike), "the path of a dialect file")
-    return Catalog(forms, paths)
+    return _reader(Catalog(forms, dialects), opt, opt_timeout)(files.read_source(path))
 
 
 def _reader(
@@ -214,7 +206,7 @@ def coverage(
     if isinstance(inputs, str | os.PathLike | Module):
         inputs = [inputs]
     copies = [one.copy() if isinstance(one, Module) else one for one in inputs]
-    read = _reader(_catalog(forms, dialects), opt, opt_timeout)
+    read = _reader(Catalog(forms, dialects), opt, opt_timeout)
     return survey(_patterns(patterns), copies, read, opt is not None, jobs, progress)
 
 
@@ -223,6 +215,21 @@ def convert(patterns: PatternSet) -> str:
     from pdlpy.formats.convert import unparse
 
     return unparse(_patterns(patterns))
+
+
+def dialect(
+    definitions: files.Path, *, include: Iterable[files.Path] = (), tblgen: str | None = None
+) -> Translation:
+    """Translate the ops of a .td file. `include` has the folders of the files that it includes."""
+    from pdlpy.ods.tblgen import read_records
+    from pdlpy.ods.translate import translate
+
+    _expect(definitions, (str, os.PathLike), "the path of a .td file")
+    folders = [include] if isinstance(include, str | os.PathLike) else include
+    translation = translate(read_records(definitions, folders, tblgen))
+    if not (translation.ops or translation.constraints):
+        raise PdlError(f"{definitions} defines no ops; give the file that has their `def`s")
+    return translation
 
 
 def _expect(given: object, kinds: type | tuple[type, ...], what: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from pdlpy.dialects.forms import OpForm
-from pdlpy.dialects.registry import finder
+from pdlpy.dialects.registry import Catalog, Paths
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError, spell_key
 from pdlpy.ir.literals.parse import parse_type
@@ -102,6 +102,12 @@ class FunctionBuilder:
         return self._function.add_op(name, _handles(operands), types, entries)
 
     def build(
-        self, returns: Iterable[Handle] = (), *, forms: Mapping[str, OpForm] | None = None
+        self,
+        returns: Iterable[Handle] = (),
+        *,
+        forms: Mapping[str, OpForm] | None = None,
+        dialects: Paths = (),
     ) -> Module:
-        return read_module(Source(self._function.text(_handles(returns)), "<built>"), finder(forms))
+        return read_module(
+            Source(self._function.text(_handles(returns)), "<built>"), Catalog(forms, dialects).find
+        )

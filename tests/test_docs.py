@@ -9,7 +9,11 @@ from pathlib import Path
 import pytest
 
 import pdlpy
+from pdlpy.dialects import constraints
+from pdlpy.dialects.consistency import PAIRWISE
+from pdlpy.dialects.traits import Traits
 from pdlpy.language.lower.scope import spellings
+from pdlpy.ods.custom import CUSTOM
 from tests.support import REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
@@ -20,7 +24,15 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "text")], ids=lambda page: page.name
+    "page",
+    [
+        pytest.param(
+            page, marks=[pytest.mark.mlir_headers] * ("pdlpy.dialect(" in page.read_text())
+        )
+        for page in PAGES
+        if blocks(page, "text")
+    ],
+    ids=lambda page: page.name,
 )
 def test_python_examples_print_what_the_page_shows(page, capsys, monkeypatch):
     monkeypatch.chdir(REPOSITORY)
@@ -34,7 +46,8 @@ def test_python_examples_print_what_the_page_shows(page, capsys, monkeypatch):
     ids=lambda text: re.search(r"pattern (\w+)", text)[1],
 )
 def test_pattern_examples_load(text):
-    assert pdlpy.parse_patterns(text).names
+    patterns = pdlpy.parse_patterns(text)
+    assert patterns.names and not patterns.warnings
 
 
 @pytest.mark.parametrize(
@@ -76,3 +89,19 @@ def test_links_lead_to_files():
         for link in re.findall(r"\]\(([\w./]+)[)#]", page.read_text())
     ]
     assert [link for link in links if not link.exists()] == []
+
+
+def test_the_manual_of_dialect_files_has_every_word_and_an_example_that_loads(tmp_path):
+    page = REPOSITORY / "docs" / "dialects.md"
+    words = set(re.findall(r"\w+", page.read_text()))
+    internal = {"dictionary_takes_flags", "only_prefixed"}
+    conditions = (
+        *constraints._WORDS,
+        *constraints._PARTS_OF_TYPES,
+        *constraints._PARTS_OF_ATTRIBUTES,
+    )
+    assert {*CUSTOM, *PAIRWISE, *Traits._fields, *conditions} - words - internal == set()
+    (tmp_path / "toy.dialect").write_text(blocks(page, "dialect")[0])
+    text = "%a = t.source : tensor<f32>\n%b = toy.mul %a, %a round zero : tensor<f32>"
+    *_, op = pdlpy.parse_ir(text, dialects=tmp_path / "toy.dialect").walk()
+    assert op.attributes["rounding"].value == 1

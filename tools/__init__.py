@@ -1,1 +1,1 @@
-"""Programs that write the shipped dialect files. docs/dialects.md says when to run them."""
+"""Programs that write the shipped dialect files. docs/architecture.md says when to run them."""

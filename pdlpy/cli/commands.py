@@ -156,12 +156,7 @@ def _convert(options: Namespace) -> int:
 
 
 def _dialect(options: Namespace) -> int:
-    from pdlpy.ods.tblgen import read_records
-    from pdlpy.ods.translate import translate
-
-    translation = translate(read_records(options.definitions, options.folders, options.tblgen))
-    if not (translation.ops or translation.constraints):
-        raise PdlError(f"{options.definitions} defines no ops; give the file that has their `def`s")
+    translation = api.dialect(options.definitions, include=options.folders, tblgen=options.tblgen)
     emit([translation.text], options.output)
     for name, reason in translation.shortfalls.items():
         tell(f"pdlpy: warning: {name} can be opaque in custom form: {reason}")

@@ -15,12 +15,13 @@ from pdlpy.dialects.definition import UNKNOWN, Dialect, OpDefinition
 from pdlpy.dialects.forms import OpForm, definitions_of
 from pdlpy.dialects.type_rules import CONSTRAINT_NAME, Constraint
 from pdlpy.ir.nodes import Op
-from pdlpy.source import Source
+from pdlpy.source import PdlError, Source
 
 if TYPE_CHECKING:
     from pdlpy.dialects.dialect_file import DialectFile
 
 FindDefinition = Callable[[str], OpDefinition]
+Paths = files.Path | Iterable[files.Path]
 
 SHIPPED_FOLDER = os.path.join(os.path.dirname(__file__), "shipped")
 
@@ -31,7 +32,16 @@ def _open(source: Source) -> DialectFile:
     return DialectFile(source)
 
 
-def _users_file(source: Source) -> DialectFile:
+def _listed(paths: Paths) -> list[files.Path]:
+    is_one = isinstance(paths, str) or not isinstance(paths, Iterable)
+    listed = [paths] if is_one else list(cast(Iterable[files.Path], paths))
+    if not all(isinstance(path, str | os.PathLike) for path in listed):
+        raise PdlError("dialects must be the paths of dialect files")
+    return cast(list[files.Path], listed)
+
+
+def _users_file(path: files.Path) -> DialectFile:
+    source = files.read_source(path)
     return _checked(source.name, source.text)
 
 
@@ -112,11 +122,9 @@ class Catalog:
     of its dialect that nothing else defines.
     """
 
-    def __init__(
-        self, forms: Mapping[str, OpForm] | None = None, paths: Iterable[files.Path] = ()
-    ) -> None:
+    def __init__(self, forms: Mapping[str, OpForm] | None = None, paths: Paths = ()) -> None:
         self._forms = definitions_of(forms)
-        self._files = [_users_file(files.read_source(path)) for path in paths][::-1]
+        self._files = [_users_file(path) for path in _listed(paths)][::-1]
         self.find: FindDefinition = cache(self._find)
 
     def _find(self, name: str) -> OpDefinition:
@@ -163,11 +171,6 @@ class Catalog:
 
 
 SHIPPED = Catalog()
-
-
-def finder(forms: Mapping[str, OpForm] | None = None) -> FindDefinition:
-    """The look-up for one module."""
-    return Catalog(forms).find
 
 
 def definition_of(op: Op) -> OpDefinition:
