@@ -24,6 +24,7 @@ def test_the_public_names_are_these():
             "parse_patterns",
             "load_ir",
             "parse_ir",
+            "dialect",
             "parse_type",
             "parse_attribute",
         ),

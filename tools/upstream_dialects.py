@@ -20,7 +20,6 @@ SOURCES = {
     "arith": ["Arith/IR/ArithOps"],
     "cf": ["ControlFlow/IR/ControlFlowOps"],
     "complex": ["Complex/IR/ComplexOps"],
-    "func": ["Func/IR/FuncOps"],
     "index": ["Index/IR/IndexOps"],
     "linalg": [f"Linalg/IR/Linalg{part}Ops" for part in ("", "Relayout", "Structured")],
     "math": ["Math/IR/MathOps"],
@@ -33,10 +32,10 @@ SOURCES = {
 
 
 def texts() -> Iterator[tuple[Path, str]]:
-    common = Translator()
+    common = Translator()  # ODS's own constraints, which belong to no dialect
     everywhere = constraints_in(read_records(HEADERS / "IR/OpBase.td"))
     common.add_constraints(one for one in everywhere if one.file in COMMON_FILES)
-    yield Path(SHIPPED_FOLDER, "builtin.dialect"), NOTE + common.finish().text
+    yield Path(SHIPPED_FOLDER, "ods.dialect"), NOTE + common.finish().text
     for dialect, names in SOURCES.items():
         known = shipped_dialects().get(dialect)
         defined = known.written.defined if known else ()

@@ -7,7 +7,6 @@ shipped file of a thousand ops costs little. A user's file is checked whole, by 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from pdlpy.dialects import attribute_kinds as kinds
@@ -19,7 +18,7 @@ from pdlpy.dialects.traits import Effects, Traits
 from pdlpy.dialects.type_rules import CONSTRAINT_NAME, Constraint
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import SCALAR
-from pdlpy.source import Source, require_text, shorten
+from pdlpy.source import Source, require_text, shorten, suggestion
 
 VERSION = 1
 HEADING = "pdlpy dialect version"
@@ -201,9 +200,8 @@ class DialectFile:
 
 
 def _unknown(what: str, word: str, known: tuple[str, ...]) -> str:
-    close = get_close_matches(word[:50], known, 1)
-    advice = f"did you mean '{close[0]}'?" if close else f"there are {', '.join(known)}"
-    return f"{shorten(word)!r} is not known as {what}; {advice}"
+    advice = suggestion(word, known) or f"; there are {', '.join(known)}"
+    return f"{shorten(word)!r} is not known as {what}{advice}"
 
 
 def _traits(text: str) -> dict[str, object]:

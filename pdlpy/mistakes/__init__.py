@@ -14,9 +14,11 @@ from pdlpy.dialects.signature import Group
 from pdlpy.mistakes.mentions import Count, Mention, mentions_in
 from pdlpy.mistakes.types import type_conflict
 from pdlpy.rules.rule import Rule
-from pdlpy.source import Location, plural, suggestion, warning_text
+from pdlpy.source import Location, plural, warning_text
 
 _WORD = re.compile(r'[\w$."-]*')
+_LONGEST_NAME = 100
+_LEAST_LIKENESS = 0.6
 
 
 class _Mistake(NamedTuple):
@@ -62,7 +64,19 @@ def _unknown_name(name: str, catalog: Catalog) -> str | None:
     known = catalog.all_ops_of(dialect)
     if known is None:
         return None
-    return f"{name} is not one of the ops of {dialect} that pdlpy knows{suggestion(name, known)}"
+    nearest = " or ".join(f"'{one}'" for one in _nearest(name, known))
+    advice = f"; did you mean {nearest}?" if nearest else ""
+    return f"{name} is not one of the ops of {dialect} that pdlpy knows{advice}"
+
+
+def _nearest(name: str, known: Sequence[str]) -> list[str]:
+    """By the part after the dialect, which all share. Two can be equally near."""
+    from difflib import SequenceMatcher
+
+    own = name.partition(".")[2][:_LONGEST_NAME]
+    likeness = {one: SequenceMatcher(None, own, one.partition(".")[2]).ratio() for one in known}
+    best = max(likeness.values(), default=0)
+    return sorted(one for one in likeness if likeness[one] == best >= _LEAST_LIKENESS)[:3]
 
 
 def _wrong_count(mention: Mention, definition: OpDefinition) -> str | None:

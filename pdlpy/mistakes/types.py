@@ -58,15 +58,20 @@ class _Known:
         self.dtypes: set[Type] | None = None
         self.constraints: dict[Constraint, str] = {}  # with the name of the op that has each
 
-    def absorb(self, other: _Known) -> str | None:
+    def absorb(self, other: _Known, op_name: str) -> str | None:
         """Add what is known of a type that must be the same. Says why, if it cannot be."""
         for own, given in (self.all_dtypes(), other.all_dtypes()), (self.types, other.types):
             if own and given and not own & given:
-                return f"one type, not {_listed(own)} and {_listed(given)}"
-        for first, second in (self, other), (other, self):
-            for constraint in first.constraints:
-                if found := second.against(constraint):
-                    return f"{constraint.description}, not {found}"
+                return f"{op_name} needs one type, not {_listed(own)} and {_listed(given)}"
+        unmet = [
+            (owner, constraint, found)
+            for first, second in ((other, self), (self, other))
+            for constraint, owner in first.constraints.items()
+            if (found := second.against(constraint))
+        ]
+        if unmet:
+            owner, constraint, found = max(unmet, key=lambda one: one[0] == op_name)
+            return f"{owner} needs {constraint.description}, not {found}"
         self.types = _common(self.types, other.types)
         self.dtypes = _common(self.dtypes, other.dtypes)
         self.constraints |= other.constraints
@@ -114,12 +119,12 @@ class _Types:
             return known
         return self._known.setdefault(self._leader(type_), known)
 
-    def join(self, first: Term, second: Term) -> str | None:
+    def join(self, first: Term, second: Term, op_name: str = "") -> str | None:
         if first.constant:
             first, second = second, first
         if self.of(first) is self.of(second):
             return None
-        problem = self.of(first).absorb(self.of(second))
+        problem = self.of(first).absorb(self.of(second), op_name)
         if not (problem or second.constant):
             self._same_as[self._leader(second)] = self._leader(first)
         return problem
@@ -137,7 +142,7 @@ class _Types:
             else:
                 self.of(subject).types = wanted
         elif test.builtin is fn.SAME and test.args[0].sort is TYPE:
-            self.join(*test.args)
+            self.join(test.args[0], test.args[1])
         elif test.builtin is fn.EQ and test.args[0].builtin is fn.RESULT_INDEX:
             value, index = test.args[0].args[0], test.args[1]
             self.join(_type_of(value), _type_of(term(fn.RESULT, term(fn.DEFINER, value), index)))
@@ -195,12 +200,12 @@ def type_conflict(
         for words, group, type_ in places:
             problem, needed = None, _Known()
             if isinstance(group.type, SameAs) and group.type.group in by_group:
-                problem = types.join(by_group[group.type.group], type_)
+                problem = types.join(by_group[group.type.group], type_, mention.name)
             elif isinstance(group.type, Fixed):
                 fixed = parse_type(group.type.text)
                 needed.constraints = {Constraint(fixed.text, fixed.__eq__): mention.name}
             elif isinstance(group.type, Constraint) and group.type is not ANY_TYPE:
                 needed.constraints = {group.type: mention.name}
-            if problem := problem or types.of(type_).absorb(needed):
-                return mention, f"as {words}, {mention.name} needs {problem}"
+            if problem := problem or types.of(type_).absorb(needed, mention.name):
+                return mention, f"as {words}, {problem}"
     return None
