@@ -21,7 +21,7 @@ from pdlpy.dialects.type_rules import no_constraints
 from tools.iree_ops import registered_ops
 
 NOTE = "// Written by tools/torch_dialect.py, from what the verifier of IREE 3.14 accepts."
-SYNTAX = "%operands* attr-dict [[ : types(operands) ]] [[ -> types(result) ]]"
+SYNTAX = "%all_operands* attr-dict [[ : types(all_operands) ]] [[ -> types(result) ]]"
 
 _TENSOR = "!torch.vtensor<...> | !torch.tensor<...>"
 _SCALAR = "!torch.int | !torch.float | !torch.number"

@@ -22,12 +22,14 @@ from pdlpy.ir.literals.cursor import (
 )
 from pdlpy.ir.literals.parameters import FLAG_SETS
 from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.literals.spell import spell
 
 INTEGER = re.compile(r"-?\d+")
 _FLOAT = re.compile(NUMBER)
 _ARRAY_ITEM = re.compile(rf"{NUMBER}|true|false")
 _INTEGERS = re.compile(r"\[[-\d\s,]*+\]")
 _ARRAY_ELEMENT = re.compile(r"array ?< ?(\w+)")
+_WORDS = re.compile(r"\w+(?:[|,] ?\w+)*")
 _NEXT_WORD = re.compile(r"[|,]\s*(\w+)")
 _QUOTED_WORD = re.compile(r'"(\w+)"')
 
@@ -74,6 +76,14 @@ class Number(AttributeKind):
             return cursor.attribute()
         digits = _FLOAT if self.type.startswith(("f", "bf")) else INTEGER
         return f"{cursor.need(digits, 'a number')} : {self.type}"
+
+    def usual(self, attribute: Attribute) -> Attribute:
+        """A bare number takes the type."""
+        if not _FLOAT.fullmatch(attribute.text):
+            return super().usual(attribute)
+        is_float = self.type.startswith(("f", "bf"))
+        digits = spell(float(attribute.value)) if is_float else attribute.text
+        return parse_attribute(f"{digits} : {self.type}")
 
     def accepts(self, attribute: Attribute) -> bool:
         return attribute.kind in ("integer", "float") and str(attribute.type) == self.type
@@ -179,6 +189,11 @@ class Prefixed(AttributeKind):
 
     def respell(self, text: str) -> str:
         return self.spell(text) if WORD.fullmatch(text) else text
+
+    def usual(self, attribute: Attribute) -> Attribute:
+        """A rule can give a case as a string, as it matches one."""
+        is_case = attribute.kind == "string" and _WORDS.fullmatch(attribute.value)
+        return parse_attribute(self.spell(attribute.value)) if is_case else super().usual(attribute)
 
     def accepts(self, attribute: Attribute) -> bool:
         """Whatever its dialect, since versions of MLIR move such attributes about."""
@@ -362,6 +377,7 @@ class AttributeDefinition(NamedTuple):
     kind: AttributeKind = ANY_KIND
     required: bool = False
     default: str | None = None  # MLIR text, which stands in when the attribute is left out
+    is_property: bool = False  # the generic form must have it in `<{...}>`, not in the dictionary
 
 
 def required(spelling: str = "") -> AttributeDefinition:

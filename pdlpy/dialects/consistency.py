@@ -1,10 +1,12 @@
 """Checks that the parts of a definition from a dialect file name only what the others have."""
 
+import re
+
 from pdlpy.dialects import type_rules as rules
 from pdlpy.dialects.attribute_kinds import AttributeDefinition
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.format_strings import parse_format
-from pdlpy.dialects.reading import RESULT
+from pdlpy.dialects.reading import ALL_OPERANDS, RESULT
 from pdlpy.dialects.requirements import REQUIREMENTS
 from pdlpy.dialects.signature import Requirement, Signature
 from pdlpy.ir.literals.cursor import MalformedError
@@ -12,6 +14,7 @@ from pdlpy.ir.literals.parse import parse_attribute, parse_type
 
 # The others look at attributes, or at groups of one value, that only shipped ops are sure to have.
 PAIRWISE = tuple(name for name, check in REQUIREMENTS.items() if check.is_pairwise)
+_LIKE_A_DIRECTIVE = re.compile(r"(attr|prop)_?(dict)|(functional)_?(type)")
 
 
 def check_attribute(attribute: AttributeDefinition) -> None:
@@ -61,11 +64,18 @@ def check_format(text: str, definition: OpDefinition) -> None:
     signature = definition.signature
     groups = [one.name for one in (*signature.operands, *signature.results)] if signature else []
     written = parse_format(text, groups, definition.declared_attributes).groups
+    for word in text.split():
+        if re.fullmatch(r"\$\w+", word) and word[1:] not in definition.declared_attributes:
+            raise MalformedError(f"{word} needs an 'attribute' line, or a kind, as in {word}:i32")
+        if slip := _LIKE_A_DIRECTIVE.fullmatch(word):
+            raise MalformedError(
+                f"'{word}' would be literal text; write {'-'.join(filter(None, slip.groups()))}"
+            )
     if signature is None:
         return
     operands = [group.name for group in signature.operands]
-    if len(written) == 1 and written[0] not in groups and operands:
-        return  # one list of all the operands
+    if written == (ALL_OPERANDS,) and ALL_OPERANDS not in groups:
+        return
     for name in written:
         if name not in operands:
             raise MalformedError(f"%{name} is not an operand in the op's signature")

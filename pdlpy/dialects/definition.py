@@ -99,6 +99,11 @@ class OpDefinition:
         trees = (parse_format(text, groups, self.declared_attributes) for text in self._formats)
         return tuple(CustomForm(tree, signature, self.traits) for tree in trees)
 
+    @property
+    def can_name_its_body(self) -> bool:
+        """Whether a custom form can stand for a body by the name of its one op."""
+        return any(form.names_a_body for form in self.forms)
+
     @cached_property
     def merges_operands(self) -> bool:
         return any(form.merges_operands for form in self.forms)
@@ -137,6 +142,25 @@ class OpDefinition:
             merged[key] = given._replace(kind=merged[key].kind) if has_no_kind else given
         return merged
 
+    @cached_property
+    def properties(self) -> frozenset[str]:
+        return frozenset(key for key, one in self.declared_attributes.items() if one.is_property)
+
+    def key_for_word(self, word: str) -> str | None:
+        """The attribute that the custom form writes after this word, as `dims = [1, 0]`."""
+        for form in self.forms:
+            is_after = False
+            for element in form.syntax.leaves:
+                if isinstance(element, syntax.Word):
+                    is_after |= element.text == word
+                    continue
+                if isinstance(element, syntax.Directive) and word in element.notation.words:
+                    return element.notation.words[word]
+                if is_after and (keys := _keys_spelt_by(element)):
+                    return keys[0]
+                is_after = False
+        return None
+
     @property
     def implies_results(self) -> bool:
         """Whether the result types follow from the operands and attributes."""
@@ -174,13 +198,19 @@ class _Unknown(OpDefinition):
 UNKNOWN: OpDefinition = _Unknown()
 
 
+def _keys_spelt_by(element: syntax.Element) -> tuple[str, ...]:
+    if isinstance(element, syntax.Directive):
+        return element.arguments[element.notation.keys]
+    return (element.key,) if isinstance(element, syntax.AttributeValue) else ()
+
+
 def _spelt_by(tree: syntax.Syntax) -> dict[str, AttributeDefinition]:
     spelt = {}
     for element, is_optional in syntax.flattened(tree.elements):
         if isinstance(element, syntax.AttributeValue):
             spelt[element.key] = AttributeDefinition(element.kind, required=not is_optional)
         elif isinstance(element, syntax.Directive):
-            for key in element.arguments[element.notation.keys]:
+            for key in _keys_spelt_by(element):
                 spelt[key] = AttributeDefinition(required=not is_optional)
             spelt |= dict.fromkeys(element.notation.fixed_keys, AttributeDefinition())
             if element.notation is NOTATIONS["spread"]:

@@ -32,7 +32,7 @@ _SPELLING = re.compile(
     rf"(?:{SCALAR.pattern}|array|array<\w+>|array32|constant|flag|quoted|string|symbol|unit"
     r"|\[#[\w.]+\]|(?:flags:)?(?:#[\w.]+|#\w+<\w+>)(?:=\S+)?|(?:flags:)?[^\s()&]*[|=][^\s()&]*)"
 )
-_FIELDS = ("signature", "attribute", "syntax", "traits", "effects")
+_FIELDS = ("signature", "attribute", "property", "syntax", "traits", "effects")
 _KEYWORDS = ("dialect", "constraint", "op", *_FIELDS)
 _TRAITS = {name: type(default) for name, default in Traits._field_defaults.items()}
 
@@ -176,15 +176,15 @@ class DialectFile:
                     signature = line.text
                 elif line.keyword == "syntax":
                     formats.append(line.text)
-                elif line.keyword == "attribute":
-                    attributes |= self._attribute(line.text)
+                elif line.keyword in ("attribute", "property"):
+                    attributes |= self._attribute(line.text, line.keyword == "property")
                 else:
                     facts |= _traits(line.text) if line.keyword == "traits" else _effects(line.text)
         return OpDefinition(
             signature, *formats, attributes=attributes, constraints=self.constraint, **facts
         )
 
-    def _attribute(self, text: str) -> dict[str, kinds.AttributeDefinition]:
+    def _attribute(self, text: str, is_property: bool) -> dict[str, kinds.AttributeDefinition]:
         found = _ATTRIBUTE.fullmatch(text)
         if found is None:
             raise MalformedError("expected 'attribute KEY: KIND', with '?' after an optional key")
@@ -194,7 +194,7 @@ class DialectFile:
         else:
             kind = kinds.Constrained(parse_constraint(spelling, self.constraint))
         is_required = not (is_optional or default)
-        attribute = kinds.AttributeDefinition(kind, is_required, default or None)
+        attribute = kinds.AttributeDefinition(kind, is_required, default or None, is_property)
         check_attribute(attribute)
         return {key: attribute}
 

@@ -31,6 +31,7 @@ class CustomForm:
         self.lists_all_as_one = bool(named) and len(written) == 1 and written[0] not in named
         self.segments = self.order if traits.segmented else syntax.segments
         notations = [one.notation for one in leaves if isinstance(one, Directive)]
+        self.names_a_body = any(notation.names_a_body for notation in notations)
         self.merges_operands = any(notation.merges for notation in notations)
         self.reorders_operands = (
             tuple(name for name in self.order if name in written) != written

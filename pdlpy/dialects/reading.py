@@ -10,6 +10,7 @@ from pdlpy.ir.literals.cursor import Cursor, Entry, LimitError, MalformedError
 from pdlpy.ir.types import SCALAR, Type
 
 RESULT = "result"  # in a format, the name of all the op's results together
+ALL_OPERANDS = "all_operands"  # and of all its operands, as one list
 SEGMENTS = "operandSegmentSizes"
 RESULT_SEGMENTS = "resultSegmentSizes"
 DYNAMIC = -(1 << 63)  # how MLIR marks an operand in a list of static sizes
@@ -34,6 +35,7 @@ class Reading:
         self.dictionary_keys: dict[str, int] = {}
         self.property_places: dict[str, Insertion] = {}
         self.payload: Payload | None = None
+        self.missing_region = -1  # where one was looked for, so that a `{` there would open one
 
     def attempt(self, read: Callable[["Reading"], None]) -> bool:
         """Whether `read` fits the text here. If not, nothing is changed."""

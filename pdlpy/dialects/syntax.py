@@ -134,7 +134,8 @@ class OptionalPart(NamedTuple):
     elements: tuple[Element, ...]
 
     def read(self, reading: Reading) -> None:
-        self.fits(reading)
+        if not self.fits(reading) and isinstance(self.elements[0], RegionSlot):
+            reading.missing_region = reading.cursor.pos
 
     def fits(self, reading: Reading) -> bool:
         first = self.elements[0] if self.elements else None

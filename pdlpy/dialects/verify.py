@@ -100,7 +100,7 @@ class Candidate:
         return None
 
     def _attribute_fault(self) -> str | None:
-        for key, (kind, required, _) in self._definition.attributes.items():
+        for key, (kind, required, *_) in self._definition.attributes.items():
             attribute = self._attributes.get(key)
             if attribute is None and required:
                 return f"needs the attribute {key}"

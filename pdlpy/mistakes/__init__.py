@@ -11,14 +11,14 @@ from typing import NamedTuple
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import Catalog
 from pdlpy.dialects.signature import Group
-from pdlpy.mistakes.mentions import Count, Mention, mentions_in
+from pdlpy.mistakes.mentions import Count, Mention, keys_in, mentions_in
 from pdlpy.mistakes.types import type_conflict
 from pdlpy.rules.rule import Rule
 from pdlpy.source import Location, plural, warning_text
 
 _WORD = re.compile(r'[\w$."-]*')
 _LONGEST_NAME = 100
-_LEAST_LIKENESS = 0.6
+_LIKENESS_OF_OPS, _LIKENESS_OF_KEYS = 0.6, 0.85
 
 
 class _Mistake(NamedTuple):
@@ -39,6 +39,10 @@ def warnings_about(rules: Sequence[Rule], catalog: Catalog) -> tuple[str, ...]:
 
 def _mistakes(rule: Rule, catalog: Catalog) -> Iterator[_Mistake]:
     mentions = mentions_in(rule)
+    names = {mention.op: mention.name for mention in mentions}
+    for key in keys_in(rule) if names else ():
+        if key.op in names and (problem := _stray_key(names[key.op], key.name, catalog)):
+            yield _Mistake(key.location, problem)
     sound = []
     for mention in mentions:
         definition = catalog.find(mention.name)
@@ -60,23 +64,36 @@ def _verdict(mention: Mention) -> str:
 
 
 def _unknown_name(name: str, catalog: Catalog) -> str | None:
-    dialect = name.partition(".")[0]
+    dialect, _, op = name.partition(".")
     known = catalog.all_ops_of(dialect)
     if known is None:
         return None
-    nearest = " or ".join(f"'{one}'" for one in _nearest(name, known))
+    ops = [one.partition(".")[2] for one in known]  # the dialect, which all share, says nothing
+    nearest = " or ".join(f"'{dialect}.{one}'" for one in _nearest(op, ops, _LIKENESS_OF_OPS))
     advice = f"; did you mean {nearest}?" if nearest else ""
     return f"{name} is not one of the ops of {dialect} that pdlpy knows{advice}"
 
 
-def _nearest(name: str, known: Sequence[str]) -> list[str]:
-    """By the part after the dialect, which all share. Two can be equally near."""
+def _stray_key(op_name: str, key: str, catalog: Catalog) -> str | None:
+    """Any op can have further attributes, so only a name that looks like a slip is pointed out."""
+    definition = catalog.find(op_name)
+    if "." in key or key in definition.attributes or not definition.attributes:
+        return None
+    if meant := definition.key_for_word(key):
+        return f"{op_name} has no attribute {key}; what its text writes so is called {meant}"
+    if nearest := _nearest(key, list(definition.attributes), _LIKENESS_OF_KEYS):
+        return f"{op_name} has no attribute {key} of its own; did you mean '{nearest[0]}'?"
+    return None
+
+
+def _nearest(name: str, known: Sequence[str], least: float) -> list[str]:
+    """Two can be equally near."""
     from difflib import SequenceMatcher
 
-    own = name.partition(".")[2][:_LONGEST_NAME]
-    likeness = {one: SequenceMatcher(None, own, one.partition(".")[2]).ratio() for one in known}
+    own = name[:_LONGEST_NAME]
+    likeness = {one: SequenceMatcher(None, own, one).ratio() for one in known}
     best = max(likeness.values(), default=0)
-    return sorted(one for one in likeness if likeness[one] == best >= _LEAST_LIKENESS)[:3]
+    return sorted(one for one in likeness if likeness[one] == best >= least)[:3]
 
 
 def _wrong_count(mention: Mention, definition: OpDefinition) -> str | None:

@@ -8,6 +8,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Annotate, Assign, Create, Rule, Test, all_actions
 from pdlpy.rules.sorts import TYPE, VALUE, Sort
+from pdlpy.rules.terms import subterms
 from pdlpy.source import Location
 
 
@@ -97,3 +98,22 @@ def _count(items: tuple[Term, ...], single: Sort) -> Count:
     """A list among the items can have any length."""
     singles = sum(item.sort is single for item in items)
     return Count(singles, is_exact=singles == len(items))
+
+
+class Key(NamedTuple):
+    """An attribute that a rule asks an op for, or gives a new one."""
+
+    op: Term
+    name: str
+    location: Location
+
+
+def keys_in(rule: Rule) -> Iterator[Key]:
+    for test in rule.tests:
+        for part in subterms([test.term]):
+            if part.builtin in (fn.ATTR_OF, fn.WORD) and isinstance(part.args[1].value, str):
+                yield Key(part.args[0], part.args[1].value, test.location)
+    for action in all_actions(rule.actions):
+        if isinstance(action, Create):
+            names = (key.value for key, _ in action.attributes if isinstance(key.value, str))
+            yield from (Key(action.variable, name, action.location) for name in names)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from pdlpy.dialects.format_strings import is_literal
-from pdlpy.dialects.reading import RESULT
+from pdlpy.dialects.reading import ALL_OPERANDS, RESULT
 from pdlpy.ods.assembly_syntax import Node, parse_assembly_format
 from pdlpy.ods.custom import Argument, translate_custom
 from pdlpy.ods.members import Member, Members, Role
@@ -15,7 +15,6 @@ _PLAIN = {
     "attr-dict-with-keyword": "attr-dict(attributes)",
     "prop-dict": "prop-dict",
 }
-_ALL = "all_operands"
 
 
 class _Place(Enum):
@@ -138,7 +137,7 @@ class AssemblyFormat:
         operands = self.members.of_role(Role.OPERAND)
         if any(one.mark for one in operands[:-1]):
             self.lists_all_as_one = True
-            return f"%{_ALL}{'+' if place is _Place.FIRST else '*'}"
+            return f"%{ALL_OPERANDS}{'+' if place is _Place.FIRST else '*'}"
         names = list(self.members.by_name)
         words = " , ".join(f"%{one.name}" for one in operands if not one.mark)
         if not (operands and operands[-1].mark):
@@ -154,7 +153,7 @@ class AssemblyFormat:
         self.written |= {one.name for one in members}
         if role is Role.RESULT:
             return [RESULT]
-        return [_ALL] if role and self.lists_all_as_one else [one.name for one in members]
+        return [ALL_OPERANDS] if role and self.lists_all_as_one else [one.name for one in members]
 
     def _types(self, head: str, place: _Place) -> str:
         groups = self._groups(head)

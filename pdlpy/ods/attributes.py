@@ -22,11 +22,17 @@ class OdsAttribute(NamedTuple):
     default: str | None
     is_readable: bool = True  # whether `kind` says how a custom form writes it
     is_whole: bool = True  # false if it has a default that only C++ can work out
+    is_property: bool = False
     keyword: str = ""  # the `overflow` of a property that is written as `overflow<nsw>`
 
 
 def translate_attribute(record: Record, name_for: Callable[[Record], str]) -> OdsAttribute:
     """`name_for` gives the text of a constraint."""
+    translated = _translated(record, name_for)
+    return translated._replace(is_property=record.is_a("Property"), keyword=_keyword(record))
+
+
+def _translated(record: Record, name_for: Callable[[Record], str]) -> OdsAttribute:
     kind = _property_kind(record) if record.is_a("Property") else _attribute_kind(record)
     is_readable = kind is not None
     if not kind:
@@ -37,9 +43,7 @@ def translate_attribute(record: Record, name_for: Callable[[Record], str]) -> Od
     if is_optional or not code:
         return OdsAttribute(kind, is_optional, None, is_readable)
     try:
-        return OdsAttribute(
-            kind, True, _default(record, kind), is_readable, keyword=_keyword(record)
-        )
+        return OdsAttribute(kind, True, _default(record, kind), is_readable)
     except UntranslatableError:
         return OdsAttribute(kind, True, None, is_readable, is_whole=False)
 

@@ -71,7 +71,7 @@ def _attribute_line(key: str, attribute: OdsAttribute) -> str:
     mark = "?" if attribute.is_optional and not attribute.default else ""
     kind = f": {attribute.kind}" if attribute.kind else ""
     default = f" = {attribute.default}" if attribute.default else ""
-    return f"attribute {key}{mark}{kind}{default}"
+    return f"{'property' if attribute.is_property else 'attribute'} {key}{mark}{kind}{default}"
 
 
 def _traits(op: Record, traits: list[Record], members: Members) -> Iterator[str]:

@@ -26,9 +26,9 @@ class ToolModule(Module):
         self._authors = Authors()
 
     def walk(self) -> Iterator[Op]:
-        """All but the bodies of named ops: the custom form would drop any change to those."""
+        """All but those in a body that a custom form only names, and so would print unchanged."""
         for op in super().walk():
-            if op.parent is None or definition_of(op.parent).body is None:
+            if op.parent is None or not _has_unwritten_body(op.parent):
                 yield op
 
     def record(self, pattern: str, changes: Rewritten) -> None:
@@ -64,3 +64,12 @@ class ToolModule(Module):
 
     def _generic_text(self) -> str:
         return "".join(writer.pieces(self._document))
+
+
+def _has_unwritten_body(op: Op) -> bool:
+    definition = definition_of(op)
+    if definition.body is not None:
+        return True
+    block = op.regions[0].blocks[0]
+    is_one_op = definition.can_name_its_body and len(block.ops) == 2
+    return is_one_op and all(value.owner is block for value in block.ops[0].operands)

@@ -29,7 +29,7 @@ def make_op(
     definition = definition_named(name, root)
     if attributes:
         attributes = in_kind(definition, attributes)
-    if definition.body is not None:
+    if definition.traits.segmented:
         attributes = _with_segments(definition, len(operands), attributes)
     if types is None:
         types = Candidate(definition, known_types(operands), attributes).implied_results()
@@ -57,10 +57,10 @@ def in_kind(definition: OpDefinition, attributes: Attributes) -> Attributes:
 
 
 def _with_segments(definition: OpDefinition, operands: int, attributes: Attributes) -> Attributes:
-    """A named op's segments follow from its name."""
+    """The sizes of its segments, where its operands can be divided in only one way."""
     signature = definition.signature
     counts = divide(signature.operands, operands) if signature else None
-    if not definition.traits.segmented or SEGMENTS in attributes or counts is None:
+    if SEGMENTS in attributes or counts is None:
         return attributes
     return attributes | {SEGMENTS: parse_attribute(array_text("i32", tuple(counts)))}
 

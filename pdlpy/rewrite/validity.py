@@ -87,7 +87,16 @@ def _check_annotation(plan: Plan, op: Op, attributes: Mapping[str, Attribute]) -
         _check_still_valid(op, definition, changed)
     if definition.is_function and "function_type" in changed:
         raise RefusedError(f"the type of {named(op)} is tied to its body and its callers")
-    if op.span is None or op.span.generic:
+    if op.span is None:
+        return
+    if op.span.generic:
+        # A property that its text leaves out would end up in the dictionary, and do nothing there.
+        for key in definition.properties.intersection(changed):
+            if key in parsed.entries and parsed.entries[key].is_written:
+                continue
+            if not _can_be_reprinted(op):
+                raise RefusedError(f"the text of {named(op)} has no place for the property '{key}'")
+            plan.reprinted.append(op)
         return
     for key in changed:
         entry = parsed.entries.get(key)

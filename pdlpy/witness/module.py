@@ -168,7 +168,7 @@ class _Witness(FunctionText):
                 text = kind.spell(text[1:-1])
             spelt[key] = "unit" if isinstance(kind, Unit) else text
         # What the definition needs and no pattern speaks of gets a plain value.
-        for key, (kind, required, _) in definition.attributes.items():
+        for key, (kind, required, *_) in definition.attributes.items():
             if not required or key in spelt or (fn.ATTR_OF, op, key) in self.facts:
                 continue
             if key in typing:

@@ -329,6 +329,9 @@ func.func @affine(%m: memref<8x8xf32>, %tag: memref<1xi32>, %far: memref<8x8xf32
 func.func @affine_dma(%m: memref<8x8xf32>, %tag: memref<1xi32>, %far: memref<8x8xf32, 1>, %n: index) {
   affine.dma_start %m[%n, %n], %far[0, %n + 1], %tag[0], %n : memref<8x8xf32>, memref<8x8xf32, 1>, memref<1xi32>
   affine.dma_wait %tag[0], %n : memref<1xi32>
+  %lanes = vector.step : vector<2xindex>
+  %parts:2 = affine.delinearize_index %lanes into (4, %n) : vector<2xindex>, vector<2xindex>
+  %whole = affine.linearize_index disjoint [%parts#0, %parts#1] by (4, %n) : vector<2xindex>
   return
 }
 // -----

@@ -142,7 +142,7 @@ def _generated(name, definition):
         )
         attributes = {
             key: pdlpy.parse_attribute(text)
-            for key, (kind, required, _) in definition.attributes.items()
+            for key, (kind, required, *_) in definition.attributes.items()
             if (required or chooser.random() < 0.5) and (text := _pick_attribute(chooser, kind))
         }
         if definition.traits.segmented:

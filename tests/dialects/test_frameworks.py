@@ -5,7 +5,7 @@ import re
 import pytest
 
 import pdlpy
-from tests.support import rewrite, run
+from tests.support import located, rewrite, run
 
 HLO = """func.func @f(%x: tensor<2x8x16xf32>, %w: tensor<16x4xf32>, %b: tensor<4xf32>) -> tensor<2x8xf32> {
   %0 = stablehlo.dot_general %x, %w, contracting_dims = [2] x [0] : (tensor<2x8x16xf32>, tensor<16x4xf32>) -> tensor<2x8x4xf32>
@@ -151,3 +151,36 @@ def test_the_op_in_a_mask_is_not_replaced_by_several():
     }"""
     rule = "pattern p priority 1 { o = vector.reduction(v) replace o with vector.extract(v) {static_position = [0]} }"
     assert "must hold exactly one op" in rewrite(rule, text)[1].refused[0].reason
+
+
+@pytest.mark.parametrize(
+    ("new", "shown"),
+    [
+        (
+            'stablehlo.select(stablehlo.compare(x, x) {comparison_direction = "LT"}, x, x)',
+            "compare LT",
+        ),
+        ("tosa.reverse(x) {axis = 1}", "axis(1)"),
+        ("stablehlo.reverse(x) {dimensions = [1]}", "dims = [1]"),
+    ],
+)
+def test_a_new_op_takes_its_attributes_in_short(new, shown):
+    text, _ = rewrite(
+        f"pattern p priority 1 {{ o = stablehlo.negate(x) replace o with {new} }}", HLO
+    )
+    assert shown in " ".join(run("iree-opt", text=text).split())
+
+
+def test_under_opt_a_body_that_the_tool_only_names_is_not_matched():
+    module = pdlpy.parse_ir(HLO, opt=[located("iree-opt")])
+    result = pdlpy.apply(
+        pdlpy.parse_patterns("pattern p priority 1 { o = stablehlo.add(...) annotate o { hit } }"),
+        module,
+    )
+    assert str(module).count("hit") == len(result.applied) == 1
+
+
+def test_no_dictionary_is_put_where_it_would_open_a_region():
+    text = "func.func @f(%i: index) {\nscf.parallel (%a) = (%i) to (%i) step (%i) {\nscf.reduce\n}\nreturn\n}"
+    output, result = rewrite("pattern p priority 1 { o = scf.reduce() annotate o { t.z } }", text)
+    assert output == text and "no place" in result.refused[0].reason

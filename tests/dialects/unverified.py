@@ -171,7 +171,7 @@ def _tie_lists(definition, chosen):
 def generic_sample(name, definition, seed):
     """The first seed leaves out all that is optional, and the others leave out little."""
     chooser, chosen = random.Random(f"{name} {seed}"), _Chosen({}, {})
-    for key, (kind, required, _) in definition.attributes.items():
+    for key, (kind, required, *_) in definition.attributes.items():
         text = BY_KEY.get(key) if kind is kinds.ANY_KIND else _attribute(chooser, kind)
         if required or (text and seed and chooser.random() < 0.8):
             chosen.attributes[key] = pdlpy.parse_attribute(text or chooser.choice(ATTRIBUTES))

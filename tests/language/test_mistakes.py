@@ -45,6 +45,14 @@ def warnings(body):
         ),
         ("o = arith.addi(arith.mulf(a, b), y)", "2:16", "arith.mulf needs a float"),
         ("o = torch.aten.relu(x: f16)", "2:5", "AnyTorchTensorType"),
+        (
+            "o = stablehlo.dot_general(a, b) {contracting_dims = d}",
+            "2:34",
+            "called dot_dimension_numbers",
+        ),
+        ("o = stablehlo.transpose(a) {dims = [1, 0]}", "2:36", "called permutation"),
+        ("o = arith.cmpi(a, b) {predicat}", "2:23", "did you mean 'predicate'"),
+        ('o = stablehlo.compare(a, b) {comparison_direction = "gt"}', "2:53", 'never "gt"'),
         ("s = math.sin(x)\nc = math.coss(x)\nannotate s { a }", "3:5", "math.cos"),
     ],
 )
@@ -57,6 +65,7 @@ def test_a_mistake_is_pointed_out(body, place, message):
     "body",
     [
         "o = toy.anything(x, y, z)",
+        "o = arith.cmpi(a, b) {visited, my.predicat}",
         "o = flow.not_defined_here(x)",
         "o = arith.addf(x: (f32, i32), y)",
         "o = arith.addf(x: f8E5M2FNUZ[M, N], ...)",

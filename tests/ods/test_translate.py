@@ -5,7 +5,7 @@ import pytest
 import pdlpy
 from pdlpy.dialects.registry import Catalog
 from pdlpy.dialects.traits import Effects
-from tests.support import REPOSITORY, cli
+from tests.support import MLIR_HEADERS, REPOSITORY, cli, run
 
 pytestmark = pytest.mark.mlir_headers
 KIT = REPOSITORY / "tests" / "ods" / "Kit.td"
@@ -156,3 +156,29 @@ def test_check_knows_the_words_of_the_users_enums(kit):
     assert [(one.kind, one.pattern) for one in findings] == [
         ("never_matches", "neither"),
     ]
+
+
+@pytest.mark.llvm
+@pytest.mark.parametrize(
+    "action",
+    ["replace o with llvm.mul(x, y) {overflowFlags = 1}", "annotate o { overflowFlags = 1 }"],
+)
+@pytest.mark.parametrize("add", ["llvm.add %x, %x : i32", '"llvm.add"(%x, %x) : (i32, i32) -> i32'])
+def test_a_property_is_written_where_mlir_takes_it(llvm, action, add):
+    module = pdlpy.parse_ir(
+        f"func.func @f(%x: i32) -> i32 {{\n%0 = {add}\nreturn %0 : i32\n}}", dialects=llvm
+    )
+    pdlpy.apply(
+        pdlpy.parse_patterns(
+            f"pattern p priority 1 {{ o = llvm.add(x, y) {action} }}", dialects=llvm
+        ),
+        module,
+    )
+    assert "overflow<nsw>" in run("mlir-opt-22", text=str(module))
+
+
+@pytest.fixture(scope="module")
+def llvm(tmp_path_factory):
+    path = tmp_path_factory.mktemp("llvm") / "llvm.dialect"
+    path.write_text(pdlpy.dialect(MLIR_HEADERS / "mlir/Dialect/LLVMIR/LLVMOps.td").text)
+    return path

@@ -17,7 +17,8 @@ def attribute_dictionary(reading: Reading, keyword: str = "") -> None:
     cursor, words = reading.cursor, keyword.split()
     present = cursor.accept(words[0]) if words else cursor.at("{")
     if not present:
-        reading.dictionary = Insertion(cursor.last, f" {' '.join([*words, '{'])}", "}")
+        if words or cursor.pos != reading.missing_region:
+            reading.dictionary = Insertion(cursor.last, f" {' '.join([*words, '{'])}", "}")
         return
     for word in words[1:]:
         cursor.expect(word)
@@ -230,7 +231,7 @@ NOTATIONS = {
     "untied-results": Notation(_untied, fixed_keys=("tied_operands",)),
     "form-default": Notation(_default, 2, 2),
     "block-arguments": Notation(_block_arguments),
-    "payload-op": Notation(_payload, most=1),
+    "payload-op": Notation(_payload, most=1, names_a_body=True),
     "int-assumptions": Notation(_assumptions, 2, 2, groups=FIRST, keys=SECOND),
     "named-operands": Notation(_named_operands, 2, 2, groups=FIRST, keys=SECOND),
     "symbol-pairs": Notation(_symbol_pairs, 2, 2, keys=slice(2)),

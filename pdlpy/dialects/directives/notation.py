@@ -1,6 +1,7 @@
 """Notation: the record of one directive."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 NONE, FIRST, SECOND, ALL = slice(0), slice(1), slice(1, 2), slice(None)
@@ -19,3 +20,5 @@ class Notation(NamedTuple):
     fixed_keys: tuple[str, ...] = ()  # the attributes that it spells without being told
     merges: bool = False  # a value that it meets twice is one operand
     interleaves: bool = False  # it reads its groups in turns
+    names_a_body: bool = False
+    words: Mapping[str, str] = MappingProxyType({})  # those that it reads, with their attributes

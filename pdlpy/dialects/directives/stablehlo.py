@@ -16,6 +16,8 @@ _WINDOW_ARRAYS = {
     "lhs_dilate": "lhs_dilation",
     "rhs_dilate": "rhs_dilation",
 }
+_WINDOW_WORDS = {**_WINDOW_ARRAYS, "reverse": "window_reversal", "pad": "padding"}
+_DOT_WORDS = dict.fromkeys(("batching_dims", "contracting_dims"), "dot_dimension_numbers")
 
 
 def _integers(cursor: Cursor) -> list[str]:
@@ -135,16 +137,16 @@ def _reducer(reading: Reading, *sides: str) -> None:
 
 
 NOTATIONS = {
-    "stablehlo-dot": Notation(_dot_dimensions, 1, 1, keys=FIRST),
+    "stablehlo-dot": Notation(_dot_dimensions, 1, 1, keys=FIRST, words=_DOT_WORDS),
     "stablehlo-precision": Notation(_precision, 1, 1, keys=FIRST),
     "stablehlo-layouts": Notation(_layouts, 1, 1, keys=FIRST),
     "stablehlo-window": Notation(
-        _window, fixed_keys=(*_WINDOW_ARRAYS.values(), "window_reversal", "padding")
+        _window, fixed_keys=tuple(_WINDOW_WORDS.values()), words=_WINDOW_WORDS
     ),
     "stablehlo-ranges": Notation(_ranges, 3, 3, keys=ALL),
     "stablehlo-format": Notation(_float_format, 2, 2, keys=ALL),
     "stablehlo-tuple": Notation(_tuple_parts, 1, 1),
     "stablehlo-reduced": Notation(_reduced, 2, 2, groups=ALL, interleaves=True),
-    "stablehlo-applied": Notation(_applied),
+    "stablehlo-applied": Notation(_applied, names_a_body=True),
     "stablehlo-reducer": Notation(_reducer, 2, 2, declared=ALL),
 }

@@ -33,6 +33,8 @@ def _successors(reading: Reading) -> None:
 def _regions(reading: Reading) -> None:
     if reading.cursor.at(REGION_MARK):
         one_or_more(reading.cursor, lambda: read_region(reading))
+    else:
+        reading.missing_region = reading.cursor.pos
 
 
 def _argument(reading: Reading, group: str, type_: str = "") -> None:

@@ -17,8 +17,20 @@ _MAPPED = "inputs*: index -> result: index where map_inputs(inputs)"
 _INPUTS = "( %inputs* ) [[ [ %inputs* ] ]]"
 _pure("max", _MAPPED, f"$map {_INPUTS} attr-dict", sizes=SizeRule(Sizes.AFFINE_MAXIMUM))
 _pure("apply min", _MAPPED, f"$map {_INPUTS} attr-dict", sizes=SizeRule(Sizes.AFFINE_MINIMUM))
-OPS.amend("linearize_index", sizes=SizeRule(Sizes.LINEARIZED))
-OPS.amend("delinearize_index", sizes=SizeRule(Sizes.DELINEARIZED))
+# In newer versions these also take vectors of indices.
+_BASIS = "dynamic_basis*: index"
+OPS.amend(
+    "linearize_index",
+    signature=f"multi_index*: %linear_index, {_BASIS} -> linear_index: of(index)",
+    sizes=SizeRule(Sizes.LINEARIZED),
+)
+_pure(
+    "delinearize_index",
+    f"linear_index: of(index), {_BASIS} -> result*: %linear_index",
+    "%linear_index into mixed(dynamic_basis, static_basis, round) attr-dict : types(result)"
+    " implied(linear_index, %result)",
+    sizes=SizeRule(Sizes.DELINEARIZED),
+)
 
 _with_body(
     "for",

@@ -81,7 +81,7 @@ _with_body(
 )
 _on_outputs(
     "fft",
-    "stage: index, real?: shaped, imaginary?: shaped, outs: shaped, others: shaped -> result*",
+    "stage, real?: shaped, imaginary?: shaped, outs: shaped, others: shaped -> result*",
     "attr-dict ins ( %stage [[ , %real , %imaginary ]] : all-types(stage, real, imaginary) )"
     " outs ( %outs , %others : all-types(outs, others) ) [[ : types(result) ]]",
     segmented=True,

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from operator import attrgetter
 from typing import NamedTuple, Protocol
 
@@ -55,10 +55,11 @@ def generic_text(
     attributes: Mapping[str, Attribute],
     results: Sequence[Named],
     regions: str = "",
+    properties: Set[str] = frozenset(),
 ) -> str:
-    """An op in MLIR's generic form."""
+    """An op in MLIR's generic form. The attributes that `properties` names go in `<{...}>`."""
     assigned = f"{', '.join([value.name for value in results])} = " if results else ""
-    return assigned + _after_results(name, operands, attributes, results, regions)
+    return assigned + _after_results(name, operands, attributes, results, regions, properties)
 
 
 def _after_results(
@@ -67,12 +68,16 @@ def _after_results(
     attributes: Mapping[str, Attribute],
     results: Sequence[Named],
     regions: str,
+    properties: Set[str],
 ) -> str:
     outputs = ", ".join([str(value.type) for value in results])
     if len(results) != 1 or outputs.startswith("("):
         outputs = f"({outputs})"
     used = ", ".join([value.name for value in operands])
     inputs = ", ".join([str(value.type) for value in operands])
+    if properties and (own := {key: one for key, one in attributes.items() if key in properties}):
+        regions = f" <{{{entries_text(own)}}}>{regions}"
+        attributes = {key: one for key, one in attributes.items() if key not in own}
     entries = f" {{{entries_text(attributes)}}}" if attributes else ""
     return f"{quote(name)}({used}){regions}{entries} : ({inputs}) -> {outputs}"
 
@@ -136,7 +141,10 @@ def _new_text(op: Op, separator: str, location: str) -> str:
     if op.regions:
         bodies = (_new_block(region.blocks[0], separator, location) for region in op.regions)
         regions = f" ({', '.join(bodies)})"
-    return generic_text(op.name, op._operands, op._changes or {}, op._results, regions) + location
+    attributes, properties = op._changes or {}, op.kind.properties
+    return (
+        generic_text(op.name, op._operands, attributes, op._results, regions, properties) + location
+    )
 
 
 def _new_block(block: Block, separator: str, location: str) -> str:
@@ -152,7 +160,8 @@ def _reprinted(text: str, op: Op) -> _Edit:
     start = op.span.body
     while start > op.span.start and not (text[start - 1].isspace() or text[start - 1] == "="):
         start -= 1
-    generic = _after_results(op.name, op._operands, op.attributes or {}, op._results, "")
+    attributes, properties = op.attributes or {}, op.kind.properties
+    generic = _after_results(op.name, op._operands, attributes, op._results, "", properties)
     return _Edit(start, op.span.end, generic + _location_text(text, op))
 
 

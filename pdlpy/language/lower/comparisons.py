@@ -72,7 +72,7 @@ def _why_not_of_kind(kind: AttributeKind, one: Term, other: Term) -> str | None:
     if other.sort in (INT, FLOAT, BOOL):
         is_wrong = kind.is_number is False
     elif other.sort is ATTR and one.sort is ATTR and other.constant and other.value:
-        is_wrong = not kind.accepts(kind.usual(other.value))
+        is_wrong = not kind.accepts(parse_attribute(kind.respell(other.value.text)))
     if is_wrong:
         wanted = value_text(other.value) if other.is_literal else other.sort.description
         return f"the attribute is {kind.description}, never {wanted}"
@@ -80,6 +80,8 @@ def _why_not_of_kind(kind: AttributeKind, one: Term, other: Term) -> str | None:
         return None
     if isinstance(kind, Cases):
         return _why_no_word(other.value, tuple(kind.numbers), "the attribute")
+    if isinstance(kind, Prefixed) and kind.cases and not kind.many:
+        return _why_no_word(other.value, kind.cases, "the attribute")
     if isinstance(kind, Prefixed) and (flags := _flags(kind)):
         written = other.value.replace(",", " ").split()
         if stray := [word for word in written if word not in (*flags, "none")]:
