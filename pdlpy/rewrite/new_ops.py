@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from pdlpy.dialects.attribute_kinds import array_text
+from pdlpy.dialects.attribute_kinds import Cases, array_text
 from pdlpy.dialects.bodies import Body, ByCase, block_arguments, spell_body
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.reading import SEGMENTS
@@ -29,7 +29,7 @@ def make_op(
     definition = definition_named(name, root)
     if attributes:
         attributes = in_kind(definition, attributes)
-    if definition.traits.segmented:
+    if definition.traits.segmented and definition.is_exact:
         attributes = _with_segments(definition, len(operands), attributes)
     if types is None:
         types = Candidate(definition, known_types(operands), attributes).implied_results()
@@ -53,7 +53,13 @@ def known_types(values: list[Value] | tuple[Value, ...]) -> list[Type]:
 
 def in_kind(definition: OpDefinition, attributes: Attributes) -> Attributes:
     """The attributes as the op holds them. A comparison's `"eq"`, for one, is a number."""
-    return {key: definition.kind_of(key).usual(value) for key, value in attributes.items()}
+    held = dict(attributes)
+    for key, value in attributes.items():
+        kind = definition.kind_of(key)
+        # An OpForm shows only how an attribute is usually written, so a rule's own type stays.
+        if definition.is_exact or isinstance(kind, Cases):
+            held[key] = kind.usual(value)
+    return held
 
 
 def _with_segments(definition: OpDefinition, operands: int, attributes: Attributes) -> Attributes:

@@ -337,6 +337,7 @@ func.func @affine_dma(%m: memref<8x8xf32>, %tag: memref<1xi32>, %far: memref<8x8
 // -----
 // iree-opt mlir-opt-22
 memref.global "private" constant @table : memref<2xi32> = dense<[1, 2]>
+func.func private @apart()
 memref.global @scratch : memref<4xf32> = uninitialized
 memref.global "private" @elsewhere : memref<f32>
 func.func @loops(%n: index, %k: i32, %x: f32, %t: tensor<8xf32>, %c: i1, %m: memref<8xf32>, %tag: memref<1xi32>, %f: (f32) -> f32) {
@@ -384,6 +385,7 @@ func.func @loops(%n: index, %k: i32, %x: f32, %t: tensor<8xf32>, %c: i1, %m: mem
   ^bb2:
     scf.yield %x : f32
   }
+  %itself = func.constant @apart : () -> ()
   %called = func.call_indirect %f(%x) : (f32) -> f32
   %old = memref.generic_atomic_rmw %m[%n] : memref<8xf32> {
   ^bb0(%now: f32):

@@ -71,6 +71,7 @@ def described(text):
                 attributes.pop("linalg.memoized_indexing_maps", None)  # MLIR's own cache
                 if op.name in ("linalg.unpack", "gpu.launch"):  # versions differ in their segments
                     attributes.pop("operandSegmentSizes", None)
+                    attributes.pop("workgroup_attributions", None)
             stated = [text and op.part.aliases.type(text) for text in op.parsed().operand_types]
             assert all(one in (None, v.type) for one, v in zip(stated, op.operands)), op
             found.append((op.name, operands, [v.type for v in op.results], attributes))

@@ -64,7 +64,8 @@ def test_an_annotation_lands_on_the_op_for_each_tool(line, entry, tool):
 
 def test_no_dictionary_is_added_where_the_op_would_read_it_as_something_else():
     text = 'pdl.pattern : benefit(1) {\n%op = operation "t.a"\nrewrite %op with "r"\n}'
-    assert "has no place for 'seen'" in refusal("o = pdl.operation() annotate o { seen }", text)
+    changed, _ = rewrite("pattern p priority 1 { o = pdl.operation() annotate o { seen } }", text)
+    assert '"pdl.operation"()' in changed and "seen" in run("iree-opt", text=changed)
 
 
 LOOP = """scf.while : () -> () {

@@ -36,7 +36,7 @@ _LOOPS = "{ indexing_maps = $indexing_maps , iterator_types = $iterator_types"
 _with_body(
     "exp_reduction",
     _signature(),
-    f"{_LOOPS} , exp_reduced_operands = $exp_reduced_operands }} attr-dict {_BODY}",
+    f"{_LOOPS} , exp_reduced_operands = $exp_reduced_operands:array }} attr-dict {_BODY}",
     segmented=True,
 )
 _with_body("custom_op", _signature(), f"{_LOOPS} }} attr-dict(attributes) {_BODY}", segmented=True)
