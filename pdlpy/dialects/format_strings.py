@@ -16,6 +16,7 @@ Attributes = Mapping[str, AttributeDefinition]
 
 _WORD = re.compile(r"(?<!\S)[a-z-]++\([^()]*+\)|\S+")
 _LEAST_ARGUMENTS = {"implied": 2, "type": 1, "types": 1, "tensors": 1, "each-result": 1}
+_OWN_WORDS = (*_LEAST_ARGUMENTS, "region", "any-type")
 _LISTS = ("order", "segments", "block")
 _CLOSERS = {"[[": ("]]",), "{{": ("}}", "}}*")}
 
@@ -62,7 +63,7 @@ def parse_format(
 
 def is_literal(word: str) -> bool:
     """Whether a word of a format stands for itself. Any other must be put in backticks."""
-    is_directive = word in BARE_NAMES or word in (*_LEAST_ARGUMENTS, "region", "any-type")
+    is_directive = word in BARE_NAMES or word in _OWN_WORDS
     return not (is_directive or word[0] in "%$`" or word in ("[[", "]]", "{{", "}}", "||"))
 
 
@@ -80,8 +81,8 @@ def _element(word: str, attributes: Attributes) -> Element:
     name, arguments = _split(word)
     if "(" not in word and is_literal(word):
         return syntax.Word(word)
-    notation = notation_named(name) if name else None
-    if notation is None and name not in (*_LEAST_ARGUMENTS, "region", "any-type"):
+    notation = notation_named(name) if name and name not in _OWN_WORDS else None
+    if notation is None and name not in _OWN_WORDS:
         if name:
             raise MalformedError(f"'{name}' is not a directive; put spaces around literal brackets")
         return syntax.Word(word)

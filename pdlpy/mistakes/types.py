@@ -42,8 +42,16 @@ def _can_hold(constraint: Constraint, dtype: Type) -> bool:
     return any(constraint.accepts(parse_type(shape.format(dtype))) for shape in _SHAPES)
 
 
-def _usual_dtypes(constraint: Constraint) -> set[Type]:
-    return {one for one in map(parse_type, _DTYPES) if _can_hold(constraint, one)}
+def _share_a_dtype(*constraints: Constraint) -> bool:
+    dtypes = map(parse_type, _DTYPES)
+    return any(all(_can_hold(one, dtype) for one in constraints) for dtype in dtypes)
+
+
+def _exclude_each_other(first: Constraint, second: Constraint) -> bool:
+    """One that takes none of the usual dtypes is about a dialect's types, which are not tried."""
+    if first == second or _share_a_dtype(first, second):
+        return False
+    return _share_a_dtype(first) and _share_a_dtype(second)
 
 
 def _listed(types: set[Type]) -> str:
@@ -87,10 +95,8 @@ class _Known:
             fits = any(_can_hold(constraint, dtype) for dtype in self.dtypes)
             return None if fits else f"a dtype of {_listed(self.dtypes)}"
         for other, name in self.constraints.items():
-            if other != constraint:
-                own, given = _usual_dtypes(other), _usual_dtypes(constraint)
-                if own and given and not own & given:
-                    return f"what {name} has there: {other.description}"
+            if _exclude_each_other(other, constraint):
+                return f"what {name} has there: {other.description}"
         return None
 
 

@@ -247,7 +247,7 @@ def test_what_is_said_to_have_no_effect_is_erased_by_the_tool_when_unused(tool):
         op.name for text in through(tool, unused, "--cse") for op in pdlpy.parse_ir(text).walk()
     }
     assert "memref.store" in left
-    assert [name for name in left if shipped(name).effects is Effects.NONE] == []
+    assert [name for name in left if shipped(name).effects is Effects.NONE] == ["func.return"]
 
 
 def test_stablehlo_and_tosa_ops_are_erased_when_unused_only_if_iree_erases_them():

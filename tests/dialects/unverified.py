@@ -141,8 +141,6 @@ def _types(chooser, name, definition, chosen, is_full):
     dialect = name.partition(".")[0]
     own = [t for names, types in DIALECT_TYPES.items() if dialect in names.split() for t in types]
     pool = [*map(pdlpy.parse_type, own), *_PARSED]
-    if name.startswith("iree_linalg_ext.group_"):  # their parsers take nothing else
-        pool = [one for one in pool if one.container == "tensor" and one.shape]
     groups = (*definition.signature.operands, *definition.signature.results)
     is_divided = definition.traits.segmented
     for group in sorted(groups, key=lambda one: not isinstance(one.type, Constraint)) * 2:

@@ -190,7 +190,7 @@ def test_a_tie_goes_to_the_first_name_and_is_reported():
             "would have type i8, not i32",
         ),
         (
-            "o = t.a(x) replace o with t.b(memref.alloc() -> `memref<f32>`)",
+            "o = t.a(x) replace o with t.b(memref.alloc(x) -> `memref<?xf32>`)",
             "needs the attribute operandSegmentSizes",
         ),
         ("o = t.a(x) replace o with linalg.generic(x, x)", "needs a region"),

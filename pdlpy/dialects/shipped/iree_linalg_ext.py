@@ -106,11 +106,16 @@ _on_outputs(
     f"prop-dict attr-dict {_PLAIN}",
     attributes=_MAPS,
 )
-_on_outputs("group_matmul", _signature("[4]", ""), f"attr-dict {_PLAIN}")
+_GROUPED = "lhs: tensor, rhs: tensor, groups: tensor, at[{}]: index, outs: tensor -> result: %outs"
+_GROUPED_FORM = (
+    "prop-dict attr-dict ins ( %lhs , %rhs , %groups , %at* : all-types(lhs, rhs, groups, at) )"
+    " outs ( %outs : type(outs) ) -> type(result)"
+)
+_on_outputs("group_matmul", _GROUPED.format(1), _GROUPED_FORM)
 _on_outputs(
     "group_mmt4d",
-    _signature("[5]", ""),
-    f"prop-dict attr-dict {_PLAIN}",
+    _GROUPED.format(2),
+    _GROUPED_FORM,
     attributes={"transposed": optional(default="false")},
 )
 _PADS = [f"{side}_pad_{end}" for side in ("input", "output") for end in ("low", "high")]

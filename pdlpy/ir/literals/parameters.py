@@ -15,7 +15,6 @@ from pdlpy.ir.literals.cursor import (
     LimitError,
     MalformedError,
 )
-from pdlpy.ir.literals.dimension_numbers import with_every_field
 from pdlpy.ir.types import Type
 
 Parse = Callable[[str], Attribute]
@@ -64,6 +63,8 @@ def dialect_contents(text: str, type_: Type | None, parse: Parse) -> Contents:
     if found := _UNPRETTY.fullmatch(text):
         text = f"{found[1]}.{found[2]}<{found[3] or found[4] or ''}>"
     if text.startswith("#stablehlo."):
+        from pdlpy.ir.literals.dimension_numbers import with_every_field
+
         text = with_every_field(text)
     is_flag_set = text[1:].partition("<")[0].rstrip() in FLAG_SETS
     return (FlagSet if is_flag_set else Parameters)(text, type_, parse)

@@ -9,7 +9,6 @@ from functools import lru_cache
 from types import MappingProxyType
 
 from pdlpy.ir.attributes import Attribute, Contents
-from pdlpy.ir.literals import torch_types
 from pdlpy.ir.literals.affine_maps import AffineContents, affine_map_of
 from pdlpy.ir.literals.cursor import (
     CLOSER,
@@ -58,8 +57,10 @@ def parse_type(text: str) -> Type:
         cursor.finish()
         sizes = _LEADING_ZEROS.sub("", shaped[2].replace(" ", ""))
         return _container(text, shaped[1], sizes, element, extras)
-    if text.startswith(torch_types.PREFIX):
-        return torch_types.torch_type(text, parse_type, _type_key)
+    if text.startswith("!torch."):
+        from pdlpy.ir.literals.torch_types import torch_type
+
+        return torch_type(text, parse_type, _type_key)
     return Type(text, _type_key(text))
 
 

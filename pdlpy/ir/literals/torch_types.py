@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from pdlpy.ir.literals.cursor import Cursor, integer
 from pdlpy.ir.types import Type
 
-PREFIX = "!torch."
+_PREFIX = "!torch."
 
 _TENSOR = re.compile(r"(!torch\.v?tensor)(?: ?< ?(\*|\[[-\d?, ]*+\]) ?, ?(.*)>)?")
 _SIZE = re.compile(r"\?|\d++")
@@ -17,7 +17,7 @@ def torch_type(text: str, parse: Callable[[str], Type], key_of: Callable[[str], 
     tensor = _TENSOR.fullmatch(text)
     if tensor is None:
         # Inside one of torch's types, another can be written with or without the prefix.
-        return Type(text, key_of(PREFIX + text.replace(PREFIX, "")))
+        return Type(text, key_of(_PREFIX + text.replace(_PREFIX, "")))
     container, sizes, rest = tensor[1], tensor[2] or "*", Cursor(tensor[3] or "unk")
     listed = _SIZE.findall(sizes)
     shape = None if sizes == "*" else tuple(None if x == "?" else integer(x) for x in listed)
