@@ -1,13 +1,12 @@
 """The state of reading one op's text by one format."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.kinds import Insertion, OpText, Payload
 from pdlpy.ir.literals.aliases import Aliases
-from pdlpy.ir.literals.cursor import Cursor, Entry, LimitError, MalformedError
-from pdlpy.ir.types import SCALAR, Type
+from pdlpy.ir.literals.cursor import WORD, Cursor, Entry, LimitError, MalformedError
+from pdlpy.ir.types import CONTAINERS, Type, is_keyword
 
 RESULT = "result"  # in a format, the name of all the op's results together
 ALL_OPERANDS = "all_operands"  # and of all its operands, as one list
@@ -15,7 +14,7 @@ SEGMENTS = "operandSegmentSizes"
 RESULT_SEGMENTS = "resultSegmentSizes"
 DYNAMIC = -(1 << 63)  # how MLIR marks an operand in a list of static sizes
 
-_TYPE_START = re.compile(rf"[(!]|(?:{SCALAR.pattern}|none|tensor|memref|vector|complex|tuple)\b")
+_COMPOUND_TYPES = (*CONTAINERS, "complex", "tuple")
 
 
 class Reading:
@@ -80,7 +79,9 @@ class Reading:
     def at_type(self, group: str) -> bool:
         cursor = self.cursor
         is_short = group in self.prefixes and cursor.at("<")
-        return is_short or _TYPE_START.match(cursor.text, cursor.pos) is not None
+        word = WORD.match(cursor.text, cursor.pos)
+        is_builtin = word is not None and (word[0] in _COMPOUND_TYPES or is_keyword(word[0]))
+        return is_short or is_builtin or cursor.at(("(", "!"))
 
     def set_types(self, group: str, texts: list[str]) -> None:
         if group in self.groups and len(texts) != self.count(group):

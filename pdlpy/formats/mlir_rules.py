@@ -1,6 +1,6 @@
 """Loads the rule formats that are MLIR text, and refuses by name what it cannot honour."""
 
-from attrs import field, frozen
+from dataclasses import dataclass, field
 
 from pdlpy.dialects.registry import shipped
 from pdlpy.formats.pdl import read as pdl_dialect
@@ -14,7 +14,7 @@ from pdlpy.rules.rule import PatternSet, ranked
 from pdlpy.source import PdlError, Source
 
 
-@frozen(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class MlirRules(PatternSet):
     """Keeps the Python functions, because `convert` loads what it prints to check it."""
 

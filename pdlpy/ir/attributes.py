@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
-
-from attrs import field, frozen
 
 from pdlpy.ir.types import Type
 
 _NEEDLESS_SPACE = re.compile(r'("(?>[^"\\]++|\\.)*+"?)|(?<!\w) | (?!\w)|(?<=[\d?]) (x) ?|(?<=\dx) ')
 
 
-@frozen(repr=False, cache_hash=True)
+@dataclass(frozen=True, repr=False)
 class Attribute:
     """An MLIR attribute. Two spellings of one attribute are equal.
 
@@ -23,11 +22,11 @@ class Attribute:
     "unit" and "other".
     """
 
-    text: str = field(eq=False)
+    text: str = field(compare=False)
     kind: str
     _key: Hashable
-    value: Any = field(default=None, eq=False)
-    type: Type | None = field(default=None, eq=False)
+    value: Any = field(default=None, compare=False)
+    type: Type | None = field(default=None, compare=False)
 
     def get(self, key: str | int) -> Attribute | None:
         """An array's item, a dictionary's entry, or a parameter of `#dialect.name<...>`."""
@@ -36,6 +35,13 @@ class Attribute:
         if self.kind == "array":
             return item_at(self.value, key) if isinstance(key, int) else None
         return self._key.get(key) if isinstance(self._key, Contents) else None
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self._key)
+
+    def __hash__(self) -> int:
+        return self._hash
 
     def __str__(self) -> str:
         return self.text

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import NamedTuple, cast
-
-from attrs import field, frozen
 
 CONTAINERS = ("tensor", "memref", "vector")
 TORCH_CONTAINERS = ("!torch.vtensor", "!torch.tensor")
@@ -31,19 +30,19 @@ class Extras(NamedTuple):
 NO_EXTRAS = Extras()
 
 
-@frozen(repr=False, cache_hash=True)
+@dataclass(frozen=True, repr=False)
 class Type:
     """An MLIR type. Two spellings of one type are equal."""
 
-    text: str = field(eq=False)
+    text: str = field(compare=False)
     _key: Hashable
-    container: str | None = field(default=None, eq=False)
+    container: str | None = field(default=None, compare=False)
     """One of ALL_CONTAINERS."""
-    shape: tuple[int | None, ...] | None = field(default=None, eq=False)
+    shape: tuple[int | None, ...] | None = field(default=None, compare=False)
     """None stands for `?`. Only a ranked container has a shape."""
-    _element: Type | None = field(default=None, eq=False)
-    _sizes: str = field(default="", eq=False)  # as in `4x[8]x`, which tells more than `shape`
-    _extras: Extras = field(default=NO_EXTRAS, eq=False)
+    _element: Type | None = field(default=None, compare=False)
+    _sizes: str = field(default="", compare=False)  # as in `4x[8]x`, which tells more than `shape`
+    _extras: Extras = field(default=NO_EXTRAS, compare=False)
 
     @property
     def dtype(self) -> Type:
@@ -54,6 +53,13 @@ class Type:
     def bits(self) -> int | None:
         """The width of an integer or float type."""
         return None if self.container else _width(self.text)
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self._key)
+
+    def __hash__(self) -> int:
+        return self._hash
 
     def __str__(self) -> str:
         return self.text

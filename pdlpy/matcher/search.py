@@ -1,9 +1,8 @@
 """Finds every match in a module, with its bindings, and changes nothing."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
-
-from attrs import frozen
 
 from pdlpy.facts.sizes.intervals import Size
 from pdlpy.ir.module import Module
@@ -15,7 +14,7 @@ from pdlpy.rules.model import Unproved
 from pdlpy.rules.rule import PatternSet
 
 
-@frozen
+@dataclass(frozen=True)
 class Found:
     """A pattern that matches at `op`. A size that is not known exactly is bound to None."""
 

@@ -6,8 +6,7 @@ import os
 import shlex
 import tempfile
 from collections.abc import Container, Sequence
-
-from attrs import frozen
+from dataclasses import dataclass
 
 from pdlpy import files, limits, programs
 from pdlpy.programs import Finished
@@ -50,7 +49,7 @@ _REFUSED_FLAGS = {
 }
 
 
-@frozen
+@dataclass(frozen=True)
 class Tool:
     """A program with its flags, and how long each run of it may take."""
 

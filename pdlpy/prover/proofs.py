@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
-
-from attrs import evolve
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.ir.literals.cursor import MalformedError
@@ -74,8 +73,8 @@ def _pattern(written: tuple[Rule, ...]) -> Pattern:
             needed, enough = acceptance(rule)
         except MalformedError:  # the conditions are past the limit of a term's size
             needed, enough = [], [Test(literal(False), rule.location)]
-        rules.append(evolve(rule, tests=(*rule.tests, *needed)))
-        sure.append(evolve(rule, tests=(*rule.tests, *needed, *enough)))
+        rules.append(replace(rule, tests=(*rule.tests, *needed)))
+        sure.append(replace(rule, tests=(*rule.tests, *needed, *enough)))
     return Pattern(written[0].name, written[0].priority, written, tuple(rules), tuple(sure))
 
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-
-from attrs import frozen
+from dataclasses import dataclass
 
 from pdlpy import files
 from pdlpy.reports.coverage import FORMAT_VERSION, ModelCoverage
@@ -16,12 +15,12 @@ _Counts = Counter[tuple[str, str, str]]  # by pattern, "matched" or "applied", a
 _MEASURES = ("matched", "applied")
 
 
-@frozen
+@dataclass(frozen=True)
 class Baseline:
     _models: dict[str, _Counts]
 
 
-@frozen
+@dataclass(frozen=True)
 class Loss:
     """`model` is None where the files have other names than in the baseline."""
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice, product
 from math import prod
-
-from attrs import evolve
 
 from pdlpy import limits
 from pdlpy.prover.acceptance import cannot_be_refused
@@ -57,11 +56,11 @@ def _qualified(finding: Finding, always: bool) -> Finding:
     """A pattern that is dead for some values of the parameters may be needed for others."""
     if not always:
         flags = " ".join(f"-D {key}={value}" for key, value in finding.params.items())
-        return evolve(finding, message=f"with {flags}, {finding.message}")
+        return replace(finding, message=f"with {flags}, {finding.message}")
     if finding.kind != "shadowed" or finding.expected:
         return finding
     cure = f"raise its priority, delete it, or declare it `shadowed_by {', '.join(finding.by)}`"
-    return evolve(finding, message=f"{finding.message}; {cure}")
+    return replace(finding, message=f"{finding.message}; {cure}")
 
 
 def _combinations(patterns: PatternSet) -> Iterator[PatternSet]:

@@ -5,10 +5,9 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
-
-from attrs import asdict, frozen
 
 from pdlpy.rules.rule import PatternSet
 
@@ -20,7 +19,7 @@ COUNTING = (
 PASSED_OVER = "Passed over, because bytecode needs --opt TOOL"
 
 
-@frozen
+@dataclass(frozen=True)
 class Hits:
     """One pattern in one model. `matched` and `applied` count ops by their shape."""
 
@@ -30,7 +29,7 @@ class Hits:
     refused: int
 
 
-@frozen
+@dataclass(frozen=True)
 class NearestMiss:
     pattern: str
     reason: str
@@ -38,7 +37,7 @@ class NearestMiss:
     line: int
 
 
-@frozen
+@dataclass(frozen=True)
 class Uncovered:
     """The matmuls of one shape that no pattern took. `flops` is their sum, or None if dynamic.
 
@@ -52,7 +51,7 @@ class Uncovered:
     nearest_miss: NearestMiss | None
 
 
-@frozen
+@dataclass(frozen=True)
 class ModelCoverage:
     path: str
     matmuls: int
@@ -73,7 +72,7 @@ class ModelCoverage:
         return self.covered_flops / self.flops if self.flops else None
 
 
-@frozen
+@dataclass(frozen=True)
 class PatternCoverage:
     name: str
     priority: int
@@ -87,7 +86,7 @@ class PatternCoverage:
         return self.applied == 0
 
 
-@frozen(slots=False)
+@dataclass(frozen=True)
 class Coverage:
     """The figures of one survey. `report.Report` adds the ways to show and compare them."""
 

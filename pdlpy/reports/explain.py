@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
-
-from attrs import frozen
 
 from pdlpy import collector
 from pdlpy.ir.module import Module, source_of
@@ -23,7 +22,7 @@ _CLOSE = 4  # a higher priority that is further from matching is no news beside 
 _LINES = 90
 
 
-@frozen
+@dataclass(frozen=True)
 class OpStory:
     """What became of one op."""
 
@@ -42,7 +41,7 @@ class _Place(NamedTuple):
     location: Location
 
 
-@frozen
+@dataclass(frozen=True)
 class Explanation:
     """What `explain` returns."""
 

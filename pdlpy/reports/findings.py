@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Mapping
-
-from attrs import frozen
+from dataclasses import dataclass
 
 from pdlpy.source import Location, plural, printable
 
 
-@frozen
+@dataclass(frozen=True)
 class Finding:
     """One thing that `check` has to say of a pattern."""
 
@@ -37,7 +36,7 @@ class Finding:
         return "\n".join(map(printable, lines))
 
 
-@frozen
+@dataclass(frozen=True)
 class CheckReport:
     """What `check` returns."""
 

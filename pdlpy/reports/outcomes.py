@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
-
-from attrs import Factory, define
 
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
@@ -38,14 +37,14 @@ class NearMiss(NamedTuple):
     failures: tuple[Failure, ...]
 
 
-@define
+@dataclass
 class Outcome:
     """What matched at one op, and what came of it."""
 
-    matched: dict[str, Rule] = Factory(dict)
+    matched: dict[str, Rule] = field(default_factory=dict)
     winner: Rule | None = None
     erased_by: str | None = None
-    refused: dict[str, str] = Factory(dict)
+    refused: dict[str, str] = field(default_factory=dict)
 
 
 class Recorder(Observer):

@@ -9,10 +9,9 @@ import signal
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
-
-from attrs import evolve
 
 from pdlpy import collector, files
 from pdlpy.ir.module import Module
@@ -157,7 +156,7 @@ def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
             miss = _nearest_miss(recorder, op)
             row = uncovered.get((shape, miss)) or Uncovered(shape, 0, 0, op.location.line, miss)
             total = None if cost is None else cost + (row.flops or 0)
-            uncovered[shape, miss] = evolve(row, count=row.count + 1, flops=total)
+            uncovered[shape, miss] = replace(row, count=row.count + 1, flops=total)
     rows = sorted(uncovered.values(), key=lambda row: (-(row.flops or 0), -row.count))
     total_flops = sum(cost or 0 for _, cost in matmuls.values())
     return ModelCoverage(

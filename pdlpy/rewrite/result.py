@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-
-from attrs import frozen
+from dataclasses import dataclass
 
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.tree import Match
 
 
-@frozen
+@dataclass(frozen=True)
 class Application:
     """A pattern's rewrite was made at this op, its root."""
 
@@ -21,7 +20,7 @@ class Application:
     """Whether it made or erased ops, and did not only annotate."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Refusal:
     """A pattern matched, but its rewrite could not be made safely."""
 
@@ -30,7 +29,7 @@ class Refusal:
     reason: str
 
 
-@frozen
+@dataclass(frozen=True)
 class Tie:
     """Patterns of one priority matched at one op. The first name in sort order took it."""
 
@@ -38,7 +37,7 @@ class Tie:
     op: Op
 
 
-@frozen
+@dataclass(frozen=True)
 class Result:
     """What `apply` returns."""
 

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
-
-from attrs import field, frozen
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.rules.model import Term
@@ -85,7 +84,7 @@ def all_actions(actions: Sequence[Action]) -> Iterator[Action]:
             yield from all_actions(action.then + action.otherwise)
 
 
-@frozen(eq=False)
+@dataclass(frozen=True, eq=False)
 class Rule:
     """One way for a pattern to match. A pattern has several if its ops are commutative."""
 
@@ -116,7 +115,7 @@ class Parameter(NamedTuple):
     given: bool
 
 
-@frozen(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class PatternSet:
     """What `load_patterns` returns. It never changes, so modules and threads can share it."""
 
@@ -129,7 +128,7 @@ class PatternSet:
     """What loaded but looks like a mistake, each with its place and a caret."""
     reload: Callable[[Mapping[str, str]], PatternSet] | None = None
     catalog: Catalog = field(default=SHIPPED, kw_only=True)
-    _derived: dict[object, Any] = field(factory=dict, init=False)
+    _derived: dict[object, Any] = field(default_factory=dict, init=False)
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, count
-
-from attrs import frozen
 
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.affine_maps import affine_map_of
@@ -17,7 +16,7 @@ ROLES = ("batch", "m", "n", "k")
 _SPELLING = re.compile(r"(\w*),(\w*)->(\w*)(?: loops (\w+))?")
 
 
-@frozen(slots=False, cache_hash=True, repr=False)
+@dataclass(frozen=True, repr=False)
 class Layout:
     """For each of lhs, rhs and accumulator, the loop that runs along each dimension."""
 
