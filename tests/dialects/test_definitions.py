@@ -12,7 +12,7 @@ from pdlpy.dialects.requirements import REQUIREMENTS
 from pdlpy.dialects.traits import Effects
 from pdlpy.dialects.verify import Candidate
 from pdlpy.facts.bodies import implied_body
-from tests.dialects.samples import DEFINED, RETIRED, TOOLS, generated, samples, through
+from tests.dialects.samples import DEFINED, RETIRED, TOOLS, generated, samples, through, written
 from tests.dialects.unverified import misreadings, printed, shipped_trips
 from tests.support import rewrite
 from tools.iree_ops import registered_ops
@@ -112,6 +112,37 @@ def test_an_annotation_goes_where_the_tools_parser_takes_it(tool):
     assert [re.findall(r".*t\.z.*", text)[1:] for text in lost] == []
 
 
+def test_the_arguments_that_an_ops_own_syntax_declares_are_those_of_its_generic_form():
+    def arguments(text):
+        declaring = (
+            "scf.for",
+            "scf.forall",
+            "scf.parallel",
+            "scf.while",
+            "affine.for",
+            "affine.parallel",
+            "gpu.launch",
+            "stablehlo.while",
+            "tosa.while_loop",
+        )
+        ops = pdlpy.parse_ir(text).walk()
+        chosen = (
+            op
+            for op in ops
+            if op.name in declaring or (op.name == "stablehlo.reduce" and op.results[1:])
+        )
+        blocks = [region.blocks[0] for op in chosen for region in op.regions]
+        return [
+            [(v.type, sorted((user.name, at) for user, at in v.uses)) for v in block.arguments]
+            for block in blocks
+        ]
+
+    texts = written("iree-opt")
+    found = list(map(arguments, texts))
+    assert sum(map(len, found)) > 25
+    assert found == list(map(arguments, through("iree-opt", texts, GENERIC)))
+
+
 def test_every_op_that_iree_has_in_these_dialects_is_defined():
     with ir.Context() as context:
         names = registered_ops(context, [name for name in WHOLE if name != "index"])
@@ -128,9 +159,9 @@ def test_an_implied_body_is_the_one_that_the_generic_form_writes(tool):
             [op for op in pdlpy.parse_ir(text).walk() if op.name in WITH_BODIES]
             for text in (custom, generic)
         )
-        for op, written in zip(ours, theirs, strict=True):
+        for op, in_full in zip(ours, theirs, strict=True):
             if body := implied_body(op):
-                (block,) = written.regions[0].blocks
+                (block,) = in_full.regions[0].blocks
                 values = [*block.arguments, *(one.results[0] for one in block.ops[:-1])]
                 assert body == [
                     (

@@ -67,6 +67,10 @@ def read_rules(text):
 _LIBRARIES = [REPOSITORY / "patterns" / f"{name}.pdl" for name in ("rocm", "cpu", "wmma")]
 TARGETS = {
     "ir": (read_ir, _MODELS),
+    "forms": (
+        read_ir,
+        _read(_SEEDS.parent.parent / "dialects" / "samples.mlir")[0].split("// -----"),
+    ),
     "language": (read_rules, _read(_SEEDS / "rules.pdl") * 3 + _read(*_LIBRARIES)),
     "pdl": (read_rules, _read(_SEEDS / "dialect.mlir")),
     "tuning": (read_rules, _read(_SEEDS / "spec.mlir")),
