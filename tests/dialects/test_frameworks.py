@@ -80,7 +80,7 @@ def test_a_new_op_is_valid_or_refused(new, reason):
 @pytest.mark.parametrize(
     ("middle", "type_", "left"),
     [
-        ("torch.aten.relu %0 : T", VALUE, ["constant.float", "constant.bool", "aten.neg"]),
+        ("torch.aten.relu %0 : T", VALUE, ["constant.float", "constant.bool"]),
         ("torch.aten.dropout %0, %p, %true : T, !torch.float, !torch.bool", VALUE, "aten.dropout"),
         ("torch.aten.relu_ %0 : T", MUTABLE, "aten.relu_"),
     ],
@@ -88,7 +88,7 @@ def test_a_new_op_is_valid_or_refused(new, reason):
 def test_dead_torch_ops_go_unless_they_have_an_effect(middle, type_, left):
     rule = """pattern p priority 1 {
       o = torch.aten.silu(_(torch.aten.linear(x, w: f16[N, K], torch.constant.none()), ...))
-      replace o with torch.aten.neg(x)
+      replace o with x
     }"""
     text, result = rewrite(rule, torch(middle, type_))
     assert result.applied and (
