@@ -82,7 +82,6 @@ def test_a_new_op_is_valid_or_refused(new, reason):
     [
         ("torch.aten.relu %0 : T", VALUE, ["constant.float", "constant.bool"]),
         ("torch.aten.dropout %0, %p, %true : T, !torch.float, !torch.bool", VALUE, "aten.dropout"),
-        ("torch.aten.relu_ %0 : T", MUTABLE, "aten.relu_"),
     ],
 )
 def test_dead_torch_ops_go_unless_they_have_an_effect(middle, type_, left):
@@ -94,6 +93,12 @@ def test_dead_torch_ops_go_unless_they_have_an_effect(middle, type_, left):
     assert result.applied and (
         left in names(text) if isinstance(left, str) else names(text) == left
     )
+
+
+def test_a_dead_op_that_writes_in_place_stays():
+    rule = "pattern p priority 1 { o = torch.aten.silu(torch.aten.relu_(x)) replace o with torch.aten.neg(x) }"
+    text, result = rewrite(rule, torch("torch.aten.relu_ %x : T", MUTABLE))
+    assert result.applied and "aten.relu_" in names(text)
 
 
 def test_a_read_of_a_mutable_tensor_does_not_move_past_a_write():
