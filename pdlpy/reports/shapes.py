@@ -24,3 +24,8 @@ def shape_of(op: Op) -> str:
         operands.append("...")
     results = ", ".join(_brief(value.type) for value in op.results[:_MOST_VALUES])
     return f"{op.name}({', '.join(operands)})" + (f" -> {results}" if results else "")
+
+
+def stored_shape(op: Op) -> str:
+    """The name under which a baseline has an op, which no later release may change."""
+    return shape_of(op)

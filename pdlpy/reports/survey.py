@@ -16,11 +16,11 @@ from typing import NamedTuple
 from pdlpy import collector, files
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
-from pdlpy.meanings.contraction import CONTRACTION
+from pdlpy.meanings.work import matmul_work
 from pdlpy.reports.coverage import Hits, ModelCoverage, NearestMiss, Uncovered
 from pdlpy.reports.outcomes import Outcome, Recorder
 from pdlpy.reports.report import Report
-from pdlpy.reports.shapes import shape_of
+from pdlpy.reports.shapes import stored_shape
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError, Source
 
@@ -145,8 +145,8 @@ class _Matmul(NamedTuple):
 
 
 def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
-    counted = ((op, CONTRACTION.work(op)) for op in module.walk())
-    matmuls = {op: _Matmul(shape_of(op), work.flops) for op, work in counted if work}
+    counted = ((op, matmul_work(op)) for op in module.walk())
+    matmuls = {op: _Matmul(stored_shape(op), work.flops) for op, work in counted if work}
     recorder = Recorder(patterns)
     result = recorder.run(module)
     won = {op for op, outcome in recorder.outcomes.items() if outcome.winner}
@@ -187,7 +187,7 @@ def _hits(outcomes: Mapping[Op, Outcome], shapes: Mapping[Op, str]) -> dict[str,
     matched, applied, lost = (defaultdict[str, Counter[str]](Counter) for _ in range(3))
     refused = Counter[str]()
     for op, outcome in outcomes.items():
-        shape = shapes.get(op) or shape_of(op)
+        shape = shapes.get(op) or stored_shape(op)
         taker = outcome.winner.name if outcome.winner else outcome.erased_by
         for name in outcome.matched:
             matched[name][shape] += 1

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from pdlpy import limits
-from pdlpy.dialects.reading import DYNAMIC
 from pdlpy.dialects.registry import definition_of
 from pdlpy.facts.operands import integers
 from pdlpy.formats import iree_natives
@@ -21,9 +19,8 @@ from pdlpy.formats.rule_ops import (
     strings,
     symbol_name,
 )
+from pdlpy.formats.tuning_spec.loops import MATCHERS, Loops
 from pdlpy.ir.nodes import Block, Op, Value
-from pdlpy.meanings.contraction.functions import LOOP_COUNT, LOOP_DIM
-from pdlpy.meanings.contraction.layout import ROLES, Layout, layout_of_maps
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
@@ -37,15 +34,7 @@ _CONFIG_KEYS = ("lowering_config", "compilation_info")
 _MOST_STEPS = 10_000
 
 
-class _Loops(NamedTuple):
-    """The sizes of a contraction's loops of one role, as the transform dialect hands them on."""
-
-    op: Term
-    role: str
-    layout: Layout | None
-
-
-_Handle = Term | _Loops
+_Handle = Term | Loops
 
 
 def entries(ops: Sequence[Op]) -> Iterator[Entry]:
@@ -230,8 +219,10 @@ class _Translation:
                 self.require(op, [term(fn.PRESENT, operand)])
                 self.name(one(op, op.results), operand)
                 return [operand]
-            case "iree.match.contraction":
-                return self.contraction(op, self.handle(op, given, OP))
+            case name if name in MATCHERS:
+                tests, results = MATCHERS[name](op, self.handle(op, given, OP))
+                self.require(op, tests)
+                return results
         self.require(op, self.conditions(op, given))
         return []
 
@@ -252,16 +243,9 @@ class _Translation:
                 bounds = (optional(op, key, "integer") for key in ("lower_bound", "upper_bound"))
                 low, high = (None if bound is None else literal(bound) for bound in bounds)
                 return iree_natives.is_between(self.size(op, given), low, high)
-            case "dims_equal" if given and isinstance(given[0], _Loops):
-                return _loops_equal(given[0], integers(op.attribute("expected_values")))
+            case "dims_equal" if given and isinstance(given[0], Loops):
+                return given[0].equal(integers(op.attribute("expected_values")))
         raise UnsupportedError(op, f"{op.name} is not supported here")
-
-    def contraction(self, op: Op, target: Term) -> list[_Handle]:
-        keys = "lhs_type", "rhs_type", "output_type"
-        dtypes = [literal(required(op, key, "type")) for key in keys]
-        maps = op.attribute("indexing_maps")
-        self.require(op, iree_natives.is_contraction(target, dtypes, maps))
-        return [_Loops(target, role, layout_of_maps(maps) if maps else None) for role in ROLES]
 
     def require(self, op: Op, conditions: list[Term]) -> None:
         if self.acting:
@@ -280,32 +264,3 @@ class _Translation:
         if not given or not isinstance(given[0], Term) or given[0].sort != sort:
             raise UnsupportedError(op, f"{op.name} needs {sort.description} here")
         return given[0]
-
-
-def _loops_equal(loops: _Loops, expected: list[int]) -> list[Term]:
-    """A size of -1 stands for any, and MLIR's marker for dynamic sizes for a `?`."""
-    op, role, layout = loops
-    counted = term(fn.EQ, term(LOOP_COUNT, op, role), len(expected))
-    wanted = [(index, size) for index, size in enumerate(expected) if size != -1]
-    if layout is None:
-        return [
-            counted,
-            *(_is_size(term(LOOP_DIM, op, role, index), size) for index, size in wanted),
-        ]
-    places = [layout.places(loop)[0] for loop in layout.loops_of(role)]
-    if len(places) != len(expected):
-        return [counted]
-    tests = []
-    for index, size in wanted:
-        found = term(fn.OPERAND_SIZE, op, *places[index])
-        if size == DYNAMIC:
-            tests.append(build.negate(build.is_static(found)))
-        else:
-            tests += iree_natives.is_written_as(found, size)
-    return tests
-
-
-def _is_size(written: Term, size: int) -> Term:
-    return (
-        build.negate(term(fn.PRESENT, written)) if size == DYNAMIC else term(fn.EQ, written, size)
-    )
