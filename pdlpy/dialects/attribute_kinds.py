@@ -69,20 +69,20 @@ class Number(AttributeKind):
 
     def __init__(self, type_: str) -> None:
         self.type = type_
+        self.is_float = type_.startswith(("f", "bf"))
         self.description = f"a number of type {type_}"
 
     def read(self, cursor: Cursor) -> str:
         if self.type == "i1" and cursor.at(("true", "false")):
             return cursor.attribute()
-        digits = _FLOAT if self.type.startswith(("f", "bf")) else INTEGER
+        digits = _FLOAT if self.is_float else INTEGER
         return f"{cursor.need(digits, 'a number')} : {self.type}"
 
     def usual(self, attribute: Attribute) -> Attribute:
         """A bare number takes the type."""
         if not _FLOAT.fullmatch(attribute.text):
             return super().usual(attribute)
-        is_float = self.type.startswith(("f", "bf"))
-        digits = spell(float(attribute.value)) if is_float else attribute.text
+        digits = spell(float(attribute.value)) if self.is_float else attribute.text
         return parse_attribute(f"{digits} : {self.type}")
 
     def accepts(self, attribute: Attribute) -> bool:

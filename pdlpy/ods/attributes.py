@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from pdlpy.dialects.attribute_kinds import Number, Prefixed
 from pdlpy.ir.literals.cursor import NUMBER, QUOTED
 from pdlpy.ir.types import is_keyword
 from pdlpy.ods.predicates import ANY, UNKNOWN, condition_of
@@ -142,7 +143,7 @@ def _default(record: Record, kind: str) -> str:
 
 def _number(code: str, type_: str) -> str:
     digits = {"{}": "0", "false": "0", "true": "1"}.get(code, code)
-    if not type_.startswith(("f", "bf")):
+    if not Number(type_).is_float:
         return digits.rstrip("uUlL")
     digits = digits.rstrip("fF")
     return digits if "." in digits else f"{digits}.0"
@@ -155,8 +156,7 @@ def _default_case(enum: Record, code: str, kind: str) -> str:
         if case.text("symbol") == symbol or (is_zero and not case.number("value")):
             prefix = kind.removeprefix("flags:").partition("=")[0]
             if prefix.startswith("#") and "<...>" not in prefix:
-                word = case.text("str")
-                return f"{prefix[:-1]} {word}>" if prefix.endswith(">") else f"{prefix}<{word}>"
+                return Prefixed(prefix).spell(case.text("str"))
             if ":" in kind:
                 return f"{case.number('value')} : {kind.rpartition(':')[2]}"
     raise UntranslatableError
