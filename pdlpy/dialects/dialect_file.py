@@ -17,7 +17,6 @@ from pdlpy.dialects.signature import parse_signature
 from pdlpy.dialects.traits import Effects, Traits
 from pdlpy.dialects.type_rules import CONSTRAINT_NAME, Constraint
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.ir.types import SCALAR
 from pdlpy.source import Source, require_text, shorten, suggestion
 
 VERSION = 1
@@ -28,10 +27,6 @@ _OP_NAME = re.compile(r"[\w$]+\.[\w$.-]+")
 _CONSTRAINT = re.compile(r"(\w+)\s*=\s*(.+)")
 _ATTRIBUTE = re.compile(r"([\w.$]+)(\?)?(?:\s*:\s*(.+?))?(?:\s=\s(.+))?")
 _EFFECTS = re.compile(r"(.*?)(?:\s+to\s+(\w+))?")
-_SPELLING = re.compile(
-    rf"(?:{SCALAR.pattern}|array|array<\w+>|array32|constant|flag|quoted|string|symbol|unit"
-    r"|\[#[\w.]+\]|(?:flags:)?(?:#[\w.]+|#\w+<\w+>)(?:=\S+)?|(?:flags:)?[^\s()&]*[|=][^\s()&]*)"
-)
 _FIELDS = ("signature", "attribute", "property", "syntax", "traits", "effects")
 _KEYWORDS = ("dialect", "constraint", "op", *_FIELDS)
 _TRAITS = {name: type(default) for name, default in Traits._field_defaults.items()}
@@ -189,7 +184,7 @@ class DialectFile:
         if found is None:
             raise MalformedError("expected 'attribute KEY: KIND', with '?' after an optional key")
         key, is_optional, spelling, default = found.groups("")
-        if not spelling or _SPELLING.fullmatch(spelling):
+        if kinds.spells_a_kind(spelling):
             kind = kinds.kind_spelt(spelling)
         else:
             kind = kinds.Constrained(parse_constraint(spelling, self.constraint))
