@@ -23,12 +23,11 @@ def check_attribute(attribute: AttributeDefinition) -> None:
 
 
 def check_signature(signature: Signature, definition: OpDefinition) -> None:
-    groups = (*signature.operands, *signature.results)
-    names = [group.name for group in groups]
+    names = [group.name for group in signature.groups]
     shares_result = RESULT in names and [one.name for one in signature.results] != [RESULT]
     if shares_result:
         raise MalformedError("'result' stands for all the results; give this group another name")
-    for group in groups:
+    for group in signature.groups:
         if names.count(group.name) > 1:
             raise MalformedError(f"two groups are called {group.name}; rename one of them")
         _check_rule(group.type, names, definition)
@@ -62,7 +61,7 @@ def _check_requirement(requirement: Requirement, names: list[str]) -> None:
 
 def check_format(text: str, definition: OpDefinition) -> None:
     signature = definition.signature
-    groups = [one.name for one in (*signature.operands, *signature.results)] if signature else []
+    groups = [one.name for one in signature.groups] if signature else []
     written = parse_format(text, groups, definition.declared_attributes).groups
     for word in text.split():
         if re.fullmatch(r"\$\w+", word) and word[1:] not in definition.declared_attributes:

@@ -40,9 +40,7 @@ class CustomForm:
         )
         self.typed = {group for element in leaves for group in groups_typed_by(element)}
         self.prefixes = {
-            group.name: prefix
-            for group in (*self.signature.operands, *self.signature.results)
-            if (prefix := _prefix(group))
+            group.name: prefix for group in self.signature.groups if (prefix := _prefix(group))
         }
 
     def read(self, reading: Reading) -> None:
@@ -52,7 +50,7 @@ class CustomForm:
         self._name_each_type(reading)
         for group in self.signature.operands:
             count = len(reading.groups.get(group.name, ()))
-            if group.name in reading.groups and not _holds(group, count):
+            if group.name in reading.groups and not group.holds(count):
                 raise MalformedError(f"{group.name} cannot be {count} values")
         self._imply_types(reading)
         if RESULT not in reading.type_texts and self.has_signature:
@@ -118,10 +116,6 @@ def _prefix(group: Group) -> str:
 
 def _sizes(members: Mapping[str, Sized], groups: Sequence[str]) -> str:
     return array_text("i32", [str(len(members.get(group, ()))) for group in groups])
-
-
-def _holds(group: Group, count: int) -> bool:
-    return group.least <= count and (group.most is None or count <= group.most)
 
 
 def _unwritten_types(group: Group, count: int, reading: Reading) -> list[str] | None:

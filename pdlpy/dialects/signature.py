@@ -36,6 +36,10 @@ class Group(NamedTuple):
     most: int | None
     type: TypeRule = ANY_TYPE
 
+    def holds(self, count: int) -> bool:
+        """Whether it can have that many values."""
+        return self.least <= count and (self.most is None or count <= self.most)
+
 
 class Requirement(NamedTuple):
     """One of `requirements.REQUIREMENTS`, with the groups or numbers that it is about."""
@@ -48,6 +52,10 @@ class Signature(NamedTuple):
     operands: tuple[Group, ...]
     results: tuple[Group, ...]
     requirements: tuple[Requirement, ...] = ()
+
+    @property
+    def groups(self) -> tuple[Group, ...]:
+        return (*self.operands, *self.results)
 
 
 def parse_signature(text: str, find: FindConstraint = no_constraints) -> Signature:
@@ -143,5 +151,4 @@ def grouped(
 def fit(groups: Sequence[Group], counts: Sequence[int], total: int) -> bool:
     if len(counts) != len(groups) or sum(counts) != total:
         return False
-    pairs = zip(groups, counts)
-    return all(one.least <= n and (one.most is None or n <= one.most) for one, n in pairs)
+    return all(group.holds(count) for group, count in zip(groups, counts))

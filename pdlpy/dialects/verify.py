@@ -89,7 +89,7 @@ class Candidate:
         if self._groups is None or by_group is None:
             return self._count_fault(results) if definition.is_exact else None
         self._groups = self._groups | by_group
-        for group in (*signature.operands, *signature.results):
+        for group in signature.groups:
             if fault := self._type_fault(group, is_result=group.name in by_group):
                 return fault
         for name, arguments in signature.requirements:

@@ -97,7 +97,7 @@ def _pick_types(chooser, definition):
         return pdlpy.parse_type(f"{container}<{shape}{dtype}>" if container else dtype)
 
     chosen = _Chosen()
-    groups = (*signature.operands, *signature.results)
+    groups = signature.groups
     for group in sorted(groups, key=lambda group: not isinstance(group.type, Constraint)):
         count = chooser.randint(group.least, 2 if group.most is None else group.most)
         implied = implied_types(group.type, count, chosen)

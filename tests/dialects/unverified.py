@@ -141,7 +141,7 @@ def _types(chooser, name, definition, chosen, is_full):
     dialect = name.partition(".")[0]
     own = [t for names, types in DIALECT_TYPES.items() if dialect in names.split() for t in types]
     pool = [*map(pdlpy.parse_type, own), *_PARSED]
-    groups = (*definition.signature.operands, *definition.signature.results)
+    groups = definition.signature.groups
     is_divided = definition.traits.segmented
     for group in sorted(groups, key=lambda one: not isinstance(one.type, Constraint)) * 2:
         if chosen.groups.get(group.name):
