@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Sized
 
 from pdlpy.dialects.attribute_kinds import AttributeDefinition, Flag, array_text
 from pdlpy.dialects.directives.common import read_generic
-from pdlpy.dialects.reading import RESULT, RESULT_SEGMENTS, SEGMENTS, Reading
+from pdlpy.dialects.reading import MISCOUNTED, RESULT, RESULT_SEGMENTS, SEGMENTS, Reading
 from pdlpy.dialects.signature import Group, Signature, divide, grouped
 from pdlpy.dialects.syntax import Choice, Directive, Element, Syntax, groups_typed_by
 from pdlpy.dialects.traits import Traits
@@ -139,7 +139,7 @@ def _finish(reading: Reading) -> None:
     reading.cursor.finish()
     for group, members in reading.groups.items():
         if members and len(reading.type_texts.get(group, members)) != len(members):
-            raise MalformedError("its type does not list one type for each operand")
+            raise MalformedError(MISCOUNTED)
 
 
 def parse_text(

@@ -13,6 +13,7 @@ ALL_OPERANDS = "all_operands"  # and of all its operands, as one list
 SEGMENTS = "operandSegmentSizes"
 RESULT_SEGMENTS = "resultSegmentSizes"
 DYNAMIC = -(1 << 63)  # how MLIR marks an operand in a list of static sizes
+MISCOUNTED = "its type does not list one type for each operand"
 
 _COMPOUND_TYPES = (*CONTAINERS, "complex", "tuple")
 
@@ -85,14 +86,14 @@ class Reading:
 
     def set_types(self, group: str, texts: list[str]) -> None:
         if group in self.groups and len(texts) != self.count(group):
-            raise MalformedError("its type does not list one type for each operand")
+            raise MalformedError(MISCOUNTED)
         self.type_texts[group] = texts
 
     def share_types(self, groups: Sequence[str], texts: list[str]) -> None:
         """One list of types, for several groups of operands in turn."""
         counts = [len(self.groups.get(group, ())) for group in groups]
         if sum(counts) != len(texts):
-            raise MalformedError("its type does not list one type for each operand")
+            raise MalformedError(MISCOUNTED)
         for group, count in zip(groups, counts):
             self.type_texts[group], texts = texts[:count], texts[count:]
 

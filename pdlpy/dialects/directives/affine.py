@@ -4,7 +4,7 @@ import re
 
 from pdlpy.dialects.attribute_kinds import INTEGER
 from pdlpy.dialects.directives.notation import FIRST, SECOND, Notation
-from pdlpy.dialects.directives.pieces import count_names
+from pdlpy.dialects.directives.pieces import count_names, dense_text
 from pdlpy.dialects.reading import Reading
 from pdlpy.ir.literals.cursor import Cursor, MalformedError, one_line
 
@@ -77,8 +77,7 @@ def _bounds(reading: Reading, group: str, map_key: str, groups_key: str) -> None
     bounds = cursor.separated("(", one_bound)
     results = ", ".join(expression for bound in bounds for expression in bound)
     reading.imply(map_key, _map_of_values(reading, group, results))
-    counts = f"[{', '.join(str(len(bound)) for bound in bounds)}]" if bounds else ""
-    reading.imply(groups_key, f"dense<{counts}> : tensor<{len(bounds)}xi32>")
+    reading.imply(groups_key, dense_text([str(len(bound)) for bound in bounds], "i32"))
 
 
 def _steps(reading: Reading, key: str, counters: str) -> None:

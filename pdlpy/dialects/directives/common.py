@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pdlpy.dialects.attribute_kinds import INTEGER, array_text
 from pdlpy.dialects.directives.notation import ALL, FIRST, SECOND, Notation
-from pdlpy.dialects.directives.pieces import OP_NAME, read_types
-from pdlpy.dialects.reading import DYNAMIC, RESULT, Reading
+from pdlpy.dialects.directives.pieces import OP_NAME, count_names, one_or_more, read_types
+from pdlpy.dialects.reading import DYNAMIC, MISCOUNTED, RESULT, Reading
 from pdlpy.ir.kinds import Insertion, Payload
 from pdlpy.ir.literals.cursor import SYMBOL, Cursor, MalformedError, quote
 
@@ -64,7 +64,7 @@ def _functional_type(reading: Reading, *groups: str) -> None:
         _give_types(reading, groups[arrow + 1 :], cursor.types())
         return
     if len(inputs) != reading.mentions:
-        raise MalformedError("its type does not list one type for each operand")
+        raise MalformedError(MISCOUNTED)
     for group, members in reading.groups.items():
         reading.type_texts[group] = [inputs[position] for position in members]
     reading.type_texts[RESULT] = cursor.types()
@@ -170,11 +170,13 @@ def _payload(reading: Reading, order: str = "") -> None:
 
 def _assumptions(reading: Reading, group: str, key: str) -> None:
     cursor = reading.cursor
-    lists: list[str] = []
-    while not lists or cursor.accept(","):
+
+    def item() -> str:
         cursor.expect("%")
         cases = cursor.separated("[", cursor.brackets) if cursor.at("[") else [cursor.brackets()]
-        lists.append(f"[{', '.join('#util.int.assumption' + case for case in cases)}]")
+        return f"[{', '.join('#util.int.assumption' + case for case in cases)}]"
+
+    lists = one_or_more(cursor, item)
     reading.add_operands(group, len(lists))
     reading.imply(key, f"[{', '.join(lists)}]")
 
@@ -197,18 +199,19 @@ def _named_operands(reading: Reading, group: str, key: str) -> None:
 def _symbol_pairs(reading: Reading, *keys: str) -> None:
     """`@a -> @b, @c -> @d`, as two arrays."""
     cursor = reading.cursor
-    pairs: list[tuple[str, str]] = []
-    while not pairs or cursor.accept(","):
+
+    def pair() -> tuple[str, str]:
         left = cursor.need(SYMBOL, "a symbol")
         cursor.expect("->")
-        pairs.append((left, cursor.need(SYMBOL, "a symbol")))
-    for key, symbols in zip(keys, zip(*pairs)):
+        return left, cursor.need(SYMBOL, "a symbol")
+
+    for key, symbols in zip(keys, zip(*one_or_more(cursor, pair))):
         reading.imply(key, f"[{', '.join(symbols)}]")
 
 
 def read_generic(reading: Reading) -> None:
     cursor = reading.cursor
-    reading.add_operands("operands", len(cursor.separated("(", lambda: cursor.expect("%"))))
+    reading.add_operands("operands", count_names(cursor, "("))
     if cursor.at("["):
         cursor.brackets()
     _properties(reading)

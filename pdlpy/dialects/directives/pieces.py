@@ -1,7 +1,7 @@
 """Small stretches of syntax that several directives read."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from pdlpy.dialects.reading import Reading
@@ -52,6 +52,12 @@ def only_type(reading: Reading, group: str) -> Type:
     if len(types) != 1:
         raise MalformedError(f"the type of {group} is not known")
     return types[0]
+
+
+def dense_text(rows: Sequence[str], row_type: str) -> str:
+    """A tensor of these rows. `row_type` is what follows their number, as `i32` or `2xi64`."""
+    listed = f"[{', '.join(rows)}]" if rows else ""
+    return f"dense<{listed}> : tensor<{len(rows)}x{row_type}>"
 
 
 def identity_map(inputs: int, results: int) -> str:

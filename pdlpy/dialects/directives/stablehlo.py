@@ -4,7 +4,7 @@ import re
 
 from pdlpy.dialects.attribute_kinds import INTEGER, array_text
 from pdlpy.dialects.directives.notation import ALL, FIRST, Notation
-from pdlpy.dialects.directives.pieces import OP_NAME, one_or_more, only_type
+from pdlpy.dialects.directives.pieces import OP_NAME, dense_text, one_or_more, only_type
 from pdlpy.dialects.reading import RESULT, Reading
 from pdlpy.ir.kinds import Payload
 from pdlpy.ir.literals.cursor import WORD, Cursor, MalformedError
@@ -68,8 +68,7 @@ def _window(reading: Reading) -> None:
             reading.imply("window_reversal", array_text("i1", truths))
         elif word == "pad":
             pairs = cursor.separated("[", lambda: f"[{', '.join(_integers(cursor))}]")
-            listed = f"[{', '.join(pairs)}]" if pairs else ""
-            reading.imply("padding", f"dense<{listed}> : tensor<{len(pairs)}x2xi64>")
+            reading.imply("padding", dense_text(pairs, "2xi64"))
         else:
             raise cursor.fail("a part of a window")
         cursor.accept(",")

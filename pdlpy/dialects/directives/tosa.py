@@ -1,6 +1,7 @@
 """The directive for a TOSA variable."""
 
 from pdlpy.dialects.directives.notation import Notation
+from pdlpy.dialects.directives.pieces import dense_text
 from pdlpy.dialects.reading import Reading
 
 
@@ -17,8 +18,7 @@ def _variable(reading: Reading, shape_key: str, element_key: str, value_key: str
     if type_ is None or type_.shape is None:
         raise cursor.fail("a ranked tensor")
     sizes = [str(-1 if size is None else size) for size in type_.shape]
-    listed = f"[{', '.join(sizes)}]" if sizes else ""
-    reading.imply(shape_key, f"dense<{listed}> : tensor<{len(sizes)}xindex>")
+    reading.imply(shape_key, dense_text(sizes, "index"))
     reading.imply(element_key, type_.dtype.text)
 
 
