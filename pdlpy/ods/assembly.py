@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from typing import NamedTuple
 
 from pdlpy.dialects.format_strings import is_literal
 from pdlpy.dialects.reading import ALL_OPERANDS, RESULT
 from pdlpy.ods.assembly_syntax import Node, parse_assembly_format
-from pdlpy.ods.custom import Argument, translate_custom
+from pdlpy.ods.custom import translate_custom
 from pdlpy.ods.members import Member, Members, Role
 from pdlpy.ods.records import UntranslatableError
 
@@ -23,6 +24,13 @@ class _Place(Enum):
     ANYWHERE = auto()
     FIRST = auto()  # in an optional group, which is there only if this is
     ANCHOR = auto()  # later in such a group, and the reason that the group is printed
+
+
+class _Argument(NamedTuple):
+    """An argument of a custom directive. `is_type` is for `type($name)`."""
+
+    name: str
+    is_type: bool = False
 
 
 class AssemblyFormat:
@@ -56,7 +64,8 @@ class AssemblyFormat:
         if head.startswith("custom<"):
             arguments = [self._argument(nodes[0]) for nodes in node.arguments if nodes]
             self.written |= {one.name for one in arguments if one.is_type}
-            return translate_custom(head[len("custom<") : -1], arguments, self.dialect)
+            names = [one.name for one in arguments]
+            return translate_custom(head[len("custom<") : -1], names, self.dialect)
         match head:
             case "(":
                 return self._group(node.arguments)
@@ -166,14 +175,13 @@ class AssemblyFormat:
         is_one = not member.mark or (member.mark == "?" and place is not _Place.ANYWHERE)
         return f"type({member.name})" if is_one else f"types({member.name})"
 
-    def _argument(self, node: Node) -> Argument:
-        """An argument of a custom directive."""
+    def _argument(self, node: Node) -> _Argument:
         if node.head in ("type", "ref", "qualified"):
             inner = self._argument(_only(node))
             is_type = node.head != "ref" and (inner.is_type or node.head == "type")
             return inner._replace(is_type=is_type)
         member = self.members.by_name.get(node.head[1:]) if node.head.startswith("$") else None
-        return Argument(member.name if member else node.head.strip('$"'), member)
+        return _Argument(member.name if member else node.head.strip('$"'))
 
 
 def _only(node: Node) -> Node:

@@ -1,37 +1,27 @@
 """The `custom<...>` directives whose C++ pdlpy has an equal for."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from pdlpy.ods.members import Member
 from pdlpy.ods.records import UntranslatableError
 
 
-class Argument(NamedTuple):
-    """A group, an attribute's key, or the text of a string. `is_type` is for `type($name)`."""
-
-    name: str
-    member: Member | None
-    is_type: bool = False
-
-
-def _index_list(values: Argument, static: Argument, *options: Argument) -> str | None:
+def _index_list(values: str, static: str, *options: str) -> str | None:
     """The further arguments are `"{}"` for no types, and the brackets; or else not supported."""
-    texts = [option.name.rpartition("::")[2] for option in options]
+    texts = [option.rpartition("::")[2] for option in options]
     if texts not in ([], ["{}"], ["{}", "Square"], ["{}", "Paren"]):
         return None
-    return f"mixed({values.name}, {static.name}{', round' * ('Paren' in texts)})"
+    return f"mixed({values}, {static}{', round' * ('Paren' in texts)})"
 
 
-def _semi_function(argument: Argument, result: Argument, optional: Argument | None = None) -> str:
-    full = f"functional-type({argument.name} -> {result.name})"
-    is_required = optional is not None and optional.name == "false"
-    return full if is_required else f"{{{{ {full} || type({argument.name}) }}}}"
+def _semi_function(argument: str, result: str, optional: str | None = None) -> str:
+    full = f"functional-type({argument} -> {result})"
+    return full if optional == "false" else f"{{{{ {full} || type({argument}) }}}}"
 
 
-def _same_or_functional(*types: Argument) -> str:
+def _same_or_functional(*names: str) -> str:
     """StableHLO's: one type for all, or else a function type. The result's comes last."""
-    names = [one.name for one in types]
     full = f"functional-type({', '.join(names[:-1])} -> {names[-1]})"
     return f"{{{{ {full} || type({', '.join(names)}) }}}}"
 
@@ -39,10 +29,10 @@ def _same_or_functional(*types: Argument) -> str:
 def _template(text: str) -> Callable[..., str | None]:
     """`text` has <0>, <1> and so on for the arguments' names."""
 
-    def translate(*arguments: Argument) -> str | None:
+    def translate(*arguments: str) -> str | None:
         words = text
         for position, argument in enumerate(arguments):
-            words = words.replace(f"<{position}>", argument.name)
+            words = words.replace(f"<{position}>", argument)
         return None if f"<{len(arguments)}>" in words else words
 
     return translate
@@ -83,13 +73,20 @@ CUSTOM = {
 }
 
 
-def translate_custom(name: str, arguments: Sequence[Argument], dialect: str) -> str:
+def _takes(function: Callable[..., object], arguments: Sequence[str]) -> bool:
+    """If it does not, the directive is the user's own function of the same name."""
+    try:
+        inspect.signature(function).bind(*arguments)
+    except TypeError:
+        return False
+    return True
+
+
+def translate_custom(name: str, arguments: Sequence[str], dialect: str) -> str:
+    """Each argument is a group's name, an attribute's key, or the text of a string."""
     custom, words = CUSTOM.get(name), None
     if custom and (not custom.dialects or dialect in custom.dialects.split()):
-        try:
-            words = custom.translate(*arguments)
-        except TypeError:  # the user's own function of that name, with other arguments
-            words = None
+        words = custom.translate(*arguments) if _takes(custom.translate, arguments) else None
     if words is None:
         raise UntranslatableError(f"custom<{name}> is C++")
     return words
