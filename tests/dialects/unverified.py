@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import pdlpy
 from pdlpy.dialects import attribute_kinds as kinds
-from pdlpy.dialects.reading import RESULT_SEGMENTS, SEGMENTS
+from pdlpy.dialects.directives import notation_named
+from pdlpy.dialects.reading import DYNAMIC, RESULT_SEGMENTS, SEGMENTS
 from pdlpy.dialects.registry import all_shipped
 from pdlpy.dialects.requirements import REQUIREMENTS
 from pdlpy.dialects.syntax import Directive
@@ -27,26 +28,17 @@ UNVERIFIED = (
     "--allow-unregistered-dialect",
     "--split-input-file",
 )
-_SHAPES = ("{}", "tensor<2x4x{}>", "tensor<4x{}>", "tensor<{}>", "tensor<1x2x4x{}>")
-_SHAPES += (
-    "tensor<1x2x4x4x{}>",
-    "tensor<1x1x2x4x4x{}>",
-    "tensor<1x1x1x2x4x4x{}>",
-    "memref<2x4x{}>",
-    "memref<4x{}>",
+_SHAPES = (
+    *("{}", "tensor<2x4x{}>", "tensor<4x{}>", "tensor<{}>", "tensor<1x2x4x{}>"),
+    *("tensor<1x2x4x4x{}>", "tensor<1x1x2x4x4x{}>", "tensor<1x1x1x2x4x4x{}>"),
+    *("memref<2x4x{}>", "memref<4x{}>"),
+    *("vector<4x{}>", "vector<16x{}>", "vector<2x4x{}>", "vector<[4]x{}>", "complex<{}>"),
 )
-_SHAPES += ("vector<4x{}>", "vector<16x{}>", "vector<2x4x{}>", "vector<[4]x{}>", "complex<{}>")
 _ELEMENTS = ("f32", "f16", "bf16", "f64", "i1", "i8", "i16", "i32", "i64", "f8E5M2")
 TYPES = [
     *(shape.format(element) for shape in _SHAPES for element in _ELEMENTS),
-    *(
-        "index",
-        "tensor<4xindex>",
-        "vector<4xindex>",
-        "memref<4xindex>",
-        "tuple<f32>",
-        "(i32) -> f32",
-    ),
+    *("index", "tensor<4xindex>", "vector<4xindex>", "memref<4xindex>"),
+    *("tuple<f32>", "(i32) -> f32"),
     *("tensor<4xcomplex<f32>>", "tensor<2xui64>", "tensor<ui32>", "tensor<*xf32>"),
 ]
 _PARSED = list(map(pdlpy.parse_type, TYPES))
@@ -163,8 +155,8 @@ def _tie_lists(definition, chosen):
         if isinstance(element, Directive) and element.arguments[element.notation.groups]:
             count = len(chosen.groups.get(element.arguments[0], ()))
             for key in element.arguments[element.notation.keys]:
-                is_mixed = element.notation.read.__name__ == "read_mixed"
-                items = ("i64", (4, *[-(1 << 63)] * count)) if is_mixed else ("i32", (count,))
+                is_mixed = element.notation is notation_named("mixed")
+                items = ("i64", (4, *[DYNAMIC] * count)) if is_mixed else ("i32", (count,))
                 chosen.attributes[key] = pdlpy.parse_attribute(kinds.array_text(*items))
 
 
