@@ -1,12 +1,17 @@
 """IREE's native constraints, as ordinary terms that the prover can reason about."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import Type
-from pdlpy.meanings.contraction.functions import LAYOUT
+from pdlpy.meanings import scaled_contraction
+from pdlpy.meanings.contraction import CONTRACTION
 from pdlpy.meanings.contraction.layout import layout_of_maps
+from pdlpy.meanings.functions import operand_type
+from pdlpy.meanings.meaning import Meaning
+from pdlpy.meanings.nest import Nest
+from pdlpy.meanings.scaled_contraction import SCALED_CONTRACTION
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
@@ -23,15 +28,15 @@ def _written(argument: Term, sort: Sort, what: str) -> object:
     return converted.value
 
 
-def is_contraction(op: Term, dtypes: Sequence[Term], maps: Attribute | None) -> list[Term]:
-    if maps is None:
-        tests = [term(fn.PRESENT, term(LAYOUT, op))]
-    elif layout := layout_of_maps(maps):
-        tests = [term(fn.SAME, term(LAYOUT, op), layout)]
-    else:
-        raise MalformedError("these indexing maps are not those of a contraction")
-    types = (term(fn.TYPE_OF, term(fn.OPERAND, op, index)) for index in range(3))
-    return tests + [term(fn.SAME, term(fn.DTYPE, have), want) for have, want in zip(types, dtypes)]
+def has_meaning(
+    op: Term, meaning: Meaning, form: Nest | None, dtypes: Mapping[int, Term]
+) -> list[Term]:
+    """`dtypes` goes by the operands' positions."""
+    asked = term(meaning.form, op)
+    tests = [term(fn.SAME, asked, form) if form else term(fn.PRESENT, asked)]
+    for index, wanted in dtypes.items():
+        tests.append(term(fn.SAME, term(fn.DTYPE, operand_type(op, index)), wanted))
+    return tests
 
 
 def casts_to(value: Term, target: Type) -> list[Term]:
@@ -75,10 +80,17 @@ def _match_contraction(op: Term, dtypes: Term, maps: Term) -> list[Term]:
     items = _written(dtypes, ATTRS, "matchContraction's element types")
     written = _written(maps, ATTR, "matchContraction's indexing maps")
     assert isinstance(items, tuple) and isinstance(written, Attribute)
-    if len(items) != 3:
-        raise MalformedError("matchContraction takes three element types")
+    form: Nest | None
+    if len(items) == len(CONTRACTION.operand_names):
+        meaning, form = CONTRACTION, layout_of_maps(written)
+    elif len(items) == len(SCALED_CONTRACTION.operand_names):
+        meaning, form = SCALED_CONTRACTION, scaled_contraction.layout_of_maps(written)
+    else:
+        raise MalformedError("matchContraction takes three element types, or five with scales")
+    if form is None:
+        raise MalformedError(f"these indexing maps are not those of {meaning.noun}")
     types = [build.convert(literal(item), TYPE) for item in items]
-    return is_contraction(build.convert(op, OP), types, written)
+    return has_meaning(build.convert(op, OP), meaning, form, dict(enumerate(types)))
 
 
 def _match_cast_compatible_type(value: Term, target: Term) -> list[Term]:

@@ -12,7 +12,7 @@ from lark import Lark, UnexpectedCharacters, UnexpectedToken
 from pdlpy.language.grammar_cache import parser_for
 from pdlpy.language.syntax import Expression, Item, Mlir, Text
 from pdlpy.language.tree import TreeBuilder
-from pdlpy.meanings import MEANINGS
+from pdlpy.meanings import KEYWORDS
 from pdlpy.source import Source, shorten
 
 _TERMINALS = {
@@ -23,7 +23,7 @@ _TERMINALS = {
     "OP_NAME": "an op such as arith.addi(x, y)",
     "STRING": "a string",
     "INT": "a number",
-    "MEANING": " or ".join(f"'{meaning.keyword}'" for meaning in MEANINGS),
+    "MEANING": f"a meaning such as '{KEYWORDS[0]}'",
 }
 _OPERATORS = {"COMPARATOR", "PLUS", "MINUS", "MULTIPLIER", "AND", "OR", "NOT", "IN", "LSQB"}
 _MEANT = {
@@ -41,8 +41,7 @@ _HOLE = re.compile(r"\\.|\$\{((?>\$\{[^{}]*+\}|[^{}])*+)(\})?", re.DOTALL)
 def _parser() -> Lark:
     with open(os.path.join(os.path.dirname(__file__), "grammar.lark"), encoding="utf-8") as file:
         grammar = file.read()
-    keywords = "|".join(meaning.keyword for meaning in MEANINGS)
-    return parser_for(grammar.replace("KEYWORDS_OF_MEANINGS", keywords))
+    return parser_for(grammar.replace("KEYWORDS_OF_MEANINGS", "|".join(KEYWORDS)))
 
 
 def parse_file(source: Source) -> tuple[Item, ...]:

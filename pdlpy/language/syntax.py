@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pdlpy.source import Location, PdlError, Source
@@ -361,3 +361,12 @@ def descendants(node: tuple[object, ...]) -> Iterator[object]:
         yield node
         inner = (part for part in node if isinstance(part, tuple) and not isinstance(part, Span))
         pending += reversed(list(inner))
+
+
+def split_tail(entries: Sequence[Expression]) -> tuple[Sequence[Expression], Rest | None]:
+    """The entries of a list in a match, and the `...` that ends it, if one does."""
+    for entry in entries[:-1]:
+        if isinstance(entry, Rest):
+            raise entry.span.error("in a match, `...` can only come last")
+    last = entries[-1] if entries else None
+    return (entries[:-1], last) if isinstance(last, Rest) else (entries, None)

@@ -11,6 +11,7 @@ from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import Environment, environment, evaluate
 from pdlpy.matcher.tree import question
 from pdlpy.meanings import meaning_asked
+from pdlpy.meanings.regrouping import is_layout_size
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Builtin, Term
@@ -79,7 +80,9 @@ def _value_measured(part: Term) -> Term | None:
     """The value whose rank or size a term asks for."""
     if part.builtin in (fn.RANK, fn.DIM) and part.args[0].builtin is fn.TYPE_OF:
         return part.args[0].args[0]
-    return sized_value(part) if part.builtin is fn.OPERAND_SIZE else None
+    if part.builtin is fn.OPERAND_SIZE or is_layout_size(part):
+        return term(fn.OPERAND, *part.args[:2])
+    return None
 
 
 def _steps(rule: Rule) -> list[_Step]:

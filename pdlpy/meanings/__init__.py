@@ -1,30 +1,58 @@
 """The meanings that a rule can ask for. A new one is a module here, and a line of MEANINGS."""
 
-from collections.abc import Sequence
-
 from pdlpy.facts.sizes.inference import SizeFacts
-from pdlpy.ir.nodes import Op
-from pdlpy.meanings.contraction import CONTRACTION
-from pdlpy.meanings.meaning import Meaning, OperandDimension
+from pdlpy.ir.nodes import Op, Value
+from pdlpy.meanings.attention import ATTENTION
+from pdlpy.meanings.contraction import ANY_CONTRACTION, CONTRACTION
+from pdlpy.meanings.convolution import ANY_CONVOLUTION, CONVOLUTION
+from pdlpy.meanings.found import Dimension, Found
+from pdlpy.meanings.meaning import Meaning
+from pdlpy.meanings.multi_contraction import MULTI_CONTRACTION
+from pdlpy.meanings.scaled_contraction import SCALED_CONTRACTION
 from pdlpy.rules import builtins
 from pdlpy.rules.model import Builtin, Term
 
+# Of two with one keyword, the one with the accumulator comes first.
 MEANINGS: list[Meaning] = [
     CONTRACTION,
+    ANY_CONTRACTION,
+    CONVOLUTION,
+    ANY_CONVOLUTION,
+    ATTENTION,
+    SCALED_CONTRACTION,
+    MULTI_CONTRACTION,
 ]
+KEYWORDS = list(dict.fromkeys(meaning.keyword for meaning in MEANINGS))
+
+_BY_FORM = {meaning.form: meaning for meaning in MEANINGS}
+_BY_OP_NAME: dict[str, list[Meaning]] = {}
+for _meaning in {meaning.keyword: meaning for meaning in MEANINGS}.values():
+    for _name in _meaning.op_names:
+        _BY_OP_NAME.setdefault(_name, []).append(_meaning)
+OP_NAMES = list(_BY_OP_NAME)
 
 
 def all_builtins() -> list[Builtin]:
-    of_meanings = (one for meaning in MEANINGS for one in (meaning.form, *meaning.functions))
+    of_meanings = (one for meaning in MEANINGS for one in meaning.functions.by_spelling.values())
     return [*builtins.TABLE, *of_meanings]
 
 
 def meaning_asked(asked: Term) -> Meaning | None:
     """The meaning whose form a term asks for, if it does."""
-    for meaning in MEANINGS:
-        if asked.builtin is meaning.form:
-            return meaning
-    return None
+    return _BY_FORM.get(asked.builtin) if asked.builtin else None
+
+
+def with_keyword(keyword: str) -> list[Meaning]:
+    return [meaning for meaning in MEANINGS if meaning.keyword == keyword]
+
+
+def possible_meanings(op: Op) -> list[Meaning]:
+    """Those that an op of this name can have, one for each keyword."""
+    return _BY_OP_NAME.get(op.name, [])
+
+
+def computed_by(op: Op) -> Found | None:
+    return next(filter(None, (meaning.found(op) for meaning in possible_meanings(op))), None)
 
 
 def size_facts() -> SizeFacts:
@@ -32,8 +60,7 @@ def size_facts() -> SizeFacts:
     return SizeFacts(_tied_dimensions)
 
 
-def _tied_dimensions(op: Op) -> list[Sequence[OperandDimension]]:
-    for meaning in MEANINGS:
-        if op.name in meaning.op_names and (form := meaning.form_of(op)) is not None:
-            return [loop.places for loop in meaning.loops(form)]
-    return []
+def _tied_dimensions(op: Op) -> list[list[tuple[Value, int]]]:
+    found = computed_by(op)
+    loops = map(found.along, found.form.loops) if found else ()
+    return [[one for one in extents if isinstance(one, Dimension)] for extents in loops]

@@ -2,94 +2,86 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
-from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Op
-from pdlpy.ir.text.writer import entries_text
-from pdlpy.ir.types import Type
+from pdlpy.meanings import regrouping
+from pdlpy.meanings.found import Found, LookAlike
+from pdlpy.meanings.functions import Functions
+from pdlpy.meanings.nest import Nest
+from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Builtin, Term
 
-
-class OperandDimension(NamedTuple):
-    operand: int
-    dim: int
-
-
-class Loop(NamedTuple):
-    """The dimensions that one loop runs along, which are all of one size, and its usual name."""
-
-    name: str
-    places: Sequence[OperandDimension]
-
-
-class Work(NamedTuple):
-    """What `coverage` counts of an op. `flops` is None if a size is dynamic."""
-
-    flops: int | None
-
-
-class ExampleOp(NamedTuple):
-    """What a witness needs of an op with this meaning.
-
-    `fact(builtin, *arguments)` gives what the solver chose for a function of the op, or None.
-    """
-
-    name: str
-    form: Any
-    operands: Sequence[tuple[str, Type]]
-    attributes: Mapping[str, Attribute]
-    fact: Callable[..., object]
+_MOST_LOOPS_OF_A_ROLE = 4  # in a witness
 
 
 class Meaning(NamedTuple):
     """All that the language, the matcher, the prover and the reports know of one meaning.
 
-    An op with the meaning has a *form*, such as a contraction's layout. A rule writes it as a
-    string after the keyword, and the `form` built-in's sort parses that. What a form implies is
-    stated by that built-in's axioms.
+    An op with the meaning has a *form*: its layout. A rule writes that as a string after the
+    keyword. Two meanings share a keyword if a rule can leave the accumulator out.
     """
 
     keyword: str
+    kind: str  # under which `coverage` counts it
     noun: str  # "a contraction"
     sought: str  # how to name all the ops that can spell it
-    op_names: Sequence[str]
-    form: Builtin  # from an op to its form, which is absent unless the op has this meaning
-    functions: Sequence[Builtin]  # its other built-ins
+    layout: type[Nest]
+    functions: Functions
     usual_name: str  # of such an op in a rule that is printed
-    operand_names: Sequence[str]
+    operand_names: Sequence[str]  # none if their number varies
     operands_wanted: str  # for the message when a rule lists other operands
-    ranks: Callable[[Any], Sequence[int]]  # of the operands, for a form
-    loops: Callable[[Any], Sequence[Loop]]
-    form_of: Callable[[Op], Any]  # None unless the op has this meaning
-    # For reports
-    resembles: Callable[[Op], bool]  # whether a miss at this op is worth telling
-    why_not: Callable[[Op], str | None]  # for an op that only looks like one
-    advice: Callable[[Op, Any, Any], str]  # how to get from the op's form to the wanted one
-    describe: Callable[[Any, Sequence[str]], str]  # from a form and the operands' shapes
-    work: Callable[[Op], Work | None]  # None for an op that `coverage` does not count
-    # For witnesses
-    usual_op: str
-    usual_forms: Callable[[Sequence[Term]], Iterable[Any]]  # given the tests to pass
-    write_example: Callable[[ExampleOp], tuple[str, Sequence[Type]]]  # its text and result types
+    usual_ops: Sequence[str] = ("linalg.generic",)  # for a witness, the best first
+    usual_dtypes: Sequence[str] = ()  # of a witness's operands, where f32 will not do
+    # What else a layout asks of an op, as a rule has written it.
+    more_tests: Callable[[Term, str], Sequence[Term]] = lambda op, text: ()
 
+    @property
+    def form(self) -> Builtin:
+        """From an op to its form, which is absent unless the op has this meaning."""
+        return self.functions.form
 
-def structured_text(
-    head: str,
-    operands: Sequence[tuple[str, Type]],
-    attributes: Mapping[str, Attribute],
-    body: str = "",
-) -> tuple[str, Sequence[Type]]:
-    """A linalg op with one output in custom form, which spares writing a named op's body."""
-    *inputs, (output, output_type) = operands
-    names, types = (", ".join(map(str, column)) for column in zip(*inputs))
-    values = f" ins({names} : {types}) outs({output} : {output_type})"
-    entries = f" {{{entries_text(attributes)}}}" if attributes else ""
-    if body:
-        text = head + values + (f" attrs ={entries}" if entries else "") + body
-    else:
-        text = head + entries + values
-    if output_type.container != "tensor":
-        return text, []
-    return f"{text} -> {output_type}", [output_type]
+    @property
+    def op_names(self) -> Sequence[str]:
+        return tuple(self.functions.spellings.by_name)
+
+    def found(self, op: Op) -> Found | None:
+        return self.functions.spellings.found(op)
+
+    def resembles(self, op: Op) -> bool:
+        """Whether a miss at this op is worth telling."""
+        spellings = self.functions.spellings
+        return spellings.may_be(op) if op.opaque else spellings.examine(op) is not None
+
+    def why_not(self, op: Op) -> str | None:
+        """For an op that only looks like one."""
+        found = self.functions.spellings.examine(op)
+        return found.reason if isinstance(found, LookAlike) else None
+
+    def ranks(self, form: Nest) -> list[int]:
+        """Of the operands that a rule lists."""
+        return [len(axes) for axes in form.maps[: self.functions.operand_count(form)]]
+
+    def size_in(self, form: Nest | None) -> Builtin | None:
+        """What gives an operand's sizes, if with this form they need not be those of its type."""
+        may_regroup = form is not None and form.may_regroup
+        return self.functions.by_spelling.get(regrouping.SPELLING) if may_regroup else None
+
+    def usual_forms(self, wanted: Sequence[Term]) -> Iterator[Nest]:
+        """For a witness of rules that give no layout. `wanted` holds the tests to pass."""
+        yield from self.layout.with_counts({})
+        counts = {}
+        for test in wanted:
+            if test.builtin not in fn.EQUALITIES:
+                continue
+            asked, answer = test.args[0], test.args[1].value
+            if asked.builtin is self.functions.loop_count:
+                if answer in range(_MOST_LOOPS_OF_A_ROLE + 1):
+                    counts[asked.args[1].value] = answer
+            elif asked.builtin is fn.NAME:
+                spelling = self.functions.spellings.by_name.get(answer)
+                if spelling and spelling.usual_form:
+                    yield self.layout.parse(spelling.usual_form)
+        if counts:
+            yield from self.layout.with_counts(counts)

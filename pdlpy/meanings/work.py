@@ -1,12 +1,19 @@
-"""How much arithmetic an op is, each time that it runs."""
+"""How much arithmetic an op is, each time that it runs: two FLOPs for each multiply and add."""
 
+from math import prod
 from typing import NamedTuple
 
 from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.facts.sizes.intervals import LARGEST, parts
 from pdlpy.ir.nodes import Op
-from pdlpy.meanings.contraction.reporting import work as matmul_work
+from pdlpy.meanings import MEANINGS, possible_meanings
+from pdlpy.meanings.contraction import CONTRACTION
+from pdlpy.meanings.found import Factor, Found, Products, written
+from pdlpy.meanings.other_work import DATA_TILED, data_tiled, other_work
 
-KINDS = ("contraction", "convolution", "attention")
+KINDS = tuple(dict.fromkeys(meaning.kind for meaning in MEANINGS))
+_NOT_READ = "its custom form was not read"
+_NO_BOUND = LARGEST // 2  # a size may be this large even where nothing is proved of it
 
 
 class Work(NamedTuple):
@@ -18,10 +25,59 @@ class Work(NamedTuple):
     problem: str | None = None  # why nothing can be counted, as in "its custom form was not read"
 
 
+class MatmulWork(NamedTuple):
+    flops: int | None  # None unless all its sizes are written as numbers
+
+
 def work_of(op: Op, facts: SizeFacts) -> Work | None:
     """None for an op of none of the KINDS."""
-    written = matmul_work(op)
-    return Work("contraction", written.flops or 0, written.flops) if written else None
+    if other := other_work(op):
+        products = None if op.opaque else other.products(op)
+        problem = _NOT_READ if op.opaque else "pdlpy cannot count this op"
+        return _work(other.kind, products, problem, facts) if products != [] else None
+    for meaning in possible_meanings(op):
+        spellings = meaning.functions.spellings
+        if not spellings.may_be(op):
+            continue
+        if op.opaque:
+            return Work(meaning.kind, 0, None, _NOT_READ)
+        found = spellings.examine(op)
+        if isinstance(found, Found):
+            return _work(meaning.kind, found.products, "", facts)
+        if found and found.is_work:
+            return _work(meaning.kind, found.products, found.reason, facts)
+    return None
 
 
-__all__ = ["KINDS", "Work", "matmul_work", "work_of"]
+def _work(kind: str, products: Products | None, problem: str, facts: SizeFacts) -> Work:
+    if products is None:
+        return Work(kind, 0, None, problem)
+    bounds = [[_bounds(factor, facts) for factor in factors] for factors in products]
+    least = 2 * sum(prod(low for low, _ in factors) for factors in bounds)
+    most = 2 * sum(prod(high for _, high in factors) for factors in bounds)
+    is_open = most and any(high >= _NO_BOUND for factors in bounds for _, high in factors)
+    return Work(kind, least, None if is_open else most)
+
+
+def _bounds(equal: Factor, facts: SizeFacts) -> tuple[int, int]:
+    if (size := _written(equal)) is not None:
+        return size, size
+    known = [parts(one if isinstance(one, int) else facts.size(*one)) for one in equal]
+    low, high = max(one[0] for one in known), min(one[1] for one in known)
+    return low, max(low, high)
+
+
+def _written(equal: Factor) -> int | None:
+    return next((size for size in map(written, equal) if size is not None), None)
+
+
+def matmul_work(op: Op) -> MatmulWork | None:
+    """None unless it is one of those that coverage calls matmuls: linalg's, and data-tiled ones."""
+    if op.name == DATA_TILED:
+        products = None if op.opaque else data_tiled(op)
+    elif found := CONTRACTION.found(op):
+        products = found.products
+    else:
+        return None
+    sizes = list(map(_written, products[0])) if products else [None]
+    return MatmulWork(None if None in sizes else 2 * prod(size or 0 for size in sizes))

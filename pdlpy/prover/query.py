@@ -14,7 +14,7 @@ from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.facts.sizes.intervals import Size
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.meanings import MEANINGS
+from pdlpy.meanings import OP_NAMES
 from pdlpy.prover.encoding import Encoding
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import about_any_attribute
@@ -140,9 +140,8 @@ class Query:
             formulas += _ABOUT_SORTS[one.sort](one, self)
         if one.builtin is fn.OPERAND_SIZE:
             op, name = self.use(one.args[0]), self.use(term(fn.NAME, one.args[0]))
-            with_meaning = [spelt for meaning in MEANINGS for spelt in meaning.op_names]
             is_tied = both(op.known, TIES_SIZES(op.value))
-            formulas.append(implies(is_tied, is_one_of(name, with_meaning, self)))
+            formulas.append(implies(is_tied, is_one_of(name, OP_NAMES, self)))
         assertions = [f"(assert {formula})" for formula in formulas if formula != TRUE]
         companions, self._companions = list(dict.fromkeys(self._companions)), []
         return _Axioms(assertions, companions)

@@ -10,10 +10,11 @@ from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import GENERIC_HINT, Op, Value
 from pdlpy.ir.places import value_name
 from pdlpy.matcher.evaluate import Environment, evaluate
-from pdlpy.meanings import meaning_asked
+from pdlpy.meanings import meaning_asked, wording
+from pdlpy.meanings.nest import Nest
+from pdlpy.meanings.regrouping import is_layout_size
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Term, Unproved
 from pdlpy.rules.printer import Printer, converted_from, wording_of
 from pdlpy.rules.rule import Rule, Test
@@ -81,9 +82,9 @@ class Reasons:
         """What to change, where that can be told."""
         term = test.term
         if term.builtin is fn.SAME and (meaning := meaning_asked(term.args[0])):
-            have, wanted = map(self._value, term.args)
-            if type(have) is type(wanted):
-                return meaning.advice(self._value(term.args[0].args[0]), have, wanted)
+            op, wanted = self._value(term.args[0].args[0]), self._value(term.args[1])
+            if isinstance(op, Op) and isinstance(wanted, Nest) and (found := meaning.found(op)):
+                return wording.advice(found, wanted)
         if self._is_on_the_other_side(term):
             return "write `commutative` before the op that uses it"
         if term.constant and term.from_parameter:
@@ -159,6 +160,9 @@ class Reasons:
                 return self._equality(left, right)
             case fn.OR, options:
                 return self._alternatives(options)
+            case fn.AND, _ if compared := build.compared_numbers(term):
+                items, numbers = compared
+                return f"{self._is(items)}; the pattern needs {shown(numbers)}"
             case fn.AND, parts:
                 return self._part(next(part for part in parts if self._value(part) is not True))
             case fn.NOT, (inner,) if inner.builtin is fn.OR:
@@ -231,7 +235,7 @@ class Reasons:
         op, have = self._value(op_term), self._value(asked)
         if meaning := meaning_asked(asked):
             if have is not None and type(have) is not Unproved:
-                return f"{asked.builtin} is {have}; the pattern needs {wanted}"
+                return f"layout is {have}; the pattern needs {wanted}"
             if op is not None and op_term is ROOT:
                 why = meaning.why_not(op)
                 return f"this {op.name} is not {meaning.noun}" + (f": {why}" if why else "")
@@ -268,8 +272,9 @@ class Reasons:
                 if isinstance(op, Op)
                 else f"the op behind {self._subject(args[0])}"
             )
-        if term.builtin is fn.OPERAND_SIZE:
-            return f"dimension {self._value(args[2])} of {self._subject(sized_value(term))}"
+        if term.builtin is fn.OPERAND_SIZE or is_layout_size(term):
+            operand = build.apply(fn.OPERAND, args[:2])
+            return f"dimension {self._value(args[2])} of {self._subject(operand)}"
         if noun := wording_of(term).noun:
             owner = args[0].args[0] if args[0].builtin is fn.TYPE_OF else args[0]
             return f"{noun.format(*map(self._value, args[1:]))} of {self._subject(owner)}"

@@ -2,7 +2,10 @@
 
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.types import Type
-from pdlpy.meanings import MEANINGS
+from pdlpy.meanings import computed_by
+from pdlpy.meanings.contraction import CONTRACTION
+from pdlpy.meanings.found import Found
+from pdlpy.meanings.wording import describe
 
 _MOST_VALUES = 8
 
@@ -14,18 +17,21 @@ def _brief(type_: Type | None) -> str:
 
 
 def shape_of(op: Op) -> str:
-    if op.opaque:
-        return op.name
-    operands = [_brief(value.type) for value in op.operand_list[:_MOST_VALUES]]
-    for meaning in MEANINGS:
-        if (form := meaning.form_of(op)) is not None:
-            return meaning.describe(form, operands)
-    if len(op.operand_list) > _MOST_VALUES:
-        operands.append("...")
-    results = ", ".join(_brief(value.type) for value in op.results[:_MOST_VALUES])
-    return f"{op.name}({', '.join(operands)})" + (f" -> {results}" if results else "")
+    return _shape(op, computed_by(op))
 
 
 def stored_shape(op: Op) -> str:
     """The name under which a baseline has an op, which no later release may change."""
-    return shape_of(op)
+    return _shape(op, CONTRACTION.found(op))
+
+
+def _shape(op: Op, found: Found | None) -> str:
+    if found:
+        return describe(found)
+    if op.opaque:
+        return op.name
+    operands = [_brief(value.type) for value in op.operand_list[:_MOST_VALUES]]
+    if len(op.operand_list) > _MOST_VALUES:
+        operands.append("...")
+    results = ", ".join(_brief(value.type) for value in op.results[:_MOST_VALUES])
+    return f"{op.name}({', '.join(operands)})" + (f" -> {results}" if results else "")

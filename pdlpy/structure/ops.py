@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from pdlpy.meanings import MEANINGS
 from pdlpy.meanings.meaning import Meaning
+from pdlpy.meanings.nest import Nest, Place, Window
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
@@ -82,10 +83,10 @@ class _Recovery:
         self._placed.add(op)
         name, more = None, None
         meaning, form = self._meaning(op)
-        if meaning:
+        if meaning and meaning.operand_names:
             operands = self._operands_of_meaning(op, meaning, form)
         else:
-            name = self._constant(term(fn.NAME, op))
+            name = None if meaning else self._constant(term(fn.NAME, op))
             fixed, is_open = self._arity(op, OPERAND_SIDE)
             operands = tuple(self._operand(term(fn.OPERAND, op, n)) for n in range(fixed))
             more = self._more_operands(op, fixed) if is_open else None
@@ -184,22 +185,27 @@ class _Recovery:
         return self._constant(term(fn.DTYPE, term(fn.TYPE_OF, value)))
 
     def _operands_of_meaning(self, op: Term, meaning: Meaning, form: Any) -> tuple[Operand, ...]:
-        # The sizes along one loop are equal, so they all go by the first one's name.
-        along = {
-            place: Slot(term(fn.OPERAND_SIZE, op, *loop.places[0]), None, loop.name)
-            for loop in (meaning.loops(form) if form else ())
-            for place in loop.places
-        }
+        shapes = form.maps if form and not meaning.size_in(form) else None
         operands = []
         for index, usual_name in enumerate(meaning.operand_names):
             value = term(fn.OPERAND, op, index)
             operand = self._value(value, usual_name)
-            sizes = tuple(along[place] for place in sorted(along) if place.operand == index)
-            self._placed.update(slot.term for slot in sizes)
-            if sizes or not form:
+            dims = range(len(shapes[index])) if shapes else ()
+            sizes = tuple(self._size_in_layout(op, form, Place(index, dim)) for dim in dims)
+            self._placed.update(slot.term for slot in sizes if slot.same_as is None)
+            if sizes or not shapes:
                 operand = operand._replace(type=Shape(self._dtype(value), sizes or None))
             operands.append(operand)
         return tuple(operands)
+
+    def _size_in_layout(self, op: Term, form: Nest, place: Place) -> Slot:
+        axis = form.maps[place.operand][place.dim]
+        if isinstance(axis, Window):
+            size = term(fn.OPERAND_SIZE, op, *place)
+            return Slot(size, self._constant(size))
+        # The sizes along one loop are equal, so they all go by the first one's name.
+        first = term(fn.OPERAND_SIZE, op, *min(form.places(axis)))
+        return Slot(first, None, form.letters[axis].upper())
 
     def _more_operands(self, op: Term, start: int) -> Operand:
         values, source = term(fn.OPERANDS, op, start), term(fn.DEFINER, term(fn.OPERAND, op, start))

@@ -76,13 +76,15 @@ def _exist(op: Term, side: Side, count: int) -> Iterator[Term]:
 
 def _of_meaning(op: Term, meaning: Meaning, form: Term) -> Iterator[Term]:
     count = len(meaning.operand_names)
-    yield term(fn.EQ, term(fn.OPERAND_COUNT, op), count)
+    if count and meaning.functions.has_results:
+        yield term(fn.EQ, term(fn.OPERAND_COUNT, op), count)
     yield from _at_least(op, OPERAND_SIDE, count)
     yield from _exist(op, OPERAND_SIDE, count)
     ranks = [term(fn.RANK, term(fn.TYPE_OF, term(fn.OPERAND, op, n))) for n in range(count)]
     yield from (term(fn.LE, 0, rank) for rank in ranks)
-    if form.constant:
+    if count and form.constant and not meaning.size_in(form.value):
         yield from (term(fn.EQ, rank, n) for rank, n in zip(ranks, meaning.ranks(form.value)) if n)
-        for loop in meaning.loops(form.value):
-            sizes = [term(fn.OPERAND_SIZE, op, *place) for place in loop.places]
+        for loop in form.value.loops:
+            places = sorted(meaning.functions.operand_places(form.value, loop))
+            sizes = [term(fn.OPERAND_SIZE, op, *place) for place in places]
             yield from (term(fn.EQ, *pair) for pair in combinations(sizes, 2))

@@ -16,13 +16,12 @@ from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import quote
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.types import Type, is_float
-from pdlpy.meanings import MEANINGS
-from pdlpy.meanings.meaning import ExampleOp, structured_text
+from pdlpy.meanings.examples import Generic, Written, structured_text
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.model import Builtin
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.sorts import OP
 from pdlpy.witness.example import Dynamic, Facts, Unnamed
+from pdlpy.witness.meanings import example_of
 from pdlpy.witness.spelling import Spelling, few
 
 _ROOT = Unnamed(OP, 0)
@@ -133,15 +132,24 @@ class _Witness(FunctionText):
         }
         count = few(self.get((fn.RESULT_COUNT, op)), 1)
         types = [self.type_of(values.get(n), wanted and wanted[1]) for n in range(count)]
-        definition, operands = self.find(name), []
-        for index in range(few(self.get((fn.OPERAND_COUNT, op)), 0)):
+        definition = self.find(name)
+
+        def operand(index: int, usual: Type | None = None) -> Handle:
             own = self.spelling.operand_sizes(op, index)
-            usual, is_destination = _usual_type(definition, index, types)
+            by_definition, is_destination = _usual_type(definition, index, types)
             given = self.get((fn.OPERAND, op, index)) or object()
-            operands.append(self.value(given, usual, own | sizes if is_destination else own))
-        self.uses.update(operands)
+            handle = self.value(
+                given, usual or by_definition, own | sizes if is_destination else own
+            )
+            self.uses[handle] += 1
+            return handle
+
         attributes = self.attributes(op, definition, types)
-        made = self.write_op(op, name, operands, attributes, types)
+        if example := example_of(op, name, attributes, self, self.spelling, operand):
+            made = self.write_example(name, example.write(), attributes)
+        else:
+            operands = list(map(operand, range(few(self.get((fn.OPERAND_COUNT, op)), 0))))
+            made = self.write_op(name, operands, attributes, types)
         self.results[op] = made
         self.handles |= {value: made[n] for n, value in values.items() if n < len(made)}
         return made
@@ -178,22 +186,17 @@ class _Witness(FunctionText):
                 spelt[key] = f"0 : {kind.type}"
         return {key: parse_attribute(text) for key, text in spelt.items()}
 
-    def write_op(
-        self,
-        op: Any,
-        name: str,
-        operands: list[Handle],
-        attributes: dict[str, Attribute],
-        types: list[Type],
+    def write_example(
+        self, name: str, example: Written | Generic, attributes: dict[str, Attribute]
     ) -> tuple[Handle, ...]:
-        def fact(builtin: Builtin, *arguments: object) -> object:
-            return self.get((builtin, op, *arguments))
+        if isinstance(example, Written):
+            return self.add_text(*example)
+        own = {key: parse_attribute(text) for key, text in example.attributes.items()}
+        return self.add_op(name, list(example.operands), [example.result], own | attributes)
 
-        for meaning in MEANINGS:
-            form = fact(meaning.form)
-            if form is not None and not isinstance(form, Unnamed):
-                example = ExampleOp(name, form, operands, attributes, fact)
-                return self.add_text(*meaning.write_example(example))
+    def write_op(
+        self, name: str, operands: list[Handle], attributes: dict[str, Attribute], types: list[Type]
+    ) -> tuple[Handle, ...]:
         definition = self.find(name)
         is_structured = definition.body is not None and definition.traits.segmented
         if is_structured and operands[1:] and [operands[-1].type] == types:

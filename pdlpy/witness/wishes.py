@@ -7,6 +7,8 @@ from pdlpy.dialects.signature import Group
 from pdlpy.dialects.type_rules import ANY_TYPE, Constraint, Fixed, SameAs, TypeOfAttribute
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.meanings import MEANINGS, meaning_asked
+from pdlpy.meanings.functions import operand_type
+from pdlpy.meanings.meaning import Meaning
 from pdlpy.prover.query import Query
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import AN_ARRAY, AN_INTEGER, KIND, WRAPS_AT
@@ -31,13 +33,24 @@ def verifier_wishes(query: Query, wanted: Sequence[Term]) -> Iterator[Wish]:
     for test in wanted:
         asked = test.args[0] if test.builtin in (fn.SAME, fn.PRESENT) else None
         if asked and (meaning := meaning_asked(asked)):
-            operands = (
-                term(fn.OPERAND, asked.args[0], n) for n, _ in enumerate(meaning.operand_names)
-            )
-            *inputs, output = (term(fn.CONTAINER, term(fn.TYPE_OF, one)) for one in operands)
-            yield from (_same(query, one, output) for one in inputs)
+            yield from _of_meaning(query, asked.args[0], meaning)
         elif asked and asked.builtin is fn.NAME and test.args[-1].constant:
             yield from _of_signature(query, asked.args[0], str(test.args[-1].value), wanted)
+
+
+def _of_meaning(query: Query, op: Term, meaning: Meaning) -> Iterator[Wish]:
+    """Its operands are held in one kind of container, which is the kind that its op takes."""
+    types = [operand_type(op, index) for index, _ in enumerate(meaning.operand_names)]
+    containers = [term(fn.CONTAINER, one) for one in types]
+    yield from (_same(query, one, containers[-1]) for one in containers[:-1])
+    spellings = meaning.functions.spellings.by_name
+    for container in dict.fromkeys(one.container for one in spellings.values()):
+        if container != "tensor":
+            names = [name for name, one in spellings.items() if one.container == container]
+            is_held = query.use(term(fn.SAME, containers[0], container)).true
+            yield Wish(1, eq(meaning.functions.is_named(op, query, names), is_held))
+    for type_, usual in zip(types, meaning.usual_dtypes):
+        yield Wish(6, query.use(term(fn.SAME, term(fn.DTYPE, type_), parse_type(usual))).true)
 
 
 def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> Iterator[Wish]:
@@ -132,12 +145,15 @@ def _of_builtin(query: Query, one: Term) -> Iterator[Wish]:
         case fn.NAME:
             for meaning in MEANINGS:
                 if (form := term(meaning.form, *one.args)) in query.terms:
-                    is_usual = eq(own.value, identity(meaning.usual_op))
-                    yield Wish(2, implies(query.use(form).known, is_usual))
+                    for rank, name in enumerate(meaning.usual_ops, 2):
+                        is_usual = eq(own.value, identity(name))
+                        yield Wish(rank, implies(query.use(form).known, is_usual))
         case fn.ITEM | fn.ITEMS:
             yield Wish(1, implies(own.known, eq(KIND(query.use(one.args[0]).value), AN_ARRAY)))
         case fn.WORD:
             as_string = query.use(term(fn.STRING_OF, term(fn.ATTR_OF, *one.args)))
             yield Wish(1, implies(own.known, as_string.known))
+        case fn.AT if own.number:
+            yield Wish(7, implies(own.known, le(0, own.value, 1)))
         case fn.INT_OF:
             yield Wish(7, le(-128, own.value, 127))

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 import pdlpy
 from pdlpy.facts.effects import is_pure
-from pdlpy.meanings.contraction.layout import parse_layout
-from pdlpy.meanings.contraction.recognition import contraction
+from pdlpy.meanings.contraction import CONTRACTION
+from pdlpy.meanings.contraction.layout import Layout
 from tests.support import rewrite, run
 
 SIZES = {"b": 2, "m": 3, "n": 4, "k": 5}
@@ -42,15 +42,15 @@ def the_op(text):
 
 
 def recognised(text):
-    return contraction(the_op(text))
+    return CONTRACTION.found(the_op(text))
 
 
 @given(*(st.permutations(letters).map("".join) for letters in ("bmk", "bnk", "bmn", "bmnk")))
 def test_any_order_of_dimensions_and_loops(lhs, rhs, result, loops):
     layout = f"{lhs},{rhs}->{result}"
-    found = recognised(generic(layout=layout, loops=loops)).layout
-    assert found == parse_layout(f"{layout} loops {loops}") == parse_layout(str(found))
-    assert (found == parse_layout(layout)) == (loops == result + "k")
+    found = recognised(generic(layout=layout, loops=loops)).form
+    assert found == Layout.parse(f"{layout} loops {loops}") == Layout.parse(str(found))
+    assert (found == Layout.parse(layout)) == (loops == result + "k")
     assert [found.role(loop)[0] for loop in found.loops] == list(loops)
 
 
@@ -67,7 +67,7 @@ def test_any_order_of_dimensions_and_loops(lhs, rhs, result, loops):
     ],
 )
 def test_named_ops(op, layout):
-    assert recognised(function(f"linalg.{op}", layout)) == (parse_layout(layout), ("none", "none"))
+    assert recognised(function(f"linalg.{op}", layout)) == (Layout.parse(layout), ("none", "none"))
 
 
 @pytest.mark.parametrize(

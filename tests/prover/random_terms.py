@@ -22,7 +22,17 @@ _CONSTANTS = {
     BOOL: [True, False],
     INT: [0, 0, 0, 1, 1, 1, 2, 2, 3, 4, 8, 12, 255, -1],
     FLOAT: [0.0, -0.0, 0.1, 1.0, 2.5, -3.0, float("inf")],
-    STR: [*"kkkvvssab.mn", "", "t.two", "t.region", "tensor", "predicate", "eq", "nsw"],
+    STR: [
+        *"kkkvvssab.mn",
+        "",
+        "t.two",
+        "t.region",
+        "tensor",
+        "predicate",
+        "eq",
+        "nsw",
+        *["batch"] * 2,
+    ],
     TYPE: list(map(parse_type, ["f16", "f32", "i32", "index", "tensor<8x3xi8>", "vector<4xi32>"])),
     ATTR: list(map(parse_attribute, ["1", "-1 : i8", "0.1 : f32", '"a"', "[0, 1]", "f32", "unit"])),
 }

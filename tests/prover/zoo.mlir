@@ -32,3 +32,42 @@ func.func @zoo(%any: index, %flag: i1, %h: f16, %unranked: tensor<*xf32>,
   }) {k = 2, s = "b"} : (i1) -> ()
   return
 }
+
+#m = affine_map<(m, n, k, b) -> (m, k, b)>
+#n = affine_map<(m, n, k, b) -> (n, k, b)>
+#mn = affine_map<(m, n, k, b) -> (m, n)>
+func.func @meanings(%x: tensor<?x2x8xf16>, %w: tensor<2x3xf16>, %y: tensor<?x2x3xf32>, %q: tensor<2x?x4xf16>, %s: f32, %f4: tensor<2x2x4xf4E2M1FN>, %e8: tensor<2x2xf8E8M0FNU>, %h: tensor<2x2x4xf32>, %o: tensor<2x2xf32>, %t: !torch.vtensor<[?,4,8],f32>, %g: !torch.vtensor<[4,2,3],f32>, %kv: !torch.vtensor<[2,4,8],f32>, %qs: !torch.vtensor<[4,?,8],f32>, %any: !torch.int, %causal: !torch.bool) {
+  %0 = linalg.depthwise_conv_1d_ncw_cw {strides = dense<2> : tensor<1xi64>} ins(%x, %w : tensor<?x2x8xf16>, tensor<2x3xf16>) outs(%y : tensor<?x2x3xf32>) -> tensor<?x2x3xf32>
+  %1 = iree_linalg_ext.attention {indexing_maps = [affine_map<(b, m, n, d, s) -> (b, m, d)>, affine_map<(b, m, n, d, s) -> (b, s, d)>, affine_map<(b, m, n, d, s) -> (b, s, n)>, affine_map<(b, m, n, d, s) -> ()>, affine_map<(b, m, n, d, s) -> (b, m, n)>]} ins(%q, %q, %q, %s : tensor<2x?x4xf16>, tensor<2x?x4xf16>, tensor<2x?x4xf16>, f32) outs(%q : tensor<2x?x4xf16>) {
+  ^bb0(%score: f32):
+    iree_linalg_ext.yield %s : f32
+  } -> tensor<2x?x4xf16>
+  %2 = linalg.generic {indexing_maps = [#m, #n, affine_map<(m, n, k, b) -> (m, k)>, affine_map<(m, n, k, b) -> (n, k)>, #mn], iterator_types = ["parallel", "parallel", "reduction", "reduction"]} ins(%f4, %f4, %e8, %e8 : tensor<2x2x4xf4E2M1FN>, tensor<2x2x4xf4E2M1FN>, tensor<2x2xf8E8M0FNU>, tensor<2x2xf8E8M0FNU>) outs(%o : tensor<2x2xf32>) {
+  ^bb0(%a: f4E2M1FN, %b: f4E2M1FN, %sa: f8E8M0FNU, %sb: f8E8M0FNU, %c: f32):
+    %l = arith.scaling_extf %a, %sa : f4E2M1FN, f8E8M0FNU to f32
+    %r = arith.scaling_extf %b, %sb : f4E2M1FN, f8E8M0FNU to f32
+    %p = arith.mulf %l, %r : f32
+    %sum = arith.addf %c, %p : f32
+    linalg.yield %sum : f32
+  } -> tensor<2x2xf32>
+  %3:2 = linalg.generic {indexing_maps = [#m, #n, #n, #mn, #mn], iterator_types = ["parallel", "parallel", "reduction", "reduction"]} ins(%h, %h, %h : tensor<2x2x4xf32>, tensor<2x2x4xf32>, tensor<2x2x4xf32>) outs(%o, %o : tensor<2x2xf32>, tensor<2x2xf32>) {
+  ^bb0(%a: f32, %b: f32, %b2: f32, %c: f32, %c2: f32):
+    %p = arith.mulf %a, %b : f32
+    %sum = arith.addf %c, %p : f32
+    %p2 = arith.mulf %a, %b2 : f32
+    %sum2 = arith.addf %c2, %p2 : f32
+    linalg.yield %sum, %sum2 : f32, f32
+  } -> (tensor<2x2xf32>, tensor<2x2xf32>)
+  %4 = stablehlo.dot_general %q, %h, batching_dims = [0] x [0], contracting_dims = [2] x [2] : (tensor<2x?x4xf16>, tensor<2x2x4xf32>) -> tensor<2x3x2xf32>
+  %none = torch.constant.none
+  %one = torch.constant.int 1
+  %two = torch.constant.int 2
+  %zero = torch.constant.float 0.0
+  %true = torch.constant.bool true
+  %ones = torch.prim.ListConstruct %one : (!torch.int) -> !torch.list<int>
+  %anys = torch.prim.ListConstruct %any : (!torch.int) -> !torch.list<int>
+  %5 = torch.aten.conv1d %t, %g, %t, %anys, %ones, %ones, %two : !torch.vtensor<[?,4,8],f32>, !torch.vtensor<[4,2,3],f32>, !torch.vtensor<[?,4,8],f32>, !torch.list<int>, !torch.list<int>, !torch.list<int>, !torch.int -> !torch.vtensor<[?,4,?],f32>
+  %6 = torch.aten.scaled_dot_product_attention %qs, %kv, %kv, %none, %zero, %causal, %none, %true : !torch.vtensor<[4,?,8],f32>, !torch.vtensor<[2,4,8],f32>, !torch.vtensor<[2,4,8],f32>, !torch.none, !torch.float, !torch.bool, !torch.none, !torch.bool -> !torch.vtensor<[4,?,8],f32>
+  %7 = tosa.conv2d %x with an unknown form
+  return
+}

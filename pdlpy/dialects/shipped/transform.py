@@ -60,9 +60,15 @@ _op(
     "%handle [ $dim:i64 ] [[ , umin = $lower_bound:i64 ]] [[ , none ]]"
     f" [[ , umax = $upper_bound:i64 ]] [[ , none ]] {_HANDLE}",
 )
-_op(
-    "iree.match.contraction",
-    "handle -> batch, m: %batch, n: %batch, k: %batch",
-    "%handle , lhs_type = $lhs_type , rhs_type = $rhs_type , output_type = $output_type"
-    f" [[ , indexing_maps = $indexing_maps ]] {_HANDLE} -> type(batch)",
-)
+for _name, _operands, _results in (
+    ("contraction", "lhs rhs output", "m n k"),
+    ("convolution", "lhs rhs output", "image features filter channels depth strides dilations"),
+    ("attention", "query key value output", "m n k1 k2"),
+    ("online_attention", "query key value scale output max sum", "m n k1 k2"),
+):
+    _types = "".join(f" , {one}_type = ${one}_type" for one in _operands.split())
+    _op(
+        f"iree.match.{_name}",
+        "handle -> batch" + "".join(f", {one}: %batch" for one in _results.split()),
+        f"%handle{_types} [[ , indexing_maps = $indexing_maps ]] {_HANDLE} -> type(batch)",
+    )

@@ -15,8 +15,8 @@ from pdlpy.ir.nodes import Block, Op, Value
 _Answers = dict[Value, dict[int | None, Sum]]
 
 
-# For an op, the groups of (operand, dimension) whose sizes are equal by what the op means.
-TiedDimensions = Callable[[Op], Sequence[Sequence[tuple[int, int]]]]
+# For an op, the groups of (value, dimension) whose sizes are equal by what the op means.
+TiedDimensions = Callable[[Op], Sequence[Sequence[tuple[Value, int]]]]
 
 
 class _Iteration(NamedTuple):
@@ -64,10 +64,7 @@ class SizeFacts:
         own = self.size(op.operand_list[index], dim)
         if isinstance(own, int):
             return own
-        loops = [
-            [self.size(op.operand_list[operand], at) for operand, at in places]
-            for places in self._tied(op)
-        ]
+        loops = [[self.size(*place) for place in places] for places in self._tied(op)]
         identities, joined = own.identities, True
         while joined:
             joined = False

@@ -19,7 +19,8 @@ from pdlpy.formats.rule_ops import (
     strings,
     symbol_name,
 )
-from pdlpy.formats.tuning_spec.loops import MATCHERS, Loops
+from pdlpy.formats.tuning_spec.loops import Loops
+from pdlpy.formats.tuning_spec.meanings import MATCHERS
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn

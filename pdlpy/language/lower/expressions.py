@@ -10,10 +10,11 @@ from pdlpy.dialects.definition import OpDefinition
 from pdlpy.ir.literals.cursor import MalformedError, integer, unquote
 from pdlpy.language import syntax
 from pdlpy.language.lower.comparisons import why_never_among, why_never_equal
+from pdlpy.language.lower.meanings import function_of_meaning
 from pdlpy.language.lower.scope import SHORTHANDS, Declaration, Scope
 from pdlpy.language.parse import split_holes
 from pdlpy.language.syntax import Expression, Span
-from pdlpy.meanings import MEANINGS
+from pdlpy.meanings import with_keyword
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Builtin, Calling, Term
@@ -283,7 +284,9 @@ class Expressions:
         if name.text not in scope.loading.spellings:
             raise scope.unknown_function(name)
         arguments = [self.term(one, scope) for one in nodes]
-        builtin = _overload(scope.loading.spellings[name.text], arguments)
+        builtin = function_of_meaning(name, arguments, scope) or _overload(
+            scope.loading.spellings[name.text], arguments
+        )
         if builtin in (fn.TYPE_MEETS, fn.ATTR_MEETS) and len(nodes) == 2:
             condition = self.constant(nodes[1], scope, STR).value
             with blaming(nodes[1].span):
@@ -311,7 +314,7 @@ class Expressions:
             wanted = plural(len(parameters.names), "argument")
             raise call.span.error(f"'{call.name.text}' takes {wanted}, not {len(call.arguments)}")
         inner = declared.scope.inner()
-        inner.op_names = dict(scope.op_names)
+        inner.take_ops_of(scope)
         for parameter, node in zip(parameters.names, call.arguments):
             inner.declare(parameter, self.term(node, scope))
         return inner
@@ -327,7 +330,7 @@ class Expressions:
 def _misplaced(node: Expression) -> str:
     match node:
         case syntax.OpCall(meaning=syntax.Name(_, keyword)):
-            noun = next(one.noun for one in MEANINGS if one.keyword == keyword)
+            noun = with_keyword(keyword)[0].noun
             return f"{noun} can be matched, by `name = {keyword} ...`, but not made"
         case syntax.Typed():
             return "`name: type` belongs in the operands of an op that is matched"

@@ -9,15 +9,15 @@ from pdlpy import limits
 from pdlpy.ir.literals.cursor import integer
 from pdlpy.language import syntax
 from pdlpy.language.lower.expressions import Expressions, blaming
+from pdlpy.language.lower.meanings import check_operands, meaning_named
 from pdlpy.language.lower.scope import Declaration, Scope
-from pdlpy.language.syntax import Expression, Name, OpCall, Rest, Span, Statement
-from pdlpy.meanings import MEANINGS
+from pdlpy.language.syntax import Expression, Name, OpCall, Rest, Span, Statement, split_tail
 from pdlpy.meanings.meaning import Meaning
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.build import Search
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
-from pdlpy.rules.model import Term
+from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import ATTR, BOOL, OP, VALUE, VALUES
 from pdlpy.rules.terms import TRUE, literal, term
@@ -45,12 +45,13 @@ class Matching:
 
     def __init__(self, statements: Sequence[Statement], scope: Scope, swaps: int) -> None:
         self.scope = scope.inner()
-        self.scope.op_names = dict(scope.op_names)
+        self.scope.take_ops_of(scope)
         self.ops: list[Term] = []
         self.commutative_ops = 0
         self._statements = statements
         self._swaps = swaps
         self._expressions = Expressions()
+        self._sized_by: dict[Term, Builtin] = {}  # for the ops whose layouts regroup their sizes
         self._steps: list[Test | Search] = []
         self._later: list[_Postponed] = []
         self._lets = {node.name.text for node in statements if isinstance(node, syntax.Let)}
@@ -155,28 +156,43 @@ class Matching:
         self.scope.loading.enter(node.span)
         with blaming(node.span):
             self.ops.append(op)
-            self._kind_of_op(node, op)
+            meaning = meaning_named(node)
+            if meaning:
+                self._with_meaning(node, op, meaning)
+            else:
+                self._with_name(node, op)
             operands = self._turned(node) if node.commutative else node.operands
-            self._sequence(operands, op, OPERAND_SIDE, None if node.meaning else node.name.span)
+            is_counted = not (meaning and meaning.operand_names)
+            self._sequence(operands, op, OPERAND_SIDE, node.name.span if is_counted else None)
             for entry in node.attributes:
                 self._attribute(entry, op)
             if node.results:
                 self._sequence(node.result_list, op, RESULT_SIDE, node.results.span)
         self.scope.loading.leave()
 
-    def _kind_of_op(self, node: OpCall, op: Term) -> None:
-        keyword = node.meaning.text if node.meaning else None
-        meaning = next((one for one in MEANINGS if one.keyword == keyword), None)
+    def _with_name(self, node: OpCall, op: Term) -> None:
         if node.is_any:
-            self._test(term(fn.PRESENT, term(meaning.form, op) if meaning else op), node.span)
-        elif meaning:
-            form = self._expressions.constant(node.name, self.scope, meaning.form.result)
-            self._test(term(fn.SAME, term(meaning.form, op), form), node.name.span)
-            _check_ranks(node, meaning, meaning.ranks(form.value))
-        else:
-            name = self._expressions.text(node.name, self.scope)
-            self._test(term(fn.SAME, term(fn.NAME, op), name), node.name.span)
-            self.scope.op_names[op] = name.value or ""
+            self._test(term(fn.PRESENT, op), node.span)
+            return
+        name = self._expressions.text(node.name, self.scope)
+        self._test(term(fn.SAME, term(fn.NAME, op), name), node.name.span)
+        self.scope.op_names[op] = name.value or ""
+
+    def _with_meaning(self, node: OpCall, op: Term, meaning: Meaning) -> None:
+        self.scope.meanings[op] = meaning
+        if node.is_any:
+            self._test(term(fn.PRESENT, term(meaning.form, op)), node.span)
+            check_operands(node, meaning, None)
+            return
+        form = self._expressions.constant(node.name, self.scope, meaning.form.result)
+        self._test(term(fn.SAME, term(meaning.form, op), form), node.name.span)
+        check_operands(node, meaning, form.value)
+        for test in meaning.more_tests(
+            op, str(self._expressions.term(node.name, self.scope).value)
+        ):
+            self._test(test, node.name.span)
+        if sizes := meaning.size_in(form.value):
+            self._sized_by[op] = sizes
 
     def _turned(self, node: OpCall) -> Sequence[Expression]:
         if len(node.operands) != 2 or isinstance(node.operands[1], Rest):
@@ -188,7 +204,7 @@ class Matching:
     def _sequence(
         self, entries: Sequence[Expression], op: Term, side: Side, counted_at: Span | None
     ) -> None:
-        fixed, tail = _split_tail(entries)
+        fixed, tail = split_tail(entries)
         length = term(side.length, op)
         if counted_at and (fixed or not tail):
             fits = term(fn.LE, len(fixed), length) if tail else term(fn.EQ, length, len(fixed))
@@ -233,16 +249,19 @@ class Matching:
         if not isinstance(node, syntax.Subscript):
             self._dtype(node, type_)
             return
-        sizes, tail = _split_tail(node.keys)
+        sizes, tail = split_tail(node.keys)
         if tail and tail.items:
             raise tail.span.error("a shape can end in `...`, but the rest of it cannot be named")
-        rank = term(fn.RANK, type_)
-        fits = term(fn.LE, len(sizes), rank) if tail else term(fn.EQ, rank, len(sizes))
-        self._test(fits, node.span)
+        in_layout = self._sized_by.get(value.args[0]) if value.builtin is fn.OPERAND else None
+        if not in_layout:
+            rank = term(fn.RANK, type_)
+            fits = term(fn.LE, len(sizes), rank) if tail else term(fn.EQ, rank, len(sizes))
+            self._test(fits, node.span)
         self._dtype(node.whole, term(fn.DTYPE, type_))
         for dim, size in enumerate(sizes):
             if not isinstance(size, syntax.AnySize):
-                self._bind(size, build.size(value, dim))
+                found = term(in_layout, *value.args, dim) if in_layout else build.size(value, dim)
+                self._bind(size, found)
 
     def _dtype(self, node: Expression, type_: Term) -> None:
         if isinstance(node, Name) and LIKE_A_DTYPE.fullmatch(self._free_name(node)):
@@ -297,27 +316,6 @@ def operand_nodes(op: OpCall) -> Iterator[Expression]:
             yield entry.value
         else:
             yield entry.items or entry if isinstance(entry, Rest) else entry
-
-
-def _split_tail(entries: Sequence[Expression]) -> tuple[Sequence[Expression], Rest | None]:
-    for entry in entries[:-1]:
-        if isinstance(entry, Rest):
-            raise entry.span.error("in a match, `...` can only come last")
-    last = entries[-1] if entries else None
-    return (entries[:-1], last) if isinstance(last, Rest) else (entries, None)
-
-
-def _check_ranks(node: OpCall, meaning: Meaning, ranks: Sequence[int]) -> None:
-    fixed, tail = _split_tail(node.operands)
-    if len(fixed) > len(ranks) or (len(fixed) < len(ranks) and not tail):
-        raise node.name.span.error(f"{meaning.noun} has {meaning.operands_wanted}")
-    for entry, rank in zip(fixed, ranks):
-        shape = entry.type if isinstance(entry, syntax.Typed) else entry
-        if isinstance(shape, syntax.Subscript):
-            sizes, rest = _split_tail(shape.keys)
-            if not rest and len(sizes) != rank:
-                gives = f"the {meaning.form} gives this operand rank {rank}"
-                raise shape.span.error(f"{gives}, not {len(sizes)}")
 
 
 def readings(

@@ -14,6 +14,7 @@ from pdlpy.ir.types import CONTAINERS, SCALAR
 from pdlpy.language import syntax
 from pdlpy.language.syntax import Span
 from pdlpy.meanings import all_builtins
+from pdlpy.meanings.meaning import Meaning
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.natives import Natives
@@ -102,6 +103,11 @@ class Scope:
         self.outer = outer
         self.names: dict[str, Term | Declaration] = {}
         self.op_names: dict[Term, str] = outer.op_names if outer else {}  # of the matched ops
+        self.meanings: dict[Term, Meaning] = outer.meanings if outer else {}  # of the others
+
+    def take_ops_of(self, other: Scope) -> None:
+        """Know what the other knows of the matched ops, and keep what is added apart from it."""
+        self.op_names, self.meanings = dict(other.op_names), dict(other.meanings)
 
     def definition(self, op: Term) -> OpDefinition:
         return self.loading.natives.catalog.find(self.op_names.get(op, ""))

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, count
 from typing import NamedTuple
 
+from pdlpy import meanings
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import STRING
 from pdlpy.ir.types import CONTAINERS, SCALAR
 from pdlpy.language.lower.matching import LIKE_A_DTYPE
 from pdlpy.language.lower.scope import SHORTHANDS, spellings
-from pdlpy.meanings import MEANINGS
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Level, Term
 from pdlpy.rules.printer import Printer, mlir_text, string_text, value_text
@@ -23,7 +23,7 @@ KEYWORDS = {
     *("param", "const", "def", "include", "constraint", "pattern", "priority", "shadowed_by"),
     *("for", "in", "if", "then", "else", "where", "root", "let", "set", "do", "annotate"),
     *("replace", "with", "erase", "and", "or", "not", "commutative", "default"),
-    *(meaning.keyword for meaning in MEANINGS),
+    *meanings.KEYWORDS,
 }
 _RESERVED = {*KEYWORDS, *spellings(), *CONTAINERS, *SHORTHANDS, "true", "false", "_"}
 _WORDS = re.compile(rf"(?:{STRING}|[^ \"])+")

@@ -1,30 +1,36 @@
-"""Contractions: matmuls of any layout, whichever linalg op spells them."""
+"""Contractions: matmuls of any layout, whichever op spells them."""
 
-from pdlpy.meanings.contraction.examples import usual_layouts, write_example
-from pdlpy.meanings.contraction.functions import CAST, LAYOUT, LOOP_COUNT, LOOP_DIM
-from pdlpy.meanings.contraction.recognition import OP_NAMES, layout_of, resembles, why_not
-from pdlpy.meanings.contraction.reporting import advice, describe, work
-from pdlpy.meanings.meaning import Loop, Meaning
+from pdlpy.meanings.contraction import frameworks, linalg
+from pdlpy.meanings.contraction.layout import Layout
+from pdlpy.meanings.functions import Functions
+from pdlpy.meanings.meaning import Meaning
+from pdlpy.meanings.spellings import Spellings
+from pdlpy.rules.sorts import Sort
+
+_A_LAYOUT = Sort("layout", "a layout", Layout, parse=Layout.parse)
+_IN_LINALG = Functions("", _A_LAYOUT, Spellings(linalg.SPELLINGS), has_results=True).with_casts()
+_ANYWHERE = Functions(
+    "contraction_",
+    _A_LAYOUT,
+    Spellings(linalg.SPELLINGS | frameworks.SPELLINGS),
+    has_results=False,
+    narrower=_IN_LINALG,
+)
 
 CONTRACTION = Meaning(
     keyword="contraction",
+    kind="contraction",
     noun="a contraction",
     sought="a linalg contraction",
-    op_names=OP_NAMES,
-    form=LAYOUT,
-    functions=(CAST, LOOP_COUNT, LOOP_DIM),
+    layout=Layout,
+    functions=_IN_LINALG,
     usual_name="mm",
     operand_names=("lhs", "rhs", "acc"),
-    operands_wanted="three operands: two inputs and an accumulator",
-    ranks=lambda layout: [len(loops) for loops in layout.maps],
-    loops=lambda layout: [Loop(layout.letters[n].upper(), layout.places(n)) for n in layout.loops],
-    form_of=layout_of,
-    resembles=resembles,
-    why_not=why_not,
-    advice=advice,
-    describe=describe,
-    work=work,
-    usual_op="linalg.generic",
-    usual_forms=usual_layouts,
-    write_example=write_example,
+    operands_wanted="two inputs, and may have an accumulator as its third operand",
+)
+ANY_CONTRACTION = CONTRACTION._replace(
+    sought="a contraction",
+    functions=_ANYWHERE.with_casts().with_bias(),
+    operand_names=("lhs", "rhs"),
+    usual_ops=("linalg.generic", "torch.aten.linear"),
 )

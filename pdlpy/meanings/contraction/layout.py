@@ -1,109 +1,65 @@
-"""A contraction's indexing maps, and their spelling as letters: "mk,nk->mn"."""
+"""A contraction's layout, as in "mk,nk->mn"."""
 
 from __future__ import annotations
 
-import re
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import chain, count
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals.affine_maps import affine_map_of
-from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.meanings.meaning import OperandDimension
+from pdlpy.meanings.nest import Nest, count_off
+from pdlpy.meanings.structured import items_of_maps
 
-ROLES = ("batch", "m", "n", "k")
-_SPELLING = re.compile(r"(\w*),(\w*)->(\w*)(?: loops (\w+))?")
+# By whether the left input, the right input and the result have the loop.
+ROLE_OF = {"111": "batch", "101": "m", "011": "n", "110": "k"}
+_NOTHING_REDUCED = "a layout needs a reduced letter: in both inputs, not in the result"
 
 
-@dataclass(frozen=True, repr=False)
-class Layout:
-    """For each of lhs, rhs and accumulator, the loop that runs along each dimension."""
-
-    maps: tuple[tuple[int, ...], ...]
-
-    @cached_property
-    def loops(self) -> range:
-        return range(len(set(chain(*self.maps))))
+class Layout(Nest):
+    ROLES = ("batch", "m", "n", "k")
+    PARTS = ("left input", "right input", "accumulator")
+    EXAMPLE = "mk,nk->mn"
 
     def role(self, loop: int) -> str | None:
-        """Which of ROLES a loop has, as MLIR's inferContractionDims sees it."""
-        places = "".join(str(int(loop in dims)) for dims in self.maps)
-        return {"111": "batch", "101": "m", "011": "n", "110": "k"}.get(places)
-
-    def loops_of(self, role: str) -> list[int]:
-        return [loop for loop in self.loops if self.role(loop) == role]
-
-    def places(self, loop: int) -> list[OperandDimension]:
-        """Each operand and dimension along which the loop runs."""
-        maps = enumerate(self.maps)
-        return [OperandDimension(index, dims.index(loop)) for index, dims in maps if loop in dims]
+        """As MLIR's inferContractionDims sees it."""
+        return ROLE_OF.get(self.standing_in(loop))
 
     @property
-    def is_plain(self) -> bool:
-        """False if an input is broadcast: along a loop of the result, or along each reduced one."""
+    def problem(self) -> str | None:
+        return None if len(self.maps[2]) < len(self.loops) else _NOTHING_REDUCED
+
+    @property
+    def slip(self) -> str | None:
+        """An input that is broadcast: along a loop of the result, or along each reduced one."""
         lhs, rhs, result = map(set, self.maps)
-        return result <= lhs | rhs and bool(self.loops_of("k"))
+        if not result <= lhs | rhs:
+            return "each letter of the result must stand in an input too"
+        return None if self.loops_of("k") else _NOTHING_REDUCED
 
-    @cached_property
-    def letters(self) -> str:
-        """One letter for each loop: m, n and k for the innermost of each role."""
-        named = {self.role(loop): loop for loop in self.loops}
-        chosen = {loop: role for role, loop in named.items() if role in ("m", "n", "k")}
-        spare = chain("bcdefghijlopqrstuvwxyza", map(chr, count(0x4E00)))
-        return "".join(chosen.get(loop) or next(spare) for loop in self.loops)
+    @property
+    def own_letters(self) -> Mapping[int, str]:
+        return innermost_letters(self)
 
-    def spell(self, operand: int) -> str:
-        return "".join(self.letters[loop] for loop in self.maps[operand])
-
-    def affine_maps(self) -> str:
-        head = ", ".join(f"d{loop}" for loop in self.loops)
-        results = (", ".join(f"d{loop}" for loop in dims) for dims in self.maps)
-        return f"[{', '.join(f'affine_map<({head}) -> ({dims})>' for dims in results)}]"
-
-    def __str__(self) -> str:
-        lhs, rhs, result = map(self.spell, range(3))
-        in_order = "".join(dict.fromkeys(result + lhs + rhs)) == self.letters
-        return f"{lhs},{rhs}->{result}" + (
-            "" if in_order and self.is_plain else f" loops {self.letters}"
-        )
-
-    __repr__ = __str__
+    @classmethod
+    def with_counts(cls, counts: Mapping[str, int]) -> Iterator[Layout]:
+        if not counts:
+            yield cls.parse("mk,kn->mn")
+            return
+        usual = {role: counts.get(role, int(role != "batch")) for role in cls.ROLES}
+        varied = [usual | {role: usual[role] + 1} for role in cls.ROLES if role not in counts]
+        for chosen in usual, *varied:
+            b, m, n, k = count_off(chosen.values())
+            if k:
+                yield cls.in_usual_order(b + m + k, b + n + k, b + m + n)
+                yield cls.in_usual_order(b + k + m, b + k + n, b + m + n)
 
 
-def parse_layout(text: str) -> Layout:
-    found = _SPELLING.fullmatch(" loops ".join("".join(p.split()) for p in text.split(" loops ")))
-    if found is None or len(text) > 200:
-        raise MalformedError('a layout has a letter for each dimension, as in "mk,nk->mn"')
-    lhs, rhs, result, order = found.groups()
-    letters = "".join(dict.fromkeys(result + lhs + rhs))
-    if any(len(set(operand)) < len(operand) for operand in (lhs, rhs, result)):
-        raise MalformedError("a letter can stand only once in each operand of a layout")
-    # These two are more often slips than broadcasts, so a broadcast must list its loops.
-    if not order and set(result) - set(lhs + rhs):
-        raise MalformedError("each letter of the result must stand in an input too")
-    if not (set(lhs + rhs) if order else set(lhs) & set(rhs)) - set(result):
-        raise MalformedError("a layout needs a reduced letter: in both inputs, not in the result")
-    if order and sorted(order) != sorted(letters):
-        raise MalformedError(f"'loops' must list each of the letters {letters} once")
-    return Layout(tuple(tuple(map((order or letters).index, dims)) for dims in (lhs, rhs, result)))
+def innermost_letters(form: Nest) -> dict[int, str]:
+    """m, n and k for the innermost loop of each of those roles."""
+    named = {form.role(loop): loop for loop in form.loops}
+    return {loop: role for role, loop in named.items() if role in ("m", "n", "k")}
 
 
 @lru_cache(maxsize=1024)
 def layout_of_maps(maps: Attribute) -> Layout | None:
     """None unless `maps` is three maps that pick loops, of which one is reduced."""
-    if maps.kind != "array" or len(maps.value) != 3:
-        return None
-    picked, loop_counts = [], set()
-    for item in maps.value:
-        affine_map = affine_map_of(item)
-        dims = affine_map.picked_dimensions if affine_map else None
-        if affine_map is None or dims is None or len(set(dims)) < len(dims):
-            return None
-        if affine_map.symbols or affine_map.dimensions > 64:
-            return None
-        picked.append(dims)
-        loop_counts.add(affine_map.dimensions)
-    layout = Layout(tuple(picked))
-    every_loop_is_used = loop_counts == {len(layout.loops)}
-    return layout if every_loop_is_used and len(picked[2]) < len(layout.loops) else None
+    return Layout.of_maps(items_of_maps(maps))

@@ -17,6 +17,9 @@ from pdlpy.rules.terms import term
 
 # Whether an op has a meaning that ties the sizes of its operands together.
 TIES_SIZES = Relation("ties_sizes", 1, "Bool")
+# Whether it holds two dimensions of its layout as one, as a grouped convolution may.
+REGROUPED = Relation("regrouped", 1, "Bool")
+_REGROUPED_SIZE = Relation("regrouped_size", 3)
 _SIZE_OF_VALUE, _TIED_SIZE = Relation("value_size", 2), Relation("tied_size", 3)
 
 
@@ -47,9 +50,17 @@ def _number_of_value(call: Call) -> numbers.Number:
 
 
 def _number_of_operand(call: Call) -> numbers.Number:
-    op, index, dim = call.values
+    return numbers.size(_identity_of_operand(*call.values))
+
+
+def number_in_layout(call: Call) -> numbers.Number:
+    own = _REGROUPED_SIZE(*call.values)
+    return numbers.size(ite(REGROUPED(call.values[0]), own, _identity_of_operand(*call.values)))
+
+
+def _identity_of_operand(op: str, index: str, dim: str) -> str:
     of_value = _SIZE_OF_VALUE(OPERAND_OF(op, index), dim)
-    return numbers.size(ite(TIES_SIZES(op), _TIED_SIZE(op, index, dim), of_value))
+    return ite(TIES_SIZES(op), _TIED_SIZE(op, index, dim), of_value)
 
 
 def sized_value(size: Term) -> Term:

@@ -1,0 +1,51 @@
+"""Recognises a contraction by what it computes, whichever linalg op spells it."""
+
+from pdlpy.dialects.registry import shipped
+from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.nodes import Op
+from pdlpy.meanings.contraction.layout import layout_of_maps
+from pdlpy.meanings.examples import ExampleOp, Written, generic_of_two, structured_text
+from pdlpy.meanings.found import MISFIT, Examined, Found, LookAlike
+from pdlpy.meanings.multiply_add import linalg_casts
+from pdlpy.meanings.spellings import Spelling
+from pdlpy.meanings.structured import GENERIC, is_typed, loops_fit, may_multiply_two
+
+_NAMED = (
+    *("contract", "matmul", "batch_matmul", "batch_reduce_matmul", "dot", "matvec", "vecmat"),
+    *("batch_matvec", "batch_vecmat", "matmul_transpose_a", "matmul_transpose_b"),
+    *("batch_matmul_transpose_a", "batch_matmul_transpose_b", "mmt4d", "batch_mmt4d"),
+)
+
+
+def _examine(op: Op) -> Examined:
+    if len(op.operand_list) != 3 or not is_typed(op):
+        return None
+    fixed = shipped(op.name).maps
+    maps = parse_attribute(fixed) if fixed else op.attribute("indexing_maps")
+    layout = layout_of_maps(maps) if maps else None
+    if layout is None or (op.name == GENERIC and not loops_fit(op, layout)):
+        return None
+    casts = linalg_casts(op)
+    found = Found(layout, op.operand_list, () if isinstance(casts, LookAlike) else casts)
+    if not found.shapes_fit():
+        return MISFIT
+    if isinstance(casts, LookAlike):
+        # With an input that is broadcast, it is some other reduction, such as a variance.
+        return casts._replace(is_work=False) if layout.slip else casts
+    return found
+
+
+def _write_named(op: ExampleOp) -> Written:
+    attributes = dict(op.attributes)
+    if "unsigned" in (op.fact("cast", 0), op.fact("cast", 1)):
+        attributes["cast"] = parse_attribute("#linalg.type_fn<cast_unsigned>")
+    maps = "" if shipped(op.name).maps else f" indexing_maps = {op.form.affine_maps()}"
+    return structured_text(op.name + maps, [op.operand(index) for index in range(3)], attributes)
+
+
+SPELLINGS = {
+    GENERIC: Spelling(
+        _examine, lambda op: generic_of_two(op, op.form.affine_maps()), may_multiply_two
+    ),
+    **{f"linalg.{name}": Spelling(_examine, _write_named) for name in _NAMED},
+}

@@ -1,0 +1,106 @@
+"""A convolution's windows: the built-ins that ask how they move, and that they stay inside."""
+
+from collections.abc import Iterator
+
+from pdlpy.meanings.convolution.layout import ConvolutionLayout
+from pdlpy.meanings.found import Found, LookAlike, Sliding, written
+from pdlpy.meanings.functions import Functions, operand_type
+from pdlpy.meanings.nest import Place
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.lists import holds_no_sizes
+from pdlpy.rules.builtins.sizes import REGROUPED
+from pdlpy.rules.model import UNPROVED, Builtin, Term, Theory
+from pdlpy.rules.solver.formulas import TRUE, both, eq, implies, ite, le, neg
+from pdlpy.rules.sorts import INT, INTS
+from pdlpy.rules.terms import term
+
+LEAVES_ITS_INPUT = LookAlike("its window moves past the end of its input")
+
+
+def stays_inside(found: Found) -> bool:
+    """As far as the sizes are written, and taking one step where the result's size is not."""
+    assert isinstance(found.form, ConvolutionLayout) and found.sliding
+    strides, dilations, padding = found.sliding
+    if strides is None or dilations is None or padding is None:
+        return True
+    for at, window in enumerate(found.form.windows):
+        size = written(found.extent(Place(0, found.form.maps[0].index(window))))
+        steps, taps = (1 if loop is None else written(found.along(loop)[0]) for loop in window)
+        if size and taps:
+            last = ((steps or 1) - 1) * strides[at] + (taps - 1) * dilations[at]
+            if last >= size + sum(padding[2 * at : 2 * at + 2]):
+                return False
+    return True
+
+
+class Windows:
+    """Defines `strides`, `dilations` and `padding`, and tells the prover of `stays_inside`."""
+
+    def __init__(self, anywhere: Functions, in_linalg: Functions) -> None:
+        self._anywhere, self._in_linalg = anywhere, in_linalg
+        self.strides, self.dilations, self.padding = map(self._define, Sliding._fields)
+        anywhere.about_form = self._about_any
+        in_linalg.about_form = self._about_linalg
+
+    def _define(self, field: str) -> Builtin:
+        def answer(found: Found) -> object:
+            numbers = getattr(found.sliding, field)
+            return UNPROVED if numbers is None else numbers
+
+        return self._anywhere.define(field, [], INTS, answer, holds_no_sizes)
+
+    def _about_any(self, op: Term, form: ConvolutionLayout, theory: Theory) -> Iterator[str]:
+        count = len(form.windows)
+        for builtin, length in (
+            (self.strides, count),
+            (self.dilations, count),
+            (self.padding, 2 * count),
+        ):
+            numbers = term(builtin, op)
+            own = theory.use(numbers)
+            yield both(
+                neg(own.absent),
+                implies(own.known, eq(theory.use(term(fn.COUNT, numbers)).value, length)),
+            )
+            if builtin is not self.padding:
+                yield implies(
+                    own.known, *(le(1, _item(numbers, at, theory)) for at in range(count))
+                )
+        yield implies(neg(REGROUPED(theory.use(op).value)), *self._inside(op, form, theory, False))
+
+    def _about_linalg(self, op: Term, form: ConvolutionLayout, theory: Theory) -> Iterator[str]:
+        yield from self._about_any(op, form, theory)
+        for builtin in self.strides, self.dilations, self.padding:
+            yield theory.use(term(builtin, op)).known
+        for at in range(2 * len(form.windows)):
+            yield eq(_item(term(self.padding, op), at, theory), 0)
+        yield from self._inside(op, form, theory, True)
+
+    def _inside(
+        self, op: Term, form: ConvolutionLayout, theory: Theory, has_accumulator: bool
+    ) -> Iterator[str]:
+        def size(operand: int, axis: object) -> tuple[str, str]:
+            """Whether it is written and above zero, and its value."""
+            if axis is None or (operand == 2 and not has_accumulator):
+                return TRUE, "1"
+            own = theory.use(
+                term(fn.DIM, operand_type(op, operand), form.maps[operand].index(axis))
+            )
+            return both(own.known, le(1, own.value)), own.value
+
+        lists = [term(builtin, op) for builtin in (self.strides, self.dilations, self.padding)]
+        strides, dilations, padding = lists
+        for at, window in enumerate(form.windows):
+            (has_size, length), (has_taps, taps) = size(0, window), size(1, window.filter)
+            steps = ite(*size(2, window.image), "1")
+            moved = f"(* (- {steps} 1) {_item(strides, at, theory)})"
+            spread = f"(* (- {taps} 1) {_item(dilations, at, theory)})"
+            before, after = (_item(padding, 2 * at + end, theory) for end in range(2))
+            is_written = both(has_size, has_taps, *(theory.use(one).known for one in lists))
+            yield implies(
+                is_written, le(f"(+ {moved} {spread} 1)", f"(+ {length} {before} {after})")
+            )
+
+
+def _item(numbers: Term, index: int, theory: Theory) -> str:
+    return theory.use(term(fn.AT, numbers, index, sort=INT)).value
