@@ -114,7 +114,9 @@ class Functions:
     ) -> Builtin:
         def evaluate(op: Op, *arguments: object) -> Any:
             found = self.spellings.asked(op)
-            return answer(found, *arguments) if isinstance(found, Found) else found
+            if isinstance(found, Found):
+                return answer(found, *arguments)
+            return False if found is None and result is BOOL else found
 
         made = self.by_spelling[spelling] = Builtin(
             self._prefix + spelling,

@@ -67,7 +67,8 @@ def test_any_order_of_dimensions_and_loops(lhs, rhs, result, loops):
     ],
 )
 def test_named_ops(op, layout):
-    assert recognised(function(f"linalg.{op}", layout)) == (Layout.parse(layout), ("none", "none"))
+    found = recognised(function(f"linalg.{op}", layout))
+    assert (found.form, found.casts) == (Layout.parse(layout), ("none", "none"))
 
 
 @pytest.mark.parametrize(
