@@ -19,13 +19,18 @@ _A_RULE_OF = {
 }
 
 
-@cache
 def iree_rules(chip: str) -> str:
-    """The PDL file of IREE's ukernel rules, which its library holds as a C string."""
+    """The PDL file of IREE's ukernel rules."""
+    return built_in_text(_A_RULE_OF[chip])
+
+
+@cache
+def built_in_text(piece: bytes) -> str:
+    """The file with that piece in it, which IREE's library holds as a C string."""
     library = next(Path(iree.compiler.__file__).parent.rglob("libIREECompiler.so"))
     with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        inside = data.find(_A_RULE_OF[chip])
-        assert inside >= 0, f"{library} has no rules for {chip}"
+        inside = data.find(piece)
+        assert inside >= 0, f"{library} holds no {piece}"
         return data[data.rfind(b"\0", 0, inside) + 1 : data.find(b"\0", inside)].decode()
 
 

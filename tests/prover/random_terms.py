@@ -22,17 +22,7 @@ _CONSTANTS = {
     BOOL: [True, False],
     INT: [0, 0, 0, 1, 1, 1, 2, 2, 3, 4, 8, 12, 255, -1],
     FLOAT: [0.0, -0.0, 0.1, 1.0, 2.5, -3.0, float("inf")],
-    STR: [
-        *"kkkvvssab.mn",
-        "",
-        "t.two",
-        "t.region",
-        "tensor",
-        "predicate",
-        "eq",
-        "nsw",
-        *["batch"] * 2,
-    ],
+    STR: [*"kkkvvssab.mn", "", "t.two", "t.region", "tensor", "predicate", "eq", "nsw"],
     TYPE: list(map(parse_type, ["f16", "f32", "i32", "index", "tensor<8x3xi8>", "vector<4xi32>"])),
     ATTR: list(map(parse_attribute, ["1", "-1 : i8", "0.1 : f32", '"a"', "[0, 1]", "f32", "unit"])),
 }
@@ -105,6 +95,8 @@ class RandomTerms:
 
     def _call(self, builtin, sorts, result, depth):
         arguments = [self.of_sort(sort, depth) for sort in sorts]
+        if builtin.wording.spelling == "loop_dim" and self.chooser.random() < 0.5:
+            arguments[1] = literal(self.chooser.choice(("batch", "m", "image")))
         if builtin in (fn.TEXT, fn.MLIR):
             arguments = [literal("["), *arguments, literal("]")]
         return term(builtin, *arguments, sort=result)
