@@ -8,6 +8,8 @@ ALIAS_DEPTH = 100
 ALIAS_GROWTH = 4_000_000  # characters that an expanded alias may have beyond its file's length
 NUMBER_DIGITS = 1_000
 RESULTS = 100_000
+BODY_OPS = 1_000  # a larger or deeper body has no outline, so nothing is proved of it
+BODY_DEPTH = 20
 
 EXPRESSION_DEPTH = 100
 TERM_DEPTH = 120

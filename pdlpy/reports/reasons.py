@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from pdlpy.dialects.registry import definition_of
+from pdlpy.facts.outline.notation import Outline
+from pdlpy.facts.outline.tracing import Untraced, trace
 from pdlpy.facts.sizes.intervals import LARGEST, Size
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import GENERIC_HINT, Op, Value
@@ -155,6 +157,8 @@ class Reasons:
                 return self._op_kind(left, right.value)
             case fn.PRESENT, (found,) if meaning := meaning_asked(found):
                 return self._op_kind(found, meaning.noun)
+            case fn.SAME, (left, right) if left.builtin is fn.BODY and right.constant:
+                return self._body(left.args[0], right.value)
             case builtin, (left, right) if builtin in fn.EQUALITIES:
                 return self._equality(left, right)
             case fn.OR, options:
@@ -164,6 +168,8 @@ class Reasons:
             case fn.NOT, (inner,) if inner.builtin is fn.OR:
                 failing = (build.negate(one) for one in inner.args if self._value(one) is not False)
                 return self._part(next(failing))
+            case fn.PRESENT, (found,) if found.builtin is fn.DEFINER and self._value(found.args[0]):
+                return f"{self._subject(found.args[0])} is a block argument, which no op produces"
             case fn.PRESENT, (found,) if found.builtin is fn.ATTR_OF:
                 return (
                     f"{self._subject(found.args[0])} has no attribute {self._value(found.args[1])}"
@@ -240,6 +246,15 @@ class Reasons:
             return f"{self._is(op_term)}; the pattern needs {wanted}"
         origin = f"comes from {op.name}" if op else "is a block argument"
         return f"{self._subject(op_term.args[0])} {origin}; the pattern needs it from {wanted}"
+
+    def _body(self, op_term: Term, wanted: Outline) -> str | None:
+        op, subject = self._value(op_term), self._subject(op_term)
+        if not isinstance(op, Op):
+            return None
+        found = trace(op)
+        if isinstance(found, Untraced):
+            return f"the body of {subject} cannot be compared: {found.reason}"
+        return f"{subject} {found.outline.difference(wanted)}"
 
     def _equality(self, left: Term, right: Term) -> str:
         value, wanted = self._value(left), self._value(right)

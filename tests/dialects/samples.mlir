@@ -199,6 +199,19 @@ module attributes {transform.with_named_sequence} {
     transform.iree.match.cast_compatible_type %x = tensor<?x4xf16> : !transform.any_value
     transform.iree.match.dim_is_multiple_of %x[0], 4 : !transform.any_value
     transform.iree.match.dim_bounds %x[0], umin = 1, umax = 8 : !transform.any_value
+    %p = transform.get_producer_of_operand %op[2] : (!transform.any_op) -> !transform.any_op
+    transform.match.param.cmpi le %m, %n : !transform.param<i64>
+    transform.print %p name = "producer" skip_regions : !transform.any_op
+    %found = transform.structured.match ops{["arith.mulf"]} interface{LinalgOp} attributes {k = 1} filter_result_type = f32 filter_operand_types = [f32] in %op : (!transform.any_op) -> !transform.any_op
+    %count = transform.num_associations %found : (!transform.any_op) -> !transform.param<i64>
+    %ins, %outs = transform.iree.match.cast_compatible_dag_from_root %p {
+    ^bb0(%a: f32):
+      %0 = math.exp %a : f32
+    } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
+    transform.iree.match.regions %p : !transform.any_op {
+    ^bb0(%a: f32, %t: tensor<4xf32>):
+      %0 = linalg.fill ins(%a : f32) outs(%t : tensor<4xf32>) -> tensor<4xf32>
+    }
     transform.yield %op : !transform.any_op
   }
   transform.named_sequence @mark(%op: !transform.any_op {transform.readonly}) {

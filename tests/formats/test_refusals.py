@@ -12,7 +12,7 @@ from tests.support import EXAMPLE, cli, rewrite
 
 MATMUL = [named("linalg.matmul")]
 DAG = f"""%ins, %outs = transform.iree.match.cast_compatible_dag_from_root %op {{
-  ^bb0(%x: tensor<?xf32>):
+  ^bb0(%x: tensor<?xf32>, %spare: f32):
     %0 = math.exp %x : tensor<?xf32>
   }} : ({OP}) -> ({VALUE}, {VALUE})"""
 
@@ -27,12 +27,12 @@ def refused(text, **options):
 @pytest.mark.parametrize(
     ("line", "reason"),
     [
-        (DAG, "transform.iree.match.cast_compatible_dag_from_root is not supported"),
+        (DAG, "no op that it compares takes %spare"),
         (
             f"%b:5 = transform.iree.match.attention %op, query_type = f16 : {OP} -> !transform.param<i64>",
             "transform.iree.match.attention is not supported",
         ),
-        (f"transform.print %op : {OP}", "transform.print is not supported"),
+        (f"transform.verify %op : {OP}", "transform.verify is not supported"),
         (operand("v", "all"), "only one operand"),
         (operand("v", "0, 1"), "only one operand"),
         (operand("v", "except(0)"), "transform.get_operand is not written in a form"),
@@ -59,7 +59,7 @@ def test_a_matcher(line, reason):
     ("old", "new", "reason"),
     [
         ("foreach_match in", "foreach_match restrict_root in", "restrict_root"),
-        ("%done =", f"transform.print %root : {OP}\n%done =", "transform.print is not supported"),
+        ("%done =", f"transform.verify %root : {OP}\n%done =", "transform.verify is not supported"),
     ],
 )
 def test_a_step_of_the_entry_point(old, new, reason):

@@ -28,7 +28,7 @@ func.func @zoo(%any: index, %flag: i1, %h: f16, %unranked: tensor<*xf32>,
   %10 = "t.two"(%9, %0#1) {k = 4, v = [[1], 2.5, "a"]} : (f32, tensor<?x4xf32>) -> f16
   "t.region"(%flag) ({
     %inner = "t.one"(%mm) {v = 0} : (tensor<?x?xf32>) -> f32
-    "t.none"() : () -> ()
+    "t.none"(%h, %inner) : (f16, f32) -> ()
   }) {k = 2, s = "b"} : (i1) -> ()
   return
 }

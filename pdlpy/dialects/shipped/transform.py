@@ -23,7 +23,14 @@ _op(
     ends_with="transform.yield",
 )
 _op("yield", YIELDED, YIELD, terminator=True)
-_op("sequence print")
+_op("sequence")
+_op(
+    "print",
+    "target? ->",
+    "[[ %target ]] {{ name = $name:quoted || assume_verified $assume_verified:unit"
+    " || use_local_scope $use_local_scope:unit || skip_regions $skip_regions:unit }}*"
+    " attr-dict [[ : type(target) ]]",
+)
 _op(
     "foreach_match",
     _ANY,
@@ -48,6 +55,32 @@ _op(
     "%op $raw_position_list:array attr-dict : functional-type",
     "%op [ all $is_all:unit ] attr-dict : functional-type",
     attributes={"raw_position_list": optional(default="array<i64>")},
+)
+_op(
+    "get_producer_of_operand",
+    "op -> result",
+    "%op [ $operand_number:i64 ] attr-dict : functional-type",
+)
+_op(
+    "match.param.cmpi",
+    "param, reference: %param ->",
+    "$predicate:eq|ne|lt|le|gt|ge:i32 %param , %reference attr-dict : type(param)",
+)
+_op("num_associations", "handle -> result", "%handle attr-dict : functional-type")
+_op(
+    "structured.match",
+    "target -> result",
+    "[[ ops { $ops } ]]"
+    " [[ interface { $interface:LinalgOp|TilingInterface|LoopLikeInterface:i32 } ]]"
+    " [[ attributes $op_attrs ]] [[ filter_result_type = $filter_result_type ]]"
+    " [[ filter_operand_types = $filter_operand_types ]] in %target attr-dict : functional-type",
+)
+_with_example = partial(_op, regions=1, isolated=True, ends_with="transform.yield")
+_with_example("iree.match.regions", "handle ->", f"%handle {_HANDLE} region")
+_with_example(
+    "iree.match.cast_compatible_dag_from_root",
+    "handle -> inputs, outputs",
+    "%handle attr-dict(attributes) region : functional-type",
 )
 _op("match.operation_name", "handle ->", f"%handle $op_names {_HANDLE}")
 _op("iree.match.has_no_lowering_config", "handle ->", f"%handle {_HANDLE}")

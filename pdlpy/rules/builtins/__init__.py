@@ -52,6 +52,7 @@ from pdlpy.rules.builtins.ops import (
     TYPES_OF,
     USES,
 )
+from pdlpy.rules.builtins.regions import BODY, CAPTURED, COUNT_INSIDE
 from pdlpy.rules.builtins.sizes import OPERAND_SIZE, SIZE
 from pdlpy.rules.builtins.strings import (
     CONTAINS,
@@ -65,7 +66,14 @@ from pdlpy.rules.builtins.strings import (
     TEXT,
     UPPER,
 )
-from pdlpy.rules.builtins.surroundings import ATTR_OF, ENCLOSING, INHERITED, PARENT, WORD
+from pdlpy.rules.builtins.surroundings import (
+    ATTR_NAMES,
+    ATTR_OF,
+    ENCLOSING,
+    INHERITED,
+    PARENT,
+    WORD,
+)
 from pdlpy.rules.builtins.types import (
     BITS,
     CONTAINER,
@@ -91,12 +99,16 @@ __all__ = [
     "AS_TYPE",
     "AT",
     "ATTR_MEETS",
+    "ATTR_NAMES",
     "ATTR_OF",
     "ATTR_TYPE",
     "BITS",
+    "BODY",
+    "CAPTURED",
     "CONTAINER",
     "CONTAINS",
     "COUNT",
+    "COUNT_INSIDE",
     "DEFINER",
     "DIM",
     "DIV",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pdlpy.dialects.attribute_kinds import Cases
 from pdlpy.dialects.registry import definition_of
+from pdlpy.facts.outline.tracing import attributes_of
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.builtins.attributes import AN_INTEGER, INT_OF, KIND, STRING_OF
@@ -19,9 +20,12 @@ from pdlpy.rules.model import (
     nothing,
 )
 from pdlpy.rules.solver.formulas import both, either, eq, implies
-from pdlpy.rules.solver.models import agree, perhaps_unproved, uninterpreted
-from pdlpy.rules.sorts import ATTR, OP, STR
+from pdlpy.rules.solver.models import agree, never, perhaps_unproved, uninterpreted
+from pdlpy.rules.sorts import ATTR, OP, STR, STRS
 from pdlpy.rules.terms import term
+
+# The op stands for the keys of a built-in that reads them all: a key that is not constant is any.
+ANY_KEY = slice(0, 1)
 
 
 def _enclosing(op: Op, name: str) -> Op | None:
@@ -89,6 +93,17 @@ ATTR_OF = Builtin(
     implies=nothing,
     wording=Wording("attr", noun="the attribute {}"),
     keys=slice(1, 2),
+)
+ATTR_NAMES = Builtin(
+    "attr_names",
+    [OP],
+    STRS,
+    of_read_op(lambda op: tuple(sorted(attributes_of(op)))),
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(absent=never, unproved=if_unread),
+    implies=nothing,
+    wording=Wording("attr_names", noun="the list of attributes"),
+    keys=ANY_KEY,
 )
 WORD = Builtin(
     "word",

@@ -1,0 +1,1 @@
+"""What is inside an op's regions, as a value that is the same for all spellings."""

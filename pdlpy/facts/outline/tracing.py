@@ -1,0 +1,120 @@
+"""Makes the outline of an op's regions, whether its text writes them out or implies them."""
+
+from itertools import count
+from typing import NamedTuple
+
+from pdlpy import limits
+from pdlpy.dialects.bodies import block_arguments
+from pdlpy.dialects.registry import definition_named, definition_of
+from pdlpy.facts.bodies import implied_body
+from pdlpy.facts.outline.notation import Body, Outline, Step, telling
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.nodes import Op, Region, Value
+from pdlpy.ir.types import Type
+
+# MLIR leaves this on a named linalg op that it has verified, and only the generic form shows it.
+_CACHE_KEY = "linalg.memoized_indexing_maps"
+
+
+class Traced(NamedTuple):
+    outline: Outline
+    captured: tuple[Value, ...]  # from outside, in the order of their first uses
+
+
+class Untraced(NamedTuple):
+    """Why there is no outline. `cause` is the opaque op or untyped value, if there is one."""
+
+    reason: str
+    cause: Op | Value | None = None
+
+
+class _StuckError(Exception):
+    def __init__(self, reason: str, cause: Op | Value | None = None) -> None:
+        self.why = Untraced(reason, cause)
+
+
+def attributes_of(op: Op) -> dict[str, Attribute]:
+    """The same in custom and in generic form."""
+    return {key: value for key, value in (op.attributes or {}).items() if key != _CACHE_KEY}
+
+
+def trace(op: Op) -> Traced | Untraced:
+    tracer = _Tracer()
+    try:
+        regions = tracer.regions(op, 0)
+    except _StuckError as error:
+        return error.why
+    return Traced(Outline(regions), tuple(tracer.captured))
+
+
+def _type(value: Value) -> Type:
+    if value.type is None:
+        raise _StuckError(f"the type of {value.name} is not known", value)
+    return value.type
+
+
+class _Tracer:
+    def __init__(self) -> None:
+        self.numbers: dict[Value, int] = {}
+        self.captured: dict[Value, int] = {}
+        self.counter = count()
+        self.steps = count(1)
+
+    def regions(self, op: Op, depth: int) -> tuple[Body, ...]:
+        if op.opaque:
+            raise _StuckError(f"{op.name} is not written in a form that pdlpy knows", op)
+        traits = definition_of(op).traits
+        if not op.regions:
+            return (self.implied(op),) if traits.regions else ()
+        if depth > limits.BODY_DEPTH:
+            raise _StuckError(f"its regions nest deeper than the limit of {limits.BODY_DEPTH}")
+        written = tuple(self.body(region, depth) for region in op.regions)
+        return written + (Body((), ()),) * (traits.regions - len(written))
+
+    def body(self, region: Region, depth: int) -> Body:
+        if len(region.blocks) > 1:
+            raise _StuckError(f"a region of {region.parent.name} has several blocks")
+        owner, block = region.parent, region.blocks[0]
+        arguments = self.define(block.arguments)
+        steps = [self.step(op, depth) for op in block.ops]
+        ends_with = definition_of(owner).traits.ends_with
+        is_custom = owner.span is not None and not owner.span.generic
+        is_ended = block.last and definition_of(block.last).traits.terminator
+        if ends_with and is_custom and not is_ended and (not steps or steps[-1].name != ends_with):
+            steps.append(Step(ends_with, (), (), ()))
+        return Body(arguments, tuple(steps))
+
+    def define(self, values: tuple[Value, ...]) -> tuple[Type, ...]:
+        self.numbers |= zip(values, self.counter)
+        return tuple(map(_type, values))
+
+    def use(self, value: Value) -> int:
+        if value in self.numbers:
+            return self.numbers[value]
+        return self.captured.setdefault(value, ~len(self.captured))
+
+    def step(self, op: Op, depth: int) -> Step:
+        if next(self.steps) > limits.BODY_OPS:
+            raise _StuckError(f"its regions hold more than the limit of {limits.BODY_OPS:,} ops")
+        operands = tuple(map(self.use, op.operand_list))
+        attributes = telling(attributes_of(op), definition_of(op))
+        types = () if op.opaque else self.define(op.results)
+        return Step(op.name, operands, attributes, types, self.regions(op, depth + 1))
+
+    def implied(self, op: Op) -> Body:
+        scalars, parsed = implied_body(op), op.parsed()
+        if scalars is None or parsed is None:
+            raise _StuckError(f"pdlpy does not know the body that this {op.name} implies")
+        arguments = block_arguments([_type(value) for value in op.operand_list])
+        payload = parsed.payload
+        if payload and payload.has_tensors:
+            arguments = [parse_type(f"tensor<{one}>") for one in arguments]
+        given = op.part.aliases.attribute(payload.attributes).value if payload else {}
+        numbers, steps = [next(self.counter) for _ in arguments], []
+        for name, operands, type_ in scalars:
+            attributes = telling(given, definition_named(name, op)) if type_ else ()
+            types = (type_,) if type_ else ()
+            steps.append(Step(name, tuple(numbers[one] for one in operands), attributes, types))
+            numbers += [next(self.counter) for _ in types]
+        return Body(tuple(arguments), tuple(steps))
