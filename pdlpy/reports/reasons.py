@@ -266,6 +266,9 @@ class Reasons:
             return self._number(left, shown(wanted))
         if value is None:
             left = converted_from(left)
+        if (index := _hidden_difference(value, wanted)) is not None:
+            item = f"item {index} of {self._subject(left)} is {shown(value.get(index))}"
+            return f"{item}; the pattern needs {shown(wanted.get(index))}"
         return f"{self._is(left)}; the pattern needs {shown(wanted)}"
 
     def _subject(self, term: Term) -> str:
@@ -289,6 +292,15 @@ class Reasons:
             owner = args[0].args[0] if args[0].builtin is fn.TYPE_OF else args[0]
             return f"{noun.format(*map(self._value, args[1:]))} of {self._subject(owner)}"
         return shorten(self._printer.text(term), 80)
+
+
+def _hidden_difference(first: Any, second: Any) -> int | None:
+    """The first item in which two arrays differ, if they are too long to be shown whole."""
+    if not all(isinstance(one, Attribute) and one.kind == "array" for one in (first, second)):
+        return None
+    if shown(first) == first.text and shown(second) == second.text:
+        return None
+    return next((n for n, (a, b) in enumerate(zip(first.value, second.value)) if a != b), None)
 
 
 def _known(size: Size) -> str:

@@ -96,6 +96,7 @@ class Rule:
     ops: tuple[Term, ...]  # the matched ops, root first
     location: Location
     shadowed_by: tuple[str, ...] = ()
+    examples: tuple[str, ...] = ()  # modules from its own text, in which it may match
 
     @property
     def switched_off(self) -> Test | None:

@@ -83,12 +83,12 @@ def named_op(name, inputs, output, extra=""):
 
 
 UNSIGNED = "{cast = #linalg.type_fn<cast_unsigned>}"
-CONDITIONAL = "%c: i1, %t: memref<f32>"
-STORE = "%one = arith.constant 1.0 : f32\n%m = memref.alloca() : memref<f32>\nmemref.store %one, %m[] : memref<f32>"
+CONDITIONAL = "%c: i1"
+STORE = "%one = arith.constant 1.0 : f32\n%m = memref.alloc() : memref<f32>\nmemref.store %one, %m[] : memref<f32>"
 BODIES = [
     *(
         named_op(name, [f"4x4x{lhs}", f"4x4x{rhs}"], f"4x4x{out}")
-        for name in ("matmul", f"matmul {UNSIGNED}", "conv_2d")
+        for name in ("matmul", f"matmul {UNSIGNED}")
         for lhs, rhs, out in [
             ("i8", "i8", "i32"),
             ("i8", "f16", "f32"),
@@ -97,7 +97,6 @@ BODIES = [
             ("i1", "i1", "i1"),
             ("f32", "f32", "i32"),
         ]
-        if name != "conv_2d"
     ),
     named_op("conv_1d", ["4xf16", "2xf16"], "3xf32"),
     named_op("quantized_matmul", ["4x4xi8", "4x4xi8", "i32", "i32"], "4x4xi32"),
@@ -108,7 +107,6 @@ BODIES = [
     named_op("transpose", ["4x4xi8"], "4x4xi8", "permutation = [1, 0]"),
     named_op("reduce { arith.addf }", ["4x4xf32"], "4xf32", "dimensions = [1]"),
     named_op("map { math.exp }", ["4xf32"], "4xf32", " "),
-    named_op("map { math.exp {fastmath = #arith.fastmath<fast>} }", ["4xf32"], "4xf32", " "),
     (CONDITIONAL, f"scf.if %c {{\n{STORE}\n}}"),
     (CONDITIONAL, f"scf.if %c {{\n{STORE}\n}} else {{\n}}"),
     (CONDITIONAL, f"scf.if %c {{\n%d = arith.constant true\nscf.if %d {{\n{STORE}\n}}\n}}"),

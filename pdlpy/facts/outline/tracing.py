@@ -48,6 +48,11 @@ def trace(op: Op) -> Traced | Untraced:
     return Traced(Outline(regions), tuple(tracer.captured))
 
 
+def _is_custom(op: Op) -> bool:
+    """Only a custom form leaves anything out."""
+    return op.span is not None and not op.span.generic
+
+
 def _type(value: Value) -> Type:
     if value.type is None:
         raise _StuckError(f"the type of {value.name} is not known", value)
@@ -66,7 +71,7 @@ class _Tracer:
             raise _StuckError(f"{op.name} is not written in a form that pdlpy knows", op)
         traits = definition_of(op).traits
         if not op.regions:
-            return (self.implied(op),) if traits.regions else ()
+            return (self.implied(op),) if traits.regions and _is_custom(op) else ()
         if depth > limits.BODY_DEPTH:
             raise _StuckError(f"its regions nest deeper than the limit of {limits.BODY_DEPTH}")
         written = tuple(self.body(region, depth) for region in op.regions)
@@ -79,9 +84,9 @@ class _Tracer:
         arguments = self.define(block.arguments)
         steps = [self.step(op, depth) for op in block.ops]
         ends_with = definition_of(owner).traits.ends_with
-        is_custom = owner.span is not None and not owner.span.generic
-        is_ended = block.last and definition_of(block.last).traits.terminator
-        if ends_with and is_custom and not is_ended and (not steps or steps[-1].name != ends_with):
+        last = block.last
+        is_ended = last and (last.name == ends_with or definition_of(last).traits.terminator)
+        if ends_with and _is_custom(owner) and not is_ended:
             steps.append(Step(ends_with, (), (), ()))
         return Body(arguments, tuple(steps))
 

@@ -1,5 +1,6 @@
 """IREE's matchers that hold an example of what they take: one op's regions, or a DAG of ops."""
 
+from textwrap import dedent, indent
 from typing import NamedTuple
 
 from pdlpy.dialects.registry import definition_of
@@ -108,6 +109,19 @@ class _Walk:
                 wanted = term(fn.RESULT, self.ops[value.definition], value.index)
                 self.require(example, term(fn.SAME, found, wanted))
             known.add(example)
+
+
+def example_module(matcher: Op) -> str:
+    """The example as a function, which `check` can try as a witness."""
+    ops = _examples(matcher)
+    source, arguments = matcher.part.source.text, matcher.regions[0].blocks[0].arguments
+    signature = ", ".join(f"{one.name}: {one.type}" for one in arguments)
+    texts = (
+        " " * (op.location.column - 1) + source[op.offset : op.span.end] for op in ops if op.span
+    )
+    inside = indent(dedent("\n".join(texts)), "  ")
+    function = f"func.func @witness({signature}) {{\n{inside}\n  return\n}}\n"
+    return "\n".join([*matcher.part.aliases.definitions_for(function), function])
 
 
 def _examples(matcher: Op) -> list[Op]:

@@ -1,6 +1,7 @@
 """Runs one matcher and its action on symbolic handles, which gives a rule."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from pdlpy import limits
@@ -17,7 +18,7 @@ from pdlpy.formats.rule_ops import (
     required,
     strings,
 )
-from pdlpy.formats.tuning_spec.examples import same_dag, same_regions
+from pdlpy.formats.tuning_spec.examples import example_module, same_dag, same_regions
 from pdlpy.formats.tuning_spec.loops import MATCHERS, Loops
 from pdlpy.formats.tuning_spec.parameters import compared
 from pdlpy.formats.tuning_spec.searches import count_found
@@ -56,6 +57,7 @@ class Translation:
         self.tests: list[Test] = []
         self.actions: list[Annotate] = []
         self.bindings: dict[str, Term] = {}
+        self.examples: list[str] = []
         self.acting = False
         self.steps = 0
 
@@ -65,7 +67,8 @@ class Translation:
         self.call(self.listing, action, yielded, 0)
         place = self.find(self.listing, matcher).location
         tests = (Test(term(fn.IS_READ, ROOT), place), *build.close_searches(self.tests))
-        return Rule(name, priority, tests, tuple(self.actions), self.bindings, (ROOT,), place)
+        rule = Rule(name, priority, tests, tuple(self.actions), self.bindings, (ROOT,), place)
+        return replace(rule, examples=tuple(self.examples))
 
     def call(self, caller: Op, name: str, arguments: list[Handle], depth: int) -> list[Handle]:
         sequence = self.find(caller, name)
@@ -158,6 +161,7 @@ class Translation:
                 low, high = (None if bound is None else literal(bound) for bound in bounds)
                 return iree_natives.is_between(self.size(op, given), low, high)
             case "regions":
+                self.examples.append(example_module(op))
                 return same_regions(op, self.handle(op, given, OP))
             case "match.param.cmpi":
                 lists = [one for one in given if not isinstance(one, Several)]
@@ -172,6 +176,7 @@ class Translation:
     def dag(self, op: Op, root: Term) -> list[Handle]:
         tests, inputs, values = same_dag(op, root)
         self.tests += tests
+        self.examples.append(example_module(op))
         for value, found in values.items():
             self.name(value, found)
         count = term(fn.RESULT_COUNT, root)

@@ -61,6 +61,19 @@ class Aliases:
             known = self._attributes[text] = parse_attribute(self._expand(text))
         return known
 
+    def definitions_for(self, text: str) -> list[str]:
+        """The lines that define the aliases in a text, each after those that it uses."""
+        uses: dict[str, list[str]] = {}
+        pending = [name for name in _REFERENCE.findall(text) if name in self._definitions]
+        while pending:
+            if (name := pending.pop()) not in uses:
+                uses[name] = self._references(name)
+                pending += uses[name]
+        spans = (
+            (name, *self._definitions[name][1:]) for name in TopologicalSorter(uses).static_order()
+        )
+        return [f"{name} = {self._source.text[start:end]}" for name, start, end in spans]
+
     def _error(self, name: str, problem: str) -> Exception:
         return self._source.error(self._definitions[name][0], f"the alias {name} {problem}")
 
