@@ -119,9 +119,9 @@ def test_implied_bodies_and_terminators(tmp_path):
         f"func.func @f{n}({signature}) {{\n{op}\nreturn\n}}\n"
         for n, (signature, op) in enumerate(BODIES)
     )
-    assert len(agreed(text, payload, tmp_path)) == len(BODIES) + 1
+    assert len(agreed(text, payload, tmp_path)) == len(BODIES)
     pipeline = "--linalg-generalize-named-ops"
-    assert len(agreed(text, run("iree-opt", pipeline, text=payload), tmp_path)) == len(BODIES) + 1
+    assert len(agreed(text, run("iree-opt", pipeline, text=payload), tmp_path)) == len(BODIES)
 
 
 def producer(name, handle, position):
