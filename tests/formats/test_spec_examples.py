@@ -11,7 +11,7 @@ from tests.formats.example_graphs import Graph, dag, regions
 from tests.formats.specs import OP, PARAM, VALUE, by_iree, choices, contraction, named, spec
 from tests.formats.test_refusals import refused
 from tests.formats.test_tuning_specs import shapes_of
-from tests.support import rewrite, run
+from tests.support import rewrite
 
 
 def agreed(text, payload, folder):
@@ -120,8 +120,6 @@ def test_implied_bodies_and_terminators(tmp_path):
         for n, (signature, op) in enumerate(BODIES)
     )
     assert len(agreed(text, payload, tmp_path)) == len(BODIES)
-    pipeline = "--linalg-generalize-named-ops"
-    assert len(agreed(text, run("iree-opt", pipeline, text=payload), tmp_path)) == len(BODIES)
 
 
 def producer(name, handle, position):

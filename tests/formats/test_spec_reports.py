@@ -24,7 +24,7 @@ MATMUL = f"""%zero = arith.constant 0.0 : f32
   linalg.yield %s : f32
 }} -> {T}"""
 DAG = [dag(ARGUMENTS, MATMUL)]
-BODY = [regions(f"{ARGUMENTS}, %fill: {T}", MATMUL[MATMUL.index("%mm") :])]
+BODY = [named("linalg.generic"), regions(f"{ARGUMENTS}, %fill: {T}", MATMUL[MATMUL.index("%mm") :])]
 
 
 def changed(lines, old, new):
