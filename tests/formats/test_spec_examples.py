@@ -234,6 +234,36 @@ def test_an_entry_for_a_producer_must_come_first(tmp_path):
     assert "list it before both" in message and "@abs" in line
 
 
+def clamped(bound, ins="%fill", outs="%fill"):
+    return f"""%zero = arith.constant 0.0 : f32
+%other = arith.constant 0.0 : f32
+%fill = linalg.fill ins(%zero : f32) outs(%x : {T}) -> {T}
+%first = linalg.map ins(%x : {T}) outs(%x : {T}) (%in: f32, %out: f32) {{
+  %0 = arith.maximumf %in, {bound} : f32
+  linalg.yield %0 : f32
+}}
+%second = linalg.map ins({ins} : {T}) outs({outs} : {T}) (%in: f32, %out: f32) {{
+  %0 = arith.minimumf %in, {bound} : f32
+  linalg.yield %0 : f32
+}}"""
+
+
+@pytest.mark.parametrize(
+    ("ins", "outs", "matches"),
+    [("%fill", "%first", True), ("%first", "%fill", False), ("%x", "%x", False)],
+)
+def test_a_body_may_use_what_is_reached_later(ins, outs, matches, tmp_path):
+    text = spec({"only": [dag(f"%x: {T}", clamped("%zero", ins, outs))]})
+    payload = "".join(
+        f"func.func @{name}(%x: {T}) {{\n{clamped('%' + name, ins, outs)}\nreturn\n}}\n"
+        for name in ("zero", "other")
+    )
+    if matches:
+        assert [name for name, _, _ in agreed(text, payload, tmp_path)] == ['"zero"']
+    else:
+        assert by_iree(text, payload, tmp_path) == [] and "uses %zero" in refused(text)[0]
+
+
 def annotating_the_producer(entries):
     text = spec(entries)
     return text.replace("transform.yield %op, %config", "transform.yield %p, %config", 1)
