@@ -201,7 +201,6 @@ module attributes {transform.with_named_sequence} {
     transform.iree.match.dim_bounds %x[0], umin = 1, umax = 8 : !transform.any_value
     %p = transform.get_producer_of_operand %op[2] : (!transform.any_op) -> !transform.any_op
     transform.match.param.cmpi le %m, %n : !transform.param<i64>
-    transform.print %p name = "producer" skip_regions : !transform.any_op
     %found = transform.structured.match ops{["arith.mulf"]} interface{LinalgOp} attributes {k = 1} filter_result_type = f32 filter_operand_types = [f32] in %op : (!transform.any_op) -> !transform.any_op
     %count = transform.num_associations %found : (!transform.any_op) -> !transform.param<i64>
     %ins, %outs = transform.iree.match.cast_compatible_dag_from_root %p {

@@ -32,7 +32,7 @@ def refused(text, **options):
             f"%b:5 = transform.iree.match.attention %op, query_type = f16 : {OP} -> !transform.param<i64>",
             "transform.iree.match.attention is not supported",
         ),
-        (f"transform.verify %op : {OP}", "transform.verify is not supported"),
+        (f"transform.print %op : {OP}", "transform.print is not supported"),
         (operand("v", "all"), "only one operand"),
         (operand("v", "0, 1"), "only one operand"),
         (operand("v", "except(0)"), "transform.get_operand is not written in a form"),
@@ -59,7 +59,7 @@ def test_a_matcher(line, reason):
     ("old", "new", "reason"),
     [
         ("foreach_match in", "foreach_match restrict_root in", "restrict_root"),
-        ("%done =", f"transform.verify %root : {OP}\n%done =", "transform.verify is not supported"),
+        ("%done =", f"transform.print %root : {OP}\n%done =", "transform.print is not supported"),
     ],
 )
 def test_a_step_of_the_entry_point(old, new, reason):

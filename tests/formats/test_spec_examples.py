@@ -149,7 +149,7 @@ LINALG = named("linalg.generic", "linalg.matmul", "linalg.contract", "linalg.map
     [
         ([producer("p", "op", 2)], ""),
         ([producer("fill", "op", 2), producer("zero", "fill", 0), ZERO], ""),
-        ([dag("%t: tensor<?x?xf32>", ANY_FILL), f'transform.print %op name = "x" : {OP}'], ""),
+        ([dag("%t: tensor<?x?xf32>", ANY_FILL)], ""),
         (
             [
                 dag("%t: tensor<?x?xf32>", ANY_FILL),
@@ -175,11 +175,6 @@ LINALG = named("linalg.generic", "linalg.matmul", "linalg.contract", "linalg.map
 def test_producers_and_searches(lines, helpers, tmp_path):
     payload = functions(Graph(seed) for seed in range(40))
     text = spec({"only": lines}, helpers=helpers)
-    if "print" in text:  # IREE prints into the IR that it returns
-        quiet = spec({"only": lines[:-1]})
-        assert rewrite(text, payload)[0] == rewrite(quiet, payload)[0]
-        assert rewrite(reprinted(text, generic=True), payload)[1].applied
-        text = quiet
     assert 2 < len(agreed(text, payload, tmp_path)) < payload.count(" = linalg.") - 2
 
 

@@ -23,14 +23,7 @@ _op(
     ends_with="transform.yield",
 )
 _op("yield", YIELDED, YIELD, terminator=True)
-_op("sequence")
-_op(
-    "print",
-    "target? ->",
-    "[[ %target ]] {{ name = $name:quoted || assume_verified $assume_verified:unit"
-    " || use_local_scope $use_local_scope:unit || skip_regions $skip_regions:unit }}*"
-    " attr-dict [[ : type(target) ]]",
-)
+_op("sequence print")
 _op(
     "foreach_match",
     _ANY,

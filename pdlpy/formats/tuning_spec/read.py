@@ -82,7 +82,7 @@ class _Spec:
                     yield from self.run(included, depth + 1)
                 elif op.name == "transform.foreach_match":
                     yield from self.pairs(op)
-                elif op.name not in ("transform.yield", "transform.print"):
+                elif op.name != "transform.yield":
                     raise UnsupportedError(op, f"{op.name} is not supported in an entry point")
             except UnsupportedError as error:
                 yield f"a step of @{name}", op, partial(_refuse, error)

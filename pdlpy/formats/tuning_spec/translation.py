@@ -134,8 +134,6 @@ class Translation:
                 return [Several(count_found(op, self.handle(op, given, OP)))]
             case "num_associations" if given:
                 return [literal(1) if isinstance(given[0], Term) else given[0].length]
-            case "print":
-                return []
             case name if name in MATCHERS:
                 tests, results = MATCHERS[name](op, self.handle(op, given, OP))
                 self.require(op, tests)
