@@ -19,7 +19,8 @@ from pdlpy.formats.rule_ops import (
     strings,
 )
 from pdlpy.formats.tuning_spec.examples import example_module, same_dag, same_regions
-from pdlpy.formats.tuning_spec.loops import MATCHERS, Loops
+from pdlpy.formats.tuning_spec.loops import Loops
+from pdlpy.formats.tuning_spec.meanings import MATCHERS
 from pdlpy.formats.tuning_spec.parameters import compared
 from pdlpy.formats.tuning_spec.searches import count_found
 from pdlpy.ir.nodes import Op, Value
