@@ -30,7 +30,7 @@ def refused(text, **options):
         (DAG, "no op that it compares takes %spare"),
         (
             f"%b:5 = transform.iree.match.attention %op, query_type = f16 : {OP} -> !transform.param<i64>",
-            "transform.iree.match.attention is not supported",
+            "transform.iree.match.attention is not written in a form that pdlpy knows",
         ),
         (f"transform.print %op : {OP}", "transform.print is not supported"),
         (operand("v", "all"), "only one operand"),

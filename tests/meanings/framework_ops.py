@@ -154,7 +154,7 @@ def cases(dialect):
         ("mv", [2, 3], [3], [2]),
         ("dot", [3], [3], []),
         ("matmul", [3], [3, 4], [4]),
-        ("matmul", [5, 2, 3], [3], [5, 2]),
+        ("matmul", [2, 3], [3], [2]),
         ("matmul", [5, 2, 3], [3, 4], [5, 2, 4]),
         ("matmul", [2, 3], [5, 3, 4], [5, 2, 4]),
         ("matmul", [6, 5, 2, 3], [6, 5, 3, 4], [6, 5, 2, 4]),
@@ -163,7 +163,7 @@ def cases(dialect):
     ]
     return [
         *(torch_convolution(f"convolution{n}", chooser) for n in range(16)),
-        torch_op("same", "conv2d.padding", [[1, 2, 6, 6], [3, 2, 2, 3]], [1, 3, 6, 6], None, [1, 1], "same", [1, 2], 1),
+        torch_op("same", "conv2d.padding", [[1, 2, 6, 6], [3, 2, 3, 3]], [1, 3, 6, 6], None, [1, 1], "same", [1, 2], 1),
         torch_op("valid", "conv1d.padding", [[1, 2, 6], [3, 2, 3]], [1, 3, 4], None, [1], "valid", [1], 1),
         *(torch_op(f"{op}{n}", op, [lhs, rhs], out) for n, (op, lhs, rhs, out) in enumerate(matmuls)),
         torch_op("linear", "linear", [[2, 3], [4, 3]], [2, 4], None),

@@ -26,7 +26,8 @@ class Case(NamedTuple):
 
 def function(name, types, op, results):
     arguments = ", ".join(f"%a{n}: {one}" for n, one in enumerate(types))
-    return f"func.func @{name}({arguments}) {{\n  %r:{results} = {op}\n  return\n}}\n"
+    ending = f"return %r#0 : {types[-results]}"
+    return f"func.func @{name}({arguments}) -> {types[-results]} {{\n  %r:{results} = {op}\n  {ending}\n}}\n"
 
 
 def ins_outs(types, outputs=1):
@@ -113,7 +114,8 @@ def generic_convolution(name, chooser, body="sum"):
 def generalized(case):
     """A named op as IREE spells it out, and the maps that it then has."""
     pipeline = "builtin.module(func.func(linalg-generalize-named-ops))"
-    text = parse(case.text, pipeline).body.operations[0].get_asm(use_local_scope=True)
+    module = parse(case.text, pipeline)
+    text = module.body.operations[0].get_asm(use_local_scope=True)
     (op,) = (one for one in pdlpy.parse_ir(text).walk() if one.name == "linalg.generic")
     name = f"{case.name}_generic"
     return Case(name, text.replace(f"@{case.name}(", f"@{name}(") + "\n", str(op.attributes["indexing_maps"]))
@@ -164,7 +166,7 @@ def attention(name, chooser, is_online):
     types = [tensor(perhaps_dynamic([sizes[n] for n in one], chooser), dtype) for one, dtype in zip(operands, dtypes)]
     types[3], outputs, maps = "f16", 1 + 2 * is_online, affine_maps(loops, operands)
     op = (
-        f"iree_linalg_ext.{'online_' * is_online}attention {{indexing_maps = {maps}}} {ins_outs(types, outputs)}"
+        f"iree_linalg_ext.{'online_' * is_online}attention <indexing_maps = {maps}> {ins_outs(types, outputs)}"
         f" {{\n^bb0(%score: f32):\n  iree_linalg_ext.yield %score : f32\n}} -> {', '.join(types[-outputs:])}"
     )
     return Case(name, function(name, types, op, outputs), maps)

@@ -139,7 +139,8 @@ def test_every_list_of_an_attention_op_is_iree_s(is_online, tmp_path):
     ]
     taken = agreed(entries, [*ops.attentions(False), *ops.attentions(True)], tmp_path)
     in_f32 = {case.name for case in cases if str(found_in(case).values[3].type.dtype) == "f32"}
-    assert taken == in_f32 and 10 < len(taken) < 30
+    masked = {case.name for case in cases if is_online and found_in(case).masked}
+    assert taken == in_f32 - masked and 10 < len(taken) < 30
 
 
 def test_an_attention_rule_takes_what_its_maps_take_in_iree(tmp_path):
@@ -162,7 +163,7 @@ def test_iree_s_default_spec_loads_whole_and_takes_what_iree_takes(tmp_path):
         types = [specs.tensor(map(sizes.get, one), "f16" if n < 4 else "f32") for n, one in enumerate(operands)]
         types[3] = "f16"
         op = (
-            f"iree_linalg_ext.online_attention {{indexing_maps = {ops.affine_maps(loops, operands)}}}"
+            f"iree_linalg_ext.online_attention <indexing_maps = {ops.affine_maps(loops, operands)}>"
             f" {ops.ins_outs(types, 3)} {{\n^bb0(%s: f32):\niree_linalg_ext.yield %s : f32\n}} -> {', '.join(types[4:])}"
         )
         payload += ops.function(f"rows{rows}", types, op, 3)

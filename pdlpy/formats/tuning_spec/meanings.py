@@ -91,6 +91,9 @@ def _attention(name: str, matcher: Op, target: Term) -> Matched:
     if name == iree.ONLINE:
         operands |= {3: "scale", output + 1: "max", output + 2: "sum"}
     tests, loops = _matched(matcher, target, ATTENTION, layout, operands)
+    if name == iree.ONLINE:  # IREE's matcher takes none that has a mask
+        count = iree.UNMASKED_INPUTS + iree.OUTPUTS[name]
+        tests.append(term(fn.EQ, term(fn.OPERAND_COUNT, target), count))
     is_named = term(fn.SAME, term(fn.NAME, target), name)
     return Matched([is_named, *tests, term(fn.SAME, term(fn.ATTR_OF, target, _MAPS), maps)], loops)
 

@@ -51,10 +51,12 @@ class ConvolutionLayout(Nest):
         return _ROLE_OF.get(standing)
 
     def loops_of(self, role: str) -> list[int]:
-        """The image loops that have a filter loop are also the "sliding" ones."""
-        if role != "sliding":
-            return super().loops_of(role)
-        return [image for image, other in self.windows if image is not None and other is not None]
+        """Filter loops come in their windows' order. An image loop that has one is "sliding"."""
+        if role == "filter":
+            return [window.filter for window in self.windows if window.filter is not None]
+        if role == "sliding":
+            return [one.image for one in self.windows if one.image is not None and None not in one]
+        return super().loops_of(role)
 
     @property
     def problem(self) -> str | None:
