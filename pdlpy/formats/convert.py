@@ -73,7 +73,8 @@ def _pattern(rule: Rule, shared: Shared) -> str:
         lines = MatchWriter(rule, structure, writer).lines() + ActionWriter(writer).lines(actions)
         needed = writer.uses
     plain = re.fullmatch(r"[\w.]+", rule.name) and rule.name not in KEYWORDS
-    head = f"pattern {rule.name if plain else string_text(rule.name)} priority {rule.priority} {{"
+    name = rule.name if plain else string_text(rule.name)
+    head = f"pattern {name} priority {rule.priority}{' veto' * rule.veto} {{"
     return "\n".join([head, *lines, "}"])
 
 

@@ -23,6 +23,7 @@ _TERMINALS = {
     "OP_NAME": "an op such as arith.addi(x, y)",
     "STRING": "a string",
     "INT": "a number",
+    "VETO": "'veto'",
     "MEANING": " or ".join(f"'{meaning.keyword}'" for meaning in MEANINGS),
 }
 _OPERATORS = {"COMPARATOR", "PLUS", "MINUS", "MULTIPLIER", "AND", "OR", "NOT", "IN", "LSQB"}

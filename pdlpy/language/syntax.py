@@ -332,6 +332,7 @@ class Pattern(NamedTuple):
     span: Span
     name: Text
     priority: Expression
+    veto: bool
     shadowed_by: tuple[Text, ...]
     body: tuple[Statement, ...]
 

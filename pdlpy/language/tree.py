@@ -130,6 +130,6 @@ def _node(rule: str, span: Span, parts: Sequence[Any]) -> object:
             return node(span, condition, then, otherwise or ())
         case "param", (name, choices, default):
             return syntax.Param(span, name, choices or (), default)
-        case "pattern", (name, priority, shadowed_by, body):
-            return syntax.Pattern(span, name, priority, shadowed_by or (), body)
+        case "pattern", (name, priority, veto, shadowed_by, body):
+            return syntax.Pattern(span, name, priority, veto is not None, shadowed_by or (), body)
     raise AssertionError(f"the grammar's rule {rule} has no node")

@@ -96,6 +96,7 @@ class Rule:
     ops: tuple[Term, ...]  # the matched ops, root first
     location: Location
     shadowed_by: tuple[str, ...] = ()
+    veto: bool = False  # the ops that it takes do not count as covered
 
     @property
     def switched_off(self) -> Test | None:

@@ -38,6 +38,7 @@ def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
             ops=tuple(dict.fromkeys(matching.ops)),
             location=node.span.location,
             shadowed_by=tuple(shadows),
+            veto=node.veto,
         )
         rules.setdefault(frozenset(test.term for test in tests), rule)
     return list(rules.values())
