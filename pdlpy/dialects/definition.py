@@ -12,6 +12,7 @@ from pdlpy.dialects.bodies import Body, ByCase
 from pdlpy.dialects.directives.common import NOTATIONS
 from pdlpy.dialects.format_strings import parse_format
 from pdlpy.dialects.parsing import CustomForm, parse_text, with_defaults
+from pdlpy.dialects.runs import RunRule
 from pdlpy.dialects.signature import Signature, parse_signature
 from pdlpy.dialects.sizes import SizeRule
 from pdlpy.dialects.traits import Effects, Traits
@@ -40,6 +41,8 @@ class OpDefinition:
         body: Body | ByCase | None = None,
         maps: str | None = None,
         sizes: SizeRule | None = None,
+        runs: RunRule | None = None,
+        made_from: str | None = None,
         constraints: FindConstraint = no_constraints,
         **traits: Any,
     ) -> None:
@@ -53,6 +56,8 @@ class OpDefinition:
         self.body = body  # of a region that its custom form leaves out
         self.maps = maps  # the text of its indexing maps, where no attribute gives them
         self.sizes = sizes
+        self.runs = runs
+        self.made_from = made_from  # the op that a late stage of its compiler turns into this one
         self.isolated = self.traits.isolated
         self.is_function = self.traits.function
         self.default_dialect = self.traits.default_dialect

@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, astuple, dataclass, field
 from functools import cached_property
 from typing import Any
 
+from pdlpy.reports.stages import awaited_op
 from pdlpy.rules.rule import PatternSet
 
 FORMAT_VERSION = 1
 COUNTING = (
-    "Each op counts once as written, however often it runs. Matmuls are linalg contractions and"
-    " data-tiled ops. Those with a dynamic size are counted, but left out of the FLOPs."
+    "Compute is that of contractions, convolutions and attention, for one call of each entry"
+    " point: an op counts each time that it runs. Among the matmuls, and for a pattern, each op"
+    " counts once as written. Matmuls are linalg contractions and data-tiled ops."
+)
+LATER_STAGE = (
+    "Only a later stage of the compiler has {}, so these models cannot show whether a pattern"
+    " for it is dead. For a tuning spec, run coverage on the IR that iree-compile prints with"
+    " --mlir-disable-threading --mlir-print-ir-before=iree-codegen-materialize-user-configs."
 )
 PASSED_OVER = "Passed over, because bytecode needs --opt TOOL"
 
@@ -52,6 +59,68 @@ class Uncovered:
 
 
 @dataclass(frozen=True)
+class UncoveredCompute:
+    """The ops of one shape in one function that no pattern covers. `ops` counts their runs."""
+
+    kind: str
+    shape: str
+    function: str | None
+    ops: int
+    flops: int
+    most_flops: int | None
+    line: int
+    nearest_miss: NearestMiss | None
+
+
+@dataclass(frozen=True)
+class Note:
+    """Why some ops, counted as written, may not weigh in the figure what they do in a run."""
+
+    cause: str
+    ops: int
+    message: str
+
+
+@dataclass(frozen=True)
+class KindCompute:
+    """`ops` and `covered` count runs."""
+
+    ops: int
+    covered: int
+    flops: int
+    covered_flops: int
+
+    @property
+    def share(self) -> float | None:
+        return self.covered_flops / self.flops if self.flops else None
+
+
+@dataclass(frozen=True)
+class Compute:
+    """`least_flops` and `most_flops` are proved. The notes say why they differ from `flops`."""
+
+    flops: int
+    covered_flops: int
+    kinds: dict[str, KindCompute]
+    least_flops: int
+    most_flops: int | None
+    notes: tuple[Note, ...]
+    uncovered: tuple[UncoveredCompute, ...]
+
+    @property
+    def total(self) -> KindCompute:
+        return added(self.kinds.values())
+
+    @property
+    def is_exact(self) -> bool:
+        return self.least_flops == self.most_flops
+
+
+def added(parts: Iterable[KindCompute]) -> KindCompute:
+    return KindCompute(*map(sum, zip((0, 0, 0, 0), *map(astuple, parts))))
+
+
+@dataclass(frozen=True)
 class ModelCoverage:
     path: str
     matmuls: int
@@ -62,6 +131,8 @@ class ModelCoverage:
     settled: bool
     uncovered: tuple[Uncovered, ...]
     patterns: dict[str, Hits]
+    compute: Compute
+    op_names: frozenset[str] = field(repr=False)  # not in the JSON
 
     @property
     def share(self) -> float | None:
@@ -80,6 +151,9 @@ class PatternCoverage:
     applied: int
     refused: int
     lost_to: dict[str, int]
+    veto: bool
+    later_stage_op: str | None
+    """If it matched nothing: its root, where only a later stage of the compiler has that op."""
 
     @property
     def never_used(self) -> bool:
@@ -100,14 +174,32 @@ class Coverage:
     @cached_property
     def patterns(self) -> tuple[PatternCoverage, ...]:
         totals = []
-        for name, priority in {r.name: r.priority for r in self.pattern_set.rules}.items():
+        op_names = [model.op_names for model in self.models]
+        for name, rule in {rule.name: rule for rule in self.pattern_set.rules}.items():
             hits = [model.patterns[name] for model in self.models if name in model.patterns]
             lost_to = sum((Counter(one.lost_to) for one in hits), Counter[str]())
             matched = sum(sum(one.matched.values()) for one in hits)
             applied = sum(sum(one.applied.values()) for one in hits)
             refused = sum(one.refused for one in hits)
-            totals.append(PatternCoverage(name, priority, matched, applied, refused, dict(lost_to)))
+            awaited = None if matched else awaited_op(rule, self.pattern_set, op_names)
+            totals.append(
+                PatternCoverage(
+                    name,
+                    rule.priority,
+                    matched,
+                    applied,
+                    refused,
+                    dict(lost_to),
+                    rule.veto,
+                    awaited,
+                )
+            )
         return tuple(totals)
+
+    @property
+    def stage_warnings(self) -> list[str]:
+        awaited = dict.fromkeys(pattern.later_stage_op for pattern in self.patterns)
+        return [LATER_STAGE.format(name) for name in awaited if name]
 
     def to_json(self) -> str:
         report: dict[str, Any] = {
@@ -116,7 +208,10 @@ class Coverage:
             "params": self.pattern_set.params,
             "counting": COUNTING,
             "patterns": [asdict(one) | {"never_used": one.never_used} for one in self.patterns],
-            "models": [asdict(model) for model in self.models],
+            "models": [
+                {key: one for key, one in asdict(model).items() if key != "op_names"}
+                for model in self.models
+            ],
             "skipped": list(self.pattern_set.skipped),
             "errors": [{"path": path, "message": text} for path, text in self.errors.items()],
             "passed_over": list(self.passed_over),

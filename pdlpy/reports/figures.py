@@ -17,3 +17,16 @@ def flops_text(flops: int | None) -> str:
         if scale
         else str(flops)
     )
+
+
+def bounds_text(least: int, most: int | None) -> str:
+    if most is None:
+        return f"proved to be at least {flops_text(least)}" if least else "not bounded"
+    return f"proved to be from {flops_text(least)} to {flops_text(most)}"
+
+
+def weight_text(flops: int, most: int | None) -> str:
+    """A figure that may fall short has a `+`, and one that says nothing is a `?`."""
+    if most is not None and most <= flops:
+        return flops_text(flops)
+    return f"{flops_text(flops)}+" if flops else "?"

@@ -52,6 +52,7 @@ class Recorder(Observer):
 
     def __init__(self, patterns: PatternSet, only: str | None = None) -> None:
         self.outcomes: dict[Op, Outcome] = {}
+        self.vetoed: dict[Op, Rule] = {}  # taken or erased by a veto
         self.before_change: Callable[[Op, Outcome], None] = lambda op, outcome: None
         self._patterns = patterns
         self._only = only
@@ -73,10 +74,16 @@ class Recorder(Observer):
     def taking(self, winner: Match, matches: Sequence[Match]) -> None:
         outcome = self.outcomes[winner.op]
         outcome.winner = winner.rule
+        if winner.rule.veto:
+            self.vetoed[winner.op] = winner.rule
         self.before_change(winner.op, outcome)
 
     def erased(self, ops: Sequence[Op], by: Match) -> None:
         for op in ops:
+            if by.rule.veto:
+                self.vetoed[op] = by.rule
+            else:
+                self.vetoed.pop(op, None)
             for value in op.results:
                 self._facts.forget(value)
             if op in self.outcomes and not self.outcomes[op].winner:

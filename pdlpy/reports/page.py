@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from pdlpy.reports.coverage import COUNTING, PASSED_OVER, Coverage, PatternCoverage
-from pdlpy.reports.figures import flops_text, percent
+from pdlpy.meanings.work import KINDS
+from pdlpy.reports.coverage import COUNTING, PASSED_OVER, Coverage, PatternCoverage, added
+from pdlpy.reports.figures import bounds_text, flops_text, percent, weight_text
 from pdlpy.reports.precedence import MOST_PAIRS, precedence
 from pdlpy.source import Source, printable
 
@@ -17,7 +18,7 @@ class _Line(NamedTuple):
     number: int
     text: str
     patterns: list[PatternCoverage]  # those that begin here
-    stopped: int  # uncovered matmuls whose nearest miss fails here
+    stopped: int  # runs of uncovered ops whose nearest miss fails here
 
 
 def _listings(report: Coverage) -> dict[str, list[_Line]]:
@@ -27,9 +28,9 @@ def _listings(report: Coverage) -> dict[str, list[_Line]]:
     for pattern in report.patterns:
         beginning[places[pattern.name].file, places[pattern.name].line].append(pattern)
     stopped = Counter[tuple[str, int]]()
-    for row in (row for model in report.models for row in model.uncovered):
+    for row in (row for model in report.models for row in model.compute.uncovered):
         if miss := row.nearest_miss:
-            stopped[miss.file, miss.line] += row.count
+            stopped[miss.file, miss.line] += row.ops
     return {
         name: [
             _Line(number, text.expandtabs(4), beginning[name, number], stopped[name, number])
@@ -51,19 +52,18 @@ def render_page(report: Coverage) -> str:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters |= {"percent": percent, "flops": flops_text, "count": "{:,}".format}
+    environment.filters |= {"weight": weight_text, "bounds": bounds_text}
     rows, arcs = precedence(report)
-    uncovered = [(model.path, row) for model in report.models for row in model.uncovered]
-    totals = {
-        key: sum(getattr(model, key) for model in report.models)
-        for key in ("matmuls", "covered", "dynamic", "flops", "covered_flops")
-    }
+    uncovered = [(model, row) for model in report.models for row in model.compute.uncovered]
+    kinds = {kind: added(model.compute.kinds[kind] for model in report.models) for kind in KINDS}
     return environment.get_template("page.html").render(
         report=report,
         rules=report.pattern_set,
-        totals=totals,
+        total=added(kinds.values()),
+        kinds={name: kind for name, kind in kinds.items() if kind.ops},
         counting=COUNTING,
         passed_over=PASSED_OVER,
-        uncovered=sorted(uncovered, key=lambda found: -(found[1].flops or 0)),
+        uncovered=sorted(uncovered, key=lambda found: -found[1].flops),
         rivals=rows,
         arcs=arcs,
         most_pairs=MOST_PAIRS,

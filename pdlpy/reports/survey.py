@@ -17,6 +17,7 @@ from pdlpy import collector, files
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.meanings.work import matmul_work
+from pdlpy.reports.compute import compute_of, weigh
 from pdlpy.reports.coverage import Hits, ModelCoverage, NearestMiss, Uncovered
 from pdlpy.reports.outcomes import Outcome, Recorder
 from pdlpy.reports.report import Report
@@ -145,15 +146,22 @@ class _Matmul(NamedTuple):
 
 
 def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
-    counted = ((op, matmul_work(op)) for op in module.walk())
+    ops = list(module.walk())
+    weighed = weigh(ops)
+    counted = ((op, matmul_work(op)) for op in ops)
     matmuls = {op: _Matmul(stored_shape(op), work.flops) for op, work in counted if work}
     recorder = Recorder(patterns)
     result = recorder.run(module)
     won = {op for op, outcome in recorder.outcomes.items() if outcome.winner}
+    missed = {
+        op: _nearest_miss(recorder, op)
+        for op in {**matmuls, **weighed}
+        if op in recorder.vetoed or not (op in won or op.erased)
+    }
     uncovered: dict[tuple[str, NearestMiss | None], Uncovered] = {}
     for op, (shape, cost) in matmuls.items():
-        if op not in won and not op.erased:
-            miss = _nearest_miss(recorder, op)
+        if op in missed:
+            miss = missed[op]
             row = uncovered.get((shape, miss)) or Uncovered(shape, 0, 0, op.location.line, miss)
             total = None if cost is None else cost + (row.flops or 0)
             uncovered[shape, miss] = replace(row, count=row.count + 1, flops=total)
@@ -169,10 +177,14 @@ def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
         settled=result.settled,
         uncovered=tuple(rows),
         patterns=_hits(recorder.outcomes, {op: shape for op, (shape, _) in matmuls.items()}),
+        compute=compute_of(weighed, missed),
+        op_names=frozenset(op.name for op in ops),
     )
 
 
 def _nearest_miss(recorder: Recorder, op: Op) -> NearestMiss | None:
+    if veto := recorder.vetoed.get(op):
+        return NearestMiss(veto.name, "it vetoes this op", veto.location.file, veto.location.line)
     outcome = recorder.outcomes.get(op) or Outcome()
     for name, reason in outcome.refused.items():
         place = outcome.matched[name].location

@@ -5,6 +5,7 @@ from functools import partial
 from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import CARRIED, PREFETCH, RETURN, YIELDED
+from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
@@ -50,6 +51,7 @@ _with_body(
     " affine-reductions(reductions, addf, addi, andi, assign, maximumf, maxnumf, maxs, maxu,"
     " minimumf, minnumf, mins, minu, mulf, muli, ori, xori)"
     " [[ -> types(result) ]] region attr-dict",
+    runs=RunRule(Runs.AFFINE_GRID),
 )
 _with_body(
     "if",

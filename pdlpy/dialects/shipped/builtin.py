@@ -2,6 +2,7 @@
 
 from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
+from pdlpy.dialects.runs import RunRule, Runs
 
 OPS = Dialect()
 
@@ -15,6 +16,7 @@ OPS.define(
     isolated=True,
     needs_terminator=False,
     default_dialect="builtin",
+    runs=RunRule(Runs.MODULE),
 )
 OPS.define(
     "unrealized_conversion_cast",

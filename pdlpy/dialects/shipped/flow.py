@@ -10,15 +10,24 @@ from pdlpy.dialects.notation import (
     RETURN,
     YIELDED,
 )
+from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.sizes import SizeRule, Sizes
 
 OPS = Dialect()
 
 OPS.define(
-    "executable", "->", EXECUTABLE, regions=1, isolated=True, ends_with="flow.executable_end"
+    "executable",
+    "->",
+    EXECUTABLE,
+    regions=1,
+    isolated=True,
+    ends_with="flow.executable_end",
+    runs=RunRule(Runs.EXECUTABLE),
 )
-OPS.define("executable.export dispatch.workgroups", isolated=True)
-OPS.define("dispatch.region", regions=1, runs_once=True)
+OPS.define("executable.export", isolated=True, runs=RunRule(Runs.EXPORT, "function_ref"))
+OPS.define("dispatch", runs=RunRule(Runs.CALL, "entry_points"))
+OPS.define("dispatch.workgroups", isolated=True, runs=RunRule(Runs.ONCE))
+OPS.define("dispatch.region", regions=1, runs_once=True, runs=RunRule(Runs.ONCE))
 OPS.define("func", isolated=True, function=True)
 OPS.define("return", YIELDED, RETURN, terminator=True)
 OPS.define("executable_end", terminator=True)

@@ -2,6 +2,7 @@
 
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import CALL, FUNCTION, RETURN, YIELDED
+from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect(complete=True)
@@ -10,7 +11,7 @@ OPS.define("func", "->", FUNCTION, regions=1, isolated=True, function=True, defa
 OPS.define(
     "return", YIELDED, RETURN, terminator=True, only_inside="func.func", effects=Effects.NONE
 )
-OPS.define("call", "operands* -> result*", CALL)
+OPS.define("call", "operands* -> result*", CALL, runs=RunRule(Runs.CALL, "callee"))
 OPS.define(
     "call_indirect",
     "callee, operands* -> result*",

@@ -2,6 +2,7 @@
 
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FUNCTIONAL
+from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
@@ -9,7 +10,7 @@ OPS = Dialect()
 
 _MOST = (1 << 32) - 1
 
-OPS.define("module", isolated=True, needs_terminator=False)
+OPS.define("module", isolated=True, needs_terminator=False, runs=RunRule(Runs.EXECUTABLE))
 OPS.define("func", isolated=True, function=True)
 
 

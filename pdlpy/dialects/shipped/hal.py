@@ -2,11 +2,20 @@
 
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import EXECUTABLE, VISIBILITY, YIELDED
+from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.sizes import SizeRule, Sizes
 
 OPS = Dialect()
 
-OPS.define("executable", "->", EXECUTABLE, regions=1, isolated=True, ends_with="hal.executable_end")
+OPS.define(
+    "executable",
+    "->",
+    EXECUTABLE,
+    regions=1,
+    isolated=True,
+    ends_with="hal.executable_end",
+    runs=RunRule(Runs.EXECUTABLE),
+)
 OPS.define(
     "executable.variant",
     "->",
@@ -15,10 +24,11 @@ OPS.define(
     regions=1,
     isolated=True,
     ends_with="hal.executable.variant_end",
+    runs=RunRule(Runs.VARIANT),
 )
+OPS.define("executable.export", isolated=True, runs=RunRule(Runs.EXPORT))
 OPS.define(
-    "executable.export executable.source executable.condition executable.constant.block"
-    " dispatch.extern",
+    "executable.source executable.condition executable.constant.block dispatch.extern",
     isolated=True,
 )
 OPS.define("return", YIELDED, "[[ %operands* : types(operands) ]] attr-dict", terminator=True)

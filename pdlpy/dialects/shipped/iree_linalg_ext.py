@@ -28,10 +28,11 @@ def _signature(inputs: str = "*", outputs: str = "*") -> str:
     return f"ins{inputs}, outs{outputs}: shaped -> result*: tensors(%outs)"
 
 
-for _name, _outputs in ("attention", "[1]"), ("online_attention", "[3]"):
-    _with_body(
-        _name, _signature("*", _outputs), f"prop-dict(decomposition_config) attr-dict {_BODY}"
-    )
+_ATTENTION = f"prop-dict(decomposition_config) attr-dict {_BODY}"
+_with_body("attention", _signature("*", "[1]"), _ATTENTION)
+_with_body(
+    "online_attention", _signature("*", "[3]"), _ATTENTION, made_from="iree_linalg_ext.attention"
+)
 _LOOPS = "{ indexing_maps = $indexing_maps , iterator_types = $iterator_types"
 _with_body(
     "exp_reduction",

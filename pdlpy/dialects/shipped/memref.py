@@ -14,6 +14,7 @@ from pdlpy.dialects.notation import (
     SLICE,
     SLICE_OPERANDS,
 )
+from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
@@ -121,4 +122,9 @@ OPS.amend(
     "transpose", "%in memref-map(permutation) attr-dict : type(in) to type(result)", view=True
 )
 OPS.amend("distinct_objects", signature="operands*: memref -> result*: each(%operands)")
-OPS.amend("alloca_scope", "[[ -> types(results) ]] region attr-dict", runs_once=True)
+OPS.amend(
+    "alloca_scope",
+    "[[ -> types(results) ]] region attr-dict",
+    runs_once=True,
+    runs=RunRule(Runs.ONCE),
+)

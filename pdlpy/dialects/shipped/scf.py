@@ -4,6 +4,7 @@ from functools import partial
 
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import CARRIED, RETURN, YIELDED
+from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
@@ -48,6 +49,7 @@ _op(
     f" [[ init ( %initial* ) ]] {_RESULTS} region attr-dict implied(initial, %result, each)",
     segmented=True,
     ends_with="scf.reduce",
+    runs=RunRule(Runs.GRID),
 )
 _op(
     "while",
@@ -55,6 +57,7 @@ _op(
     "[[ bindings(carried, initial) ]] : functional-type(initial -> result) region do region"
     " attr-dict(attributes) implied(carried, %initial, each)",
     regions=2,
+    runs=RunRule(Runs.FORWARDING_WHILE),
 )
 _op(
     "if",
@@ -64,12 +67,14 @@ _op(
     ends_with="scf.yield",
     runs_once=True,
     sizes=SizeRule(Sizes.BRANCH),
+    runs=RunRule(Runs.IF),
 )
 _op(
     "execute_region",
     "-> result*",
     f"{_RESULTS} [[ no_inline $no_inline:unit ]] region attr-dict",
     runs_once=True,
+    runs=RunRule(Runs.ONCE),
 )
 OPS.amend("index_switch", runs_once=True)
 _op("yield", YIELDED, RETURN, regions=0, terminator=True, only_inside="scf.*")

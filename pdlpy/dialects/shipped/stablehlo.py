@@ -5,6 +5,7 @@ from typing import Any
 from pdlpy.dialects.attribute_kinds import AttributeDefinition, optional, required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import YIELD, YIELDED
+from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect(complete=True)
@@ -59,7 +60,8 @@ _op(
     attributes=_attributes(others="result_accuracy"),
 )
 _op("abs convert imag is_finite real uniform_dequantize uniform_quantize", 1, _EITHER, _SAME_SHAPE)
-_op("add and maximum minimum multiply or xor", 2, _EITHER, _SAME, commutative=True)
+_op("add", 2, _EITHER, _SAME, commutative=True, runs=RunRule(Runs.SUM))
+_op("and maximum minimum multiply or xor", 2, _EITHER, _SAME, commutative=True)
 _op(
     "atan2 divide power remainder shift_left shift_right_arithmetic shift_right_logical subtract",
     2,
@@ -83,6 +85,7 @@ OPS.define(
     f"$comparison_direction:{_DIRECTION} , %lhs , %rhs"
     f" [[ , $compare_type:{_COMPARED_AS} ]] {_TYPES}",
     usual_result="i1",
+    runs=RunRule(Runs.COMPARISON, "comparison_direction"),
     effects=Effects.NONE,
 )
 OPS.define(
@@ -100,6 +103,7 @@ OPS.define(
     "attr-dict $value:constant",
     "( ) prop-dict attr-dict : functional-type",
     attributes={"value": required("constant")},
+    runs=RunRule(Runs.NUMBER, "value"),
     effects=Effects.NONE,
 )
 _op("iota", 0, "dim = $iota_dimension:i64 attr-dict : type(result)")
@@ -208,10 +212,11 @@ OPS.define(
     "bindings(carried, initial) [[ : types(initial) ]] attr-dict(attributes) cond region do region"
     " implied(result, %initial, each) implied(carried, %initial, each)",
     regions=2,
+    runs=RunRule(Runs.WHILE),
     ends_with="stablehlo.return",
     effects=Effects.NONE,
 )
-_generic("if", "condition: tensor -> result*", regions=2, runs_once=True)
+_generic("if", "condition: tensor -> result*", regions=2, runs_once=True, runs=RunRule(Runs.IF))
 _generic("case", "index: tensor -> result*", regions=1, runs_once=True)
 _generic("map", f"operands* {_ONE}", "dimensions:array", regions=1)
 _generic("sort", _MANY, "", "dimension:i64 is_stable", regions=1)
@@ -270,6 +275,7 @@ OPS.define(
     _MANY,
     "$name:quoted %operands* [[ ( regions() ) ]] attr-dict : functional-type",
     attributes=_attributes("decomposition", "composite_attributes version:i32"),
+    runs=RunRule(Runs.CALL, "decomposition"),
 )
 OPS.define(
     "rng",

@@ -5,6 +5,7 @@ from functools import partial
 from pdlpy.dialects.attribute_kinds import required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FUNCTIONAL, YIELDED
+from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
@@ -25,7 +26,12 @@ for _name, _type, _kind in (
     ("int", "int", "i64"),
     ("str", "str", "quoted"),
 ):
-    _pure(f"constant.{_name}", f"-> result: !torch.{_type}", f"$value:{_kind} attr-dict")
+    _pure(
+        f"constant.{_name}",
+        f"-> result: !torch.{_type}",
+        f"$value:{_kind} attr-dict",
+        runs=RunRule(Runs.NUMBER, "value"),
+    )
 _pure("constant.none", "-> result: !torch.none", "attr-dict")
 _pure("constant.number", "-> result: !torch.number", attributes={"value": required()})
 _pure("vtensor.literal tensor.literal", "-> result", "( $value ) attr-dict : type(result)")
@@ -75,6 +81,7 @@ _pure(
     regions=2,
     runs_once=True,
     ends_with="torch.prim.If.yield",
+    runs=RunRule(Runs.IF),
 )
 _ends("prim.If.yield", YIELDED, "attr-dict [[ %operands+ : types(operands) ]]")
 OPS.define(
@@ -83,6 +90,7 @@ OPS.define(
     "%most , %condition , init ( %initial* ) region attr-dict : functional-type",
     regions=1,
     ends_with="torch.prim.Loop.condition",
+    runs=RunRule(Runs.LIMITED_WHILE),
 )
 _ends(
     "prim.Loop.condition",

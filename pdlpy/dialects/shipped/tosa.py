@@ -3,6 +3,7 @@
 from pdlpy.dialects.attribute_kinds import optional, required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FUNCTIONAL
+from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
@@ -20,6 +21,7 @@ def _op(
     where: str = "",
     results: int | None = 1,
     value: str = "tensor_or_shape",
+    runs: RunRule | None = None,
     **spellings: str,
 ) -> None:
     """MLIR 22 has the attributes in the dictionary. Later versions write `axis(0)` before it."""
@@ -40,6 +42,7 @@ def _op(
         effects=Effects.NONE,
         usual_result={_SAME: "same", _COMPARED: "i1"}.get(where),
         dictionary_takes_flags=not has_enum,
+        runs=runs,
     )
 
 
@@ -55,15 +58,17 @@ _op(
     1,
     _SAME,
 )
+_op("add", 2, _SAME, runs=RunRule(Runs.SUM))
 _op(
-    "add sub pow intdiv bitwise_and bitwise_or bitwise_xor logical_and logical_or logical_xor"
+    "sub pow intdiv bitwise_and bitwise_or bitwise_xor logical_and logical_or logical_xor"
     " logical_left_shift logical_right_shift",
     2,
     _SAME,
 )
 _op("maximum minimum", 2, _SAME, nan_mode=_NAN_MODE)
 _op("arithmetic_right_shift", 2, _SAME, round=_ANY)
-_op("equal greater greater_equal", 2, _COMPARED)
+_op("equal greater_equal", 2, _COMPARED)
+_op("greater", 2, _COMPARED, runs=RunRule(Runs.GREATER))
 _op("select", 3, _BROADCAST)
 _op("cast", 1, "compatible_shape(operands, result)", input_unsigned=_ANY)
 _op("clamp", 1, _SAME, min_val=_ANY, max_val=_ANY, nan_mode=_NAN_MODE)
@@ -101,7 +106,7 @@ _op(
 _op("transpose_conv2d", 5, out_pad=_ARRAY, stride=_ARRAY, acc_type=_ANY, local_bound=_ANY)
 _op("fft2d", 2, results=2, inverse=_ANY, local_bound=_ANY)
 _op("rfft2d", 1, results=2, local_bound=_ANY)
-_op("const const_shape", 0, values=_ANY)
+_op("const const_shape", 0, runs=RunRule(Runs.NUMBER, "values"), values=_ANY)
 _CUSTOM = " ".join(
     f"{key} ( ${key} )" for key in ("operator_name", "domain_name", "implementation_attrs")
 )
@@ -144,9 +149,11 @@ OPS.amend(
     " {{ functional-type(input_list -> result) || -> types(result) || }}"
     " region [[ else region ]] attr-dict",
     runs_once=True,
+    runs=RunRule(Runs.IF),
 )
 OPS.amend(
     "while_loop",
     "[[ bindings(carried, input_list) ]] : functional-type region do region attr-dict(attributes)"
     " implied(carried, %input_list, each)",
+    runs=RunRule(Runs.WHILE),
 )

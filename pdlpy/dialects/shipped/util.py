@@ -3,6 +3,7 @@
 from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import CALL, FUNCTION, RETURN, YIELDED
+from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.sizes import SizeRule, Sizes
 
 OPS = Dialect()
@@ -21,11 +22,14 @@ OPS.define(
     "attr-dict(attributes) region",
     attributes={"function_type": optional(default="() -> ()")},
     regions=1,
+    runs=RunRule(Runs.AT_LOAD),
     isolated=True,
 )
 OPS.define("return", YIELDED, RETURN, terminator=True)
 OPS.define("unreachable", terminator=True)
-OPS.define("call", "operands* -> result*", f"{CALL} untied-results")
+OPS.define(
+    "call", "operands* -> result*", f"{CALL} untied-results", runs=RunRule(Runs.CALL, "callee")
+)
 
 _PASSED_ON = "operands* -> result*: each(%operands)"
 OPS.define(

@@ -5,6 +5,7 @@ from functools import partial
 from pdlpy.dialects.attribute_kinds import optional, required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import CAST, FAST, NOT_FAST
+from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
@@ -60,6 +61,7 @@ _pure(
     "%mask [[ , %passthru ]] region attr-dict : type(mask) [[ -> types(result) ]]",
     regions=1,
     runs_once=True,
+    runs=RunRule(Runs.ONCE),
     holds_one_op=True,
     ends_with="vector.yield",
 )

@@ -98,6 +98,11 @@ def block_argument(value: Value) -> Rule:
     return linear.unknown(bounds, ties=[linear.at_least(start), linear.at_most(last)])
 
 
+def trip_count(loop: Op, counter: int) -> Rule:
+    range_ = yield from _range(loop, counter)
+    return range_.turns if range_ else None
+
+
 def _range(loop: Op, counter: int) -> Asking[_Range | None]:
     if size_kind(loop) is Sizes.AFFINE_LOOP:
         return (yield from _affine_range(loop))

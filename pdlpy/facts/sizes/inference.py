@@ -80,6 +80,16 @@ class SizeFacts:
                     identities = identities.union(*dynamic)
         return own._replace(identities=identities)
 
+    def bounds(self, rule: Rule) -> Number:
+        """Of a number that is no value of the IR. Its rule may ask only about values."""
+        try:
+            asked = next(rule)
+            while True:
+                assert not isinstance(asked, Growth | Signed)
+                asked = rule.send(self._answer(asked))
+        except StopIteration as stop:
+            return sharpest_bounds(stop.value) if stop.value else ANY_INDEX
+
     def forget(self, value: Value) -> list[Value]:
         """Drop all that was concluded from a value, and return the values that this concerns."""
         forgotten, pending = [], [value]

@@ -1,0 +1,1 @@
+"""How often each op of a module runs."""

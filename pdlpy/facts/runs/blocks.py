@@ -1,0 +1,100 @@
+"""How often each block of a region runs, each time that the region does."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from pdlpy.dialects.runs import Runs
+from pdlpy.facts.operands import segment
+from pdlpy.facts.runs.counters import Carried, while_turns
+from pdlpy.facts.runs.counts import ANY_TURNS, MAYBE, NEVER, ONCE, Count, tests_for
+from pdlpy.facts.runs.cycles import in_order
+from pdlpy.facts.runs.rules import run_kind
+from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.ir.nodes import Block, Region, Value
+from pdlpy.ir.order import successors
+
+_DEEPEST = 16  # each level of loops costs a pass over its blocks
+
+
+class _Edge(NamedTuple):
+    source: Block
+    position: int  # among the source's successors
+
+
+def block_runs(region: Region, facts: SizeFacts) -> dict[Block, Count]:
+    flow = _Flow(region, facts)
+    flow.count(set(region.blocks), region.blocks[0], ONCE, 0)
+    return flow.runs
+
+
+class _Flow:
+    def __init__(self, region: Region, facts: SizeFacts) -> None:
+        self._facts = facts
+        self.runs = dict.fromkeys(region.blocks, NEVER)
+        labelled = {block.label: block for block in region.blocks}
+        self._targets: dict[Block, list[Block]] = {}
+        self._sources: dict[Block, list[_Edge]] = {block: [] for block in region.blocks}
+        for block in region.blocks:
+            labels = successors(block.last) if block.last else []
+            self._targets[block] = [labelled[label] for label in labels if label in labelled]
+            for position, target in enumerate(self._targets[block]):
+                self._sources[target].append(_Edge(block, position))
+
+    def count(self, blocks: Collection[Block], head: Block, passes: Count, depth: int) -> None:
+        """A pass begins at `head`. It ends on returning there, or from the region."""
+
+        def onward(block: Block) -> list[Block]:
+            return [one for one in self._targets[block] if one in blocks and one is not head]
+
+        groups = in_order([head], onward)
+        place = {block: at for at, group in enumerate(groups) for block in group}
+        furthest = 0  # that an edge from an earlier group leads to
+        for at, group in enumerate(groups):
+            runs = passes if furthest <= at else passes.times(MAYBE)
+            for block in group:
+                ends = not self._targets[block] or head in self._targets[block]
+                furthest = max(furthest, len(groups) * ends, *map(place.__getitem__, onward(block)))
+            if len(group) > 1 or group[0] in onward(group[0]):
+                self._count_loop(set(group), runs, depth + 1)
+            else:
+                self.runs[group[0]] = runs
+
+    def _count_loop(self, loop: set[Block], entries: Count, depth: int) -> None:
+        heads = [b for b in loop if any(edge.source not in loop for edge in self._sources[b])]
+        if len(heads) != 1 or depth > _DEEPEST:
+            self.runs |= dict.fromkeys(loop, entries.times(ANY_TURNS))
+            return
+        turns = self._turns(loop, heads[0])
+        self.count(loop, heads[0], entries.times(turns), depth)
+        self.runs[heads[0]] = entries.times(tests_for(turns))
+
+    def _turns(self, loop: set[Block], head: Block) -> Count:
+        """Known for a loop that is left only by a test at its head, as a lowered `scf.for` is."""
+        exits = [
+            _Edge(block, position)
+            for block in loop
+            for position, target in enumerate(self._targets[block])
+            if target not in loop
+        ]
+        test = head.last
+        if exits != [_Edge(head, 1)] or not test or run_kind(test) is not Runs.FORK or test.opaque:
+            return ANY_TURNS
+        entering = [_passed(edge) for edge in self._sources[head] if edge.source not in loop]
+        returning = [_passed(edge) for edge in self._sources[head] if edge.source in loop]
+        carried = {
+            argument: Carried(firsts[0], [argument], following[0])
+            for argument, firsts, following in zip(head.arguments, zip(*entering), zip(*returning))
+            if len(set(firsts)) == len(set(following)) == 1
+        }
+        condition = test.operand_list[:1]
+        return while_turns(condition[0], carried.get, self._facts) if condition else ANY_TURNS
+
+
+def _passed(edge: _Edge) -> Sequence[Value]:
+    branch = edge.source.last
+    if branch and run_kind(branch) is Runs.JUMP:
+        return branch.operand_list
+    is_fork = run_kind(branch) is Runs.FORK
+    return (segment(branch, 1 + edge.position) if branch and is_fork else None) or ()
