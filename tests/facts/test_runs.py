@@ -11,8 +11,10 @@ import pdlpy
 from pdlpy.facts.runs.counts import Doubt
 from pdlpy.facts.runs.program import RunCounts
 from pdlpy.meanings import size_facts
+from tests.lowerings.tools import PRINT, TO_LLVM
 from tests.support import run
 
+TO_BRANCHES = "--lower-affine", "--convert-scf-to-cf"
 MARK = '"t.mark"() : () -> ()'
 
 
@@ -36,7 +38,7 @@ def function(body, head="@main(%n: index, %b: i1)"):
 
 
 class Program:
-    """Nested loops, branches and calls. Each `vector.print` prints its own number."""
+    """Nested loops, branches and calls. Each call of @print has its own number."""
 
     def __init__(self, seed, known):
         self.random, self.known, self.names, self.marks = random.Random(seed), known, 0, 0
@@ -45,16 +47,14 @@ class Program:
             head = f"private @f{len(self.functions)}(%n: index)"
             self.functions.append(function(self.body(2), head))
         calls = "".join(f"func.call @f{at}(%c5) : (index) -> ()\n" for at in range(3))
-        self.text = "".join(self.functions) + function(calls, "@main()")
+        self.text = PRINT + "".join(self.functions) + function(calls, "@main()")
 
     def bound(self):
         return f"%c{self.random.randrange(7)}" if self.known or self.random.randrange(3) else "%n"
 
     def body(self, depth):
         self.names += 1
-        mark = (
-            f"%m{self.names} = arith.constant {self.marks} : i32\nvector.print %m{self.names} : i32"
-        )
+        mark = f"%m{self.names} = arith.constant {self.marks} : i64\nfunc.call @print(%m{self.names}) : (i64) -> ()"
         self.marks += 1
         return "\n".join([mark, *(self.statement(depth - 1) for _ in range(2 * bool(depth)))])
 
@@ -100,35 +100,17 @@ class Program:
 
 
 def printed_counts(program):
-    passes = (
-        "--lower-affine",
-        "--convert-scf-to-cf",
-        "--convert-vector-to-llvm",
-        "--convert-to-llvm",
-    )
-    lowered = run("mlir-opt-22", *passes, "--reconcile-unrealized-casts", text=program.text)
-    # The runner's library of printing functions is not needed if the module has its own.
-    lowered = lowered.replace("llvm.func @printNewline()", PRINTING).replace(
-        "llvm.func @printI64(i64)", ""
-    )
+    lowered = run("mlir-opt-22", *TO_BRANCHES, *TO_LLVM, text=program.text)
     numbers = run("mlir-runner-22", "--entry-point-result=void", text=lowered).split()
     return [numbers.count(str(mark)) for mark in range(program.marks)]
-
-
-PRINTING = """llvm.func @printf(!llvm.ptr, ...) -> i32
-llvm.mlir.global constant @format("%ld \\00")
-llvm.func @printNewline() { llvm.return }
-llvm.func @printI64(%n: i64) {
-  %format = llvm.mlir.addressof @format : !llvm.ptr
-  %0 = llvm.call @printf(%format, %n) vararg(!llvm.func<i32 (ptr, ...)>) : (!llvm.ptr, i64) -> i32
-  llvm.return
-}"""
 
 
 def counts_by_mark(text):
     ops = list(pdlpy.parse_ir(text).walk())
     runs = RunCounts(ops, size_facts())
-    marks = (op for op in ops if op.name == "vector.print")
+    marks = (
+        op for op in ops if op.name == "func.call" and op.attributes["callee"].value == "print"
+    )
     return {op.operands[0].definition.attributes["value"].value: runs.of(op) for op in marks}
 
 
@@ -139,10 +121,12 @@ def test_counts_are_those_of_a_run(seed, known):
     program = Program(seed, known)
     true = printed_counts(program)
     generic = run("mlir-opt-22", "--mlir-print-op-generic", text=program.text)
-    branching = run("mlir-opt-22", "--lower-affine", "--convert-scf-to-cf", text=program.text)
+    branching = run("mlir-opt-22", *TO_BRANCHES, text=program.text)
     assert "scf." not in branching
     for text in program.text, generic, branching:
-        for mark, count in counts_by_mark(text).items():
+        found = counts_by_mark(text)
+        assert {mark for mark, runs in enumerate(true) if runs} <= set(found)
+        for mark, count in found.items():
             assert count.least <= true[mark] <= (sys.maxsize if count.most is None else count.most)
             assert count.doubts or count.least == count.counted == count.most
             assert not (known and count.doubts - {Doubt.UNREACHED})
@@ -262,21 +246,21 @@ def executable(name, variants=("a",), body=MARK):
 
 
 def dispatching(*entries):
-    commands = "".join(f"stream.cmd.dispatch {entry} {{\n}}\n" for entry in entries)
-    return function(f"%t = stream.cmd.execute with() {{\n{commands}}} => !stream.timepoint")
+    buffer = "!stream.resource<external>"
+    access = f"{{\nrw %in[%c0 for %c4] : {buffer}{{%c4}}\n}}"
+    commands = "".join(f"stream.cmd.dispatch {entry} {access}\n" for entry in entries)
+    execute = f"%t = stream.cmd.execute with(%r as %in: {buffer}{{%c4}})"
+    return function(f"{execute} {{\n{commands}}} => !stream.timepoint", f"@main(%r: {buffer})")
 
 
 FALLBACK = executable("e").replace(
     "builtin.module {",
-    f"""fallback(@spare) condition(%device: !hal.device) -> i1 {{
+    f"""condition(%device: !hal.device) -> i1 {{
       %yes = arith.constant true
       hal.return %yes : i1
-    }}
+    }} fallback(@spare)
     hal.executable.export public @spare ordinal(1) layout(#hal.pipeline.layout<bindings = []>)
     builtin.module {{ {function(MARK, "@spare()")}""",
-)
-FALLBACK = FALLBACK.replace("fallback(@spare) condition", "condition").replace(
-    "i1\n    }\n", "i1\n    } fallback(@spare)\n"
 )
 ONCE, SPARE, UNREACHED = (1, 1, 1), (0, 0, 0, "other_variant"), (0, 0, 0, "unreached")
 UNDISPATCHED = 1, 0, None, "no_dispatch"

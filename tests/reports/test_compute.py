@@ -189,7 +189,7 @@ def test_an_entry_for_an_op_of_a_later_stage_is_not_called_unused(tmp_path):
     sources = run("iree-compile", BLOCK, *GFX942, "--compile-to=executable-sources")
     report = report_on(sources, pdlpy.load_patterns(tmp_path / "spec.mlir"))
     assert [one["later_stage_op"] for one in as_json(report)["patterns"]] == [ONLINE, None, None]
-    for shown in str(report), report.to_html():
+    for shown in " ".join(str(report).split()), report.to_html():
         assert shown.count("never used") == 1
         assert f"only a later stage has {ONLINE}" in shown and "--mlir-print-ir-before" in shown
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pdlpy.dialects.runs import Runs
 from pdlpy.facts.operands import segment
-from pdlpy.facts.runs.counters import Carried, while_turns
+from pdlpy.facts.runs.counters import carried_values, number, while_turns
 from pdlpy.facts.runs.counts import ANY_TURNS, MAYBE, NEVER, ONCE, Count, tests_for
 from pdlpy.facts.runs.cycles import in_order
 from pdlpy.facts.runs.rules import run_kind
@@ -34,19 +34,24 @@ class _Flow:
         self._facts = facts
         self.runs = dict.fromkeys(region.blocks, NEVER)
         labelled = {block.label: block for block in region.blocks}
-        self._targets: dict[Block, list[Block]] = {}
+        self._edges: dict[Block, dict[_Edge, Block]] = {}
         self._sources: dict[Block, list[_Edge]] = {block: [] for block in region.blocks}
         for block in region.blocks:
             labels = successors(block.last) if block.last else []
-            self._targets[block] = [labelled[label] for label in labels if label in labelled]
-            for position, target in enumerate(self._targets[block]):
-                self._sources[target].append(_Edge(block, position))
+            taken = _only_way(block, facts)
+            self._edges[block] = {
+                _Edge(block, position): labelled[label]
+                for position, label in enumerate(labels)
+                if label in labelled and taken in (None, position)
+            }
+            for edge, target in self._edges[block].items():
+                self._sources[target].append(edge)
 
     def count(self, blocks: Collection[Block], head: Block, passes: Count, depth: int) -> None:
         """A pass begins at `head`. It ends on returning there, or from the region."""
 
         def onward(block: Block) -> list[Block]:
-            return [one for one in self._targets[block] if one in blocks and one is not head]
+            return [one for one in self._edges[block].values() if one in blocks and one is not head]
 
         groups = in_order([head], onward)
         place = {block: at for at, group in enumerate(groups) for block in group}
@@ -54,7 +59,7 @@ class _Flow:
         for at, group in enumerate(groups):
             runs = passes if furthest <= at else passes.times(MAYBE)
             for block in group:
-                ends = not self._targets[block] or head in self._targets[block]
+                ends = not self._edges[block] or head in self._edges[block].values()
                 furthest = max(furthest, len(groups) * ends, *map(place.__getitem__, onward(block)))
             if len(group) > 1 or group[0] in onward(group[0]):
                 self._count_loop(set(group), runs, depth + 1)
@@ -72,24 +77,32 @@ class _Flow:
 
     def _turns(self, loop: set[Block], head: Block) -> Count:
         """Known for a loop that is left only by a test at its head, as a lowered `scf.for` is."""
-        exits = [
-            _Edge(block, position)
-            for block in loop
-            for position, target in enumerate(self._targets[block])
-            if target not in loop
-        ]
+        exits = [edge for one in loop for edge, to in self._edges[one].items() if to not in loop]
         test = head.last
         if exits != [_Edge(head, 1)] or not test or run_kind(test) is not Runs.FORK or test.opaque:
             return ANY_TURNS
         entering = [_passed(edge) for edge in self._sources[head] if edge.source not in loop]
         returning = [_passed(edge) for edge in self._sources[head] if edge.source in loop]
-        carried = {
-            argument: Carried(firsts[0], [argument], following[0])
-            for argument, firsts, following in zip(head.arguments, zip(*entering), zip(*returning))
-            if len(set(firsts)) == len(set(following)) == 1
-        }
+        inward = _Edge(head, 0)
+        body = self._edges[head][inward]
+        renamed = zip(_passed(inward), body.arguments) if self._sources[body] == [inward] else ()
+        carried = carried_values(head.arguments, _agreed(entering), _agreed(returning), renamed)
         condition = test.operand_list[:1]
-        return while_turns(condition[0], carried.get, self._facts) if condition else ANY_TURNS
+        return while_turns(condition[0], carried, self._facts) if condition else ANY_TURNS
+
+
+def _only_way(block: Block, facts: SizeFacts) -> int | None:
+    """The successor of a fork whose condition is known."""
+    fork = block.last
+    if fork is None or run_kind(fork) is not Runs.FORK or not fork.operand_list:
+        return None
+    condition = number(fork.operand_list[0], facts)
+    return int(condition == 0) if isinstance(condition, int) else None
+
+
+def _agreed(passed: Sequence[Sequence[Value]]) -> list[Value | None]:
+    """For each argument of a block, the value that all these edges give it."""
+    return [values[0] if len(set(values)) == 1 else None for values in zip(*passed)]
 
 
 def _passed(edge: _Edge) -> Sequence[Value]:

@@ -1,6 +1,6 @@
 """The trip count of a loop that steps a counter until a comparison fails."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from pdlpy.dialects.registry import definition_of
@@ -30,7 +30,22 @@ class Carried(NamedTuple):
     following: Value
 
 
-FindCarried = Callable[[Value], Carried | None]
+def carried_values(
+    arguments: Sequence[Value],
+    firsts: Sequence[Value | None],
+    following: Sequence[Value | None],
+    renamed: Iterable[tuple[Value, Value]],
+) -> dict[Value, Carried]:
+    """By each of their names. `renamed` pairs what the test passes on with the body's arguments."""
+    names = {value: [value] for value in arguments}
+    for value, argument in renamed:
+        names.get(value, []).append(argument)
+    return {
+        name: Carried(first, own, then)
+        for first, own, then in zip(firsts, names.values(), following)
+        if first and then
+        for name in own
+    }
 
 
 class _Test(NamedTuple):
@@ -63,18 +78,18 @@ def stepped(span: Number, step: Number) -> Count:
     return within(-(-low // longest), -(-high // shortest)) if shortest > 0 else ANY_TURNS
 
 
-def while_turns(condition: Value, carried: FindCarried, facts: SizeFacts) -> Count:
+def while_turns(condition: Value, carried: Mapping[Value, Carried], facts: SizeFacts) -> Count:
     test = _comparison(condition.definition) if condition.definition else None
     if test is None or test.direction not in _MIRRORED:
         return ANY_TURNS
 
     def steady(value: Value) -> Number:
-        passed = carried(value)
+        passed = carried.get(value)
         return number(passed.first if passed and passed.following in passed.names else value, facts)
 
     mirrored = _Test(_MIRRORED[test.direction], test.right, test.left, test.unsigned)
     for one in test, mirrored:
-        if (counter := carried(one.left)) and (step := _step(counter, steady)):
+        if (counter := carried.get(one.left)) and (step := _step(counter, steady)):
             return _turns(one, number(counter.first, facts), steady(one.right), step)
     return ANY_TURNS
 

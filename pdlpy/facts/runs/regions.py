@@ -7,7 +7,7 @@ from pdlpy.dialects.registry import definition_of
 from pdlpy.dialects.runs import Runs
 from pdlpy.dialects.sizes import Sizes
 from pdlpy.facts.operands import integers, segment, size_kind
-from pdlpy.facts.runs.counters import Carried, number, stepped, while_turns, within
+from pdlpy.facts.runs.counters import carried_values, number, stepped, while_turns, within
 from pdlpy.facts.runs.counts import (
     ANY_TURNS,
     MAYBE,
@@ -90,12 +90,8 @@ def _while(op: Op, facts: SizeFacts) -> Count:
         return ANY_TURNS
     before, after = (region.blocks[0].arguments for region in op.regions)
     given = tested[1:] if run_kind(op) is Runs.FORWARDING_WHILE else before
-    names = {value: [value] for value in before}
-    for value, argument in zip(given, after):
-        names.get(value, []).append(argument)
-    carried = map(Carried, op.operand_list, names.values(), _passed_on(op.regions[1]))
-    by_name = {name: one for one in carried for name in one.names}
-    return while_turns(tested[0], by_name.get, facts)
+    carried = carried_values(before, op.operand_list, _passed_on(op.regions[1]), zip(given, after))
+    return while_turns(tested[0], carried, facts)
 
 
 def _limited_while(op: Op, facts: SizeFacts) -> Count:
