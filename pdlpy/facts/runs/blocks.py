@@ -36,7 +36,10 @@ class _Flow:
         labelled = {block.label: block for block in region.blocks}
         self._edges: dict[Block, dict[_Edge, Block]] = {}
         self._sources: dict[Block, list[_Edge]] = {block: [] for block in region.blocks}
-        for block in region.blocks:
+        pending = [region.blocks[0]]  # a block that is never reached is no way into a loop
+        while pending:
+            if (block := pending.pop()) in self._edges:
+                continue
             labels = successors(block.last) if block.last else []
             taken = _only_way(block, facts)
             self._edges[block] = {
@@ -46,6 +49,7 @@ class _Flow:
             }
             for edge, target in self._edges[block].items():
                 self._sources[target].append(edge)
+                pending.append(target)
 
     def count(self, blocks: Collection[Block], head: Block, passes: Count, depth: int) -> None:
         """A pass begins at `head`. It ends on returning there, or from the region."""
