@@ -1,5 +1,9 @@
 """How the coverage reports write their numbers."""
 
+from decimal import Decimal
+
+_PREFIXES = "kMGTPE"
+
 
 def percent(share: float | None) -> str:
     """Never 100% for less than all, nor 0% for more than none."""
@@ -8,21 +12,21 @@ def percent(share: float | None) -> str:
     return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
 
 
-def flops_text(flops: int | None) -> str:
-    if flops is None:
-        return "dynamic"
-    scale = min((len(str(flops)) - 1) // 3, 6)
-    return (
-        f"{flops // 1000 ** max(scale - 1, 0) / 1000:.1f} {' kMGTPE'[scale]}"
-        if scale
-        else str(flops)
-    )
+def flops_text(flops: int, unit: str = "") -> str:
+    scale = Decimal(flops).adjusted() // 3
+    if scale == 0:
+        return f"{flops} {unit}".rstrip()
+    if scale > len(_PREFIXES):
+        return f"{Decimal(flops):.1e} {unit}".rstrip()
+    return f"{flops / 1000**scale:.1f} {_PREFIXES[scale - 1]}{unit}"
 
 
 def bounds_text(least: int, most: int | None) -> str:
     if most is None:
-        return f"proved to be at least {flops_text(least)}" if least else "not bounded"
-    return f"proved to be from {flops_text(least)} to {flops_text(most)}"
+        return (
+            f"proved to be at least {flops_text(least, 'FLOPs')}" if least else "no bound is proved"
+        )
+    return f"proved to be from {flops_text(least)} to {flops_text(most, 'FLOPs')}"
 
 
 def weight_text(flops: int, most: int | None) -> str:

@@ -98,6 +98,14 @@ def test_what_cannot_be_counted_is_said_beside_the_figure():
         assert "1 op in a branch" in shown and "proved to be from 0 to 52.4 M" in shown
 
 
+def test_a_dynamic_size_is_within_the_bounds_and_has_a_note():
+    (model,) = pdlpy.coverage(ROCM, [EXAMPLE]).models
+    compute, per_row = model.compute, 2 * 4096 * 4096
+    assert model.flops <= compute.least_flops == compute.flops <= model.flops + 1024 * per_row
+    assert compute.most_flops is None or compute.most_flops >= model.flops + 8192 * per_row
+    assert [note.ops for note in compute.notes] == [1]
+
+
 def test_the_manual_has_every_cause_of_doubt():
     manual = (REPOSITORY / "docs" / "commands.md").read_text()
     assert [one for one in Doubt if f"| `{one.name.lower()}` |" not in manual] == []

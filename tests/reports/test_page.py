@@ -53,6 +53,13 @@ def test_the_page_has_charts_sortable_tables_source_and_precedence(show):
     assert page.locator("#precedence .arc:not(.seen)").count() == 2
 
 
+def test_the_page_leads_with_compute_and_names_the_function_of_what_is_uncovered(show):
+    page = show(pdlpy.coverage(pdlpy.load_patterns("rocm"), [EXAMPLE.parent]))
+    assert "FLOPs covered" in page.locator(".card").first.inner_text()
+    assert "16 of" in page.locator("#models tr", has_text="unet_block").inner_text()
+    assert "@narrow in" in page.locator("#uncovered tr", has_text="N = 1152").inner_text()
+
+
 def test_markup_in_names_stays_text(show):
     rules = f"""// {MARKUP}
     param note = "{MARKUP}"
@@ -67,5 +74,6 @@ def test_markup_in_names_stays_text(show):
     page = show(pdlpy.coverage(patterns, [pdlpy.parse_ir(text, name=MARKUP), MARKUP]))
     assert page.evaluate("window.ran") is None
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
+    assert f"@{MARKUP} in" in page.locator("#uncovered").text_content()
     for part in "h1", "#models", "#patterns", "#precedence", "#uncovered", ".source":
         assert MARKUP in page.locator(part).text_content()
