@@ -13,7 +13,7 @@ import pdlpy
 from pdlpy.facts.runs.counts import Doubt
 from tests.against_iree.test_end_to_end import GFX942, matmul
 from tests.formats import specs
-from tests.support import REPOSITORY, run
+from tests.support import EXAMPLE, REPOSITORY, run
 
 ROCM = pdlpy.load_patterns("rocm")
 BLOCK = REPOSITORY / "examples" / "unet_block.ir"
