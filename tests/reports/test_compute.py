@@ -20,6 +20,8 @@ BLOCK = REPOSITORY / "examples" / "unet_block.ir"
 STEPS = 4
 BLOCK_FLOPS = {
     "contraction": STEPS * 4 * 2 * 4096 * 1024 * 1024,
+    "convolution": STEPS * 2 * 64 * 64 * 1024 * 3 * 3 * 1024,
+    "attention": STEPS * 2 * 2 * 16 * 4096 * 4096 * 64,
 }
 IREE_PAGE = (REPOSITORY / "docs" / "iree.md").read_text()
 
@@ -51,9 +53,14 @@ def test_matmuls_as_written_count_once_and_the_tables_lead_with_compute():
     report = pdlpy.coverage(ROCM, [BLOCK])
     (model,) = report.models
     assert (model.matmuls, model.covered, model.flops) == (1, 1, 2 * 4096 * 1024 * 1024)
-    heading, _, first, *_ = str(report).splitlines()
+    heading, _, *rows = str(report).split("\n\n")[0].splitlines()
     assert heading.split()[:4] == ["model", "kind", "FLOPs", "covered"]
-    assert "137.4 G" in first
+    assert [found for row in rows for found in re.findall(r"(\w+) +(\S+ G) +(\S+%)", row)] == [
+        ("all", "721.6 G", "19.0%"),
+        ("contraction", "137.4 G", "100%"),
+        ("convolution", "309.2 G", "0%"),
+        ("attention", "274.9 G", "0%"),
+    ]
 
 
 def repeated(name, rows, calls):
@@ -101,9 +108,25 @@ def test_what_cannot_be_counted_is_said_beside_the_figure():
 def test_a_dynamic_size_is_within_the_bounds_and_has_a_note():
     (model,) = pdlpy.coverage(ROCM, [EXAMPLE]).models
     compute, per_row = model.compute, 2 * 4096 * 4096
-    assert model.flops <= compute.least_flops == compute.flops <= model.flops + 1024 * per_row
-    assert compute.most_flops is None or compute.most_flops >= model.flops + 8192 * per_row
-    assert [note.ops for note in compute.notes] == [1]
+    assert compute.least_flops == compute.flops == model.flops + 1024 * per_row
+    assert compute.most_flops == model.flops + 8192 * per_row
+    assert [(note.cause, note.ops) for note in compute.notes] == [("dynamic_size", 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (specs.contraction("f", "mk,kn->mn", ["f32"] * 3, ["?4", "44", "?4"]), "no_least_size"),
+        ("%0 = stablehlo.dot_general in a form of the future", "not_counted"),
+    ],
+    ids=["dynamic", "opaque"],
+)
+def test_an_op_with_no_known_flops_is_left_out_aloud(text, cause):
+    report = report_on(text)
+    compute = report.models[0].compute
+    assert (compute.flops, compute.most_flops, compute.total.ops) == (0, None, 1)
+    assert [note.cause for note in compute.notes] == [cause]
+    assert "1 op" in str(report) and "left out of the FLOPs" in str(report)
 
 
 def test_the_manual_has_every_cause_of_doubt():

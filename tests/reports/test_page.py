@@ -56,7 +56,8 @@ def test_the_page_has_charts_sortable_tables_source_and_precedence(show):
 def test_the_page_leads_with_compute_and_names_the_function_of_what_is_uncovered(show):
     page = show(pdlpy.coverage(pdlpy.load_patterns("rocm"), [EXAMPLE.parent]))
     assert "FLOPs covered" in page.locator(".card").first.inner_text()
-    assert "16 of" in page.locator("#models tr", has_text="unet_block").inner_text()
+    assert "16 of 24 ops" in page.locator("#models tr", has_text="unet_block").inner_text()
+    assert "@convolve in" in page.locator("#uncovered tbody tr").first.inner_text()
     assert "@narrow in" in page.locator("#uncovered tr", has_text="N = 1152").inner_text()
 
 
