@@ -23,6 +23,7 @@ class Runs(Enum):
     VARIANT = auto()  # of those in one executable, only one is used
     EXPORT = auto()  # it stands for a function in the module beside it
     CALL = auto()  # one of the functions that it names runs once
+    MENTION = auto()  # it names a function without running it
     # What a loop's counter is made of, where no rule for sizes says it.
     NUMBER = auto()  # the one in the attribute `detail`
     SUM = auto()

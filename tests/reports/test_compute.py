@@ -91,6 +91,20 @@ def test_an_uncovered_op_has_the_name_of_its_kernel_in_the_compiled_code(tmp_pat
     assert re.findall(r"\.amdhsa_kernel (\S+)", assembly.read_text()) == [row.function]
 
 
+@pytest.mark.parametrize(
+    ("dump", "cause"), [("sources", "no_dispatch"), ("benchmarks", "unknown_op")]
+)
+def test_a_dump_of_one_executable_counts_it_once_and_says_so(dump, cause, tmp_path):
+    flags = (
+        f"--iree-hal-dump-executable-{dump}-to={tmp_path}",
+        "--compile-to=executable-configurations",
+    )
+    run("iree-compile", "-", *GFX942, *flags, text=matmul("f", 100))
+    (model,) = pdlpy.coverage(ROCM, [tmp_path]).models
+    assert model.compute.flops == 2 * 100 * 1024 * 256
+    assert [note.cause for note in model.compute.notes] == [cause]
+
+
 def test_what_cannot_be_counted_is_said_beside_the_figure():
     text = matmul("f", 100).replace("%mm = ", "%mm = scf.if %go -> tensor<100x1024xf32> {\n%in = ")
     text = text.replace("(%a:", "(%go: i1, %a:").replace(

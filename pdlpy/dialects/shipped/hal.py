@@ -31,6 +31,7 @@ OPS.define(
     "executable.source executable.condition executable.constant.block dispatch.extern",
     isolated=True,
 )
+OPS.define("executable.calculate_workgroups", runs=RunRule(Runs.MENTION))
 OPS.define("return", YIELDED, "[[ %operands* : types(operands) ]] attr-dict", terminator=True)
 OPS.define("executable_end executable.variant_end executable.source_end", terminator=True)
 

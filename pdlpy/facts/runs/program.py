@@ -104,7 +104,7 @@ class RunCounts:
             own = symbols.function((name_of(op) or "",), op.block)
             found = (symbols.function(path, op.block) for path in spares)
             self._alternatives.update(one for one in found if one and one is not own)
-        elif not is_symbol(op) and (paths := names_in(op)):
+        elif kind is not Runs.MENTION and not is_symbol(op) and (paths := names_in(op)):
             place = self._place(op.block)
             scope = (place.routine or op).block
             callees = [one for path in paths if (one := symbols.function(path, scope))]
