@@ -197,8 +197,17 @@ def test_veto_is_still_a_name():
 
 
 ONLINE = "iree_linalg_ext.online_attention"
+# IREE transposes the values on the way.
+ONLINE_MAPS = ", ".join(
+    f"affine_map<(h, m, n, d, s) -> ({dims})>"
+    for dims in ("h, m, d", "h, s, d", "h, n, s", "", "h, m, n", "h, m", "h, m")
+)
 ENTRIES = {
-    "online": [specs.named(ONLINE)],
+    "online": [
+        "%batch, %m, %n, %k1, %k2 = transform.iree.match.online_attention %op, query_type = f16,"
+        " key_type = f16, value_type = f16, scale_type = f16, output_type = f32, max_type = f32,"
+        f" sum_type = f32, indexing_maps = [{ONLINE_MAPS}] : {specs.OP} -> !transform.param<i64>"
+    ],
     "early": [specs.named("iree_linalg_ext.attention")],
     "sort": [specs.named("iree_linalg_ext.sort")],
 }
