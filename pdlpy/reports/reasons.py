@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from pdlpy.dialects.registry import definition_of
+from pdlpy.facts.outline.notation import Outline
+from pdlpy.facts.outline.tracing import Untraced, trace
 from pdlpy.facts.sizes.intervals import LARGEST, Size
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import GENERIC_HINT, Op, Value
@@ -156,6 +158,8 @@ class Reasons:
                 return self._op_kind(left, right.value)
             case fn.PRESENT, (found,) if meaning := meaning_asked(found):
                 return self._op_kind(found, meaning.noun)
+            case fn.SAME, (left, right) if left.builtin is fn.BODY and right.constant:
+                return self._body(left.args[0], right.value)
             case builtin, (left, right) if builtin in fn.EQUALITIES:
                 return self._equality(left, right)
             case fn.OR, options:
@@ -168,6 +172,8 @@ class Reasons:
             case fn.NOT, (inner,) if inner.builtin is fn.OR:
                 failing = (build.negate(one) for one in inner.args if self._value(one) is not False)
                 return self._part(next(failing))
+            case fn.PRESENT, (found,) if found.builtin is fn.DEFINER and self._value(found.args[0]):
+                return f"{self._subject(found.args[0])} is a block argument, which no op produces"
             case fn.PRESENT, (found,) if found.builtin is fn.ATTR_OF:
                 return (
                     f"{self._subject(found.args[0])} has no attribute {self._value(found.args[1])}"
@@ -245,6 +251,15 @@ class Reasons:
         origin = f"comes from {op.name}" if op else "is a block argument"
         return f"{self._subject(op_term.args[0])} {origin}; the pattern needs it from {wanted}"
 
+    def _body(self, op_term: Term, wanted: Outline) -> str | None:
+        op, subject = self._value(op_term), self._subject(op_term)
+        if not isinstance(op, Op):
+            return None
+        found = trace(op)
+        if isinstance(found, Untraced):
+            return f"the body of {subject} cannot be compared: {found.reason}"
+        return f"{subject} {found.outline.difference(wanted)}"
+
     def _equality(self, left: Term, right: Term) -> str:
         value, wanted = self._value(left), self._value(right)
         if not right.constant:
@@ -255,6 +270,9 @@ class Reasons:
             return self._number(left, shown(wanted))
         if value is None:
             left = converted_from(left)
+        if (index := _hidden_difference(value, wanted)) is not None:
+            item = f"item {index} of {self._subject(left)} is {shown(value.get(index))}"
+            return f"{item}; the pattern needs {shown(wanted.get(index))}"
         return f"{self._is(left)}; the pattern needs {shown(wanted)}"
 
     def _subject(self, term: Term) -> str:
@@ -279,6 +297,15 @@ class Reasons:
             owner = args[0].args[0] if args[0].builtin is fn.TYPE_OF else args[0]
             return f"{noun.format(*map(self._value, args[1:]))} of {self._subject(owner)}"
         return shorten(self._printer.text(term), 80)
+
+
+def _hidden_difference(first: Any, second: Any) -> int | None:
+    """The first item in which two arrays differ, if they are too long to be shown whole."""
+    if not all(isinstance(one, Attribute) and one.kind == "array" for one in (first, second)):
+        return None
+    if shown(first) == first.text and shown(second) == second.text:
+        return None
+    return next((n for n, (a, b) in enumerate(zip(first.value, second.value)) if a != b), None)
 
 
 def _known(size: Size) -> str:

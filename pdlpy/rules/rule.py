@@ -97,6 +97,7 @@ class Rule:
     location: Location
     shadowed_by: tuple[str, ...] = ()
     veto: bool = False  # the ops that it takes do not count as covered
+    examples: tuple[str, ...] = ()  # modules from its own text, in which it may match
 
     @property
     def switched_off(self) -> Test | None:

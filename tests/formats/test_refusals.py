@@ -12,7 +12,7 @@ from tests.support import EXAMPLE, cli, rewrite
 
 MATMUL = [named("linalg.matmul")]
 DAG = f"""%ins, %outs = transform.iree.match.cast_compatible_dag_from_root %op {{
-  ^bb0(%x: tensor<?xf32>):
+  ^bb0(%x: tensor<?xf32>, %spare: f32):
     %0 = math.exp %x : tensor<?xf32>
   }} : ({OP}) -> ({VALUE}, {VALUE})"""
 
@@ -27,7 +27,7 @@ def refused(text, **options):
 @pytest.mark.parametrize(
     ("line", "reason"),
     [
-        (DAG, "transform.iree.match.cast_compatible_dag_from_root is not supported"),
+        (DAG, "no op that it compares takes %spare"),
         (
             f"%b:5 = transform.iree.match.attention %op, query_type = f16 : {OP} -> !transform.param<i64>",
             "transform.iree.match.attention is not supported",
