@@ -19,7 +19,9 @@ class Sizes(Enum):
     SECOND_DESTINATION = auto()
     SEGMENT_DESTINATIONS = auto()
     ELEMENTS = auto()  # the operands are the result's elements
+    BINDS_SHAPE = auto()  # no result: a map of its other operands gives the first one's sizes
     # The value of an integer result.
+    SYMBOLIC = auto()  # between its `min_val` and `max_val`
     CONSTANT = auto()
     SAME_VALUE = auto()
     UNSIGNED_CAST = auto()

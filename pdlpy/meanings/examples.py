@@ -29,7 +29,7 @@ class ExampleOp(Protocol):
         """The same for a function that gives a list."""
 
     def operand(self, index: int, usual: Type | None = None) -> Handle:
-        """Where the solver chose no shape, it gets that of `usual`."""
+        """It gets the shape of `usual`, unless the solver chose one of that rank."""
 
     def chosen_operand(self, index: int) -> Handle | None:
         """Only if a rule says where it comes from."""

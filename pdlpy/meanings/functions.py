@@ -220,9 +220,11 @@ class Functions:
             yield implies(both(is_both, are_plain), agree(own, theory.use(term(twin, *part.args))))
 
     def _about_bias(self, biased: Term, theory: Theory) -> Iterator[str]:
-        if self.narrower:
-            has_accumulator = theory.use(term(self.narrower.form, *biased.args)).known
-            yield implies(has_accumulator, theory.use(biased).false)
+        takers = [name for name, one in self.spellings.by_name.items() if one.takes_bias]
+        can_be = both(
+            theory.use(term(self.form, *biased.args)).known, neg(theory.use(biased).false)
+        )
+        yield implies(can_be, self.is_named(biased.args[0], theory, takers))
 
     def _about_cast(self, cast: Term, theory: Theory) -> Iterator[str]:
         use, (op, index) = theory.use, cast.args

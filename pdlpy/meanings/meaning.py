@@ -81,7 +81,7 @@ class Meaning(NamedTuple):
                     counts[asked.args[1].value] = answer
             elif asked.builtin is fn.NAME:
                 spelling = self.functions.spellings.by_name.get(answer)
-                if spelling and spelling.usual_form:
-                    yield self.layout.parse(spelling.usual_form)
+                if spelling and (form := spelling.usual_form()):
+                    yield form
         if counts:
             yield from self.layout.with_counts(counts)

@@ -84,6 +84,11 @@ class Nest:
         return False
 
     @property
+    def counts_as(self) -> str | None:
+        """The kind of work that it is, if that is not its meaning's."""
+        return None
+
+    @property
     def input_count(self) -> int:
         return len(self.maps) - 1
 

@@ -1,7 +1,7 @@
 """The ops that can spell a meaning."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.types import TORCH_CONTAINERS
@@ -20,8 +20,9 @@ class Spelling(NamedTuple):
     write: Writer | None = None  # for a witness
     may_be: Callable[[Op], bool] = lambda op: True  # a quick test, which parses nothing
     can_have: Callable[[Nest], bool] = lambda form: True  # the prover relies on a False
-    usual_form: str | None = None  # for a witness, if the meaning's usual one will not do
+    usual_form: Callable[[], Nest | None] = lambda: None  # for a witness
     container: str = "tensor"  # of a witness's operands
+    takes_bias: bool = False
     regroups: bool = False  # whether it can hold two of a layout's dimensions as one
 
 
@@ -53,5 +54,7 @@ class Spellings:
         return found if isinstance(found, Found) else None
 
 
-def only(*forms: Nest) -> Callable[[Nest], bool]:
-    return lambda form: form in forms
+def with_one_form(
+    form: Nest, examine: Callable[[Op], Examined], write: Writer, **details: Any
+) -> Spelling:
+    return Spelling(examine, write, can_have=form.__eq__, usual_form=lambda: form, **details)

@@ -43,7 +43,7 @@ def work_of(op: Op, facts: SizeFacts) -> Work | None:
             return Work(meaning.kind, 0, None, _NOT_READ)
         found = spellings.examine(op)
         if isinstance(found, Found):
-            return _work(meaning.kind, found.products, "", facts)
+            return _work(found.form.counts_as or meaning.kind, found.products, "", facts)
         if found and found.is_work:
             return _work(meaning.kind, found.products, found.reason, facts)
     return None

@@ -113,5 +113,5 @@ class Recorder(Observer):
             failures = (
                 Failure(words.reason(t), t.location, t.via, words.advice(t)) for t in failed
             )
-            near.append(NearMiss(rule.name, tuple(failures)))
+            near.append(NearMiss(rule.name, tuple(dict.fromkeys(failures))))
         return near

@@ -51,6 +51,7 @@ class Reasons:
 
     def __init__(self, rule: Rule, env: Environment) -> None:
         self._printer = Printer(rule.bindings)
+        self._tests = [test.term for test in rule.tests]
         self._env = env
 
     def _value(self, term: Term) -> Any:
@@ -63,7 +64,21 @@ class Reasons:
         return self._part(test.term)
 
     def _part(self, term: Term) -> str:
-        return self._opaque(term) or self._plain(term) or self._fallback(term)
+        return (
+            self._opaque(term)
+            or self._whole_list(term)
+            or self._plain(term)
+            or self._fallback(term)
+        )
+
+    def _whole_list(self, term: Term) -> str | None:
+        """`xs == [1, 2]` is a test for each item, but its author thinks of one."""
+        items = _list_asked(build.conjuncts(term)[0])
+        if items is None or term.late:
+            return None
+        parts = [one for one in self._tests if _list_asked(one) is items]
+        numbers = build.numbers_wanted(items, parts if term in parts else build.conjuncts(term))
+        return f"{self._is(items)}; the pattern needs {shown(numbers)}" if numbers else None
 
     def _alternatives(self, options: tuple[Term, ...]) -> str:
         wanted: dict[Term, list[str]] = {}
@@ -164,9 +179,6 @@ class Reasons:
                 return self._equality(left, right)
             case fn.OR, options:
                 return self._alternatives(options)
-            case fn.AND, _ if compared := build.compared_numbers(term):
-                items, numbers = compared
-                return f"{self._is(items)}; the pattern needs {shown(numbers)}"
             case fn.AND, parts:
                 return self._part(next(part for part in parts if self._value(part) is not True))
             case fn.NOT, (inner,) if inner.builtin is fn.OR:
@@ -306,6 +318,12 @@ def _hidden_difference(first: Any, second: Any) -> int | None:
     if shown(first) == first.text and shown(second) == second.text:
         return None
     return next((n for n, (a, b) in enumerate(zip(first.value, second.value)) if a != b), None)
+
+
+def _list_asked(test: Term) -> Term | None:
+    """The list whose length or item a test compares."""
+    asked = test.args[0] if test.builtin is fn.EQ else None
+    return asked.args[0] if asked and asked.builtin in (fn.COUNT, fn.AT) else None
 
 
 def _known(size: Size) -> str:

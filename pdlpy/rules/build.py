@@ -224,16 +224,12 @@ def _equal_items(items: Term, written: Term) -> Term:
     return all_of([term(fn.EQ, term(fn.COUNT, items), len(written.args)), *pairs])
 
 
-def compared_numbers(condition: Term) -> tuple[Term, tuple[int, ...]] | None:
-    """The two sides of `xs == [1, 2]`, which `equals` turns into a test for each item."""
-    counted, *others = conjuncts(condition)
-    if counted.builtin is not fn.EQ or counted.args[0].builtin is not fn.COUNT:
+def numbers_wanted(items: Term, tests: Sequence[Term]) -> tuple[int, ...] | None:
+    """The `[1, 2]` of `items == [1, 2]`, if `equals` turns that into just these tests."""
+    numbers = tuple(one.args[1].value for one in tests[1:] if one.builtin is fn.EQ)
+    if items.sort is not INTS or not numbers or not all(type(one) is int for one in numbers):
         return None
-    items = counted.args[0].args[0]
-    numbers = tuple(one.args[1].value for one in others if one.builtin is fn.EQ)
-    if items.sort is not INTS or not all(type(number) is int for number in numbers):
-        return None
-    return (items, numbers) if equals(items, literal(numbers)) is condition else None
+    return numbers if equals(items, literal(numbers)) is all_of(tests) else None
 
 
 def is_in(value: Term, items: Term) -> Term:

@@ -52,9 +52,11 @@ class Example:
 
     def operand(self, index: int, usual: Type | None = None) -> Handle:
         chosen = self._type_of(fn.OPERAND, index)
-        is_shapeless = chosen and not chosen.container and not self._is_defined(index)
-        if chosen and usual and usual.shape is not None and is_shapeless:
-            return self.function.argument(shaped_like(usual, usual.shape, chosen))
+        if chosen and usual and not self._is_defined(index):
+            has_another_rank = len(chosen.shape or ()) != len(usual.shape or ())
+            if has_another_rank or chosen.container != usual.container:
+                own = shaped_like(usual, usual.shape or (), chosen.dtype)
+                return self.function.argument(own if usual.container else chosen.dtype)
         return self.make_operand(index, usual)
 
     def chosen_operand(self, index: int) -> Handle | None:

@@ -192,7 +192,7 @@ class _Witness(FunctionText):
         if isinstance(example, Written):
             return self.add_text(*example)
         own = {key: parse_attribute(text) for key, text in example.attributes.items()}
-        return self.add_op(name, list(example.operands), [example.result], own | attributes)
+        return self.add_op(name, list(example.operands), [example.result], attributes | own)
 
     def write_op(
         self, name: str, operands: list[Handle], attributes: dict[str, Attribute], types: list[Type]

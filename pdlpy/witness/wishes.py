@@ -1,6 +1,7 @@
 """Steers the solver to a small and ordinary example, which MLIR's verifier is likely to accept."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from pdlpy.dialects.signature import Group
@@ -35,7 +36,9 @@ def verifier_wishes(query: Query, wanted: Sequence[Term]) -> Iterator[Wish]:
         if asked and (meaning := meaning_asked(asked)):
             yield from _of_meaning(query, asked.args[0], meaning)
         elif asked and asked.builtin is fn.NAME and test.args[-1].constant:
-            yield from _of_signature(query, asked.args[0], str(test.args[-1].value), wanted)
+            op, name = asked.args[0], str(test.args[-1].value)
+            yield from _of_signature(query, op, name, wanted)
+            yield from _of_spelling(query, op, name)
 
 
 def _of_meaning(query: Query, op: Term, meaning: Meaning) -> Iterator[Wish]:
@@ -43,6 +46,11 @@ def _of_meaning(query: Query, op: Term, meaning: Meaning) -> Iterator[Wish]:
     types = [operand_type(op, index) for index, _ in enumerate(meaning.operand_names)]
     containers = [term(fn.CONTAINER, one) for one in types]
     yield from (_same(query, one, containers[-1]) for one in containers[:-1])
+    if (in_linalg := meaning.functions.narrower or meaning.functions).has_results and types:
+        last = term(fn.CONTAINER, operand_type(op, max(2, len(types) - 1)))
+        yield Wish(3, implies(query.use(term(in_linalg.form, op)).known, query.use(last).known))
+    dtypes = [term(fn.DTYPE, one) for one in types[: 2 if meaning.functions.has_results else None]]
+    yield from (_same(query, *pair)._replace(rank=6) for pair in pairwise(dtypes))
     spellings = meaning.functions.spellings.by_name
     for container in dict.fromkeys(one.container for one in spellings.values()):
         if container != "tensor":
@@ -51,6 +59,15 @@ def _of_meaning(query: Query, op: Term, meaning: Meaning) -> Iterator[Wish]:
             yield Wish(1, eq(meaning.functions.is_named(op, query, names), is_held))
     for type_, usual in zip(types, meaning.usual_dtypes):
         yield Wish(6, query.use(term(fn.SAME, term(fn.DTYPE, type_), parse_type(usual))).true)
+
+
+def _of_spelling(query: Query, op: Term, name: str) -> Iterator[Wish]:
+    for meaning in MEANINGS:
+        spelling, asked = meaning.functions.spellings.by_name.get(name), term(meaning.form, op)
+        if spelling and asked in query.terms and (form := spelling.usual_form()):
+            yield Wish(
+                2, implies(query.use(asked).known, query.use(term(fn.SAME, asked, form)).true)
+            )
 
 
 def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> Iterator[Wish]:
@@ -137,6 +154,7 @@ def _of_builtin(query: Query, one: Term) -> Iterator[Wish]:
             dims = query.use(term(fn.RANK, one.args[0]))
             is_there = both(dims.known, lt(query.use(one.args[1]).value, dims.value))
             yield Wish(2, implies(is_there, own.known))
+            yield Wish(4, implies(own.known, le(1, own.value)))
         case fn.CONTAINER:
             yield Wish(3, implies(own.known, eq(own.value, identity("tensor"))))
             yield Wish(6, own.absent)
@@ -155,5 +173,6 @@ def _of_builtin(query: Query, one: Term) -> Iterator[Wish]:
             yield Wish(1, implies(own.known, as_string.known))
         case fn.AT if own.number:
             yield Wish(7, implies(own.known, le(0, own.value, 1)))
+            yield Wish(8, implies(own.known, eq(own.value, 0)))
         case fn.INT_OF:
             yield Wish(7, le(-128, own.value, 127))

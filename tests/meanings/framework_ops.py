@@ -2,6 +2,7 @@
 
 import random
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from tests.formats.specs import tensor
@@ -22,7 +23,8 @@ def builtin_op(name, op, shapes, result, attributes="", constants=()):
     types, out = [tensor(one, "f32") for one in (*shapes, *constants)], tensor(result, "f32")
     lines = [
         f'%a{n} = "tosa.const"() {{values = dense<0.0> : {one}}} : () -> {one}'
-        for n, one in enumerate(types) if n >= len(shapes)
+        for n, one in enumerate(types)
+        if n >= len(shapes)
     ]
     names = ", ".join(f"%a{n}" for n in range(len(types)))
     lines.append(f'%r = "{op}"({names}) {{{attributes}}} : ({", ".join(types)}) -> {out}')
@@ -32,7 +34,9 @@ def builtin_op(name, op, shapes, result, attributes="", constants=()):
 def _function(name, shapes, types, lines, out):
     arguments = ", ".join(f"%a{n}: {one}" for n, one in enumerate(types[: len(shapes)]))
     body = "".join(f"  {line}\n" for line in lines)
-    return Case(name, f"func.func @{name}({arguments}) -> {out} {{\n{body}  return %r : {out}\n}}\n", shapes)
+    return Case(
+        name, f"func.func @{name}({arguments}) -> {out} {{\n{body}  return %r : {out}\n}}\n", shapes
+    )
 
 
 def torch_op(name, op, shapes, result, *constants):
@@ -43,7 +47,9 @@ def torch_op(name, op, shapes, result, *constants):
         if isinstance(value, list):
             items = [f"{target}_{n}" for n in range(len(value))]
             kinds = ", ".join(map(made, value, items))
-            lines.append(f"{target} = torch.prim.ListConstruct {', '.join(items)} : ({kinds}) -> !torch.list<int>")
+            lines.append(
+                f"{target} = torch.prim.ListConstruct {', '.join(items)} : ({kinds}) -> !torch.list<int>"
+            )
             return "!torch.list<int>"
         kind = "none" if value is None else type(value).__name__
         spelt = {"none": "", "str": f'"{value}"'}.get(kind, str(value).lower())
@@ -67,9 +73,17 @@ class Windows(NamedTuple):
 
 def windows(chooser, count, is_symmetric=False):
     """Sizes with which the last window ends just at the end, as TOSA demands."""
-    taps, strides, dilations, steps = ([chooser.randint(*span) for _ in range(count)] for span in ((2, 3), (1, 2), (1, 2), (3, 4)))
-    padding = [[chooser.randint(0, 1)] * 2 if is_symmetric else [chooser.randint(0, 1) for _ in "ab"] for _ in taps]
-    sizes = [(o - 1) * s + (k - 1) * d + 1 - sum(p) for o, s, k, d, p in zip(steps, strides, taps, dilations, padding)]
+    taps, strides, dilations, steps = (
+        [chooser.randint(*span) for _ in range(count)] for span in ((2, 3), (1, 2), (1, 2), (3, 4))
+    )
+    padding = [
+        [chooser.randint(0, 1)] * 2 if is_symmetric else [chooser.randint(0, 1) for _ in "ab"]
+        for _ in taps
+    ]
+    sizes = [
+        (o - 1) * s + (k - 1) * d + 1 - sum(p)
+        for o, s, k, d, p in zip(steps, strides, taps, dilations, padding)
+    ]
     return Windows(sizes, taps, strides, dilations, padding, steps)
 
 
@@ -89,7 +103,10 @@ def stablehlo_convolution(name, chooser):
         {**dict(enumerate(w.taps)), "i": inputs, "o": groups * outputs},
         {"b": 2, **dict(enumerate(w.steps)), "f": groups * outputs},
     ]
-    orders = [chooser.sample(list(one), len(one)) if chooser.random() < 0.5 else list(one) for one in parts]
+    orders = [
+        chooser.sample(list(one), len(one)) if chooser.random() < 0.5 else list(one)
+        for one in parts
+    ]
     *shapes, result = ([one[label] for label in order] for one, order in zip(parts, orders))
     numbers = "[{}]x[{}]->[{}]".format(*(", ".join(map(str, order)) for order in orders))
     attributes = (
@@ -101,7 +118,10 @@ def stablehlo_convolution(name, chooser):
 
 
 def dot_general(name, chooser):
-    b, m, n, k = (list(one[: chooser.randint(least, 2)]) for one, least in (("ab", 0), ("lm", 0), ("no", 0), ("jk", 1)))
+    b, m, n, k = (
+        list(one[: chooser.randint(least, 2)])
+        for one, least in (("ab", 0), ("lm", 0), ("no", 0), ("jk", 1))
+    )
     sizes = {letter: chooser.randint(2, 4) for letter in b + m + n + k}
     lhs, rhs = (chooser.sample(one, len(one)) for one in (b + m + k, b + n + k))
     result = b + [one for one in lhs if one in m] + [one for one in rhs if one in n]
@@ -111,14 +131,29 @@ def dot_general(name, chooser):
         for side, letters in (("lhs", lhs), ("rhs", rhs))
     )
     *shapes, out = ([sizes[letter] for letter in one] for one in (lhs, rhs, result))
-    return builtin_op(name, "stablehlo.dot_general", shapes, out, f"dot_dimension_numbers = #stablehlo.dot<{fields}>")
+    return builtin_op(
+        name,
+        "stablehlo.dot_general",
+        shapes,
+        out,
+        f"dot_dimension_numbers = #stablehlo.dot<{fields}>",
+    )
 
 
 def tosa_convolution(name, chooser, op):
     w, multiplier = windows(chooser, int(op[-2])), chooser.randint(1, 2)
-    weights, features = ([*w.taps, 3, multiplier], 3 * multiplier) if "depthwise" in op else ([2, *w.taps, 3], 2)
-    attributes = f"stride = {array(w.strides)}, dilation = {array(w.dilations)}, pad = {array(sum(w.padding, []))}, acc_type = f32"
-    return builtin_op(name, op, [[2, *w.sizes, 3], weights], [2, *w.steps, features], attributes, [[features], [1], [1]])
+    weights, features = (
+        ([*w.taps, 3, multiplier], 3 * multiplier) if "depthwise" in op else ([2, *w.taps, 3], 2)
+    )
+    attributes = f"stride = {array(w.strides)}, dilation = {array(w.dilations)}, pad = {array(chain(*w.padding))}, acc_type = f32"
+    return builtin_op(
+        name,
+        op,
+        [[2, *w.sizes, 3], weights],
+        [2, *w.steps, features],
+        attributes,
+        [[features], [1], [1]],
+    )
 
 
 def torch_convolution(name, chooser):
@@ -128,7 +163,9 @@ def torch_convolution(name, chooser):
         groups = 1
     shapes = [[2, groups * inputs, *w.sizes], [groups * outputs, inputs, *w.taps]]
     usual = None, w.strides, [before for before, _ in w.padding], w.dilations
-    op, more = chooser.choice([(f"conv{count}d", [groups]), ("convolution", [False, [0] * count, groups])])
+    op, more = chooser.choice(
+        [(f"conv{count}d", [groups]), ("convolution", [False, [0] * count, groups])]
+    )
     return torch_op(name, op, shapes, [2, groups * outputs, *w.steps], *usual, *more)
 
 
@@ -163,9 +200,24 @@ def cases(dialect):
     ]
     return [
         *(torch_convolution(f"convolution{n}", chooser) for n in range(16)),
-        torch_op("same", "conv2d.padding", [[1, 2, 6, 6], [3, 2, 3, 3]], [1, 3, 6, 6], None, [1, 1], "same", [1, 2], 1),
-        torch_op("valid", "conv1d.padding", [[1, 2, 6], [3, 2, 3]], [1, 3, 4], None, [1], "valid", [1], 1),
-        *(torch_op(f"{op}{n}", op, [lhs, rhs], out) for n, (op, lhs, rhs, out) in enumerate(matmuls)),
+        torch_op(
+            "same",
+            "conv2d.padding",
+            [[1, 2, 6, 6], [3, 2, 3, 3]],
+            [1, 3, 6, 6],
+            None,
+            [1, 1],
+            "same",
+            [1, 2],
+            1,
+        ),
+        torch_op(
+            "valid", "conv1d.padding", [[1, 2, 6], [3, 2, 3]], [1, 3, 4], None, [1], "valid", [1], 1
+        ),
+        *(
+            torch_op(f"{op}{n}", op, [lhs, rhs], out)
+            for n, (op, lhs, rhs, out) in enumerate(matmuls)
+        ),
         torch_op("linear", "linear", [[2, 3], [4, 3]], [2, 4], None),
         torch_op("linear3", "linear", [[5, 2, 3], [4, 3]], [5, 2, 4], None),
         torch_attention("attention"),

@@ -32,7 +32,9 @@ def function(name, types, op, results):
 
 def ins_outs(types, outputs=1):
     def listed(positions):
-        return f"{', '.join(f'%a{n}' for n in positions)} : {', '.join(types[n] for n in positions)}"
+        return (
+            f"{', '.join(f'%a{n}' for n in positions)} : {', '.join(types[n] for n in positions)}"
+        )
 
     positions = range(len(types))
     return f"ins({listed(positions[:-outputs])}) outs({listed(positions[-outputs:])})"
@@ -63,7 +65,13 @@ def convolution_shapes(operands, chooser, factors):
     """`operands` holds each dimension's loops, and `factors` what each loop is multiplied by."""
     sizes = {loop: chooser.randint(2, 5) for one in operands for loops in one for loop in loops}
     return [
-        perhaps_dynamic([1 + sum((sizes[n] - 1) * (factors.get(n, 1) if at == 0 else 1) for n in loops) for loops in one], chooser)
+        perhaps_dynamic(
+            [
+                1 + sum((sizes[n] - 1) * (factors.get(n, 1) if at == 0 else 1) for n in loops)
+                for loops in one
+            ],
+            chooser,
+        )
         for at, one in enumerate(operands)
     ]
 
@@ -89,7 +97,9 @@ def generic_convolution(name, chooser, body="sum"):
     if chooser.random() < 0.15:  # what is left of a filter or a result of size 1
         (kept,) = windows[0] = [chooser.choice(windows[0])]
         factors[kept] = 2
-    n, g, f, c = ([[one]] * (chooser.random() < odds) for one, odds in zip("ngfc", (0.8, 0.3, 0.8, 0.9)))
+    n, g, f, c = (
+        [[one]] * (chooser.random() < odds) for one, odds in zip("ngfc", (0.8, 0.3, 0.8, 0.9))
+    )
     c = c or [["c"]] * (not any(set(one) & set("rsq") for one in windows))
     image, taps = ([[one] for w in windows for one in w if one in kind] for kind in ("hwd", "rsq"))
     operands = [n + g + c + windows, g + f + c + taps, n + g + f + image]
@@ -118,7 +128,11 @@ def generalized(case):
     text = module.body.operations[0].get_asm(use_local_scope=True)
     (op,) = (one for one in pdlpy.parse_ir(text).walk() if one.name == "linalg.generic")
     name = f"{case.name}_generic"
-    return Case(name, text.replace(f"@{case.name}(", f"@{name}(") + "\n", str(op.attributes["indexing_maps"]))
+    return Case(
+        name,
+        text.replace(f"@{case.name}(", f"@{name}(") + "\n",
+        str(op.attributes["indexing_maps"]),
+    )
 
 
 @cache
@@ -141,17 +155,33 @@ def convolutions():
 def other_windows():
     """Ops with a convolution's loops that compute something else."""
     chooser = random.Random(3)
-    generics = [generic_convolution(f"{body}{n}", chooser, body) for body in list(BODIES)[1:] for n in range(6)]
+    generics = [
+        generic_convolution(f"{body}{n}", chooser, body)
+        for body in list(BODIES)[1:]
+        for n in range(6)
+    ]
     types = tensor((1, 6, 6, 2), "f16"), tensor((3, 3), "f16"), tensor((1, 4, 4, 2), "f32")
     pools = [
-        Case(kind, function(kind, types, f"linalg.pooling_nhwc_{kind} {ins_outs(types)} -> {types[2]}", 1))
+        Case(
+            kind,
+            function(kind, types, f"linalg.pooling_nhwc_{kind} {ins_outs(types)} -> {types[2]}", 1),
+        )
         for kind in ("sum", "max")
     ]
     return [*generics, *pools, *map(generalized, pools)]
 
 
 def attention(name, chooser, is_online):
-    b, m, n, d, s = (list(one[: chooser.choice(counts)]) for one, counts in (("bh", (0, 1, 2, 2)), ("mg", (1, 1, 2)), ("n", (1,)), ("d", (1,)), ("st", (1, 1, 1, 2))))
+    b, m, n, d, s = (
+        list(one[: chooser.choice(counts)])
+        for one, counts in (
+            ("bh", (0, 1, 2, 2)),
+            ("mg", (1, 1, 2)),
+            ("n", (1,)),
+            ("d", (1,)),
+            ("st", (1, 1, 1, 2)),
+        )
+    )
     query, key, value, result = b + m + d, b + s + d, b + s + n, b + m + n
     loops = b + m + n + d + s
     if b and chooser.random() < 0.15:
@@ -163,7 +193,10 @@ def attention(name, chooser, is_online):
     operands = [query, key, value, [], *mask, result, *[b + m] * (2 * is_online)]
     sizes = {loop: chooser.choice((2, 4, 8)) for loop in loops}
     dtypes = ["f16"] * (4 + len(mask)) + [chooser.choice(("f16", "f32")), "f32", "f32"]
-    types = [tensor(perhaps_dynamic([sizes[n] for n in one], chooser), dtype) for one, dtype in zip(operands, dtypes)]
+    types = [
+        tensor(perhaps_dynamic([sizes[n] for n in one], chooser), dtype)
+        for one, dtype in zip(operands, dtypes)
+    ]
     types[3], outputs, maps = "f16", 1 + 2 * is_online, affine_maps(loops, operands)
     op = (
         f"iree_linalg_ext.{'online_' * is_online}attention <indexing_maps = {maps}> {ins_outs(types, outputs)}"
@@ -175,7 +208,9 @@ def attention(name, chooser, is_online):
 @cache
 def attentions(is_online):
     chooser = random.Random(4)
-    return [attention(f"{'online' if is_online else 'plain'}{n}", chooser, is_online) for n in range(40)]
+    return [
+        attention(f"{'online' if is_online else 'plain'}{n}", chooser, is_online) for n in range(40)
+    ]
 
 
 SCALED_BODY = """%l = arith.scaling_extf %x0, %x2 : f4E2M1FN, f8E8M0FNU to f32

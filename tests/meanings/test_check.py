@@ -40,12 +40,18 @@ def findings(text):
     [
         (f"{NCHW} (x, w)", f"{NCHW} (x, w, y) where strides(o) == [1, 1]"),
         ("convolution _ (x, w)", f"{DEPTHWISE} (x: f16[_, 8, _, _], w)"),
-        (f"{NCHW} (x, w: _[F, _, _, _], y) where F % 8 == 0", f"{NCHW} (x, w, y: f32[_, 64, _, _])"),
+        (
+            f"{NCHW} (x, w: _[F, _, _, _], y) where F % 8 == 0",
+            f"{NCHW} (x, w, y: f32[_, 64, _, _])",
+        ),
         (f"{DEPTHWISE} (x: _[_, C, _, _], w) where C >= 8", f"{DEPTHWISE} (x, w: f32[16, 3, 3])"),
         (f"{DEPTHWISE} (x, w: f32[_, 3, 3])", f"{DEPTHWISE} (x, w: f32[16, 3, 3], y)"),
         ("convolution _ (x, w) where padding(o)[0] == 0, not biased(o)", f"{NCHW} (x, w, y)"),
         ('convolution _ (x, w) where loop_count(o, "image") == 2', f"{NCHW} (x, w, y)"),
-        ('contraction "mk,kn->mn" (a: f16[_, _], b)', 'contraction "mk,kn->mn" (a: f16[8, 8], b, c)'),
+        (
+            'contraction "mk,kn->mn" (a: f16[_, _], b)',
+            'contraction "mk,kn->mn" (a: f16[8, 8], b, c)',
+        ),
         ("attention _ (q, k, v)", f"{ATTENTION} (q, k, v) where not masked(o)"),
         (f"{ATTENTION} (q: _[_, _, _, 64], k, v)", f"{ATTENTION} (q, k: f16[_, _, _, 64], v)"),
         ("scaled_contraction _ (...)", 'scaled_contraction "mkb,nkb,mk,nk->mn" (...)'),
@@ -60,7 +66,10 @@ def test_the_wider_rule_shadows_the_narrower_and_not_the_other_way(wide, narrow)
 @pytest.mark.parametrize(
     ("first", "second"),
     [
-        (f"{NCHW} (x, w) where strides(o) == [1, 1]", f"{NCHW} (x, w, y) where strides(o) == [2, 2]"),
+        (
+            f"{NCHW} (x, w) where strides(o) == [1, 1]",
+            f"{NCHW} (x, w, y) where strides(o) == [2, 2]",
+        ),
         (f"{NCHW} (x, w)", f"{DEPTHWISE} (x, w)"),
         ("convolution _ (x, w)", "contraction _ (a, b)"),
         ("multi_contraction _ (...)", "scaled_contraction _ (...)"),
@@ -79,7 +88,7 @@ def test_these_never_take_the_same_op(first, second):
         f"{NCHW} (x, w) where strides(o) == [1, 1, 1]",
         f"{NCHW} (x, w) where dilations(o)[0] == 0",
         f"{NCHW} (x, w, y) where padding(o)[0] == 1",
-        f"{NCHW} (x: _[_, _, 8, _], w: _[_, _, 3, 3], y: _[_, _, 4, _]) where strides(o) == [2, 2]",
+        f"{NCHW} (x: `tensor<1x1x8x8xf32>`, w: `tensor<1x1x3x3xf32>`, y: `tensor<1x1x4x3xf32>`) where strides(o) == [2, 2]",
         f"{ATTENTION} (q: _[_, _, _, 64], k: _[_, _, _, 32], v)",
     ],
 )
@@ -110,18 +119,45 @@ def test_each_spelling_has_a_witness(keyword, count, name):
 @pytest.mark.parametrize(
     ("first", "second"),
     [
-        (f"{NCHW} (x: f16[N, C, _, _], w: f16[F, C, 3, 3], y) where strides(o) == [2, 2]", f"{NCHW} (x, w, y: f32[_, F, 56, 56]) where F % 64 == 0, dilations(o) == [1, 3]"),
-        (f"{NCHW} (x: f16[N, _, _, _], w, y) where not static(N), N % 8 == 0", "convolution _ (x, w)"),
-        (f"{NCHW} (x, w: f16[_, _, 7, 7]) where padding(o) == [3, 3, 3, 3]", "convolution _ (x, w) where strides(o) == [2, 2]"),
+        (
+            f"{NCHW} (x: f16[N, C, _, _], w: f16[F, C, 3, 3], y) where strides(o) == [2, 2]",
+            f"{NCHW} (x, w, y: f32[_, F, 56, 56]) where F % 64 == 0, dilations(o) == [1, 3]",
+        ),
+        (
+            f"{NCHW} (x: f16[N, _, _, _], w, y) where not static(N), N % 8 == 0",
+            "convolution _ (x, w)",
+        ),
+        (
+            f"{NCHW} (x, w: f16[_, _, 7, 7]) where padding(o) == [3, 3, 3, 3]",
+            "convolution _ (x, w) where strides(o) == [2, 2]",
+        ),
         ("convolution _ (x, w) where biased(o)", f"{NCHW} (x, w)"),
         ("contraction _ (a, b) where biased(o)", 'contraction "bmk,nk->bmn" (a, b)'),
-        (f"{DEPTHWISE} (x: i8[_, 32, _, _], w: i8[_, 3, 3])", 'convolution _ (x, w, y: i32[...]) where cast(o, 0) == "unsigned"'),
+        (
+            f"{DEPTHWISE} (x: i8[_, 32, _, _], w: i8[_, 3, 3])",
+            'convolution _ (x, w, y: i32[...]) where cast(o, 0) == "unsigned"',
+        ),
         (f'{DEPTHWISE[:-1]} loops nhwcrs" (x, w, y)', f"{DEPTHWISE} (x, w)"),
-        ('convolution _ (x, w, y) where loop_count(o, "image") == 3', 'convolution _ (x, w, y) where loop_count(o, "depth") == 1'),
-        (f"{ATTENTION} (q: f16[B, H, M, D], k, v) where masked(o), M >= 128", f"{ATTENTION} (q, k: f16[_, _, 77, 64], v)"),
-        ('attention "bhgmd,bhsd,bhsn->bhgmn" (q: f16[_, 8, 4, _, _], k, v)', "attention _ (...) where not masked(o)"),
-        ('scaled_contraction "mkb,nkb,mk,nk->mn" (a: _[64, _, 32], ...)', "scaled_contraction _ (...)"),
-        ('multi_contraction "mk,nk,kn->mn,mn" (a: f16[64, _], b: f16[_, _], ...)', "multi_contraction _ (...)"),
+        (
+            'convolution _ (x, w, y) where loop_count(o, "image") == 3',
+            'convolution _ (x, w, y) where loop_count(o, "depth") == 1',
+        ),
+        (
+            f"{ATTENTION} (q: f16[B, H, M, D], k, v) where masked(o), M >= 128",
+            f"{ATTENTION} (q, k: f16[_, _, 77, 64], v)",
+        ),
+        (
+            'attention "bhgmd,bhsd,bhsn->bhgmn" (q: f16[_, 8, 4, _, _], k, v)',
+            "attention _ (...) where not masked(o)",
+        ),
+        (
+            'scaled_contraction "mkb,nkb,mk,nk->mn" (a: _[64, _, 32], ...)',
+            "scaled_contraction _ (...)",
+        ),
+        (
+            'multi_contraction "mk,nk,kn->mn,mn" (a: f16[64, _], b: f16[_, _], ...)',
+            "multi_contraction _ (...)",
+        ),
     ],
     ids=range(12),
 )
@@ -130,7 +166,11 @@ def test_iree_accepts_the_witness_of_a_tie(first, second):
 
 
 def test_a_spec_s_entries_shadow_each_other_or_are_shown_to_fire(tmp_path):
-    conv, plain, online = ops.named_convolutions()[7][0], ops.attentions(False)[1], ops.attentions(True)[1]
+    conv, plain, online = (
+        ops.named_convolutions()[7][0],
+        ops.attentions(False)[1],
+        ops.attentions(True)[1],
+    )
     entries = {
         "conv_narrow": [convolution(conv.maps), dims_equal(0, [2])],
         "conv": [convolution(conv.maps)],
@@ -141,7 +181,10 @@ def test_a_spec_s_entries_shadow_each_other_or_are_shown_to_fire(tmp_path):
         "online": [attention(online.maps, True)],
     }
     found = findings(specs.spec(entries))
-    assert {(one.pattern, one.kind) for one in found} == {("conv_dead", "shadowed"), ("plain_dead", "shadowed")}
+    assert {(one.pattern, one.kind) for one in found} == {
+        ("conv_dead", "shadowed"),
+        ("plain_dead", "shadowed"),
+    }
 
 
 def questions(meaning, found):
@@ -151,7 +194,9 @@ def questions(meaning, found):
     chooser = random.Random(str(found.form))
     for builtin in meaning.functions.by_spelling.values():
         for _ in range(3):
-            call = term(builtin, ROOT, *(chooser.choice(options[one]) for one in builtin.parameters[1:]))
+            call = term(
+                builtin, ROOT, *(chooser.choice(options[one]) for one in builtin.parameters[1:])
+            )
             asked.append(call if call.sort is BOOL else term(fn.PRESENT, call))
     return build.any_of([*asked, literal(False)])
 

@@ -10,7 +10,7 @@ from pdlpy.meanings import computed_by
 from tests.against_iree.iree_tools import built_in_text
 from tests.formats import specs
 from tests.meanings import structured_ops as ops
-from tests.support import rewrite
+from tests.support import cli, rewrite
 
 PARAM = "!transform.param<i64>"
 DYNAMIC = -(2**63)
@@ -76,7 +76,10 @@ def test_a_named_convolution_means_what_iree_generalizes_it_to():
 def test_every_list_of_a_convolution_is_iree_s(with_maps, tmp_path):
     cases = ops.convolutions()
     entries = [
-        [convolution(case.maps * with_maps), *(dims_equal(*pair) for pair in enumerate(lists_of(case)))]
+        [
+            convolution(case.maps * with_maps),
+            *(dims_equal(*pair) for pair in enumerate(lists_of(case))),
+        ]
         for case in cases
     ]
     taken = agreed(entries, cases, tmp_path)
@@ -95,10 +98,15 @@ def test_convolutions_that_differ_in_one_thing(tmp_path):
 
 
 def test_pooling_and_other_bodies_are_left_alone_though_iree_takes_them(tmp_path):
-    spec, payload = specs.spec({"any": [convolution()]}), "".join(one.text for one in ops.other_windows())
+    spec, payload = (
+        specs.spec({"any": [convolution()]}),
+        "".join(one.text for one in ops.other_windows()),
+    )
     assert len(specs.by_iree(spec, payload, tmp_path)) > 10
     assert not rewrite(spec, payload)[1].applied
-    assert not rewrite("pattern p priority 1 { c = convolution _ (_, _) erase c }", payload)[1].applied
+    assert not rewrite("pattern p priority 1 { c = convolution _ (_, _) erase c }", payload)[
+        1
+    ].applied
 
 
 def rule_for(number, case):
@@ -118,7 +126,9 @@ def test_a_convolution_rule_takes_what_its_maps_take_in_iree(tmp_path):
     def is_spelt_as_usual(case):
         found = found_in(case)
         exact = found.form.renumbered(list(map(found.form.letters.index, found.order)))
-        (op,) = pdlpy.parse_ir(f'"t.t"() {{a = {case.maps}, b = {exact.maps_with(*found.sliding[:2])}}} : () -> ()').walk()
+        (op,) = pdlpy.parse_ir(
+            f'"t.t"() {{a = {case.maps}, b = {exact.maps_with(*found.sliding[:2])}}} : () -> ()'
+        ).walk()
         return op.attributes["a"] == op.attributes["b"]
 
     cases = [case for case in ops.convolutions() if is_whole(case) and is_spelt_as_usual(case)]
@@ -134,7 +144,10 @@ def test_a_convolution_rule_takes_what_its_maps_take_in_iree(tmp_path):
 def test_every_list_of_an_attention_op_is_iree_s(is_online, tmp_path):
     cases = ops.attentions(is_online)
     entries = [
-        [attention(case.maps, is_online), *(dims_equal(*pair) for pair in enumerate(lists_of(case)))]
+        [
+            attention(case.maps, is_online),
+            *(dims_equal(*pair) for pair in enumerate(lists_of(case))),
+        ]
         for case in cases
     ]
     taken = agreed(entries, [*ops.attentions(False), *ops.attentions(True)], tmp_path)
@@ -146,9 +159,15 @@ def test_every_list_of_an_attention_op_is_iree_s(is_online, tmp_path):
 def test_an_attention_rule_takes_what_its_maps_take_in_iree(tmp_path):
     cases = [case for case in ops.attentions(False) if not found_in(case).masked]
     chosen, payload = cases[::2], "".join(case.text for case in ops.attentions(False))
-    entries = {f"e{n}_{out}": [attention(case.maps, False, out)] for n, case in enumerate(chosen) for out in ("f16", "f32")}
+    entries = {
+        f"e{n}_{out}": [attention(case.maps, False, out)]
+        for n, case in enumerate(chosen)
+        for out in ("f16", "f32")
+    }
     theirs = specs.by_iree(specs.spec(entries), payload, tmp_path)
-    ours = specs.choices(rewrite("".join(rule_for(*pair) for pair in enumerate(chosen)), payload)[0])
+    ours = specs.choices(
+        rewrite("".join(rule_for(*pair) for pair in enumerate(chosen)), payload)[0]
+    )
     assert [one[:2] for one in ours] == [one[:2] for one in theirs]
     assert len(chosen) < len(theirs) < len(ops.attentions(False))
 
@@ -160,7 +179,10 @@ def test_iree_s_default_spec_loads_whole_and_takes_what_iree_takes(tmp_path):
     payload = ""
     for rows in 4096, 4000:
         sizes = dict(zip(loops, (2, 10, rows, 64, 64, 64)))
-        types = [specs.tensor(map(sizes.get, one), "f16" if n < 4 else "f32") for n, one in enumerate(operands)]
+        types = [
+            specs.tensor(map(sizes.get, one), "f16" if n < 4 else "f32")
+            for n, one in enumerate(operands)
+        ]
         types[3] = "f16"
         op = (
             f"iree_linalg_ext.online_attention <indexing_maps = {ops.affine_maps(loops, operands)}>"
@@ -171,3 +193,53 @@ def test_iree_s_default_spec_loads_whole_and_takes_what_iree_takes(tmp_path):
     theirs = specs.by_iree(spec, payload, tmp_path)
     assert specs.choices(rewrite(spec, payload)[0]) == theirs
     assert [name for name, *_ in theirs] == ['"rows4096"']
+
+
+def converted(text, folder):
+    (folder / "rules.mlir").write_text(text)
+    done = cli("convert", folder / "rules.mlir")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_a_converted_spec_takes_the_same_ops(tmp_path):
+    convolutions, entries = ops.convolutions()[::4], []
+    for case in convolutions:
+        entries.append(
+            [
+                convolution(case.maps * (len(entries) % 3 > 0)),
+                dims_equal(3, lists_of(case)[3]),
+                dims_equal(6, lists_of(case)[6]),
+            ]
+        )
+    for is_online in False, True:
+        for case in ops.attentions(is_online)[:10]:
+            entries.append([attention(case.maps, is_online), dims_equal(4, lists_of(case)[4])])
+    spec = specs.spec({f"entry{n}": lines for n, lines in enumerate(entries)})
+    cases = *ops.convolutions(), *ops.attentions(False), *ops.attentions(True)
+    payload = "".join(case.text for case in cases)
+    rules = converted(spec, tmp_path)
+    assert 'convolution "' in rules and 'attention "' in rules
+    assert rewrite(rules, payload)[0] == rewrite(spec, payload)[0] != payload
+
+
+def test_match_contraction_takes_five_types_for_a_scaled_contraction(tmp_path):
+    rule = f"""pdl.pattern @scaled : benefit(1) {{
+      %operands = pdl.operands
+      %types = pdl.types
+      %op = pdl.operation (%operands : !pdl.range<value>) -> (%types : !pdl.range<type>)
+      %dtypes = pdl.attribute = [f4E2M1FN, f4E2M1FN, f8E8M0FNU, f8E8M0FNU, f32]
+      %maps = pdl.attribute = {ops.scaled().maps}
+      pdl.apply_native_constraint "matchContraction"(%op, %dtypes, %maps : !pdl.operation, !pdl.attribute, !pdl.attribute)
+      pdl.rewrite %op {{
+        %key = pdl.attribute = "hit"
+        pdl.apply_native_rewrite "annotateOperation"(%op, %key, %key : !pdl.operation, !pdl.attribute, !pdl.attribute)
+      }}
+    }}"""
+    cases = ops.scaled(), ops.scaled("other", "mkb,kbn,mk,kn->mn"), ops.several()
+    for rules in rule, converted(rule, tmp_path):
+        assert [bool(rewrite(rules, case.text)[1].applied) for case in cases] == [
+            True,
+            False,
+            False,
+        ]

@@ -1,12 +1,13 @@
-"""What a rule can say of each meaning, and what `explain` and `convert` make of it."""
+"""What a rule can say of each meaning, and what `explain` makes of it."""
+
+import re
 
 import pytest
 
 import pdlpy
-from tests.meanings import framework_ops as frameworks
 from tests.meanings import structured_ops as ops
 from tests.meanings.framework_ops import builtin_op, torch_attention, torch_op
-from tests.support import cli, rewrite
+from tests.support import cli, rewrite, run
 
 NCHW = '"nc(h+r)(w+s),fcrs->nfhw"'
 DEPTHWISE = '"nc(h+r)(w+s),crs->nchw"'
@@ -22,17 +23,25 @@ def takes(match, case, where="true"):
 
 def linalg(op, shapes, attributes=""):
     types = [f"tensor<{shape}xf32>" for shape in shapes]
-    return ops.function("f", types, f"linalg.{op} {{{attributes}}} {ops.ins_outs(types)} -> {types[-1]}", 1)
+    return ops.function(
+        "f", types, f"linalg.{op} {{{attributes}}} {ops.ins_outs(types)} -> {types[-1]}", 1
+    )
 
 
 def conv2d(weights=(8, 4, 3, 3), groups=1, strides=(1, 1), batch=2):
     shapes = [[batch, 4, 9, 9], list(weights)]
     steps = [8 // stride + 1 for stride in strides]
-    return torch_op("f", "conv2d", shapes, [batch, weights[0], *steps], None, list(strides), [1], [1, 1], groups)
+    return torch_op(
+        "f", "conv2d", shapes, [batch, weights[0], *steps], None, list(strides), [1], [1, 1], groups
+    )
 
 
 PLAIN = linalg("conv_2d_nchw_fchw", ("2x4x9x9", "8x4x3x3", "2x8x7x7"))
-STRIDED = linalg("conv_2d_nchw_fchw", ("2x4x9x9", "8x4x3x3", "2x8x4x7"), "strides = dense<[2, 1]> : tensor<2xi64>")
+STRIDED = linalg(
+    "conv_2d_nchw_fchw",
+    ("2x4x9x9", "8x4x3x3", "2x8x4x7"),
+    "strides = dense<[2, 1]> : tensor<2xi64>",
+)
 NAMED_DEPTHWISE = linalg("depthwise_conv_2d_nchw_chw", ("2x4x9x9", "4x3x3", "2x4x7x7"))
 MATMUL = linalg("matmul", ("2x3", "3x4", "2x4"))
 MM = torch_op("f", "mm", [[2, 3], [3, 4]], [2, 4])
@@ -51,13 +60,19 @@ def test_sizes_strides_and_dilations():
 
 @pytest.mark.parametrize(
     ("keyword", "in_linalg", "outside"),
-    [(f"convolution {NCHW}", PLAIN, conv2d()), ('contraction "mk,kn->mn"', MATMUL, MM), ("contraction _", MATMUL, VECTOR)],
+    [
+        (f"convolution {NCHW}", PLAIN, conv2d()),
+        ('contraction "mk,kn->mn"', MATMUL, MM),
+        ("contraction _", MATMUL, VECTOR),
+    ],
     ids=["convolution", "contraction", "vector"],
 )
 def test_only_a_rule_without_an_accumulator_leaves_linalg(keyword, in_linalg, outside):
     assert takes(f"{keyword} (a, b)", in_linalg) and takes(f"{keyword} (a, b)", outside)
     for operands in "(a, b, c)", "(a, b, ...)":
-        assert takes(f"{keyword} {operands}", in_linalg) and not takes(f"{keyword} {operands}", outside)
+        assert takes(f"{keyword} {operands}", in_linalg) and not takes(
+            f"{keyword} {operands}", outside
+        )
 
 
 def test_the_functions_of_a_contraction_keep_to_linalg_for_an_op_matched_by_name():
@@ -68,9 +83,13 @@ def test_the_functions_of_a_contraction_keep_to_linalg_for_an_op_matched_by_name
 
 def test_groups_are_split_out_of_the_channels():
     depthwise = f"convolution {DEPTHWISE} (x: f32[N, C, 9, 9], w: f32[C, 3, 3])"
-    grouped = 'convolution "ngc(h+r)(w+s),gfcrs->ngfhw" (x: f32[_, G, C, _, _], w: f32[G, F, C, _, _])'
+    grouped = (
+        'convolution "ngc(h+r)(w+s),gfcrs->ngfhw" (x: f32[_, G, C, _, _], w: f32[G, F, C, _, _])'
+    )
     one_each, two_groups = conv2d((4, 1, 3, 3), groups=4), conv2d((6, 2, 3, 3), groups=2)
-    assert takes(depthwise, one_each, "C == 4, N == 2") and takes(depthwise, NAMED_DEPTHWISE, "C == 4")
+    assert takes(depthwise, one_each, "C == 4, N == 2") and takes(
+        depthwise, NAMED_DEPTHWISE, "C == 4"
+    )
     assert takes(grouped, two_groups, "G == 2, C == 2, F == 3, padding(o) == [1, 1, 1, 1]")
     assert takes("convolution _ (x, w: f32[6, 2, 3, 3])", two_groups)
     assert not any(takes(f"convolution {NCHW} (x, w)", one) for one in (one_each, two_groups))
@@ -79,7 +98,10 @@ def test_groups_are_split_out_of_the_channels():
 
 def test_listed_loops_tell_the_named_op_s_order_from_the_usual_one():
     for loops, holds in ("nhwcrs", True), ("nchwrs", False), ("nchwsr", False):
-        assert takes(f'convolution "{DEPTHWISE[1:-1]} loops {loops}" (_, _, _)', NAMED_DEPTHWISE) is holds
+        assert (
+            takes(f'convolution "{DEPTHWISE[1:-1]} loops {loops}" (_, _, _)', NAMED_DEPTHWISE)
+            is holds
+        )
 
 
 def test_a_dynamic_size_is_proved_along_its_loop():
@@ -95,6 +117,24 @@ def test_a_dynamic_size_is_proved_along_its_loop():
     assert not takes(match, text, "N % 16 == 0") and not takes(match, text, "not N % 16 == 0")
 
 
+@pytest.mark.parametrize("least", [1, 2, 3])
+def test_a_torch_size_has_the_bounds_that_iree_gives_it(least):
+    text = torch_op("f", "mm", [["?", 3], [3, 4]], ["?", 4]).text.replace(
+        "  %r =",
+        f'%s = torch.symbolic_int "s" {{min_val = {least}, max_val = 9}} : !torch.int\n'
+        "torch.bind_symbolic_shape %a0, [%s], affine_map<()[s] -> (s * 8, 3)> : !torch.vtensor<[?,3],f32>\n%r =",
+    )
+    lowered = run("iree-compile", "-", "--compile-to=input", text=text)
+    low, high, step = re.search(r"umin = (\d+), umax = (\d+), udiv = (\d+)", lowered).groups()
+    match = 'contraction "mk,kn->mn" (a: f32[M, _], b)'
+    assert takes(match, text, f"{low} <= M <= {high}, M % {step} == 0")
+    assert not any(takes(match, text, one) for one in (f"M > {low}", f"M < {high}", "M % 16 == 0"))
+    inside = text.replace("torch.bind", '"t.if"() ({ torch.bind').replace(
+        "\n%r =", " }) : () -> ()\n%r ="
+    )
+    assert not takes(match, inside, f"M <= {high}")
+
+
 def test_attention_and_its_masks():
     match = 'attention "bhmd,bhsd,bhsn->bhmn" (q: f32[B, H, M, D], k, v)'
     assert takes(match, torch_attention("f"), "not masked(o), H == 4, D == 16")
@@ -103,15 +143,21 @@ def test_attention_and_its_masks():
     grouped = 'attention "bhgmd,bhsd,bhsn->bhgmn" (q: f32[_, H, G, _, _], k: f32[_, H, _, _], v)'
     assert takes(grouped, shared, "H == 2, G == 2") and not takes(match, shared)
     plain = next(one.text for one in ops.attentions(False) if one.maps.count("affine_map") == 5)
-    shifted = plain.replace("iree_linalg_ext.yield %score", "%t = math.tanh %score : f32\niree_linalg_ext.yield %t")
+    shifted = plain.replace(
+        "iree_linalg_ext.yield %score", "%t = math.tanh %score : f32\niree_linalg_ext.yield %t"
+    )
     assert takes("attention _ (...)", plain, "not masked(o)")
     assert takes("attention _ (...)", shifted, "masked(o)")
 
 
 def test_what_only_the_running_program_knows_is_unproved():
-    text = conv2d().text.replace("%a3_0 = torch.constant.int 1", '%a3_0 = "t.any"() : () -> !torch.int')
+    text = conv2d().text.replace(
+        "%a3_0 = torch.constant.int 1", '%a3_0 = "t.any"() : () -> !torch.int'
+    )
     assert takes("convolution _ (_, _)", text, "dilations(o) == [1, 1], not biased(o)")
-    assert not any(takes("convolution _ (_, _)", text, f"strides(o) {sign} [1, 1]") for sign in ("==", "!="))
+    assert not any(
+        takes("convolution _ (_, _)", text, f"strides(o) {sign} [1, 1]") for sign in ("==", "!=")
+    )
 
 
 def test_a_dynamic_batch_of_a_matmul_matches_only_where_it_cannot_be_broadcast():
@@ -125,7 +171,9 @@ def test_scaled_contractions_and_those_with_several_results():
     scaled = 'scaled_contraction "mkb,nkb,mk,nk->mn" (a: f4E2M1FN[M, K, 32], b, sa: f8E8M0FNU[M, K], sb, acc)'
     several = 'multi_contraction "mk,nk,nk->mn,mn" (a: f32[M, K], b: f32[N, K], c: f32[N, K], _, _)'
     assert takes(scaled, ops.scaled(), 'M == 8, loop_dim(o, "block", 0) == 32')
-    assert takes(several, ops.several(), "N == 16") and takes("multi_contraction _ (a, ...)", ops.several())
+    assert takes(several, ops.several(), "N == 16") and takes(
+        "multi_contraction _ (a, ...)", ops.several()
+    )
     assert not takes("multi_contraction _ (_, _, _, _, _, _, _)", ops.several())
     assert not takes(scaled, ops.scaled(body=ops.SCALED_BODY.replace("%x1, %x3", "%x1, %x2")))
     assert not takes(several, ops.several(body=ops.SEVERAL_BODY.replace("%x0, %x2", "%x1, %x2")))
@@ -141,11 +189,19 @@ def explained(match, case, where, tmp_path):
 
 def stablehlo(attributes):
     numbers = "dimension_numbers = #stablehlo.conv<[b, 0, f]x[0, i, o]->[b, 0, f]>, feature_group_count = 1"
-    return builtin_op("f", "stablehlo.convolution", [[2, 5, 3], [2, 3, 4]], [2, 4, 4], f"{numbers}, {attributes}")
+    return builtin_op(
+        "f", "stablehlo.convolution", [[2, 5, 3], [2, 3, 4]], [2, 4, 4], f"{numbers}, {attributes}"
+    )
 
 
-QUANTIZED = builtin_op("f", "tosa.matmul", [[1, 2, 3], [1, 3, 4]], [1, 2, 4], "", [[1], [1]]).text.replace("f32", "i8").replace("0.0", "3")
-TRANSPOSED = torch_op("f", "convolution", [[1, 4, 5], [4, 2, 3]], [1, 2, 7], None, [1], [0], [1], True, [0], 1)
+QUANTIZED = (
+    builtin_op("f", "tosa.matmul", [[1, 2, 3], [1, 3, 4]], [1, 2, 4], "", [[1], [1]])
+    .text.replace("f32", "i8")
+    .replace("0.0", "3")
+)
+TRANSPOSED = torch_op(
+    "f", "convolution", [[1, 4, 5], [4, 2, 3]], [1, 2, 7], None, [1], [0], [1], True, [0], 1
+)
 ANY = "convolution _ (_, _)"
 
 
@@ -153,19 +209,71 @@ ANY = "convolution _ (_, _)"
     ("match", "case", "where", "words"),
     [
         (ANY, STRIDED, "strides(o) == [1, 1]", "strides(o) is [2, 1]; the pattern needs [1, 1]"),
-        ('convolution "n(h+r)(w+s)c,rscf->nhwf" (_, _)', conv2d(), "true", "layout is nc(h+r)(w+s),fcrs->nfhw; the pattern needs n(h+r)(w+s)c,rscf->nhwf"),
-        (f"convolution {DEPTHWISE} (x, w: f32[_, 5, 5])", conv2d((4, 1, 3, 3), 4), "true", "dimension 1 of w is 3; the pattern needs 5"),
-        (ANY, ops.other_windows()[0], "true", "is not a convolution: its body is not a multiply and an add"),
+        (
+            'convolution "n(h+r)(w+s)c,rscf->nhwf" (_, _)',
+            conv2d(),
+            "true",
+            "layout is nc(h+r)(w+s),fcrs->nfhw; the pattern needs n(h+r)(w+s)c,rscf->nhwf",
+        ),
+        (
+            f"convolution {DEPTHWISE} (x, w: f32[_, 5, 5])",
+            conv2d((4, 1, 3, 3), 4),
+            "true",
+            "dimension 1 of w is 3; the pattern needs 5",
+        ),
+        (
+            ANY,
+            ops.other_windows()[0],
+            "true",
+            "is not a convolution: its body is not a multiply and an add",
+        ),
         (ANY, TRANSPOSED, "true", "is not a convolution: it is transposed"),
         (ANY, stablehlo("batch_group_count = 2"), "true", "it has batch groups"),
-        (ANY, stablehlo("batch_group_count = 1, lhs_dilation = array<i64: 2>"), "true", "it dilates its input"),
-        (ANY, stablehlo("batch_group_count = 1, window_reversal = array<i1: true>"), "true", "it reverses its window"),
-        (ANY, stablehlo("batch_group_count = 1, window_strides = array<i64: 2>"), "true", "moves past the end"),
+        (
+            ANY,
+            stablehlo("batch_group_count = 1, lhs_dilation = array<i64: 2>"),
+            "true",
+            "it dilates its input",
+        ),
+        (
+            ANY,
+            stablehlo("batch_group_count = 1, window_reversal = array<i1: true>"),
+            "true",
+            "it reverses its window",
+        ),
+        (
+            ANY,
+            stablehlo("batch_group_count = 1, window_strides = array<i64: 2>"),
+            "true",
+            "moves past the end",
+        ),
         ("contraction _ (_, _)", QUANTIZED, "true", "its zero points are not the constant 0"),
-        ("contraction _ (_, _)", VECTOR.replace("<add>", "<maxnumf>"), "true", "its kind is maxnumf"),
-        ("contraction _ (_, _)", VECTOR.replace("%0 = ", "%0 = vector.mask %m { ").replace("\n  return", " } : vector<2x4x3xi1> -> vector<2x4xf32>\nreturn"), "true", "a vector.mask leaves"),
-        ("attention _ (_, _, _)", torch_attention("f", dropout=0.5), "true", "it may drop scores at random"),
-        ('attention "bhmd,bhsd,bhns->bhmn" (_, _, _)', torch_attention("f"), "true", "change the value from bhsn to bhns: transpose"),
+        (
+            "contraction _ (_, _)",
+            VECTOR.replace("<add>", "<maxnumf>"),
+            "true",
+            "its kind is maxnumf",
+        ),
+        (
+            "contraction _ (_, _)",
+            VECTOR.replace("%0 = ", "%0 = vector.mask %m { ").replace(
+                "\n  return", " } : vector<2x4x3xi1> -> vector<2x4xf32>\nreturn"
+            ),
+            "true",
+            "a vector.mask leaves",
+        ),
+        (
+            "attention _ (_, _, _)",
+            torch_attention("f", dropout=0.5),
+            "true",
+            "it may drop scores at random",
+        ),
+        (
+            'attention "bhmd,bhsd,bhns->bhmn" (_, _, _)',
+            torch_attention("f"),
+            "true",
+            "change the value from bhsn to bhns: transpose",
+        ),
     ],
     ids=range(14),
 )
@@ -181,7 +289,11 @@ def test_explain_names_what_differed(match, case, where, words, tmp_path):
         ('convolution "n(h+r)c,cf->nhf" (a, b)', "true", "the filter alone has r"),
         ('contraction "(h+r),r->h" (a, b)', "true", "a layout has a letter for each dimension"),
         (f"convolution {NCHW} (a)", "true", "a convolution has an input and a filter"),
-        (f"convolution {DEPTHWISE} (a, b: f32[_, 1, 3, 3])", "true", "gives this operand rank 3, not 4"),
+        (
+            f"convolution {DEPTHWISE} (a, b: f32[_, 1, 3, 3])",
+            "true",
+            "gives this operand rank 3, not 4",
+        ),
         ("attention _ (q, k)", "true", "query, key and value"),
         ('attention "md,sd->mn" (q, k, v)', "true", 'as in "bhmd,bhsd,bhsn->bhmn"'),
         ('attention "md,sd,tn->mn" (q, k, v)', "true", "one that it lacks stands in the key"),
@@ -205,27 +317,3 @@ def test_the_new_words_stay_free_as_names():
       annotate attention {scaled_contraction}
     }"""
     assert rewrite(text, MATMUL)[1].applied
-
-
-@pytest.mark.parametrize(
-    ("match", "where"),
-    [
-        (f"convolution {NCHW} (x: f32[N, C, 9, W], w: f32[F, C, 3, 3], acc)", "strides(o) == [1, 1], W > N"),
-        (f"convolution {NCHW} (x: f32[N, C, _, _], w)", "not biased(o), C == 4"),
-        (f"convolution {DEPTHWISE} (x: f32[N, C, _, _], w: f32[C, 3, 3])", "C == 4"),
-        (f'convolution "{DEPTHWISE[1:-1]} loops nhwcrs" (x, w, y)', "true"),
-        ("contraction _ (a: f32[2, 3], b)", 'loop_count(o, "k") == 1'),
-        ('attention "bhmd,bhsd,bhsn->bhmn" (q: f32[B, H, M, D], k: f32[B, H, S, D], v)', "not masked(o), S == 6"),
-        ('scaled_contraction "mkb,nkb,mk,nk->mn" (a: f4E2M1FN[M, K, 32], ...)', "M == 8"),
-        ('multi_contraction "mk,nk,nk->mn,mn" (a: f32[8, K], _, _, _, _)', "K == 4"),
-    ],
-)
-def test_convert_writes_a_rule_that_takes_the_same_ops(match, where, tmp_path):
-    (tmp_path / "rules.pdl").write_text(pattern(match, where))
-    done = cli("convert", tmp_path / "rules.pdl")
-    assert done.returncode == 0, done.stderr
-    assert match.partition(" ")[0] in done.stdout
-    cases = [PLAIN, STRIDED, NAMED_DEPTHWISE, MATMUL, MM, conv2d(), conv2d((4, 1, 3, 3), 4), ops.scaled(), ops.several(), *frameworks.cases("torch")[-2:]]
-    texts = [getattr(case, "text", case) for case in cases]
-    before = [rewrite(pattern(match, where), text)[0] for text in texts]
-    assert [rewrite(done.stdout, text)[0] for text in texts] == before != texts

@@ -1,5 +1,7 @@
 """The FLOPs of one op."""
 
+import re
+
 import pytest
 
 import pdlpy
@@ -18,7 +20,9 @@ def works(case):
 
 
 def einsum(equation):
-    return builtin_op("f", "stablehlo.einsum", [[2, 3], [3, 4]], [2, 4], f'einsum_config = "{equation}"')
+    return builtin_op(
+        "f", "stablehlo.einsum", [[2, 3], [3, 4]], [2, 4], f'einsum_config = "{equation}"'
+    )
 
 
 ADDMM = torch_op("f", "addmm", [[4], [2, 3], [3, 4]], [2, 4], 1, 1)
@@ -48,17 +52,23 @@ def test_two_flops_for_each_multiply_and_add(case, kind, multiply_adds):
 
 @pytest.mark.parametrize("dialect", ["stablehlo", "tosa", "torch"])
 def test_an_op_is_as_much_work_as_what_iree_lowers_it_to(dialect):
-    text = "".join(case.text for case in cases(dialect))
+    # IREE dilates the filter of a grouped StableHLO convolution with zeros, which is more work.
+    spread = re.compile(r"rhs_dilation = array<[^>]*2[^>]*>.*feature_group_count = [2-9]")
+    text = "".join(case.text for case in cases(dialect) if not spread.search(case.text))
     lowered = run("iree-compile", "-", "--compile-to=input", text=text)
     assert sorted(one.least for one in works(lowered)) == sorted(one.least for one in works(text))
 
 
 def test_a_dynamic_size_gives_no_upper_bound_unless_one_is_proved():
     assert works(conv2d(batch="?")) == [Work("convolution", 0, None)]
-    text = linalg("matmul", ("?x3", "3x4", "?x4")).replace("ins(%a0", "ins(%e").replace(
-        "  %r:1",
-        '%any = "t.any"() : () -> index\n%n = util.assume.int %any<umin = 2, umax = 10> : index\n'
-        "%e = tensor.empty(%n) : tensor<?x3xf32>\n%r:1",
+    text = (
+        linalg("matmul", ("?x3", "3x4", "?x4"))
+        .replace("ins(%a0", "ins(%e")
+        .replace(
+            "  %r:1",
+            '%any = "t.any"() : () -> index\n%n = util.assume.int %any<umin = 2, umax = 10> : index\n'
+            "%e = tensor.empty(%n) : tensor<?x3xf32>\n%r:1",
+        )
     )
     assert works(text) == [Work("contraction", 2 * 24, 10 * 24)]
 
@@ -79,10 +89,27 @@ def test_quantized_and_scaled_linalg_ops_are_counted():
         return [one.least // 2 for one in works(text)]
 
     def quantized(*shapes):
-        return [f"tensor<{shapes[0]}xi8>", f"tensor<{shapes[1]}xi8>", "i32", "i32", f"tensor<{shapes[2]}xi32>"]
+        return [
+            f"tensor<{shapes[0]}xi8>",
+            f"tensor<{shapes[1]}xi8>",
+            "i32",
+            "i32",
+            f"tensor<{shapes[2]}xi32>",
+        ]
 
     assert named("quantized_matmul", quantized("2x3", "3x4", "2x4")) == [24]
     assert named("conv_2d_nhwc_hwcf_q", quantized("1x4x4x2", "3x3x2x5", "1x2x2x5")) == [20 * 18]
-    maps = ops.affine_maps("mnk", ["mk", ["m", "k floordiv 32"], "nk", ["n", "k floordiv 32"], "mn"])
+    maps = ops.affine_maps(
+        "mnk", ["mk", ["m", "k floordiv 32"], "nk", ["n", "k floordiv 32"], "mn"]
+    )
     parts = "2x64xf4E2M1FN", "2x2xf8E8M0FNU", "4x64xf4E2M1FN", "4x2xf8E8M0FNU", "2x4xf32"
-    assert named(f"scaled_contract indexing_maps = {maps}", [f"tensor<{one}>" for one in parts]) == [2 * 4 * 64]
+    assert named(
+        f"scaled_contract indexing_maps = {maps}", [f"tensor<{one}>" for one in parts]
+    ) == [2 * 4 * 64]
+
+
+def test_a_strided_convolution_with_no_filter_loop_counts_as_a_contraction():
+    types = [f"tensor<{shape}xf32>" for shape in ("4x7", "2x4", "2x4")]
+    body = "%p = arith.mulf %x0, %x1 : f32\n%t = arith.addf %x2, %p : f32\nlinalg.yield %t : f32"
+    case = ops.generic("f", "fwc", [["c", "w * 2"], "fc", "fw"], types, body)
+    assert works(case) == [Work("contraction", 64, 64)]

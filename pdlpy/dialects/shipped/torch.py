@@ -6,6 +6,7 @@ from pdlpy.dialects.attribute_kinds import required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FUNCTIONAL, YIELDED
 from pdlpy.dialects.runs import RunRule, Runs
+from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
@@ -41,11 +42,13 @@ _pure(
     "-> result: !torch.int",
     "$symbol_name:quoted { min_val = $min_val:i64 , max_val = $max_val:i64 } attr-dict"
     " : type(result)",
+    sizes=SizeRule(Sizes.SYMBOLIC),
 )
 OPS.define(
     "bind_symbolic_shape",
     "operand, symbols*: !torch.int ->",
     "%operand , [ %symbols* ] , $shape_expressions attr-dict : type(operand)",
+    sizes=SizeRule(Sizes.BINDS_SHAPE),
 )
 
 # Lists, tuples and dictionaries

@@ -8,9 +8,11 @@ from pdlpy.dialects.registry import definition_of
 from pdlpy.dialects.sizes import Sizes
 from pdlpy.facts.operands import destination, integers, mixed_list, outline, segment, size_kind
 from pdlpy.facts.sizes import control_flow, linear
+from pdlpy.facts.sizes.affine import apply_map
 from pdlpy.facts.sizes.linear import Sum
 from pdlpy.facts.sizes.questions import Asking, Rule, numbers
 from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.types import TORCH_CONTAINERS
 
 Shape = tuple[int | None, ...]
 
@@ -20,6 +22,8 @@ _WRITTEN_SHAPE = re.compile(r"\b(?:tensor|memref)<((?:(?:\?|\d{1,19})x)*)")
 
 def dimension(value: Value, dim: int) -> Rule:
     """The size of `value` along `dim`, where no type gives it as a number."""
+    if value.type and value.type.container in TORCH_CONTAINERS:
+        return (yield from _bound(value, dim))
     if tied := destination(value):
         return (yield tied, dim)
     op = value.definition or value.owner.parent
@@ -42,6 +46,16 @@ def dimension(value: Value, dim: int) -> Rule:
         case Sizes.JOINED:
             return (yield from _joined(op, dim))
     return (yield from _given(op, value, dim)) if kind in _GIVEN else None
+
+
+def _bound(value: Value, dim: int) -> Rule:
+    """A torch tensor's sizes are stated by one of its users. In a branch, it holds only there."""
+    for user, position in value.uses:
+        if size_kind(user) is Sizes.BINDS_SHAPE and position == 0 and user.block is value.block:
+            symbols = yield from numbers(user.operand_list[1:])
+            sizes = apply_map(user.attribute("shape_expressions"), symbols)
+            return sizes[dim] if dim < len(sizes) else None
+    return None
 
 
 def _given(op: Op, value: Value, dim: int) -> Rule:

@@ -44,6 +44,8 @@ def _result(op: Op, value: Value) -> Rule:
     match rule.kind, operands:
         case Sizes.CONSTANT, _:
             return _constant(op.attribute("value"), _bits(value))
+        case Sizes.SYMBOLIC, _:
+            return _symbolic(op)
         case Sizes.ID | Sizes.COUNT, _:
             return _id_or_count(op, rule)
         case Sizes.SELECT | Sizes.BRANCH, _:
@@ -91,6 +93,14 @@ def _extreme(op: Op, is_maximum: bool) -> Rule:
     read = signed_numbers if is_maximum else numbers  # a maximum can hide a negative operand
     results = apply_map(op.attribute("map"), (yield from read(op.operand_list)))
     return reduce(linear.maximum if is_maximum else linear.minimum, results) if results else None
+
+
+def _symbolic(op: Op) -> Sum | None:
+    low, high = (getattr(op.attribute(key), "value", None) for key in ("min_val", "max_val"))
+    if not (isinstance(low, int) and isinstance(high, int)) or low > high:
+        return None
+    # PyTorch prints a least size of 2 where the model may also be given a 1.
+    return linear.unknown(intervals.between(1 if low == 2 else low, high))
 
 
 def _id_or_count(op: Op, rule: SizeRule) -> Sum:

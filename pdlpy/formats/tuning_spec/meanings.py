@@ -21,7 +21,6 @@ from pdlpy.meanings.nest import Nest
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.sorts import ATTR
 from pdlpy.rules.terms import literal, term
 
 _MAPS = "indexing_maps"
@@ -74,8 +73,10 @@ def _convolution(matcher: Op, target: Term) -> Matched:
         tests += in_just_this_order(target, indexing.layout)
         # IREE tells `d1 * 2 + d4` from `d4 + d1 * 2`. A named op implies the first.
         implied = parse_attribute(indexing.layout.maps_with(strides, dilations))
-        maps = term(fn.OR_ELSE, term(fn.ATTR_OF, target, _MAPS), implied, sort=ATTR)
-        tests.append(term(fn.SAME, maps, matcher.attribute(_MAPS)))
+        maps = matcher.attribute(_MAPS)
+        options = [term(fn.SAME, term(fn.ATTR_OF, target, _MAPS), maps)]
+        options += [build.negate(build.has(target, _MAPS))] * (maps == implied)
+        tests.append(build.any_of(options))
     # To IREE, an op with a window that has lost one of its two loops is no convolution.
     if layout is None or any(None in window for window in layout.windows):
         whole = image._replace(role="sliding").length

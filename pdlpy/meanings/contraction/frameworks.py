@@ -19,7 +19,7 @@ from pdlpy.meanings.found import (
 )
 from pdlpy.meanings.multiply_add import OTHER_BODY, with_casts_by_type
 from pdlpy.meanings.nest import Nest, count_off
-from pdlpy.meanings.spellings import TORCH, Spelling, only
+from pdlpy.meanings.spellings import TORCH, Spelling, with_one_form
 from pdlpy.meanings.structured import is_typed, loops_fit
 
 _DOT_KEY = "dot_dimension_numbers"
@@ -128,7 +128,7 @@ def _fixed(text: str, is_tosa: bool = False) -> Spelling:
         return arguments.unless_shifted(op, found, first_zero_point=2) if is_tosa else found
 
     write, container = (_write_tosa, "tensor") if is_tosa else (_write_plain, TORCH)
-    return Spelling(examine, write, can_have=only(layout), usual_form=text, container=container)
+    return with_one_form(layout, examine, write, container=container)
 
 
 def _vector_contract(op: Op) -> Examined:
@@ -168,7 +168,12 @@ SPELLINGS = {
     "torch.aten.dot": _fixed("k,k->"),
     "torch.aten.matmul": Spelling(_matmul, _write_plain, container=TORCH),
     "torch.aten.linear": Spelling(
-        _linear, _write_linear, can_have=_is_linear, usual_form="mk,nk->mn", container=TORCH
+        _linear,
+        _write_linear,
+        can_have=_is_linear,
+        takes_bias=True,
+        usual_form=lambda: _linear_layout(2, 2),
+        container=TORCH,
     ),
     "vector.contract": Spelling(_vector_contract, _write_vector_contract, container="vector"),
 }

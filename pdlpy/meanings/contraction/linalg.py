@@ -7,6 +7,7 @@ from pdlpy.meanings.contraction.layout import layout_of_maps
 from pdlpy.meanings.examples import ExampleOp, Written, generic_of_two, structured_text
 from pdlpy.meanings.found import MISFIT, Examined, Found, LookAlike
 from pdlpy.meanings.multiply_add import linalg_casts
+from pdlpy.meanings.nest import Nest
 from pdlpy.meanings.spellings import Spelling
 from pdlpy.meanings.structured import GENERIC, is_typed, loops_fit, may_multiply_two
 
@@ -43,9 +44,23 @@ def _write_named(op: ExampleOp) -> Written:
     return structured_text(op.name + maps, [op.operand(index) for index in range(3)], attributes)
 
 
+def _named(name: str) -> Spelling:
+    """Its definition is asked late, since loading linalg's takes time."""
+
+    def usual_form() -> Nest | None:
+        rule = shipped(name).attributes.get("indexing_maps")
+        maps = shipped(name).maps or (rule and rule.default)
+        return layout_of_maps(parse_attribute(maps)) if maps else None
+
+    def can_have(form: Nest) -> bool:
+        return not shipped(name).maps or form == usual_form()
+
+    return Spelling(_examine, _write_named, can_have=can_have, usual_form=usual_form)
+
+
 SPELLINGS = {
     GENERIC: Spelling(
         _examine, lambda op: generic_of_two(op, op.form.affine_maps()), may_multiply_two
     ),
-    **{f"linalg.{name}": Spelling(_examine, _write_named) for name in _NAMED},
+    **{f"linalg.{name}": _named(f"linalg.{name}") for name in _NAMED},
 }

@@ -29,7 +29,7 @@ from pdlpy.meanings.found import (
     product_of,
     shape_of,
 )
-from pdlpy.meanings.spellings import TORCH, Spelling, only
+from pdlpy.meanings.spellings import TORCH, Spelling, with_one_form
 
 
 def _stablehlo_labels(numbers: Attribute | None) -> Labels | None:
@@ -105,8 +105,7 @@ def _tosa(windows: int) -> Spelling:
         found = grouped(op, labels, 1, _tosa_sliding(op), _tosa_bias(op))
         return arguments.unless_shifted(op, found, first_zero_point=3)
 
-    layout = layout_of(labels, {})
-    return Spelling(examine, examples.write_tosa, can_have=only(layout), usual_form=str(layout))
+    return with_one_form(layout_of(labels, {}), examine, examples.write_tosa, takes_bias=True)
 
 
 @of_two_inputs
@@ -182,8 +181,9 @@ def _in_torch(windows: int) -> Spelling:
         _torch,
         examples.write_torch,
         can_have=examples.has_its_windows_last,
-        usual_form=str(layout_of(usual, {})),
+        usual_form=lambda: layout_of(usual, {}),
         container=TORCH,
+        takes_bias=True,
         regroups=True,
     )
 
@@ -193,11 +193,11 @@ SPELLINGS = {
     "stablehlo.dynamic_conv": Spelling(_stablehlo, regroups=True),
     "tosa.conv2d": _tosa(2),
     "tosa.conv3d": _tosa(3),
-    "tosa.depthwise_conv2d": Spelling(
+    "tosa.depthwise_conv2d": with_one_form(
+        layout_of(_DEPTHWISE, _depthwise(1, 1)),
         _tosa_depthwise,
         examples.write_tosa,
-        can_have=only(layout_of(_DEPTHWISE, _depthwise(1, 1))),
-        usual_form=str(layout_of(_DEPTHWISE, _depthwise(1, 1))),
+        takes_bias=True,
     ),
     **{f"torch.aten.conv{n}d{end}": _in_torch(n) for n in (1, 2, 3) for end in ("", ".padding")},
     **{f"torch.aten.{name}": _in_torch(2) for name in ("convolution", "_convolution")},

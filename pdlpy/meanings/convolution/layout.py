@@ -79,6 +79,11 @@ class ConvolutionLayout(Nest):
         return bool(self.loops_of("depth"))
 
     @property
+    def counts_as(self) -> str | None:
+        """What is left of a 1x1 convolution with strides is a matmul of some of its input."""
+        return None if self.loops_of("sliding") else "contraction"
+
+    @property
     def own_letters(self) -> Mapping[int, str]:
         is_depthwise = self.may_regroup and not self.loops_of("input_channel")
         wanted = {

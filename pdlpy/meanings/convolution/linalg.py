@@ -13,7 +13,7 @@ from pdlpy.meanings.convolution.windows import LEAVES_ITS_INPUT, stays_inside
 from pdlpy.meanings.examples import ExampleOp, Written, generic_of_two, structured_text
 from pdlpy.meanings.found import MISFIT, Examined, Found, LookAlike, Sliding
 from pdlpy.meanings.multiply_add import linalg_casts
-from pdlpy.meanings.spellings import Spelling, only
+from pdlpy.meanings.spellings import Spelling, with_one_form
 from pdlpy.meanings.structured import GENERIC, is_typed, loops_fit, may_multiply_two
 
 _WITHOUT_STRIDES = {
@@ -99,8 +99,5 @@ def _write_named(op: ExampleOp) -> Written:
 
 SPELLINGS = {
     GENERIC: Spelling(_examine, _write_generic, may_multiply_two),
-    **{
-        name: Spelling(_examine, _write_named, can_have=only(one.shared), usual_form=str(one))
-        for name, one in NAMED.items()
-    },
+    **{name: with_one_form(one.shared, _examine, _write_named) for name, one in NAMED.items()},
 }
