@@ -46,9 +46,10 @@ def _of_meaning(query: Query, op: Term, meaning: Meaning) -> Iterator[Wish]:
     types = [operand_type(op, index) for index, _ in enumerate(meaning.operand_names)]
     containers = [term(fn.CONTAINER, one) for one in types]
     yield from (_same(query, one, containers[-1]) for one in containers[:-1])
-    if (in_linalg := meaning.functions.narrower or meaning.functions).has_results and types:
-        last = term(fn.CONTAINER, operand_type(op, max(2, len(types) - 1)))
-        yield Wish(3, implies(query.use(term(in_linalg.form, op)).known, query.use(last).known))
+    in_linalg = meaning.functions.narrower or meaning.functions
+    if in_linalg.has_results and types:  # even an accumulator of one number is a tensor
+        rank = term(fn.RANK, operand_type(op, max(2, len(types) - 1)))
+        yield Wish(3, implies(query.use(term(in_linalg.form, op)).known, query.use(rank).known))
     dtypes = [term(fn.DTYPE, one) for one in types[: 2 if meaning.functions.has_results else None]]
     yield from (_same(query, *pair)._replace(rank=6) for pair in pairwise(dtypes))
     spellings = meaning.functions.spellings.by_name

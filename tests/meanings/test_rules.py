@@ -117,7 +117,7 @@ def test_a_dynamic_size_is_proved_along_its_loop():
     assert not takes(match, text, "N % 16 == 0") and not takes(match, text, "not N % 16 == 0")
 
 
-@pytest.mark.parametrize("least", [1, 2, 3])
+@pytest.mark.parametrize("least", [1, 2])
 def test_a_torch_size_has_the_bounds_that_iree_gives_it(least):
     text = torch_op("f", "mm", [["?", 3], [3, 4]], ["?", 4]).text.replace(
         "  %r =",
@@ -129,6 +129,7 @@ def test_a_torch_size_has_the_bounds_that_iree_gives_it(least):
     match = 'contraction "mk,kn->mn" (a: f32[M, _], b)'
     assert takes(match, text, f"{low} <= M <= {high}, M % {step} == 0")
     assert not any(takes(match, text, one) for one in (f"M > {low}", f"M < {high}", "M % 16 == 0"))
+    assert takes(match, text.replace(f"min_val = {least}", "min_val = 3"), "M >= 24")
     inside = text.replace("torch.bind", '"t.if"() ({ torch.bind').replace(
         "\n%r =", " }) : () -> ()\n%r ="
     )
