@@ -67,6 +67,10 @@ def _parse(source: Source, start: int, end: int, rule: str) -> Any:
             word = re.match(r"\w+|.", token)
             found, at = f"'{shorten(word[0] if word else token, 30)}'", start + token.start_pos
         cure = "; to compare, write ==" * (token == "=" and "COMPARATOR" in error.expected)
+        if token in KEYWORDS and "MEANING" in error.expected:
+            raise source.error(
+                at, f"'{token}' needs a layout, or `_` for any, before its operands"
+            ) from None
         raise source.error(at, f"expected {_expected(error)}, found {found}{cure}") from None
     return TreeBuilder(source, start).build(tree)
 

@@ -37,12 +37,22 @@ def is_given(value: Value) -> bool | None:
 
 
 def is_zero(value: Value) -> bool:
-    """Whether a tensor is a constant of zeros."""
+    """Whether a tensor is a constant of zeros, or is filled with one."""
     source = value.definition
+    if source and source.name == "linalg.fill" and len(source.operand_list) == 2:
+        source = source.operand_list[0].definition
     for key in _SPLAT_KEYS.get(source.name, ()) if source else ():
         if source and (held := source.attribute(key)) and (number := number_of(held)):
             return bool(number.value == 0)
     return False
+
+
+def is_biased(found: Found) -> bool | None:
+    """Whether the products are added to what may be other than zero. None if that is not known."""
+    if found.bias is None or is_zero(found.bias):
+        return False
+    is_optional = found.bias.type and found.bias.type.text.startswith("!torch.")
+    return is_given(found.bias) if is_optional else True
 
 
 def unless_shifted(op: Op, found: Found | LookAlike, first_zero_point: int) -> Found | LookAlike:

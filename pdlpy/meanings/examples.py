@@ -31,11 +31,15 @@ class ExampleOp(Protocol):
     def operand(self, index: int, usual: Type | None = None) -> Handle:
         """It gets the shape of `usual`, unless the solver chose one of that rank."""
 
-    def chosen_operand(self, index: int) -> Handle | None:
-        """Only if a rule says where it comes from."""
+    def is_chosen(self, index: int) -> bool:
+        """Whether a rule says where that operand comes from."""
+
+    def argument(self, type_: Type) -> Handle: ...
 
     def bias(self, result: Type, dim: int) -> Handle:
         """The third operand, with one number for each position along a dimension of the result."""
+
+    def chosen_type(self, index: int) -> Type: ...
 
     def result_dtype(self, usual: Type) -> Type: ...
 
@@ -84,7 +88,7 @@ def result_type(op: ExampleOp, inputs: Sequence[Handle]) -> Type:
 
 def torch_constant(op: ExampleOp, index: int, value: Constant) -> Handle:
     """The operand at that index, if no rule asks for another."""
-    return op.chosen_operand(index) or _torch_constant(op, value)
+    return op.operand(index) if op.is_chosen(index) else _torch_constant(op, value)
 
 
 def _torch_constant(op: ExampleOp, value: Constant) -> Handle:
@@ -99,8 +103,9 @@ def _torch_constant(op: ExampleOp, value: Constant) -> Handle:
 
 def tosa_zeros(op: ExampleOp, index: int, dtype: Type) -> Handle:
     type_, zero = f"tensor<1x{dtype}>", "0.0" if is_float(dtype) else "0"
-    chosen = op.chosen_operand(index)
-    return chosen or op.add("tosa.const", [], type_, values=f"dense<{zero}> : {type_}")
+    if op.is_chosen(index):
+        return op.operand(index)
+    return op.add("tosa.const", [], type_, values=f"dense<{zero}> : {type_}")
 
 
 def structured_text(
@@ -165,8 +170,16 @@ def multiply_add(op: ExampleOp, operands: Sequence[Handle], positions: Sequence[
     return lines
 
 
+def with_accumulator(op: ExampleOp) -> list[Handle]:
+    *inputs, total = (op.operand(index) for index in range(3))
+    if op.fact("biased") is False and not op.is_chosen(2):
+        zero = "0.0" if is_float(total.type.dtype) else "0"
+        total = op.add("arith.constant", [], str(total.type), value=f"dense<{zero}> : {total.type}")
+    return [*inputs, total]
+
+
 def generic_of_two(op: ExampleOp, maps: str) -> Written:
-    operands = [op.operand(index) for index in range(3)]
+    operands = with_accumulator(op)
     lines = multiply_add(op, operands, (0, 1, 2))
     lines.append(f"linalg.yield %sum2 : {operands[2].type.dtype}")
     return generic_text(op, operands, maps, lines)

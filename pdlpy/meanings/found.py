@@ -38,7 +38,7 @@ class Found(NamedTuple):
     regrouped: Mapping[int, Sequence[Extent]] = MappingProxyType({})
     order: str | None = None  # the letters of its loops, if it has another order than the form
     sliding: Sliding | None = None
-    biased: bool | None = False  # None where that is not known
+    bias: Value | None = None  # what the products are added to: a bias, or an accumulator
     masked: bool | None = False
 
     def extents(self, operand: int) -> Sequence[Extent]:

@@ -8,9 +8,10 @@ from typing import Any
 
 from pdlpy.facts.sizes.intervals import Number
 from pdlpy.ir.nodes import Op
+from pdlpy.meanings.arguments import is_biased
 from pdlpy.meanings.found import Found, written
 from pdlpy.meanings.multiply_add import CASTS
-from pdlpy.meanings.nest import Nest, Place
+from pdlpy.meanings.nest import Nest, Place, loops_in
 from pdlpy.meanings.spellings import Spellings
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.lists import item
@@ -55,6 +56,8 @@ class Functions:
         self.by_spelling: dict[str, Builtin] = {}
         # What else follows for an op, if it has a given form.
         self.about_form: Callable[[Term, Any, Theory], Iterable[str]] = lambda *_: ()
+        # What a witness of such an op should have, beyond that.
+        self.wishes: Callable[[Term, Any, Theory], Iterable[str]] = lambda *_: ()
         self._prefix = prefix
         self.form = self._define(
             "layout",
@@ -73,17 +76,18 @@ class Functions:
         return self
 
     def with_bias(self) -> Functions:
-        self.define_flag("biased", self._about_bias)
+        self.define_flag("biased", is_biased, self._about_bias)
         return self
 
-    def define_flag(self, field: str, axioms: Axioms = nothing) -> Builtin:
-        """A condition that asks for the field of that name in what the op computes."""
+    def define_flag(
+        self, spelling: str, holds: Callable[[Found], bool | None], axioms: Axioms = nothing
+    ) -> Builtin:
+        """A condition, which is unproved where `holds` gives None."""
 
         def answer(found: Found) -> object:
-            holds = getattr(found, field)
-            return UNPROVED if holds is None else holds
+            return UNPROVED if (known := holds(found)) is None else known
 
-        return self.define(field, [], BOOL, answer, axioms)
+        return self.define(spelling, [], BOOL, answer, axioms)
 
     def define(
         self,
@@ -155,11 +159,14 @@ class Functions:
     def _about_named_layouts(self, found: Term, theory: Theory) -> Iterator[str]:
         """What follows if the op has one of the layouts that the query speaks of."""
         op = found.args[0]
+        if "cast" in self.by_spelling and self.has_results:
+            yield implies(theory.use(found).known, *_about_tied_result(op, theory))
         is_regrouped = REGROUPED(theory.use(op).value)
         for form in theory.constants_of(self.sort):
             shapes = both(*self._about_shapes(op, form, theory))
             consequences = [either(is_regrouped, shapes), *self.about_form(op, form, theory)]
             if not form.may_regroup:
+                consequences += self._about_result(op, form, theory)
                 consequences.append(neg(is_regrouped))
             able = [name for name, one in self.spellings.by_name.items() if one.can_have(form)]
             if len(able) < len(self.spellings.by_name):
@@ -187,6 +194,20 @@ class Functions:
         for loop in form.loops:
             places = self.operand_places(form, loop)
             yield from are_equal([use(term(fn.OPERAND_SIZE, op, *at)) for at in places])
+
+    def _about_result(self, op: Term, form: Nest, theory: Theory) -> Iterator[str]:
+        """Where it has no accumulator, the sizes that are written agree with its result's."""
+        result = term(fn.RESULT, op, 0)
+        if self.has_results or result not in theory.calls_of(fn.RESULT):
+            return
+        use, type_ = theory.use, term(fn.TYPE_OF, result)
+        rank = use(term(fn.RANK, type_))
+        yield implies(rank.known, eq(rank.value, len(form.maps[-1])))
+        for dim, loop in enumerate(loops_in(form.maps[-1])):
+            own = use(term(fn.DIM, type_, dim))
+            for operand, at in self.operand_places(form, loop):
+                other = use(term(fn.DIM, operand_type(op, operand), at))
+                yield implies(both(own.known, other.known), eq(own.value, other.value))
 
     def _about_loops(self, asked: Term, form: Nest, theory: Theory) -> str:
         op, role, *index = asked.args
@@ -260,6 +281,13 @@ def _about_accumulator(op_term: Term, theory: Theory) -> Iterator[str]:
         kinds = either(use(term(fn.IS_FLOAT, total)).true, use(term(fn.IS_INTEGER, dtype)).true)
         widens = both(narrow.known, wide.known, lt(narrow.value, wide.value), kinds)
         yield either(eq(use(dtype).value, use(total).value), widens)
+
+
+def _about_tied_result(op: Term, theory: Theory) -> Iterator[str]:
+    """In valid IR, an op that writes into a tensor has one result, of that type."""
+    if term(fn.RESULT, op, 0) in theory.calls_of(fn.RESULT):
+        result, accumulator = term(fn.TYPE_OF, term(fn.RESULT, op, 0)), operand_type(op, 2)
+        yield implies(theory.use(result).known, theory.use(term(fn.SAME, result, accumulator)).true)
 
 
 def _cast(found: Found, index: Number) -> Any:

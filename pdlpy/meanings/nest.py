@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.affine_maps import affine_map_of
@@ -86,6 +86,10 @@ class Nest:
     @property
     def counts_as(self) -> str | None:
         """The kind of work that it is, if that is not its meaning's."""
+        return None
+
+    def unlike(self, wanted: Any) -> str | None:
+        """How the other layout is of another kind, which no transposing would make up for."""
         return None
 
     @property
@@ -171,6 +175,8 @@ class Nest:
         squeezed = " loops ".join("".join(part.split()) for part in text.split(" loops "))
         found = _SPELLING.fullmatch(squeezed) if len(text) <= _LONGEST_TEXT else None
         unlike = MalformedError(f'a layout has a letter for each dimension, as in "{cls.EXAMPLE}"')
+        if cls.HAS_WINDOWS and re.search(r"[\d*]", text) and found is None:
+            raise MalformedError("a window has no numbers; ask for strides(op) and dilations(op)")
         if found is None or ("(" in text and not cls.HAS_WINDOWS):
             raise unlike
         inputs, results, order = found[1].split(","), found[2].split(","), found[3]

@@ -1,5 +1,6 @@
 """How reports speak of an op with a meaning."""
 
+from pdlpy.ir.nodes import Op
 from pdlpy.meanings.found import Found, written
 from pdlpy.meanings.nest import Nest
 
@@ -25,15 +26,16 @@ def _shape(found: Found, operand: int) -> str:
     return "".join(f"{'?' if size is None else size}x" for size in sizes) + str(type_.dtype)
 
 
-def advice(found: Found, wanted: Nest) -> str | None:
+def advice(op: Op, found: Found, wanted: Nest) -> str | None:
     """How to get from the op's layout to the wanted one."""
     have, changes = found.form, []
-    if len(have.maps) != len(wanted.maps):
-        return None
-    for index, part in enumerate(have.parts):
+    if len(have.maps) != len(wanted.maps) or have.unlike(wanted):
+        return have.unlike(wanted)
+    for index, usual in enumerate(have.parts):
         now, goal = have.spelt_axes(index), wanted.spelt_axes(index)
         if now == goal:
             continue
+        part = "result" if found.values[index].definition is op else usual
         sizes = dict(zip(now, map(written, found.extents(index))))
         steps = [f"drop {one} (size {sizes.get(one) or '?'})" for one in now if one not in goal]
         steps += [f"add {one}" for one in goal if one not in now]

@@ -11,9 +11,12 @@ from typing import NamedTuple
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import Catalog
 from pdlpy.dialects.signature import Group
+from pdlpy.meanings import meaning_asked
 from pdlpy.mistakes.mentions import Count, Mention, keys_in, mentions_in
 from pdlpy.mistakes.types import type_conflict
-from pdlpy.rules.rule import Rule
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.rule import Create, Replace, Rule, all_actions
+from pdlpy.rules.terms import subterms, term
 from pdlpy.source import Location, plural, warning_text
 
 _WORD = re.compile(r'[\w$."-]*')
@@ -43,6 +46,7 @@ def _mistakes(rule: Rule, catalog: Catalog) -> Iterator[_Mistake]:
     for key in keys_in(rule) if names else ():
         if key.op in names and (problem := _stray_key(names[key.op], key.name, catalog)):
             yield _Mistake(key.location, problem)
+    yield from _dropped_biases(rule)
     sound = []
     for mention in mentions:
         definition = catalog.find(mention.name)
@@ -57,6 +61,29 @@ def _mistakes(rule: Rule, catalog: Catalog) -> Iterator[_Mistake]:
     if sound and (conflict := type_conflict(rule, sound)):
         mention, problem = conflict
         yield _Mistake(mention.location, f"{_verdict(mention)}: {problem}")
+
+
+def _dropped_biases(rule: Rule) -> Iterator[_Mistake]:
+    """A rule that leaves the accumulator out, and replaces the op, has to think of it."""
+    replacing = [one for one in all_actions(rule.actions) if isinstance(one, Replace)]
+    asked = list(subterms(test.term for test in rule.tests)) if replacing else []
+    for action in replacing:
+        meanings = (meaning_asked(one) for one in asked if one.args == (action.op,))
+        biased = (one.functions.by_spelling.get("biased") for one in meanings if one)
+        if (builtin := next(filter(None, biased), None)) is None:
+            continue
+        about_it = {term(builtin, action.op), term(fn.OPERAND, action.op, 2)}
+        made = (
+            part
+            for one in all_actions(rule.actions)
+            if isinstance(one, Create)
+            for part in one.operands
+        )
+        if about_it.isdisjoint([*asked, *subterms(made)]):
+            problem = (
+                "this drops any bias or accumulator that the op has; add `where not biased(...)`"
+            )
+            yield _Mistake(action.location, problem)
 
 
 def _verdict(mention: Mention) -> str:

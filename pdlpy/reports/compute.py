@@ -26,7 +26,7 @@ _DOUBTS = {
     Doubt.TOO_OFTEN: "run more than 2^64 times: counted for that many",
     Doubt.AT_LOAD: "run when the module is loaded: counted for one load",
     Doubt.OTHER_VARIANT: "in a further variant of a dispatch: left out, since only one runs",
-    Doubt.UNREACHED: "that no call or dispatch reaches: left out",
+    Doubt.UNREACHED: "that no call or dispatch which runs reaches: left out",
 }
 
 

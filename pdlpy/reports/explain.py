@@ -12,6 +12,7 @@ from pdlpy.ir.nodes import Op
 from pdlpy.ir.places import starts_at
 from pdlpy.matcher.misses import Miss
 from pdlpy.matcher.tree import root_meaning, root_names
+from pdlpy.meanings import with_keyword
 from pdlpy.reports.outcomes import NearMiss, Outcome, Recorder
 from pdlpy.reports.shapes import shape_of
 from pdlpy.rules.rule import PatternSet, Rule
@@ -221,9 +222,21 @@ def _heading(
         ]
         where = f"on line {line} of {module.name}" if line else f"in {module.name}"
         sought = _some(names, 6) or "it has no patterns"
-        return f"No op {where} is one that {rules} looks for: {sought}."
+        hint = _outside_linalg(patterns, module)
+        return f"No op {where} is one that {rules} looks for: {sought}.{hint}"
     won = sum(story.winner is not None and pattern in (None, story.winner) for story in stories)
     return f"{rules} takes {won:,} of {plural(len(stories), 'candidate op')} in {module.name}."
+
+
+def _outside_linalg(patterns: PatternSet, module: Module) -> str:
+    for meaning in {one.form: one for one in map(root_meaning, patterns.rules) if one}.values():
+        wider = with_keyword(meaning.keyword)[-1]
+        if wider is not meaning and (count := sum(1 for op in module.walk() if wider.found(op))):
+            return (
+                f" With two operands and no accumulator, `{meaning.keyword}` would look at"
+                f" {plural(count, 'op')} outside linalg."
+            )
+    return ""
 
 
 def _roots(rule: Rule) -> Sequence[str]:

@@ -101,7 +101,7 @@ class Reasons:
         if term.builtin is fn.SAME and (meaning := meaning_asked(term.args[0])):
             op, wanted = self._value(term.args[0].args[0]), self._value(term.args[1])
             if isinstance(op, Op) and isinstance(wanted, Nest) and (found := meaning.found(op)):
-                return wording.advice(found, wanted)
+                return wording.advice(op, found, wanted)
         if self._is_on_the_other_side(term):
             return "write `commutative` before the op that uses it"
         if term.constant and term.from_parameter:

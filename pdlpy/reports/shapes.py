@@ -21,7 +21,7 @@ def shape_of(op: Op) -> str:
 
 
 def stored_shape(op: Op) -> str:
-    """The name under which a baseline has an op, which no later release may change."""
+    """How a baseline has an op that was matched by name. No later release may change that."""
     return _shape(op, CONTRACTION.found(op))
 
 

@@ -16,12 +16,13 @@ from typing import NamedTuple
 from pdlpy import collector, files
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
+from pdlpy.matcher.tree import root_meaning
 from pdlpy.meanings.work import matmul_work
 from pdlpy.reports.compute import compute_of, weigh
 from pdlpy.reports.coverage import Hits, ModelCoverage, NearestMiss, Uncovered
 from pdlpy.reports.outcomes import Outcome, Recorder
 from pdlpy.reports.report import Report
-from pdlpy.reports.shapes import stored_shape
+from pdlpy.reports.shapes import shape_of, stored_shape
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError, Source
 
@@ -199,9 +200,9 @@ def _hits(outcomes: Mapping[Op, Outcome], shapes: Mapping[Op, str]) -> dict[str,
     matched, applied, lost = (defaultdict[str, Counter[str]](Counter) for _ in range(3))
     refused = Counter[str]()
     for op, outcome in outcomes.items():
-        shape = shapes.get(op) or stored_shape(op)
         taker = outcome.winner.name if outcome.winner else outcome.erased_by
-        for name in outcome.matched:
+        for name, rule in outcome.matched.items():
+            shape = shapes.get(op) or (shape_of if root_meaning(rule) else stored_shape)(op)
             matched[name][shape] += 1
             if outcome.winner and name == taker:
                 applied[name][shape] += 1

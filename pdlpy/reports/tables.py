@@ -49,7 +49,13 @@ def _compute_rows(model: ModelCoverage) -> Iterator[Sequence[object]]:
     yield model.path, label, flops, percent(total.share), f"{total.covered:,} of {total.ops:,}"
     for name, kind in kinds.items() if len(kinds) > 1 else ():
         runs = f"{kind.covered:,} of {kind.ops:,}"
-        yield "", name, flops_text(kind.flops), percent(kind.share), runs
+        yield (
+            "",
+            name,
+            flops_text(kind.flops) if kind.flops or not kind.ops else flops,
+            percent(kind.share),
+            runs,
+        )
 
 
 def _caveats(model: ModelCoverage) -> Iterator[str]:

@@ -6,8 +6,8 @@ from typing import Any
 
 from pdlpy.builder import FunctionText, Handle
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals.parse import parse_attribute
-from pdlpy.ir.types import Type
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.types import TORCH_CONTAINERS, Type, is_signless
 from pdlpy.meanings import MEANINGS, with_keyword
 from pdlpy.meanings.examples import Generic, Written, shaped_like
 from pdlpy.meanings.meaning import Meaning
@@ -36,12 +36,18 @@ class Example:
         spelling = self.meaning.functions.spellings.by_name.get(self.name)
         if spelling is None or spelling.write is None:
             raise UndecidedError(f"pdlpy cannot write an example of {self.name}")
-        return spelling.write(self)
+        written = spelling.write(self)
+        inputs = written.operands[:2] if isinstance(written, Generic) else ()
+        for type_ in (one.type for one in inputs):
+            has_no_sign = type_.container in TORCH_CONTAINERS and is_signless(type_.dtype)
+            if type_.container != spelling.container or has_no_sign:
+                raise UndecidedError(f"an example would give {self.name} a {type_}")
+        return written
 
     def fact(self, spelling: str, *arguments: object) -> Any:
         functions = (one.functions.by_spelling for one in with_keyword(self.meaning.keyword))
         keys = [(own[spelling], self.op, *arguments) for own in functions if spelling in own]
-        return next(filter(None, map(self.spelling.facts.get, keys)), None)
+        return next((one for one in map(self.spelling.facts.get, keys) if one is not None), None)
 
     def numbers(self, spelling: str, count: int, usual: int) -> list[int]:
         chosen = self.fact(spelling)
@@ -52,15 +58,18 @@ class Example:
 
     def operand(self, index: int, usual: Type | None = None) -> Handle:
         chosen = self._type_of(fn.OPERAND, index)
-        if chosen and usual and not self._is_defined(index):
+        if chosen and usual and not self.is_chosen(index):
             has_another_rank = len(chosen.shape or ()) != len(usual.shape or ())
             if has_another_rank or chosen.container != usual.container:
                 own = shaped_like(usual, usual.shape or (), chosen.dtype)
                 return self.function.argument(own if usual.container else chosen.dtype)
         return self.make_operand(index, usual)
 
-    def chosen_operand(self, index: int) -> Handle | None:
-        return self.make_operand(index, None) if self._is_defined(index) else None
+    def chosen_type(self, index: int) -> Type:
+        return self._type_of(fn.OPERAND, index) or parse_type("f32")
+
+    def argument(self, type_: Type) -> Handle:
+        return self.function.argument(type_)
 
     def bias(self, result: Type, dim: int) -> Handle:
         return self.function.argument(
@@ -74,7 +83,7 @@ class Example:
         entries = {key: parse_attribute(text) for key, text in attributes.items()}
         return self.function.add_op(name, list(operands), [result], entries)[0]
 
-    def _is_defined(self, index: int) -> bool:
+    def is_chosen(self, index: int) -> bool:
         get = self.spelling.facts.get
         return bool(get((fn.DEFINER, get((fn.OPERAND, self.op, index)))))
 

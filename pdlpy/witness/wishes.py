@@ -10,6 +10,7 @@ from pdlpy.ir.literals.parse import parse_type
 from pdlpy.meanings import MEANINGS, meaning_asked
 from pdlpy.meanings.functions import operand_type
 from pdlpy.meanings.meaning import Meaning
+from pdlpy.meanings.regrouping import is_layout_size
 from pdlpy.prover.query import Query
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import AN_ARRAY, AN_INTEGER, KIND, WRAPS_AT
@@ -116,12 +117,17 @@ def plain_wishes(query: Query) -> Iterator[Wish]:
     """Nothing in doubt, nothing shared by chance, and nothing there that is not asked for."""
     for number, one in enumerate(list(query.terms)):
         own = query.use(one)
-        if one.sort is not BOOL:
+        if one.sort is not BOOL or (one.args and one.args[0].sort is OP):
             yield Wish(0, neg(own.unproved))
         if one.sort in (OP, VALUE) and one is not ROOT:
             rank = 3 if one.builtin in (fn.OPERAND, fn.DEFINER) else 4
             yield Wish(rank, eq(own.value, number + 1))
-        if meaning_asked(one):
+        if is_layout_size(one):
+            yield Wish(4, le(2, own.value, _BIG))  # with 1, a group would be none
+        if meaning := meaning_asked(one):
+            for form in query.constants_of(one.sort):
+                has_it = both(own.known, eq(own.value, query.identity(form)))
+                yield Wish(3, implies(has_it, *meaning.functions.wishes(one.args[0], form, query)))
             yield Wish(1, implies(own.known, _among_constants(query, own.value, one.sort)))
             yield Wish(5, own.absent)
         yield from _of_builtin(query, one)
@@ -135,6 +141,16 @@ def _among_constants(query: Query, value: str, sort: Sort) -> str:
     return either(*(eq(value, query.identity(one)) for one in options))
 
 
+def _among_usual_ops(query: Query, form: Term, meaning: Meaning) -> Iterator[Wish]:
+    """The first of them if it can be, else one of the first two, and so on, else any of those
+    that the meaning can write."""
+    writable = [name for name, one in meaning.functions.spellings.by_name.items() if one.write]
+    choices = [meaning.usual_ops[:count] for count in range(len(meaning.usual_ops), 0, -1)]
+    for names in writable, *choices:
+        is_among = meaning.functions.is_named(form.args[0], query, names)
+        yield Wish(3, implies(query.use(form).known, is_among))
+
+
 def _of_builtin(query: Query, one: Term) -> Iterator[Wish]:
     own, identity = query.use(one), query.identity
     match one.builtin:
@@ -144,7 +160,7 @@ def _of_builtin(query: Query, one: Term) -> Iterator[Wish]:
                 yield Wish(rank, implies(own.known, eq(own.value, identity(parse_type(usual)))))
         case fn.OPERAND_COUNT | fn.RESULT_COUNT | fn.RANK | fn.USES | fn.OP_USES | fn.COUNT:
             yield Wish(1, le(own.value, 16))
-            yield Wish(2, le(own.value, 4))
+            yield Wish(4 if one.builtin is fn.RANK else 2, le(own.value, 4))
             yield Wish(6, le(own.value, 2) if one.builtin is fn.OPERAND_COUNT else eq(own.value, 1))
         case fn.SIZE | fn.OPERAND_SIZE:
             yield Wish(4, le(1, own.value, _BIG))
@@ -164,9 +180,7 @@ def _of_builtin(query: Query, one: Term) -> Iterator[Wish]:
         case fn.NAME:
             for meaning in MEANINGS:
                 if (form := term(meaning.form, *one.args)) in query.terms:
-                    for rank, name in enumerate(meaning.usual_ops, 2):
-                        is_usual = eq(own.value, identity(name))
-                        yield Wish(rank, implies(query.use(form).known, is_usual))
+                    yield from _among_usual_ops(query, form, meaning)
         case fn.ITEM | fn.ITEMS:
             yield Wish(1, implies(own.known, eq(KIND(query.use(one.args[0]).value), AN_ARRAY)))
         case fn.WORD:

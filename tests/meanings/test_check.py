@@ -46,7 +46,7 @@ def findings(text):
         ),
         (f"{DEPTHWISE} (x: _[_, C, _, _], w) where C >= 8", f"{DEPTHWISE} (x, w: f32[16, 3, 3])"),
         (f"{DEPTHWISE} (x, w: f32[_, 3, 3])", f"{DEPTHWISE} (x, w: f32[16, 3, 3], y)"),
-        ("convolution _ (x, w) where padding(o)[0] == 0, not biased(o)", f"{NCHW} (x, w, y)"),
+        ("convolution _ (x, w) where padding(o)[0] == 0", f"{NCHW} (x, w, y)"),
         ('convolution _ (x, w) where loop_count(o, "image") == 2', f"{NCHW} (x, w, y)"),
         (
             'contraction "mk,kn->mn" (a: f16[_, _], b)',
@@ -131,6 +131,23 @@ def test_each_spelling_has_a_witness(keyword, count, name):
             f"{NCHW} (x, w: f16[_, _, 7, 7]) where padding(o) == [3, 3, 3, 3]",
             "convolution _ (x, w) where strides(o) == [2, 2]",
         ),
+        (f"{NCHW} (x: i8[...], w) where biased(o)", f"{NCHW} (x, w)"),
+        (f"{NCHW} (x, w) where not biased(o)", f"{NCHW} (x, w, y)"),
+        (
+            f"{NCHW} (x: f16[8, 64, 56, 56], w: f16[64, 64, 3, 3]) -> f16[8, 64, 56, 56]",
+            f"{NCHW} (x, w)",
+        ),
+        (f"{NCHW} (x, w) where padding(o) != [0, 0, 0, 0]", f"{NCHW} (x, w)"),
+        (
+            f"{DEPTHWISE} (x, w: f16[32, 3, 3]) where padding(o) == [1, 1, 1, 1]",
+            f"{DEPTHWISE} (x, w)",
+        ),
+        (
+            'convolution "ngc(h+r)(w+s),gfcrs->ngfhw" (x: f16[_, 4, 16, _, _], w)',
+            "torch.aten.conv2d(...)",
+        ),
+        ('convolution "n(h+r)(w+s)c,rscm->nhwcm" (x, w)', "stablehlo.convolution(...)"),
+        ('convolution "nc(h)(w),fc->nfhw" (x, w)', "convolution _ (x, w)"),
         ("convolution _ (x, w) where biased(o)", f"{NCHW} (x, w)"),
         ("contraction _ (a, b) where biased(o)", 'contraction "bmk,nk->bmn" (a, b)'),
         (
@@ -159,10 +176,20 @@ def test_each_spelling_has_a_witness(keyword, count, name):
             "multi_contraction _ (...)",
         ),
     ],
-    ids=range(12),
+    ids=range(20),
 )
 def test_iree_accepts_the_witness_of_a_tie(first, second):
     assert_iree_accepts_the_tie(rules(first, second))
+
+
+def test_a_false_claim_about_masks_is_refuted():
+    text = rules(
+        f"{ATTENTION} (q, k, v) where not masked(o)",
+        f"{ATTENTION} (q: f16[...], k, v)",
+        priorities=(2, "1 shadowed_by p0"),
+    )
+    (finding,) = findings(text)
+    assert finding.kind == "not_shadowed" and parse(finding.witness).operation.verify()
 
 
 def test_a_spec_s_entries_shadow_each_other_or_are_shown_to_fire(tmp_path):

@@ -68,7 +68,9 @@ def is_whole(case):
 
 def test_a_named_convolution_means_what_iree_generalizes_it_to():
     for named, twin in ops.named_convolutions():
-        assert found_in(named)._replace(values=()) == found_in(twin)._replace(values=()), named.text
+        assert found_in(named)._replace(values=(), bias=None) == found_in(twin)._replace(
+            values=(), bias=None
+        ), named.text
     assert len(ops.named_convolutions()) == 2 * 22
 
 

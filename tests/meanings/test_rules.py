@@ -228,6 +228,8 @@ ANY = "convolution _ (_, _)"
             "true",
             "is not a convolution: its body is not a multiply and an add",
         ),
+        (f"convolution {NCHW} (_, _)", NAMED_DEPTHWISE, "true", "write a rule for a 2-D depthwise"),
+        ("convolution _ (_, _, _)", conv2d(), "true", "would look at 1 op outside linalg"),
         (ANY, TRANSPOSED, "true", "is not a convolution: it is transposed"),
         (ANY, stablehlo("batch_group_count = 2"), "true", "it has batch groups"),
         (
@@ -276,7 +278,7 @@ ANY = "convolution _ (_, _)"
             "change the value from bhsn to bhns: transpose",
         ),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_explain_names_what_differed(match, case, where, words, tmp_path):
     assert words in explained(match, case, where, tmp_path)
@@ -295,9 +297,12 @@ def test_explain_names_what_differed(match, case, where, words, tmp_path):
             "true",
             "gives this operand rank 3, not 4",
         ),
+        ("convolution (x, w)", "true", "needs a layout, or `_`"),
+        ('convolution "n(2*h+r)c,rcf->nhf" (a, b)', "true", "ask for strides(op)"),
+        ('attention "bhmd,bhnd,bhnd->bhmd" (q, k, v)', "true", "a letter that the result lacks"),
         ("attention _ (q, k)", "true", "query, key and value"),
         ('attention "md,sd->mn" (q, k, v)', "true", 'as in "bhmd,bhsd,bhsn->bhmn"'),
-        ('attention "md,sd,tn->mn" (q, k, v)', "true", "one that it lacks stands in the key"),
+        ('attention "md,sd,stn->mn" (q, k, v)', "true", "one that it lacks stands in the key"),
         ('scaled_contraction "mkb,nkb,nk,nk->mn" (...)', "true", "must stand in its input too"),
         ('multi_contraction "mk,nk,nk->mn,mn" (a, b, c)', "true", "an operand for each part"),
         ("torch.aten.conv2d(...)", "biased(o)", "matched by `contraction` or `convolution`"),
@@ -318,3 +323,41 @@ def test_the_new_words_stay_free_as_names():
       annotate attention {scaled_contraction}
     }"""
     assert rewrite(text, MATMUL)[1].applied
+
+
+def test_an_accumulator_is_a_bias_unless_it_is_zeros():
+    filled = MATMUL.replace("outs(%a2", "outs(%zeros").replace(
+        "  %r:1",
+        "%zero = arith.constant 0.0 : f32\n"
+        "%zeros = linalg.fill ins(%zero : f32) outs(%a2 : tensor<2x4xf32>) -> tensor<2x4xf32>\n%r:1",
+    )
+    for case, is_biased in (
+        (MATMUL, True),
+        (filled, False),
+        (filled.replace("0.0", "1.0"), True),
+        (MM, False),
+    ):
+        assert takes("contraction _ (a, b)", case, "biased(o)") is is_biased
+
+
+def test_a_replacement_that_would_drop_a_bias_is_warned_of():
+    def warnings(where, operands):
+        text = f"pattern p priority 1 {{ o = contraction _ (a, b) where {where} replace o with t.mm({operands}) }}"
+        return pdlpy.parse_patterns(text).warnings
+
+    assert "drops any bias" in warnings("true", "a, b")[0]
+    assert not warnings("not biased(o)", "a, b") and not warnings("true", "a, b, operand(o, 2)")
+
+
+def test_a_baseline_holds_when_an_op_is_respelt(tmp_path):
+    (tmp_path / "rules.pdl").write_text(pattern("contraction _ (a, b)"))
+    statuses = []
+    for case in (
+        MM,
+        torch_op("f", "matmul", [[2, 3], [3, 4]], [2, 4]),
+        torch_op("f", "mm", [[2, 5], [5, 4]], [2, 4]),
+    ):
+        (tmp_path / "model.mlir").write_text(case.text)
+        flags = ["--baseline", "old.json"] if statuses else ["--format", "json", "-o", "old.json"]
+        statuses.append(cli("coverage", "rules.pdl", "model.mlir", *flags, cwd=tmp_path).returncode)
+    assert statuses == [0, 0, 1]

@@ -10,7 +10,7 @@ from pdlpy.meanings.work import Work, work_of
 from tests.against_iree.iree_tools import parse
 from tests.meanings import structured_ops as ops
 from tests.meanings.framework_ops import builtin_op, cases, torch_attention, torch_op
-from tests.meanings.test_rules import QUANTIZED, TRANSPOSED, VECTOR, conv2d, linalg
+from tests.meanings.test_rules import QUANTIZED, TRANSPOSED, VECTOR, conv2d, linalg, stablehlo
 from tests.support import run
 
 
@@ -37,6 +37,7 @@ ADDMM = torch_op("f", "addmm", [[4], [2, 3], [3, 4]], [2, 4], 1, 1)
         (torch_attention("f", is_causal=True), "attention", 2 * 4 * 8 * 6 * (16 + 16)),
         (torch_attention("f", key_heads=2, shares=True), "attention", 2 * 4 * 8 * 6 * (16 + 16)),
         (torch_attention("f", dropout=0.5), "attention", 2 * 4 * 8 * 6 * (16 + 16)),
+        (stablehlo("batch_group_count = 1, lhs_dilation = array<i64: 2>"), "convolution", 30 * 8),
         (ADDMM, "contraction", 24),
         (QUANTIZED, "contraction", 24),
         (VECTOR, "contraction", 24),
@@ -44,7 +45,7 @@ ADDMM = torch_op("f", "addmm", [[4], [2, 3], [3, 4]], [2, 4], 1, 1)
         (ops.scaled(), "contraction", 8 * 16 * 4 * 32),
         (ops.several(), "contraction", 2 * 8 * 16 * 4),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_two_flops_for_each_multiply_and_add(case, kind, multiply_adds):
     assert works(case) == [Work(kind, 2 * multiply_adds, 2 * multiply_adds)]

@@ -13,7 +13,7 @@ _FUNCTIONS = Functions(
     "attention_", _A_LAYOUT, Spellings(iree.SPELLINGS | torch.SPELLINGS), has_results=False
 )
 define_layout_size(_FUNCTIONS)
-MASKED = _FUNCTIONS.define_flag("masked")
+_FUNCTIONS.define_flag("masked", lambda found: found.masked)
 
 ATTENTION = Meaning(
     keyword="attention",

@@ -36,6 +36,15 @@ class AttentionLayout(Nest):
             " key, and in either the query or the value"
         )
 
+    @property
+    def slip(self) -> str | None:
+        if self.loops_of("k1") and self.loops_of("k2"):
+            return None
+        return (
+            "the head size and the length of the keys each need a letter that the result lacks,"
+            f' as d and s are in "{self.EXAMPLE}"'
+        )
+
     def places(self, loop: int) -> list[Place]:
         """IREE asks the value before the key."""
         return sorted(super().places(loop), key=lambda place: place.operand in (_KEY, 3))

@@ -32,5 +32,4 @@ ANY_CONTRACTION = CONTRACTION._replace(
     sought="a contraction",
     functions=_ANYWHERE.with_casts().with_bias(),
     operand_names=("lhs", "rhs"),
-    usual_ops=("linalg.generic", "torch.aten.linear"),
 )

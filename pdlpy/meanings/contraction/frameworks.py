@@ -98,8 +98,7 @@ def _linear_layout(input_rank: int, weight_rank: int) -> Layout:
 
 @of_two_inputs
 def _linear(op: Op) -> Examined:
-    biased = arguments.is_given(op.operand_list[-1])
-    return _found(op, _linear_layout(*_ranks(op)), biased=biased)
+    return _found(op, _linear_layout(*_ranks(op)), bias=op.operand_list[-1])
 
 
 def _write_plain(op: ExampleOp) -> Generic:
@@ -138,7 +137,7 @@ def _vector_contract(op: Op) -> Examined:
         return None
     if kind and string_of(kind) != "add":
         return OTHER_BODY._replace(reason=f"its kind is {string_of(kind)}, not add")
-    found = with_casts_by_type(Found(layout, op.operand_list))
+    found = with_casts_by_type(Found(layout, op.operand_list, bias=op.operand_list[2]))
     if isinstance(found, Found) and op.parent and op.parent.name == "vector.mask":
         return LookAlike("a vector.mask leaves some of its products out", found.products)
     return found
@@ -175,5 +174,7 @@ SPELLINGS = {
         usual_form=lambda: _linear_layout(2, 2),
         container=TORCH,
     ),
-    "vector.contract": Spelling(_vector_contract, _write_vector_contract, container="vector"),
+    "vector.contract": Spelling(
+        _vector_contract, _write_vector_contract, container="vector", takes_bias=True
+    ),
 }

@@ -4,7 +4,13 @@ from pdlpy.dialects.registry import shipped
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op
 from pdlpy.meanings.contraction.layout import layout_of_maps
-from pdlpy.meanings.examples import ExampleOp, Written, generic_of_two, structured_text
+from pdlpy.meanings.examples import (
+    ExampleOp,
+    Written,
+    generic_of_two,
+    structured_text,
+    with_accumulator,
+)
 from pdlpy.meanings.found import MISFIT, Examined, Found, LookAlike
 from pdlpy.meanings.multiply_add import linalg_casts
 from pdlpy.meanings.nest import Nest
@@ -27,7 +33,12 @@ def _examine(op: Op) -> Examined:
     if layout is None or (op.name == GENERIC and not loops_fit(op, layout)):
         return None
     casts = linalg_casts(op)
-    found = Found(layout, op.operand_list, () if isinstance(casts, LookAlike) else casts)
+    found = Found(
+        layout,
+        op.operand_list,
+        () if isinstance(casts, LookAlike) else casts,
+        bias=op.operand_list[2],
+    )
     if not found.shapes_fit():
         return MISFIT
     if isinstance(casts, LookAlike):
@@ -41,7 +52,7 @@ def _write_named(op: ExampleOp) -> Written:
     if "unsigned" in (op.fact("cast", 0), op.fact("cast", 1)):
         attributes["cast"] = parse_attribute("#linalg.type_fn<cast_unsigned>")
     maps = "" if shipped(op.name).maps else f" indexing_maps = {op.form.affine_maps()}"
-    return structured_text(op.name + maps, [op.operand(index) for index in range(3)], attributes)
+    return structured_text(op.name + maps, with_accumulator(op), attributes)
 
 
 def _named(name: str) -> Spelling:
@@ -55,12 +66,17 @@ def _named(name: str) -> Spelling:
     def can_have(form: Nest) -> bool:
         return not shipped(name).maps or form == usual_form()
 
-    return Spelling(_examine, _write_named, can_have=can_have, usual_form=usual_form)
+    return Spelling(
+        _examine, _write_named, can_have=can_have, usual_form=usual_form, takes_bias=True
+    )
 
 
 SPELLINGS = {
     GENERIC: Spelling(
-        _examine, lambda op: generic_of_two(op, op.form.affine_maps()), may_multiply_two
+        _examine,
+        lambda op: generic_of_two(op, op.form.affine_maps()),
+        may_multiply_two,
+        takes_bias=True,
     ),
     **{f"linalg.{name}": _named(f"linalg.{name}") for name in _NAMED},
 }

@@ -59,5 +59,5 @@ ANY_CONVOLUTION = CONVOLUTION._replace(
     sought="a convolution",
     functions=_ANYWHERE.with_casts().with_bias(),
     operand_names=("image", "filter"),
-    usual_ops=("linalg.generic", "stablehlo.convolution", "torch.aten.convolution", "tosa.conv2d"),
+    usual_ops=("linalg.generic", "stablehlo.convolution"),
 )

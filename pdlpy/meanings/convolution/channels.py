@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pdlpy.ir.nodes import Op
+from pdlpy.ir.nodes import Op, Value
 from pdlpy.meanings.convolution.layout import ConvolutionLayout
 from pdlpy.meanings.convolution.windows import LEAVES_ITS_INPUT, stays_inside
 from pdlpy.meanings.found import (
@@ -47,7 +47,7 @@ def steps_of(op: Op, labels: Labels) -> Products:
 
 
 def grouped(
-    op: Op, labels: Labels, groups: object, sliding: Sliding, biased: bool | None = False
+    op: Op, labels: Labels, groups: object, sliding: Sliding, bias: Value | None = None
 ) -> Found | LookAlike:
     """`sliding` goes by the numbers of the spatial dimensions."""
     values = *op.operand_list[:2], op.results[0]
@@ -55,7 +55,7 @@ def grouped(
     if [len(shape_of(value)) for value in values] != list(map(len, labels)):
         return MISFIT
     if groups == 1:
-        return labelled(op, labels, {}, sliding, biased)
+        return labelled(op, labels, {}, sliding, bias)
     features, channels = shapes[1][FEATURE], shapes[1][CHANNEL]
     if not (isinstance(groups, int) and features and channels):
         return LookAlike("its groups, or their sizes, are not constants", steps_of(op, labels))
@@ -76,7 +76,7 @@ def grouped(
         (1, FEATURE): of_features,
         (2, FEATURE): of_features,
     }
-    return labelled(op, labels, splits, sliding, biased)
+    return labelled(op, labels, splits, sliding, bias)
 
 
 def layout_of(labels: Labels, splits: Mapping[tuple[int, int], Split]) -> ConvolutionLayout:
@@ -98,7 +98,7 @@ def labelled(
     labels: Labels,
     splits: Mapping[tuple[int, int], Split],
     sliding: Sliding,
-    biased: bool | None,
+    bias: Value | None,
 ) -> Found | LookAlike:
     """`splits` goes by an operand's position and a label."""
     values = *op.operand_list[:2], op.results[0]
@@ -121,6 +121,6 @@ def labelled(
     layout = layout_of(labels, splits)
     if layout.problem:
         return LookAlike("it has no window", steps_of(op, labels))
-    given = Found(layout, values, regrouped=regrouped, sliding=Sliding(*ordered), biased=biased)
+    given = Found(layout, values, regrouped=regrouped, sliding=Sliding(*ordered), bias=bias)
     found = with_casts_by_type(given)
     return LEAVES_ITS_INPUT if isinstance(found, Found) and not stays_inside(found) else found

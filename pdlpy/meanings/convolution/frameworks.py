@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pdlpy.ir.attributes import Attribute, integers_of, items_of
-from pdlpy.ir.nodes import Op
+from pdlpy.ir.nodes import Op, Value
 from pdlpy.meanings import arguments
 from pdlpy.meanings.convolution import examples
 from pdlpy.meanings.convolution.channels import (
@@ -76,8 +76,15 @@ def _stablehlo(op: Op) -> Examined:
         getattr(op.attribute(f"{kind}_group_count"), "value", None) for kind in ("feature", "batch")
     )
     reversed_ = _flat(op.attribute("window_reversal"), ())
+    if spread != tuple(ones):
+        # It is counted as torch's is, without the products of the zeros that it puts in.
+        taps = zip(dimensions(op.operand_list[1]), labels.filter)
+        of_input = product_of(
+            *dimensions(op.operand_list[0]), *(one for one, label in taps if label != CHANNEL)
+        )
+        steps = of_input if strides == tuple(ones) and groups == 1 else steps_of(op, labels)
+        return LookAlike("it dilates its input, as a transposed convolution does", steps)
     for reason, holds in (
-        ("it dilates its input, as a transposed convolution does", spread != tuple(ones)),
         ("it has batch groups", batch_groups != 1),
         ("it reverses its window", reversed_ is None or any(reversed_)),
     ):
@@ -90,8 +97,8 @@ def _tosa_sliding(op: Op) -> Sliding:
     return Sliding(*(integers_of(op.attribute(key)) for key in ("stride", "dilation", "pad")))
 
 
-def _tosa_bias(op: Op) -> bool:
-    return not all(map(arguments.is_zero, op.operand_list[2:3]))
+def _tosa_bias(op: Op) -> Value | None:
+    return next(iter(op.operand_list[2:]), None)
 
 
 def _tosa(windows: int) -> Spelling:
@@ -169,7 +176,7 @@ def _torch(op: Op) -> Examined:
     strides, dilations = (arguments.constants(operands[at], count) for at in (3, 5))
     sliding = Sliding(strides, dilations, _torch_padding(op, count, dilations))
     groups = arguments.constant(operands[8 if operands[7:] else 6])
-    return grouped(op, labels, groups, sliding, arguments.is_given(operands[2]))
+    return grouped(op, labels, groups, sliding, operands[2])
 
 
 def _in_torch(windows: int) -> Spelling:

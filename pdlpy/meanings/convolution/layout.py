@@ -31,7 +31,7 @@ class ConvolutionLayout(Nest):
     """It stands for its own order of loops, and for that of the named linalg op that has it."""
 
     ROLES = ("batch", "image", "output_channel", "filter", "input_channel", "depth")
-    PARTS = ("input", "filter", "accumulator")
+    PARTS = ("input", "filter", "result")
     EXAMPLE = "n(h+r)(w+s)c,rscf->nhwf"
     HAS_WINDOWS = True
 
@@ -82,6 +82,18 @@ class ConvolutionLayout(Nest):
     def counts_as(self) -> str | None:
         """What is left of a 1x1 convolution with strides is a matmul of some of its input."""
         return None if self.loops_of("sliding") else "contraction"
+
+    @property
+    def kind(self) -> str:
+        grouping = "grouped" if self.loops_of("input_channel") else "depthwise"
+        lost = " that has lost a loop of a window" * any(None in one for one in self.windows)
+        grouping = grouping if self.may_regroup else "ungrouped"
+        return f"a {len(self.windows)}-D {grouping} convolution{lost}"
+
+    def unlike(self, wanted: ConvolutionLayout) -> str | None:
+        if self.kind == wanted.kind:
+            return None
+        return f"write a rule for {self.kind}; this one is for {wanted.kind}"
 
     @property
     def own_letters(self) -> Mapping[int, str]:

@@ -10,7 +10,13 @@ from pdlpy.meanings.convolution.layout import (
     indexing_of_maps,
 )
 from pdlpy.meanings.convolution.windows import LEAVES_ITS_INPUT, stays_inside
-from pdlpy.meanings.examples import ExampleOp, Written, generic_of_two, structured_text
+from pdlpy.meanings.examples import (
+    ExampleOp,
+    Written,
+    generic_of_two,
+    structured_text,
+    with_accumulator,
+)
 from pdlpy.meanings.found import MISFIT, Examined, Found, LookAlike, Sliding
 from pdlpy.meanings.multiply_add import linalg_casts
 from pdlpy.meanings.spellings import Spelling, with_one_form
@@ -68,7 +74,9 @@ def _examine(op: Op) -> Examined:
     if not isinstance(indexing, Indexing):
         return indexing
     layout, sliding = indexing
-    found = Found(layout.shared, op.operand_list, order=layout.order, sliding=sliding)
+    found = Found(
+        layout.shared, op.operand_list, order=layout.order, sliding=sliding, bias=op.operand_list[2]
+    )
     if not found.shapes_fit():
         return MISFIT
     casts = linalg_casts(op)
@@ -94,10 +102,13 @@ def _write_named(op: ExampleOp) -> Written:
         for key, numbers in zip(_KEYS, _factors(op))
         if _has_strides(op.name)
     }
-    return structured_text(op.name, [op.operand(n) for n in range(3)], own | dict(op.attributes))
+    return structured_text(op.name, with_accumulator(op), own | dict(op.attributes))
 
 
 SPELLINGS = {
-    GENERIC: Spelling(_examine, _write_generic, may_multiply_two),
-    **{name: with_one_form(one.shared, _examine, _write_named) for name, one in NAMED.items()},
+    GENERIC: Spelling(_examine, _write_generic, may_multiply_two, takes_bias=True),
+    **{
+        name: with_one_form(one.shared, _examine, _write_named, takes_bias=True)
+        for name, one in NAMED.items()
+    },
 }

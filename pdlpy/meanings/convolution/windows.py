@@ -1,6 +1,7 @@
 """A convolution's windows: the built-ins that ask how they move, and that they stay inside."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pdlpy.meanings.convolution.layout import ConvolutionLayout
 from pdlpy.meanings.found import Found, LookAlike, Sliding, written
@@ -10,7 +11,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.lists import holds_no_sizes
 from pdlpy.rules.builtins.sizes import REGROUPED
 from pdlpy.rules.model import UNPROVED, Builtin, Term, Theory
-from pdlpy.rules.solver.formulas import TRUE, both, eq, implies, ite, le, neg
+from pdlpy.rules.solver.formulas import TRUE, both, eq, implies, ite, le, lt, neg
 from pdlpy.rules.sorts import INT, INTS
 from pdlpy.rules.terms import term
 
@@ -33,6 +34,14 @@ def stays_inside(found: Found) -> bool:
     return True
 
 
+class _Reach(NamedTuple):
+    """Formulas about one window."""
+
+    is_written: str  # whether the sizes are
+    needed: str  # how far it reads
+    room: str  # the length of the padded input
+
+
 class Windows:
     """Defines `strides`, `dilations` and `padding`, and tells the prover of `stays_inside`."""
 
@@ -41,6 +50,7 @@ class Windows:
         self.strides, self.dilations, self.padding = map(self._define, Sliding._fields)
         anywhere.about_form = self._about_any
         in_linalg.about_form = self._about_linalg
+        anywhere.wishes = self._ends_at_the_end
 
     def _define(self, field: str) -> Builtin:
         def answer(found: Found) -> object:
@@ -66,7 +76,11 @@ class Windows:
                 yield implies(
                     own.known, *(le(1, _item(numbers, at, theory)) for at in range(count))
                 )
-        yield implies(neg(REGROUPED(theory.use(op).value)), *self._inside(op, form, theory, False))
+        result = term(fn.RESULT, op, 0)
+        of_result = term(fn.TYPE_OF, result) if result in theory.calls_of(fn.RESULT) else None
+        yield implies(
+            neg(REGROUPED(theory.use(op).value)), *self._inside(op, form, theory, of_result)
+        )
 
     def _about_linalg(self, op: Term, form: ConvolutionLayout, theory: Theory) -> Iterator[str]:
         yield from self._about_any(op, form, theory)
@@ -74,18 +88,36 @@ class Windows:
             yield theory.use(term(builtin, op)).known
         for at in range(2 * len(form.windows)):
             yield eq(_item(term(self.padding, op), at, theory), 0)
-        yield from self._inside(op, form, theory, True)
+        for at, window in enumerate(form.windows):
+            if None in window:  # with a factor of 1 it would be a plain loop
+                factors = self.dilations if window.image is None else self.strides
+                yield le(2, _item(term(factors, op), at, theory))
+        yield from self._inside(op, form, theory, operand_type(op, 2))
+
+    def _ends_at_the_end(self, op: Term, form: ConvolutionLayout, theory: Theory) -> Iterator[str]:
+        """Outside linalg, the verifiers demand that a result is as large as the input allows."""
+        result = term(fn.RESULT, op, 0)
+        if result in theory.calls_of(fn.RESULT):
+            for at, reach in enumerate(self._reaches(op, form, theory, term(fn.TYPE_OF, result))):
+                stride = _item(term(self.strides, op), at, theory)
+                yield implies(reach.is_written, lt(reach.room, f"(+ {reach.needed} {stride})"))
 
     def _inside(
-        self, op: Term, form: ConvolutionLayout, theory: Theory, has_accumulator: bool
+        self, op: Term, form: ConvolutionLayout, theory: Theory, result: Term | None
     ) -> Iterator[str]:
+        for reach in self._reaches(op, form, theory, result):
+            yield implies(reach.is_written, le(reach.needed, reach.room))
+
+    def _reaches(
+        self, op: Term, form: ConvolutionLayout, theory: Theory, result: Term | None
+    ) -> Iterator[_Reach]:
+        types = operand_type(op, 0), operand_type(op, 1), result
+
         def size(operand: int, axis: object) -> tuple[str, str]:
             """Whether it is written and above zero, and its value."""
-            if axis is None or (operand == 2 and not has_accumulator):
+            if axis is None or types[operand] is None:
                 return TRUE, "1"
-            own = theory.use(
-                term(fn.DIM, operand_type(op, operand), form.maps[operand].index(axis))
-            )
+            own = theory.use(term(fn.DIM, types[operand], form.maps[operand].index(axis)))
             return both(own.known, le(1, own.value)), own.value
 
         lists = [term(builtin, op) for builtin in (self.strides, self.dilations, self.padding)]
@@ -97,9 +129,7 @@ class Windows:
             spread = f"(* (- {taps} 1) {_item(dilations, at, theory)})"
             before, after = (_item(padding, 2 * at + end, theory) for end in range(2))
             is_written = both(has_size, has_taps, *(theory.use(one).known for one in lists))
-            yield implies(
-                is_written, le(f"(+ {moved} {spread} 1)", f"(+ {length} {before} {after})")
-            )
+            yield _Reach(is_written, f"(+ {moved} {spread} 1)", f"(+ {length} {before} {after})")
 
 
 def _item(numbers: Term, index: int, theory: Theory) -> str:
