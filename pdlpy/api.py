@@ -12,6 +12,7 @@ from pdlpy.builder import FunctionBuilder as FunctionBuilder
 from pdlpy.dialects.forms import OpForm as OpForm
 from pdlpy.dialects.registry import Catalog, Paths
 from pdlpy.formats import loader
+from pdlpy.formats.converted import Converted
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals import parse
 from pdlpy.ir.literals.cursor import MalformedError
@@ -210,11 +211,18 @@ def coverage(
     return survey(_patterns(patterns), copies, read, opt is not None, jobs, progress)
 
 
-def convert(patterns: PatternSet) -> str:
-    """The rules as text in pdlpy's own language."""
-    from pdlpy.formats.convert import unparse
+def convert(
+    patterns: PatternSet, *, to: str = "pdlpy", skip_unsupported: bool = False
+) -> Converted:
+    """The rules as text: in "pdlpy"'s own language, as a "tuning-spec" for IREE, or as "pdl".
 
-    return unparse(_patterns(patterns))
+    The string has the attribute `warnings`. `skip_unsupported` leaves out what cannot be written.
+    """
+    if to == "pdlpy":
+        from pdlpy.formats.convert import unparse
+
+        return Converted(unparse(_patterns(patterns)))
+    raise PdlError(f"cannot convert to {to!r}; the formats are pdlpy, tuning-spec and pdl")
 
 
 def dialect(

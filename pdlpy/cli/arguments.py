@@ -45,7 +45,7 @@ def make_parser() -> argparse.ArgumentParser:
         sub.add_argument(
             "--skip-unsupported",
             action="store_true",
-            help="list the PDL patterns or tuning entries that pdlpy cannot honour, and go on",
+            help="list the rules that pdlpy cannot honour, or cannot convert, and go on",
         )
         sub.add_argument(
             "-o", dest="output", metavar="OUT", help="replace this file instead of printing"
@@ -103,7 +103,8 @@ def make_parser() -> argparse.ArgumentParser:
         "-j", "--jobs", type=_positive, metavar="N", help="processes (default: one for each core)"
     )
 
-    command("convert", "print PDL rules or a tuning spec in pdlpy's language")
+    convert = command("convert", "print rules in pdlpy's language, as a tuning spec, or as PDL")
+    convert.add_argument("--to", choices=("pdlpy", "tuning-spec", "pdl"), default="pdlpy")
 
     purpose = "write a dialect file for the ops of a TableGen file"
     dialect = commands.add_parser("dialect", help=purpose, description=purpose, allow_abbrev=False)

@@ -151,7 +151,10 @@ def _coverage(options: Namespace) -> int:
 
 
 def _convert(options: Namespace) -> int:
-    emit([api.convert(_patterns(options))], options.output)
+    text = api.convert(_patterns(options), to=options.to, skip_unsupported=options.skip_unsupported)
+    emit([text], options.output)
+    for warning in text.warnings:
+        tell(warning)
     return 0
 
 
@@ -186,7 +189,7 @@ def _protect_inputs(options: Namespace) -> None:
         inputs = [options.definitions]
     else:
         inputs = [*models.get(options.command, []), *options.dialects]
-        inputs += [options.patterns] * (options.command != "convert")
+        inputs += [options.patterns] * (getattr(options, "to", None) != "pdlpy")
     for path in inputs:
         if os.path.isfile(path) and os.path.samefile(path, options.output):
             raise PdlError(f"-o would replace the input {path}; name another file")

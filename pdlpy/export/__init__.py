@@ -1,0 +1,1 @@
+"""Writes rules in the formats that compilers run with no Python: tuning specs and PDL."""

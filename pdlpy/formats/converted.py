@@ -1,0 +1,39 @@
+"""What `convert` gives, whatever it writes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from pdlpy.rules.rule import Rule
+from pdlpy.source import Location, PdlError
+
+
+class Converted(str):
+    """The text. `warnings` says which rules were left out, and where the others differ."""
+
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, text: str, warnings: Iterable[str]) -> Converted:
+        made = cls(text)
+        made.warnings = tuple(warnings)
+        return made
+
+
+class UnsayableError(Exception):
+    """The format has no way to say this. `location` is that of the condition or action."""
+
+    def __init__(self, reason: str, location: Location | None = None) -> None:
+        super().__init__(reason)
+        self.location = location
+
+
+def refusal(rule: Rule, error: UnsayableError, written_as: str, skip: bool) -> str:
+    """The warning for a rule that is left out. Without `skip`, the conversion stops here."""
+    place, problem = (
+        error.location or rule.location,
+        f"cannot write {rule.name} {written_as}: {error}",
+    )
+    if not skip:
+        raise PdlError(f"{problem}; --skip-unsupported leaves it out and goes on", place)
+    return f"{place}: warning: {problem}; it is left out"
