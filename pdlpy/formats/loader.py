@@ -19,33 +19,47 @@ def load(
     source: Source, given: Mapping[str, str], natives: Natives, skip_unsupported: bool
 ) -> PatternSet:
     require_text(source)
-    if source.name.endswith(".pdll") or _PDLL.match(source.text, source.start):
-        folders = " -I INCLUDE_DIR" * ("#include" in source.text)
-        command = f"mlir-pdll -x=mlir {shlex.quote(source.name)}{folders} -o rules.mlir"
-        raise source.error(0, f"this is PDLL; convert it with `{command}` and use rules.mlir")
-    if _MLIR.match(source.text, source.start):
+    if _is_mlir(source):
         from pdlpy.formats.mlir_rules import read_rules
 
         _check_given(source, given, [])
         with collector.paused():
             return read_rules(source, natives, skip_unsupported)
 
-    from pdlpy.language.lower.files import PatternFile, read_items
+    from pdlpy.language.lower.files import PatternFile, read_contents
+    from pdlpy.language.lower.imported import MlirFile
+
+    def read_included(included: Source) -> MlirFile | None:
+        if not _is_mlir(included):
+            return None
+        from pdlpy.formats.mlir_rules import read_rules
+
+        rules = read_rules(included, natives, skip_unsupported)
+        return MlirFile(rules, rules.is_spec)
 
     def compile_with(values: Mapping[str, str]) -> PatternSet:
         with collector.paused():
-            compiled = PatternFile(items, {**given, **values}, natives)
+            compiled = PatternFile(contents, {**given, **values}, natives)
         _check_given(source, given, compiled.parameters)
         rules, parameters = ranked(compiled.rules), tuple(compiled.parameters)
         # Other values of the parameters are only for `check`, which does not repeat warnings.
         warnings = () if values else (*compiled.warnings, *warnings_about(rules, natives.catalog))
         return PatternSet(
-            source.name, rules, parameters, (), warnings, compile_with, catalog=natives.catalog
+            source.name, rules, parameters, skipped, warnings, compile_with, catalog=natives.catalog
         )
 
     with collector.paused():
-        items = read_items(source)
+        contents = read_contents(source, read_included)
+    skipped = tuple(line for one in contents.imports for line in one.file.patterns.skipped)
     return compile_with({})
+
+
+def _is_mlir(source: Source) -> bool:
+    if source.name.endswith(".pdll") or _PDLL.match(source.text, source.start):
+        folders = " -I INCLUDE_DIR" * ("#include" in source.text)
+        command = f"mlir-pdll -x=mlir {shlex.quote(source.name)}{folders} -o rules.mlir"
+        raise source.error(0, f"this is PDLL; convert it with `{command}` and use rules.mlir")
+    return bool(_MLIR.match(source.text, source.start))
 
 
 def _check_given(source: Source, given: Mapping[str, str], declared: list[Parameter]) -> None:

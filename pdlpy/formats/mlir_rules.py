@@ -19,11 +19,13 @@ class MlirRules(PatternSet):
     """Keeps the Python functions, because `convert` loads what it prints to check it."""
 
     natives: Natives = field(kw_only=True)
+    is_spec: bool = field(kw_only=True)
 
 
 def read_rules(source: Source, natives: Natives, skip: bool) -> MlirRules:
     ops = list(read_module(source, shipped).walk())
-    entries: list[Entry] = [*pdl_dialect.entries(ops, natives), *tuning_spec.entries(ops)]
+    in_pdl = list(pdl_dialect.entries(ops, natives))
+    entries: list[Entry] = [*in_pdl, *tuning_spec.entries(ops)]
     if not entries:
         raise source.error(
             ops[0].offset if ops else 0,
@@ -52,4 +54,5 @@ def read_rules(source: Source, natives: Natives, skip: bool) -> MlirRules:
         warnings=warnings_about(rules, natives.catalog),
         catalog=natives.catalog,
         natives=natives,
+        is_spec=not in_pdl,
     )

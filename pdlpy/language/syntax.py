@@ -326,6 +326,7 @@ class Constraint(NamedTuple):
 class Include(NamedTuple):
     span: Span
     path: Text
+    priority: Expression | None
 
 
 class Pattern(NamedTuple):

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from pdlpy import limits
 from pdlpy.ir.literals.cursor import integer, unquote
@@ -11,6 +12,7 @@ from pdlpy.ir.types import SCALAR
 from pdlpy.language import syntax
 from pdlpy.language.libraries import open_patterns
 from pdlpy.language.lower.expressions import Expressions, blaming
+from pdlpy.language.lower.imported import Imported, MlirFile, imported_rules
 from pdlpy.language.lower.matching import constraint_tests
 from pdlpy.language.lower.patterns import lower_pattern
 from pdlpy.language.lower.scope import Declaration, Loading, Scope
@@ -27,9 +29,18 @@ from pdlpy.source import PdlError, Source, require_text, suggestion, warning_tex
 _INTEGER = re.compile(r"-?(?:0x[0-9a-fA-F]{1,30}|[0-9]{1,30})")
 
 
-def read_items(source: Source) -> list[Item]:
-    """The file's items with those of its includes. A file is included once, however often named."""
+class Contents(NamedTuple):
+    items: list[Item]
+    imports: list[Imported]
+
+
+def read_contents(source: Source, read_mlir: Callable[[Source], MlirFile | None]) -> Contents:
+    """The file's items with those of its includes. A file is included once, however often named.
+
+    `read_mlir` gives None for a file in the pattern language.
+    """
     seen: set[str] = set()
+    imports: list[Imported] = []
 
     def expand(source: Source, chain: list[str]) -> list[Item]:
         items: list[Item] = []
@@ -50,19 +61,28 @@ def read_items(source: Source) -> list[Item]:
                 raise node.span.error(
                     f"includes nest deeper than the limit of {limits.INCLUDE_DEPTH}"
                 )
-            if path not in seen:
-                seen.add(path)
-                require_text(included)
+            if path in seen and node.priority is not None:
+                raise node.span.error(f"{included.name} is already included, with its priorities")
+            if path in seen:
+                continue
+            seen.add(path)
+            require_text(included)
+            if mlir := read_mlir(included):
+                imports.append(Imported(node, mlir))
+            elif node.priority is not None:
+                raise node.span.error("only a tuning spec or a PDL file can be given a priority")
+            else:
                 items += expand(included, [*chain, path])
         return items
 
-    return expand(source, [os.path.realpath(source.name)])
+    return Contents(expand(source, [os.path.realpath(source.name)]), imports)
 
 
 class PatternFile:
     """The rules of a file's items, for one choice of its parameters."""
 
-    def __init__(self, items: Sequence[Item], given: Mapping[str, str], natives: Natives) -> None:
+    def __init__(self, contents: Contents, given: Mapping[str, str], natives: Natives) -> None:
+        items, imports = contents
         self.parameters: list[Parameter] = []
         self._patterns: dict[str, list[Rule]] = {}
         self._instances: list[tuple[syntax.Pattern, Scope]] = []  # counted before any is lowered
@@ -77,6 +97,8 @@ class PatternFile:
         self._items([node for node in items if not isinstance(node, syntax.Param)], scope)
         for node, inner in self._instances:
             self._pattern(node, inner)
+        for rule in imported_rules(imports, self._patterns, scope):
+            self._patterns[rule.name] = [rule]
         self.rules = [rule for rules in self._patterns.values() for rule in rules]
         self.warnings = tuple(
             warning_text(message, span.location, span.end)
