@@ -32,6 +32,7 @@ from pdlpy.source import Location as Location
 from pdlpy.source import PdlError, Source
 
 if TYPE_CHECKING:
+    from pdlpy.diffing.report import DiffReport
     from pdlpy.matcher.search import Found
     from pdlpy.ods.translate import Translation
     from pdlpy.reports.explain import Explanation
@@ -188,6 +189,30 @@ def check(patterns: PatternSet, *, timeout: float = 10.0) -> CheckReport:
     from pdlpy.reports.check import check_patterns
 
     return check_patterns(_patterns(patterns), timeout)
+
+
+def diff(
+    old: PatternSet,
+    new: PatternSet,
+    inputs: Iterable[files.Path | Module] | None = None,
+    *,
+    timeout: float = 10.0,
+    forms: Mapping[str, OpForm] | None = None,
+    dialects: Paths = (),
+    opt: Command | None = None,
+    opt_timeout: float = limits.TOOL_SECONDS,
+) -> DiffReport:
+    """Compare what two rule sets do: on files, folders or modules, or with none by proof."""
+    if inputs is None:
+        from pdlpy.diffing.by_proof import diff_by_proof
+
+        return diff_by_proof(_patterns(old), _patterns(new), timeout)
+    from pdlpy.diffing.on_ir import diff_on_ir
+
+    if isinstance(inputs, str | os.PathLike | Module):
+        inputs = [inputs]
+    read = _reader(Catalog(forms, dialects), opt, opt_timeout)
+    return diff_on_ir(_patterns(old), _patterns(new), inputs, read, opt is not None)
 
 
 def coverage(

@@ -30,9 +30,9 @@ def make_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     patterns_help = f"a rule file, or a shipped library: {', '.join(library_names())}"
 
-    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+    def command(name: str, purpose: str, first: str = "PATTERNS") -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        sub.add_argument("patterns", metavar="PATTERNS", help=patterns_help)
+        sub.add_argument("patterns", metavar=first, help=patterns_help)
         sub.add_argument(
             "-D",
             dest="params",
@@ -90,6 +90,14 @@ def make_parser() -> argparse.ArgumentParser:
     check = command("check", "prove which patterns are dead, shadowed or tied")
     check.add_argument("--format", choices=("text", "json"), default="text")
     check.add_argument(
+        "--timeout", type=_positive, default=10, metavar="SECONDS", help="for each proof"
+    )
+
+    diff = command("diff", "compare what two sets of rules do, by proof or on models", "OLD")
+    diff.add_argument("new", metavar="NEW", help="the same, in any format")
+    diff.add_argument("ir", metavar="IR", nargs="*", help=f"{ir_help}, or a folder")
+    diff.add_argument("--format", choices=("text", "json"), default="text")
+    diff.add_argument(
         "--timeout", type=_positive, default=10, metavar="SECONDS", help="for each proof"
     )
 

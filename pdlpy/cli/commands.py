@@ -112,6 +112,20 @@ def _check(options: Namespace) -> int:
     return 0 if report.passed else 1
 
 
+def _diff(options: Namespace) -> int:
+    from pdlpy.diffing.parameters import given_to_each
+
+    paths = options.patterns, options.new
+    loaded = [_patterns(Namespace(**vars(options) | {"patterns": p, "params": []})) for p in paths]
+    old, new = given_to_each(loaded, dict(options.params))
+    inputs = [_module(path, options) if path == "-" else path for path in options.ir]
+    report = api.diff(old, new, inputs or None, timeout=options.timeout, **_reading(options))
+    emit([report.to_json() if options.format == "json" else str(report), "\n"], options.output)
+    for failure in report.errors.values():
+        tell(failure)
+    return 2 if report.errors else int(report.same is False)
+
+
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
     if sys.stderr is None or not sys.stderr.isatty():
@@ -174,6 +188,7 @@ _COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "apply": _apply,
     "explain": _explain,
     "check": _check,
+    "diff": _diff,
     "coverage": _coverage,
     "convert": _convert,
     "dialect": _dialect,
@@ -185,6 +200,8 @@ def _protect_inputs(options: Namespace) -> None:
     if not (options.output and os.path.isfile(options.output)):
         return
     models = {"explain": [getattr(options, "ir", "")], "coverage": getattr(options, "ir", [])}
+    if options.command == "diff":
+        models["diff"] = [options.new, *options.ir]
     if options.command == "dialect":
         inputs = [options.definitions]
     else:

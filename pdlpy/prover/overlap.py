@@ -4,8 +4,26 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from pdlpy.matcher.tree import question, root_names
+from pdlpy.meanings import MEANINGS
+from pdlpy.meanings.nest import Nest
 from pdlpy.prover.proofs import Pattern
+from pdlpy.rules import builtins as fn
 from pdlpy.rules.rule import Rule
+from pdlpy.rules.terms import ROOT, term
+
+
+def _along_loops(answers: dict[object, Sequence[object]]) -> dict[object, Sequence[object]]:
+    """A loop's size is one number, whichever operand a rule reads it from."""
+    found: dict[object, Sequence[object]] = {}
+    for meaning in MEANINGS:
+        for form in answers.get(term(meaning.form, ROOT), ()):
+            assert isinstance(form, Nest)
+            for loop in () if form.may_regroup else form.loops:
+                places = meaning.functions.operand_places(form, loop)
+                sizes = [term(fn.OPERAND_SIZE, ROOT, *place) for place in places]
+                if given := [answers[size] for size in sizes if size in answers]:
+                    found[sizes[0]] = given[0]
+    return found
 
 
 def _answers(rule: Rule) -> dict[object, Sequence[object]]:
@@ -14,6 +32,7 @@ def _answers(rule: Rule) -> dict[object, Sequence[object]]:
         if not (test.term.variables or test.term.constant):
             asked, answer = question(test.term)
             answers[asked] = [answer]
+    answers |= _along_loops(answers)
     if names := root_names(rule):
         answers["root name"] = names
     return answers

@@ -66,6 +66,7 @@ class Query:
         self.constants: dict[Sort, dict[Any, None]] = {}
         self._assertions: dict[str, None] = {}
         self._switches: list[str] = []
+        self._unknowns: list[str] = []
         self._solver: Any = None
         self._explained = self._related = 0  # how many of the terms have had their axioms added
         self._companions: list[Term] = []
@@ -109,6 +110,12 @@ class Query:
         name = f"on{len(self._switches)}"
         self._switches.append(f"(declare-const {name} Bool)")
         self.require(implies(name, formula))
+        return name
+
+    def unknown(self) -> str:
+        """The name of a new integer, which the solver may choose."""
+        name = f"unknown{len(self._unknowns)}"
+        self._unknowns.append(f"(declare-const {name} Int)")
         return name
 
     def complete(self) -> None:
@@ -194,7 +201,7 @@ class Query:
             self._ground()
             defined = (line for term in self.terms for line in self.encoding.definitions[term])
             declared = *Relation.declared.values(), *dict.fromkeys(defined), *self._switches
-            lines = [*declared, *self._assertions]
+            lines = [*declared, *self._unknowns, *self._assertions]
             self._solver = z3.SimpleSolver(ctx=context)
             self._solver.set(timeout=max(1, int(self.prover.timeout * 1000)), ctrl_c=False)
             self._solver.from_string("\n".join(lines))

@@ -43,7 +43,7 @@ def survey(
 ) -> Report:
     errors: dict[str, str] = {}
     unread: list[str] = []
-    sources = list(dict.fromkeys(_expand(inputs, reads_bytecode, errors, unread)))
+    sources = list(dict.fromkeys(expand(inputs, reads_bytecode, errors, unread)))
     tasks: list[_Task] = [partial(_attempt, patterns, source, read) for source in sources]
     results: dict[int, ModelCoverage | str] = {}
     if progress:
@@ -61,12 +61,13 @@ def survey(
     return Report(tuple(models), errors, patterns, tuple(dict.fromkeys(unread)))
 
 
-def _expand(
+def expand(
     inputs: Iterable[files.Path | Module],
     reads_bytecode: bool,
     errors: dict[str, str],
     unread: list[str],
 ) -> Iterator[str | Module]:
+    """Each input, with a folder's models in its place. Problems go to `errors` and `unread`."""
     for given in inputs:
         if isinstance(given, Module):
             yield given

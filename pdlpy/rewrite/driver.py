@@ -166,6 +166,7 @@ class _Run:
             if len(rivals) > 1:
                 self.ties.append(Tie(tuple(rivals), op))
         self.observer.taking(match, matches)
+        self.observer.planned(match, plan)
         changes = commit(plan, ops)
         self.module.record(rule.name, changes)
         self.memory.update(changes.created, changes.erased)

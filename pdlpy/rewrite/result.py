@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.tree import Match
+from pdlpy.rewrite.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,9 @@ class Observer:
 
     def taking(self, winner: Match, matches: Sequence[Match]) -> None:
         """The winner's rewrite is about to be committed."""
+
+    def planned(self, winner: Match, plan: Plan) -> None:
+        """This is all that the winner's rewrite is about to do."""
 
     def erased(self, ops: Sequence[Op], by: Match) -> None:
         """A rewrite has removed these ops."""

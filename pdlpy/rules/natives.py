@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import typing
 from collections.abc import Callable, Mapping, Sequence
+from functools import update_wrapper
 from types import NoneType, UnionType
 from typing import Any, NamedTuple
 
@@ -56,7 +57,7 @@ class Natives(NamedTuple):
             name,
             [_sort(name, item.annotation, ANY) for item in passed],
             result,
-            _guarded(name, target, result),
+            update_wrapper(_guarded(name, target, result), target, (), ()),
             variadic=any(item.kind is item.VAR_POSITIONAL for item in passed),
             calling=Calling.WITH_REWRITER if rewrites else Calling.STRICT,
             reach=Reach.ANYWHERE,

@@ -1,0 +1,141 @@
+"""Proves that two rule sets do the same to every op, or finds ops on which they do not."""
+
+from collections.abc import Iterator
+
+from pdlpy.diffing.cases import Case, cases_of
+from pdlpy.diffing.contest import Contest, Lesson, Winners
+from pdlpy.diffing.order import entangled, out_of_order
+from pdlpy.diffing.parameters import combinations, described
+from pdlpy.diffing.report import Difference, DiffReport, flags
+from pdlpy.diffing.rivals import Rivals, Sides
+from pdlpy.diffing.witnesses import Witnesses
+from pdlpy.prover.query import Prover
+from pdlpy.rules.rule import PatternSet
+from pdlpy.rules.solver.formulas import UndecidedError, neg
+
+_MOST_FINDINGS = 100
+_MOST_LESSONS = 16  # rounds of them, for one pair of cases
+
+
+def diff_by_proof(old: PatternSet, new: PatternSet, timeout: float) -> DiffReport:
+    prover = Prover(timeout, new.catalog)
+    differences: dict[object, Difference] = {}
+    undecided: dict[str, str] = {}
+    params = []
+    for pair in combinations(old, new):
+        params.append(described(*pair))
+        for found in _findings(*pair, prover):
+            if isinstance(found, Difference):
+                differences.setdefault((found.old, found.new), found)
+            else:
+                undecided.setdefault(found, found + flags(params[-1]) * (len(params) > 1))
+    for one in old, new:
+        if one.skipped and not one.rules:
+            undecided[one.name] = f"every rule of {one.name} was skipped"
+    skipped = (*old.skipped, *new.skipped)
+    return DiffReport(
+        tuple(differences.values()), tuple(undecided.values()), tuple(params), skipped
+    )
+
+
+def _findings(old: PatternSet, new: PatternSet, prover: Prover) -> Iterator[Difference | str]:
+    """A string says why something could not be decided."""
+    try:
+        comparison = _Comparison(old, new, prover)
+    except UndecidedError as error:
+        yield str(error)
+        return
+    count = 0
+    for count, found in enumerate(comparison.at_each_op(), 1):
+        yield found
+        if count == _MOST_FINDINGS:
+            yield f"the search stopped after {count} findings"
+            return
+    if not count:
+        yield from comparison.across_ops()
+
+
+class _Comparison:
+    """Compares two sets under one combination of parameters."""
+
+    def __init__(self, old: PatternSet, new: PatternSet, prover: Prover) -> None:
+        self._prover = prover
+        self._sides = Sides(cases_of(old), cases_of(new))
+        self._rivals = Rivals(self._sides)
+        self._suspects = self._rivals.suspects()
+        self._witnesses = Witnesses(old, new, prover)
+        self._told: set[Winners] = set()
+
+    def at_each_op(self) -> Iterator[Difference | str]:
+        for suspect in self._suspects:
+            try:
+                yield from self._where_holds(suspect)
+            except UndecidedError as error:
+                yield f"cannot compare the ops that {suspect.rule.name} matches: {error}"
+
+    def _where_holds(self, suspect: Case) -> Iterator[Difference | str]:
+        sides = self._rivals.around(suspect)
+        lessons: dict[Lesson, None] = {}
+        tries: dict[Winners, int] = {}
+        while True:
+            contest = self._contest(suspect, sides, lessons)
+            contest.query.require(contest.outcomes_differ())
+            for winners in self._told:
+                if all(one is None or one in side for one, side in zip(winners, sides)):
+                    contest.query.require(neg(contest.won_by(winners)))
+            if not contest.query.solve():
+                return
+            winners, known = contest.winners(), len(lessons)
+            lessons |= dict.fromkeys(contest.lessons())
+            tries[winners] = tries.get(winners, 0) + 1
+            is_last_try = len(lessons) == known or tries[winners] > _MOST_LESSONS
+            if is_last_try or tries[winners] == 1:
+                found = self._witnesses.of_winners(sides, winners, list(lessons))
+                if found or is_last_try:
+                    self._told.add(winners)
+                    yield found or _doubt(winners, sides)
+
+    def _contest(self, suspect: Case, sides: Sides, lessons: dict[Lesson, None]) -> Contest:
+        contest = Contest(self._prover, sides, lessons)
+        contest.query.require(contest.holds(suspect))
+        return contest
+
+    def across_ops(self) -> Iterator[Difference | str]:
+        """Each op has the same fate if its turn comes. This asks if the turns can matter."""
+        involved = {case for side in self._sides for case in entangled(side, self._rivals)}
+        if not involved:
+            return
+        pairs = [Winners(*pair) for pair in self._rivals.twins.items()]
+        try:
+            pairs += (pair for suspect in self._suspects for pair in self._all_winners(suspect))
+        except UndecidedError as error:
+            yield f"cannot tell whether the rewrites come in the same order: {error}"
+            return
+        if moved := out_of_order([pair for pair in pairs if not involved.isdisjoint(pair)]):
+            names = " and ".join(dict.fromkeys(case.rule.name for case in moved))
+            yield self._witnesses.of_order(moved) or (
+                f"each op alone is treated the same, but the turn of {names} has moved,"
+                " and one rewrite can change what becomes of another op"
+            )
+
+    def _all_winners(self, suspect: Case) -> Iterator[Winners]:
+        sides, found = self._rivals.around(suspect), list[Winners]()
+        while True:
+            contest = self._contest(suspect, sides, {})
+            for winners in Winners(None, None), *found:
+                contest.query.require(neg(contest.won_by(winners)))
+            if not contest.query.solve():
+                return
+            found.append(contest.winners())
+            yield found[-1]
+
+
+def _doubt(winners: Winners, sides: Sides) -> str:
+    old, new = (case.rule.name if case else "no pattern" for case in winners)
+    cases = [*sides.old, *sides.new]
+    reason = "no example that shows it could be built"
+    if any(case.condition.opaque for case in cases):
+        reason = "that depends on a Python function or on a value's other users"
+    elif any(case.may_be_refused for case in cases if case not in winners):
+        reason += "; it may take a rewrite that is refused"
+    return f"an op might go from {old} to {new} with another outcome, but {reason}"

@@ -1,0 +1,99 @@
+"""What a rewrite does, in a form that ignores names, places and the order of attributes."""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from pdlpy.facts.sizes.intervals import Size
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term, Unproved
+from pdlpy.rules.rule import Action, Annotate, Create, Rule, all_actions
+from pdlpy.rules.terms import ROOT, literal, term
+from pdlpy.source import Location
+
+
+class Effect(NamedTuple):
+    """Two effects with one shape do the same wherever their values are the same."""
+
+    attributes: frozenset[tuple[str, Term]]  # those that it sets on its root, if that is all
+    shape: Hashable  # of any other rewrite, with a gap for each value; else None
+    values: tuple[Term, ...]
+
+
+NOTHING = Effect(frozenset(), None, ())
+
+
+def plain(one: Term) -> Term:
+    """The term with its parameters' values written in."""
+    if not one.from_parameter or isinstance(one.value, Unproved | Size):
+        return one
+    if one.constant and type(one.value) is not tuple:
+        return literal(one.value, one.sort)
+    if one.builtin is fn.PARAMETER:
+        return plain(one.args[1])
+    assert one.builtin is not None
+    return term(one.builtin, *map(plain, one.args), sort=one.sort)
+
+
+class Shapes:
+    """Describes the parts of one rule. Its variables are numbered as they are met."""
+
+    def __init__(self, rule: Rule) -> None:
+        self._numbers: dict[Term, int] = {}
+        self._rule = rule
+        searches = (test.term for test in rule.tests if test.term.variables)
+        self._searches = tuple(map(self.of_term, searches))
+
+    def of_term(self, one: Term, gaps: list[Term] | None = None) -> Hashable:
+        """With `gaps`, the parts that the solver can compare are moved there."""
+        if not one.late and gaps is not None:
+            gaps.append(plain(one))
+            return one.sort
+        if not one.late:
+            return plain(one)
+        if one.builtin is None:
+            return self._numbers.setdefault(one, len(self._numbers))
+        # Each load makes a new built-in for a Python function.
+        called = getattr(one.builtin.evaluate, "__wrapped__", one.builtin)
+        return id(called), one.sort, *(self.of_term(arg, gaps) for arg in one.args)
+
+    def effect(self, actions: Sequence[Action]) -> Effect:
+        actions = _joined(actions)
+        if not actions:
+            return NOTHING
+        first = actions[0]
+        if len(actions) == 1 and isinstance(first, Annotate) and first.op is ROOT:
+            entries = first.attributes
+            if all(key.constant and not value.late for key, value in entries):
+                attributes = {key.value: plain(value) for key, value in entries}
+                return Effect(frozenset(attributes.items()), None, ())
+        gaps: list[Term] = []
+        steps = self._of(tuple(actions), gaps)
+        # A rewrite that changes ops also erases those of its match that it leaves unused.
+        only_annotates = all(isinstance(one, Annotate) for one in all_actions(actions))
+        matched = frozenset(() if only_annotates else map(self.of_term, self._rule.ops))
+        return Effect(frozenset(), (steps, matched, self._searches), tuple(gaps))
+
+    def _of(self, part: object, gaps: list[Term]) -> Hashable:
+        if isinstance(part, Term):
+            return self.of_term(part, gaps)
+        if isinstance(part, Annotate | Create) and all(key.constant for key, _ in part.attributes):
+            by_key = {str(key.value): (key, value) for key, value in part.attributes}
+            part = part._replace(attributes=tuple(by_key[key] for key in sorted(by_key)))
+        if isinstance(part, Location):
+            return None
+        if isinstance(part, tuple):
+            return type(part), *(self._of(one, gaps) for one in part)
+        assert isinstance(part, Hashable)
+        return part
+
+
+def _joined(actions: Sequence[Action]) -> list[Action]:
+    """PDL and tuning specs set one attribute at a time."""
+    joined: list[Action] = []
+    for action in actions:
+        last = joined[-1] if joined else None
+        if isinstance(action, Annotate) and isinstance(last, Annotate) and last.op is action.op:
+            joined[-1] = last._replace(attributes=(*last.attributes, *action.attributes))
+        else:
+            joined.append(action)
+    return joined

@@ -1,0 +1,179 @@
+"""Whether the order of rewrites at different ops can change what a run makes of a module.
+
+Priorities also say which op goes first. That is of no account unless one rewrite can change what
+becomes of another op.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from pdlpy.diffing.cases import Case
+from pdlpy.diffing.contest import Winners
+from pdlpy.diffing.rivals import Rivals
+from pdlpy.facts.outline.notation import Outline
+from pdlpy.matcher.tree import question, root_names
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Reach, Term
+from pdlpy.rules.rule import Annotate, Create, Erase, Replace, all_actions
+from pdlpy.rules.sorts import STR, VALUE
+from pdlpy.rules.terms import ROOT, subterms, term
+
+_Names = frozenset[str] | None  # of ops or of attributes; None is any
+
+
+class _Part(NamedTuple):
+    """Some attributes of some ops. A rewrite that changes the ops themselves has no `keys`."""
+
+    ops: _Names
+    keys: _Names
+    is_structure: bool = False
+
+    def meets(self, other: "_Part") -> bool:
+        return self.is_structure == other.is_structure and all(
+            a is None or b is None or a & b
+            for a, b in ((self.ops, other.ops), (self.keys, other.keys))
+        )
+
+
+def entangled(cases: Sequence[Case], rivals: Rivals) -> set[Case]:
+    """The cases whose turn matters. With none, any order of the ops gives the same."""
+    changers = _by_part((case, part) for case in cases for part in _changed(case))
+    watchers = _by_part((case, part) for case in cases for part in _watched(case))
+    # A change of structure can also bring about a match, which may then take another's op.
+    overtaking = _Part(None, None, is_structure=True)
+    if any(part.is_structure for part in changers):
+        for case in filter(_can_be_brought_about, cases):
+            if any(one.rule.name != case.rule.name for one in _own(rivals, case)):
+                watchers.setdefault(overtaking, []).append(case)
+    seen = [part for part in watchers if any(part.meets(one) for one in changers)]
+    if not seen:
+        return set()
+    found = {case for part in seen for case in watchers[part]}
+    found |= {rival for case in found for rival in _own(rivals, case)}
+    for part, owners in changers.items():
+        if part.is_structure or any(part.meets(one) for one in seen):
+            found.update(owners)
+    return found
+
+
+def _own(rivals: Rivals, case: Case) -> Sequence[Case]:
+    old, new = rivals.around(case)
+    return old if case in old else new
+
+
+def _by_part(pairs: Iterator[tuple[Case, _Part]]) -> dict[_Part, list[Case]]:
+    grouped: dict[_Part, list[Case]] = {}
+    for case, part in pairs:
+        grouped.setdefault(part, []).append(case)
+    return grouped
+
+
+def _names_of(op: Term, case: Case) -> _Names:
+    if op is ROOT:
+        names = root_names(case.rule)
+        return None if names is None else frozenset(names)
+    for asked, answer in map(question, case.condition.tests):
+        if asked is term(fn.NAME, op):
+            return frozenset([str(answer)])
+    return None
+
+
+def _keys(keys: Sequence[Term]) -> _Names:
+    if not (keys and all(key.constant and key.sort is STR for key in keys)):
+        return None
+    return frozenset(str(key.value).rpartition(":")[2] for key in keys)
+
+
+def _changed(case: Case) -> Iterator[_Part]:
+    for action in all_actions(case.rule.actions):
+        if isinstance(action, Annotate):
+            ops = _names_of(action.op, case)
+            yield _Part(ops, _keys([key for key, _ in action.attributes]))
+            if case.may_be_refused and case.effect.shape is None:  # an attribute of the op's own
+                yield _Part(ops, None, is_structure=True)
+        elif isinstance(action, Replace | Erase):
+            yield _Part(_names_of(action.op, case), None, is_structure=True)
+        elif isinstance(action, Create):
+            yield _Part(frozenset(), None, is_structure=True)
+    if any(one.calls_python for one in _terms(case, with_tests=False)):
+        yield from (_Part(None, None), _Part(None, None, is_structure=True))
+
+
+def _watched(case: Case) -> Iterator[_Part]:
+    """What it reads or changes of other ops than its root."""
+    for one in _terms(case, with_tests=True):
+        builtin = one.builtin
+        if builtin is None or one.constant:
+            continue
+        if builtin.reach not in (Reach.ARGUMENTS, Reach.TYPES, Reach.DEFINER):
+            yield _Part(None, None, is_structure=True)
+        if builtin.reach is Reach.DEFINER:
+            yield _Part(_names_of(one, case), None, is_structure=True)
+        if builtin.reach is Reach.ANYWHERE:
+            yield _Part(None, None)
+        elif builtin is fn.BODY:
+            yield _Part(_in_outlines(case), None)
+        elif builtin.keys and builtin.reach is not Reach.ARGUMENTS:
+            yield _Part(None, _keys(one.args[builtin.keys]))
+        elif builtin.keys and one.args[0] is not ROOT:
+            yield _Part(_names_of(one.args[0], case), _keys(one.args[builtin.keys]))
+    for action in all_actions(case.rule.actions):
+        if isinstance(action, Annotate) and action.op is not ROOT:
+            ops = _names_of(action.op, case)
+            yield _Part(ops, _keys([key for key, _ in action.attributes]))
+            # The rules for that op may read what this sets, and they count it as their own.
+            yield _Part(ops, None)
+        elif isinstance(action, Replace | Erase) and action.op is not ROOT:
+            yield _Part(None, None, is_structure=True)
+
+
+def _in_outlines(case: Case) -> _Names:
+    """A body that is only compared with outlines can match only if it has no other ops."""
+    names: set[str] = set()
+    for one in _terms(case, with_tests=True):
+        if any(arg.builtin is fn.BODY for arg in one.args):
+            outlines = [arg.value for arg in one.args if isinstance(arg.value, Outline)]
+            if one.builtin is not fn.SAME or not outlines:
+                return None
+            names.update(step.name for step in outlines[0].steps())
+    return frozenset(names)
+
+
+def _can_be_brought_about(case: Case) -> bool:
+    """Whether its tests can tell one operand from another of the same type."""
+    return any(
+        one.builtin and one.builtin.reach is not Reach.TYPES and arg.sort.innermost is VALUE
+        for one in subterms(test.term for test in case.rule.tests)
+        for arg in one.args
+    )
+
+
+def _terms(case: Case, with_tests: bool) -> Iterator[Term]:
+    pending: list[object] = [case.rule.actions, case.rule.tests if with_tests else ()]
+    found = []
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Term):
+            found.append(part)
+        elif isinstance(part, tuple):
+            pending += part
+    return subterms(found)
+
+
+def out_of_order(pairs: Sequence[Winners]) -> tuple[Case, ...]:
+    """Cases that take ops in one order in the old set, and in another in the new, if any do."""
+    ranked = []
+    for old, new in pairs:
+        if old is None or new is None:
+            return tuple(filter(None, (old, new)))
+        ranked.append((old, new))
+    ranked.sort(key=lambda pair: (pair[0].rule.priority, pair[1].rule.priority))
+    for (old, new), (next_old, next_new) in pairwise(ranked):
+        rise, new_rise = (
+            next_old.rule.priority - old.rule.priority,
+            next_new.rule.priority - new.rule.priority,
+        )
+        if new_rise < 0 or (rise == 0) != (new_rise == 0):
+            return new, next_new
+    return ()

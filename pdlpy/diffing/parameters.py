@@ -1,0 +1,52 @@
+"""Which values of their parameters two rule sets are compared under."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from math import prod
+
+from pdlpy import limits
+from pdlpy.rules.rule import PatternSet
+from pdlpy.source import PdlError, suggestion
+
+
+def given_to_each(sets: Sequence[PatternSet], given: Mapping[str, str]) -> list[PatternSet]:
+    """Each value goes to the sets that declare its parameter."""
+    declared = list(dict.fromkeys(name for one in sets for name in one.params))
+    for name in given:
+        if name not in declared:
+            cure = suggestion(name, declared) or f"; they have {', '.join(declared) or 'none'}"
+            files = " nor ".join(one.name for one in sets)
+            raise PdlError(f"neither {files} has a parameter '{name}'{cure}")
+    return [_with(one, {k: v for k, v in given.items() if k in one.params}) for one in sets]
+
+
+def _with(patterns: PatternSet, values: Mapping[str, str]) -> PatternSet:
+    reload = patterns.reload
+    if not values or reload is None:
+        return patterns
+    # A set that is loaded again keeps only the values that it was first given.
+    given = {one.name: one.value for one in patterns.parameters if one.given}
+    return reload({**given, **values})
+
+
+def combinations(old: PatternSet, new: PatternSet) -> Iterator[tuple[PatternSet, PatternSet]]:
+    """The sets as they are, then with each value that both list for a parameter left open."""
+    first, second = (
+        {p.name: p.choices for p in one.parameters if not p.given} for one in (old, new)
+    )
+    common = {name: [v for v in first[name] if v in second.get(name, ())] for name in first}
+    options = {name: values for name, values in common.items() if values}
+    if prod(map(len, options.values())) > limits.PARAMETER_COMBINATIONS:
+        limit = limits.PARAMETER_COMBINATIONS
+        raise PdlError(f"the parameters have more than {limit:,} combinations; fix some with -D")
+    yield old, new
+    for values in product(*options.values()):
+        chosen = dict(zip(options, values))
+        if not all(chosen.items() <= one.params.items() for one in (old, new)):
+            yield _with(old, chosen), _with(new, chosen)
+
+
+def described(old: PatternSet, new: PatternSet) -> dict[str, str]:
+    """The values that are not in doubt: one that differs between the sets is left out."""
+    merged = old.params | new.params
+    return {name: value for name, value in merged.items() if old.params.get(name, value) == value}

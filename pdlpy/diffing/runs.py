@@ -1,0 +1,169 @@
+"""Applies two rule sets to one module, and finds the ops whose fate is not the same."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from os.path import commonprefix
+from typing import NamedTuple
+
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import one_line
+from pdlpy.ir.module import Module
+from pdlpy.ir.nodes import Block, Op, Value
+from pdlpy.matcher.tree import Match
+from pdlpy.rewrite import driver
+from pdlpy.rewrite.plan import Plan
+from pdlpy.rewrite.result import Observer
+from pdlpy.rules.rule import PatternSet
+from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.source import shorten
+
+_LONGEST_VALUE = 100
+
+
+class Change(NamedTuple):
+    """An op of the module, the pattern that took it in each run, and what came out otherwise."""
+
+    op: Op
+    old: str | None
+    new: str | None
+    details: tuple[str, ...]
+
+
+class _Fate(NamedTuple):
+    attributes: dict[str, Attribute] | None  # None if the op is gone
+    successors: object  # what its users got instead of it, and the ops made for it
+
+
+class _Run(Observer):
+    """A run on a copy. An op of the input is known by its number, which both runs share."""
+
+    def __init__(self, patterns: PatternSet, module: Module, limit: int | None) -> None:
+        self.module = module.copy()
+        self.ops = list(self.module.walk())
+        self.winners: dict[int, str] = {}
+        self.causes: dict[int, int] = {}  # the root whose rewrite first touched each op
+        self._numbers = {op: number for number, op in enumerate(self.ops)}
+        self._origins = dict(self._numbers)  # a new op counts as the op that it was made for
+        self._made: dict[int, list[Op]] = {}
+        self._replaced: dict[Value, Value] = {}
+        self.result = driver.run(patterns, self.module, limit, self)
+        self._places = {
+            op: (origin, place)
+            for origin, made in self._made.items()
+            for place, op in enumerate(one for one in made if not one.erased)
+        }
+
+    def planned(self, winner: Match, plan: Plan) -> None:
+        root = self._origins[winner.op]
+        self.winners.setdefault(root, winner.rule.name)
+        made = [inner for op in plan.created for inner in op.walk()]
+        self._origins |= dict.fromkeys(made, root)
+        self._made.setdefault(root, []).extend(made)
+        for op in (*plan.annotated, *plan.replaced):
+            self.causes.setdefault(self._origins[op], root)
+        for op, values in plan.replaced.items():
+            for old, new in zip(op.results, values):
+                if old.use_count:
+                    self._replaced.setdefault(old, new)
+
+    def erased(self, ops: Sequence[Op], by: Match) -> None:
+        for op in ops:
+            self.causes.setdefault(self._origins[op], self._origins[by.op])
+
+    def origin(self, op: Op) -> int:
+        return self._origins[op]
+
+    def fate(self, number: int) -> _Fate:
+        op = self.ops[number]
+        made = [
+            (one.name, _attributes(one), [v.type for v in one.results], self._names(one.operands))
+            for one in self._made.get(number, ())
+            if not one.erased
+        ]
+        given = [value for value in op.results if value in self._replaced]
+        heirs = [(value.index, self._name(self._heir(value))) for value in given]
+        return _Fate(None if op.erased else _attributes(op), (made, heirs))
+
+    def _heir(self, value: Value) -> Value:
+        seen = set()
+        while value in self._replaced and value not in seen:
+            seen.add(value)
+            value = self._replaced[value]
+        return value
+
+    def _names(self, values: Sequence[Value]) -> list[Hashable]:
+        return list(map(self._name, values))
+
+    def _name(self, value: Value) -> Hashable:
+        owner = value.owner
+        if isinstance(owner, Block):
+            return "argument", owner.offset, value.index
+        return self._numbers.get(owner), self._places.get(owner), value.index
+
+    def outline(self) -> Iterator[Hashable]:
+        """The whole result, without the names of its values."""
+        numbers: dict[object, int] = {}
+        for op in self.module.walk():
+            parts = op.block, *op.operands, *op.results
+            named = tuple(numbers.setdefault(part, len(numbers)) for part in parts)
+            types = tuple(value.type for value in op.results)
+            text = self._numbers.get(op) if op.opaque or op.regions else None
+            yield op.name, named, types, frozenset(_attributes(op).items()), text
+
+
+def _attributes(op: Op) -> dict[str, Attribute]:
+    return dict(op.attributes or op.set_attributes)
+
+
+def changes(
+    old: PatternSet, new: PatternSet, module: Module, limit: int | None = None
+) -> list[Change]:
+    """Each is at the root of the rewrite that is to blame. `limit` bounds each run's rewrites."""
+    runs = first, second = _Run(old, module, limit), _Run(new, module, limit)
+    if not (first.result.settled or second.result.settled):
+        raise UndecidedError("rewriting does not settle with either set")
+    details: dict[int, list[str]] = {}
+    for number in sorted({one for run in runs for one in (*run.causes, *run.winners)}):
+        fates = first.fate(number), second.fate(number)
+        if fates[0] == fates[1]:
+            continue
+        if any(number in run.winners for run in runs):
+            details.setdefault(number, []).extend(_details(*fates))
+        else:
+            cause = next(run.causes[number] for run in runs if number in run.causes)
+            words = (f"{first.ops[number].name}: {one}" for one in _details(*fates))
+            details.setdefault(cause, []).extend(words)
+    for run, side in zip(runs, ("old", "new")):
+        if not run.result.settled:
+            last = run.origin(run.result.applied[-1].op)
+            details.setdefault(last, []).append(f"rewriting does not settle with the {side} rules")
+    are_settled = first.result.settled and second.result.settled
+    if details and are_settled and list(first.outline()) == list(second.outline()):
+        return []
+    ops = list(module.walk())
+    return [
+        Change(ops[number], first.winners.get(number), second.winners.get(number), tuple(words))
+        for number, words in sorted(details.items())
+    ]
+
+
+def _details(old: _Fate, new: _Fate) -> Iterator[str]:
+    if old.attributes is None and new.attributes is None:
+        yield "it is rewritten in another way"
+    elif old.attributes is None or new.attributes is None:
+        yield f"only the {'old' if old.attributes is None else 'new'} rules remove it"
+    else:
+        for key in sorted(old.attributes | new.attributes):
+            before, after = old.attributes.get(key), new.attributes.get(key)
+            if before != after:
+                yield " -> ".join(_contrasted(key, before, after))
+        if old.successors != new.successors:
+            yield "other ops are made for it"
+
+
+def _contrasted(key: str, old: Attribute | None, new: Attribute | None) -> tuple[str, str]:
+    """A config is long, so what the two start with is cut, up to a little before they part."""
+    texts = ["not set" if one is None else one_line(one.text) for one in (old, new)]
+    start = max(0, len(commonprefix(texts)) - _LONGEST_VALUE // 3)
+    if max(map(len, texts)) > _LONGEST_VALUE and start:
+        texts = [f"...{text[start:]}" for text in texts]
+    return f"{key}: {shorten(texts[0], _LONGEST_VALUE)}", shorten(texts[1], _LONGEST_VALUE)

@@ -1,0 +1,109 @@
+"""Turns the solver's claim that two rule sets differ into a module on which they really do."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from pdlpy.diffing.cases import Case
+from pdlpy.diffing.contest import Contest, Lesson, Winners
+from pdlpy.diffing.parameters import described
+from pdlpy.diffing.report import Difference
+from pdlpy.diffing.rivals import Sides
+from pdlpy.diffing.runs import changes
+from pdlpy.ir.module import read_module
+from pdlpy.prover.query import Prover, Query
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import PatternSet
+from pdlpy.rules.solver.formulas import UndecidedError, neg
+from pdlpy.rules.terms import ROOT, term
+from pdlpy.source import PdlError, Source
+from pdlpy.witness.example import find_example
+from pdlpy.witness.module import write_witness
+
+_MOST_REWRITES = 500
+_MOST_RETRIES = 6
+
+
+class Witnesses:
+    def __init__(self, old: PatternSet, new: PatternSet, prover: Prover) -> None:
+        self._sets = old, new
+        self._prover = prover
+
+    def of_winners(
+        self, sides: Sides, winners: Winners, lessons: Sequence[Lesson]
+    ) -> Difference | None:
+        """An op that these cases take, with different outcomes."""
+
+        def asked() -> Contest:
+            contest = Contest(self._prover, sides, lessons)
+            contest.query.require(contest.won_by(winners))
+            contest.query.require(contest.outcomes_differ())
+            contest.query.require(contest.none_is_refused())
+            return contest
+
+        cases = list(filter(None, winners))
+        wanted = [test for case in cases for test in case.condition.tests]
+        if found := self._from_query(asked().query, wanted):
+            return found
+        for text in (text for case in cases for text in case.rule.examples):
+            if found := self._confirmed(text, None):
+                return found
+        # The solver's reason for a loser to fail may be one that no IR has. Others are tried.
+        losers = (case for side in sides for case in side if case not in winners)
+        tests = dict.fromkeys(t for case in losers for t in case.condition.tests if t not in wanted)
+        probe = asked().query
+        failures = {probe.switch(neg(probe.use(test).true)): test for test in tests}
+        possible = (test for name, test in reversed(failures.items()) if probe.solve([name]))
+        for test in islice(possible, _MOST_RETRIES):
+            query = asked().query
+            query.require(neg(query.use(test).true))
+            if found := self._from_query(query, wanted):
+                return found
+        return None
+
+    def of_order(self, cases: Sequence[Case]) -> Difference | None:
+        """A module in which one of these cases matches an op that another has in its match."""
+        nested = (
+            [*outer.condition.tests, *(_rooted(test, op) for test in inner.condition.tests)]
+            for outer in cases
+            for op in outer.rule.ops[1:]
+            for inner in cases
+            if not op.late
+        )
+        for wanted in islice(nested, _MOST_RETRIES):
+            query = Query(self._prover)
+            for test in wanted:
+                query.require(query.use(test).true)
+            if found := self._from_query(query, wanted):
+                return found
+        return None
+
+    def _from_query(self, query: Query, wanted: Sequence[Term]) -> Difference | None:
+        with suppress(UndecidedError):
+            for text, offset in self._modules(query, wanted):
+                if found := self._confirmed(text, offset):
+                    return found
+        return None
+
+    def _modules(self, query: Query, wanted: Sequence[Term]) -> Iterator[tuple[str, int]]:
+        if facts := find_example(query, wanted):
+            for apart in False, True:
+                with suppress(PdlError):
+                    yield write_witness(facts, apart, self._prover.catalog.find)
+
+    def _confirmed(self, text: str, root: int | None) -> Difference | None:
+        try:
+            module = read_module(Source(text, "<witness>"), self._prover.catalog.find)
+            found = changes(*self._sets, module, _MOST_REWRITES)
+        except (PdlError, UndecidedError):
+            return None
+        if not found:
+            return None
+        op, old, new, details = next((one for one in found if one.op.offset == root), found[-1])
+        return Difference(old, new, text, None, op.name, details, described(*self._sets))
+
+
+def _rooted(one: Term, root: Term) -> Term:
+    if one.builtin is None or one.constant:
+        return root if one is ROOT else one
+    return term(one.builtin, *(_rooted(arg, root) for arg in one.args), sort=one.sort)
