@@ -222,6 +222,10 @@ def convert(
         from pdlpy.formats.convert import unparse
 
         return Converted(unparse(_patterns(patterns)))
+    if to == "tuning-spec":
+        from pdlpy.export.tuning_spec.write import write_spec
+
+        return write_spec(_patterns(patterns), skip_unsupported)
     raise PdlError(f"cannot convert to {to!r}; the formats are pdlpy, tuning-spec and pdl")
 
 

@@ -33,7 +33,7 @@ def refused(text, **options):
             "transform.iree.match.attention is not written in a form that pdlpy knows",
         ),
         (f"transform.print %op : {OP}", "transform.print is not supported"),
-        (operand("v", "all"), "only one operand"),
+        (operand("v", "except(0)"), "transform.get_operand"),
         (operand("v", "0, 1"), "only one operand"),
         (operand("v", "except(0)"), "transform.get_operand is not written in a form"),
         (f"transform.include @apply failures(suppress) (%op) : ({OP}) -> ()", "propagate"),

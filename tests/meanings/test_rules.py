@@ -96,6 +96,10 @@ def test_groups_are_split_out_of_the_channels():
     assert not takes(depthwise, two_groups) and not takes(grouped, one_each)
 
 
+def test_a_window_may_not_pass_the_end_by_even_one():
+    assert not takes(f"convolution {NCHW} (_, _, _)", PLAIN.replace("2x4x9x9", "2x4x9x8"))
+
+
 def test_listed_loops_tell_the_named_op_s_order_from_the_usual_one():
     for loops, holds in ("nhwcrs", True), ("nchwrs", False), ("nchwsr", False):
         assert (

@@ -43,7 +43,7 @@ _op(
     "%target $name:string attr-dict [[ = %param ]] : type(target) [[ , type(param) ]]",
 )
 _op(
-    "get_operand",
+    "get_operand get_result",
     "op -> result",
     "%op $raw_position_list:array attr-dict : functional-type",
     "%op [ all $is_all:unit ] attr-dict : functional-type",
@@ -59,6 +59,27 @@ _op(
     "param, reference: %param ->",
     "$predicate:eq|ne|lt|le|gt|ge:i32 %param , %reference attr-dict : type(param)",
 )
+_op(
+    "merge_handles",
+    "handles* -> result",
+    "[[ deduplicate $deduplicate:unit ]] %handles* attr-dict : type(result)",
+)
+_op(
+    "foreach",
+    "targets* -> result*",
+    "%targets* : types(targets) [[ -> types(result) ]] region attr-dict",
+    regions=1,
+    ends_with="transform.yield",
+)
+_op(
+    "match.structured",
+    "handle ->",
+    "%handle : type(handle) attr-dict(attributes) region",
+    regions=1,
+    ends_with="transform.match.structured.yield",
+)
+_op("match.structured.yield", YIELDED, YIELD, terminator=True)
+_op("match.structured.body", "handle ->", f"%handle [[ contraction = $contraction ]] {_HANDLE}")
 _op("num_associations", "handle -> result", "%handle attr-dict : functional-type")
 _op(
     "structured.match",

@@ -15,7 +15,7 @@ _OTHER_FILTERS = ("interface", "filter_result_type", "filter_operand_types")
 _OTHER_KEYS = ("ops", "interface", *SYMBOL_KEYS)
 
 
-def count_found(search: Op, target: Term) -> Term:
+def count_found(search: Op, target: Term, has_no_regions: bool) -> Term:
     """It looks at the target itself, and at all that is inside it."""
     wanted, names = optional(search, "op_attrs", "dictionary") or {}, strings(search, "ops")
     others = [key for key in _OTHER_FILTERS if search.attribute(key)]
@@ -27,5 +27,7 @@ def count_found(search: Op, target: Term) -> Term:
             return literal(0)
         tests.append(build.any_of(term(fn.SAME, term(fn.NAME, target), one) for one in names))
     itself = term(fn.IF, build.all_of(tests), 1, 0, sort=INT)
+    if has_no_regions:
+        return itself
     dictionary = search.attribute("op_attrs") or parse_attribute("{}")
     return term(fn.ADD, itself, term(fn.COUNT_INSIDE, target, tuple(names), dictionary))

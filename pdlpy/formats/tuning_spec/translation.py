@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from pdlpy import limits
-from pdlpy.dialects.registry import definition_of
+from pdlpy.dialects.registry import definition_of, shipped
 from pdlpy.facts.operands import integers
 from pdlpy.formats import iree_natives
 from pdlpy.formats.rule_ops import (
@@ -18,17 +19,24 @@ from pdlpy.formats.rule_ops import (
     required,
     strings,
 )
+from pdlpy.formats.tuning_spec import body_check
 from pdlpy.formats.tuning_spec.examples import example_module, same_dag, same_regions
 from pdlpy.formats.tuning_spec.loops import Loops
 from pdlpy.formats.tuning_spec.meanings import MATCHERS
 from pdlpy.formats.tuning_spec.parameters import compared
 from pdlpy.formats.tuning_spec.searches import count_found
 from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.types import is_float, is_integer
+from pdlpy.meanings import meaning_asked
+from pdlpy.meanings.contraction import CONTRACTION
+from pdlpy.meanings.convolution import CONVOLUTION
+from pdlpy.meanings.functions import operand_type
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Annotate, Rule, Test
-from pdlpy.rules.sorts import ATTR, OP, VALUE, Sort
+from pdlpy.rules.sorts import ATTR, INT, OP, VALUE, Sort
 from pdlpy.rules.terms import ROOT, literal, term
 
 CONFIG_KEYS = ("lowering_config", "compilation_info")
@@ -96,10 +104,7 @@ class Translation:
     def step(self, op: Op, given: list[Handle], depth: int) -> Sequence[Handle]:
         match op.name.removeprefix("transform."):
             case "include":
-                mode = op.attribute(key := "failure_propagation_mode")
-                if mode and definition_of(op).kind_of(key).word_for(mode) != "propagate":
-                    raise UnsupportedError(op, "only failures(propagate) is supported")
-                return self.call(op, required(op, "target", "symbol"), given, depth + 1)
+                return self.include(op, given, depth)
             case "param.constant" if value := op.attribute("value"):
                 return [literal(value)]
             case "annotate" if self.acting and given:
@@ -110,16 +115,9 @@ class Translation:
                 self.actions.append(Annotate(self.handle(op, given, OP), (entry,), op.location))
                 return []
             case "get_operand":
-                positions = integers(op.attribute("raw_position_list"))
-                plain = not (op.attribute("is_all") or op.attribute("is_inverted"))
-                if not plain or len(positions) != 1:
-                    raise UnsupportedError(op, "only one operand, by its position, is supported")
-                owner, position = self.handle(op, given, OP), positions[0]
-                from_end = term(fn.SUB, term(fn.OPERAND_COUNT, owner), -position)
-                operand = term(fn.OPERAND, owner, from_end if position < 0 else position)
-                self.require(op, [term(fn.PRESENT, operand)])
-                self.name(one(op, op.results), operand)
-                return [operand]
+                return [self.part(op, self.handle(op, given, OP), OPERAND_SIDE)]
+            case "get_result":
+                return [self.part(op, self.handle(op, given, OP), RESULT_SIDE)]
             case "get_producer_of_operand":
                 position = required(op, "operand_number", "integer")
                 if position < 0:
@@ -132,7 +130,8 @@ class Translation:
             case "iree.match.cast_compatible_dag_from_root" if not self.acting:
                 return self.dag(op, self.handle(op, given, OP))
             case "structured.match" if not self.acting:
-                return [Several(count_found(op, self.handle(op, given, OP)))]
+                target = self.handle(op, given, OP)
+                return [Several(count_found(op, target, self.has_no_regions(target)))]
             case "num_associations" if given:
                 return [literal(1) if isinstance(given[0], Term) else given[0].length]
             case name if name in MATCHERS:
@@ -141,6 +140,72 @@ class Translation:
                 return results
         self.require(op, self.conditions(op, given))
         return []
+
+    def include(self, op: Op, given: list[Handle], depth: int) -> Sequence[Handle]:
+        name, mode = (
+            required(op, "target", "symbol"),
+            op.attribute(key := "failure_propagation_mode"),
+        )
+        if mode and definition_of(op).kind_of(key).word_for(mode) != "propagate":
+            return [self.attempt(op, name, given, depth)]
+        if name in (body_check.FOR_FLOATS, body_check.FOR_INTEGERS) and self.is_body_check(
+            op, name, given
+        ):
+            return []
+        return self.call(op, name, given, depth + 1)
+
+    def is_body_check(self, op: Op, name: str, given: list[Handle]) -> bool:
+        """Whether it asks only what the op's meaning says already."""
+        target = self.handle(op, given, OP)
+        tests = [test.term for test in self.tests if test.term.builtin in (fn.SAME, fn.PRESENT)]
+        total = term(fn.DTYPE, operand_type(target, 2))
+        dtypes = [test.args[1].value for test in tests if test.args[0] is total]
+        has_meaning = any(
+            test.args[0].args == (target,)
+            and meaning_asked(test.args[0]) in (CONTRACTION, CONVOLUTION)
+            for test in tests
+        )
+        is_its_kind = is_float if name == body_check.FOR_FLOATS else is_integer
+        return (
+            has_meaning
+            and any(map(is_its_kind, dtypes))
+            and body_check.is_intact(partial(self.find, op))
+        )
+
+    def attempt(self, op: Op, name: str, given: list[Handle], depth: int) -> Several:
+        """How `not` is said: a sequence that only includes another gives nothing if that fails."""
+        steps = body(self.find(op, name))
+        shape = [step.name for step in steps]
+        is_attempt = (
+            shape == ["transform.include", "transform.yield"]
+            and steps[1].operands == steps[0].results
+        )
+        if self.acting or not is_attempt or len(op.results) != 1:
+            raise UnsupportedError(op, "only failures(propagate) is supported")
+        before = len(self.tests)
+        self.handle(op, self.call(op, name, given, depth + 1), OP)
+        passes = build.all_of(test.term for test in self.tests[before:])
+        del self.tests[before:]
+        return Several(term(fn.IF, passes, 1, 0, sort=INT))
+
+    def part(self, op: Op, owner: Term, side: Side) -> Handle:
+        """An operand or a result."""
+        positions, count = integers(op.attribute("raw_position_list")), term(side.length, owner)
+        if op.attribute("is_all"):
+            return Several(count)
+        if op.attribute("is_inverted") or len(positions) != 1:
+            raise UnsupportedError(op, f"only one {side.one}, by its position, is supported")
+        from_end = term(fn.SUB, count, -positions[0])
+        found = term(side.one, owner, from_end if positions[0] < 0 else positions[0])
+        self.require(op, [term(fn.PRESENT, found)])
+        self.name(one(op, op.results), found)
+        return found
+
+    def has_no_regions(self, op: Term) -> bool:
+        name = term(fn.NAME, op)
+        tests = (test.term for test in self.tests if test.term.builtin is fn.SAME)
+        definitions = (shipped(test.args[1].value) for test in tests if test.args[0] is name)
+        return any(one.is_known and not one.traits.has_regions for one in definitions)
 
     def conditions(self, op: Op, given: list[Handle]) -> list[Term]:
         match op.name.removeprefix("transform.").removeprefix("iree.match."):

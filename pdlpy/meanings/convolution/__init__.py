@@ -34,7 +34,7 @@ _LOOP_ORDER = _ANYWHERE.define(
 
 def in_just_this_order(op: Term, layout: ConvolutionLayout) -> list[Term]:
     """What tells apart the two orders of loops that some layouts stand for."""
-    return [term(fn.SAME, term(_LOOP_ORDER, op), layout.order)] if layout.has_two_orders else []
+    return [term(fn.SAME, term(_LOOP_ORDER, op), layout.order)] if layout.orders[1:] else []
 
 
 def _if_loops_are_listed(op: Term, text: str) -> list[Term]:

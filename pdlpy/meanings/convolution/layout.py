@@ -133,8 +133,9 @@ class ConvolutionLayout(Nest):
         return self.renumbered(self.usual_order) if self in _NAMED_ORDERS else self
 
     @property
-    def has_two_orders(self) -> bool:
-        return any(self.shared == named.shared for named in _NAMED_ORDERS)
+    def orders(self) -> list[ConvolutionLayout]:
+        """The layouts, each with its true order of loops, that stand for the same as this one."""
+        return [self.shared, *(named for named in _NAMED_ORDERS if named.shared == self.shared)]
 
     @cached_property
     def order(self) -> str:

@@ -1,0 +1,130 @@
+"""Conditions on attributes. A spec can ask whether one has a given value, and nothing else."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from pdlpy.dialects.attribute_kinds import Cases, Number, Prefixed
+from pdlpy.dialects.type_rules import EachOf, ElementOf, TypeOfAttribute
+from pdlpy.export.tuning_spec.case import Case
+from pdlpy.export.tuning_spec.steps import NEVER, Alternatives, Finds, HasNoConfig
+from pdlpy.export.tuning_spec.terms import handle, typed_value
+from pdlpy.export.tuning_spec.tidy import DefinitionOf
+from pdlpy.formats.converted import UnsayableError
+from pdlpy.formats.tuning_spec.translation import CONFIG_KEYS
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import MalformedError, quote
+from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.literals.spell import spell
+from pdlpy.ir.types import Type, is_float
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.terms import ROOT, term
+
+# What people write to keep rules away from an op, where any value would do in pdlpy.
+_MARKS = '"none"', "unit"
+
+Written = Mapping[str, Sequence[Attribute]]
+
+
+class Attributes:
+    def __init__(
+        self,
+        case: Case,
+        definition_of: DefinitionOf,
+        written: Written,
+        note: Callable[[str], None],
+    ) -> None:
+        self._case = case
+        self._definition_of = definition_of
+        self._written = written
+        self._note = note
+
+    def equal(self, asked: Term, value: Attribute) -> Alternatives:
+        op, key = _op_and_key(asked)
+        return [(Finds(op, 1, entry=(key, value)),)]
+
+    def lacking(self, asked: Term) -> Alternatives:
+        op, key = _op_and_key(asked)
+        if op is not ROOT:
+            raise UnsayableError("a spec cannot ask whether an attribute is there")
+        if key in CONFIG_KEYS:
+            (other,) = set(CONFIG_KEYS) - {key}
+            lacks_other = term(fn.NOT, term(fn.PRESENT, term(fn.ATTR_OF, op, other)))
+            if lacks_other not in self._case.tests:
+                self._note(CONFIGURED_OPS_STAY)
+            return [(HasNoConfig(op),)]
+        self._note(
+            f"a spec cannot ask whether an op has {key}. It passes over an op where that is"
+            f" {' or '.join(_MARKS)}, or a value that this spec sets,"
+            " and takes one with any other value"
+        )
+        values = dict.fromkeys([*map(parse_attribute, _MARKS), *self._written.get(key, ())])
+        return [tuple(Finds(op, 0, entry=(key, value)) for value in values)]
+
+    def word(self, asked: Term, text: str) -> Alternatives:
+        op, key = _op_and_key(asked)
+        kind = self._definition_of(op).kind_of(key)
+        if isinstance(kind, Cases):
+            return self.number(asked, kind.numbers[text]) if text in kind.numbers else NEVER
+        return self.equal(
+            asked, parse_attribute(kind.spell(text) if isinstance(kind, Prefixed) else quote(text))
+        )
+
+    def number(self, asked: Term, number: float) -> Alternatives:
+        """In a rule a number has any type, and in a spec it has one."""
+        op, key = _op_and_key(asked)
+        kind = self._definition_of(op).kind_of(key)
+        type_ = kind.type if isinstance(kind, Number | Cases) else self._type_of_value(op, key)
+        if type_ is None:
+            type_ = "i64" if isinstance(number, int) else "f64"
+            self._note(f"a spec must name the type of {key}, so it takes only {number} : {type_}")
+        is_real = is_float(type_.dtype) if isinstance(type_, Type) else type_[0] in "fb"
+        if not is_real and number != int(number):
+            return NEVER
+        text = spell(float(number) if is_real else int(number))
+        is_shaped = isinstance(type_, Type) and type_.container
+        try:
+            value = parse_attribute(f"{f'dense<{text}>' if is_shaped else text} : {type_}")
+        except MalformedError:
+            return NEVER
+        return self.equal(asked, value) if term(fn.IS_NUMBER, value, number).value else NEVER
+
+    def _type_of_value(self, op: Term, key: str) -> Type | None:
+        """For a constant, whose attribute has the type of its result."""
+        signature = self._definition_of(op).signature
+        if not (signature and any(one.type == TypeOfAttribute(key) for one in signature.results)):
+            return None
+        value = op.args[0] if op.builtin is fn.DEFINER else term(fn.RESULT, op, 0)
+        for test in self._case.tests:
+            if (
+                test.builtin is fn.SAME
+                and typed_value(test.args[0]) is value
+                and test.args[1].constant
+            ):
+                type_: Type = test.args[1].value
+                return type_
+        if found := self._element_for(value):
+            return found
+        raise UnsayableError("a spec needs the type of the constant; write it after `->`")
+
+    def _element_for(self, value: Term) -> Type | None:
+        """For an operand that is one element of its op's result, as a fill's is."""
+        user = value.args[0]
+        signature = self._definition_of(user).signature
+        if not signature or user.builtin is not fn.DEFINER or value.args[1].value != 0:
+            return None
+        own, result = signature.operands[0].type, signature.results[0].type
+        is_its_element = (
+            isinstance(own, ElementOf) and isinstance(result, EachOf) and own.group == result.group
+        )
+        return self._case.dtypes.get(user.args[0]) if is_its_element else None
+
+
+CONFIGURED_OPS_STAY = (
+    f"it passes over an op that has {' or '.join(CONFIG_KEYS)}, since IREE may run a spec twice"
+)
+
+
+def _op_and_key(asked: Term) -> tuple[Term, str]:
+    if asked.builtin not in (fn.ATTR_OF, fn.WORD) or not asked.args[1].constant:
+        raise UnsayableError("a spec can compare only a whole attribute, whose name it is given")
+    return handle(asked.args[0]), asked.args[1].value

@@ -1,0 +1,73 @@
+"""A rule with some of its unknowns fixed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from pdlpy.export.tuning_spec.actions import Setting
+from pdlpy.export.tuning_spec.terms import Replacement, spelling_of, substituted
+from pdlpy.ir.types import Type
+from pdlpy.meanings.meaning import Meaning
+from pdlpy.rules import build
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import Test
+from pdlpy.rules.terms import ROOT, literal, subterms
+
+
+class Condition(NamedTuple):
+    """What is left to ask of one of the rule's tests."""
+
+    term: Term
+    written: Test
+
+
+class Case(NamedTuple):
+    meaning: Meaning | None  # of the root
+    conditions: tuple[Condition, ...]
+    settings: tuple[Setting, ...]
+    chosen: Mapping[str, Any]  # by the name of the root's function: layout, strides and so on
+    dtypes: Mapping[Term, Type]  # by value
+    ranks: Mapping[Term, int]
+
+    @property
+    def tests(self) -> list[Term]:
+        return [one.term for one in self.conditions]
+
+    @property
+    def parts(self) -> Iterator[Term]:
+        return subterms([*self.tests, *(part for one in self.settings for part in one[:2])])
+
+    @property
+    def is_possible(self) -> bool:
+        return not any(test.constant for test in self.tests)
+
+    def asked(self, spelling: str) -> list[Term]:
+        """The calls of that function on the root."""
+        return [one for one in self.parts if spelling_of(one) == spelling and one.args[0] is ROOT]
+
+    def changed(self, replacement: Replacement) -> Case:
+        """A condition that has become true is dropped."""
+        conditions = tuple(
+            Condition(part, written)
+            for whole, written in self.conditions
+            for part in build.conjuncts(substituted(whole, replacement))
+            if not (part.constant and part.value is True)
+        )
+        settings = tuple(
+            Setting(substituted(key, replacement), substituted(value, replacement), place)
+            for key, value, place in self.settings
+        )
+        return self._replace(conditions=conditions, settings=settings)
+
+    def given(self, values: Mapping[Term, object]) -> Case:
+        return self.changed({one: literal(value, one.sort) for one, value in values.items()}.get)
+
+    def choosing(self, spelling: str, value: object) -> Case:
+        case = self.given(dict.fromkeys(self.asked(spelling), value))
+        return case._replace(chosen={**self.chosen, spelling: value})
+
+    def constants_beside(self, asked: Term) -> list[Any]:
+        """Those in the conditions that speak of it."""
+        about_it = [test for test in self.tests if asked in subterms([test])]
+        return [one.value for one in subterms(about_it) if one.constant and one.value is not None]

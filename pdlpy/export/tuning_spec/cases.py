@@ -1,0 +1,259 @@
+"""Splits a rule into a case for each value of what a spec must name.
+
+Where the rule allows too many values, such as any element type, the usual ones are taken, and a
+note says so.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product
+from typing import Any
+
+from pdlpy import limits
+from pdlpy.export.tuning_spec.case import Case
+from pdlpy.export.tuning_spec.steps import too_many
+from pdlpy.export.tuning_spec.terms import handle, typed_value
+from pdlpy.formats.converted import UnsayableError
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.types import Type, is_float, is_integer
+from pdlpy.meanings.functions import operand_type
+from pdlpy.meanings.multiply_add import widens
+from pdlpy.meanings.nest import Nest
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.terms import ROOT, term
+
+_USUAL = "f8E4M3FN f8E4M3FNUZ f8E5M2 f8E5M2FNUZ f16 bf16 f32 f64 i4 i8 i16 i32 i64"
+# If a rule takes one of these though it does not name it, it takes more than the usual ones.
+_UNUSUAL = "f80 tf32 f8E3M4 f4E2M1FN i2 i7 i24 i128"
+_USUAL_FACTORS, _SMALL_FACTORS, _MOST_LISTS = range(1, 5), range(1, 9), 16
+_MOST_RANK, _MOST_LOOPS = 8, 4
+ACCUMULATOR = 2
+
+
+def operands(count: int) -> list[Term]:
+    return [term(fn.OPERAND, ROOT, index) for index in range(count)]
+
+
+def names_dtypes(case: Case) -> bool:
+    """Whether IREE has a matcher for its root that is told three element types."""
+    return case.meaning is not None and case.meaning.kind != "attention"
+
+
+class Splitter:
+    """`note` hears how the cases together differ from the rule."""
+
+    def __init__(self, note: Callable[[str], None], name_of: Callable[[Term], str]) -> None:
+        self._note = note
+        self._name_of = name_of
+
+    def cases(self, whole: Case) -> list[Case]:
+        found = [whole]
+        for split in (
+            self._by_layout,
+            lambda case: self._by_factors(case, "strides"),
+            lambda case: self._by_factors(case, "dilations"),
+            self._by_order,
+            self._by_loops,
+            self._by_mask,
+            self._by_types,
+            self._by_casts,
+        ):
+            found = self._each(split, found)
+        return found
+
+    @staticmethod
+    def _each(split: Callable[[Case], Iterable[Case]], cases: Sequence[Case]) -> list[Case]:
+        found: list[Case] = []
+        for case in cases:
+            found += (one for one in split(case) if one.is_possible)
+            if len(found) > limits.EXPORTED_ENTRIES:
+                raise too_many()
+        return found
+
+    def _by_layout(self, case: Case) -> Iterator[Case]:
+        asked = case.asked("layout")
+        forms = [
+            one for call in asked for one in case.constants_beside(call) if isinstance(one, Nest)
+        ]
+        if not forms:
+            yield case.given({term(fn.PRESENT, call): True for call in asked})
+            return
+        is_named = {term(fn.SAME, call, form): False for call in asked for form in forms}
+        if case.given(is_named).is_possible:
+            raise UnsayableError("a spec can ask for a layout, but cannot rule one out")
+        for form in dict.fromkeys(forms):
+            yield self._with_layout(case.choosing("layout", form), form)
+
+    @staticmethod
+    def _with_layout(case: Case, form: Any) -> Case:
+        known: dict[Term, object] = {
+            term(fn.RANK, operand_type(ROOT, index)): len(axes)
+            for index, axes in enumerate(form.maps[:3])
+        }
+        ranks = dict(zip(operands(3), map(len, form.maps)))
+        for call in case.asked("loop_count"):
+            if call.args[1].constant:
+                known[call] = len(form.loops_of(call.args[1].value))
+        for call in case.asked("padding"):
+            known[call] = (0, 0) * len(form.windows)
+        return case.given(known)._replace(ranks=ranks)
+
+    def _by_factors(self, case: Case, word: str) -> Iterator[Case]:
+        """The indexing maps that a matcher is given hold the strides and dilations too."""
+        form, asked = case.chosen.get("layout"), case.asked(word)
+        if not hasattr(form, "windows"):
+            yield case
+            return
+        count = len(case.chosen["layout"].windows)
+        named = {
+            n for call in asked for n in case.constants_beside(call) if type(n) is int and n > 0
+        }
+        large = {n + offset for n in (*named, _SMALL_FACTORS.stop) for offset in (-1, 1)} | {1009}
+        unnamed = large - named - set(_SMALL_FACTORS) - {0}
+        about_it = case._replace(
+            settings=(),
+            conditions=tuple(
+                one
+                for one in case.conditions
+                if case._replace(conditions=(one,), settings=()).asked(word)
+            ),
+        )
+        tried = product(sorted({*_SMALL_FACTORS, *named, *unnamed}), repeat=count) if asked else ()
+        allowed = [one for one in tried if about_it.choosing(word, one).is_possible]
+        if not asked or len(allowed) > _MOST_LISTS or any(unnamed & set(one) for one in allowed):
+            usual = [(factor,) * count for factor in _USUAL_FACTORS]
+            allowed = (
+                [one for one in allowed if one in usual or set(one) <= named] if asked else usual
+            )
+            allowed = allowed[:_MOST_LISTS]
+            lists = ", ".join(str(list(one)) for one in allowed)
+            self._note(f"a spec must name the {word}, so it takes only these: {lists}")
+        yield from (case.choosing(word, one) for one in allowed)
+
+    @staticmethod
+    def _by_order(case: Case) -> list[Case]:
+        if not (case.asked("loop_order") and "layout" in case.chosen):
+            return [case]
+        return [case.choosing("loop_order", one.order) for one in case.chosen["layout"].orders]
+
+    def _by_loops(self, case: Case) -> Iterator[Case]:
+        """With no layout, a matcher can still be told how many loops of a role there are."""
+        calls = [one for one in case.asked("loop_count") if one.args[1].constant]
+        if not (calls and case.meaning and names_dtypes(case)):
+            yield case
+            return
+        role = calls[0].args[1].value
+        if case.given({calls[0]: _MOST_LOOPS + 1}).is_possible:
+            self._note(
+                f'a spec must count the loops, so it takes at most {_MOST_LOOPS} of "{role}"'
+            )
+        for count in range(_MOST_LOOPS + 1):
+            counts = {**case.chosen.get("loop_count", {}), role: count}
+            one = case.given({calls[0]: count})._replace(
+                chosen={**case.chosen, "loop_count": counts}
+            )
+            yield from self._by_loops(one) if one.is_possible else ()
+
+    @staticmethod
+    def _by_mask(case: Case) -> Iterator[Case]:
+        if case.asked("masked"):
+            return (case.choosing("masked", is_masked) for is_masked in (False, True))
+        return iter([case])
+
+    def _by_types(self, case: Case) -> list[Case]:
+        """A spec asks for the rank and the element type of a tensor at once."""
+        found = [case]
+        for value in operands(3)[::-1] if names_dtypes(case) else ():
+            found = self._each(lambda one, value=value: self._by_dtype(one, value), found)  # type: ignore[misc]
+        return self._each(self._by_other_types, found)
+
+    def _by_other_types(self, case: Case) -> Iterator[Case]:
+        parts = (one for one in case.parts if one.builtin in (fn.DTYPE, fn.RANK, fn.CONTAINER))
+        value = next(filter(None, (typed_value(one.args[0]) for one in parts)), None)
+        if value is None:
+            yield case
+            return
+        is_listed = case.meaning is not None and value in operands(3)
+        if case.given({handle(value): None}).is_possible and not is_listed:
+            name = self._name_of(value)
+            raise UnsayableError(
+                f"a spec can ask for the type of {name} only if that must be there"
+            )
+        container = term(fn.CONTAINER, term(fn.TYPE_OF, value))
+        siblings = (one for one in case.parts if one.builtin is fn.CONTAINER)
+        if case.given(dict.fromkeys(siblings, "memref")).is_possible and not case.chosen.get(
+            "tensors"
+        ):
+            self._note(f"a spec asks for the type of {self._name_of(value)} only as a tensor's")
+        as_tensor = case.given({container: "tensor"})
+        if not as_tensor.is_possible:
+            raise UnsayableError("a spec can ask for a tensor, but for no other container")
+        tensors = (*case.chosen.get("tensors", ()), value)
+        as_tensor = as_tensor._replace(chosen={**case.chosen, "tensors": tensors})
+        for ranked in self._each(lambda one: self._by_rank(one, value), [as_tensor]):
+            for typed in self._each(lambda one: self._by_dtype(one, value), [ranked]):
+                yield from self._by_other_types(typed)
+
+    def _by_rank(self, case: Case, value: Term) -> Iterator[Case]:
+        asked = term(fn.RANK, term(fn.TYPE_OF, value))
+        named = (one for one in case.constants_beside(asked) if type(one) is int and 0 <= one < 64)
+        ranks = (
+            [case.ranks[value]] if value in case.ranks else sorted({*range(_MOST_RANK + 1), *named})
+        )
+        if value not in case.ranks and case.given({asked: ranks[-1] + 1}).is_possible:
+            self._note(
+                f"a spec must name the rank of {self._name_of(value)}, so it takes at most"
+                f" {ranks[-1]}"
+            )
+        for rank in ranks:
+            yield case.given({asked: rank})._replace(ranks={**case.ranks, value: rank})
+
+    def _by_dtype(self, case: Case, value: Term) -> Iterator[Case]:
+        if value in case.dtypes:
+            yield case
+            return
+        asked = term(fn.DTYPE, term(fn.TYPE_OF, value))
+        named = [one for one in case.constants_beside(asked) if isinstance(one, Type)]
+        usual, unusual = (list(map(parse_type, names.split())) for names in (_USUAL, _UNUSUAL))
+        total = (
+            case.dtypes.get(operands(3)[ACCUMULATOR])
+            if value in operands(2) and names_dtypes(case)
+            else None
+        )
+        options = {
+            dtype: case.given({asked: dtype})._replace(dtypes={**case.dtypes, value: dtype})
+            for dtype in (*named, *usual, *unusual)
+            if total is None or dtype == total or widens(dtype, total)
+        }
+        allowed = [dtype for dtype, one in options.items() if one.is_possible]
+        is_open = any(dtype in unusual and dtype not in named for dtype in allowed)
+        if is_open:
+            self._note(
+                f"a spec must name the element type of {self._name_of(value)}, so it takes only "
+                + ", ".join(_USUAL.split())
+                + ", with no integer input to a float sum" * bool(total)
+            )
+        for dtype in allowed:
+            is_mixed = is_open and total is not None and is_float(dtype) != is_float(total)
+            if dtype in named or (dtype in usual and not is_mixed):
+                yield options[dtype]
+
+    def _by_casts(self, case: Case) -> Iterator[Case]:
+        calls = [one for one in case.asked("cast") if one.args[1].value in (0, 1)]
+        if not (calls and names_dtypes(case)):
+            yield case
+            return
+        *inputs, total = (case.dtypes[value] for value in operands(3))
+        has_sign = [is_integer(dtype) and dtype != total for dtype in inputs]
+        plain = ["none" if dtype == total else "float" for dtype in inputs]
+
+        def with_signs(*signs: str) -> Case:
+            casts = [sign if has else other for sign, has, other in zip(signs, has_sign, plain)]
+            return case.given({call: casts[call.args[1].value] for call in calls})
+
+        if all(has_sign) and any(
+            with_signs(*one).is_possible for one in (("signed", "unsigned"), ("unsigned", "signed"))
+        ):
+            self._note("it takes no op that widens one input as signed and the other as unsigned")
+        for sign in ("signed", "unsigned") if any(has_sign) else ("",):
+            yield with_signs(sign, sign)._replace(chosen={**case.chosen, "cast": sign})

@@ -1,0 +1,253 @@
+"""Turns what is left of a case's conditions into steps."""
+
+from collections.abc import Callable, Sequence
+from math import lcm
+
+from pdlpy.dialects.reading import DYNAMIC
+from pdlpy.dialects.registry import FindDefinition
+from pdlpy.export.tuning_spec.attributes import Attributes, Written
+from pdlpy.export.tuning_spec.case import Case, Condition
+from pdlpy.export.tuning_spec.cases import ACCUMULATOR, names_dtypes, operands
+from pdlpy.export.tuning_spec.sizes import Sizes, place_of
+from pdlpy.export.tuning_spec.steps import (
+    ALWAYS,
+    NEVER,
+    Alternatives,
+    Counted,
+    Exists,
+    Finds,
+    LoopsAre,
+    LoopsCompare,
+    Named,
+    Typed,
+    all_of,
+    any_of,
+    none_of,
+)
+from pdlpy.export.tuning_spec.terms import handle, spelling_of, typed_value
+from pdlpy.export.tuning_spec.tidy import definitions, in_plain_terms
+from pdlpy.formats.converted import UnsayableError
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.types import is_float
+from pdlpy.meanings.nest import Place
+from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import Test
+from pdlpy.rules.sorts import OP, VALUE
+from pdlpy.rules.terms import ROOT, subterms, term
+
+_COMPARISONS = {fn.EQ: "eq", fn.LE: "le", fn.LT: "lt"}
+_PARTS = {fn.OPERAND_COUNT: "operand", fn.RESULT_COUNT: "result"}
+_NO_WAY = "a spec has no way to ask that"
+
+
+class Conditions:
+    """`written` holds each value that any of the exported rules sets, by its key."""
+
+    def __init__(
+        self, case: Case, find: FindDefinition, written: Written, note: Callable[[str], None]
+    ) -> None:
+        self._case = case
+        self._note = note
+        self._find = find
+        self._written = written
+        self._attributes = Attributes(case, definitions(case, find), written, note)
+        divisors: dict[Term, int] = {}
+        for size, divisor in filter(None, map(_divisibility, case.tests)):
+            divisors[size] = lcm(divisors.get(size, 1), divisor)
+        self._sizes = Sizes(divisors)
+
+    def holds(self, test: Term) -> Alternatives:
+        if test.constant:
+            return ALWAYS if test.value is True else NEVER
+        if test.uses_python:
+            raise UnsayableError("a spec cannot call Python")
+        if divided := _divisibility(test):
+            return self._sizes.multiple_of(*divided)
+        match test.builtin, test.args:
+            case fn.AND, parts:
+                return self._all_hold(parts)
+            case fn.OR, parts if names := _names_among(parts):
+                return [(Named(handle(parts[0].args[0].args[0]), names),)]
+            case fn.OR, parts:
+                return any_of(map(self.holds, parts))
+            case fn.NOT, (inner,):
+                return self._fails(inner)
+            case fn.PRESENT, (found,):
+                return self._present(found)
+            case fn.SAME, (asked, wanted) if wanted.constant:
+                return self._same(asked, wanted)
+            case fn.IS_NUMBER, (asked, wanted) if wanted.constant:
+                return self._attributes.number(asked, wanted.value)
+            case fn.EQ, (asked, wanted) if asked.builtin in _PARTS and wanted.constant:
+                return [(Counted(handle(asked.args[0]), _PARTS[asked.builtin], wanted.value),)]
+            case fn.LE, (least, asked) if asked.builtin is fn.OPERAND_COUNT and least.constant:
+                last = term(fn.OPERAND, asked.args[0], least.value - 1)
+                return [(Exists(handle(last)),)] if least.value > 0 else ALWAYS
+            case fn.EQ, (asked, wanted) if asked.builtin is fn.DIM and wanted.constant:
+                return self._written_as(asked, wanted.value)
+            case fn.EQ | fn.LE | fn.LT, (left, right):
+                return self._compared(test, left, right)
+            case _ if spelling_of(test) == "biased" and test.args[0] is ROOT:
+                return none_of(self._zeroed())
+        raise UnsayableError(_NO_WAY)
+
+    def _all_hold(self, parts: Sequence[Term]) -> Alternatives:
+        """Inside `or` and `not`, where what one part says of an op helps to ask another."""
+        together = Test(build.all_of(parts), self._case.conditions[0].written.location)
+        added = (Condition(part, together) for part in parts)
+        case = self._case._replace(conditions=(*self._case.conditions, *added))
+        case = in_plain_terms(case, self._find)
+        inner = Conditions(case, self._find, self._written, self._note)
+        return all_of(inner.holds(one.term) for one in case.conditions if one.written is together)
+
+    def _fails(self, test: Term) -> Alternatives:
+        """In pdlpy `not` keeps a doubt, so a bound is turned around and not just denied."""
+        match test.builtin, test.args:
+            case fn.NOT, (inner,):
+                return self.holds(inner)
+            case fn.OR, parts:
+                return all_of(map(self._fails, parts))
+            case fn.AND, parts if any(map(_asks_sizes, parts)):
+                return any_of(map(self._fails, parts))
+            case fn.PRESENT, (found,) if found.builtin is fn.ATTR_OF:
+                return self._attributes.lacking(found)
+            case fn.PRESENT, (found,) if found.builtin is fn.DIM:
+                return self._written_as(found, DYNAMIC)
+            case _ if spelling_of(test) == "biased" and test.args[0] is ROOT:
+                return self._zeroed()
+        if not _asks_sizes(test):
+            return none_of(self.holds(test))
+        sizes = [one for one in subterms([test]) if one.builtin in fn.SIZES]
+        if test.builtin not in _COMPARISONS or any(one.args[0] is not ROOT for one in sizes):
+            raise UnsayableError(_NO_WAY)
+        left, right = test.args
+        if _divisibility(test):  # only of a number can it be proved that it is no multiple
+            return all_of([*map(self._static, sizes), none_of(self.holds(test))])
+        if test.builtin is fn.EQ:
+            return any_of(self.holds(term(fn.LT, *pair)) for pair in ((left, right), (right, left)))
+        return self.holds(term(fn.LT if test.builtin is fn.LE else fn.LE, right, left))
+
+    def _present(self, found: Term) -> Alternatives:
+        if found.sort in (OP, VALUE):
+            return [(Exists(handle(found)),)] if found is not ROOT else ALWAYS
+        if found.builtin is fn.DIM:
+            return self._static(build.size(_value_of(found), found.args[1]))
+        if found.builtin in fn.SIZES:
+            value, dim = place_of(found)
+            if value in self._case.ranks:
+                return ALWAYS if dim < self._case.ranks[value] else NEVER
+        if found.builtin is fn.ATTR_OF:
+            raise UnsayableError("a spec can compare an attribute, but not ask whether it is there")
+        raise UnsayableError(_NO_WAY)
+
+    def _same(self, asked: Term, wanted: Term) -> Alternatives:
+        match asked.builtin:
+            case fn.NAME:
+                return [(Named(handle(asked.args[0]), (wanted.value,)),)]
+            case fn.ATTR_OF:
+                return self._attributes.equal(asked, wanted.value)
+            case fn.WORD:
+                return self._attributes.word(asked, wanted.value)
+            case fn.TYPE_OF:
+                if wanted.value.container == "tensor":
+                    self._note(
+                        f"a spec also takes {wanted.value} with an encoding, or any size for `?`"
+                    )
+                return [(Typed(handle(asked.args[0]), wanted.value),)]
+        raise UnsayableError(_NO_WAY)
+
+    def _compared(self, test: Term, left: Term, right: Term) -> Alternatives:
+        gap = int(test.builtin is fn.LT)
+        if not (left.constant or right.constant):
+            return self._two_sizes(test, left, right)
+        number, bound = (right, left.value) if left.constant else (left, right.value)
+        if not isinstance(bound, int):
+            return NEVER
+        if not _asks_sizes(number):
+            raise UnsayableError(_NO_WAY)
+        bounds = []
+        if left.constant or test.builtin is fn.EQ:
+            bounds.append(self._sizes.at_least(number, bound + gap))
+        if right.constant or test.builtin is fn.EQ:
+            bounds.append(self._sizes.at_most(number, bound - gap))
+        return all_of(bounds)
+
+    def _two_sizes(self, test: Term, left: Term, right: Term) -> Alternatives:
+        loops = [self._loop(one) if one.builtin in fn.SIZES else None for one in (left, right)]
+        if loops[0] is None or loops[1] is None or any(one.sizes != (-1,) for one in loops if one):
+            raise UnsayableError(
+                "a spec compares two sizes only if each is the one loop of its role"
+            )
+        assert test.builtin is not None
+        self._note("a spec compares two sizes only if both are static")
+        compared = LoopsCompare(_COMPARISONS[test.builtin], (loops[0].role, loops[1].role))
+        return all_of([self._static(left), self._static(right), [(compared,)]])
+
+    def _loop(self, size: Term, written: int = -1) -> LoopsAre | None:
+        """IREE's matcher gives the size of each loop as the first operand along it has that."""
+        form, (value, dim) = self._case.chosen.get("layout"), place_of(size)
+        if not (form and names_dtypes(self._case) and value in operands(3)):
+            return None
+        for position, role in enumerate(form.ROLES):
+            firsts = [form.places(loop)[0] for loop in form.loops_of(role)]
+            if (place := Place(operands(3).index(value), dim)) in firsts:
+                return LoopsAre(position, tuple(written if one == place else -1 for one in firsts))
+        return None
+
+    def _static(self, size: Term) -> Alternatives:
+        dim = term(fn.DIM, term(fn.TYPE_OF, place_of(size)[0]), size.args[-1])
+        for test in self._case.tests:
+            if test.builtin is fn.EQ and test.args[0] is size and test.args[1].constant:
+                return self._written_as(dim, test.args[1].value)
+        return none_of(self._written_as(dim, DYNAMIC))
+
+    def _written_as(self, dim: Term, number: int) -> Alternatives:
+        value = _value_of(dim)
+        size = build.size(value, dim.args[1])
+        if loops := self._loop(size, number):
+            return [(loops,)]
+        rank, dtype = self._case.ranks.get(value), self._case.dtypes.get(value)
+        if number < 0 or rank is None or dtype is None:
+            raise UnsayableError("a spec can tell that only of the first operand along a loop")
+        sizes = "".join(f"{number if at == place_of(size)[1] else '?'}x" for at in range(rank))
+        return [(Typed(value, parse_type(f"tensor<{sizes}{dtype}>")),)]
+
+    def _zeroed(self) -> Alternatives:
+        self._note("a spec knows an accumulator of zeros only as a linalg.fill of the constant 0")
+        accumulator = operands(3)[ACCUMULATOR]
+        dtype, fill = self._case.dtypes[accumulator], term(fn.DEFINER, accumulator)
+        constant = term(fn.DEFINER, term(fn.OPERAND, fill, 0))
+        zero = parse_attribute(f"{'0.0' if is_float(dtype) else 0} : {dtype}")
+        names = Named(fill, ("linalg.fill",)), Named(constant, ("arith.constant",))
+        return [(*names, Finds(constant, 1, entry=("value", zero)))]
+
+
+def _value_of(dim: Term) -> Term:
+    value = typed_value(dim.args[0])
+    if value is None:
+        raise UnsayableError(_NO_WAY)
+    return handle(value)
+
+
+def _asks_sizes(test: Term) -> bool:
+    return any(one.builtin in fn.SIZES for one in subterms([test]))
+
+
+def _divisibility(test: Term) -> tuple[Term, int] | None:
+    """The two sides of `x % 8 == 0`."""
+    if test.builtin is not fn.EQ or test.args[0].builtin is not fn.MOD or test.args[1].value != 0:
+        return None
+    number, divisor = test.args[0].args
+    return (number, divisor.value) if divisor.constant and test.args[1].constant else None
+
+
+def _names_among(options: tuple[Term, ...]) -> tuple[str, ...]:
+    """Of `name(op) in (...)`."""
+    are_names = all(
+        one.builtin is fn.SAME and one.args[0].builtin is fn.NAME and one.args[1].constant
+        for one in options
+    )
+    is_one_op = are_names and len({one.args[0] for one in options}) == 1
+    return tuple(one.args[1].value for one in options) if is_one_op else ()

@@ -1,0 +1,124 @@
+"""The steps that say what kind of op a case's root is."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from pdlpy.export.tuning_spec.case import Case
+from pdlpy.export.tuning_spec.cases import names_dtypes, operands
+from pdlpy.export.tuning_spec.steps import (
+    ALWAYS,
+    NEVER,
+    Alternatives,
+    Counted,
+    Finds,
+    HasMeaning,
+    Includes,
+    LoopsAre,
+    Named,
+    Step,
+    Typed,
+    all_of,
+)
+from pdlpy.formats.converted import UnsayableError
+from pdlpy.formats.tuning_spec import body_check
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.types import is_float, is_signless
+from pdlpy.meanings.attention import iree
+from pdlpy.meanings.convolution.layout import ConvolutionLayout
+from pdlpy.meanings.nest import loops_in
+from pdlpy.rules.terms import ROOT
+
+_CASTS_OF_THE_OTHER_SIGN = {
+    "signed": ("arith.extui", "arith.uitofp"),
+    "unsigned": ("arith.extsi", "arith.sitofp"),
+}
+
+
+def root_steps(case: Case, note: Callable[[str], None]) -> Alternatives:
+    if case.meaning is None:
+        found = ALWAYS
+    elif names_dtypes(case):
+        found = list(_of_linalg(case))
+        if not case.meaning.functions.has_results:
+            note("a spec takes linalg ops only")
+    else:
+        found = list(_of_attention(case, note))
+    tensors = tuple(
+        Typed(value, parse_type(f"tensor<{'?x' * case.ranks[value]}{case.dtypes[value]}>"))
+        for value in case.chosen.get("tensors", ())
+    )
+    return all_of([found, [tensors]])
+
+
+def body_steps(case: Case) -> Alternatives:
+    """These take longest, so they come last."""
+    if not names_dtypes(case):
+        return ALWAYS
+    total = case.dtypes[operands(3)[-1]]
+    if total.text == "i1":
+        return NEVER
+    if not (is_float(total) or is_signless(total)):
+        raise UnsayableError(f"a spec cannot check the body of an op on {total}")
+    steps: list[Step] = [
+        Includes(body_check.FOR_FLOATS if is_float(total) else body_check.FOR_INTEGERS)
+    ]
+    if others := _CASTS_OF_THE_OTHER_SIGN.get(case.chosen.get("cast", "")):
+        steps.append(Finds(ROOT, 0, others))
+    return [tuple(steps)]
+
+
+def _of_linalg(case: Case) -> Iterator[tuple[Step, ...]]:
+    assert case.meaning is not None
+    dtypes, roles = tuple(case.dtypes[value] for value in operands(3)), case.meaning.layout.ROLES
+    counts = case.chosen.get("loop_count", {})
+    if unknown := [role for role in counts if role not in roles]:
+        raise UnsayableError(f'IREE\'s matcher has no list of "{unknown[0]}" loops')
+    counted = tuple(LoopsAre(roles.index(role), (-1,) * count) for role, count in counts.items())
+    for maps in _linalg_maps(case):
+        yield HasMeaning(case.meaning.keyword, dtypes, maps), *counted
+
+
+def _linalg_maps(case: Case) -> Sequence[str | None]:
+    form = case.chosen.get("layout")
+    if not isinstance(form, ConvolutionLayout):
+        return [form.affine_maps() if form else None]
+    if any(None in window for window in form.windows):
+        raise UnsayableError("IREE has no matcher for a window that has lost a loop")
+    orders = [one for one in form.orders if case.chosen.get("loop_order", one.order) == one.order]
+    return [one.maps_with(case.chosen["strides"], case.chosen["dilations"]) for one in orders]
+
+
+def _of_attention(case: Case, note: Callable[[str], None]) -> Iterator[tuple[Step, ...]]:
+    """IREE's matchers for attention must be told up to seven element types, so it goes by name."""
+    form, masked = case.chosen.get("layout"), case.chosen.get("masked")
+    note("a spec takes IREE's attention ops only, not torch's")
+    if masked:
+        note("a spec takes an op with a mask, but not one whose body masks the scores")
+    for name, outputs in iree.OUTPUTS.items():
+        named: tuple[Step, ...] = (Named(ROOT, (name,)),)
+        # The op and its yield, so that the body leaves the scores alone.
+        plain = (Finds(ROOT, 2),) if masked is False else ()
+        if form is None:
+            count = iree.UNMASKED_INPUTS + bool(masked) + outputs
+            yield *named, *[Counted(ROOT, "operand", count)] * (masked is not None), *plain
+            continue
+        for maps in _attention_maps(form, masked, outputs, note):
+            yield *named, Finds(ROOT, 1, (name,), ("indexing_maps", parse_attribute(maps))), *plain
+
+
+def _attention_maps(
+    form: Any, masked: bool | None, outputs: int, note: Callable[[str], None]
+) -> Iterator[str]:
+    batch, m, keys = map(form.loops_of, ("batch", "m", "k2"))
+    masks: list[list[list[int]]] = [] if masked else [[]]
+    if masked is not False:
+        shapes = dict.fromkeys(tuple(kept + m + keys) for kept in (batch, batch[:1], batch[:0]))
+        masks += [[list(loops)] for loops in shapes]
+        spelt = (f'"{"".join(form.letters[loop] for loop in loops)}"' for loops in shapes)
+        note(f"a spec must name the layout of a mask, so it takes only {', '.join(spelt)}")
+    in_result = [loop for loop in form.maps[3] if loop in batch + m]
+    for rows in dict.fromkeys(map(tuple, (batch + m, in_result))):
+        for mask in masks:
+            parts = [*form.maps[:3], [], *mask, form.maps[3], *[rows] * (outputs - 1)]
+            maps = (form.affine_map(f"d{loop}" for loop in loops_in(one)) for one in parts)
+            yield f"[{', '.join(maps)}]"

@@ -1,0 +1,155 @@
+"""What a matcher of a tuning spec can ask. Ops and values are terms that start at the root."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import product
+
+from pdlpy import limits
+from pdlpy.formats.converted import UnsayableError
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.types import Type
+from pdlpy.rules.model import Term
+
+
+@dataclass(frozen=True)
+class HasMeaning:
+    """IREE's matcher for a contraction or a convolution. It gives the lists of loop sizes."""
+
+    keyword: str
+    dtypes: tuple[Type, ...]
+    maps: str | None
+
+
+@dataclass(frozen=True)
+class LoopsAre:
+    role: int  # the position of that list among the matcher's results
+    sizes: tuple[int, ...]  # -1 is any
+
+
+@dataclass(frozen=True)
+class LoopsCompare:
+    predicate: str
+    roles: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Exists:
+    handle: Term
+
+
+@dataclass(frozen=True)
+class Named:
+    op: Term
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Counted:
+    op: Term
+    part: str  # "operand" or "result"
+    count: int
+
+
+@dataclass(frozen=True)
+class Typed:
+    value: Term
+    type: Type  # a `?` of a tensor is any size
+
+
+@dataclass(frozen=True)
+class Bounded:
+    value: Term
+    dim: int
+    low: int = 0
+    high: int | None = None
+
+
+@dataclass(frozen=True)
+class Multiple:
+    value: Term
+    dim: int
+    divisor: int
+
+
+@dataclass(frozen=True)
+class Finds:
+    """How many ops there are with one of the names and the entry, among an op and those in it."""
+
+    op: Term
+    count: int
+    names: tuple[str, ...] = ()
+    entry: tuple[str, Attribute] | None = None
+
+
+@dataclass(frozen=True)
+class HasNoConfig:
+    op: Term
+
+
+@dataclass(frozen=True)
+class Includes:
+    """One of the sequences that check the root's body."""
+
+    sequence: str
+
+
+@dataclass(frozen=True)
+class Unless:
+    steps: tuple[Step, ...]
+
+
+Step = (
+    HasMeaning | LoopsAre | LoopsCompare | Exists | Named | Counted | Typed | Bounded | Multiple
+    | Finds | HasNoConfig | Includes | Unless
+)  # fmt: skip
+Steps = tuple[Step, ...]
+Alternatives = list[Steps]  # one of them must pass
+
+ALWAYS: Alternatives = [()]
+NEVER: Alternatives = []
+
+
+def too_many() -> UnsayableError:
+    return UnsayableError(f"it needs more than the limit of {limits.EXPORTED_ENTRIES:,} entries")
+
+
+def all_of(parts: Iterable[Alternatives]) -> Alternatives:
+    found = ALWAYS
+    for part in parts:
+        if len(found) * len(part) > limits.EXPORTED_ENTRIES:
+            raise too_many()
+        merged = (_merged(first + second) for first, second in product(found, part))
+        found = list(dict.fromkeys(steps for steps in merged if steps is not None))
+    return found
+
+
+def any_of(parts: Iterable[Alternatives]) -> Alternatives:
+    found: dict[Steps, None] = {}
+    for part in parts:
+        found |= dict.fromkeys(part)
+        if len(found) > limits.EXPORTED_ENTRIES:
+            raise too_many()
+    return ALWAYS if () in found else list(found)
+
+
+def none_of(alternatives: Alternatives) -> Alternatives:
+    return NEVER if () in alternatives else [tuple(map(Unless, alternatives))]
+
+
+def _merged(steps: Steps) -> Steps | None:
+    """With one step for the bounds of each size. None if no size is within them."""
+    kept: dict[object, Step] = {}
+    for step in steps:
+        if not isinstance(step, Bounded):
+            kept[step] = step
+            continue
+        earlier = kept.get((step.value, step.dim), step)
+        assert isinstance(earlier, Bounded)
+        low = max(step.low, earlier.low)
+        high = min((one for one in (step.high, earlier.high) if one is not None), default=None)
+        if high is not None and high < low:
+            return None
+        kept[step.value, step.dim] = replace(step, low=low, high=high)
+    return tuple(kept.values())

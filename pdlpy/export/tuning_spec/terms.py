@@ -1,0 +1,62 @@
+"""Small tools on a rule's terms: putting values in, and telling what a spec has a handle for."""
+
+from collections.abc import Callable
+
+from pdlpy.formats.converted import UnsayableError
+from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.terms import ROOT, literal, term
+
+Replacement = Callable[[Term], Term | None]
+
+
+def substituted(whole: Term, replacement: Replacement) -> Term:
+    """`replacement` is offered each part after its arguments. What is then constant is folded."""
+    done: dict[Term, Term] = {}
+
+    def visit(one: Term) -> Term:
+        if one not in done:
+            rebuilt = one if one.constant else _rebuilt(one, tuple(map(visit, one.args)))
+            done[one] = (None if rebuilt.constant else replacement(rebuilt)) or rebuilt
+        return done[one]
+
+    return visit(whole)
+
+
+def _rebuilt(one: Term, args: tuple[Term, ...]) -> Term:
+    if one.builtin is None or args == one.args:
+        return one
+    match one.builtin:
+        case fn.AND | fn.OR:
+            parts = [literal(arg.value is True) if _is_decided(arg) else arg for arg in args]
+            return build.all_of(parts) if one.builtin is fn.AND else build.any_of(parts)
+        case fn.IF if _is_decided(args[0]):
+            return args[1] if args[0].value else args[2]
+        case fn.SIZE:
+            return build.size(*args)
+    return term(one.builtin, *args, sort=one.sort)
+
+
+def _is_decided(condition: Term) -> bool:
+    return condition.constant and isinstance(condition.value, bool)
+
+
+def handle(one: Term) -> Term:
+    """The term itself, if a matcher can get from the root to that op or value."""
+    if (one.builtin is fn.DEFINER and one.args[0].builtin is fn.OPERAND) or (
+        one.builtin in (fn.OPERAND, fn.RESULT) and one.args[1].constant and one.args[1].value >= 0
+    ):
+        handle(one.args[0])
+    elif one is not ROOT:
+        raise UnsayableError("a spec gets only from an op to its operands and their producers")
+    return one
+
+
+def typed_value(type_: Term) -> Term | None:
+    """The `x` of `type(x)`."""
+    return type_.args[0] if type_.builtin is fn.TYPE_OF else None
+
+
+def spelling_of(one: Term) -> str | None:
+    return one.builtin.wording.spelling if one.builtin else None

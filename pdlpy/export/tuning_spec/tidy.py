@@ -1,0 +1,143 @@
+"""Takes from a case the conditions that valid IR or other conditions imply."""
+
+from collections.abc import Callable
+
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.registry import FindDefinition
+from pdlpy.dialects.signature import Group
+from pdlpy.dialects.type_rules import EachOf
+from pdlpy.export.tuning_spec.case import Case, Condition
+from pdlpy.export.tuning_spec.cases import ACCUMULATOR, names_dtypes
+from pdlpy.export.tuning_spec.terms import spelling_of, typed_value
+from pdlpy.meanings.regrouping import is_layout_size
+from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.sizes import sized_value
+from pdlpy.rules.model import Term
+from pdlpy.rules.terms import ROOT, TRUE, literal, term
+
+DefinitionOf = Callable[[Term], OpDefinition]
+
+
+def definitions(case: Case, find: FindDefinition) -> DefinitionOf:
+    """Of the ops whose names the case demands."""
+    names = {
+        test.args[0].args[0]: test.args[1].value
+        for test in case.tests
+        if test.builtin is fn.SAME and test.args[0].builtin is fn.NAME and test.args[1].constant
+    }
+    return lambda op: find(names.get(op, ""))
+
+
+def _fixed_count(groups: tuple[Group, ...]) -> int | None:
+    return (
+        sum(one.least for one in groups) if all(one.least == one.most for one in groups) else None
+    )
+
+
+def _has_one_result_at_most(definition: OpDefinition) -> bool:
+    signature = definition.signature
+    if signature is None or len(signature.results) != 1:
+        return False
+    (result,) = signature.results
+    tied = [
+        one
+        for one in signature.operands
+        if isinstance(result.type, EachOf) and one.name == result.type.group
+    ]
+    return (tied[0] if tied else result).most == 1
+
+
+def in_plain_terms(case: Case, find: FindDefinition) -> Case:
+    """With all that is asked of a result asked of the operand that it is, or that it is tied to."""
+    definition_of, is_linalg = definitions(case, find), names_dtypes(case)
+    accumulator = term(fn.OPERAND, ROOT, ACCUMULATOR)
+
+    def plain(one: Term) -> Term | None:
+        op = one.args[0] if one.args else ROOT
+        signature = definition_of(op).signature
+        is_single = op.builtin is fn.DEFINER and _has_one_result_at_most(definition_of(op))
+        match one.builtin:
+            case fn.IS_READ:
+                return TRUE
+            case fn.RESULT if one.args[1].value == 0 and is_single:
+                return op.args[0]
+            case fn.RESULT if one.args[1].value == 0 and op is ROOT and is_linalg:
+                return accumulator
+            case fn.RESULT_COUNT if is_single:
+                return literal(1)
+            case fn.RESULT_INDEX if _has_one_result_at_most(definition_of(term(fn.DEFINER, op))):
+                return literal(0)
+            case fn.OPERAND_COUNT if op is ROOT and is_linalg:
+                return literal(3)
+            case fn.OPERAND_COUNT | fn.RESULT_COUNT if signature:
+                is_operands = one.builtin is fn.OPERAND_COUNT
+                count = _fixed_count(signature.operands if is_operands else signature.results)
+                return None if count is None else literal(count)
+            case fn.SAME if (value := typed_value(op)) and one.args[1].constant:
+                return _with_its_parts(one, value)
+        return term(fn.OPERAND_SIZE, *one.args) if is_layout_size(one) else None
+
+    return _without_least_ranks(case.changed(plain))
+
+
+def _with_its_parts(has_type: Term, value: Term) -> Term | None:
+    """So that no case is made for another element type."""
+    type_ = has_type.args[1].value
+    is_operand = value.builtin is fn.OPERAND and value.args[0] is ROOT
+    dtype = term(fn.SAME, term(fn.DTYPE, has_type.args[0]), type_.dtype)
+    return build.all_of([has_type, dtype]) if is_operand and type_.container == "tensor" else None
+
+
+def _without_least_ranks(case: Case) -> Case:
+    """A step about a dimension fails for a value that lacks it."""
+    least: dict[Term, int] = {}
+    for test in case.tests:
+        for size in test.args if test.builtin in (fn.EQ, fn.LE, fn.LT) else ():
+            if size.builtin in fn.SIZES and size.args[-1].constant:
+                value = sized_value(size)
+                least[value] = max(least.get(value, 0), size.args[-1].value + 1)
+
+    def is_implied(test: Term) -> bool:
+        if test.builtin is not fn.LE or test.args[1].builtin is not fn.RANK:
+            return False
+        value = typed_value(test.args[1].args[0])
+        if value is None or not test.args[0].constant:
+            return False
+        is_shaped = case.meaning is not None and value.args[0] is ROOT
+        return bool(test.args[0].value <= least.get(value, 0 if is_shaped else -1))
+
+    return case._replace(
+        conditions=tuple(one for one in case.conditions if not is_implied(one.term))
+    )
+
+
+def with_loops_tied(case: Case) -> Case:
+    """Sizes along one loop are equal, and one that must be a number stands for that number."""
+    form = case.chosen.get("layout")
+    first: dict[Term, Term] = {}
+    for places in map(form.places, form.loops) if form else ():
+        sizes = [term(fn.OPERAND_SIZE, ROOT, *at) for at in sorted(places) if at.operand < 3]
+        first |= dict.fromkeys(sizes, sizes[0]) if sizes else {}
+
+    def tied(one: Term) -> Term | None:
+        if spelling_of(one) == "loop_dim" and form and all(arg.constant for arg in one.args[1:]):
+            loops, index = form.loops_of(one.args[1].value), one.args[2].value
+            operand, dim = form.places(loops[index])[0] if index in range(len(loops)) else (0, -1)
+            return term(fn.DIM, term(fn.TYPE_OF, term(fn.OPERAND, ROOT, operand)), dim)
+        is_pair = one.builtin is fn.EQ and all(size in first for size in one.args)
+        return TRUE if is_pair and first[one.args[0]] is first[one.args[1]] else None
+
+    case = case.changed(tied)
+    pins: dict[Term, Condition] = {}
+    for condition in case.conditions:
+        test = condition.term
+        if test.builtin is fn.EQ and test.args[0].builtin in fn.SIZES and test.args[1].constant:
+            pins.setdefault(first.get(test.args[0], test.args[0]), condition)
+
+    def pinned(one: Term) -> Term | None:
+        pin = pins.get(first.get(one, one))
+        return pin.term.args[1] if pin else None
+
+    rest = case.changed(pinned)
+    return rest._replace(conditions=(*pins.values(), *rest.conditions))

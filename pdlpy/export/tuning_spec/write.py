@@ -1,0 +1,196 @@
+"""Puts the entries of all rules together as one spec, with a comment for each pattern."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from textwrap import indent, wrap
+from typing import NamedTuple
+
+from pdlpy import limits
+from pdlpy.export.tuning_spec import steps as kinds
+from pdlpy.export.tuning_spec.attributes import CONFIGURED_OPS_STAY
+from pdlpy.export.tuning_spec.entries import Entry, Settings, Translation
+from pdlpy.export.tuning_spec.sequences import (
+    OP,
+    Lines,
+    Shared,
+    action_lines,
+    include_text,
+    sequence_text,
+    unique,
+)
+from pdlpy.formats.converted import Converted, UnsayableError, refusal
+from pdlpy.formats.tuning_spec import body_check
+from pdlpy.formats.tuning_spec.translation import CONFIG_KEYS
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.rules.printer import Printer
+from pdlpy.rules.rule import PatternSet, Rule
+from pdlpy.rules.terms import ROOT
+from pdlpy.source import PdlError, plural, printable
+
+_WIDTH = 96
+_MOST_NAMED = 3  # of the patterns in one warning
+_ON_DYNAMIC_SIZES = (
+    "Of a dynamic size, this spec knows what IREE proves for the operand that a step names."
+    " pdlpy can prove more, such as that it equals a static size of another operand."
+)
+
+
+class _Pattern(NamedTuple):
+    rule: Rule  # its first
+    entries: list[Entry]
+    notes: list[str]
+
+
+def write_spec(patterns: PatternSet, skip: bool) -> Converted:
+    left_out: dict[str, str] = {}
+    live = [rule for rule in patterns.rules if not rule.switched_off]
+    translations = []
+    for rule in live:
+        with _refusing(rule, left_out, skip):
+            translation = Translation(rule, patterns.catalog)
+            translations.append((translation, translation.settings))
+    written: dict[str, dict[Attribute, None]] = {}
+    for key, value in (pair for _, all_ in translations for one in all_ for pair in one):
+        written.setdefault(key, {})[value] = None
+    values = {key: list(one) for key, one in written.items()}
+    found: list[_Pattern] = []
+    for _, group in groupby((one for one, _ in translations), lambda one: one.rule.name):
+        readings = list(group)
+        with _refusing(readings[0].rule, left_out, skip):
+            found.append(_pattern(readings, values))
+    found = [one for one in found if one.rule.name not in left_out]
+    count = sum(len(one.entries) for one in found)
+    if not 0 < count <= limits.PATTERNS:
+        problem = f"more than the limit of {limits.PATTERNS:,} entries" if count else "no entry"
+        raise PdlError(
+            "\n".join([f"a spec of {patterns.name} would have {problem}", *left_out.values()])
+        )
+    text = _module(patterns, found, list(left_out.values()))
+    return Converted.of(text, [*left_out.values(), *_warnings(found)])
+
+
+@contextmanager
+def _refusing(rule: Rule, left_out: dict[str, str], skip: bool) -> Iterator[None]:
+    try:
+        yield
+    except (UnsayableError, MalformedError) as error:
+        reason = error if isinstance(error, UnsayableError) else UnsayableError(str(error))
+        left_out.setdefault(rule.name, refusal(rule, reason, "in a tuning spec", skip))
+
+
+def _pattern(readings: Sequence[Translation], written: dict[str, list[Attribute]]) -> _Pattern:
+    entries = list(dict.fromkeys(entry for one in readings for entry in one.entries(written)))
+    if len(entries) > limits.EXPORTED_ENTRIES:
+        raise kinds.too_many()
+    notes = {note: None for one in readings for note in one.notes} if entries else {}
+    guard = kinds.HasNoConfig(ROOT)
+    if written.keys() & CONFIG_KEYS and any(guard not in entry.steps for entry in entries):
+        notes[CONFIGURED_OPS_STAY] = None
+        entries = [one._replace(steps=tuple(dict.fromkeys((guard, *one.steps)))) for one in entries]
+    if not entries:
+        notes["it can match no op that a spec sees, so it has no entry"] = None
+    return _Pattern(readings[0].rule, entries, list(notes))
+
+
+def _warnings(found: Sequence[_Pattern]) -> Iterator[str]:
+    by_note: dict[str, list[Rule]] = {}
+    for pattern in found:
+        for note in pattern.notes:
+            by_note.setdefault(note, []).append(pattern.rule)
+    for note, rules in by_note.items():
+        names = ", ".join(rule.name for rule in rules[:_MOST_NAMED])
+        more = f" and {plural(len(rules) - _MOST_NAMED, 'more pattern')}" * (
+            len(rules) > _MOST_NAMED
+        )
+        yield f"{rules[0].location}: warning: the spec differs from {names}{more}: {note}"
+
+
+def _comment(*paragraphs: str) -> str:
+    lines = (
+        line
+        for one in paragraphs
+        for line in wrap(printable(one), _WIDTH, break_long_words=False, break_on_hyphens=False)
+    )
+    return "\n".join(f"// {line}" for line in lines)
+
+
+def _module(patterns: PatternSet, found: Sequence[_Pattern], left_out: Sequence[str]) -> str:
+    shared = Shared()
+    names = [unique(one.rule.name, shared.taken) for one in found]
+    parts: list[str] = []
+    pairs: list[str] = []
+    for name, pattern in zip(names, found):
+        parts.append(_pattern_text(name, pattern, shared, pairs))
+    listing = ",\n".join(f"    {pair}" for pair in pairs)
+    parts.append(
+        "// The first matcher that succeeds takes the op.\n"
+        f"transform.named_sequence @__kernel_config(%root: {OP} {{transform.consumed}}) -> {OP}\n"
+        "    attributes {iree_codegen.tuning_spec_entrypoint} {\n"
+        f"  %done = transform.foreach_match in %root\n{listing}\n    : ({OP}) -> {OP}\n"
+        f"  transform.yield %done : {OP}\n}}"
+    )
+    parts += [*shared.texts, *[body_check.text().rstrip()] * shared.checks_bodies]
+    flags = "".join(f" -D {key}={value}" for key, value in patterns.params.items())
+    file = os.path.basename(patterns.name)
+    head = _comment(
+        f"Written by `pdlpy convert {file}{flags} --to tuning-spec`.",
+        _ON_DYNAMIC_SIZES,
+        *(line.partition(": warning: ")[2] for line in (*patterns.skipped, *left_out)),
+    )
+    module = unique(os.path.splitext(file)[0] + "_spec", set())
+    attributes = "transform.with_named_sequence, iree_codegen.tuning_spec_with_default_entrypoint"
+    body = indent("\n\n".join(parts), "  ")
+    return f"{head}\nmodule @{module} attributes {{{attributes}}} {{\n{body}\n}}\n"
+
+
+def _pattern_text(name: str, pattern: _Pattern, shared: Shared, pairs: list[str]) -> str:
+    """What all of a pattern's entries ask is written once."""
+    rule, entries, notes = pattern
+    place = f"{os.path.basename(rule.location.file)}:{rule.location.line}"
+    several = f" It takes {len(entries)} entries to say." * (len(entries) > 1)
+    title = f"Pattern {rule.name}, priority {rule.priority}, from {place}.{several}"
+    comment = _comment(title, *(f"Unlike the pattern: {note}." for note in notes))
+    names = Printer(rule.bindings).names
+    common = _common_steps(entries)
+    texts: list[str] = []
+    actions: dict[Settings, str] = {}
+    last = []
+    if common:
+        conditions = unique(f"{name}_conditions", shared.taken)
+        texts.append(sequence_text(conditions, Lines(shared, names).add_all(common)))
+        last.append(include_text(conditions))
+    for number, (steps, settings) in enumerate(entries):
+        matcher = unique(name, shared.taken) if number else name
+        own = sorted((step for step in steps if step not in common), key=_is_no_head)
+        head = next((step for step in own if isinstance(step, kinds.HasMeaning)), None)
+        lines = Lines(shared, names, head).add_all(tuple(own))
+        texts.append(sequence_text(matcher, lines + last, gives="%op"))
+        if settings not in actions:
+            actions[settings] = unique(f"set_{name}", shared.taken)
+        pairs.append(f"@{matcher} -> @{actions[settings]}")
+    texts += (sequence_text(action, action_lines(one)) for one, action in actions.items())
+    return "\n".join([comment, *texts])
+
+
+def _is_no_head(step: kinds.Step) -> bool:
+    """What kind of op it is comes first, as that rules most ops out."""
+    return not (
+        isinstance(step, kinds.HasMeaning) or (isinstance(step, kinds.Named) and step.op is ROOT)
+    )
+
+
+def _needs_loops(step: kinds.Step) -> bool:
+    if isinstance(step, kinds.Unless):
+        return any(map(_needs_loops, step.steps))
+    return isinstance(step, kinds.LoopsAre | kinds.LoopsCompare)
+
+
+def _common_steps(entries: Sequence[Entry]) -> kinds.Steps:
+    if len(entries) < 2:
+        return ()
+    everywhere = set.intersection(*(set(entry.steps) for entry in entries))
+    steps = (step for step in entries[0].steps if step in everywhere)
+    return tuple(step for step in steps if _is_no_head(step) and not _needs_loops(step))
