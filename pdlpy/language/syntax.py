@@ -226,9 +226,22 @@ class Match(NamedTuple):
     op: OpCall
 
 
+class Explained(NamedTuple):
+    """`condition else "what is wrong"`."""
+
+    span: Span
+    condition: Expression
+    reason: Text
+
+
 class Where(NamedTuple):
     span: Span
-    clauses: tuple[Expression, ...]
+    clauses: tuple[Expression | Explained, ...]
+
+
+class Require(NamedTuple):
+    span: Span
+    clauses: tuple[Expression | Explained, ...]
 
 
 class Root(NamedTuple):
@@ -291,7 +304,7 @@ class If(NamedTuple):
     otherwise: tuple[Statement, ...]
 
 
-Statement = Match | Where | Root | Let | Set | Annotate | Replace | Erase | Do | For | If
+Statement = Match | Where | Require | Root | Let | Set | Annotate | Replace | Erase | Do | For | If
 
 # The items of a file
 

@@ -29,6 +29,7 @@ _PLAIN: dict[str, Any] = {
     "choice": syntax.Choice,
     "attribute": syntax.Entry,
     "typed": syntax.Typed,
+    "explained": syntax.Explained,
 }
 _SEQUENCES = {"start", "choices", "shadowed_by", "items", "block", "operands", "attributes"}
 _BRACKETS = {"LPAR", "RPAR", "LSQB", "RSQB", "COMMA"}
@@ -111,6 +112,8 @@ def _node(rule: str, span: Span, parts: Sequence[Any]) -> object:
             return syntax.OpCall(span, None, keyword, form, operands, attributes or (), results)
         case "where", _:
             return syntax.Where(span, tuple(parts))
+        case "require", _:
+            return syntax.Require(span, tuple(parts))
         case "and" | "or", _:
             return syntax.Junction(span, rule == "and", tuple(parts))
         case "not", (_, operand):

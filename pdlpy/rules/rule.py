@@ -14,12 +14,20 @@ _Derived = TypeVar("_Derived")
 Attributes = tuple[tuple[Term, Term], ...]
 
 
+class Reason(NamedTuple):
+    """What to say of a test that fails: the values of `pieces`, one after another."""
+
+    pieces: tuple[Term, ...]
+    constraint: str | None = None  # the innermost one that has the test
+
+
 class Test(NamedTuple):
     """A condition that must be true. `via` names the constraint that it came from."""
 
     term: Term
     location: Location
     via: str | None = None
+    reason: Reason | None = None
 
 
 class Assign(NamedTuple):
@@ -98,6 +106,7 @@ class Rule:
     shadowed_by: tuple[str, ...] = ()
     veto: bool = False  # the ops that it takes do not count as covered
     examples: tuple[str, ...] = ()  # modules from its own text, in which it may match
+    requires: tuple[Test, ...] = ()  # the rewrite is refused at a match where one is not true
 
     @property
     def switched_off(self) -> Test | None:

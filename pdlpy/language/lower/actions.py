@@ -86,6 +86,8 @@ class Actions(Expressions):
                 self._loop(node, scope)
             case syntax.If():
                 self._branch(node, scope)
+            case syntax.Require():
+                raise node.span.error("`require` goes between the match and the rewrite")
             case _:
                 problem = "ops to match and `where` go before the rewrite; `let` names a new op"
                 raise node.span.error(problem)

@@ -64,7 +64,7 @@ class Expressions:
         if "${" not in node.written and not node.is_quoted:
             return literal(node.written)
         with blaming(node.span):
-            pieces = self._pieces(node, scope)
+            pieces = self.pieces(node, scope)
             return pieces[0] if len(pieces) == 1 else term(fn.TEXT, *pieces)
 
     def _lower(self, node: Expression, scope: Scope) -> Term:
@@ -178,7 +178,7 @@ class Expressions:
             raise value.span.error(f"{entry.key.written} must be {kind.description}")
         return syntax.Integer(value.span, str(number))
 
-    def _pieces(self, node: syntax.Text | syntax.Mlir, scope: Scope) -> list[Term]:
+    def pieces(self, node: syntax.Text | syntax.Mlir, scope: Scope) -> list[Term]:
         holes = scope.loading.holes
         if node.span not in holes:
             holes[node.span] = split_holes(node)
@@ -196,7 +196,7 @@ class Expressions:
 
     def _mlir(self, node: syntax.Mlir, scope: Scope) -> Term:
         try:
-            filled = term(fn.MLIR, *self._pieces(node, scope))
+            filled = term(fn.MLIR, *self.pieces(node, scope))
         except MalformedError as error:
             raise node.span.error(f"this is not an MLIR attribute or type: {error}") from None
         is_type = node.written[1:].lstrip().startswith(_TYPE_STARTS)
@@ -296,7 +296,7 @@ class Expressions:
             wanted, items = called.args or arguments
             if reason := why_never_among(wanted, items, scope):
                 scope.loading.warn(node.span, f"this can never be found: {reason}")
-        return called
+        return (scope.loading.settled or {}).get(called, called)
 
     def python(
         self, native: Builtin, name: syntax.Name, arguments: list[Term], scope: Scope
@@ -324,7 +324,14 @@ class Expressions:
         inner = self._with_arguments(call, declared.node.parameters, declared, scope)
         with declared.expanding(call.name):
             tests = scope.loading.lower_constraint(declared.node, inner)
-        return [test._replace(via=call.name.text) for test in tests]
+        return [_through(call.name.text, test) for test in tests]
+
+
+def _through(constraint: str, test: Test) -> Test:
+    reason = test.reason
+    if reason and not reason.constraint:
+        reason = reason._replace(constraint=constraint)
+    return test._replace(via=constraint, reason=reason)
 
 
 def _misplaced(node: Expression) -> str:

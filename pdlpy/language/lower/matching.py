@@ -10,6 +10,7 @@ from pdlpy.ir.literals.cursor import integer
 from pdlpy.language import syntax
 from pdlpy.language.lower.expressions import Expressions, blaming
 from pdlpy.language.lower.meanings import check_operands, meaning_named
+from pdlpy.language.lower.reasons import reason_for
 from pdlpy.language.lower.scope import Declaration, Scope
 from pdlpy.language.syntax import Expression, Name, OpCall, Rest, Span, Statement, split_tail
 from pdlpy.meanings.meaning import Meaning
@@ -83,24 +84,38 @@ class Matching:
                 self._where(clause)
         return build.close_searches(self._steps)
 
-    def _where(self, clause: Expression) -> None:
-        if isinstance(clause, syntax.Junction) and clause.needs_all:
+    def _where(self, clause: Expression | syntax.Explained) -> None:
+        if isinstance(clause, syntax.Explained):
+            self._condition(clause.condition, clause.reason)
+        elif isinstance(clause, syntax.Junction) and clause.needs_all:
             for part in clause.parts:
                 self._where(part)
         elif isinstance(clause, syntax.Call) and (declared := self._constraint(clause)):
             self.scope.loading.enter(clause.span)
             self._steps += self._expressions.constraint(clause, declared, self.scope)
             self.scope.loading.leave()
+        elif isinstance(clause, syntax.Choice) and (arm := self._arm_taken(clause)):
+            self._where(arm)
         else:
-            negated = clause.operand if isinstance(clause, syntax.Not) else None
-            is_constraint = isinstance(negated, syntax.Call) and self._constraint(negated)
-            via = (
-                f"not {negated.name.text}"
-                if isinstance(negated, syntax.Call) and is_constraint
-                else None
-            )
-            condition = self._expressions.term(clause, self.scope, BOOL)
-            self._steps.append(Test(condition, clause.span.location, via))
+            self._condition(clause, None)
+
+    def _arm_taken(self, choice: syntax.Choice) -> Expression | None:
+        """A requirement keeps the reasons of the constraints that a constant chooses."""
+        if self.scope.loading.settled is None:
+            return None
+        condition = self._expressions.term(choice.condition, self.scope, BOOL)
+        if not (condition.constant and isinstance(condition.value, bool)):
+            return None
+        return choice.then if condition.value else choice.otherwise
+
+    def _condition(self, clause: Expression, words: syntax.Text | None) -> None:
+        negated = clause.operand if isinstance(clause, syntax.Not) else None
+        via = None
+        if isinstance(negated, syntax.Call) and self._constraint(negated):
+            via = f"not {negated.name.text}"
+        condition = self._expressions.term(clause, self.scope, BOOL)
+        reason = None if condition.value is True else reason_for(clause, words, self.scope)
+        self._steps.append(Test(condition, clause.span.location, via, reason))
 
     def _constraint(self, call: syntax.Call) -> Declaration | None:
         declared = self.scope.find(call.name.text)

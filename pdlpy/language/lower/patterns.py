@@ -39,9 +39,26 @@ def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
             location=node.span.location,
             shadowed_by=tuple(shadows),
             veto=node.veto,
+            requires=_requirements(matched, tests, matching.scope),
         )
         rules.setdefault(frozenset(test.term for test in tests), rule)
     return list(rules.values())
+
+
+def _requirements(
+    matched: Sequence[Statement], tests: Sequence[Test], scope: Scope
+) -> tuple[Test, ...]:
+    """They are asked only where the tests hold, so a layout or a dtype that those fix is a constant."""
+    wheres = [syntax.Where(*node) for node in matched if isinstance(node, syntax.Require)]
+    if not wheres:
+        return ()
+    equalities = (test.term.args for test in tests if test.term.builtin is fn.SAME)
+    scope.loading.settled = {asked: answer for asked, answer in equalities if answer.constant}
+    try:
+        required = Matching(wheres, scope, swaps=0).tests()
+    finally:
+        scope.loading.settled = None
+    return tuple(test for test in required if test.term.value is not True)
 
 
 def _name(node: syntax.Text, scope: Scope) -> str:
@@ -52,10 +69,10 @@ def _name(node: syntax.Text, scope: Scope) -> str:
 
 
 def _split(statements: Sequence[Statement]) -> tuple[Sequence[Statement], Sequence[Statement]]:
-    """The match ends at its last op or `where` that comes before any action."""
+    """The match ends at its last op, `where` or `require` that comes before any action."""
     end = 0
     for position, node in enumerate(statements):
-        if isinstance(node, syntax.Match | syntax.Where | syntax.Root):
+        if isinstance(node, syntax.Match | syntax.Where | syntax.Require | syntax.Root):
             end = position + 1
         elif not isinstance(node, syntax.Let):
             break

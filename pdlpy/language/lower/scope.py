@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple
@@ -73,6 +73,7 @@ class Loading:
         self.steps_left = limits.EXPANSION_STEPS
         self.expanding: list[Span] = []
         self.warnings: dict[Span, str] = {}
+        self.settled: Mapping[Term, Term] | None = None  # in a `require`: what the match fixes
         self._depth = 0
         self._numbers = count()
 
