@@ -1,8 +1,8 @@
 """When a rule that matches also gets its op, as far as its own text shows.
 
-A refused rewrite leaves the op to the next pattern. Two refusals follow from the rule alone: a
-value that it needs is absent or not proved, and the root that it erases is still in use. Others,
-such as for the types of a new op, are not modelled.
+A refused rewrite leaves the op to the next pattern. Three refusals follow from the rule alone:
+a requirement is unmet, a value that it needs is absent or not proved, and the root that it erases
+is still in use. Others, such as for the types of a new op, are not modelled.
 """
 
 from collections.abc import Iterator, Sequence
@@ -50,7 +50,7 @@ def acceptance(rule: Rule) -> Acceptance:
         one for one in _needs(rule.actions, TRUE, True, root_alone) if one.test.term is not TRUE
     ]
     return Acceptance(
-        [need.test for need in needs if need.is_certain],
+        [*rule.requires, *(need.test for need in needs if need.is_certain)],
         [need.test for need in needs if not need.is_certain],
     )
 

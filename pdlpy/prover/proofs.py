@@ -36,7 +36,7 @@ class Pattern(NamedTuple):
 
     @property
     def unmodelled(self) -> Test | None:
-        tests = (test for rule in self.written for test in rule.tests)
+        tests = (test for rule in self.written for test in rule.conditions)
         return next((test for test in tests if not is_modelled(test)), None)
 
     @property

@@ -1,4 +1,4 @@
-"""Finds the patterns that never match, are shadowed, or tie."""
+"""Finds the patterns that never match, are shadowed, tie, or have an unmet requirement."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from pdlpy.prover.acceptance import cannot_be_refused
 from pdlpy.prover.overlap import Overlaps
 from pdlpy.prover.proofs import Pattern, Proofs, live_patterns
 from pdlpy.reports.findings import CheckReport, Finding
+from pdlpy.reports.unmet import find_unmet
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
@@ -103,10 +104,12 @@ class _Checker:
                 if all(conflict is not None for conflict in conflicts):
                     yield self.never_matches(rules[0], conflicts[0] or [])
                     continue
-                if pattern.rules[0].tests != rules[0].tests and not self.proofs.can_match(
-                    [pattern]
-                ):
-                    yield self.never_rewrites(pattern)
+                if unmet := self.unmet(pattern):
+                    yield unmet
+                needs_more = pattern.rules[0].tests != rules[0].tests
+                if needs_more and not self.proofs.can_match([pattern]):
+                    if not unmet:
+                        yield self.never_rewrites(pattern)
                     continue
                 yield from self.shadow(pattern, higher)
             except UndecidedError as error:
@@ -137,6 +140,18 @@ class _Checker:
             " cannot hold together" if tests[1:] else " never holds"
         )
         return self.finding("never_matches", rule, (), f"{rule.name} can never match: {reason}")
+
+    def unmet(self, pattern: Pattern) -> Finding | None:
+        rule = pattern.written[0]
+        try:
+            found = find_unmet(pattern, self.proofs)
+        except UndecidedError as error:
+            message = f"cannot tell whether {rule.name} meets its requirements: {error}"
+            return self.finding("unknown", rule, (), message)
+        if found is None:
+            return None
+        message = f"{rule.name} has an unmet requirement: {found.reason} ({found.test.location})"
+        return self.finding("unmet", rule, (), message, found.witness)
 
     def never_rewrites(self, pattern: Pattern) -> Finding:
         """It is a warning, since a pattern that is always refused does no harm."""

@@ -12,7 +12,8 @@ class Finding:
     """One thing that `check` has to say of a pattern."""
 
     kind: str
-    """ "shadowed", "tie", "never_matches", "not_shadowed" (a false `shadowed_by`) or "unknown"."""
+    """ "shadowed", "tie", "never_matches", "not_shadowed" (a false `shadowed_by`), "unmet" (a
+    `require` that the conditions do not prove) or "unknown"."""
     pattern: str
     by: tuple[str, ...]
     expected: bool

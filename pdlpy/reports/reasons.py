@@ -7,11 +7,12 @@ from typing import Any
 from pdlpy.dialects.registry import definition_of
 from pdlpy.facts.outline.notation import Outline
 from pdlpy.facts.outline.tracing import Untraced, trace
-from pdlpy.facts.sizes.intervals import LARGEST, Size
-from pdlpy.ir.attributes import Attribute, string_of
-from pdlpy.ir.nodes import GENERIC_HINT, Op, Value
-from pdlpy.ir.places import value_name
+from pdlpy.facts.sizes.intervals import Size
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.nodes import GENERIC_HINT, Op
 from pdlpy.matcher.evaluate import Environment, evaluate
+from pdlpy.matcher.requirements import worded
+from pdlpy.matcher.values import known, shown
 from pdlpy.meanings import meaning_asked, wording
 from pdlpy.meanings.nest import Nest
 from pdlpy.meanings.regrouping import is_layout_size
@@ -23,27 +24,6 @@ from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.sorts import BOOL, OP, VALUE
 from pdlpy.rules.terms import ROOT, subterms
 from pdlpy.source import shorten
-
-
-def shown(value: Any) -> str:
-    match value:
-        case None:
-            return "absent"
-        case Unproved():
-            return "unknown"
-        case Size():
-            return "dynamic"
-        case bool():
-            return str(value).lower()
-        case Value():
-            return value_name(value)
-        case Op():
-            return value.name
-        case Attribute() if value.text[0] == "#" and (case := string_of(value)):
-            return case
-        case tuple():
-            return shorten(f"[{', '.join(map(shown, value))}]", 80)
-    return shorten(str(value), 80)
 
 
 class Reasons:
@@ -58,6 +38,8 @@ class Reasons:
         return evaluate(term, self._env)
 
     def reason(self, test: Test) -> str:
+        if test.reason:
+            return worded(test.reason, self._env)
         ruled_out = (test.via or "").startswith("not ")
         if ruled_out and not test.term.late and self._value(test.term) is False:
             return f"{(test.via or '')[4:]}(...) holds, which the pattern rules out"
@@ -233,7 +215,7 @@ class Reasons:
         if isinstance(value, int | float):
             return f"{subject} = {value} is not {wanted}"
         if isinstance(value, Size):
-            return f"{subject} is dynamic, and nothing shows that it is {wanted}{_known(value)}"
+            return f"{subject} is dynamic, and nothing shows that it is {wanted}{known(value)}"
         return f"{self._is(term)}; the pattern needs {wanted}"
 
     def _bound(self, strict: bool, low: Term, high: Term) -> str:
@@ -324,10 +306,3 @@ def _list_asked(test: Term) -> Term | None:
     """The list whose length or item a test compares."""
     asked = test.args[0] if test.builtin is fn.EQ else None
     return asked.args[0] if asked and asked.builtin in (fn.COUNT, fn.AT) else None
-
-
-def _known(size: Size) -> str:
-    facts = [f"at least {size.low}"] * (size.low > 0)
-    facts += [f"at most {size.high}"] * (size.high < LARGEST // 2)
-    facts += [f"a multiple of {size.step}"] * (size.step > 1)
-    return f" (only that it is {', '.join(facts)})" if facts else ""

@@ -20,7 +20,7 @@ class Horizon:
     """What a set of rules can see, put together from the reach of each built-in that they call."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
-        terms = subterms(test.term for rule in rules for test in rule.tests)
+        terms = subterms(test.term for rule in rules for test in rule.conditions)
         calls = {one: one.builtin for one in terms if one.builtin and not one.constant}
         reaches = {builtin.reach for builtin in calls.values()}
         self.counts_uses = bool(reaches & {Reach.USERS, Reach.ANYWHERE})
@@ -84,7 +84,7 @@ def _inner_names(rules: Sequence[Rule]) -> set[str] | None:
     names = set()
     for rule in rules:
         answers = dict(question(test.term) for test in rule.tests)
-        for one in subterms(test.term for test in rule.tests):
+        for one in subterms(test.term for test in rule.conditions):
             if one.builtin and one.builtin.reach is Reach.DEFINER:
                 if term(fn.NAME, one) not in answers:
                     return None

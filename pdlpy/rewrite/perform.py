@@ -7,6 +7,7 @@ from pdlpy import limits
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.matcher.evaluate import REWRITER, evaluate
+from pdlpy.matcher.requirements import first_unmet, why_unmet
 from pdlpy.matcher.tree import Match
 from pdlpy.rewrite.plan import Plan, Rewriter
 from pdlpy.rewrite.refusal import RefusedError
@@ -31,6 +32,9 @@ from pdlpy.source import shorten
 def make_plan(match: Match) -> Plan:
     runner = _ActionRunner(match)
     try:
+        if unmet := first_unmet(match.rule, match.env):
+            reason = why_unmet(match.rule, unmet, match.env)
+            raise RefusedError(f"a requirement is unmet: {reason} ({unmet.location})")
         runner.run(match.rule.actions)
     except MalformedError as error:
         raise RefusedError(f"{error} ({runner.location})") from None

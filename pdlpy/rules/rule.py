@@ -109,6 +109,11 @@ class Rule:
     requires: tuple[Test, ...] = ()  # the rewrite is refused at a match where one is not true
 
     @property
+    def conditions(self) -> tuple[Test, ...]:
+        """All that is asked of an op before it is rewritten."""
+        return (*self.tests, *self.requires)
+
+    @property
     def switched_off(self) -> Test | None:
         """The test that a parameter makes false, if any does."""
         for test in self.tests:

@@ -48,7 +48,7 @@ def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
 def _requirements(
     matched: Sequence[Statement], tests: Sequence[Test], scope: Scope
 ) -> tuple[Test, ...]:
-    """They are asked only where the tests hold, so a layout or a dtype that those fix is a constant."""
+    """They are asked only where the tests hold, so a layout or dtype that those fix is known."""
     wheres = [syntax.Where(*node) for node in matched if isinstance(node, syntax.Require)]
     if not wheres:
         return ()

@@ -1,0 +1,38 @@
+"""Finds a requirement that a match does not meet, and words a test that has its own reason."""
+
+from typing import Any
+
+from pdlpy.facts.sizes.intervals import Size
+from pdlpy.matcher.evaluate import Environment, evaluate
+from pdlpy.matcher.values import known, shown
+from pdlpy.rules.printer import Printer
+from pdlpy.rules.rule import Reason, Rule, Test
+
+
+def first_unmet(rule: Rule, env: Environment) -> Test | None:
+    return next((test for test in rule.requires if evaluate(test.term, env) is not True), None)
+
+
+def why_unmet(rule: Rule, test: Test, env: Environment | None) -> str:
+    """With no `env`, what depends on the op is named instead of shown."""
+    printer = Printer(rule.bindings)
+    reason = test.reason or Reason(())
+    if not reason.pieces:
+        words = f"`{printer.text(test.term)}` is not proved"
+    elif env is None:
+        pieces = reason.pieces
+        words = "".join(_shown(one.value) if one.constant else printer.text(one) for one in pieces)
+    else:
+        words = worded(reason, env)
+    constraint = reason.constraint or test.via
+    return f"{constraint}: {words}" if constraint else words
+
+
+def worded(reason: Reason, env: Environment) -> str:
+    return "".join(_shown(evaluate(piece, env)) for piece in reason.pieces)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return shown(value) + (known(value) if isinstance(value, Size) else "")
