@@ -102,7 +102,8 @@ class _Comparison:
 
     def across_ops(self) -> Iterator[Difference | str]:
         """Each op has the same fate if its turn comes. This asks if the turns can matter."""
-        involved = {case for side in self._sides for case in entangled(side, self._rivals)}
+        find = self._prover.catalog.find
+        involved = {case for side in self._sides for case in entangled(side, self._rivals, find)}
         if not involved:
             return
         pairs = [Winners(*pair) for pair in self._rivals.twins.items()]

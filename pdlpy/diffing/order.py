@@ -5,6 +5,7 @@ becomes of another op.
 """
 
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from pdlpy.diffing.contest import Winners
 from pdlpy.diffing.rivals import Rivals
 from pdlpy.facts.outline.notation import Outline
 from pdlpy.matcher.tree import question, root_names
+from pdlpy.dialects.registry import FindDefinition
+from pdlpy.meanings import OP_NAMES
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Reach, Term
 from pdlpy.rules.rule import Annotate, Create, Erase, Replace, all_actions
@@ -22,27 +25,36 @@ from pdlpy.rules.terms import ROOT, subterms, term
 _Names = frozenset[str] | None  # of ops or of attributes; None is any
 
 
-class _Part(NamedTuple):
-    """Some attributes of some ops. A rewrite that changes the ops themselves has no `keys`."""
+class _Aspect(Enum):
+    ATTRIBUTES = auto()
+    STRUCTURE = auto()  # which ops there are, and who uses their results
+    SIZES = auto()  # what the ops prove of dynamic sizes
 
-    ops: _Names
-    keys: _Names
-    is_structure: bool = False
+
+class _Part(NamedTuple):
+    """One aspect of some ops, which a rewrite changes or a rule looks at."""
+
+    aspect: _Aspect
+    ops: _Names = None
+    keys: _Names = None
 
     def meets(self, other: "_Part") -> bool:
-        return self.is_structure == other.is_structure and all(
+        return self.aspect is other.aspect and all(
             a is None or b is None or a & b
             for a, b in ((self.ops, other.ops), (self.keys, other.keys))
         )
 
 
-def entangled(cases: Sequence[Case], rivals: Rivals) -> set[Case]:
+def entangled(cases: Sequence[Case], rivals: Rivals, find: FindDefinition) -> set[Case]:
     """The cases whose turn matters. With none, any order of the ops gives the same."""
     changers = _by_part((case, part) for case in cases for part in _changed(case))
+    for part, owners in list(changers.items()):
+        if part.aspect is _Aspect.STRUCTURE and _may_prove_sizes(part.ops, find):
+            changers.setdefault(_Part(_Aspect.SIZES), []).extend(owners)
     watchers = _by_part((case, part) for case in cases for part in _watched(case))
     # A change of structure can also bring about a match, which may then take another's op.
-    overtaking = _Part(None, None, is_structure=True)
-    if any(part.is_structure for part in changers):
+    overtaking = _Part(_Aspect.STRUCTURE)
+    if any(part.aspect is _Aspect.STRUCTURE for part in changers):
         for case in filter(_can_be_brought_about, cases):
             if any(one.rule.name != case.rule.name for one in _own(rivals, case)):
                 watchers.setdefault(overtaking, []).append(case)
@@ -52,9 +64,13 @@ def entangled(cases: Sequence[Case], rivals: Rivals) -> set[Case]:
     found = {case for part in seen for case in watchers[part]}
     found |= {rival for case in found for rival in _own(rivals, case)}
     for part, owners in changers.items():
-        if part.is_structure or any(part.meets(one) for one in seen):
+        if part.aspect is _Aspect.STRUCTURE or any(part.meets(one) for one in seen):
             found.update(owners)
     return found
+
+
+def _may_prove_sizes(ops: _Names, find: FindDefinition) -> bool:
+    return ops is None or any(find(name).sizes or name in OP_NAMES for name in ops)
 
 
 def _own(rivals: Rivals, case: Case) -> Sequence[Case]:
@@ -89,15 +105,15 @@ def _changed(case: Case) -> Iterator[_Part]:
     for action in all_actions(case.rule.actions):
         if isinstance(action, Annotate):
             ops = _names_of(action.op, case)
-            yield _Part(ops, _keys([key for key, _ in action.attributes]))
+            yield _Part(_Aspect.ATTRIBUTES, ops, _keys([key for key, _ in action.attributes]))
             if case.may_be_refused and case.effect.shape is None:  # an attribute of the op's own
-                yield _Part(ops, None, is_structure=True)
+                yield _Part(_Aspect.STRUCTURE, ops)
         elif isinstance(action, Replace | Erase):
-            yield _Part(_names_of(action.op, case), None, is_structure=True)
+            yield _Part(_Aspect.STRUCTURE, _names_of(action.op, case))
         elif isinstance(action, Create):
-            yield _Part(frozenset(), None, is_structure=True)
+            yield _Part(_Aspect.STRUCTURE, frozenset())
     if any(one.calls_python for one in _terms(case, with_tests=False)):
-        yield from (_Part(None, None), _Part(None, None, is_structure=True))
+        yield from (_Part(_Aspect.ATTRIBUTES), _Part(_Aspect.STRUCTURE))
 
 
 def _watched(case: Case) -> Iterator[_Part]:
@@ -106,26 +122,28 @@ def _watched(case: Case) -> Iterator[_Part]:
         builtin = one.builtin
         if builtin is None or one.constant:
             continue
-        if builtin.reach not in (Reach.ARGUMENTS, Reach.TYPES, Reach.DEFINER):
-            yield _Part(None, None, is_structure=True)
+        if builtin in (fn.SIZE, fn.OPERAND_SIZE):
+            yield _Part(_Aspect.SIZES)
+        elif builtin.reach not in (Reach.ARGUMENTS, Reach.TYPES, Reach.DEFINER):
+            yield _Part(_Aspect.STRUCTURE)
         if builtin.reach is Reach.DEFINER:
-            yield _Part(_names_of(one, case), None, is_structure=True)
+            yield _Part(_Aspect.STRUCTURE, _names_of(one, case))
         if builtin.reach is Reach.ANYWHERE:
-            yield _Part(None, None)
+            yield _Part(_Aspect.ATTRIBUTES)
         elif builtin is fn.BODY:
-            yield _Part(_in_outlines(case), None)
+            yield _Part(_Aspect.ATTRIBUTES, _in_outlines(case))
         elif builtin.keys and builtin.reach is not Reach.ARGUMENTS:
-            yield _Part(None, _keys(one.args[builtin.keys]))
+            yield _Part(_Aspect.ATTRIBUTES, None, _keys(one.args[builtin.keys]))
         elif builtin.keys and one.args[0] is not ROOT:
-            yield _Part(_names_of(one.args[0], case), _keys(one.args[builtin.keys]))
+            yield _Part(_Aspect.ATTRIBUTES, _names_of(one.args[0], case), _keys(one.args[builtin.keys]))
     for action in all_actions(case.rule.actions):
         if isinstance(action, Annotate) and action.op is not ROOT:
             ops = _names_of(action.op, case)
-            yield _Part(ops, _keys([key for key, _ in action.attributes]))
+            yield _Part(_Aspect.ATTRIBUTES, ops, _keys([key for key, _ in action.attributes]))
             # The rules for that op may read what this sets, and they count it as their own.
-            yield _Part(ops, None)
+            yield _Part(_Aspect.ATTRIBUTES, ops)
         elif isinstance(action, Replace | Erase) and action.op is not ROOT:
-            yield _Part(None, None, is_structure=True)
+            yield _Part(_Aspect.STRUCTURE)
 
 
 def _in_outlines(case: Case) -> _Names:

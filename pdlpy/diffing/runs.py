@@ -1,7 +1,6 @@
 """Applies two rule sets to one module, and finds the ops whose fate is not the same."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from os.path import commonprefix
 from typing import NamedTuple
 
 from pdlpy.ir.attributes import Attribute
@@ -163,7 +162,8 @@ def _details(old: _Fate, new: _Fate) -> Iterator[str]:
 def _contrasted(key: str, old: Attribute | None, new: Attribute | None) -> tuple[str, str]:
     """A config is long, so what the two start with is cut, up to a little before they part."""
     texts = ["not set" if one is None else one_line(one.text) for one in (old, new)]
-    start = max(0, len(commonprefix(texts)) - _LONGEST_VALUE // 3)
+    shared = next((at for at, (a, b) in enumerate(zip(*texts)) if a != b), 0)
+    start = max(0, shared - _LONGEST_VALUE // 3)
     if max(map(len, texts)) > _LONGEST_VALUE and start:
         texts = [f"...{text[start:]}" for text in texts]
     return f"{key}: {shorten(texts[0], _LONGEST_VALUE)}", shorten(texts[1], _LONGEST_VALUE)
