@@ -1,6 +1,8 @@
 """Proves that two rule sets do the same to every op, or finds ops on which they do not."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from pdlpy.diffing.cases import Case, cases_of
 from pdlpy.diffing.contest import Contest, Lesson, Winners
@@ -14,6 +16,7 @@ from pdlpy.rules.rule import PatternSet
 from pdlpy.rules.solver.formulas import UndecidedError, neg
 
 _MOST_FINDINGS = 100
+_FEW_CASES = 24
 _MOST_LESSONS = 16  # rounds of them, for one pair of cases
 
 
@@ -45,14 +48,14 @@ def _findings(old: PatternSet, new: PatternSet, prover: Prover) -> Iterator[Diff
     except UndecidedError as error:
         yield str(error)
         return
-    count = 0
-    for count, found in enumerate(comparison.at_each_op(), 1):
-        yield found
+    for stage in comparison.at_each_op, comparison.after_refusals, comparison.across_ops:
+        count = 0
+        for count, found in enumerate(islice(stage(), _MOST_FINDINGS), 1):
+            yield found
         if count == _MOST_FINDINGS:
             yield f"the search stopped after {count} findings"
+        if count:
             return
-    if not count:
-        yield from comparison.across_ops()
 
 
 class _Comparison:
@@ -62,21 +65,58 @@ class _Comparison:
         self._prover = prover
         self._sides = Sides(cases_of(old), cases_of(new))
         self._rivals = Rivals(self._sides)
-        self._suspects = self._rivals.suspects()
         self._witnesses = Witnesses(old, new, prover)
-        self._told: set[Winners] = set()
+        self._with_refusals = False
+        self._told: dict[Winners, None] = {}
 
     def at_each_op(self) -> Iterator[Difference | str]:
-        for suspect in self._suspects:
-            try:
-                yield from self._where_holds(suspect)
-            except UndecidedError as error:
-                yield f"cannot compare the ops that {suspect.rule.name} matches: {error}"
+        """A case with many rivals, such as a catch-all, comes last, when most are out of its way."""
+        done: set[Case] = set()  # every op at which one of these holds has been dealt with
+        crowded = []
+        for suspect in self._rivals.suspects:
+            sides = self._rivals.around(suspect)
+            if sides.size > _FEW_CASES:
+                crowded.append(suspect)
+            else:
+                yield from self._where_holds(suspect, sides, sides)
+                done.add(suspect)
+        for suspect in crowded:
+            sides = self._rivals.around(suspect)
+            fewer = self._rivals.behind_twins(sides.without(done))
+            yield from self._where_holds(suspect, fewer, sides)
 
-    def _where_holds(self, suspect: Case) -> Iterator[Difference | str]:
-        sides = self._rivals.around(suspect)
+    def after_refusals(self) -> Iterator[Difference | str]:
+        """The same again, where any rewrite that might be refused may leave its op to the next."""
+        if any(case.may_be_refused for side in self._sides for case in side):
+            self._with_refusals = True
+            yield from self.at_each_op()
+
+    def _where_holds(self, suspect: Case, fewer: Sides, sides: Sides) -> Iterator[Difference | str]:
+        """A proof with `fewer` cases stands. A claim must be confirmed, or made with them all."""
+        try:
+            for winners, found in self._claims(suspect, fewer):
+                is_as_claimed = found and (found.old, found.new) == _names(winners)
+                if fewer.size < sides.size and not is_as_claimed:
+                    yield from self._where_holds(suspect, sides, sides)
+                    return
+                self._told[winners] = None
+                yield found or self._doubt(winners, sides)
+        except UndecidedError as error:
+            yield f"cannot compare the ops that {suspect.rule.name} matches: {error}"
+
+    def _doubt(self, winners: Winners, sides: Sides) -> str:
+        old, new = (name or "no pattern" for name in _names(winners))
+        reason = "no example that shows it could be built"
+        if self._with_refusals:
+            reason = "only where a rewrite is refused"
+        elif any(case.condition.opaque for side in sides for case in side):
+            reason = "that depends on a Python function or on a value's other users"
+        return f"an op might go from {old} to {new} with another outcome, but {reason}"
+
+    def _claims(self, suspect: Case, sides: Sides) -> Iterator[tuple[Winners, Difference | None]]:
+        """Pairs, not yet told, that the solver takes to differ. Each has its witness if it can."""
         lessons: dict[Lesson, None] = {}
-        tries: dict[Winners, int] = {}
+        tries = Counter[Winners]()
         while True:
             contest = self._contest(suspect, sides, lessons)
             contest.query.require(contest.outcomes_differ())
@@ -85,19 +125,20 @@ class _Comparison:
                     contest.query.require(neg(contest.won_by(winners)))
             if not contest.query.solve():
                 return
-            winners, known = contest.winners(), len(lessons)
-            lessons |= dict.fromkeys(contest.lessons())
-            tries[winners] = tries.get(winners, 0) + 1
+            winners, known, latest = contest.winners(), len(lessons), list(contest.lessons())
+            lessons |= dict.fromkeys(latest)
+            tries[winners] += 1
             is_last_try = len(lessons) == known or tries[winners] > _MOST_LESSONS
             if is_last_try or tries[winners] == 1:
-                found = self._witnesses.of_winners(sides, winners, list(lessons))
+                found = self._witnesses.of_winners(sides, winners, list(lessons), latest)
                 if found or is_last_try:
-                    self._told.add(winners)
-                    yield found or _doubt(winners, sides)
+                    yield winners, found
 
     def _contest(self, suspect: Case, sides: Sides, lessons: dict[Lesson, None]) -> Contest:
         contest = Contest(self._prover, sides, lessons)
         contest.query.require(contest.holds(suspect))
+        if not self._with_refusals:
+            contest.query.require(contest.none_is_refused())
         return contest
 
     def across_ops(self) -> Iterator[Difference | str]:
@@ -108,7 +149,9 @@ class _Comparison:
             return
         pairs = [Winners(*pair) for pair in self._rivals.twins.items()]
         try:
-            pairs += (pair for suspect in self._suspects for pair in self._all_winners(suspect))
+            pairs += (
+                pair for suspect in self._rivals.suspects for pair in self._all_winners(suspect)
+            )
         except UndecidedError as error:
             yield f"cannot tell whether the rewrites come in the same order: {error}"
             return
@@ -131,12 +174,5 @@ class _Comparison:
             yield found[-1]
 
 
-def _doubt(winners: Winners, sides: Sides) -> str:
-    old, new = (case.rule.name if case else "no pattern" for case in winners)
-    cases = [*sides.old, *sides.new]
-    reason = "no example that shows it could be built"
-    if any(case.condition.opaque for case in cases):
-        reason = "that depends on a Python function or on a value's other users"
-    elif any(case.may_be_refused for case in cases if case not in winners):
-        reason += "; it may take a rewrite that is refused"
-    return f"an op might go from {old} to {new} with another outcome, but {reason}"
+def _names(winners: Winners) -> tuple[str | None, ...]:
+    return tuple(case.rule.name if case else None for case in winners)

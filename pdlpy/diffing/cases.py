@@ -42,7 +42,12 @@ class Case:
     def essence(self) -> Hashable:
         """Two cases with one essence hold at the same ops, and do the same there."""
         tests = {*self.condition.tests, *consequences(self.condition.tests)}
-        return frozenset(tests), frozenset(self.condition.opaque), self.unless, self.effect
+        asked = frozenset(map(_either_way, tests))
+        return asked, frozenset(self.condition.opaque), self.unless, self.effect
+
+
+def _either_way(test: Term) -> Hashable:
+    return (test.builtin, frozenset(test.args)) if test.builtin in (fn.EQ, fn.SAME) else test
 
 
 def cases_of(patterns: PatternSet) -> list[Case]:

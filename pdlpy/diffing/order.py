@@ -9,12 +9,12 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
+from pdlpy.dialects.registry import FindDefinition
 from pdlpy.diffing.cases import Case
 from pdlpy.diffing.contest import Winners
 from pdlpy.diffing.rivals import Rivals
 from pdlpy.facts.outline.notation import Outline
 from pdlpy.matcher.tree import question, root_names
-from pdlpy.dialects.registry import FindDefinition
 from pdlpy.meanings import OP_NAMES
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Reach, Term
@@ -135,7 +135,9 @@ def _watched(case: Case) -> Iterator[_Part]:
         elif builtin.keys and builtin.reach is not Reach.ARGUMENTS:
             yield _Part(_Aspect.ATTRIBUTES, None, _keys(one.args[builtin.keys]))
         elif builtin.keys and one.args[0] is not ROOT:
-            yield _Part(_Aspect.ATTRIBUTES, _names_of(one.args[0], case), _keys(one.args[builtin.keys]))
+            yield _Part(
+                _Aspect.ATTRIBUTES, _names_of(one.args[0], case), _keys(one.args[builtin.keys])
+            )
     for action in all_actions(case.rule.actions):
         if isinstance(action, Annotate) and action.op is not ROOT:
             ops = _names_of(action.op, case)

@@ -1,7 +1,8 @@
 """Narrows a comparison, without the solver, to the cases at which two rule sets could differ."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from pdlpy.diffing.cases import Case
@@ -15,6 +16,13 @@ class Sides(NamedTuple):
 
     old: Sequence[Case]
     new: Sequence[Case]
+
+    @property
+    def size(self) -> int:
+        return len(self.old) + len(self.new)
+
+    def without(self, cases: Collection[Case]) -> "Sides":
+        return Sides(*([case for case in side if case not in cases] for side in self))
 
 
 class Rivals:
@@ -36,9 +44,9 @@ class Rivals:
         for case in sides.old:
             if alike := unpaired.get(case.essence):
                 self.twins[case] = alike.pop()
+        self.suspects = dict.fromkeys(self._suspects())  # one holds wherever the outcomes differ
 
-    def suspects(self) -> list[Case]:
-        """Wherever the outcomes differ, one of these holds."""
+    def _suspects(self) -> list[Case]:
         paired = {*self.twins, *self.twins.values()}
         suspects = [case for case in self._cases if case not in paired]
         latest = -1
@@ -52,6 +60,18 @@ class Rivals:
         rank, twins = self._rank, self.twins
         before = (one for one in self.around(old).old if one in twins and rank[one] < rank[old])
         return any(rank[twins[one]] > rank[twins[old]] for one in before)
+
+    def behind_twins(self, sides: Sides) -> Sides:
+        """Without the twins that lead both lists. Any op that one of them takes has one fate."""
+        steady = {old: new for old, new in self.twins.items() if old not in self.suspects}
+        kinds = {*steady, *steady.values()}
+        leading = {case for side in sides for case in takewhile(kinds.__contains__, side)}
+        while True:
+            pairs = (pair for pair in steady.items() if leading.issuperset(pair))
+            whole = {case for pair in pairs for case in pair}
+            if whole == leading:
+                return sides.without(leading)
+            leading = {case for side in sides for case in takewhile(whole.__contains__, side)}
 
     def around(self, case: Case) -> Sides:
         """The cases that might hold at an op where this one does, and itself."""

@@ -61,8 +61,7 @@ class _Run(Observer):
             self.causes.setdefault(self._origins[op], root)
         for op, values in plan.replaced.items():
             for old, new in zip(op.results, values):
-                if old.use_count:
-                    self._replaced.setdefault(old, new)
+                self._replaced.setdefault(old, new)
 
     def erased(self, ops: Sequence[Op], by: Match) -> None:
         for op in ops:
@@ -95,14 +94,15 @@ class _Run(Observer):
     def _name(self, value: Value) -> Hashable:
         owner = value.owner
         if isinstance(owner, Block):
-            return "argument", owner.offset, value.index
+            return "argument", owner.offset, value.index, value.name
         return self._numbers.get(owner), self._places.get(owner), value.index
 
     def outline(self) -> Iterator[Hashable]:
         """The whole result, without the names of its values."""
         numbers: dict[object, int] = {}
         for op in self.module.walk():
-            parts = op.block, *op.operands, *op.results
+            used = (one if one.definition else self._name(one) for one in op.operands)
+            parts = op.block, *used, *op.results
             named = tuple(numbers.setdefault(part, len(numbers)) for part in parts)
             types = tuple(value.type for value in op.results)
             text = self._numbers.get(op) if op.opaque or op.regions else None

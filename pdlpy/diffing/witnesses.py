@@ -12,6 +12,7 @@ from pdlpy.diffing.rivals import Sides
 from pdlpy.diffing.runs import changes
 from pdlpy.ir.module import read_module
 from pdlpy.prover.query import Prover, Query
+from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import PatternSet
 from pdlpy.rules.solver.formulas import UndecidedError, neg
@@ -30,9 +31,12 @@ class Witnesses:
         self._prover = prover
 
     def of_winners(
-        self, sides: Sides, winners: Winners, lessons: Sequence[Lesson]
+        self, sides: Sides, winners: Winners, lessons: Sequence[Lesson], latest: Sequence[Lesson]
     ) -> Difference | None:
-        """An op that these cases take, with different outcomes."""
+        """An op that these cases take, with different outcomes.
+
+        `latest` are the lessons for the numbers at which the solver last saw a difference.
+        """
 
         def asked() -> Contest:
             contest = Contest(self._prover, sides, lessons)
@@ -45,15 +49,22 @@ class Witnesses:
         wanted = [test for case in cases for test in case.condition.tests]
         if found := self._from_query(asked().query, wanted):
             return found
+        if latest:
+            query = asked().query
+            for size, number in (pair for lesson in latest for pair in lesson.numbers):
+                query.require(query.use(term(fn.EQ, size, number)).true)
+            if found := self._from_query(query, wanted):
+                return found
         for text in (text for case in cases for text in case.rule.examples):
             if found := self._confirmed(text, None):
                 return found
         # The solver's reason for a loser to fail may be one that no IR has. Others are tried.
         losers = (case for side in sides for case in side if case not in winners)
         tests = dict.fromkeys(t for case in losers for t in case.condition.tests if t not in wanted)
+        simplest = sorted(tests, key=lambda test: test.size)
         probe = asked().query
-        failures = {probe.switch(neg(probe.use(test).true)): test for test in tests}
-        possible = (test for name, test in reversed(failures.items()) if probe.solve([name]))
+        failures = {probe.switch(neg(probe.use(test).true)): test for test in simplest}
+        possible = (test for name, test in failures.items() if probe.solve([name]))
         for test in islice(possible, _MOST_RETRIES):
             query = asked().query
             query.require(neg(query.use(test).true))

@@ -189,5 +189,7 @@ def _of_builtin(query: Query, one: Term) -> Iterator[Wish]:
         case fn.AT if own.number:
             yield Wish(7, implies(own.known, le(0, own.value, 1)))
             yield Wish(8, implies(own.known, eq(own.value, 0)))
+        case fn.COUNT_INSIDE:
+            yield Wish(2, eq(own.value, 0))
         case fn.INT_OF:
             yield Wish(7, le(-128, own.value, 127))

@@ -9,14 +9,19 @@ from itertools import product
 
 import pytest
 
+import pdlpy
 from pdlpy.facts.sizes.intervals import Size, parts
-from pdlpy.matcher.evaluate import evaluate
+from pdlpy.matcher.evaluate import environment, evaluate
+from pdlpy.meanings import MEANINGS, size_facts
 from pdlpy.prover.query import Prover, Query
+from pdlpy.prover.valid_ir import assume_valid_ir
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Unproved
 from pdlpy.rules.solver.formulas import both, eq, neg, number, real
 from pdlpy.rules.sorts import BOOL, FLOAT, INT
 from pdlpy.rules.terms import ROOT, literal, term
+from tests.against_iree.iree_tools import parse
+from tests.against_iree.matmuls import TILED
 from tests.prover.random_terms import MODELLED, RandomTerms, is_known, zoo_ops
 
 CALLS, OPS_FOR_EACH_CALL = 12, 5
@@ -48,6 +53,7 @@ def disagreements(call, ops):
     """For each op that the prover takes to be impossible, the values that it cannot believe."""
     query = Query(Prover(timeout=60))
     query.use(call)
+    assume_valid_ir(query)
     query.complete()
     pinned = []
     for op, env in ops:
@@ -102,6 +108,40 @@ def test_arithmetic_agrees_on_each_pair_of_sizes_and_numbers(builtin):
     for pair in product(arguments, repeat=2):
         if not (call := term(builtin, *pair)).constant:
             assert disagreements(call, ops) == [], call
+
+
+VALID = """func.func @f(%t: tensor<4x4xf32>, %m: memref<4x4xf32>, %i: i8) {
+  %zero = arith.constant 0.0 : f32
+  %minus = arith.constant -0.0 : f32
+  %half = arith.constant 0.0 : f16
+  %splat = arith.constant dense<0.0> : vector<4xf32>
+  %all = arith.constant 255 : i8
+  %sum = arith.addi %i, %all : i8
+  %less = arith.cmpi slt, %i, %sum : i8
+  %index = arith.constant 0 : index
+  %size = tensor.dim %t, %index : tensor<4x4xf32>
+  %filled = linalg.fill ins(%zero : f32) outs(%t : tensor<4x4xf32>) -> tensor<4x4xf32>
+  linalg.fill ins(%zero : f32) outs(%m : memref<4x4xf32>)
+  %mm = linalg.matmul ins(%t, %t : tensor<4x4xf32>, tensor<4x4xf32>) outs(%filled : tensor<4x4xf32>) -> tensor<4x4xf32>
+  linalg.matmul ins(%m, %m : memref<4x4xf32>, memref<4x4xf32>) outs(%m : memref<4x4xf32>)
+  return
+}
+""" + TILED["large_f16"].function("tiled")
+
+
+def test_what_is_assumed_of_valid_ir_holds_on_ops_that_iree_verifies():
+    parse(VALID)
+    facts = size_facts()
+    ops = [(op, environment(op, facts)) for op in pdlpy.parse_ir(VALID).walk()] + zoo_ops()
+    value, last = term(fn.ATTR_OF, ROOT, "value"), term(fn.OPERAND, ROOT, 2)
+    numbers = map(pdlpy.parse_attribute, ("0.0 : f32", "-0.0 : f32", "-1 : i8", "0 : index"))
+    calls = [term(fn.SAME, value, number) for number in numbers]
+    calls += [term(meaning.form, ROOT) for meaning in MEANINGS if meaning.functions.has_results]
+    for call in calls:
+        assert disagreements(call, ops) == [], call
+    for name in dict.fromkeys(op.name for op, _ in ops):
+        call = term(fn.AND, term(fn.SAME, term(fn.NAME, ROOT), name), term(fn.PRESENT, last))
+        assert disagreements(call, [one for one in ops if one[0].name == name]) == [], call
 
 
 def test_the_arguments_are_at_times_absent_unproved_and_dynamic():
