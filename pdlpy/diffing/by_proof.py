@@ -49,12 +49,11 @@ def _findings(old: PatternSet, new: PatternSet, prover: Prover) -> Iterator[Diff
         yield str(error)
         return
     for stage in comparison.at_each_op, comparison.after_refusals, comparison.across_ops:
-        count = 0
-        for count, found in enumerate(islice(stage(), _MOST_FINDINGS), 1):
-            yield found
-        if count == _MOST_FINDINGS:
-            yield f"the search stopped after {count} findings"
-        if count:
+        found = list(islice(stage(), _MOST_FINDINGS))
+        yield from found
+        if len(found) == _MOST_FINDINGS:
+            yield f"the search stopped after {_MOST_FINDINGS} findings"
+        if found:
             return
 
 
@@ -70,7 +69,7 @@ class _Comparison:
         self._told: dict[Winners, None] = {}
 
     def at_each_op(self) -> Iterator[Difference | str]:
-        """A case with many rivals, such as a catch-all, comes last, when most are out of its way."""
+        """A case with many rivals, such as a catch-all, comes last, when fewer are left."""
         done: set[Case] = set()  # every op at which one of these holds has been dealt with
         crowded = []
         for suspect in self._rivals.suspects:

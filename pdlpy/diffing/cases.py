@@ -42,6 +42,7 @@ class Case:
     def essence(self) -> Hashable:
         """Two cases with one essence hold at the same ops, and do the same there."""
         tests = {*self.condition.tests, *consequences(self.condition.tests)}
+        tests |= consequences(tests)
         asked = frozenset(map(_either_way, tests))
         return asked, frozenset(self.condition.opaque), self.unless, self.effect
 

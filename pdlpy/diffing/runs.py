@@ -101,12 +101,14 @@ class _Run(Observer):
         """The whole result, without the names of its values."""
         numbers: dict[object, int] = {}
         for op in self.module.walk():
-            used = (one if one.definition else self._name(one) for one in op.operands)
-            parts = op.block, *used, *op.results
-            named = tuple(numbers.setdefault(part, len(numbers)) for part in parts)
+            block = numbers.setdefault(op.block, len(numbers))
+            named = tuple(
+                numbers.setdefault(value, len(numbers)) if value.definition else self._name(value)
+                for value in (*op.operands, *op.results)
+            )
             types = tuple(value.type for value in op.results)
             text = self._numbers.get(op) if op.opaque or op.regions else None
-            yield op.name, named, types, frozenset(_attributes(op).items()), text
+            yield op.name, block, named, types, frozenset(_attributes(op).items()), text
 
 
 def _attributes(op: Op) -> dict[str, Attribute]:
