@@ -6,7 +6,7 @@ note says so.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from pdlpy import limits
 from pdlpy.export.tuning_spec.case import Case
@@ -37,6 +37,38 @@ def operands(count: int) -> list[Term]:
 def names_dtypes(case: Case) -> bool:
     """Whether IREE has a matcher for its root that is told three element types."""
     return case.meaning is not None and case.meaning.kind != "attention"
+
+
+class _Dtypes(NamedTuple):
+    cases: list[Case]
+    is_open: bool  # whether the rule allows more
+
+
+def _dtypes_of(case: Case, value: Term) -> _Dtypes:
+    asked = term(fn.DTYPE, term(fn.TYPE_OF, value))
+    named = [one for one in case.constants_beside(asked) if isinstance(one, Type)]
+    usual, unusual = (list(map(parse_type, names.split())) for names in (_USUAL, _UNUSUAL))
+    allowed: dict[Type, Case] = {}
+    for dtype in *named, *usual, *unusual:
+        typed = case._replace(dtypes={**case.dtypes, value: dtype})
+        if all(one == total or widens(one, total) for one, total in _sums(typed)):
+            if (typed := typed.given({asked: dtype})).is_possible:
+                allowed[dtype] = typed
+    is_open = any(dtype in unusual and dtype not in named for dtype in allowed)
+
+    def is_wanted(dtype: Type) -> bool:
+        is_mixed = any(
+            is_float(one) != is_float(total) for one, total in _sums(allowed[dtype]) if one is dtype
+        )
+        return dtype in named or (dtype in usual and not (is_open and is_mixed))
+
+    return _Dtypes([allowed[dtype] for dtype in filter(is_wanted, allowed)], is_open)
+
+
+def _sums(case: Case) -> list[tuple[Type, Type]]:
+    """The element type of each input with the accumulator's, where both are chosen."""
+    *inputs, total = map(case.dtypes.get, operands(3))
+    return [(one, total) for one in inputs if one and total and names_dtypes(case)]
 
 
 class Splitter:
@@ -82,6 +114,8 @@ class Splitter:
         if case.given(is_named).is_possible:
             raise UnsayableError("a spec can ask for a layout, but cannot rule one out")
         for form in dict.fromkeys(forms):
+            if any(None in window for window in getattr(form, "windows", ())):
+                raise UnsayableError("IREE has no matcher for a window that has lost a loop")
             yield self._with_layout(case.choosing("layout", form), form)
 
     @staticmethod
@@ -160,14 +194,18 @@ class Splitter:
             return (case.choosing("masked", is_masked) for is_masked in (False, True))
         return iter([case])
 
-    def _by_types(self, case: Case) -> list[Case]:
-        """A spec asks for the rank and the element type of a tensor at once."""
-        found = [case]
-        for value in operands(3)[::-1] if names_dtypes(case) else ():
-            found = self._each(lambda one, value=value: self._by_dtype(one, value), found)  # type: ignore[misc]
-        return self._each(self._by_other_types, found)
+    def _by_types(self, case: Case) -> Iterator[Case]:
+        """Those that the rule names go first, since they may settle the others."""
+        left = [one for one in operands(3)[::-1] if one not in case.dtypes and names_dtypes(case)]
+        if not left:
+            yield from self._by_other_types(case)
+            return
+        value = next((one for one in left if not _dtypes_of(case, one).is_open), left[0])
+        for typed in self._by_dtype(case, value):
+            yield from self._by_types(typed)
 
     def _by_other_types(self, case: Case) -> Iterator[Case]:
+        """A spec asks for the rank and the element type of a tensor at once."""
         parts = (one for one in case.parts if one.builtin in (fn.DTYPE, fn.RANK, fn.CONTAINER))
         value = next(filter(None, (typed_value(one.args[0]) for one in parts)), None)
         if value is None:
@@ -212,31 +250,14 @@ class Splitter:
         if value in case.dtypes:
             yield case
             return
-        asked = term(fn.DTYPE, term(fn.TYPE_OF, value))
-        named = [one for one in case.constants_beside(asked) if isinstance(one, Type)]
-        usual, unusual = (list(map(parse_type, names.split())) for names in (_USUAL, _UNUSUAL))
-        total = (
-            case.dtypes.get(operands(3)[ACCUMULATOR])
-            if value in operands(2) and names_dtypes(case)
-            else None
-        )
-        options = {
-            dtype: case.given({asked: dtype})._replace(dtypes={**case.dtypes, value: dtype})
-            for dtype in (*named, *usual, *unusual)
-            if total is None or dtype == total or widens(dtype, total)
-        }
-        allowed = [dtype for dtype, one in options.items() if one.is_possible]
-        is_open = any(dtype in unusual and dtype not in named for dtype in allowed)
-        if is_open:
+        found = _dtypes_of(case, value)
+        if found.is_open:
+            has_sum = names_dtypes(case) and value in operands(2)
             self._note(
-                f"a spec must name the element type of {self._name_of(value)}, so it takes only "
-                + ", ".join(_USUAL.split())
-                + ", with no integer input to a float sum" * bool(total)
+                f"a spec must name the element type of {self._name_of(value)}, so it takes only"
+                f" {', '.join(_USUAL.split())}{', and no integer input to a float sum' * has_sum}"
             )
-        for dtype in allowed:
-            is_mixed = is_open and total is not None and is_float(dtype) != is_float(total)
-            if dtype in named or (dtype in usual and not is_mixed):
-                yield options[dtype]
+        yield from found.cases
 
     def _by_casts(self, case: Case) -> Iterator[Case]:
         calls = [one for one in case.asked("cast") if one.args[1].value in (0, 1)]

@@ -82,8 +82,6 @@ def _linalg_maps(case: Case) -> Sequence[str | None]:
     form = case.chosen.get("layout")
     if not isinstance(form, ConvolutionLayout):
         return [form.affine_maps() if form else None]
-    if any(None in window for window in form.windows):
-        raise UnsayableError("IREE has no matcher for a window that has lost a loop")
     orders = [one for one in form.orders if case.chosen.get("loop_order", one.order) == one.order]
     return [one.maps_with(case.chosen["strides"], case.chosen["dilations"]) for one in orders]
 

@@ -11,7 +11,7 @@ from pdlpy.ir.literals.cursor import quote, spell_key
 from pdlpy.meanings import with_keyword
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.terms import ROOT
+from pdlpy.rules.terms import ROOT, subterms
 
 OP, VALUE, NUMBERS = "!transform.any_op", "!transform.any_value", "!transform.param<i64>"
 _PARAMETER = "!transform.any_param"
@@ -54,6 +54,12 @@ def action_lines(settings: Settings) -> list[str]:
     return lines
 
 
+def _asks_of_results(step: Step) -> bool:
+    handles = (one for one in vars(step).values() if isinstance(one, Term))
+    is_counted = isinstance(step, kinds.Counted) and step.part == "result"
+    return is_counted or any(one.builtin is fn.RESULT for one in subterms(handles))
+
+
 class Shared:
     """The sequences that any matcher may include. Each is written once."""
 
@@ -87,6 +93,15 @@ class Lines:
         self._has_loops = False
         self._handles = {ROOT: "%op"}
         self._taken = {"op", "loops"}
+
+    def add_to_matcher(self, steps: Steps) -> list[str]:
+        """IREE lets a matcher get at a result only in a sequence that it includes."""
+        of_results = tuple(filter(_asks_of_results, steps))
+        self.add_all(tuple(step for step in steps if step not in of_results))
+        if of_results:
+            lines = Lines(self._shared, self._names).add_all(of_results)
+            self.lines.append(include_text(self._shared.named("has_results", lines)))
+        return self.lines
 
     def add_all(self, steps: Steps) -> list[str]:
         searches: dict[Term, list[kinds.Finds]] = {}

@@ -112,7 +112,10 @@ NEVER: Alternatives = []
 
 
 def too_many() -> UnsayableError:
-    return UnsayableError(f"it needs more than the limit of {limits.EXPORTED_ENTRIES:,} entries")
+    return UnsayableError(
+        f"it needs more than the limit of {limits.EXPORTED_ENTRIES:,} entries;"
+        " name its element types and strides, or give the sizes of a product divisors"
+    )
 
 
 def all_of(parts: Iterable[Alternatives]) -> Alternatives:

@@ -8,6 +8,7 @@ from textwrap import indent, wrap
 from typing import NamedTuple
 
 from pdlpy import limits
+from pdlpy.export.requirements import Requirements
 from pdlpy.export.tuning_spec import steps as kinds
 from pdlpy.export.tuning_spec.attributes import CONFIGURED_OPS_STAY
 from pdlpy.export.tuning_spec.entries import Entry, Settings, Translation
@@ -47,10 +48,10 @@ class _Pattern(NamedTuple):
 def write_spec(patterns: PatternSet, skip: bool) -> Converted:
     left_out: dict[str, str] = {}
     live = [rule for rule in patterns.rules if not rule.switched_off]
-    translations = []
+    requirements, translations = Requirements(patterns.catalog), []
     for rule in live:
         with _refusing(rule, left_out, skip):
-            translation = Translation(rule, patterns.catalog)
+            translation = Translation(requirements.as_conditions(rule), patterns.catalog)
             translations.append((translation, translation.settings))
     written: dict[str, dict[Attribute, None]] = {}
     for key, value in (pair for _, all_ in translations for one in all_ for pair in one):
@@ -91,7 +92,9 @@ def _pattern(readings: Sequence[Translation], written: dict[str, list[Attribute]
         notes[CONFIGURED_OPS_STAY] = None
         entries = [one._replace(steps=tuple(dict.fromkeys((guard, *one.steps)))) for one in entries]
     if not entries:
-        notes["it can match no op that a spec sees, so it has no entry"] = None
+        notes[
+            "it has no entry, as it can take no op that a spec sees; `pdlpy check` may say why"
+        ] = None
     return _Pattern(readings[0].rule, entries, list(notes))
 
 
@@ -166,7 +169,7 @@ def _pattern_text(name: str, pattern: _Pattern, shared: Shared, pairs: list[str]
         matcher = unique(name, shared.taken) if number else name
         own = sorted((step for step in steps if step not in common), key=_is_no_head)
         head = next((step for step in own if isinstance(step, kinds.HasMeaning)), None)
-        lines = Lines(shared, names, head).add_all(tuple(own))
+        lines = Lines(shared, names, head).add_to_matcher(tuple(own))
         texts.append(sequence_text(matcher, lines + last, gives="%op"))
         if settings not in actions:
             actions[settings] = unique(f"set_{name}", shared.taken)

@@ -1,0 +1,34 @@
+"""An exported rule cannot refuse its rewrite, so what it requires becomes a condition."""
+
+from dataclasses import replace
+
+from pdlpy.dialects.registry import Catalog
+from pdlpy.prover.proofs import Pattern, Proofs, is_modelled
+from pdlpy.rules.rule import Rule, Test
+from pdlpy.rules.solver.formulas import UndecidedError
+
+_SECONDS = 10  # for each proof
+
+
+class Requirements:
+    def __init__(self, catalog: Catalog) -> None:
+        self._proofs = Proofs(_SECONDS, catalog)
+
+    def as_conditions(self, rule: Rule) -> Rule:
+        """Those that follow from the rule's own conditions are left out."""
+        unproved = (test for test in rule.requires if not self._follows(rule, test))
+        return replace(rule, tests=(*rule.tests, *unproved), requires=())
+
+    def _follows(self, rule: Rule, test: Test) -> bool:
+        if test.term.constant or not is_modelled(test):
+            return test.term.value is True
+        matching, meeting = (_alone(replace(rule, tests=tests)) for tests in (rule.tests, (test,)))
+        try:
+            return not self._proofs.can_match([matching], [meeting])
+        except UndecidedError:
+            return False
+
+
+def _alone(rule: Rule) -> Pattern:
+    rules = (replace(rule, requires=()),)
+    return Pattern(rule.name, rule.priority, rules, rules, rules)
