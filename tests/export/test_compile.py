@@ -12,7 +12,16 @@ ADDED = re.search(
 )[1]
 
 
-def early(path):
+def interpreted(path):
+    """The flag that docs/export.md gives."""
+    flag = re.search(
+        r'"(--iree-hal-preprocess-executables-with=.*)"',
+        (REPOSITORY / "docs" / "export.md").read_text(),
+    )
+    return flag[1].replace("spec.mlir", str(path))
+
+
+def as_a_library(path):
     materialize = "builtin.module(hal.executable.variant(builtin.module(iree-codegen-materialize-user-configs)))"
     return (
         f"--iree-codegen-transform-dialect-library={path}@__kernel_config",
@@ -20,20 +29,38 @@ def early(path):
     )
 
 
+def resumed(rules, model, folder):
+    sources = run("iree-compile", "-", *GFX942, "--compile-to=executable-sources", text=model)
+    flags = *GFX942, "--compile-from=executable-sources"
+    return compiled(rewrite(rules, sources)[0], folder / "resumed", ".rocmasm", *flags)
+
+
 def test_the_assembly_is_that_of_stopping_applying_and_resuming(tmp_path):
     model, spec = matmul("rows512", 512), tmp_path / "spec.mlir"
     spec.write_text(exported(ADDED))
-    sources = run("iree-compile", "-", *GFX942, "--compile-to=executable-sources", text=model)
-    resumed = compiled(
-        rewrite(ADDED, sources)[0],
-        tmp_path / "resumed",
-        ".rocmasm",
-        *GFX942,
-        "--compile-from=executable-sources",
-    )
-    assert compiled(model, tmp_path / "spec", ".rocmasm", *GFX942, *early(spec)) == resumed
-    assert PINGPONG in resumed
+    wanted = resumed(ADDED, model, tmp_path)
+    assert compiled(model, tmp_path / "one", ".rocmasm", *GFX942, interpreted(spec)) == wanted
+    assert compiled(model, tmp_path / "two", ".rocmasm", *GFX942, *as_a_library(spec)) == wanted
+    assert PINGPONG in wanted
     assert PINGPONG not in compiled(model, tmp_path / "alone", ".rocmasm", *GFX942)
+
+
+def test_so_it_is_with_a_dynamic_size(tmp_path):
+    sizes = """%c0 = arith.constant 0 : index
+      %rows = tensor.dim %x, %c0 : tensor<?x256xf16>
+      %m = util.assume.int %rows<umin = 1024, umax = 4096, udiv = 256> : index
+      %a = flow.tensor.tie_shape %x : tensor<?x256xf16>{%m}
+      %zero ="""
+    model = (
+        matmul("dynamic", "?")
+        .replace("(%a: ", "(%x: ")
+        .replace("%zero =", sizes)
+        .replace("empty()", "empty(%m)")
+    )
+    spec = tmp_path / "spec.mlir"
+    spec.write_text(exported(ADDED))
+    assembly = compiled(model, tmp_path / "one", ".rocmasm", *GFX942, interpreted(spec))
+    assert assembly == resumed(ADDED, model, tmp_path) and PINGPONG in assembly
 
 
 CONFIGS = """

@@ -231,7 +231,8 @@ def test_attention(where, tmp_path):
     rules = pattern('attention "bhmd,bhsd,bhsn->bhmn" (q: f16[B, H, M, D], k, v)', where)
     rules += pattern('attention "bmd,bsd,bsn->bmn" (q: f16[B, M, D], k, v)', where, name="flat")
     # Of a `?` in the query, pdlpy knows the size from the other operands, and IREE does not.
-    both = *ops.attentions(False), *ops.attentions(True)
+    chooser = random.Random(0)
+    both = [ops.attention(f"case{n}", chooser, is_online=n % 2 > 0) for n in range(150)]
     cases = [case for case in both if "?" not in case.text.partition("%a1")[0]]
     plain = next(
         one

@@ -51,9 +51,10 @@ def _dtypes_of(case: Case, value: Term) -> _Dtypes:
     allowed: dict[Type, Case] = {}
     for dtype in *named, *usual, *unusual:
         typed = case._replace(dtypes={**case.dtypes, value: dtype})
-        if all(one == total or widens(one, total) for one, total in _sums(typed)):
-            if (typed := typed.given({asked: dtype})).is_possible:
-                allowed[dtype] = typed
+        if not all(one == total or widens(one, total) for one, total in _sums(typed)):
+            continue
+        if (typed := typed.given({asked: dtype})).is_possible:
+            allowed[dtype] = typed
     is_open = any(dtype in unusual and dtype not in named for dtype in allowed)
 
     def is_wanted(dtype: Type) -> bool:

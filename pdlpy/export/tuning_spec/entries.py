@@ -18,7 +18,7 @@ from pdlpy.meanings import meaning_asked
 from pdlpy.meanings.meaning import Meaning
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.printer import Printer, converted_from
+from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.terms import ROOT, subterms
 from pdlpy.source import shorten
@@ -96,7 +96,8 @@ class Translation:
 
     def _require_constant(self, setting: Setting) -> None:
         if not (setting.key.constant and setting.value.constant):
-            computed = converted_from(setting.value if setting.key.constant else setting.key)
+            computed = setting.value if setting.key.constant else setting.key
+            computed = computed.args[0] if computed.builtin is fn.AS_ATTR else computed
             problem = "depends on the op, and a spec sets only constants"
             shown = shorten(self._printer.text(computed), 60)
             raise UnsayableError(f"`{shown}` {problem}", setting.location)
