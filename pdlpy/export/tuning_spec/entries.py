@@ -96,12 +96,11 @@ class Translation:
 
     def _require_constant(self, setting: Setting) -> None:
         if not (setting.key.constant and setting.value.constant):
-            shown = shorten(
-                self._printer.text(setting.key if not setting.key.constant else setting.value), 60
-            )
-            raise UnsayableError(
-                f"{shown} depends on the op, and a spec sets only constants", setting.location
-            )
+            computed = setting.value if setting.key.constant else setting.key
+            computed = computed.args[0] if computed.builtin is fn.AS_ATTR else computed
+            problem = "depends on the op, and a spec sets only constants"
+            shown = shorten(self._printer.text(computed), 60)
+            raise UnsayableError(f"`{shown}` {problem}", setting.location)
 
     def entries(self, written: Written) -> list[Entry]:
         found: list[Entry] = []
