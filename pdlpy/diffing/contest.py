@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pdlpy.diffing.cases import Case, Condition
 from pdlpy.diffing.effects import NOTHING, Effect
 from pdlpy.diffing.rivals import Sides
+from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.prover.query import Prover, Query
 from pdlpy.prover.valid_ir import assume_valid_ir
@@ -101,7 +102,7 @@ class Contest:
                 folded = self._folded(spelt, model, numbers)
             except MalformedError:
                 continue
-            if folded.constant and spelt.sort in _NAMED_BY_IDENTITY:
+            if isinstance(folded.value, Attribute | str):
                 yield Lesson(spelt, tuple(numbers.items()), folded.value)
 
     def _folded(self, one: Term, model: dict[str, Any], numbers: dict[Term, int]) -> Term:
@@ -180,10 +181,10 @@ class Contest:
             are_exact = both(*(use(n).as_number.exact for pair in pairs for n in pair))
             yield implies(both(are_equal, are_exact), agree(use(first), use(second)))
         for one in self._spelt:
-            numbers = [use(n) for n in _numbers_in(one)]
-            if all(part.constant or part.sort is INT for part in _leaves(one)):
-                are_exact = both(*(both(n.known, n.as_number.exact) for n in numbers))
-                yield implies(are_exact, use(one).known)
+            if all(leaf.constant or leaf.sort is INT for leaf in _leaves(one)):
+                are_known = both(*(use(leaf).known for leaf in _leaves(one)))
+                are_exact = both(*(use(n).as_number.exact for n in _numbers_in(one)))
+                yield implies(both(are_known, are_exact), use(one).known)
 
 
 def _is_spelt(one: Term) -> bool:

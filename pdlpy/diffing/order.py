@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pdlpy.dialects.registry import FindDefinition
+from pdlpy.dialects.traits import Effects
 from pdlpy.diffing.cases import Case
 from pdlpy.diffing.contest import Winners
 from pdlpy.diffing.rivals import Rivals
@@ -51,7 +52,7 @@ def entangled(cases: Sequence[Case], rivals: Rivals, find: FindDefinition) -> se
     for part, owners in list(changers.items()):
         if part.aspect is _Aspect.STRUCTURE and _may_prove_sizes(part.ops, find):
             changers.setdefault(_Part(_Aspect.SIZES), []).extend(owners)
-    watchers = _by_part((case, part) for case in cases for part in _watched(case))
+    watchers = _by_part((case, part) for case in cases for part in _watched(case, find))
     # A change of structure can also bring about a match, which may then take another's op.
     overtaking = _Part(_Aspect.STRUCTURE)
     if any(part.aspect is _Aspect.STRUCTURE for part in changers):
@@ -62,11 +63,10 @@ def entangled(cases: Sequence[Case], rivals: Rivals, find: FindDefinition) -> se
     if not seen:
         return set()
     found = {case for part in seen for case in watchers[part]}
-    found |= {rival for case in found for rival in _own(rivals, case)}
     for part, owners in changers.items():
         if part.aspect is _Aspect.STRUCTURE or any(part.meets(one) for one in seen):
             found.update(owners)
-    return found
+    return {rival for case in found for rival in _own(rivals, case)}
 
 
 def _may_prove_sizes(ops: _Names, find: FindDefinition) -> bool:
@@ -111,13 +111,17 @@ def _changed(case: Case) -> Iterator[_Part]:
         elif isinstance(action, Replace | Erase):
             yield _Part(_Aspect.STRUCTURE, _names_of(action.op, case))
         elif isinstance(action, Create):
-            yield _Part(_Aspect.STRUCTURE, frozenset())
+            yield _Part(_Aspect.STRUCTURE, _names_of(ROOT, case))
     if any(one.calls_python for one in _terms(case, with_tests=False)):
         yield from (_Part(_Aspect.ATTRIBUTES), _Part(_Aspect.STRUCTURE))
 
 
-def _watched(case: Case) -> Iterator[_Part]:
+def _watched(case: Case, find: FindDefinition) -> Iterator[_Part]:
     """What it reads or changes of other ops than its root."""
+    for op in case.rule.ops[1:] if case.effect.shape else ():
+        names = _names_of(op, case)
+        if names is None or any(find(name).effects is not Effects.NONE for name in names):
+            yield _Part(_Aspect.STRUCTURE)  # a write in between can have the rewrite refused
     for one in _terms(case, with_tests=True):
         builtin = one.builtin
         if builtin is None or one.constant:

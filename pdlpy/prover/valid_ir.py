@@ -59,7 +59,9 @@ def _of_signature(query: Query, op: Term, signature: Signature) -> Iterator[str]
             types[group.name] = term(fn.TYPE_OF, term(part, op, index))
     for group in signature.groups:
         if group.name in types and (implied := _implied_type(op, group, types)):
-            yield _holds(query, fn.SAME, types[group.name], implied)
+            # An attribute can have a type that its text does not show.
+            is_shown = _holds(query, fn.PRESENT, implied)
+            yield implies(is_shown, _holds(query, fn.SAME, types[group.name], implied))
     if len(signature.results) == 1 and isinstance(rule := signature.results[0].type, EachOf):
         if rule.group in types:
             yield from _of_destination(query, op, types[rule.group], rule.only_tensors)
@@ -109,4 +111,5 @@ def _of_number(query: Query, is_same: Term, number: Attribute) -> Iterator[str]:
         asked = is_same.args[0]
         has_value = _holds(query, fn.IS_NUMBER, asked, number.value)
         has_type = _holds(query, fn.SAME, term(fn.ATTR_TYPE, asked), number.type)
+        yield implies(has_value, _holds(query, fn.PRESENT, term(fn.ATTR_TYPE, asked)))
         yield implies(both(has_value, has_type), query.use(is_same).true)

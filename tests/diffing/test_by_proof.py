@@ -4,6 +4,9 @@ import pytest
 
 import pdlpy
 from pdlpy.prover.query import Query
+from tests.formats.judge import ALIASES
+from tests.formats.pdl_cases import CASES, NATIVES
+from tests.formats.test_pdl import NOT_CONVERTIBLE
 from tests.support import REPOSITORY, rewrite
 
 OP = "o = t.op(x: T[M], y)"
@@ -212,3 +215,11 @@ def test_a_catch_all_is_still_told_from_the_many_rules_before_it():
     old, new = (ranked(*shapes, tile(value, "M <= 30, static(M)")) for value in (100, 101))
     (difference,) = pdlpy.diff(old, new).differences
     assert "tensor<30x" in difference.witness
+
+
+@pytest.mark.parametrize("case", [one for one in CASES if one not in NOT_CONVERTIBLE])
+def test_pdl_is_the_same_as_its_conversion(case):
+    original = pdlpy.parse_patterns(ALIASES + CASES[case][0], **NATIVES)
+    report = pdlpy.diff(original, pdlpy.parse_patterns(pdlpy.convert(original), **NATIVES))
+    searches = any(test.term.late for rule in original.rules for test in rule.tests)
+    assert report.same or (searches and report.same is None), str(report)
