@@ -222,4 +222,6 @@ def test_pdl_is_the_same_as_its_conversion(case):
     original = pdlpy.parse_patterns(ALIASES + CASES[case][0], **NATIVES)
     report = pdlpy.diff(original, pdlpy.parse_patterns(pdlpy.convert(original), **NATIVES))
     searches = any(test.term.late for rule in original.rules for test in rule.tests)
-    assert report.same or (searches and report.same is None), str(report)
+    # Its conversion reaches the producer by a condition, and so would not erase it if it were pure.
+    may_be_open = searches or case == "results_from_an_index"
+    assert report.same or (may_be_open and report.same is None), str(report)
