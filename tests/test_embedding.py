@@ -25,6 +25,7 @@ def test_the_public_names_are_these():
             "load_ir",
             "parse_ir",
             "dialect",
+            "diff",
             "parse_type",
             "parse_attribute",
         ),

@@ -105,6 +105,10 @@ DIFFERENT = {
         ["o = commutative t.a(x: T, y: T) -> T replace o with x"],
         ["o = commutative t.a(y: T, x: T) -> T replace o with x"],
     ),
+    "a refused reading, after which no other is tried": (
+        [tile("M", match="o = commutative t.a(x: T[M], y)")],
+        [tile("M", match=f"o = t.a({operands})") for operands in ("x: T[M], y", "y, x: T[M]")],
+    ),
     "a new op": ([LOWER], [LOWER.replace("t.low", "t.lower")]),
     "a producer's attribute": (
         ["o = t.b(p) p = t.a() root o annotate p { k = 1 }"],
