@@ -221,7 +221,11 @@ def convert(
     if to == "pdlpy":
         from pdlpy.formats.convert import unparse
 
-        return Converted(unparse(_patterns(patterns)))
+        return unparse(_patterns(patterns), skip_unsupported)
+    if to == "pdl":
+        from pdlpy.export.pdl.write import write_pdl
+
+        return write_pdl(_patterns(patterns), skip_unsupported)
     raise PdlError(f"cannot convert to {to!r}; the formats are pdlpy, tuning-spec and pdl")
 
 

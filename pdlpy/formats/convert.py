@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from pdlpy.formats import loader
+from pdlpy.formats.converted import Converted, UnsayableError, refusal
 from pdlpy.formats.equivalence import difference
 from pdlpy.formats.mlir_rules import MlirRules
 from pdlpy.ir.attributes import Attribute
@@ -17,26 +19,52 @@ from pdlpy.source import PdlError, Source, printable
 from pdlpy.structure.ops import structure_of
 
 _LONG_ATTRIBUTE = 60
+_WRITTEN_AS = "in pdlpy's language"
 
 
-def unparse(patterns: PatternSet) -> str:
+class _Printed(NamedTuple):
+    text: str
+    bodies: list[str]  # that of each rule
+
+
+class _Fault(NamedTuple):
+    rule: Rule
+    reason: str
+
+
+def unparse(patterns: PatternSet, skip_unsupported: bool) -> Converted:
     if not isinstance(patterns, MlirRules):
         raise PdlError(
             f"{patterns.name} is already in pdlpy's language;"
             " convert takes MLIR's pdl dialect or an IREE tuning spec"
         )
     rules = _in_reading_order(patterns.rules)
+    printed, left_out = _printed(rules, patterns.skipped), {}
+    fault = _first_fault(patterns, rules, printed)
+    if fault and skip_unsupported:
+        # Each is tried alone, so that the work does not grow with the square of their number.
+        for rule in rules:
+            if own := _first_fault(patterns, [rule], _printed([rule], ())):
+                left_out[rule] = refusal(rule, UnsayableError(own.reason), _WRITTEN_AS, skip=True)
+        rules = [rule for rule in rules if rule not in left_out]
+        printed = _printed(rules, [*patterns.skipped, *left_out.values()])
+        fault = _first_fault(patterns, rules, printed)
+    if fault:
+        message = f"cannot write {fault.rule.name} {_WRITTEN_AS}: {fault.reason}"
+        raise PdlError(message, fault.rule.location)
+    return Converted.of(printed.text, map(printable, left_out.values()))
+
+
+def _printed(rules: Sequence[Rule], skipped: Sequence[str]) -> _Printed:
     shared = Shared(_repeated_attributes(rules), {})
     bodies = [_pattern(rule, shared) for rule in rules]
-    notes = "\n".join(f"// {printable(line)}" for line in patterns.skipped)
+    notes = "\n".join(f"// {printable(line)}" for line in skipped)
     constants = [
         attribute_text(f"const {name} = ", attribute, "")
         for attribute, name in shared.constants.values()
     ]
     head = [*filter(None, [notes]), *constants, *shared.definitions.values()]
-    text = "\n\n".join([*head, *bodies]) + "\n"
-    _verify(patterns, rules, bodies, text)
-    return text
+    return _Printed("\n\n".join([*head, *bodies]) + "\n", bodies)
 
 
 def _in_reading_order(rules: Sequence[Rule]) -> list[Rule]:
@@ -78,13 +106,9 @@ def _pattern(rule: Rule, shared: Shared) -> str:
     return "\n".join([head, *lines, "}"])
 
 
-def _verify(patterns: MlirRules, rules: Sequence[Rule], bodies: Sequence[str], text: str) -> None:
+def _first_fault(patterns: MlirRules, rules: Sequence[Rule], printed: _Printed) -> _Fault | None:
     """Load the text, so that a rule which the language cannot say is refused, not changed."""
-
-    def refuse(rule: Rule, reason: str) -> PdlError:
-        message = f"cannot write {rule.name} in pdlpy's language: {reason}"
-        return PdlError(message, rule.location)
-
+    text, bodies = printed
     try:
         loaded = loader.load(Source(text, "<converted>"), {}, patterns.natives, False)
     except PdlError as error:
@@ -94,8 +118,9 @@ def _verify(patterns: MlirRules, rules: Sequence[Rule], bodies: Sequence[str], t
         hint = " (a Python function needs a plain name, and a return annotation of one kind)"
         calls = any(isinstance(action, Assign) for action in rule.actions)
         calls |= any(test.term.uses_python for test in rule.tests)
-        raise refuse(rule, error.message + hint * calls) from None
+        return _Fault(rule, error.message + hint * calls)
     by_name = {rule.name: rule for rule in loaded.rules}
     for rule in rules:
         if change := difference(rule, by_name[rule.name]):
-            raise refuse(rule, change)
+            return _Fault(rule, change)
+    return None

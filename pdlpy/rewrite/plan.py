@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from pdlpy.dialects.new_attributes import in_kind
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
@@ -12,7 +13,7 @@ from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.order import Place
 from pdlpy.ir.types import Type
-from pdlpy.rewrite.new_ops import in_kind, make_op
+from pdlpy.rewrite.new_ops import make_op
 from pdlpy.rewrite.refusal import RefusedError
 
 

@@ -122,3 +122,21 @@ def test_a_file_in_the_language_has_nothing_to_convert():
     done = cli("convert", "rocm")
     assert (done.returncode, done.stdout) == (2, "")
     assert "already in pdlpy's language" in done.stderr
+
+
+def test_skip_unsupported_goes_on_past_rules_that_cannot_be_printed():
+    unprintable = """%op = operation "toy.op"; %t = apply_native_constraint "pick"(%op : !o) : !t
+    rewrite %op {; erase %op; }"""
+    rules = pdl_text("first", unprintable) + CASES["types"][0]
+    rules += CASES["native_rewrite_with_two_results"][0]
+    constraints = {"pick": lambda op: None}
+    patterns = pdlpy.parse_patterns(
+        ALIASES + rules, constraints=constraints, rewrites=NATIVES["rewrites"]
+    )
+    text = pdlpy.convert(patterns, skip_unsupported=True)
+    assert len(text.warnings) == 2 and all(f"// {one}\n" in text for one in text.warnings)
+    assert "cannot write first" in text.warnings[0]
+    assert len(pdlpy.parse_patterns(text).names) == len(patterns.names) - 2 > 0
+    with pytest.raises(pdlpy.PdlError) as caught:
+        pdlpy.convert(patterns)
+    assert "skip-unsupported" not in str(caught.value)

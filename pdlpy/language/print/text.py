@@ -17,6 +17,7 @@ from pdlpy.rules.model import Level, Term
 from pdlpy.rules.printer import Printer, mlir_text, string_text, value_text
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.sorts import ATTR, TYPE, VALUE
+from pdlpy.source import printable
 
 WIDTH = 100
 KEYWORDS = {
@@ -124,6 +125,12 @@ def filled(first: str, later: str, items: Sequence[str], glue: str) -> Iterator[
         else:
             line += glue + item
     yield line
+
+
+def comment(text: str, indent: str = "") -> str:
+    """As `//` lines, for pdlpy or for MLIR. No character of the text can end one."""
+    start = f"{indent}// "
+    return "\n".join(filled(start, start, printable(text).split(" "), " "))
 
 
 def attribute_text(head: str, attribute: Attribute, tail: str) -> str:

@@ -1,0 +1,56 @@
+"""What an op's definition makes of the attributes that a rule gives it."""
+
+import re
+
+from pdlpy.dialects.attribute_kinds import Cases, array_text
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.reading import SEGMENTS
+from pdlpy.dialects.signature import divide
+from pdlpy.dialects.type_rules import TypeOfAttribute
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import NUMBER
+from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.literals.spell import spell
+from pdlpy.ir.types import Type, is_float
+
+Attributes = dict[str, Attribute]
+
+
+def in_kind(definition: OpDefinition, attributes: Attributes) -> Attributes:
+    """The attributes as the op holds them. A comparison's `"eq"`, for one, is a number."""
+    held = dict(attributes)
+    for key, value in attributes.items():
+        kind = definition.kind_of(key)
+        # An OpForm shows only how an attribute is usually written, so a rule's own type stays.
+        if definition.is_exact or isinstance(kind, Cases):
+            held[key] = kind.usual(value)
+    return held
+
+
+def with_segments(definition: OpDefinition, operands: int, attributes: Attributes) -> Attributes:
+    """The sizes of its segments, where its operands can be divided in only one way."""
+    signature = definition.signature
+    counts = divide(signature.operands, operands) if signature else None
+    if SEGMENTS in attributes or counts is None:
+        return attributes
+    return attributes | {SEGMENTS: parse_attribute(array_text("i32", tuple(counts)))}
+
+
+def bare_value(definition: OpDefinition, attributes: Attributes) -> str | None:
+    """The key of a bare number that gives a new op its type, as a constant's value does."""
+    results = definition.signature.results if definition.signature else ()
+    rule = results[0].type if len(results) == 1 else None
+    if not (isinstance(rule, TypeOfAttribute) and rule.key in attributes):
+        return None
+    return rule.key if re.fullmatch(NUMBER, attributes[rule.key].text) else None
+
+
+def typed_value(definition: OpDefinition, attributes: Attributes, types: list[Type]) -> Attributes:
+    """Such a number takes the result's type."""
+    key = bare_value(definition, attributes)
+    if key is None or len(types) != 1:
+        return {}
+    number = attributes[key]
+    digits = spell(float(number.value)) if is_float(types[0].dtype) else number.text
+    value = f"dense<{digits}>" if types[0].container else digits
+    return {key: parse_attribute(f"{value} : {types[0]}")}

@@ -1,0 +1,1 @@
+"""Writes rules as plain PDL, which calls no native function and so runs in any MLIR compiler."""

@@ -1,0 +1,223 @@
+"""The ops, values, types and attributes of one PDL pattern, with those that must be equal merged.
+
+PDL has no conditions. It can only give a place a constant, or use one name in two places.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from pdlpy import limits
+from pdlpy.dialects.definition import UNKNOWN, OpDefinition
+from pdlpy.dialects.registry import Catalog
+from pdlpy.formats.converted import UnsayableError
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
+from pdlpy.rules.builtins.sizes import sized_value
+from pdlpy.rules.model import Builtin, Term
+from pdlpy.rules.rule import Test
+from pdlpy.rules.sorts import OP
+from pdlpy.rules.terms import literal, term
+
+SIDES = OPERAND_SIDE, RESULT_SIDE
+_OF_A_TYPE = (fn.RANK, fn.DTYPE, fn.DIM, fn.CONTAINER)
+_OF_AN_OP = (fn.NAME, fn.OPERAND_COUNT, fn.RESULT_COUNT, fn.OPERAND, fn.RESULT, fn.ATTR_OF)
+_PARTS = (*_OF_A_TYPE, *_OF_AN_OP, fn.DEFINER, fn.RESULT_INDEX, fn.TYPE_OF, fn.ATTR_TYPE)
+
+Key = tuple[Builtin, Any]  # a built-in, and its index or name if it takes one
+
+
+class NeverError(Exception):
+    """What this case asks for contradicts itself."""
+
+
+class Node:
+    """One thing in the IR. `term` reaches it, and `cause` is the test that first spoke of it."""
+
+    def __init__(self, reached_by: Term, cause: Test) -> None:
+        self.term = reached_by
+        self.cause = cause
+        self.constant: Any = None
+        self.parts: dict[Key, Node] = {}
+        self.merged_into: Node | None = None
+        self.is_shared = False
+
+    @property
+    def own(self) -> Node:
+        """The node that stands for all those that were merged with this one."""
+        node = self
+        while node.merged_into:
+            node = node.merged_into
+        return node
+
+    def get(self, builtin: Builtin, key: object = None) -> Node | None:
+        part = self.own.parts.get((builtin, key))
+        return part.own if part else None
+
+    def known(self, builtin: Builtin, key: object = None) -> Any:
+        """The constant of a part, or None."""
+        part = self.get(builtin, key)
+        return part.constant if part else None
+
+    def all(self, builtin: Builtin) -> dict[Any, Node]:
+        return {key: part.own for (kind, key), part in self.own.parts.items() if kind is builtin}
+
+    def listed(self, side: Side) -> int:
+        """How many operands or results PDL must list one by one."""
+        count = self.known(side.length)
+        return max(self.all(side.one), default=-1) + 1 if count is None else int(count)
+
+
+def is_place(one: Term) -> bool:
+    """Whether the term names something that a node can stand for."""
+    one = _by_type(one)
+    if one.constant:
+        return one.value is not None and not one.sort.item
+    if one.builtin is None:
+        return one.sort is OP
+    if one.builtin not in _PARTS or not is_place(one.args[0]):
+        return False
+    return all(key.constant and _is_key(key.value) for key in one.args[1:])
+
+
+def _is_key(key: object) -> bool:
+    return isinstance(key, str) or (isinstance(key, int) and key >= 0)
+
+
+def _by_type(one: Term) -> Term:
+    """PDL knows a size only as its type spells it."""
+    if one.constant or one.builtin not in fn.SIZES:
+        return one
+    return term(fn.DIM, term(fn.TYPE_OF, sized_value(one)), one.args[-1])
+
+
+def _key(one: Term) -> Key:
+    assert one.builtin
+    return one.builtin, one.args[1].value if one.args[1:] else None
+
+
+class Graph:
+    """`cause` is the test or action that is being taken in, which new nodes remember."""
+
+    def __init__(self, catalog: Catalog, cause: Test) -> None:
+        self.catalog = catalog
+        self.cause = cause
+        self.changes = 0
+        self._nodes: list[Node] = []
+        self._by_term: dict[Term, Node] = {}
+
+    def nodes(self) -> Iterator[Node]:
+        return (node for node in list(self._nodes) if not node.merged_into)
+
+    def ops(self) -> Iterator[Node]:
+        return (node for node in self.nodes() if node.term.sort is OP)
+
+    def definition(self, op: Node) -> OpDefinition:
+        name = op.known(fn.NAME)
+        return self.catalog.find(name) if name else UNKNOWN
+
+    def new(self, reached_by: Term) -> Node:
+        node = Node(reached_by, self.cause)
+        node.constant = reached_by.value if reached_by.constant else None
+        self._nodes.append(node)
+        return node
+
+    def node(self, place: Term) -> Node:
+        """The node of a place, which the pattern from now on needs to be there."""
+        place = _by_type(place)
+        if place.constant:
+            return self.new(place)
+        if place not in self._by_term:
+            made = self.part(self.node(place.args[0]), *_key(place)) if place.args else None
+            self._by_term[place] = made or self.new(place)
+        return self._by_term[place].own
+
+    def find(self, place: Term) -> Node | None:
+        """The node of a place, if the pattern already needs it."""
+        if place.constant or not is_place(place):
+            return None
+        place = _by_type(place)
+        if place in self._by_term:
+            return self._by_term[place].own
+        whole = self.find(place.args[0]) if place.args else None
+        return whole.get(*_key(place)) if whole else None
+
+    def part(self, whole: Node, builtin: Builtin, key: object = None) -> Node:
+        whole = whole.own
+        if known := whole.get(builtin, key):
+            return known
+        keys = () if key is None else (key,)
+        made = whole.parts[builtin, key] = self.new(term(builtin, whole.term, *keys))
+        self.changes += 1
+        if builtin is fn.RESULT:
+            made.parts[fn.DEFINER, None] = whole
+            made.parts[fn.RESULT_INDEX, None] = self.new(literal(key))
+        return made
+
+    def type_of(self, value: Node) -> Node:
+        return self.part(value, fn.TYPE_OF)
+
+    def values(self, op: Node, side: Side) -> list[Node]:
+        count = op.listed(side)
+        if count > limits.PDL_VALUES:
+            problem = f"an op has more than the limit of {limits.PDL_VALUES:,} operands or results"
+            raise UnsayableError(problem, op.cause.location)
+        return [self.part(op, side.one, index) for index in range(count)]
+
+    def fix(self, node: Node, constant: object) -> None:
+        node = node.own
+        if constant is None or node.constant not in (None, constant):
+            raise NeverError
+        if node.constant is None:
+            node.constant = constant
+            self.changes += 1
+
+    def merge(self, first: Node, second: Node) -> None:
+        pending = [(first, second)]
+        while pending:
+            kept, gone = (node.own for node in pending.pop())
+            if kept is gone:
+                continue
+            if gone.constant is not None:
+                self.fix(kept, gone.constant)
+            gone.merged_into, kept.is_shared = kept, True
+            self.changes += 1
+            for key, part in gone.parts.items():
+                pending.append((kept.parts.setdefault(key, part), part))
+
+    def settle(self) -> None:
+        """Draws the conclusions that hold for any op."""
+        before = -1
+        while before != self.changes:
+            before = self.changes
+            for node in self.nodes():
+                self._as_result(node)
+                self._within_counts(node)
+                self._from_constant(node)
+
+    def _as_result(self, value: Node) -> None:
+        definer, index = value.get(fn.DEFINER), value.known(fn.RESULT_INDEX)
+        if definer is None or value.term.sort.item:
+            return
+        if index is None and definer.known(fn.RESULT_COUNT) == 1:
+            index = 0
+        if index is not None and index < 0:
+            raise NeverError
+        if index is not None:
+            self.merge(value, self.part(definer, fn.RESULT, index))
+
+    def _within_counts(self, op: Node) -> None:
+        for side in SIDES:
+            count = op.known(side.length)
+            if count is not None and count <= max(op.all(side.one), default=-1):
+                raise NeverError
+
+    def _from_constant(self, node: Node) -> None:
+        constant = node.own.constant
+        for (builtin, key), part in list(node.own.parts.items()) if constant is not None else ():
+            found = builtin.evaluate(constant, *(() if key is None else (key,)))
+            if found is None and builtin is fn.DIM and key < len(constant.shape or ()):
+                problem = f"PDL cannot ask what is proved of a `?` in {constant}"
+                raise UnsayableError(problem, part.cause.location)
+            self.fix(part, found)

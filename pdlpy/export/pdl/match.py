@@ -1,0 +1,193 @@
+"""Takes a rule's tests into a graph. One that is left over is what PDL cannot say."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from pdlpy.dialects.registry import Catalog
+from pdlpy.export.pdl import choices
+from pdlpy.export.pdl.choices import ChoiceError
+from pdlpy.export.pdl.definitions import tie_types
+from pdlpy.export.pdl.folding import SIDE_OF_RANGE, Folding
+from pdlpy.export.pdl.graph import SIDES, Graph, NeverError, Node, is_place
+from pdlpy.formats.converted import UnsayableError
+from pdlpy.meanings import meaning_asked
+from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.ops import Side
+from pdlpy.rules.model import Builtin, Term
+from pdlpy.rules.printer import Printer
+from pdlpy.rules.rule import Rule, Test
+from pdlpy.rules.terms import ROOT, literal, subterms, term
+from pdlpy.source import shorten
+
+_SIDE_OF_COUNT: dict[Builtin | None, Side] = {side.length: side for side in SIDES}
+
+
+class Match:
+    """One case of a rule. `notes` says where its PDL differs from the rule."""
+
+    def __init__(self, rule: Rule, catalog: Catalog) -> None:
+        self.rule = rule
+        self.notes: list[str] = []
+        self.graph = Graph(catalog, Test(ROOT, rule.location))
+        self.roots = [self.graph.node(ROOT)]  # then those that are sought among a value's users
+
+    def folded(self, one: Term, assigned: Mapping[Term, Term] | None = None) -> Term:
+        return Folding(self.graph, self.notes, assigned or {}).of(one)
+
+    def shown(self, one: Term) -> str:
+        return f"`{shorten(Printer(self.rule.bindings).text(one))}`"
+
+    def unsayable(self, test: Test, why: str = "") -> UnsayableError:
+        return UnsayableError(f"PDL cannot say {self.shown(test.term)}{why}", test.location)
+
+    def settle(self) -> None:
+        graph, before = self.graph, -1
+        while before != graph.changes:
+            before = graph.changes
+            for op in graph.ops():
+                tie_types(graph, op)
+            graph.settle()
+
+    def take(self, tests: Iterable[Test], decided: Mapping[Term, Term]) -> None:
+        """`decided` has the option that this case takes of each `or`."""
+        left = [part for test in tests for part in self._opened(test, decided)]
+        before = -1
+        while before != self.graph.changes:
+            before = self.graph.changes
+            left = [test for test in left if not self._takes(test)]
+            self.settle()
+        for test in left:
+            if options := _options(test.term):
+                raise EitherError(test.term, options)
+        folded = [self.folded(test.term) for test in left]
+        for test, one in zip(left, folded):
+            self.graph.cause = test
+            if choice := choices.for_attribute(self.graph, one, folded):
+                raise choice
+        if choice := choices.for_shapes(self.graph):
+            raise choice
+        for test, one in zip(left, folded):
+            self.graph.cause = test
+            if not self._takes_ranges(one):
+                raise self.unsayable(test, _why(one))
+
+    def _opened(self, test: Test, decided: Mapping[Term, Term]) -> Iterator[Test]:
+        one = test.term
+        if one in decided:
+            parts: Iterable[Term] = [decided[one]]
+        elif one.builtin is fn.AND:
+            parts = one.args
+        elif one.builtin is fn.SOME_USER:
+            self.graph.cause = test
+            self.roots.append(self.graph.node(one.args[0]))
+            parts = [one.args[2]]
+        else:
+            yield test
+            return
+        for part in parts:
+            yield from self._opened(test._replace(term=part), decided)
+
+    def _takes(self, test: Test) -> bool:
+        self.graph.cause = test
+        return not _options(test.term) and self._says(self.folded(test.term))
+
+    def _says(self, one: Term) -> bool:
+        graph = self.graph
+        if one.constant:
+            if one.value is not True:
+                raise NeverError
+        elif one.builtin in (fn.IS_READ, fn.PRESENT) and is_place(one.args[0]):
+            graph.node(one.args[0])
+        elif one.builtin in (fn.EQ, fn.SAME) and all(map(is_place, one.args)):
+            first, second = sorted(one.args, key=lambda arg: arg.constant)
+            graph.merge(graph.node(first), graph.node(second))
+        elif one.builtin is fn.SAME and (parts := _item_by_item(*one.args)):
+            return all(self._says(self.folded(part)) for part in parts)
+        elif one.builtin is fn.LE and one.args[1].builtin in _SIDE_OF_COUNT:
+            least, count = one.args
+            if not (least.constant and is_place(count)):
+                return False
+            op = graph.node(count.args[0])
+            if least.value > 0:
+                graph.part(op, _SIDE_OF_COUNT[count.builtin].one, least.value - 1)
+        else:
+            return False
+        return True
+
+    def _takes_ranges(self, one: Term) -> bool:
+        """Operands that are those of another op, or all its results, however many there are."""
+        if one.builtin is not fn.SAME or not all(map(_is_range, one.args)):
+            return False
+        operands, other = sorted(one.args, key=lambda arg: arg.builtin is fn.RESULTS)
+        if operands.builtin is not fn.OPERANDS:
+            return False
+        graph, op, start = self.graph, self.graph.node(operands.args[0]), operands.args[1].value
+        tail, source = self._tail(op, start), graph.node(other.args[0])
+        if other.builtin is fn.OPERANDS:
+            graph.merge(tail, self._tail(source, other.args[1].value))
+            return True
+        if (
+            other.args[1].value
+            or tail.parts.setdefault((fn.DEFINER, None), source).own is not source
+        ):
+            return False
+        first = op.get(fn.OPERAND, start)
+        is_bare = first and not first.is_shared and len(first.parts) == 1
+        if first and is_bare and first.get(fn.DEFINER) is source:
+            del op.own.parts[fn.OPERAND, start]  # it was only the way to that op
+        return True
+
+    def _tail(self, op: Node, start: int) -> Node:
+        if start:
+            self.graph.part(op, fn.OPERAND, start - 1)
+        return self.graph.part(op, fn.OPERANDS, start)
+
+
+class EitherError(ChoiceError):
+    """The case must be split at an `or`."""
+
+    def __init__(self, either: Term, options: Iterable[Term]) -> None:
+        super().__init__(options)
+        self.either = either
+
+
+def _options(one: Term) -> list[Term]:
+    if one.constant:
+        return []
+    if one.builtin is fn.MEMBER and one.args[1].constant and one.args[1].value:
+        return [build.equals(one.args[0], literal(item)) for item in one.args[1].value]
+    return list(one.args) if one.builtin is fn.OR else []
+
+
+def _is_range(one: Term) -> bool:
+    if one.builtin not in SIDE_OF_RANGE:
+        return False
+    op, start = one.args
+    return is_place(op) and start.constant and start.value >= 0
+
+
+def _item_by_item(first: Term, second: Term) -> list[Term] | None:
+    """That two lists are equal, if one of them is written out."""
+    if first.builtin is not fn.LIST_OF:
+        first, second = second, first
+    if first.builtin is not fn.LIST_OF:
+        return None
+    if second.builtin is fn.LIST_OF:
+        is_as_long = literal(len(first.args) == len(second.args))
+        return [is_as_long, *map(build.equals, first.args, second.args)]
+    values = second.args[0] if second.builtin is fn.TYPES_OF else second
+    if not _is_range(values):
+        return None
+    op, start = values.args
+    count = term(SIDE_OF_RANGE[values.builtin].length, op)
+    return [term(fn.EQ, count, start.value + len(first.args)), term(fn.SAME, first, second)]
+
+
+def _why(one: Term) -> str:
+    if one.uses_python:
+        return ", which calls Python"
+    if meaning := next(filter(None, map(meaning_asked, subterms([one]))), None):
+        return f": it matches an op by its name, and not as {meaning.noun}"
+    if one.builtin is fn.SAME and all(arg.builtin is fn.TYPES_OF for arg in one.args):
+        return ": MLIR does not compare two ranges of types"
+    return ": it can ask only that something is there, or equals another thing or a constant"

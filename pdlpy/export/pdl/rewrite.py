@@ -1,0 +1,324 @@
+"""Runs a rule's actions over the graph of one case, which leaves a straight list of steps.
+
+Where pdlpy would refuse the rewrite for a missing value or a wrong type, the match asks for it.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import Any, NamedTuple
+
+from pdlpy import limits
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.new_attributes import bare_value, in_kind, typed_value, with_segments
+from pdlpy.dialects.reading import SEGMENTS
+from pdlpy.dialects.verify import Candidate
+from pdlpy.export.pdl import choices
+from pdlpy.export.pdl.definitions import result_count
+from pdlpy.export.pdl.folding import SIDE_OF_RANGE
+from pdlpy.export.pdl.graph import NeverError, Node, is_place
+from pdlpy.export.pdl.match import Match
+from pdlpy.formats.converted import UnsayableError
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import (
+    Action,
+    Annotate,
+    Assign,
+    Attributes,
+    Branch,
+    Create,
+    Erase,
+    Loop,
+    Replace,
+    Test,
+)
+from pdlpy.rules.sorts import OP
+from pdlpy.rules.terms import ROOT, literal, variable
+from pdlpy.source import Location
+
+
+class Rest(NamedTuple):
+    """An op's operands or results from some index on, or their types, of an unknown number."""
+
+    op: Node
+    side: Side
+    start: int
+    are_types: bool
+
+
+Item = Node | Rest
+
+
+class NewOp(NamedTuple):
+    """Types of None follow from its definition."""
+
+    op: Node
+    operands: list[Item]
+    attributes: dict[str, Node]
+    types: list[Item] | None
+    location: Location
+
+
+class Removal(NamedTuple):
+    """An op that is replaced by the values, or erased if they are None."""
+
+    op: Node
+    values: list[Item] | None
+    location: Location
+
+
+class Rewrite:
+    def __init__(self, match: Match) -> None:
+        self.created: list[NewOp] = []
+        self.removed: list[Removal] = []
+        self._match, self._graph = match, match.graph
+        self._assigned: dict[Term, Term] = {}
+        self._new_variables = count(-1, -1)  # a rule's own count upwards
+        self._steps = 0
+        self._run(match.rule.actions)
+        if not self.removed:
+            raise UnsayableError(
+                "it replaces and erases nothing, so MLIR would apply it again and again"
+            )
+        for new in self.created:
+            self._complete(new)
+        self._check_removals()
+
+    def _refuse(self, reason: str) -> UnsayableError:
+        return UnsayableError(reason, self._graph.cause.location)
+
+    def _run(self, actions: Sequence[Action]) -> None:
+        for action in actions:
+            self._graph.cause = Test(ROOT, action.location)
+            self._steps += 1
+            if self._steps > limits.LOOP_STEPS:
+                raise self._refuse(f"it takes more than the limit of {limits.LOOP_STEPS:,} steps")
+            match action:
+                case Create():
+                    self._create(action)
+                case Replace():
+                    self._replace(action)
+                case Erase():
+                    self.removed.append(Removal(self._node(action.op), None, action.location))
+                case Annotate():
+                    self._annotate(action)
+                case Assign():
+                    if action.value.uses_python:
+                        raise self._refuse(f"{self._match.shown(action.value)} calls Python")
+                    self._assigned[action.variable] = self._folded(action.value)
+                case Branch():
+                    self._run(action.then if self._constant(action.condition) else action.otherwise)
+                case Loop():
+                    self._loop(action)
+
+    def _loop(self, loop: Loop) -> None:
+        items = self._folded(loop.items)
+        if items.builtin is not fn.LIST_OF:
+            raise self._refuse(f"PDL has no loop over {self._match.shown(loop.items)}")
+        for item in items.args:
+            self._run([Assign(loop.variable, item, loop.location), *loop.body])
+
+    def _folded(self, one: Term) -> Term:
+        folded = self._match.folded(one, self._assigned)
+        if folded.constant and folded.value is None:
+            raise NeverError
+        return folded
+
+    def _cannot_compute(self, one: Term) -> UnsayableError:
+        return self._refuse(f"PDL cannot compute {self._match.shown(one)}")
+
+    def _constant(self, one: Term) -> Any:
+        folded = self._folded(one)
+        if not folded.constant:
+            raise self._cannot_compute(one)
+        return folded.value
+
+    def _node(self, one: Term) -> Node:
+        folded = self._folded(one)
+        if not is_place(folded):
+            raise self._cannot_compute(one)
+        return self._graph.node(folded)
+
+    def _items(self, terms: Sequence[Term]) -> Iterator[Item]:
+        for one in map(self._folded, terms):
+            values = one.args[0] if one.builtin is fn.TYPES_OF else one
+            if one.builtin in (fn.LIST_OF, fn.JOIN):
+                yield from self._items(one.args)
+            elif values.builtin in SIDE_OF_RANGE:
+                side, op = SIDE_OF_RANGE[values.builtin], self._node(values.args[0])
+                start = self._constant(values.args[1])
+                if start < 0 or op.known(side.length) is not None:
+                    raise self._cannot_compute(one)
+                if start:
+                    self._graph.part(op, side.one, start - 1)
+                yield Rest(op, side, start, are_types=values is not one)
+            else:
+                yield self._node(one)
+
+    def _attributes(self, entries: Attributes) -> dict[str, Node]:
+        return {self._constant(key): self._node(value) for key, value in entries}
+
+    def _annotate(self, action: Annotate) -> None:
+        op = self._node(action.op)
+        new = next((one for one in self.created if one.op is op), None)
+        if new is None:
+            raise self._refuse(
+                "PDL cannot `annotate` an op that is already there; a tuning spec can"
+            )
+        new.attributes.update(self._attributes(action.attributes))
+
+    def _create(self, action: Create) -> None:
+        graph, name = self._graph, self._constant(action.name)
+        definition = graph.catalog.find(name)
+        if definition.body or definition.traits.has_regions:
+            raise self._refuse(f"PDL cannot give the new {name} its region")
+        operands, attributes = (
+            list(self._items(action.operands)),
+            self._attributes(action.attributes),
+        )
+        types = None if action.types is None else list(self._items(action.types))
+        if types is None and not definition.implies_results:
+            raise self._refuse(f"the result types of the new {name} are not given")
+        made = self._assigned[action.variable] = variable(next(self._new_variables), OP)
+        op = graph.node(made)
+        graph.fix(graph.part(op, fn.NAME), name)
+        if (values := _single(operands)) is not None:
+            self._merge_all(op, OPERAND_SIDE, values)
+        if types is None:
+            self._imply_types(op, definition, values)
+        elif (singles := _single(types)) is not None:
+            self._give_types(op, singles)
+        elif (results := result_count(definition)) is not None and (source := _source(types)):
+            graph.fix(graph.part(source, fn.RESULT_COUNT), results)
+        self.created.append(NewOp(op, operands, attributes, types, action.location))
+        self._match.settle()
+        self._share_types(self.created[-1])
+
+    def _merge_all(self, op: Node, side: Side, values: Sequence[Node]) -> None:
+        self._graph.fix(self._graph.part(op, side.length), len(values))
+        for value, place in zip(values, self._graph.values(op, side)):
+            self._graph.merge(value, place)
+
+    def _give_types(self, op: Node, types: Sequence[Node]) -> None:
+        graph = self._graph
+        graph.fix(graph.part(op, fn.RESULT_COUNT), len(types))
+        for type_, result in zip(types, graph.values(op, RESULT_SIDE)):
+            graph.merge(type_, graph.type_of(result))
+
+    def _imply_types(self, op: Node, definition: OpDefinition, operands: list[Node] | None) -> None:
+        """Beyond those that are another value's type or a fixed one, which `settle` finds."""
+        if not operands:
+            return
+        graph = self._graph
+        types = list(map(graph.type_of, operands))
+        if definition.traits.usual_result:
+            for other in types[1:]:
+                graph.merge(types[0], other)
+        constants = [one.own.constant for one in types]
+        if definition.traits.usual_result == "same":
+            self._give_types(op, types[:1])
+        elif all(constants) and (implied := Candidate(definition, constants, {}).implied_results()):
+            self._give_types(op, [graph.node(literal(one)) for one in implied])
+
+    def _share_types(self, new: NewOp) -> None:
+        """Each result that is taken of an op with another op's types must be one of that op too."""
+        if new.types is None or _single(new.types) is not None:
+            return
+        graph, source = self._graph, _source(new.types)
+        for index, result in new.op.all(fn.RESULT).items():
+            if source is None:
+                raise UnsayableError("PDL cannot tell that this op has that result", new.location)
+            graph.merge(graph.type_of(graph.part(source, fn.RESULT, index)), graph.type_of(result))
+
+    def _replace(self, action: Replace) -> None:
+        graph, op, items = self._graph, self._node(action.op), list(self._items(action.values))
+        if (values := _single(items)) is not None:
+            graph.fix(graph.part(op, fn.RESULT_COUNT), len(values))
+            for result, value in zip(graph.values(op, RESULT_SIDE), values):
+                graph.merge(graph.type_of(result), graph.type_of(value))
+        elif not any(
+            items == [Rest(new.op, RESULT_SIDE, 0, False)] and _source(new.types or []) is op.own
+            for new in self.created
+        ):
+            self._match.notes.append(
+                f"MLIR replaces {self._named(op)} even by values of another number or type"
+            )
+        self.removed.append(Removal(op, items, action.location))
+        self._match.settle()
+
+    def _complete(self, new: NewOp) -> None:
+        """Spells its attributes out, as `apply` does when it makes the op."""
+        graph, definition = self._graph, self._graph.definition(new.op)
+        graph.cause = Test(ROOT, new.location)
+        self._share_types(new)
+        given = {key: one.own.constant for key, one in new.attributes.items() if one.own.constant}
+        constants = in_kind(definition, given)
+        if definition.traits.segmented and SEGMENTS not in new.attributes:
+            operands = new.op.known(fn.OPERAND_COUNT)
+            if operands is not None:
+                constants = with_segments(definition, operands, constants)
+            if SEGMENTS not in constants:
+                raise self._refuse(f"PDL cannot work out the {SEGMENTS} of {self._named(new.op)}")
+        if new.types is not None and (bare := bare_value(definition, constants)):
+            type_ = graph.type_of(graph.part(new.op, fn.RESULT, 0))
+            if type_.constant is None:
+                raise choices.for_new_constant(graph, type_, constants[bare].value)
+            if not choices.number_in(type_.constant, constants[bare].value):
+                raise NeverError
+            constants |= typed_value(definition, constants, [type_.constant])
+        new.attributes.update({key: graph.node(literal(one)) for key, one in constants.items()})
+        for key, attribute in new.attributes.items():
+            graph.merge(attribute, graph.part(new.op, fn.ATTR_OF, key))
+        self._match.settle()
+
+    def _check_removals(self) -> None:
+        notes, root = self._match.notes, self._match.roots[0].own
+        gone = [removal.op.own for removal in self.removed]
+        used = [item for new in self.created for item in new.operands]
+        used += [item for removal in self.removed for item in removal.values or ()]
+        sources = {op for item in used for op in _definers(item)}
+        for op, values, location in self.removed:
+            if gone.count(op.own) > 1 or any(new.op.own is op.own for new in self.created):
+                raise UnsayableError(
+                    f"it removes {self._named(op)} twice, or as a new op", location
+                )
+            if op.own in sources:
+                problem = f"it still uses {self._named(op)}, which PDL erases when it replaces it"
+                raise UnsayableError(problem, location)
+            if values is None and op.known(fn.RESULT_COUNT) != 0:
+                notes.append(
+                    f"MLIR erases {self._named(op)} even if a result is in use, which breaks the IR"
+                )
+        elsewhere = any(one.values and one.op.own is not root for one in self.removed)
+        if elsewhere or (used and self._match.roots[1:]):
+            notes.append(
+                "MLIR puts new ops right before the root, and does not check that each value"
+                " is then defined before its uses"
+            )
+
+    def _named(self, op: Node) -> str:
+        return f"the {op.known(fn.NAME) or 'op'}"
+
+
+def _single(items: Sequence[Item]) -> list[Node] | None:
+    """The items, unless there is a range among them."""
+    nodes = [item for item in items if isinstance(item, Node)]
+    return nodes if len(nodes) == len(items) else None
+
+
+def _source(types: Sequence[Item]) -> Node | None:
+    """The op whose result types are just these."""
+    match types:
+        case [Rest(op, side, 0)] if side is RESULT_SIDE:
+            return op.own
+    return None
+
+
+def _definers(item: Item) -> list[Node | None]:
+    if isinstance(item, Node):
+        return [item.get(fn.DEFINER)]
+    if item.side is RESULT_SIDE:
+        return [item.op.own]
+    listed = [one for index, one in item.op.all(fn.OPERAND).items() if index >= item.start]
+    return [one.get(fn.DEFINER) for one in (*listed, *item.op.all(fn.OPERANDS).values())]

@@ -1,0 +1,77 @@
+"""Puts a file of PDL together, with a comment for each pattern."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from pdlpy import limits
+from pdlpy.export.pdl.benefits import Rank, benefits
+from pdlpy.export.pdl.cases import Case, cases_of
+from pdlpy.export.pdl.text import fresh
+from pdlpy.formats.converted import Converted, UnsayableError, refusal
+from pdlpy.ir.literals.cursor import quote
+from pdlpy.language.print.text import comment
+from pdlpy.rules.rule import PatternSet, Rule
+from pdlpy.source import PdlError, plural, printable
+
+_DRIVER = (
+    "MLIR's greedy driver also folds ops and erases dead ones, ranks patterns only at one root,"
+    " and does not refuse a rewrite that breaks an op's definition or moves a read past a write"
+)
+
+
+class _Pattern(NamedTuple):
+    rule: Rule
+    cases: list[Case]
+    notes: list[str]
+
+
+def write_pdl(patterns: PatternSet, skip_unsupported: bool) -> Converted:
+    written: list[_Pattern] = []
+    warnings, left_out, total = [], list(patterns.skipped), 0
+    for name, group in groupby(patterns.rules, key=lambda rule: rule.name):
+        rules = list(group)
+        first = rules[0]
+        if all(rule.switched_off for rule in rules):
+            left_out.append(f"{name} is switched off by the parameters.")
+            continue
+        try:
+            cases, notes = cases_of(rules, patterns.catalog)
+            if not cases:
+                raise UnsayableError("; ".join(["no valid op can get its rewrite", *notes]))
+        except UnsayableError as error:
+            warnings.append(refusal(first, error, "as PDL", skip_unsupported))
+            left_out.append(f"{name} is left out: {error}.")
+            continue
+        written.append(_Pattern(first, cases, notes))
+        warnings += [f"{first.location}: warning: {name} differs in PDL: {one}" for one in notes]
+        total += len(cases)
+        if total > limits.PATTERNS:
+            problem = f"the PDL goes past the limit of {limits.PATTERNS:,} patterns"
+            raise PdlError(problem, first.location)
+    if written:
+        warnings.append(f"{patterns.name}: warning: unlike `apply`, {_DRIVER}")
+    blocks = [_heading(patterns), "\n".join(map(comment, left_out)), *_blocks(written)]
+    return Converted.of("\n\n".join(filter(None, blocks)) + "\n", map(printable, warnings))
+
+
+def _heading(patterns: PatternSet) -> str:
+    given = "".join(f" -D {key}={value}" for key, value in patterns.params.items())
+    origin = f"Written by `pdlpy convert {patterns.name}{given} --to pdl`."
+    return f"{comment(origin)}\n{comment(f'Unlike pdlpy, {_DRIVER}.')}"
+
+
+def _blocks(written: list[_Pattern]) -> Iterator[str]:
+    ranks = [Rank(one.rule.priority, case.root) for one in written for case in one.cases]
+    numbers = iter(benefits(ranks))
+    taken = {one.rule.name for one in written}
+    for rule, cases, notes in written:
+        several = f", in {plural(len(cases), 'case')}" if cases[1:] else ""
+        about = f"{rule.name}: priority {rule.priority} at {rule.location}{several}."
+        lines = [comment(about), *(comment(f"It differs: {note}.") for note in notes)]
+        for number, case in enumerate(cases):
+            name = fresh(rule.name, taken) if number else rule.name
+            symbol = name if re.fullmatch(r"[a-zA-Z_][a-zA-Z0-9_.]*", name) else quote(name)
+            lines += [f"pdl.pattern @{symbol} : benefit({next(numbers)}) {{", *case.lines, "}"]
+        yield "\n".join(lines)
