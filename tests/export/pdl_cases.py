@@ -93,7 +93,7 @@ CASES = {
             "u = add a r : i32",
         ),
         2,
-        ("takes only a number of type i8, i16, i32, i64 or index",),
+        ("takes only a number of type i8, i16, i32, i64 or index", "MLIR tries the other"),
     ),
     "a_number_whose_type_the_definitions_give": Case(
         one("s = arith.addi(x: i32, arith.constant() {value = 7}) replace s with toy.add7(x)"),
@@ -233,6 +233,7 @@ CASES = {
         pattern c priority 1 { o = commutative toy.mul(toy.neg(x), _) replace o with x }""",
         toy("p = op a a {k} : i32", "q = neg a : i32", "r = neg b : i32", "s = mul q r : i32"),
         2,
+        ("MLIR tries the other",),
     ),
     "erase": Case(
         one("t = toy.tmp() -> _ o = toy.free(t) -> () erase t erase o"),

@@ -76,6 +76,8 @@ class RandomRule:
         made = f"{self.new_op(name)} -> {rng.choice(['i32', *self.types])}"
         ways = [self.new_op(name)] * 3 + [f"new.outer({made})", f"({made}, {made})"]
         replacement = rng.choice(ways + self.values[:1])
+        if "commutative" in "".join(self.statements):
+            replacement = ways[0]  # which is never refused, so that only the first order counts
         body = "\n".join([*self.statements, f"replace top with {replacement}"])
         return f"pattern {name} priority {rng.choice((-1, 1, 1, 40000))} {{\n{body}\n}}\n"
 

@@ -17,6 +17,9 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule, Test
 
 _FEWER = "give each number its type, as in `0 : i32`, or split the pattern"
+_OTHER_ORDER = (
+    "where `apply` refuses the rewrite for one order of commutative operands, MLIR tries the other"
+)
 
 
 class Case(NamedTuple):
@@ -42,6 +45,7 @@ def cases_of(rules: Sequence[Rule], catalog: Catalog) -> Cases:
     pending = [_Attempt(rule, (), {}) for rule in reversed(rules)]
     cases: dict[Case, None] = {}
     notes: list[str] = []
+    depends_on_order = any(rule.actions != rules[0].actions for rule in rules)
     for _ in range(limits.PDL_CASES):
         if not pending:
             return Cases(list(cases), list(dict.fromkeys(notes)))
@@ -51,12 +55,14 @@ def cases_of(rules: Sequence[Rule], catalog: Catalog) -> Cases:
             cases[_case(match, attempt)] = None
             notes += match.notes
         except NeverError:
-            continue
+            pass
         except ChoiceError as choice:
             pending += reversed(list(_split(attempt, choice, match.graph.cause)))
             notes += filter(None, [choice.note])
         except MalformedError as error:
             raise UnsayableError(str(error), match.graph.cause.location) from None
+        if match.is_narrowed and depends_on_order:
+            notes.append(_OTHER_ORDER)
         if len(cases) > limits.PDL_PATTERNS:
             limit = limits.PDL_PATTERNS
             raise UnsayableError(f"it needs more than the limit of {limit} PDL patterns; {_FEWER}")

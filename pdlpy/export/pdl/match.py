@@ -28,6 +28,7 @@ class Match:
     def __init__(self, rule: Rule, catalog: Catalog) -> None:
         self.rule = rule
         self.notes: list[str] = []
+        self.is_narrowed = False  # whether it also asks for what only the rewrite needs
         self.graph = Graph(catalog, Test(ROOT, rule.location))
         self.roots = [self.graph.node(ROOT)]  # then those that are sought among a value's users
 

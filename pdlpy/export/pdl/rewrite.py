@@ -138,6 +138,8 @@ class Rewrite:
         folded = self._folded(one)
         if not is_place(folded):
             raise self._cannot_compute(one)
+        if folded.builtin in (fn.ATTR_OF, fn.OPERAND) and not self._graph.find(folded):
+            self._match.is_narrowed = True
         return self._graph.node(folded)
 
     def _items(self, terms: Sequence[Term]) -> Iterator[Item]:
@@ -236,7 +238,9 @@ class Rewrite:
         if (values := _single(items)) is not None:
             graph.fix(graph.part(op, fn.RESULT_COUNT), len(values))
             for result, value in zip(graph.values(op, RESULT_SIDE), values):
-                graph.merge(graph.type_of(result), graph.type_of(value))
+                old, new = graph.type_of(result), graph.type_of(value)
+                self._match.is_narrowed |= (old.constant or old) != (new.constant or new)
+                graph.merge(old, new)
         elif not any(
             items == [Rest(new.op, RESULT_SIDE, 0, False)] and _source(new.types or []) is op.own
             for new in self.created
