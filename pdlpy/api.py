@@ -226,6 +226,10 @@ def convert(
         from pdlpy.export.pdl.write import write_pdl
 
         return write_pdl(_patterns(patterns), skip_unsupported)
+    if to == "tuning-spec":
+        from pdlpy.export.tuning_spec.write import write_spec
+
+        return write_spec(_patterns(patterns), skip_unsupported)
     raise PdlError(f"cannot convert to {to!r}; the formats are pdlpy, tuning-spec and pdl")
 
 
