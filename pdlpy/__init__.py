@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         parse_ir,
         parse_patterns,
         parse_type,
+        suggest,
     )
     from pdlpy.builder import FunctionBuilder
     from pdlpy.dialects.forms import OpForm
@@ -73,4 +74,5 @@ __all__ = [
     "parse_ir",
     "parse_patterns",
     "parse_type",
+    "suggest",
 ]

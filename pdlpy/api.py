@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +28,7 @@ from pdlpy.rewrite import driver
 from pdlpy.rewrite.plan import Rewriter as Rewriter
 from pdlpy.rewrite.result import Result
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.rule import PatternSet
+from pdlpy.rules.rule import Origin, PatternSet
 from pdlpy.source import Location as Location
 from pdlpy.source import PdlError, Source
 
@@ -66,7 +67,12 @@ def load_patterns(
         from pdlpy.opt.tool import make_tool
 
         file = rules_as_text(make_tool(opt, opt_timeout), file)
-    return _load(file, params, constraints, rewrites, skip_unsupported, dialects)
+
+    def load(text: Source) -> PatternSet:
+        return _load(text, params, constraints, rewrites, skip_unsupported, dialects)
+
+    name = libraries.name_to_include(source)
+    return replace(load(file), origin=Origin(name, file, load) if name else None)
 
 
 def parse_patterns(
@@ -231,6 +237,22 @@ def convert(
 
         return write_spec(_patterns(patterns), skip_unsupported)
     raise PdlError(f"cannot convert to {to!r}; the formats are pdlpy, tuning-spec and pdl")
+
+
+def suggest(
+    patterns: PatternSet,
+    module: Module,
+    *,
+    line: int | None = None,
+    output: files.Path | None = None,
+) -> Converted:
+    """A pattern file that includes these patterns, with drafts for the ops that they do not cover.
+
+    `output` is where it will be saved, so that it can include them by a relative path.
+    """
+    from pdlpy.reports.suggest.write import write_drafts
+
+    return write_drafts(_patterns(patterns), _module(module), line, output)
 
 
 def dialect(

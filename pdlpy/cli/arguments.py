@@ -106,6 +106,10 @@ def make_parser() -> argparse.ArgumentParser:
     convert = command("convert", "print rules in pdlpy's language, as a tuning spec, or as PDL")
     convert.add_argument("--to", choices=("pdlpy", "tuning-spec", "pdl"), default="pdlpy")
 
+    suggest = command("suggest", "draft patterns for the costliest ops that are not covered")
+    suggest.add_argument("ir", metavar="IR", help=ir_help)
+    suggest.add_argument("--line", type=_positive, metavar="N", help="draft one for the op there")
+
     purpose = "write a dialect file for the ops of a TableGen file"
     dialect = commands.add_parser("dialect", help=purpose, description=purpose, allow_abbrev=False)
     dialect.add_argument("definitions", metavar="OPS.td", help="the ops, as ODS defines them")

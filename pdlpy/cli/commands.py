@@ -158,6 +158,15 @@ def _convert(options: Namespace) -> int:
     return 0
 
 
+def _suggest(options: Namespace) -> int:
+    patterns, module = _patterns(options), _module(options.ir, options)
+    text = api.suggest(patterns, module, line=options.line, output=options.output)
+    emit([text], options.output)
+    for warning in text.warnings:
+        tell(warning)
+    return 0
+
+
 def _dialect(options: Namespace) -> int:
     translation = api.dialect(options.definitions, include=options.folders, tblgen=options.tblgen)
     emit([translation.text], options.output)
@@ -176,6 +185,7 @@ _COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "check": _check,
     "coverage": _coverage,
     "convert": _convert,
+    "suggest": _suggest,
     "dialect": _dialect,
 }
 
@@ -185,6 +195,7 @@ def _protect_inputs(options: Namespace) -> None:
     if not (options.output and os.path.isfile(options.output)):
         return
     models = {"explain": [getattr(options, "ir", "")], "coverage": getattr(options, "ir", [])}
+    models["suggest"] = models["explain"]
     if options.command == "dialect":
         inputs = [options.definitions]
     else:

@@ -16,6 +16,14 @@ def library_names() -> list[str]:
     return sorted(name[:-4] for name in os.listdir(_FOLDER) if name.endswith(".pdl"))
 
 
+def name_to_include(wanted: Path) -> str | None:
+    """What names these patterns from any folder. None for what can be read only once, as a pipe."""
+    name = os.fspath(wanted)
+    if os.path.isfile(name):
+        return os.path.abspath(name)
+    return name if name in library_names() else None
+
+
 def open_patterns(wanted: Path, folder: str = "") -> Source:
     name = os.fspath(wanted)
     path = os.path.join(folder, name)

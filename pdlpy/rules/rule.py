@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.rules.model import Term
-from pdlpy.source import Location
+from pdlpy.source import Location, Source
 
 _Derived = TypeVar("_Derived")
 Attributes = tuple[tuple[Term, Term], ...]
@@ -131,6 +131,14 @@ class Parameter(NamedTuple):
     given: bool
 
 
+class Origin(NamedTuple):
+    """The file that patterns came from, for writing another that includes it."""
+
+    name: str  # a shipped library's, or else an absolute path
+    source: Source
+    load: Callable[[Source], PatternSet]  # another file, with the same parameters and functions
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class PatternSet:
     """What `load_patterns` returns. It never changes, so modules and threads can share it."""
@@ -144,6 +152,7 @@ class PatternSet:
     """What loaded but looks like a mistake, each with its place and a caret."""
     reload: Callable[[Mapping[str, str]], PatternSet] | None = None
     catalog: Catalog = field(default=SHIPPED, kw_only=True)
+    origin: Origin | None = field(default=None, kw_only=True)
     _derived: dict[object, Any] = field(default_factory=dict, init=False)
 
     @property

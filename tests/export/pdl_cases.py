@@ -235,6 +235,11 @@ CASES = {
         2,
         ("MLIR tries the other",),
     ),
+    "what_a_rule_requires": Case(
+        one("o = toy.op(x, y: T) require T == f32 replace o with toy.new(x)"),
+        toy("p = op a f : i32", "q = op a b : i32"),
+        1,
+    ),
     "erase": Case(
         one("t = toy.tmp() -> _ o = toy.free(t) -> () erase t erase o"),
         '%0 = "toy.tmp"() : () -> i32\n"toy.free"(%0) : (i32) -> ()\n"toy.free"(%a) : (i32) -> ()',

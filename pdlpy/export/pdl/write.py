@@ -9,6 +9,7 @@ from pdlpy import limits
 from pdlpy.export.pdl.benefits import Rank, benefits
 from pdlpy.export.pdl.cases import Case, cases_of
 from pdlpy.export.pdl.text import fresh
+from pdlpy.export.requirements import Requirements
 from pdlpy.formats.converted import Converted, UnsayableError, refusal
 from pdlpy.ir.literals.cursor import quote
 from pdlpy.language.print.text import comment
@@ -30,8 +31,9 @@ class _Pattern(NamedTuple):
 def write_pdl(patterns: PatternSet, skip_unsupported: bool) -> Converted:
     written: list[_Pattern] = []
     warnings, left_out, total = [], list(patterns.skipped), 0
+    requirements = Requirements(patterns.catalog)
     for name, group in groupby(patterns.rules, key=lambda rule: rule.name):
-        rules = list(group)
+        rules = list(map(requirements.as_conditions, group))
         first = rules[0]
         if all(rule.switched_off for rule in rules):
             left_out.append(f"{name} is switched off by the parameters.")

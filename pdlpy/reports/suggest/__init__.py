@@ -1,0 +1,1 @@
+"""Drafts patterns for the ops that a rule set leaves uncovered."""

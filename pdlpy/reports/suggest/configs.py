@@ -1,0 +1,54 @@
+"""The attributes with which IREE is told how to compile an op, and what can be read from them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from pdlpy.facts.sizes.intervals import Number, parts
+from pdlpy.formats.tuning_spec.translation import CONFIG_KEYS
+from pdlpy.ir.attributes import Attribute, integers_of, mnemonic
+from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.nodes import Op
+from pdlpy.rules import builtins as fn
+
+Settings = Mapping[str, Attribute]
+
+_LOWERING, _COMPILATION = CONFIG_KEYS
+_TRANSLATION = "translation_info"
+_KERNEL = "iree_codegen.ukernel"
+CONFIGS = (*CONFIG_KEYS, "decomposition_config")
+_OF_A_KERNEL = (_KERNEL, "rocm.builtin_name")
+_TILE_LISTS = ("workgroup", "reduction", "distribution")  # each has a tile size for each loop
+
+
+def own_settings(op: Op) -> Settings:
+    """Empty unless the op has a config. IREE takes one only together with its translation_info."""
+    if not any(map(op.attribute, CONFIG_KEYS)):
+        return {}
+    found = {key: value for key in (*CONFIGS, *_OF_A_KERNEL) if (value := op.attribute(key))}
+    translation = fn.INHERITED.evaluate(op, _TRANSLATION)
+    if _COMPILATION not in found and isinstance(translation, Attribute):
+        both = f"{_LOWERING} = {found.pop(_LOWERING)}, {_TRANSLATION} = {translation}"
+        return {_COMPILATION: parse_attribute(f"#iree_codegen.{_COMPILATION}<{both}>"), **found}
+    return found
+
+
+def has_kernel(settings: Settings) -> bool:
+    """A string such as "none" only keeps kernels away."""
+    return _KERNEL in settings and mnemonic(settings[_KERNEL]) is not None
+
+
+def tile_problems(
+    settings: Settings, loops: Sequence[Number], letters: str, has_its_layout: bool
+) -> Iterator[str]:
+    """A rule for the same layout knows best how long the lists are, as for an implicit GEMM."""
+    config = settings.get(_LOWERING)
+    if _COMPILATION in settings:
+        config = settings[_COMPILATION].get(_LOWERING)
+    for key in _TILE_LISTS:
+        tiles = integers_of(config.get(key)) if config else None
+        if tiles and len(tiles) != len(loops) and not has_its_layout:
+            yield f"{key} has {len(tiles)} tile sizes, for {len(loops)} loops"
+        elif tiles and len(tiles) == len(loops):
+            for tile, size, letter in zip(tiles, loops, letters):
+                if tile > 0 and parts(size)[2] % tile:
+                    verb = "does not divide" if isinstance(size, int) else "is not proved to divide"
+                    yield f"the {key} tile {tile} {verb} {letter.upper()} = {size}"

@@ -1,0 +1,164 @@
+"""One draft: where its attributes come from, and its text."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from types import MappingProxyType
+from typing import NamedTuple
+
+from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.language.print.text import attribute_text, comment, filled, key_text
+from pdlpy.reports.figures import flops_text
+from pdlpy.reports.suggest.configs import CONFIGS, Settings, has_kernel, own_settings
+from pdlpy.reports.suggest.included import Included
+from pdlpy.reports.suggest.lending import Loan, loans
+from pdlpy.reports.suggest.subject import Subject
+from pdlpy.reports.suggest.targets import Target
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.printer import Printer, string_text
+from pdlpy.rules.rule import Rule, Test
+from pdlpy.rules.terms import subterms
+from pdlpy.source import PdlError, plural
+
+_PLACEHOLDER = {"pdlpy.draft": parse_attribute("unit")}
+_NO_CONFIG = (
+    "No config to start from: the op has none, and no rule sets one on such an op. Put yours in"
+    " the place of the mark. IREE's own is in the IR of --compile-to=executable-configurations."
+)
+
+
+class Start(NamedTuple):
+    """What a draft sets, and what its comment says of that."""
+
+    settings: Settings
+    notes: list[str]
+    warning: str | None = None
+    withheld: Settings = MappingProxyType({})  # written as a comment
+    conditions: Sequence[str] = ()  # that the settings rely on
+
+
+class Draft(NamedTuple):
+    name: str
+    target: Target
+    subject: Subject
+    start: Start
+    guards: list[str]
+
+    def text(self, priority: int) -> str:
+        start, (op, _) = self.start, self.subject.names[0]
+        notes = [_about(self.target), *start.notes]
+        notes += [f"WARNING: {start.warning}."] if start.warning else []
+        lines = [*map(comment, notes), f"pattern {self.name} priority {priority} {{"]
+        lines.append(self.subject.statement)
+        for group in self.subject.conditions, [*start.conditions, *self.guards]:
+            lines += filled("  where ", "  where ", group, ", ") if group else ()
+        lines.append(f"  annotate {op} {{")
+        lines += _entries(start.settings)
+        lines += (comment(line.strip(), "    ") for line in _entries(start.withheld))
+        return "\n".join([*lines, "  }", "}"])
+
+
+def _about(target: Target) -> str:
+    op, runs, flops, _ = target
+    cost = f": {plural(runs, 'run')} of this shape" if runs else ""
+    cost += f", {flops_text(flops, 'FLOPs')}" if flops else ""
+    line = f":{op.location.line}" if op.location.line else ""
+    return f"For the {op.name} at {os.path.basename(op.location.file)}{line}{cost}."
+
+
+def _entries(settings: Settings) -> Iterator[str]:
+    for key, value in settings.items():
+        if value.kind == "unit":
+            yield f"    {key_text(key)},"
+        elif value.kind == "string":
+            yield f"    {key_text(key)} = {string_text(value.value)},"
+        elif value.kind == "type":
+            yield f"    {key_text(key)} = as_attr(`{value}`),"
+        else:
+            yield from attribute_text(f"    {key_text(key)} = ", value, ",").split("\n")
+
+
+def named(rule: Rule) -> str:
+    return f"{rule.name} ({os.path.basename(rule.location.file)}:{rule.location.line})"
+
+
+def start_for(target: Target, subject: Subject, included: Included, facts: SizeFacts) -> Start:
+    if own := own_settings(target.op):
+        return _from_the_op(own)
+    nearest = None
+    for loan in loans(included.patterns, target.op, facts):
+        nearest = nearest or loan
+        if not loan.problems:
+            return _from_a_rule(loan, nearest, subject, included)
+    return _unfit(nearest) if nearest else Start(_PLACEHOLDER, [_NO_CONFIG])
+
+
+def _from_the_op(own: Settings) -> Start:
+    notes = ["It starts from the config that the op already has."]
+    if not has_kernel(own):
+        return Start(own, notes)
+    # Nothing here says which other ops of this shape the kernel is right for.
+    warning = "the op also has a kernel, which is left as a comment, since its needs are not known"
+    configs, others = _apart(own)
+    return Start(configs, notes, warning, others)
+
+
+def _from_a_rule(loan: Loan, nearest: Loan, subject: Subject, included: Included) -> Start:
+    notes = [f"It starts from the config of {named(loan.rule)}, the nearest rule."]
+    if loan is not nearest:
+        notes = [
+            f"It starts from the config of {named(loan.rule)}, the nearest rule whose config fits.",
+            f"That of {named(nearest.rule)} is nearer, but {'; '.join(nearest.problems)}.",
+        ]
+    differences = "; ".join(loan.differences)
+    notes += [f"The op misses {loan.rule.name}: {differences}."] if differences else []
+    if set(loan.settings) <= set(CONFIGS):
+        return Start(loan.settings, notes)
+    warning = None
+    if differences:
+        warning = f"{loan.rule.name} does not set this on such an op; make sure that it works there"
+    return Start(loan.settings, notes, warning, conditions=_kept(loan.kept, subject, included))
+
+
+def _unfit(loan: Loan) -> Start:
+    """A config that does not fit fails to compile, but such a kernel can give wrong numbers."""
+    notes = [f"It starts from the config of {named(loan.rule)}, the nearest rule."]
+    warning = f"as it is, this config cannot be expected to work here: {'; '.join(loan.problems)}"
+    if not has_kernel(loan.settings):
+        return Start(loan.settings, notes, warning)
+    configs, others = _apart(loan.settings)
+    warning += ". So its kernel is left as a comment"
+    return Start(configs or _PLACEHOLDER, notes, warning, others)
+
+
+def _apart(settings: Settings) -> tuple[Settings, Settings]:
+    """The config, and what belongs to the kernel."""
+    configs = {key: value for key, value in settings.items() if key in CONFIGS}
+    return configs, {key: value for key, value in settings.items() if key not in configs}
+
+
+def _kept(tests: Sequence[Test], subject: Subject, included: Included) -> list[str]:
+    printer = Printer(dict(subject.names))
+    conditions: list[str] = []
+    for via, group in groupby(tests, key=lambda test: test.via):
+        terms = [test.term for test in group]
+        call = _as_a_call(via, terms, subject, included) if via else None
+        conditions += [call] if call else map(printer.text, terms)
+    return list(dict.fromkeys(conditions))
+
+
+def _as_a_call(via: str, terms: Sequence[Term], subject: Subject, included: Included) -> str | None:
+    """A test keeps the name of its constraint but not the arguments, so a guess is tried out."""
+    parts = set(subterms(terms))
+    operands = [name for name, one in subject.names if one.builtin is fn.OPERAND and one in parts]
+    call = f"{via}({operands[0] if len(operands) == 1 else subject.names[0][0]})"
+    name = "_".join(["probe", subject.title, str(len(included.patterns.rules))])
+    text = f"{included.line} pattern {name} priority 0 {{ {subject.statement} where {call} }}"
+    try:
+        probe = next(rule for rule in included.load(text).rules if rule.name == name)
+    except PdlError:
+        return None
+    said = {test.term for test in probe.tests if test.via == via}
+    return call if said == set(terms) else None

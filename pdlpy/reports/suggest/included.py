@@ -1,0 +1,70 @@
+"""The patterns that a file of drafts includes, as that file sees them."""
+
+import os
+import re
+from functools import cached_property
+from itertools import product
+from math import prod
+
+from pdlpy import files
+from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.ir.nodes import Op
+from pdlpy.ir.types import SCALAR
+from pdlpy.matcher.tree import Matcher
+from pdlpy.rules.printer import string_text
+from pdlpy.rules.rule import PatternSet
+from pdlpy.source import PdlError, Source
+
+_DECLARATION = re.compile(r"\b(?:const|def|constraint|param)\s+(\w+)")
+_BARE = re.compile(rf"-?\d+|0x\w+|true|false|{SCALAR.pattern}")
+_MOST_COMBINATIONS = 16  # of parameters, to load one by one
+
+
+class Included:
+    def __init__(self, patterns: PatternSet, output: files.Path | None) -> None:
+        if patterns.origin is None:
+            raise PdlError(f"a draft cannot include {patterns.name}; save the patterns in a file")
+        self._origin = patterns.origin
+        self._output = os.fspath(output) if output else "<drafts>"
+        path = self._origin.name
+        if output and os.path.isabs(path):
+            # The system follows a link before it goes up a folder.
+            folders = (
+                os.path.realpath(os.path.dirname(one) or ".") for one in (path, self._output)
+            )
+            path = os.path.normpath(os.path.join(os.path.relpath(*folders), os.path.basename(path)))
+        self.line = f"include {string_text(path)}"
+        self.patterns = self.load(self.line)
+        sources = {self._origin.source, *(rule.location.source for rule in self.patterns.rules)}
+        self.declared = {name for one in sources for name in _DECLARATION.findall(one.text)}
+
+    def load(self, text: str) -> PatternSet:
+        return self._origin.load(Source(text, self._output))
+
+    @cached_property
+    def _variants(self) -> list[PatternSet] | None:
+        """For the other values of the parameters, all of which `check` tries. None if too many."""
+        own, reload = self.patterns, self.patterns.reload
+        choices = {one.name: one.choices for one in own.parameters if one.choices}
+        if reload is None or prod(map(len, choices.values())) > _MOST_COMBINATIONS:
+            return None
+        combinations = (dict(zip(choices, values)) for values in product(*choices.values()))
+        return [reload(one) for one in combinations if not one.items() <= own.params.items()]
+
+    @cached_property
+    def priorities(self) -> list[int]:
+        sets = [self.patterns, *(self._variants or ())]
+        return [rule.priority for one in sets for rule in one.rules]
+
+    def guards(self, op: Op, facts: SizeFacts) -> list[str]:
+        """Keeps a draft to these parameters, if with others it could be dead."""
+        variants = self._variants
+        if variants is not None and not any(
+            one.derived(Matcher).matches(op, facts) for one in variants
+        ):
+            return []
+        return [
+            f"{one.name} == {one.value if _BARE.fullmatch(one.value) else string_text(one.value)}"
+            for one in self.patterns.parameters
+            if len(one.choices) > 1
+        ]

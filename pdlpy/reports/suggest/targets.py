@@ -1,0 +1,79 @@
+"""Chooses the ops to draft patterns for."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from pdlpy.ir.module import Module, source_of
+from pdlpy.ir.nodes import Op
+from pdlpy.ir.places import starts_at
+from pdlpy.reports.compute import Weighed, weigh
+from pdlpy.reports.outcomes import Recorder
+from pdlpy.reports.suggest.subject import Subject
+from pdlpy.rules.rule import PatternSet, Rule
+from pdlpy.source import PdlError
+
+
+class Target(NamedTuple):
+    """An op, which stands for all those of its shape. `taker` is the rule that has it now."""
+
+    op: Op
+    runs: int
+    flops: int
+    taker: Rule | None
+
+
+class Trial:
+    """What patterns do to a copy of the module, told of the module's own ops."""
+
+    def __init__(self, patterns: PatternSet, module: Module) -> None:
+        copy = module.copy()
+        self._twins = dict(zip(module.walk(), copy.walk()))
+        self._recorder = Recorder(patterns)
+        if not self._recorder.run(copy).settled:
+            raise PdlError(f"the rewrites of {patterns.name} do not settle on {module.name}")
+
+    def taker(self, op: Op) -> Rule | None:
+        twin = self._twins[op]
+        outcome = self._recorder.outcomes.get(twin)
+        return self._recorder.vetoed.get(twin) or (outcome.winner if outcome else None)
+
+    def is_covered(self, op: Op) -> bool:
+        twin = self._twins[op]
+        return twin not in self._recorder.vetoed and (twin.erased or self.taker(op) is not None)
+
+    def refusals(self, op: Op) -> dict[str, str]:
+        outcome = self._recorder.outcomes.get(self._twins[op])
+        return outcome.refused if outcome else {}
+
+
+def uncovered(module: Module, trial: Trial, describe: Callable[[Op], Subject]) -> Iterator[Target]:
+    """One op of each shape, costliest first."""
+    groups: dict[object, dict[Op, Weighed]] = {}
+    for op, weighed in weigh(list(module.walk())).items():
+        if weighed.runs.counted and not trial.is_covered(op):
+            shape = op.name if op.opaque else describe(op)
+            groups.setdefault((shape, trial.taker(op)), {})[op] = weighed
+    for group in sorted(groups.values(), key=_cost, reverse=True):
+        op = max(group, key=lambda one: group[one].flops)
+        flops, _, runs = _cost(group)
+        yield Target(op, runs, flops, trial.taker(op))
+
+
+def _cost(group: dict[Op, Weighed]) -> tuple[int, int, int]:
+    """As `coverage` ranks them."""
+    ops = group.values()
+    most = sum(one.most_flops or 0 for one in ops)
+    return sum(one.flops for one in ops), most, sum(one.runs.counted for one in ops)
+
+
+def at_line(module: Module, trial: Trial, line: int) -> Target:
+    """Inside the body of a contraction or the like, that op is meant."""
+    ops = list(module.walk())
+    starts, weighed = starts_at(source_of(module), ops, line), weigh(ops)
+    there = [op for op in ops if op.location.line and op.location.offset in starts]
+    starting = [op for op in there if op.location.line == line]
+    op = next((one for one in there if one in weighed), None) or next(iter(starting), None)
+    if op is None:
+        raise PdlError(f"no op starts on line {line} of {module.name}")
+    cost = weighed.get(op)
+    return Target(op, cost.runs.counted if cost else 0, cost.flops if cost else 0, trial.taker(op))

@@ -1,0 +1,124 @@
+"""Writes the file of drafts, and runs it to see that each takes its op."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from pdlpy import files
+from pdlpy.formats.converted import Converted
+from pdlpy.ir.module import Module
+from pdlpy.ir.nodes import GENERIC_HINT, Op
+from pdlpy.language.print.text import comment, fresh
+from pdlpy.meanings import size_facts
+from pdlpy.reports.suggest import targets
+from pdlpy.reports.suggest.draft import Draft, named, start_for
+from pdlpy.reports.suggest.included import Included
+from pdlpy.reports.suggest.subject import Subject, subject_of
+from pdlpy.reports.suggest.targets import Target, Trial
+from pdlpy.rules.rule import PatternSet
+from pdlpy.source import PdlError, printable
+
+MOST_DRAFTS = 10
+
+
+def write_drafts(
+    patterns: PatternSet, module: Module, line: int | None, output: files.Path | None
+) -> Converted:
+    included, module, facts = Included(patterns, output), module.copy(), size_facts()
+    before = Trial(included.patterns, module)
+
+    @cache
+    def describe(op: Op) -> Subject:
+        return subject_of(op, facts, included.declared)
+
+    candidates: Iterable[Target] = targets.uncovered(module, before, describe)
+    if line is not None:
+        candidates = [targets.at_line(module, before, line)]
+    drafts: list[Draft] = []
+    passed_over: dict[Op, str] = {}
+    names = set(included.patterns.names)
+    for target in candidates:
+        if len(drafts) == MOST_DRAFTS:
+            break
+        if target.op.opaque:
+            passed_over[target.op] = f"its custom form was not read; {GENERIC_HINT}"
+        elif target.taker and line is None:
+            passed_over[target.op] = f"{named(target.taker)} vetoes it; --line drafts one even so"
+        else:
+            subject = describe(target.op)
+            start = start_for(target, subject, included, facts)
+            guards = [] if target.taker else included.guards(target.op, facts)
+            drafts.append(
+                Draft(fresh(f"draft_{subject.title}", names), target, subject, start, guards)
+            )
+    after = Trial(included.load(_text(included, module, drafts, {})), module)
+    for draft in drafts:
+        if failure := _failure(draft, after):
+            passed_over[draft.target.op] = failure
+    drafts = [draft for draft in drafts if draft.target.op not in passed_over]
+    if line is not None and passed_over:
+        ((op, reason),) = passed_over.items()
+        raise PdlError(f"cannot draft a pattern for this {op.name}: {reason}", op.location)
+    text = _text(included, module, drafts, passed_over)
+    return Converted.of(text, map(printable, _warnings(module, drafts, passed_over)))
+
+
+def _failure(draft: Draft, after: Trial) -> str | None:
+    op = draft.target.op
+    taker = after.taker(op)
+    if taker and taker.name == draft.name:
+        return None
+    if refusal := after.refusals(op).get(draft.name):
+        return f"the rewrite of a draft is refused: {refusal}"
+    return f"{taker.name} takes it first" if taker else "a rewrite changes it before a draft's turn"
+
+
+def _priorities(included: Included, drafts: Sequence[Draft]) -> dict[str, int]:
+    """Below all rules, so that what they cover stays theirs; and the narrowest draft first."""
+    if any(draft.target.taker for draft in drafts):
+        return {drafts[0].name: max(included.priorities) + 1}
+    top = min(included.priorities, default=len(drafts) + 1) - 1
+    ranked = sorted(drafts, key=lambda draft: draft.subject.breadth)
+    return {draft.name: top - place for place, draft in enumerate(ranked)}
+
+
+def _overriding(draft: Draft) -> str | None:
+    if taker := draft.target.taker:
+        return (
+            f"{named(taker)} has this op now, so the draft goes before all rules."
+            " If `check` finds that this leaves a rule with no op, change that rule instead"
+        )
+    return None
+
+
+def _text(
+    included: Included, module: Module, drafts: Sequence[Draft], passed_over: dict[Op, str]
+) -> str:
+    given = [f"-D {one.name}={one.value}" for one in included.patterns.parameters if one.given]
+    head = f"Drafts by `pdlpy suggest` for {os.path.basename(module.name)}."
+    head += f" They were made for {' '.join(given)}; give that to each command." if given else ""
+    notes = [
+        f"No draft for the {op.name} at line {op.location.line}: {reason}."
+        for op, reason in passed_over.items()
+    ]
+    notes += [f"{note}." for note in map(_overriding, drafts) if note]
+    priorities = _priorities(included, drafts)
+    blocks = [comment(head), included.line, "\n".join(map(comment, notes))]
+    blocks += [draft.text(priorities[draft.name]) for draft in drafts]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _warnings(module: Module, drafts: Sequence[Draft], passed_over: dict[Op, str]) -> list[str]:
+    warnings = [
+        f"{op.location}: warning: no draft for this {op.name}: {reason}"
+        for op, reason in passed_over.items()
+    ]
+    for draft in drafts:
+        for note in filter(None, [draft.start.warning, _overriding(draft)]):
+            warnings.append(f"{draft.target.op.location}: warning: {draft.name}: {note}")
+    if not drafts and not passed_over:
+        warnings.append(
+            f"pdlpy: warning: no drafts, since {module.name} has no contraction, convolution or"
+            " attention op that is uncovered; --line takes any op"
+        )
+    return warnings
