@@ -27,7 +27,7 @@ def own_settings(op: Op) -> Settings:
     translation = fn.INHERITED.evaluate(op, _TRANSLATION)
     if _COMPILATION not in found and isinstance(translation, Attribute):
         both = f"{_LOWERING} = {found.pop(_LOWERING)}, {_TRANSLATION} = {translation}"
-        return {_COMPILATION: parse_attribute(f"#iree_codegen.{_COMPILATION}<{both}>"), **found}
+        return {_COMPILATION: parse_attribute(f"#iree_codegen.{_COMPILATION}< {both}>"), **found}
     return found
 
 
