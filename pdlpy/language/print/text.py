@@ -127,10 +127,9 @@ def filled(first: str, later: str, items: Sequence[str], glue: str) -> Iterator[
     yield line
 
 
-def comment(text: str, indent: str = "") -> str:
+def comment(text: str) -> str:
     """As `//` lines, for pdlpy or for MLIR. No character of the text can end one."""
-    start = f"{indent}// "
-    return "\n".join(filled(start, start, printable(text).split(" "), " "))
+    return "\n".join(filled("// ", "// ", printable(text).split(" "), " "))
 
 
 def attribute_text(head: str, attribute: Attribute, tail: str) -> str:

@@ -20,7 +20,7 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.printer import Printer, string_text
 from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.terms import subterms
-from pdlpy.source import PdlError, plural
+from pdlpy.source import PdlError, plural, printable
 
 _PLACEHOLDER = {"pdlpy.draft": parse_attribute("unit")}
 _NO_CONFIG = (
@@ -56,7 +56,7 @@ class Draft(NamedTuple):
             lines += filled("  where ", "  where ", group, ", ") if group else ()
         lines.append(f"  annotate {op} {{")
         lines += _entries(start.settings)
-        lines += (comment(line.strip(), "    ") for line in _entries(start.withheld))
+        lines += (f"    // {printable(line[4:])}" for line in _entries(start.withheld))
         return "\n".join([*lines, "  }", "}"])
 
 
