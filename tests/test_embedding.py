@@ -27,6 +27,7 @@ def test_the_public_names_are_these():
             "dialect",
             "parse_type",
             "parse_attribute",
+            "suggest",
         ),
         *("apply", "find_matches", "explain", "check", "coverage", "convert"),
         *(

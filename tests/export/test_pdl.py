@@ -8,6 +8,7 @@ import pdlpy
 from pdlpy.export.pdl.benefits import MOST, Rank, benefits
 from tests.export.pdl_cases import CASES, one
 from tests.formats.judge import by_mlir, function, graphs
+from tests.lowerings import test_wmma
 from tests.support import cli, rewrite
 
 
@@ -35,6 +36,17 @@ def test_each_difference_is_in_a_warning_and_in_a_comment(name):
     assert len(own) == len(CASES[name].differences)
     for warning, piece in zip(own, CASES[name].differences):
         assert piece in warning and piece in pdl.replace("\n// ", " ")
+
+
+@pytest.mark.llvm
+def test_the_wmma_library_lowers_in_mlir_as_in_pdlpy():
+    library, ir = pdlpy.load_patterns("wmma"), test_wmma.module(test_wmma.CASES)
+    pdl = pdlpy.convert(library, to="pdl")
+    assert len(pdl.warnings) == 1
+    # With a rule that takes nothing, the driver folds pdlpy's result as it does its own.
+    idle = exported(one("o = toy.op() -> () erase o"))
+    lowered, own, untouched = by_mlir([(pdl, ir), (idle, rewrite(library, ir)[0]), (idle, ir)])
+    assert lowered == own != untouched
 
 
 def test_the_names_of_the_rule_are_kept():

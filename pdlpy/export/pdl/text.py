@@ -44,6 +44,7 @@ class PatternText:
         self._lines: list[str] = []
         self._indent = "  "
         self._names: dict[Node, str] = {}
+        self._constants: dict[object, str] = {}
         self._taken: set[str] = set()
         self._entered: set[Node] = set()
         self._matched: list[Node] = []  # each op after those that it uses
@@ -80,6 +81,8 @@ class PatternText:
         self._lines.append(f"{self._indent}{name} = {text}")
         if node:
             self._names[node] = name
+        if node and node.constant:
+            self._constants[node.constant] = name
         return name
 
     def _operation(
@@ -190,6 +193,8 @@ class PatternText:
         return _Handle(self._names[value], _VALUE)
 
     def _type(self, type_: Node) -> _Handle:
+        if type_.constant in self._constants:
+            self._names.setdefault(type_, self._constants[type_.constant])
         if type_ not in self._names:
             if type_.constant is None and type_.parts:
                 cause = next(iter(type_.parts.values())).cause
@@ -200,6 +205,8 @@ class PatternText:
         return _Handle(self._names[type_], _TYPE)
 
     def _attribute(self, key: str, attribute: Node) -> str:
+        if attribute.constant in self._constants:
+            self._names.setdefault(attribute, self._constants[attribute.constant])
         if attribute not in self._names:
             text, type_ = "attribute", attribute.get(fn.ATTR_TYPE)
             if attribute.constant:
