@@ -1,6 +1,5 @@
 """Prints rules that were loaded from MLIR text in pdlpy's own language."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,8 +11,7 @@ from pdlpy.formats.mlir_rules import MlirRules
 from pdlpy.ir.attributes import Attribute
 from pdlpy.language.print.actions import ActionWriter, merged
 from pdlpy.language.print.matches import MatchWriter
-from pdlpy.language.print.text import KEYWORDS, Shared, Writer, attribute_text, fresh
-from pdlpy.rules.printer import string_text
+from pdlpy.language.print.text import Shared, Writer, attribute_text, fresh, pattern_name
 from pdlpy.rules.rule import Annotate, Assign, Create, PatternSet, Rule
 from pdlpy.source import PdlError, Source, printable
 from pdlpy.structure.ops import structure_of
@@ -100,9 +98,7 @@ def _pattern(rule: Rule, shared: Shared) -> str:
         writer = Writer(rule, shared, needed)
         lines = MatchWriter(rule, structure, writer).lines() + ActionWriter(writer).lines(actions)
         needed = writer.uses
-    plain = re.fullmatch(r"[\w.]+", rule.name) and rule.name not in KEYWORDS
-    name = rule.name if plain else string_text(rule.name)
-    head = f"pattern {name} priority {rule.priority}{' veto' * rule.veto} {{"
+    head = f"pattern {pattern_name(rule.name)} priority {rule.priority}{' veto' * rule.veto} {{"
     return "\n".join([head, *lines, "}"])
 
 

@@ -96,6 +96,10 @@ def op_name(name: str) -> str:
     return name if re.fullmatch(r"[a-zA-Z]\w*(\.[a-zA-Z_]\w*)+", name) else string_text(name)
 
 
+def pattern_name(name: str) -> str:
+    return name if re.fullmatch(r"[\w.]+", name) and name not in KEYWORDS else string_text(name)
+
+
 def key_text(key: str) -> str:
     return key if re.fullmatch(r"[a-zA-Z_][\w.]*", key) else string_text(key)
 
