@@ -17,6 +17,7 @@ from pdlpy.rules.model import Level, Term
 from pdlpy.rules.printer import Printer, mlir_text, string_text, value_text
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.sorts import ATTR, TYPE, VALUE
+from pdlpy.source import printable
 
 WIDTH = 100
 KEYWORDS = {
@@ -95,6 +96,10 @@ def op_name(name: str) -> str:
     return name if re.fullmatch(r"[a-zA-Z]\w*(\.[a-zA-Z_]\w*)+", name) else string_text(name)
 
 
+def pattern_name(name: str) -> str:
+    return name if re.fullmatch(r"[\w.]+", name) and name not in KEYWORDS else string_text(name)
+
+
 def key_text(key: str) -> str:
     return key if re.fullmatch(r"[a-zA-Z_][\w.]*", key) else string_text(key)
 
@@ -124,6 +129,11 @@ def filled(first: str, later: str, items: Sequence[str], glue: str) -> Iterator[
         else:
             line += glue + item
     yield line
+
+
+def comment(text: str) -> str:
+    """As `//` lines, for pdlpy or for MLIR. No character of the text can end one."""
+    return "\n".join(filled("// ", "// ", printable(text).split(" "), " "))
 
 
 def attribute_text(head: str, attribute: Attribute, tail: str) -> str:
