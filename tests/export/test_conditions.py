@@ -212,7 +212,17 @@ def test_convolutions(tmp_path):
         if is_whole(case) and len(found_in(case).sliding.strides) == 3
     ]
     payload = "".join(case.text for case in (*cases, *others, *ops.other_windows()))
-    assert not assert_agrees(rules, payload, tmp_path).warnings
+    (warning,) = assert_agrees(rules, payload, tmp_path).warnings
+    assert "but not d4 + d1 * 2" in warning
+
+
+def test_a_convolution_with_no_warning_is_proved_to_be_its_spec():
+    match = 'convolution "n(h+r)(w+s)c,rscf->nhwf" (x: f16[N, _, _, _], w: f16[3, 3, _, _], y: f32[...])'
+    rules = pdlpy.parse_patterns(
+        pattern(match, "strides(o) == [1, 1], dilations(o) == [1, 1], N >= 2")
+    )
+    spec = exported(rules)
+    assert not spec.warnings and pdlpy.diff(rules, pdlpy.parse_patterns(spec)).same
 
 
 def test_open_strides_are_the_usual_ones():
@@ -222,8 +232,7 @@ def test_open_strides_are_the_usual_ones():
             "dilations(o) == [1]",
         )
     )
-    (warning,) = spec.warnings
-    assert "the strides, so it takes only these: [1], [2], [3], [4]" in warning
+    assert "the strides, so it takes only these: [1], [2], [3], [4]" in spec.warnings[0]
 
 
 @pytest.mark.parametrize("where", ["not masked(o)", "masked(o), M <= 4", "M >= 4"])

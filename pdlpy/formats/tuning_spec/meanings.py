@@ -76,7 +76,8 @@ def _convolution(matcher: Op, target: Term) -> Matched:
         maps = matcher.attribute(_MAPS)
         options = [term(fn.SAME, term(fn.ATTR_OF, target, _MAPS), maps)]
         options += [build.negate(build.has(target, _MAPS))] * (maps == implied)
-        tests.append(build.any_of(options))
+        if maps != implied or max(*strides, *dilations) > 1:
+            tests.append(build.any_of(options))
     # To IREE, an op with a window that has lost one of its two loops is no convolution.
     if layout is None or any(None in window for window in layout.windows):
         whole = image._replace(role="sliding").length
