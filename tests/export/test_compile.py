@@ -1,6 +1,11 @@
 """`iree-compile` with an exported spec, and with no pdlpy."""
 
+import os
 import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 from tests.against_iree.test_end_to_end import GFX942, PINGPONG, compiled, matmul
 from tests.export.interpreter import exported
@@ -106,3 +111,16 @@ def test_a_convolution_config_and_an_attention_config_reach_their_dispatches(tmp
     unaided = run("iree-compile", "-", *flags, text=MODEL)
     for tiles in "workgroup = [1, 2, 8, 8, 0, 0, 0]", "workgroup = [1, 32, 0, 0, 0]":
         assert tiles in configured and tiles not in unaided
+
+
+def test_the_loop_in_the_docs(tmp_path):
+    script = re.search(r"(?s)```sh\n(.*?)```", (REPOSITORY / "docs" / "iree.md").read_text())[1]
+    shutil.copy(REPOSITORY / "examples" / "unet_block.ir", tmp_path / "model.mlir")
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    script = re.sub(r"(?m)^pdlpy diff.*", r"\g<0> && exit 3", script)
+    done = subprocess.run(
+        ["bash", "-ec", script], cwd=tmp_path, env=env, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr[-4000:]
+    assert "-> draft_attention" in done.stdout and "-> draft_convolution" in done.stdout
+    assert (tmp_path / "model.vmfb").stat().st_size

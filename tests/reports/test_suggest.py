@@ -264,3 +264,12 @@ def test_the_output_loads_from_any_folder(tmp_path):
     for kept in "rocm.pdl", "model.ir":
         done = cli("suggest", "rocm.pdl", "model.ir", "-o", kept, cwd=rules)
         assert done.returncode == 2 and "would replace the input" in done.stderr
+
+
+def test_a_tuning_spec_can_be_the_patterns(tmp_path):
+    spec = pdlpy.convert(pdlpy.load_patterns("rocm"), to="tuning-spec")
+    (tmp_path / "spec.mlir").write_text(spec)
+    model = REPOSITORY / "examples" / "unet_block.ir"
+    assert cli("suggest", "spec.mlir", model, "-o", "mine.pdl", cwd=tmp_path).returncode == 0
+    counts = pdlpy.apply(pdlpy.load_patterns(tmp_path / "mine.pdl"), pdlpy.load_ir(model)).counts
+    assert {name.partition("_")[0] for name in counts} == {"draft", "pingpong"}
