@@ -12,6 +12,10 @@ if not os.path.isdir(_FOLDER):
     _FOLDER = os.path.join(os.path.dirname(_PACKAGE), "patterns")
 
 
+class Library(Source):
+    """A file that ships with pdlpy."""
+
+
 def library_names() -> list[str]:
     return sorted(name[:-4] for name in os.listdir(_FOLDER) if name.endswith(".pdl"))
 
@@ -20,9 +24,7 @@ def open_patterns(wanted: Path, folder: str = "") -> Source:
     name = os.fspath(wanted)
     path = os.path.join(folder, name)
     if not os.path.isfile(path) and name in library_names():
-        source = read_source(os.path.join(_FOLDER, f"{name}.pdl"))
-        source.name = f"{name}.pdl"
-        return source
+        return Library(read_source(os.path.join(_FOLDER, f"{name}.pdl")).text, f"{name}.pdl")
     try:
         return read_source(path)
     except PdlError as error:

@@ -7,7 +7,7 @@ import pdlpy
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.matcher.evaluate import environment, evaluate
-from pdlpy.meanings import all_builtins, size_facts
+from pdlpy.meanings import MEANINGS, all_builtins, size_facts
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Calling, Unproved
 from pdlpy.rules.sorts import ANY, ATTR, ATTRS, BOOL, FLOAT, INT, LIST, OP, STR, TYPE, VALUE
@@ -97,6 +97,8 @@ class RandomTerms:
         arguments = [self.of_sort(sort, depth) for sort in sorts]
         if builtin.wording.spelling == "loop_dim" and self.chooser.random() < 0.5:
             arguments[1] = literal(self.chooser.choice(("batch", "m", "image")))
+        if builtin in (fn.LOOPS_OF, fn.LOOPS_ALONG) and self.chooser.random() < 0.9:
+            arguments[0] = term(self.chooser.choice(MEANINGS).form, ROOT)
         if builtin in (fn.TEXT, fn.MLIR):
             arguments = [literal("["), *arguments, literal("]")]
         return term(builtin, *arguments, sort=result)

@@ -122,6 +122,7 @@ class Expressions:
 
     def name(self, node: syntax.Name, scope: Scope) -> Term:
         found = scope.find(node.text) or scope.word(node.text)
+        found = found or scope.loading.toolkit.find(node.text)
         if found is None:
             raise scope.unbound(node)
         if isinstance(found, Term):
@@ -264,7 +265,7 @@ class Expressions:
 
     def _call(self, node: syntax.Call, scope: Scope) -> Term:
         name, nodes = node.name, node.arguments
-        declared = scope.find(name.text)
+        declared = scope.callee(name.text)
         if isinstance(declared, Declaration) and isinstance(declared.node, syntax.Constraint):
             return build.all_of(test.term for test in self.constraint(node, declared, scope))
         if isinstance(declared, Declaration) and isinstance(declared.node, syntax.Def):

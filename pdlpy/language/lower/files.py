@@ -9,7 +9,7 @@ from pdlpy.ir.literals.cursor import integer, unquote
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import SCALAR
 from pdlpy.language import syntax
-from pdlpy.language.libraries import open_patterns
+from pdlpy.language.libraries import Library, open_patterns
 from pdlpy.language.lower.expressions import Expressions, blaming
 from pdlpy.language.lower.matching import constraint_tests
 from pdlpy.language.lower.patterns import lower_pattern
@@ -74,7 +74,10 @@ class PatternFile:
         for node in items:
             if isinstance(node, syntax.Param):
                 self._parameter(node, given, scope)
-        self._items([node for node in items if not isinstance(node, syntax.Param)], scope)
+        toolkits = _toolkits(items)
+        self._items([node for node in items if node.span.source in toolkits], scope.loading.toolkit)
+        others = (node for node in items if node.span.source not in toolkits)
+        self._items([node for node in others if not isinstance(node, syntax.Param)], scope)
         for node, inner in self._instances:
             self._pattern(node, inner)
         self.rules = [rule for rules in self._patterns.values() for rule in rules]
@@ -163,6 +166,13 @@ class PatternFile:
             )
             raise node.span.error(f"duplicate pattern '{name}'; {cure}")
         self._patterns[name] = rules
+
+
+def _toolkits(items: Sequence[Item]) -> set[Source]:
+    """The libraries that only declare names. They neither see a file's names nor take them."""
+    declaring = syntax.Const | syntax.Def | syntax.Constraint
+    libraries = {node.span.source for node in items if isinstance(node.span.source, Library)}
+    return libraries - {node.span.source for node in items if not isinstance(node, declaring)}
 
 
 def _word(text: str) -> Term:

@@ -118,7 +118,7 @@ class Matching:
         self._steps.append(Test(condition, clause.span.location, via, reason))
 
     def _constraint(self, call: syntax.Call) -> Declaration | None:
-        declared = self.scope.find(call.name.text)
+        declared = self.scope.callee(call.name.text)
         if isinstance(declared, Declaration) and isinstance(declared.node, syntax.Constraint):
             return declared
         return None

@@ -74,6 +74,7 @@ class Loading:
         self.expanding: list[Span] = []
         self.warnings: dict[Span, str] = {}
         self.settled: Mapping[Term, Term] | None = None  # in a `require`: what the match fixes
+        self.toolkit = Scope(self)  # the libraries that have no patterns; any other name goes first
         self._depth = 0
         self._numbers = count()
 
@@ -128,6 +129,12 @@ class Scope:
                 return scope.names[name]
         return None
 
+    def callee(self, name: str) -> Term | Declaration | None:
+        """What a call of this name means, if not a built-in or a function in Python."""
+        if found := self.find(name):
+            return found
+        return None if self.loading.natives.function(name) else self.loading.toolkit.find(name)
+
     def word(self, name: str) -> Term | None:
         """A name that needs no declaration. A pattern may still use it for an op or a value."""
         if name in self.loading.words:
@@ -158,7 +165,8 @@ class Scope:
 
     def function_names(self) -> list[str]:
         natives = self.loading.natives
-        names = (item for scope in self.chain() for item in scope.names.items())
+        scopes = *self.chain(), self.loading.toolkit
+        names = (item for scope in scopes for item in scope.names.items())
         declared = [name for name, meaning in names if isinstance(meaning, Declaration)]
         return [
             *self.loading.spellings,

@@ -23,5 +23,5 @@ def check_names(declaration: syntax.Def | syntax.Constraint, scope: Scope) -> No
                 raise scope.unknown_function(node.name)
             bound.add(node.name.text)
     for name in (node for node in nodes if isinstance(node, Name)):
-        if not (name.text in bound or scope.find(name.text) or scope.word(name.text)):
+        if not (name.text in bound or scope.callee(name.text) or scope.word(name.text)):
             raise scope.unbound(name)

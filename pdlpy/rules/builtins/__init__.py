@@ -16,6 +16,7 @@ from pdlpy.rules.builtins.attributes import (
     STRING_OF,
 )
 from pdlpy.rules.builtins.constraints import ATTR_MEETS, TYPE_MEETS
+from pdlpy.rules.builtins.layouts import LOOPS_ALONG, LOOPS_OF
 from pdlpy.rules.builtins.lists import AT, COUNT, INDEX_OF, JOIN, MEMBER, RANGE, REPEAT
 from pdlpy.rules.builtins.logic import AND, IF, NOT, OR, OR_ELSE, PRESENT, SAME, SOME_USER
 from pdlpy.rules.builtins.numbers import (
@@ -141,6 +142,8 @@ __all__ = [
     "LE",
     "LENGTH",
     "LIST_OF",
+    "LOOPS_ALONG",
+    "LOOPS_OF",
     "LOWER",
     "LT",
     "MAX",
