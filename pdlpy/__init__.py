@@ -11,6 +11,7 @@ if TYPE_CHECKING:
         convert,
         coverage,
         dialect,
+        diff,
         explain,
         find_matches,
         load_ir,
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
         parse_ir,
         parse_patterns,
         parse_type,
+        suggest,
     )
     from pdlpy.builder import FunctionBuilder
     from pdlpy.dialects.forms import OpForm
@@ -65,6 +67,7 @@ __all__ = [
     "convert",
     "coverage",
     "dialect",
+    "diff",
     "explain",
     "find_matches",
     "load_ir",
@@ -73,4 +76,5 @@ __all__ = [
     "parse_ir",
     "parse_patterns",
     "parse_type",
+    "suggest",
 ]

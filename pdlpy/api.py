@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -27,11 +28,12 @@ from pdlpy.rewrite import driver
 from pdlpy.rewrite.plan import Rewriter as Rewriter
 from pdlpy.rewrite.result import Result
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.rule import PatternSet
+from pdlpy.rules.rule import Origin, PatternSet
 from pdlpy.source import Location as Location
 from pdlpy.source import PdlError, Source
 
 if TYPE_CHECKING:
+    from pdlpy.diffing.report import DiffReport
     from pdlpy.matcher.search import Found
     from pdlpy.ods.translate import Translation
     from pdlpy.reports.explain import Explanation
@@ -66,7 +68,12 @@ def load_patterns(
         from pdlpy.opt.tool import make_tool
 
         file = rules_as_text(make_tool(opt, opt_timeout), file)
-    return _load(file, params, constraints, rewrites, skip_unsupported, dialects)
+
+    def load(text: Source) -> PatternSet:
+        return _load(text, params, constraints, rewrites, skip_unsupported, dialects)
+
+    name = libraries.name_to_include(source)
+    return replace(load(file), origin=Origin(name, file, load) if name else None)
 
 
 def parse_patterns(
@@ -190,6 +197,30 @@ def check(patterns: PatternSet, *, timeout: float = 10.0) -> CheckReport:
     return check_patterns(_patterns(patterns), timeout)
 
 
+def diff(
+    old: PatternSet,
+    new: PatternSet,
+    inputs: Iterable[files.Path | Module] | None = None,
+    *,
+    timeout: float = 10.0,
+    forms: Mapping[str, OpForm] | None = None,
+    dialects: Paths = (),
+    opt: Command | None = None,
+    opt_timeout: float = limits.TOOL_SECONDS,
+) -> DiffReport:
+    """Compare what two rule sets do: on files, folders or modules, or with none by proof."""
+    if inputs is None:
+        from pdlpy.diffing.by_proof import diff_by_proof
+
+        return diff_by_proof(_patterns(old), _patterns(new), timeout)
+    from pdlpy.diffing.on_ir import diff_on_ir
+
+    if isinstance(inputs, str | os.PathLike | Module):
+        inputs = [inputs]
+    read = _reader(Catalog(forms, dialects), opt, opt_timeout)
+    return diff_on_ir(_patterns(old), _patterns(new), inputs, read, opt is not None)
+
+
 def coverage(
     patterns: PatternSet,
     inputs: Iterable[files.Path | Module],
@@ -221,12 +252,32 @@ def convert(
     if to == "pdlpy":
         from pdlpy.formats.convert import unparse
 
-        return Converted(unparse(_patterns(patterns)))
+        return unparse(_patterns(patterns), skip_unsupported)
+    if to == "pdl":
+        from pdlpy.export.pdl.write import write_pdl
+
+        return write_pdl(_patterns(patterns), skip_unsupported)
     if to == "tuning-spec":
         from pdlpy.export.tuning_spec.write import write_spec
 
         return write_spec(_patterns(patterns), skip_unsupported)
     raise PdlError(f"cannot convert to {to!r}; the formats are pdlpy, tuning-spec and pdl")
+
+
+def suggest(
+    patterns: PatternSet,
+    module: Module,
+    *,
+    line: int | None = None,
+    output: files.Path | None = None,
+) -> Converted:
+    """A pattern file that includes these patterns, with drafts for the ops that they do not cover.
+
+    `output` is where it will be saved, so that it can include them by a relative path.
+    """
+    from pdlpy.reports.suggest.write import write_drafts
+
+    return write_drafts(_patterns(patterns), _module(module), line, output)
 
 
 def dialect(

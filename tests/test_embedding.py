@@ -25,8 +25,10 @@ def test_the_public_names_are_these():
             "load_ir",
             "parse_ir",
             "dialect",
+            "diff",
             "parse_type",
             "parse_attribute",
+            "suggest",
         ),
         *("apply", "find_matches", "explain", "check", "coverage", "convert"),
         *(

@@ -30,9 +30,9 @@ def make_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     patterns_help = f"a rule file, or a shipped library: {', '.join(library_names())}"
 
-    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+    def command(name: str, purpose: str, first: str = "PATTERNS") -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        sub.add_argument("patterns", metavar="PATTERNS", help=patterns_help)
+        sub.add_argument("patterns", metavar=first, help=patterns_help)
         sub.add_argument(
             "-D",
             dest="params",
@@ -93,6 +93,14 @@ def make_parser() -> argparse.ArgumentParser:
         "--timeout", type=_positive, default=10, metavar="SECONDS", help="for each proof"
     )
 
+    diff = command("diff", "compare what two sets of rules do, by proof or on models", "OLD")
+    diff.add_argument("new", metavar="NEW", help="the same, in any format")
+    diff.add_argument("ir", metavar="IR", nargs="*", help=f"{ir_help}, or a folder")
+    diff.add_argument("--format", choices=("text", "json"), default="text")
+    diff.add_argument(
+        "--timeout", type=_positive, default=10, metavar="SECONDS", help="for each proof"
+    )
+
     coverage = command("coverage", "count what the patterns cover in models")
     coverage.add_argument("ir", metavar="IR", nargs="+", help=f"{ir_help}, or a folder")
     coverage.add_argument("--format", choices=("text", "json", "html"), default="text")
@@ -105,6 +113,10 @@ def make_parser() -> argparse.ArgumentParser:
 
     convert = command("convert", "print rules in pdlpy's language, as a tuning spec, or as PDL")
     convert.add_argument("--to", choices=("pdlpy", "tuning-spec", "pdl"), default="pdlpy")
+
+    suggest = command("suggest", "draft patterns for the costliest ops that are not covered")
+    suggest.add_argument("ir", metavar="IR", help=ir_help)
+    suggest.add_argument("--line", type=_positive, metavar="N", help="draft one for the op there")
 
     purpose = "write a dialect file for the ops of a TableGen file"
     dialect = commands.add_parser("dialect", help=purpose, description=purpose, allow_abbrev=False)
