@@ -22,13 +22,9 @@ class Requirements:
     def _follows(self, rule: Rule, test: Test) -> bool:
         if test.term.constant or not is_modelled(test):
             return test.term.value is True
-        matching, meeting = (_alone(replace(rule, tests=tests)) for tests in (rule.tests, (test,)))
+        matching = Pattern.of_one(replace(rule, requires=()))
+        meeting = Pattern.of_one(replace(rule, tests=(test,), requires=()))
         try:
             return not self._proofs.can_match([matching], [meeting])
         except UndecidedError:
             return False
-
-
-def _alone(rule: Rule) -> Pattern:
-    rules = (replace(rule, requires=()),)
-    return Pattern(rule.name, rule.priority, rules, rules, rules)

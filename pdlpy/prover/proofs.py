@@ -30,6 +30,11 @@ class Pattern(NamedTuple):
     rules: tuple[Rule, ...]  # with the tests that its rewrite cannot do without
     sure: tuple[Rule, ...]  # and with those that it may need
 
+    @classmethod
+    def of_one(cls, rule: Rule) -> Pattern:
+        """Just as it is, whatever its rewrite needs."""
+        return cls(rule.name, rule.priority, (rule,), (rule,), (rule,))
+
     @property
     def as_written(self) -> Pattern:
         return self._replace(rules=self.written, sure=self.written)

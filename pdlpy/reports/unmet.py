@@ -37,8 +37,8 @@ def find_unmet(pattern: Pattern, proofs: Proofs) -> Unmet | None:
 
 
 def _unmet(rule: Rule, test: Test, proofs: Proofs) -> Unmet | None:
-    matching = _alone(replace(rule, requires=(test,)))
-    meeting = _alone(replace(rule, name=f"{rule.name}, met", tests=(*rule.tests, test)))
+    matching = Pattern.of_one(replace(rule, requires=(test,)))
+    meeting = Pattern.of_one(replace(rule, name=f"{rule.name}, met", tests=(*rule.tests, test)))
     if is_modelled(test):
         query = proofs.query([matching], [meeting], Pattern.may_match)
         if not query.solve():
@@ -55,7 +55,3 @@ def _unmet(rule: Rule, test: Test, proofs: Proofs) -> Unmet | None:
             if first_unmet(match.rule, match.env):
                 return Unmet(test, why_unmet(rule, test, match.env), witness)
     raise UndecidedError("it depends on Python or on a value's other users")
-
-
-def _alone(rule: Rule) -> Pattern:
-    return Pattern(rule.name, rule.priority, (rule,), (rule,), (rule,))

@@ -15,12 +15,13 @@ from pdlpy.export.tuning_spec.terms import handle, typed_value
 from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type, is_float, is_integer
+from pdlpy.meanings.convolution.layout import ConvolutionLayout
 from pdlpy.meanings.functions import operand_type
 from pdlpy.meanings.multiply_add import widens
 from pdlpy.meanings.nest import Nest
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.terms import ROOT, term
+from pdlpy.rules.terms import ROOT, subterms, term
 
 _USUAL = "f8E4M3FN f8E4M3FNUZ f8E5M2 f8E5M2FNUZ f16 bf16 f32 f64 i4 i8 i16 i32 i64"
 # If a rule takes one of these though it does not name it, it takes more than the usual ones.
@@ -70,6 +71,25 @@ def _sums(case: Case) -> list[tuple[Type, Type]]:
     """The element type of each input with the accumulator's, where both are chosen."""
     *inputs, total = map(case.dtypes.get, operands(3))
     return [(one, total) for one in inputs if one and total and names_dtypes(case)]
+
+
+def _factors_of(case: Case, word: str, count: int) -> tuple[list[tuple[int, ...]], bool]:
+    """Lists of strides or dilations that the rule allows, and whether it allows more."""
+    usual = [(factor,) * count for factor in _USUAL_FACTORS]
+    asked = case.asked(word)
+    if not asked:
+        return usual, True
+    about_them = [one for one in case.conditions if asked[0] in subterms([one.term])]
+    trial = case._replace(conditions=tuple(about_them), settings=())
+    named = {n for n in trial.constants_beside(asked[0]) if type(n) is int and n > 0}
+    known = named | set(_SMALL_FACTORS)
+    # If a neighbour of these passes too, the rule allows a range, and not just some numbers.
+    beyond = {n + step for n in known for step in (-1, 1)} - known - {0}
+    tried = product(sorted(known | beyond), repeat=count)
+    allowed = [one for one in tried if trial.choosing(word, one).is_possible]
+    if len(allowed) <= _MOST_LISTS and not any(beyond & set(one) for one in allowed):
+        return allowed, False
+    return [one for one in allowed if one in usual or set(one) <= named][:_MOST_LISTS], True
 
 
 class Splitter:
@@ -135,35 +155,15 @@ class Splitter:
 
     def _by_factors(self, case: Case, word: str) -> Iterator[Case]:
         """The indexing maps that a matcher is given hold the strides and dilations too."""
-        form, asked = case.chosen.get("layout"), case.asked(word)
-        if not hasattr(form, "windows"):
+        form = case.chosen.get("layout")
+        if not isinstance(form, ConvolutionLayout):
             yield case
             return
-        count = len(case.chosen["layout"].windows)
-        named = {
-            n for call in asked for n in case.constants_beside(call) if type(n) is int and n > 0
-        }
-        large = {n + offset for n in (*named, _SMALL_FACTORS.stop) for offset in (-1, 1)} | {1009}
-        unnamed = large - named - set(_SMALL_FACTORS) - {0}
-        about_it = case._replace(
-            settings=(),
-            conditions=tuple(
-                one
-                for one in case.conditions
-                if case._replace(conditions=(one,), settings=()).asked(word)
-            ),
-        )
-        tried = product(sorted({*_SMALL_FACTORS, *named, *unnamed}), repeat=count) if asked else ()
-        allowed = [one for one in tried if about_it.choosing(word, one).is_possible]
-        if not asked or len(allowed) > _MOST_LISTS or any(unnamed & set(one) for one in allowed):
-            usual = [(factor,) * count for factor in _USUAL_FACTORS]
-            allowed = (
-                [one for one in allowed if one in usual or set(one) <= named] if asked else usual
-            )
-            allowed = allowed[:_MOST_LISTS]
-            lists = ", ".join(str(list(one)) for one in allowed)
-            self._note(f"a spec must name the {word}, so it takes only these: {lists}")
-        yield from (case.choosing(word, one) for one in allowed)
+        lists, is_open = _factors_of(case, word, len(form.windows))
+        if is_open:
+            spelt = ", ".join(str(list(one)) for one in lists)
+            self._note(f"a spec must name the {word}, so it takes only these: {spelt}")
+        yield from (case.choosing(word, one) for one in lists)
 
     @staticmethod
     def _by_order(case: Case) -> list[Case]:
