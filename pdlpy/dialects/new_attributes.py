@@ -8,7 +8,7 @@ from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.dialects.signature import divide
 from pdlpy.dialects.type_rules import TypeOfAttribute
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals.cursor import NUMBER
+from pdlpy.ir.literals.cursor import NUMBER, MalformedError
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import Type, is_float
@@ -50,6 +50,8 @@ def typed_value(definition: OpDefinition, attributes: Attributes, types: list[Ty
     key = bare_value(definition, attributes)
     if key is None or len(types) != 1:
         return {}
+    if types[0].container and None in (types[0].shape or (None,)):
+        raise MalformedError(f"a constant needs a static shape, and {types[0]} has none")
     number = attributes[key]
     digits = spell(float(number.value)) if is_float(types[0].dtype) else number.text
     value = f"dense<{digits}>" if types[0].container else digits

@@ -16,8 +16,10 @@ class Requirements:
 
     def as_conditions(self, rule: Rule) -> Rule:
         """Those that follow from the rule's own conditions are left out."""
-        unproved = (test for test in rule.requires if not self._follows(rule, test))
-        return replace(rule, tests=(*rule.tests, *unproved), requires=())
+        return replace(rule, tests=(*rule.tests, *self.unproved(rule)), requires=())
+
+    def unproved(self, rule: Rule) -> tuple[Test, ...]:
+        return tuple(test for test in rule.requires if not self._follows(rule, test))
 
     def _follows(self, rule: Rule, test: Test) -> bool:
         if test.term.constant or not is_modelled(test):

@@ -184,7 +184,10 @@ class _Witness(FunctionText):
                 spelt[key] = f"{f'dense<{one}>' if types[0].container else one} : {types[0]}"
             elif isinstance(kind, Number):
                 spelt[key] = f"0 : {kind.type}"
-        return {key: parse_attribute(text) for key, text in spelt.items()}
+        made = {key: parse_attribute(text) for key, text in spelt.items()}
+        if any(made[key].type not in (None, types[0]) for key in typing if key in made):
+            raise UndecidedError("an example would have a constant of another type than its value")
+        return made
 
     def write_example(
         self, name: str, example: Written | Generic, attributes: dict[str, Attribute]

@@ -212,8 +212,8 @@ def test_convolutions(tmp_path):
         if is_whole(case) and len(found_in(case).sliding.strides) == 3
     ]
     payload = "".join(case.text for case in (*cases, *others, *ops.other_windows()))
-    (warning,) = assert_agrees(rules, payload, tmp_path).warnings
-    assert "but not d4 + d1 * 2" in warning
+    spelling, halves = assert_agrees(rules, payload, tmp_path).warnings
+    assert "but not d4 + d1 * 2" in spelling and "has lost a loop" in halves
 
 
 def test_a_convolution_with_no_warning_is_proved_to_be_its_spec():
@@ -297,4 +297,19 @@ def test_a_requirement_that_is_not_proved_becomes_a_condition(tmp_path):
         "M % 8 == 0",
         "require M % 4 == 0 and uses(o) >= 0\n require N >= 8\n annotate o {hit = 1}",
     )
-    assert not assert_agrees(rules, matmuls(), tmp_path).warnings
+    (warning,) = assert_agrees(rules, matmuls(), tmp_path).warnings
+    assert "what it requires is not proved" in warning
+    with pytest.raises(pdlpy.PdlError, match=r":4:11: .* no op meets what it requires"):
+        exported(pattern(MM, "M == 8", "require M == 4\n annotate o {hit = 1}"))
+
+
+@pytest.mark.parametrize("bound", [">= 256", "<= 100"])
+def test_the_stairs_of_a_product_have_no_dead_entry(bound, tmp_path):
+    spec = assert_agrees(pattern(MM, f"M % 4 == 0, N % 4 == 0, M * N {bound}"), matmuls(), tmp_path)
+    assert not pdlpy.check(pdlpy.parse_patterns(spec)).findings
+
+
+def test_other_numbers_of_a_condition_are_not_taken_for_strides():
+    match = 'convolution "n(w+s)c,scf->nwf" (x: f16[N, _, _], w: f16[...], y: f32[...])'
+    spec = exported(pattern(match, "dilations(o) == [1], strides(o) != [1] or N >= 30"))
+    assert spec.warnings[0].endswith("only these: [1], [2], [3], [4]")

@@ -10,8 +10,10 @@ from pdlpy.export.tuning_spec.terms import Replacement, spelling_of, substituted
 from pdlpy.ir.types import Type
 from pdlpy.meanings.meaning import Meaning
 from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Test
+from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, literal, subterms
 
 
@@ -68,6 +70,7 @@ class Case(NamedTuple):
         return case._replace(chosen={**self.chosen, spelling: value})
 
     def constants_beside(self, asked: Term) -> list[Any]:
-        """Those in the conditions that speak of it."""
-        about_it = [test for test in self.tests if asked in subterms([test])]
+        """Those in the comparisons that speak of it."""
+        simple = (one for one in subterms(self.tests) if one.builtin not in (fn.AND, fn.OR, fn.NOT))
+        about_it = [one for one in simple if one.sort is BOOL and asked in subterms([one])]
         return [one.value for one in subterms(about_it) if one.constant and one.value is not None]

@@ -10,7 +10,7 @@ from pdlpy.export.tuning_spec.case import Case, Condition
 from pdlpy.export.tuning_spec.cases import Splitter
 from pdlpy.export.tuning_spec.conditions import Conditions
 from pdlpy.export.tuning_spec.roots import body_steps, root_steps
-from pdlpy.export.tuning_spec.steps import Alternatives, Steps, all_of
+from pdlpy.export.tuning_spec.steps import Alternatives, Steps, all_of, without_needless
 from pdlpy.export.tuning_spec.tidy import in_plain_terms, with_loops_tied
 from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.attributes import Attribute
@@ -35,8 +35,9 @@ class Entry(NamedTuple):
 class Translation:
     """`notes` says how the entries differ from the rule."""
 
-    def __init__(self, rule: Rule, catalog: Catalog) -> None:
+    def __init__(self, rule: Rule, unproved: Sequence[Test], catalog: Catalog) -> None:
         self.rule = rule
+        self._unproved = unproved  # of its requirements
         self.notes: dict[str, None] = {}
         self._find = catalog.find
         self._printer = Printer(rule.bindings)
@@ -58,7 +59,7 @@ class Translation:
         return self._printer.text(value)
 
     def _whole(self, way: Way) -> Case:
-        tests = [*self.rule.tests, *way.tests]
+        tests = [*self.rule.tests, *self._unproved, *way.tests]
         conditions = tuple(Condition(test.term, test) for test in tests)
         return Case(self._meaning(tests), conditions, way.settings, {}, {}, {})
 
@@ -108,6 +109,13 @@ class Translation:
             settings = self._settings(case)
             if settings is not None:
                 found += (Entry(steps, settings) for steps in self._steps(case, written))
+        if self._unproved and not found:
+            problem = "no op meets what it requires; `pdlpy check` says why"
+            raise UnsayableError(problem, self._unproved[0].location)
+        if self._unproved:
+            self.note(
+                "what it requires is not proved, so the spec asks it of each op; see `pdlpy check`"
+            )
         return list(dict.fromkeys(found))
 
     def _steps(self, case: Case, written: Written) -> Alternatives:
@@ -119,4 +127,4 @@ class Translation:
             except UnsayableError as error:
                 shown = shorten(self._printer.text(test.term))
                 raise UnsayableError(f"`{shown}`: {error}", test.location) from None
-        return all_of([found, body_steps(case)])
+        return all_of([without_needless(found), body_steps(case)])

@@ -41,6 +41,8 @@ def root_steps(case: Case, note: Callable[[str], None]) -> Alternatives:
         found = list(_of_linalg(case))
         if not case.meaning.functions.has_results:
             note("a spec takes linalg ops only")
+        if case.meaning.kind == "convolution" and "layout" not in case.chosen:
+            note("a spec takes no op with a window that has lost a loop, as a strided 1x1 has")
         if max((*case.chosen.get("strides", ()), *case.chosen.get("dilations", ()), 1)) > 1:
             note(
                 "a spec takes a window written as IREE writes it, d1 * 2 + d4, but not d4 + d1 * 2"

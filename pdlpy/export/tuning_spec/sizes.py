@@ -132,7 +132,8 @@ class Sizes:
             needed = _ceiling(bound, count * step)
             # With its divisor this is as much as `count * step`, and IREE proves it more often.
             least = (count - 1) * step + 1
-            yield all_of([self.at_least(fine, needed), self.at_least(coarse, least)])
+            rounded = needed - (needed - 1) % self._divisors.get(fine, 1)
+            yield all_of([self.at_least(fine, rounded), self.at_least(coarse, least)])
             if needed == 1:
                 return
             count = _ceiling(bound, (needed - 1) * step)
@@ -140,10 +141,12 @@ class Sizes:
 
     def _stairs_down_from(self, product: Term, bound: int) -> Iterator[Alternatives]:
         fine, coarse, step = self._coarse_last(product)
-        yield from (self.at_most(fine, 0), self.at_most(coarse, step - 1))
+        for factor in fine, coarse:  # where it is 0
+            yield self.at_most(factor, self._divisors.get(factor, 1) - 1)
         count = 1
         while allowed := bound // (count * step):
             count = bound // (allowed * step)
             most = (count + 1) * step - 1
-            yield all_of([self.at_most(fine, allowed), self.at_most(coarse, most)])
+            rounded = allowed + (-allowed - 1) % self._divisors.get(fine, 1)
+            yield all_of([self.at_most(fine, rounded), self.at_most(coarse, most)])
             count += 1

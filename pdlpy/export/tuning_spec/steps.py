@@ -137,6 +137,38 @@ def any_of(parts: Iterable[Alternatives]) -> Alternatives:
     return ALWAYS if () in found else list(found)
 
 
+def without_needless(alternatives: Alternatives) -> Alternatives:
+    """Drops each that passes only where another does, which has wider bounds."""
+    rivals: dict[frozenset[Step], list[Steps]] = {}
+    for steps in alternatives:
+        others = frozenset(step for step in steps if not isinstance(step, Bounded))
+        rivals.setdefault(others, []).append(steps)
+    needless = set()
+    for group in rivals.values():
+        bounds = {steps: _bounds(steps) for steps in group}
+        for steps, own in bounds.items():
+            wider = (one for one in group if one is not steps and one not in needless)
+            if any(_are_within(own, bounds[one]) for one in wider):
+                needless.add(steps)
+    return [steps for steps in alternatives if steps not in needless]
+
+
+def _bounds(steps: Steps) -> dict[tuple[Term, int], Bounded]:
+    return {(step.value, step.dim): step for step in steps if isinstance(step, Bounded)}
+
+
+def _are_within(
+    narrow: dict[tuple[Term, int], Bounded], wide: dict[tuple[Term, int], Bounded]
+) -> bool:
+    for size, outer in wide.items():
+        inner = narrow.get(size)
+        if inner is None or inner.low < outer.low:
+            return False
+        if outer.high is not None and (inner.high is None or inner.high > outer.high):
+            return False
+    return True
+
+
 def none_of(alternatives: Alternatives) -> Alternatives:
     return NEVER if () in alternatives else [tuple(map(Unless, alternatives))]
 

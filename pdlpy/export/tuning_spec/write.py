@@ -51,7 +51,7 @@ def write_spec(patterns: PatternSet, skip: bool) -> Converted:
     requirements, translations = Requirements(patterns.catalog), []
     for rule in live:
         with _refusing(rule, left_out, skip):
-            translation = Translation(requirements.as_conditions(rule), patterns.catalog)
+            translation = Translation(rule, requirements.unproved(rule), patterns.catalog)
             translations.append((translation, translation.settings))
     written: dict[str, dict[Attribute, None]] = {}
     for key, value in (pair for _, all_ in translations for one in all_ for pair in one):
