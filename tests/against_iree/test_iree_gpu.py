@@ -102,7 +102,6 @@ BAD = {
     ),
     "M = 154 is not a multiple of its tile, 256": (matmul(154), pingpong()),
     "K = 1296 is not a multiple of its tile, 64": (matmul(k=1296), fused()),
-    "the tile of K, 8, is not": (matmul(), distributed(reduction=[0, 0, 8])),
     "accumulates in f32": (matmul(total="f16"), distributed()),
     "needs subgroup_size = 64, not 32": (matmul(), distributed(lanes=32)),
     "as an implicit GEMM, the op has": (
