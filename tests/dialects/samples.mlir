@@ -192,6 +192,15 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @match(%op: !transform.any_op {transform.readonly}) -> !transform.any_op {
     transform.match.operation_name %op ["linalg.matmul"] : !transform.any_op
     transform.iree.match.has_no_lowering_config %op : !transform.any_op
+    %merged = transform.merge_handles %op, %op : !transform.any_op
+    %each = transform.foreach %merged : !transform.any_op -> !transform.any_op {
+    ^bb0(%one_op: !transform.any_op):
+      transform.yield %one_op : !transform.any_op
+    }
+    transform.match.structured %op : !transform.any_op {
+    ^bb0(%same_op: !transform.any_op):
+      transform.match.structured.body %same_op contraction = ["arith.mulf", "arith.addf"] : !transform.any_op
+    }
     %cv:8 = transform.iree.match.convolution %op, lhs_type = f16, rhs_type = f16, output_type = f32 : !transform.any_op -> !transform.param<i64>
     %at:5 = transform.iree.match.attention %op, query_type = f16, key_type = f16, value_type = f16, output_type = f16, indexing_maps = [affine_map<(d0) -> (d0)>] : !transform.any_op -> !transform.param<i64>
     %on:5 = transform.iree.match.online_attention %op, query_type = f16, key_type = f16, value_type = f16, scale_type = f16, output_type = f32, max_type = f32, sum_type = f32, indexing_maps = [affine_map<(d0) -> (d0)>] : !transform.any_op -> !transform.param<i64>
