@@ -11,6 +11,8 @@ _SECONDS = 10  # for each proof
 
 
 class Requirements:
+    """Tells which of a rule's requirements an export must still ask of each op."""
+
     def __init__(self, catalog: Catalog) -> None:
         self._proofs = Proofs(_SECONDS, catalog)
 

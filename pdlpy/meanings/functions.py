@@ -71,6 +71,11 @@ class Functions:
         self.loop_count = self.define("loop_count", [STR], INT, _loop_count)
         self.loop_dim = self.define("loop_dim", [STR, INT], INT, _loop_dim)
 
+    @property
+    def _has_one_accumulator(self) -> bool:
+        """Whether its operands are two inputs, and the accumulator that they are widened to."""
+        return self.has_results and "cast" in self.by_spelling
+
     def with_casts(self) -> Functions:
         self.define("cast", [INT], STR, _cast, self._about_cast, words=CASTS)
         return self
@@ -153,13 +158,13 @@ class Functions:
         if self.narrower:
             is_both = both(op.known, self.narrower.is_named(op_term, theory))
             yield implies(is_both, agree(own, use(term(self.narrower.form, op_term))))
-        if self.has_results and "cast" in self.by_spelling:
+        if self._has_one_accumulator:
             yield implies(own.known, *_about_accumulator(op_term, theory))
 
     def _about_named_layouts(self, found: Term, theory: Theory) -> Iterator[str]:
         """What follows if the op has one of the layouts that the query speaks of."""
         op = found.args[0]
-        if "cast" in self.by_spelling and self.has_results:
+        if self._has_one_accumulator:
             yield implies(theory.use(found).known, *_about_tied_result(op, theory))
         is_regrouped = REGROUPED(theory.use(op).value)
         for form in theory.constants_of(self.sort):
@@ -231,7 +236,7 @@ class Functions:
         are_plain = both(*map(_is_plain, others))
         yield implies(own.true if part.sort is BOOL else own.known, layout.known)
         yield implies(both(are_plain, neg(layout.known)), eq(own.unproved, layout.unproved))
-        if part.sort in (INT, STR):  # a list or a condition can rest on an operand's value
+        if part.sort in (INT, STR):  # a list or a condition may still be unproved
             yield implies(both(are_plain, layout.known), neg(own.unproved))
         if own.number:
             yield le(0, own.value)

@@ -15,7 +15,7 @@ CASTS = ("none", "float", "signed", "unsigned")
 OTHER_BODY = LookAlike("its body is not a multiply and an add", is_work=False)
 _ON_BOOLS = LookAlike("on i1 it computes and/or, not multiply and add", is_work=False)
 _ADD_FOR = {"arith.mulf": "arith.addf", "arith.muli": "arith.addi", "complex.mul": "complex.add"}
-_CAST_KINDS = {
+CAST_KINDS = {
     "arith.extf": "float",
     "arith.extsi": "signed",
     "arith.sitofp": "signed",
@@ -116,9 +116,9 @@ def _strip_casts(value: Value, most: int) -> tuple[Value, str]:
     kind = "none"
     for _ in range(most):
         cast = value.definition
-        if cast is None or cast.name not in _CAST_KINDS or len(cast.operand_list) != 1:
+        if cast is None or cast.name not in CAST_KINDS or len(cast.operand_list) != 1:
             break
-        inner, source = _CAST_KINDS[cast.name], cast.operand_list[0]
+        inner, source = CAST_KINDS[cast.name], cast.operand_list[0]
         if not (value.type and source.type and widens(source.type, value.type)):
             break
         if (inner, kind) == ("signed", "unsigned"):

@@ -1,8 +1,13 @@
 """The exported rocm.pdl does in IREE what `apply` does."""
 
+import json
+import re
+
 import pytest
 
 import pdlpy
+from pdlpy.formats.tuning_spec import body_check
+from pdlpy.meanings.multiply_add import CAST_KINDS
 from tests.against_iree.contraction_cases import CASES, LARGE
 from tests.against_iree.iree_tools import ATTRIBUTES, CHIPS, library
 from tests.against_iree.matmuls import BODY, module, numbered
@@ -75,3 +80,8 @@ def test_a_changed_body_check_is_not_taken_for_pdlpy_s_own():
     spec = exported(library("rocm", "gfx942"))
     with pytest.raises(pdlpy.PdlError, match="cannot honour"):
         pdlpy.parse_patterns(spec.replace('["arith.extf", "arith.extsi", ', '["arith.extsi", '))
+
+
+def test_the_body_check_allows_just_the_casts_that_pdlpy_does():
+    allowed = re.search(r"operation_name %cast (\[.*?\])", body_check.text())[1]
+    assert set(json.loads(allowed)) == set(CAST_KINDS)

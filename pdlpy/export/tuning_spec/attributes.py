@@ -26,6 +26,8 @@ Written = Mapping[str, Sequence[Attribute]]
 
 
 class Attributes:
+    """Turns one case's conditions on attributes into steps."""
+
     def __init__(
         self,
         case: Case,

@@ -25,6 +25,8 @@ class Condition(NamedTuple):
 
 
 class Case(NamedTuple):
+    """What a rule still asks and sets, once the values in the last three fields are put in."""
+
     meaning: Meaning | None  # of the root
     conditions: tuple[Condition, ...]
     settings: tuple[Setting, ...]

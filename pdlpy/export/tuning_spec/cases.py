@@ -93,7 +93,7 @@ def _factors_of(case: Case, word: str, count: int) -> tuple[list[tuple[int, ...]
 
 
 class Splitter:
-    """`note` hears how the cases together differ from the rule."""
+    """Makes the cases of one rule. `note` hears how they together differ from it."""
 
     def __init__(self, note: Callable[[str], None], name_of: Callable[[Term], str]) -> None:
         self._note = note

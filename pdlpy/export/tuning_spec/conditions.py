@@ -43,7 +43,7 @@ _NO_WAY = "a spec has no way to ask that"
 
 
 class Conditions:
-    """`written` holds each value that any of the exported rules sets, by its key."""
+    """Gives the steps for one case. `written` has each value that the spec sets, by its key."""
 
     def __init__(
         self, case: Case, find: FindDefinition, written: Written, note: Callable[[str], None]

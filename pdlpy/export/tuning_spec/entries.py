@@ -28,12 +28,14 @@ _WITH_A_MATCHER = "contraction", "convolution", "attention"
 
 
 class Entry(NamedTuple):
+    """One matcher of the spec's list, and what its action sets."""
+
     steps: Steps
     settings: Settings
 
 
 class Translation:
-    """`notes` says how the entries differ from the rule."""
+    """Turns one rule into entries. `notes` says how they differ from it."""
 
     def __init__(self, rule: Rule, unproved: Sequence[Test], catalog: Catalog) -> None:
         self.rule = rule

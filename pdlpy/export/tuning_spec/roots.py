@@ -25,13 +25,11 @@ from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.types import is_float, is_signless
 from pdlpy.meanings.attention import iree
 from pdlpy.meanings.convolution.layout import ConvolutionLayout
+from pdlpy.meanings.multiply_add import CAST_KINDS
 from pdlpy.meanings.nest import loops_in
 from pdlpy.rules.terms import ROOT
 
-_CASTS_OF_THE_OTHER_SIGN = {
-    "signed": ("arith.extui", "arith.uitofp"),
-    "unsigned": ("arith.extsi", "arith.sitofp"),
-}
+_OTHER_SIGN = {"signed": "unsigned", "unsigned": "signed"}
 
 
 def root_steps(case: Case, note: Callable[[str], None]) -> Alternatives:
@@ -68,8 +66,9 @@ def body_steps(case: Case) -> Alternatives:
     steps: list[Step] = [
         Includes(body_check.FOR_FLOATS if is_float(total) else body_check.FOR_INTEGERS)
     ]
-    if others := _CASTS_OF_THE_OTHER_SIGN.get(case.chosen.get("cast", "")):
-        steps.append(Finds(ROOT, 0, others))
+    if other_sign := _OTHER_SIGN.get(case.chosen.get("cast", "")):
+        ruled_out = tuple(name for name, kind in CAST_KINDS.items() if kind == other_sign)
+        steps.append(Finds(ROOT, 0, ruled_out))
     return [tuple(steps)]
 
 

@@ -51,7 +51,10 @@ def _ceiling(dividend: int, divisor: int) -> int:
 
 
 class Sizes:
-    """`divisors` holds what the rule demands anyway, which spares a product many of its entries."""
+    """Gives the steps that bound a number.
+
+    `divisors` holds what the rule demands anyway, which spares a product many of its entries.
+    """
 
     def __init__(self, divisors: Mapping[Term, int]) -> None:
         self._divisors = divisors
