@@ -1,6 +1,9 @@
 """How reports speak of an op with a meaning."""
 
+from collections.abc import Iterable
+
 from pdlpy.ir.nodes import Op
+from pdlpy.ir.types import Type
 from pdlpy.meanings.found import Found, written
 from pdlpy.meanings.nest import Nest
 
@@ -19,11 +22,15 @@ def describe(found: Found) -> str:
 
 
 def _shape(found: Found, operand: int) -> str:
-    type_ = found.values[operand].type
+    return brief(found.values[operand].type, map(written, found.extents(operand)))
+
+
+def brief(type_: Type | None, sizes: Iterable[int | None] | None = None) -> str:
+    """As in `8x?xf16`. `sizes` stand in place of the type's own."""
     if type_ is None or type_.shape is None:
         return str(type_ or "?")
-    sizes = map(written, found.extents(operand))
-    return "".join(f"{'?' if size is None else size}x" for size in sizes) + str(type_.dtype)
+    shape = type_.shape if sizes is None else sizes
+    return "".join(f"{'?' if size is None else size}x" for size in shape) + str(type_.dtype)
 
 
 def advice(op: Op, found: Found, wanted: Nest) -> str | None:

@@ -1,19 +1,12 @@
 """Names an op by its shape, which neither renumbering nor respelling changes."""
 
 from pdlpy.ir.nodes import Op
-from pdlpy.ir.types import Type
 from pdlpy.meanings import computed_by
 from pdlpy.meanings.contraction import CONTRACTION
 from pdlpy.meanings.found import Found
-from pdlpy.meanings.wording import describe
+from pdlpy.meanings.wording import brief, describe
 
 _MOST_VALUES = 8
-
-
-def _brief(type_: Type | None) -> str:
-    if type_ is None or type_.shape is None:
-        return str(type_ or "?")
-    return "".join(f"{'?' if size is None else size}x" for size in type_.shape) + str(type_.dtype)
 
 
 def shape_of(op: Op) -> str:
@@ -30,8 +23,8 @@ def _shape(op: Op, found: Found | None) -> str:
         return describe(found)
     if op.opaque:
         return op.name
-    operands = [_brief(value.type) for value in op.operand_list[:_MOST_VALUES]]
+    operands = [brief(value.type) for value in op.operand_list[:_MOST_VALUES]]
     if len(op.operand_list) > _MOST_VALUES:
         operands.append("...")
-    results = ", ".join(_brief(value.type) for value in op.results[:_MOST_VALUES])
+    results = ", ".join(brief(value.type) for value in op.results[:_MOST_VALUES])
     return f"{op.name}({', '.join(operands)})" + (f" -> {results}" if results else "")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain, count
 from typing import NamedTuple
 
 from pdlpy.export.pdl.graph import Node
@@ -11,6 +10,7 @@ from pdlpy.export.pdl.rewrite import Item, NewOp, Rest, Rewrite
 from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.literals.cursor import quote
 from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.language.print.text import untaken
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE
 from pdlpy.rules.sorts import TYPE
@@ -23,14 +23,6 @@ _VALUES, _TYPES = "!pdl.range<value>", "!pdl.range<type>"
 class _Handle(NamedTuple):
     name: str
     type: str
-
-
-def fresh(wanted: str, taken: set[str]) -> str:
-    """A name like `wanted`, which is added to `taken`."""
-    options = chain([wanted], (f"{wanted}_{number}" for number in count(2)))
-    name = next(one for one in options if one not in taken)
-    taken.add(name)
-    return name
 
 
 def _list(handles: Sequence[_Handle]) -> str:
@@ -77,7 +69,7 @@ class PatternText:
 
     def _define(self, usual: str, text: str, node: Node | None = None) -> str:
         wanted = re.sub(r"\W", "_", self._given.get(node, usual) if node else usual, flags=re.ASCII)
-        name = "%" + fresh(wanted if re.match(r"\D", wanted) else f"v{wanted}", self._taken)
+        name = "%" + untaken(wanted if re.match(r"\D", wanted) else f"v{wanted}", self._taken)
         self._lines.append(f"{self._indent}{name} = {text}")
         if node:
             self._names[node] = name

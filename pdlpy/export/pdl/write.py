@@ -8,11 +8,10 @@ from typing import NamedTuple
 from pdlpy import limits
 from pdlpy.export.pdl.benefits import Rank, benefits
 from pdlpy.export.pdl.cases import Case, cases_of
-from pdlpy.export.pdl.text import fresh
 from pdlpy.export.requirements import Requirements
 from pdlpy.formats.converted import Converted, UnsayableError, refusal
 from pdlpy.ir.literals.cursor import quote
-from pdlpy.language.print.text import comment
+from pdlpy.language.print.text import comment, untaken
 from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import PdlError, plural, printable
 
@@ -73,7 +72,7 @@ def _blocks(written: list[_Pattern]) -> Iterator[str]:
         about = f"{rule.name}: priority {rule.priority} at {rule.location}{several}."
         lines = [comment(about), *(comment(f"It differs: {note}.") for note in notes)]
         for number, case in enumerate(cases):
-            name = fresh(rule.name, taken) if number else rule.name
+            name = untaken(rule.name, taken) if number else rule.name
             symbol = name if re.fullmatch(r"[a-zA-Z_][a-zA-Z0-9_.]*", name) else quote(name)
             lines += [f"pdl.pattern @{symbol} : benefit({next(numbers)}) {{", *case.lines, "}"]
         yield "\n".join(lines)

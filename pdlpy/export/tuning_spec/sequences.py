@@ -8,6 +8,7 @@ from pdlpy.export.tuning_spec.entries import Settings
 from pdlpy.export.tuning_spec.steps import Step, Steps
 from pdlpy.formats.tuning_spec import body_check
 from pdlpy.ir.literals.cursor import quote, spell_key
+from pdlpy.language.print.text import untaken
 from pdlpy.meanings import with_keyword
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
@@ -22,13 +23,7 @@ _LISTS_BESIDE_LOOPS = {"convolution": 2}  # its strides and dilations
 def unique(wanted: str, taken: set[str]) -> str:
     """A name that MLIR takes without quotes. It is added to `taken`."""
     stem = re.sub(r"\W", "_", wanted, flags=re.ASCII)
-    stem = name = stem if stem[:1].isalpha() else f"p{stem}"
-    number = 1
-    while name in taken:
-        number += 1
-        name = f"{stem}_{number}"
-    taken.add(name)
-    return name
+    return untaken(stem if stem[:1].isalpha() else f"p{stem}", taken)
 
 
 def sequence_text(name: str, lines: Sequence[str], gives: str | None = None) -> str:

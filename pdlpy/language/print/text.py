@@ -46,6 +46,11 @@ def fresh(wanted: str, taken: set[str]) -> str:
         stem = f"v_{stem}"
     elif stem in _RESERVED or SCALAR.fullmatch(stem) or LIKE_A_DTYPE.fullmatch(stem):
         stem = f"the_{stem}"
+    return untaken(stem, taken)
+
+
+def untaken(stem: str, taken: set[str]) -> str:
+    """The first of `stem`, `stem_2` and so on that is free. It is added to `taken`."""
     options = chain([stem], (f"{stem}_{number}" for number in count(2)))
     name = next(one for one in options if one not in taken)
     taken.add(name)
