@@ -27,6 +27,7 @@ _TERMINALS = {
     "MEANING": f"a meaning such as '{KEYWORDS[0]}'",
 }
 _OPERATORS = {"COMPARATOR", "PLUS", "MINUS", "MULTIPLIER", "AND", "OR", "NOT", "IN", "LSQB"}
+_OPERATORS |= {"BAR", "CARET", "AMPERSAND", "SHIFT"}
 _MEANT = {
     "&": "write `and`",
     "|": "write `or`, or a list such as (f16, bf16)",
@@ -85,7 +86,7 @@ def _expected(error: UnexpectedToken) -> str:
     words = {
         _TERMINALS.get(name) or f"'{name[1:].lower() if name[0] == '_' else patterns[name]}'"
         for name in names - _OPERATORS or names
-        if name not in ("FLOAT", "RESULT", "COMPARATOR", "MULTIPLIER")
+        if name not in ("FLOAT", "RESULT", "COMPARATOR", "MULTIPLIER", "SHIFT")
     }
     return " or ".join(sorted(words))
 

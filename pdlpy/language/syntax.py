@@ -85,6 +85,13 @@ class Negative(NamedTuple):
     operand: Expression
 
 
+class Inverted(NamedTuple):
+    """`~x`."""
+
+    span: Span
+    operand: Expression
+
+
 class Link(NamedTuple):
     """An operator and what follows it, in a chain such as `8 <= M <= 128`."""
 
@@ -140,6 +147,16 @@ class Listing(NamedTuple):
     is_tuple: bool
 
 
+class Comprehension(NamedTuple):
+    """`[item for names in items if condition]`."""
+
+    span: Span
+    item: Expression
+    names: Name | Names
+    items: Expression
+    condition: Expression | None
+
+
 class Subscript(NamedTuple):
     """`xs[0]`, or a shape such as `f16[M, K]`."""
 
@@ -149,9 +166,12 @@ class Subscript(NamedTuple):
 
 
 class Call(NamedTuple):
+    """`f(a, b)`. Only `call("kernel", a) -> T` has results."""
+
     span: Span
     name: Name
     arguments: tuple[Expression, ...]
+    results: Expression | None = None
 
 
 class Entry(NamedTuple):
@@ -163,6 +183,14 @@ class Entry(NamedTuple):
     default: Expression | None
 
 
+class Region(NamedTuple):
+    """`^(arguments) { statements, then the terminator }`."""
+
+    span: Span
+    arguments: tuple[Expression, ...]
+    body: tuple[Statement | OpCall, ...]
+
+
 class OpCall(NamedTuple):
     """An op to match or to make. With a `meaning`, `name` is its form, such as a layout."""
 
@@ -171,19 +199,14 @@ class OpCall(NamedTuple):
     meaning: Name | None
     name: Text | Name
     operands: tuple[Expression, ...]
-    attributes: tuple[Entry, ...]
+    attributes: tuple[Entry | Rest, ...]
     results: Expression | None
+    regions: tuple[Region, ...]
 
     @property
     def is_any(self) -> bool:
         """Whether it is written `_`."""
         return (self.name.text if isinstance(self.name, Name) else self.name.written) == "_"
-
-    @property
-    def result_list(self) -> tuple[Expression, ...]:
-        if isinstance(self.results, Listing) and self.results.is_tuple:
-            return self.results.items
-        return (self.results,) if self.results else ()
 
 
 class Typed(NamedTuple):
@@ -204,6 +227,7 @@ Expression = (
     | AnySize
     | Rest
     | Negative
+    | Inverted
     | Arithmetic
     | Comparison
     | Membership
@@ -211,6 +235,7 @@ Expression = (
     | Junction
     | Choice
     | Listing
+    | Comprehension
     | Subscript
     | Call
     | OpCall
@@ -264,7 +289,7 @@ class Set(NamedTuple):
 class Annotate(NamedTuple):
     span: Span
     op: Expression
-    attributes: tuple[Entry, ...]
+    attributes: tuple[Entry | Rest, ...]
 
 
 class Replace(NamedTuple):
@@ -365,7 +390,13 @@ class Guard(NamedTuple):
     otherwise: tuple[Item, ...]
 
 
-Item = Param | Const | Def | Constraint | Include | Pattern | Family | Guard
+class Phase(NamedTuple):
+    span: Span
+    name: Text
+    items: tuple[Item, ...]
+
+
+Item = Param | Const | Def | Constraint | Include | Pattern | Family | Guard | Phase
 
 
 def descendants(node: tuple[object, ...]) -> Iterator[object]:
@@ -376,6 +407,13 @@ def descendants(node: tuple[object, ...]) -> Iterator[object]:
         yield node
         inner = (part for part in node if isinstance(part, tuple) and not isinstance(part, Span))
         pending += reversed(list(inner))
+
+
+def result_list(results: Expression | None) -> tuple[Expression, ...]:
+    """The types after `->`."""
+    if isinstance(results, Listing) and results.is_tuple:
+        return results.items
+    return (results,) if results else ()
 
 
 def split_tail(entries: Sequence[Expression]) -> tuple[Sequence[Expression], Rest | None]:

@@ -17,6 +17,8 @@ _PLAIN: dict[str, Any] = {
     "include": syntax.Include,
     "constraint": syntax.Constraint,
     "family": syntax.Family,
+    "phase": syntax.Phase,
+    "comprehension": syntax.Comprehension,
     "match": syntax.Match,
     "root": syntax.Root,
     "let": syntax.Let,
@@ -31,7 +33,17 @@ _PLAIN: dict[str, Any] = {
     "typed": syntax.Typed,
     "explained": syntax.Explained,
 }
-_SEQUENCES = {"start", "choices", "shadowed_by", "items", "block", "operands", "attributes"}
+_SEQUENCES = {
+    "start",
+    "choices",
+    "shadowed_by",
+    "items",
+    "block",
+    "operands",
+    "attributes",
+    "region_body",
+}
+_CHAINS = {"comparison", "bit_or", "bit_xor", "bit_and", "shift", "sum", "product"}
 _BRACKETS = {"LPAR", "RPAR", "LSQB", "RSQB", "COMMA"}
 
 
@@ -101,15 +113,28 @@ def _node(rule: str, span: Span, parts: Sequence[Any]) -> object:
             return syntax.Subscript(span, whole, tuple(keys))
         case "tuple" | "list", _:
             return syntax.Listing(span, tuple(parts), is_tuple=rule == "tuple")
-        case "comparison" | "sum" | "product", (first, *others):
+        case _, (first, *others) if rule in _CHAINS:
             pairs = zip(others[::2], others[1::2])
             links = tuple(syntax.Link(sign.span, sign.text, operand) for sign, operand in pairs)
             chain = syntax.Comparison if rule == "comparison" else syntax.Arithmetic
             return chain(span, first, links)
-        case "op", (commutative, name, operands, attributes, results):
-            return syntax.OpCall(span, commutative, None, name, operands, attributes or (), results)
-        case "meaning", (keyword, form, operands, attributes, results):
-            return syntax.OpCall(span, None, keyword, form, operands, attributes or (), results)
+        case "op", (commutative, name, operands, entries, results, *regions):
+            return syntax.OpCall(
+                span, commutative, None, name, operands, entries or (), results, tuple(regions)
+            )
+        case "meaning", (keyword, form, operands, entries, results, *regions):
+            return syntax.OpCall(
+                span, None, keyword, form, operands, entries or (), results, tuple(regions)
+            )
+        case "region", (_, arguments, body):
+            return syntax.Region(span, arguments, body)
+        case "typed_call", (call, results):
+            return call._replace(span=span, results=results)
+        case "passed_on", (key, arguments, _):
+            name = syntax.Name(key.span, key.written)
+            return syntax.Rest(
+                span, name if arguments is None else syntax.Call(span, name, arguments)
+            )
         case "where", _:
             return syntax.Where(span, tuple(parts))
         case "require", _:
@@ -122,6 +147,8 @@ def _node(rule: str, span: Span, parts: Sequence[Any]) -> object:
             return syntax.Membership(span, item, items, is_negated=rule == "not_in")
         case "negative", (_, operand):
             return syntax.Negative(span, operand)
+        case "inverted", (_, operand):
+            return syntax.Inverted(span, operand)
         case "negative_choice", (number,):
             return syntax.Integer(span, f"-{number.digits}")
         case "spread", (items, _):

@@ -38,6 +38,14 @@ class Assign(NamedTuple):
     location: Location
 
 
+class NewRegion(NamedTuple):
+    """A region of a new op. The ops that its actions make go into its one block."""
+
+    arguments: tuple[Term, ...]  # variables
+    types: tuple[Term, ...]
+    actions: tuple[Action, ...]
+
+
 class Create(NamedTuple):
     """Operands and types may be lists, which are spliced in. Types of None are inferred."""
 
@@ -47,6 +55,8 @@ class Create(NamedTuple):
     attributes: Attributes
     types: tuple[Term, ...] | None
     location: Location
+    passed_on: tuple[Term, ...] = ()  # dictionaries of more attributes; the named ones go first
+    regions: tuple[NewRegion, ...] = ()
 
 
 class Replace(NamedTuple):
@@ -64,6 +74,7 @@ class Annotate(NamedTuple):
     op: Term
     attributes: Attributes
     location: Location
+    passed_on: tuple[Term, ...] = ()
 
 
 class Loop(NamedTuple):
@@ -90,6 +101,9 @@ def all_actions(actions: Sequence[Action]) -> Iterator[Action]:
             yield from all_actions(action.body)
         elif isinstance(action, Branch):
             yield from all_actions(action.then + action.otherwise)
+        elif isinstance(action, Create):
+            for region in action.regions:
+                yield from all_actions(region.actions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +121,7 @@ class Rule:
     veto: bool = False  # the ops that it takes do not count as covered
     examples: tuple[str, ...] = ()  # modules from its own text, in which it may match
     requires: tuple[Test, ...] = ()  # the rewrite is refused at a match where one is not true
+    phase: str | None = None
 
     @property
     def conditions(self) -> tuple[Test, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pdlpy.language import syntax
 from pdlpy.language.lower.expressions import Expressions, blaming
 from pdlpy.language.lower.scope import Scope
-from pdlpy.language.syntax import Expression, Span, Statement
+from pdlpy.language.syntax import Expression, Rest, Span, Statement
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Builtin, Calling, Term
@@ -70,8 +70,9 @@ class Actions(Expressions):
                 self._set(node, scope)
             case syntax.Annotate():
                 op = self.term(node.op, scope, OP)
-                attributes = self._attributes(node.attributes, scope)
-                self._actions.append(Annotate(op, attributes, place))
+                attributes = self._attributes(_named(node.attributes), scope)
+                passed_on = self._passed_on(node.attributes, scope)
+                self._actions.append(Annotate(op, attributes, place, passed_on))
             case syntax.Replace():
                 op = self.term(node.op, scope, OP)
                 values = self._replacement(op, node.replacement, scope)
@@ -168,6 +169,10 @@ class Actions(Expressions):
             entries[name] = self.term(value, scope, ATTR) if value else term(fn.MLIR, "unit")
         return tuple(entries.items())
 
+    def _passed_on(self, written: Sequence[syntax.Entry | Rest], scope: Scope) -> tuple[Term, ...]:
+        spread = (one.items for one in written if isinstance(one, Rest) and one.items)
+        return tuple(self.term(node, scope, ATTR) for node in spread)
+
     def op(self, node: syntax.OpCall, scope: Scope) -> Term:
         return self._create(node, scope, None)
 
@@ -176,11 +181,12 @@ class Actions(Expressions):
             raise node.span.error("a new op needs a name, and its operands in one order")
         values = self.spliced(node.operands, scope, VALUE)
         if node.results:
-            types = self.spliced(node.result_list, scope, TYPE)
+            types = self.spliced(syntax.result_list(node.results), scope, TYPE)
         variable, name = scope.loading.variable(OP), self.text(node.name, scope)
         definition = scope.loading.natives.catalog.find(name.value or "")
         written = [
-            one._replace(value=self.attribute_value(one, definition)) for one in node.attributes
+            one._replace(value=self.attribute_value(one, definition))
+            for one in _named(node.attributes)
         ]
         entries = self._attributes(written, scope)
         self._actions.append(Create(variable, name, values, entries, types, node.span.location))
@@ -218,3 +224,7 @@ class Actions(Expressions):
 def _changeable(sort: Sort) -> Sort:
     """A name that changes holds values and not ops, since a later value may have no op."""
     return VALUE if sort is OP else sort
+
+
+def _named(written: Sequence[syntax.Entry | Rest]) -> list[syntax.Entry]:
+    return [one for one in written if isinstance(one, syntax.Entry)]

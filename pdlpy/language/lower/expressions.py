@@ -11,7 +11,7 @@ from pdlpy.ir.literals.cursor import MalformedError, integer, unquote
 from pdlpy.language import syntax
 from pdlpy.language.lower.comparisons import why_never_among, why_never_equal
 from pdlpy.language.lower.meanings import function_of_meaning
-from pdlpy.language.lower.scope import SHORTHANDS, Declaration, Scope
+from pdlpy.language.lower.scope import SHORTHANDS, SYMBOL_MAKERS, Declaration, Scope
 from pdlpy.language.parse import split_holes
 from pdlpy.language.syntax import Expression, Span
 from pdlpy.meanings import with_keyword
@@ -74,6 +74,8 @@ class Expressions:
             case syntax.Integer():
                 return literal(integer(node.digits))
             case syntax.Call():
+                if node.results and not scope.is_builtin(node.name.text, "call"):
+                    raise node.results.span.error("only an op or `call(...)` has types after `->`")
                 return self._call(node, scope)
             case syntax.Comparison():
                 return self._comparison(node, scope)
@@ -118,6 +120,11 @@ class Expressions:
         raise node.span.error(
             "an op can be matched only by `name = op(...)` or as an operand, and made only after"
             " the last `where`"
+        )
+
+    def with_symbol(self, node: syntax.Call, scope: Scope) -> Term:
+        raise node.span.error(
+            f"'{node.name.text}' changes the module, so it belongs after the last `where`"
         )
 
     def name(self, node: syntax.Name, scope: Scope) -> Term:
@@ -274,6 +281,8 @@ class Expressions:
                 return self.term(declared.node.value, inner)
         if native := scope.loading.natives.function(name.text):
             return self.python(native, name, [self.term(one, scope) for one in nodes], scope)
+        if name.text in SYMBOL_MAKERS:
+            return self.with_symbol(node, scope)
         if name.text in ("attr", "has") and len(nodes) >= 2:
             op, key = self.term(nodes[0], scope, OP), self.term(nodes[1], scope, STR)
             found = self._select(term(fn.ATTR_OF, op, key), nodes[2:], scope)

@@ -12,6 +12,7 @@ from pdlpy.language.lower.expressions import Expressions, blaming
 from pdlpy.language.lower.meanings import check_operands, meaning_named
 from pdlpy.language.lower.reasons import reason_for
 from pdlpy.language.lower.scope import Declaration, Scope
+from pdlpy.language.lower.shapes import rest_of_shape
 from pdlpy.language.syntax import Expression, Name, OpCall, Rest, Span, Statement, split_tail
 from pdlpy.meanings.meaning import Meaning
 from pdlpy.rules import build
@@ -182,7 +183,7 @@ class Matching:
             for entry in node.attributes:
                 self._attribute(entry, op)
             if node.results:
-                self._sequence(node.result_list, op, RESULT_SIDE, node.results.span)
+                self._sequence(syntax.result_list(node.results), op, RESULT_SIDE, node.results.span)
         self.scope.loading.leave()
 
     def _with_name(self, node: OpCall, op: Term) -> None:
@@ -265,8 +266,6 @@ class Matching:
             self._dtype(node, type_)
             return
         sizes, tail = split_tail(node.keys)
-        if tail and tail.items:
-            raise tail.span.error("a shape can end in `...`, but the rest of it cannot be named")
         in_layout = self._sized_by.get(value.args[0]) if value.builtin is fn.OPERAND else None
         if not in_layout:
             rank = term(fn.RANK, type_)
@@ -277,13 +276,17 @@ class Matching:
             if not isinstance(size, syntax.AnySize):
                 found = term(in_layout, *value.args, dim) if in_layout else build.size(value, dim)
                 self._bind(size, found)
+        if tail and tail.items:
+            self._bind(tail.items, rest_of_shape(tail, value, len(sizes), in_layout))
 
     def _dtype(self, node: Expression, type_: Term) -> None:
         if isinstance(node, Name) and LIKE_A_DTYPE.fullmatch(self._free_name(node)):
             self._expressions.name(node, self.scope)  # a slip such as fp16 is no new variable
         self._bind(node, type_, may_be_a_set=True)
 
-    def _attribute(self, entry: syntax.Entry, op: Term) -> None:
+    def _attribute(self, entry: syntax.Entry | Rest, op: Term) -> None:
+        if isinstance(entry, Rest):
+            raise entry.span.error("attributes can be passed on only in the rewrite")
         wanted = self._expressions.attribute_value(entry, self.scope.definition(op))
         found = term(fn.ATTR_OF, op, self._expressions.text(entry.key, self.scope))
         if entry.default:

@@ -25,6 +25,7 @@ from pdlpy.source import PdlError, suggestion
 
 _WORDS = {"true": TRUE, "false": FALSE, **{word: literal(word) for word in CONTAINERS}}
 SHORTHANDS = ("has", "static")
+SYMBOL_MAKERS = ("call", "outline")
 _COMMON_TYPES = ("f16", "bf16", "f32", "f64", "i8", "i32", "index", "f8E4M3FN", "f8E4M3FNUZ")
 
 
@@ -135,6 +136,11 @@ class Scope:
             return found
         return None if self.loading.natives.function(name) else self.loading.toolkit.find(name)
 
+    def is_builtin(self, name: str, builtin: str) -> bool:
+        """Whether a call of this name means that built-in. A file's own function goes first."""
+        is_declared = isinstance(self.callee(name), Declaration)
+        return name == builtin and not (is_declared or self.loading.natives.function(name))
+
     def word(self, name: str) -> Term | None:
         """A name that needs no declaration. A pattern may still use it for an op or a value."""
         if name in self.loading.words:
@@ -171,6 +177,7 @@ class Scope:
         return [
             *self.loading.spellings,
             *SHORTHANDS,
+            *SYMBOL_MAKERS,
             *natives.constraints,
             *natives.rewrites,
             *declared,
