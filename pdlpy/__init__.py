@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from pdlpy.ir.module import Module
     from pdlpy.ir.nodes import Block, Op, Region, Value
     from pdlpy.ir.types import Type
-    from pdlpy.rewrite.plan import Rewriter
     from pdlpy.rewrite.result import Result
+    from pdlpy.rewrite.rewriter import Rewriter
     from pdlpy.rules.rule import PatternSet
     from pdlpy.source import Location, PdlError
 else:

@@ -25,8 +25,8 @@ from pdlpy.ir.nodes import Value as Value
 from pdlpy.ir.types import Type
 from pdlpy.language import libraries
 from pdlpy.rewrite import driver
-from pdlpy.rewrite.plan import Rewriter as Rewriter
 from pdlpy.rewrite.result import Result
+from pdlpy.rewrite.rewriter import Rewriter as Rewriter
 from pdlpy.rules.natives import Natives
 from pdlpy.rules.rule import Origin, PatternSet
 from pdlpy.source import Location as Location

@@ -8,6 +8,7 @@ from typing import Any
 
 from pdlpy.dialects import syntax
 from pdlpy.dialects.attribute_kinds import ANY_KIND, AttributeDefinition, AttributeKind
+from pdlpy.dialects.blocks import BlockRule
 from pdlpy.dialects.bodies import Body, ByCase
 from pdlpy.dialects.directives.common import NOTATIONS
 from pdlpy.dialects.format_strings import parse_format
@@ -39,6 +40,7 @@ class OpDefinition:
         effects: Effects = Effects.UNKNOWN,
         written: str | None = None,
         body: Body | ByCase | None = None,
+        blocks: BlockRule | None = None,
         maps: str | None = None,
         sizes: SizeRule | None = None,
         runs: RunRule | None = None,
@@ -54,6 +56,7 @@ class OpDefinition:
         self.effects = effects
         self.written = written  # the group of operands that it writes to, if not all
         self.body = body  # of a region that its custom form leaves out
+        self.blocks = blocks
         self.maps = maps  # the text of its indexing maps, where no attribute gives them
         self.sizes = sizes
         self.runs = runs

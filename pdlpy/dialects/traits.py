@@ -32,6 +32,8 @@ class Traits(NamedTuple):
     isolated: bool = False  # they see no value from outside
     function: bool = False  # the names in its signature are their arguments
     runs_once: bool = False  # they are not repeated
+    optional_else: bool = False  # where the op has no results, the last one may be empty
+    symbol_table: bool = False  # the ops in its block have names, by which others refer to them
     holds_one_op: bool = False  # besides the terminator
     needs_terminator: bool = True
     ends_with: str | None = None  # the one terminator that they can have

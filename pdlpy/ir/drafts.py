@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.implied import ImpliedOp, ImpliedValue
 from pdlpy.ir.nodes import Block, Op, Region, Value
 from pdlpy.ir.types import Type
 
 _UNNAMED = "%new"
+_IMPLIED = "a value of an implied body"
 
 
 def draft_op(
@@ -16,30 +18,51 @@ def draft_op(
     operands: list[Value],
     attributes: dict[str, Attribute],
     types: Sequence[Type],
+    is_implied: bool = False,
 ) -> Op:
-    op = Op(name, block, offset, None)
+    op = (ImpliedOp if is_implied else Op)(name, block, offset, None)
     op._operands = operands
     op._changes = attributes
     op._parsed = op.kind.unwritten
-    op._results = tuple([Value(_UNNAMED, op, index, one) for index, one in enumerate(types)])
+    op._results = _values(op, types, is_implied)
     return op
+
+
+def draft_block(near: Op, argument_types: Sequence[Type], is_implied: bool = False) -> Block:
+    """A block that belongs to no op yet."""
+    block = Block(near.part, None, near.offset)
+    block.label = "^bb0"
+    block.arguments = _values(block, argument_types, is_implied)
+    return block
+
+
+def _values(owner: Op | Block, types: Sequence[Type], is_implied: bool) -> tuple[Value, ...]:
+    kind, name = (ImpliedValue, _IMPLIED) if is_implied else (Value, _UNNAMED)
+    return tuple([kind(name, owner, index, one) for index, one in enumerate(types)])
+
+
+def region_of(op: Op, block: Block) -> Region:
+    """A region that holds just this block. The block knows the op, but not yet the other way."""
+    region = Region(op, None)
+    region.blocks.append(block)
+    block.region, block.parent = region, op
+    return region
 
 
 def add_region(draft: Op, argument_types: Sequence[Type]) -> Block:
     """Give a draft one more region, and return the region's one block."""
-    region = Region(draft, None)
-    block = Block(draft.part, region, draft.offset)
-    block.label = "^bb0"
-    block.arguments = tuple(
-        Value(_UNNAMED, block, index, one) for index, one in enumerate(argument_types)
-    )
-    region.blocks.append(block)
-    draft.regions += (region,)
+    block = draft_block(draft, argument_types)
+    draft.regions += (region_of(draft, block),)
     return block
 
 
+def add_empty_region(draft: Op) -> None:
+    """`{}`, which is kept as the reader keeps it: as a block with no label and no ops."""
+    add_region(draft, ()).label = None
+
+
 def append(draft: Op) -> None:
-    """Put a draft at the end of its block, which `add_region` made."""
+    """Put a draft at the end of its block, which is a draft too."""
     last = draft.block.last
     draft.rank = last.rank + 1 if last else 0
     draft.block._link(draft, last)

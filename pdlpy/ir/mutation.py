@@ -36,6 +36,11 @@ def insert(draft: Op, place: Place) -> None:
     document._touched[draft] = None
 
 
+def declare(function: Op, before: Op) -> None:
+    insert(function, Place(before))
+    function.part.document._declared.add(function)
+
+
 def set_attributes(op: Op, attributes: Mapping[str, Attribute]) -> None:
     op._changes = {**(op._changes or {}), **attributes}
     op.part.document._touched[op] = None

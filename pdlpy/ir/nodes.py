@@ -6,8 +6,9 @@ The members that docs/embedding.md lists are public. The others serve the rest o
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import Any, TypeVar
 
 from pdlpy import collector
 from pdlpy.ir.attributes import Attribute
@@ -23,6 +24,7 @@ from pdlpy.source import Location, PdlError, Source
 GENERIC_HINT = "read the IR with --opt TOOL, or print it with --mlir-print-op-generic"
 _VALUE = re.compile(VALUE)
 _UNREAD = ParsedText()
+_Derived = TypeVar("_Derived")
 
 
 class Value:
@@ -374,7 +376,15 @@ class Document:
         self._touched: dict[Op, None] = {}  # made, changed or erased
         self._written_operands: dict[Op, tuple[Value, ...]] = {}
         self._reprinted: set[Op] = set()  # written in custom form, to be printed in generic form
+        self._declared: set[Op] = set()  # new functions, to be printed in their custom form
         self._next_name: int | None = None
+        self._derived: dict[object, Any] = {}
+
+    def derived(self, make: Callable[[Document], _Derived]) -> _Derived:
+        """What a higher layer keeps about this file, such as its symbols. It is made only once."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return self._derived[make]  # type: ignore[no-any-return]
 
     def walk(self) -> Iterator[Op]:
         return walk(op for part in self.parts for op in part.body.ops)

@@ -127,3 +127,13 @@ def with_element(type_: Type, element: str) -> str:
         return element
     parts = [type_._sizes + element, *filter(None, type_._extras)]
     return f"{type_.container}<{', '.join(parts)}>"
+
+
+class FunctionType(NamedTuple):
+    inputs: tuple[Type, ...]
+    results: tuple[Type, ...]
+
+
+def signature_of(function: Type) -> FunctionType:
+    assert isinstance(function._key, tuple)
+    return FunctionType(*function._key[1:])

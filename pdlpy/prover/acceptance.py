@@ -60,7 +60,7 @@ def cannot_be_refused(rule: Rule, find: FindDefinition) -> bool:
     for action in all_actions(rule.actions):
         if isinstance(action, Branch | Loop | Assign):
             continue
-        if not (isinstance(action, Annotate) and action.op is ROOT):
+        if not (isinstance(action, Annotate) and action.op is ROOT) or action.passed_on:
             return False
         if not all(_is_free(key, root_names(rule), find) for key, _ in action.attributes):
             return False
@@ -97,6 +97,9 @@ def _needs(
             unused = need(term(fn.EQ, term(fn.OP_USES, ROOT), 0), action)
             if root_alone:
                 yield unused
+        elif isinstance(action, Create):
+            for region in action.regions:
+                yield from _needs(region.actions, path, is_certain, root_alone)
         elif isinstance(action, Loop):
             yield from _needs(action.body, path, False, root_alone)
         elif isinstance(action, Branch) and action.condition.late:
@@ -111,6 +114,7 @@ def _values(action: Action) -> Iterator[Term]:
     """The terms that an action cannot do without."""
     if isinstance(action, Annotate | Create):
         yield from (part for entry in action.attributes for part in entry)
+        yield from action.passed_on
     match action:
         case Create():
             yield from (action.name, *action.operands, *(action.types or ()))

@@ -62,10 +62,10 @@ class _Checker:
                 self._check_replacement(op, old, new, place)
         # What an op uses is available right beside it, unless the plan erases that.
         at_hand = {*place.op.operand_list, *(place.op.results if place.after else ())}
-        for op in plan.created:
+        for op in plan.made:
             for value in op.operand_list:
                 is_fine = value in at_hand and value.name and not self._is_erased(value)
-                if is_fine or value.definition in plan.created:
+                if is_fine or value.definition in plan.created or value.block in plan.blocks:
                     continue
                 if bad := self._bad_use(value, place.op):
                     raise RefusedError(f"the new {op.name} would use {bad}")

@@ -7,6 +7,7 @@ from pdlpy.facts.effects import is_pure
 from pdlpy.ir import mutation
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.order import Place
+from pdlpy.rewrite import outlining, symbols
 from pdlpy.rewrite.plan import Plan
 
 
@@ -21,7 +22,7 @@ class Changes(NamedTuple):
 
 
 def commit(plan: Plan, matched: Collection[Op]) -> Changes:
-    """Those of `matched` that this leaves unused are erased too, if they are pure."""
+    """The matched and outlined ops that this leaves unused are erased too, if they are pure."""
     changes = Changes([], [], {}, [], [])
     place = plan.place
     for op in plan.created:
@@ -29,7 +30,12 @@ def commit(plan: Plan, matched: Collection[Op]) -> Changes:
         if place.after:
             place = Place(op, after=True)
         changes.created.extend(op.walk() if op.regions else (op,))
+    for op in plan.made:
         changes.recounted.extend(op.operand_list)
+    for function in plan.functions:
+        mutation.declare(function, before=plan.holder)
+        outlining.remember(plan.table, function)
+        changes.created.extend(function.walk())
     for op, attributes in plan.annotated.items():
         if new := {key: one for key, one in attributes.items() if op.attribute(key) != one}:
             mutation.set_attributes(op, new)
@@ -38,16 +44,18 @@ def commit(plan: Plan, matched: Collection[Op]) -> Changes:
         mutation.print_in_generic_form(op)
     for op, values in plan.replaced.items():
         for old, value in zip(op.results, values):
-            changes.rewired.extend(mutation.replace_uses(old, value, but=plan.created))
+            changes.rewired.extend(mutation.replace_uses(old, value, but=plan.made))
         changes.recounted.extend(values if op in plan.erased else (*values, *op.results))
+    symbols.tables_of(plan.root).follow((*plan.created, *plan.functions, *changes.annotated))
+    candidates = {*matched, *plan.outlined} if plan.erased else set()
     unused: Collection[Op] = plan.erased
     while unused:
-        released = _erase(unused, changes)
-        unused = [op for op in matched if not released.isdisjoint(op.results) and _is_dead(op)]
+        sources = dict.fromkeys(value.definition for value in _erase(unused, changes))
+        unused = [op for op in sources if op is not None and op in candidates and _is_dead(op)]
     return changes
 
 
-def _erase(ops: Collection[Op], changes: Changes) -> set[Value]:
+def _erase(ops: Collection[Op], changes: Changes) -> list[Value]:
     """Returns the values that lost a use."""
     released: list[Value] = []
     for op in ops:
@@ -55,7 +63,7 @@ def _erase(ops: Collection[Op], changes: Changes) -> set[Value]:
             released += mutation.erase(op)
             changes.erased.append(op)
     changes.recounted.extend(released)
-    return set(released)
+    return released
 
 
 def _is_dead(op: Op) -> bool:

@@ -30,7 +30,7 @@ class MemoryOrder:
             return
         still_needed = _still_needed(plan, matched)
         for op in accesses:
-            reads, writes = buffers_read(op), buffers_written(op) if op in plan.erased else []
+            reads, writes = buffers_read(op), buffers_written(op) if plan.takes_away(op) else []
             if _new_ops_touch(plan, [*reads, *writes]):
                 # A new op takes an access over, unless the rewrite goes on using what that read.
                 is_taken_over = bool(plan.replaced or plan.erased) and op not in still_needed
@@ -45,7 +45,7 @@ class MemoryOrder:
         self, plan: Plan, op: Op, heir: Op, reads: list[Value], writes: list[Value]
     ) -> None:
         for other in self._between(op, heir, only_writers=not writes):
-            if other in plan.erased or other in (op, heir):
+            if other in (op, heir) or plan.takes_away(other):
                 continue
             if _overlap([*reads, *writes], buffers_written(other)):
                 verb = "writes"
@@ -101,7 +101,7 @@ class MemoryOrder:
 
 def _still_needed(plan: Plan, matched: Sequence[Op]) -> set[Op]:
     """The matched ops whose results the rewrite goes on using. What they read is read as before."""
-    used = [value for op in plan.created for value in op.operand_list]
+    used = [value for op in plan.made for value in op.operand_list]
     used += [value for values in plan.replaced.values() for value in values]
     needed: set[Op] = set()
     for value in used:
@@ -113,7 +113,7 @@ def _still_needed(plan: Plan, matched: Sequence[Op]) -> set[Op]:
 
 
 def _new_ops_touch(plan: Plan, buffers: list[Value]) -> bool:
-    made = (new for new in plan.created if definition_of(new).effects is not Effects.NONE)
+    made = (new for new in plan.made if definition_of(new).effects is not Effects.NONE)
     return any(_overlap(buffers, buffers_among(new.operand_list)) for new in made)
 
 

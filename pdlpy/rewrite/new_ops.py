@@ -1,27 +1,41 @@
 """Makes a new op, with what its definition implies: result types, attributes and a body."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from pdlpy.dialects.attribute_kinds import array_text
+from pdlpy.dialects.blocks import BlockType, OpTypes
 from pdlpy.dialects.bodies import Body, ByCase, block_arguments, spell_body
+from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.new_attributes import Attributes, in_kind, typed_value, with_segments
+from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.dialects.registry import definition_named
-from pdlpy.dialects.verify import Candidate
+from pdlpy.dialects.verify import Candidate, operand_groups
 from pdlpy.ir import drafts
-from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.attributes import Attribute, integers_of
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.ir.nodes import GENERIC_HINT, Op, Value
+from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.nodes import GENERIC_HINT, Block, Op, Value
 from pdlpy.ir.types import Type
 from pdlpy.rewrite.refusal import RefusedError
+from pdlpy.source import shorten
 
 
 def make_op(
-    name: str, root: Op, operands: list[Value], attributes: Attributes, types: list[Type] | None
+    name: str,
+    near: Op,
+    block: Block,
+    operands: list[Value],
+    attributes: Attributes,
+    types: list[Type] | None,
+    regions: Sequence[Block] = (),
 ) -> Op:
-    definition = definition_named(name, root)
+    definition = definition_named(name, near)
     if attributes:
         attributes = in_kind(definition, attributes)
     if definition.traits.segmented and definition.is_exact:
         attributes = with_segments(definition, len(operands), attributes)
+        if regions and SEGMENTS not in attributes:
+            attributes |= _segments_by_body(definition, operands, regions[0])
     if types is None:
         types = Candidate(definition, known_types(operands), attributes).implied_results()
         if types is None:
@@ -29,10 +43,67 @@ def make_op(
             raise RefusedError(f"{problem}; write them after `->`")
     if attributes:
         attributes |= typed_value(definition, attributes, types)
-    return drafts.draft_op(name, root.block, root.offset, operands, attributes, types)
+    op = drafts.draft_op(name, block, near.offset, operands, attributes, types)
+    if regions:
+        op.regions = tuple(drafts.region_of(op, one) for one in regions)
+    return op
 
 
-def known_types(values: list[Value] | tuple[Value, ...]) -> list[Type]:
+def _segments_by_body(definition: OpDefinition, operands: list[Value], body: Block) -> Attributes:
+    """Of inputs and then outputs: there is an output for each value that the body gives."""
+    groups = definition.signature.operands if definition.signature else ()
+    outputs = len(body.last.operand_list) if body.last else 0
+    if len(groups) != 2 or groups[1].name != definition.written or outputs > len(operands):
+        return {}
+    return {SEGMENTS: parse_attribute(array_text("i32", (len(operands) - outputs, outputs)))}
+
+
+def passed_on(definition: OpDefinition, dictionary: Attribute, operands: int) -> Attributes:
+    """The entries of `attrs(op)...`. How that op divided its operands is kept only if it fits."""
+    if dictionary.kind != "dictionary":
+        raise MalformedError(f"only a dictionary can be passed on, not {shorten(dictionary.text)}")
+    entries = dict(dictionary.value)
+    can_be_divided = definition.traits.segmented or not definition.is_known
+    if not (can_be_divided and sum(integers_of(entries.get(SEGMENTS)) or ()) == operands):
+        entries.pop(SEGMENTS, None)
+    return entries
+
+
+def block_types(
+    definition: OpDefinition,
+    operands: Sequence[Value],
+    attributes: Mapping[str, Attribute],
+    results: Sequence[Type],
+) -> Sequence[BlockType]:
+    """Those of the op's regions, or none if its definition does not say."""
+    if definition.blocks is None:
+        return ()
+    types = known_types(operands)
+    groups = operand_groups(definition, types, attributes.get(SEGMENTS)) or {}
+    # Where nothing divides the operands into groups, each result has an output, or the last is one.
+    outputs = groups.get(definition.written or "", types[-max(len(results), 1) :])
+    return definition.blocks(OpTypes(types, outputs, results))
+
+
+def argument_types(
+    name: str,
+    near: Op,
+    operands: Sequence[Value],
+    attributes: Attributes,
+    results: Sequence[Type] | None,
+    region: int,
+) -> Sequence[Type]:
+    """What a region of such an op takes, for a rule that does not say."""
+    definition = definition_named(name, near)
+    if results is None:
+        results = Candidate(definition, known_types(operands), attributes).implied_results() or ()
+    blocks = block_types(definition, operands, attributes, results)
+    if not blocks:
+        raise RefusedError(f"the arguments of the new {name}'s region need types, as in `x: f32`")
+    return blocks[min(region, len(blocks) - 1)].arguments
+
+
+def known_types(values: Sequence[Value]) -> list[Type]:
     types = []
     for value in values:
         type_ = value.type

@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from pdlpy import limits
+from pdlpy.dialects.registry import definition_named
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.nodes import Block, Op, Value
+from pdlpy.ir.types import Type
 from pdlpy.matcher.evaluate import REWRITER, evaluate
 from pdlpy.matcher.requirements import first_unmet, why_unmet
 from pdlpy.matcher.tree import Match
-from pdlpy.rewrite.plan import Plan, Rewriter
+from pdlpy.rewrite.new_ops import argument_types, passed_on
+from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError
+from pdlpy.rewrite.rewriter import Rewriter
 from pdlpy.rules.builtins.lists import spliced
 from pdlpy.rules.model import Term, Unproved
 from pdlpy.rules.natives import NativeError
@@ -24,9 +28,10 @@ from pdlpy.rules.rule import (
     Create,
     Erase,
     Loop,
+    NewRegion,
     Replace,
 )
-from pdlpy.source import shorten
+from pdlpy.source import plural, shorten
 
 
 def make_plan(match: Match) -> Plan:
@@ -63,18 +68,15 @@ class _ActionRunner:
             self.location = action.location
             match action:
                 case Create():
-                    types = None if action.types is None else spliced(map(value, action.types))
-                    operands = spliced(map(value, action.operands))
-                    attributes = self._attributes(action.attributes) if action.attributes else None
-                    env[action.variable] = rewriter.create(
-                        value(action.name), operands, types, attributes
-                    )
+                    env[action.variable] = self._create(action)
                 case Replace():
                     rewriter.replace(value(action.op), spliced(map(value, action.values)))
                 case Erase():
                     rewriter.erase(value(action.op))
                 case Annotate():
-                    rewriter.annotate(value(action.op), self._attributes(action.attributes))
+                    op = value(action.op)
+                    inherited = self._passed_on(action.passed_on, op.name, op.operand_list)
+                    rewriter.annotate(op, inherited | self._attributes(action.attributes))
                 case Assign():
                     env[action.variable] = evaluate(action.value, env)
                     self._sources[action.variable] = action.value
@@ -85,6 +87,46 @@ class _ActionRunner:
                         env[action.variable] = item
                         self._count_step()
                         self.run(action.body)
+
+    def _create(self, action: Create) -> Op:
+        value = self._value
+        types = None if action.types is None else spliced(map(value, action.types))
+        name, operands = value(action.name), spliced(map(value, action.operands))
+        attributes = self._attributes(action.attributes) if action.attributes else {}
+        if action.passed_on:
+            attributes = self._passed_on(action.passed_on, name, operands) | attributes
+        blocks = []
+        for index, region in enumerate(action.regions):
+            written = region.types
+            given = [value(one) for one in written if one is not None]
+            if len(given) < len(written):
+                root = self.plan.root
+                implied = argument_types(name, root, operands, attributes, types, index)
+                given = [value(one) if one else usual for one, usual in zip(written, implied)]
+                given += implied[len(given) :] if region.is_open else ()
+                if len(given) < len(written) - region.is_open:
+                    takes = f"takes only {plural(len(implied), 'argument')}"
+                    raise RefusedError(f"a region of the new {name} {takes}")
+            blocks.append(self._fill(region, given))
+        self.location = action.location
+        return self._rewriter.create(name, operands, types, attributes, blocks)
+
+    def _fill(self, region: NewRegion, types: Sequence[Type]) -> Block:
+        with self._rewriter.region(types) as block:
+            self._env.update(zip(region.arguments, block.arguments))
+            if region.is_open:
+                self._env[region.arguments[-1]] = block.arguments[len(region.arguments) - 1 :]
+            self.run(region.actions)
+        return block
+
+    def _passed_on(
+        self, dictionaries: Sequence[Term], name: str, operands: Sequence[Value]
+    ) -> dict[str, Any]:
+        entries: dict[str, Any] = {}
+        for dictionary in dictionaries:
+            definition = definition_named(name, self.plan.root)
+            entries |= passed_on(definition, self._value(dictionary), len(operands))
+        return entries
 
     def _count_step(self) -> None:
         self._steps += 1

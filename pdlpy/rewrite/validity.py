@@ -13,6 +13,7 @@ from pdlpy.ir.order import is_inside, successors
 from pdlpy.ir.places import value_name
 from pdlpy.ir.types import Type
 from pdlpy.rewrite.new_ops import add_body, known_types
+from pdlpy.rewrite.new_regions import check_parent, check_regions
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.source import plural
@@ -22,11 +23,11 @@ def check(plan: Plan) -> None:
     for op, values in plan.replaced.items():
         _check_replacement(op, values)
     for op, attributes in plan.annotated.items():
-        if op not in plan.created:
+        if op not in plan.made:
             _check_annotation(plan, op, attributes)
     for op in plan.erased:
         _check_not_alone(plan, op)
-    for op in plan.created:
+    for op in plan.made:
         _check_new(op, plan.annotated.get(op))
 
 
@@ -55,16 +56,20 @@ def _check_new(op: Op, annotations: Mapping[str, Attribute] | None) -> None:
     definition = definition_of(op)
     operands = known_types(op.operands)
     if not definition.is_known:
+        if op.regions:
+            check_regions(op, definition)
         return
-    if definition.traits.has_regions and definition.body is None:
-        raise RefusedError(f"{op.name} needs a region, which a rewrite cannot make")
+    if definition.traits.has_regions and definition.body is None and not op.regions:
+        raise RefusedError(f"the new {op.name} needs a region; write it as `^(...) {{ ... }}`")
     if definition.traits.branches:
         raise RefusedError(f"{op.name} branches, and a rewrite cannot change control flow")
     attributes = {**op.set_attributes, **annotations} if annotations else op.set_attributes
     results = known_types(op.results)
     if fault := _fault(definition, tuple(operands), tuple(attributes.items()), tuple(results)):
         raise RefusedError(f"the new {op.name} {fault}")
-    if definition.body is not None:
+    if op.regions:
+        check_regions(op, definition)
+    elif definition.body is not None:
         add_body(op, definition.body, attributes)
 
 
@@ -146,6 +151,8 @@ def check_block_ends(plan: Plan) -> None:
         traits = definition_of(op).traits
         if traits.terminator and not (op is last_new and replaces_terminator):
             raise RefusedError(f"the new {op.name} must end a block, in place of its terminator")
+        if traits.only_inside and not traits.terminator:
+            check_parent(op, plan.place.op.parent)
 
 
 def _parent_goes(plan: Plan, op: Op) -> bool:

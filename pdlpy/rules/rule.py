@@ -42,8 +42,13 @@ class NewRegion(NamedTuple):
     """A region of a new op. The ops that its actions make go into its one block."""
 
     arguments: tuple[Term, ...]  # variables
-    types: tuple[Term, ...]
+    types: tuple[Term | None, ...]  # the op's definition gives those that are left out
     actions: tuple[Action, ...]
+
+    @property
+    def is_open(self) -> bool:
+        """Whether its last variable stands for all the arguments that remain."""
+        return bool(self.arguments) and self.arguments[-1].sort.item is not None
 
 
 class Create(NamedTuple):

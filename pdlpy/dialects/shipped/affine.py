@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from pdlpy.dialects import blocks
 from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import CARRIED, PREFETCH, RETURN, YIELDED
@@ -41,6 +42,7 @@ _with_body(
     f" [[ iter_args {CARRIED} ]] region attr-dict",
     attributes={"step": optional(default="1 : index")},
     segmented=True,
+    blocks=blocks.index_loop,
     sizes=SizeRule(Sizes.AFFINE_LOOP),
 )
 _with_body(
@@ -59,6 +61,8 @@ _with_body(
     f"$condition {_INPUTS} [[ -> types(result) ]] region [[ else region ]] attr-dict",
     regions=2,
     runs_once=True,
+    optional_else=True,
+    blocks=blocks.branches,
 )
 _pure("yield", YIELDED, RETURN, terminator=True, only_inside="affine.*")
 

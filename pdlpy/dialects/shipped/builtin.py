@@ -14,6 +14,7 @@ OPS.define(
     only_prefixed=True,
     regions=1,
     isolated=True,
+    symbol_table=True,
     needs_terminator=False,
     default_dialect="builtin",
     runs=RunRule(Runs.MODULE),

@@ -10,7 +10,13 @@ OPS = Dialect()
 
 _MOST = (1 << 32) - 1
 
-OPS.define("module", isolated=True, needs_terminator=False, runs=RunRule(Runs.EXECUTABLE))
+OPS.define(
+    "module",
+    isolated=True,
+    symbol_table=True,
+    needs_terminator=False,
+    runs=RunRule(Runs.EXECUTABLE),
+)
 OPS.define("func", isolated=True, function=True)
 
 

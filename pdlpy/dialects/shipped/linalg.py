@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from pdlpy.dialects import blocks
 from pdlpy.dialects.attribute_kinds import optional, required
 from pdlpy.dialects.bodies import OUT, Body, ByCase, Cast, apply
 from pdlpy.dialects.definition import Dialect
@@ -18,7 +19,7 @@ _on_outputs = partial(
     written="outs",
     sizes=SizeRule(Sizes.LAST_DESTINATIONS),
 )
-_with_body = partial(_on_outputs, regions=1, ends_with="linalg.yield")
+_with_body = partial(_on_outputs, regions=1, ends_with="linalg.yield", blocks=blocks.on_elements)
 
 _RESULTS = "[[ -> types(result) ]]"
 _NAMED = f"prop-dict attr-dict {INS_OUTS} extra-dict {_RESULTS}"
@@ -57,6 +58,7 @@ OPS.define(
     "index",
     "-> result: index",
     "$dim:i64 attr-dict : type(result)",
+    only_inside="linalg.*",
     effects=Effects.NONE,
     sizes=SizeRule(Sizes.LOOP_INDEX),
 )

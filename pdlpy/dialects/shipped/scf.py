@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from pdlpy.dialects import blocks
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import CARRIED, RETURN, YIELDED
 from pdlpy.dialects.runs import RunRule, Runs
@@ -21,6 +22,7 @@ _op(
     f"{_UNSIGNED} argument(counter) = %lower to %upper step %step [[ iter_args {CARRIED} ]]"
     " {{ : type(lower) || implied(lower, index) }} region attr-dict implied(counter, %lower)",
     ends_with="scf.yield",
+    blocks=blocks.counted_loop,
     sizes=SizeRule(Sizes.COUNTED_LOOP),
 )
 _op(
@@ -57,6 +59,7 @@ _op(
     "[[ bindings(carried, initial) ]] : functional-type(initial -> result) region do region"
     " attr-dict(attributes) implied(carried, %initial, each)",
     regions=2,
+    blocks=blocks.forwarding_loop("scf.condition", "scf.yield"),
     runs=RunRule(Runs.FORWARDING_WHILE),
 )
 _op(
@@ -66,6 +69,8 @@ _op(
     regions=2,
     ends_with="scf.yield",
     runs_once=True,
+    optional_else=True,
+    blocks=blocks.branches,
     sizes=SizeRule(Sizes.BRANCH),
     runs=RunRule(Runs.IF),
 )
@@ -74,7 +79,8 @@ _op(
     "-> result*",
     f"{_RESULTS} [[ no_inline $no_inline:unit ]] region attr-dict",
     runs_once=True,
+    blocks=blocks.branches,
     runs=RunRule(Runs.ONCE),
 )
-OPS.amend("index_switch", runs_once=True)
+OPS.amend("index_switch", runs_once=True, blocks=blocks.branches)
 _op("yield", YIELDED, RETURN, regions=0, terminator=True, only_inside="scf.*")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pdlpy.dialects import blocks
 from pdlpy.dialects.attribute_kinds import AttributeDefinition, optional, required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import YIELD, YIELDED
@@ -202,6 +203,7 @@ OPS.define(
     "stablehlo-reduced(inputs, initial) [[ applies stablehlo-applied() ]]"
     " across dimensions = $dimensions:array attr-dict : functional-type(inputs, initial -> result)"
     " [[ reducer stablehlo-reducer(so_far, next) region ]] block(so_far, next)",
+    blocks=blocks.reducer,
     regions=1,
     ends_with="stablehlo.return",
     effects=Effects.NONE,
@@ -212,12 +214,20 @@ OPS.define(
     "bindings(carried, initial) [[ : types(initial) ]] attr-dict(attributes) cond region do region"
     " implied(result, %initial, each) implied(carried, %initial, each)",
     regions=2,
+    blocks=blocks.loop_on_tensors,
     runs=RunRule(Runs.WHILE),
     ends_with="stablehlo.return",
     effects=Effects.NONE,
 )
-_generic("if", "condition: tensor -> result*", regions=2, runs_once=True, runs=RunRule(Runs.IF))
-_generic("case", "index: tensor -> result*", regions=1, runs_once=True)
+_generic(
+    "if",
+    "condition: tensor -> result*",
+    regions=2,
+    runs_once=True,
+    blocks=blocks.branches,
+    runs=RunRule(Runs.IF),
+)
+_generic("case", "index: tensor -> result*", regions=1, runs_once=True, blocks=blocks.branches)
 _generic("map", f"operands* {_ONE}", "dimensions:array", regions=1)
 _generic("sort", _MANY, "", "dimension:i64 is_stable", regions=1)
 _generic(
@@ -229,6 +239,7 @@ _generic(
     "window_dimensions:array",
     f"{_WINDOW} base_dilations:array window_dilations:array",
     regions=1,
+    blocks=blocks.reducer,
 )
 _generic("select_and_scatter", f"operands[3] {_ONE}", "", f"window_dimensions {_WINDOW}", regions=2)
 OPS.define("return", YIELDED, YIELD, terminator=True, effects=Effects.NONE)

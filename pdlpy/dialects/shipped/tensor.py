@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from pdlpy.dialects import blocks
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import (
     CAST,
@@ -107,11 +108,13 @@ _pure(
     segmented=True,
     regions=1,
     ends_with="tensor.yield",
+    blocks=blocks.at_each_index,
     sizes=SizeRule(Sizes.PADDED),
 )
 _pure("yield", "operands ->", YIELD, terminator=True, only_inside="tensor.*")
 
-OPS.amend("generate splat", sizes=SizeRule(Sizes.LAST_OPERANDS))
+OPS.amend("generate", blocks=blocks.at_each_index, sizes=SizeRule(Sizes.LAST_OPERANDS))
+OPS.amend("splat", sizes=SizeRule(Sizes.LAST_OPERANDS))
 OPS.amend("rank", sizes=SizeRule(Sizes.RANK))
 
 # Newer versions of MLIR have these in linalg.

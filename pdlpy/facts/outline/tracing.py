@@ -4,12 +4,10 @@ from itertools import count
 from typing import NamedTuple
 
 from pdlpy import limits
-from pdlpy.dialects.bodies import block_arguments
-from pdlpy.dialects.registry import definition_named, definition_of
-from pdlpy.facts.bodies import implied_body
+from pdlpy.dialects.registry import definition_of
+from pdlpy.facts.blocks import ops_of, regions_of
 from pdlpy.facts.outline.notation import Body, Outline, Step, telling
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.nodes import Op, Region, Value
 from pdlpy.ir.types import Type
 
@@ -48,11 +46,6 @@ def trace(op: Op) -> Traced | Untraced:
     return Traced(Outline(regions), tuple(tracer.captured))
 
 
-def _is_custom(op: Op) -> bool:
-    """Only a custom form leaves anything out."""
-    return op.span is not None and not op.span.generic
-
-
 def _type(value: Value) -> Type:
     if value.type is None:
         raise _StuckError(f"the type of {value.name} is not known", value)
@@ -69,26 +62,21 @@ class _Tracer:
     def regions(self, op: Op, depth: int) -> tuple[Body, ...]:
         if op.opaque:
             raise _StuckError(f"{op.name} is not written in a form that pdlpy knows", op)
-        traits = definition_of(op).traits
-        if not op.regions:
-            return (self.implied(op),) if traits.regions and _is_custom(op) else ()
-        if depth > limits.BODY_DEPTH:
+        regions = regions_of(op)
+        if regions is None:
+            raise _StuckError(f"pdlpy does not know the body that this {op.name} implies")
+        if op.regions and depth > limits.BODY_DEPTH:
             raise _StuckError(f"its regions nest deeper than the limit of {limits.BODY_DEPTH}")
-        written = tuple(self.body(region, depth) for region in op.regions)
-        return written + (Body((), ()),) * (traits.regions - len(written))
+        bodies = tuple(self.body(region, depth) for region in op.regions or regions)
+        left_out = definition_of(op).traits.regions - len(bodies) if bodies else 0
+        return bodies + (Body((), ()),) * left_out
 
     def body(self, region: Region, depth: int) -> Body:
         if len(region.blocks) > 1:
             raise _StuckError(f"a region of {region.parent.name} has several blocks")
-        owner, block = region.parent, region.blocks[0]
+        block = region.blocks[0]
         arguments = self.define(block.arguments)
-        steps = [self.step(op, depth) for op in block.ops]
-        ends_with = definition_of(owner).traits.ends_with
-        last = block.last
-        is_ended = last and (last.name == ends_with or definition_of(last).traits.terminator)
-        if ends_with and _is_custom(owner) and not is_ended:
-            steps.append(Step(ends_with, (), (), ()))
-        return Body(arguments, tuple(steps))
+        return Body(arguments, tuple([self.step(op, depth) for op in ops_of(block)]))
 
     def define(self, values: tuple[Value, ...]) -> tuple[Type, ...]:
         self.numbers |= zip(values, self.counter)
@@ -106,20 +94,3 @@ class _Tracer:
         attributes = telling(attributes_of(op), definition_of(op))
         types = () if op.opaque else self.define(op.results)
         return Step(op.name, operands, attributes, types, self.regions(op, depth + 1))
-
-    def implied(self, op: Op) -> Body:
-        scalars, parsed = implied_body(op), op.parsed()
-        if scalars is None or parsed is None:
-            raise _StuckError(f"pdlpy does not know the body that this {op.name} implies")
-        arguments = block_arguments([_type(value) for value in op.operand_list])
-        payload = parsed.payload
-        if payload and payload.has_tensors:
-            arguments = [parse_type(f"tensor<{one}>") for one in arguments]
-        given = op.part.aliases.attribute(payload.attributes).value if payload else {}
-        numbers, steps = [next(self.counter) for _ in arguments], []
-        for name, operands, type_ in scalars:
-            attributes = telling(given, definition_named(name, op)) if type_ else ()
-            types = (type_,) if type_ else ()
-            steps.append(Step(name, tuple(numbers[one] for one in operands), attributes, types))
-            numbers += [next(self.counter) for _ in types]
-        return Body(tuple(arguments), tuple(steps))

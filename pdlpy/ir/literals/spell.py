@@ -3,7 +3,7 @@
 import math
 
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals.cursor import MalformedError, quote
+from pdlpy.ir.literals.cursor import MalformedError, quote, spell_key
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.types import Type
 
@@ -29,3 +29,7 @@ def spell(value: object) -> str:
 
 def to_attribute(value: object) -> Attribute:
     return value if isinstance(value, Attribute) else parse_attribute(spell(value))
+
+
+def symbol(name: str) -> Attribute:
+    return parse_attribute(f"@{spell_key(name)}")

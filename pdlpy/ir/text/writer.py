@@ -9,9 +9,10 @@ from typing import NamedTuple, Protocol
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.kinds import Insertion
 from pdlpy.ir.literals.cursor import COMMENT, STRING, quote, spell_key
+from pdlpy.ir.literals.spell import symbol
 from pdlpy.ir.nodes import Block, Document, Op, Value
 from pdlpy.ir.spans import NAMES
-from pdlpy.ir.types import Type
+from pdlpy.ir.types import Type, signature_of
 
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\r\n?|\n|\Z)")
 _BINDS = re.compile(r"\s*=(?![>=])")
@@ -70,9 +71,7 @@ def _after_results(
     regions: str,
     properties: Set[str],
 ) -> str:
-    outputs = ", ".join([str(value.type) for value in results])
-    if len(results) != 1 or outputs.startswith("("):
-        outputs = f"({outputs})"
+    outputs = _result_text([value.type for value in results])
     used = ", ".join([value.name for value in operands])
     inputs = ", ".join([str(value.type) for value in operands])
     if properties and (own := {key: one for key, one in attributes.items() if key in properties}):
@@ -80,6 +79,11 @@ def _after_results(
         attributes = {key: one for key, one in attributes.items() if key not in own}
     entries = f" {{{entries_text(attributes)}}}" if attributes else ""
     return f"{quote(name)}({used}){regions}{entries} : ({inputs}) -> {outputs}"
+
+
+def _result_text(types: Sequence[Type | None]) -> str:
+    text = ", ".join([str(one) for one in types])
+    return text if len(types) == 1 and not text.startswith("(") else f"({text})"
 
 
 def entries_text(attributes: Mapping[str, Attribute]) -> str:
@@ -139,6 +143,8 @@ def _placement(anchor: Op, new: list[Op]) -> Iterator[_Edit]:
 def _new_text(op: Op, separator: str, location: str) -> str:
     regions = ""
     if op.regions:
+        if op in op.part.document._declared:
+            return _new_function(op, separator, location)
         bodies = (_new_block(region.blocks[0], separator, location) for region in op.regions)
         regions = f" ({', '.join(bodies)})"
     attributes, properties = op._changes or {}, op.kind.properties
@@ -148,10 +154,35 @@ def _new_text(op: Op, separator: str, location: str) -> str:
 
 
 def _new_block(block: Block, separator: str, location: str) -> str:
-    arguments = ", ".join(f"{value.name}: {value.type}" for value in block.arguments)
+    if block.label is None and block.last is None:
+        return "{}"
+    head = f"{block.label or '^bb0'}({_arguments(block)}):"
+    return f"{{{separator}{head}{_new_lines(block, separator, location)}{separator}}}"
+
+
+def _arguments(block: Block) -> str:
+    return ", ".join(f"{value.name}: {value.type}" for value in block.arguments)
+
+
+def _new_lines(block: Block, separator: str, location: str) -> str:
     inner = separator + "  "
-    lines = "".join(inner + _new_text(op, inner, location) for op in block.ops)
-    return f"{{{separator}{block.label}({arguments}):{lines}{separator}}}"
+    return "".join(inner + _new_text(op, inner, location) for op in block.ops)
+
+
+def _new_function(op: Op, separator: str, location: str) -> str:
+    """In the syntax that all of MLIR's functions share, which is the one that people know."""
+    attributes, block = dict(op.set_attributes), op.regions[0].blocks[0]
+    name, visibility = attributes.pop("sym_name").value, attributes.pop("sym_visibility").value
+    signature = signature_of(attributes.pop("function_type").value)
+    inputs = _arguments(block) if block.last else ", ".join(map(str, signature.inputs))
+    text = f"{op.name} {visibility} {symbol(name)}({inputs})"
+    if signature.results:
+        text += f" -> {_result_text(signature.results)}"
+    if attributes:
+        text += f" attributes {{{entries_text(attributes)}}}"
+    if block.last:
+        text += f" {{{_new_lines(block, separator, location)}{separator}}}"
+    return text + location
 
 
 def _reprinted(text: str, op: Op) -> _Edit:

@@ -4,10 +4,20 @@ from collections.abc import Iterator, Sequence
 
 from pdlpy.language import syntax
 from pdlpy.language.lower.expressions import Expressions, blaming
+from pdlpy.language.lower.regions import check_ending
 from pdlpy.language.lower.scope import Scope
-from pdlpy.language.syntax import Expression, Rest, Span, Statement
+from pdlpy.language.syntax import (
+    Expression,
+    OpCall,
+    Rest,
+    Span,
+    Statement,
+    descendants,
+    result_list,
+)
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.symbols import CALL, CALLEE, OUTLINE
 from pdlpy.rules.model import Builtin, Calling, Term
 from pdlpy.rules.rule import (
     Action,
@@ -18,10 +28,11 @@ from pdlpy.rules.rule import (
     Create,
     Erase,
     Loop,
+    NewRegion,
     Replace,
 )
-from pdlpy.rules.sorts import ANY, ATTR, BOOL, EMPTY, LIST, OP, TYPE, VALUE, VALUES, Sort
-from pdlpy.rules.terms import term
+from pdlpy.rules.sorts import ANY, ATTR, BOOL, EMPTY, LIST, OP, OPS, STR, TYPE, VALUE, VALUES, Sort
+from pdlpy.rules.terms import listed, literal, term
 
 
 def nested(statements: Sequence[Statement]) -> Iterator[Statement]:
@@ -40,11 +51,12 @@ class Actions(Expressions):
     def __init__(self, statements: Sequence[Statement]) -> None:
         self._statements = statements
         self._changing = {
-            one.name.text for one in nested(statements) if isinstance(one, syntax.Set)
+            one.name.text for one in descendants(tuple(statements)) if isinstance(one, syntax.Set)
         }
         self._variables: dict[Term, Span] = {}  # those that `set` may assign to, and their `let`
         self._list_sorts: dict[Span, Sort] = {}  # of each `let xs = []`, as a later `set` shows it
         self._actions: list[Action] = []
+        self.outlines_at: Span | None = None
 
     def lower(self, scope: Scope) -> tuple[Action, ...]:
         while True:
@@ -53,7 +65,7 @@ class Actions(Expressions):
             if len(self._list_sorts) == known:
                 return actions
 
-    def _block(self, statements: Sequence[Statement], scope: Scope) -> tuple[Action, ...]:
+    def _block(self, statements: Sequence[Statement | OpCall], scope: Scope) -> tuple[Action, ...]:
         outer, self._actions = self._actions, []
         for node in statements:
             with blaming(node.span):
@@ -61,7 +73,7 @@ class Actions(Expressions):
         inner, self._actions = self._actions, outer
         return tuple(inner)
 
-    def _statement(self, node: Statement, scope: Scope) -> None:
+    def _statement(self, node: Statement | OpCall, scope: Scope) -> None:
         place = node.span.location
         match node:
             case syntax.Let():
@@ -81,8 +93,13 @@ class Actions(Expressions):
                 self._actions.append(Erase(self.term(node.op, scope, OP), place))
             case syntax.Do():
                 self.term(node.call, scope)
-                if not scope.loading.natives.rewrites.get(node.call.name.text):
-                    raise node.span.error("`do` calls a rewrite that is written in Python")
+                name = node.call.name.text
+                if not (name in scope.loading.natives.rewrites or scope.is_builtin(name, "call")):
+                    raise node.span.error("`do` takes `call(...)`, or a rewrite written in Python")
+            case OpCall(results=None):  # nothing can use a result of it
+                self._create(node, scope, None if _may_have_results(node, scope) else ())
+            case OpCall():
+                self.op(node, scope)
             case syntax.For():
                 self._loop(node, scope)
             case syntax.If():
@@ -149,8 +166,11 @@ class Actions(Expressions):
     def _replacement(self, op: Term, node: Expression, scope: Scope) -> tuple[Term, ...]:
         if isinstance(node, syntax.Listing):
             return self.spliced(node.items, scope, VALUE)
+        types = (term(fn.TYPES_OF, term(fn.RESULTS, op, 0)),)
         if isinstance(node, syntax.OpCall) and not (node.meaning or node.results):
-            value = self._create(node, scope, (term(fn.TYPES_OF, term(fn.RESULTS, op, 0)),))
+            value = self._create(node, scope, types)
+        elif isinstance(node, syntax.Call) and scope.is_builtin(node.name.text, "call"):
+            value = self._call_of(node, scope, types)
         else:
             value = self.term(node, scope)
         if value.sort is ANY:
@@ -177,11 +197,11 @@ class Actions(Expressions):
         return self._create(node, scope, None)
 
     def _create(self, node: syntax.OpCall, scope: Scope, types: tuple[Term, ...] | None) -> Term:
-        if node.commutative or node.is_any:
+        if node.meaning or node.commutative or node.is_any:
             raise node.span.error("a new op needs a name, and its operands in one order")
         values = self.spliced(node.operands, scope, VALUE)
         if node.results:
-            types = self.spliced(syntax.result_list(node.results), scope, TYPE)
+            types = self.spliced(result_list(node.results), scope, TYPE)
         variable, name = scope.loading.variable(OP), self.text(node.name, scope)
         definition = scope.loading.natives.catalog.find(name.value or "")
         written = [
@@ -189,7 +209,51 @@ class Actions(Expressions):
             for one in _named(node.attributes)
         ]
         entries = self._attributes(written, scope)
-        self._actions.append(Create(variable, name, values, entries, types, node.span.location))
+        passed_on = self._passed_on(node.attributes, scope)
+        regions = tuple(self._region(one, name.value or "", scope) for one in node.regions)
+        place = node.span.location
+        self._actions.append(
+            Create(variable, name, values, entries, types, place, passed_on, regions)
+        )
+        return variable
+
+    def _region(self, node: syntax.Region, owner: str, scope: Scope) -> NewRegion:
+        check_ending(node, owner, scope)
+        inner, variables, types = scope.inner(), [], []
+        for entry in node.arguments:
+            name, type_, sort = _argument(entry, is_last=entry is node.arguments[-1])
+            variables.append(scope.loading.variable(sort))
+            types.append(self.term(type_, scope, TYPE) if type_ else None)
+            if name and name.text != "_":
+                inner.declare(name, variables[-1])
+        return NewRegion(tuple(variables), tuple(types), self._block(node.body, inner))
+
+    def with_symbol(self, node: syntax.Call, scope: Scope) -> Term:
+        if node.name.text == "call":
+            return self._call_of(node, scope, None)
+        if len(node.arguments) < 2:
+            raise node.span.error('write outline("name", op, inputs...)')
+        name, last, *inputs = node.arguments
+        ops = self.term(last, scope)
+        with blaming(last.span):
+            ops = build.convert(ops, OPS) if ops.sort.item else listed([build.convert(ops, OP)])
+        values = build.joined([listed([], VALUES), *self.spliced(inputs, scope, VALUE)])
+        self.outlines_at = node.span
+        outlined = term(OUTLINE, self.term(name, scope, STR), ops, values)
+        return self._assigned(outlined, node.span, scope)
+
+    def _call_of(self, node: syntax.Call, scope: Scope, types: tuple[Term, ...] | None) -> Term:
+        if not node.arguments:
+            raise node.span.error('write call("name", operands...)')
+        callee = self.term(node.arguments[0], scope)
+        with blaming(node.arguments[0].span):
+            callee = term(fn.SYMBOL, build.convert(callee, STR))
+        operands = self.spliced(node.arguments[1:], scope, VALUE)
+        if node.results:
+            types = self.spliced(result_list(node.results), scope, TYPE)
+        variable, entries = scope.loading.variable(OP), ((literal(CALLEE), callee),)
+        place = node.span.location
+        self._actions.append(Create(variable, literal(CALL), operands, entries, types, place))
         return variable
 
     def choice(
@@ -228,3 +292,24 @@ def _changeable(sort: Sort) -> Sort:
 
 def _named(written: Sequence[syntax.Entry | Rest]) -> list[syntax.Entry]:
     return [one for one in written if isinstance(one, syntax.Entry)]
+
+
+def _may_have_results(node: OpCall, scope: Scope) -> bool:
+    """An op with no definition that stands alone on a line is taken to have none."""
+    name = node.name.written.strip('"') if isinstance(node.name, syntax.Text) else ""
+    definition = scope.loading.natives.catalog.find(name)
+    return definition.implies_results or name == CALL
+
+
+def _argument(
+    node: Expression, is_last: bool
+) -> tuple[syntax.Name | None, Expression | None, Sort]:
+    """The name, type and sort of an argument of a new region."""
+    match node:
+        case syntax.Name():
+            return node, None, VALUE
+        case syntax.Typed(value=syntax.Name() as name):
+            return name, node.type, VALUE
+        case Rest(items=syntax.Name() | None as name) if is_last:
+            return name, None, VALUES
+    raise node.span.error("a new region takes `name` or `name: type`, and last of all `names...`")

@@ -11,6 +11,15 @@ from pdlpy.language import syntax
 from pdlpy.language.lower.expressions import Expressions, blaming
 from pdlpy.language.lower.meanings import check_operands, meaning_named
 from pdlpy.language.lower.reasons import reason_for
+from pdlpy.language.lower.regions import (
+    check_ending,
+    flattened,
+    may_be_a_statement,
+    name_in,
+    op_of,
+    operand_nodes,
+    written_in,
+)
 from pdlpy.language.lower.scope import Declaration, Scope
 from pdlpy.language.lower.shapes import rest_of_shape
 from pdlpy.language.syntax import Expression, Name, OpCall, Rest, Span, Statement, split_tail
@@ -21,8 +30,8 @@ from pdlpy.rules.build import Search
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.rule import Test
-from pdlpy.rules.sorts import ATTR, BOOL, OP, VALUE, VALUES
-from pdlpy.rules.terms import TRUE, literal, term
+from pdlpy.rules.sorts import ATTR, BOOL, OP, OPS, VALUE, VALUES
+from pdlpy.rules.terms import TRUE, listed, literal, term
 
 LIKE_A_DTYPE = re.compile(
     r"(?:b?f|fp|[su]?i|u?int|b?float)\d\w+|[if][48]|half|float|double", re.IGNORECASE
@@ -38,6 +47,14 @@ class _Postponed(NamedTuple):
     may_be_a_set: bool
 
 
+class _Entered(NamedTuple):
+    """A region that is matched, with its op and its number there."""
+
+    node: syntax.Region
+    owner: Term
+    number: int
+
+
 class Matching:
     """One reading of a block. Bit i of `swaps` turns the i-th commutative op around.
 
@@ -50,15 +67,17 @@ class Matching:
         self.scope.take_ops_of(scope)
         self.ops: list[Term] = []
         self.commutative_ops = 0
-        self._statements = statements
+        self._statements = list(flattened(statements))
         self._swaps = swaps
         self._expressions = Expressions()
         self._sized_by: dict[Term, Builtin] = {}  # for the ops whose layouts regroup their sizes
         self._steps: list[Test | Search] = []
         self._later: list[_Postponed] = []
-        self._lets = {node.name.text for node in statements if isinstance(node, syntax.Let)}
+        self._lets = {node.name.text for node in self._statements if isinstance(node, syntax.Let)}
         self._waiting: dict[str, list[OpCall]] = {}  # the ops that have not been reached yet
-        for node in statements:
+        self._found: dict[Span, Term] = {}  # the op that each written one stands for
+        self._regions: list[_Entered] = []
+        for node in self._statements:
             if isinstance(node, syntax.Match):
                 self._waiting.setdefault(node.name.text, []).append(node.op)
 
@@ -71,6 +90,9 @@ class Matching:
         expressions, scope = self._expressions, self.scope
         while self._waiting:
             self._reach_next()
+        for region, owner, number in self._regions:
+            ops = listed([self._found[op.span] for op in written_in(region.body)[:-1]], OPS)
+            self._test(term(fn.ONLY_EFFECTS_OF, owner, number, ops), region.span)
         for statement in self._statements:
             if isinstance(statement, syntax.Let):
                 scope.declare(statement.name, expressions.term(statement.value, scope))
@@ -172,6 +194,7 @@ class Matching:
         self.scope.loading.enter(node.span)
         with blaming(node.span):
             self.ops.append(op)
+            self._found[node.span] = op
             meaning = meaning_named(node)
             if meaning:
                 self._with_meaning(node, op, meaning)
@@ -184,7 +207,49 @@ class Matching:
                 self._attribute(entry, op)
             if node.results:
                 self._sequence(syntax.result_list(node.results), op, RESULT_SIDE, node.results.span)
+            if node.regions:
+                count = term(fn.EQ, term(fn.REGION_COUNT, op), len(node.regions))
+                self._test(count, node.regions[0].span)
+            for number, region in enumerate(node.regions):
+                self._region(_Entered(region, op, number))
         self.scope.loading.leave()
+
+    def _region(self, entered: _Entered) -> None:
+        """The way in is the terminator, and then any op that is there only for its effect."""
+        node, owner, number = entered
+        check_ending(node, self.scope.op_names.get(owner, ""), self.scope)
+        if not (node.body and op_of(node.body[-1])):
+            raise node.span.error("a region that is matched ends with its last op")
+        fixed, tail = split_tail(node.arguments)
+        length = term(fn.ARGUMENT_COUNT, owner, number)
+        fits = term(fn.LE, len(fixed), length) if tail else term(fn.EQ, length, len(fixed))
+        self._test(fits, node.span)
+        for index, entry in enumerate(fixed):
+            self._value(entry, term(fn.ARGUMENT, owner, number, index))
+        if tail and tail.items:
+            self._bind(tail.items, term(fn.ARGUMENTS, owner, number, len(fixed)), is_value=True)
+        self._regions.append(entered)
+        self._line(node.body[-1], term(fn.TERMINATOR, owner, number))
+        statements = [line for line in node.body[:-1] if self._is_only_an_effect(line)]
+        for index, line in enumerate(statements):
+            self._line(line, term(fn.STATEMENT, owner, number, index))
+
+    def _is_only_an_effect(self, line: Statement | OpCall) -> bool:
+        if not isinstance(line, syntax.Match):
+            return isinstance(line, OpCall)
+        operands = (one for op in written_in(self._statements) for one in operand_nodes(op))
+        is_used = line.name.text in map(name_in, operands)
+        return not is_used and may_be_a_statement(line.op, self.scope)
+
+    def _line(self, line: Statement | OpCall, op: Term) -> None:
+        if isinstance(line, OpCall):
+            self._op(line, op)
+        elif isinstance(line, syntax.Match):
+            if self.scope.find(line.name.text) or line.name.text not in self._waiting:
+                raise line.name.span.error(
+                    f"'{line.name.text}' is taken; give this op another name"
+                )
+            self.bind_op(line.name.text, op)
 
     def _with_name(self, node: OpCall, op: Term) -> None:
         if node.is_any:
@@ -320,20 +385,6 @@ class Matching:
             return
         self._later.append(_Postponed(len(self._steps), node, found, may_be_a_set))
         self._test(TRUE, node.span)
-
-
-def name_in(node: Expression) -> str:
-    """The `x` of `x` or of `x.1`, and nothing for any other expression."""
-    named = node.name if isinstance(node, syntax.ResultOf) else node
-    return named.text if isinstance(named, Name) else ""
-
-
-def operand_nodes(op: OpCall) -> Iterator[Expression]:
-    for entry in op.operands:
-        if isinstance(entry, syntax.Typed):
-            yield entry.value
-        else:
-            yield entry.items or entry if isinstance(entry, Rest) else entry
 
 
 def readings(

@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from pdlpy.language import syntax
 from pdlpy.language.lower.actions import Actions, nested
 from pdlpy.language.lower.expressions import Expressions
-from pdlpy.language.lower.matching import Matching, name_in, operand_nodes, readings
+from pdlpy.language.lower.matching import Matching, readings
+from pdlpy.language.lower.regions import name_in, operand_nodes
 from pdlpy.language.lower.scope import Scope
 from pdlpy.language.syntax import Statement
+from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.symbols import OUTLINED
 from pdlpy.rules.model import Term
-from pdlpy.rules.rule import Rule, Test
+from pdlpy.rules.rule import Reason, Rule, Test
 from pdlpy.rules.sorts import INT
-from pdlpy.rules.terms import ROOT, term
+from pdlpy.rules.terms import ROOT, literal, term
 
 
 def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
@@ -29,11 +32,15 @@ def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
     rules: dict[object, Rule] = {}
     for matching, tests in readings(node.span, matched, scope, start):
         bindings = {key: one for key, one in matching.scope.names.items() if isinstance(one, Term)}
+        lowering = Actions(rewrite)
+        actions = lowering.lower(matching.scope)
+        if lowering.outlines_at:
+            tests.append(_not_outlined(lowering.outlines_at))
         rule = Rule(
             name=name,
             priority=priority,
             tests=(Test(term(fn.IS_READ, ROOT), root.span.location), *tests),
-            actions=Actions(rewrite).lower(matching.scope),
+            actions=actions,
             bindings=bindings,
             ops=tuple(dict.fromkeys(matching.ops)),
             location=node.span.location,
@@ -43,6 +50,13 @@ def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
         )
         rules.setdefault(frozenset(test.term for test in tests), rule)
     return list(rules.values())
+
+
+def _not_outlined(span: syntax.Span) -> Test:
+    """The copy would match again, in this run or the next, and so without end."""
+    is_outlined = term(fn.PRESENT, term(fn.INHERITED, ROOT, OUTLINED))
+    reason = Reason((literal("it is in an outlined function already"),))
+    return Test(build.negate(is_outlined), span.location, reason=reason)
 
 
 def _requirements(

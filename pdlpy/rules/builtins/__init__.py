@@ -15,6 +15,15 @@ from pdlpy.rules.builtins.attributes import (
     MNEMONIC,
     STRING_OF,
 )
+from pdlpy.rules.builtins.blocks import (
+    ARGUMENT,
+    ARGUMENT_COUNT,
+    ARGUMENTS,
+    ONLY_EFFECTS_OF,
+    REGION_COUNT,
+    STATEMENT,
+    TERMINATOR,
+)
 from pdlpy.rules.builtins.constraints import ATTR_MEETS, TYPE_MEETS
 from pdlpy.rules.builtins.layouts import LOOPS_ALONG, LOOPS_OF
 from pdlpy.rules.builtins.lists import AT, COUNT, INDEX_OF, JOIN, MEMBER, RANGE, REPEAT
@@ -70,11 +79,13 @@ from pdlpy.rules.builtins.strings import (
 from pdlpy.rules.builtins.surroundings import (
     ATTR_NAMES,
     ATTR_OF,
+    ATTRS,
     ENCLOSING,
     INHERITED,
     PARENT,
     WORD,
 )
+from pdlpy.rules.builtins.symbols import SYMBOL
 from pdlpy.rules.builtins.types import (
     BITS,
     CONTAINER,
@@ -95,10 +106,14 @@ from pdlpy.rules.terms import LIST_OF, PARAMETER
 __all__ = [
     "ADD",
     "AND",
+    "ARGUMENT",
+    "ARGUMENTS",
+    "ARGUMENT_COUNT",
     "AS_ATTR",
     "AS_FLOAT",
     "AS_TYPE",
     "AT",
+    "ATTRS",
     "ATTR_MEETS",
     "ATTR_NAMES",
     "ATTR_OF",
@@ -157,6 +172,7 @@ __all__ = [
     "NAME",
     "NOT",
     "OFFSET",
+    "ONLY_EFFECTS_OF",
     "OPERAND",
     "OPERANDS",
     "OPERAND_COUNT",
@@ -170,6 +186,7 @@ __all__ = [
     "PRESENT",
     "RANGE",
     "RANK",
+    "REGION_COUNT",
     "REPEAT",
     "RESULT",
     "RESULTS",
@@ -180,9 +197,12 @@ __all__ = [
     "SOME_USER",
     "SPLIT",
     "STARTS_WITH",
+    "STATEMENT",
     "STRIDE",
     "STRING_OF",
     "SUB",
+    "SYMBOL",
+    "TERMINATOR",
     "TEXT",
     "TYPES_OF",
     "TYPE_MEETS",

@@ -6,7 +6,9 @@ from pdlpy.dialects.attribute_kinds import Cases
 from pdlpy.dialects.registry import definition_of
 from pdlpy.facts.outline.tracing import attributes_of
 from pdlpy.ir.attributes import Attribute, string_of
+from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op
+from pdlpy.ir.text.writer import entries_text
 from pdlpy.rules.builtins.attributes import AN_INTEGER, INT_OF, KIND, STRING_OF
 from pdlpy.rules.builtins.logic import SAME
 from pdlpy.rules.builtins.ops import NAME, if_unread, of_read_op
@@ -103,6 +105,17 @@ ATTR_NAMES = Builtin(
     model=uninterpreted(absent=never, unproved=if_unread),
     implies=nothing,
     wording=Wording("attr_names", noun="the list of attributes"),
+    keys=ANY_KEY,
+)
+ATTRS = Builtin(
+    "attrs",
+    [OP],
+    ATTR,
+    of_read_op(lambda op: parse_attribute(f"{{{entries_text(attributes_of(op))}}}")),
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(absent=never, unproved=if_unread),
+    implies=nothing,
+    wording=Wording("attrs", noun="the attributes"),
     keys=ANY_KEY,
 )
 WORD = Builtin(

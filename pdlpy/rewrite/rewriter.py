@@ -1,0 +1,188 @@
+"""The Rewriter, through which a rule's actions and rewrites in Python fill in a plan."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+from pdlpy import limits
+from pdlpy.dialects.new_attributes import in_kind
+from pdlpy.dialects.registry import definition_of
+from pdlpy.ir import drafts
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.literals.spell import symbol, to_attribute
+from pdlpy.ir.nodes import Block, Op, Value
+from pdlpy.ir.types import Type, signature_of
+from pdlpy.rewrite import outlining, symbols
+from pdlpy.rewrite.new_ops import make_op
+from pdlpy.rewrite.plan import Plan
+from pdlpy.rewrite.refusal import RefusedError
+from pdlpy.rules.builtins.symbols import CALL, CALLEE
+
+
+class Rewriter:
+    """What a rewrite written in Python gets first. It only records: nothing is changed until the
+    whole plan has been checked."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.root = plan.root
+        self._plan = plan
+        self._open: list[Block] = []  # the regions that are being filled, innermost last
+
+    def create(
+        self,
+        name: str,
+        operands: Iterable[Value | Op] = (),
+        results: Iterable[Type | str | None] | Type | str | None = None,
+        attributes: Mapping[str, object] | None = None,
+        regions: Iterable[Block] = (),
+    ) -> Op:
+        """A new op, to go beside the root or into the region that is open.
+
+        With no `results`, their types are inferred. Each of `regions` comes from `region`.
+        """
+        if not (name and isinstance(name, str)):
+            raise MalformedError("a new op needs a name")
+        if isinstance(results, (Type, str)):
+            results = [results]
+        types = None if results is None else list(map(_type, results))
+        entries = _attributes(attributes) if attributes else {}
+        if name == CALL and types is None:
+            types = self._results_of(entries.get(CALLEE))
+        block = self._open[-1] if self._open else self.root.block
+        inside = self._finished(list(regions)) if regions else ()
+        op = make_op(name, self.root, block, _values(operands), entries, types, inside)
+        self._plan.made[op] = None
+        if self._open:
+            drafts.append(op)
+        else:
+            self._plan.created[op] = None
+        return op
+
+    @contextmanager
+    def region(self, argument_types: Iterable[Type | str] = ()) -> Iterator[Block]:
+        """A region of one block, for `create`. The ops that are made inside `with` go into it."""
+        if len(self._open) >= limits.BODY_DEPTH:
+            raise RefusedError(f"its regions nest deeper than the limit of {limits.BODY_DEPTH}")
+        given = [argument_types] if isinstance(argument_types, (Type, str)) else argument_types
+        block = drafts.draft_block(self.root, list(map(_type, given)))
+        self._plan.blocks.add(block)
+        self._open.append(block)
+        try:
+            yield block
+        finally:
+            self._open.pop()
+
+    def _finished(self, blocks: list[Block]) -> list[Block]:
+        for at, block in enumerate(blocks):
+            if not (isinstance(block, Block) and block in self._plan.blocks):
+                raise MalformedError(f"expected a region that this rewrite made, found {block!r}")
+            if block in self._open:
+                raise MalformedError("a region can be given to an op only after its `with` ends")
+            if block.parent or block in blocks[:at]:
+                raise MalformedError("a region can belong to only one op")
+        return blocks
+
+    def call(
+        self,
+        function: str | Attribute,
+        operands: Iterable[Value | Op] = (),
+        results: Iterable[Type | str | None] | Type | str | None = None,
+    ) -> Op:
+        """A `func.call`. A function that the module lacks is declared.
+
+        With no `results`, they are those of the function, or none.
+        """
+        callee = symbol(_name(function)) if isinstance(function, str) else function
+        return self.create(CALL, operands, results, {CALLEE: callee})
+
+    def _results_of(self, callee: Attribute | None) -> list[Type]:
+        function = self._plan.function_named(callee.value) if callee else None
+        type_ = symbols.type_of(function) if function else None
+        return list(signature_of(type_).results) if type_ else []
+
+    def outline(
+        self, name: str, ops: Op | Iterable[Op], inputs: Iterable[Value | Op] = ()
+    ) -> Attribute:
+        """The symbol of a private function that computes the results of `ops` from `inputs`.
+
+        It has this name, with a number if that is taken. An equal function is used again.
+        """
+        plan, table = self._plan, self._plan.table
+        last = [ops] if isinstance(ops, Op) else list(map(_an_op, ops))
+        free = table.free_name(_name(name), map(symbols.name_of, plan.functions))
+        function, originals = outlining.outline(plan.holder, free, last, _values(inputs))
+        if any(op in plan.made for op in originals):
+            raise RefusedError("only ops that are in the module can be outlined")
+        plan.outlined += originals
+        key = outlining.body_key(function)
+        planned = (one for one in plan.functions if outlining.body_key(one) == key)
+        if equal := next(planned, None) or outlining.find_equal(table, key):
+            return symbol(symbols.name_of(equal) or "")
+        plan.functions.append(function)
+        return symbol(free)
+
+    def replace(self, op: Op, values: Value | Op | Iterable[Value | Op]) -> None:
+        """Give the users of each result of `op` the matching value instead.
+
+        That erases `op`, unless one of the new ops uses it.
+        """
+        if _an_op(op) in self._plan.replaced:
+            raise RefusedError(f"it replaces one {op.name} twice")
+        self._plan.replaced[op] = _values([values] if isinstance(values, (Value, Op)) else values)
+
+    def erase(self, op: Op) -> None:
+        self._plan.erased[_an_op(op)] = None
+
+    def annotate(self, op: Op, attributes: Mapping[str, object]) -> None:
+        """Set attributes. A value is an Attribute, a Type, a number, a str, a bool or a list."""
+        entries = in_kind(definition_of(_an_op(op)), _attributes(attributes))
+        self._plan.annotated.setdefault(op, {}).update(entries)
+
+
+def _name(name: object) -> str:
+    if not (name and isinstance(name, str)):
+        raise MalformedError("a function needs a name")
+    return name
+
+
+def _an_op(op: object) -> Op:
+    if not isinstance(op, Op):
+        raise MalformedError(f"expected an op, found {op!r}")
+    return op
+
+
+def _values(items: Iterable[object]) -> list[Value]:
+    values: list[Value] = []
+    for item in items:
+        if isinstance(item, Value):
+            values.append(item)
+        elif isinstance(item, Op):
+            values += item.results
+        else:
+            raise MalformedError(f"expected a value, found {item!r}")
+    return values
+
+
+def _attributes(given: Mapping[str, object]) -> dict[str, Attribute]:
+    if not all(key and isinstance(key, str) for key in given):
+        raise MalformedError("an attribute needs a name")
+    return {key: _standing_alone(to_attribute(value)) for key, value in given.items()}
+
+
+def _standing_alone(attribute: Attribute) -> Attribute:
+    """A dialect attribute's parameter can be a bare word, which is no attribute by itself."""
+    if attribute.kind == "keyword" or attribute.text.startswith("<"):
+        raise MalformedError(f"{attribute} is not an attribute; put it in `#dialect.name<...>`")
+    if attribute.kind in ("array", "dictionary"):
+        for item in attribute.value if attribute.kind == "array" else attribute.value.values():
+            _standing_alone(item)
+    return attribute
+
+
+def _type(given: object) -> Type:
+    if not isinstance(given, (Type, str)):
+        raise MalformedError(f"expected a type, found {given!r}")
+    return parse_type(given) if isinstance(given, str) else given

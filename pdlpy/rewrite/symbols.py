@@ -1,0 +1,112 @@
+"""Symbol tables: which names are taken where, and the functions that new calls need."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import count
+
+from pdlpy.dialects.registry import definition_of
+from pdlpy.ir import drafts
+from pdlpy.ir.attributes import Attribute, string_of
+from pdlpy.ir.literals.cursor import COMMENT, STRING, SYMBOL, unquote
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.literals.spell import to_attribute
+from pdlpy.ir.nodes import Block, Document, Op
+from pdlpy.ir.order import enclosing_ops
+from pdlpy.ir.types import Type
+from pdlpy.rewrite.refusal import RefusedError, named
+from pdlpy.rules.builtins.symbols import CALL
+
+FUNCTION, RETURN, NAME_KEY, TYPE_KEY = "func.func", "func.return", "sym_name", "function_type"
+_FIRST_SYMBOL = re.compile(rf"{STRING}|{COMMENT}|({SYMBOL.pattern})")
+
+
+def name_of(op: Op) -> str | None:
+    """The symbol that an op defines. An opaque op is taken to define the first that it mentions."""
+    if not op.opaque:
+        written = op.attribute(NAME_KEY)
+        return string_of(written) if written else None
+    mentioned = next(filter(None, _FIRST_SYMBOL.findall(op.template())), None)
+    if mentioned is None:
+        return None
+    return unquote(mentioned[1:]) if mentioned.endswith('"') else mentioned[1:]
+
+
+class SymbolTable:
+    """The named ops of one block. It is read once, and then follows the rewrites."""
+
+    def __init__(self, block: Block) -> None:
+        self.block = block
+        self.outlined: dict[object, Op] | None = None  # by body; `outlining` fills it in
+        self._ops: dict[str, Op] = {}
+        self._taken_suffixes: dict[str, int] = {}
+        for op in block.ops:
+            self.add(op)
+
+    def add(self, op: Op) -> None:
+        name = name_of(op)
+        if name is not None and self.find(name) is None:
+            self._ops[name] = op
+
+    def find(self, name: str) -> Op | None:
+        op = self._ops.get(name)
+        return op if op and not op.erased and name_of(op) == name else None
+
+    def free_name(self, stem: str, planned: Iterable[str | None]) -> str:
+        """`stem`, or else `stem_1` and so on. The search goes on from where the last one ended."""
+        unavailable = set(planned)
+        for number in count(self._taken_suffixes.get(stem, 0)):
+            name = f"{stem}_{number}" if number else stem
+            if self.find(name) is None and name not in unavailable:
+                self._taken_suffixes[stem] = number
+                return name
+        raise AssertionError("the numbers do not end")
+
+
+class Tables(dict[Block, SymbolTable]):
+    """The symbol tables of one file that a rewrite has asked for."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+
+    def __missing__(self, block: Block) -> SymbolTable:
+        table = self[block] = SymbolTable(block)
+        return table
+
+    def follow(self, changed: Iterable[Op]) -> None:
+        for op in changed if self else ():
+            if op.block in self and not op.erased:
+                self[op.block].add(op)
+
+
+def tables_of(op: Op) -> Tables:
+    return op.part.document.derived(Tables)
+
+
+def holder_of(root: Op) -> Op:
+    """The op around the root that stands in the nearest symbol table: usually its function."""
+    for op in enclosing_ops(root):
+        parent = op.parent
+        if parent is None or definition_of(parent).traits.symbol_table or op.name == FUNCTION:
+            return op
+        if op.kind.is_function:
+            raise RefusedError(f"{named(parent)} is not known to be able to hold a {FUNCTION}")
+        if not parent.kind.is_known and not any(one.name == CALL for one in parent.walk()):
+            doubt = "has no definition, so it may have symbols of its own"
+            raise RefusedError(f"{named(parent)} {doubt}, which would hide the function")
+    raise AssertionError("the outermost op has no parent")
+
+
+def function_type(inputs: Sequence[Type], results: Sequence[Type]) -> Type:
+    return parse_type(f"({', '.join(map(str, inputs))}) -> ({', '.join(map(str, results))})")
+
+
+def type_of(function: Op) -> Type | None:
+    written = function.attribute(TYPE_KEY)
+    return written.value if written and written.kind == "type" else None
+
+
+def draft_function(holder: Op, name: str, type_: Type, **more: Attribute) -> Op:
+    """A private function, with no region yet."""
+    attributes = {NAME_KEY: name, TYPE_KEY: type_, "sym_visibility": "private", **more}
+    entries = {key: to_attribute(value) for key, value in attributes.items()}
+    return drafts.draft_op(FUNCTION, holder.block, holder.offset, [], entries, ())

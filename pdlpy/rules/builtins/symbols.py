@@ -1,0 +1,32 @@
+"""Symbols, and the functions that a rewrite outlines."""
+
+from pdlpy.ir.literals.spell import symbol
+from pdlpy.rules.model import Builtin, Calling, Reach, Wording, nothing
+from pdlpy.rules.solver.models import NOT_MODELLED, uninterpreted
+from pdlpy.rules.sorts import ATTR, OPS, STR, VALUES
+
+CALL, CALLEE = "func.call", "callee"
+OUTLINED = "pdlpy.outlined"  # marks a function, so that nothing in it is outlined again
+
+SYMBOL = Builtin(
+    "symbol",
+    [STR],
+    ATTR,
+    lambda name: symbol(name) if name else None,
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(),
+    implies=nothing,
+    wording=Wording("symbol"),
+)
+# It changes the plan, as a rewrite in Python does, so it is not in the table of functions.
+OUTLINE = Builtin(
+    "outline",
+    [STR, OPS, VALUES],
+    ATTR,
+    lambda rewriter, name, ops, inputs: rewriter.outline(name, ops, inputs),
+    calling=Calling.WITH_REWRITER,
+    reach=Reach.ANYWHERE,
+    model=NOT_MODELLED,
+    implies=nothing,
+    wording=Wording("outline"),
+)
