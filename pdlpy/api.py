@@ -175,7 +175,10 @@ def apply(patterns: PatternSet, module: Module, *, max_rewrites: int | None = No
 
 
 def find_matches(patterns: PatternSet, module: Module) -> list[Found]:
-    """Every match in the order of the text, and at each op in order of priority."""
+    """Every match in the order of the text, and at each op in order of phase and priority.
+
+    No phase is run, so a later phase's pattern too is tried on the module as it is.
+    """
     from pdlpy.matcher.search import find_all
 
     return list(find_all(_patterns(patterns), _module(module)))

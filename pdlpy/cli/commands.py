@@ -3,15 +3,17 @@
 import os
 import sys
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from typing import Any, TypeVar
 
 from pdlpy import api
 from pdlpy.cli.arguments import make_parser
 from pdlpy.cli.streams import emit, read_input, tell
 from pdlpy.ir.module import Module
-from pdlpy.rewrite.result import Refusal, Result, Tie
+from pdlpy.rewrite.result import Application, Refusal, Result, Tie
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError, plural
 
@@ -52,8 +54,10 @@ def _apply(options: Namespace) -> int:
     patterns, module = _patterns(options), _module(options.ir, options)
     result = api.apply(patterns, module, max_rewrites=options.max_rewrites)
     if not result.settled:
+        where = f" in phase {result.unsettled_phase}" if result.unsettled_phase else ""
+        steps = plural(len(result.applied), "step")
         tell(
-            f"pdlpy: error: rewriting did not settle after {plural(len(result.applied), 'step')},"
+            f"pdlpy: error: rewriting did not settle{where} after {steps},"
             f" so nothing was written; still firing: {', '.join(result.cycle)}"
         )
         return 1
@@ -89,14 +93,21 @@ def _summary(result: Result, patterns: PatternSet, module: Module) -> str:
         return f"pdlpy: warning: {module.name} has no ops; is it empty?"
     if not result.applied:
         return f"pdlpy: no pattern applied to {module.name}; `pdlpy explain` says why"
-    rewritten = sum(one.restructured for one in result.applied)
-    totals = {"annotated": len(result.applied) - rewritten, "rewritten": rewritten}
+    if not patterns.phases:
+        return _tally(result.applied, module.name)
+    phases = groupby(result.applied, key=lambda one: one.phase)
+    return "\n".join(_tally(list(done), f"{module.name} by phase {name}") for name, done in phases)
+
+
+def _tally(applied: Sequence[Application], place: str) -> str:
+    rewritten = sum(one.restructured for one in applied)
+    totals = {"annotated": len(applied) - rewritten, "rewritten": rewritten}
     done = ", ".join(f"{plural(count, 'op')} {verb}" for verb, count in totals.items() if count)
-    counts = list(result.counts.items())
+    counts = Counter(one.pattern for one in applied).most_common()
     lines = [f"{count:>7} {name}" for name, count in counts[:_MOST_LINES]]
     if counts[_MOST_LINES:]:
         lines.append(f"{'':>7} and {plural(len(counts) - _MOST_LINES, 'more pattern')}")
-    return "\n".join([f"pdlpy: {done} in {module.name}", *lines])
+    return "\n".join([f"pdlpy: {done} in {place}", *lines])
 
 
 def _explain(options: Namespace) -> int:

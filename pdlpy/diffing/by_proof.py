@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from pdlpy.diffing.cases import Case, cases_of
 from pdlpy.diffing.contest import Contest, Lesson, Winners
 from pdlpy.diffing.order import entangled, out_of_order
 from pdlpy.diffing.parameters import combinations, described
+from pdlpy.diffing.phases import Pair, meetings, paired
 from pdlpy.diffing.report import Difference, DiffReport, flags
 from pdlpy.diffing.rivals import Rivals, Sides
 from pdlpy.diffing.witnesses import Witnesses
@@ -43,8 +45,26 @@ def diff_by_proof(old: PatternSet, new: PatternSet, timeout: float) -> DiffRepor
 
 def _findings(old: PatternSet, new: PatternSet, prover: Prover) -> Iterator[Difference | str]:
     """A string says why something could not be decided."""
+    pairs, witnesses = paired(old, new), Witnesses(old, new, prover)
+    if len(pairs) < 2:
+        yield from _in_phase(Pair(old, new), witnesses, prover)
+        return
+    # A later phase can undo a difference, so each witness is confirmed on the whole of both sets.
+    found = [
+        f"{pair.title}, {one}" if isinstance(one, str) else one
+        for pair in pairs
+        for one in _in_phase(pair, witnesses, prover)
+    ]
+    if found and not any(isinstance(one, Difference) for one in found):
+        with suppress(UndecidedError):
+            if difference := witnesses.of_meetings(meetings(pairs)):
+                found.append(difference)
+    yield from found
+
+
+def _in_phase(pair: Pair, witnesses: Witnesses, prover: Prover) -> Iterator[Difference | str]:
     try:
-        comparison = _Comparison(old, new, prover)
+        comparison = _Comparison(pair, witnesses, prover)
     except UndecidedError as error:
         yield str(error)
         return
@@ -58,13 +78,13 @@ def _findings(old: PatternSet, new: PatternSet, prover: Prover) -> Iterator[Diff
 
 
 class _Comparison:
-    """Compares two sets under one combination of parameters."""
+    """Compares a phase of each set, under one combination of parameters."""
 
-    def __init__(self, old: PatternSet, new: PatternSet, prover: Prover) -> None:
+    def __init__(self, pair: Pair, witnesses: Witnesses, prover: Prover) -> None:
         self._prover = prover
-        self._sides = Sides(cases_of(old), cases_of(new))
+        self._sides = Sides(cases_of(pair.old), cases_of(pair.new))
         self._rivals = Rivals(self._sides)
-        self._witnesses = Witnesses(old, new, prover)
+        self._witnesses = witnesses
         self._with_refusals = False
         self._told: dict[Winners, None] = {}
 

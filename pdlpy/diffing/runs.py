@@ -1,5 +1,7 @@
 """Applies two rule sets to one module, and finds the ops whose fate is not the same."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -32,13 +34,18 @@ class _Fate(NamedTuple):
     successors: object  # what its users got instead of it, and the ops made for it
 
 
+class _Taker(NamedTuple):
+    pattern: str
+    attributes: dict[str, Attribute]  # that it set on the op
+
+
 class _Run(Observer):
     """A run on a copy. An op of the input is known by its number, which both runs share."""
 
     def __init__(self, patterns: PatternSet, module: Module, limit: int | None) -> None:
         self.module = module.copy()
         self.ops = list(self.module.walk())
-        self.winners: dict[int, str] = {}
+        self.winners: dict[int, dict[str | None, _Taker]] = {}  # the first in each phase
         self.causes: dict[int, int] = {}  # the root whose rewrite first touched each op
         self._numbers = {op: number for number, op in enumerate(self.ops)}
         self._origins = dict(self._numbers)  # a new op counts as the op that it was made for
@@ -53,7 +60,8 @@ class _Run(Observer):
 
     def planned(self, winner: Match, plan: Plan) -> None:
         root = self._origins[winner.op]
-        self.winners.setdefault(root, winner.rule.name)
+        taker = _Taker(winner.rule.name, dict(plan.annotated.get(winner.op, {})))
+        self.winners.setdefault(root, {}).setdefault(winner.rule.phase, taker)
         made = [inner for op in plan.created for inner in op.walk()]
         self._origins |= dict.fromkeys(made, root)
         self._made.setdefault(root, []).extend(made)
@@ -69,6 +77,15 @@ class _Run(Observer):
 
     def origin(self, op: Op) -> int:
         return self._origins[op]
+
+    def winner(self, number: int, other: _Run) -> str | None:
+        """Of several phases' winners, the last that set what the other run lacks, or the last."""
+        takers = list(self.winners.get(number, {}).values())
+        if len(takers) > 1:
+            own, theirs = _attributes(self.ops[number]), _attributes(other.ops[number])
+            changed = {key for key in own if own[key] != theirs.get(key)}
+            takers = [one for one in takers if changed & one.attributes.keys()] or takers
+        return takers[-1].pattern if takers else None
 
     def fate(self, number: int) -> _Fate:
         op = self.ops[number]
@@ -142,7 +159,9 @@ def changes(
         return []
     ops = list(module.walk())
     return [
-        Change(ops[number], first.winners.get(number), second.winners.get(number), tuple(words))
+        Change(
+            ops[number], first.winner(number, second), second.winner(number, first), tuple(words)
+        )
         for number, words in sorted(details.items())
     ]
 

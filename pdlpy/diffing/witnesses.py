@@ -1,6 +1,6 @@
 """Turns the solver's claim that two rule sets differ into a module on which they really do."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -23,6 +23,7 @@ from pdlpy.witness.module import write_witness
 
 _MOST_REWRITES = 500
 _MOST_RETRIES = 6
+_MOST_MEETINGS = 100
 
 
 class Witnesses:
@@ -75,13 +76,20 @@ class Witnesses:
     def of_order(self, cases: Sequence[Case]) -> Difference | None:
         """A module in which one of these cases matches an op that another has in its match."""
         nested = (
-            [*outer.condition.tests, *(_rooted(test, op) for test in inner.condition.tests)]
+            _nested(outer, op, inner)
             for outer in cases
-            for op in outer.rule.ops[1:]
+            for op in _inner_ops(outer)
             for inner in cases
-            if not op.late
         )
-        for wanted in islice(nested, _MOST_RETRIES):
+        return self._first_of(islice(nested, _MOST_RETRIES))
+
+    def of_meetings(self, pairs: Iterable[tuple[Case, Case]]) -> Difference | None:
+        """A module in which it matters whether two cases share a phase, or which is first."""
+        ways = (tuple(way) for pair in islice(pairs, _MOST_MEETINGS) for way in _meetings(*pair))
+        return self._first_of(dict.fromkeys(ways))
+
+    def _first_of(self, candidates: Iterable[Sequence[Term]]) -> Difference | None:
+        for wanted in candidates:
             query = Query(self._prover)
             for test in wanted:
                 query.require(query.use(test).true)
@@ -112,6 +120,22 @@ class Witnesses:
             return None
         op, old, new, details = next((one for one in found if one.op.offset == root), found[-1])
         return Difference(old, new, text, None, op.name, details, described(*self._sets))
+
+
+def _inner_ops(case: Case) -> list[Term]:
+    return [op for op in case.rule.ops[1:] if not op.late]
+
+
+def _nested(outer: Case, op: Term, inner: Case) -> list[Term]:
+    return [*outer.condition.tests, *(_rooted(test, op) for test in inner.condition.tests)]
+
+
+def _meetings(moved: Case, other: Case) -> Iterator[Sequence[Term]]:
+    """Both want one op, or the other makes an op for the first, or one is in the other's match."""
+    yield [*moved.condition.tests, *other.condition.tests]
+    yield other.condition.tests
+    for outer, inner in (moved, other), (other, moved):
+        yield from (_nested(outer, op, inner) for op in _inner_ops(outer))
 
 
 def _rooted(one: Term, root: Term) -> Term:

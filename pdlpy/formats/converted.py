@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from pdlpy.rules.rule import Rule
+from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import Location, PdlError
 
 
@@ -26,6 +26,15 @@ class UnsayableError(Exception):
     def __init__(self, reason: str, location: Location | None = None) -> None:
         super().__init__(reason)
         self.location = location
+
+
+def require_one_phase(patterns: PatternSet, written_as: str, why: str) -> None:
+    """Leaving rules out is no cure, since a later phase is written for what the earlier make."""
+    phases = patterns.live_phases
+    if len(phases) > 1:
+        problem = f"cannot write phase {phases[1].phase} after phase {phases[0].phase} {written_as}"
+        cure = "put each phase in a file of its own, and run what they convert to in turn"
+        raise PdlError(f"{problem}: {why}; {cure}", phases[1].rules[0].location)
 
 
 def refusal(rule: Rule, error: UnsayableError, written_as: str, skip: bool) -> str:

@@ -26,8 +26,9 @@ def load(
         with collector.paused():
             return read_rules(source, natives, skip_unsupported)
 
-    from pdlpy.language.lower.files import PatternFile, read_contents
+    from pdlpy.language.lower.files import PatternFile
     from pdlpy.language.lower.imported import MlirFile
+    from pdlpy.language.lower.includes import read_contents
 
     def read_included(included: Source) -> MlirFile | None:
         if not _is_mlir(included):
@@ -41,11 +42,18 @@ def load(
         with collector.paused():
             compiled = PatternFile(contents, {**given, **values}, natives)
         _check_given(source, given, compiled.parameters)
-        rules, parameters = ranked(compiled.rules), tuple(compiled.parameters)
+        rules, parameters = ranked(compiled.rules, compiled.phases), tuple(compiled.parameters)
         # Other values of the parameters are only for `check`, which does not repeat warnings.
         warnings = () if values else (*compiled.warnings, *warnings_about(rules, natives.catalog))
         return PatternSet(
-            source.name, rules, parameters, skipped, warnings, compile_with, catalog=natives.catalog
+            source.name,
+            rules,
+            parameters,
+            skipped,
+            warnings,
+            compile_with,
+            catalog=natives.catalog,
+            phases=compiled.phases,
         )
 
     with collector.paused():

@@ -22,12 +22,14 @@ class Found:
     priority: int
     op: Op
     bindings: Mapping[str, Any]
+    phase: str | None = None
 
 
 def find_all(patterns: PatternSet, module: Module) -> Iterator[Found]:
+    """No phase is run, so the patterns of all phases are tried on the module as it is."""
     matcher, facts = patterns.derived(Matcher), size_facts()
     for op in module.walk():
         for rule, _, env in matcher.matches(op, facts):
             values = {name: evaluate(term, env) for name, term in rule.bindings.items()}
             known = {n: None if isinstance(v, Size | Unproved) else v for n, v in values.items()}
-            yield Found(rule.name, rule.priority, op, known)
+            yield Found(rule.name, rule.priority, op, known, rule.phase)

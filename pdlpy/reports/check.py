@@ -31,15 +31,15 @@ def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
     never_on: dict[str, Finding | None] = {}
     combinations = list(_combinations(patterns))
     fixed = any(parameter.given or not parameter.choices for parameter in patterns.parameters)
-    for combination in combinations:
-        checker = _Checker(combination, proofs, findings)
+    for phase in (one for combination in combinations for one in combination.by_phase):
+        checker = _Checker(phase, proofs, findings)
         times_live.update(checker.patterns.keys())
         for finding in checker.findings():
             rivals = finding.expected if finding.kind == "shadowed" else finding.by
             key = finding.kind, finding.pattern, rivals
             findings.setdefault(key, finding)
             times_found[key] += 1
-        for rule in combination.rules:
+        for rule in phase.rules:
             if fixed or not rule.switched_off:
                 never_on[rule.name] = None
             else:
@@ -83,7 +83,7 @@ def _names(patterns: Iterable[Pattern]) -> str:
 
 
 class _Checker:
-    """Checks the patterns under one combination of parameters."""
+    """Checks the patterns of one phase, under one combination of parameters."""
 
     def __init__(
         self, patterns: PatternSet, proofs: Proofs, reported: Mapping[object, Finding]
@@ -130,7 +130,15 @@ class _Checker:
     ) -> Finding:
         names = tuple(one if isinstance(one, str) else one.name for one in by)
         return Finding(
-            kind, rule.name, names, expected, witness, message, rule.location, self.params
+            kind,
+            rule.name,
+            names,
+            expected,
+            witness,
+            message,
+            rule.location,
+            self.params,
+            rule.phase,
         )
 
     def never_matches(self, rule: Rule, tests: Sequence[Test]) -> Finding:

@@ -154,6 +154,7 @@ class PatternCoverage:
     veto: bool
     later_stage_op: str | None
     """If it matched nothing: its root, where only a later stage of the compiler has that op."""
+    phase: str | None = None
 
     @property
     def never_used(self) -> bool:
@@ -192,6 +193,7 @@ class Coverage:
                     dict(lost_to),
                     rule.veto,
                     awaited,
+                    rule.phase,
                 )
             )
         return tuple(totals)
@@ -216,4 +218,9 @@ class Coverage:
             "errors": [{"path": path, "message": text} for path, text in self.errors.items()],
             "passed_over": list(self.passed_over),
         }
+        if self.pattern_set.phases:
+            report["phases"] = list(self.pattern_set.phases)
+        else:
+            for pattern in report["patterns"]:
+                del pattern["phase"]
         return json.dumps(report, indent=2)

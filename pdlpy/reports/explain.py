@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from pdlpy import collector
@@ -25,7 +26,7 @@ _LINES = 90
 
 @dataclass(frozen=True)
 class OpStory:
-    """What became of one op."""
+    """What became of one op in one phase."""
 
     op: str
     shape: str
@@ -35,6 +36,7 @@ class OpStory:
     refused: Mapping[str, str]
     erased_by: str | None
     misses: tuple[NearMiss, ...]
+    phase: str | None = None
 
 
 class _Place(NamedTuple):
@@ -50,12 +52,22 @@ class Explanation:
     settled: bool
     _heading: str
     _places: Mapping[str, _Place]
+    _phase_headings: Mapping[str, str]
 
     def __str__(self) -> str:
-        groups: dict[object, list[OpStory]] = {}
-        for story in self.ops:
-            groups.setdefault(_kind_of_story(story), []).append(story)
         lines = self._heading.split("\n")
+        if not self._phase_headings:
+            lines = self._section(lines, self.ops)
+        stories = {phase: list(own) for phase, own in groupby(self.ops, lambda one: one.phase)}
+        for phase, heading in self._phase_headings.items():
+            lines += self._section(["", heading], stories.get(phase, ()))
+        return "\n".join(map(printable, lines))
+
+    def _section(self, heading: Sequence[str], stories: Sequence[OpStory]) -> list[str]:
+        groups: dict[object, list[OpStory]] = {}
+        for story in stories:
+            groups.setdefault(_kind_of_story(story), []).append(story)
+        lines = list(heading)
         ordered = sorted(groups.values(), key=lambda group: -len(group))
         # However many kinds of miss there are, what did fire is told too.
         ordered.sort(key=lambda group: group[0].winner is None)
@@ -73,7 +85,7 @@ class Explanation:
             starts = _some(_lines([group[0] for group in untold]), 8)
             ask = f", from lines {starts}. Ask with --line N or" if starts else ". Ask with"
             lines += ["", f"... and {rest}{ask} --pattern NAME."]
-        return "\n".join(map(printable, lines))
+        return lines
 
     def _named(self, name: str) -> str:
         priority, location = self._places[name]
@@ -153,7 +165,8 @@ def explain_run(
     starts = None if line is None else starts_at(source_of(module), module.walk(), line)
     narrowed = pattern is not None or line is not None
     recorder = Recorder(patterns, pattern)
-    stories: dict[Op, OpStory] = {}
+    stories: dict[Op, OpStory] = {}  # of the phase that is running
+    told: list[tuple[Op, OpStory]] = []
 
     def is_asked_about(op: Op) -> bool:
         if starts is None:
@@ -176,25 +189,50 @@ def explain_run(
 
         misses = [] if op.erased else recorder.misses(op, choose, always=line is not None)
         if misses is not None and (not op.erased or pattern in (None, *outcome.matched)):
-            stories[op] = _story(op, outcome, misses)
+            stories[op] = _story(op, outcome, misses, recorder.phase.phase)
 
-    recorder.before_change = record
-    with collector.paused():
-        result = recorder.run(module)
+    def record_the_rest() -> None:
         for op in (*module.walk(), *recorder.outcomes):
             record(op, recorder.outcomes.get(op) or Outcome())
-    told = tuple(sorted(stories.values(), key=lambda story: story.location.offset))
+        told.extend(sorted(stories.items(), key=lambda one: one[1].location.offset))
+        stories.clear()
+
+    recorder.before_change, recorder.after_phase = record, record_the_rest
+    with collector.paused():
+        result = recorder.run(module)
     heading = _heading(patterns, module, told, pattern, line)
     if not result.settled:
         heading += f"\nRewriting did not settle; still firing: {', '.join(result.cycle)}."
     places = {rule.name: _Place(rule.priority, rule.location) for rule in patterns.rules}
-    return Explanation(told, result.settled, heading, places)
+    ops = tuple(story for _, story in told)
+    phases = _phase_headings(patterns, ops, pattern, result.unsettled_phase)
+    return Explanation(ops, result.settled, heading, places, phases)
 
 
-def _story(op: Op, outcome: Outcome, misses: list[NearMiss]) -> OpStory:
+def _phase_headings(
+    patterns: PatternSet, stories: Sequence[OpStory], pattern: str | None, unsettled: str | None
+) -> dict[str, str]:
+    """Each says which IR the phase's patterns were judged on."""
+    with_stories = {story.phase for story in stories}
+    headings = {}
+    given, is_run = "the input", True
+    for name, phase in zip(patterns.phases, patterns.by_phase):
+        if not is_run:
+            heading = f"Phase {name} was not run, since phase {unsettled} did not settle."
+        elif name in with_stories:
+            heading = f"Phase {name}, on {given}:"
+        else:
+            heading = f"Phase {name}, on {given}: no candidate op."
+        if pattern in (None, *phase.names):
+            headings[name] = heading
+        given, is_run = f"the IR that phase {name} leaves", is_run and name != unsettled
+    return headings
+
+
+def _story(op: Op, outcome: Outcome, misses: list[NearMiss], phase: str | None) -> OpStory:
     winner = outcome.winner.name if outcome.winner else None
     lost = tuple(name for name in outcome.matched if name != winner)
-    # `refused` is the outcome's own dictionary, which is filled in when the run ends.
+    # `refused` is the outcome's own dictionary, which is filled in when the phase ends.
     return OpStory(
         op.name,
         shape_of(op),
@@ -204,13 +242,14 @@ def _story(op: Op, outcome: Outcome, misses: list[NearMiss]) -> OpStory:
         outcome.refused,
         outcome.erased_by,
         tuple(misses),
+        phase,
     )
 
 
 def _heading(
     patterns: PatternSet,
     module: Module,
-    stories: Sequence[OpStory],
+    stories: Sequence[tuple[Op, OpStory]],
     pattern: str | None,
     line: int | None,
 ) -> str:
@@ -221,11 +260,13 @@ def _heading(
             name for rule in patterns.rules if pattern in (None, rule.name) for name in _roots(rule)
         ]
         where = f"on line {line} of {module.name}" if line else f"in {module.name}"
+        where += ", as each phase gets it," if patterns.phases else ""
         sought = _some(names, 6) or "it has no patterns"
         hint = _outside_linalg(patterns, module)
         return f"No op {where} is one that {rules} looks for: {sought}.{hint}"
-    won = sum(story.winner is not None and pattern in (None, story.winner) for story in stories)
-    return f"{rules} takes {won:,} of {plural(len(stories), 'candidate op')} in {module.name}."
+    won = {op for op, story in stories if story.winner and pattern in (None, story.winner)}
+    candidates = plural(len({op for op, _ in stories}), "candidate op")
+    return f"{rules} takes {len(won):,} of {candidates} in {module.name}."
 
 
 def _outside_linalg(patterns: PatternSet, module: Module) -> str:

@@ -22,6 +22,8 @@ class Finding:
     location: Location
     params: Mapping[str, str]
     """The parameters' values under which the witness shows it."""
+    phase: str | None = None
+    """The pattern's. The witness is IR as that phase gets it."""
 
     @property
     def fails(self) -> bool:
@@ -32,7 +34,8 @@ class Finding:
         lines = [f"{self.location}: {level}: {self.message}"]
         if self.witness:
             flags = "".join(f" -D {key}={value}" for key, value in self.params.items())
-            lines.append(f"  confirmed on this module{f', with{flags}' if flags else ''}:")
+            phase = f", as the input of phase {self.phase}" if self.phase else ""
+            lines.append(f"  confirmed on this module{phase}{f', with{flags}' if flags else ''}:")
             lines += [f"    {line}" for line in self.witness.rstrip("\n").split("\n")]
         return "\n".join(map(printable, lines))
 
@@ -65,6 +68,7 @@ class CheckReport:
                 "location": str(one.location),
                 "params": dict(one.params),
             }
+            | ({"phase": one.phase} if one.phase else {})
             for one in self.findings
         ]
         return json.dumps({"findings": findings, "skipped": list(self.skipped)}, indent=2)

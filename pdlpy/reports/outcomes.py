@@ -48,24 +48,35 @@ class Outcome:
 
 
 class Recorder(Observer):
-    """`before_change` sees each op that is about to be rewritten, while it is still whole."""
+    """`outcomes` and `misses` are about one phase: that which is running, or else the last.
+
+    `before_change` sees each op that is about to be rewritten, while it is still whole.
+    `after_phase` is called while the IR is as the phase left it.
+    """
 
     def __init__(self, patterns: PatternSet, only: str | None = None) -> None:
-        self.outcomes: dict[Op, Outcome] = {}
-        self.vetoed: dict[Op, Rule] = {}  # taken or erased by a veto
+        self.vetoed: dict[Op, Rule] = {}  # taken or erased by a veto, and by no later phase
+        self.winners: dict[Op, Rule] = {}  # the last to take each op, in any phase
         self.before_change: Callable[[Op, Outcome], None] = lambda op, outcome: None
+        self.after_phase: Callable[[], None] = lambda: None
         self._patterns = patterns
         self._only = only
+
+    def starting(self, phase: PatternSet) -> None:
+        self.phase = phase
+        self.outcomes: dict[Op, Outcome] = {}
         self._rules: dict[str, dict[Rule, Meaning | None]] = {}  # by the name of their root
         self._meanings: dict[str, list[Meaning]] = {}
         self._misses: dict[tuple[str, tuple[str, ...]], Misses | None] = {}
         self._facts = size_facts()
 
     def run(self, module: Module) -> Result:
-        result = driver.run(self._patterns, module, observer=self)
+        return driver.run(self._patterns, module, observer=self)
+
+    def finished(self, result: Result) -> None:
         for refusal in result.refused:
             self.outcomes[refusal.op].refused[refusal.pattern] = refusal.reason
-        return result
+        self.after_phase()
 
     def matched(self, matches: Sequence[Match]) -> None:
         outcome = self.outcomes.setdefault(matches[0].op, Outcome())
@@ -73,9 +84,11 @@ class Recorder(Observer):
 
     def taking(self, winner: Match, matches: Sequence[Match]) -> None:
         outcome = self.outcomes[winner.op]
-        outcome.winner = winner.rule
+        outcome.winner = self.winners[winner.op] = winner.rule
         if winner.rule.veto:
             self.vetoed[winner.op] = winner.rule
+        elif winner.op in self.vetoed and self.vetoed[winner.op].phase != winner.rule.phase:
+            del self.vetoed[winner.op]
         self.before_change(winner.op, outcome)
 
     def erased(self, ops: Sequence[Op], by: Match) -> None:
@@ -89,10 +102,13 @@ class Recorder(Observer):
             if op in self.outcomes and not self.outcomes[op].winner:
                 self.outcomes[op].erased_by = by.rule.name
 
+    def covers(self, op: Op) -> bool:
+        return op not in self.vetoed and (op.erased or op in self.winners)
+
     def misses(self, op: Op, choose: Choice, always: bool = False) -> list[NearMiss] | None:
         """None if no rule is meant for such an op. `always` counts the rules for any meaning."""
         if op.name not in self._rules:
-            rules = self._patterns.derived(Matcher).candidates(op.name)
+            rules = self.phase.derived(Matcher).candidates(op.name)
             chosen = (rule for rule in rules if self._only in (None, rule.name))
             self._rules[op.name] = {rule: root_meaning(rule) for rule in chosen}
             self._meanings[op.name] = [m for m in MEANINGS if m in self._rules[op.name].values()]

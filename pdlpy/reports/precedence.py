@@ -6,8 +6,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from pdlpy.prover.overlap import Overlaps
-from pdlpy.prover.proofs import Proofs, live_patterns
+from pdlpy.prover.proofs import Pattern, Proofs, live_patterns
 from pdlpy.reports.coverage import Coverage, PatternCoverage
+from pdlpy.rules.rule import PatternSet
 from pdlpy.rules.solver.formulas import UndecidedError
 
 MOST_PAIRS = 200
@@ -22,11 +23,16 @@ class Arc(NamedTuple):
     ops: int
 
 
+def _possible_rivals(phase: PatternSet) -> Iterator[tuple[Pattern, Pattern]]:
+    patterns = list(live_patterns(phase).values())
+    overlaps = Overlaps(patterns)
+    return ((r, p) for p in patterns for r in overlaps.rivals(p) if r.priority > p.priority)
+
+
 def _rival_pairs(report: Coverage) -> Iterator[tuple[str, str]]:
     """Patterns that can match one op, whether or not the models have such an op."""
-    patterns = list(live_patterns(report.pattern_set).values())
-    overlaps, proofs = Overlaps(patterns), Proofs(_SECONDS_PER_PAIR, report.pattern_set.catalog)
-    pairs = ((r, p) for p in patterns for r in overlaps.rivals(p) if r.priority > p.priority)
+    proofs = Proofs(_SECONDS_PER_PAIR, report.pattern_set.catalog)
+    pairs = (pair for phase in report.pattern_set.by_phase for pair in _possible_rivals(phase))
     for winner, loser in islice(pairs, MOST_PAIRS):
         with suppress(UndecidedError):
             if proofs.can_match([winner.as_written, loser.as_written]):

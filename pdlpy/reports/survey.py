@@ -16,6 +16,7 @@ from typing import NamedTuple
 from pdlpy import collector, files
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
+from pdlpy.matcher.misses import Miss
 from pdlpy.matcher.tree import root_meaning
 from pdlpy.meanings.work import matmul_work
 from pdlpy.reports.compute import compute_of, weigh
@@ -24,10 +25,11 @@ from pdlpy.reports.outcomes import Outcome, Recorder
 from pdlpy.reports.report import Report
 from pdlpy.reports.shapes import shape_of, stored_shape
 from pdlpy.rules.rule import PatternSet
-from pdlpy.source import PdlError, Source
+from pdlpy.source import Location, PdlError, Source
 
 _BYTECODE = ".mlirbc"
 _SUFFIXES = (".mlir", ".ir", _BYTECODE)
+_VETOED, _REFUSED = -2, -1  # as distances
 _Read = Callable[[Source], Module]
 _Task = Callable[[], ModelCoverage | str]
 _worker_tasks: Sequence[_Task] = ()
@@ -147,19 +149,35 @@ class _Matmul(NamedTuple):
     flops: int | None
 
 
+class _Distant(NamedTuple):
+    """A miss, and how far off it is. A veto or a refusal is nearer than any failed test."""
+
+    distance: float
+    miss: NearestMiss
+
+
 def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
     ops = list(module.walk())
     weighed = weigh(ops)
     counted = ((op, matmul_work(op)) for op in ops)
     matmuls = {op: _Matmul(stored_shape(op), work.flops) for op, work in counted if work}
     recorder = Recorder(patterns)
+    shapes = {op: shape for op, (shape, _) in matmuls.items()}
+    hits: dict[str, Hits] = {}
+    misses: dict[Op, list[_Distant]] = defaultdict(list)  # the nearest of each phase
+
+    def left_over() -> list[Op]:
+        return [op for op in {**matmuls, **weighed} if not recorder.covers(op)]
+
+    def after_phase() -> None:
+        hits.update(_hits(recorder.outcomes, shapes))
+        for op in left_over():
+            if found := _nearest_miss(recorder, op):
+                misses[op].append(found)
+
+    recorder.after_phase = after_phase
     result = recorder.run(module)
-    won = {op for op, outcome in recorder.outcomes.items() if outcome.winner}
-    missed = {
-        op: _nearest_miss(recorder, op)
-        for op in {**matmuls, **weighed}
-        if op in recorder.vetoed or not (op in won or op.erased)
-    }
+    missed = {op: _nearest_of(misses[op]) for op in left_over()}
     uncovered: dict[tuple[str, NearestMiss | None], Uncovered] = {}
     for op, (shape, cost) in matmuls.items():
         if op in missed:
@@ -178,23 +196,37 @@ def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
         covered_flops=total_flops - sum(row.flops or 0 for row in rows),
         settled=result.settled,
         uncovered=tuple(rows),
-        patterns=_hits(recorder.outcomes, {op: shape for op, (shape, _) in matmuls.items()}),
+        patterns=dict(sorted(hits.items())),
         compute=compute_of(weighed, missed),
         op_names=frozenset(op.name for op in ops),
     )
 
 
-def _nearest_miss(recorder: Recorder, op: Op) -> NearestMiss | None:
+def _nearest_of(misses: Sequence[_Distant]) -> NearestMiss | None:
+    return min(misses, key=lambda one: one.distance).miss if misses else None
+
+
+def _nearest_miss(recorder: Recorder, op: Op) -> _Distant | None:
     if veto := recorder.vetoed.get(op):
-        return NearestMiss(veto.name, "it vetoes this op", veto.location.file, veto.location.line)
+        return _distant(_VETOED, veto.name, "it vetoes this op", veto.location)
     outcome = recorder.outcomes.get(op) or Outcome()
     for name, reason in outcome.refused.items():
         place = outcome.matched[name].location
-        return NearestMiss(name, f"its rewrite is refused: {reason}", place.file, place.line)
-    for name, failures in recorder.misses(op, lambda ranked: ranked[:1]) or ():
-        reason, place = "; ".join(one.reason for one in failures), failures[0].location
-        return NearestMiss(name, reason, place.file, place.line)
+        return _distant(_REFUSED, name, f"its rewrite is refused: {reason}", place)
+    distances: list[float] = []
+
+    def nearest(ranked: list[Miss]) -> list[Miss]:
+        distances.extend(miss.distance for miss in ranked[:1])
+        return ranked[:1]
+
+    for name, failures in recorder.misses(op, nearest) or ():
+        reason = "; ".join(one.reason for one in failures)
+        return _distant(distances[0], name, reason, failures[0].location)
     return None
+
+
+def _distant(distance: float, pattern: str, reason: str, place: Location) -> _Distant:
+    return _Distant(distance, NearestMiss(pattern, reason, place.file, place.line))
 
 
 def _hits(outcomes: Mapping[Op, Outcome], shapes: Mapping[Op, str]) -> dict[str, Hits]:

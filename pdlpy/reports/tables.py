@@ -15,7 +15,7 @@ from pdlpy.reports.figures import bounds_text, flops_text, percent, weight_text
 from pdlpy.source import plural, printable
 
 _UNCOVERED_ROWS = 8
-_WORDS = ("model", "kind", "pattern", "")  # the headings of the columns that hold no numbers
+_WORDS = ("model", "kind", "phase", "pattern", "")  # the headings of columns with no numbers
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
@@ -39,6 +39,13 @@ def _note(pattern: PatternCoverage) -> str:
         notes.append("never used")
     notes += [f"lost {count:,} to {name}" for name, count in pattern.lost_to.items()]
     return "; ".join(notes + [f"{pattern.refused:,} refused"] * bool(pattern.refused))
+
+
+def _pattern_table(report: Coverage) -> list[str]:
+    headings = "phase", "pattern", "priority", "matched", "applied", ""
+    rows = [(p.phase, p.name, p.priority, p.matched, p.applied, _note(p)) for p in report.patterns]
+    first = 0 if report.pattern_set.phases else 1
+    return _table(headings[first:], (row[first:] for row in rows))
 
 
 def _compute_rows(model: ModelCoverage) -> Iterator[Sequence[object]]:
@@ -88,8 +95,7 @@ def render_tables(report: Coverage) -> str:
     compute = [row for model in report.models for row in _compute_rows(model)]
     lines = _table(("model", "kind", "FLOPs", "covered", "ops covered"), compute)
     lines += [line for model in report.models for line in _caveats(model)]
-    patterns = [(p.name, p.priority, p.matched, p.applied, _note(p)) for p in report.patterns]
-    lines += ["", *_table(("pattern", "priority", "matched", "applied", ""), patterns)]
+    lines += ["", *_pattern_table(report)]
     for warning in report.stage_warnings:
         lines += ["", *textwrap.wrap(warning, 100, break_on_hyphens=False)]
     matmuls = [

@@ -17,13 +17,12 @@ from pdlpy.rewrite.commit import Changes, commit
 from pdlpy.rewrite.horizon import Horizon
 from pdlpy.rewrite.memory_order import MemoryOrder
 from pdlpy.rewrite.perform import make_plan
+from pdlpy.rewrite.phases import Budget, run_phases
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.rewrite.result import Application, Observer, Refusal, Result, Tie
 from pdlpy.rules.rule import PatternSet, Rule
 
-_BASE_REWRITES, _REWRITES_PER_OP = 10_000, 10
-_NEW_OPS_PER_REWRITE = 20
 _CYCLE_WINDOW = 1_000
 
 
@@ -33,8 +32,13 @@ def run(
     max_rewrites: int | None = None,
     observer: Observer | None = None,
 ) -> Result:
+    budget, observer = Budget(max_rewrites), observer or Observer()
+
+    def run_phase(phase: PatternSet) -> Result:
+        return _Run(phase, module, observer, budget).finish()
+
     with collector.paused():
-        return _Run(patterns, module, observer or Observer()).finish(max_rewrites)
+        return run_phases(patterns, run_phase, observer)
 
 
 class _Queued:
@@ -59,13 +63,15 @@ class _Chosen(NamedTuple):
 
 
 class _Run:
-    """One application of a pattern set to a module.
+    """One application of a phase's rules to a module.
 
     Each op where something matches waits in a heap. The first is taken, its rewrite is planned,
     checked and committed, and the ops that this can affect are matched again.
     """
 
-    def __init__(self, patterns: PatternSet, module: Module, observer: Observer) -> None:
+    def __init__(
+        self, patterns: PatternSet, module: Module, observer: Observer, budget: Budget
+    ) -> None:
         self.module = module
         self.observer = observer
         self.matcher = patterns.derived(Matcher)
@@ -77,15 +83,14 @@ class _Run:
         self.setters: dict[tuple[Op, str], Rule] = {}  # who set each attribute in this run
         self.memory = MemoryOrder()
         self.epoch = 0  # counts the changes that a rule could see
-        self.created = 0
+        self.budget = budget
         self.applied: list[Application] = []
         self.refused: dict[Op, dict[str, Refusal]] = {}
         self.ties: list[Tie] = []
 
-    def finish(self, limit: int | None) -> Result:
+    def finish(self) -> Result:
         ops = list(self.module.walk())
-        if limit is None:
-            limit = _BASE_REWRITES + _REWRITES_PER_OP * len(ops)
+        self.budget.allow_for(len(ops))
         while True:
             swept = self.epoch
             self.consider(ops)
@@ -95,7 +100,7 @@ class _Run:
                     continue
                 del self.turns[turn.op]
                 if chosen := self.choose(turn):
-                    if len(self.applied) >= limit or self.created > limit * _NEW_OPS_PER_REWRITE:
+                    if self.budget.is_spent:
                         return self.result("limit", chosen.match.rule.name)
                     self.carry_out(chosen)
             if self.epoch == swept or not (self.horizon.is_unbounded or self.refused):
@@ -170,8 +175,9 @@ class _Run:
         changes = commit(plan, ops)
         self.module.record(rule.name, changes)
         self.memory.update(changes.created, changes.erased)
-        self.applied.append(Application(rule.name, op, bool(plan.erased or plan.created)))
-        self.created += len(plan.created)
+        restructured = bool(plan.erased or plan.created)
+        self.applied.append(Application(rule.name, op, restructured, rule.phase))
+        self.budget.spend(len(plan.created))
         for target, attributes in plan.annotated.items():
             for key in attributes:
                 if self.setters.setdefault((target, key), rule).priority < rule.priority:

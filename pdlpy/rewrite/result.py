@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.tree import Match
 from pdlpy.rewrite.plan import Plan
+from pdlpy.rules.rule import PatternSet
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Application:
     op: Op
     restructured: bool = False
     """Whether it made or erased ops, and did not only annotate."""
+    phase: str | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class Result:
     """ "fixed_point", or "limit" if rewriting did not settle."""
     cycle: tuple[str, ...] = ()
     """The patterns that were still firing at the limit."""
+    unsettled_phase: str | None = None
+    """The phase that they are in. The phases after it were not run."""
 
     @property
     def settled(self) -> bool:
@@ -62,6 +66,12 @@ class Result:
 
 class Observer:
     """Hears of a run's events, each while the IR is still as the matcher saw it."""
+
+    def starting(self, phase: PatternSet) -> None:
+        """These rules run next. A file with no phases runs as one."""
+
+    def finished(self, result: Result) -> None:
+        """The phase is over, and this is what it alone did."""
 
     def matched(self, matches: Sequence[Match]) -> None:
         """These patterns match at one op. An op can be matched again after a change."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
@@ -168,16 +169,40 @@ class PatternSet:
     reload: Callable[[Mapping[str, str]], PatternSet] | None = None
     catalog: Catalog = field(default=SHIPPED, kw_only=True)
     origin: Origin | None = field(default=None, kw_only=True)
+    phases: tuple[str, ...] = field(default=(), kw_only=True)
+    """Their names, in the order in which they run."""
     _derived: dict[object, Any] = field(default_factory=dict, init=False)
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The patterns, highest priority first."""
+        """The patterns, phase by phase, and highest priority first."""
         return tuple(dict.fromkeys(rule.name for rule in self.rules))
 
     @property
     def params(self) -> dict[str, str]:
         return {parameter.name: parameter.value for parameter in self.parameters}
+
+    @property
+    def phase(self) -> str | None:
+        """The name of its phase, if it has just one."""
+        return self.phases[0] if len(self.phases) == 1 else None
+
+    @property
+    def by_phase(self) -> tuple[PatternSet, ...]:
+        """The sets that run one after another. Rules compete only within one of these."""
+        return self._split if self.phases[1:] else (self,)
+
+    @cached_property
+    def _split(self) -> tuple[PatternSet, ...]:
+        rules: dict[str | None, list[Rule]] = {name: [] for name in self.phases}
+        for rule in self.rules:
+            rules[rule.phase].append(rule)
+        return tuple(replace(self, rules=tuple(rules[one]), phases=(one,)) for one in self.phases)
+
+    @property
+    def live_phases(self) -> list[PatternSet]:
+        """Those of `by_phase` that have a rule which no parameter switches off."""
+        return [one for one in self.by_phase if not all(rule.switched_off for rule in one.rules)]
 
     def derived(self, make: Callable[[Sequence[Rule]], _Derived]) -> _Derived:
         """What `make` builds from the rules, such as their matcher. It is built only once."""
@@ -189,5 +214,6 @@ class PatternSet:
         return f"<PatternSet {self.name}: {len(self.names)} patterns>"
 
 
-def ranked(rules: Sequence[Rule]) -> tuple[Rule, ...]:
-    return tuple(sorted(rules, key=lambda rule: (-rule.priority, rule.name)))
+def ranked(rules: Sequence[Rule], phases: Sequence[str] = ()) -> tuple[Rule, ...]:
+    turns = {name: turn for turn, name in enumerate([None, *phases])}
+    return tuple(sorted(rules, key=lambda rule: (turns[rule.phase], -rule.priority, rule.name)))

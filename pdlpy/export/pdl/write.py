@@ -9,7 +9,7 @@ from pdlpy import limits
 from pdlpy.export.pdl.benefits import Rank, benefits
 from pdlpy.export.pdl.cases import Case, cases_of
 from pdlpy.export.requirements import Requirements
-from pdlpy.formats.converted import Converted, UnsayableError, refusal
+from pdlpy.formats.converted import Converted, UnsayableError, refusal, require_one_phase
 from pdlpy.ir.literals.cursor import quote
 from pdlpy.language.print.text import comment, untaken
 from pdlpy.rules.rule import PatternSet, Rule
@@ -28,6 +28,7 @@ class _Pattern(NamedTuple):
 
 
 def write_pdl(patterns: PatternSet, skip_unsupported: bool) -> Converted:
+    require_one_phase(patterns, "as PDL", "MLIR runs all the patterns of a file together")
     written: list[_Pattern] = []
     warnings, left_out, total = [], list(patterns.skipped), 0
     requirements = Requirements(patterns.catalog)

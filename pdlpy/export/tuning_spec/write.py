@@ -21,7 +21,7 @@ from pdlpy.export.tuning_spec.sequences import (
     sequence_text,
     unique,
 )
-from pdlpy.formats.converted import Converted, UnsayableError, refusal
+from pdlpy.formats.converted import Converted, UnsayableError, refusal, require_one_phase
 from pdlpy.formats.tuning_spec import body_check
 from pdlpy.formats.tuning_spec.translation import CONFIG_KEYS
 from pdlpy.ir.attributes import Attribute
@@ -46,6 +46,7 @@ class _Pattern(NamedTuple):
 
 
 def write_spec(patterns: PatternSet, skip: bool) -> Converted:
+    require_one_phase(patterns, "in a tuning spec", "its one list gives an op to one entry only")
     left_out: dict[str, str] = {}
     live = [rule for rule in patterns.rules if not rule.switched_off]
     requirements, translations = Requirements(patterns.catalog), []

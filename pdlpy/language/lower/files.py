@@ -1,8 +1,8 @@
-"""Lowers a file of the pattern language: its includes, parameters, families and patterns."""
+"""Lowers a file of the pattern language: its parameters, families, phases and patterns."""
 
-import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from pdlpy import limits
@@ -10,72 +10,31 @@ from pdlpy.ir.literals.cursor import integer, unquote
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import SCALAR
 from pdlpy.language import syntax
-from pdlpy.language.libraries import Library, open_patterns
+from pdlpy.language.libraries import Library
 from pdlpy.language.lower.expressions import Expressions, blaming
-from pdlpy.language.lower.imported import Imported, MlirFile, imported_rules
+from pdlpy.language.lower.imported import Imported, Placed, imported_rules
+from pdlpy.language.lower.includes import Contents
 from pdlpy.language.lower.matching import constraint_tests
 from pdlpy.language.lower.patterns import lower_pattern
 from pdlpy.language.lower.scope import Declaration, Loading, Scope
 from pdlpy.language.lower.unused import check_names
-from pdlpy.language.parse import parse_file
 from pdlpy.language.syntax import Item
 from pdlpy.rules.model import Term
 from pdlpy.rules.natives import Natives
 from pdlpy.rules.rule import Parameter, Rule
 from pdlpy.rules.sorts import BOOL, STR
 from pdlpy.rules.terms import literal, parameter
-from pdlpy.source import PdlError, Source, require_text, suggestion, warning_text
+from pdlpy.source import Location, PdlError, Source, suggestion, warning_text
 
 _INTEGER = re.compile(r"-?(?:0x[0-9a-fA-F]{1,30}|[0-9]{1,30})")
 
 
-class Contents(NamedTuple):
-    items: list[Item]
-    imports: list[Imported]
+class _Phase(NamedTuple):
+    """A phase as it is run: one in a family is several of these."""
 
-
-def read_contents(source: Source, read_mlir: Callable[[Source], MlirFile | None]) -> Contents:
-    """The file's items with those of its includes. A file is included once, however often named.
-
-    `read_mlir` gives None for a file in the pattern language.
-    """
-    seen: set[str] = set()
-    imports: list[Imported] = []
-
-    def expand(source: Source, chain: list[str]) -> list[Item]:
-        items: list[Item] = []
-        for node in parse_file(source):
-            if not isinstance(node, syntax.Include):
-                items.append(node)
-                continue
-            try:
-                with blaming(node.span):
-                    wanted = unquote(node.path.written)
-                included = open_patterns(wanted, os.path.dirname(source.name))
-            except PdlError as error:
-                raise node.span.error(error.message) from None
-            path = os.path.realpath(included.name)
-            if path in chain:
-                raise node.span.error(f"{included.name} includes itself")
-            if len(chain) > limits.INCLUDE_DEPTH:
-                raise node.span.error(
-                    f"includes nest deeper than the limit of {limits.INCLUDE_DEPTH}"
-                )
-            if path in seen and node.priority is not None:
-                raise node.span.error(f"{included.name} is already included, with its priorities")
-            if path in seen:
-                continue
-            seen.add(path)
-            require_text(included)
-            if mlir := read_mlir(included):
-                imports.append(Imported(node, mlir))
-            elif node.priority is not None:
-                raise node.span.error("only a tuning spec or a PDL file can be given a priority")
-            else:
-                items += expand(included, [*chain, path])
-        return items
-
-    return Contents(expand(source, [os.path.realpath(source.name)]), imports)
+    name: str
+    span: syntax.Span
+    scope: Scope
 
 
 class PatternFile:
@@ -85,22 +44,26 @@ class PatternFile:
         items, imports = contents
         self.parameters: list[Parameter] = []
         self._patterns: dict[str, list[Rule]] = {}
-        self._instances: list[tuple[syntax.Pattern, Scope]] = []  # counted before any is lowered
+        self._phases: dict[str, _Phase] = {}
+        # Patterns are counted before any is lowered.
+        self._instances: list[tuple[syntax.Pattern, Scope, _Phase | None]] = []
         self._family_steps = 0
         self._expressions = Expressions()
-        scope = Scope(Loading(natives, constraint_tests))
-        sources = {node.span.source for node in items}
+        scope = self._file_scope = Scope(Loading(natives, constraint_tests))
+        in_phases = [one for node in items if isinstance(node, syntax.Phase) for one in node.items]
+        sources = {node.span.source for node in (*items, *in_phases)}
         scope.loading.steps_left += sum(len(source.text) for source in sources)
         for node in items:
             if isinstance(node, syntax.Param):
                 self._parameter(node, given, scope)
-        toolkits = _toolkits(items)
+        toolkits = _toolkits([*items, *in_phases])
         self._items([node for node in items if node.span.source in toolkits], scope.loading.toolkit)
         others = (node for node in items if node.span.source not in toolkits)
         self._items([node for node in others if not isinstance(node, syntax.Param)], scope)
-        for node, inner in self._instances:
-            self._pattern(node, inner)
-        for rule in imported_rules(imports, self._patterns, scope):
+        self.phases = tuple(self._phases)
+        for node, inner, phase in self._instances:
+            self._pattern(node, inner, phase)
+        for rule in imported_rules(list(map(self._placed, imports)), self._patterns):
             self._patterns[rule.name] = [rule]
         self.rules = [rule for rules in self._patterns.values() for rule in rules]
         self.warnings = tuple(
@@ -112,6 +75,9 @@ class PatternFile:
                 if name not in self._patterns:
                     problem = f"shadowed_by names '{name}', which is not a pattern here"
                     raise PdlError(problem + suggestion(name, self._patterns), rule.location)
+                if (other := self._patterns[name][0].phase) != rule.phase:
+                    problem = f"shadowed_by names '{name}', which is in phase {other}"
+                    raise PdlError(f"{problem}; patterns compete only within one", rule.location)
 
     def _parameter(self, node: syntax.Param, given: Mapping[str, str], scope: Scope) -> None:
         _, name, listed, default = node
@@ -140,7 +106,7 @@ class PatternFile:
         scope.declare(name, parameter(name.text, value))
         self.parameters.append(Parameter(name.text, spelt, tuple(choices), name.text in given))
 
-    def _items(self, items: Sequence[Item], scope: Scope) -> None:
+    def _items(self, items: Sequence[Item], scope: Scope, phase: _Phase | None = None) -> None:
         for node in items:
             if isinstance(node, syntax.Const | syntax.Def | syntax.Constraint):
                 scope.declare(node.name, Declaration(node, scope))
@@ -151,7 +117,7 @@ class PatternFile:
                 case syntax.Def() | syntax.Constraint():
                     check_names(node, scope)
                 case syntax.Pattern():
-                    self._instances.append((node, scope))
+                    self._instances.append((node, scope, phase))
                     if len(self._instances) > limits.PATTERNS:
                         problem = f"this goes past the limit of {limits.PATTERNS:,} patterns"
                         raise node.span.error(problem)
@@ -161,33 +127,66 @@ class PatternFile:
                         scope.loading.steps_left += limits.EXPANSION_PER_ROW
                         inner = scope.inner()
                         inner.bind_row(node.names, row)
-                        self._items(node.items, inner)
+                        self._items(node.items, inner, phase)
                 case syntax.Guard():
                     holds = self._expressions.constant(node.condition, scope, BOOL).value is True
-                    self._items(node.then if holds else node.otherwise, scope.inner())
+                    self._items(node.then if holds else node.otherwise, scope.inner(), phase)
+                case syntax.Phase():
+                    self._phase(node, scope, phase)
                 case _:
                     keyword = "param" if isinstance(node, syntax.Param) else "include"
-                    raise node.span.error(f"`{keyword}` belongs at the top level of a file")
+                    also = ", or right inside a phase that is there" if phase else ""
+                    raise node.span.error(f"`{keyword}` belongs at the top level of a file{also}")
+
+    def _phase(self, node: syntax.Phase, scope: Scope, outer: _Phase | None) -> None:
+        name = self._expressions.text(node.name, scope).value
+        if not isinstance(name, str) or not name:
+            raise node.name.span.error("a phase needs a name")
+        if outer:
+            problem = f"phase {name} is inside phase {outer.name} ({outer.span.location})"
+            is_included = node.span.source is not outer.span.source
+            cure = "include its file outside any phase" if is_included else "phases do not nest"
+            raise node.span.error(f"{problem}; {cure}")
+        if first := self._phases.get(name):
+            raise _duplicate("phase", name, node.span, first.span.location)
+        phase = self._phases[name] = _Phase(name, node.span, scope.inner())
+        own = [one for one in node.items if one.span.source is node.span.source]
+        included = [one for one in node.items if one.span.source is not node.span.source]
+        self._items(own, phase.scope, phase)
+        self._items(included, self._file_scope, phase)  # the phase's names must not change these
+
+    def _require_phase(self, phase: _Phase | None, span: syntax.Span, what: str) -> None:
+        if self._phases and phase is None:
+            first = next(iter(self._phases.values()))
+            problem = f"{what} outside any phase, but there is a phase at {first.span.location}"
+            raise span.error(f"{problem}; put it, or the `include` that brings it, in a phase")
+
+    def _placed(self, imported: Imported) -> Placed:
+        phase = next((one for one in self._phases.values() if one.span == imported.phase), None)
+        self._require_phase(phase, imported.include.span, "this file of rules is")
+        is_own = phase and imported.include.span.source is phase.span.source
+        scope = phase.scope if phase and is_own else self._file_scope
+        return Placed(imported.include, imported.file, phase.name if phase else None, scope)
 
     def _count_step(self, node: syntax.Family) -> None:
         self._family_steps += 1
         if self._family_steps > limits.FAMILY_STEPS:
             raise node.span.error(f"families expand past the limit of {limits.FAMILY_STEPS:,} rows")
 
-    def _pattern(self, node: syntax.Pattern, scope: Scope) -> None:
+    def _pattern(self, node: syntax.Pattern, scope: Scope, phase: _Phase | None) -> None:
+        self._require_phase(phase, node.span, "this pattern is")
         scope.loading.steps_left += limits.EXPANSION_PER_PATTERN
         with blaming(node.span):
             rules = lower_pattern(node, scope)
         name = rules[0].name
         if name in self._patterns:
-            first = self._patterns[name][0].location
-            cure = (
-                "put ${...} in its name"
-                if first == node.span.location
-                else f"the first is at {first}"
-            )
-            raise node.span.error(f"duplicate pattern '{name}'; {cure}")
-        self._patterns[name] = rules
+            raise _duplicate("pattern", name, node.span, self._patterns[name][0].location)
+        self._patterns[name] = [replace(one, phase=phase.name) for one in rules] if phase else rules
+
+
+def _duplicate(kind: str, name: str, span: syntax.Span, first: Location) -> PdlError:
+    cure = "put ${...} in its name" if first == span.location else f"the first is at {first}"
+    return span.error(f"duplicate {kind} '{name}'; {cure}")
 
 
 def _toolkits(items: Sequence[Item]) -> set[Source]:

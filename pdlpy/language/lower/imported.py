@@ -21,26 +21,34 @@ class MlirFile(NamedTuple):
 class Imported(NamedTuple):
     include: syntax.Include
     file: MlirFile
+    phase: syntax.Span | None  # of the one that it is included in
 
 
-def imported_rules(
-    imports: Sequence[Imported], own_names: Collection[str], scope: Scope
-) -> Iterator[Rule]:
+class Placed(NamedTuple):
+    """An import, with the name of its phase and the names that its priority can use."""
+
+    include: syntax.Include
+    file: MlirFile
+    phase: str | None
+    scope: Scope
+
+
+def imported_rules(imports: Sequence[Placed], own_names: Collection[str]) -> Iterator[Rule]:
     taken = set(own_names)
     written = {rule.name for one in imports for rule in one.file.patterns.rules}
-    floor = 0  # the next list goes below this
-    for include, (patterns, is_list) in imports:
+    floors: dict[str | None, int] = {}  # a phase's next list goes below this
+    for include, (patterns, is_list), phase, scope in imports:
         priorities = [rule.priority for rule in patterns.rules] or [0]
         shift = 0
         if include.priority is not None:
             shift = Expressions().constant(include.priority, scope, INT).value - min(priorities)
         elif is_list:
-            shift = floor - 1 - max(priorities)
-            floor = min(priorities) + shift
+            shift = floors.get(phase, 0) - 1 - max(priorities)
+            floors[phase] = min(priorities) + shift
         for rule in patterns.rules:
             name, number = rule.name, 1
             while name in taken or (number > 1 and name in written):
                 number += 1
                 name = f"{rule.name}_{number}"
             taken.add(name)
-            yield replace(rule, name=name, priority=rule.priority + shift)
+            yield replace(rule, name=name, priority=rule.priority + shift, phase=phase)

@@ -160,7 +160,8 @@ def _as_a_call(via: str, terms: Sequence[Term], subject: Subject, included: Incl
     operands = [name for name, one in subject.names if one.builtin is fn.OPERAND and one in parts]
     call = f"{via}({operands[0] if len(operands) == 1 else subject.names[0][0]})"
     name = "_".join(["probe", subject.title, str(len(included.patterns.rules))])
-    text = f"{included.line} pattern {name} priority 0 {{ {subject.statement} where {call} }}"
+    pattern = f"pattern {name} priority 0 {{ {subject.statement} where {call} }}"
+    text = f"{included.line} {included.placed(pattern)}"
     try:
         probe = next(rule for rule in included.load(text).rules if rule.name == name)
     except PdlError:

@@ -5,11 +5,13 @@ import re
 from functools import cached_property
 from itertools import product
 from math import prod
+from textwrap import indent
 
 from pdlpy import files
 from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.types import SCALAR
+from pdlpy.language.print.text import untaken
 from pdlpy.matcher.tree import Matcher
 from pdlpy.rules.printer import string_text
 from pdlpy.rules.rule import PatternSet
@@ -40,6 +42,14 @@ class Included:
 
     def load(self, text: str) -> PatternSet:
         return self._origin.load(Source(text, self._output))
+
+    def placed(self, patterns: str) -> str:
+        """After included phases, new patterns get a last one, so they take no op from a rule."""
+        if not (self.patterns.phases and patterns):
+            return patterns
+        sets = [self.patterns, *(self._variants or ())]
+        name = untaken("drafts", {phase for one in sets for phase in one.phases})
+        return f"phase {name} {{\n{indent(patterns, '  ')}\n}}"
 
     @cached_property
     def _variants(self) -> list[PatternSet] | None:

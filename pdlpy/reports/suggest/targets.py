@@ -29,21 +29,23 @@ class Trial:
         copy = module.copy()
         self._twins = dict(zip(module.walk(), copy.walk()))
         self._recorder = Recorder(patterns)
-        if not self._recorder.run(copy).settled:
+        result = self._recorder.run(copy)
+        self._refusals: dict[Op, dict[str, str]] = {}
+        for refusal in result.refused:
+            self._refusals.setdefault(refusal.op, {})[refusal.pattern] = refusal.reason
+        if not result.settled:
             raise PdlError(f"the rewrites of {patterns.name} do not settle on {module.name}")
 
     def taker(self, op: Op) -> Rule | None:
+        """Of those in several phases, the last."""
         twin = self._twins[op]
-        outcome = self._recorder.outcomes.get(twin)
-        return self._recorder.vetoed.get(twin) or (outcome.winner if outcome else None)
+        return self._recorder.vetoed.get(twin) or self._recorder.winners.get(twin)
 
     def is_covered(self, op: Op) -> bool:
-        twin = self._twins[op]
-        return twin not in self._recorder.vetoed and (twin.erased or self.taker(op) is not None)
+        return self._recorder.covers(self._twins[op])
 
     def refusals(self, op: Op) -> dict[str, str]:
-        outcome = self._recorder.outcomes.get(self._twins[op])
-        return outcome.refused if outcome else {}
+        return self._refusals.get(self._twins[op], {})
 
 
 def uncovered(module: Module, trial: Trial, describe: Callable[[Op], Subject]) -> Iterator[Target]:

@@ -96,7 +96,13 @@ def _priorities(included: Included, drafts: Sequence[Draft]) -> dict[str, int]:
 
 
 def _overriding(draft: Draft) -> str | None:
-    if taker := draft.target.taker:
+    taker = draft.target.taker
+    if taker and taker.phase:
+        return (
+            f"{named(taker)} takes this op in phase {taker.phase}. The draft runs after that,"
+            " and leaves the attributes that it does not set itself"
+        )
+    if taker:
         return (
             f"{named(taker)} has this op now, so the draft goes before all rules."
             " If `check` finds that this leaves a rule with no op, change that rule instead"
@@ -117,7 +123,7 @@ def _text(
     notes += [f"{note}." for note in map(_overriding, drafts) if note]
     priorities = _priorities(included, drafts)
     blocks = [comment(head), included.line, "\n".join(map(comment, notes))]
-    blocks += [draft.text(priorities[draft.name]) for draft in drafts]
+    blocks.append(included.placed("\n\n".join(one.text(priorities[one.name]) for one in drafts)))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
