@@ -152,6 +152,12 @@ func.func @f(%a: vector<4xf16>, %c: vector<4xf32>) {
 }
 // -----
 // mlir-opt-22
+func.func @f(%a: vector<32xf4E2M1FN>, %b: vector<32xf8E5M2>, %c: vector<4xf32>, %s: f8E8M0FNU, %t: vector<4xf8E8M0FNU>) {
+  %0 = amdgpu.scaled_mfma 16x16x128 (%s[0] * %a) * (%t[2] * %b) + %c : f8E8M0FNU, vector<32xf4E2M1FN>, vector<4xf8E8M0FNU>, vector<32xf8E5M2>, vector<4xf32>
+  return
+}
+// -----
+// mlir-opt-22
 func.func @f(%a: vector<4xf16>, %c: vector<4xf32>, %m: memref<8x8xf16, 3>, %i: index, %x: !gpu.mma_matrix<16x16xf16, "COp">) {
   %0 = amdgpu.mfma 16x16x16 %a * %a + %c {cbsz = 1 : i32} blgp = none : vector<4xf16>, vector<4xf16>, vector<4xf32>
   %1 = amdgpu.transpose_load %m[%i, %i] : memref<8x8xf16, 3> -> vector<4xf16>

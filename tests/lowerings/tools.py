@@ -26,8 +26,8 @@ func.func @print(%number: i64) {
 
 
 @cache
-def library(name, chip=None):
-    return pdlpy.load_patterns(name, {"chip": chip} if chip else None)
+def library(name, chip=None, **params):
+    return pdlpy.load_patterns(name, params | ({"chip": chip} if chip else {}))
 
 
 def lower(patterns, ir):
@@ -50,6 +50,16 @@ def mlir_opt(ir, *flags):
 
 def generic(ir, tool="mlir-opt-22"):
     return run(tool, "--mlir-print-op-generic", text=ir)
+
+
+def expressions(ir, prefix):
+    """Each op whose name has the prefix, as a tree of all that it is computed from."""
+
+    def tree(op):
+        operands = [tree(v.definition) if v.definition else (v.name, v.type) for v in op.operands]
+        return op.name, dict(op.attributes), operands, [v.type for v in op.results]
+
+    return [tree(op) for op in pdlpy.parse_ir(ir).walk() if op.name.startswith(prefix)]
 
 
 def instructions(ir, chip, mnemonic):

@@ -33,6 +33,12 @@ OPS.define(
     },
 )
 OPS.define(
+    "scaled_mfma",
+    "a, b, c, scale_a, scale_b -> result: %c",
+    f"{_SIZES} ( %scale_a [ $scalesIdxA:i32 ] * %a ) * ( %scale_b [ $scalesIdxB:i32 ] * %b ) + %c"
+    " attr-dict : type(scale_a) , type(a) , type(scale_b) , type(b) , type(c)",
+)
+OPS.define(
     "transpose_load global_transpose_load",
     "source: memref, indices*: index -> result: vector where indexes(indices, source)",
     f"%source {INDICES} : type(source) -> type(result)",
