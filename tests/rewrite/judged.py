@@ -31,5 +31,3 @@ def refusal(rule, text):
 
 def names(text):
     return [op.name for op in pdlpy.parse_ir(text).walk()][1:-1]
-
-

@@ -25,7 +25,7 @@ def functions(text):
         TWO,
         TWO + TWO.replace("@f", "@g"),
         f"module {{ {TWO} }}",
-        f"module {{\nfunc.func private @other()\nmodule @inner {{\n{TWO}}}\n}}",
+        f"module {{\nfunc.func @k() {{ return }}\nmodule @inner {{\n{TWO}}}\n}}",
         f"module attributes {{gpu.container_module}} {{ gpu.module @m {{\n{TWO}}} }}",
         TWO.replace("\n", "\r\n"),
         "%x = arith.constant 1.0 : f32\n%a = math.exp %x : f32\n",
@@ -104,15 +104,19 @@ def test_a_symbol_is_not_defined_twice():
 
 def test_a_file_may_have_its_own_call_and_outline():
     rules = """def call(x) = x  def outline(x) = x
-    pattern p priority 1 { call = math.exp(phase)  replace call with phase }"""
+    pattern p priority 1 { e = math.exp(phase)  replace e with call(outline(phase)) }"""
     assert names(rewrite(rules, TWO)[0]) == []
 
 
 def test_a_matmul_on_buffers_becomes_a_call():
     m = "memref<2x2xf32>"
-    text = function(f"%a = memref.alloc() : {m}\nlinalg.matmul ins(%a, %a : {m}, {m}) outs(%a : {m})")
+    text = function(
+        f"%a = memref.alloc() : {m}\nlinalg.matmul ins(%a, %a : {m}, {m}) outs(%a : {m})"
+    )
     for callee in '"k"', 'outline("k", mm, a, b, c)':
-        output = applied(f"mm = linalg.matmul(a, b, c)  replace mm with call({callee}, a, b, c)", text)
+        output = applied(
+            f"mm = linalg.matmul(a, b, c)  replace mm with call({callee}, a, b, c)", text
+        )
         assert names(output)[-2:] == ["memref.alloc", "func.call"]
 
 
@@ -170,11 +174,13 @@ def test_other_patterns_go_on_inside_an_outlined_function():
     ],
 )
 def test_inlining_the_function_gives_the_ops_back(op):
-    text = function(f'{op}\n"my.use"(%r, %x, %i, %t, %m, %go) : ({T}, f32, index, {T}, memref<4xf32>, i1) -> ()')
+    types = f"{T}, f32, index, {T}, memref<4xf32>, i1"
+    text = function(f'{op}\n"my.use"(%r, %x, %i, %t, %m, %go) : ({types}) -> ()')
     rule = """u = my.use(r, rest...)  r = _(...)  where name(r) != "func.call"  root u
         replace r with call(outline("g", r, rest...), rest...)"""
     inline = "--inline=default-pipeline="
-    assert verified(applied(rule, text), inline) == verified(text, inline)
+    default = "{cast = #linalg.type_fn<cast_signed>} "  # a copy has its defaults written out
+    assert verified(applied(rule, text), inline).replace(default, "") == verified(text, inline)
 
 
 def test_an_input_that_is_left_out_is_the_reason():
@@ -184,7 +190,9 @@ def test_an_input_that_is_left_out_is_the_reason():
 
 def test_an_effect_runs_once_and_keeps_its_place():
     load, negate = "%v = memref.load %m[%i] : memref<4xf32>\n", "%n = arith.negf %v : f32"
-    rule = 'v = memref.load(m, i)  n = arith.negf(v)  replace n with call(outline("g", n, m, i), m, i)'
+    rule = (
+        'v = memref.load(m, i)  n = arith.negf(v)  replace n with call(outline("g", n, m, i), m, i)'
+    )
     assert "erase or replace it" in refusal(rule, function(load + negate))
     assert names(applied(f"{rule}  erase v", function(load + negate)))[-1:] == ["func.call"]
     store = "memref.store %x, %m[%i] : memref<4xf32>\n"
@@ -195,7 +203,8 @@ def test_python_outlines_and_the_numbers_stay():
     def packed(rewriter: Rewriter, op: Op, x: Value) -> Attribute:
         return rewriter.outline("scaled", op, [x])
 
-    rules = f"pattern p priority 1 {{ {OUTLINE.replace('outline("scaled",', 'packed(')} }}"
+    rule = OUTLINE.replace('outline("scaled",', "packed(")
+    rules = f"pattern p priority 1 {{ {rule} }}"
     text = (
         "func.func @main() -> f32 {\n%x = arith.constant 0.5 : f32\n"
         + scaled(0, "2.0")

@@ -88,7 +88,9 @@ def test_a_new_reduce():
         "%z = stablehlo.constant dense<0.0> : tensor<f32>\n"
         f'%r = "my.sum"(%t, %z) : ({T}, tensor<f32>) -> tensor<f32>'
     )
-    output, _ = rewrite(f"pattern p priority 1 {{ r = my.sum(t, z) replace r with {reduce} }}", text)
+    output, _ = rewrite(
+        f"pattern p priority 1 {{ r = my.sum(t, z) replace r with {reduce} }}", text
+    )
     assert "applies stablehlo.add" in verified(output, tool="iree-opt")
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import pdlpy
-from tests.rewrite.judged import ARGUMENTS, applied, function, names, refusal, verified
+from tests.rewrite.judged import applied, function, names, refusal, verified
 from tests.support import rewrite, run
 
 pytestmark = pytest.mark.llvm
