@@ -7,6 +7,7 @@ AFFINE_DEPTH = 200  # a longer expression is compared as text, and proves nothin
 ALIAS_DEPTH = 100
 ALIAS_GROWTH = 4_000_000  # characters that an expanded alias may have beyond its file's length
 NUMBER_DIGITS = 1_000
+NUMBER_BITS = 3 * NUMBER_DIGITS  # of a number that a rule computes
 RESULTS = 100_000
 BODY_OPS = 1_000  # a larger or deeper body has no outline, so nothing is proved of it
 BODY_DEPTH = 20

@@ -72,3 +72,29 @@ def from_bits(type_: Type, bits: int) -> float:
         mantissa |= 1 << mantissa_bits
     scale = (exponent or int(mantissa_bits > 0)) - bias - mantissa_bits
     return sign * (math.ldexp(mantissa, scale) if scale + mantissa_bits < 1024 else math.inf)
+
+
+def has_infinity(type_: Type) -> bool:
+    return "FN" not in type_.text
+
+
+def sign_bit(type_: Type) -> int:
+    exponent, mantissa, _ = _format(type_)
+    return 1 << exponent + mantissa
+
+
+def largest(type_: Type) -> float:
+    """The largest value of a type that has a NaN and no infinity."""
+    return from_bits(type_, sign_bit(type_) - (1 if type_.text.endswith("UZ") else 2))
+
+
+def special_bits(type_: Type, value: float) -> int:
+    """The bits of an infinity, or of the usual NaN, with the sign of `value`."""
+    exponent, mantissa, _ = _format(type_)
+    if type_.text.endswith("UZ"):
+        return sign_bit(type_)
+    sign = sign_bit(type_) if math.copysign(1, value) < 0 else 0
+    if not has_infinity(type_):
+        return sign | sign_bit(type_) - 1
+    infinity = sign | (1 << exponent) - 1 << mantissa
+    return infinity | 1 << mantissa - 1 if math.isnan(value) else infinity

@@ -28,7 +28,7 @@ _TERMINALS = {
 }
 _OPERATORS = {"COMPARATOR", "PLUS", "MINUS", "MULTIPLIER", "AND", "OR", "NOT", "IN", "LSQB"}
 _OPERATORS |= {"BAR", "CARET", "AMPERSAND", "SHIFT"}
-_MEANT = {
+MEANT = {
     "&": "write `and`",
     "|": "write `or`, or a list such as (f16, bf16)",
     "!": "write `not`, or put an MLIR type in backticks",
@@ -55,8 +55,8 @@ def _parse(source: Source, start: int, end: int, rule: str) -> Any:
         tree = _parser().parse(source.text[start:end], start=rule)
     except UnexpectedCharacters as error:
         problem = f"unexpected character '{error.char}'"
-        if error.char in _MEANT:
-            problem += f"; {_MEANT[error.char]}"
+        if error.char in MEANT:
+            problem += f"; {MEANT[error.char]}"
         if error.char in '"`':
             problem = f"this {error.char} is never closed"
         raise source.error(start + error.pos_in_stream, problem) from None  # type: ignore[operator]
@@ -68,6 +68,9 @@ def _parse(source: Source, start: int, end: int, rule: str) -> Any:
             word = re.match(r"\w+|.", token)
             found, at = f"'{shorten(word[0] if word else token, 30)}'", start + token.start_pos
         cure = "; to compare, write ==" * (token == "=" and "COMPARATOR" in error.expected)
+        if token in ("&", "|"):
+            cure = f"; {MEANT[token]}"
+            at -= source.text[at - 1] == token  # to the start of `&&`
         if token in KEYWORDS and "MEANING" in error.expected:
             raise source.error(
                 at, f"'{token}' needs a layout, or `_` for any, before its operands"

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from types import NoneType
 from typing import Any
 
+from pdlpy import limits
 from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.model import Builtin, Calling, Term, Unproved
 from pdlpy.rules.sorts import BOOL
@@ -14,6 +16,7 @@ Environment = dict[Term | str, Any]  # the value of each term so far, the facts 
 Code = Callable[[Environment], Any]
 
 FACTS, REWRITER = "facts", "rewriter"
+_STEPS = "steps"  # that the comprehension which is running has taken, with those inside it
 _NOT_YET = object()
 
 
@@ -82,6 +85,8 @@ def _general(term: Term, builtin: Builtin) -> Code:
             return lambda env: builtin.evaluate(lambda arg: arg.code(env), *term.args)
         case Calling.SEARCH:
             return lambda env: search(term, env, lambda arg: evaluate(arg, env))
+        case Calling.LOOP:
+            return lambda env: loop(term, env, lambda arg: evaluate(arg, env))
         case Calling.WITH_FACTS | Calling.WITH_REWRITER:
             context = FACTS if builtin.calling is Calling.WITH_FACTS else REWRITER
             arguments.insert(0, lambda env: env[context])
@@ -102,3 +107,41 @@ def search(term: Term, env: Environment, value_of: Callable[[Term], Any]) -> Any
             return True
         outcome = outcome or truth
     return outcome
+
+
+def loop(term: Term, env: Environment, value_of: Callable[[Term], Any]) -> Any:
+    """A comprehension. Loops inside it share its limit, so nesting cannot multiply the work."""
+    if _STEPS in env:
+        return _collect(term, env, value_of)
+    env[_STEPS] = 0
+    try:
+        return _collect(term, env, value_of)
+    finally:
+        del env[_STEPS]
+
+
+def _collect(term: Term, env: Environment, value_of: Callable[[Term], Any]) -> Any:
+    """As in a written list, one absent item makes it absent. Else doubt is passed on."""
+    variable, source, item, condition = term.args
+    items = value_of(source)
+    if type(items) is not tuple:
+        return items
+    found, doubt, length = [], None, 0
+    for one in items:
+        env[variable] = one
+        env[_STEPS] += 1
+        if env[_STEPS] > limits.LOOP_STEPS:
+            raise MalformedError(f"a list takes more than the limit of {limits.LOOP_STEPS:,} steps")
+        is_kept = value_of(condition)
+        if is_kept is False:
+            continue
+        value = value_of(item) if is_kept is True else is_kept
+        if value is None:
+            return None
+        if type(value) is Unproved:
+            doubt = doubt or value
+        length += len(value) if isinstance(value, tuple | str) else 1
+        if length > limits.COMPUTED_LENGTH:
+            raise MalformedError("this list is past the limit of its length")
+        found.append(value)
+    return doubt or tuple(found)

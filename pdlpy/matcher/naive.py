@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pdlpy.ir.nodes import Op
-from pdlpy.matcher.evaluate import FACTS, Environment, environment, search
+from pdlpy.matcher.evaluate import FACTS, Environment, environment, loop, search
 from pdlpy.meanings import size_facts
 from pdlpy.rules.model import Calling, Term
 from pdlpy.rules.rule import Rule
@@ -27,5 +27,7 @@ def _value(term: Term, variables: Environment) -> Any:
         return builtin.evaluate(lambda arg: _value(arg, variables), *term.args)
     if builtin.calling is Calling.SEARCH:
         return search(term, variables, lambda arg: _value(arg, variables))
+    if builtin.calling is Calling.LOOP:
+        return loop(term, variables, lambda arg: _value(arg, variables))
     facts = [variables[FACTS]] if builtin.calling is Calling.WITH_FACTS else []
     return strictly(builtin, term.sort, [*facts, *(_value(arg, variables) for arg in term.args)])

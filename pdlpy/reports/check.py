@@ -14,6 +14,7 @@ from pdlpy.prover.overlap import Overlaps
 from pdlpy.prover.proofs import Pattern, Proofs, live_patterns
 from pdlpy.reports.findings import CheckReport, Finding
 from pdlpy.reports.unmet import find_unmet
+from pdlpy.rules import builtins as fn
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
@@ -240,4 +241,6 @@ def _why(test: Test) -> str:
     called = (one.builtin for one in subterms([test.term]) if one.calls_python)
     if function := next(called, None):
         return f"it depends on the Python function {function} (line {test.location.line})"
+    if any(one.builtin is fn.EACH for one in subterms([test.term])):
+        return f"it depends on a list comprehension (line {test.location.line})"
     return f"it depends on a value's other users (line {test.location.line})"

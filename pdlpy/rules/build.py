@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from pdlpy.ir.literals.arrays import dense_array, dense_elements
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.rules import builtins as fn
-from pdlpy.rules import sorts
+from pdlpy.rules import shapes, sorts
+from pdlpy.rules.builtins.shapes import shaped_value
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.rule import Test
@@ -22,6 +24,7 @@ from pdlpy.rules.sorts import (
     NOTHING,
     OP,
     OPS,
+    ROUNDED,
     STR,
     TYPE,
     TYPES,
@@ -49,6 +52,9 @@ _COMPARED_AS = {
     frozenset({ATTR, STR}): STR,
     frozenset({ATTR, TYPE}): TYPE,
     frozenset({ATTR, BOOL}): ATTR,
+    frozenset({ATTR, INTS}): INTS,
+    frozenset({ATTRS, INTS}): INTS,
+    frozenset({ATTR, ATTRS}): ATTRS,
     frozenset({OP, VALUE}): VALUE,
     frozenset({OP, VALUES}): VALUES,
 }
@@ -66,8 +72,20 @@ def item_sort(items: Term) -> Sort:
     return items.sort.item or ANY
 
 
+def settled(value: Term) -> Term:
+    """Arithmetic on attributes is on integers, unless its place needs an attribute or a float."""
+    return value.args[0] if value.builtin is fn.TWO_READINGS else value
+
+
 def try_convert(value: Term, sort: Sort) -> Term | None:
     have = value.sort
+    if value.builtin is fn.TWO_READINGS and sort is not ANY:
+        if sort not in (ATTR, FLOAT):
+            return try_convert(settled(value), sort)
+        readings = (term(fn.AS_ATTR, one) for one in value.args)
+        return try_convert(term(fn.OR_ELSE, *readings, sort=ATTR), sort)
+    if have is ROUNDED and sort is FLOAT:
+        return term(fn.FLOAT_OF, term(fn.AS_ATTR, value))
     fits_a_list = sort.item and have.item and (sort is LIST or have is EMPTY)
     if sort in (have, ANY) or fits_a_list:
         return value
@@ -92,6 +110,8 @@ def try_convert(value: Term, sort: Sort) -> Term | None:
     if value.builtin is fn.LIST_OF and sort.item:
         items = [try_convert(item, sort.item) for item in value.args]
         return listed([item for item in items if item], sort) if all(items) else None
+    if (have, sort) == (ATTRS, INTS):
+        return term(fn.INTS_OF, term(fn.AS_ATTR, value))
     return term(fn.FIRST_RESULTS, value) if (have, sort) == (OPS, VALUES) else None
 
 
@@ -127,8 +147,20 @@ def apply(builtin: Builtin, arguments: Sequence[Term]) -> Term:
         listing = ", ".join(sort.description for sort in builtin.parameters)
         takes = f"takes {plural(len(builtin.parameters), 'argument')} ({listing})"
         raise MalformedError(f"{builtin.wording.spelling} {takes}, not {len(arguments)}")
-    args = [convert(argument, sort) for argument, sort in zip(arguments, wanted)]
+    if builtin is fn.ROUND:
+        wanted[0] = _sort_of_number(arguments[0])
+    args = [settled(convert(argument, sort)) for argument, sort in zip(arguments, wanted)]
     match builtin:
+        case fn.ARRAY | fn.DENSE if all(one.constant and one.value for one in args):
+            write = dense_array if builtin is fn.ARRAY else dense_elements
+            write(*(one.value for one in args))  # for its reason, if it cannot
+        case fn.SHAPE:
+            return shapes.shape(*args)
+        case fn.SHAPED:
+            sizes = [try_convert(one, INTS) or convert(one, INT) for one in args[2:]]
+            return shapes.shaped_type(args[0], args[1], sizes)
+        case fn.ALL_TRUE | fn.ANY_TRUE if args[0].builtin is fn.LIST_OF:
+            return (all_of if builtin is fn.ALL_TRUE else any_of)(args[0].args)
         case fn.SIZE:
             return size(*args)
         case fn.STRING_OF:
@@ -140,7 +172,22 @@ def apply(builtin: Builtin, arguments: Sequence[Term]) -> Term:
     return term(builtin, *args)
 
 
+def _sort_of_number(number: Term) -> Sort:
+    is_plain = number.sort in (INT, FLOAT) and number.builtin is not fn.TWO_READINGS
+    return number.sort if is_plain else ATTR if number.sort in (INT, ATTR, ROUNDED) else FLOAT
+
+
+def as_float(number: Term) -> Term:
+    """For a comparison with a float, in which a size may take part too."""
+    is_integer = _sort_of_number(number) is INT
+    return term(fn.AS_FLOAT, number) if is_integer else convert(number, FLOAT)
+
+
 def item(items: Term, index: Term) -> Term:
+    if items.builtin in fn.SHAPES and index.is_literal and (index.value or 0) >= 0:
+        start = items.args[-1]
+        if start.is_literal and (start.value or 0) >= 0:  # the prover knows more of one size
+            return size(shaped_value(items), term(fn.ADD, start, index))
     if items.builtin is fn.LIST_OF and index.constant and index.value in range(len(items.args)):
         return items.args[index.value]  # type: ignore[no-any-return]
     return term(fn.AT, items, index, sort=item_sort(items))
@@ -195,6 +242,9 @@ def any_of(conditions: Iterable[Term]) -> Term:
 
 def equals(first: Term, second: Term) -> Term:
     """A constant goes on the right, where the matcher's hash tables look for it."""
+    if {first.sort, second.sort} & {FLOAT, ROUNDED}:
+        first, second = _beside_a_float(first), _beside_a_float(second)
+    first, second = settled(first), settled(second)
     if first.constant and not second.constant:
         first, second = second, first
     for one, other in (first, second), (second, first):
@@ -205,6 +255,9 @@ def equals(first: Term, second: Term) -> Term:
     if first.sort is second.sort:
         return term(fn.EQ if first.sort is INT else fn.SAME, first, second)
     both = frozenset({first.sort, second.sort})
+    if both == {INT, FLOAT}:
+        low, high = as_float(first), as_float(second)
+        return all_of([term(fn.FLOAT_LE, low, high), term(fn.FLOAT_LE, high, low)])
     written_as_string = (sort for sort in both if sort.parse and STR in both)
     if shared := _COMPARED_AS.get(both) or next(written_as_string, None):
         return equals(convert(first, shared), convert(second, shared))
@@ -217,6 +270,13 @@ def equals(first: Term, second: Term) -> Term:
             try_convert(second, first.sort) or second,
         )
     raise MalformedError(f"cannot compare {first.sort.description} with {second.sort.description}")
+
+
+def _beside_a_float(number: Term) -> Term:
+    """A computed float is compared as a number, so that a splat can equal it."""
+    if number.builtin is fn.TWO_READINGS:
+        return convert(number, ATTR)
+    return convert(number, FLOAT) if number.sort is ROUNDED else number
 
 
 def _equal_items(items: Term, written: Term) -> Term:
@@ -236,6 +296,7 @@ def is_in(value: Term, items: Term) -> Term:
     if items.builtin is fn.LIST_OF:
         return any_of(equals(value, one) for one in items.args)
     items = convert(items, LIST)
+    value = convert(value, FLOAT) if value.sort is ROUNDED else settled(value)
     if items.sort is EMPTY:
         return FALSE
     if items.sort is ATTRS and value.sort in (STR, INT, FLOAT):

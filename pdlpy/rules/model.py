@@ -31,6 +31,7 @@ class Calling(Enum):
     WITH_REWRITER = auto()  # the Rewriter, and then as STRICT
     LAZY = auto()  # a function that evaluates a term, and then its argument terms
     SEARCH = auto()  # nothing: the matcher runs the search
+    LOOP = auto()  # nothing: the matcher runs the loop
 
 
 class Reach(Enum):
@@ -53,6 +54,10 @@ class Level(IntEnum):
     AND = auto()
     NOT = auto()
     COMPARISON = auto()
+    BIT_OR = auto()
+    BIT_XOR = auto()
+    BIT_AND = auto()
+    SHIFT = auto()
     SUM = auto()
     PRODUCT = auto()
     ATOM = auto()
@@ -180,7 +185,7 @@ class Term:
 
     @property
     def late(self) -> bool:
-        """Whether it calls Python or searches, so that it runs last and is beyond the prover."""
+        """Whether it calls Python, searches or loops. Then it runs last, and is beyond proof."""
         return self.uses_python or bool(self.variables)
 
     def __repr__(self) -> str:

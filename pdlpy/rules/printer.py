@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Mapping
+from itertools import chain, count
 from typing import NamedTuple
 
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import QUOTED, quote
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import SCALAR, Type
-from pdlpy.rules import build, sorts
+from pdlpy.rules import build, shapes, sorts
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.shapes import DYNAMIC, shaped_value
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Level, Term, Wording
 from pdlpy.rules.terms import ROOT, term
@@ -62,7 +64,10 @@ class Printer:
         self.names: dict[Term, str] = {}
         for name, bound in bindings.items():
             if not bound.constant:
-                self.names.setdefault(bound, name)
+                self.names.setdefault(build.settled(bound), name)
+                # The forms that it takes in float arithmetic, and in a new type.
+                is_both = bound.builtin is fn.TWO_READINGS
+                self.names.setdefault(bound.args[1] if is_both else shapes.as_written(bound), name)
 
     def text(self, one: Term, level: int = Level.CHOICE) -> str:
         if one in self.names:
@@ -87,9 +92,21 @@ class Printer:
                 return _Text(" != ".join(sides), Level.COMPARISON)
             case fn.NOT:
                 return _Text(f"not {self.text(args[0], Level.ATOM)}", level)
+            case fn.TWO_READINGS:
+                return self._same_as(args[0])
+            case fn.OR_ELSE if args[1].builtin is fn.AS_ATTR and not args[1].constant:
+                if (floats := args[1].args[0]).sort is sorts.ROUNDED:
+                    return self._same_as(floats)
+            case fn.AS_ATTR if args[0].sort is sorts.ROUNDED:
+                return self._same_as(args[0])
+            case fn.INTS_OF:
+                return self._same_as(args[0].args[0] if args[0].builtin is fn.AS_ATTR else args[0])
             case fn.IF:
                 return _Text("if {} then {} else {}".format(*map(self.text, args)), level)
         return _Text(self._infix(one, operator, level) if operator else self._atom(one), level)
+
+    def _same_as(self, one: Term) -> _Text:
+        return _Text(self.names[one], Level.ATOM) if one in self.names else self._text(one)
 
     @staticmethod
     def _tested_against_constants(either: Term) -> Term | None:
@@ -133,8 +150,18 @@ class Printer:
             case fn.LIST_OF:
                 return f"[{self._all(args)}]"
             case fn.JOIN:
-                spread = (self.text(arg) + ("..." if arg.sort.item else "") for arg in args)
-                return f"[{', '.join(spread)}]"
+                return f"[{self._spread(args)}]"
+            case fn.EACH:
+                return self._comprehension(*args)
+            case fn.FLOAT_NEG:
+                return f"-{self.text(args[0], Level.ATOM)}"
+            case fn.OPERAND_SHAPE | fn.WRITTEN_SHAPE:
+                return f"shape({self._all((shaped_value(one), args[-1]))})"
+            case fn.SHAPED if args[0].value == "tensor":
+                sizes = ", ".join(
+                    n.value if n.value == DYNAMIC else self._spread((n,)) for n in args[2:]
+                )
+                return f"{self.text(args[1], Level.ATOM)}[{sizes}]"
             case fn.AT | fn.ENTRY | fn.ITEM:
                 return f"{self.text(args[0], Level.ATOM)}[{self.text(args[1])}]"
             case fn.RESULT if args[1].constant and self._has_plain_name(args[0]):
@@ -152,6 +179,17 @@ class Printer:
         if takes_a_type and args[0].builtin is fn.TYPE_OF and args[0] not in self.names:
             args = (args[0].args[0], *args[1:])  # a value stands for its type
         return f"{builtin.wording.spelling or builtin.name}({self._all(args)})"
+
+    def _spread(self, parts: tuple[Term, ...]) -> str:
+        return ", ".join(self.text(one) + ("..." if one.sort.item else "") for one in parts)
+
+    def _comprehension(self, variable: Term, items: Term, item: Term, condition: Term) -> str:
+        taken = set(self.names.values())
+        names = chain("ijk", (f"i{number}" for number in count(1)))
+        name = self.names.setdefault(variable, next(one for one in names if one not in taken))
+        source = self.text(items.args[0] if items.builtin is fn.ITEMS else items, Level.OR)
+        kept = "" if condition.value is True else f" if {self.text(condition, Level.OR)}"
+        return f"[{self.text(item)} for {name} in {source}{kept}]"
 
     def _has_plain_name(self, one: Term) -> bool:
         return _NAME.fullmatch(self.names.get(one, "")) is not None

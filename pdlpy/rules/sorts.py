@@ -50,6 +50,7 @@ BY_PYTHON_TYPE: dict[type, Sort] = {}
 BOOL = Sort("bool", "a condition", bool)
 INT = Sort("int", "an integer", int)  # or a dynamic size
 FLOAT = Sort("float", "a float", float)
+ROUNDED = Sort("rounded", "a float with a type")  # computed, and held as an Attribute
 STR = Sort("str", "a string", str)
 TYPE = Sort("type", "a type", Type)
 ATTR = Sort("attr", "an attribute", Attribute)
@@ -61,6 +62,7 @@ NOTHING = Sort("nothing", "nothing")  # of the items of `[]`, which fits any lis
 # Made here, before any thread can race to make them.
 INTS, STRS, TYPES, ATTRS = INT.list, STR.list, TYPE.list, ATTR.list
 OPS, VALUES, LIST, EMPTY = OP.list, VALUE.list, ANY.list, NOTHING.list
+BOOLS = BOOL.list
 
 
 def common(sorts: Iterable[Sort]) -> Sort:

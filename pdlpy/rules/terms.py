@@ -32,7 +32,7 @@ def literal(value: Any, sort: Sort | None = None) -> Term:
     if type(value) is tuple:
         return listed([literal(item) for item in value], sort)
     too_long = isinstance(value, str) and len(value) > limits.COMPUTED_LENGTH
-    if too_long or (isinstance(value, int) and value.bit_length() > 3 * limits.NUMBER_DIGITS):
+    if too_long or (isinstance(value, int) and value.bit_length() > limits.NUMBER_BITS):
         raise MalformedError("this constant is past the limit of its length")
     chosen = sort or sorts.BY_PYTHON_TYPE[type(value)]
 

@@ -10,12 +10,25 @@ from pdlpy.matcher.evaluate import environment, evaluate
 from pdlpy.meanings import MEANINGS, all_builtins, size_facts
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Calling, Unproved
-from pdlpy.rules.sorts import ANY, ATTR, ATTRS, BOOL, FLOAT, INT, LIST, OP, STR, TYPE, VALUE
+from pdlpy.rules.sorts import (
+    ANY,
+    ATTR,
+    ATTRS,
+    BOOL,
+    FLOAT,
+    INT,
+    LIST,
+    OP,
+    ROUNDED,
+    STR,
+    TYPE,
+    VALUE,
+)
 from pdlpy.rules.terms import ROOT, listed, literal, term
 
 ZOO = Path(__file__).with_name("zoo.mlir").read_text()
-# The prover leaves out every test that searches among users.
-MODELLED = [one for one in all_builtins() if one.calling is not Calling.SEARCH]
+# The prover leaves out every test that searches among users, or loops.
+MODELLED = [one for one in all_builtins() if one.calling not in (Calling.SEARCH, Calling.LOOP)]
 
 _ITEM_SORTS = INT, INT, INT, STR, TYPE, ATTR, VALUE, OP
 _CONSTANTS = {
@@ -48,6 +61,14 @@ def _signatures(builtin, item):
             return [([wanted, ATTRS], BOOL) for wanted in (INT, FLOAT, STR)]
         case fn.SAME:
             return [([sort, sort], BOOL) for sort in (item, item.list) if sort is not INT]
+        case fn.SHAPED:
+            return [([STR, TYPE, INT], TYPE), ([STR, TYPE, INT, INT.list], TYPE)]
+        case fn.ROUND:
+            return [([number, TYPE], ROUNDED) for number in (INT, FLOAT, ATTR)]
+        case _ if builtin.result is ROUNDED:
+            count = len(builtin.parameters)
+            typed = [([ATTR, other][:count], ROUNDED) for other in (ATTR, FLOAT, INT)]
+            return [*typed, ([FLOAT, INT][:count], FLOAT)]
         case fn.JOIN:
             return [([item.list, item], item.list), ([item.list, item.list], item.list)]
         case fn.AS_ATTR | fn.TEXT | fn.MLIR if item in (OP, VALUE):
@@ -83,7 +104,7 @@ class RandomTerms:
         return self._lively(draw)
 
     def of_sort(self, sort, depth):
-        if depth <= 0 or self.chooser.random() < 0.45:
+        if depth <= 0 or not _ways_to_make(sort) or self.chooser.random() < 0.45:
             return self._simple(sort)
         ways = _ways_to_make(sort)
 
@@ -99,6 +120,8 @@ class RandomTerms:
             arguments[1] = literal(self.chooser.choice(("batch", "m", "image")))
         if builtin in (fn.LOOPS_OF, fn.LOOPS_ALONG) and self.chooser.random() < 0.9:
             arguments[0] = term(self.chooser.choice(MEANINGS).form, ROOT)
+        if builtin is fn.SHAPED:
+            arguments[0] = literal(self.chooser.choice(("tensor", "vector")))
         if builtin in (fn.TEXT, fn.MLIR):
             arguments = [literal("["), *arguments, literal("]")]
         return term(builtin, *arguments, sort=result)

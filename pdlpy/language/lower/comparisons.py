@@ -1,4 +1,4 @@
-"""Finds comparisons that can never be true, because of the sorts or kinds of their two sides.
+"""Prepares the sides of a comparison, and finds those whose sorts or kinds never let it be true.
 
 Most such comparisons are errors already. These are the ones that `build` accepts.
 """
@@ -10,13 +10,56 @@ from pdlpy.ir.attributes import number_of, string_of
 from pdlpy.ir.literals.parameters import FLAG_SETS
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.language.lower.scope import Scope
+from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import converted_from, value_text
-from pdlpy.rules.sorts import ANY, ATTR, BOOL, FLOAT, INT, NOTHING, OP, STR, TYPE, VALUE, Sort
+from pdlpy.rules.sorts import (
+    ANY,
+    ATTR,
+    BOOL,
+    FLOAT,
+    INT,
+    NOTHING,
+    OP,
+    ROUNDED,
+    STR,
+    TYPE,
+    VALUE,
+    Sort,
+)
+from pdlpy.rules.terms import literal, term
 from pdlpy.source import suggestion
 
-_ALIKE = {INT, FLOAT, BOOL}, {OP, VALUE}
+_ALIKE = {INT, FLOAT, ROUNDED, BOOL}, {OP, VALUE}
+
+
+def as_held(constant: Term, attribute: Term, scope: Scope) -> Term:
+    """A constant that is compared with an op's attribute, spelt as that op would hold it."""
+    is_comparable = constant.is_literal and constant.sort is ATTR and constant.value is not None
+    if not (is_comparable and attribute.builtin is fn.ATTR_OF and attribute.args[1].constant):
+        return constant
+    op, key = attribute.args
+    return literal(scope.definition(op).kind_of(key.value).usual(constant.value))
+
+
+def with_a_number(left: Term, right: Term) -> tuple[Term, Term]:
+    """An ordering needs numbers. This pairs the side that is an attribute with one."""
+    return left if left.sort is ATTR else right, literal(0)
+
+
+def ordered(left: Term, operator: str, right: Term) -> Term:
+    has_size = any(side.sort is INT and not side.constant for side in (left, right))
+    has_float = any(side.sort in (FLOAT, ROUNDED) for side in (left, right))
+    sort = INT if (has_size and not has_float) or left.sort is right.sort is INT else FLOAT
+    low, high = (
+        build.convert(one, INT) if sort is INT else build.as_float(one) for one in (left, right)
+    )
+    if ">" in operator:
+        low, high = high, low
+    if "=" in operator:
+        return term(fn.LE if sort is INT else fn.FLOAT_LE, low, high)
+    return term(fn.LT if sort is INT else fn.FLOAT_LT, low, high)
 
 
 def why_never_equal(first: Term, second: Term, scope: Scope) -> str | None:
@@ -69,7 +112,7 @@ def _why_not_of_kind(kind: AttributeKind, one: Term, other: Term) -> str | None:
     if kind is ANY_KIND:
         return None
     is_wrong = {STR: kind.is_text is False, TYPE: True}.get(other.sort, False)
-    if other.sort in (INT, FLOAT, BOOL):
+    if other.sort in (INT, FLOAT, ROUNDED, BOOL):
         is_wrong = kind.is_number is False
     elif other.sort is ATTR and one.sort is ATTR and other.constant and other.value:
         is_wrong = not kind.accepts(parse_attribute(kind.respell(other.value.text)))

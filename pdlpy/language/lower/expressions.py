@@ -2,37 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from pdlpy.dialects.attribute_kinds import Cases
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.ir.literals.cursor import MalformedError, integer, unquote
 from pdlpy.language import syntax
-from pdlpy.language.lower.comparisons import why_never_among, why_never_equal
+from pdlpy.language.lower.arithmetic import lower_arithmetic
+from pdlpy.language.lower.comparisons import (
+    as_held,
+    ordered,
+    why_never_among,
+    why_never_equal,
+    with_a_number,
+)
+from pdlpy.language.lower.comprehensions import items_to_visit, lower_comprehension
 from pdlpy.language.lower.meanings import function_of_meaning
 from pdlpy.language.lower.scope import SHORTHANDS, SYMBOL_MAKERS, Declaration, Scope
+from pdlpy.language.lower.scope import blaming as blaming
+from pdlpy.language.lower.shapes import tensor_type
 from pdlpy.language.parse import split_holes
 from pdlpy.language.syntax import Expression, Span
 from pdlpy.meanings import with_keyword
-from pdlpy.rules import build
+from pdlpy.rules import arithmetic, build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Builtin, Calling, Term
 from pdlpy.rules.rule import Test
-from pdlpy.rules.sorts import ANY, ATTR, BOOL, EMPTY, FLOAT, INT, LIST, OP, STR, VALUE, Sort
+from pdlpy.rules.sorts import (
+    ANY,
+    ATTR,
+    BOOL,
+    EMPTY,
+    INT,
+    LIST,
+    OP,
+    ROUNDED,
+    STR,
+    TYPE,
+    VALUE,
+    Sort,
+)
 from pdlpy.rules.terms import listed, literal, term
 from pdlpy.source import plural
 
-_ARITHMETIC = {one.wording.operator: one for one in (fn.ADD, fn.SUB, fn.MUL, fn.DIV, fn.MOD)}
 _TYPE_STARTS = ("!", "tensor<", "memref<", "vector<")
-
-
-@contextmanager
-def blaming(span: Span) -> Iterator[None]:
-    try:
-        yield
-    except MalformedError as error:
-        raise span.error(str(error)) from None
 
 
 class Expressions:
@@ -84,7 +97,9 @@ class Expressions:
             case syntax.Mlir():
                 return self._mlir(node, scope)
             case syntax.Arithmetic():
-                return self._arithmetic(node, scope)
+                return lower_arithmetic(node, lambda operand: self.term(operand, scope))
+            case syntax.Comprehension():
+                return self.comprehension(node, scope)
             case syntax.Listing():
                 return self._list(node.items, scope)
             case syntax.Float():
@@ -94,8 +109,11 @@ class Expressions:
                 return term(fn.RESULT, op, integer(node.digits))
             case syntax.Negative(_, syntax.Float() as number):
                 return literal(-number.value)
-            case syntax.Negative():
-                return term(fn.SUB, 0, self.term(node.operand, scope, INT))
+            case syntax.Negative() | syntax.Inverted():
+                is_minus = isinstance(node, syntax.Negative)
+                operation = arithmetic.NEGATION if is_minus else arithmetic.INVERSION
+                with blaming(node.operand.span):
+                    return arithmetic.compute(operation, [self.term(node.operand, scope)])
             case syntax.Membership():
                 value, items = self.term(node.item, scope), self.term(node.items, scope)
                 found = self.is_in(value, items, node.items.span, scope)
@@ -111,7 +129,10 @@ class Expressions:
                     return self.term(node.then if condition.value else node.otherwise, scope)
                 return self.choice(condition, node.then, node.otherwise, scope)
             case syntax.Subscript():
-                return self._select(self.term(node.whole, scope), node.keys, scope)
+                whole = self.term(node.whole, scope)
+                if whole.sort is TYPE:
+                    return tensor_type(whole, node.keys, lambda n: self.spliced([n], scope, INT)[0])
+                return self._select(whole, node.keys, scope)
             case syntax.OpCall(meaning=None):
                 return self.op(node, scope)
         raise node.span.error(_misplaced(node))
@@ -126,6 +147,10 @@ class Expressions:
         raise node.span.error(
             f"'{node.name.text}' changes the module, so it belongs after the last `where`"
         )
+
+    def comprehension(self, node: syntax.Comprehension, scope: Scope) -> Term:
+        items = items_to_visit(node, scope, self.term)
+        return lower_comprehension(node, items, scope, self.term, _InALoop().term)
 
     def name(self, node: syntax.Name, scope: Scope) -> Term:
         found = scope.find(node.text) or scope.word(node.text)
@@ -150,6 +175,9 @@ class Expressions:
     @staticmethod
     def alike(first: Term, second: Term) -> tuple[Term, Term]:
         """The two arms of a choice, in one sort."""
+        if ROUNDED in (first.sort, second.sort) and first.sort is not second.sort:
+            return build.convert(first, ATTR), build.convert(second, ATTR)
+        first = build.settled(first)
         if first.sort is EMPTY and first.constant and second.sort.item:
             return listed([], second.sort), second
         if first.sort is OP and second.sort is VALUE:
@@ -158,7 +186,7 @@ class Expressions:
 
     @staticmethod
     def equals(first: Term, second: Term, span: Span, scope: Scope) -> Term:
-        first, second = _as_held(first, second, scope), _as_held(second, first, scope)
+        first, second = as_held(first, second, scope), as_held(second, first, scope)
         condition = build.equals(first, second)
         if reason := why_never_equal(first, second, scope):
             scope.loading.warn(span, f"these two can never be equal: {reason}")
@@ -167,7 +195,7 @@ class Expressions:
     @staticmethod
     def is_in(value: Term, items: Term, span: Span, scope: Scope) -> Term:
         if items.builtin is fn.LIST_OF and value.builtin is fn.ATTR_OF:
-            items = listed([_as_held(item, value, scope) for item in items.args])
+            items = listed([as_held(item, value, scope) for item in items.args])
         condition = build.is_in(value, items)
         if reason := why_never_among(value, items, scope):
             scope.loading.warn(span, f"this comparison can never be true: {reason}")
@@ -197,7 +225,7 @@ class Expressions:
                     literal(piece if isinstance(node, syntax.Mlir) else unquote(f'"{piece}"'))
                 )
                 continue
-            pieces.append(self.term(piece, scope))
+            pieces.append(build.settled(self.term(piece, scope)))
             if pieces[-1].sort.innermost in (OP, VALUE):
                 raise piece.span.error("an op or a value has no text to fill in; use type(x)")
         return pieces
@@ -212,15 +240,6 @@ class Expressions:
             is_type = getattr(filled.value, "kind", None) == "type"
         return term(fn.AS_TYPE, filled) if is_type else filled
 
-    def _arithmetic(self, node: syntax.Arithmetic, scope: Scope) -> Term:
-        value = self.term(node.first, scope, INT)
-        for _, operator, operand in node.links:
-            right = self.term(operand, scope, INT)
-            if operator in "/%" and right.is_literal and (right.value or 0) <= 0:
-                raise operand.span.error("a divisor must be above zero")
-            value = term(_ARITHMETIC[operator], value, right)
-        return value
-
     def _comparison(self, node: syntax.Comparison, scope: Scope) -> Term:
         left, conditions = self.term(node.first, scope), []
         for link in node.links:
@@ -230,8 +249,8 @@ class Expressions:
                     equal = self.equals(left, right, link.operand.span, scope)
                     conditions.append(equal if link.operator == "==" else build.negate(equal))
                 else:
-                    conditions.append(_ordered(left, link.operator, right))
-                    if reason := why_never_equal(*_with_a_number(left, right), scope):
+                    conditions.append(ordered(left, link.operator, right))
+                    if reason := why_never_equal(*with_a_number(left, right), scope):
                         scope.loading.warn(
                             link.span, f"this comparison can never be true: {reason}"
                         )
@@ -240,7 +259,7 @@ class Expressions:
 
     def _list(self, items: Sequence[Expression], scope: Scope) -> Term:
         if not any(isinstance(item, syntax.Rest) and item.items for item in items):
-            return listed([self.term(item, scope) for item in items])
+            return listed([build.settled(self.term(item, scope)) for item in items])
         return build.joined(self.spliced(items, scope, ANY))
 
     def spliced(self, nodes: Sequence[Expression], scope: Scope, sort: Sort) -> tuple[Term, ...]:
@@ -294,6 +313,8 @@ class Expressions:
         if name.text not in scope.loading.spellings:
             raise scope.unknown_function(name)
         arguments = [self.term(one, scope) for one in nodes]
+        if operation := arithmetic.FUNCTIONS.get((name.text, len(arguments))):
+            return arithmetic.compute(operation, arguments)
         builtin = function_of_meaning(name, arguments, scope) or _overload(
             scope.loading.spellings[name.text], arguments
         )
@@ -337,6 +358,13 @@ class Expressions:
         return [_through(call.name.text, test) for test in tests]
 
 
+class _InALoop(Expressions):
+    """The parts of a comprehension that are worked out only when a rule runs."""
+
+    def op(self, node: syntax.OpCall, scope: Scope) -> Term:
+        raise node.span.error("an op cannot be made for each item here; use a `for` statement")
+
+
 def _through(constraint: str, test: Test) -> Test:
     reason = test.reason
     if reason and not reason.constraint:
@@ -355,32 +383,7 @@ def _misplaced(node: Expression) -> str:
             return "`...` belongs in a list of operands, types or sizes that is matched"
         case syntax.Rest():
             return "`...` belongs in a list of operands, types or values"
-    return "`?` belongs in a shape that is matched"
-
-
-def _as_held(constant: Term, attribute: Term, scope: Scope) -> Term:
-    """A constant that is compared with an op's attribute, spelt as that op would hold it."""
-    is_comparable = constant.is_literal and constant.sort is ATTR and constant.value is not None
-    if not (is_comparable and attribute.builtin is fn.ATTR_OF and attribute.args[1].constant):
-        return constant
-    op, key = attribute.args
-    return literal(scope.definition(op).kind_of(key.value).usual(constant.value))
-
-
-def _with_a_number(left: Term, right: Term) -> tuple[Term, Term]:
-    """An ordering needs numbers. This pairs the side that is an attribute with one."""
-    return left if left.sort is ATTR else right, literal(0)
-
-
-def _ordered(left: Term, operator: str, right: Term) -> Term:
-    has_size = any(side.sort is INT and not side.constant for side in (left, right))
-    sort = INT if has_size or left.sort is right.sort is INT else FLOAT
-    low, high = build.convert(left, sort), build.convert(right, sort)
-    if ">" in operator:
-        low, high = high, low
-    if "=" in operator:
-        return term(fn.LE if sort is INT else fn.FLOAT_LE, low, high)
-    return term(fn.LT if sort is INT else fn.FLOAT_LT, low, high)
+    return "`?` belongs in a shape"
 
 
 def _overload(builtins: Sequence[Builtin], arguments: list[Term]) -> Builtin:

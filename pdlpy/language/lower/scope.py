@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from pdlpy import limits
 from pdlpy.dialects.definition import OpDefinition
+from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import CONTAINERS, SCALAR
 from pdlpy.language import syntax
@@ -27,6 +28,14 @@ _WORDS = {"true": TRUE, "false": FALSE, **{word: literal(word) for word in CONTA
 SHORTHANDS = ("has", "static")
 SYMBOL_MAKERS = ("call", "outline")
 _COMMON_TYPES = ("f16", "bf16", "f32", "f64", "i8", "i32", "index", "f8E4M3FN", "f8E4M3FNUZ")
+
+
+@contextmanager
+def blaming(span: Span) -> Iterator[None]:
+    try:
+        yield
+    except MalformedError as error:
+        raise span.error(str(error)) from None
 
 
 class Declaration(NamedTuple):

@@ -1,9 +1,25 @@
 """Lowers what patterns say of whole shapes."""
 
-from pdlpy.language.syntax import Rest
+from collections.abc import Callable, Sequence
+
+from pdlpy.language import syntax
+from pdlpy.language.syntax import Expression, Rest
+from pdlpy.rules import shapes
+from pdlpy.rules.builtins.shapes import DYNAMIC
 from pdlpy.rules.model import Builtin, Term
+from pdlpy.rules.terms import literal
 
 
 def rest_of_shape(tail: Rest, value: Term, start: int, in_layout: Builtin | None) -> Term:
     """What `rest` is bound to in `x: f32[M, rest...]`."""
-    raise tail.span.error("a shape can end in `...`, but the rest of it cannot be named")
+    if in_layout:
+        raise tail.span.error("an op may regroup the sizes of this layout, so name each of them")
+    return shapes.shape(value, start)
+
+
+def tensor_type(
+    element: Term, sizes: Sequence[Expression], lower: Callable[[Expression], Term]
+) -> Term:
+    """`f32[M, ?, rest...]` as a value."""
+    parts = [literal(DYNAMIC) if isinstance(one, syntax.AnySize) else lower(one) for one in sizes]
+    return shapes.shaped_type(literal("tensor"), element, parts)

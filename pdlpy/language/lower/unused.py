@@ -14,6 +14,8 @@ def check_names(declaration: syntax.Def | syntax.Constraint, scope: Scope) -> No
             bound |= {one.text for one in descendants(node) if isinstance(one, Name)}
         elif isinstance(node, syntax.Let):
             bound.add(node.name.text)
+        elif isinstance(node, syntax.Comprehension):
+            bound |= {one.text for one in descendants(node.names) if isinstance(one, Name)}
         elif isinstance(node, syntax.OpCall):
             bound |= {word.text for word in (node.commutative, node.meaning) if word}
         elif isinstance(node, syntax.ResultOf):

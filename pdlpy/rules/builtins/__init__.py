@@ -1,9 +1,11 @@
 """The table of built-in functions. docs/language.md describes each to rule authors."""
 
 from pdlpy.rules.builtins.attributes import (
+    ARRAY,
     AS_ATTR,
     AS_TYPE,
     ATTR_TYPE,
+    DENSE,
     ENTRY,
     FLOAT_OF,
     HOLDS,
@@ -15,9 +17,45 @@ from pdlpy.rules.builtins.attributes import (
     MNEMONIC,
     STRING_OF,
 )
+from pdlpy.rules.builtins.bitwise import (
+    BIT_AND,
+    BIT_OR,
+    BIT_XOR,
+    SHIFT_LEFT,
+    SHIFT_RIGHT,
+    SIGNED,
+    UNSIGNED,
+    WRAP,
+)
 from pdlpy.rules.builtins.constraints import ATTR_MEETS, TYPE_MEETS
+from pdlpy.rules.builtins.floats import (
+    FLOAT_ABS,
+    FLOAT_ADD,
+    FLOAT_DIV,
+    FLOAT_MAX,
+    FLOAT_MIN,
+    FLOAT_MUL,
+    FLOAT_NEG,
+    FLOAT_SUB,
+    ROUND,
+    SQRT,
+    TWO_READINGS,
+)
 from pdlpy.rules.builtins.layouts import LOOPS_ALONG, LOOPS_OF
-from pdlpy.rules.builtins.lists import AT, COUNT, INDEX_OF, JOIN, MEMBER, RANGE, REPEAT
+from pdlpy.rules.builtins.lists import (
+    ALL_TRUE,
+    ANY_TRUE,
+    AT,
+    COUNT,
+    EACH,
+    INDEX_OF,
+    JOIN,
+    MEMBER,
+    PRODUCT,
+    RANGE,
+    REPEAT,
+    SUM,
+)
 from pdlpy.rules.builtins.logic import AND, IF, NOT, OR, OR_ELSE, PRESENT, SAME, SOME_USER
 from pdlpy.rules.builtins.numbers import (
     ADD,
@@ -54,6 +92,7 @@ from pdlpy.rules.builtins.ops import (
     USES,
 )
 from pdlpy.rules.builtins.regions import BODY, CAPTURED, COUNT_INSIDE
+from pdlpy.rules.builtins.shapes import OPERAND_SHAPE, SHAPE, SHAPED, WRITTEN_SHAPE
 from pdlpy.rules.builtins.sizes import OPERAND_SIZE, SIZE
 from pdlpy.rules.builtins.strings import (
     CONTAINS,
@@ -94,7 +133,10 @@ from pdlpy.rules.terms import LIST_OF, PARAMETER
 
 __all__ = [
     "ADD",
+    "ALL_TRUE",
     "AND",
+    "ANY_TRUE",
+    "ARRAY",
     "AS_ATTR",
     "AS_FLOAT",
     "AS_TYPE",
@@ -104,6 +146,9 @@ __all__ = [
     "ATTR_OF",
     "ATTR_TYPE",
     "BITS",
+    "BIT_AND",
+    "BIT_OR",
+    "BIT_XOR",
     "BODY",
     "CAPTURED",
     "CONTAINER",
@@ -111,9 +156,11 @@ __all__ = [
     "COUNT",
     "COUNT_INSIDE",
     "DEFINER",
+    "DENSE",
     "DIM",
     "DIV",
     "DTYPE",
+    "EACH",
     "ELEMENTS",
     "ENCLOSING",
     "ENCODING",
@@ -122,9 +169,17 @@ __all__ = [
     "EQ",
     "EXACT",
     "FIRST_RESULTS",
+    "FLOAT_ABS",
+    "FLOAT_ADD",
+    "FLOAT_DIV",
     "FLOAT_LE",
     "FLOAT_LT",
+    "FLOAT_MAX",
+    "FLOAT_MIN",
+    "FLOAT_MUL",
+    "FLOAT_NEG",
     "FLOAT_OF",
+    "FLOAT_SUB",
     "HOLDS",
     "IF",
     "INDEX_OF",
@@ -161,6 +216,7 @@ __all__ = [
     "OPERANDS",
     "OPERAND_COUNT",
     "OPERAND_GROUP",
+    "OPERAND_SHAPE",
     "OPERAND_SIZE",
     "OP_USES",
     "OR",
@@ -168,6 +224,7 @@ __all__ = [
     "PARAMETER",
     "PARENT",
     "PRESENT",
+    "PRODUCT",
     "RANGE",
     "RANK",
     "REPEAT",
@@ -175,23 +232,36 @@ __all__ = [
     "RESULTS",
     "RESULT_COUNT",
     "RESULT_INDEX",
+    "ROUND",
     "SAME",
+    "SHAPE",
+    "SHAPED",
+    "SHIFT_LEFT",
+    "SHIFT_RIGHT",
+    "SIGNED",
     "SIZE",
     "SOME_USER",
     "SPLIT",
+    "SQRT",
     "STARTS_WITH",
     "STRIDE",
     "STRING_OF",
     "SUB",
+    "SUM",
     "TEXT",
+    "TWO_READINGS",
     "TYPES_OF",
     "TYPE_MEETS",
     "TYPE_OF",
+    "UNSIGNED",
     "UPPER",
     "USES",
     "WORD",
+    "WRAP",
+    "WRITTEN_SHAPE",
 ]
 
 TABLE: tuple[Builtin, ...] = tuple(globals()[name] for name in __all__)
 EQUALITIES = EQ, SAME, IS_NUMBER
 SIZES = SIZE, OPERAND_SIZE
+SHAPES = SHAPE, OPERAND_SHAPE

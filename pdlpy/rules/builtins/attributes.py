@@ -1,13 +1,15 @@
 """Attributes, and the numbers, strings, types and items in them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from pdlpy import limits
 from pdlpy.facts.sizes.intervals import Number, Size
 from pdlpy.ir import attributes, floats
 from pdlpy.ir.attributes import Attribute, number_of, string_of
+from pdlpy.ir.literals.arrays import dense_array, dense_elements
+from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.ir.types import Type
@@ -167,6 +169,25 @@ def _only_for(*kinds: int, always_for: int | None = None) -> Axioms:
     return axioms
 
 
+def _list_writer(name: str, write: Callable[[Type, Attribute], Attribute]) -> Builtin:
+    def evaluate(type_: Type, numbers: Attribute) -> Attribute | None:
+        try:
+            return write(type_, numbers)
+        except MalformedError:
+            return None
+
+    return Builtin(
+        name,
+        [TYPE, ATTR],
+        ATTR,
+        evaluate,
+        reach=Reach.ARGUMENTS,
+        model=uninterpreted(),
+        implies=nothing,
+        wording=Wording(name),
+    )
+
+
 _HAS_ITEMS = AN_INTEGER, A_FLOAT, AN_ARRAY, ANOTHER
 
 INT_OF = Builtin(
@@ -279,6 +300,7 @@ AS_ATTR = Builtin(
     implies=nothing,
     wording=Wording("as_attr"),
 )
+ARRAY, DENSE = _list_writer("array", dense_array), _list_writer("dense", dense_elements)
 IS_NUMBER = Builtin(
     "is_number",
     [ATTR, ANY],

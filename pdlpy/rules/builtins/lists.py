@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from pdlpy import limits
-from pdlpy.facts.sizes.intervals import Number, Size
+from pdlpy.facts.sizes.intervals import Number, Size, add, multiply, parts
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.rules.model import (
     UNPROVED,
     Builtin,
+    Calling,
     Level,
     Reach,
     Term,
@@ -27,6 +28,7 @@ from pdlpy.rules.solver.formulas import (
 )
 from pdlpy.rules.solver.models import (
     HOLDS_DYNAMIC,
+    NOT_MODELLED,
     any_number,
     never,
     uninterpreted,
@@ -34,6 +36,7 @@ from pdlpy.rules.solver.models import (
 from pdlpy.rules.sorts import (
     ANY,
     BOOL,
+    BOOLS,
     INT,
     INTS,
     LIST,
@@ -53,9 +56,9 @@ def rest(items: Sequence[Any], start: Number) -> Any:
     return tuple(items[start:]) if 0 <= start <= len(items) else None
 
 
-def spliced(parts: Iterable[Any]) -> list[Any]:
+def spliced(pieces: Iterable[Any]) -> list[Any]:
     items: list[Any] = []
-    for part in parts:
+    for part in pieces:
         if type(part) is tuple:
             items += part
         else:
@@ -114,6 +117,54 @@ def _about_count(count: Term, theory: Theory) -> Iterator[str]:
         yield implies(own.known, eq(own.value, len(items.args)))
 
 
+def _total(name: str, combine: Callable[[Number, Number], Number], start: int) -> Builtin:
+    def evaluate(numbers: Sequence[Number]) -> Number | None:
+        total: Number = start
+        for number in numbers:
+            total = combine(total, number)
+            if max(map(abs, parts(total))).bit_length() > limits.NUMBER_BITS:
+                return None
+        return total
+
+    return Builtin(
+        name,
+        [INTS],
+        INT,
+        evaluate,
+        reach=Reach.ARGUMENTS,
+        model=uninterpreted(number=any_number, takes_dynamic=True),
+        implies=nothing,
+        wording=Wording(name),
+    )
+
+
+def _quantifier(name: str, evaluate: Callable[[Sequence[bool]], bool]) -> Builtin:
+    return Builtin(
+        name,
+        [BOOLS],
+        BOOL,
+        evaluate,
+        reach=Reach.ARGUMENTS,
+        model=uninterpreted(),
+        implies=nothing,
+        wording=Wording(name),
+    )
+
+
+SUM, PRODUCT = _total("sum", add, 0), _total("product", multiply, 1)
+ALL_TRUE, ANY_TRUE = _quantifier("all", all), _quantifier("any", any)
+# A comprehension: its variable, the list that this goes through, the item, and the condition.
+EACH = Builtin(
+    "each",
+    [ANY, LIST, ANY, BOOL],
+    LIST,
+    lambda *arguments: None,
+    reach=Reach.ARGUMENTS,
+    model=NOT_MODELLED,
+    implies=nothing,
+    wording=Wording(),
+    calling=Calling.LOOP,
+)
 COUNT = Builtin(
     "count",
     [LIST],
@@ -138,7 +189,7 @@ JOIN = Builtin(
     "join",
     [ANY],
     LIST,
-    lambda *parts: tuple(spliced(parts)),
+    lambda *pieces: tuple(spliced(pieces)),
     reach=Reach.ARGUMENTS,
     model=uninterpreted(absent=never, takes_dynamic=True),
     implies=about_dynamic_items,

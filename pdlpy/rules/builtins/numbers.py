@@ -17,15 +17,13 @@ from pdlpy.rules.model import (
     Wording,
     nothing,
 )
-from pdlpy.rules.solver.formulas import Relation, le, neg
+from pdlpy.rules.solver.formulas import FALSE, Relation, le, neg
 from pdlpy.rules.solver.models import (
     Call,
     Symbol,
     exactly,
-    never,
     of_number,
     of_truth,
-    uninterpreted,
 )
 from pdlpy.rules.solver.numbers import Integer, OnFormulas
 from pdlpy.rules.sorts import BOOL, FLOAT, INT
@@ -126,6 +124,12 @@ def _float_comparison(
     )
 
 
+def _encode_as_float(call: Call) -> Symbol:
+    number = call.args[0].as_number
+    real = f"(to_real {number.low})"
+    return Symbol(neg(number.exact), FALSE, call.unknown("value", "Int"), real=real)
+
+
 ADD = _operation("add", "add", Wording(operator="+", level=Level.SUM))
 SUB = _operation("sub", "subtract", Wording(operator="-", level=Level.SUM))
 MUL = _operation("mul", "multiply", Wording(operator="*", level=Level.PRODUCT))
@@ -148,14 +152,13 @@ EXACT = Builtin(
     implies=nothing,
     wording=Wording("exact"),
 )
-# Only constants are converted, so this is folded before the prover could meet it.
 AS_FLOAT = Builtin(
     "as_float",
     [INT],
     FLOAT,
     lambda number: UNPROVED if isinstance(number, Size) else number,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(absent=never),
+    model=exactly(_encode_as_float),
     implies=nothing,
     wording=Wording(is_conversion=True),
 )
