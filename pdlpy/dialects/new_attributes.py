@@ -1,6 +1,8 @@
 """What an op's definition makes of the attributes that a rule gives it."""
 
 import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
 from pdlpy.dialects.attribute_kinds import Cases, array_text
 from pdlpy.dialects.definition import OpDefinition
@@ -9,11 +11,18 @@ from pdlpy.dialects.signature import divide
 from pdlpy.dialects.type_rules import TypeOfAttribute
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import NUMBER, MalformedError
-from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.literals import arrays
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import Type, is_float
 
 Attributes = dict[str, Attribute]
+
+# Where a definition allows several, the first is taken.
+_ELEMENTS = (
+    *("i64", "i32", "index", "i16", "i8", "i1", "si64", "si32", "si16", "si8"),
+    *("ui64", "ui32", "ui16", "ui8", "f64", "f32", "f16", "bf16"),
+)
 
 
 def in_kind(definition: OpDefinition, attributes: Attributes) -> Attributes:
@@ -24,7 +33,27 @@ def in_kind(definition: OpDefinition, attributes: Attributes) -> Attributes:
         # An OpForm shows only how an attribute is usually written, so a rule's own type stays.
         if definition.is_exact or isinstance(kind, Cases):
             held[key] = kind.usual(value)
+        if definition.is_exact and not kind.accepts(held[key]):
+            held[key] = next(filter(kind.accepts, _spellings(value)), held[key])
     return held
+
+
+def _spellings(value: Attribute) -> Iterator[Attribute]:
+    """The attributes that a bare number or a list can stand for."""
+    writers: Sequence[Callable[[Type, Attribute], Attribute]] = ()
+    if re.fullmatch(NUMBER, value.text):
+        writers = [arrays.typed_number]
+    elif value.text.startswith("["):
+        writers = [arrays.dense_array, arrays.typed_list, arrays.dense_elements, _dense_vector]
+    for write, element in product(writers, _ELEMENTS):
+        try:
+            yield write(parse_type(element), value)
+        except MalformedError:
+            continue
+
+
+def _dense_vector(element: Type, numbers: Attribute) -> Attribute:
+    return arrays.dense_elements(parse_type(f"vector<{len(numbers.value)}x{element}>"), numbers)
 
 
 def with_segments(definition: OpDefinition, operands: int, attributes: Attributes) -> Attributes:

@@ -26,7 +26,7 @@ from pdlpy.rules.rule import (
     Test,
     all_actions,
 )
-from pdlpy.rules.terms import ROOT, TRUE, term
+from pdlpy.rules.terms import FALSE, ROOT, TRUE, subterms, term
 
 
 class Acceptance(NamedTuple):
@@ -93,6 +93,9 @@ def _needs(
         for value in _values(action):
             if not (value.late or value is ROOT):
                 yield need(term(fn.PRESENT, value), action)
+            elif any(one.builtin is fn.EACH for one in subterms([value])):
+                # The solver cannot tell when a comprehension has a value.
+                yield _Need(Test(FALSE, action.location), is_certain=False)
         if isinstance(action, Erase) and action.op is ROOT:
             unused = need(term(fn.EQ, term(fn.OP_USES, ROOT), 0), action)
             if root_alone:

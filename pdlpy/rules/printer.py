@@ -95,7 +95,7 @@ class Printer:
             case fn.TWO_READINGS:
                 return self._same_as(args[0])
             case fn.OR_ELSE if args[1].builtin is fn.AS_ATTR and not args[1].constant:
-                if (floats := args[1].args[0]).sort is sorts.ROUNDED:
+                if (floats := args[1].args[0]).sort in (sorts.ROUNDED, sorts.ATTR):
                     return self._same_as(floats)
             case fn.AS_ATTR if args[0].sort is sorts.ROUNDED:
                 return self._same_as(args[0])

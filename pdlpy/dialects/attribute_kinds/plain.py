@@ -14,7 +14,8 @@ from pdlpy.ir.literals.cursor import (
     Cursor,
     quote,
 )
-from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.literals.arrays import dense_elements
 from pdlpy.ir.literals.spell import spell
 
 INTEGER = re.compile(r"-?\d+")
@@ -113,6 +114,17 @@ class DenseArray(AttributeKind):
     def accepts(self, attribute: Attribute) -> bool:
         found = _ARRAY_ELEMENT.match(attribute.text)
         return found is not None and found[1] == self.element
+
+
+class Elements(AttributeKind):
+    """Any attribute, but a list that a rule gives becomes a `dense<...>` tensor."""
+
+    def __init__(self, element: str) -> None:
+        self.element = element
+
+    def usual(self, attribute: Attribute) -> Attribute:
+        is_list = attribute.text.startswith("[")
+        return dense_elements(parse_type(self.element), attribute) if is_list else attribute
 
 
 class Text(AttributeKind):

@@ -101,7 +101,7 @@ _named(
 )
 
 # Convolutions and poolings, with the ranks of their input, window and output.
-_WINDOW = {"strides": optional(), "dilations": optional()}
+_WINDOW = {"strides": optional("elements64"), "dilations": optional("elements64")}
 
 
 def _windowed(names: str, body: Body, *ranks: int) -> None:

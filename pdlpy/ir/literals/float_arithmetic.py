@@ -144,16 +144,19 @@ def _quotient(first: float, second: float) -> float:
     return first / second if second else first * math.copysign(math.inf, second)
 
 
-def _order(value: float) -> tuple[float, float]:
-    return value, math.copysign(1, value)  # -0.0 is below 0.0
+def _extreme(choose: Callable[..., float], neutral: float) -> Callable[[Scalar, Scalar], Scalar]:
+    def order(value: float) -> tuple[float, float]:
+        return value, math.copysign(1, value)  # -0.0 is below 0.0
+
+    of_two = _binary(lambda first, second: choose(first, second, key=order), neutral)
+    return lambda first, second: first if first.text == second.text else of_two(first, second)
 
 
+minimum, maximum = _extreme(min, neutral=math.inf), _extreme(max, neutral=-math.inf)
 add = _binary(lambda first, second: first + second, neutral=-0.0)
 subtract = _binary(lambda first, second: first - second, neutral=0.0)
 multiply = _binary(lambda first, second: first * second, neutral=1.0)
 divide = _binary(_quotient, neutral=1.0)
-minimum = _binary(lambda first, second: min(first, second, key=_order), neutral=math.inf)
-maximum = _binary(lambda first, second: max(first, second, key=_order), neutral=-math.inf)
 
 
 def _sign_bit(scalar: Scalar) -> int:

@@ -204,7 +204,7 @@ class Actions(Expressions):
         self._actions = outer
         first, second = self.alike(*values)
         if not any(arms):
-            return term(fn.IF, condition, first, second, sort=first.sort)
+            return self.chosen(condition, *values)
         variable, place = scope.loading.variable(first.sort), then.span.location
         blocks = [(*arm, Assign(variable, one, place)) for arm, one in zip(arms, (first, second))]
         self._actions.append(Branch(condition, blocks[0], blocks[1], place))

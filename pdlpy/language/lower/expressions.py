@@ -169,8 +169,15 @@ class Expressions:
     def choice(
         self, condition: Term, then: Expression, otherwise: Expression, scope: Scope
     ) -> Term:
-        first, second = self.alike(self.term(then, scope), self.term(otherwise, scope))
-        return term(fn.IF, condition, first, second, sort=first.sort)
+        return self.chosen(condition, self.term(then, scope), self.term(otherwise, scope))
+
+    def chosen(self, condition: Term, *arms: Term) -> Term:
+        first, second = self.alike(*arms)
+        value = term(fn.IF, condition, first, second, sort=first.sort)
+        if value.sort is not INT or all(arm.builtin is not fn.TWO_READINGS for arm in arms):
+            return value
+        attributes = (build.convert(arm, ATTR) for arm in arms)
+        return term(fn.TWO_READINGS, value, term(fn.IF, condition, *attributes, sort=ATTR))
 
     @staticmethod
     def alike(first: Term, second: Term) -> tuple[Term, Term]:
