@@ -10,9 +10,9 @@ from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.dialects.signature import divide
 from pdlpy.dialects.type_rules import TypeOfAttribute
 from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals import arrays
 from pdlpy.ir.literals.cursor import NUMBER, MalformedError
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
-from pdlpy.ir.literals import arrays
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import Type, is_float
 

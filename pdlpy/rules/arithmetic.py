@@ -79,5 +79,7 @@ def compute(operation: Operation, operands: Sequence[Term]) -> Term:
 
 def _with_floats(builtin: Builtin, operands: Sequence[Term]) -> Term:
     numbers = [one.args[1] if one.builtin is fn.TWO_READINGS else one for one in operands]
+    if builtin in (fn.FLOAT_ADD, fn.FLOAT_MUL) and numbers[0].sort is INT:
+        numbers.sort(key=lambda one: one.sort is INT)  # so that `1 + a` is the term `a + 1`
     has_type = any(one.sort in (ATTR, ROUNDED) for one in numbers)
     return term(builtin, *numbers, sort=ROUNDED if has_type else FLOAT)

@@ -6,6 +6,7 @@ import re
 
 from pdlpy.dialects.type_rules import Constraint
 from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.arrays import dense_elements
 from pdlpy.ir.literals.cursor import (
     NUMBER,
     QUOTED,
@@ -15,7 +16,6 @@ from pdlpy.ir.literals.cursor import (
     quote,
 )
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
-from pdlpy.ir.literals.arrays import dense_elements
 from pdlpy.ir.literals.spell import spell
 
 INTEGER = re.compile(r"-?\d+")

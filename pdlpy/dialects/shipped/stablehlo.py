@@ -195,7 +195,7 @@ _generic("batch_norm_grad", "operands[5] -> result[3]", _NORM)
 
 # With regions
 _MANY = "operands* -> result*"
-_WINDOW = "window_strides:array padding"
+_WINDOW = "window_strides:array padding:elements64"
 OPS.define(
     "reduce",
     "inputs*: tensor, initial*: tensor -> result*: tensor",

@@ -6,9 +6,10 @@ from typing import Any
 
 from pdlpy import limits
 from pdlpy.ir.attributes import Attribute, string_of
+from pdlpy.ir.literals.arrays import dense_array
 from pdlpy.ir.literals.cursor import COMMENT, QUOTED, STRING, WORD, MalformedError, escape, one_line
-from pdlpy.ir.literals.parse import parse_attribute
-from pdlpy.ir.literals.spell import spell
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.literals.spell import spell, to_attribute
 from pdlpy.rules import sorts
 from pdlpy.rules.builtins.lists import for_exact_numbers, not_negative
 from pdlpy.rules.model import Builtin, Reach, Term, Theory, Wording, nothing
@@ -18,6 +19,7 @@ from pdlpy.rules.sorts import ANY, ATTR, BOOL, INT, STR, STRS
 from pdlpy.source import shorten
 
 _STRINGS = re.compile(rf"({STRING})|{COMMENT}")
+_DENSE_ARRAY = re.compile(r"\barray<(\w++) ?: ?\Z")  # what comes before the items
 
 
 def _as_text(value: Any) -> str:
@@ -48,7 +50,10 @@ def _fill_mlir(*pieces: Any) -> Attribute:
         if '"' in written:
             ending = _STRINGS.findall('"' * in_string + written)
             in_string = bool(ending and ending[-1] and not QUOTED.fullmatch(ending[-1]))
-        if value is not None:
+        if type(value) is tuple and not in_string and (start := _DENSE_ARRAY.search(written)):
+            array = dense_array(parse_type(start[1]), to_attribute(value))
+            filled[-1] = written[: start.start()] + array.text.removesuffix(">")
+        elif value is not None:
             filled.append(escape(_as_text(value)) if in_string else spell(value))
     text = _joined(filled)
     try:
