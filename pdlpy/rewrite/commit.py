@@ -1,6 +1,7 @@
 """Carries out a plan that has been checked."""
 
 from collections.abc import Collection
+from itertools import chain
 from typing import NamedTuple
 
 from pdlpy.facts.effects import is_pure
@@ -46,7 +47,7 @@ def commit(plan: Plan, matched: Collection[Op]) -> Changes:
         for old, value in zip(op.results, values):
             changes.rewired.extend(mutation.replace_uses(old, value, but=plan.made))
         changes.recounted.extend(values if op in plan.erased else (*values, *op.results))
-    symbols.tables_of(plan.root).follow((*plan.created, *plan.functions, *changes.annotated))
+    symbols.tables_of(plan.root).follow(chain(changes.created, changes.annotated))
     candidates = {*matched, *plan.outlined} if plan.erased else set()
     unused: Collection[Op] = plan.erased
     while unused:

@@ -22,6 +22,7 @@ def check(plan: Plan, matched: list[Op], memory: MemoryOrder) -> None:
     if plan.blocks:
         new_regions.check_scopes(plan)
     validity.check(plan)
+    calls.check_lost_names(plan)
     if plan.created or plan.replaced or plan.erased:
         availability.check(plan)
         validity.check_block_ends(plan)

@@ -1,10 +1,11 @@
 """Symbol tables: which names are taken where, and the functions that new calls need."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
 from pdlpy.dialects.registry import definition_of
+from pdlpy.facts.runs.symbols import names_in
 from pdlpy.ir import drafts
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.literals.cursor import COMMENT, STRING, SYMBOL, unquote
@@ -63,19 +64,51 @@ class SymbolTable:
 
 
 class Tables(dict[Block, SymbolTable]):
-    """The symbol tables of one file that a rewrite has asked for."""
+    """The symbol tables of one file that a rewrite has asked for, and who uses their names."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
+        self._document = document
+        self._mentions: dict[str, list[Op]] | None = None
 
     def __missing__(self, block: Block) -> SymbolTable:
         table = self[block] = SymbolTable(block)
         return table
 
     def follow(self, changed: Iterable[Op]) -> None:
-        for op in changed if self else ():
+        for op in changed if self or self._mentions is not None else ():
             if op.block in self and not op.erased:
                 self[op.block].add(op)
+            self._note_mentions(op)
+
+    def _note_mentions(self, op: Op) -> None:
+        if self._mentions is not None:
+            for name in {name for path in names_in(op) for name in path}:
+                self._mentions.setdefault(name, []).append(op)
+
+    def users(self, definition: Op, name: str) -> Iterator[Op]:
+        """The ops that refer to a symbol, from its own table or by a path such as `@module::@f`."""
+        if self._mentions is None:
+            self._mentions = {}
+            for op in self._document.walk():
+                self._note_mentions(op)
+        for op in self._mentions.get(name, ()):
+            if not op.erased and any(
+                _leads_to(path, op, definition, name) for path in names_in(op)
+            ):
+                yield op
+
+
+def _leads_to(path: Sequence[str], user: Op, definition: Op, name: str) -> bool:
+    if len(path) > 1 and path[-1] == name:
+        table = definition.parent
+        return user.part is definition.part and table is not None and name_of(table) == path[-2]
+    for op in enclosing_ops(user) if path[0] == name else ():
+        if op.block is definition.block:
+            return True
+        if op.parent and definition_of(op.parent).traits.symbol_table:
+            return False
+    return False
 
 
 def tables_of(op: Op) -> Tables:

@@ -102,6 +102,24 @@ def test_a_symbol_is_not_defined_twice():
     assert "@f a second time" in refusal(rule, TWO + '"my.make"() : () -> ()')
 
 
+def test_a_function_is_erased_only_once_nothing_calls_it():
+    text = """func.func private @leaf() { return }
+    func.func private @unused() { call @leaf() : () -> ()  call @unused() : () -> ()  return }
+    func.func private @used() { return }
+    func.func @f() { call @used() : () -> ()  "my.launch"() {at = @m::@far} : () -> ()  return }
+    module @m { func.func private @used() { return }  func.func private @far() { return } }"""
+    rules = 'pattern p priority 1 { f = func.func() {sym_visibility = "private"}  erase f }'
+    output, result = rewrite(rules, text)
+    assert functions(verified(output)) == ["used", "far"]
+    assert "is still used, by the" in result.refused[0].reason
+
+
+@pytest.mark.parametrize(("name", "reason"), [("z", "@k is still used"), ("f", "a second time")])
+def test_a_function_is_not_renamed_from_under_its_callers(name, reason):
+    rule = f'f = func.func() {{sym_name = "k"}}  annotate f {{sym_name = "{name}"}}'
+    assert reason in refusal(rule, applied(CALL, TWO))
+
+
 def test_a_file_may_have_its_own_call_and_outline():
     rules = """def call(x) = x  def outline(x) = x
     pattern p priority 1 { e = math.exp(phase)  replace e with call(outline(phase)) }"""

@@ -10,7 +10,7 @@ from pdlpy import meanings
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import STRING
 from pdlpy.ir.types import CONTAINERS, SCALAR
-from pdlpy.language.lower.matching import LIKE_A_DTYPE
+from pdlpy.language.lower.binding import LIKE_A_DTYPE
 from pdlpy.language.lower.scope import SHORTHANDS, spellings
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Level, Term
