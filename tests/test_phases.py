@@ -357,6 +357,13 @@ def test_a_difference_that_a_later_phase_undoes_is_not_claimed():
     assert report.same is None and report.undecided[0].startswith("in phase one, ")
 
 
+def test_a_harmless_move_is_undecided_with_one_doubt_for_each_pair_of_phases():
+    both = mark("m", 1, op="muli") + mark("x", 1, op="xori")
+    report = pdlpy.diff(load(FIRST, both), load(both, FIRST))
+    assert report.same is None and len(report.undecided) == 2
+    assert report.undecided[0].endswith("(and 2 more doubts)")
+
+
 @pytest.mark.parametrize("changed", ["a", "b"])
 def test_diff_blames_the_phase_that_changed(changed):
     old = load(*(mark(key, 1, key=key) for key in "ab"))

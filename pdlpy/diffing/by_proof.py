@@ -16,6 +16,7 @@ from pdlpy.diffing.witnesses import Witnesses
 from pdlpy.prover.query import Prover
 from pdlpy.rules.rule import PatternSet
 from pdlpy.rules.solver.formulas import UndecidedError, neg
+from pdlpy.source import plural
 
 _MOST_FINDINGS = 100
 _FEW_CASES = 24
@@ -50,11 +51,14 @@ def _findings(old: PatternSet, new: PatternSet, prover: Prover) -> Iterator[Diff
         yield from _in_phase(Pair(old, new), witnesses, prover)
         return
     # A later phase can undo a difference, so each witness is confirmed on the whole of both sets.
-    found = [
-        f"{pair.title}, {one}" if isinstance(one, str) else one
-        for pair in pairs
-        for one in _in_phase(pair, witnesses, prover)
-    ]
+    found: list[Difference | str] = []
+    for pair in pairs:
+        own = list(_in_phase(pair, witnesses, prover))
+        found += [one for one in own if isinstance(one, Difference)]
+        if doubts := [one for one in own if isinstance(one, str)]:
+            # A phase that has moved raises a doubt for each of its patterns.
+            more = f" (and {plural(len(doubts) - 1, 'more doubt')})" if doubts[1:] else ""
+            found.append(f"{pair.title}, {doubts[0]}{more}")
     if found and not any(isinstance(one, Difference) for one in found):
         with suppress(UndecidedError):
             if difference := witnesses.of_meetings(meetings(pairs)):
