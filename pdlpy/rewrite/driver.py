@@ -177,7 +177,7 @@ class _Run:
         self.memory.update(changes.created, changes.erased)
         restructured = bool(plan.erased or plan.created)
         self.applied.append(Application(rule.name, op, restructured, rule.phase))
-        self.budget.spend(len(plan.created))
+        self.budget.spend(len(plan.made) + len(plan.outlined))
         for target, attributes in plan.annotated.items():
             for key in attributes:
                 if self.setters.setdefault((target, key), rule).priority < rule.priority:
