@@ -17,14 +17,6 @@ from pdlpy.rules.builtins.attributes import (
     MNEMONIC,
     STRING_OF,
 )
-from pdlpy.rules.builtins.blocks import (
-    ARGUMENT,
-    ARGUMENT_COUNT,
-    ARGUMENTS,
-    ONLY_EFFECTS_OF,
-    REGION_COUNT,
-    STATEMENT,
-    TERMINATOR,
 from pdlpy.rules.builtins.bitwise import (
     BIT_AND,
     BIT_OR,
@@ -34,6 +26,15 @@ from pdlpy.rules.builtins.bitwise import (
     SIGNED,
     UNSIGNED,
     WRAP,
+)
+from pdlpy.rules.builtins.blocks import (
+    ARGUMENT,
+    ARGUMENT_COUNT,
+    ARGUMENTS,
+    ONLY_EFFECTS_OF,
+    REGION_COUNT,
+    STATEMENT,
+    TERMINATOR,
 )
 from pdlpy.rules.builtins.constraints import ATTR_MEETS, TYPE_MEETS
 from pdlpy.rules.builtins.floats import (
@@ -145,10 +146,10 @@ __all__ = [
     "ADD",
     "ALL_TRUE",
     "AND",
+    "ANY_TRUE",
     "ARGUMENT",
     "ARGUMENTS",
     "ARGUMENT_COUNT",
-    "ANY_TRUE",
     "ARRAY",
     "AS_ATTR",
     "AS_FLOAT",
@@ -264,9 +265,9 @@ __all__ = [
     "STRIDE",
     "STRING_OF",
     "SUB",
+    "SUM",
     "SYMBOL",
     "TERMINATOR",
-    "SUM",
     "TEXT",
     "TWO_READINGS",
     "TYPES_OF",
