@@ -117,7 +117,7 @@ def test_a_function_is_erased_only_once_nothing_calls_it():
 @pytest.mark.parametrize(("name", "reason"), [("z", "@k is still used"), ("f", "a second time")])
 def test_a_function_is_not_renamed_from_under_its_callers(name, reason):
     rule = f'f = func.func() {{sym_name = "k"}}  annotate f {{sym_name = "{name}"}}'
-    assert reason in refusal(rule, applied(CALL, TWO))
+    assert reason in refusal(rule, verified(applied(CALL, TWO), "--mlir-print-op-generic"))
 
 
 def test_a_file_may_have_its_own_call_and_outline():
