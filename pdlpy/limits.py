@@ -11,6 +11,7 @@ NUMBER_BITS = 3 * NUMBER_DIGITS  # of a number that a rule computes
 RESULTS = 100_000
 BODY_OPS = 1_000  # a larger or deeper body has no outline, so nothing is proved of it
 BODY_DEPTH = 20
+PRODUCT_STEPS = 64  # values that are looked at for one product; what is left stays whole
 
 EXPRESSION_DEPTH = 100
 TERM_DEPTH = 120

@@ -48,7 +48,7 @@ def _compile(term: Term) -> Code:
         if are_known and term.sort is builtin.result:
             return _of_one_argument(term, builtin, compiled(first), [arg.value for arg in others])
     compute = _general(term, builtin)
-    if term.variables or builtin.calling is Calling.WITH_REWRITER:
+    if term.free_variables or builtin.calling is Calling.WITH_REWRITER:
         return compute
 
     def remembered(env: Environment) -> Any:

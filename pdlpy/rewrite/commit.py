@@ -4,6 +4,7 @@ from collections.abc import Collection
 from itertools import chain
 from typing import NamedTuple
 
+from pdlpy.facts.calls import only_computes
 from pdlpy.facts.effects import is_pure
 from pdlpy.ir import mutation
 from pdlpy.ir.nodes import Op, Value
@@ -52,7 +53,9 @@ def commit(plan: Plan, matched: Collection[Op]) -> Changes:
     unused: Collection[Op] = plan.erased
     while unused:
         sources = dict.fromkeys(value.definition for value in _erase(unused, changes))
-        unused = [op for op in sources if op is not None and op in candidates and _is_dead(op)]
+        unused = [
+            op for op in sources if op is not None and op in candidates and _is_dead(op, plan)
+        ]
     return changes
 
 
@@ -67,5 +70,7 @@ def _erase(ops: Collection[Op], changes: Changes) -> list[Value]:
     return released
 
 
-def _is_dead(op: Op) -> bool:
-    return not op.erased and not any(value.use_count for value in op.results) and is_pure(op)
+def _is_dead(op: Op, plan: Plan) -> bool:
+    if op.erased or any(value.use_count for value in op.results):
+        return False
+    return only_computes(op) if op in plan.outlined else is_pure(op)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pdlpy import limits
 from pdlpy.dialects.registry import definition_of
 from pdlpy.facts.blocks import ops_of, regions_of
-from pdlpy.facts.effects import is_pure
+from pdlpy.facts.calls import only_computes
 from pdlpy.facts.outline.tracing import attributes_of
 from pdlpy.ir import drafts
 from pdlpy.ir.literals.parse import parse_attribute
@@ -81,7 +81,7 @@ def remember(table: symbols.SymbolTable, function: Op) -> None:
 def _needed(ops: Sequence[Op], inputs: Sequence[Value]) -> list[Op]:
     """In an order that depends only on what they compute, so that equal bodies come out equal."""
     needed = _before_their_users(ops, set(inputs))
-    with_effects = sorted((op for op in needed if not is_pure(op)), key=position)
+    with_effects = sorted((op for op in needed if not only_computes(op)), key=position)
     return _before_their_users([*with_effects, *ops], set(inputs)) if with_effects else needed
 
 

@@ -1,6 +1,6 @@
 """Checks that a plan leaves valid IR that means the same, and settles what the plan left open."""
 
-from pdlpy.facts.effects import is_pure
+from pdlpy.facts.calls import only_computes
 from pdlpy.ir.implied import ImpliedOp
 from pdlpy.ir.nodes import GENERIC_HINT, Op
 from pdlpy.rewrite import availability, calls, new_regions, validity
@@ -36,7 +36,7 @@ def check(plan: Plan, matched: list[Op], memory: MemoryOrder) -> None:
 
 def _check_effects_run_once(plan: Plan) -> None:
     for op in plan.outlined:
-        if not (is_pure(op) or plan.takes_away(op)):
+        if not (only_computes(op) or plan.takes_away(op)):
             problem = f"{named(op)} may have an effect, and would run in the outlined function too"
             raise RefusedError(f"{problem}; erase or replace it")
 

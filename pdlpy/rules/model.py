@@ -149,7 +149,7 @@ class Term:
 
     __slots__ = (
         *("__weakref__", "args", "builtin", "code", "constant", "depth", "from_parameter"),
-        *("size", "sort", "uses_python", "value", "variables"),
+        *("size", "sort", "uses_python", "value", "variables", "free_variables"),
     )
 
     def __init__(self, builtin: Builtin | None, sort: Sort, args: tuple[Term, ...] = ()) -> None:
@@ -162,6 +162,7 @@ class Term:
         self.from_parameter: bool = False
         self.uses_python: bool = builtin is not None and builtin.reach is Reach.ANYWHERE
         self.variables: frozenset[int] = frozenset()
+        self.free_variables: frozenset[int] = frozenset()  # not those of a comprehension in it
         self.depth: int = 1
         self.size: int = 1
         for arg in args:
@@ -171,6 +172,9 @@ class Term:
             self.size += 0 if arg.constant else arg.size
             if arg.variables:
                 self.variables |= arg.variables
+                self.free_variables |= arg.free_variables
+        if builtin and builtin.calling is Calling.LOOP:
+            self.free_variables -= args[0].variables
         if self.depth > limits.TERM_DEPTH or self.size > limits.TERM_SIZE:
             bounds = f"{limits.TERM_DEPTH} levels or {limits.TERM_SIZE:,} parts"
             raise MalformedError(f"this expression expands past the limit of {bounds}")

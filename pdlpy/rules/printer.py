@@ -9,7 +9,7 @@ from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import QUOTED, quote
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import SCALAR, Type
-from pdlpy.rules import build, shapes, sorts
+from pdlpy.rules import build, shapes, sorts, terms
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.shapes import DYNAMIC, shaped_value
 from pdlpy.rules.builtins.sizes import sized_value
@@ -75,8 +75,8 @@ class Printer:
         text, own_level = self._text(one)
         return text if own_level >= level else f"({text})"
 
-    def _all(self, terms: tuple[Term, ...]) -> str:
-        return ", ".join(map(self.text, terms))
+    def _all(self, parts: tuple[Term, ...]) -> str:
+        return ", ".join(map(self.text, parts))
 
     def _text(self, one: Term) -> _Text:
         args, (_, operator, level, *_) = one.args, wording_of(one)
@@ -92,6 +92,8 @@ class Printer:
                 return _Text(" != ".join(sides), Level.COMPARISON)
             case fn.NOT:
                 return _Text(f"not {self.text(args[0], Level.ATOM)}", level)
+            case terms.NAMED:
+                return _Text(args[0].value, Level.ATOM)
             case fn.TWO_READINGS:
                 return self._same_as(args[0])
             case fn.OR_ELSE if args[1].builtin is fn.AS_ATTR and not args[1].constant:

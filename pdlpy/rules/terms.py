@@ -14,7 +14,7 @@ from pdlpy.rules import sorts
 from pdlpy.rules.model import Builtin, Calling, Reach, Term, Theory, Unproved, Wording, nothing
 from pdlpy.rules.solver.formulas import either, implies, neg
 from pdlpy.rules.solver.models import HOLDS_DYNAMIC, exactly, never, uninterpreted
-from pdlpy.rules.sorts import ANY, BOOL, OP, STR, Sort
+from pdlpy.rules.sorts import ANY, BOOL, OP, STR, VALUE, Sort
 
 _interned: WeakValueDictionary[object, Term] = WeakValueDictionary()
 _lock = threading.RLock()
@@ -51,6 +51,7 @@ def variable(number: int, sort: Sort) -> Term:
     def make() -> Term:
         made = Term(None, sort)
         made.value, made.variables = number, frozenset([number])
+        made.free_variables = made.variables
         return made
 
     return _intern(("variable", number, sort), make)
@@ -134,6 +135,17 @@ PARAMETER = Builtin(
     implies=nothing,
     wording=Wording(),
 )
+NAMED = Builtin(
+    "named",
+    [STR, ANY],
+    ANY,
+    lambda name, value: value,
+    reach=Reach.ARGUMENTS,
+    model=exactly(lambda call: call.args[1]),
+    implies=nothing,
+    wording=Wording(),
+)
+_LONG_PATH = 64  # parts
 
 ROOT = Term(None, OP)
 TRUE, FALSE = literal(True), literal(False)
@@ -145,6 +157,17 @@ def listed(items: Sequence[Term], sort: Sort | None = None) -> Term:
 
 def parameter(name: str, value: Term) -> Term:
     return term(PARAMETER, name, value, sort=value.sort)
+
+
+def named(name: str, value: Term) -> Term:
+    """What a `let` stands for. A long path to a value, or a long comprehension, counts as one
+    part wherever it is used, since it is worked out once and printed as its name."""
+    is_worked_out = value.sort is VALUE or (value.sort.item and value.variables)
+    if not is_worked_out or value.size < _LONG_PATH or value.free_variables:
+        return value
+    made = term(NAMED, name, value, sort=value.sort)
+    made.size = 1
+    return made
 
 
 def subterms(terms: Iterable[Term]) -> Iterator[Term]:

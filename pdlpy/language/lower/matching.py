@@ -30,7 +30,7 @@ from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import BOOL, OP, OPS, VALUE, VALUES
-from pdlpy.rules.terms import listed, literal, term
+from pdlpy.rules.terms import listed, named, literal, term
 
 
 class _Entered(NamedTuple):
@@ -70,7 +70,8 @@ class Matching(Binding):
             self._test(term(fn.ONLY_EFFECTS_OF, owner, number, ops), region.span)
         for statement in self._statements:
             if isinstance(statement, syntax.Let):
-                scope.declare(statement.name, expressions.term(statement.value, scope))
+                value = expressions.term(statement.value, scope)
+                scope.declare(statement.name, named(statement.name.text, value))
         self._compare_postponed()
         for statement in self._statements:
             for clause in statement.clauses if isinstance(statement, syntax.Where) else ():

@@ -100,6 +100,7 @@ from pdlpy.rules.builtins.ops import (
     TYPES_OF,
     USES,
 )
+from pdlpy.rules.builtins.products import COEFFICIENT, FACTOR_DIMS, FACTORS, FACTORS_WITH
 from pdlpy.rules.builtins.regions import BODY, CAPTURED, COUNT_INSIDE
 from pdlpy.rules.builtins.shapes import OPERAND_SHAPE, SHAPE, SHAPED, WRITTEN_SHAPE
 from pdlpy.rules.builtins.sizes import OPERAND_SIZE, SIZE
@@ -124,7 +125,7 @@ from pdlpy.rules.builtins.surroundings import (
     PARENT,
     WORD,
 )
-from pdlpy.rules.builtins.symbols import SYMBOL
+from pdlpy.rules.builtins.symbols import CALLEE_OF, SYMBOL
 from pdlpy.rules.builtins.types import (
     BITS,
     CONTAINER,
@@ -165,7 +166,9 @@ __all__ = [
     "BIT_OR",
     "BIT_XOR",
     "BODY",
+    "CALLEE_OF",
     "CAPTURED",
+    "COEFFICIENT",
     "CONTAINER",
     "CONTAINS",
     "COUNT",
@@ -183,6 +186,9 @@ __all__ = [
     "ENTRY",
     "EQ",
     "EXACT",
+    "FACTORS",
+    "FACTORS_WITH",
+    "FACTOR_DIMS",
     "FIRST_RESULTS",
     "FLOAT_ABS",
     "FLOAT_ADD",

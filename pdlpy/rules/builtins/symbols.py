@@ -1,9 +1,10 @@
 """Symbols, and the functions that a rewrite outlines."""
 
+from pdlpy.facts.calls import callee_of
 from pdlpy.ir.literals.spell import symbol
 from pdlpy.rules.model import Builtin, Calling, Reach, Wording, nothing
 from pdlpy.rules.solver.models import NOT_MODELLED, uninterpreted
-from pdlpy.rules.sorts import ATTR, OPS, STR, VALUES
+from pdlpy.rules.sorts import ATTR, OP, OPS, STR, VALUES
 
 CALL, CALLEE = "func.call", "callee"
 OUTLINED = "pdlpy.outlined"  # marks a function, so that nothing in it is outlined again
@@ -17,6 +18,16 @@ SYMBOL = Builtin(
     model=uninterpreted(),
     implies=nothing,
     wording=Wording("symbol"),
+)
+CALLEE_OF = Builtin(
+    "callee",
+    [OP],
+    OP,
+    callee_of,
+    reach=Reach.SURROUNDINGS,
+    model=uninterpreted(),
+    implies=nothing,
+    wording=Wording("callee"),
 )
 # It changes the plan, as a rewrite in Python does, so it is not in the table of functions.
 OUTLINE = Builtin(
