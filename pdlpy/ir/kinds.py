@@ -87,6 +87,9 @@ class OpKind(Protocol):
     def has_custom_form(self) -> bool: ...
 
     @property
+    def can_name_its_body(self) -> bool: ...
+
+    @property
     def reorders_operands(self) -> bool: ...
 
     @property

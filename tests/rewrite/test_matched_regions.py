@@ -80,6 +80,14 @@ def test_an_implied_body_matches_as_a_written_one(op, region, expected):
     assert fires(f"g = _(_, _) {region}  root g", op) is expected
 
 
+@pytest.mark.parametrize("payload", ["math.exp {fastmath = #arith.fastmath<afn>}", "math.exp\n"])
+def test_the_op_that_a_form_names_keeps_its_attributes(payload):
+    op = f"%r = linalg.map {{ {payload} }} ins(%t : {T}) outs(%t : {T})"
+    match = 'g = linalg.map(...) ^(v, _) { linalg.yield(math.exp(v) {fastmath = "afn"}) }'
+    assert fires(match, op) is ("afn" in payload)
+    assert names(function(op)) == ["linalg.map"]
+
+
 @pytest.mark.parametrize(("op", "expected"), [("add", True), ("maximum", False)])
 def test_a_reduce_that_applies_an_op(op, expected):
     body = (

@@ -32,6 +32,7 @@ _PLAIN_ARGUMENTS = re.compile(r"(?:\((?>[^()\"/]++|\([^()\"/]*+\))*+\))?\s*+:")
 _PART_MARK = re.compile(r"(?:^|(?<=[\r\ufeff]))[ \t]*// -----(?:[ \t]*(?:\r|$)|//)", re.MULTILINE)
 _LABEL_FIRST = re.compile(rf"{TRIVIA}\^")
 _COLON = re.compile(r"\s*:")
+_SPACES = re.compile(r"\s*")
 _ONLY_USES = frozenset((scanner.USE, scanner.TYPED, scanner.ENCLOSED))
 _AFTER_GENERIC = re.compile(r"loc\s*\(")
 _BEFORE_DICTIONARY = re.compile(r"(?:(?<![\w$.@%#!-])attributes|=)\s*\Z")
@@ -211,7 +212,9 @@ class _Reader:
         if header.span.generic:
             return header.brackets == "("
         if self.scanner.opens_region(pos - 1):
-            return True
+            # `linalg.map { arith.addf {...} }` only names the op of its body.
+            is_first = _SPACES.fullmatch(self.text, header.span.body, pos - 1)
+            return not (is_first and header.op.kind.can_name_its_body)
         if not self.text.startswith("}", pos):
             return False
         if header.brackets or not header.op.kind.isolated:
