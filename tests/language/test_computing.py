@@ -290,9 +290,10 @@ def test_a_list_takes_the_kind_that_the_definition_gives():
       %0 = "t.slice"(%v) {at = array<i32: 2>} : (vector<8xf32>) -> vector<2xf32>
       %1 = "t.conv"(%x, %w, %out) {at = array<i32: 2>}
         : (tensor<1x5x1xf32>, tensor<1x1x1xf32>, tensor<1x3x1xf32>) -> tensor<1x3x1xf32>
-      "t.shape"(%x) : (tensor<1x5x1xf32>) -> ()
       return
-    }"""
+    }
+    %source = tensor.empty() : tensor<1x5x1xf32>
+    "t.shape"(%source) : (tensor<1x5x1xf32>) -> ()"""
     text, result = rewrite(patterns, ir)
     assert '"t.' not in text, result
     verified = run("mlir-opt-22", text=text)
