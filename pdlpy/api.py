@@ -25,8 +25,8 @@ from pdlpy.ir.nodes import Value as Value
 from pdlpy.ir.types import Type
 from pdlpy.language import libraries
 from pdlpy.rewrite import driver
-from pdlpy.rewrite.plan import Rewriter as Rewriter
 from pdlpy.rewrite.result import Result
+from pdlpy.rewrite.rewriter import Rewriter as Rewriter
 from pdlpy.rules.natives import Natives
 from pdlpy.rules.rule import Origin, PatternSet
 from pdlpy.source import Location as Location
@@ -175,7 +175,10 @@ def apply(patterns: PatternSet, module: Module, *, max_rewrites: int | None = No
 
 
 def find_matches(patterns: PatternSet, module: Module) -> list[Found]:
-    """Every match in the order of the text, and at each op in order of priority."""
+    """Every match in the order of the text, and at each op in order of phase and priority.
+
+    No phase is run, so a later phase's pattern too is tried on the module as it is.
+    """
     from pdlpy.matcher.search import find_all
 
     return list(find_all(_patterns(patterns), _module(module)))
