@@ -323,3 +323,17 @@ def close_searches(steps: Sequence[Test | Search]) -> list[Test]:
         if test.term is not TRUE:
             distinct.setdefault(test.term, test)
     return list(distinct.values())
+
+
+def overload(builtins: Sequence[Builtin], arguments: list[Term]) -> Builtin:
+    """Of those with one spelling, the one whose first parameter suits the argument best."""
+
+    def fit(builtin: Builtin) -> int:
+        wanted, given = builtin.parameters[0], arguments[0].sort
+        if wanted is given:
+            return 3
+        if wanted.item and (given.item or given in (ATTR, ANY)):
+            return 2
+        return 0 if try_convert(arguments[0], wanted) is None else 1
+
+    return max(builtins, key=fit) if arguments else builtins[0]

@@ -322,7 +322,7 @@ class Expressions:
         arguments = [self.term(one, scope) for one in nodes]
         if operation := arithmetic.FUNCTIONS.get((name.text, len(arguments))):
             return arithmetic.compute(operation, arguments)
-        builtin = function_of_meaning(name, arguments, scope) or _overload(
+        builtin = function_of_meaning(name, arguments, scope) or build.overload(
             scope.loading.spellings[name.text], arguments
         )
         if builtin in (fn.TYPE_MEETS, fn.ATTR_MEETS) and len(nodes) == 2:
@@ -391,17 +391,3 @@ def _misplaced(node: Expression) -> str:
         case syntax.Rest():
             return "`...` belongs in a list of operands, types or values"
     return "`?` belongs in a shape"
-
-
-def _overload(builtins: Sequence[Builtin], arguments: list[Term]) -> Builtin:
-    """Of those with one spelling, the one whose first parameter suits the argument best."""
-
-    def fit(builtin: Builtin) -> int:
-        wanted, given = builtin.parameters[0], arguments[0].sort
-        if wanted is given:
-            return 3
-        if wanted.item and (given.item or given in (ATTR, ANY)):
-            return 2
-        return 0 if build.try_convert(arguments[0], wanted) is None else 1
-
-    return max(builtins, key=fit) if arguments else builtins[0]

@@ -26,7 +26,10 @@ KEYWORDS = {
     *("replace", "with", "erase", "and", "or", "not", "commutative", "default"),
     *meanings.KEYWORDS,
 }
-_RESERVED = {*KEYWORDS, *spellings(), *CONTAINERS, *SHORTHANDS, "true", "false", "_"}
+# A value may have a function's name. These stay free, as converted files already use them.
+_FREE = {"abs", "all", "any", "array", "dense", "product", "rounded", "shape", "shaped", "signed"}
+_FREE |= {"sqrt", "sum", "unsigned", "wrap"}
+_RESERVED = {*KEYWORDS, *spellings().keys() - _FREE, *CONTAINERS, *SHORTHANDS, "true", "false", "_"}
 _WORDS = re.compile(rf"(?:{STRING}|[^ \"])+")
 _BRACKETS = re.compile(rf"{STRING}|->|[<>]=|([(\[{{<])|([>}}\])])")
 _USUAL_NAMES = {VALUE: "xyzuvw", TYPE: "TUVW"}
