@@ -83,7 +83,7 @@ def _parts(factor: Factor) -> Product | None:
         return None
     if (dims := _moved(op, factor)) is not None:
         return Product(1.0, (Factor(op.operand_list[0], factor.exponent, dims),))
-    if not _is_wide_float(factor.value):
+    if not (factor.value.type and is_float(factor.value.type.dtype)):
         return None
     raised = _raised_operands(op)
     if not raised or any(_shape(one) != _shape(factor.value) for one, _ in raised):
@@ -98,7 +98,7 @@ def _parts(factor: Factor) -> Product | None:
 def _raised_operands(op: Op) -> list[tuple[Value, float]]:
     first, last = op.operand_list[0], op.operand_list[-1]
     if op.name == "stablehlo.convert":
-        return [(first, 1.0)] if _is_wide_float(first) else []
+        return [(first, 1.0)] if _is_wide_float(first) and _is_wide_float(op.results[0]) else []
     if op.name == "chlo.square":
         return [(first, 1.0)] * 2
     if op.name == "stablehlo.subtract":
