@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from pdlpy.dialects.registry import FindDefinition
-from pdlpy.diffing.effects import Effect, Shapes, plain
+from pdlpy.diffing.effects import Effect, Shapes
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.prover.acceptance import acceptance, cannot_be_refused
 from pdlpy.rules import build
@@ -15,7 +15,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Action, Branch, PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
-from pdlpy.rules.terms import TRUE, term
+from pdlpy.rules.terms import TRUE, plain, term
 from pdlpy.structure.tests import consequences
 
 _MOST_PATHS = 32  # through the `if`s of one rewrite; with more, it is compared as a whole

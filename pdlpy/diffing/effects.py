@@ -7,7 +7,7 @@ from pdlpy.facts.sizes.intervals import Size
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term, Unproved
 from pdlpy.rules.rule import Action, Annotate, Create, Rule, all_actions
-from pdlpy.rules.terms import ROOT, literal, term
+from pdlpy.rules.terms import ROOT, plain
 from pdlpy.source import Location
 
 
@@ -20,18 +20,6 @@ class Effect(NamedTuple):
 
 
 NOTHING = Effect(frozenset(), None, ())
-
-
-def plain(one: Term) -> Term:
-    """The term with its parameters' values written in."""
-    if not one.from_parameter or isinstance(one.value, Unproved | Size):
-        return one
-    if one.constant and type(one.value) is not tuple:
-        return literal(one.value, one.sort)
-    if one.builtin is fn.PARAMETER:
-        return plain(one.args[1])
-    assert one.builtin is not None
-    return term(one.builtin, *map(plain, one.args), sort=one.sort)
 
 
 class Shapes:
@@ -51,7 +39,7 @@ class Shapes:
         if not one.late:
             return plain(one)
         if one.builtin is None:
-            return self._numbers.setdefault(one, len(self._numbers))
+            return self._numbers.setdefault(one, len(self._numbers)), one.sort
         # Each load makes a new built-in for a Python function.
         called = getattr(one.builtin.evaluate, "__wrapped__", one.builtin)
         return id(called), one.sort, *(self.of_term(arg, gaps) for arg in one.args)
@@ -63,7 +51,8 @@ class Shapes:
         first = actions[0]
         if len(actions) == 1 and isinstance(first, Annotate) and first.op is ROOT:
             entries = first.attributes
-            if all(key.constant and not value.late for key, value in entries):
+            are_plain = all(key.constant and not value.late for key, value in entries)
+            if are_plain and not first.passed_on:
                 attributes = {key.value: plain(value) for key, value in entries}
                 return Effect(frozenset(attributes.items()), None, ())
         gaps: list[Term] = []
@@ -92,7 +81,12 @@ def _joined(actions: Sequence[Action]) -> list[Action]:
     joined: list[Action] = []
     for action in actions:
         last = joined[-1] if joined else None
-        if isinstance(action, Annotate) and isinstance(last, Annotate) and last.op is action.op:
+        if (
+            isinstance(action, Annotate)
+            and isinstance(last, Annotate)
+            and last.op is action.op
+            and not action.passed_on  # those would replace what the last one names
+        ):
             joined[-1] = last._replace(attributes=(*last.attributes, *action.attributes))
         else:
             joined.append(action)

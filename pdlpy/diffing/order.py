@@ -101,11 +101,15 @@ def _keys(keys: Sequence[Term]) -> _Names:
     return frozenset(str(key.value).rpartition(":")[2] for key in keys)
 
 
+def _keys_set(action: Annotate) -> _Names:
+    return None if action.passed_on else _keys([key for key, _ in action.attributes])
+
+
 def _changed(case: Case) -> Iterator[_Part]:
     for action in all_actions(case.rule.actions):
         if isinstance(action, Annotate):
             ops = _names_of(action.op, case)
-            yield _Part(_Aspect.ATTRIBUTES, ops, _keys([key for key, _ in action.attributes]))
+            yield _Part(_Aspect.ATTRIBUTES, ops, _keys_set(action))
             if case.may_be_refused and case.effect.shape is None:  # an attribute of the op's own
                 yield _Part(_Aspect.STRUCTURE, ops)
         elif isinstance(action, Replace | Erase):
@@ -145,7 +149,7 @@ def _watched(case: Case, find: FindDefinition) -> Iterator[_Part]:
     for action in all_actions(case.rule.actions):
         if isinstance(action, Annotate) and action.op is not ROOT:
             ops = _names_of(action.op, case)
-            yield _Part(_Aspect.ATTRIBUTES, ops, _keys([key for key, _ in action.attributes]))
+            yield _Part(_Aspect.ATTRIBUTES, ops, _keys_set(action))
             # The rules for that op may read what this sets, and they count it as their own.
             yield _Part(_Aspect.ATTRIBUTES, ops)
         elif isinstance(action, Replace | Erase) and action.op is not ROOT:

@@ -62,7 +62,7 @@ class _Run(Observer):
         root = self._origins[winner.op]
         taker = _Taker(winner.rule.name, dict(plan.annotated.get(winner.op, {})))
         self.winners.setdefault(root, {}).setdefault(winner.rule.phase, taker)
-        made = [inner for op in plan.created for inner in op.walk()]
+        made = [inner for op in (*plan.functions, *plan.created) for inner in op.walk()]
         self._origins |= dict.fromkeys(made, root)
         self._made.setdefault(root, []).extend(made)
         for op in (*plan.annotated, *plan.replaced):
@@ -90,13 +90,15 @@ class _Run(Observer):
     def fate(self, number: int) -> _Fate:
         op = self.ops[number]
         made = [
-            (one.name, _attributes(one), [v.type for v in one.results], self._names(one.operands))
-            for one in self._made.get(number, ())
-            if not one.erased
+            self._new_op(one) for one in self._made.get(number, ()) if not one.erased
         ]
         given = [value for value in op.results if value in self._replaced]
         heirs = [(value.index, self._name(self._heir(value))) for value in given]
         return _Fate(None if op.erased else _attributes(op), (made, heirs))
+
+    def _new_op(self, op: Op) -> object:
+        types = [value.type for value in op.results]
+        return op.name, _attributes(op), types, self._names(op.operands), _regions(op)
 
     def _heir(self, value: Value) -> Value:
         seen = set()
@@ -110,6 +112,9 @@ class _Run(Observer):
 
     def _name(self, value: Value) -> Hashable:
         owner = value.owner
+        if isinstance(owner, Block) and owner.parent and owner.parent not in self._numbers:
+            blocks = [block for region in owner.parent.regions for block in region.blocks]
+            return "new argument", self._places.get(owner.parent), blocks.index(owner), value.index
         if isinstance(owner, Block):
             return "argument", owner.offset, value.index, value.name
         return self._numbers.get(owner), self._places.get(owner), value.index
@@ -125,7 +130,16 @@ class _Run(Observer):
             )
             types = tuple(value.type for value in op.results)
             text = self._numbers.get(op) if op.opaque or op.regions else None
-            yield op.name, block, named, types, frozenset(_attributes(op).items()), text
+            yield op.name, block, named, types, frozenset(_attributes(op).items()), text, _regions(op)
+
+
+def _regions(op: Op) -> Hashable:
+    """Each block's types and its number of ops, which say where the ops after this one stand."""
+    return tuple(
+        (number, tuple(value.type for value in block.arguments), len(block.ops))
+        for number, region in enumerate(op.regions)
+        for block in region.blocks
+    )
 
 
 def _attributes(op: Op) -> dict[str, Attribute]:

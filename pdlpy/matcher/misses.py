@@ -13,6 +13,7 @@ from pdlpy.matcher.tree import question
 from pdlpy.meanings import meaning_asked
 from pdlpy.meanings.regrouping import is_layout_size
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.blocks import INTO_A_BLOCK, is_in_a_region
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.natives import NativeError
@@ -22,7 +23,7 @@ from pdlpy.rules.terms import subterms, term
 from pdlpy.source import PdlError
 
 # Failures that leave an op nearer to matching than any built-in's own distance says.
-_SWITCHED_OFF = _CONSEQUENT_RANK = 0.5
+_SWITCHED_OFF = _CONSEQUENT_RANK = _CONSEQUENT_OP = 0.5
 _KEPT = 50
 _COUNTED: dict[Builtin | None, tuple[Builtin, ...]] = {
     fn.OPERAND_COUNT: (
@@ -57,6 +58,8 @@ def _guards(earlier: Term, parts: set[Term]) -> bool:
     """Whether a test made of `parts` presupposes the answer to the question `earlier`."""
     if not earlier.args:
         return False
+    if earlier.builtin is fn.LE and earlier.args[1].builtin is fn.ARGUMENT_COUNT:
+        earlier = earlier.args[1]
     subject = earlier.args[0]
     if meaning_asked(earlier):
         shaped = (_value_measured(one) for one in parts)
@@ -69,6 +72,9 @@ def _guards(earlier: Term, parts: set[Term]) -> bool:
             return any(
                 one.builtin in _COUNTED[earlier.builtin] and subject in one.args for one in parts
             )
+        case fn.REGION_COUNT | fn.ARGUMENT_COUNT:
+            entries = (one for one in parts if one.builtin in INTO_A_BLOCK)
+            return any(one.args[: len(earlier.args)] == earlier.args for one in entries)
         case fn.RANK if subject.builtin is fn.TYPE_OF:
             return any(
                 one.builtin in fn.SIZES and sized_value(one) is subject.args[0] for one in parts
@@ -140,6 +146,8 @@ class Misses:
                 distance += _SWITCHED_OFF if test.term.constant else wording_of(asked).distance
             elif asked.builtin is fn.RANK:
                 distance += _CONSEQUENT_RANK
+            elif asked.builtin is fn.NAME and is_in_a_region(asked):
+                distance += _CONSEQUENT_OP  # one wrong op can hide the whole of a body
             broken.add(number)
         if self._late and not failed:
             # As in the matcher, Python code sees only ops that passed all else.

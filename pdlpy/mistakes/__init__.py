@@ -12,7 +12,7 @@ from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import Catalog
 from pdlpy.dialects.signature import Group
 from pdlpy.meanings import meaning_asked
-from pdlpy.mistakes.mentions import Count, Mention, keys_in, mentions_in
+from pdlpy.mistakes.mentions import Count, Mention, keys_in, mentions_in, outlines
 from pdlpy.mistakes.types import type_conflict
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.rule import Create, Replace, Rule, all_actions
@@ -65,6 +65,8 @@ def _mistakes(rule: Rule, catalog: Catalog) -> Iterator[_Mistake]:
 
 def _dropped_biases(rule: Rule) -> Iterator[_Mistake]:
     """A rule that leaves the accumulator out, and replaces the op, has to think of it."""
+    if any(map(outlines, all_actions(rule.actions))):
+        return  # the copy has all the op's operands
     replacing = [one for one in all_actions(rule.actions) if isinstance(one, Replace)]
     asked = list(subterms(test.term for test in rule.tests)) if replacing else []
     for action in replacing:

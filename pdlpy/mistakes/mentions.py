@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.symbols import OUTLINE
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Annotate, Assign, Create, Rule, Test, all_actions
 from pdlpy.rules.sorts import TYPE, VALUE, Sort
@@ -78,7 +79,7 @@ def _made(rule: Rule) -> Iterator[Mention]:
     for action in actions:
         if isinstance(action, Create) and action.name.constant:
             keys = [key.value for key, _ in action.attributes if key.constant]
-            are_all = len(keys) == len(action.attributes) and not may_add
+            are_all = len(keys) == len(action.attributes) and not (may_add or action.passed_on)
             yield Mention(
                 action.variable,
                 str(action.name.value),
@@ -90,8 +91,12 @@ def _made(rule: Rule) -> Iterator[Mention]:
             )
 
 
+def outlines(action: object) -> bool:
+    return isinstance(action, Assign) and action.value.builtin is OUTLINE
+
+
 def _calls_python(action: object) -> bool:
-    return isinstance(action, Assign) and action.value.uses_python
+    return isinstance(action, Assign) and action.value.uses_python and not outlines(action)
 
 
 def _count(items: tuple[Term, ...], single: Sort) -> Count:

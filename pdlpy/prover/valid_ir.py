@@ -26,7 +26,7 @@ def assume_valid_ir(query: Query) -> None:
             definition, op = query.definition(wanted.value), asked.args[0]
             if definition.is_exact and definition.signature:
                 is_one = both(query.use(test).true, _holds(query, fn.IS_READ, op))
-                query.require(implies(is_one, *_of_signature(query, op, definition.signature)))
+                query.require(implies(is_one, *of_signature(query, op, definition.signature)))
         elif isinstance(wanted.value, Attribute) and not asked.constant:
             for formula in _of_number(query, test, wanted.value):
                 query.require(formula)
@@ -42,7 +42,7 @@ def _holds(query: Query, builtin: Builtin, *arguments: object) -> str:
     return query.use(term(builtin, *arguments)).true
 
 
-def _of_signature(query: Query, op: Term, signature: Signature) -> Iterator[str]:
+def of_signature(query: Query, op: Term, signature: Signature) -> Iterator[str]:
     sides = (
         (signature.operands, fn.OPERAND, fn.OPERAND_COUNT),
         (signature.results, fn.RESULT, fn.RESULT_COUNT),

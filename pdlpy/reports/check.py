@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, product
 from math import prod
@@ -15,10 +15,10 @@ from pdlpy.prover.proofs import Pattern, Proofs, live_patterns
 from pdlpy.reports.findings import CheckReport, Finding
 from pdlpy.reports.unmet import find_unmet
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.printer import Printer
+from pdlpy.rules.prose import Prose
 from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
-from pdlpy.rules.terms import subterms
+from pdlpy.rules.terms import plain, subterms
 from pdlpy.source import PdlError, shorten
 from pdlpy.witness.confirm import confirmed_witness
 
@@ -32,10 +32,14 @@ def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
     never_on: dict[str, Finding | None] = {}
     combinations = list(_combinations(patterns))
     fixed = any(parameter.given or not parameter.choices for parameter in patterns.parameters)
+    proved: dict[object, Iterable[Finding]] = {}
     for phase in (one for combination in combinations for one in combination.by_phase):
         checker = _Checker(phase, proofs, findings)
         times_live.update(checker.patterns.keys())
-        for finding in checker.findings():
+        # A parameter that changes only what the rewrites make leaves all proofs as they are.
+        if (questions := checker.questions()) not in proved:
+            proved[questions] = list(checker.findings())
+        for finding in proved[questions]:
             rivals = finding.expected if finding.kind == "shadowed" else finding.by
             key = finding.kind, finding.pattern, rivals
             findings.setdefault(key, finding)
@@ -94,6 +98,20 @@ class _Checker:
         self.proofs = proofs
         self.patterns = live_patterns(patterns)
 
+    def questions(self) -> Hashable:
+        """All that the findings depend on, with the parameters' values written in."""
+        return tuple(
+            (
+                rule.name,
+                rule.priority,
+                rule.shadowed_by,
+                tuple(plain(test.term) for test in rule.tests),
+                tuple(plain(test.term) for test in rule.requires),
+            )
+            for pattern in self.patterns.values()
+            for rule in (*pattern.written, *pattern.rules, *pattern.sure)
+        )
+
     def findings(self) -> Iterator[Finding]:
         overlaps = Overlaps(list(self.patterns.values()))
         for pattern in self.patterns.values():
@@ -143,8 +161,8 @@ class _Checker:
         )
 
     def never_matches(self, rule: Rule, tests: Sequence[Test]) -> Finding:
-        printer = Printer(rule.bindings)
-        conditions = [f"`{shorten(printer.text(t.term))}` (line {t.location.line})" for t in tests]
+        printer = Prose(rule.bindings)
+        conditions = [f"`{shorten(printer.text(t.term), 120)}` (line {t.location.line})" for t in tests]
         reason = " and ".join(conditions) + (
             " cannot hold together" if tests[1:] else " never holds"
         )

@@ -19,7 +19,9 @@ from pdlpy.meanings.regrouping import is_layout_size
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term, Unproved
-from pdlpy.rules.printer import Printer, converted_from, wording_of
+from pdlpy.rules.printer import converted_from, wording_of
+from pdlpy.rules.prose import Prose
+from pdlpy.reports.bodies import Bodies
 from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.sorts import BOOL, OP, VALUE
 from pdlpy.rules.terms import ROOT, subterms
@@ -30,7 +32,7 @@ class Reasons:
     """Knows the usual shapes of a test, such as `M % 64 == 0`. For others it prints the test."""
 
     def __init__(self, rule: Rule, env: Environment) -> None:
-        self._printer = Printer(rule.bindings)
+        self._printer = Prose(rule.bindings)
         self._tests = [test.term for test in rule.tests]
         self._env = env
 
@@ -43,7 +45,8 @@ class Reasons:
         ruled_out = (test.via or "").startswith("not ")
         if ruled_out and not test.term.late and self._value(test.term) is False:
             return f"{(test.via or '')[4:]}(...) holds, which the pattern rules out"
-        return self._part(test.term)
+        bodies = Bodies(self._value, self._subject, test.term)
+        return bodies.reason() or bodies.place() + self._part(test.term)
 
     def _part(self, term: Term) -> str:
         return (
@@ -284,6 +287,8 @@ class Reasons:
                 if isinstance(op, Op)
                 else f"the op behind {self._subject(args[0])}"
             )
+        if term.builtin in (fn.TERMINATOR, fn.STATEMENT) and isinstance(self._value(term), Op):
+            return f"the {self._value(term).name}"
         if term.builtin is fn.OPERAND_SIZE or is_layout_size(term):
             operand = build.apply(fn.OPERAND, args[:2])
             return f"dimension {self._value(args[2])} of {self._subject(operand)}"

@@ -147,6 +147,18 @@ def parameter(name: str, value: Term) -> Term:
     return term(PARAMETER, name, value, sort=value.sort)
 
 
+def plain(one: Term) -> Term:
+    """The term with its parameters' values written in."""
+    if not one.from_parameter or isinstance(one.value, Unproved | Size):
+        return one
+    if one.constant and type(one.value) is not tuple:
+        return literal(one.value, one.sort)
+    if one.builtin is fn.PARAMETER:
+        return plain(one.args[1])
+    assert one.builtin is not None
+    return term(one.builtin, *map(plain, one.args), sort=one.sort)
+
+
 def subterms(terms: Iterable[Term]) -> Iterator[Term]:
     """Each term once, after its arguments. The insides of constants are left out."""
     seen: set[Term] = set()

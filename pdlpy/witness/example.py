@@ -14,7 +14,10 @@ from pdlpy.rules.builtins.attributes import AMOUNT
 from pdlpy.rules.model import Term
 from pdlpy.rules.sorts import ATTR, BOOL, INT, STR, TYPE, Sort
 from pdlpy.rules.terms import term
+from pdlpy.witness.region_wishes import asks_about_regions, region_wishes
 from pdlpy.witness.wishes import USUAL_DTYPES, plain_wishes, verifier_wishes
+
+_VALUES = fn.OPERAND, fn.RESULT, fn.ARGUMENT
 
 
 class Unnamed(NamedTuple):
@@ -56,11 +59,12 @@ def find_example(query: Query, wanted: Sequence[Term]) -> Facts | None:
         for form in meaning.usual_forms(wanted):
             query.add_constant(form, meaning.form.result)
     query.complete()
-    for value in (*query.calls_of(fn.OPERAND), *query.calls_of(fn.RESULT)):
+    of_regions = list(region_wishes(query, wanted)) if asks_about_regions(query) else []
+    for value in (one for part in _VALUES for one in query.calls_of(part)):
         query.use(term(fn.DTYPE, term(fn.TYPE_OF, value)))
     of_verifier = list(verifier_wishes(query, wanted))
     query.complete()
-    ranked = sorted([*of_verifier, *plain_wishes(query)], key=lambda wish: wish.rank)
+    ranked = sorted([*of_regions, *of_verifier, *plain_wishes(query)], key=lambda wish: wish.rank)
     wishes = [query.switch(formula) for formula in dict.fromkeys(wish.formula for wish in ranked)]
     while not query.solve(wishes):
         blamed = query.core(wishes)

@@ -15,6 +15,8 @@ from pdlpy.dialects.type_rules import EachOf, ElementOf, TypeOfAttribute
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import quote
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.text.writer import generic_text
+from pdlpy.dialects.traits import Effects
 from pdlpy.ir.types import Type, is_float
 from pdlpy.meanings.examples import Generic, Written, structured_text
 from pdlpy.rules import builtins as fn
@@ -22,6 +24,7 @@ from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.sorts import OP
 from pdlpy.witness.example import Dynamic, Facts, Unnamed
 from pdlpy.witness.meanings import example_of
+from pdlpy.witness.regions import attributes_for_body, statements, written_ops
 from pdlpy.witness.spelling import Spelling, few
 
 _ROOT = Unnamed(OP, 0)
@@ -46,6 +49,7 @@ class _Witness(FunctionText):
         self.handles: dict[Any, Handle] = {}
         self.results: dict[Any, tuple[Handle, ...] | None] = {}
         self.uses: Counter[Handle] = Counter()
+        self.top_lines = self.lines  # `lines` are those of the block that is being written
 
     def module(self) -> tuple[str, int]:
         results = self.make_op(_ROOT, None, {})
@@ -80,11 +84,23 @@ class _Witness(FunctionText):
         if found not in self.handles:
             sizes = self.spelling.about(fn.SIZE, found) | sizes
             if op := self.get((fn.DEFINER, found)):
+                own_lines = self.lines
+                self.lines = self.top_lines if self.can_be_hoisted(op) else own_lines
                 results = self.make_op(op, (found, usual), sizes)
+                self.lines = own_lines
                 self.handles[found] = results[self.facts[fn.RESULT_INDEX, found]]
             else:
                 self.handles[found] = self.source(self.type_of(found, usual), sizes)
         return self.handles[found]
+
+    def can_be_hoisted(self, op: Any) -> bool:
+        """A constant stands above all regions, so that each of them can use it."""
+        name = self.get((fn.NAME, op))
+        if not isinstance(name, str) or self.get((fn.OPERAND_COUNT, op)) != 0:
+            return False
+        definition = self.find(name)
+        is_free = not (definition.traits.only_inside or definition.traits.has_regions)
+        return is_free and definition.effects is Effects.NONE
 
     def source(self, type_: Type, sizes: _Sizes) -> Handle:
         """An argument, or a new tensor if something must be proved of its dynamic sizes."""
@@ -149,7 +165,10 @@ class _Witness(FunctionText):
             made = self.write_example(name, example.write(), attributes)
         else:
             operands = list(map(operand, range(few(self.get((fn.OPERAND_COUNT, op)), 0))))
-            made = self.write_op(name, operands, attributes, types)
+            if self.get((fn.REGION_COUNT, op)) and definition.body is None:
+                made = self.write_with_regions(op, name, operands, attributes, types)
+            else:
+                made = self.write_op(name, operands, attributes, types)
         self.results[op] = made
         self.handles |= {value: made[n] for n, value in values.items() if n < len(made)}
         return made
@@ -205,6 +224,43 @@ class _Witness(FunctionText):
         if is_structured and operands[1:] and [operands[-1].type] == types:
             return self.add_text(*structured_text(name, operands, attributes))
         return self.add_op(name, operands, types, attributes)
+
+    def write_with_regions(
+        self,
+        op: Any,
+        name: str,
+        operands: list[Handle],
+        attributes: dict[str, Attribute],
+        types: list[Type],
+    ) -> tuple[Handle, ...]:
+        definition, made = self.find(name), self.fresh(types)
+        count = few(self.get((fn.REGION_COUNT, op)), 0)
+        regions = [self.region(op, number) for number in range(count)]
+        regions += ["{}"] * (definition.traits.regions - count)
+        entries = attributes_for_body(definition, [one.type for one in operands], types, attributes)
+        self.lines.append(generic_text(name, operands, entries, made, f" ({', '.join(regions)})"))
+        return made
+
+    def region(self, op: Any, number: int) -> str:
+        outer_lines, self.lines = self.lines, []
+        count = few(self.get((fn.ARGUMENT_COUNT, op, number)), 0)
+        values = [self.get((fn.ARGUMENT, op, number, n)) or object() for n in range(count)]
+        arguments = self.fresh(self.type_of(value, None) for value in values)
+        self.handles |= zip(values, arguments)
+        written = written_ops(self.facts, op, number)
+        if written is None:
+            self.add_op("test.effect", [])
+        for inner in (*(written or ()), *statements(self.facts, op, number)):
+            if not self.can_be_hoisted(inner):
+                self.make_op(inner, None, {})
+        if last := self.get((fn.TERMINATOR, op, number)):
+            self.make_op(last, None, {})
+        else:
+            self.add_op("test.end", [])
+        inside = "".join(f"  {line}\n" for line in "\n".join(self.lines).split("\n"))
+        self.lines = outer_lines
+        label = ", ".join(f"{name}: {type_}" for name, type_ in arguments)
+        return f"{{\n^bb0({label}):\n{inside}}}" if label else f"{{\n{inside}}}"
 
     def add_text(self, text: str, types: Sequence[Type]) -> tuple[Handle, ...]:
         made = self.fresh(types)

@@ -20,6 +20,7 @@ from pdlpy.export.pdl.match import Match
 from pdlpy.formats.converted import UnsayableError
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
+from pdlpy.rules.builtins.symbols import CALL, OUTLINE
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import (
     Action,
@@ -95,6 +96,10 @@ class Rewrite:
             if self._steps > limits.LOOP_STEPS:
                 raise self._refuse(f"it takes more than the limit of {limits.LOOP_STEPS:,} steps")
             match action:
+                case Create() | Annotate() if action.passed_on:
+                    raise self._refuse("PDL names each attribute, and cannot pass on a dictionary")
+                case Assign() if action.value.builtin is OUTLINE:
+                    raise self._refuse("PDL cannot outline ops into a function")
                 case Create():
                     self._create(action)
                 case Replace():
@@ -173,7 +178,7 @@ class Rewrite:
     def _create(self, action: Create) -> None:
         graph, name = self._graph, self._constant(action.name)
         definition = graph.catalog.find(name)
-        if definition.body or definition.traits.has_regions:
+        if action.regions or definition.body or definition.traits.has_regions:
             raise self._refuse(f"PDL cannot give the new {name} its region")
         operands, attributes = (
             list(self._items(action.operands)),
@@ -182,6 +187,8 @@ class Rewrite:
         types = None if action.types is None else list(self._items(action.types))
         if types is None and not definition.implies_results:
             raise self._refuse(f"the result types of the new {name} are not given")
+        if name == CALL:
+            self._match.notes.append("it declares no function, so the module must have the callee")
         made = self._assigned[action.variable] = variable(next(self._new_variables), OP)
         op = graph.node(made)
         graph.fix(graph.part(op, fn.NAME), name)

@@ -34,6 +34,9 @@ def ways(actions: Sequence[Action], way: Way, values: Mapping[Term, Term]) -> It
     for position, action in enumerate(actions):
         rest = actions[position + 1 :]
         match action:
+            case Annotate() if action.passed_on:
+                problem = "a spec sets attributes one by one, and cannot pass on a dictionary"
+                raise UnsayableError(problem, action.location)
             case Annotate(op, attributes, place) if op is ROOT:
                 added = (Setting(known(key), known(value), place) for key, value in attributes)
                 way = way._replace(settings=(*way.settings, *added))

@@ -6,19 +6,26 @@ from typing import Any
 from pdlpy.dialects.registry import definition_of
 from pdlpy.dialects.traits import Effects
 from pdlpy.facts.blocks import ops_of, regions_of, terminator_of
-from pdlpy.facts.effects import is_pure
+from pdlpy.facts.effects import is_pure, may_be_pure
 from pdlpy.facts.sizes.intervals import Number
 from pdlpy.ir.nodes import Block, Op
-from pdlpy.rules.builtins.lists import item, not_negative, rest
-from pdlpy.rules.builtins.ops import DEFINED
+from pdlpy.rules.builtins.lists import AT, COUNT, item, not_negative, rest
+from pdlpy.rules.builtins.logic import SAME
+from pdlpy.rules.builtins.numbers import ADD
+from pdlpy.rules.builtins.ops import DEFINED, NAME, OP_USES, READ
+from pdlpy.rules.builtins.types import USUAL_COUNT
 from pdlpy.rules.model import Builtin, Reach, Term, Theory, Unproved, Wording, nothing
-from pdlpy.rules.solver.formulas import Relation, both, eq, implies, in_range, neg
+from pdlpy.rules.solver.formulas import Relation, both, either, eq, implies, in_range, ite, le, neg
 from pdlpy.rules.solver.models import never, perhaps_unproved, uninterpreted
 from pdlpy.rules.sorts import BOOL, INT, OP, OPS, VALUE, VALUES
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import LIST_OF, subterms, term
 
 _OWNER_OF, _REGION_OF = Relation("block_owner", 1), Relation("block_region", 1)
 _POSITION_OF = Relation("argument_position", 1)
+_PURE = Relation("pure", 1, "Bool")
+# A sequence of ops is numbered from the one that lacks its last op. The empty one is 0.
+_FOLLOWED_BY = Relation("followed_by", 2)
+_HAS_EFFECTS = Relation("has_effects", 3, "Bool")  # of an op, a region and such a sequence
 
 
 def _region_count(op: Op) -> int | Unproved:
@@ -43,19 +50,19 @@ def _of_block(function: Callable[..., Any], absent: object = None) -> Callable[.
     return evaluate
 
 
-def _with_effects(block: Block) -> list[Op]:
+def with_effects(block: Block) -> list[Op]:
     return [op for op in ops_of(block)[:-1] if not is_pure(op)]
 
 
 def _statement(block: Block, index: Number) -> Any:
     """The ops that are there only for their effects. No operand leads to them."""
-    unused = [op for op in _with_effects(block) if not any(one.use_count for one in op.results)]
+    unused = [op for op in with_effects(block) if not any(one.use_count for one in op.results)]
     return item(unused, index)
 
 
 def _has_only_effects_of(block: Block, written: tuple[Op, ...]) -> bool:
     """A pure op gives the same value anywhere, so it may stand above the block."""
-    found = _with_effects(block)
+    found = with_effects(block)
     wanted = [op for op in dict.fromkeys(written) if not is_pure(op)]
     return set(found) == set(wanted) and _ordered(found) == _ordered(wanted)
 
@@ -84,6 +91,81 @@ def _about_argument_count(count: Term, theory: Theory) -> Iterator[str]:
     own, index = theory.use(count), theory.use(count.args[1])
     regions = theory.use(term(REGION_COUNT, count.args[0]))
     yield implies(own.known, regions.known, in_range(index.value, regions.value))
+
+
+def _about_arguments(values: Term, theory: Theory) -> Iterator[str]:
+    use, (op, region, first) = theory.use, values.args
+    own, count, start = use(values), use(term(ARGUMENT_COUNT, op, region)), use(first)
+    is_asked = both(count.known, start.known, start.as_number.exact)
+    yield implies(is_asked, eq(own.known, le(0, start.value, count.value)))
+    yield implies(own.known, eq(use(term(COUNT, values)).value, f"(- {count.value} {start.value})"))
+    for at in range(USUAL_COUNT):
+        by_index = use(term(ARGUMENT, op, region, term(ADD, first, at)))
+        listed = use(term(AT, values, at, sort=VALUE))
+        yield implies(both(own.known, by_index.known), listed.known, eq(listed.value, by_index.value))
+
+
+def _about_inner_op(inner: Term, theory: Theory) -> Iterator[str]:
+    own, owner = theory.use(inner), theory.use(inner.args[0])
+    has_one_block = theory.use(term(ARGUMENT_COUNT, *inner.args[:2])).known
+    yield implies(own.known, has_one_block, neg(eq(own.value, owner.value)))
+    if inner.builtin is STATEMENT:
+        is_unused = eq(theory.use(term(OP_USES, inner)).value, 0)
+        yield implies(own.known, neg(_PURE(own.value)), is_unused)
+
+
+def _written(test: Term) -> tuple[Term, ...] | None:
+    written = test.args[2]
+    return written.args if written.builtin is LIST_OF or written.value == () else None
+
+
+def _about_effects(test: Term, theory: Theory) -> Iterator[str]:
+    """Pure ops make no difference, so a body can be more general than another with more ops."""
+    if (written := _written(test)) is None:
+        return
+    own, op, region, ops = map(theory.use, (test, *test.args))
+    sequence = "0"
+    for one in (theory.use(one).value for one in written):
+        longer = ite(_PURE(one), "before", _FOLLOWED_BY("before", one))
+        sequence = f"(let ((before {sequence})) {longer})"
+    is_asked = both(theory.use(term(ARGUMENT_COUNT, *test.args[:2])).known, ops.known)
+    yield implies(is_asked, eq(own.true, _HAS_EFFECTS(op.value, region.value, sequence)))
+
+
+def _about_other_effects(test: Term, theory: Theory) -> Iterator[str]:
+    """An op with an effect that is known to be in the block is one of those that are written."""
+    if (written := _written(test)) is None:
+        return
+    use = theory.use
+    yield from _about_purity(written, theory)
+    inside = [(one, use(one).known) for one in theory.calls_of(STATEMENT) if _same_block(one, test)]
+    for other in theory.calls_of(ONLY_EFFECTS_OF):
+        if other is not test and _same_block(other, test):
+            inside += [(op, use(other).true) for op in _written(other) or ()]
+    for op, is_inside in inside:
+        is_written = either(*(eq(use(op).value, use(one).value) for one in written))
+        yield implies(both(use(test).true, is_inside, neg(_PURE(use(op).value))), is_written)
+
+
+def _same_block(first: Term, second: Term) -> bool:
+    return first.args[:2] == second.args[:2]
+
+
+def _about_purity(ops: tuple[Term, ...], theory: Theory) -> Iterator[str]:
+    for test in theory.calls_of(SAME):
+        asked, name = test.args
+        if asked.builtin is NAME and asked.args[0] in ops and isinstance(name.value, str):
+            definition, op = theory.definition(name.value), theory.use(asked.args[0]).value
+            is_one = both(theory.use(test).true, READ(op))
+            if not may_be_pure(definition.effects):
+                yield implies(is_one, neg(_PURE(op)))
+            elif definition.effects is Effects.NONE and not definition.traits.has_regions:
+                yield implies(is_one, _PURE(op))
+
+
+def is_in_a_region(one: Term) -> bool:
+    """Whether the way to it leads through a region."""
+    return any(part.builtin in INTO_A_BLOCK for part in subterms([one]))
 
 
 REGION_COUNT = Builtin(
@@ -123,7 +205,7 @@ ARGUMENTS = Builtin(
     _of_block(lambda block, start: rest(block.arguments, start)),
     reach=Reach.FACTS,
     model=uninterpreted(unproved=perhaps_unproved),
-    implies=nothing,
+    implies=_about_arguments,
     wording=Wording("arguments"),
 )
 TERMINATOR = Builtin(
@@ -133,7 +215,7 @@ TERMINATOR = Builtin(
     _of_block(terminator_of),
     reach=Reach.FACTS,
     model=uninterpreted(unproved=perhaps_unproved),
-    implies=nothing,
+    implies=_about_inner_op,
     wording=Wording("terminator"),
 )
 STATEMENT = Builtin(
@@ -143,7 +225,7 @@ STATEMENT = Builtin(
     _of_block(_statement),
     reach=Reach.FACTS,
     model=uninterpreted(unproved=perhaps_unproved),
-    implies=nothing,
+    implies=_about_inner_op,
     wording=Wording("statement"),
 )
 ONLY_EFFECTS_OF = Builtin(
@@ -153,6 +235,9 @@ ONLY_EFFECTS_OF = Builtin(
     _of_block(_has_only_effects_of, absent=False),
     reach=Reach.FACTS,
     model=uninterpreted(unproved=perhaps_unproved),
-    implies=nothing,
+    implies=_about_effects,
+    relates=_about_other_effects,
     wording=Wording("only_effects_of"),
 )
+# Their first two arguments are an op and the number of one of its regions.
+INTO_A_BLOCK = ARGUMENT_COUNT, ARGUMENT, ARGUMENTS, TERMINATOR, STATEMENT, ONLY_EFFECTS_OF
