@@ -153,7 +153,7 @@ def plain(one: Term) -> Term:
         return one
     if one.constant and type(one.value) is not tuple:
         return literal(one.value, one.sort)
-    if one.builtin is fn.PARAMETER:
+    if one.builtin is PARAMETER:
         return plain(one.args[1])
     assert one.builtin is not None
     return term(one.builtin, *map(plain, one.args), sort=one.sort)

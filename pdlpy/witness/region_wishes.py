@@ -11,7 +11,9 @@ from pdlpy.dialects.type_rules import Constraint, ElementOf, Fixed, ShapedLike
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.prover.query import Query
 from pdlpy.prover.valid_ir import of_signature
+from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.types import USUAL_COUNT
 from pdlpy.rules.builtins.blocks import INTO_A_BLOCK
 from pdlpy.rules.model import Term
 from pdlpy.rules.solver.formulas import both, either, eq, implies, le, lt, neg
@@ -34,8 +36,9 @@ class _Layout(NamedTuple):
 class _Parts:
     """The terms for the types of an op and of its regions."""
 
-    def __init__(self, op: Term, regions: int) -> None:
+    def __init__(self, op: Term, regions: int, has_sizes: bool) -> None:
         self.op = op
+        self._dims = range(USUAL_COUNT if has_sizes else 0)  # else they all get the usual size
         self.regions = range(regions)
 
     def operand(self, index: int) -> Term:
@@ -49,6 +52,13 @@ class _Parts:
 
     def passed(self, index: int, region: int = 0) -> Term:
         return term(fn.TYPE_OF, term(fn.OPERAND, term(fn.TERMINATOR, self.op, region), index))
+
+    def same_sizes(self, first: Term, second: Term) -> Iterator[Term]:
+        """As far as both have them."""
+        for dim in self._dims:
+            lacks_it = (term(fn.LE, term(fn.RANK, one), dim) for one in (first, second))
+            sizes = (term(fn.DIM, one, dim) for one in (first, second))
+            yield build.any_of([*lacks_it, term(fn.EQ, *sizes)])
 
     def counts(self, operands: int, results: int, arguments: int) -> dict[Term, int]:
         """Each region passes on a value for each result."""
@@ -75,6 +85,7 @@ def _on_elements(op: _Parts) -> Iterator[_Layout]:
             own = op.operand(index)
             needed += _is_tensor(own) + _alike(op.argument(index), term(fn.DTYPE, own))
             usual.append(term(fn.EQ, term(fn.RANK, own), term(fn.RANK, op.operand(0))))
+            usual += op.same_sizes(own, op.operand(0))
         for index in range(outputs):
             needed += _alike(op.passed(index), op.argument(inputs + index))
             needed += _alike(op.result(index), op.operand(inputs + index))
@@ -91,6 +102,7 @@ def _reducer(op: _Parts) -> Iterator[_Layout]:
             needed += _alike(cell, op.argument(index), op.argument(count + index), op.passed(index))
             needed.append(term(fn.EQ, term(fn.RANK, cell), 0))
             usual += [term(fn.EQ, term(fn.RANK, one), n) for one, n in ((whole, 2), (result, 1))]
+            usual += [*op.same_sizes(whole, result), *op.same_sizes(whole, op.operand(0))]
         yield _Layout(op.counts(2 * count, count, 2 * count), needed, usual)
 
 
@@ -154,7 +166,8 @@ def _of_regions(
         return query.use(test).true
 
     traits, count = definition.traits, term(fn.REGION_COUNT, op)
-    parts = _Parts(op, min(_exactly(count, wanted) or traits.regions, _MOST_VALUES))
+    regions = min(_exactly(count, wanted) or traits.regions, _MOST_VALUES)
+    parts = _Parts(op, regions, has_sizes=bool(query.calls_of(fn.DIM)))
     yield Wish(1, holds(term(fn.EQ, count, len(parts.regions))))
     if len(parts.regions) < traits.regions:  # there is no `else`
         yield Wish(1, holds(term(fn.EQ, term(fn.RESULT_COUNT, op), 0)))
@@ -183,6 +196,7 @@ def _of_types(
         (signature.results, fn.RESULT, fn.RESULT_COUNT),
     ):
         count = _exactly(term(counted, op), wanted) or sum(group.least for group in groups)
+        yield Wish(3, query.use(term(fn.EQ, term(counted, op), count)).true)
         sizes = divide(groups, count) or ()
         each = [group for group, size in zip(groups, sizes) for _ in range(size)]
         places += [(group, term(fn.TYPE_OF, term(part, op, n))) for n, group in enumerate(each)]
@@ -194,10 +208,17 @@ def _of_types(
                 tests += _alike(own, parse_type(text))
             case ElementOf(other) if other in types:
                 tests += _alike(own, term(fn.DTYPE, types[other]))
+                if signature.operands[-1].most is None:  # an index for each dimension
+                    fixed = sum(one.least for one in signature.operands)
+                    indices = term(fn.SUB, term(fn.OPERAND_COUNT, op), fixed)
+                    tests.append(term(fn.EQ, term(fn.RANK, types[other]), indices))
             case ShapedLike(_, element) if element:
                 tests += _alike(term(fn.DTYPE, own), parse_type(element))
             case Constraint() as constraint:
                 yield from _of_constraint(query, own, constraint)
+    required = (key for key, attribute in definition.attributes.items() if attribute.required)
+    asked = (term(fn.ATTR_OF, op, key) for key in required)
+    tests += [term(fn.PRESENT, one) for one in asked if one in query.terms]
     if definition.traits.usual_result == "same":
         tests += _alike(*(own for _, own in places))
     yield from (Wish(2, query.use(test).true) for test in tests)

@@ -5,6 +5,7 @@ from typing import Any
 
 from pdlpy.dialects import blocks
 from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.new_attributes import in_kind
 from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_attribute
@@ -55,4 +56,4 @@ def attributes_for_body(
     if definition.blocks is blocks.on_elements and definition.traits.segmented:
         outputs = max(len(results), 1)
         texts[SEGMENTS] = f"array<i32: {len(operands) - outputs}, {outputs}>"
-    return {key: parse_attribute(text) for key, text in texts.items()} | dict(given)
+    return {key: parse_attribute(text) for key, text in texts.items()} | in_kind(definition, given)

@@ -56,7 +56,7 @@ CASES = [
     (
         elementwise("linalg.yield(arith.mulf(v, arith.constant() {value = 2.0}))"),
         generic("%c = arith.constant 3.0 : f32\n%e = arith.mulf %a, %c : f32\nlinalg.yield %e : f32"),
-        "in the body of g, line 4: attribute value of the arith.constant is 3.0 : f32;"
+        "in the body of g, line 4: the attribute value of the arith.constant is 3.0 : f32;"
         " the pattern needs 2.0",
     ),
     (
@@ -126,7 +126,7 @@ CASES = [
     ),
     (
         GUARDED,
-        loop(f"scf.if %go {{\n{STORE} }}"),
+        loop(f"scf.if %go {{\n{STORE.replace('%a', '%x')} }}"),
         "in the body of the scf.if (line 3), line 4: operand 2 of memref.store is %i, from outside;"
         " the pattern needs k, argument 0 of the body of g",
     ),

@@ -8,6 +8,7 @@ from textwrap import indent, wrap
 from typing import NamedTuple
 
 from pdlpy import limits
+from pdlpy.export.regions import refuse_matched_regions
 from pdlpy.export.requirements import Requirements
 from pdlpy.export.tuning_spec import steps as kinds
 from pdlpy.export.tuning_spec.attributes import CONFIGURED_OPS_STAY
@@ -52,6 +53,7 @@ def write_spec(patterns: PatternSet, skip: bool) -> Converted:
     requirements, translations = Requirements(patterns.catalog), []
     for rule in live:
         with _refusing(rule, left_out, skip):
+            refuse_matched_regions(rule, "a spec cannot match the ops of a region one by one")
             translation = Translation(rule, requirements.unproved(rule), patterns.catalog)
             translations.append((translation, translation.settings))
     written: dict[str, dict[Attribute, None]] = {}
