@@ -3,8 +3,9 @@
 import pytest
 
 import pdlpy
+from tests.opt.test_failures import failure
 from tests.rewrite.judged import function
-from tests.rewrite.test_matched_regions import EXP, T, generic
+from tests.rewrite.test_matched_regions import EXP, generic
 from tests.support import rewrite
 
 MATCHED = "g = linalg.generic(x, o) ^(v, _) { linalg.yield(math.exp(v)) }  annotate g {my.hit}"
@@ -32,7 +33,7 @@ CHANGES = [
     (NEW, "arith.subf", "arith.addf"),
     (NEW, "subf(p, q)", "subf(q, p)"),
     (NEW, "q: f32", "q: f32, _: i1"),
-    (NEW, "^(p: f32, q: f32) { my", "^(p: f32, q: f32) { do my.note()  my"),
+    (NEW, "^(p: f32, q: f32) { my", "^(p: f32, q: f32) { let n = my.note() -> f32  my"),
     (PASSED, " {attrs(g)...}", ""),
     (COPIED, "attrs(s)..., ", ""),
     (CALL, '"k"', '"other"'),
@@ -55,7 +56,9 @@ def test_diff_sees_the_change(rule, old, new, on_ir):
 
 
 def test_diff_follows_a_rewrite_inside_an_outlined_function():
-    inner = "s = math.sin(x)  where present(inherited(s, \"pdlpy.outlined\"))  replace s with my.{}(x)"
+    inner = (
+        's = math.sin(x)  where present(inherited(s, "pdlpy.outlined"))  replace s with my.{}(x)'
+    )
     old, new = (loaded(OUTLINED, inner.format(name)) for name in "ab")
     assert pdlpy.diff(old, new, [pdlpy.parse_ir(MODULE)]).differences
 
@@ -106,11 +109,31 @@ def test_a_mistake_around_a_region_gets_one(old, new, warning):
     assert warning in given
 
 
-def test_a_draft_keeps_the_body_that_its_rule_asks_for():
-    rule = MATCHED.replace("(x, o)", "(x: f32[4, 4], o)")
-    draft = pdlpy.suggest(loaded(rule), pdlpy.parse_ir(function(generic(EXP))), line=2)
-    print(draft)
-    assert 0
+def test_a_draft_keeps_the_body_that_its_rule_asks_for(tmp_path):
+    rule = MATCHED.replace("(x, o)", "(x: f32[M, _], o)").replace(
+        "annotate", "where M > 4 annotate"
+    )
+    (tmp_path / "r.pdl").write_text(f"pattern p priority 1 {{ {rule} }}")
+    text = function(generic(EXP))
+    draft = pdlpy.suggest(pdlpy.load_patterns(tmp_path / "r.pdl"), pdlpy.parse_ir(text), line=2)
+    assert rewrite(draft, text)[1].counts
+    assert not rewrite(draft, text.replace("math.exp", "math.log"))[1].counts
+
+
+@pytest.mark.llvm
+def test_a_function_that_the_tool_rejects_is_blamed_on_its_pattern(tmp_path):
+    spoil = """s = math.sin(x) -> T  where present(inherited(s, "pdlpy.outlined"))
+        replace s with llvm.add(x, x) -> T"""
+    rules = f"pattern cut priority 2 {{ {OUTLINED} }} pattern spoil priority 1 {{ {spoil} }}"
+    error = failure(tmp_path, "--opt", "mlir-opt-22", rules=rules, text=MODULE)
+    assert "pattern spoil made this llvm.add" in error
+
+
+def test_coverage_and_match_go_by_the_body():
+    for text, count in (MODULE, 1), (MODULE.replace("math.exp %a", "math.log %a"), 0):
+        assert len(pdlpy.find_matches(loaded(MATCHED), pdlpy.parse_ir(text))) == count
+        report = pdlpy.coverage(loaded(MATCHED, OUTLINED), [pdlpy.parse_ir(text)])
+        assert str(report).count("never used") == 1 - count
 
 
 def test_a_parameter_that_changes_only_a_rewrite_is_proved_once(monkeypatch):

@@ -3,9 +3,7 @@
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from pdlpy.facts.sizes.intervals import Size
-from pdlpy.rules import builtins as fn
-from pdlpy.rules.model import Term, Unproved
+from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Action, Annotate, Create, Rule, all_actions
 from pdlpy.rules.terms import ROOT, plain
 from pdlpy.source import Location

@@ -89,9 +89,7 @@ class _Run(Observer):
 
     def fate(self, number: int) -> _Fate:
         op = self.ops[number]
-        made = [
-            self._new_op(one) for one in self._made.get(number, ()) if not one.erased
-        ]
+        made = [self._new_op(one) for one in self._made.get(number, ()) if not one.erased]
         given = [value for value in op.results if value in self._replaced]
         heirs = [(value.index, self._name(self._heir(value))) for value in given]
         return _Fate(None if op.erased else _attributes(op), (made, heirs))
@@ -130,7 +128,15 @@ class _Run(Observer):
             )
             types = tuple(value.type for value in op.results)
             text = self._numbers.get(op) if op.opaque or op.regions else None
-            yield op.name, block, named, types, frozenset(_attributes(op).items()), text, _regions(op)
+            yield (
+                op.name,
+                block,
+                named,
+                types,
+                frozenset(_attributes(op).items()),
+                text,
+                _regions(op),
+            )
 
 
 def _regions(op: Op) -> Hashable:

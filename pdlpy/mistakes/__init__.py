@@ -12,10 +12,10 @@ from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import Catalog
 from pdlpy.dialects.signature import Group
 from pdlpy.meanings import meaning_asked
-from pdlpy.mistakes.mentions import Count, Mention, keys_in, mentions_in, outlines
+from pdlpy.mistakes.mentions import Count, Mention, keys_in, mentions_in
 from pdlpy.mistakes.types import type_conflict
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.rule import Create, Replace, Rule, all_actions
+from pdlpy.rules.rule import Create, Replace, Rule, all_actions, outlines
 from pdlpy.rules.terms import subterms, term
 from pdlpy.source import Location, plural, warning_text
 

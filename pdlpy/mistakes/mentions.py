@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins.symbols import OUTLINE
 from pdlpy.rules.model import Term
-from pdlpy.rules.rule import Annotate, Assign, Create, Rule, Test, all_actions
+from pdlpy.rules.rule import Annotate, Assign, Create, Rule, Test, all_actions, outlines
 from pdlpy.rules.sorts import TYPE, VALUE, Sort
 from pdlpy.rules.terms import subterms
 from pdlpy.source import Location
@@ -89,10 +88,6 @@ def _made(rule: Rule) -> Iterator[Mention]:
                 action,
                 frozenset(keys) if are_all else None,
             )
-
-
-def outlines(action: object) -> bool:
-    return isinstance(action, Assign) and action.value.builtin is OUTLINE
 
 
 def _calls_python(action: object) -> bool:

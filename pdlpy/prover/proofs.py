@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from pdlpy.prover.query import Prover, Query
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import FALSE, both, either, neg
-from pdlpy.rules.terms import literal, subterms
+from pdlpy.rules.terms import literal, plain, subterms
 
 
 def is_modelled(test: Test) -> bool:
@@ -50,6 +50,17 @@ class Pattern(NamedTuple):
         terms = subterms(test.term for rule in self.rules for test in rule.tests)
         return any(
             one.builtin and not (one.constant or one.builtin.model.is_complete) for one in terms
+        )
+
+    @property
+    def conditions(self) -> Hashable:
+        """All that a proof asks of it, with the parameters' values written in."""
+        rules = (*self.written, *self.rules, *self.sure)
+        return tuple(
+            tuple(
+                tuple(plain(test.term) for test in tests) for tests in (rule.tests, rule.requires)
+            )
+            for rule in rules
         )
 
     def may_match(self, query: Query) -> str:
@@ -90,6 +101,7 @@ class Proofs:
         self.catalog = catalog
         self._prover = Prover(timeout, catalog)
         self._possible: set[frozenset[Term]] = set()
+        self._answers: dict[Hashable, bool] = {}
 
     def contradiction(self, rule: Rule) -> list[Test] | None:
         """Tests of the rule that no op can pass together, or None if some op may."""
@@ -107,8 +119,10 @@ class Proofs:
         return [switches[name] for name in query.smallest_core(list(switches))]
 
     def can_match(self, together: Sequence[Pattern], without: Sequence[Pattern] = ()) -> bool:
-        query = self.query(together, without)
-        return query.solve()
+        key = tuple(tuple(one.conditions for one in side) for side in (together, without))
+        if key not in self._answers:
+            self._answers[key] = self.query(together, without).solve()
+        return self._answers[key]
 
     def overlaps(self, pattern: Pattern, rivals: Sequence[Pattern]) -> bool:
         query = self.query([pattern])

@@ -18,7 +18,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.prose import Prose
 from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
-from pdlpy.rules.terms import plain, subterms
+from pdlpy.rules.terms import subterms
 from pdlpy.source import PdlError, shorten
 from pdlpy.witness.confirm import confirmed_witness
 
@@ -99,17 +99,10 @@ class _Checker:
         self.patterns = live_patterns(patterns)
 
     def questions(self) -> Hashable:
-        """All that the findings depend on, with the parameters' values written in."""
+        """All that the findings depend on."""
+        patterns = self.patterns.values()
         return tuple(
-            (
-                rule.name,
-                rule.priority,
-                rule.shadowed_by,
-                tuple(plain(test.term) for test in rule.tests),
-                tuple(plain(test.term) for test in rule.requires),
-            )
-            for pattern in self.patterns.values()
-            for rule in (*pattern.written, *pattern.rules, *pattern.sure)
+            (one.name, one.priority, one.written[0].shadowed_by, one.conditions) for one in patterns
         )
 
     def findings(self) -> Iterator[Finding]:
@@ -162,7 +155,9 @@ class _Checker:
 
     def never_matches(self, rule: Rule, tests: Sequence[Test]) -> Finding:
         printer = Prose(rule.bindings)
-        conditions = [f"`{shorten(printer.text(t.term), 120)}` (line {t.location.line})" for t in tests]
+        conditions = [
+            f"`{shorten(printer.text(t.term), 120)}` (line {t.location.line})" for t in tests
+        ]
         reason = " and ".join(conditions) + (
             " cannot hold together" if tests[1:] else " never holds"
         )
@@ -245,7 +240,9 @@ class _Checker:
         """A tie counts only at an op that no higher priority takes."""
         rule, both = pattern.rules[0], [rival, pattern]
         try:
-            if not self.proofs.can_match(both, higher):
+            # Most pairs are apart as they are written, which few parameters have a say in.
+            can_meet = self.proofs.can_match([one.as_written for one in both])
+            if not (can_meet and self.proofs.can_match(both, higher)):
                 return None
             witness = self.witness(both, higher)
         except UndecidedError as error:

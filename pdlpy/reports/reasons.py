@@ -16,12 +16,12 @@ from pdlpy.matcher.values import known, shown
 from pdlpy.meanings import meaning_asked, wording
 from pdlpy.meanings.nest import Nest
 from pdlpy.meanings.regrouping import is_layout_size
+from pdlpy.reports.bodies import Bodies
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term, Unproved
 from pdlpy.rules.printer import converted_from, wording_of
 from pdlpy.rules.prose import Prose
-from pdlpy.reports.bodies import Bodies
 from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.sorts import BOOL, OP, VALUE
 from pdlpy.rules.terms import ROOT, subterms

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
+from pdlpy.rules.builtins.symbols import OUTLINE
 from pdlpy.rules.model import Term
 from pdlpy.source import Location, Source
 
@@ -98,6 +99,10 @@ class Branch(NamedTuple):
 
 
 Action = Assign | Create | Replace | Erase | Annotate | Loop | Branch
+
+
+def outlines(action: object) -> bool:
+    return isinstance(action, Assign) and action.value.builtin is OUTLINE
 
 
 def all_actions(actions: Sequence[Action]) -> Iterator[Action]:

@@ -11,12 +11,12 @@ from pdlpy.builder import FunctionText, Handle
 from pdlpy.dialects.attribute_kinds import Number, Prefixed, Unit
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import FindDefinition
+from pdlpy.dialects.traits import Effects
 from pdlpy.dialects.type_rules import EachOf, ElementOf, TypeOfAttribute
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import quote
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.text.writer import generic_text
-from pdlpy.dialects.traits import Effects
 from pdlpy.ir.types import Type, is_float
 from pdlpy.meanings.examples import Generic, Written, structured_text
 from pdlpy.rules import builtins as fn

@@ -8,15 +8,18 @@ from pdlpy.dialects import blocks
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.signature import Signature, divide
 from pdlpy.dialects.type_rules import Constraint, ElementOf, Fixed, ShapedLike
+from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.literals.parse import parse_type
+from pdlpy.meanings.structured import items_of_maps
 from pdlpy.prover.query import Query
 from pdlpy.prover.valid_ir import of_signature
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins.types import USUAL_COUNT
 from pdlpy.rules.builtins.blocks import INTO_A_BLOCK
+from pdlpy.rules.builtins.types import USUAL_COUNT
 from pdlpy.rules.model import Term
 from pdlpy.rules.solver.formulas import both, either, eq, implies, le, lt, neg
+from pdlpy.rules.sorts import ATTR
 from pdlpy.rules.terms import literal, term
 from pdlpy.witness.wishes import USUAL_DTYPES, Wish
 
@@ -62,7 +65,10 @@ class _Parts:
 
     def counts(self, operands: int, results: int, arguments: int) -> dict[Term, int]:
         """Each region passes on a value for each result."""
-        counts = {term(fn.OPERAND_COUNT, self.op): operands, term(fn.RESULT_COUNT, self.op): results}
+        counts = {
+            term(fn.OPERAND_COUNT, self.op): operands,
+            term(fn.RESULT_COUNT, self.op): results,
+        }
         for region in self.regions:
             counts[term(fn.ARGUMENT_COUNT, self.op, region)] = arguments
             counts[term(fn.OPERAND_COUNT, term(fn.TERMINATOR, self.op, region))] = results
@@ -112,7 +118,9 @@ def _counted_loop(op: _Parts) -> Iterator[_Layout]:
         for index in range(count):
             carried = op.operand(3 + index), op.argument(1 + index), op.passed(index)
             needed += _alike(op.result(index), *carried)
-        yield _Layout(op.counts(3 + count, count, 1 + count), needed, _alike(op.argument(0), _INDEX))
+        yield _Layout(
+            op.counts(3 + count, count, 1 + count), needed, _alike(op.argument(0), _INDEX)
+        )
 
 
 def _branches(op: _Parts) -> Iterator[_Layout]:
@@ -174,6 +182,8 @@ def _of_regions(
     for region in parts.regions if traits.ends_with else ():
         ending = term(fn.NAME, term(fn.TERMINATOR, op, region))
         yield Wish(1, holds(term(fn.SAME, ending, literal(traits.ends_with))))
+    if definition.blocks is blocks.on_elements:
+        yield from (Wish(1, holds(test)) for test in _ranks_by_attributes(parts, wanted))
     layouts = _LAYOUTS[definition.blocks](parts) if definition.blocks in _LAYOUTS else ()
     fitting = (one for one in layouts if all(_can_be(*n, wanted) for n in one.counts.items()))
     options = []
@@ -183,6 +193,20 @@ def _of_regions(
         yield from (Wish(2, implies(options[-1], holds(test))) for test in usual)
     if options:
         yield from (Wish(1, either(*options)), Wish(3, options[0]))
+
+
+def _ranks_by_attributes(op: _Parts, wanted: Sequence[Term]) -> Iterator[Term]:
+    """The ranks that go with the maps that a pattern writes, or else with its loops."""
+    maps, loops = (term(fn.ATTR_OF, op.op, key) for key in ("indexing_maps", "iterator_types"))
+    values = {one.args[0]: one.args[1].value for one in wanted if one.builtin is fn.SAME}
+    items = (term(fn.AT, term(fn.ITEMS, maps), n, sort=ATTR) for n in range(_MOST_VALUES))
+    written = items_of_maps(values.get(maps)) or list(map(values.get, items))
+    ranks = {
+        n: len(found.results) for n, one in enumerate(written) if (found := affine_map_of(one))
+    }
+    count = _exactly(term(fn.COUNT, term(fn.ITEMS, loops)), wanted)
+    for index, rank in (ranks or ({0: count} if count else {})).items():
+        yield term(fn.EQ, term(fn.RANK, op.operand(index)), rank)
 
 
 def _of_types(

@@ -8,8 +8,10 @@ from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.new_attributes import in_kind
 from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.types import Type
+from pdlpy.meanings.structured import items_of_maps
 from pdlpy.rules import builtins as fn
 from pdlpy.witness.example import Facts
 
@@ -43,7 +45,9 @@ def attributes_for_body(
         reduced = ", ".join(map(str, range(ranks[-1], ranks[0])))
         texts["dimensions"] = f"array<i64: {reduced}>" if reduced else "array<i64>"
     elif definition.blocks is blocks.on_elements and operands:
-        loops = [f"d{number}" for number in range(max(ranks))]
+        written = items_of_maps(given.get("indexing_maps"))
+        counts = [found.dimensions for one in written if (found := affine_map_of(one))]
+        loops = [f"d{number}" for number in range(max(counts or ranks))]
         maps = (
             f"affine_map<({', '.join(loops)}) -> ({', '.join(loops[:rank])})>"
             for rank in ranks[: len(operands)]

@@ -5,7 +5,7 @@ prover believes that this op cannot exist, and could prove a live rule dead.
 """
 
 import random
-from itertools import product
+from itertools import permutations, product
 
 import pytest
 
@@ -18,8 +18,8 @@ from pdlpy.prover.valid_ir import assume_valid_ir
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Unproved
 from pdlpy.rules.solver.formulas import both, eq, neg, number, real
-from pdlpy.rules.sorts import BOOL, FLOAT, INT
-from pdlpy.rules.terms import ROOT, literal, term
+from pdlpy.rules.sorts import BOOL, FLOAT, INT, OPS
+from pdlpy.rules.terms import ROOT, listed, literal, term
 from tests.against_iree.iree_tools import parse
 from tests.against_iree.matmuls import TILED
 from tests.prover.random_terms import MODELLED, RandomTerms, is_known, zoo_ops
@@ -142,6 +142,23 @@ def test_what_is_assumed_of_valid_ir_holds_on_ops_that_iree_verifies():
     for name in dict.fromkeys(op.name for op, _ in ops):
         call = term(fn.AND, term(fn.SAME, term(fn.NAME, ROOT), name), term(fn.PRESENT, last))
         assert disagreements(call, [one for one in ops if one[0].name == name]) == [], call
+
+
+def test_what_is_assumed_of_a_block_holds_for_each_way_to_list_its_ops():
+    yielded = term(fn.DEFINER, term(fn.OPERAND, term(fn.TERMINATOR, ROOT, 0), 0))
+    names = {
+        term(fn.DEFINER, term(fn.OPERAND, yielded, 1)): "memref.load",
+        term(fn.STATEMENT, ROOT, 0, 0): "memref.store",
+        term(fn.STATEMENT, ROOT, 0, 1): "scf.if",
+        yielded: "arith.addf",
+    }
+    lists = [ops for count in (0, 1, 3, 4) for ops in permutations(names, count)]
+    tests = [term(fn.ONLY_EFFECTS_OF, ROOT, 0, listed(ops, OPS)) for ops in lists]
+    named = [term(fn.SAME, term(fn.NAME, op), name) for op, name in names.items()]
+    owners = [(op, env) for op, env in zoo_ops() if op.regions or op.name.startswith("linalg")]
+    (loop,) = (env for op, env in owners if op.name == "scf.for")
+    assert sum(evaluate(test, loop) is True for test in tests) == 5
+    assert disagreements(term(fn.AND, *tests, *named), owners) == []
 
 
 def test_the_arguments_are_at_times_absent_unproved_and_dynamic():

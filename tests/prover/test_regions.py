@@ -53,6 +53,8 @@ BODIES = [
     "linalg.generic(_: f16[8, 4], _) ^(v, _) { linalg.yield(arith.extf(v)) }",
     'linalg.generic(_, _) {iterator_types = ["parallel", "reduction"]} ^(v, o) '
     "{ linalg.yield(arith.addf(v, o)) }",
+    "linalg.generic(_, _) {indexing_maps = `[affine_map<(i, j) -> (j, i)>, affine_map<(i, j) -> (i)>]`}"
+    " ^(v, o) { linalg.yield(arith.addf(v, o)) }",
     arg("maximumf", "ogt"),
     reduction("add"),
     reduction("maximum").replace(" ^", " {dimensions = [1]} ^"),
@@ -148,6 +150,8 @@ def test_a_contradiction_in_a_body_is_found(match, words):
 
 
 def test_a_rule_that_outlines_is_not_said_to_call_python():
-    rule = 'pattern {} priority {} {{ e = math.exp(x)  replace e with call(outline("k", e, x), x) }}'
+    rule = (
+        'pattern {} priority {} {{ e = math.exp(x)  replace e with call(outline("k", e, x), x) }}'
+    )
     (found,) = pdlpy.check(pdlpy.parse_patterns(rule.format("a", 2) + rule.format("b", 1))).findings
     assert found.kind == "shadowed" and "Python" not in found.message

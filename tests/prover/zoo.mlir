@@ -30,6 +30,20 @@ func.func @zoo(%any: index, %flag: i1, %h: f16, %unranked: tensor<*xf32>,
     %inner = "t.one"(%mm) {v = 0} : (tensor<?x?xf32>) -> f32
     "t.none"(%h, %inner) : (f16, f32) -> ()
   }) {k = 2, s = "b"} : (i1) -> ()
+  %looped = scf.for %i = %n to %m step %r iter_args(%sum = %h) -> f16 {
+    %read = memref.load %plain[%i, %i] : memref<2x8xf16>
+    memref.store %sum, %plain[%i, %n] : memref<2x8xf16>
+    scf.if %flag {
+      "t.none"(%read) : (f16) -> ()
+    }
+    %next = arith.addf %sum, %read : f16
+    scf.yield %next : f16
+  }
+  scf.execute_region {
+    cf.br ^next
+  ^next:
+    scf.yield
+  }
   return
 }
 

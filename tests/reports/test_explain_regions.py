@@ -55,7 +55,9 @@ CASES = [
     ),
     (
         elementwise("linalg.yield(arith.mulf(v, arith.constant() {value = 2.0}))"),
-        generic("%c = arith.constant 3.0 : f32\n%e = arith.mulf %a, %c : f32\nlinalg.yield %e : f32"),
+        generic(
+            "%c = arith.constant 3.0 : f32\n%e = arith.mulf %a, %c : f32\nlinalg.yield %e : f32"
+        ),
         "in the body of g, line 4: the attribute value of the arith.constant is 3.0 : f32;"
         " the pattern needs 2.0",
     ),

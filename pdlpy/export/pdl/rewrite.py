@@ -20,7 +20,7 @@ from pdlpy.export.pdl.match import Match
 from pdlpy.formats.converted import UnsayableError
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
-from pdlpy.rules.builtins.symbols import CALL, OUTLINE
+from pdlpy.rules.builtins.symbols import CALL
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import (
     Action,
@@ -98,8 +98,6 @@ class Rewrite:
             match action:
                 case Create() | Annotate() if action.passed_on:
                     raise self._refuse("PDL names each attribute, and cannot pass on a dictionary")
-                case Assign() if action.value.builtin is OUTLINE:
-                    raise self._refuse("PDL cannot outline ops into a function")
                 case Create():
                     self._create(action)
                 case Replace():

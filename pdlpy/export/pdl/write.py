@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pdlpy import limits
 from pdlpy.export.pdl.benefits import Rank, benefits
 from pdlpy.export.pdl.cases import Case, cases_of
-from pdlpy.export.regions import refuse_matched_regions
+from pdlpy.export.regions import refuse_matched_regions, refuse_outlining
 from pdlpy.export.requirements import Requirements
 from pdlpy.formats.converted import Converted, UnsayableError, refusal, require_one_phase
 from pdlpy.ir.literals.cursor import quote
@@ -40,6 +40,7 @@ def write_pdl(patterns: PatternSet, skip_unsupported: bool) -> Converted:
             left_out.append(f"{name} is switched off by the parameters.")
             continue
         try:
+            refuse_outlining(first, "PDL cannot outline ops into a function")
             refuse_matched_regions(first, "PDL cannot look into a region")
             cases, notes = cases_of(rules, patterns.catalog)
             if not cases:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import definition_of
 from pdlpy.dialects.traits import Effects
 from pdlpy.facts.blocks import ops_of, regions_of, terminator_of
@@ -14,7 +15,7 @@ from pdlpy.rules.builtins.logic import SAME
 from pdlpy.rules.builtins.numbers import ADD
 from pdlpy.rules.builtins.ops import DEFINED, NAME, OP_USES, READ
 from pdlpy.rules.builtins.types import USUAL_COUNT
-from pdlpy.rules.model import Builtin, Reach, Term, Theory, Unproved, Wording, nothing
+from pdlpy.rules.model import Builtin, Reach, Term, Theory, Unproved, Wording
 from pdlpy.rules.solver.formulas import Relation, both, either, eq, implies, in_range, ite, le, neg
 from pdlpy.rules.solver.models import never, perhaps_unproved, uninterpreted
 from pdlpy.rules.sorts import BOOL, INT, OP, OPS, VALUE, VALUES
@@ -102,7 +103,9 @@ def _about_arguments(values: Term, theory: Theory) -> Iterator[str]:
     for at in range(USUAL_COUNT):
         by_index = use(term(ARGUMENT, op, region, term(ADD, first, at)))
         listed = use(term(AT, values, at, sort=VALUE))
-        yield implies(both(own.known, by_index.known), listed.known, eq(listed.value, by_index.value))
+        yield implies(
+            both(own.known, by_index.known), listed.known, eq(listed.value, by_index.value)
+        )
 
 
 def _about_inner_op(inner: Term, theory: Theory) -> Iterator[str]:
@@ -159,8 +162,13 @@ def _about_purity(ops: tuple[Term, ...], theory: Theory) -> Iterator[str]:
             is_one = both(theory.use(test).true, READ(op))
             if not may_be_pure(definition.effects):
                 yield implies(is_one, neg(_PURE(op)))
-            elif definition.effects is Effects.NONE and not definition.traits.has_regions:
+            elif definition.effects is Effects.NONE and _cannot_hold_ops(definition):
                 yield implies(is_one, _PURE(op))
+
+
+def _cannot_hold_ops(definition: OpDefinition) -> bool:
+    is_described = definition.is_exact and definition.signature is not None
+    return is_described and not definition.traits.has_regions
 
 
 def is_in_a_region(one: Term) -> bool:
