@@ -176,4 +176,5 @@ class Bodies:
         if outside := [op for op in wanted if op not in found]:
             return f"{_placed(outside[0])} may have an effect, so it must be in {region} itself"
         early, late = next(pair for pair in zip(found, wanted) if pair[0] is not pair[1])
-        return f"in {region}, {_placed(early)} comes before {_placed(late)}; the pattern needs it after"
+        order = f"{_placed(early)} comes before {_placed(late)}"
+        return f"in {region}, {order}; the pattern needs it after"

@@ -45,10 +45,16 @@ class Reasons:
         ruled_out = (test.via or "").startswith("not ")
         if ruled_out and not test.term.late and self._value(test.term) is False:
             return f"{(test.via or '')[4:]}(...) holds, which the pattern rules out"
-        bodies = Bodies(self._value, self._subject, test.term)
-        return bodies.reason() or bodies.place() + self._part(test.term)
+        return self._part(test.term)
 
     def _part(self, term: Term) -> str:
+        inner = term.args[0] if term.builtin is fn.NOT else term
+        if inner.builtin in (fn.AND, fn.OR):  # each of its parts has its own place
+            return self._anywhere(term)
+        bodies = Bodies(self._value, self._subject, term)
+        return bodies.reason() or bodies.place() + self._anywhere(term)
+
+    def _anywhere(self, term: Term) -> str:
         return (
             self._opaque(term)
             or self._whole_list(term)

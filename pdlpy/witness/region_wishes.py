@@ -15,7 +15,7 @@ from pdlpy.prover.query import Query
 from pdlpy.prover.valid_ir import of_signature
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins.blocks import INTO_A_BLOCK
+from pdlpy.rules.builtins.blocks import INTO_A_BLOCK, is_in_a_region
 from pdlpy.rules.builtins.types import USUAL_COUNT
 from pdlpy.rules.model import Term
 from pdlpy.rules.solver.formulas import both, either, eq, implies, le, lt, neg
@@ -144,6 +144,8 @@ def asks_about_regions(query: Query) -> bool:
 
 def region_wishes(query: Query, wanted: Sequence[Term]) -> Iterator[Wish]:
     """`wanted` holds the tests that the example is to pass."""
+    wanted = list(_first_way(wanted))
+    yield from (Wish(0, query.use(test).true) for test in wanted if is_in_a_region(test))
     for test in wanted:
         if test.builtin is fn.SAME and test.args[0].builtin is fn.NAME and test.args[1].constant:
             op, definition = test.args[0].args[0], query.definition(test.args[1].value)
@@ -154,6 +156,17 @@ def region_wishes(query: Query, wanted: Sequence[Term]) -> Iterator[Wish]:
     query.complete()
     for one in list(query.terms):
         yield from _plain(query, one)
+
+
+def _first_way(tests: Sequence[Term]) -> Iterator[Term]:
+    """Of several bodies that would do, the example aims at the first."""
+    for test in tests:
+        if test.builtin is fn.AND:
+            yield from _first_way(test.args)
+        elif test.builtin is fn.OR and is_in_a_region(test):
+            yield from _first_way(test.args[:1])
+        elif not (test.late or test.constant):
+            yield test
 
 
 def _exactly(count: Term, wanted: Sequence[Term]) -> int | None:
@@ -200,7 +213,7 @@ def _ranks_by_attributes(op: _Parts, wanted: Sequence[Term]) -> Iterator[Term]:
     maps, loops = (term(fn.ATTR_OF, op.op, key) for key in ("indexing_maps", "iterator_types"))
     values = {one.args[0]: one.args[1].value for one in wanted if one.builtin is fn.SAME}
     items = (term(fn.AT, term(fn.ITEMS, maps), n, sort=ATTR) for n in range(_MOST_VALUES))
-    written = items_of_maps(values.get(maps)) or list(map(values.get, items))
+    written = items_of_maps(values.get(maps)) or [values.get(one) for one in items]
     ranks = {
         n: len(found.results) for n, one in enumerate(written) if (found := affine_map_of(one))
     }

@@ -123,6 +123,14 @@ def test_bodies_that_differ_neither_tie_nor_shadow(first, second, priority):
     assert findings(first, second, priority) == ()
 
 
+def test_a_witness_has_one_of_the_bodies_that_would_do():
+    either = "linalg.generic(...) where is_exp(g) or is_log(g)"
+    text = f"constraint is_exp(g) {{ g = {EXP} }} constraint is_log(g) {{ g = {LOG} }}"
+    for lower in either, LOG:
+        (found,) = pdlpy.check(pdlpy.parse_patterns(text + rules(either, lower, 2))).findings
+        assert found.kind == "shadowed" and "math." in judged(found.witness)
+
+
 def test_a_body_that_may_read_memory_is_not_dead_behind_one_with_no_effect():
     reading = elementwise("linalg.yield(memref.load(_, _))")
     assert findings(ANY, reading, 2) == ()

@@ -140,6 +140,18 @@ def test_one_difference_gives_one_reason(match, body, reason):
     assert misses(pattern(match), body) == {"p": [reason]}
 
 
+def test_each_alternative_says_how_its_body_differs():
+    rules = "".join(
+        f"constraint is_{op}(g) {{ g = {WANTS_EXP.replace('exp', op)} }}" for op in ("sin", "cos")
+    )
+    rules += pattern("linalg.generic(...) where is_sin(g) or is_cos(g)")
+    first, second = (
+        f"(the body of g yields math.exp (line 4); the pattern needs math.{op})"
+        for op in ("sin", "cos")
+    )
+    assert misses(rules, generic(EXP)) == {"p": [f"no alternative holds: {first} {second}"]}
+
+
 def test_a_body_with_one_wrong_op_is_nearer_than_one_that_is_all_wrong():
     far = elementwise("linalg.yield(math.sqrt(math.sin(math.cos(v))))")
     near = elementwise("linalg.yield(math.exp(arith.negf(v)))")
