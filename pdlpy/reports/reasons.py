@@ -19,6 +19,7 @@ from pdlpy.meanings.regrouping import is_layout_size
 from pdlpy.reports.bodies import Bodies
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.blocks import is_in_a_region
 from pdlpy.rules.model import Term, Unproved
 from pdlpy.rules.printer import converted_from, wording_of
 from pdlpy.rules.prose import Prose
@@ -83,8 +84,18 @@ class Reasons:
             f"{self._is(asked)}; the pattern needs {'one of ' * (len(all_) > 1)}{', '.join(all_)}"
             for asked, all_ in wanted.items()
         ]
-        reasons += map(self._part, others[:4])
+        reasons += dict.fromkeys(map(self._part, self._nearest(others)[:4]))
         return reasons[0] if len(reasons) == 1 else f"no alternative holds: ({') ('.join(reasons)})"
+
+    def _nearest(self, options: list[Term]) -> list[Term]:
+        """Of several bodies, only those that fail the fewest tests are worth telling."""
+        if not all(is_in_a_region(one) and not one.late for one in options):
+            return options
+        failures = {
+            one: sum(self._value(part) is not True for part in build.conjuncts(one))
+            for one in options
+        }
+        return [one for one in options if failures[one] == min(failures.values())]
 
     def advice(self, test: Test) -> str | None:
         """What to change, where that can be told."""

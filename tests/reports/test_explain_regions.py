@@ -140,11 +140,13 @@ def test_one_difference_gives_one_reason(match, body, reason):
     assert misses(pattern(match), body) == {"p": [reason]}
 
 
-def test_each_alternative_says_how_its_body_differs():
+def test_the_nearest_alternatives_say_how_their_bodies_differ():
     rules = "".join(
         f"constraint is_{op}(g) {{ g = {WANTS_EXP.replace('exp', op)} }}" for op in ("sin", "cos")
     )
-    rules += pattern("linalg.generic(...) where is_sin(g) or is_cos(g)")
+    far = elementwise("linalg.yield(math.sqrt(math.sin(v)))")
+    rules += f"constraint is_far(g) {{ g = {far} }}"
+    rules += pattern("linalg.generic(...) where is_far(g) or is_sin(g) or is_cos(g)")
     first, second = (
         f"(the body of g yields math.exp (line 4); the pattern needs math.{op})"
         for op in ("sin", "cos")
