@@ -60,4 +60,6 @@ def attributes_for_body(
     if definition.blocks is blocks.on_elements and definition.traits.segmented:
         outputs = max(len(results), 1)
         texts[SEGMENTS] = f"array<i32: {len(operands) - outputs}, {outputs}>"
-    return {key: parse_attribute(text) for key, text in texts.items()} | in_kind(definition, dict(given))
+    return {key: parse_attribute(text) for key, text in texts.items()} | in_kind(
+        definition, dict(given)
+    )

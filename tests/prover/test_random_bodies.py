@@ -24,7 +24,9 @@ def written(node):
 def pattern(chooser, number):
     notes = "".join(f"my.note({one})  " for one in chooser.choice(NOTES))
     body = f"{notes}my.end({written(tree(chooser, 2, 'pq__'))})"
-    return f"pattern p{number} priority 1 {{ g = my.op() ^(p, q) {{ {body} }}  annotate g {{a.b}} }}"
+    return (
+        f"pattern p{number} priority 1 {{ g = my.op() ^(p, q) {{ {body} }}  annotate g {{a.b}} }}"
+    )
 
 
 def real_op(chooser):
