@@ -5,7 +5,7 @@ from typing import Any
 from pdlpy.facts.sizes.intervals import Size
 from pdlpy.matcher.evaluate import Environment, evaluate
 from pdlpy.matcher.values import known, shown
-from pdlpy.rules.printer import Printer
+from pdlpy.rules.prose import Prose
 from pdlpy.rules.rule import Reason, Rule, Test
 
 
@@ -15,7 +15,7 @@ def first_unmet(rule: Rule, env: Environment) -> Test | None:
 
 def why_unmet(rule: Rule, test: Test, env: Environment | None) -> str:
     """With no `env`, what depends on the op is named instead of shown."""
-    printer = Printer(rule.bindings)
+    printer = Prose(rule.bindings)
     reason = test.reason or Reason(())
     if not reason.pieces:
         words = f"`{printer.text(test.term)}` is not proved"

@@ -213,7 +213,8 @@ def _ranks_by_attributes(op: _Parts, wanted: Sequence[Term]) -> Iterator[Term]:
     maps, loops = (term(fn.ATTR_OF, op.op, key) for key in ("indexing_maps", "iterator_types"))
     values = {one.args[0]: one.args[1].value for one in wanted if one.builtin is fn.SAME}
     items = (term(fn.AT, term(fn.ITEMS, maps), n, sort=ATTR) for n in range(_MOST_VALUES))
-    written = items_of_maps(values.get(maps)) or [values.get(one) for one in items]
+    listed = [values.get(one) for one in items]
+    written = items_of_maps(values.get(maps)) or listed
     ranks = {
         n: len(found.results) for n, one in enumerate(written) if (found := affine_map_of(one))
     }
