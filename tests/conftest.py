@@ -4,7 +4,7 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import MLIR_HEADERS
+from tests.support import MLIR_HEADERS, OPENBLAS
 
 settings.register_profile(
     "seeded",
@@ -21,6 +21,7 @@ TOOLS = {
         "apt-get install mlir-22-tools llvm-22",
     ),
     "mlir_headers": ((str(MLIR_HEADERS / "mlir/IR/OpBase.td"),), "apt-get install libmlir-22-dev"),
+    "openblas": ((str(OPENBLAS),), "apt-get install libopenblas0-serial"),
     "chromium": (("chromium",), "apt-get install chromium"),
 }
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pdlpy
@@ -9,6 +10,7 @@ import pdlpy
 REPOSITORY = Path(__file__).parent.parent
 EXAMPLE = REPOSITORY / "examples" / "model.ir"
 MLIR_HEADERS = Path("/usr/lib/llvm-22/include")
+OPENBLAS = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH") or "", "libopenblas.so.0")
 
 
 def located(program):

@@ -11,13 +11,17 @@ from pdlpy.source import PdlError, suggestion
 
 def given_to_each(sets: Sequence[PatternSet], given: Mapping[str, str]) -> list[PatternSet]:
     """Each value goes to the sets that declare its parameter."""
-    declared = list(dict.fromkeys(name for one in sets for name in one.params))
+    declared = list(dict.fromkeys(name for one in sets for name in _declared(one)))
     for name in given:
         if name not in declared:
             cure = suggestion(name, declared) or f"; they have {', '.join(declared) or 'none'}"
             files = " nor ".join(one.name for one in sets)
             raise PdlError(f"neither {files} has a parameter '{name}'{cure}")
-    return [_with(one, {k: v for k, v in given.items() if k in one.params}) for one in sets]
+    return [_with(one, {k: v for k, v in given.items() if k in _declared(one)}) for one in sets]
+
+
+def _declared(patterns: PatternSet) -> list[str]:
+    return [*patterns.params, *patterns.options]
 
 
 def _with(patterns: PatternSet, values: Mapping[str, str]) -> PatternSet:

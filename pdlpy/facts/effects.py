@@ -58,7 +58,7 @@ def buffers_written(op: Op) -> list[Value]:
 
 def may_overlap(first: Value, second: Value) -> bool:
     """Two buffers are apart if one is newly allocated, and the other is too or was there before."""
-    first, second = _viewed(first), _viewed(second)
+    first, second = viewed(first), viewed(second)
     if first is second:
         return True
     is_new = [_is_allocated(first), _is_allocated(second)]
@@ -66,7 +66,8 @@ def may_overlap(first: Value, second: Value) -> bool:
     return not (all(is_new) or (any(is_new) and any(is_given)))
 
 
-def _viewed(buffer: Value) -> Value:
+def viewed(buffer: Value) -> Value:
+    """The buffer under any chain of views, such as subviews and casts."""
     seen = set()  # a graph region can hold a cycle
     while (op := buffer.definition) and definition_of(op).traits.view and op.operand_list:
         if op in seen:

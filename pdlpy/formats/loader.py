@@ -41,7 +41,7 @@ def load(
     def compile_with(values: Mapping[str, str]) -> PatternSet:
         with collector.paused():
             compiled = PatternFile(contents, {**given, **values}, natives)
-        _check_given(source, given, compiled.parameters)
+        _check_given(source, given, [*(one.name for one in compiled.parameters), *compiled.options])
         rules, parameters = ranked(compiled.rules, compiled.phases), tuple(compiled.parameters)
         # Other values of the parameters are only for `check`, which does not repeat warnings.
         warnings = () if values else (*compiled.warnings, *warnings_about(rules, natives.catalog))
@@ -54,6 +54,7 @@ def load(
             compile_with,
             catalog=natives.catalog,
             phases=compiled.phases,
+            options=tuple(compiled.options),
         )
 
     with collector.paused():
@@ -70,8 +71,8 @@ def _is_mlir(source: Source) -> bool:
     return bool(_MLIR.match(source.text, source.start))
 
 
-def _check_given(source: Source, given: Mapping[str, str], declared: list[Parameter]) -> None:
-    names = [parameter.name for parameter in declared]
+def _check_given(source: Source, given: Mapping[str, str], declared: list[str]) -> None:
+    names = list(dict.fromkeys(declared))
     for name in given:
         if name not in names:
             cure = suggestion(name, names) or f"; it has {', '.join(names) or 'none'}"

@@ -1,5 +1,6 @@
 """Finds a pattern file by its path, or by the name of a library that ships with pdlpy."""
 
+import glob
 import os
 
 from pdlpy.files import Path, read_source
@@ -20,6 +21,12 @@ def library_names() -> list[str]:
     return sorted(name[:-4] for name in os.listdir(_FOLDER) if name.endswith(".pdl"))
 
 
+def _part_names() -> list[str]:
+    """The files that a library includes, such as `rocm/argmax`. They do not load alone."""
+    paths = glob.glob("*/*.pdl", root_dir=_FOLDER)
+    return [path.removesuffix(".pdl").replace(os.sep, "/") for path in paths]
+
+
 def name_to_include(wanted: Path) -> str | None:
     """What names these patterns from any folder. None for what can be read only once, as a pipe."""
     name = os.fspath(wanted)
@@ -31,7 +38,7 @@ def name_to_include(wanted: Path) -> str | None:
 def open_patterns(wanted: Path, folder: str = "") -> Source:
     name = os.fspath(wanted)
     path = os.path.join(folder, name)
-    if not os.path.isfile(path) and name in library_names():
+    if not os.path.isfile(path) and name in (*library_names(), *_part_names()):
         return Library(read_source(os.path.join(_FOLDER, f"{name}.pdl")).text, f"{name}.pdl")
     try:
         return read_source(path)

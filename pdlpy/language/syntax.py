@@ -341,6 +341,15 @@ class Param(NamedTuple):
     default: Name | Integer | Text
 
 
+class Option(NamedTuple):
+    """A `param` with items in place of a default. Neither exists until the caller sets it."""
+
+    span: Span
+    name: Name
+    choices: tuple[Name | Integer | Text, ...]
+    items: tuple[Item, ...]
+
+
 class Const(NamedTuple):
     span: Span
     name: Name
@@ -396,7 +405,7 @@ class Phase(NamedTuple):
     items: tuple[Item, ...]
 
 
-Item = Param | Const | Def | Constraint | Include | Pattern | Family | Guard | Phase
+Item = Param | Option | Const | Def | Constraint | Include | Pattern | Family | Guard | Phase
 
 
 def descendants(node: tuple[object, ...]) -> Iterator[object]:

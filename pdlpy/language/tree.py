@@ -12,6 +12,7 @@ from pdlpy.source import Source
 
 # The grammar's rules whose children are the node's fields, in order.
 _PLAIN: dict[str, Any] = {
+    "option": syntax.Option,
     "const": syntax.Const,
     "def": syntax.Def,
     "include": syntax.Include,

@@ -176,6 +176,8 @@ class PatternSet:
     origin: Origin | None = field(default=None, kw_only=True)
     phases: tuple[str, ...] = field(default=(), kw_only=True)
     """Their names, in the order in which they run."""
+    options: tuple[str, ...] = field(default=(), kw_only=True)
+    """The parameters that have no default. One is among `params` only if it was set."""
     _derived: dict[object, Any] = field(default_factory=dict, init=False)
 
     @property

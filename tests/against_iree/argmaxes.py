@@ -24,11 +24,12 @@ class Argmax(NamedTuple):
     axis: int = -1
     best_type: str = ""  # that of the input, unless given
     start: str = ""  # -inf, unless given; "argument" is not a fill
-    first_index: str = "0"
+    first_index: str = "0"  # or "argument" or "empty", which are not fills
     position: str = "index_cast"
     counted_axis: int | None = None
     input_order: int = 1  # -1 transposes
     output_order: int = 1
+    kept: tuple[int, ...] = ()  # the loops of the results; all but the axis, unless given
     returned: tuple[int, ...] = (1,)
     attributes: str = ""
 
@@ -67,7 +68,7 @@ def function(name, case):
     sizes = case.shape.split("x")
     loops = list(range(len(sizes)))
     axis = loops[case.axis]
-    kept = [one for one in loops if one != axis][:: case.output_order]
+    kept = case.kept or [one for one in loops if one != axis][:: case.output_order]
     best = case.best_type or case.dtype
 
     def tensor(along, dtype):
@@ -82,19 +83,22 @@ def function(name, case):
     results = values, indices = tensor(kept, best), tensor(kept, case.index_type)
     kinds = ", ".join('"reduction"' if one == axis else '"parallel"' for one in loops)
     start = MINUS_INFINITY[best] if case.start in ("", "argument") else case.start
-    first = "0" if case.first_index == "argument" else case.first_index
+    unfilled = {"argument": "%indices", "empty": "%empty"}
+    first = "0" if case.first_index in unfilled else case.first_index
+    empty = f"%empty = tensor.empty() : {indices}" if case.first_index == "empty" else ""
     returned = ", ".join(results[one] for one in case.returned)
     return f"""func.func @{name}(%in: {source}, %values: {values}, %indices: {indices}) -> ({returned}) {{
 %start = arith.constant {start} : {best}
 %first = arith.constant {first} : {case.index_type}
 %starts = linalg.fill ins(%start : {best}) outs(%values : {values}) -> {values}
 %firsts = linalg.fill ins(%first : {case.index_type}) outs(%indices : {indices}) -> {indices}
+{empty}
 %r:2 = linalg.generic {{
   indexing_maps = [{index_map(read)}, {index_map(kept)}, {index_map(kept)}],
   iterator_types = [{kinds}]
 }} ins(%in : {source}) outs(
   {"%values" if case.start == "argument" else "%starts"},
-  {"%indices" if case.first_index == "argument" else "%firsts"} : {values}, {indices}
+  {unfilled.get(case.first_index, "%firsts")} : {values}, {indices}
 ) {f"attrs = {{{case.attributes}}}" if case.attributes else ""} {{
 {_body(case, axis if case.counted_axis is None else case.counted_axis)}
 }} -> ({values}, {indices})

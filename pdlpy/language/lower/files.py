@@ -43,6 +43,7 @@ class PatternFile:
     def __init__(self, contents: Contents, given: Mapping[str, str], natives: Natives) -> None:
         items, imports = contents
         self.parameters: list[Parameter] = []
+        self.options: list[str] = []
         self._patterns: dict[str, list[Rule]] = {}
         self._phases: dict[str, _Phase] = {}
         # Patterns are counted before any is lowered.
@@ -55,7 +56,10 @@ class PatternFile:
         scope.loading.steps_left += sum(len(source.text) for source in sources)
         for node in items:
             if isinstance(node, syntax.Param):
-                self._parameter(node, given, scope)
+                self.parameters.append(self._parameter(node, given, scope))
+        # An option takes no name from a file: a plain `param` of that name gets the value.
+        plain = {one.name for one in self.parameters}
+        self._for_options = {name: value for name, value in given.items() if name not in plain}
         toolkits = _toolkits([*items, *in_phases])
         self._items([node for node in items if node.span.source in toolkits], scope.loading.toolkit)
         others = (node for node in items if node.span.source not in toolkits)
@@ -79,7 +83,7 @@ class PatternFile:
                     problem = f"shadowed_by names '{name}', which is in phase {other}"
                     raise PdlError(f"{problem}; patterns compete only within one", rule.location)
 
-    def _parameter(self, node: syntax.Param, given: Mapping[str, str], scope: Scope) -> None:
+    def _parameter(self, node: syntax.Param, given: Mapping[str, str], scope: Scope) -> Parameter:
         _, name, listed, default = node
         with blaming(node.span):
             choices = dict(map(_choice, listed))
@@ -104,7 +108,18 @@ class PatternFile:
                 )
             value = chosen
         scope.declare(name, parameter(name.text, value))
-        self.parameters.append(Parameter(name.text, spelt, tuple(choices), name.text in given))
+        return Parameter(name.text, spelt, tuple(choices), name.text in given)
+
+    def _option(self, node: syntax.Option, scope: Scope, phase: _Phase | None) -> None:
+        self.options.append(node.name.text)
+        if node.name.text not in self._for_options:
+            return
+        inner = scope.inner()
+        as_plain = syntax.Param(node.span, node.name, node.choices, node.choices[0])
+        chosen = self._parameter(as_plain, self._for_options, inner)
+        # No command tries its other values.
+        self.parameters.append(chosen._replace(choices=(chosen.value,)))
+        self._items(node.items, inner, phase)
 
     def _items(self, items: Sequence[Item], scope: Scope, phase: _Phase | None = None) -> None:
         for node in items:
@@ -133,8 +148,10 @@ class PatternFile:
                     self._items(node.then if holds else node.otherwise, scope.inner(), phase)
                 case syntax.Phase():
                     self._phase(node, scope, phase)
+                case syntax.Option() if scope is self._file_scope or (phase and scope is phase.scope):
+                    self._option(node, scope, phase)
                 case _:
-                    keyword = "param" if isinstance(node, syntax.Param) else "include"
+                    keyword = "include" if isinstance(node, syntax.Include) else "param"
                     also = ", or right inside a phase that is there" if phase else ""
                     raise node.span.error(f"`{keyword}` belongs at the top level of a file{also}")
 

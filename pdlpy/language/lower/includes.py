@@ -111,7 +111,7 @@ class _Reader:
 
 def _has_patterns(node: Item) -> bool:
     match node:
-        case syntax.Family():
+        case syntax.Family() | syntax.Option():
             return any(map(_has_patterns, node.items))
         case syntax.Guard():
             return any(map(_has_patterns, (*node.then, *node.otherwise)))

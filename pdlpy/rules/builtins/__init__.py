@@ -14,6 +14,7 @@ from pdlpy.rules.builtins.attributes import (
     IS_NUMBER,
     ITEM,
     ITEMS,
+    MAP_DIMS,
     MNEMONIC,
     STRING_OF,
 )
@@ -99,6 +100,7 @@ from pdlpy.rules.builtins.ops import (
     TYPE_OF,
     TYPES_OF,
     USES,
+    VIEWED,
 )
 from pdlpy.rules.builtins.regions import BODY, CAPTURED, COUNT_INSIDE
 from pdlpy.rules.builtins.shapes import OPERAND_SHAPE, SHAPE, SHAPED, WRITTEN_SHAPE
@@ -216,6 +218,7 @@ __all__ = [
     "LOOPS_OF",
     "LOWER",
     "LT",
+    "MAP_DIMS",
     "MAX",
     "MEMBER",
     "MEMORY_SPACE",
@@ -276,6 +279,7 @@ __all__ = [
     "UNSIGNED",
     "UPPER",
     "USES",
+    "VIEWED",
     "WORD",
     "WRAP",
     "WRITTEN_SHAPE",

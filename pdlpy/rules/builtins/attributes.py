@@ -8,6 +8,7 @@ from pdlpy import limits
 from pdlpy.facts.sizes.intervals import Number, Size
 from pdlpy.ir import attributes, floats
 from pdlpy.ir.attributes import Attribute, number_of, string_of
+from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.literals.arrays import dense_array, dense_elements
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_type
@@ -50,6 +51,11 @@ AN_INTEGER, A_FLOAT, AN_ARRAY, A_TYPE, ANOTHER = range(5)
 AMOUNT = Relation("amount", 1, "Real")
 MINUS_ZERO = Relation("minus_zero", 1, "Bool")
 WRAPS_AT = Relation("wraps_at", 1)  # the width of a signless integer
+
+
+def _map_dims(attribute: Attribute) -> tuple[int, ...] | None:
+    affine_map = affine_map_of(attribute)
+    return affine_map.picked_dimensions if affine_map else None
 
 
 def _is_rounded(number: float) -> bool:
@@ -249,6 +255,16 @@ INTS_OF = Builtin(
     model=uninterpreted(),
     implies=holds_no_sizes,
     wording=Wording(is_conversion=True),
+)
+MAP_DIMS = Builtin(
+    "map_dims",
+    [ATTR],
+    INTS,
+    _map_dims,
+    reach=Reach.ARGUMENTS,
+    model=uninterpreted(),
+    implies=holds_no_sizes,
+    wording=Wording("map_dims"),
 )
 ENTRY = Builtin(
     "entry",

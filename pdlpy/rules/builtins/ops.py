@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from pdlpy.dialects.reading import SEGMENTS
-from pdlpy.facts import operands
+from pdlpy.facts import effects, operands
 from pdlpy.facts.sizes.intervals import Number
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import Type
@@ -260,6 +260,16 @@ DEFINER = Builtin(
     model=uninterpreted(value=_DEFINER_OF, absent=_if_argument, is_complete=True),
     implies=_about_definer,
     wording=Wording("definer"),
+)
+VIEWED = Builtin(
+    "viewed",
+    [VALUE],
+    VALUE,
+    effects.viewed,
+    reach=Reach.FACTS,
+    model=uninterpreted(absent=never),
+    implies=nothing,
+    wording=Wording("viewed"),
 )
 RESULT_INDEX = Builtin(
     "result_index",
