@@ -125,8 +125,6 @@ def test_each_layout_and_transposition(m, n, k, padding):
     for maps in product(("mk", "km"), ("kn", "nk"), ("mn", "nm")):
         for orders in product((True, False), repeat=3):
             views = [view({"m": m, "n": n, "k": k}, *pair, padding) for pair in zip(maps, orders)]
-            if any(0 in one.strides for one in views):  # MLIR has no such strided type
-                continue
             made = [one.made(name) for one, name in zip(views, "abc")]
             bodies.append("\n".join([*made, matmul([one.type for one in views], maps)]))
             expected.append(product_of(views, maps))
@@ -140,7 +138,8 @@ def test_dynamic_sizes_with_bounds_in_the_default_layout(size):
         "%three = arith.index_cast %n : i32 to index",
         f"%most = arith.constant {size} : index",
         "%size = arith.minui %three, %most : index",
-        "%other = arith.index_cast %n : i32 to index",
+        "%limit = arith.constant 2147483647 : index",
+"%other = arith.minui %three, %limit : index",
     ]
     for name, rows, columns in ("a", "other", "size"), ("b", "size", "other"), ("c", "other", "other"):
         lines += [
@@ -193,12 +192,11 @@ def is_taken(body, types=(SQUARE,) * 3):
         ("memref<4x4xf32, strided<[2147483647, 1]>>", True),
         *(
             (f"memref<4x4xf32, strided<[{strides}]>>", False)
-            for strides in ("8, 2", "3, 1", "1, 3", "-4, 1", "4, -1", "?, 1", "4, ?", "2147483648, 1")
+            for strides in ("8, 2", "0, 1", "3, 1", "1, 3", "-4, 1", "4, -1", "?, 1", "4, ?", "2147483648, 1")
         ),
         ("memref<4x4xf32, affine_map<(i, j) -> (j)>>", False),
         ("memref<4x4xf32, affine_map<(i, j) -> (i * 4 + j mod 2)>>", False),
-        ("memref<?x4xf32>", False),
-        ("memref<4x?xf32>", False),
+        ("memref<?x?xf32>", True),  # the other operands give its sizes
         ("memref<4x4xf16>", False),
         ("memref<4x4xf64>", False),
         ("memref<4x4xf32, 1>", False),
@@ -210,7 +208,7 @@ def test_only_what_blas_can_address_is_taken(other, expected, position):
     assert is_taken(matmul(types), types) is expected
 
 
-@pytest.mark.parametrize(("rows", "expected"), [(2**31 - 1, True), (2**31, False)])
+@pytest.mark.parametrize(("rows", "expected"), [(2**31 - 1, True), (2**31, False), ("?", False)])
 def test_a_size_must_fit_an_int(rows, expected):
     types = f"memref<{rows}x4xf32>", SQUARE, f"memref<{rows}x4xf32>"
     assert is_taken(matmul(types), types) is expected
