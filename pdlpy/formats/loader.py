@@ -8,7 +8,7 @@ from pdlpy import collector
 from pdlpy.ir.literals.cursor import TRIVIA
 from pdlpy.mistakes import warnings_about
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.rule import Parameter, PatternSet, ranked
+from pdlpy.rules.rule import PatternSet, ranked
 from pdlpy.source import PdlError, Source, require_text, suggestion
 
 _PDLL = re.compile(rf"{TRIVIA}(?:#include\b|(?:Pattern|Constraint|Rewrite)\b)")

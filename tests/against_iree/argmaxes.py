@@ -7,7 +7,12 @@ from typing import NamedTuple
 from tests.against_iree.iree_tools import UKERNEL
 from tests.support import run
 
-MINUS_INFINITY = {"f16": "0xFC00", "bf16": "0xFF80", "f32": "0xFF800000", "f64": "0xFFF0" + "0" * 12}
+MINUS_INFINITY = {
+    "f16": "0xFC00",
+    "bf16": "0xFF80",
+    "f32": "0xFF800000",
+    "f64": "0xFFF0" + "0" * 12,
+}
 
 
 class Argmax(NamedTuple):
@@ -38,7 +43,10 @@ def _body(case, loop):
     """Each innermost call becomes an op, until a name is left."""
     best, index = case.best_type or case.dtype, case.index_type
     types = {"x": case.dtype, "best": best, "i": index, "at": index}
-    lines = [f"%n = linalg.index {loop} : index", f"%i = arith.{case.position} %n : index to {index}"]
+    lines = [
+        f"%n = linalg.index {loop} : index",
+        f"%i = arith.{case.position} %n : index to {index}",
+    ]
     numbers, made = count(), {}
 
     def make(call):

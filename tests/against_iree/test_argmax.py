@@ -160,8 +160,12 @@ def test_it_chooses_as_the_flag_does_in_a_whole_compile(tmp_path):
     model = "".join(function(f"f{number}", case) for number, case in enumerate(cases))
     sources = run("iree-compile", "-", *flags, "--compile-to=executable-sources", text=model)
     chosen = cli("apply", "rocm", "-D", "ukernels=argmax", "-", input=sources).stdout
-    configured = run("iree-compile", "-", *flags, "--compile-to=executable-configurations", text=model)
+    configured = run(
+        "iree-compile", "-", *flags, "--compile-to=executable-configurations", text=model
+    )
     ours, theirs = (list(filter(None, descriptors(one))) for one in (chosen, configured))
     assert ours == theirs and len(ours) == 2
     rest = "--compile-from=executable-sources", "--compile-to=executable-targets"
-    assert "llvm.call @iree_uk_amdgpu_argmax_f16i64" in run("iree-compile", "-", *flags, *rest, text=chosen)
+    assert "llvm.call @iree_uk_amdgpu_argmax_f16i64" in run(
+        "iree-compile", "-", *flags, *rest, text=chosen
+    )

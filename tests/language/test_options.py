@@ -19,7 +19,9 @@ def test_it_is_listed_and_has_patterns_only_when_set():
 
 @pytest.mark.parametrize("given", [{}, {"extras": "all"}])
 def test_it_takes_no_name_from_the_file(given):
-    assert pdlpy.parse_patterns(f"const extras = 1  const LEAST = 2  {OPTION}", given).params == given
+    assert (
+        pdlpy.parse_patterns(f"const extras = 1  const LEAST = 2  {OPTION}", given).params == given
+    )
 
 
 def test_a_plain_parameter_of_that_name_gets_the_value():

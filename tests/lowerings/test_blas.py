@@ -96,7 +96,9 @@ def program(bodies):
           return
         }}""")
     calls = "\n".join(f"call @f{number}(%n) : (i32) -> ()" for number in range(len(bodies)))
-    return "\n".join([*lines, f"func.func @main() {{ %n = arith.constant 3 : i32\n{calls}\nreturn }}"])
+    return "\n".join(
+        [*lines, f"func.func @main() {{ %n = arith.constant 3 : i32\n{calls}\nreturn }}"]
+    )
 
 
 def assert_computes(bodies, expected):
@@ -139,9 +141,13 @@ def test_dynamic_sizes_with_bounds_in_the_default_layout(size):
         f"%most = arith.constant {size} : index",
         "%size = arith.minui %three, %most : index",
         "%limit = arith.constant 2147483647 : index",
-"%other = arith.minui %three, %limit : index",
+        "%other = arith.minui %three, %limit : index",
     ]
-    for name, rows, columns in ("a", "other", "size"), ("b", "size", "other"), ("c", "other", "other"):
+    for name, rows, columns in (
+        ("a", "other", "size"),
+        ("b", "size", "other"),
+        ("c", "other", "other"),
+    ):
         lines += [
             f"%{name} = memref.alloca(%{rows}, %{columns}) : {square}",
             f"%in_{name} = memref.reinterpret_cast %flat_{name} to offset: [0],"
@@ -192,7 +198,17 @@ def is_taken(body, types=(SQUARE,) * 3):
         ("memref<4x4xf32, strided<[2147483647, 1]>>", True),
         *(
             (f"memref<4x4xf32, strided<[{strides}]>>", False)
-            for strides in ("8, 2", "0, 1", "3, 1", "1, 3", "-4, 1", "4, -1", "?, 1", "4, ?", "2147483648, 1")
+            for strides in (
+                "8, 2",
+                "0, 1",
+                "3, 1",
+                "1, 3",
+                "-4, 1",
+                "4, -1",
+                "?, 1",
+                "4, ?",
+                "2147483648, 1",
+            )
         ),
         ("memref<4x4xf32, affine_map<(i, j) -> (j)>>", False),
         ("memref<4x4xf32, affine_map<(i, j) -> (i * 4 + j mod 2)>>", False),

@@ -148,7 +148,9 @@ class PatternFile:
                     self._items(node.then if holds else node.otherwise, scope.inner(), phase)
                 case syntax.Phase():
                     self._phase(node, scope, phase)
-                case syntax.Option() if scope is self._file_scope or (phase and scope is phase.scope):
+                case syntax.Option() if scope is self._file_scope or (
+                    phase and scope is phase.scope
+                ):
                     self._option(node, scope, phase)
                 case _:
                     keyword = "include" if isinstance(node, syntax.Include) else "param"
