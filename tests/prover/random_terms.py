@@ -117,7 +117,7 @@ class RandomTerms:
     def _call(self, builtin, sorts, result, depth):
         arguments = [self.of_sort(sort, depth) for sort in sorts]
         if builtin.wording.spelling == "loop_dim" and self.chooser.random() < 0.5:
-            arguments[1] = literal(self.chooser.choice(("batch", "m", "image")))
+            arguments = [ROOT, literal(self.chooser.choice(("batch", "m", "image"))), literal(0)]
         if builtin in (fn.LOOPS_OF, fn.LOOPS_ALONG) and self.chooser.random() < 0.9:
             arguments[0] = term(self.chooser.choice(MEANINGS).form, ROOT)
         if builtin is fn.SHAPED:
