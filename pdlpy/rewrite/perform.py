@@ -19,6 +19,7 @@ from pdlpy.rules.builtins.lists import spliced
 from pdlpy.rules.model import Term, Unproved
 from pdlpy.rules.natives import NativeError
 from pdlpy.rules.printer import Printer, converted_from
+from pdlpy.rules.prose import Prose
 from pdlpy.rules.rule import (
     Action,
     Annotate,
@@ -140,7 +141,7 @@ class _ActionRunner:
         value = term.value if term.constant else evaluate(term, self._env)
         if value is not None and type(value) is not Unproved:
             return value
-        printer = Printer(self._rule.bindings)
+        printer = Prose(self._rule.bindings)
         if value is None:
             raise RefusedError(self._absence(term, printer))
         shown = shorten(printer.text(term))

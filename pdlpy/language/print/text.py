@@ -29,7 +29,15 @@ KEYWORDS = {
 # A value may have a function's name. These stay free, as converted files already use them.
 _FREE = {"abs", "all", "any", "array", "dense", "product", "rounded", "shape", "shaped", "signed"}
 _FREE |= {"sqrt", "sum", "unsigned", "wrap", "argument", "argument_count", "arguments", "attrs"}
-_FREE |= {"only_effects_of", "region_count", "statement", "symbol", "terminator"}
+_FREE |= {
+    "only_effects_of",
+    "region_count",
+    "statement",
+    "symbol",
+    "terminator",
+    "map_dims",
+    "viewed",
+}
 _RESERVED = {*KEYWORDS, *spellings().keys() - _FREE, *CONTAINERS, *SHORTHANDS, "true", "false", "_"}
 _WORDS = re.compile(rf"(?:{STRING}|[^ \"])+")
 _BRACKETS = re.compile(rf"{STRING}|->|[<>]=|([(\[{{<])|([>}}\])])")
