@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.rule import Annotate, Assign, Create, Rule, Test, all_actions
+from pdlpy.rules.rule import Annotate, Assign, Create, Rule, Test, all_actions, outlines
 from pdlpy.rules.sorts import TYPE, VALUE, Sort
 from pdlpy.rules.terms import subterms
 from pdlpy.source import Location
@@ -78,7 +78,7 @@ def _made(rule: Rule) -> Iterator[Mention]:
     for action in actions:
         if isinstance(action, Create) and action.name.constant:
             keys = [key.value for key, _ in action.attributes if key.constant]
-            are_all = len(keys) == len(action.attributes) and not may_add
+            are_all = len(keys) == len(action.attributes) and not (may_add or action.passed_on)
             yield Mention(
                 action.variable,
                 str(action.name.value),
@@ -91,7 +91,7 @@ def _made(rule: Rule) -> Iterator[Mention]:
 
 
 def _calls_python(action: object) -> bool:
-    return isinstance(action, Assign) and action.value.uses_python
+    return isinstance(action, Assign) and action.value.uses_python and not outlines(action)
 
 
 def _count(items: tuple[Term, ...], single: Sort) -> Count:

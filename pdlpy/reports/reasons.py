@@ -16,10 +16,13 @@ from pdlpy.matcher.values import known, shown
 from pdlpy.meanings import meaning_asked, wording
 from pdlpy.meanings.nest import Nest
 from pdlpy.meanings.regrouping import is_layout_size
+from pdlpy.reports.bodies import Bodies
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.blocks import is_in_a_region
 from pdlpy.rules.model import Term, Unproved
-from pdlpy.rules.printer import Printer, converted_from, wording_of
+from pdlpy.rules.printer import converted_from, wording_of
+from pdlpy.rules.prose import Prose
 from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.sorts import BOOL, OP, VALUE
 from pdlpy.rules.terms import ROOT, subterms
@@ -30,7 +33,7 @@ class Reasons:
     """Knows the usual shapes of a test, such as `M % 64 == 0`. For others it prints the test."""
 
     def __init__(self, rule: Rule, env: Environment) -> None:
-        self._printer = Printer(rule.bindings)
+        self._printer = Prose(rule.bindings)
         self._tests = [test.term for test in rule.tests]
         self._env = env
 
@@ -46,6 +49,13 @@ class Reasons:
         return self._part(test.term)
 
     def _part(self, term: Term) -> str:
+        inner = term.args[0] if term.builtin is fn.NOT else term
+        if inner.builtin in (fn.AND, fn.OR):  # each of its parts has its own place
+            return self._anywhere(term)
+        bodies = Bodies(self._value, self._subject, term)
+        return bodies.reason() or bodies.place() + self._anywhere(term)
+
+    def _anywhere(self, term: Term) -> str:
         return (
             self._opaque(term)
             or self._whole_list(term)
@@ -74,8 +84,18 @@ class Reasons:
             f"{self._is(asked)}; the pattern needs {'one of ' * (len(all_) > 1)}{', '.join(all_)}"
             for asked, all_ in wanted.items()
         ]
-        reasons += map(self._part, others[:4])
+        reasons += dict.fromkeys(map(self._part, self._nearest(others)[:4]))
         return reasons[0] if len(reasons) == 1 else f"no alternative holds: ({') ('.join(reasons)})"
+
+    def _nearest(self, options: list[Term]) -> list[Term]:
+        """Of several bodies, only those that fail the fewest tests are worth telling."""
+        if not all(is_in_a_region(one) and not one.late for one in options):
+            return options
+        failures = {
+            one: sum(self._value(part) is not True for part in build.conjuncts(one))
+            for one in options
+        }
+        return [one for one in options if failures[one] == min(failures.values())]
 
     def advice(self, test: Test) -> str | None:
         """What to change, where that can be told."""
@@ -284,6 +304,8 @@ class Reasons:
                 if isinstance(op, Op)
                 else f"the op behind {self._subject(args[0])}"
             )
+        if term.builtin in (fn.TERMINATOR, fn.STATEMENT) and isinstance(self._value(term), Op):
+            return f"the {self._value(term).name}"
         if term.builtin is fn.OPERAND_SIZE or is_layout_size(term):
             operand = build.apply(fn.OPERAND, args[:2])
             return f"dimension {self._value(args[2])} of {self._subject(operand)}"

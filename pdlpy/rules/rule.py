@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
+from pdlpy.rules.builtins.symbols import OUTLINE
 from pdlpy.rules.model import Term
 from pdlpy.source import Location, Source
 
@@ -100,6 +101,10 @@ class Branch(NamedTuple):
 Action = Assign | Create | Replace | Erase | Annotate | Loop | Branch
 
 
+def outlines(action: object) -> bool:
+    return isinstance(action, Assign) and action.value.builtin is OUTLINE
+
+
 def all_actions(actions: Sequence[Action]) -> Iterator[Action]:
     for action in actions:
         yield action
@@ -176,6 +181,8 @@ class PatternSet:
     origin: Origin | None = field(default=None, kw_only=True)
     phases: tuple[str, ...] = field(default=(), kw_only=True)
     """Their names, in the order in which they run."""
+    options: tuple[str, ...] = field(default=(), kw_only=True)
+    """The parameters that have no default. One is among `params` only if it was set."""
     _derived: dict[object, Any] = field(default_factory=dict, init=False)
 
     @property

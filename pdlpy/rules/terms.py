@@ -85,6 +85,8 @@ def term(builtin: Builtin, *arguments: object, sort: Sort | None = None) -> Term
 def _call(builtin: Builtin, sort: Sort, args: tuple[Term, ...]) -> Term:
     made = Term(builtin, sort, args)
     made.from_parameter |= builtin is PARAMETER
+    if builtin is NAMED:
+        made.size = 1
     if made.uses_python or not all(arg.constant for arg in args):
         return made
     made.constant = True
@@ -165,9 +167,19 @@ def named(name: str, value: Term) -> Term:
     is_worked_out = value.sort is VALUE or (value.sort.item and value.variables)
     if not is_worked_out or value.size < _LONG_PATH or value.free_variables:
         return value
-    made = term(NAMED, name, value, sort=value.sort)
-    made.size = 1
-    return made
+    return term(NAMED, name, value, sort=value.sort)
+
+
+def plain(one: Term) -> Term:
+    """The term with its parameters' values written in."""
+    if not one.from_parameter or isinstance(one.value, Unproved | Size):
+        return one
+    if one.constant and type(one.value) is not tuple:
+        return literal(one.value, one.sort)
+    if one.builtin is PARAMETER:
+        return plain(one.args[1])
+    assert one.builtin is not None
+    return term(one.builtin, *map(plain, one.args), sort=one.sort)
 
 
 def subterms(terms: Iterable[Term]) -> Iterator[Term]:

@@ -21,7 +21,9 @@ PROGRAMS = {}
 
 def add(name, function, *shapes, dtype=F32):
     arguments = [jax.ShapeDtypeStruct(shape, dtype) for shape in shapes or [X]]
-    PROGRAMS[name] = jax.jit(function).trace(*arguments).lower(lowering_platforms=("cuda",)).as_text()
+    PROGRAMS[name] = (
+        jax.jit(function).trace(*arguments).lower(lowering_platforms=("cuda",)).as_text()
+    )
 
 
 def mean(x, axis=-1):

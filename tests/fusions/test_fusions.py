@@ -38,7 +38,9 @@ def assert_same_numbers(before, after):
     error = 1e-2 if "f16" in before else 1e-5
     expected = computed(before)
     is_number = np.isfinite(expected)  # a kernel may overflow later than the ops do
-    np.testing.assert_allclose(computed(after)[is_number], expected[is_number], error, error, err_msg=before)
+    np.testing.assert_allclose(
+        computed(after)[is_number], expected[is_number], error, error, err_msg=before
+    )
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
@@ -177,8 +179,13 @@ def test_iree_computes_the_same_numbers_before_and_after(tmp_path):
     results = []
     for text in together(names), fused(together(names)):
         path = tmp_path / f"{len(results)}.vmfb"
-        target = "--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=llvm-cpu"
-        run("iree-compile", "-", *target, "--iree-llvmcpu-target-cpu=generic", "-o", path, text=text)
+        target = (
+            "--iree-hal-target-device=local",
+            "--iree-hal-local-target-device-backends=llvm-cpu",
+        )
+        run(
+            "iree-compile", "-", *target, "--iree-llvmcpu-target-cpu=generic", "-o", path, text=text
+        )
         module = iree.runtime.load_vm_flatbuffer(path.read_bytes(), driver="local-sync")
         results.append([])
         for i, name in enumerate(names):

@@ -21,6 +21,7 @@ func.func @zoo(%any: index, %flag: i1, %h: f16, %unranked: tensor<*xf32>,
   %3 = "t.two"(%b, %a) {k = true, v = 0x7FC00000 : f32, s = #t.kind<a>} : (tensor<?x?xf16>, tensor<?x?xf16>) -> index
   %4 = "t.two"(%shared, %plain) {k = dense<1> : tensor<2xi64>, v = dense<[1.0, 2.5]> : tensor<2xf32>, s = ["a", "b"]} : (memref<4x?xi8, strided<[?, 2], offset: 8>, 3>, memref<2x8xf16>) -> vector<4xi32>
   %5 = "t.two"(%coded, %lanes) {k = array<i32: 2, 4, 8>, v = {k = 3, s = "b"}, s = #t.kind<k = 2>} : (tensor<8xf32, "k">, vector<4xi32>) -> tensor<8xf32, "k">
+  %maps = "t.one"(%unranked) {k = affine_map<(i, j) -> (j, i)>, v = affine_map<(i) -> ()>, s = affine_map<(i, j) -> (i + j)>} : (tensor<*xf32>) -> f32
   %6 = "t.one"(%unranked) {k = 3 : i4, v = 2.5, s = ""} : (tensor<*xf32>) -> f32
   %7 = arith.cmpi eq, %1, %2 {k = 8 : ui8, v = 1.0 : f32, s} : i32
   %8 = arith.addi %1, %1 overflow<nsw, nuw> : i32
@@ -30,6 +31,20 @@ func.func @zoo(%any: index, %flag: i1, %h: f16, %unranked: tensor<*xf32>,
     %inner = "t.one"(%mm) {v = 0} : (tensor<?x?xf32>) -> f32
     "t.none"(%h, %inner) : (f16, f32) -> ()
   }) {k = 2, s = "b"} : (i1) -> ()
+  %looped = scf.for %i = %n to %m step %r iter_args(%sum = %h) -> f16 {
+    %read = memref.load %plain[%i, %i] : memref<2x8xf16>
+    memref.store %sum, %plain[%i, %n] : memref<2x8xf16>
+    scf.if %flag {
+      "t.none"(%read) : (f16) -> ()
+    }
+    %next = arith.addf %sum, %read : f16
+    scf.yield %next : f16
+  }
+  scf.execute_region {
+    cf.br ^next
+  ^next:
+    scf.yield
+  }
   return
 }
 
@@ -69,5 +84,9 @@ func.func @meanings(%x: tensor<?x2x8xf16>, %w: tensor<2x3xf16>, %y: tensor<?x2x3
   %5 = torch.aten.conv1d %t, %g, %t, %anys, %ones, %ones, %two : !torch.vtensor<[?,4,8],f32>, !torch.vtensor<[4,2,3],f32>, !torch.vtensor<[?,4,8],f32>, !torch.list<int>, !torch.list<int>, !torch.list<int>, !torch.int -> !torch.vtensor<[?,4,?],f32>
   %6 = torch.aten.scaled_dot_product_attention %qs, %kv, %kv, %none, %zero, %causal, %none, %true : !torch.vtensor<[4,?,8],f32>, !torch.vtensor<[2,4,8],f32>, !torch.vtensor<[2,4,8],f32>, !torch.none, !torch.float, !torch.bool, !torch.none, !torch.bool -> !torch.vtensor<[4,?,8],f32>
   %7 = tosa.conv2d %x with an unknown form
+  return
+}
+func.func @calls_itself() {
+  func.call @calls_itself() : () -> ()
   return
 }

@@ -30,7 +30,7 @@ from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import BOOL, OP, OPS, VALUE, VALUES
-from pdlpy.rules.terms import listed, named, literal, term
+from pdlpy.rules.terms import listed, literal, named, term
 
 
 class _Entered(NamedTuple):

@@ -14,6 +14,7 @@ from pdlpy.rules.builtins.attributes import (
     IS_NUMBER,
     ITEM,
     ITEMS,
+    MAP_DIMS,
     MNEMONIC,
     STRING_OF,
 )
@@ -99,6 +100,7 @@ from pdlpy.rules.builtins.ops import (
     TYPE_OF,
     TYPES_OF,
     USES,
+    VIEWED,
 )
 from pdlpy.rules.builtins.products import COEFFICIENT, FACTOR_DIMS, FACTORS, FACTORS_WITH
 from pdlpy.rules.builtins.regions import BODY, CAPTURED, COUNT_INSIDE
@@ -222,6 +224,7 @@ __all__ = [
     "LOOPS_OF",
     "LOWER",
     "LT",
+    "MAP_DIMS",
     "MAX",
     "MEMBER",
     "MEMORY_SPACE",
@@ -282,6 +285,7 @@ __all__ = [
     "UNSIGNED",
     "UPPER",
     "USES",
+    "VIEWED",
     "WORD",
     "WRAP",
     "WRITTEN_SHAPE",
