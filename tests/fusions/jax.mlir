@@ -683,6 +683,32 @@ module @jit__lambda {
   }
 }
 // -----
+// gelu: widened halfway
+module @jit__lambda {
+  func.func public @main(%arg0: tensor<4x4x4xbf16>) -> (tensor<4x4x4xf32>) {
+    %0 = stablehlo.multiply %arg0, %arg0 : tensor<4x4x4xbf16>
+    %1 = stablehlo.multiply %0, %arg0 : tensor<4x4x4xbf16>
+    %cst = stablehlo.constant dense<4.467770e-02> : tensor<bf16>
+    %2 = stablehlo.broadcast_in_dim %cst, dims = [] : (tensor<bf16>) -> tensor<4x4x4xbf16>
+    %3 = stablehlo.multiply %2, %1 : tensor<4x4x4xbf16>
+    %4 = stablehlo.add %arg0, %3 : tensor<4x4x4xbf16>
+    %5 = stablehlo.convert %4 : (tensor<4x4x4xbf16>) -> tensor<4x4x4xf32>
+    %cst_0 = stablehlo.constant dense<0.797884583> : tensor<f32>
+    %6 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<f32>) -> tensor<4x4x4xf32>
+    %7 = stablehlo.multiply %6, %5 : tensor<4x4x4xf32>
+    %8 = stablehlo.tanh %7 : tensor<4x4x4xf32>
+    %cst_1 = stablehlo.constant dense<1.000000e+00> : tensor<f32>
+    %9 = stablehlo.broadcast_in_dim %cst_1, dims = [] : (tensor<f32>) -> tensor<4x4x4xf32>
+    %10 = stablehlo.add %9, %8 : tensor<4x4x4xf32>
+    %cst_2 = stablehlo.constant dense<5.000000e-01> : tensor<f32>
+    %11 = stablehlo.broadcast_in_dim %cst_2, dims = [] : (tensor<f32>) -> tensor<4x4x4xf32>
+    %12 = stablehlo.multiply %11, %10 : tensor<4x4x4xf32>
+    %13 = stablehlo.convert %arg0 : (tensor<4x4x4xbf16>) -> tensor<4x4x4xf32>
+    %14 = stablehlo.multiply %13, %12 : tensor<4x4x4xf32>
+    return %14 : tensor<4x4x4xf32>
+  }
+}
+// -----
 // gelu: scalar
 module @jit_gelu {
   func.func public @main(%arg0: tensor<f32>) -> (tensor<f32>) {
@@ -1871,6 +1897,55 @@ module @jit__lambda {
     %1 = stablehlo.broadcast_in_dim %0, dims = [] : (tensor<f32>) -> tensor<4x1x4xf32>
     %2 = stablehlo.select %arg0, %arg1, %1 : tensor<i1>, tensor<4x1x4xf32>
     return %2 : tensor<4x1x4xf32>
+  }
+}
+// -----
+// layer_norm: clipped var
+module @jit__lambda {
+  func.func public @main(%arg0: tensor<4x4x4xf32>) -> (tensor<4x4x4xf32>) {
+    %cst = stablehlo.constant dense<0.000000e+00> : tensor<f32>
+    %0 = stablehlo.reduce(%arg0 init: %cst) applies stablehlo.add across dimensions = [0, 1, 2] : (tensor<4x4x4xf32>, tensor<f32>) -> tensor<f32>
+    %cst_0 = stablehlo.constant dense<6.400000e+01> : tensor<f32>
+    %1 = stablehlo.divide %0, %cst_0 : tensor<f32>
+    %2 = stablehlo.broadcast_in_dim %1, dims = [] : (tensor<f32>) -> tensor<4x4x4xf32>
+    %3 = stablehlo.subtract %arg0, %2 : tensor<4x4x4xf32>
+    %c = stablehlo.constant dense<0> : tensor<i32>
+    %4 = call @_var(%arg0, %c) : (tensor<4x4x4xf32>, tensor<i32>) -> tensor<f32>
+    %cst_1 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
+    %5 = stablehlo.maximum %cst_1, %4 : tensor<f32>
+    %cst_2 = stablehlo.constant dense<1.000000e+00> : tensor<f32>
+    %6 = stablehlo.add %5, %cst_2 : tensor<f32>
+    %7 = stablehlo.rsqrt %6 : tensor<f32>
+    %8 = stablehlo.broadcast_in_dim %7, dims = [] : (tensor<f32>) -> tensor<4x4x4xf32>
+    %9 = stablehlo.multiply %3, %8 : tensor<4x4x4xf32>
+    return %9 : tensor<4x4x4xf32>
+  }
+  func.func private @_var(%arg0: tensor<4x4x4xf32>, %arg1: tensor<i32>) -> tensor<f32> {
+    %cst = stablehlo.constant dense<0.000000e+00> : tensor<f32>
+    %0 = stablehlo.reduce(%arg0 init: %cst) applies stablehlo.add across dimensions = [0, 1, 2] : (tensor<4x4x4xf32>, tensor<f32>) -> tensor<f32>
+    %1 = stablehlo.broadcast_in_dim %0, dims = [] : (tensor<f32>) -> tensor<1x1x1xf32>
+    %cst_0 = stablehlo.constant dense<6.400000e+01> : tensor<f32>
+    %2 = stablehlo.broadcast_in_dim %cst_0, dims = [] : (tensor<f32>) -> tensor<1x1x1xf32>
+    %3 = stablehlo.divide %1, %2 : tensor<1x1x1xf32>
+    %4 = stablehlo.broadcast_in_dim %3, dims = [0, 1, 2] : (tensor<1x1x1xf32>) -> tensor<4x4x4xf32>
+    %5 = stablehlo.subtract %arg0, %4 : tensor<4x4x4xf32>
+    %6 = chlo.square %5 : tensor<4x4x4xf32> -> tensor<4x4x4xf32>
+    %7 = stablehlo.convert %arg1 : (tensor<i32>) -> tensor<f32>
+    %cst_1 = stablehlo.constant dense<6.400000e+01> : tensor<f32>
+    %8 = stablehlo.subtract %cst_1, %7 : tensor<f32>
+    %cst_2 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
+    %9 = stablehlo.reduce(%6 init: %cst_2) applies stablehlo.add across dimensions = [0, 1, 2] : (tensor<4x4x4xf32>, tensor<f32>) -> tensor<f32>
+    %10 = stablehlo.divide %9, %8 : tensor<f32>
+    %cst_3 = stablehlo.constant dense<0.000000e+00> : tensor<f32>
+    %11 = stablehlo.compare GT, %8, %cst_3, FLOAT : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %cst_4 = stablehlo.constant dense<0x7FC00000> : tensor<f32>
+    %12 = call @_where(%11, %10, %cst_4) : (tensor<i1>, tensor<f32>, tensor<f32>) -> tensor<f32>
+    return %12 : tensor<f32>
+  }
+  func.func private @_where(%arg0: tensor<i1>, %arg1: tensor<f32>, %arg2: tensor<f32>) -> tensor<f32> {
+    %0 = stablehlo.convert %arg2 : tensor<f32>
+    %1 = stablehlo.select %arg0, %arg1, %0 : tensor<i1>, tensor<f32>
+    return %1 : tensor<f32>
   }
 }
 // -----

@@ -84,6 +84,11 @@ add(
 add("gelu: erf", lambda x: x * (erf(x / math.sqrt(2)) + 1) / 2)
 add("gelu: erf computed", lambda x: 0.5 * x * (1 + erf(x / jnp.sqrt(2.0))))
 add("gelu: erf multiplied", lambda x: x * 0.5 * (1 + erf(x * math.sqrt(0.5))))
+add(
+    "gelu: widened halfway",
+    lambda x: x * (0.5 * (1 + jnp.tanh(ROOT_2_PI * (x + 0.044715 * x**3).astype(F32)))),
+    dtype=BF16,
+)
 add("gelu: scalar", jax.nn.gelu, ())
 add("gelu gelu: twice", lambda x: jax.nn.gelu(jax.nn.gelu(x)))
 add("none: gelu cubic", lambda x: 0.5 * x * (1 + jnp.tanh(ROOT_2_PI * (x + 0.0447 * x**3))))
@@ -142,6 +147,7 @@ for short, dtype in ("f32", F32), ("f16", F16):
         dtype=dtype,
     )
 add("layer_norm: var rsqrt", lambda x: (x - mean(x, 1)) * lax.rsqrt(x.var(1, keepdims=True) + 1e-5))
+add("layer_norm: clipped var", lambda x: (x - x.mean()) * lax.rsqrt(jnp.maximum(0.0, x.var()) + 1))
 add("layer_norm: residual", lambda x, y: y + jax.nn.standardize(x), X, X)
 add("none: var axis", lambda x: (x - mean(x)) * lax.rsqrt(x.var(1, keepdims=True) + 1e-5))
 add("none: var ddof", lambda x: (x - mean(x)) * lax.rsqrt(x.var(-1, keepdims=True, ddof=1) + 1e-5))
