@@ -84,9 +84,8 @@ def test_the_order_of_operands_and_the_sizes_do_not_matter(name):
     chance = random.Random(name)
     for size in 2, 7:
         text = re.sub(r"(?<=[<x])4(?=x)", str(size), turned(PROGRAMS[name], chance))
-        if "norm" in name:
-            text = text.replace("<4.000000e+00>", f"<{size}.0>")
-            text = text.replace("<1.600000e+01>", f"<{size * size}.0>")
+        for axes in (1, 2, 3) if "norm" in name else ():
+            text = text.replace(f"<{4**axes:e}>", f"<{size**axes}.0>")  # what a mean divides by
         output = fused(text)
         assert composites(output) == composites(fused(PROGRAMS[name])), text
         assert_same_numbers(text, output)
