@@ -18,6 +18,7 @@ from pdlpy.dialects.signature import Signature, parse_signature
 from pdlpy.dialects.sizes import SizeRule
 from pdlpy.dialects.traits import Effects, Traits
 from pdlpy.dialects.type_rules import Constraint, FindConstraint, no_constraints
+from pdlpy.dialects.values import ValueRule
 from pdlpy.ir.kinds import OpText, ParsedText
 from pdlpy.ir.literals.aliases import Aliases
 
@@ -44,6 +45,7 @@ class OpDefinition:
         maps: str | None = None,
         sizes: SizeRule | None = None,
         runs: RunRule | None = None,
+        value: ValueRule | None = None,
         made_from: str | None = None,
         constraints: FindConstraint = no_constraints,
         **traits: Any,
@@ -60,6 +62,7 @@ class OpDefinition:
         self.maps = maps  # the text of its indexing maps, where no attribute gives them
         self.sizes = sizes
         self.runs = runs
+        self.value = value
         self.made_from = made_from  # the op that a late stage of its compiler turns into this one
         self.isolated = self.traits.isolated
         self.is_function = self.traits.function

@@ -8,6 +8,7 @@ from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FAST, NOT_FAST, ROUNDING
 from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
+from pdlpy.dialects.values import ValueRule
 
 OPS = Dialect()
 
@@ -35,7 +36,13 @@ def _casts(
     _pure(names, signature, f"%in {options} attr-dict : type(in) to type(result)", **facts)
 
 
-_pure("constant", "-> result: $value", "attr-dict $value:constant", sizes=SizeRule(Sizes.CONSTANT))
+_pure(
+    "constant",
+    "-> result: $value",
+    "attr-dict $value:constant",
+    sizes=SizeRule(Sizes.CONSTANT),
+    value=ValueRule("constant", "value"),
+)
 
 _integer_ops("addi subi muli shli", _OVERFLOW, attributes=_NO_OVERFLOW)
 _integer_ops("divsi divui shrsi shrui", "[[ exact $isExact:unit ]]")
