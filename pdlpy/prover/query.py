@@ -208,7 +208,7 @@ class Query:
         # Solver.check converts each assumption anew, which takes longer than solving.
         assumed = [self.prover.switch(name) for name in switches]
         array = (z3.Ast * len(assumed))(*assumed)
-        answer = _interruptible(
+        answer = interruptible(
             context,
             lambda: z3.Z3_solver_check_assumptions(
                 context.ref(), self._solver.solver, len(array), array
@@ -237,7 +237,7 @@ class Query:
         return {name: _parse_value(text) for name, text in found}
 
 
-def _interruptible(context: z3.Context, solve: Callable[[], int]) -> int:
+def interruptible(context: z3.Context, solve: Callable[[], int]) -> int:
     """Python handles Ctrl-C only between calls into C, so the solver gets its own thread."""
     with ThreadPoolExecutor(1) as pool:
         answer = pool.submit(solve)

@@ -36,17 +36,30 @@ def make_op(
         attributes = with_segments(definition, len(operands), attributes)
         if regions and SEGMENTS not in attributes:
             attributes |= _segments_by_body(definition, operands, regions[0])
+    operand_types = known_types(operands) if types is None else ()
+    attributes, types = with_result_types(name, definition, operand_types, attributes, types)
+    op = drafts.draft_op(name, block, near.offset, operands, attributes, types)
+    if regions:
+        op.regions = tuple(drafts.region_of(op, one) for one in regions)
+    return op
+
+
+def with_result_types(
+    name: str,
+    definition: OpDefinition,
+    operands: Sequence[Type],
+    attributes: Attributes,
+    types: list[Type] | None,
+) -> tuple[Attributes, list[Type]]:
+    """Types that are left out follow from the operands, and a constant's value takes its type."""
     if types is None:
-        types = Candidate(definition, known_types(operands), attributes).implied_results()
+        types = Candidate(definition, operands, attributes).implied_results()
         if types is None:
             problem = f"the result types of the new {name} are not given"
             raise RefusedError(f"{problem}; write them after `->`")
     if attributes:
         attributes |= typed_value(definition, attributes, types)
-    op = drafts.draft_op(name, block, near.offset, operands, attributes, types)
-    if regions:
-        op.regions = tuple(drafts.region_of(op, one) for one in regions)
-    return op
+    return attributes, types
 
 
 def _segments_by_body(definition: OpDefinition, operands: list[Value], body: Block) -> Attributes:

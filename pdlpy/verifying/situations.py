@@ -1,0 +1,175 @@
+"""Each situation in which a rule rewrites, with the claim that must hold there."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import z3
+
+from pdlpy.dialects.registry import Catalog
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.types import Type
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import Rule
+from pdlpy.rules.terms import subterms
+from pdlpy.semantics import scalars
+from pdlpy.semantics.model import Alternative, Instance, Trace
+from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError, Scalar
+from pdlpy.verifying.cases import both, either, negated
+from pdlpy.verifying.claims import Change, Claim
+from pdlpy.verifying.decisions import DeadEndError, Decisions, every_way
+from pdlpy.verifying.evaluation import Evaluation
+from pdlpy.verifying.rewriting import Rewriting
+from pdlpy.verifying.scene import Scene, SomeOp, SomeValue, definers, upstream
+from pdlpy.verifying.typings import Form, dtypes_for, forms_for, narrow_first
+
+
+class Situation:
+    """A scene in which the rule's tests can hold, and what the rewrite does there."""
+
+    def __init__(self, rule: Rule, evaluation: Evaluation, rewriting: Rewriting) -> None:
+        self.rule = rule
+        self.evaluation = evaluation
+        self.scene = evaluation.scene
+        self.rewriting = rewriting
+        twins = list(definers([value for pair in self.scene.twins for value in pair]))
+        self.matched = upstream([*twins, evaluation.root])
+        self.inputs: dict[SomeValue, Scalar] = {}
+        self._results: dict[SomeValue, Scalar] = {}
+        self._traces: dict[SomeOp, Trace] = {}
+
+    @cached_property
+    def dtypes(self) -> list[Type]:
+        """Those that its ops leave open. A constant only follows its user."""
+        ops = [op for op in self.matched if op.operands] or self.matched
+        chosen = {one for op in ops for one in op.chosen_dtypes}
+        every = {value.type.dtype for op in ops for value in op.operands or op.results}
+        return sorted(chosen or every, key=narrow_first)
+
+    @property
+    def cost(self) -> tuple[object, ...]:
+        """Scalars go first, and narrow ones before wide ones, whose proofs take longer."""
+        widths = sorted(map(scalars.width, self.dtypes), reverse=True)
+        return self.scene.form.container is not None, widths, list(map(narrow_first, self.dtypes))
+
+    @cached_property
+    def claim(self) -> Claim:
+        made, replaced = self.rewriting.made, self.rewriting.replaced
+        replacements = [value.itself for values in replaced.values() for value in values]
+        staying = [op for op in upstream([*made, *definers(replacements)]) if not op.is_new]
+        # Of a twin, one op may stay while the other goes, so neither may choose for itself.
+        staying += upstream(list(definers([value for pair in self.scene.twins for value in pair])))
+        for op in (*self.matched, *made):
+            self._run(op, may_be_strictest=op not in staying)
+        # The new ops stand beside one of the replaced, so only what all of these need has run.
+        cones = [upstream([op]) for op in replaced] or [self.matched]
+        has_run = [op for op in self.matched if all(op in cone for cone in cones)]
+        for op in self.matched:
+            if op not in has_run:
+                self._traces[op].undefined.clear()
+        premises = list(self.scene.premises)
+        for first, second in (map(self.value, pair) for pair in self.scene.twins):
+            premises += first.value == second.value, first.poison == second.poison
+        return Claim(
+            both(*premises),
+            [self._traces[op] for op in self.matched if op not in staying],
+            [self._traces[op] for op in self.matched if op in staying],
+            [self._traces[op] for op in made],
+            [
+                Change(self.value(old), self.value(new))
+                for op, values in replaced.items()
+                for old, new in zip(op.results, values)
+            ],
+        )
+
+    def added_licences(self) -> dict[str, Formula]:
+        """When a new op has a flag such as `reassoc`, and no op that is replaced has it."""
+        added: dict[str, Formula] = {}
+        for trace in self.claim.new:
+            for flag, is_set in trace.licences.items():
+                had = (self._traces[op].licences.get(flag, FALSE) for op in self.rewriting.replaced)
+                added[flag] = either(added.get(flag, FALSE), both(is_set, negated(either(*had))))
+        return added
+
+    def value(self, value: SomeValue) -> Scalar:
+        value = value.itself
+        if value in self._results:
+            return self._results[value]
+        if value not in self.inputs:
+            self.inputs[value] = scalars.unknown(value.label, value.type.dtype)
+        return self.inputs[value]
+
+    def _run(self, op: SomeOp, may_be_strictest: bool) -> None:
+        """A flag that the rule does not read, on an op that goes, can only make the proof easier."""
+        semantics = op.modelled()
+        for key, options in semantics.options.items():
+            if may_be_strictest and key in semantics.flags:
+                op.attributes.setdefault(key, [Alternative(TRUE, options[0])])
+            op.alternatives(key)
+        instance = Instance(
+            op.name,
+            op.definition,
+            list(map(self.value, op.operands)),
+            [value.type.dtype for value in op.operands],
+            [value.type.dtype for value in op.results],
+            op.attributes,
+            op.constant.scalar if op.constant else None,
+        )
+        self._traces[op] = Trace()
+        self._results.update(zip(op.results, semantics.compute(instance, self._traces[op])))
+
+
+class Unmodelled(NamedTuple):
+    """The rule may rewrite in a situation that cannot be stated."""
+
+    reason: str
+
+
+class Vocabulary:
+    """The op names, types and numbers that a rule mentions."""
+
+    def __init__(self, rule: Rule) -> None:
+        tests = [test.term for test in rule.conditions]
+        self.terms = list(subterms(tests))
+        constants = list(_flattened([one.value for one in self.terms if one.constant]))
+        self.names = list(dict.fromkeys(one for one in constants if type(one) is str and "." in one))
+        self.numbers = sorted({one for one in constants if type(one) is int})
+        self.types = [one for one in constants if isinstance(one, Type)]
+        self.types += [one.type for one in constants if isinstance(one, Attribute) and one.type]
+        self.fixed: dict[Term, str] = {
+            test.args[0].args[0]: test.args[1].value
+            for test in tests
+            if test.builtin is fn.SAME and test.args[0].builtin is fn.NAME and test.args[1].constant
+        }
+        self.names += [name for name in self.fixed.values() if name not in self.names]
+
+
+def _flattened(values: Sequence[object]) -> Iterator[object]:
+    for value in values:
+        if type(value) is tuple:
+            yield from _flattened(value)
+        else:
+            yield value
+
+
+def situations(rule: Rule, catalog: Catalog) -> Iterator[Situation | Unmodelled | DeadEndError]:
+    words = Vocabulary(rule)
+    dtypes = dtypes_for(words.types)
+
+    def attempt(decisions: Decisions, form: Form) -> Situation | Unmodelled:
+        try:
+            evaluation = Evaluation(Scene(decisions, catalog, form, dtypes), words.names, words.fixed)
+            for test in rule.conditions:
+                evaluation.scene.premises.append(evaluation.holds(test.term))
+                if evaluation.scene.premises[-1] is FALSE:
+                    raise DeadEndError
+            evaluation.root.modelled()
+            rewriting = Rewriting(evaluation)
+            rewriting.run(rule.actions)
+        except NotModelledError as error:
+            return Unmodelled(str(error))
+        return Situation(rule, evaluation, rewriting)
+
+    for form in forms_for(words.types):
+        yield from every_way(partial(attempt, form=form))

@@ -1,0 +1,123 @@
+"""Asks z3 whether a formula can hold, in the ways that suit bit vectors and floats."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+import z3
+
+from pdlpy.prover.query import interruptible
+from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.semantics.model import Application
+from pdlpy.semantics.scalars import Formula
+from pdlpy.verifying.abstraction import abstracted, parts_of
+from pdlpy.verifying.cases import both
+from pdlpy.verifying.claims import Claim
+
+Model = Formula  # z3's values for the unknowns
+_FIRST_TRY = 0.25  # seconds. Most questions take far less, and the others may need another way.
+_ROUNDS = 40
+
+
+class Clock:
+    """The time that is left for some piece of work."""
+
+    def __init__(self, seconds: float) -> None:
+        self._end = time.monotonic() + seconds
+
+    @property
+    def left(self) -> float:
+        return self._end - time.monotonic()
+
+    def at_most(self, seconds: float) -> "Clock":
+        return Clock(min(seconds, self.left))
+
+
+def _ask(formula: Formula, clock: Clock) -> Model | None:
+    if clock.left <= 0:
+        raise UndecidedError("the solver ran out of time")
+    solver = z3.Solver()
+    solver.set(timeout=max(1, min(int(clock.left * 1000), 1 << 31)), ctrl_c=False)
+    solver.add(formula)
+    answer = interruptible(solver.ctx, lambda: z3.Z3_solver_check(solver.ctx.ref(), solver.solver))
+    if answer == z3.Z3_L_UNDEF:
+        raise UndecidedError("the solver ran out of time")
+    return solver.model() if answer == z3.Z3_L_TRUE else None
+
+
+def satisfy(formula: Formula, clock: Clock) -> Model | None:
+    """None if the formula cannot hold."""
+    formula = z3.simplify(formula)
+    if z3.is_false(formula):
+        return None
+    coarse = abstracted(formula)
+    if coarse is None:
+        return _ask(formula, clock)
+    try:
+        if _ask(coarse, clock.at_most(max(_FIRST_TRY, clock.left / 3))) is None:
+            return None
+    except UndecidedError:
+        pass
+    return _ask(formula, clock)
+
+
+def value_in(model: Model, formula: Formula) -> Formula:
+    return model.eval(formula, model_completion=True)
+
+
+def unknowns_of(formula: Formula) -> Iterator[Formula]:
+    for part in parts_of(formula):
+        if part.num_args() == 0 and part.decl().kind() == z3.Z3_OP_UNINTERPRETED:
+            yield part
+
+
+def _truthfully(formula: Formula, functions: Sequence[Application], clock: Clock) -> Model | None:
+    """A model in which functions such as `powf` have their true values. z3 is told them as needed."""
+    for _ in range(_ROUNDS):
+        model = satisfy(formula, clock)
+        if model is None:
+            return None
+        facts = []
+        for use in functions:
+            arguments = [value_in(model, one) for one in use.arguments]
+            is_true = use.result == use.evaluate(arguments)
+            if not z3.is_true(value_in(model, is_true)):
+                is_there = [one == value for one, value in zip(use.arguments, arguments)]
+                facts.append(z3.Implies(z3.And(is_there), is_true))
+        if not facts:
+            return model
+        formula = both(formula, *facts)
+    raise UndecidedError(f"{functions[0].name} is not modelled in full")
+
+
+def violation_of(claim: Claim, wish: Formula, clock: Clock, is_truthful: bool) -> Model | None:
+    """Values for which the rewrite is wrong whatever the old ops choose. None if there are none.
+
+    Each time that some choice would excuse the values found, the next must defeat that one too.
+    Unless `is_truthful`, a function that z3 does not know may be any function.
+    """
+    violation, choices = claim.violation, claim.choices
+    functions = claim.applications if is_truthful else []
+    formula, uses = both(violation, wish), list(functions)
+    tried: set[str] = set()
+    while len(tried) < _ROUNDS:
+        model = _truthfully(formula, uses, clock)
+        if model is None or not choices:
+            return model
+        is_chosen = {one.get_id() for one in choices}
+        others = (one for one in unknowns_of(violation) if one.get_id() not in is_chosen)
+        kept = [one == value_in(model, one) for one in others]
+        excuse = _truthfully(both(*kept, z3.Not(violation)), functions, clock)
+        if excuse is None:
+            return model
+        chosen = [(one, value_in(excuse, one)) for one in choices]
+        if str(chosen) in tried:
+            return model
+        tried.add(str(chosen))
+        formula = both(formula, z3.substitute(violation, *chosen))
+        uses += [_with_choices(use, chosen) for use in functions]
+    raise UndecidedError("the old ops have too many results to choose from")
+
+
+def _with_choices(use: Application, chosen: Sequence[tuple[Formula, Formula]]) -> Application:
+    arguments = [z3.substitute(one, *chosen) for one in use.arguments]
+    return use._replace(arguments=arguments, result=z3.substitute(use.result, *chosen))
