@@ -1,6 +1,7 @@
 """What an op computes, as a definition states it. The `semantics` package gives the formulas."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 
 class ValueRule(NamedTuple):
@@ -8,3 +9,15 @@ class ValueRule(NamedTuple):
 
     function: str
     detail: str = ""
+
+
+def define_each(
+    define: Callable[..., None], function: str, names: str, *given: str, **facts: Any
+) -> None:
+    """Defines or amends several ops, each with its own name for the detail of its rule.
+
+    `sine=sin` is the op `sine` with the detail `sin`.
+    """
+    for spelt in names.split():
+        name, _, detail = spelt.partition("=")
+        define(name, *given, value=ValueRule(function, detail or name), **facts)

@@ -75,10 +75,13 @@ class Trace:
         return self.choices[-1]
 
 
+Compute = Callable[[Instance, Trace], Sequence[Scalar]]
+
+
 class Semantics(NamedTuple):
     """What an op computes, for every value of its attributes."""
 
-    compute: Callable[[Instance, Trace], Sequence[Scalar]]
+    compute: Compute
     # Every value that each attribute which matters can have, as the reader gives it.
     options: Mapping[str, Sequence[Attribute | None]] = {}
     # The options whose first value is the strictest: any other only adds poison, choices or licences.

@@ -34,6 +34,7 @@ class Scalar(NamedTuple):
     poison: Formula = FALSE
     # z3 has one NaN. Where the bits that it would have are fixed, as for an input, these are they.
     nan_bits: Formula | None = None
+    has_nan_bits: Formula = TRUE  # when `nan_bits` count: a select may know those of one arm only
 
 
 def is_modelled(dtype: Type) -> bool:
@@ -106,7 +107,8 @@ def digits_of(scalar: Scalar, dtype: Type) -> str:
     number = number_in(scalar.value, dtype)
     if math.isfinite(number):
         return spell(bool(number) if dtype.text == "i1" else number)
-    if math.isnan(number) and scalar.nan_bits is not None:
+    has_bits = scalar.nan_bits is not None and z3.is_true(z3.simplify(scalar.has_nan_bits))
+    if math.isnan(number) and has_bits:
         return f"0x{z3.simplify(scalar.nan_bits).as_long():X}"
     return f"0x{floats.special_bits(dtype, number):X}"
 

@@ -1,11 +1,15 @@
 """From the `ValueRule` in an op's definition to its formulas."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
+
+import z3
 
 from pdlpy.dialects.definition import OpDefinition
-from pdlpy.semantics.model import Instance, Semantics, Trace
-from pdlpy.semantics.scalars import Scalar
+from pdlpy.semantics import bits, casts, floats, functions, integers
+from pdlpy.semantics.model import Compute, Instance, Semantics, Trace
+from pdlpy.semantics.options import steered
+from pdlpy.semantics.scalars import TRUE, Scalar, float_value, sort_of, width
 
 
 def _constant(op: Instance, trace: Trace) -> list[Scalar]:
@@ -13,8 +17,30 @@ def _constant(op: Instance, trace: Trace) -> list[Scalar]:
     return [op.constant]
 
 
+def _poison(op: Instance, trace: Trace) -> list[Scalar]:
+    (dtype,) = op.result_types
+    sort = sort_of(dtype)
+    return [Scalar(float_value(0, dtype) if z3.is_fp_sort(sort) else z3.BitVecVal(0, sort), TRUE)]
+
+
+def _own_width(op: Instance, trace: Trace) -> list[Scalar]:
+    bit_count = width(op.result_types[0])
+    return [Scalar(z3.BitVecVal(bit_count, bit_count))]
+
+
+def _one_of(family: Mapping[str, Compute], definition: OpDefinition, name: str) -> Semantics:
+    return steered(definition, family[name])
+
+
 _FUNCTIONS: dict[str, Callable[[OpDefinition, str], Semantics]] = {
     "constant": lambda definition, key: Semantics(_constant, constant_key=key),
+    "poison": lambda definition, _: Semantics(_poison),
+    "width": lambda definition, _: Semantics(_own_width),
+    "select": lambda definition, _: Semantics(bits.select),
+    "integer": partial(_one_of, integers.FUNCTIONS),
+    "float": partial(_one_of, floats.FUNCTIONS),
+    "cast": partial(_one_of, casts.FUNCTIONS),
+    "function": partial(_one_of, functions.FUNCTIONS),
 }
 
 

@@ -8,11 +8,12 @@ from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FAST, NOT_FAST, ROUNDING
 from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
-from pdlpy.dialects.values import ValueRule
+from pdlpy.dialects.values import ValueRule, define_each
 
 OPS = Dialect()
 
 _pure = partial(OPS.define, effects=Effects.NONE)
+_each = partial(define_each, _pure)
 
 _INTEGERS = "lhs: integers, rhs: %lhs -> result: %lhs"
 _FLOATS = "lhs: floats, rhs: %lhs -> result: %lhs"
@@ -26,14 +27,18 @@ def _integer_ops(names: str, options: str = "", **facts: Any) -> None:
     for name in names.split():
         sizes = SizeRule(Sizes.OPERATION, name)
         syntax = f"%lhs , %rhs {options} {_TYPE}"
-        _pure(name, _INTEGERS, syntax, sizes=sizes, commutative=name in _COMMUTATIVE, **facts)
+        commutes = name in _COMMUTATIVE
+        _each("integer", name, _INTEGERS, syntax, sizes=sizes, commutative=commutes, **facts)
 
 
 def _casts(
     names: str, source: str, target: str, where: str = "", options: str = "", **facts: Any
 ) -> None:
     signature = f"in: {source} -> result: {target} where same_shape(in, result) {where}"
-    _pure(names, signature, f"%in {options} attr-dict : type(in) to type(result)", **facts)
+    function = "float" if source == target == "floats" else "cast"
+    _each(
+        function, names, signature, f"%in {options} attr-dict : type(in) to type(result)", **facts
+    )
 
 
 _pure(
@@ -47,25 +52,29 @@ _pure(
 _integer_ops("addi subi muli shli", _OVERFLOW, attributes=_NO_OVERFLOW)
 _integer_ops("divsi divui shrsi shrui", "[[ exact $isExact:unit ]]")
 _integer_ops("ceildivsi ceildivui floordivsi remsi remui andi ori xori maxsi maxui minsi minui")
-_pure(
+_each(
+    "integer",
     "mulsi_extended mului_extended",
     "lhs: integers, rhs: %lhs -> low: %lhs, high: %lhs",
     f"%lhs , %rhs {_TYPE}",
     commutative=True,
 )
-_pure(
+_each(
+    "integer",
     "addui_extended",
     "lhs: integers, rhs: %lhs -> sum: %lhs, overflow: like(%lhs, i1)",
     f"%lhs , %rhs {_TYPE} , any-type",
     commutative=True,
 )
-_pure(
+_each(
+    "integer",
     "subui_extended",
     "lhs: integers, rhs: %lhs -> difference: %lhs, borrow: like(%lhs, i1)",
     f"%lhs , %rhs {_TYPE} , any-type",
 )
 
-_pure(
+_each(
+    "float",
     "maximumf minimumf maxnumf minnumf maximumnumf minimumnumf",
     _FLOATS,
     f"%lhs , %rhs {FAST} {_TYPE}",
@@ -73,10 +82,11 @@ _pure(
     commutative=True,
 )
 _ROUNDED = f"%lhs , %rhs {ROUNDING} {FAST} {_TYPE}"
-_pure("addf mulf", _FLOATS, _ROUNDED, attributes=NOT_FAST, commutative=True)
-_pure("subf divf", _FLOATS, _ROUNDED, attributes=NOT_FAST)
-_pure("remf", _FLOATS, f"%lhs , %rhs {FAST} {_TYPE}", attributes=NOT_FAST)
-_pure(
+_each("float", "addf mulf", _FLOATS, _ROUNDED, attributes=NOT_FAST, commutative=True)
+_each("float", "subf divf", _FLOATS, _ROUNDED, attributes=NOT_FAST)
+_each("function", "remf", _FLOATS, f"%lhs , %rhs {FAST} {_TYPE}", attributes=NOT_FAST)
+_each(
+    "float",
     "negf flush_denormals",
     "lhs: floats -> result: %lhs",
     f"%lhs {FAST} {_TYPE}",
@@ -85,10 +95,10 @@ _pure(
 
 _SIZED, _NON_NEGATIVE = "sized_integers", "[[ nneg $nonNeg:unit ]]"
 _WIDER, _NARROWER, _INDEX = "wider(result, in)", "wider(in, result)", "one_is_index(in, result)"
-_casts("extsi", _SIZED, _SIZED, _WIDER, sizes=SizeRule(Sizes.SAME_VALUE))
-_casts("extui", _SIZED, _SIZED, _WIDER, _NON_NEGATIVE, sizes=SizeRule(Sizes.UNSIGNED_CAST))
+_casts("extsi=signed", _SIZED, _SIZED, _WIDER, sizes=SizeRule(Sizes.SAME_VALUE))
+_casts("extui=unsigned", _SIZED, _SIZED, _WIDER, _NON_NEGATIVE, sizes=SizeRule(Sizes.UNSIGNED_CAST))
 _casts(
-    "trunci",
+    "trunci=signed",
     _SIZED,
     _SIZED,
     _NARROWER,
@@ -96,15 +106,17 @@ _casts(
     attributes=_NO_OVERFLOW,
     sizes=SizeRule(Sizes.SAME_VALUE),
 )
-_casts("extf", "floats", "floats", _WIDER, FAST)
-_casts("truncf", "floats", "floats", _NARROWER, f"{ROUNDING} {FAST}")
+_casts("extf=convertf", "floats", "floats", _WIDER, FAST)
+_casts("truncf=convertf", "floats", "floats", _NARROWER, f"{ROUNDING} {FAST}")
 _casts("convertf", "floats", "floats", "same_width(in, result)", f"{ROUNDING} {FAST}")
 _casts("sitofp", _SIZED, "floats")
 _casts("uitofp", _SIZED, "floats", options=_NON_NEGATIVE)
 _casts("fptosi fptoui", "floats", _SIZED)
-_casts("index_cast", "any_integers", "any_integers", _INDEX, sizes=SizeRule(Sizes.SAME_VALUE))
 _casts(
-    "index_castui",
+    "index_cast=signed", "any_integers", "any_integers", _INDEX, sizes=SizeRule(Sizes.SAME_VALUE)
+)
+_casts(
+    "index_castui=unsigned",
     "any_integers",
     "any_integers",
     _INDEX,
@@ -113,13 +125,15 @@ _casts(
 )
 _casts("bitcast", "any", "any", "same_width(in, result)")
 
-_pure(
+_each(
+    "integer",
     "cmpi",
     "lhs: integers, rhs: %lhs -> result: like(%lhs, i1)",
     f"$predicate:eq|ne|slt|sle|sgt|sge|ult|ule|ugt|uge , %lhs , %rhs {_TYPE}",
     sizes=SizeRule(Sizes.COMPARISON),
 )
-_pure(
+_each(
+    "float",
     "cmpf",
     "lhs: floats, rhs: %lhs -> result: like(%lhs, i1)",
     "$predicate:false|oeq|ogt|oge|olt|ole|one|ord|ueq|ugt|uge|ult|ule|une|uno|true"
@@ -132,4 +146,5 @@ _pure(
     f"%condition:i1 , %lhs , %rhs {_TYPE}",
     "%condition , %lhs , %rhs attr-dict : type(condition) , type(lhs)",
     sizes=SizeRule(Sizes.SELECT),
+    value=ValueRule("select"),
 )

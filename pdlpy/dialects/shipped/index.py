@@ -2,8 +2,37 @@
 
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.values import ValueRule
 
 OPS = Dialect()
 
+# Each computes what the op of arith does whose name has an `i` more.
 for _name in "add", "sub", "mul":
-    OPS.amend(_name, sizes=SizeRule(Sizes.OPERATION, f"{_name}i"))
+    _sizes = SizeRule(Sizes.OPERATION, f"{_name}i")
+    OPS.amend(_name, sizes=_sizes, value=ValueRule("integer", f"{_name}i"))
+for _name in [
+    "and",
+    "or",
+    "xor",
+    "maxs",
+    "maxu",
+    "mins",
+    "minu",
+    "divs",
+    "divu",
+    "ceildivs",
+    "ceildivu",
+    "floordivs",
+    "rems",
+    "remu",
+    "shl",
+    "shrs",
+    "shru",
+    "cmp",
+]:
+    OPS.amend(_name, value=ValueRule("integer", f"{_name}i"))
+
+OPS.amend("casts", value=ValueRule("cast", "signed"))
+OPS.amend("castu", value=ValueRule("cast", "unsigned"))
+OPS.amend("constant bool.constant", value=ValueRule("constant", "value"))
+OPS.amend("sizeof", value=ValueRule("width"))

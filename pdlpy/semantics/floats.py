@@ -1,0 +1,147 @@
+"""The float ops whose results IEEE 754 fixes. The names are those of arith and math."""
+
+from collections.abc import Callable
+from functools import partial
+
+import z3
+
+from pdlpy.semantics import bits
+from pdlpy.semantics.fast_math import Strict, with_fast_math
+from pdlpy.semantics.formulas import any_of, bit, first_that_holds, in_order, values_of
+from pdlpy.semantics.model import Compute, Instance, Trace
+from pdlpy.semantics.options import by_case
+from pdlpy.semantics.scalars import FALSE, TRUE, Formula, Scalar, sort_of
+
+_ROUNDINGS = {
+    "": z3.RNE(),
+    "to_nearest_even": z3.RNE(),
+    "downward": z3.RTN(),
+    "upward": z3.RTP(),
+    "toward_zero": z3.RTZ(),
+    "to_nearest_away": z3.RNA(),
+}
+
+
+def rounding_of(op: Instance) -> Formula:
+    if "roundingmode" not in op.attributes:
+        return z3.RNE()
+    return by_case(op, "roundingmode", _ROUNDINGS.__getitem__)
+
+
+def has_nan(*values: Formula) -> Formula:
+    return any_of(*map(z3.fpIsNaN, values))
+
+
+def is_finite(value: Formula) -> Formula:
+    return z3.Not(z3.Or(z3.fpIsNaN(value), z3.fpIsInf(value)))
+
+
+_ORDERED: dict[str, Callable[[Formula, Formula], Formula]] = {
+    "eq": lambda a, b: z3.fpEQ(*in_order(a, b)),
+    "gt": lambda a, b: z3.fpLT(b, a),
+    "ge": lambda a, b: z3.fpLEQ(b, a),
+    "lt": z3.fpLT,
+    "le": z3.fpLEQ,
+    "ne": lambda a, b: z3.Or(z3.fpLT(a, b), z3.fpLT(b, a)),
+}
+
+
+def compared(predicate: str, a: Formula, b: Formula) -> Formula:
+    """By a predicate of `arith.cmpf`."""
+    unordered = has_nan(a, b)
+    plain = {"false": FALSE, "true": TRUE, "uno": unordered, "ord": z3.Not(unordered)}
+    if predicate in plain:
+        return plain[predicate]
+    ordered = _ORDERED[predicate[1:]](a, b)
+    return ordered if predicate.startswith("o") else z3.Or(unordered, ordered)
+
+
+def _compare(op: Instance, trace: Trace, a: Scalar, b: Scalar) -> Scalar:
+    return Scalar(bit(by_case(op, "predicate", lambda word: compared(word, a.value, b.value))))
+
+
+def _extreme(is_maximum: bool, skips_nan: bool, a: Formula, b: Formula) -> Formula:
+    """With -0 less than +0."""
+    a, b = in_order(a, b)
+    is_less = z3.Or(z3.fpLT(a, b), z3.And(z3.fpIsNegative(a), z3.fpIsPositive(b)))
+    low, high = (b, a) if is_maximum else (a, b)
+    nans = [(z3.fpIsNaN(a), b if skips_nan else a), (z3.fpIsNaN(b), a if skips_nan else b)]
+    return first_that_holds([*nans, (is_less, low)], high)
+
+
+def _extreme_of_either_zero(
+    is_maximum: bool, op: Instance, trace: Trace, *operands: Scalar
+) -> Scalar:
+    a, b = in_order(*values_of(operands))
+    usual = _extreme(is_maximum, True, a, b)
+    if a.eq(b) or any(z3.is_fp_value(one) and not one.isZero() for one in (a, b)):
+        return Scalar(usual)
+    takes_other = z3.And(z3.fpIsZero(a), z3.fpIsZero(b), trace.choose(z3.BoolSort()))
+    return Scalar(z3.If(takes_other, _extreme(not is_maximum, True, a, b), usual))
+
+
+def _flushed(value: Formula) -> Formula:
+    zeros = z3.fpMinusZero(value.sort()), z3.fpPlusZero(value.sort())
+    return z3.If(z3.fpIsSubnormal(value), z3.If(z3.fpIsNegative(value), *zeros), value)
+
+
+# These take a rounding mode, and then the operands.
+_ROUNDED: dict[str, Callable[..., Formula]] = {
+    "addf": lambda mode, a, b: z3.fpAdd(mode, *in_order(a, b)),
+    "subf": z3.fpSub,
+    "mulf": lambda mode, a, b: z3.fpMul(mode, *in_order(a, b)),
+    "divf": z3.fpDiv,
+    "sqrt": z3.fpSqrt,
+    "fma": lambda mode, a, b, c: z3.fpFMA(mode, *in_order(a, b), c),
+}
+UNROUNDED: dict[str, Callable[..., Formula]] = {
+    "maximumf": partial(_extreme, True, False),
+    "minimumf": partial(_extreme, False, False),
+    "maximumnumf": partial(_extreme, True, True),
+    "minimumnumf": partial(_extreme, False, True),
+    "ceil": partial(z3.fpRoundToIntegral, z3.RTP()),
+    "floor": partial(z3.fpRoundToIntegral, z3.RTN()),
+    "trunc": partial(z3.fpRoundToIntegral, z3.RTZ()),
+    "round": partial(z3.fpRoundToIntegral, z3.RNA()),
+    "roundeven": partial(z3.fpRoundToIntegral, z3.RNE()),
+    "flush_denormals": _flushed,
+    "isnan": lambda a: bit(z3.fpIsNaN(a)),
+    "isinf": lambda a: bit(z3.fpIsInf(a)),
+    "isnormal": lambda a: bit(z3.fpIsNormal(a)),
+    "isfinite": lambda a: bit(is_finite(a)),
+}
+
+
+def _rounded(
+    function: Callable[..., Formula], op: Instance, trace: Trace, *operands: Scalar
+) -> Scalar:
+    return Scalar(function(rounding_of(op), *values_of(operands)))
+
+
+def _unrounded(
+    function: Callable[..., Formula], op: Instance, trace: Trace, *operands: Scalar
+) -> Scalar:
+    return Scalar(function(*values_of(operands)))
+
+
+def _converted(op: Instance, trace: Trace, operand: Scalar) -> Scalar:
+    return Scalar(z3.fpFPToFP(rounding_of(op), operand.value, sort_of(op.result_types[0])))
+
+
+_STRICT: dict[str, Strict] = {
+    **{name: partial(_rounded, function) for name, function in _ROUNDED.items()},
+    **{name: partial(_unrounded, function) for name, function in UNROUNDED.items()},
+    "maxnumf": partial(_extreme_of_either_zero, True),
+    "minnumf": partial(_extreme_of_either_zero, False),
+    "negf": lambda op, trace, a: bits.negated(a),
+    "absf": lambda op, trace, a: bits.absolute(a),
+    "copysign": bits.copysign,
+    "convertf": _converted,
+    "cmpf": _compare,
+}
+_SIGNED_ZEROS = {"divf": (1,), "copysign": (1,)}
+
+FUNCTIONS: dict[str, Compute] = {
+    name: partial(with_fast_math, strict, signed_zeros=_SIGNED_ZEROS.get(name, ()))
+    for name, strict in _STRICT.items()
+}
