@@ -12,7 +12,7 @@ class ValueRule(NamedTuple):
 
 
 def define_each(
-    define: Callable[..., None], function: str, names: str, *given: str, **facts: Any
+    define: Callable[..., None], function: str, names: str, *given: Any, **facts: Any
 ) -> None:
     """Defines or amends several ops, each with its own name for the detail of its rule.
 

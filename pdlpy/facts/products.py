@@ -10,6 +10,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from pdlpy import limits
+from pdlpy.dialects.registry import shipped
 from pdlpy.ir.attributes import integers_of, number_of
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.order import position
@@ -18,13 +19,13 @@ from pdlpy.ir.types import is_float
 UNIT = -1  # stands for a dimension of size 1, which runs along nothing
 _LEAST_BITS = 16  # to convert to a narrower float is to quantize, which is more than rounding
 
-# The power to which an op raises each of its operands.
+# The power to which a function raises each of its operands.
 _EXPONENTS = {
-    "stablehlo.multiply": (1.0, 1.0),
-    "stablehlo.divide": (1.0, -1.0),
-    "stablehlo.negate": (1.0,),
-    "stablehlo.sqrt": (0.5,),
-    "stablehlo.rsqrt": (-0.5,),
+    "multiply": (1.0, 1.0),
+    "divide": (1.0, -1.0),
+    "negate": (1.0,),
+    "sqrt": (0.5,),
+    "rsqrt": (-0.5,),
 }
 
 
@@ -72,6 +73,12 @@ def _is_wide_float(value: Value) -> bool:
     return dtype is not None and is_float(dtype) and (dtype.bits or 0) >= _LEAST_BITS
 
 
+def _function(op: Op) -> str:
+    """Which of StableHLO's elementwise functions the op computes, if any."""
+    rule = shipped(op.name).value
+    return rule.detail if rule and rule.function == "stablehlo" else ""
+
+
 def _parts(factor: Factor) -> Product | None:
     """One step: the factor in terms of the operands of its op."""
     op = factor.value.definition
@@ -89,26 +96,27 @@ def _parts(factor: Factor) -> Product | None:
     if not raised or any(_shape(one) != _shape(factor.value) for one, _ in raised):
         return None
     # A root does not go into a product: sqrt(x * x) is not x.
-    if abs(factor.exponent) != 1 and op.name != "stablehlo.convert":
+    if abs(factor.exponent) != 1 and _function(op) != "convert":
         return None
     factors = tuple(Factor(one, factor.exponent * power, factor.dims) for one, power in raised)
-    return Product(-1.0 if op.name == "stablehlo.negate" else 1.0, factors)
+    return Product(-1.0 if _function(op) == "negate" else 1.0, factors)
 
 
 def _raised_operands(op: Op) -> list[tuple[Value, float]]:
     first, last = op.operand_list[0], op.operand_list[-1]
-    if op.name == "stablehlo.convert":
+    function = _function(op)
+    if function == "convert":
         return [(first, 1.0)] if _is_wide_float(first) and _is_wide_float(op.results[0]) else []
-    if op.name == "chlo.square":
+    if function == "square":
         return [(first, 1.0)] * 2
-    if op.name == "stablehlo.subtract":
+    if function == "subtract":
         return [(first, 1.0)] if _splat(last) == 0 else []
-    if op.name == "stablehlo.power":
+    if function == "power":
         power = _splat(last) or 0.0
         if power in (2, 3):
             return [(first, 1.0)] * int(power)
         return [(first, power)] if abs(power) in (0.5, 1) else []
-    return list(zip(op.operand_list, _EXPONENTS.get(op.name, ())))
+    return list(zip(op.operand_list, _EXPONENTS.get(function, ())))
 
 
 def _raised(number: float, exponent: float) -> Product | None:
@@ -121,7 +129,7 @@ def _raised(number: float, exponent: float) -> Product | None:
 def _number(value: Value) -> float | None:
     """Of a constant whose elements are all equal, or of one that is converted to a float."""
     op = value.definition
-    if op and op.name == "stablehlo.convert" and op.operand_list and _is_wide_float(value):
+    if op and _function(op) == "convert" and op.operand_list and _is_wide_float(value):
         op = op.operand_list[0].definition
     if op is None or op.opaque or op.name != "stablehlo.constant":
         return None

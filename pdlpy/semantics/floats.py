@@ -86,7 +86,7 @@ def _flushed(value: Formula) -> Formula:
 
 
 # These take a rounding mode, and then the operands.
-_ROUNDED: dict[str, Callable[..., Formula]] = {
+ROUNDED: dict[str, Callable[..., Formula]] = {
     "addf": lambda mode, a, b: z3.fpAdd(mode, *in_order(a, b)),
     "subf": z3.fpSub,
     "mulf": lambda mode, a, b: z3.fpMul(mode, *in_order(a, b)),
@@ -129,7 +129,7 @@ def _converted(op: Instance, trace: Trace, operand: Scalar) -> Scalar:
 
 
 _STRICT: dict[str, Strict] = {
-    **{name: partial(_rounded, function) for name, function in _ROUNDED.items()},
+    **{name: partial(_rounded, function) for name, function in ROUNDED.items()},
     **{name: partial(_unrounded, function) for name, function in UNROUNDED.items()},
     "maxnumf": partial(_extreme_of_either_zero, True),
     "minnumf": partial(_extreme_of_either_zero, False),

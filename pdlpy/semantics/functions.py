@@ -64,12 +64,16 @@ def _evaluate(name: str, dtype: Type, arguments: Sequence[Formula]) -> Formula:
     return float_value(libm.FUNCTIONS[name](*numbers), dtype)
 
 
-def _float_function(name: str, op: Instance, trace: Trace, *operands: Scalar) -> Scalar:
-    arguments, dtype = values_of(operands), op.operand_types[0]
+def applied(name: str, dtype: Type, arguments: Sequence[Formula], trace: Trace) -> Formula:
+    """A function of `libm`. It is the same function in each dialect."""
     result = uninterpreted(name, arguments, arguments[0].sort())
     evaluate = partial(_evaluate, name, dtype)
     trace.applications.append(Application(name, arguments, result, evaluate, name == "remf"))
-    return Scalar(first_that_holds(_known_cases(name, dtype, *arguments), result))
+    return first_that_holds(_known_cases(name, dtype, *arguments), result)
+
+
+def _float_function(name: str, op: Instance, trace: Trace, *operands: Scalar) -> Scalar:
+    return Scalar(applied(name, op.operand_types[0], values_of(operands), trace))
 
 
 def _evaluate_power(arguments: Sequence[Formula]) -> Formula:

@@ -84,6 +84,6 @@ class Semantics(NamedTuple):
     compute: Compute
     # Every value that each attribute which matters can have, as the reader gives it.
     options: Mapping[str, Sequence[Attribute | None]] = {}
-    # The options whose first value is the strictest: any other only adds poison, choices or licences.
+    # The options whose first value is the strictest: the others add poison, choices or licences.
     flags: frozenset[str] = frozenset()
     constant_key: str | None = None

@@ -62,6 +62,10 @@ def is_present(op: Instance, key: str) -> Formula:
     return op.holds(key, lambda one: one is not None) if key in op.attributes else FALSE
 
 
+def has_word(op: Instance, key: str, word: str) -> Formula:
+    return op.holds(key, lambda one: one is not None and string_of(one) == word)
+
+
 def is_true(op: Instance, key: str) -> Formula:
     return op.holds(key, lambda one: bool(one and one.value))
 

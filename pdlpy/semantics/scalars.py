@@ -27,6 +27,10 @@ class NotModelledError(Exception):
     """Nothing can be proved of this. The message says what it is."""
 
 
+class IllTypedError(NotModelledError):
+    """The op's specification rules out these types, though its signature lets them pass."""
+
+
 class Scalar(NamedTuple):
     """One value, or one element of a vector or tensor. If it is poison, `value` means nothing."""
 

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 import z3
 
 from pdlpy.dialects.definition import OpDefinition
-from pdlpy.semantics import bits, casts, floats, functions, integers
+from pdlpy.semantics import bits, casts, floats, functions, integers, stablehlo, tosa
 from pdlpy.semantics.model import Compute, Instance, Semantics, Trace
 from pdlpy.semantics.options import steered
 from pdlpy.semantics.scalars import TRUE, Scalar, float_value, sort_of, width
@@ -41,6 +41,8 @@ _FUNCTIONS: dict[str, Callable[[OpDefinition, str], Semantics]] = {
     "float": partial(_one_of, floats.FUNCTIONS),
     "cast": partial(_one_of, casts.FUNCTIONS),
     "function": partial(_one_of, functions.FUNCTIONS),
+    "stablehlo": partial(_one_of, stablehlo.FUNCTIONS),
+    "tosa": tosa.semantics,
 }
 
 

@@ -6,6 +6,7 @@ from pdlpy.dialects.attribute_kinds import optional, required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FUNCTIONAL
 from pdlpy.dialects.traits import Effects
+from pdlpy.dialects.values import ValueRule
 
 OPS = Dialect(complete=True)
 
@@ -18,9 +19,15 @@ _BROADCAST = {"broadcast_dimensions": optional("array")}
 
 _pure(
     "_asin_acos_kernel acos acosh asin asinh atan atanh bessel_i1e conj cosh digamma erf erf_inv"
-    " erfc is_inf is_neg_inf is_pos_inf lgamma sinh square tan",
+    " erfc is_inf is_neg_inf is_pos_inf lgamma sinh tan",
     f"operands[1]: tensor -> {_SAME_SHAPE}",
     _ARROW,
+)
+_pure(
+    "square",
+    f"operands[1]: tensor -> {_SAME_SHAPE}",
+    _ARROW,
+    value=ValueRule("stablehlo", "square"),
 )
 _pure("mulhi next_after polygamma zeta", f"operands[2]: tensor -> {_SAME_SHAPE}", _ARROW)
 for _names, _is_commutative in (
@@ -41,7 +48,12 @@ _pure(
     },
 )
 _pure("broadcast_select", "operands[3]: tensor -> result: tensor", FUNCTIONAL)
-_pure("constant", "-> result: $value", "attr-dict $value:constant")
+_pure(
+    "constant",
+    "-> result: $value",
+    "attr-dict $value:constant",
+    value=ValueRule("constant", "value"),
+)
 _pure("constant_like", "operand: tensor -> result: tensor", attributes={"value": required()})
 _pure(
     "top_k",

@@ -1,5 +1,6 @@
 """StableHLO, as JAX and IREE print it."""
 
+from functools import partial
 from typing import Any
 
 from pdlpy.dialects import blocks
@@ -8,6 +9,7 @@ from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import YIELD, YIELDED
 from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.traits import Effects
+from pdlpy.dialects.values import ValueRule, define_each
 
 OPS = Dialect(complete=True)
 
@@ -46,32 +48,37 @@ def _generic(names: str, signature: str, needed: str = "", others: str = "", **f
 
 
 # Elementwise
-_op(
-    "ceil count_leading_zeros floor negate not popcnt round_nearest_afz round_nearest_even sign",
+_each = partial(define_each, _op, "stablehlo")
+_ACCURACY = _attributes(others="result_accuracy")
+_each(
+    "ceil count_leading_zeros floor negate not popcnt round_nearest_afz=round"
+    " round_nearest_even=roundeven sign",
     1,
     _EITHER,
     _SAME,
 )
-_op(
-    "cbrt cosine exp2 exponential exponential_minus_one log log2 log_plus_one logistic rsqrt sine"
-    " sqrt tan tanh",
+_each(
+    "cbrt cosine=cos exponential=exp exponential_minus_one=expm1 log log_plus_one=log1p logistic"
+    " rsqrt sine=sin sqrt tan tanh",
     1,
     _EITHER,
     _SAME,
-    attributes=_attributes(others="result_accuracy"),
+    attributes=_ACCURACY,
 )
-_op("abs convert imag is_finite real uniform_dequantize uniform_quantize", 1, _EITHER, _SAME_SHAPE)
-_op("add", 2, _EITHER, _SAME, commutative=True, runs=RunRule(Runs.SUM))
-_op("and maximum minimum multiply or xor", 2, _EITHER, _SAME, commutative=True)
-_op(
+_op("exp2 log2", 1, _EITHER, _SAME, attributes=_ACCURACY)
+_each("abs convert is_finite=isfinite", 1, _EITHER, _SAME_SHAPE)
+_op("imag real uniform_dequantize uniform_quantize", 1, _EITHER, _SAME_SHAPE)
+_each("add", 2, _EITHER, _SAME, commutative=True, runs=RunRule(Runs.SUM))
+_each("and maximum minimum multiply or xor", 2, _EITHER, _SAME, commutative=True)
+_each(
     "atan2 divide power remainder shift_left shift_right_arithmetic shift_right_logical subtract",
     2,
     _EITHER,
     _SAME,
 )
 _op("fma", 3, _EITHER, _SAME)
-_op("clamp", 3, _EITHER, _SAME_DTYPE)
-_op("bitcast_convert", 1, _TYPES)
+_each("clamp", 3, _EITHER, _SAME_DTYPE)
+_each("bitcast_convert", 1, _TYPES)
 _op("reduce_precision", 1, f", format = stablehlo-format(exponent_bits, mantissa_bits) {_EITHER}")
 _op(
     "complex",
@@ -87,6 +94,7 @@ OPS.define(
     f" [[ , $compare_type:{_COMPARED_AS} ]] {_TYPES}",
     usual_result="i1",
     runs=RunRule(Runs.COMPARISON, "comparison_direction"),
+    value=ValueRule("stablehlo", "compare"),
     effects=Effects.NONE,
 )
 OPS.define(
@@ -94,6 +102,7 @@ OPS.define(
     "condition: tensor & of(i1), arms[2]: tensor -> result: tensor"
     " where compatible_shape(arms, result) same_dtype(arms, result)",
     "%condition , %arms* attr-dict : {{ functional-type || type(condition) , type(arms, result) }}",
+    value=ValueRule("select"),
     effects=Effects.NONE,
 )
 
@@ -105,6 +114,7 @@ OPS.define(
     "( ) prop-dict attr-dict : functional-type",
     attributes={"value": required("constant")},
     runs=RunRule(Runs.NUMBER, "value"),
+    value=ValueRule("constant", "value"),
     effects=Effects.NONE,
 )
 _op("iota", 0, "dim = $iota_dimension:i64 attr-dict : type(result)")

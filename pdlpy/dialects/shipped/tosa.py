@@ -1,10 +1,13 @@
 """The tensor operator set, as MLIR 22 and IREE 3.14 print it."""
 
+from functools import partial
+
 from pdlpy.dialects.attribute_kinds import optional, required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FUNCTIONAL
 from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.traits import Effects
+from pdlpy.dialects.values import ValueRule, define_each
 
 OPS = Dialect()
 
@@ -20,13 +23,14 @@ def _op(
     operands: int | None,
     where: str = "",
     results: int | None = 1,
-    value: str = "tensor_or_shape",
+    types: str = "tensor_or_shape",
     runs: RunRule | None = None,
+    value: ValueRule | None = None,
     **spellings: str,
 ) -> None:
     """MLIR 22 has the attributes in the dictionary. Later versions write `axis(0)` before it."""
     taken, given = ("*" if count is None else f"[{count}]" for count in (operands, results))
-    signature = f"operands{taken}: {value} -> result{given}: {value} where {where}"
+    signature = f"operands{taken}: {types} -> result{given}: {types} where {where}"
     options = " ".join(
         f"[[ {key} ${key}:{kind} ]]" if kind.startswith("#") else f"[[ {key} ( ${key}:{kind} ) ]]"
         for key, kind in spellings.items()
@@ -43,6 +47,7 @@ def _op(
         usual_result={_SAME: "same", _COMPARED: "i1"}.get(where),
         dictionary_takes_flags=not has_enum,
         runs=runs,
+        value=value,
     )
 
 
@@ -52,27 +57,28 @@ _COMPARED = f"{_BROADCAST} same_dtype(operands, operands)"
 _NAN_MODE, _ROUNDING = "#tosa.nan_mode", "#tosa.rounding_mode"
 _AXIS, _ARRAY, _ANY = "i32", "array", ""
 
-_op(
-    "abs bitwise_not ceil clz cos erf exp floor identity log logical_not reciprocal rsqrt sigmoid"
-    " sin tanh",
+_each = partial(define_each, _op, "tosa")
+_each(
+    "abs bitwise_not ceil clz cos erf exp floor identity log logical_not reciprocal rsqrt"
+    " sigmoid=logistic sin tanh",
     1,
     _SAME,
 )
-_op("add", 2, _SAME, runs=RunRule(Runs.SUM))
-_op(
+_each("add", 2, _SAME, runs=RunRule(Runs.SUM))
+_each(
     "sub pow intdiv bitwise_and bitwise_or bitwise_xor logical_and logical_or logical_xor"
     " logical_left_shift logical_right_shift",
     2,
     _SAME,
 )
-_op("maximum minimum", 2, _SAME, nan_mode=_NAN_MODE)
-_op("arithmetic_right_shift", 2, _SAME, round=_ANY)
-_op("equal greater_equal", 2, _COMPARED)
-_op("greater", 2, _COMPARED, runs=RunRule(Runs.GREATER))
-_op("select", 3, _BROADCAST)
-_op("cast", 1, "compatible_shape(operands, result)", input_unsigned=_ANY)
+_each("maximum minimum", 2, _SAME, nan_mode=_NAN_MODE)
+_each("arithmetic_right_shift", 2, _SAME, round=_ANY)
+_each("equal greater_equal", 2, _COMPARED)
+_each("greater", 2, _COMPARED, runs=RunRule(Runs.GREATER))
+_op("select", 3, _BROADCAST, value=ValueRule("select"))
+_each("cast", 1, "compatible_shape(operands, result)", input_unsigned=_ANY)
 _op("clamp", 1, _SAME, min_val=_ANY, max_val=_ANY, nan_mode=_NAN_MODE)
-_op("apply_scale", 3, value="any", rounding_mode=_ROUNDING)
+_op("apply_scale", 3, types="any", rounding_mode=_ROUNDING)
 _op(
     "rescale",
     5,
@@ -87,7 +93,8 @@ _op("argmax argmin reduce_max reduce_min", 1, axis=_AXIS, nan_mode=_NAN_MODE)
 _op("reduce_all reduce_any reduce_product reduce_sum reverse dim", 1, axis=_AXIS)
 _op("transpose", 1, "permuted(operands, result, perms)", perms="array32")
 _op("gather reshape table tile", 2)
-_op("mul negate pad scatter slice", 3)
+_each("mul negate", 3)
+_op("pad scatter slice", 3)
 _op("resize", 4, mode="#tosa.resize_mode")
 _op("concat", None, axis=_AXIS)
 
@@ -106,7 +113,9 @@ _op(
 _op("transpose_conv2d", 5, out_pad=_ARRAY, stride=_ARRAY, acc_type=_ANY, local_bound=_ANY)
 _op("fft2d", 2, results=2, inverse=_ANY, local_bound=_ANY)
 _op("rfft2d", 1, results=2, local_bound=_ANY)
-_op("const const_shape", 0, runs=RunRule(Runs.NUMBER, "values"), values=_ANY)
+_NUMBER = RunRule(Runs.NUMBER, "values")
+_op("const", 0, runs=_NUMBER, value=ValueRule("constant", "values"), values=_ANY)
+_op("const_shape", 0, runs=_NUMBER, values=_ANY)
 _CUSTOM = " ".join(
     f"{key} ( ${key} )" for key in ("operator_name", "domain_name", "implementation_attrs")
 )
