@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         parse_patterns,
         parse_type,
         suggest,
+        verify,
     )
     from pdlpy.builder import FunctionBuilder
     from pdlpy.dialects.forms import OpForm
@@ -77,4 +78,5 @@ __all__ = [
     "parse_patterns",
     "parse_type",
     "suggest",
+    "verify",
 ]

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from pdlpy.reports.explain import Explanation
     from pdlpy.reports.findings import CheckReport
     from pdlpy.reports.report import Report
+    from pdlpy.verifying.report import VerifyReport
 
 Functions = Mapping[str, Callable[..., Any]]
 Command = files.Path | Sequence[str]
@@ -198,6 +199,21 @@ def check(patterns: PatternSet, *, timeout: float = 10.0) -> CheckReport:
     from pdlpy.reports.check import check_patterns
 
     return check_patterns(_patterns(patterns), timeout)
+
+
+def verify(
+    patterns: PatternSet,
+    *,
+    pattern: str | None = None,
+    timeout: float = limits.VERIFY_SECONDS,
+    progress: Callable[[int, int], None] | None = None,
+) -> VerifyReport:
+    """Prove that each rewrite keeps a program's meaning. `timeout` is in seconds for each one."""
+    from pdlpy.verifying.patterns import verify_patterns
+
+    if not timeout > 0:
+        raise PdlError(f"the timeout must be above zero, not {timeout}")
+    return verify_patterns(_patterns(patterns), pattern, timeout, progress)
 
 
 def diff(

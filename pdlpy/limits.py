@@ -34,6 +34,7 @@ EXPORTED_DIVISOR = 1 << 40
 CONSTRAINT_PARTS = 10_000  # of one in a dialect file, with the named ones that it uses
 CONSTRAINT_DEPTH = 40
 FORMAT_DEPTH = 20
+VERIFY_SECONDS = 30  # for each pattern, unless the user says otherwise
 VERIFIED_SITUATIONS = 20_000  # choices of ops and types that `verify` goes through for one pattern
 VERIFIED_CASES = 20_000  # values that one term can have there
 VERIFIED_STEPS = 200  # of the loops in its rewrite

@@ -93,6 +93,17 @@ def make_parser() -> argparse.ArgumentParser:
         "--timeout", type=_positive, default=10, metavar="SECONDS", help="for each proof"
     )
 
+    verify = command("verify", "prove that each rewrite keeps the program's meaning")
+    verify.add_argument("--pattern", metavar="NAME", help="verify only this pattern")
+    verify.add_argument("--format", choices=("text", "json"), default="text")
+    verify.add_argument(
+        "--timeout",
+        type=float,
+        default=limits.VERIFY_SECONDS,
+        metavar="SECONDS",
+        help="for each pattern (default: %(default)s)",
+    )
+
     diff = command("diff", "compare what two sets of rules do, by proof or on models", "OLD")
     diff.add_argument("new", metavar="NEW", help="the same, in any format")
     diff.add_argument("ir", metavar="IR", nargs="*", help=f"{ir_help}, or a folder")

@@ -123,6 +123,16 @@ def _check(options: Namespace) -> int:
     return 0 if report.passed else 1
 
 
+def _verify(options: Namespace) -> int:
+    patterns = _patterns(options)
+    with _progress_bar("Proving") as progress:
+        report = api.verify(
+            patterns, pattern=options.pattern, timeout=options.timeout, progress=progress
+        )
+    emit([report.to_json() if options.format == "json" else str(report), "\n"], options.output)
+    return 0 if report.passed else 1
+
+
 def _diff(options: Namespace) -> int:
     from pdlpy.diffing.parameters import given_to_each
 
@@ -138,7 +148,7 @@ def _diff(options: Namespace) -> int:
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
+def _progress_bar(title: str) -> Iterator[Callable[[int, int], None] | None]:
     if sys.stderr is None or not sys.stderr.isatty():
         yield None
         return
@@ -147,7 +157,7 @@ def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
 
     # No refresh thread: worker processes are forked while the bar is up.
     with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
-        task = bar.add_task("Matching")
+        task = bar.add_task(title)
         yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
 
@@ -157,7 +167,7 @@ def _coverage(options: Namespace) -> int:
     patterns = _patterns(options)
     baseline = read_baseline(options.baseline) if options.baseline else None
     inputs = [_module(path, options) if path == "-" else path for path in options.ir]
-    with _progress_bar() as progress:
+    with _progress_bar("Matching") as progress:
         jobs = options.jobs or os.cpu_count() or 1
         report = api.coverage(patterns, inputs, jobs=jobs, progress=progress, **_reading(options))
     render = {"text": report.__str__, "json": report.to_json, "html": report.to_html}
@@ -208,6 +218,7 @@ _COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "apply": _apply,
     "explain": _explain,
     "check": _check,
+    "verify": _verify,
     "diff": _diff,
     "coverage": _coverage,
     "convert": _convert,

@@ -9,14 +9,13 @@ from typing import NamedTuple
 from pdlpy import collector
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
-from pdlpy.matcher.evaluate import evaluate
 from pdlpy.matcher.tree import Match, Matcher
 from pdlpy.meanings import size_facts
 from pdlpy.rewrite import safety
 from pdlpy.rewrite.commit import Changes, commit
 from pdlpy.rewrite.horizon import Horizon
 from pdlpy.rewrite.memory_order import MemoryOrder
-from pdlpy.rewrite.perform import make_plan
+from pdlpy.rewrite.perform import make_plan, matched_ops
 from pdlpy.rewrite.phases import Budget, run_phases
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
@@ -143,7 +142,7 @@ class _Run:
                 break
             try:
                 plan = make_plan(match)
-                ops = _matched_ops(match, plan)
+                ops = matched_ops(match, plan)
                 safety.check(plan, ops, self.memory)
                 self.check_precedence(match.rule, plan)
             except RefusedError as error:
@@ -211,10 +210,3 @@ class _Run:
         cycle = sorted({*pending, *(one.pattern for one in recent)})
         refused = tuple(one for at_op in self.refused.values() for one in at_op.values())
         return Result(tuple(self.applied), refused, tuple(self.ties), stop_reason, tuple(cycle))
-
-
-def _matched_ops(match: Match, plan: Plan) -> list[Op]:
-    """The ops of the pattern. A rewrite that only annotates has no need of them."""
-    if not (plan.created or plan.replaced or plan.erased):
-        return []
-    return [match.op, *[evaluate(one, match.env) for one in match.rule.ops[1:]]]

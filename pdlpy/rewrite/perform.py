@@ -51,6 +51,13 @@ def make_plan(match: Match) -> Plan:
     return runner.plan
 
 
+def matched_ops(match: Match, plan: Plan) -> list[Op]:
+    """The ops of the pattern. A rewrite that only annotates has no need of them."""
+    if not (plan.created or plan.replaced or plan.erased):
+        return []
+    return [match.op, *[evaluate(one, match.env) for one in match.rule.ops[1:]]]
+
+
 class _ActionRunner:
     """Interprets a rule's actions, and calls a Rewriter as a Python rewrite would."""
 

@@ -1,6 +1,6 @@
 """Runs the ops of real IR through their semantics, on known or unknown inputs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.attributes import Attribute, items_of, number_of
@@ -22,23 +22,26 @@ class Execution:
 
     def run(self, ops: Iterable[Op]) -> None:
         for op in ops:
-            definition = definition_of(op)
-            semantics = None if op.opaque else semantics_of(definition)
-            if semantics is None:
-                raise NotModelledError(f"{op.name} has no semantics")
-            attributes = {key: [Alternative(TRUE, op.attribute(key))] for key in semantics.options}
-            written = op.attribute(semantics.constant_key) if semantics.constant_key else None
-            instance = Instance(
-                op.name,
-                definition,
-                [self.values[value] for value in op.operand_list],
-                _dtypes(op.operand_list),
-                _dtypes(op.results),
-                attributes,
-                known(self._element(written)) if written else None,
-            )
-            self.traces[op] = Trace()
-            self.values.update(zip(op.results, semantics.compute(instance, self.traces[op])))
+            self.run_op(op, op.operand_list)
+
+    def run_op(self, op: Op, operands: Sequence[Value]) -> None:
+        definition = definition_of(op)
+        semantics = None if op.opaque else semantics_of(definition)
+        if semantics is None:
+            raise NotModelledError(f"{op.name} has no semantics")
+        attributes = {key: [Alternative(TRUE, op.attribute(key))] for key in semantics.options}
+        written = op.attribute(semantics.constant_key) if semantics.constant_key else None
+        instance = Instance(
+            op.name,
+            definition,
+            [self.values[value] for value in operands],
+            _dtypes(operands),
+            _dtypes(op.results),
+            attributes,
+            known(self._element(written)) if written else None,
+        )
+        self.traces[op] = Trace()
+        self.values.update(zip(op.results, semantics.compute(instance, self.traces[op])))
 
     def _element(self, attribute: Attribute) -> Attribute:
         while (number := number_of(attribute)) is None:

@@ -1,4 +1,4 @@
-"""The value of a term for all IR at once: a few cases, each with the condition under which it holds.
+"""The value of a term for all IR at once: a few cases, each with its condition.
 
 A case's value is what the matcher would find, or else one of the unknowns here or in `integers`.
 """
@@ -32,7 +32,7 @@ class Float(Unknown):
 
 
 class Number(Unknown):
-    """The attribute of a constant. Of a vector or tensor, `scalar` is the element that we follow."""
+    """The attribute of a constant. Of a vector or tensor, `scalar` is the one element followed."""
 
     def __init__(self, scalar: Scalar, type_: Type, is_splat: Formula = TRUE) -> None:
         self.scalar = scalar

@@ -55,7 +55,7 @@ class AttributesOf(Unknown):
 
 
 class Evaluation:
-    """The terms of one rule. `names` are the ops that it names; `fixed` says which term is which."""
+    """The terms of one rule. It mentions the ops `names`, and insists on those in `fixed`."""
 
     def __init__(self, scene: Scene, names: Sequence[str], fixed: Mapping[Term, str]) -> None:
         self.scene = scene
@@ -143,9 +143,9 @@ class Evaluation:
         if builtin is fn.RESULT_INDEX:
             definer = self.scene.definer(values[0].itself, [NO_OP, *self._names, ANOTHER])
             return always(definer and definer.modelled() and values[0].itself.index)
-        if builtin not in _BLIND_TO_SHAPES and not self.scene.form.is_written:
-            if any(isinstance(one, Type) and one.container for one in values):
-                raise NotModelledError("a condition on shapes is not modelled")
+        sees_a_shape = any(isinstance(one, Type) and one.container for one in values)
+        if sees_a_shape and builtin not in _BLIND_TO_SHAPES and not self.scene.form.is_written:
+            raise NotModelledError("a condition on shapes is not modelled")
         is_a_move = builtin in _OF_LISTS and not (
             builtin in (fn.AT, fn.REPEAT) and has_unknown(values[1])
         )
@@ -159,6 +159,8 @@ class Evaluation:
             return _OF_OPS[builtin](*values)
         if builtin in numbers.MODELS:
             return numbers.MODELS[builtin](*values)
+        if builtin in (*fn.SIZES, *fn.SHAPES):
+            raise NotModelledError("a condition on shapes is not modelled")
         raise NotModelledError(f"{builtin.wording.spelling or builtin.name}(...) is not modelled")
 
     def _same(self, first: Any, second: Any) -> Formula:

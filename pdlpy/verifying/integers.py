@@ -16,8 +16,8 @@ from pdlpy.verifying.cases import Cases, Unknown, both, either, only_if
 class Integer(Unknown):
     """An integer between two bounds. `low_bits(n)` gives its n lowest bits.
 
-    The low bits of a sum or product depend only on those of its operands. So `wrap(a * b, T)` becomes
-    a multiplication in T, the very formula of the op that it folds, and z3 has nothing to search.
+    The low bits of a sum or product depend only on those of its operands. So `wrap(a * b, T)`
+    becomes the very formula of the op that it folds, and z3 has nothing to search.
     """
 
     def __init__(self, least: int, most: int, low_bits: Callable[[int], Formula]) -> None:

@@ -19,7 +19,18 @@ from pdlpy.rules.model import Builtin
 from pdlpy.semantics import scalars
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError, Scalar
 from pdlpy.verifying import integers
-from pdlpy.verifying.cases import Bare, Cases, Float, Number, Unknown, always, both, either, only_if, truth
+from pdlpy.verifying.cases import (
+    Bare,
+    Cases,
+    Float,
+    Number,
+    Unknown,
+    always,
+    both,
+    either,
+    only_if,
+    truth,
+)
 from pdlpy.verifying.integers import Integer, lifted
 
 F64 = parse_type("f64")
@@ -31,7 +42,9 @@ def _has_integers(type_: Type) -> bool:
 
 
 def _integer(attribute: Number) -> Integer:
-    return integers.of_bits(attribute.scalar.value, not scalars.reads_unsigned(attribute.type.dtype))
+    return integers.of_bits(
+        attribute.scalar.value, not scalars.reads_unsigned(attribute.type.dtype)
+    )
 
 
 def _plain_number(attribute: Number | Bare, may_be_a_float: bool) -> Cases:
@@ -72,7 +85,9 @@ def typed(number: Unknown, type_: Type) -> Cases:
     """A plain number as a constant of this type. It is absent where MLIR would not read it."""
     dtype = type_.dtype
     if isinstance(number, Float) and is_float(dtype):
-        return only_if(z3.Not(z3.fpIsInf(number.value)), Number(Scalar(in_sort(number, dtype)), type_))
+        return only_if(
+            z3.Not(z3.fpIsInf(number.value)), Number(Scalar(in_sort(number, dtype)), type_)
+        )
     if not isinstance(number, Integer):
         return always(None)
     if is_float(dtype):
@@ -80,7 +95,9 @@ def typed(number: Unknown, type_: Type) -> Cases:
     size = scalars.sort_of(dtype).size()
     least = 0 if dtype.text.startswith("ui") else -(1 << size - 1)
     most = (1 << size - dtype.text.startswith("si")) - 1
-    return only_if(integers.between(least, number, most), Number(Scalar(number.low_bits(size)), type_))
+    return only_if(
+        integers.between(least, number, most), Number(Scalar(number.low_bits(size)), type_)
+    )
 
 
 def _filled_in(*pieces: Any) -> Cases:
@@ -124,7 +141,7 @@ def same_attribute(first: object, second: object) -> Formula:
     same = a.scalar.value == b.scalar.value
     if is_float(a.type.dtype):
         bits = a.scalar.nan_bits, b.scalar.nan_bits
-        is_that_nan = z3.FreshBool("nan") if any(one is None for one in bits) else bits[0] == bits[1]
+        is_that_nan = z3.FreshBool("nan") if any(x is None for x in bits) else bits[0] == bits[1]
         same = both(same, z3.Implies(z3.fpIsNaN(a.scalar.value), is_that_nan))
     if a.is_splat is TRUE and b.is_splat is TRUE:
         return same
@@ -197,7 +214,9 @@ def _compute(operation: Callable[..., Formula], *operands: Any) -> Cases:
         return always(None)
     in_turn = iter(typed_ones)
     values = [
-        next(in_turn).scalar.value if isinstance(one, Attribute | Number) else in_sort(one, type_.dtype)
+        next(in_turn).scalar.value
+        if isinstance(one, Attribute | Number)
+        else in_sort(one, type_.dtype)
         for one in operands
     ]
     result = operation(*values)

@@ -1,4 +1,4 @@
-"""Carries out a rule's actions in a scene. Where the real rewrite would be refused, this one ends."""
+"""Carries out a rule's actions in a scene. It ends where the real rewrite would be refused."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,9 +17,9 @@ from pdlpy.rules.builtins.lists import spliced
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Action, Annotate, Assign, Branch, Create, Erase, Loop, Replace
 from pdlpy.semantics.model import Alternative
-from pdlpy.semantics.scalars import TRUE, NotModelledError
+from pdlpy.semantics.scalars import NotModelledError
 from pdlpy.verifying import numbers
-from pdlpy.verifying.cases import Bare, Case, Cases, Float, Number, always, either, merged
+from pdlpy.verifying.cases import Bare, Case, Cases, Float, Number, always, either
 from pdlpy.verifying.decisions import DeadEndError
 from pdlpy.verifying.evaluation import AttributesOf, Evaluation, attribute_cases
 from pdlpy.verifying.scene import SomeOp, SomeValue
@@ -105,8 +105,9 @@ class Rewriting:
         given = self._attributes(action, op)
         for key in semantics.options:
             op.attributes[key] = self._alternatives(op, key, given.get(key, always(None)))
-        key = semantics.constant_key
-        constant = self._one_of(given.get(key, [])) if key else None
+        constant = None
+        if semantics.constant_key:
+            constant = self._one_of(given.get(semantics.constant_key, []))
         types = None if action.types is None else spliced(map(self._value, action.types))
         types = self._checked_types(op, constant, types)
         op.results = [SomeValue(f"{op.label}#{at}", one, op, at) for at, one in enumerate(types)]
@@ -119,7 +120,8 @@ class Rewriting:
 
     def _attributes(self, action: Create, op: SomeOp) -> dict[str, Cases]:
         """Those that bear on its value."""
-        semantics, given = op.modelled(), {}
+        semantics = op.modelled()
+        given: dict[str, Cases] = {}
         keys = [key for key in (*semantics.options, semantics.constant_key) if key]
         for dictionary in map(self._value, action.passed_on):
             if isinstance(dictionary, AttributesOf):

@@ -32,12 +32,12 @@ class SomeValue(Unknown):
         self.definer = definer
         self.index = index
         self.is_settled = definer is not None  # whether it is decided what defines it
-        self._same_as: SomeValue | None = None
+        self.same_as: SomeValue | None = None
 
     @property
     def itself(self) -> SomeValue:
         """The one that stands for all the places at which a test has found this value."""
-        return self._same_as.itself if self._same_as else self
+        return self.same_as.itself if self.same_as else self
 
 
 class SomeOp(Unknown):
@@ -153,7 +153,7 @@ class Scene:
             op.results.append(SomeValue(f"{op.label}#{at}", type_, op, at))
         if op.modelled().constant_key:
             type_ = typing.results[0]
-            is_splat = z3.Bool(f"{op.label}.splat") if max(type_.shape or [1]) != 1 else TRUE
+            is_splat = z3.Bool(f"{op.label}.splat") if set(type_.shape or ()) - {1} else TRUE
             scalar = scalars.unknown(op.label, type_.dtype, may_be_poison=False)
             op.constant = Number(scalar, type_, is_splat)
 
@@ -170,9 +170,9 @@ class Scene:
         if first.definer and second.definer:
             self.twins.append((first, second))
         elif second.is_settled and not first.is_settled:
-            first._same_as = second
+            first.same_as = second
         else:
-            second._same_as = first
+            second.same_as = first
         return True
 
 

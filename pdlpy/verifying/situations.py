@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-import z3
-
 from pdlpy.dialects.registry import Catalog
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.types import Type
@@ -83,6 +81,11 @@ class Situation:
             ],
         )
 
+    @property
+    def is_ill_typed(self) -> bool:
+        """After `claim` has failed: whether that was at an op which is matched."""
+        return any(op.results[0] not in self._results for op in self.matched)
+
     def added_licences(self) -> dict[str, Formula]:
         """When a new op has a flag such as `reassoc`, and no op that is replaced has it."""
         added: dict[str, Formula] = {}
@@ -101,7 +104,7 @@ class Situation:
         return self.inputs[value]
 
     def _run(self, op: SomeOp, may_be_strictest: bool) -> None:
-        """A flag that the rule does not read, on an op that goes, can only make the proof easier."""
+        """On an op that goes, a flag that the rule does not read can only help the proof."""
         semantics = op.modelled()
         for key, options in semantics.options.items():
             if may_be_strictest and key in semantics.flags:
@@ -133,7 +136,9 @@ class Vocabulary:
         tests = [test.term for test in rule.conditions]
         self.terms = list(subterms(tests))
         constants = list(_flattened([one.value for one in self.terms if one.constant]))
-        self.names = list(dict.fromkeys(one for one in constants if type(one) is str and "." in one))
+        self.names = list(
+            dict.fromkeys(one for one in constants if type(one) is str and "." in one)
+        )
         self.numbers = sorted({one for one in constants if type(one) is int})
         self.types = [one for one in constants if isinstance(one, Type)]
         self.types += [one.type for one in constants if isinstance(one, Attribute) and one.type]
@@ -159,7 +164,9 @@ def situations(rule: Rule, catalog: Catalog) -> Iterator[Situation | Unmodelled 
 
     def attempt(decisions: Decisions, form: Form) -> Situation | Unmodelled:
         try:
-            evaluation = Evaluation(Scene(decisions, catalog, form, dtypes), words.names, words.fixed)
+            evaluation = Evaluation(
+                Scene(decisions, catalog, form, dtypes), words.names, words.fixed
+            )
             for test in rule.conditions:
                 evaluation.scene.premises.append(evaluation.holds(test.term))
                 if evaluation.scene.premises[-1] is FALSE:

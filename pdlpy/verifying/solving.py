@@ -46,7 +46,7 @@ def _ask(formula: Formula, clock: Clock) -> Model | None:
 
 def satisfy(formula: Formula, clock: Clock) -> Model | None:
     """None if the formula cannot hold."""
-    formula = z3.simplify(formula)
+    formula = z3.Then("simplify", "propagate-values", "simplify")(formula).as_expr()
     if z3.is_false(formula):
         return None
     coarse = abstracted(formula)
@@ -71,7 +71,7 @@ def unknowns_of(formula: Formula) -> Iterator[Formula]:
 
 
 def _truthfully(formula: Formula, functions: Sequence[Application], clock: Clock) -> Model | None:
-    """A model in which functions such as `powf` have their true values. z3 is told them as needed."""
+    """A model in which functions such as `powf` have their true values. z3 is told those needed."""
     for _ in range(_ROUNDS):
         model = satisfy(formula, clock)
         if model is None:

@@ -12,10 +12,12 @@ from pdlpy.dialects.verify import Candidate
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.types import Type, is_float
-from pdlpy.semantics.table import semantics_of
 from pdlpy.semantics.scalars import NotModelledError, is_modelled, width
+from pdlpy.semantics.table import semantics_of
 
-DTYPES = tuple(map(parse_type, "i1 i8 i16 i32 i64 index f16 bf16 f32 f64".split()))
+DTYPES = tuple(
+    map(parse_type, ["i1", "i8", "i16", "i32", "i64", "index", "f16", "bf16", "f32", "f64"])
+)
 
 
 class Form(NamedTuple):
@@ -64,7 +66,7 @@ def zero_of(type_: Type) -> Attribute:
 
 @lru_cache(maxsize=1024)
 def typings(definition: OpDefinition, form: Form, dtypes: tuple[Type, ...]) -> tuple[Typing, ...]:
-    """All that are valid. In a shaped form, an operand such as a condition may still be a scalar."""
+    """All that are valid. In a shaped form, an operand such as a condition may be a scalar."""
     signature, semantics = definition.signature, semantics_of(definition)
     assert semantics is not None
     if signature is None or any(group.least != group.most for group in signature.groups):
@@ -108,7 +110,10 @@ class _SoFar:
 
 
 def _choices(
-    definition: OpDefinition, groups: Sequence[Group], types: Sequence[Type], before: tuple[Type, ...]
+    definition: OpDefinition,
+    groups: Sequence[Group],
+    types: Sequence[Type],
+    before: tuple[Type, ...],
 ) -> Iterator[tuple[Type, ...]]:
     """`before`, and then each way to give types to these groups."""
     if not groups:
