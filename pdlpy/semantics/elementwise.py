@@ -1,7 +1,7 @@
 """What the tensor dialects share: one op for several kinds of element, and results left open."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import z3
 
@@ -17,7 +17,8 @@ OnValues = Callable[..., Formula]
 OVERFLOW = "an integer overflow"
 
 
-class ByKind(NamedTuple):
+@dataclass(frozen=True)
+class ByKind:
     """What an op computes for each kind of element that it takes."""
 
     booleans: OnValues | None = None

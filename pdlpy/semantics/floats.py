@@ -99,6 +99,8 @@ UNROUNDED: dict[str, Callable[..., Formula]] = {
     "minimumf": partial(_extreme, False, False),
     "maximumnumf": partial(_extreme, True, True),
     "minimumnumf": partial(_extreme, False, True),
+    # MLIR 22 documents and lowers it so, with the bounds the other way round than their names say.
+    "clampf": lambda a, low, high: _extreme(True, False, _extreme(False, False, a, low), high),
     "ceil": partial(z3.fpRoundToIntegral, z3.RTP()),
     "floor": partial(z3.fpRoundToIntegral, z3.RTN()),
     "trunc": partial(z3.fpRoundToIntegral, z3.RTZ()),

@@ -165,8 +165,8 @@ def _unrounded(name: str) -> OnValues:
 
 
 _OR, _AND = plain(operator.or_), plain(operator.and_)
-_MAXIMUM = ByKind(_OR, extreme("gt"), _unrounded("maximumf"))
-_MINIMUM = ByKind(_AND, extreme("lt"), _unrounded("minimumf"))
+_MAXIMUM = _OR, extreme("gt"), _unrounded("maximumf")
+_MINIMUM = _AND, extreme("lt"), _unrounded("minimumf")
 _IN_LIBRARY = "atan2 cbrt cos exp expm1 log log1p logistic rsqrt sin tan tanh"
 _of_integers = partial(ByKind, None)
 
@@ -181,9 +181,9 @@ FUNCTIONS: dict[str, Compute] = {
     "negate": ByKind(None, _negate, plain(z3.fpNeg)),
     "abs": ByKind(None, _signed_only(checked_absolute), plain(z3.fpAbs)),
     "sign": ByKind(None, _signed_only(plain(_integer_sign)), _float_sign),
-    "maximum": _MAXIMUM,
-    "minimum": _MINIMUM,
-    "clamp": ByKind(*(_clamp(a, b) for a, b in zip(_MAXIMUM, _MINIMUM) if a and b)),
+    "maximum": ByKind(*_MAXIMUM),
+    "minimum": ByKind(*_MINIMUM),
+    "clamp": ByKind(*map(_clamp, _MAXIMUM, _MINIMUM)),
     "and": _bitwise(operator.and_),
     "or": _bitwise(operator.or_),
     "xor": _bitwise(operator.xor),

@@ -41,18 +41,18 @@ from pdlpy.semantics.scalars import (
 _SHIFT, _ZERO_POINT = "a shift that is out of range", "a zero point other than zero"
 
 
-def _may_flush(op: Instance, trace: Trace, value: Formula) -> Formula:
+def _may_flush(op: Instance, trace: Trace, flushes: Formula, value: Formula) -> Formula:
     if not z3.is_fp(value) or (z3.is_fp_value(value) and not value.isSubnormal()):
         return value
     reason = f"{op.name} may take a subnormal number for zero"
     trace.gaps.append(Gap(z3.fpIsSubnormal(value), reason))
-    return z3.If(trace.choose(z3.BoolSort()), floats.UNROUNDED["flush_denormals"](value), value)
+    return z3.If(flushes, floats.UNROUNDED["flush_denormals"](value), value)
 
 
 def _flushing(function: OnValues) -> OnValues:
     def compute(op: Instance, trace: Trace, *values: Formula) -> Formula:
-        result = function(op, trace, *(_may_flush(op, trace, one) for one in values))
-        return _may_flush(op, trace, result)
+        flush = partial(_may_flush, op, trace, trace.choose(z3.BoolSort()))
+        return flush(function(op, trace, *map(flush, values)))
 
     return compute
 

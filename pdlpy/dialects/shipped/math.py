@@ -39,4 +39,5 @@ _of_floats(
 _pure("integer", "absi ctlz cttz ctpop", "x: integers -> result: %x", f"%x {_TYPE}")
 _pure("function", "ipowi", "x: integers, y: %x -> result: %x", f"%x , %y {_TYPE}")
 define_each(OPS.amend, "float", "isfinite isinf isnan isnormal", options=FAST)
+define_each(OPS.amend, "float", "clampf")
 define_each(OPS.amend, "function", "sincos")
