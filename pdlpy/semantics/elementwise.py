@@ -8,7 +8,14 @@ import z3
 from pdlpy.ir.attributes import string_of
 from pdlpy.ir.types import Type, is_float
 from pdlpy.semantics import floats, functions, integers
-from pdlpy.semantics.formulas import either, first_that_holds, in_order, poison_of, values_of
+from pdlpy.semantics.formulas import (
+    either,
+    first_that_holds,
+    in_order,
+    poison_of,
+    uninterpreted,
+    values_of,
+)
 from pdlpy.semantics.model import Gap, Instance, Trace
 from pdlpy.semantics.scalars import Formula, IllTypedError, Scalar
 
@@ -66,7 +73,7 @@ def unless(
         operands[:2] = in_order(*operands[:2])
     name = " ".join(map(str, (op.name, case, *op.operand_types, *op.result_types)))
     arguments = [*operands, *_modes(op).values()]
-    return either(is_open, functions.uninterpreted(name, arguments, value.sort()), value)
+    return either(is_open, uninterpreted(name, arguments, value.sort()), value)
 
 
 def _modes(op: Instance) -> Mapping[str, Formula]:

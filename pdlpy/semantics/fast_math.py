@@ -4,7 +4,7 @@ from collections.abc import Callable, Container
 
 import z3
 
-from pdlpy.semantics.formulas import all_of, any_of, poison_of, values_of
+from pdlpy.semantics.formulas import all_of, any_of, is_plainly_not_zero, poison_of, values_of
 from pdlpy.semantics.model import Instance, Trace
 from pdlpy.semantics.options import has_flag
 from pdlpy.semantics.scalars import Formula, Scalar
@@ -42,7 +42,7 @@ def with_fast_math(
 
 def _with_either_zero(scalar: Scalar, nsz: Formula, trace: Trace) -> Scalar:
     value = scalar.value
-    if z3.is_false(nsz) or not z3.is_fp(value) or (z3.is_fp_value(value) and not value.isZero()):
+    if z3.is_false(nsz) or not z3.is_fp(value) or is_plainly_not_zero(value):
         return scalar
     flips = all_of(nsz, z3.fpIsZero(value), trace.choose(z3.BoolSort()))
     return scalar._replace(value=z3.If(flips, z3.fpNeg(value), value))

@@ -7,9 +7,17 @@ import z3
 
 from pdlpy.semantics import bits
 from pdlpy.semantics.fast_math import Strict, with_fast_math
-from pdlpy.semantics.formulas import any_of, bit, first_that_holds, in_order, values_of
+from pdlpy.semantics.formulas import (
+    all_of,
+    any_of,
+    bit,
+    first_that_holds,
+    in_order,
+    is_plainly_not_zero,
+    values_of,
+)
 from pdlpy.semantics.model import Compute, Instance, Trace
-from pdlpy.semantics.options import by_case
+from pdlpy.semantics.options import by_case, has_word
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, Scalar, sort_of
 
 _ROUNDINGS = {
@@ -74,7 +82,7 @@ def _extreme_of_either_zero(
 ) -> Scalar:
     a, b = in_order(*values_of(operands))
     usual = _extreme(is_maximum, True, a, b)
-    if a.eq(b) or any(z3.is_fp_value(one) and not one.isZero() for one in (a, b)):
+    if a.eq(b) or any(map(is_plainly_not_zero, (a, b))):
         return Scalar(usual)
     takes_other = z3.And(z3.fpIsZero(a), z3.fpIsZero(b), trace.choose(z3.BoolSort()))
     return Scalar(z3.If(takes_other, _extreme(not is_maximum, True, a, b), usual))
@@ -120,6 +128,18 @@ def _rounded(
     return Scalar(function(rounding_of(op), *values_of(operands)))
 
 
+def _sum(name: str, op: Instance, trace: Trace, a: Scalar, b: Scalar) -> Scalar:
+    """Zeros that cancel give -0 when rounding downward, but MLIR's folder gives +0."""
+    result = _rounded(ROUNDED[name], op, trace, a, b)
+    is_downward = has_word(op, "roundingmode", "downward")
+    if z3.is_false(is_downward) or any(map(is_plainly_not_zero, (a.value, b.value))):
+        return result
+    x, y = in_order(a.value, b.value)
+    cancel = z3.And(z3.fpIsZero(x), z3.fpIsZero(y), x != y if name == "addf" else x == y)
+    is_folded = all_of(is_downward, cancel, trace.choose(z3.BoolSort()))
+    return Scalar(z3.If(is_folded, z3.fpPlusZero(x.sort()), result.value))
+
+
 def _unrounded(
     function: Callable[..., Formula], op: Instance, trace: Trace, *operands: Scalar
 ) -> Scalar:
@@ -133,6 +153,8 @@ def _converted(op: Instance, trace: Trace, operand: Scalar) -> Scalar:
 _STRICT: dict[str, Strict] = {
     **{name: partial(_rounded, function) for name, function in ROUNDED.items()},
     **{name: partial(_unrounded, function) for name, function in UNROUNDED.items()},
+    "addf": partial(_sum, "addf"),
+    "subf": partial(_sum, "subf"),
     "maxnumf": partial(_extreme_of_either_zero, True),
     "minnumf": partial(_extreme_of_either_zero, False),
     "negf": lambda op, trace, a: bits.negated(a),

@@ -1,7 +1,7 @@
 """Small builders of formulas. They leave out what is plainly true or false, so that the same
 computation gives the same formula and z3 need not look inside it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import z3
 
@@ -43,6 +43,15 @@ def bit(condition: Formula) -> Formula:
 def in_order(*values: Formula) -> list[Formula]:
     """The operands of a commutative function, in an order that does not depend on the op's."""
     return sorted(values, key=lambda value: value.get_id())
+
+
+def is_plainly_not_zero(value: Formula) -> bool:
+    return bool(z3.is_fp_value(value) and not value.isZero())
+
+
+def uninterpreted(name: str, arguments: Sequence[Formula], sort: Formula) -> Formula:
+    """z3 takes functions of the same name and sorts for one."""
+    return z3.Function(name, *(one.sort() for one in arguments), sort)(*arguments)
 
 
 def values_of(scalars: Iterable[Scalar]) -> list[Formula]:

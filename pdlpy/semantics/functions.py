@@ -9,13 +9,14 @@ from pdlpy.ir.types import Type
 from pdlpy.semantics import libm
 from pdlpy.semantics.fast_math import with_fast_math
 from pdlpy.semantics.floats import has_nan
-from pdlpy.semantics.formulas import first_that_holds, poison_of, values_of
-from pdlpy.semantics.model import Application, Compute, Instance, Trace
+from pdlpy.semantics.formulas import first_that_holds, poison_of, uninterpreted, values_of
+from pdlpy.semantics.model import Application, Compute, Gap, Instance, Trace
 from pdlpy.semantics.scalars import Formula, Scalar, float_value, number_in
 
 Cases = list[tuple[Formula, Formula]]
 
-# What annex F of the C standard fixes at zero and at one.
+# What annex F of the C standard fixes at zero and at one. It has expm1 and log1p keep a zero too,
+# but MLIR lowers them to exp and log, which lose its sign.
 _KEEP_ZERO = [
     "asin",
     "asinh",
@@ -23,8 +24,6 @@ _KEEP_ZERO = [
     "atanh",
     "cbrt",
     "erf",
-    "expm1",
-    "log1p",
     "sin",
     "sinh",
     "tan",
@@ -32,11 +31,6 @@ _KEEP_ZERO = [
 ]
 _ONE_AT_ZERO = ["cos", "cosh", "exp", "exp2"]
 _ZERO_AT_ONE = ["acos", "acosh", "log", "log10", "log2"]
-
-
-def uninterpreted(name: str, arguments: Sequence[Formula], sort: Formula) -> Formula:
-    """z3 takes functions of the same name and sorts for one."""
-    return z3.Function(name, *(one.sort() for one in arguments), sort)(*arguments)
 
 
 def _known_cases(name: str, dtype: Type, x: Formula, y: Formula = None) -> Cases:
@@ -73,6 +67,9 @@ def applied(name: str, dtype: Type, arguments: Sequence[Formula], trace: Trace) 
 
 
 def _float_function(name: str, op: Instance, trace: Trace, *operands: Scalar) -> Scalar:
+    if name == "atan2":
+        are_zeros = z3.And([z3.fpIsZero(one.value) for one in operands])
+        trace.gaps.append(Gap(are_zeros, "MLIR folds atan2 of two zeros to NaN, unlike C"))
     return Scalar(applied(name, op.operand_types[0], values_of(operands), trace))
 
 

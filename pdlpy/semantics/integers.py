@@ -13,9 +13,10 @@ from pdlpy.semantics.formulas import (
     first_that_holds,
     in_order,
     poison_of,
+    uninterpreted,
     values_of,
 )
-from pdlpy.semantics.model import Compute, Instance, Trace
+from pdlpy.semantics.model import Compute, Gap, Instance, Trace
 from pdlpy.semantics.options import by_case, has_flag, is_present
 from pdlpy.semantics.scalars import FALSE, Formula, Scalar
 
@@ -116,6 +117,20 @@ def _ceiling_signed(a: Formula, b: Formula) -> Formula:
     return z3.If(z3.And(z3.SRem(a, b) != 0, (a < 0) == (b < 0)), a / b + 1, a / b)
 
 
+def _ceiling_of_index(op: Instance, trace: Trace) -> list[Scalar]:
+    """MLIR 22 overflows on the way: it gives the wrong sign for the least dividend, and its
+    lowering traps on the greatest one divided by -1."""
+    a, b = values_of(op.operands)
+    (result,) = _dividing(_ceiling_signed, True, op, trace)
+    is_open = z3.Or(z3.And(a == least(a), b > 1), z3.And(a == ~least(a), b == -1))
+    trace.gaps.append(Gap(is_open, f"MLIR overflows in {op.name} of the least or greatest index"))
+    return [
+        result._replace(
+            value=z3.If(is_open, uninterpreted(op.name, [a, b], a.sort()), result.value)
+        )
+    ]
+
+
 def _floor_signed(a: Formula, b: Formula) -> Formula:
     return z3.If(z3.And(z3.SRem(a, b) != 0, (a < 0) != (b < 0)), a / b - 1, a / b)
 
@@ -193,6 +208,7 @@ FUNCTIONS: dict[str, Compute] = {
     "remsi": partial(_dividing, z3.SRem, True),
     "remui": partial(_dividing, z3.URem, False),
     "ceildivsi": partial(_dividing, _ceiling_signed, True),
+    "ceildivs": _ceiling_of_index,
     "ceildivui": partial(_dividing, _ceiling_unsigned, False),
     "floordivsi": partial(_dividing, _floor_signed, True),
     "addui_extended": partial(_with_carry, operator.add, sum_overflows),

@@ -63,7 +63,13 @@ def is_present(op: Instance, key: str) -> Formula:
 
 
 def has_word(op: Instance, key: str, word: str) -> Formula:
-    return op.holds(key, lambda one: one is not None and string_of(one) == word)
+    return op.holds(key, lambda one: _word(op, key, one) == word) if key in op.attributes else FALSE
+
+
+def _word(op: Instance, key: str, attribute: Attribute | None) -> str:
+    kind = op.definition.kind_of(key)
+    word_for = kind.word_for if isinstance(kind, Cases) else string_of
+    return (word_for(attribute) if attribute else None) or ""
 
 
 def is_true(op: Instance, key: str) -> Formula:
@@ -72,10 +78,5 @@ def is_true(op: Instance, key: str) -> Formula:
 
 def by_case(op: Instance, key: str, formula_for: Callable[[str], Formula]) -> Formula:
     """The formula for the word that an enum has. The word of an absent one is empty."""
-    kind = op.definition.kind_of(key)
-    word_for = kind.word_for if isinstance(kind, Cases) else string_of
-    cases = [
-        (one.when, formula_for((word_for(one.attribute) if one.attribute else None) or ""))
-        for one in op.attributes[key]
-    ]
+    cases = [(when, formula_for(_word(op, key, one))) for when, one in op.attributes[key]]
     return first_that_holds(cases[:-1], cases[-1][1])

@@ -44,6 +44,11 @@ from pdlpy.semantics.scalars import (
 _INEXACT = "a value that the result's type cannot hold"
 
 
+def _boolean_sum(op: Instance, trace: Trace, a: Formula, b: Formula) -> Formula:
+    """The specification says `or`, but IREE wraps around."""
+    return unless(op, trace, a & b == 1, "two operands that are true", a | b, commutes=True)
+
+
 def _product(op: Instance, trace: Trace, a: Formula, b: Formula) -> Formula:
     overflows = integers.product_overflows(a, b, is_signed(op.operand_types[0]))
     return unless(op, trace, overflows, OVERFLOW, a * b, commutes=True)
@@ -80,13 +85,14 @@ def _integer_power(op: Instance, trace: Trace, base: Formula, exponent: Formula)
     """A power fits if its base is no larger than the root of the limit."""
     size, signed = base.size(), is_signed(op.operand_types[0])
     magnitude = integers.TOTAL["absi"](base) if signed else base
-    fitting = [z3.ULE(exponent, 1), z3.ULE(magnitude, 1)]
+    # IREE reads six bits of the exponent, so that it has 0 to the power of 64 for 1.
+    fitting = [z3.ULE(exponent, 1), magnitude == 1, z3.And(base == 0, z3.LShR(exponent, 6) == 0)]
     for power in range(2, size):
         root = _root((1 << size - signed) - 1, power)
         fitting.append(z3.And(exponent == power, z3.ULE(magnitude, root)))
     is_open = z3.Or(z3.Not(z3.Or(fitting)), exponent < 0 if signed else FALSE)
     value = wrapped_power(base, exponent, trace)
-    return unless(op, trace, is_open, f"a negative exponent or {OVERFLOW}", value)
+    return unless(op, trace, is_open, f"a negative or large exponent, or {OVERFLOW}", value)
 
 
 def _root(limit: int, power: int) -> int:
@@ -171,7 +177,7 @@ _IN_LIBRARY = "atan2 cbrt cos exp expm1 log log1p logistic rsqrt sin tan tanh"
 _of_integers = partial(ByKind, None)
 
 FUNCTIONS: dict[str, Compute] = {
-    "add": ByKind(_OR, checked_sum, rounded("addf")),
+    "add": ByKind(_boolean_sum, checked_sum, rounded("addf")),
     "subtract": ByKind(None, checked_difference, rounded("subf")),
     "multiply": ByKind(_AND, _product, rounded("mulf")),
     "square": ByKind(floats=_square(rounded("mulf"))),

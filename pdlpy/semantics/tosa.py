@@ -152,7 +152,12 @@ def _cast_float(op: Instance, trace: Trace, a: Formula) -> Formula:
 
 
 _of_integers = partial(ByKind, None)
-_BITWISE = {"and": operator.and_, "or": operator.or_, "xor": operator.xor, "not": operator.invert}
+_BITWISE: dict[str, OnValues] = {
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+    "not": operator.invert,
+}
 _IN_LIBRARY = "cos erf exp log logistic reciprocal rsqrt sin tanh"
 
 _FUNCTIONS: dict[str, Compute] = {

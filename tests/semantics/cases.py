@@ -145,7 +145,7 @@ class Case:
         if is_float(dtype(self.result)):
             nan = result.nan_bits if result.nan_bits is not None else edges(self.result)[2]
             bits = z3.If(z3.fpIsNaN(bits), nan, z3.fpToIEEEBV(bits))
-        # A subnormal number in TOSA is a choice, and is judged as one.
+        # TOSA's subnormal numbers are a choice too, and are judged as one.
         gaps = [gap.when for gap in trace.gaps if "subnormal" not in gap.reason]
         packed = z3.ZeroExt(2, bits)
         for state, condition in enumerate((result.poison, z3.Or(gaps), z3.Or(trace.undefined)), 1):

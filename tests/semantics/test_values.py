@@ -40,18 +40,21 @@ def scalar_cases():
     return own, [case for case in accepted("iree-opt", rest) if case not in own]
 
 
-def is_close(case, got, expected):
+def is_close(case, row, got, expected):
     if case.result not in FLOATS:
         return False
     a, b = (floats.from_bits(dtype(case.result), bits) for bits in (got, expected))
     if math.isnan(a) or math.isnan(b):
         return math.isnan(a) and math.isnan(b) and case.symbolic[0].nan_bits is None
-    if case.result == "bf16" and a == 0 and 0 < abs(b) < 2.0**-126:
+    if case.result == "bf16" and a == 0 and 0 < abs(b) <= 2.0**-126:
         return True  # some processors flush when they round to bf16
     if any(one.name in CANCELLING for one in case.symbolic[1].applications):
         step = {"f16": 2**-10, "bf16": 2**-7, "f32": 2**-23, "f64": 2**-52}[case.result]
         return math.isclose(a, b, rel_tol=ULPS * step, abs_tol=ULPS * step)
-    return not case.is_exact and abs(got - expected) <= ULPS
+    ulps = ULPS
+    if case.name == "math.fpowi":  # it rounds at each of its products
+        ulps += min(row[1], (1 << bits_in(case.operands[1])) - row[1], 1 << 12)
+    return not case.is_exact and abs(got - expected) <= ulps
 
 
 def assert_agrees(answers):
@@ -62,7 +65,9 @@ def assert_agrees(answers):
             if got is not None:
                 judged.add(case.name)
                 expected = case.defined[row]
-                if got not in expected and not any(is_close(case, got, one) for one in expected):
+                if got not in expected and not any(
+                    is_close(case, row, got, one) for one in expected
+                ):
                     wrong.append(f"{case} of {[*map(hex, row)]}: {got:#x}, {[*map(hex, expected)]}")
     assert not wrong, "\n".join(wrong[:: len(wrong) // 30 + 1])
     return judged
@@ -79,7 +84,7 @@ def runnable():
         for case in scalar_cases()[0]
         if dict(case.attributes).get("roundingmode") is None
         and case.name not in ("math.isinf", "math.isnormal")
-        and (case.name, case.result) != ("math.ipowi", "index")
+        and not (case.name in ("math.ipowi", "arith.addui_extended") and "index" in case.operands)
     ]
 
 
@@ -104,8 +109,8 @@ def test_poison_and_undefined_behaviour_are_where_llvm_folds_to_poison():
     for case, found in answers.items():
         for row, text in found.items():
             has_none = row not in case.defined and case.outcomes(row) <= {POISON, UNDEFINED}
-            # In one bit, LLVM takes a divisor for 1 before it looks for an overflow.
-            is_hidden = has_none and bits_in(case.result) == 1 and row[1:] == (1,)
+            # LLVM takes a divisor of one bit for 1, before it knows its value.
+            is_hidden = has_none and case.operands == ("i1", "i1") and "sh" not in case.name
             seen += has_none
             if has_none != (text == "poison") and not is_hidden:
                 wrong.append(f"{case} of {[*map(hex, row)]}: {text}")

@@ -10,28 +10,11 @@ OPS = Dialect()
 for _name in "add", "sub", "mul":
     _sizes = SizeRule(Sizes.OPERATION, f"{_name}i")
     OPS.amend(_name, sizes=_sizes, value=ValueRule("integer", f"{_name}i"))
-for _name in [
-    "and",
-    "or",
-    "xor",
-    "maxs",
-    "maxu",
-    "mins",
-    "minu",
-    "divs",
-    "divu",
-    "ceildivs",
-    "ceildivu",
-    "floordivs",
-    "rems",
-    "remu",
-    "shl",
-    "shrs",
-    "shru",
-    "cmp",
-]:
+_OTHERS = "and or xor maxs maxu mins minu divs divu ceildivu floordivs rems remu shl shrs shru cmp"
+for _name in _OTHERS.split():
     OPS.amend(_name, value=ValueRule("integer", f"{_name}i"))
 
+OPS.amend("ceildivs", value=ValueRule("integer", "ceildivs"))
 OPS.amend("casts", value=ValueRule("cast", "signed"))
 OPS.amend("castu", value=ValueRule("cast", "unsigned"))
 OPS.amend("constant bool.constant", value=ValueRule("constant", "value"))
