@@ -87,3 +87,5 @@ class Semantics(NamedTuple):
     # The options whose first value is the strictest: the others add poison, choices or licences.
     flags: frozenset[str] = frozenset()
     constant_key: str | None = None
+    # Options that only newer versions of MLIR have. They are absent unless a rule asks for them.
+    newer: frozenset[str] = frozenset()

@@ -32,13 +32,19 @@ def _one_of(family: Mapping[str, Compute], definition: OpDefinition, name: str) 
     return steered(definition, family[name])
 
 
+def _of_floats(definition: OpDefinition, name: str) -> Semantics:
+    """In MLIR 22 only a cast has a rounding mode."""
+    semantics = _one_of(floats.FUNCTIONS, definition, name)
+    return semantics._replace(newer=frozenset(semantics.options.keys() & {"roundingmode"}))
+
+
 _FUNCTIONS: dict[str, Callable[[OpDefinition, str], Semantics]] = {
     "constant": lambda definition, key: Semantics(_constant, constant_key=key),
     "poison": lambda definition, _: Semantics(_poison),
     "width": lambda definition, _: Semantics(_own_width),
     "select": lambda definition, _: Semantics(bits.select),
     "integer": partial(_one_of, integers.FUNCTIONS),
-    "float": partial(_one_of, floats.FUNCTIONS),
+    "float": _of_floats,
     "cast": partial(_one_of, casts.FUNCTIONS),
     "function": partial(_one_of, functions.FUNCTIONS),
     "stablehlo": partial(_one_of, stablehlo.FUNCTIONS),

@@ -24,6 +24,8 @@ class Verdict:
     reason: str | None
     counterexample: Counterexample | None
     location: Location
+    assumed_absent: tuple[str, ...] = ()
+    """Attributes that only newer versions of MLIR have, and that the proof does not cover."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ def _as_data(found: Counterexample) -> dict[str, Any]:
 def _lines(one: Verdict) -> Iterator[str]:
     types = ", ".join(one.types)
     if one.verdict == PROVED:
-        yield f"{one.name}: proved for {types}"
+        but = "".join(f", on ops with no {key}" for key in one.assumed_absent)
+        yield f"{one.name}: proved for {types}{but}"
     elif one.counterexample is None:
         partly = f"; proved for {types}" if types else ""
         yield f"{one.location}: warning: {one.name} is unknown: {one.reason}{partly}"

@@ -34,6 +34,7 @@ class Situation:
         twins = list(definers([value for pair in self.scene.twins for value in pair]))
         self.matched = upstream([*twins, evaluation.root])
         self.inputs: dict[SomeValue, Scalar] = {}
+        self.assumed_absent: set[str] = set()
         self._results: dict[SomeValue, Scalar] = {}
         self._traces: dict[SomeOp, Trace] = {}
 
@@ -107,7 +108,9 @@ class Situation:
         """On an op that goes, a flag that the rule does not read can only help the proof."""
         semantics = op.modelled()
         for key, options in semantics.options.items():
-            if may_be_strictest and key in semantics.flags:
+            if key in semantics.newer and key not in op.attributes:
+                self.assumed_absent.add(key)
+            if key in semantics.newer or (may_be_strictest and key in semantics.flags):
                 op.attributes.setdefault(key, [Alternative(TRUE, options[0])])
             op.alternatives(key)
         instance = Instance(

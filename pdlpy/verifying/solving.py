@@ -2,20 +2,23 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import product
 
 import z3
 
 from pdlpy.prover.query import interruptible
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.semantics.model import Application
-from pdlpy.semantics.scalars import Formula
+from pdlpy.semantics.scalars import FALSE, TRUE, Formula
 from pdlpy.verifying.abstraction import abstracted, parts_of
 from pdlpy.verifying.cases import both
 from pdlpy.verifying.claims import Claim
 
 Model = Formula  # z3's values for the unknowns
-_FIRST_TRY = 0.25  # seconds. Most questions take far less, and the others may need another way.
+_FIRST_TRY = 0.1  # seconds. Most questions take far less, and the others may need another way.
 _ROUNDS = 40
+_FEW_CHOICES = 3
 
 
 class Clock:
@@ -46,18 +49,17 @@ def _ask(formula: Formula, clock: Clock) -> Model | None:
 
 def satisfy(formula: Formula, clock: Clock) -> Model | None:
     """None if the formula cannot hold."""
-    formula = z3.Then("simplify", "propagate-values", "simplify")(formula).as_expr()
-    if z3.is_false(formula):
+    simple = z3.Then("simplify", "propagate-values", "simplify")(formula).as_expr()
+    if z3.is_false(simple):
         return None
-    coarse = abstracted(formula)
-    if coarse is None:
-        return _ask(formula, clock)
     try:
-        if _ask(coarse, clock.at_most(max(_FIRST_TRY, clock.left / 3))) is None:
-            return None
+        return _ask(simple, clock.at_most(_FIRST_TRY))
     except UndecidedError:
-        pass
-    return _ask(formula, clock)
+        coarse = abstracted(formula)
+    with suppress(UndecidedError):
+        if coarse is not None and _ask(coarse, clock.at_most(clock.left / 2)) is None:
+            return None
+    return _ask(simple, clock)
 
 
 def value_in(model: Model, formula: Formula) -> Formula:
@@ -112,10 +114,20 @@ def violation_of(claim: Claim, wish: Formula, clock: Clock, is_truthful: bool) -
         chosen = [(one, value_in(excuse, one)) for one in choices]
         if str(chosen) in tried:
             return model
+        for way in [chosen] if tried else [chosen, *_likely_ways(claim)]:
+            formula = both(formula, z3.substitute(violation, *way))
+            uses += [_with_choices(use, way) for use in functions]
         tried.add(str(chosen))
-        formula = both(formula, z3.substitute(violation, *chosen))
-        uses += [_with_choices(use, chosen) for use in functions]
     raise UndecidedError("the old ops have too many results to choose from")
+
+
+def _likely_ways(claim: Claim) -> Iterator[list[tuple[Formula, Formula]]]:
+    """The old ops choose as the new ones do, or in every way if there are few."""
+    old, new = claim.choices, [one for trace in claim.new for one in trace.choices]
+    if [one.sort() for one in old] == [one.sort() for one in new]:
+        yield list(zip(old, new))
+    if len(old) <= _FEW_CHOICES and all(map(z3.is_bool, old)):
+        yield from (list(zip(old, way)) for way in product((FALSE, TRUE), repeat=len(old)))
 
 
 def _with_choices(use: Application, chosen: Sequence[tuple[Formula, Formula]]) -> Application:

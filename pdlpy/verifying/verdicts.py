@@ -46,7 +46,7 @@ def verdict_on(rules: Sequence[Rule], catalog: Catalog, seconds: float) -> Verdi
     types = _texts(sorted(trial.proved - doubted, key=narrow_first))
     if trial.open:
         return Verdict(name, UNKNOWN, types if doubted else (), trial.open[0].reason, None, place)
-    return Verdict(name, PROVED, types, None, None, place)
+    return Verdict(name, PROVED, types, None, None, place, tuple(sorted(trial.assumed_absent)))
 
 
 def _texts(dtypes: Sequence[Type]) -> tuple[str, ...]:
@@ -58,6 +58,7 @@ class _Trial:
 
     def __init__(self, clock: Clock, out_of_time: str) -> None:
         self.proved: set[Type] = set()
+        self.assumed_absent: set[str] = set()
         self.open: list[_Open] = []
         self._clock = clock
         self._out_of_time = out_of_time
@@ -141,6 +142,7 @@ class _Trial:
         reason = self._outcomes[violation.get_id()][1] or _added_licence(situation, clock)
         if reason is None:
             self.proved.update(situation.dtypes)
+            self.assumed_absent |= situation.assumed_absent
             self._look_for_example(situation, model)
         return reason
 
