@@ -100,8 +100,12 @@ def violation_of(claim: Claim, wish: Formula, clock: Clock, is_truthful: bool) -
     violation, choices = claim.violation, claim.choices
     functions = claim.applications if is_truthful else []
     formula, uses = both(violation, wish), list(functions)
+    ways = list(_likely_ways(claim)) if choices else []
     tried: set[str] = set()
     while len(tried) < _ROUNDS:
+        for way in ways:
+            formula = both(formula, z3.substitute(violation, *way))
+            uses += [_with_choices(use, way) for use in functions]
         model = _truthfully(formula, uses, clock)
         if model is None or not choices:
             return model
@@ -114,9 +118,7 @@ def violation_of(claim: Claim, wish: Formula, clock: Clock, is_truthful: bool) -
         chosen = [(one, value_in(excuse, one)) for one in choices]
         if str(chosen) in tried:
             return model
-        for way in [chosen] if tried else [chosen, *_likely_ways(claim)]:
-            formula = both(formula, z3.substitute(violation, *way))
-            uses += [_with_choices(use, way) for use in functions]
+        ways = [chosen]
         tried.add(str(chosen))
     raise UndecidedError("the old ops have too many results to choose from")
 
