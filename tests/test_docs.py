@@ -51,7 +51,7 @@ def test_pattern_examples_load(text):
 
 
 @pytest.mark.parametrize(
-    "transcript", blocks(PAGES[0], "console"), ids=["explain", "check", "unguarded"]
+    "transcript", blocks(PAGES[0], "console"), ids=["explain", "check", "unguarded", "verify"]
 )
 def test_commands_in_the_readme_print_what_it_shows(transcript, tmp_path):
     command, shown = transcript.removeprefix("$ ").split("\n", 1)

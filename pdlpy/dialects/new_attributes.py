@@ -9,7 +9,7 @@ from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.dialects.signature import divide
 from pdlpy.dialects.type_rules import TypeOfAttribute
-from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.attributes import Attribute, number_of
 from pdlpy.ir.literals import arrays
 from pdlpy.ir.literals.cursor import NUMBER, MalformedError
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
@@ -84,4 +84,6 @@ def typed_value(definition: OpDefinition, attributes: Attributes, types: list[Ty
     number = attributes[key]
     digits = spell(float(number.value)) if is_float(types[0].dtype) else number.text
     value = f"dense<{digits}>" if types[0].container else digits
-    return {key: parse_attribute(f"{value} : {types[0]}")}
+    typed = parse_attribute(f"{value} : {types[0]}")
+    number_of(typed)  # raises if the number of a splat does not fit the type
+    return {key: typed}

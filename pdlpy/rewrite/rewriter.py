@@ -9,7 +9,7 @@ from pdlpy import limits
 from pdlpy.dialects.new_attributes import in_kind
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir import drafts
-from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.attributes import Attribute, number_of
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.literals.spell import symbol, to_attribute
@@ -20,6 +20,8 @@ from pdlpy.rewrite.new_ops import make_op
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rules.builtins.symbols import CALL, CALLEE
+
+_LONGEST_SPLAT = 200
 
 
 class Rewriter:
@@ -176,6 +178,8 @@ def _standing_alone(attribute: Attribute) -> Attribute:
     """A dialect attribute's parameter can be a bare word, which is no attribute by itself."""
     if attribute.kind == "keyword" or attribute.text.startswith("<"):
         raise MalformedError(f"{attribute} is not an attribute; put it in `#dialect.name<...>`")
+    if attribute.text.startswith("dense") and len(attribute.text) < _LONGEST_SPLAT:
+        number_of(attribute)  # raises if the number does not fit the type
     if attribute.kind in ("array", "dictionary"):
         for item in attribute.value if attribute.kind == "array" else attribute.value.values():
             _standing_alone(item)

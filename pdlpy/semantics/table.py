@@ -35,7 +35,8 @@ def _one_of(family: Mapping[str, Compute], definition: OpDefinition, name: str) 
 def _of_floats(definition: OpDefinition, name: str) -> Semantics:
     """In MLIR 22 only a cast has a rounding mode."""
     semantics = _one_of(floats.FUNCTIONS, definition, name)
-    return semantics._replace(newer=frozenset(semantics.options.keys() & {"roundingmode"}))
+    newer = set() if name == "convertf" else {"roundingmode"}
+    return semantics._replace(newer=frozenset(semantics.options.keys() & newer))
 
 
 _FUNCTIONS: dict[str, Callable[[OpDefinition, str], Semantics]] = {

@@ -94,7 +94,8 @@ def _forms(situation: Situation) -> Iterator[Form]:
                 rank = wanted.value
             elif wanted.constant and asked.builtin in fn.SIZES:
                 sizes[asked.args[-1].value] = wanted.value
-    others = [4, *(one for one in Vocabulary(situation.rule).numbers if 1 < one < 1 << 20)]
+    numbers = Vocabulary(situation.rule, situation.scene.catalog).numbers
+    others = [4, *(one for one in numbers if 1 < one < 1 << 20)]
     for size in islice(others if 0 <= rank <= 8 else (), _MOST_SHAPES):
         yield form._replace(shape=tuple(sizes.get(dim, size) for dim in range(rank)))
 

@@ -135,13 +135,11 @@ class Unmodelled(NamedTuple):
 class Vocabulary:
     """The op names, types and numbers that a rule mentions."""
 
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: Rule, catalog: Catalog) -> None:
         tests = [test.term for test in rule.conditions]
-        self.terms = list(subterms(tests))
-        constants = list(_flattened([one.value for one in self.terms if one.constant]))
-        self.names = list(
-            dict.fromkeys(one for one in constants if type(one) is str and "." in one)
-        )
+        constants = list(_flattened([one.value for one in subterms(tests) if one.constant]))
+        words = dict.fromkeys(one for one in constants if type(one) is str)
+        self.names = [word for word in words if catalog.find(word).is_known]
         self.numbers = sorted({one for one in constants if type(one) is int})
         self.types = [one for one in constants if isinstance(one, Type)]
         self.types += [one.type for one in constants if isinstance(one, Attribute) and one.type]
@@ -162,7 +160,7 @@ def _flattened(values: Sequence[object]) -> Iterator[object]:
 
 
 def situations(rule: Rule, catalog: Catalog) -> Iterator[Situation | Unmodelled | DeadEndError]:
-    words = Vocabulary(rule)
+    words = Vocabulary(rule, catalog)
     dtypes = dtypes_for(words.types)
 
     def attempt(decisions: Decisions, form: Form) -> Situation | Unmodelled:

@@ -250,3 +250,10 @@ def test_a_narrow_integer_folds_as_mlir_folds_it(written):
     text = f"func.func @f() -> i8 {{\n%a = arith.constant {written} : i4\n%b = arith.extsi %a : i4 to i8\nreturn %b : i8\n}}"
     rule = "o = arith.extsi(arith.constant() {value = v}) replace o with arith.constant() {value = int(v)}"
     assert verified(applied(rule, text)) == verified(text, "--canonicalize")
+
+
+@pytest.mark.parametrize("value", ["300", "`dense<300> : vector<4xi8>`"])
+def test_a_splat_that_does_not_fit_its_type_is_refused(value):
+    text = function('%r = "my.op"() : () -> vector<4xi8>')
+    rule = f"r = my.op()  replace r with arith.constant() {{value = {value}}}"
+    assert "300 does not fit in i8" in refusal(rule, text)
