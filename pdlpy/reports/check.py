@@ -1,4 +1,4 @@
-"""Finds the patterns that never match, are shadowed, tie, or have an unmet requirement."""
+"""Finds the patterns that never match, are shadowed, tie, loop, or have an unmet requirement."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from pdlpy import limits
 from pdlpy.prover.acceptance import cannot_be_refused
 from pdlpy.prover.overlap import Overlaps
 from pdlpy.prover.proofs import Pattern, Proofs, live_patterns
+from pdlpy.reports.cycles.search import Rings
 from pdlpy.reports.findings import CheckReport, Finding
 from pdlpy.reports.unmet import find_unmet
 from pdlpy.rules import builtins as fn
@@ -54,6 +55,10 @@ def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
         for key, one in findings.items()
     ]
     found += filter(None, never_on.values())
+    rings = Rings(proofs)
+    for combination in combinations:
+        rings.search(combination)
+    found += rings.findings.values()
     found.sort(key=lambda one: (one.location.file, one.location.offset, one.pattern))
     return CheckReport(tuple(found), len(never_on), len(combinations), patterns.skipped)
 

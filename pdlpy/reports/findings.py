@@ -13,7 +13,7 @@ class Finding:
 
     kind: str
     """ "shadowed", "tie", "never_matches", "not_shadowed" (a false `shadowed_by`), "unmet" (a
-    `require` that the conditions do not prove) or "unknown"."""
+    `require` that the conditions do not prove), "cycle" (rewriting does not settle) or "unknown"."""
     pattern: str
     by: tuple[str, ...]
     expected: bool
@@ -27,7 +27,7 @@ class Finding:
 
     @property
     def fails(self) -> bool:
-        return not self.expected and self.kind != "unknown"
+        return not self.expected and self.kind not in ("cycle", "unknown")
 
     def __str__(self) -> str:
         level = "error" if self.fails else "note" if self.expected else "warning"
@@ -78,7 +78,9 @@ class CheckReport:
         expected = sum(one.expected for one in self.findings)
         tally = [plural(errors, "error")]
         tally += [f"{plural(expected, 'declared shadow')} proved"] * bool(expected)
-        if unknown := len(self.findings) - errors - expected:
+        if cycles := sum(one.kind == "cycle" for one in self.findings):
+            tally.append(plural(cycles, "cycle"))
+        if unknown := len(self.findings) - errors - expected - cycles:
             tally.append(f"{unknown} unknown")
         if self.skipped:
             tally.append(f"{len(self.skipped):,} skipped")

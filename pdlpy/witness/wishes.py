@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pdlpy.dialects.signature import Group
-from pdlpy.dialects.type_rules import ANY_TYPE, Constraint, Fixed, SameAs, TypeOfAttribute
+from pdlpy.dialects.type_rules import ANY_TYPE, Constraint, Fixed, SameAs, ShapedLike, TypeOfAttribute
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.meanings import MEANINGS, meaning_asked
 from pdlpy.meanings.functions import operand_type
@@ -89,6 +89,9 @@ def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> 
                 yield _same(query, own, types[other])
             case Fixed(text) if own:
                 yield Wish(2, query.use(term(fn.SAME, own, parse_type(text))).true)
+            case ShapedLike(_, element) if own and element not in ("", "part"):
+                dtype = term(fn.DTYPE, own)
+                yield Wish(2, query.use(term(fn.SAME, dtype, parse_type(element))).true)
             case TypeOfAttribute(key) if own:
                 value = term(fn.ATTR_OF, op, key)
                 if any(one.builtin is fn.SAME and value in one.args for one in wanted):
@@ -98,6 +101,10 @@ def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> 
                 options = (term(fn.SAME, term(fn.DTYPE, own), one) for one in fitting)
                 if fitting:
                     yield Wish(2, either(*(query.use(one).true for one in options)))
+    for requirement, groups in signature.requirements:
+        if requirement == "wider" and all(group in types for group in groups):
+            wide, narrow = (term(fn.BITS, term(fn.DTYPE, types[group])) for group in groups)
+            yield Wish(2, query.use(term(fn.LT, narrow, wide)).true)
 
 
 def _leading_singles(groups: Sequence[Group]) -> Iterator[Group]:

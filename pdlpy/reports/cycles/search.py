@@ -1,0 +1,123 @@
+"""Runs the rules on an input for each closed chain, and reports those that never settle."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.module import read_module
+from pdlpy.prover.proofs import Pattern, Proofs
+from pdlpy.reports.cycles.chains import Chain, Chains
+from pdlpy.reports.cycles.supply import renewable
+from pdlpy.reports.findings import Finding
+from pdlpy.rewrite import driver
+from pdlpy.rewrite.result import Result
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import PatternSet, Rule, Test
+from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.source import PdlError, Source
+from pdlpy.witness.example import find_example
+from pdlpy.witness.module import write_witness
+from pdlpy.witness.variants import is_valid, variants
+
+_MOST_CHAINS = 8  # that are tried for one rule
+_MOST_INPUTS = 3  # that the solver writes for one chain
+_SHORT_RUN = 200  # rewrites
+
+
+class Rings:
+    """Gathers a finding for each ring, over all combinations of parameters."""
+
+    def __init__(self, proofs: Proofs) -> None:
+        self.findings: dict[frozenset[str], Finding] = {}
+        self._proofs = proofs
+        self._explained: set[frozenset[str]] = set()  # patterns whose run led to a finding
+        self._inputs: dict[Hashable, str | None] = {}
+
+    def search(self, patterns: PatternSet) -> None:
+        for phase in patterns.by_phase:
+            rules = renewable([rule for rule in phase.rules if not rule.switched_off])
+            chains = Chains(rules, patterns.catalog.find)
+            for rule in rules:
+                for chain in islice(chains.closed(rule), _MOST_CHAINS):
+                    names = frozenset(one.name for one in chain.rules)
+                    is_new = not any(known <= names for known in self._explained)
+                    if is_new and self._try_chain(patterns, chains, chain):
+                        self._explained.add(names)
+
+    def _try_chain(self, patterns: PatternSet, chains: Chains, chain: Chain) -> bool:
+        """Where other patterns break the ring, the next input is one that they leave alone."""
+        start, tests = chain.rules[0], chain.tests
+        seen = {rule.name for rule in chain.rules}
+        for attempt in range(_MOST_INPUTS):
+            text = self._input(start, tests)
+            if text is None:
+                break
+            fired: set[str] = set()
+            others = () if attempt else (*start.examples, *variants(text))
+            for one in (text, *others):
+                if not is_valid(one, patterns.catalog.find):
+                    continue
+                result = _run(patterns, one, _SHORT_RUN)
+                if result and not result.settled and self._confirm(patterns, one, result):
+                    return True
+                fired = fired or set(result.counts if result else ())
+            intruders = [rule for rule in patterns.rules if rule.name in fired - seen]
+            if not intruders:
+                break
+            seen |= fired
+            tests += tuple(test for rule in intruders for test in chains.keeping_out(chain, rule))
+        return False
+
+    def _input(self, start: Rule, tests: Sequence[Term]) -> str | None:
+        key = frozenset(tests)
+        if key not in self._inputs:
+            self._inputs[key] = None
+            rule = replace(start, tests=tuple(Test(one, start.location) for one in tests))
+            with suppress(UndecidedError, MalformedError, PdlError):
+                query = self._proofs.query([Pattern.of_one(rule)])
+                if facts := find_example(query, tests):
+                    self._inputs[key] = write_witness(facts, False, self._proofs.catalog.find)[0]
+        return self._inputs[key]
+
+    def _confirm(self, patterns: PatternSet, text: str, short: Result) -> bool:
+        """Only a run up to the limit that `apply` has tells a ring from a long way down."""
+        if frozenset(short.cycle) in self.findings:
+            return True
+        result = _run(patterns, text, None)
+        if result is None or result.settled:
+            return False
+        self.findings.setdefault(frozenset(result.cycle), _finding(patterns, text, result))
+        return True
+
+
+def _run(patterns: PatternSet, text: str, limit: int | None) -> Result | None:
+    """None if it ends in an error, as where a Python function does not expect this input."""
+    with suppress(PdlError):
+        module = read_module(Source(text, "<witness>"), patterns.catalog.find)
+        return driver.run(patterns, module, limit)
+    return None
+
+
+def _finding(patterns: PatternSet, witness: str, result: Result) -> Finding:
+    first, *others = result.cycle
+    rule = next(one for one in patterns.rules if one.name == first)
+    if others:
+        claim = f"{', '.join(result.cycle[:-1])} and {others[-1]} can keep each other firing"
+    else:
+        claim = f"{first} can keep matching its own output"
+    message = f"{claim}: rewriting did not settle after {len(result.applied):,} rewrites"
+    return Finding(
+        "cycle",
+        first,
+        tuple(others),
+        False,
+        witness,
+        message,
+        rule.location,
+        patterns.params,
+        rule.phase,
+    )
