@@ -27,6 +27,10 @@ class NotModelledError(Exception):
     """Nothing can be proved of this. The message says what it is."""
 
 
+class IllTypedError(NotModelledError):
+    """The op's specification rules out these types, though its signature lets them pass."""
+
+
 class Scalar(NamedTuple):
     """One value, or one element of a vector or tensor. If it is poison, `value` means nothing."""
 
@@ -34,6 +38,7 @@ class Scalar(NamedTuple):
     poison: Formula = FALSE
     # z3 has one NaN. Where the bits that it would have are fixed, as for an input, these are they.
     nan_bits: Formula | None = None
+    has_nan_bits: Formula = TRUE  # when `nan_bits` count: a select may know those of one arm only
 
 
 def is_modelled(dtype: Type) -> bool:
@@ -106,7 +111,8 @@ def digits_of(scalar: Scalar, dtype: Type) -> str:
     number = number_in(scalar.value, dtype)
     if math.isfinite(number):
         return spell(bool(number) if dtype.text == "i1" else number)
-    if math.isnan(number) and scalar.nan_bits is not None:
+    has_bits = scalar.nan_bits is not None and z3.is_true(z3.simplify(scalar.has_nan_bits))
+    if math.isnan(number) and has_bits:
         return f"0x{z3.simplify(scalar.nan_bits).as_long():X}"
     return f"0x{floats.special_bits(dtype, number):X}"
 
