@@ -13,7 +13,8 @@ class Finding:
 
     kind: str
     """ "shadowed", "tie", "never_matches", "not_shadowed" (a false `shadowed_by`), "unmet" (a
-    `require` that the conditions do not prove), "cycle" (rewriting does not settle) or "unknown"."""
+    `require` that the conditions do not prove), "cycle" (rewriting does not settle) or
+    "unknown"."""
     pattern: str
     by: tuple[str, ...]
     expected: bool

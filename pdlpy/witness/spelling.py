@@ -135,7 +135,16 @@ class Spelling:
 
 def _number(amount: Amount, type_: Type | None) -> str:
     integer = amount.kind == AN_INTEGER
-    if integer and 1 < amount.wraps_at <= 64 and -(1 << amount.wraps_at - 1) <= amount.value < 0:
+    if type_ and type_.container in ("tensor", "vector") and None not in (type_.shape or (None,)):
+        number, _, dtype = _number(amount, type_.dtype).partition(" : ")
+        if (dtype or "i1") == type_.dtype.text:
+            return f"dense<{number}> : {type_}"
+    widest = 63 if type_ else 64  # 64 is what is wished for where the width does not matter
+    if (
+        integer
+        and 1 < amount.wraps_at <= widest
+        and -(1 << amount.wraps_at - 1) <= amount.value < 0
+    ):
         type_ = parse_type(f"i{amount.wraps_at}")
     if integer and amount.wraps_at == 1 and amount.value == 1:
         return "true"

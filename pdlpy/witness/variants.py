@@ -1,7 +1,8 @@
 """Varies the types and constants of an example, and tells which examples are valid IR."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import product
 
 from pdlpy.dialects.registry import FindDefinition, definition_of
 from pdlpy.dialects.verify import Candidate
@@ -11,29 +12,34 @@ from pdlpy.ir.nodes import Op
 from pdlpy.source import PdlError, Source
 
 _CONSTANT = re.compile(r"(?<=value = )(-?\d+)(?:\.0)? : (i\d+|f\d+|index)\b")
-_USUAL_TYPE = re.compile(r"(?<![a-wyz_.])[if]32\b")
+_CHOSEN_TYPE = re.compile(r"(?<![a-wyz_.])[if](?:8|16|32|64)\b")
 _OTHER_TYPES = "i32", "f32", "i8", "i64", "index"
 _MOST_CONSTANTS = 3
+_MOST_NUMBERS = 12
 
 
-def variants(text: str) -> Iterator[str]:
-    """The solver knows little of wrap-around, of floats, and of the types that new ops need."""
-    found = [*_with_other_types(text), *_with_other_constants(text)]
+def variants(text: str, numbers: Iterable[int]) -> Iterator[str]:
+    """The solver knows little of wrap-around, of floats, and of the types that new ops need.
+
+    `numbers` are worth trying as constants.
+    """
+    tried = list(dict.fromkeys([0, 1, -1, 2, 3, 4, *numbers]))[:_MOST_NUMBERS]
+    found = [*_with_other_types(text), *_with_other_constants(text, tried)]
     return (one for one in dict.fromkeys(found) if one != text)
 
 
 def _with_other_types(text: str) -> Iterator[str]:
-    for type_ in _OTHER_TYPES:
-        retyped = _USUAL_TYPE.sub(type_, text)
+    for old, new in product(dict.fromkeys(_CHOSEN_TYPE.findall(text)), _OTHER_TYPES):
+        retyped = re.sub(rf"(?<![a-wyz_.]){old}\b", new, text)
         yield _CONSTANT.sub(lambda found: _spelt(int(found[1]), found[2]), retyped)
 
 
-def _with_other_constants(text: str) -> Iterator[str]:
+def _with_other_constants(text: str, numbers: list[int]) -> Iterator[str]:
     for found in list(_CONSTANT.finditer(text))[:_MOST_CONSTANTS]:
         type_ = found[2]
         bits = 64 if type_ == "index" else int(type_[1:])
         lowest = [-(1 << bits - 1)] if type_.startswith("i") and 0 < bits <= 64 else []
-        for number in (0, 1, -1, 2, 3, 4, *lowest):
+        for number in (*numbers, *lowest):
             yield text[: found.start()] + _spelt(number, type_) + text[found.end() :]
 
 

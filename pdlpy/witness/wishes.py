@@ -5,7 +5,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pdlpy.dialects.signature import Group
-from pdlpy.dialects.type_rules import ANY_TYPE, Constraint, Fixed, SameAs, ShapedLike, TypeOfAttribute
+from pdlpy.dialects.type_rules import (
+    ANY_TYPE,
+    Constraint,
+    Fixed,
+    SameAs,
+    ShapedLike,
+    TypeOfAttribute,
+)
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.meanings import MEANINGS, meaning_asked
 from pdlpy.meanings.functions import operand_type
@@ -198,5 +205,7 @@ def _of_builtin(query: Query, one: Term) -> Iterator[Wish]:
             yield Wish(8, implies(own.known, eq(own.value, 0)))
         case fn.COUNT_INSIDE:
             yield Wish(2, eq(own.value, 0))
-        case fn.INT_OF:
+        case fn.INT_OF | fn.FLOAT_OF:
             yield Wish(7, le(-128, own.value, 127))
+        case fn.WRAP | fn.SIGNED | fn.UNSIGNED:  # the solver does not know where these wrap
+            yield Wish(2, eq(own.value, query.use(one.args[0]).value))

@@ -71,9 +71,7 @@ RINGS = {
         "toy.f(toy.p(x), y) -> T => toy.g(toy.p(x) -> T, y)",
         "toy.g(x, toy.q(y)) -> T => toy.f(x, toy.q(y) -> T)",
     ),
-    "through a user": rules(
-        "toy.g(x) => toy.h(x)", "toy.f(toy.h(x)) -> T => toy.f(toy.g(x) -> T)"
-    ),
+    "through a user": rules("toy.g(x) => toy.h(x)", "toy.f(toy.h(x)) -> T => toy.f(toy.g(x) -> T)"),
     "through a fold": rules(
         f"arith.muli(x, y) -> T => arith.addi(arith.muli(x, y), {const(0)} -> T)",
         f"arith.addi(x, {const(0)}) => x",
@@ -83,7 +81,18 @@ RINGS = {
         "math.exp(x) -> T => toy.box() -> T ^() { toy.yield(math.exp(x)) }",
         "toy.box() ^() { toy.yield(math.exp(x)) } => math.exp(x)",
     ),
-    "nesting": rules("math.exp(x) -> T => toy.box() -> T ^() { toy.yield(math.exp(x)) }"),
+    "loop": rules(
+        "toy.repeat(x, n: index) -> T => scf.for(n, n, n, x) ^(_, y) { scf.yield(math.exp(y)) }",
+        "scf.for(n, _, _, x) -> T ^(_, y) { scf.yield(math.exp(y)) } => toy.repeat(x, n)",
+    ),
+    "narrow and negative": rules(
+        negating("subi", "addi", "T == i16 and c < -300"), negating("addi", "subi")
+    ),
+    "vectors": rules(TO_SUM, TO_PRODUCT.replace("=>", "\n where T == `vector<4xi32>` =>")),
+    "powers of two": rules(
+        negating("subi", "addi", "c > 4 and c & (c - 1) == 0"), negating("addi", "subi")
+    ),
+    "two constants": rules(f"arith.addi({C}, x) -> T => arith.addi(x, {C} -> T)"),
     "PDL": """
 pdl.pattern @a : benefit(1) {
   %t = pdl.type
@@ -102,6 +111,9 @@ NO_RINGS = {
     "countdown": rules(counting("n > 0", "n - 1")),
     "long countdown": rules("toy.start(x) => toy.count(x) {n = 3000}", counting("n > 0", "n - 1")),
     "long way up": rules(counting("0 <= n < 3000", "n + 1")),
+    "up to zero": rules(
+        f"arith.addi(x, {C}) -> T\n where c < 0 => arith.addi(x, {const('c + 1')} -> T)"
+    ),
     "claim": rules("math.exp(x) -> T => toy.tap(op) -> T"),
     "priority": rules(TO_SUM, TO_PRODUCT, "arith.addi(x, x) => toy.twice(x)"),
     "phases": f"phase one {{\n{rules(TO_SUM)}}}\nphase two {{\n"

@@ -70,7 +70,9 @@ class Chains:
                 is_a_copy = is_outlining(chain.rules[-1])
                 yield from ((r, op) for r in self._rules if not (is_a_copy and is_outlining(r)))
             else:
-                yield from ((r, op) for r in self._rules if op.name in (self._names[r] or [op.name]))
+                yield from (
+                    (r, op) for r in self._rules if op.name in (self._names[r] or [op.name])
+                )
 
     def _longer(self, chain: Chain, rule: Rule, op: SketchedOp) -> Iterator[Chain]:
         sketch = chain.sketches[-1]

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.module import read_module
+from pdlpy.matcher.tree import Match
 from pdlpy.prover.proofs import Pattern, Proofs
 from pdlpy.reports.cycles.chains import Chain, Chains
 from pdlpy.reports.cycles.supply import renewable
 from pdlpy.reports.findings import Finding
 from pdlpy.rewrite import driver
-from pdlpy.rewrite.result import Result
+from pdlpy.rewrite.plan import Plan
+from pdlpy.rewrite.result import Observer, Result
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.rules.terms import subterms
 from pdlpy.source import PdlError, Source
 from pdlpy.witness.example import find_example
 from pdlpy.witness.module import write_witness
@@ -26,6 +29,7 @@ from pdlpy.witness.variants import is_valid, variants
 _MOST_CHAINS = 8  # that are tried for one rule
 _MOST_INPUTS = 3  # that the solver writes for one chain
 _SHORT_RUN = 200  # rewrites
+_FEW_ATTRIBUTES = 20
 
 
 class Rings:
@@ -57,14 +61,20 @@ class Rings:
             if text is None:
                 break
             fired: set[str] = set()
-            others = () if attempt else (*start.examples, *variants(text))
+            written = [one.value for one in subterms(tests) if type(one.value) is int]
+            numbers = [*written, *(1 << abs(number).bit_length() for number in written)]
+            others = () if attempt else (*start.examples, *variants(text, numbers))
             for one in (text, *others):
                 if not is_valid(one, patterns.catalog.find):
                     continue
-                result = _run(patterns, one, _SHORT_RUN)
-                if result and not result.settled and self._confirm(patterns, one, result):
-                    return True
+                made = _NewAttributes()
+                result = _run(patterns, one, _SHORT_RUN, made)
                 fired = fired or set(result.counts if result else ())
+                # A large constant would make a counter that does run down look like a ring.
+                if result is None or result.settled or (one != text and made.keep_changing):
+                    continue
+                if start.name in self._ring(patterns, one, result):
+                    return True
             intruders = [rule for rule in patterns.rules if rule.name in fired - seen]
             if not intruders:
                 break
@@ -83,22 +93,38 @@ class Rings:
                     self._inputs[key] = write_witness(facts, False, self._proofs.catalog.find)[0]
         return self._inputs[key]
 
-    def _confirm(self, patterns: PatternSet, text: str, short: Result) -> bool:
+    def _ring(self, patterns: PatternSet, text: str, short: Result) -> Sequence[str]:
         """Only a run up to the limit that `apply` has tells a ring from a long way down."""
         if frozenset(short.cycle) in self.findings:
-            return True
-        result = _run(patterns, text, None)
+            return short.cycle
+        result = _run(patterns, text)
         if result is None or result.settled:
-            return False
+            return ()
         self.findings.setdefault(frozenset(result.cycle), _finding(patterns, text, result))
-        return True
+        return result.cycle
 
 
-def _run(patterns: PatternSet, text: str, limit: int | None) -> Result | None:
+class _NewAttributes(Observer):
+    """Tells a run that counts from one that goes round."""
+
+    def __init__(self) -> None:
+        self._seen: set[str] = set()
+
+    def planned(self, winner: Match, plan: Plan) -> None:
+        self._seen.update(one.text for op in plan.made for one in op.set_attributes.values())
+
+    @property
+    def keep_changing(self) -> bool:
+        return len(self._seen) > _FEW_ATTRIBUTES
+
+
+def _run(
+    patterns: PatternSet, text: str, limit: int | None = None, observer: Observer | None = None
+) -> Result | None:
     """None if it ends in an error, as where a Python function does not expect this input."""
     with suppress(PdlError):
         module = read_module(Source(text, "<witness>"), patterns.catalog.find)
-        return driver.run(patterns, module, limit)
+        return driver.run(patterns, module, limit, observer)
     return None
 
 

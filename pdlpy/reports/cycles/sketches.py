@@ -14,7 +14,17 @@ from pdlpy.reports.cycles.supply import is_python_rewrite
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.rule import Action, Annotate, Assign, Branch, Create, Erase, Loop, Replace, outlines
+from pdlpy.rules.rule import (
+    Action,
+    Annotate,
+    Assign,
+    Branch,
+    Create,
+    Erase,
+    Loop,
+    Replace,
+    outlines,
+)
 from pdlpy.rules.sorts import ATTR, INT
 from pdlpy.rules.terms import FALSE, NAMED, ROOT, TRUE, literal, term
 

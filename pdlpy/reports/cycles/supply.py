@@ -92,10 +92,7 @@ def growth(rule: Rule) -> float:
                 return inf
         elif isinstance(action, Replace):
             values += action.values
-    are_plain = all(
-        one.builtin in (fn.RESULT, fn.RESULTS, fn.OPERAND)
-        for one in values
-    )
+    are_plain = all(one.builtin in (fn.RESULT, fn.RESULTS, fn.OPERAND) for one in values)
     sources = [_source(one) for one in values] if are_plain else []
     is_copied = any(one in subterms([other]) for one, other in permutations(sources, 2))
     if not are_plain or is_copied or spares_its_root(rule):
