@@ -12,8 +12,8 @@ from pdlpy.ir.nodes import Op
 from pdlpy.source import PdlError, Source
 
 _CONSTANT = re.compile(r"(?<=value = )(-?\d+)(?:\.0)? : (i\d+|f\d+|index)\b")
-_CHOSEN_TYPE = re.compile(r"(?<![a-wyz_.])[if](?:8|16|32|64)\b")
-_OTHER_TYPES = "i32", "f32", "i8", "i64", "index"
+_CHOSEN_TYPE = re.compile(r"(?<![a-wyz_.])(?:[if](?:8|16|32|64)|!test\.t\d+)\b")
+_OTHER_TYPES = "i32", "f32", "i8", "i64", "index", "i1"
 _MOST_CONSTANTS = 3
 _MOST_NUMBERS = 12
 

@@ -28,6 +28,7 @@ from pdlpy.rules.terms import ROOT, term
 
 USUAL_DTYPES = ("f32", "f16", "i32", "i8", "f64", "i64", "bf16", "i16")
 _BIG = 1 << 16
+_BOOL, _TENSOR = parse_type("i1"), parse_type("tensor<4xf32>")
 
 
 class Wish(NamedTuple):
@@ -105,6 +106,12 @@ def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> 
                     yield _same(query, term(fn.ATTR_TYPE, value), own)
             case Constraint(_, accepts) if own and group.type is not ANY_TYPE:
                 fitting = [one for one in map(parse_type, USUAL_DTYPES) if accepts(one)]
+                if not fitting and accepts(_BOOL):
+                    yield Wish(2, query.use(term(fn.SAME, own, _BOOL)).true)
+                elif not fitting and accepts(_TENSOR):
+                    container = term(fn.CONTAINER, own)
+                    yield Wish(2, query.use(term(fn.SAME, container, "tensor")).true)
+                    yield Wish(2, query.use(term(fn.RANK, own)).known)
                 options = (term(fn.SAME, term(fn.DTYPE, own), one) for one in fitting)
                 if fitting:
                     yield Wish(2, either(*(query.use(one).true for one in options)))

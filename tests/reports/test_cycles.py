@@ -93,6 +93,8 @@ RINGS = {
         negating("subi", "addi", "c > 4 and c & (c - 1) == 0"), negating("addi", "subi")
     ),
     "two constants": rules(f"arith.addi({C}, x) -> T => arith.addi(x, {C} -> T)"),
+    "select": rules("arith.select(p, x, y) => arith.select(p, y, x)"),
+    "matmul": rules("linalg.matmul(x, y, z) -> T => linalg.matmul(x, y, z) -> T"),
     "PDL": """
 pdl.pattern @a : benefit(1) {
   %t = pdl.type
@@ -152,7 +154,7 @@ def test_the_warning_passes_and_names_the_parameters_under_which_apply_fails(tmp
     file, witness = tmp_path / "r.pdl", tmp_path / "w.mlir"
     guarded = SWAP.replace("=>", '\n where mode != "off" =>')
     file.write_text('param mode in ("off", "on", "more") = "off"\n' + rules(guarded))
-    done = cli("check", file, "--json")
+    done = cli("check", file, "--format", "json")
     (finding,) = json.loads(done.stdout)["findings"]
     assert (done.returncode, finding["kind"], finding["params"]) == (0, "cycle", {"mode": "on"})
     witness.write_text(finding["witness"])

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.module import read_module
-from pdlpy.matcher.tree import Match
+from pdlpy.matcher.tree import Match, question
+from pdlpy.meanings import MEANINGS
 from pdlpy.prover.proofs import Pattern, Proofs
 from pdlpy.reports.cycles.chains import Chain, Chains
 from pdlpy.reports.cycles.supply import renewable
@@ -17,10 +18,11 @@ from pdlpy.reports.findings import Finding
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.result import Observer, Result
+from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
-from pdlpy.rules.terms import subterms
+from pdlpy.rules.terms import subterms, term
 from pdlpy.source import PdlError, Source
 from pdlpy.witness.example import find_example
 from pdlpy.witness.module import write_witness
@@ -57,7 +59,7 @@ class Rings:
         start, tests = chain.rules[0], chain.tests
         seen = {rule.name for rule in chain.rules}
         for attempt in range(_MOST_INPUTS):
-            text = self._input(start, tests)
+            text = self._input(start, (*tests, *_usual_forms(tests))) or self._input(start, tests)
             if text is None:
                 break
             fired: set[str] = set()
@@ -116,6 +118,14 @@ class _NewAttributes(Observer):
     @property
     def keep_changing(self) -> bool:
         return len(self._seen) > _FEW_ATTRIBUTES
+
+
+def _usual_forms(tests: Sequence[Term]) -> Iterator[Term]:
+    """An op with a meaning gets operands that fit it only if that meaning is asked for."""
+    for (asked, name), meaning in product(map(question, tests), MEANINGS):
+        spelling = meaning.functions.spellings.by_name.get(str(name))
+        if asked.builtin is fn.NAME and spelling and (form := spelling.usual_form()):
+            yield term(fn.SAME, term(meaning.form, *asked.args), form)
 
 
 def _run(

@@ -181,7 +181,7 @@ class Rewrite:
             found = TRUE
         elif isinstance(args[0], NewValue):
             op, position = args[0]
-            parts = {fn.DEFINER: op, fn.RESULT_INDEX: literal(position)}
+            parts: dict[object, Any] = {fn.DEFINER: op, fn.RESULT_INDEX: literal(position)}
             found = _type_of(args[0]) if builtin is fn.TYPE_OF else parts.get(builtin)
         else:
             found = self._of_new_op(one, *args) if isinstance(args[0], NewOp) else None
@@ -196,7 +196,7 @@ class Rewrite:
     def _of_new_op(self, one: Term, op: NewOp, *rest: Any) -> Any:
         if not all(isinstance(arg, Term) and arg.constant for arg in rest):
             return None
-        key = rest[0].value if rest else None
+        key: Any = rest[0].value if rest else None
         match one.builtin:
             case fn.IS_READ:
                 return TRUE

@@ -81,7 +81,8 @@ def _names_made(rule: Rule) -> Iterator[str | None]:
 
 def growth(rule: Rule) -> float:
     """At most how many ops the rule adds to the root's expression, written out as a tree."""
-    made, values = 0, []
+    made = 0
+    values: list[Term] = []
     for action in all_actions(rule.actions):
         if isinstance(action, Loop) or outlines(action) or is_python_rewrite(action):
             return inf
