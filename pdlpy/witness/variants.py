@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import cycle, product
 
 from pdlpy.dialects.registry import FindDefinition, definition_of
 from pdlpy.dialects.verify import Candidate
@@ -12,10 +12,18 @@ from pdlpy.ir.nodes import Op
 from pdlpy.source import PdlError, Source
 
 _CONSTANT = re.compile(r"(?<=value = )(-?\d+)(?:\.0)? : (i\d+|f\d+|index)\b")
-_CHOSEN_TYPE = re.compile(r"(?<![a-wyz_.])(?:[if](?:8|16|32|64)|!test\.t\d+)\b")
+_CHOSEN_TYPE = re.compile(r"(?<![a-wyz_.])[if](?:8|16|32|64)\b")
+_MADE_UP_TYPE = re.compile(r"!test\.t\d+\b")
 _OTHER_TYPES = "i32", "f32", "i8", "i64", "index", "i1"
 _MOST_CONSTANTS = 3
 _MOST_NUMBERS = 12
+
+
+def with_real_types(text: str) -> str:
+    """MLIR rejects the types that stand in an example where any would do."""
+    for old, new in zip(dict.fromkeys(_MADE_UP_TYPE.findall(text)), cycle(("i32", "i64", "i16"))):
+        text = re.sub(rf"{old}\b", new, text)
+    return text
 
 
 def variants(text: str, numbers: Iterable[int]) -> Iterator[str]:

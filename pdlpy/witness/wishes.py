@@ -90,6 +90,11 @@ def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> 
         for groups, part in sides
         for index, group in enumerate(_leading_singles(groups))
     }
+    for group in signature.operands[:1]:
+        if group.least == group.most == 2:
+            left, right = (term(fn.TYPE_OF, term(fn.OPERAND, op, index)) for index in (0, 1))
+            types[group.name] = left
+            yield _same(query, left, right)._replace(rank=6)
     for group in (*signature.operands, *signature.results):
         own = types.get(group.name)
         match group.type:

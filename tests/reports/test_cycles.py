@@ -143,6 +143,11 @@ def test_rules_that_only_look_circular_get_no_warning(name):
     assert not cycles(pdlpy.parse_patterns(NO_RINGS[name]))
 
 
+def test_a_witness_has_tensors_where_its_op_needs_them():
+    (finding,) = cycles(pdlpy.parse_patterns(rules(SWAP.replace("arith.addi", "stablehlo.add"))))
+    run("iree-opt", text=finding.witness)
+
+
 def test_a_ring_is_found_past_a_rule_that_breaks_it_for_small_constants():
     breaker = f"arith.addi(x, {C})\n where c < 500 => toy.small(x)"
     text = rules(negating("subi", "addi"), negating("addi", "subi"), breaker)

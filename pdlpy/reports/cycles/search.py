@@ -26,7 +26,7 @@ from pdlpy.rules.terms import subterms, term
 from pdlpy.source import PdlError, Source
 from pdlpy.witness.example import find_example
 from pdlpy.witness.module import write_witness
-from pdlpy.witness.variants import is_valid, variants
+from pdlpy.witness.variants import is_valid, variants, with_real_types
 
 _MOST_CHAINS = 8  # that are tried for one rule
 _MOST_INPUTS = 3  # that the solver writes for one chain
@@ -92,7 +92,8 @@ class Rings:
             with suppress(UndecidedError, MalformedError, PdlError):
                 query = self._proofs.query([Pattern.of_one(rule)])
                 if facts := find_example(query, tests):
-                    self._inputs[key] = write_witness(facts, False, self._proofs.catalog.find)[0]
+                    text, _ = write_witness(facts, False, self._proofs.catalog.find)
+                    self._inputs[key] = with_real_types(text)
         return self._inputs[key]
 
     def _ring(self, patterns: PatternSet, text: str, short: Result) -> Sequence[str]:
