@@ -113,7 +113,7 @@ def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> 
                 fitting = [one for one in map(parse_type, USUAL_DTYPES) if accepts(one)]
                 if not fitting and accepts(_BOOL):
                     yield Wish(2, query.use(term(fn.SAME, own, _BOOL)).true)
-                elif not fitting and accepts(_TENSOR):
+                elif not fitting and accepts(_TENSOR) and _is_functional(query, name):
                     container = term(fn.CONTAINER, own)
                     yield Wish(2, query.use(term(fn.SAME, container, "tensor")).true)
                     yield Wish(2, query.use(term(fn.RANK, own)).known)
@@ -124,6 +124,14 @@ def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> 
         if requirement == "wider" and all(group in types for group in groups):
             wide, narrow = (term(fn.BITS, term(fn.DTYPE, types[group])) for group in groups)
             yield Wish(2, query.use(term(fn.LT, narrow, wide)).true)
+
+
+def _is_functional(query: Query, name: str) -> bool:
+    """Its operands are of one kind, and it writes into none. Others get types from their users."""
+    definition = query.definition(name)
+    operands = definition.signature.operands if definition.signature else ()
+    has_one_group = len(operands) == 1 and operands[0].least > 0
+    return has_one_group and definition.written is None
 
 
 def _leading_singles(groups: Sequence[Group]) -> Iterator[Group]:
