@@ -109,7 +109,7 @@ pdl.pattern @a : benefit(1) {
 }
 
 NO_RINGS = {
-    "guards": rules(negating("subi", "addi", "c > 0"), negating("addi", "subi", "c > 0")),
+    "guards": rules(negating("subi", "addi", "c > 1"), negating("addi", "subi", "c > 1")),
     "countdown": rules(counting("n > 0", "n - 1")),
     "long countdown": rules("toy.start(x) => toy.count(x) {n = 3000}", counting("n > 0", "n - 1")),
     "long way up": rules(counting("0 <= n < 3000", "n + 1")),
