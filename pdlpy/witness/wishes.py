@@ -5,7 +5,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pdlpy.dialects.signature import Group
-from pdlpy.dialects.type_rules import ANY_TYPE, Constraint, Fixed, SameAs, TypeOfAttribute
+from pdlpy.dialects.type_rules import (
+    ANY_TYPE,
+    Constraint,
+    Fixed,
+    SameAs,
+    ShapedLike,
+    TypeOfAttribute,
+)
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.meanings import MEANINGS, meaning_asked
 from pdlpy.meanings.functions import operand_type
@@ -21,6 +28,7 @@ from pdlpy.rules.terms import ROOT, term
 
 USUAL_DTYPES = ("f32", "f16", "i32", "i8", "f64", "i64", "bf16", "i16")
 _BIG = 1 << 16
+_BOOL, _TENSOR = parse_type("i1"), parse_type("tensor<4xf32>")
 
 
 class Wish(NamedTuple):
@@ -82,6 +90,11 @@ def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> 
         for groups, part in sides
         for index, group in enumerate(_leading_singles(groups))
     }
+    for group in signature.operands[:1]:
+        if group.least == group.most == 2:
+            left, right = (term(fn.TYPE_OF, term(fn.OPERAND, op, index)) for index in (0, 1))
+            types[group.name] = left
+            yield _same(query, left, right)._replace(rank=6)
     for group in (*signature.operands, *signature.results):
         own = types.get(group.name)
         match group.type:
@@ -89,15 +102,36 @@ def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> 
                 yield _same(query, own, types[other])
             case Fixed(text) if own:
                 yield Wish(2, query.use(term(fn.SAME, own, parse_type(text))).true)
+            case ShapedLike(_, element) if own and element not in ("", "part"):
+                dtype = term(fn.DTYPE, own)
+                yield Wish(2, query.use(term(fn.SAME, dtype, parse_type(element))).true)
             case TypeOfAttribute(key) if own:
                 value = term(fn.ATTR_OF, op, key)
                 if any(one.builtin is fn.SAME and value in one.args for one in wanted):
                     yield _same(query, term(fn.ATTR_TYPE, value), own)
             case Constraint(_, accepts) if own and group.type is not ANY_TYPE:
                 fitting = [one for one in map(parse_type, USUAL_DTYPES) if accepts(one)]
+                if not fitting and accepts(_BOOL):
+                    yield Wish(2, query.use(term(fn.SAME, own, _BOOL)).true)
+                elif not fitting and accepts(_TENSOR) and _is_functional(query, name):
+                    container = term(fn.CONTAINER, own)
+                    yield Wish(2, query.use(term(fn.SAME, container, "tensor")).true)
+                    yield Wish(2, query.use(term(fn.RANK, own)).known)
                 options = (term(fn.SAME, term(fn.DTYPE, own), one) for one in fitting)
                 if fitting:
                     yield Wish(2, either(*(query.use(one).true for one in options)))
+    for requirement, groups in signature.requirements:
+        if requirement == "wider" and all(group in types for group in groups):
+            wide, narrow = (term(fn.BITS, term(fn.DTYPE, types[group])) for group in groups)
+            yield Wish(2, query.use(term(fn.LT, narrow, wide)).true)
+
+
+def _is_functional(query: Query, name: str) -> bool:
+    """Its operands are of one kind, and it writes into none. Others get types from their users."""
+    definition = query.definition(name)
+    operands = definition.signature.operands if definition.signature else ()
+    has_one_group = len(operands) == 1 and operands[0].least > 0
+    return has_one_group and definition.written is None
 
 
 def _leading_singles(groups: Sequence[Group]) -> Iterator[Group]:
@@ -191,5 +225,7 @@ def _of_builtin(query: Query, one: Term) -> Iterator[Wish]:
             yield Wish(8, implies(own.known, eq(own.value, 0)))
         case fn.COUNT_INSIDE:
             yield Wish(2, eq(own.value, 0))
-        case fn.INT_OF:
+        case fn.INT_OF | fn.FLOAT_OF:
             yield Wish(7, le(-128, own.value, 127))
+        case fn.WRAP | fn.SIGNED | fn.UNSIGNED:  # the solver does not know where these wrap
+            yield Wish(2, eq(own.value, query.use(one.args[0]).value))
