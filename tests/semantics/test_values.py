@@ -109,8 +109,8 @@ def test_poison_and_undefined_behaviour_are_where_llvm_folds_to_poison():
     for case, found in answers.items():
         for row, text in found.items():
             has_none = row not in case.defined and case.outcomes(row) <= {POISON, UNDEFINED}
-            # LLVM takes a divisor of one bit for 1, before it knows its value.
-            is_hidden = has_none and case.operands == ("i1", "i1") and "sh" not in case.name
+            # In one bit, LLVM takes a divisor for 1 and a shift for 0 before it knows them.
+            is_hidden = has_none and case.operands == ("i1", "i1")
             seen += has_none
             if has_none != (text == "poison") and not is_hidden:
                 wrong.append(f"{case} of {[*map(hex, row)]}: {text}")
