@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-import z3
-
 from pdlpy.dialects.registry import Catalog
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.types import Type
@@ -36,6 +34,7 @@ class Situation:
         twins = list(definers([value for pair in self.scene.twins for value in pair]))
         self.matched = upstream([*twins, evaluation.root])
         self.inputs: dict[SomeValue, Scalar] = {}
+        self.assumed_absent: set[str] = set()
         self._results: dict[SomeValue, Scalar] = {}
         self._traces: dict[SomeOp, Trace] = {}
 
@@ -83,6 +82,11 @@ class Situation:
             ],
         )
 
+    @property
+    def is_ill_typed(self) -> bool:
+        """After `claim` has failed: whether that was at an op which is matched."""
+        return any(op.results[0] not in self._results for op in self.matched)
+
     def added_licences(self) -> dict[str, Formula]:
         """When a new op has a flag such as `reassoc`, and no op that is replaced has it."""
         added: dict[str, Formula] = {}
@@ -101,10 +105,12 @@ class Situation:
         return self.inputs[value]
 
     def _run(self, op: SomeOp, may_be_strictest: bool) -> None:
-        """A flag that the rule does not read, on an op that goes, can only make the proof easier."""
+        """On an op that goes, a flag that the rule does not read can only help the proof."""
         semantics = op.modelled()
         for key, options in semantics.options.items():
-            if may_be_strictest and key in semantics.flags:
+            if key in semantics.newer and key not in op.attributes:
+                self.assumed_absent.add(key)
+            if key in semantics.newer or (may_be_strictest and key in semantics.flags):
                 op.attributes.setdefault(key, [Alternative(TRUE, options[0])])
             op.alternatives(key)
         instance = Instance(
@@ -133,7 +139,9 @@ class Vocabulary:
         tests = [test.term for test in rule.conditions]
         self.terms = list(subterms(tests))
         constants = list(_flattened([one.value for one in self.terms if one.constant]))
-        self.names = list(dict.fromkeys(one for one in constants if type(one) is str and "." in one))
+        self.names = list(
+            dict.fromkeys(one for one in constants if type(one) is str and "." in one)
+        )
         self.numbers = sorted({one for one in constants if type(one) is int})
         self.types = [one for one in constants if isinstance(one, Type)]
         self.types += [one.type for one in constants if isinstance(one, Attribute) and one.type]
@@ -159,7 +167,9 @@ def situations(rule: Rule, catalog: Catalog) -> Iterator[Situation | Unmodelled 
 
     def attempt(decisions: Decisions, form: Form) -> Situation | Unmodelled:
         try:
-            evaluation = Evaluation(Scene(decisions, catalog, form, dtypes), words.names, words.fixed)
+            evaluation = Evaluation(
+                Scene(decisions, catalog, form, dtypes), words.names, words.fixed
+            )
             for test in rule.conditions:
                 evaluation.scene.premises.append(evaluation.holds(test.term))
                 if evaluation.scene.premises[-1] is FALSE:
