@@ -182,6 +182,7 @@ REQUIREMENTS = {
     "same_count": _pairwise(_same_count, "{0} and {1} must have as many elements"),
     "placed": Check(_placed, "broadcast_dimensions must give each size of {0} its place in {1}"),
     "contracts": Check(_contracts, "dot_dimension_numbers must turn the shapes of {0} into {1}'s"),
+    "other_dtype": _pairwise(lambda a, b: a.dtype != b.dtype, "{0} and {1} must differ"),
     "wider": _pairwise(lambda a, b: _bits(a) > _bits(b), "{0} must be wider than {1}"),
     "same_width": _pairwise(lambda a, b: _bits(a) == _bits(b) > 0, "{0} must be as wide as {1}"),
     "one_is_index": _pairwise(

@@ -6,7 +6,7 @@ from pdlpy.ir.types import Type, is_float
 from pdlpy.semantics.formulas import any_of, either
 from pdlpy.semantics.integers import least
 from pdlpy.semantics.model import Instance, Trace
-from pdlpy.semantics.scalars import FALSE, Formula, Scalar, as_nan, sort_of, width
+from pdlpy.semantics.scalars import FALSE, Formula, IllTypedError, Scalar, as_nan, sort_of, width
 
 
 def _is_a_number(scalar: Scalar) -> bool:
@@ -78,6 +78,8 @@ def picked(condition: Formula, then: Scalar, otherwise: Scalar) -> Scalar:
 
 
 def select(op: Instance, trace: Trace) -> list[Scalar]:
+    if op.operand_types[0].text != "i1" or len({*op.operand_types[1:], *op.result_types}) > 1:
+        raise IllTypedError(f"{op.name} needs an i1, and two values of its result's type")
     condition, then, otherwise = op.operands
     result = picked(condition.value == 1, then, otherwise)
     return [result._replace(poison=any_of(condition.poison, result.poison))]

@@ -89,3 +89,4 @@ class Semantics(NamedTuple):
     constant_key: str | None = None
     # Options that only newer versions of MLIR have. They are absent unless a rule asks for them.
     newer: frozenset[str] = frozenset()
+    single_operands: tuple[int, ...] = ()  # those that are one number for all elements

@@ -186,17 +186,24 @@ _FUNCTIONS: dict[str, Compute] = {
 }
 
 
-def _of_signless(compute: Compute, op: Instance, trace: Trace) -> list[Scalar]:
+def _of_signless(name: str, op: Instance, trace: Trace) -> list[Scalar]:
     if any(one.text.startswith("ui") for one in (*op.operand_types, *op.result_types)):
         raise NotModelledError(f"{op.name} on unsigned types is not modelled")
-    return list(compute(op, trace))
+    types = op.operand_types
+    if (
+        (name == "negate" and len({*types, *op.result_types}) > 1)
+        or (name == "mul" and (types[0] != types[1] or types[2].text != "i8"))
+        or (name == "intdiv" and width(types[0]) < 32)
+    ):
+        raise IllTypedError(f"{op.name} does not take elements of these types")
+    return list(_FUNCTIONS[name](op, trace))
 
 
 def semantics(definition: OpDefinition, name: str) -> Semantics:
     return steered(
         definition,
-        partial(_of_signless, _FUNCTIONS[name]),
+        partial(_of_signless, name),
         round="false true",
         input_unsigned="false true",
         nan_mode="#tosa.nan_mode<PROPAGATE> #tosa.nan_mode<IGNORE>",
-    )
+    )._replace(single_operands={"mul": (2,), "negate": (1, 2)}.get(name, ()))

@@ -72,12 +72,6 @@ def negated(condition: Formula) -> Formula:
     return FALSE if condition is TRUE else TRUE if condition is FALSE else z3.Not(condition)
 
 
-def plain(condition: Formula) -> Formula:
-    """TRUE or FALSE, if that is all there is to it."""
-    simple = z3.simplify(condition)
-    return TRUE if z3.is_true(simple) else FALSE if z3.is_false(simple) else simple
-
-
 def always(value: object) -> Cases:
     return [Case(TRUE, value)]
 

@@ -63,6 +63,10 @@ class Evaluation:
         self.root = scene.root([fixed[ROOT]] if ROOT in fixed else [*names, ANOTHER])
         self.known: dict[Term, Cases] = {ROOT: always(self.root)}  # and the variables
 
+    def seek(self, user: Term) -> None:
+        names = [self._fixed[user]] if user in self._fixed else [*self._names, ANOTHER]
+        self.known[user] = always(self.scene.user(names))
+
     def holds(self, condition: Term) -> Formula:
         return when_true(self.cases(condition))
 
@@ -86,7 +90,9 @@ class Evaluation:
     def _compute(self, term: Term) -> Cases:
         builtin, args = term.builtin, term.args
         if builtin is None or term.calls_python:
-            raise NotModelledError(f"{builtin or 'this'} is not modelled, since it runs in Python")
+            raise NotModelledError(
+                f"{builtin or 'a variable'} is not modelled, since it runs in Python"
+            )
         match builtin:
             case fn.AND | fn.OR:
                 return truth(self._junction(args, decisive=FALSE if builtin is fn.AND else TRUE))
@@ -103,7 +109,7 @@ class Evaluation:
             case fn.TWO_READINGS:
                 return self.cases(args[0])
             case fn.SOME_USER:
-                raise NotModelledError("an op that is sought among a value's users is not modelled")
+                raise NotModelledError("a search among users, under `not` or `or`, is not modelled")
         if builtin.calling not in (Calling.STRICT, Calling.WITH_FACTS):
             raise NotModelledError("a list that is known only at a match is not modelled")
         return self._strict(term, builtin)

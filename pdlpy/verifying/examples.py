@@ -1,5 +1,7 @@
 """From z3's answer to a real module, on which the real matcher and rewriter then run."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -33,9 +35,9 @@ from pdlpy.semantics.scalars import FALSE, TRUE, Scalar
 from pdlpy.source import PdlError, Source
 from pdlpy.verifying.cases import Number
 from pdlpy.verifying.scene import SomeOp, SomeValue
-from pdlpy.verifying.situations import Situation, Vocabulary
+from pdlpy.verifying.situations import Situation
 from pdlpy.verifying.solving import Model, value_in
-from pdlpy.verifying.typings import Form
+from pdlpy.verifying.typings import Form, shaped_form
 
 _MOST_SHAPES = 12
 _SPELLABLE = re.compile(r"[A-Za-z_]\w*", re.ASCII)
@@ -56,18 +58,17 @@ def examples(situation: Situation, model: Model) -> Iterator[Example]:
     for form in _forms(situation):
         for returned in _returned_values(situation):
             builder = _Builder(situation, model, form)
-            text = builder.text(returned)
-            if example := _rewritten(situation, text, builder.inputs):
+            if example := _rewritten(situation, builder.text(returned), builder):
                 yield example
                 return
 
 
-def _rewritten(situation: Situation, text: str, inputs: Sequence[Scalar]) -> Example | None:
+def _rewritten(situation: Situation, text: str, builder: _Builder) -> Example | None:
     module = read_module(Source(text, "<example>"), situation.scene.catalog.find)
     function, *ops, _ = module.walk()
     old_ops = [(op, list(op.operand_list)) for op in ops]
     try:
-        matches = Matcher([situation.rule]).matches(ops[-1], size_facts())
+        matches = Matcher([situation.rule]).matches(ops[builder.root_position], size_facts())
         if not matches:
             return None
         plan = make_plan(matches[0])
@@ -77,7 +78,7 @@ def _rewritten(situation: Situation, text: str, inputs: Sequence[Scalar]) -> Exa
         return None
     commit(plan, matched)
     arguments = function.regions[0].blocks[0].arguments
-    return Example(text, module, dict(zip(arguments, inputs)), old_ops, plan)
+    return Example(text, module, dict(zip(arguments, builder.inputs)), old_ops, plan)
 
 
 def _forms(situation: Situation) -> Iterator[Form]:
@@ -87,17 +88,16 @@ def _forms(situation: Situation) -> Iterator[Form]:
     if form.container is None or form.is_written or not situation.scene.doubts:
         return
     rank, sizes = 1, {}
-    for test in situation.rule.conditions:
-        if test.term.builtin in (fn.EQ, fn.LE):
-            asked, wanted = sorted(test.term.args, key=lambda one: one.constant)
+    for test in situation.words.tests:
+        if test.builtin in (fn.EQ, fn.LE):
+            asked, wanted = sorted(test.args, key=lambda one: one.constant)
             if wanted.constant and asked.builtin is fn.RANK:
                 rank = wanted.value
             elif wanted.constant and asked.builtin in fn.SIZES:
                 sizes[asked.args[-1].value] = wanted.value
-    numbers = Vocabulary(situation.rule, situation.scene.catalog).numbers
-    others = [4, *(one for one in numbers if 1 < one < 1 << 20)]
+    others = [4, *(one for one in situation.words.numbers if 1 < one < 1 << 20)]
     for size in islice(others if 0 <= rank <= 8 else (), _MOST_SHAPES):
-        yield form._replace(shape=tuple(sizes.get(dim, size) for dim in range(rank)))
+        yield shaped_form(form.container, [sizes.get(dim, size) for dim in range(rank)])
 
 
 def _returned_values(situation: Situation) -> Iterator[list[SomeValue]]:
@@ -119,12 +119,13 @@ class _Builder:
         self._twins = {second: first for first, second in situation.scene.twins}
         self._names = _names(situation)
         self.inputs: list[Scalar] = []
+        self.root_position = 0
 
     def text(self, returned: Sequence[SomeValue]) -> str:
-        self._add(self._situation.evaluation.root)
-        root = self._function.lines.pop()
+        """An op that was sought among users goes first, so that the rewrite can use it."""
+        for op in (*self._situation.scene.sought, self._situation.evaluation.root):
+            self._handle(op.results[0])
         handles = list(map(self._handle, returned))
-        self._function.lines.append(root)
         return self._function.text(handles)
 
     def _type(self, type_: Type) -> Type:
@@ -160,6 +161,8 @@ class _Builder:
                 attributes[key] = chosen.attribute
         if op.constant and (constant_key := op.modelled().constant_key):
             attributes[constant_key] = self._constant(op.constant)
+        if op is self._situation.evaluation.root:
+            self.root_position = len(self._function.lines)
         self._function.lines.append(generic_text(op.name, operands, attributes, results))
 
     def _constant(self, number: Number) -> Attribute:
@@ -217,7 +220,7 @@ def _other_attributes(situation: Situation, op: SomeOp) -> dict[str, Attribute]:
     """Those that the rule asks for, and that have no bearing on the op's value."""
     semantics = op.modelled()
     found: dict[str, Attribute] = {}
-    for test in (one.term for one in situation.rule.conditions):
+    for test in situation.words.tests:
         if test.builtin not in (fn.PRESENT, *fn.EQUALITIES):
             continue
         asked, *wanted = converted_from(test.args[0]), *test.args[1:]

@@ -60,7 +60,8 @@ def _wishes(situation: Situation) -> Iterator[Formula]:
     splats = both(*(op.constant.is_splat for op in situation.matched if op.constant))
     strict = both(is_specified, negated(is_licensed))
     if not claim.applications:
-        yield both(strict, no_poison, splats, _has_no_flags(situation))
+        unflagged = both(strict, no_poison, splats, _has_no_flags(situation))
+        yield from (both(unflagged, _has_small_integers(situation)), unflagged)
         yield from (both(strict, no_poison, splats), both(strict, no_poison), strict)
     # z3 would pick any numbers for a function that it does not know, and so never find these.
     for values in _tries(situation, _special_values):
@@ -76,6 +77,13 @@ def _wishes(situation: Situation) -> Iterator[Formula]:
 def _has_no_flags(situation: Situation) -> Formula:
     flagged = ((op, key) for op in situation.matched for key in op.modelled().flags)
     return both(*(op.alternatives(key)[0].when for op, key in flagged))
+
+
+def _has_small_integers(situation: Situation) -> Formula:
+    constants = [op.constant.scalar for op in situation.matched if op.constant]
+    values = [one.value for one in (*situation.inputs.values(), *constants)]
+    wide = (one for one in values if z3.is_bv(one) and one.size() >= 8)
+    return both(*(z3.And(one >= -8, one <= 8) for one in wide))
 
 
 def _has_small_constants(situation: Situation) -> Formula:

@@ -23,7 +23,7 @@ from pdlpy.verifying.cases import Bare, Case, Cases, Float, Number, always, eith
 from pdlpy.verifying.decisions import DeadEndError
 from pdlpy.verifying.evaluation import AttributesOf, Evaluation, attribute_cases
 from pdlpy.verifying.scene import SomeOp, SomeValue
-from pdlpy.verifying.typings import zero_of
+from pdlpy.verifying.typings import is_specified, shaped_form, zero_of
 
 
 class Rewriting:
@@ -63,10 +63,12 @@ class Rewriting:
             self.run(loop.body)
 
     def _value(self, term: Term) -> Any:
-        if term.builtin is fn.SHAPED and not term.constant and self._scene.form.container:
+        if term.builtin is fn.SHAPED and not term.constant and self._scene.form.like:
             # An op that keeps shapes can have only the scene's, whatever sizes the rule gives it.
             container, dtype = map(self._value, term.args[:2])
-            return self._scene.form._replace(container=container).of(dtype)
+            if container == self._scene.form.container:
+                return self._scene.form.of(dtype)
+            return shaped_form(container, [1]).of(dtype)
         return self._one_of(self._terms.cases(term))
 
     def _one_of(self, cases: Cases) -> Any:
@@ -179,6 +181,9 @@ class Rewriting:
             raise DeadEndError(str(error)) from None
         if fault := Candidate(op.definition, operands, sample).fault(types):
             raise DeadEndError(f"the new {op.name} {fault}")
+        dtypes = (tuple(one.dtype for one in side) for side in (operands, types))
+        if not is_specified(op.definition, *dtypes):
+            raise NotModelledError(f"a new {op.name} would have types that it cannot take")
         if key and sample[key].type != types[0]:
             raise NotModelledError(f"a {op.name} whose value has another type is not modelled")
         if key and isinstance(constant, Attribute):

@@ -114,6 +114,7 @@ class Scene:
         self.dtypes = dtypes
         self.premises: list[Formula] = []
         self.twins: list[tuple[SomeValue, SomeValue]] = []  # one value, which has two ops here
+        self.sought: list[SomeOp] = []  # the ops that are found among some value's users
         self.doubts: list[str] = []  # why a condition was left open
         self._distinct: set[frozenset[SomeValue]] = set()
 
@@ -122,6 +123,14 @@ class Scene:
         if op.semantics:
             # The other typings come up in other forms.
             self._type(op, lambda results: results[0] == self.form.of(results[0].dtype))
+        return op
+
+    def user(self, names: Sequence[str]) -> SomeOp:
+        """The tests that follow tie its operands to the other ops."""
+        op = self._op(f"user{len(self.sought)}", self.decisions.among(names))
+        op.modelled()
+        self._type(op, lambda results: True)
+        self.sought.append(op)
         return op
 
     def definer(self, value: SomeValue, names: Sequence[str | None]) -> SomeOp | None:
@@ -136,15 +145,20 @@ class Scene:
             signature = op.definition.signature
             count = sum(group.least for group in signature.results) if signature else 1
             value.index = self.decisions.among(range(count))
-            self._type(op, lambda results: results[value.index] == value.type)
+            self._type(op, lambda results: results[value.index] == value.type, value.type)
             op.results[value.index] = value
         return op
 
     def _op(self, label: str, name: str) -> SomeOp:
         return SomeOp(label, name, self.catalog.find(name))
 
-    def _type(self, op: SomeOp, fits: Callable[[Sequence[Type]], bool]) -> None:
-        every = typings(op.definition, self.form, self.dtypes)
+    def _type(
+        self, op: SomeOp, fits: Callable[[Sequence[Type]], bool], result: Type | None = None
+    ) -> None:
+        form = self.form
+        if result and result.container and result != form.of(result.dtype):
+            form = Form(Form(result).of(self.dtypes[0]))
+        every = typings(op.definition, form, self.dtypes)
         typing = self.decisions.among([one for one in every if fits(one.results)])
         op.chosen_dtypes = typing.chosen
         for at, type_ in enumerate(typing.operands):

@@ -1,16 +1,12 @@
 """Each situation in which a rule rewrites, with the claim that must hold there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from pdlpy.dialects.registry import Catalog
-from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.types import Type
-from pdlpy.rules import builtins as fn
-from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule
-from pdlpy.rules.terms import subterms
 from pdlpy.semantics import scalars
 from pdlpy.semantics.model import Alternative, Instance, Trace
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError, Scalar
@@ -21,18 +17,22 @@ from pdlpy.verifying.evaluation import Evaluation
 from pdlpy.verifying.rewriting import Rewriting
 from pdlpy.verifying.scene import Scene, SomeOp, SomeValue, definers, upstream
 from pdlpy.verifying.typings import Form, dtypes_for, forms_for, narrow_first
+from pdlpy.verifying.vocabulary import Vocabulary
 
 
 class Situation:
     """A scene in which the rule's tests can hold, and what the rewrite does there."""
 
-    def __init__(self, rule: Rule, evaluation: Evaluation, rewriting: Rewriting) -> None:
+    def __init__(
+        self, rule: Rule, words: Vocabulary, evaluation: Evaluation, rewriting: Rewriting
+    ) -> None:
         self.rule = rule
+        self.words = words
         self.evaluation = evaluation
         self.scene = evaluation.scene
         self.rewriting = rewriting
         twins = list(definers([value for pair in self.scene.twins for value in pair]))
-        self.matched = upstream([*twins, evaluation.root])
+        self.matched = upstream([*twins, *self.scene.sought, evaluation.root])
         self.inputs: dict[SomeValue, Scalar] = {}
         self.assumed_absent: set[str] = set()
         self._results: dict[SomeValue, Scalar] = {}
@@ -62,7 +62,7 @@ class Situation:
         for op in (*self.matched, *made):
             self._run(op, may_be_strictest=op not in staying)
         # The new ops stand beside one of the replaced, so only what all of these need has run.
-        cones = [upstream([op]) for op in replaced] or [self.matched]
+        cones = [upstream([op]) for op in replaced or [self.evaluation.root]]
         has_run = [op for op in self.matched if all(op in cone for cone in cones)]
         for op in self.matched:
             if op not in has_run:
@@ -81,11 +81,6 @@ class Situation:
                 for old, new in zip(op.results, values)
             ],
         )
-
-    @property
-    def is_ill_typed(self) -> bool:
-        """After `claim` has failed: whether that was at an op which is matched."""
-        return any(op.results[0] not in self._results for op in self.matched)
 
     def added_licences(self) -> dict[str, Formula]:
         """When a new op has a flag such as `reassoc`, and no op that is replaced has it."""
@@ -132,33 +127,6 @@ class Unmodelled(NamedTuple):
     reason: str
 
 
-class Vocabulary:
-    """The op names, types and numbers that a rule mentions."""
-
-    def __init__(self, rule: Rule, catalog: Catalog) -> None:
-        tests = [test.term for test in rule.conditions]
-        constants = list(_flattened([one.value for one in subterms(tests) if one.constant]))
-        words = dict.fromkeys(one for one in constants if type(one) is str)
-        self.names = [word for word in words if catalog.find(word).is_known]
-        self.numbers = sorted({one for one in constants if type(one) is int})
-        self.types = [one for one in constants if isinstance(one, Type)]
-        self.types += [one.type for one in constants if isinstance(one, Attribute) and one.type]
-        self.fixed: dict[Term, str] = {
-            test.args[0].args[0]: test.args[1].value
-            for test in tests
-            if test.builtin is fn.SAME and test.args[0].builtin is fn.NAME and test.args[1].constant
-        }
-        self.names += [name for name in self.fixed.values() if name not in self.names]
-
-
-def _flattened(values: Sequence[object]) -> Iterator[object]:
-    for value in values:
-        if type(value) is tuple:
-            yield from _flattened(value)
-        else:
-            yield value
-
-
 def situations(rule: Rule, catalog: Catalog) -> Iterator[Situation | Unmodelled | DeadEndError]:
     words = Vocabulary(rule, catalog)
     dtypes = dtypes_for(words.types)
@@ -168,8 +136,10 @@ def situations(rule: Rule, catalog: Catalog) -> Iterator[Situation | Unmodelled 
             evaluation = Evaluation(
                 Scene(decisions, catalog, form, dtypes), words.names, words.fixed
             )
-            for test in rule.conditions:
-                evaluation.scene.premises.append(evaluation.holds(test.term))
+            for user in words.sought:
+                evaluation.seek(user)
+            for test in words.tests:
+                evaluation.scene.premises.append(evaluation.holds(test))
                 if evaluation.scene.premises[-1] is FALSE:
                     raise DeadEndError
             evaluation.root.modelled()
@@ -177,7 +147,7 @@ def situations(rule: Rule, catalog: Catalog) -> Iterator[Situation | Unmodelled 
             rewriting.run(rule.actions)
         except NotModelledError as error:
             return Unmodelled(str(error))
-        return Situation(rule, evaluation, rewriting)
+        return Situation(rule, words, evaluation, rewriting)
 
     for form in forms_for(words.types):
         yield from every_way(partial(attempt, form=form))

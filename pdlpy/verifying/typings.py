@@ -1,7 +1,7 @@
 """The types that a rule is proved for, and the ways in which an op can have them."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import count, product
 from typing import NamedTuple
 
@@ -11,8 +11,18 @@ from pdlpy.dialects.type_rules import Constraint, TypeOfAttribute, implied_types
 from pdlpy.dialects.verify import Candidate
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
-from pdlpy.ir.types import Type, is_float
-from pdlpy.semantics.scalars import NotModelledError, is_modelled, width
+from pdlpy.ir.types import Type, is_float, with_element
+from pdlpy.semantics.model import Alternative, Instance, Semantics, Trace
+from pdlpy.semantics.scalars import (
+    TRUE,
+    IllTypedError,
+    NotModelledError,
+    Scalar,
+    is_modelled,
+    sort_of,
+    unknown,
+    width,
+)
 from pdlpy.semantics.table import semantics_of
 
 DTYPES = tuple(
@@ -23,14 +33,19 @@ DTYPES = tuple(
 class Form(NamedTuple):
     """Whether a rule's values are scalars, vectors or tensors. One shape stands for all others."""
 
-    container: str | None = None
-    shape: tuple[int, ...] = ()
+    like: Type | None = None  # a vector or tensor, of which all but the dtype counts
     is_written: bool = False  # the rule names this very shape
 
+    @property
+    def container(self) -> str | None:
+        return self.like.container if self.like else None
+
     def of(self, dtype: Type) -> Type:
-        if self.container is None:
-            return dtype
-        return parse_type(f"{self.container}<{''.join(f'{n}x' for n in self.shape)}{dtype}>")
+        return parse_type(with_element(self.like, dtype.text)) if self.like else dtype
+
+
+def shaped_form(container: str, shape: Sequence[int]) -> Form:
+    return Form(parse_type(f"{container}<{''.join(f'{size}x' for size in shape)}i1>"))
 
 
 class Typing(NamedTuple):
@@ -50,13 +65,10 @@ def dtypes_for(mentioned: Sequence[Type]) -> tuple[Type, ...]:
 
 
 def forms_for(mentioned: Sequence[Type]) -> list[Form]:
-    written = dict.fromkeys(
-        Form(one.container, tuple(size or 0 for size in one.shape), is_written=True)
-        for one in mentioned
-        if one.container in ("vector", "tensor") and one.shape is not None and all(one.shape)
-    )
-    size = next(n for n in count(4) if all(form.shape != (n,) for form in written))
-    return [Form(), *written, Form("vector", (size,)), Form("tensor", (size,))]
+    shaped = [one for one in mentioned if one.container in ("vector", "tensor")]
+    written = dict.fromkeys(Form(Form(one).of(DTYPES[0]), is_written=True) for one in shaped)
+    size = next(n for n in count(4) if all(one.shape != (n,) for one in shaped))
+    return [Form(), *written, shaped_form("vector", [size]), shaped_form("tensor", [size])]
 
 
 def zero_of(type_: Type) -> Attribute:
@@ -72,8 +84,8 @@ def typings(definition: OpDefinition, form: Form, dtypes: tuple[Type, ...]) -> t
     if signature is None or any(group.least != group.most for group in signature.groups):
         raise NotModelledError("an op with a varying number of operands is not modelled")
     types = list(dict.fromkeys([*map(form.of, dtypes), *dtypes]))
-    if form.container == "tensor":
-        types += [Form("tensor", shape).of(one) for shape in ((), (1,)) for one in dtypes]
+    if semantics.constant_key and form.like and not _is_static(form.like):
+        types = list(dtypes)  # a constant has a static shape
     usual = {key: one[0] for key, one in semantics.options.items() if one[0] is not None}
     is_open = [_is_open(group, types) for group in signature.groups for _ in range(group.least)]
     found = []
@@ -81,10 +93,51 @@ def typings(definition: OpDefinition, form: Form, dtypes: tuple[Type, ...]) -> t
         for everything in _choices(definition, signature.results, types, operands):
             results = everything[len(operands) :]
             constant = {key: zero_of(results[0])} if (key := semantics.constant_key) else {}
-            if Candidate(definition, operands, usual | constant).fault(results) is None:
+            is_valid = Candidate(definition, operands, usual | constant).fault(results) is None
+            if is_valid and is_specified(definition, _dtypes(operands), _dtypes(results)):
                 chosen = frozenset(one.dtype for one, free in zip(everything, is_open) if free)
-                found.append(Typing(operands, results, chosen))
+                found.append(Typing(_with_singles(operands, semantics), results, chosen))
     return tuple(found)
+
+
+def _with_singles(operands: tuple[Type, ...], semantics: Semantics) -> tuple[Type, ...]:
+    single = shaped_form("tensor", [1])
+    return tuple(
+        single.of(one.dtype) if at in semantics.single_operands else one
+        for at, one in enumerate(operands)
+    )
+
+
+def _dtypes(types: Sequence[Type]) -> tuple[Type, ...]:
+    return tuple(one.dtype for one in types)
+
+
+@lru_cache(maxsize=1 << 14)
+def is_specified(
+    definition: OpDefinition, operands: tuple[Type, ...], results: tuple[Type, ...]
+) -> bool:
+    """A signature may let types pass that the op's specification rules out."""
+    semantics = semantics_of(definition)
+    assert semantics is not None
+    attributes = {key: [Alternative(TRUE, one[0])] for key, one in semantics.options.items()}
+    values = [_any_value(one) for one in operands]
+    instance = Instance(
+        "", definition, values, operands, results, attributes, _any_value(results[0])
+    )
+    try:
+        computed = semantics.compute(instance, Trace())
+    except NotModelledError as error:
+        return not isinstance(error, IllTypedError)
+    return [one.value.sort() for one in computed] == list(map(sort_of, results))
+
+
+@cache
+def _any_value(dtype: Type) -> Scalar:
+    return unknown("value", dtype)
+
+
+def _is_static(type_: Type) -> bool:
+    return type_.container == "vector" or (type_.shape is not None and None not in type_.shape)
 
 
 def _is_open(group: Group, types: Sequence[Type]) -> bool:

@@ -8,7 +8,7 @@ from pdlpy.dialects.registry import Catalog
 from pdlpy.ir.types import Type
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.solver.formulas import UndecidedError
-from pdlpy.semantics.scalars import TRUE, Formula, IllTypedError, NotModelledError
+from pdlpy.semantics.scalars import TRUE, Formula, NotModelledError
 from pdlpy.verifying.cases import both
 from pdlpy.verifying.confirming import Counterexample
 from pdlpy.verifying.examples import examples
@@ -112,8 +112,6 @@ class _Trial:
             if may_refute:
                 self._refute(situation, self._clock.at_most(seconds))
             return False
-        except IllTypedError as error:
-            reason = None if situation.is_ill_typed else f"a new op would be invalid: {error}"
         except NotModelledError as error:
             reason = str(error)
         if reason:

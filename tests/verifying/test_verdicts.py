@@ -85,6 +85,8 @@ RIGHT = {
         ("f32",),
     ),
     "another attribute": ("arith.andi(x, x) {my.note = 3}", "x", "true", INTEGERS),
+    "a dynamic shape": ("arith.andi(x: `tensor<?xi32>`, x)", "x", "true", ("i32",)),
+    "a user of an operand": ("arith.ori(x, y)  other = arith.ori(y, x)", "other", "true", INTEGERS),
     "a branch": (
         f"arith.muli(x: i8, {constant('c')})",
         f"if c == 0 then {constant(0)} -> i8 else if c == 1 then x else arith.addi(x, x)",
@@ -139,6 +141,12 @@ WRONG = {
         "f16",
     ),
     "any op but one": ("_(x, x)", "x", 'name(r) in ("arith.andi", "arith.xori")', "i1"),
+    "a user of an operand": (
+        "arith.addi(x, y)  other = arith.addi(y, x)",
+        "other",
+        "true",
+        "poison",
+    ),
     "under not": (
         "arith.subi(x: i8, y)",
         constant(0),

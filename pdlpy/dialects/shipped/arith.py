@@ -108,7 +108,13 @@ _casts(
 )
 _casts("extf=convertf", "floats", "floats", _WIDER, FAST)
 _casts("truncf=convertf", "floats", "floats", _NARROWER, f"{ROUNDING} {FAST}")
-_casts("convertf", "floats", "floats", "same_width(in, result)", f"{ROUNDING} {FAST}")
+_casts(
+    "convertf",
+    "floats",
+    "floats",
+    "same_width(in, result) other_dtype(in, result)",
+    f"{ROUNDING} {FAST}",
+)
 _casts("sitofp", _SIZED, "floats")
 _casts("uitofp", _SIZED, "floats", options=_NON_NEGATIVE)
 _casts("fptosi fptoui", "floats", _SIZED)

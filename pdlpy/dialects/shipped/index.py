@@ -15,7 +15,8 @@ for _name in _OTHERS.split():
     OPS.amend(_name, value=ValueRule("integer", f"{_name}i"))
 
 OPS.amend("ceildivs", value=ValueRule("integer", "ceildivs"))
-OPS.amend("casts", value=ValueRule("cast", "signed"))
-OPS.amend("castu", value=ValueRule("cast", "unsigned"))
+_ONE_INDEX = "one_is_index(input, output)"
+OPS.amend("casts", where=_ONE_INDEX, value=ValueRule("cast", "signed"))
+OPS.amend("castu", where=_ONE_INDEX, value=ValueRule("cast", "unsigned"))
 OPS.amend("constant bool.constant", value=ValueRule("constant", "value"))
 OPS.amend("sizeof", value=ValueRule("width"))

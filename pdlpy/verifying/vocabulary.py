@@ -1,0 +1,41 @@
+"""What a rule mentions, from which `verify` knows which ops and types to try."""
+
+from collections.abc import Iterator, Sequence
+
+from pdlpy.dialects.registry import Catalog
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.types import Type
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import Rule
+from pdlpy.rules.terms import subterms
+from pdlpy.structure.tests import opened
+
+
+class Vocabulary:
+    """The op names, types and numbers that a rule mentions."""
+
+    def __init__(self, rule: Rule, catalog: Catalog) -> None:
+        searches, tests = opened(rule)
+        self.sought = list(searches)
+        self.tests = [*tests, *(test.term for test in rule.requires)]
+        constants = list(_flattened([one.value for one in subterms(self.tests) if one.constant]))
+        words = dict.fromkeys(one for one in constants if type(one) is str)
+        self.names = [word for word in words if catalog.find(word).is_known]
+        self.numbers = sorted({one for one in constants if type(one) is int})
+        self.types = [one for one in constants if isinstance(one, Type)]
+        self.types += [one.type for one in constants if isinstance(one, Attribute) and one.type]
+        self.fixed: dict[Term, str] = {
+            test.args[0].args[0]: test.args[1].value
+            for test in tests
+            if test.builtin is fn.SAME and test.args[0].builtin is fn.NAME and test.args[1].constant
+        }
+        self.names += [name for name in self.fixed.values() if name not in self.names]
+
+
+def _flattened(values: Sequence[object]) -> Iterator[object]:
+    for value in values:
+        if type(value) is tuple:
+            yield from _flattened(value)
+        else:
+            yield value
