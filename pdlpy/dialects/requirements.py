@@ -1,13 +1,15 @@
 """The conditions after a signature's `where`, which tie one group's types to another's."""
 
 from collections.abc import Callable, Sequence
+from itertools import product
 from math import prod
 from typing import NamedTuple, Protocol
 
 from pdlpy.dialects.type_rules import Typed
+from pdlpy.ir.affine import Input
 from pdlpy.ir.attributes import Attribute, integers_of, items_of
 from pdlpy.ir.literals.affine_maps import affine_map_of
-from pdlpy.ir.types import Type
+from pdlpy.ir.types import Type, extras_of
 
 Shape = Sequence[int | None]
 
@@ -159,6 +161,44 @@ def _fit_maps(op: Structured, *groups: str) -> bool:
     return len(maps) == len(types)
 
 
+def _spans_loops(op: Structured, *groups: str) -> bool:
+    """A loop gets its size from a map that has it as a result, by itself."""
+    written, kinds = op.indexing_maps(), op.attribute("iterator_types")
+    maps = [found for one in (written and items_of(written)) or () if (found := affine_map_of(one))]
+    counts = {one.dimensions for one in maps}
+    if kinds is not None:
+        counts.add(len(items_of(kinds) or ()))
+    if len(counts) > 1 or any(one.symbols for one in maps):
+        return False
+    results = {result for one in maps for result in one.results}
+    return all(Input(False, loop) in results for loop in range(max(counts, default=0)))
+
+
+def _reduced(op: Typed, shape: Shape) -> Shape | None:
+    """None unless `dimensions` lists dimensions of the shape, and each only once."""
+    gone = integers_of(op.attribute("dimensions")) or ()
+    kept = [size for dim, size in enumerate(shape) if dim not in gone]
+    return kept if len(kept) + len(gone) == len(shape) else None
+
+
+def _reduces(op: Typed, sources: str, targets: str) -> bool:
+    pairs = product(op.types(sources), op.types(targets))
+    for source, target in pairs:
+        if source.shape is not None:
+            kept = _reduced(op, source.shape)
+            if kept is None or not _agree(kept, target.shape):
+                return False
+    return len(op.types(sources)) == len(op.types(targets)) > 0
+
+
+def _reduces_exactly(op: Typed, sources: str, targets: str) -> bool:
+    """Here a `?` fits only a `?`."""
+    gone = list(integers_of(op.attribute("dimensions")) or ())
+    pairs = product(op.types(sources), op.types(targets))
+    fits = all(_reduced(op, a.shape or ()) == list(b.shape or ()) for a, b in pairs)
+    return fits and gone == sorted(gone) and _reduces(op, sources, targets)
+
+
 def _one_for_each_input(op: Typed, group: str) -> bool:
     affine_map = affine_map_of(op.attribute("map"))
     inputs = affine_map.dimensions + affine_map.symbols if affine_map else None
@@ -169,6 +209,10 @@ REQUIREMENTS = {
     "same_shape": _pairwise(_same_shape, "{0} and {1} must have one shape"),
     "compatible_shape": _pairwise(
         lambda a, b: _agree(a.shape, b.shape), "{0} and {1} must have one shape"
+    ),
+    "same_encoding": _pairwise(
+        lambda a, b: extras_of(a).encoding == extras_of(b).encoding,
+        "{0} and {1} must have one encoding",
     ),
     "same_container": _pairwise(
         lambda a, b: a.container in (None, b.container), "{0} and {1} must both be tensors or not"
@@ -196,5 +240,18 @@ REQUIREMENTS = {
     "permuted": Check(_permuted, "the permutation must turn the shape of {0} into that of {1}"),
     "spread": Check(_spread, "{1} without the listed dimensions must have the shape of {0}"),
     "fit_maps": Check(_fit_maps, "the shapes of {0} and {1} must fit the indexing maps"),
+    "spans_loops": Check(
+        _spans_loops,
+        "each indexing map must have one dimension for each iterator type and no symbol, and each"
+        " dimension must be a result of some map",
+    ),
+    "reduces": Check(_reduces, "each of {0} without the listed dimensions must give one of {1}"),
+    "reduces_exactly": Check(
+        _reduces_exactly,
+        "the dimensions must ascend, and each of {0} without them must give one of {1}",
+    ),
+    "scalars": Check(
+        lambda op, group: not any(one.shape for one in op.types(group)), "{0} must have rank 0"
+    ),
     "map_inputs": Check(_one_for_each_input, "{0} must have one value for each input of the map"),
 }

@@ -55,6 +55,7 @@ def load(
             catalog=natives.catalog,
             phases=compiled.phases,
             options=tuple(compiled.options),
+            unused_settings=tuple(compiled.unused_settings),
         )
 
     with collector.paused():

@@ -34,6 +34,7 @@ MEANT = {
     "!": "write `not`, or put an MLIR type in backticks",
     "#": "MLIR text goes in backticks, and a comment starts with //",
     "'": "a string goes in double quotes",
+    "@": 'name a function with a string, as in call("f", x), or put a symbol in backticks',
     ";": "statements need no separator",
 }
 _HOLE = re.compile(r"\\.|\$\{((?>\$\{[^{}]*+\}|[^{}])*+)(\})?", re.DOTALL)

@@ -44,6 +44,14 @@ class Miss(NamedTuple):
     failed: tuple[Test, ...]
     distance: float
 
+    @property
+    def is_near(self) -> bool:
+        return not any(test.is_gate for test in self.failed)
+
+    def told(self) -> tuple[Test, ...]:
+        """In a pattern with a gate, each condition builds on those before it."""
+        return self.failed[:1] if any(test.is_gate for test in self.rule.tests) else self.failed
+
 
 class _Step(NamedTuple):
     """One test of a rule, as a question and the answer that it wants."""

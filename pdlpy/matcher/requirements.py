@@ -15,7 +15,7 @@ def first_unmet(rule: Rule, env: Environment) -> Test | None:
 
 def why_unmet(rule: Rule, test: Test, env: Environment | None) -> str:
     """With no `env`, what depends on the op is named instead of shown."""
-    printer = Prose(rule.bindings)
+    printer = Prose(rule.bindings, rule.loop_names)
     reason = test.reason or Reason(())
     if not reason.pieces:
         words = f"`{printer.text(test.term)}` is not proved"
@@ -35,4 +35,6 @@ def worded(reason: Reason, env: Environment) -> str:
 def _shown(value: Any) -> str:
     if isinstance(value, str):
         return value
+    if isinstance(value, float):
+        value = float(f"{value:.7g}")  # an f32's 0.04 is not shown as 0.03999999910593033
     return shown(value) + (known(value) if isinstance(value, Size) else "")

@@ -8,13 +8,17 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from pdlpy.dialects.attribute_kinds import is_float_kind
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import Catalog
-from pdlpy.dialects.signature import Group
+from pdlpy.dialects.signature import Group, Signature
+from pdlpy.dialects.type_rules import TypeOfAttribute
 from pdlpy.meanings import meaning_asked
 from pdlpy.mistakes.mentions import Count, Mention, keys_in, mentions_in
-from pdlpy.mistakes.types import type_conflict
+from pdlpy.mistakes.types import holds_floats, type_conflict
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.arithmetic import AS_A_FLOAT, read_as_integers
+from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Create, Replace, Rule, all_actions, outlines
 from pdlpy.rules.terms import subterms, term
 from pdlpy.source import Location, plural, warning_text
@@ -58,9 +62,30 @@ def _mistakes(rule: Rule, catalog: Catalog) -> Iterator[_Mistake]:
             yield _Mistake(mention.location, problem)
         elif definition.signature:
             sound.append((mention, definition.signature))
+    yield from _floats_as_integers(rule, sound, catalog)
     if sound and (conflict := type_conflict(rule, sound)):
         mention, problem = conflict
         yield _Mistake(mention.location, f"{_verdict(mention)}: {problem}")
+
+
+def _floats_as_integers(
+    rule: Rule, mentions: Sequence[tuple[Mention, Signature]], catalog: Catalog
+) -> Iterator[_Mistake]:
+    """Such a number has no value, so that `>` is false and `!=` true whatever the attribute is."""
+    matched = {one.op: (one, signature) for one, signature in mentions if not one.is_new}
+    for test in rule.conditions:
+        for attribute in read_as_integers(test.term):
+            if attribute.builtin is not fn.ATTR_OF or attribute.args[0] not in matched:
+                continue
+            op, key = attribute.args[0], attribute.args[1].value
+            mention, signature = matched[op]
+            if [group.type for group in signature.results] == [TypeOfAttribute(key)]:
+                is_float = holds_floats(rule, mentions, term(fn.RESULT, op, 0))
+            else:
+                is_float = is_float_kind(catalog.find(mention.name).kind_of(key))
+            if is_float:
+                name = Printer(rule.bindings).text(attribute)
+                yield _Mistake(test.location, f"{name} {AS_A_FLOAT}")
 
 
 def _dropped_biases(rule: Rule) -> Iterator[_Mistake]:

@@ -12,7 +12,7 @@ from functools import lru_cache
 from pdlpy.dialects.signature import Group, Signature, divide
 from pdlpy.dialects.type_rules import ANY_TYPE, Constraint, Fixed, SameAs
 from pdlpy.ir.literals.parse import parse_type
-from pdlpy.ir.types import Type
+from pdlpy.ir.types import Type, is_complex, is_float
 from pdlpy.mistakes.mentions import Count, Mention, firm_tests
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
@@ -197,7 +197,23 @@ def type_conflict(
     rule: Rule, mentions: Sequence[tuple[Mention, Signature]]
 ) -> tuple[Mention, str] | None:
     """The first op that cannot have the types which the rule gives it, and why."""
+    return _constrain(_Types(rule), rule, mentions)
+
+
+def holds_floats(rule: Rule, mentions: Sequence[tuple[Mention, Signature]], value: Term) -> bool:
+    """Whether the rule and the definitions leave this value floats, and no integers."""
     types = _Types(rule)
+    _constrain(types, rule, mentions)
+    known = types.of(_type_of(value))
+    dtypes = known.all_dtypes() or map(parse_type, _DTYPES)
+    left = [one for one in dtypes if all(_can_hold(each, one) for each in known.constraints)]
+    return any(map(is_float, left)) and all(is_float(one) or is_complex(one) for one in left)
+
+
+def _constrain(
+    types: _Types, rule: Rule, mentions: Sequence[tuple[Mention, Signature]]
+) -> tuple[Mention, str] | None:
+    """Adds what the definitions say, up to the first conflict."""
     for mention, signature in mentions:
         # A new op in one arm of an `if` says nothing of the other arm.
         is_certain = mention.creation is None or mention.creation in rule.actions

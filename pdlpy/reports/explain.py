@@ -14,6 +14,7 @@ from pdlpy.ir.places import starts_at
 from pdlpy.matcher.misses import Miss
 from pdlpy.matcher.tree import root_meaning, root_names
 from pdlpy.meanings import with_keyword
+from pdlpy.reports import settings
 from pdlpy.reports.outcomes import NearMiss, Outcome, Recorder
 from pdlpy.reports.shapes import shape_of
 from pdlpy.rules.rule import PatternSet, Rule
@@ -180,6 +181,8 @@ def explain_run(
 
         def choose(ranked: list[Miss]) -> Sequence[Miss]:
             ranked = [miss for miss in ranked if miss.rule.name not in outcome.matched]
+            if line is None:
+                ranked = [miss for miss in ranked if miss.is_near]
             if narrowed:
                 return ranked[:12]
             if winner := outcome.winner:
@@ -188,6 +191,8 @@ def explain_run(
             return [m for m in ranked[:_NEAREST] if m.distance <= ranked[0].distance + 1]
 
         misses = [] if op.erased else recorder.misses(op, choose, always=line is not None)
+        if misses == [] and not (op.erased or outcome.matched):
+            return  # it is nothing like any pattern
         if misses is not None and (not op.erased or pattern in (None, *outcome.matched)):
             stories[op] = _story(op, outcome, misses, recorder.phase.phase)
 
@@ -197,10 +202,11 @@ def explain_run(
         told.extend(sorted(stories.items(), key=lambda one: one[1].location.offset))
         stories.clear()
 
+    hints = [] if pattern else list(settings.hints(patterns, list(filter(is_asked_about, module.walk()))))
     recorder.before_change, recorder.after_phase = record, record_the_rest
     with collector.paused():
         result = recorder.run(module)
-    heading = _heading(patterns, module, told, pattern, line)
+    heading = "\n".join([_heading(patterns, module, told, pattern, line), *hints])
     if not result.settled:
         heading += f"\nRewriting did not settle; still firing: {', '.join(result.cycle)}."
     places = {rule.name: _Place(rule.priority, rule.location) for rule in patterns.rules}

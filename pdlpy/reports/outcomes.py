@@ -124,7 +124,8 @@ class Recorder(Observer):
             return None
         ranked, env = ranker.at(op)
         near = []
-        for rule, failed, _ in choose(ranked):
+        for miss in choose(ranked):
+            rule, failed = miss.rule, miss.told()
             words = Reasons(rule, env)
             failures = (
                 Failure(words.reason(t), t.location, t.via, words.advice(t)) for t in failed

@@ -8,7 +8,7 @@ from pdlpy.dialects.registry import definition_of
 from pdlpy.facts.outline.notation import Outline
 from pdlpy.facts.outline.tracing import Untraced, trace
 from pdlpy.facts.sizes.intervals import Size
-from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.attributes import Attribute, number_of
 from pdlpy.ir.nodes import GENERIC_HINT, Op
 from pdlpy.matcher.evaluate import Environment, evaluate
 from pdlpy.matcher.requirements import worded
@@ -19,6 +19,7 @@ from pdlpy.meanings.regrouping import is_layout_size
 from pdlpy.reports.bodies import Bodies
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.arithmetic import AS_A_FLOAT, read_as_integers
 from pdlpy.rules.builtins.blocks import is_in_a_region
 from pdlpy.rules.model import Term, Unproved
 from pdlpy.rules.printer import converted_from, wording_of
@@ -33,7 +34,7 @@ class Reasons:
     """Knows the usual shapes of a test, such as `M % 64 == 0`. For others it prints the test."""
 
     def __init__(self, rule: Rule, env: Environment) -> None:
-        self._printer = Prose(rule.bindings)
+        self._printer = Prose(rule.bindings, rule.loop_names)
         self._tests = [test.term for test in rule.tests]
         self._env = env
 
@@ -41,7 +42,7 @@ class Reasons:
         return evaluate(term, self._env)
 
     def reason(self, test: Test) -> str:
-        if test.reason:
+        if test.reason and not test.is_gate:
             return worded(test.reason, self._env)
         ruled_out = (test.via or "").startswith("not ")
         if ruled_out and not test.term.late and self._value(test.term) is False:
@@ -110,6 +111,8 @@ class Reasons:
             option = term.args[0] if term.builtin is fn.OR else term
             if option.builtin in fn.EQUALITIES and option.args[0].builtin is fn.PARAMETER:
                 return f"try -D {option.args[0].args[0].value}={shown(option.args[1].value)}"
+        if (found := self._float_read_as_integer(term)) is not None:
+            return f"{self._subject(found)} {AS_A_FLOAT}"
         if term.late or type(self._value(term)) is not Unproved:
             return None
         if not any(isinstance(self._value(one), Size) for one in subterms([term])):
@@ -120,6 +123,14 @@ class Reasons:
         if holder is None or holder.kind.is_function:
             return "state it with util.assume.int"
         return f"state it with util.assume.int inside the {holder.name}; facts do not cross in"
+
+    def _float_read_as_integer(self, test: Term) -> Term | None:
+        for attribute in read_as_integers(test):
+            if not attribute.late and (value := self._value(attribute)):
+                number = number_of(value) if isinstance(value, Attribute) else None
+                if number and number.kind == "float":
+                    return attribute
+        return None
 
     def _is_on_the_other_side(self, test: Term) -> bool:
         """Whether the op that a test wants defines the other operand of a commutative op."""
@@ -221,7 +232,7 @@ class Reasons:
                 if arg in parts and not arg.constant and arg.sort is not BOOL
             ]
         values = ", ".join(self._is(one) for one in inputs[:4] if one.sort not in (OP, VALUE))
-        doubted = term in parts and type(self._value(term)) is Unproved
+        doubted = not term.uses_python and type(self._value(term)) is Unproved
         verdict = "is not proved" if doubted else "is false"
         return f"`{shorten(self._printer.text(term), 120)}` {verdict}{values and f' ({values})'}"
 

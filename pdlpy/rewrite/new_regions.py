@@ -1,12 +1,15 @@
 """Checks the regions of a plan's new ops: what their blocks see, take and give."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from pdlpy.dialects.blocks import BlockType
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import definition_of
+from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.ir import drafts
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.ir.order import dominates, enclosing_ops, is_inside
 from pdlpy.ir.places import value_name
@@ -83,6 +86,27 @@ def check_parent(op: Op, parent: Op | None) -> None:
     needed = definition_of(op).traits.only_inside
     if needed and not (parent and fnmatchcase(parent.name, needed)):
         raise RefusedError(f"the new {op.name} can stand only directly inside {needed}")
+
+
+def check_loop_index(op: Op, attributes: Mapping[str, Attribute], parent: Op | None) -> None:
+    """An op that gives the index of a loop must name a loop that its parent has."""
+    if parent is None or definition_of(op).sizes != SizeRule(Sizes.LOOP_INDEX):
+        return
+    loops, dim = _loop_count(parent), attributes.get("dim")
+    if loops is not None and dim is not None and dim.value not in range(loops):
+        raise RefusedError(
+            f"{op.name} cannot have dim = {dim.value}: its {parent.name} has {plural(loops, 'loop')}"
+        )
+
+
+def _loop_count(op: Op) -> int | None:
+    if maps := op.attribute("indexing_maps"):
+        first = affine_map_of(maps.get(0))
+        return first.dimensions if first else None
+    if definition_of(op).body is not None or not op.operand_list:
+        return None
+    type_ = op.operand_list[0].type  # an op with a body but no maps runs over its first operand
+    return len(type_.shape) if type_ and type_.shape is not None else None
 
 
 def _check_ending(owner: Op, last: Op | None, needed: str | None) -> None:

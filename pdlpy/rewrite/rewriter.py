@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from pdlpy import limits
 from pdlpy.dialects.new_attributes import in_kind
@@ -37,7 +37,7 @@ class Rewriter:
         operands: Iterable[Value | Op] = (),
         results: Iterable[Type | str | None] | Type | str | None = None,
         attributes: Mapping[str, object] | None = None,
-        regions: Iterable[Block] = (),
+        regions: Iterable[Block] | Block = (),
     ) -> Op:
         """A new op, to go beside the root or into the region that is open.
 
@@ -52,7 +52,7 @@ class Rewriter:
         if name == CALL and types is None:
             types = self._results_of(entries.get(CALLEE))
         block = self._open[-1] if self._open else self.root.block
-        inside = self._finished(list(regions)) if regions else ()
+        inside = self._finished(list(regions) if isinstance(regions, Iterable) else [regions])
         op = make_op(name, self.root, block, _values(operands), entries, types, inside)
         self._plan.made[op] = None
         if self._open:
@@ -77,6 +77,10 @@ class Rewriter:
 
     def _finished(self, blocks: list[Block]) -> list[Block]:
         for at, block in enumerate(blocks):
+            if isinstance(block, AbstractContextManager):
+                raise MalformedError(
+                    "a region is filled in `with rewriter.region(...) as body:`; then pass `body`"
+                )
             if not (isinstance(block, Block) and block in self._plan.blocks):
                 raise MalformedError(f"expected a region that this rewrite made, found {block!r}")
             if block in self._open:
@@ -131,7 +135,7 @@ class Rewriter:
         """
         if _an_op(op) in self._plan.replaced:
             raise RefusedError(f"it replaces one {op.name} twice")
-        self._plan.replaced[op] = _values([values] if isinstance(values, (Value, Op)) else values)
+        self._plan.replaced[op] = _values(values)
 
     def erase(self, op: Op) -> None:
         self._plan.erased[_an_op(op)] = None
@@ -154,9 +158,9 @@ def _an_op(op: object) -> Op:
     return op
 
 
-def _values(items: Iterable[object]) -> list[Value]:
+def _values(items: Iterable[object] | Value | Op) -> list[Value]:
     values: list[Value] = []
-    for item in items:
+    for item in [items] if isinstance(items, (Value, Op)) else items:
         if isinstance(item, Value):
             values.append(item)
         elif isinstance(item, Op):

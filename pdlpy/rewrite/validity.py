@@ -13,7 +13,7 @@ from pdlpy.ir.order import is_inside, successors
 from pdlpy.ir.places import value_name
 from pdlpy.ir.types import Type
 from pdlpy.rewrite.new_ops import add_body, known_types
-from pdlpy.rewrite.new_regions import check_parent, check_regions
+from pdlpy.rewrite.new_regions import check_loop_index, check_parent, check_regions
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.source import plural
@@ -25,10 +25,15 @@ def check(plan: Plan) -> None:
     for op, attributes in plan.annotated.items():
         if op not in plan.made:
             _check_annotation(plan, op, attributes)
+            check_loop_index(op, attributes, op.parent)
     for op in plan.erased:
         _check_not_alone(plan, op)
     for op in plan.made:
         _check_new(op, plan.annotated.get(op))
+    for op in plan.made:
+        if definition_of(op).traits.only_inside:
+            parent = plan.place.op.parent if op in plan.created else op.parent
+            check_loop_index(op, {**op.set_attributes, **plan.annotated.get(op, {})}, parent)
 
 
 def _check_not_alone(plan: Plan, op: Op) -> None:

@@ -4,7 +4,7 @@ An attribute can hold either. So arithmetic on attributes and integers alone has
 `build` chooses between them where the result is used.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -45,6 +45,7 @@ FUNCTIONS = {
     ("abs", 1): Operation(lambda n: term(fn.MAX, n, term(fn.SUB, 0, n)), fn.FLOAT_ABS),
     ("sqrt", 1): Operation(None, fn.SQRT),
 }
+AS_A_FLOAT = "is a float, but is read as an integer here; write 1.0 for 1, or float(a * b) for a * b"
 
 
 def is_float(number: Term) -> bool:
@@ -75,6 +76,19 @@ def compute(operation: Operation, operands: Sequence[Term]) -> Term:
         with suppress(MalformedError):  # with both readings, it would be past a term's limits
             return term(fn.TWO_READINGS, integer, _with_floats(on_floats, operands))
     return integer
+
+
+def read_as_integers(whole: Term) -> Iterator[Term]:
+    """The attributes that a term takes as integers, with no second reading as floats."""
+    pending, seen = [whole], {whole}
+    while pending:
+        one = pending.pop()
+        if one.builtin is fn.INT_OF:
+            yield one.args[0]
+        if one.builtin not in (fn.OR_ELSE, fn.PRESENT):  # these allow for its absence
+            fresh = [arg for arg in dict.fromkeys(one.args) if arg not in seen]
+            seen.update(fresh)
+            pending += fresh
 
 
 def _with_floats(builtin: Builtin, operands: Sequence[Term]) -> Term:

@@ -60,7 +60,8 @@ class _Text(NamedTuple):
 class Printer:
     """Writes a term by its name in the pattern if it has one, and with no needless brackets."""
 
-    def __init__(self, bindings: Mapping[str, Term]) -> None:
+    def __init__(self, bindings: Mapping[str, Term], loop_names: Mapping[Term, str] | None = None) -> None:
+        self._loop_names = loop_names or {}
         self.names: dict[Term, str] = {}
         for name, bound in bindings.items():
             if not bound.constant:
@@ -187,7 +188,8 @@ class Printer:
 
     def _comprehension(self, variable: Term, items: Term, item: Term, condition: Term) -> str:
         taken = set(self.names.values())
-        names = chain("ijk", (f"i{number}" for number in count(1)))
+        own = [self._loop_names[variable]] if variable in self._loop_names else []
+        names = chain(own, "ijk", (f"i{number}" for number in count(1)))
         name = self.names.setdefault(variable, next(one for one in names if one not in taken))
         source = self.text(items.args[0] if items.builtin is fn.ITEMS else items, Level.OR)
         kept = "" if condition.value is True else f" if {self.text(condition, Level.OR)}"

@@ -31,6 +31,11 @@ class Test(NamedTuple):
     via: str | None = None
     reason: Reason | None = None
 
+    @property
+    def is_gate(self) -> bool:
+        """Written with `else ""`: an op that fails it is nothing like the pattern."""
+        return self.reason is not None and [one.value for one in self.reason.pieces] == [""]
+
 
 class Assign(NamedTuple):
     """Gives a variable a value. A Python rewrite is called this way too."""
@@ -133,6 +138,7 @@ class Rule:
     examples: tuple[str, ...] = ()  # modules from its own text, in which it may match
     requires: tuple[Test, ...] = ()  # the rewrite is refused at a match where one is not true
     phase: str | None = None
+    loop_names: Mapping[Term, str] = field(default_factory=dict)  # of comprehensions' variables
 
     @property
     def conditions(self) -> tuple[Test, ...]:
@@ -183,6 +189,8 @@ class PatternSet:
     """Their names, in the order in which they run."""
     options: tuple[str, ...] = field(default=(), kw_only=True)
     """The parameters that have no default. One is among `params` only if it was set."""
+    unused_settings: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
+    """Each value that could be given to an option that was not set, with the option's name."""
     _derived: dict[object, Any] = field(default_factory=dict, init=False)
 
     @property

@@ -16,6 +16,7 @@ from pdlpy.dialects.attribute_kinds.plain import (
     array_text,
 )
 from pdlpy.dialects.attribute_kinds.spelling import kind_spelt, spells_a_kind
+from pdlpy.ir.literals.parse import parse_attribute
 
 __all__ = [
     "ANY_KIND",
@@ -32,6 +33,7 @@ __all__ = [
     "Prefixed",
     "Unit",
     "array_text",
+    "is_float_kind",
     "kind_spelt",
     "optional",
     "required",
@@ -46,6 +48,12 @@ class AttributeDefinition(NamedTuple):
     required: bool = False
     default: str | None = None  # MLIR text, which stands in when the attribute is left out
     is_property: bool = False  # the generic form must have it in `<{...}>`, not in the dictionary
+
+
+def is_float_kind(kind: AttributeKind) -> bool:
+    """Whether it takes a float of some width, and no integer."""
+    floats = any(kind.accepts(parse_attribute(f"1.0 : {one}")) for one in ("f32", "f64"))
+    return floats and not any(kind.accepts(parse_attribute(f"1 : {one}")) for one in ("i32", "i64"))
 
 
 def required(spelling: str = "") -> AttributeDefinition:

@@ -28,10 +28,13 @@ def _integer_ops(names: str, options: str = "", **facts: Any) -> None:
         _pure(name, _INTEGERS, syntax, sizes=sizes, commutative=name in _COMMUTATIVE, **facts)
 
 
+_ALIKE = "same_shape(in, result) same_encoding(in, result)"
+
+
 def _casts(
     names: str, source: str, target: str, where: str = "", options: str = "", **facts: Any
 ) -> None:
-    signature = f"in: {source} -> result: {target} where same_shape(in, result) {where}"
+    signature = f"in: {source} -> result: {target} where {_ALIKE} {where}"
     _pure(names, signature, f"%in {options} attr-dict : type(in) to type(result)", **facts)
 
 

@@ -21,6 +21,7 @@ _on_outputs = partial(
 )
 _with_body = partial(_on_outputs, regions=1, ends_with="linalg.yield", blocks=blocks.on_elements)
 
+_FIT = "fit_maps(ins, outs) spans_loops(ins, outs)"
 _RESULTS = "[[ -> types(result) ]]"
 _NAMED = f"prop-dict attr-dict {INS_OUTS} extra-dict {_RESULTS}"
 _CAST = {"cast": optional("#linalg.type_fn", default="#linalg.type_fn<cast_signed>")}
@@ -47,7 +48,7 @@ def _sum_of_products(first: Body, second: Body) -> Body:
 
 _with_body(
     "generic",
-    "ins*, outs*: shaped -> result*: tensors(%outs) where fit_maps(ins, outs)",
+    f"ins*, outs*: shaped -> result*: tensors(%outs) where {_FIT}",
     f"extra-dict extra-dict {INS_OUTS} attr-dict(attrs =) region {_RESULTS}",
     f"$traits {INS_OUTS} attr-dict(attrs =) region {_RESULTS} spread(traits)",
     attributes={"indexing_maps": required(), "iterator_types": required("[#linalg.iterator_type]")},
@@ -67,7 +68,6 @@ OPS.define(
 _SIGNED = _sum_of_products(Cast(0), Cast(1))
 _AS_CAST_SAYS = _sum_of_products(Cast(0, signed=None), Cast(1, signed=None))
 _QUANTIZED = _sum_of_products(apply("sub", Cast(0), Cast(2)), apply("sub", Cast(1), Cast(3)))
-_FIT = "fit_maps(ins, outs)"
 
 for _name, _body, _default in (
     ("contract", _AS_CAST_SAYS, None),
@@ -187,7 +187,7 @@ for _name, _key, _fit in (
     )
 _with_body(
     "map",
-    "ins*: shaped, outs: shaped -> result*: tensors(%outs)",
+    "ins*: shaped, outs: shaped -> result*: tensors(%outs) where same_shape(ins, outs)",
     f"payload-op {INS_OUTS} attr-dict",
     f"{INS_OUTS} attr-dict block-arguments region",
 )
@@ -198,7 +198,8 @@ _on_outputs(
 )
 _with_body(
     "reduce",
-    "ins*: shaped, outs*: shaped -> result*: tensors(%outs)",
+    "ins*: shaped, outs*: shaped -> result*: tensors(%outs)"
+    " where same_shape(ins, ins) same_container(ins, outs) reduces_exactly(ins, outs)",
     f"[[ payload-op(output-first) ]] {INS_OUTS} dimensions = $dimensions:array attr-dict"
     " [[ block-arguments region ]]",
 )
@@ -216,7 +217,7 @@ OPS.amend(
 _ANY_INPUTS = "ins*, outs: shaped -> result*: tensors(%outs)"
 _with_body(
     "elementwise",
-    f"{_ANY_INPUTS} where fit_maps(ins, outs)",
+    f"{_ANY_INPUTS} where {_FIT}",
     "[[ kind = ]] $kind:#linalg.elementwise_kind [[ indexing_maps = $indexing_maps ]]"
     f" {_NAMED} identity-maps(indexing_maps, outs)",
     segmented=True,

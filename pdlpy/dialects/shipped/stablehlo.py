@@ -199,7 +199,8 @@ _MANY = "operands* -> result*"
 _WINDOW = "window_strides:array padding:elements64"
 OPS.define(
     "reduce",
-    "inputs*: tensor, initial*: tensor -> result*: tensor",
+    "inputs*: tensor, initial*: tensor -> result*: tensor"
+    " where compatible_shape(inputs, inputs) scalars(initial) reduces(inputs, result)",
     "stablehlo-reduced(inputs, initial) [[ applies stablehlo-applied() ]]"
     " across dimensions = $dimensions:array attr-dict : functional-type(inputs, initial -> result)"
     " [[ reducer stablehlo-reducer(so_far, next) region ]] block(so_far, next)",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pdlpy.language import syntax
+from pdlpy.language.lower import truncation
 from pdlpy.language.lower.expressions import blaming
 from pdlpy.language.lower.making import Making, may_have_results, named_entries
 from pdlpy.language.lower.scope import Scope
@@ -71,6 +72,7 @@ class Actions(Making):
         match node:
             case syntax.Let():
                 self._let(node.name, self.term(node.value, scope), scope)
+                scope.truncated[node.name.text] = truncation.among([node.value], scope)
             case syntax.Set():
                 self._set(node, scope)
             case syntax.Annotate():

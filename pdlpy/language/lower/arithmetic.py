@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from pdlpy import limits
 from pdlpy.language import syntax
-from pdlpy.language.lower.scope import blaming
+from pdlpy.language.lower import truncation
+from pdlpy.language.lower.scope import Scope, blaming
 from pdlpy.language.parse import MEANT
 from pdlpy.rules.arithmetic import OPERATORS, check_operand, compute, is_float
 from pdlpy.rules.build import convert
@@ -13,8 +14,9 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.sorts import BOOL, INT, STR, TYPE
 
 
-def lower_arithmetic(node: syntax.Arithmetic, lower: Callable[[syntax.Expression], Term]) -> Term:
+def lower_arithmetic(node: syntax.Arithmetic, scope: Scope, lower: Callable[[syntax.Expression], Term]) -> Term:
     value = lower(node.first)
+    truncated = truncation.among([node.first], scope)
     for link in node.links:
         right, operation = lower(link.operand), OPERATORS[link.operator]
         if link.operator in MEANT and {value.sort, right.sort} & {BOOL, STR, TYPE}:
@@ -24,7 +26,13 @@ def lower_arithmetic(node: syntax.Arithmetic, lower: Callable[[syntax.Expression
                 check_operand(operation, side)
         if not (is_float(value) or is_float(right)):
             _check_constant(link, right)
+        truncated = truncated or truncation.among([link.operand], scope)
+        if link.operator == "/":
+            truncated = truncated or truncation.of_division(value, right, link.span)
         value = compute(operation, [value, right])
+    scope.loading.truncated[node.span] = truncated
+    if is_float(value):
+        truncation.warn_of([node], scope)
     return value
 
 

@@ -8,6 +8,7 @@ from pdlpy.dialects.attribute_kinds import Cases
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.ir.literals.cursor import MalformedError, integer, unquote
 from pdlpy.language import syntax
+from pdlpy.language.lower import truncation
 from pdlpy.language.lower.arithmetic import lower_arithmetic
 from pdlpy.language.lower.comparisons import (
     as_held,
@@ -83,7 +84,9 @@ class Expressions:
     def _lower(self, node: Expression, scope: Scope) -> Term:
         match node:
             case syntax.Name():
-                return self.name(node, scope)
+                value = self.name(node, scope)
+                scope.loading.truncated[node.span] = scope.truncation(node.text)
+                return value
             case syntax.Integer():
                 return literal(integer(node.digits))
             case syntax.Call():
@@ -97,7 +100,7 @@ class Expressions:
             case syntax.Mlir():
                 return self._mlir(node, scope)
             case syntax.Arithmetic():
-                return lower_arithmetic(node, lambda operand: self.term(operand, scope))
+                return lower_arithmetic(node, scope, lambda operand: self.term(operand, scope))
             case syntax.Comprehension():
                 return self.comprehension(node, scope)
             case syntax.Listing():
@@ -113,7 +116,9 @@ class Expressions:
                 is_minus = isinstance(node, syntax.Negative)
                 operation = arithmetic.NEGATION if is_minus else arithmetic.INVERSION
                 with blaming(node.operand.span):
-                    return arithmetic.compute(operation, [self.term(node.operand, scope)])
+                    value = arithmetic.compute(operation, [self.term(node.operand, scope)])
+                truncation.pass_on(node, [node.operand], scope)
+                return value
             case syntax.Membership():
                 value, items = self.term(node.item, scope), self.term(node.items, scope)
                 found = self.is_in(value, items, node.items.span, scope)
@@ -164,6 +169,7 @@ class Expressions:
         with found.expanding(node):
             value = Expressions().term(found.node.value, found.scope)
         found.scope.names[node.text] = value
+        found.scope.truncated[node.text] = truncation.among([found.node.value], scope)
         return value
 
     def choice(
@@ -261,6 +267,8 @@ class Expressions:
                         scope.loading.warn(
                             link.span, f"this comparison can never be true: {reason}"
                         )
+            if arithmetic.is_float(left) or arithmetic.is_float(right):
+                truncation.warn_of([node.first, *(one.operand for one in node.links)], scope)
             left = right
         return build.all_of(conditions)
 
@@ -285,6 +293,9 @@ class Expressions:
     def _select(self, whole: Term, keys: Sequence[Expression], scope: Scope) -> Term:
         for node in keys:
             key = self.term(node, scope)
+            if whole.sort.item and key.is_literal and key.sort is INT and (key.value or 0) < 0:
+                cure = "the last of xs is xs[len(xs) - 1]"
+                scope.loading.warn(node.span, f"no item of a list has a negative index; {cure}")
             with blaming(node.span):
                 if whole.sort.item:
                     whole = build.item(whole, build.convert(key, INT))
@@ -304,7 +315,9 @@ class Expressions:
         if isinstance(declared, Declaration) and isinstance(declared.node, syntax.Def):
             inner = self._with_arguments(node, declared.node.parameters, declared, scope)
             with declared.expanding(name):
-                return self.term(declared.node.value, inner)
+                value = self.term(declared.node.value, inner)
+            truncation.pass_on(node, [declared.node.value], scope)
+            return value
         if native := scope.loading.natives.function(name.text):
             return self.python(native, name, [self.term(one, scope) for one in nodes], scope)
         if name.text in SYMBOL_MAKERS:
@@ -321,7 +334,11 @@ class Expressions:
             raise scope.unknown_function(name)
         arguments = [self.term(one, scope) for one in nodes]
         if operation := arithmetic.FUNCTIONS.get((name.text, len(arguments))):
-            return arithmetic.compute(operation, arguments)
+            value = arithmetic.compute(operation, arguments)
+            truncation.pass_on(node, nodes, scope)
+            if arithmetic.is_float(value):
+                truncation.warn_of(nodes, scope)
+            return value
         builtin = function_of_meaning(name, arguments, scope) or build.overload(
             scope.loading.spellings[name.text], arguments
         )
@@ -330,6 +347,8 @@ class Expressions:
             with blaming(nodes[1].span):
                 arguments[1] = literal(scope.loading.natives.catalog.written_out(condition))
         called = build.apply(builtin, arguments)
+        if builtin in (fn.ROUND, fn.FLOAT_OF):
+            truncation.warn_of(nodes[:1], scope)
         if builtin is fn.INDEX_OF:
             wanted, items = called.args or arguments
             if reason := why_never_among(wanted, items, scope):
@@ -355,6 +374,7 @@ class Expressions:
         inner.take_ops_of(scope)
         for parameter, node in zip(parameters.names, call.arguments):
             inner.declare(parameter, self.term(node, scope))
+            inner.truncated[parameter.text] = truncation.among([node], scope)
         return inner
 
     def constraint(self, call: syntax.Call, declared: Declaration, scope: Scope) -> list[Test]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from pdlpy import limits
-from pdlpy.ir.literals.cursor import integer, unquote
+from pdlpy.ir.literals.cursor import MalformedError, integer, unquote
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import SCALAR
 from pdlpy.language import syntax
@@ -44,6 +45,7 @@ class PatternFile:
         items, imports = contents
         self.parameters: list[Parameter] = []
         self.options: list[str] = []
+        self.unused_settings: list[tuple[str, str]] = []
         self._patterns: dict[str, list[Rule]] = {}
         self._phases: dict[str, _Phase] = {}
         # Patterns are counted before any is lowered.
@@ -113,6 +115,8 @@ class PatternFile:
     def _option(self, node: syntax.Option, scope: Scope, phase: _Phase | None) -> None:
         self.options.append(node.name.text)
         if node.name.text not in self._for_options:
+            with suppress(MalformedError):  # it is reported if the option is set
+                self.unused_settings += [(node.name.text, _choice(one)[0]) for one in node.choices]
             return
         inner = scope.inner()
         as_plain = syntax.Param(node.span, node.name, node.choices, node.choices[0])

@@ -3,7 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+from pdlpy.dialects.attribute_kinds import is_float_kind
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.type_rules import TypeOfAttribute
+from pdlpy.ir.types import Type, is_float
 from pdlpy.language import syntax
+from pdlpy.language.lower import truncation
 from pdlpy.language.lower.expressions import Expressions, blaming
 from pdlpy.language.lower.regions import check_ending
 from pdlpy.language.lower.scope import Scope
@@ -78,6 +83,9 @@ class Making(Expressions, ABC):
             for one in named_entries(node.attributes)
         ]
         entries = self._attributes(written, scope)
+        for one in written:
+            if one.value and _may_be_a_float(one.key.written, definition, types):
+                truncation.warn_of([one.value], scope)
         passed_on = self._passed_on(node.attributes, scope)
         regions = tuple(self._region(one, name.value or "", scope) for one in node.regions)
         place = node.span.location
@@ -108,15 +116,21 @@ class Making(Expressions, ABC):
             ops = build.convert(ops, OPS) if ops.sort.item else listed([build.convert(ops, OP)])
         values = build.joined([listed([], VALUES), *self.spliced(inputs, scope, VALUE)])
         self.outlines_at = node.span
-        outlined = term(OUTLINE, self.term(name, scope, STR), ops, values)
+        outlined = term(OUTLINE, self._function_name(name, scope), ops, values)
         return self._assigned(outlined, node.span, scope)
+
+    def _function_name(self, node: Expression, scope: Scope) -> Term:
+        name = self.term(node, scope, STR)
+        start = name.args[0] if name.builtin is fn.TEXT else name
+        if start.constant and str(start.value).startswith("@"):
+            scope.loading.warn(node.span, "the @ would become a part of the name; leave it out")
+        return name
 
     def _call_of(self, node: syntax.Call, scope: Scope, types: tuple[Term, ...] | None) -> Term:
         if not node.arguments:
             raise node.span.error('write call("name", operands...)')
-        callee = self.term(node.arguments[0], scope)
         with blaming(node.arguments[0].span):
-            callee = term(fn.SYMBOL, build.convert(callee, STR))
+            callee = term(fn.SYMBOL, self._function_name(node.arguments[0], scope))
         operands = self.spliced(node.arguments[1:], scope, VALUE)
         if node.results:
             types = self.spliced(result_list(node.results), scope, TYPE)
@@ -152,6 +166,15 @@ class Making(Expressions, ABC):
             if native.calling is Calling.WITH_REWRITER
             else call
         )
+
+
+def _may_be_a_float(key: str, definition: OpDefinition, types: Sequence[Term] | None) -> bool:
+    """Whether this attribute of a new op is a float, or the value of a constant that can be one."""
+    results = definition.signature.results if definition.signature else ()
+    if any(group.type == TypeOfAttribute(key) for group in results):
+        written = types[0].value if types and types[0].constant else None
+        return not isinstance(written, Type) or is_float(written.dtype)
+    return is_float_kind(definition.kind_of(key))
 
 
 def named_entries(written: Sequence[syntax.Entry | Rest]) -> list[syntax.Entry]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pdlpy import limits
 from pdlpy.ir.literals.cursor import integer
 from pdlpy.language import syntax
+from pdlpy.language.lower import truncation
 from pdlpy.language.lower.binding import Binding
 from pdlpy.language.lower.expressions import blaming
 from pdlpy.language.lower.meanings import check_operands, meaning_named
@@ -72,6 +73,7 @@ class Matching(Binding):
             if isinstance(statement, syntax.Let):
                 value = expressions.term(statement.value, scope)
                 scope.declare(statement.name, named(statement.name.text, value))
+                scope.truncated[statement.name.text] = truncation.among([statement.value], scope)
         self._compare_postponed()
         for statement in self._statements:
             for clause in statement.clauses if isinstance(statement, syntax.Where) else ():

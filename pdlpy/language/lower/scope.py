@@ -56,6 +56,13 @@ class Declaration(NamedTuple):
             active.pop()
 
 
+class Truncation(NamedTuple):
+    """A division of constants that drops a remainder, and the warning if a float is made of it."""
+
+    span: Span
+    message: str
+
+
 def spellings() -> dict[str, list[Builtin]]:
     """The built-ins by their names in the language. A few names have one for each of two sorts."""
     found: dict[str, list[Builtin]] = {}
@@ -83,6 +90,8 @@ class Loading:
         self.steps_left = limits.EXPANSION_STEPS
         self.expanding: list[Span] = []
         self.warnings: dict[Span, str] = {}
+        self.truncated: dict[Span, Truncation | None] = {}  # by the expression that holds one
+        self.loop_names: dict[Term, str] = {}  # of the variables of comprehensions
         self.settled: Mapping[Term, Term] | None = None  # in a `require`: what the match fixes
         self.toolkit = Scope(self)  # the libraries that have no patterns; any other name goes first
         self._depth = 0
@@ -114,6 +123,7 @@ class Scope:
         self.loading = loading
         self.outer = outer
         self.names: dict[str, Term | Declaration] = {}
+        self.truncated: dict[str, Truncation | None] = {}  # by the name whose value holds one
         self.op_names: dict[Term, str] = outer.op_names if outer else {}  # of the matched ops
         self.meanings: dict[Term, Meaning] = outer.meanings if outer else {}  # of the others
 
@@ -138,6 +148,10 @@ class Scope:
             if name in scope.names:
                 return scope.names[name]
         return None
+
+    def truncation(self, name: str) -> Truncation | None:
+        owner = next((one for one in self.chain() if name in one.names), self.loading.toolkit)
+        return owner.truncated.get(name)
 
     def callee(self, name: str) -> Term | Declaration | None:
         """What a call of this name means, if not a built-in or a function in Python."""
