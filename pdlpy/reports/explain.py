@@ -202,7 +202,11 @@ def explain_run(
         told.extend(sorted(stories.items(), key=lambda one: one[1].location.offset))
         stories.clear()
 
-    hints = [] if pattern else list(settings.hints(patterns, list(filter(is_asked_about, module.walk()))))
+    hints = (
+        []
+        if pattern
+        else list(settings.hints(patterns, list(filter(is_asked_about, module.walk()))))
+    )
     recorder.before_change, recorder.after_phase = record, record_the_rest
     with collector.paused():
         result = recorder.run(module)

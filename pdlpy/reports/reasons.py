@@ -111,8 +111,8 @@ class Reasons:
             option = term.args[0] if term.builtin is fn.OR else term
             if option.builtin in fn.EQUALITIES and option.args[0].builtin is fn.PARAMETER:
                 return f"try -D {option.args[0].args[0].value}={shown(option.args[1].value)}"
-        if (found := self._float_read_as_integer(term)) is not None:
-            return f"{self._subject(found)} {AS_A_FLOAT}"
+        if (attribute := self._float_read_as_integer(term)) is not None:
+            return f"{self._subject(attribute)} {AS_A_FLOAT}"
         if term.late or type(self._value(term)) is not Unproved:
             return None
         if not any(isinstance(self._value(one), Size) for one in subterms([term])):

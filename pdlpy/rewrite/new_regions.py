@@ -95,7 +95,7 @@ def check_loop_index(op: Op, attributes: Mapping[str, Attribute], parent: Op | N
     loops, dim = _loop_count(parent), attributes.get("dim")
     if loops is not None and dim is not None and dim.value not in range(loops):
         raise RefusedError(
-            f"{op.name} cannot have dim = {dim.value}: its {parent.name} has {plural(loops, 'loop')}"
+            f"{op.name} cannot have dim {dim.value}: its {parent.name} has {plural(loops, 'loop')}"
         )
 
 

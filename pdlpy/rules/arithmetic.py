@@ -45,7 +45,9 @@ FUNCTIONS = {
     ("abs", 1): Operation(lambda n: term(fn.MAX, n, term(fn.SUB, 0, n)), fn.FLOAT_ABS),
     ("sqrt", 1): Operation(None, fn.SQRT),
 }
-AS_A_FLOAT = "is a float, but is read as an integer here; write 1.0 for 1, or float(a * b) for a * b"
+AS_A_FLOAT = (
+    "is a float, but is read as an integer here; write 1.0 for 1, or float(a * b) for a * b"
+)
 
 
 def is_float(number: Term) -> bool:

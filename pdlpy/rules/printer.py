@@ -60,7 +60,9 @@ class _Text(NamedTuple):
 class Printer:
     """Writes a term by its name in the pattern if it has one, and with no needless brackets."""
 
-    def __init__(self, bindings: Mapping[str, Term], loop_names: Mapping[Term, str] | None = None) -> None:
+    def __init__(
+        self, bindings: Mapping[str, Term], loop_names: Mapping[Term, str] | None = None
+    ) -> None:
         self._loop_names = loop_names or {}
         self.names: dict[Term, str] = {}
         for name, bound in bindings.items():

@@ -62,7 +62,9 @@ def test_explain_finds_the_float_that_no_definition_shows():
     ("number", "count"), [("1 / 4", 1), ("QUARTER", 1), ("1.0 / 4", 0), ("8 / 4", 0)]
 )
 def test_a_truncated_quotient_that_becomes_a_float(use, number, count):
-    found = warnings(f"{DIVIDE} {use.replace('?', number)}", "const QUARTER = 1 / 4 def same(n) = n")
+    found = warnings(
+        f"{DIVIDE} {use.replace('?', number)}", "const QUARTER = 1 / 4 def same(n) = n"
+    )
     assert found == ["1 / 4 divides integers, and is 0; for a float, write 1.0 / 4"] * count
 
 
@@ -71,7 +73,9 @@ def test_a_truncated_quotient_may_stay_an_integer():
     assert warnings(f"{ADD} where b > 7 / 2 annotate op {{k = 7 / 2}} {made}") == []
 
 
-@pytest.mark.parametrize("new", ['call("@f", x)', 'call("@f${T}", x)', 'call(outline("@f", op, x), x)'])
+@pytest.mark.parametrize(
+    "new", ['call("@f", x)', 'call("@f${T}", x)', 'call(outline("@f", op, x), x)']
+)
 def test_a_function_s_name_with_an_at_sign(new):
     assert warnings(f"{DIVIDE} replace op with {new}") == [
         "the @ would become a part of the name; leave it out"

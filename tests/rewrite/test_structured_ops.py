@@ -25,7 +25,7 @@ def is_made(new, first, second):
       "my.op"(%x, %o) : ({first}, {second}) -> ()
       return
     }}"""
-    rule = f"pattern p priority 1 {{ r = my.op(x, o) let n = {new} do my.use(n) erase r }}"
+    rule = f"pattern p priority 1 {{ r = my.op(x, o) let n = {new} replace r with my.use(n) }}"
     output, result = rewrite(rule, text)
     assert result.counts or result.refused
     return bool(result.counts), output
@@ -34,7 +34,9 @@ def is_made(new, first, second):
 def assert_as_mlir(new, first, second, written):
     made, output = is_made(new, first, second)
     text = f"func.func @f(%x: {first}, %o: {second}) {{\n%n = {written}\nreturn\n}}"
-    judged = subprocess.run([located("mlir-opt-22")], input=text, text=True, capture_output=True, check=False)
+    judged = subprocess.run(
+        [located("mlir-opt-22")], input=text, text=True, capture_output=True, check=False
+    )
     assert made == (judged.returncode == 0), judged.stderr
     verified(output)
 
@@ -43,7 +45,9 @@ def assert_as_mlir(new, first, second, written):
 @pytest.mark.parametrize("init", ["", "2x", "?x"])
 def test_a_reduce(dims, init):
     x, o = tensor("2x3x"), tensor(init)
-    new = f"linalg.reduce(x, o) {{dimensions = {dims}}} ^(a, b) {{ linalg.yield(arith.addf(a, b)) }}"
+    new = (
+        f"linalg.reduce(x, o) {{dimensions = {dims}}} ^(a, b) {{ linalg.yield(arith.addf(a, b)) }}"
+    )
     written = f"linalg.reduce {{ arith.addf }} ins(%x: {x}) outs(%o: {o}) dimensions = {dims}"
     assert_as_mlir(new, x, o, written)
 
@@ -83,7 +87,9 @@ def test_a_generic(first, second, loops, dim):
 
 @pytest.mark.parametrize("source", ["tensor<4xf32>", 'tensor<4xf32, "e">'])
 @pytest.mark.parametrize("extra", ["", ', "e"', ', "f"'])
-@pytest.mark.parametrize(("name", "dtype"), [("truncf", "f16"), ("bitcast", "i32"), ("fptosi", "i8")])
+@pytest.mark.parametrize(
+    ("name", "dtype"), [("truncf", "f16"), ("bitcast", "i32"), ("fptosi", "i8")]
+)
 def test_a_cast(source, extra, name, dtype):
     target = f"tensor<4x{dtype}{extra}>"
     written = f"arith.{name} %x : {source} to {target}"
@@ -119,9 +125,12 @@ def documented(page, name):
     [("README.md", "vector_exp"), ("docs/regions.md", "kernel"), ("docs/regions.md", "fuse")],
 )
 @pytest.mark.parametrize(
-    ("container", "read", "count"), [("tensor", "i, j", 1), ("tensor", "j, i", 0), ("memref", "i, j", 0)]
+    ("container", "read", "count"),
+    [("tensor", "i, j", 1), ("tensor", "j, i", 0), ("memref", "i, j", 0)],
 )
-def test_the_documented_rules_take_only_elementwise_ops_on_tensors(page, name, container, read, count):
+def test_the_documented_rules_take_only_elementwise_ops_on_tensors(
+    page, name, container, read, count
+):
     t, has_results = f"{container}<2x2xf32>", container == "tensor"
 
     def generic(result, source, function):
@@ -131,7 +140,9 @@ def test_the_documented_rules_take_only_elementwise_ops_on_tensors(page, name, c
             %e = {function} %v : f32
             linalg.yield %e : f32 }} {f"-> {t}" * has_results}\n"""
 
-    body = generic("%a", "%x", "math.exp") + generic("%b", "%a" if has_results else "%o", "arith.negf")
+    body = generic("%a", "%x", "math.exp") + generic(
+        "%b", "%a" if has_results else "%o", "arith.negf"
+    )
     text = f"func.func @f(%x: {t}, %o: {t}) {{\n{body}return\n}}"
     output, result = rewrite(documented(page, name), text)
     assert result.counts.get(name, 0) == count
@@ -139,7 +150,9 @@ def test_the_documented_rules_take_only_elementwise_ops_on_tensors(page, name, c
 
 
 def applied_in_python(function):
-    module = pdlpy.parse_ir("func.func @f(%x: f32) -> f32 {\n%r = arith.negf %x : f32\nreturn %r : f32\n}")
+    module = pdlpy.parse_ir(
+        "func.func @f(%x: f32) -> f32 {\n%r = arith.negf %x : f32\nreturn %r : f32\n}"
+    )
     rule = "pattern p priority 1 { r = arith.negf(x) replace r with f(x) }"
     pdlpy.apply(pdlpy.parse_patterns(rule, rewrites={"f": function}), module)
     return str(module)

@@ -14,7 +14,9 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.sorts import BOOL, INT, STR, TYPE
 
 
-def lower_arithmetic(node: syntax.Arithmetic, scope: Scope, lower: Callable[[syntax.Expression], Term]) -> Term:
+def lower_arithmetic(
+    node: syntax.Arithmetic, scope: Scope, lower: Callable[[syntax.Expression], Term]
+) -> Term:
     value = lower(node.first)
     truncated = truncation.among([node.first], scope)
     for link in node.links:

@@ -12,7 +12,9 @@ from pdlpy.rules.sorts import INT
 
 
 def of_division(number: Term, divisor: Term, span: Span) -> Truncation | None:
-    if not all(one.sort is INT and type(one.value) is int and one.constant for one in (number, divisor)):
+    if not all(
+        one.sort is INT and type(one.value) is int and one.constant for one in (number, divisor)
+    ):
         return None
     if divisor.value <= 0 or number.value % divisor.value == 0:
         return None
