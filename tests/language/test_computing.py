@@ -96,7 +96,7 @@ def test_a_value_is_computed(expression, expected):
         "[small[k] for k in p]",
         "[k for k in dims]",
         "array(i8, [i * 100])",
-        "[[a for a in range(i * 100)] for b in range(i * 100)]",
+        "[[a + b for a in range(i * 100)] for b in range(i * 100)]",
     ],
 )
 def test_what_has_no_value_is_refused(expression):

@@ -58,11 +58,6 @@ func.func @caller() {
             "4:3",
             "pattern p annotated this func.return",
         ),
-        (
-            'o = func.func() {sym_name = "callee"} annotate o {sym_name = "other"}',
-            "3:3",
-            "the patterns that were applied: p",
-        ),
     ],
 )
 def test_a_rejected_annotation_names_its_pattern(rule, place, blame):
@@ -74,6 +69,16 @@ def test_a_rejected_annotation_names_its_pattern(rule, place, blame):
         f"m:{place}",
         f"  {blame}",
     )
+
+
+def test_a_fault_that_shows_far_away_lists_the_patterns():
+    text = """memref.global @g : memref<4xf32>
+    func.func @f() { %g = memref.get_global @g : memref<4xf32>  return }"""
+    rules = "pattern p priority 1 { o = memref.global() annotate o {type = `memref<8xf32>`} }"
+    module = pdlpy.parse_ir(text, opt=IREE)
+    pdlpy.apply(pdlpy.parse_patterns(rules), module)
+    with pytest.raises(pdlpy.PdlError, match="the patterns that were applied: p"):
+        str(module)
 
 
 def test_a_fault_that_shows_at_a_neighbour_names_the_pattern(tmp_path):
