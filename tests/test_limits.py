@@ -43,6 +43,10 @@ def doubling(declare, use, count=60):
     return "".join(declare.format(n + 1, n) + "\n" for n in range(count)) + use.format(count)
 
 
+def nested(depth):
+    return "t.r() ^() { " * depth + "t.a()" + " }" * depth
+
+
 DEEPEST = limits.ATTRIBUTE_DEPTH
 REFUSED_IR = {
     "regions": regions(limits.REGION_DEPTH + 1),
@@ -81,6 +85,8 @@ REFUSED_RULES = {
     "strings": 'const S0 = "ab"\n' + doubling('const S{0} = "${{S{1}}}${{S{1}}}"', ""),
     "lists": "const L0 = [1]\n" + doubling("const L{0} = [L{1}, L{1}]", "const A = `${{L{0}}}`"),
     "numbers": "const N0 = 3\n" + doubling("const N{0} = N{1} * N{1}", ""),
+    "matched regions": f"pattern p priority 1 {{ o = {nested(limits.BODY_DEPTH + 1)} }}",
+    "new regions": f"pattern p priority 1 {{ o = t.a() replace o with {nested(5_000)} }}",
     "commutative": "pattern p priority 1 { o = "
     + "commutative t.a(x, " * 20
     + "x"
@@ -146,3 +152,15 @@ def test_includes_cannot_cycle_or_nest_without_end(tmp_path, count, message):
     for number in range(count):
         (tmp_path / f"{number}.pdl").write_text(f'include "{(number + 1) % count}.pdl"')
     assert message in outcome(tmp_path, 'include "0.pdl"', "")[1]
+
+
+def test_regions_at_the_limit_are_matched_and_made(tmp_path):
+    depth = limits.BODY_DEPTH
+    rules = f"pattern p priority 1 {{ o = {nested(depth)} replace o with {nested(depth).replace('t.r', 't.s')} }}"
+    assert "1 op rewritten" in outcome(tmp_path, rules, regions(depth))[1]
+
+
+def test_a_long_region_in_a_rule_loads(tmp_path):
+    lines = "".join(f"s{n} = t.a() " for n in range(1_500))
+    rules = f"pattern p priority 1 {{ o = t.r() ^() {{ {lines} t.end() }} }}"
+    assert outcome(tmp_path, rules, regions(1))[0] == 0

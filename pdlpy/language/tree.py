@@ -55,6 +55,7 @@ class TreeBuilder:
         self._source = source
         self._base = base
         self._end = base  # of the last token so far
+        self._regions = 0  # around the node that is being built
 
     def build(self, tree: Tree[Token] | Token | None, depth: int = 0) -> Any:
         if tree is None:
@@ -65,12 +66,17 @@ class TreeBuilder:
         if depth > limits.EXPRESSION_DEPTH:
             problem = f"this nests deeper than the limit of {limits.EXPRESSION_DEPTH}"
             raise self._source.error(start, problem)
+        self._regions += tree.data == "region"
+        if self._regions > limits.BODY_DEPTH:
+            problem = f"regions nest deeper than the limit of {limits.BODY_DEPTH}"
+            raise self._source.error(start, problem)
         parts = []
         for child in tree.children:
             if isinstance(child, Token) and child.type in _BRACKETS:
                 self._end = self._base + (child.end_pos or 0)
             else:
                 parts.append(self.build(child, depth + 1))
+        self._regions -= tree.data == "region"
         if tree.data in _SEQUENCES:
             return tuple(parts)
         return _node(tree.data, Span(self._source, start, self._end), parts)

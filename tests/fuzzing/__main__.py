@@ -9,7 +9,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["pdlpy.ir", "pdlpy.lang"]):
+with atheris.instrument_imports(include=["pdlpy.ir", "pdlpy.lang", "pdlpy.dialects"]):
     import pdlpy.formats.mlir_rules
     import pdlpy.language.lower.files
     import pdlpy.reports.explain

@@ -1,6 +1,7 @@
 """What the fuzzers do with a mutated file. The only outcomes allowed are success and PdlError."""
 
 import re
+import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -29,12 +30,14 @@ def _read(*paths):
     return [path.read_text(encoding="utf-8") for path in paths]
 
 
-_MODELS = _read(_SEEDS / "structure.mlir", EXAMPLE)
+_MODELS = _read(_SEEDS / "structure.mlir", EXAMPLE, _SEEDS / "regions.mlir")
 
 
 @cache
 def _rule_sets():
-    return [pdlpy.load_patterns(name) for name in ("rocm", _SEEDS / "rules.pdl")]
+    return [
+        pdlpy.load_patterns(name) for name in ("rocm", _SEEDS / "rules.pdl", _SEEDS / "regions.pdl")
+    ]
 
 
 def read_ir(text):
@@ -64,6 +67,23 @@ def read_rules(text):
         pdlpy.convert(patterns)
 
 
+def verify_rules(text):
+    with suppress(pdlpy.PdlError):
+        report = pdlpy.verify(pdlpy.parse_patterns(text), timeout=0.5)
+        assert str(report) and report.to_json()
+
+
+def read_dialect(text):
+    with tempfile.TemporaryDirectory() as folder, suppress(pdlpy.PdlError):
+        path = Path(folder, "toy.dialect")
+        path.write_bytes(text.encode("utf-8", "surrogateescape"))
+        patterns = pdlpy.parse_patterns(_TOY_RULES, dialects=[path])
+        module = pdlpy.parse_ir(_TOY_MODEL, dialects=[path])
+        pdlpy.apply(patterns, module, max_rewrites=100)
+        return str(module)
+
+
+_TOY_MODEL, _TOY_RULES = _read(_SEEDS / "toy.mlir", _SEEDS / "toy.pdl")
 _LIBRARIES = [REPOSITORY / "patterns" / f"{name}.pdl" for name in ("rocm", "cpu", "wmma")]
 TARGETS = {
     "ir": (read_ir, _MODELS),
@@ -72,6 +92,9 @@ TARGETS = {
         _read(_SEEDS.parent.parent / "dialects" / "samples.mlir")[0].split("// -----"),
     ),
     "language": (read_rules, _read(_SEEDS / "rules.pdl") * 3 + _read(*_LIBRARIES)),
+    "regions": (read_rules, _read(_SEEDS / "regions.pdl")),
+    "verify": (verify_rules, _read(_SEEDS / "values.pdl")),
+    "dialect": (read_dialect, _read(_SEEDS / "toy.dialect")),
     "pdl": (read_rules, _read(_SEEDS / "dialect.mlir")),
     "tuning": (read_rules, _read(_SEEDS / "spec.mlir")),
 }

@@ -1,6 +1,7 @@
 """Lowers the ops and conditions of a pattern or a constraint to tests."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
@@ -207,9 +208,11 @@ class Matching(Binding):
     def _is_only_an_effect(self, line: Statement | OpCall) -> bool:
         if not isinstance(line, syntax.Match):
             return isinstance(line, OpCall)
-        operands = (one for op in written_in(self._statements) for one in operand_nodes(op))
-        is_used = line.name.text in map(name_in, operands)
-        return not is_used and may_be_a_statement(line.op, self.scope)
+        return line.name.text not in self._operand_names and may_be_a_statement(line.op, self.scope)
+
+    @cached_property
+    def _operand_names(self) -> set[str]:
+        return {name_in(one) for op in written_in(self._statements) for one in operand_nodes(op)}
 
     def _line(self, line: Statement | OpCall, op: Term) -> None:
         if isinstance(line, OpCall):
