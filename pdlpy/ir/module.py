@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Protocol
 
 from pdlpy import files
+from pdlpy.ir.graph import graph_of
 from pdlpy.ir.kinds import FindKind
 from pdlpy.ir.nodes import Document, Op
 from pdlpy.ir.text import reader, writer
@@ -34,6 +35,8 @@ class Rewritten(Protocol):
 class Module:
     """What `parse_ir` returns. `str(module)` is its text, as changed by rewrites."""
 
+    keeps_records = False  # whether `record` does anything
+
     def __init__(self, document: Document) -> None:
         self._document = document
         self.remarks: list[str] = []  # what a tool said of it, in runs that succeeded
@@ -50,9 +53,9 @@ class Module:
     def graph(self) -> MultiDiGraph[Any]:
         """Def-use: an edge from each definition to each user, keyed by operand index.
 
-        This is the only record of a value's users, and rewrites keep it current.
+        Rewrites keep it current.
         """
-        return self._document.def_use.graph
+        return graph_of(self._document)
 
     def save(self, path: files.Path) -> None:
         """Write the text to a file, atomically."""

@@ -1,8 +1,9 @@
 """The only code that changes IR. It checks nothing: `rewrite.safety` has done that."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 
+from pdlpy.ir import graph
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Document, Op, Value, enter
 from pdlpy.ir.order import Place, rank_after
@@ -20,7 +21,7 @@ def _fresh_name(document: Document) -> str:
 
 def insert(draft: Op, place: Place) -> None:
     neighbour, document = place.op, draft.part.document
-    def_use = document.def_use
+    document.find_uses()
     draft.block = neighbour.block
     draft.block._link(draft, neighbour if place.after else neighbour._previous)
     ops = list(draft.walk()) if draft.regions else [draft]
@@ -32,7 +33,11 @@ def insert(draft: Op, place: Place) -> None:
             for value in region.blocks[0].arguments:
                 value.name = _fresh_name(document)
     rank_after(draft)
-    enter(def_use, ops)
+    if document._moves:
+        _finish_moves_to(value for op in ops for value in op._operands)
+    enter(ops)
+    if document._graph is not None:
+        graph.add_ops(document._graph, ops)
     document._touched[draft] = None
 
 
@@ -53,37 +58,100 @@ def print_in_generic_form(op: Op) -> None:
 def replace_uses(old: Value, new: Value, but: Container[Op] = ()) -> list[Op]:
     """Returns the ops that now use the new value."""
     document = old.owner.part.document
-    def_use = document.def_use
+    if document._moves:
+        _finish_moves_to([new])
+    uses = old.uses
+    old._uses = None
     users = []
-    for user, index in old.uses:
+    for use in uses:
+        user, index = use
         if user in but:
+            old._uses = old._uses or {}
+            old._uses[use] = None
             continue
-        if user.span and user not in document._written_operands:
-            document._written_operands[user] = tuple(user._operands)
-            document._touched[user] = None
-        user._operands[index] = new
-        def_use.remove_edge(old.definition or old, user, index)
-        def_use.add_edge(new.definition or new, user, index)
+        _set_operand(document, use, new)
         users.append(user)
-    old._use_count -= len(users)
-    new._use_count += len(users)
+        if document._graph is not None:
+            graph.move_edge(document._graph, old, new, user, index)
     return users
+
+
+def _set_operand(document: Document, use: tuple[Op, int], value: Value) -> None:
+    user, index = use
+    if user.span and user not in document._written_operands:
+        document._written_operands[user] = tuple(user._operands)
+        document._touched[user] = None
+    user._operands[index] = value
+    if value._uses is None:
+        value._uses = {}
+    value._uses[use] = None
+
+
+class _Move:
+    """A `Move` that can be handed on. Along a chain of ops that each give way to the one before,
+    the users pile up, and to move them all at each step would take N² steps."""
+
+    def __init__(self, first: Value) -> None:
+        self.target = first
+        self.count = 0
+        self.user_names: set[str] = set()
+        self.earliest = len(first.owner.part.source.text)
+        self._batches: list[tuple[Value, Iterable[tuple[Op, int]]]] = []
+
+    def hand_on(self, new: Value) -> None:
+        """Take in the target's own uses too, and make `new` the target."""
+        old, self.target = self.target, new
+        uses, old._uses = old._uses or {}, None
+        self._batches.append((old, uses))
+        self.count += len(uses)
+        for user, _ in uses:
+            self.user_names.add(user.name)
+            self.earliest = min(self.earliest, user.offset)
+
+    def finish(self) -> None:
+        """The uses end up in the order that moving them at each step would have given."""
+        document = self.target.owner.part.document
+        del document._moves[self.target]
+        for old, uses in reversed(self._batches):
+            del document._moves[old]
+            for use in uses:
+                _set_operand(document, use, self.target)
+
+
+def replace_uses_later(old: Value, new: Value) -> None:
+    """As `replace_uses`, for a value that is about to be erased. It returns no users."""
+    document = old.owner.part.document
+    if document._graph is not None or old is new:
+        replace_uses(old, new)
+        return
+    _finish_moves_to([new])
+    move = document._moves.get(old) or _Move(old)
+    assert isinstance(move, _Move)
+    move.hand_on(new)
+    document._moves[old] = document._moves[new] = move
+
+
+def _finish_moves_to(values: Iterable[Value]) -> None:
+    """Before a value gains a use, which must come after those that it has."""
+    for value in values:
+        if move := value.owner.part.document._moves.get(value):
+            move.finish()
 
 
 def erase(op: Op) -> list[Value]:
     """Take out an op and all inside it. Returns the values that they used."""
     document = op.part.document
-    def_use = document.def_use
-    released = []
-    for inner in list(op.walk()) if op.regions else (op,):
+    document.find_uses()
+    released: list[Value] = []
+    ops = list(op.walk()) if op.regions else [op]
+    for inner in ops:
         inner.erased = True
-        released += inner._operands
-        def_use.remove_node(inner)
-        for region in inner.regions:
-            for value in (value for block in region.blocks for value in block.arguments):
-                def_use.remove_node(value)
-    for value in released:
-        value._use_count -= 1
+        for index, value in enumerate(inner.operand_list):
+            assert value._uses is not None
+            del value._uses[inner, index]
+            released.append(value)
+    if document._graph is not None:
+        graph.remove_ops(document._graph, ops)
     op.block._unlink(op)
     document._touched[op] = None
     return released

@@ -7,18 +7,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from pdlpy import collector
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.graph import DefUse
 from pdlpy.ir.kinds import REGION_MARK, FindKind, OpKind, OpText, ParsedText
 from pdlpy.ir.literals.aliases import Aliases
 from pdlpy.ir.literals.cursor import VALUE, Cursor, MalformedError
 from pdlpy.ir.spans import NAMES, OpSpan, Span
 from pdlpy.ir.types import Type
 from pdlpy.source import Location, PdlError, Source
+
+if TYPE_CHECKING:
+    from networkx import MultiDiGraph
 
 # The cure for an opaque op.
 GENERIC_HINT = "read the IR with --opt TOOL, or print it with --mlir-print-op-generic"
@@ -30,7 +31,7 @@ _Derived = TypeVar("_Derived")
 class Value:
     """An op's result, or a block's argument, whose `definition` is None."""
 
-    __slots__ = ("_type", "_use_count", "definition", "index", "name", "owner")
+    __slots__ = ("_type", "_uses", "definition", "index", "name", "owner")
 
     def __init__(self, name: str, owner: Op | Block, index: int, type_: Type | None = None) -> None:
         self.name = name
@@ -38,7 +39,7 @@ class Value:
         self.definition = owner if isinstance(owner, Op) else None
         self.index = index
         self._type: Type | str | None = type_  # text, until it is asked for
-        self._use_count = 0
+        self._uses: dict[tuple[Op, int], None] | None = None  # an ordered set, once it has any
 
     @property
     def type(self) -> Type | None:
@@ -59,18 +60,22 @@ class Value:
     @property
     def uses(self) -> list[tuple[Op, int]]:
         """Each op that takes this value, with the index of that operand."""
-        users = self.owner.part.document.def_use.users(self.definition or self)
-        return [
-            (user, index)
-            for user, indices in users.items()
-            for index in indices
-            if user._operands[index] is self
-        ]
+        document = self.owner.part.document
+        if not document._has_uses:
+            document.find_uses()
+        if document._moves and self in document._moves:
+            document._moves[self].finish()
+        return list(self._uses or ())
 
     @property
     def use_count(self) -> int:
-        _ = self.owner.part.document.def_use  # uses are counted as the graph is filled
-        return self._use_count
+        document = self.owner.part.document
+        if not document._has_uses:
+            document.find_uses()
+        count = len(self._uses or ())
+        if document._moves and (move := document._moves.get(self)) and move.target is self:
+            count += move.count
+        return count
 
     @property
     def block(self) -> Block:
@@ -130,6 +135,10 @@ class Op:
         """The operands without the cost of a copy."""
         if self._parsed is _UNREAD and self.kind.reorders_operands:
             self.parsed()
+        if moves := self.part.document._moves:
+            for value in self._operands:
+                if value in moves and moves[value].target is not value:
+                    moves[value].finish()
         return self._operands
 
     @property
@@ -365,6 +374,20 @@ class Part:
         return self._parsed[key]
 
 
+class Move(Protocol):
+    """Uses that belong to `target`, though their ops still hold the value that it replaced.
+
+    Whatever reads those operands, or the target's uses, finishes the move first.
+    """
+
+    target: Value
+    count: int
+    user_names: set[str]
+    earliest: int  # the least offset of a user
+
+    def finish(self) -> None: ...
+
+
 class Document:
     """What all the ops of one file share: its text, their definitions, and who uses what."""
 
@@ -372,6 +395,9 @@ class Document:
         self.source = source
         self.find_kind = find_kind
         self.parts: list[Part] = []
+        self._has_uses = False
+        self._moves: dict[Value, Move] = {}  # by each value that they are from, and by their target
+        self._graph: MultiDiGraph[Any] | None = None
         # What the writer needs to know of the rewrites so far.
         self._touched: dict[Op, None] = {}  # made, changed or erased
         self._written_operands: dict[Op, tuple[Value, ...]] = {}
@@ -389,27 +415,26 @@ class Document:
     def walk(self) -> Iterator[Op]:
         return walk(op for part in self.parts for op in part.body.ops)
 
-    @cached_property
-    def def_use(self) -> DefUse[Op | Value]:
-        """Filled when first asked for. A run that only annotates never asks."""
-        with collector.paused():
-            def_use = DefUse[Op | Value]()
-            enter(def_use, list(self.walk()))
-        return def_use
+    def find_uses(self) -> None:
+        """Tell each value of its uses, once. A run that only annotates never asks."""
+        if not self._has_uses:
+            with collector.paused():
+                enter(list(self.walk()))
+            self._has_uses = True
+
+    def finish_moves(self) -> None:
+        for move in dict.fromkeys(self._moves.values()):
+            move.finish()
 
 
-def enter(def_use: DefUse[Op | Value], ops: Sequence[Op]) -> None:
-    """Add ops to the graph, with their blocks' arguments and their uses."""
-    def_use.add_nodes(ops)
-    for op in ops:
-        for region in op.regions:
-            for block in region.blocks:
-                def_use.add_nodes(block.arguments)
-    add_edge = def_use.add_edge
+def enter(ops: Iterable[Op]) -> None:
+    """Record the uses that these ops make."""
     for op in ops:
         for index, value in enumerate(op.operand_list):
-            add_edge(value.definition or value, op, index)
-            value._use_count += 1
+            if value._uses is None:
+                value._uses = {(op, index): None}
+            else:
+                value._uses[op, index] = None
 
 
 def walk(ops: Iterable[Op]) -> Iterator[Op]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from pdlpy.ir.literals.cursor import COMMENT, STRING
-from pdlpy.ir.nodes import Block, Op, Region, Value
+from pdlpy.ir.nodes import Block, Move, Op, Region, Value
 
 _GAP = 1 << 32
 _LABEL = re.compile(rf"{STRING}|{COMMENT}|(\^[\w$.-]+)")
@@ -89,6 +90,24 @@ def _stand_in(block: Block, op: Op) -> Op | None:
             return None
         op = parent
     return op
+
+
+def users_before(value: Value, offset: int) -> list[Op]:
+    """Those that are written before a place in the text."""
+    return [user for user, _ in _uses_unless(value, lambda move: move.earliest >= offset)
+            if user.offset < offset]
+
+
+def user_names(value: Value) -> set[str]:
+    names = {user.name for user, _ in _uses_unless(value, lambda move: True)}
+    move = value.owner.part.document._moves.get(value)
+    return names | move.user_names if move else names
+
+
+def _uses_unless(value: Value, can_skip: Callable[[Move], bool]) -> Iterable[tuple[Op, int]]:
+    """The uses, but not those that are still being moved if they do not matter."""
+    move = value.owner.part.document._moves.get(value)
+    return (value._uses or ()) if move and can_skip(move) else value.uses
 
 
 def is_hidden(value: Value, op: Op) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from pdlpy import limits
 from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.ir.implied import ImpliedValue
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.model import Builtin, Calling, Term, Unproved
@@ -15,7 +16,8 @@ from pdlpy.rules.terms import ROOT, strictly
 Environment = dict[Term | str, Any]  # the value of each term so far, the facts and the Rewriter
 Code = Callable[[Environment], Any]
 
-FACTS, REWRITER = "facts", "rewriter"
+FACTS, REWRITER, USERS = "facts", "rewriter", "users"
+_MANY_USES = 16
 _STEPS = "steps"  # that the comprehension which is running has taken, with those inside it
 _NOT_YET = object()
 
@@ -100,7 +102,11 @@ def search(term: Term, env: Environment, value_of: Callable[[Term], Any]) -> Any
     if value is None or type(value) is Unproved:
         return value or False
     outcome: Any = False
-    for user in dict.fromkeys(user for user, _ in value.uses):
+    if USERS in env and value.use_count > _MANY_USES and not isinstance(value, ImpliedValue):
+        users = env[USERS].candidates(term, value, env)
+    else:
+        users = dict.fromkeys(user for user, _ in value.uses)
+    for user in users:
         env[variable] = user
         truth = value_of(condition)
         if truth is True:

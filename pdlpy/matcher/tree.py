@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
-from pdlpy.matcher.evaluate import Code, Environment, compiled, environment, evaluate
+from pdlpy.matcher.decisions import Node, Reached, Walk, generated_walk
+from pdlpy.matcher.evaluate import Environment, environment, evaluate
 from pdlpy.meanings import meaning_asked
 from pdlpy.meanings.meaning import Meaning
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.model import Term
+from pdlpy.rules.model import NEARBY, Term
 from pdlpy.rules.natives import NativeError
 from pdlpy.rules.rule import Rule
-from pdlpy.rules.terms import ROOT, term
+from pdlpy.rules.terms import ROOT, subterms, term
 from pdlpy.source import PdlError
 
 _ROOT_NAME = term(fn.NAME, ROOT)
 _ROOT_IS_READ = term(fn.IS_READ, ROOT)
+_WALKS_BEFORE_GENERATING = 300  # by then, walking has cost about what generating does
 
 
 class Match(NamedTuple):
@@ -78,22 +81,28 @@ def _parses_nothing(asked: Term) -> bool:
     return asked is _ROOT_NAME or (asked.args == (ROOT,) and meaning_asked(asked) is not None)
 
 
-class _Reached(NamedTuple):
-    """A rule whose shared tests have all passed. `rank` is its place among the rules."""
+class _Tree:
+    """The decision tree of some rules. Once it has been walked often, it becomes Python code."""
 
-    rank: int
-    rule: Rule
-    unshared: list[Term]
+    def __init__(self, root: Node, questions: Iterable[Term]) -> None:
+        self.walk: Walk = self._walk_and_count
+        self._root = root
+        self._questions = questions
+        self._walks = 0
 
+    def _walk_and_count(self, env: Environment) -> list[Reached]:
+        self._walks += 1
+        if self._walks >= _WALKS_BEFORE_GENERATING:
+            self.walk = generated_walk(self._root)
+        return self._root.walk(env)
 
-class _Node:
-    """A point in the tree: the rules that end here, and the questions that lead on."""
-
-    __slots__ = ("finished", "switches")
-
-    def __init__(self) -> None:
-        self.switches: dict[Code, dict[Any, _Node]] = {}
-        self.finished: list[_Reached] = []
+    @cached_property
+    def far_questions(self) -> list[Term]:
+        far: set[Term] = set()
+        for one in subterms(self._questions):
+            if one.builtin and (one.builtin.reach not in NEARBY or not far.isdisjoint(one.args)):
+                far.add(one)
+        return [one for one in self._questions if one in far]
 
 
 class Matcher:
@@ -113,8 +122,8 @@ class Matcher:
                 self._anywhere.append(rule)
             for name in dict.fromkeys(names or ()):
                 self._by_name.setdefault(name, []).append(rule)
-        self._trees: dict[str, _Node | None] = {}
-        self._trees_by_rules: dict[tuple[Rule, ...], _Node] = {}
+        self._trees: dict[str, _Tree | None] = {}
+        self._trees_by_rules: dict[tuple[Rule, ...], _Tree] = {}
 
     def candidates(self, op_name: str) -> list[Rule]:
         rules = self._by_name.get(op_name, []) + self._anywhere
@@ -125,25 +134,26 @@ class Matcher:
 
     def matches(self, op: Op, facts: SizeFacts) -> list[Match]:
         """One match for each pattern that matches at `op`, the winner first."""
+        return self.attempt(op, environment(op, facts)) or []
+
+    def attempt(self, op: Op, env: Environment) -> list[Match] | None:
+        """As `matches`, but None if the tree alone has ruled out every rule."""
         tree = self._trees[op.name] if op.name in self._trees else self._tree(op.name)
         if tree is None:
-            return []
-        env = environment(op, facts)
-        reached: list[_Reached] = []
-        pending = [tree]
+            return None
         try:
-            while pending:
-                node = pending.pop()
-                reached += node.finished
-                for ask, children in node.switches.items():
-                    if child := children.get(ask(env)):
-                        pending.append(child)
-            return self._confirmed(sorted(reached), op, env) if reached else []
+            reached = tree.walk(env)
+            return self._confirmed(sorted(reached), op, env) if reached else None
         except MalformedError as error:
             raise PdlError(f"cannot match this {op.name}: {error}", op.location) from None
 
+    def far_questions(self, op_name: str) -> Sequence[Term]:
+        """Of a tree that has been tried, those whose answers a distant change can alter."""
+        tree = self._trees[op_name]
+        return tree.far_questions if tree else ()
+
     @staticmethod
-    def _confirmed(reached: list[_Reached], op: Op, shared: Environment) -> list[Match]:
+    def _confirmed(reached: list[Reached], op: Op, shared: Environment) -> list[Match]:
         matches: list[Match] = []
         for _, rule, tests in reached:
             if matches and matches[-1].rule.name == rule.name:
@@ -151,34 +161,34 @@ class Matcher:
             # A search binds variables, which rules do not share.
             env = dict(shared) if tests else shared
             try:
-                if not op.opaque and all(evaluate(test, env) is True for test in tests):
+                if not op.opaque and (not tests or all(evaluate(t, env) is True for t in tests)):
                     matches.append(Match(rule, op, env))
             except NativeError as error:
                 raise error.report(rule.name, op) from error.__cause__
         return matches
 
-    def _tree(self, op_name: str) -> _Node | None:
+    def _tree(self, op_name: str) -> _Tree | None:
         rules = tuple(rule for rule in self.candidates(op_name) if not rule.switched_off)
         if rules and rules not in self._trees_by_rules:
             self._trees_by_rules[rules] = self._grow(rules)
         tree = self._trees[op_name] = self._trees_by_rules.get(rules)
         return tree
 
-    def _grow(self, rules: Sequence[Rule]) -> _Node:
+    def _grow(self, rules: Sequence[Rule]) -> _Tree:
         """The most asked questions go nearest the root, after those that parse nothing."""
         asked = Counter(question(test.term).asked for rule in rules for test in rule.tests)
         order = {
             term: (not _parses_nothing(term), -count, position)
             for position, (term, count) in enumerate(asked.items())
         }
-        root = _Node()
+        root = Node()
         for rule in rules:
             tests = [test.term for test in rule.tests if test.term is not _ROOT_IS_READ]
             unshared = [test for test in tests if test.late]
             shared = [question(test) for test in tests if test not in unshared]
             node = root
             for asked_term, answer in sorted(shared, key=lambda pair: order[pair.asked]):
-                children = node.switches.setdefault(compiled(asked_term), {})
-                node = children.get(answer) or children.setdefault(answer, _Node())
-            node.finished.append(_Reached(self._ranks[rule], rule, unshared))
-        return root
+                children = node.switches.setdefault(asked_term, {})
+                node = children.get(answer) or children.setdefault(answer, Node())
+            node.finished.append(Reached(self._ranks[rule], rule, unshared))
+        return _Tree(root, asked)

@@ -19,6 +19,8 @@ from pdlpy.source import PdlError, Unplaced
 class ToolModule(Module):
     """Rewrites edit the tool's generic print. Asking for the text runs the tool on that."""
 
+    keeps_records = True
+
     def __init__(self, document: Document, tool: Tool, has_locations: bool) -> None:
         super().__init__(document)
         self._tool = tool

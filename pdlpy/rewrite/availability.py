@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.ir.order import Place, dominates, enclosing_ops, is_hidden, is_inside, position, reaches
+from pdlpy.ir.order import Place, dominates, enclosing_ops, is_hidden, is_inside, position, reaches, users_before
 from pdlpy.ir.places import value_name
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
@@ -84,12 +84,13 @@ class _Checker:
                         f"{named(user)} comes before the new {made} that it would use"
                     )
             return
-        users = [user for user, _ in old.uses]
         if op is plan.root and dominates(new, op):
             if bad := self._bad_use(new, op):
                 raise RefusedError(f"the replacement of {value_name(old)} would use {bad}")
             # It then reaches every user too, though perhaps not under its name.
-            users = [user for user in users if user.offset < new.owner.offset]
+            users = users_before(old, new.owner.offset)
+        else:
+            users = [user for user, _ in old.uses]
         for user in users:
             if not self.goes(user) and (bad := self._bad_use(new, user)):
                 raise RefusedError(f"{named(user)} would use {bad}")

@@ -1,6 +1,6 @@
 """Carries out a plan that has been checked."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import chain
 from typing import NamedTuple
 
@@ -23,8 +23,13 @@ class Changes(NamedTuple):
     erased: list[Op]
 
 
-def commit(plan: Plan, matched: Collection[Op]) -> Changes:
-    """The matched and outlined ops that this leaves unused are erased too, if they are pure."""
+def commit(
+    plan: Plan, matched: Collection[Op], can_wait: Callable[[Value, Value], bool] | None = None
+) -> Changes:
+    """The matched and outlined ops that this leaves unused are erased too, if they are pure.
+
+    Where `can_wait(old, new)`, the users of a replaced value are not listed as rewired.
+    """
     changes = Changes([], [], {}, [], [])
     place = plan.place
     for op in plan.created:
@@ -46,9 +51,15 @@ def commit(plan: Plan, matched: Collection[Op]) -> Changes:
         mutation.print_in_generic_form(op)
     for op, values in plan.replaced.items():
         for old, value in zip(op.results, values):
-            changes.rewired.extend(mutation.replace_uses(old, value, but=plan.made))
+            if can_wait and not plan.made and op in plan.erased and can_wait(old, value):
+                mutation.replace_uses_later(old, value)
+            else:
+                changes.rewired.extend(mutation.replace_uses(old, value, but=plan.made))
         changes.recounted.extend(values if op in plan.erased else (*values, *op.results))
     symbols.tables_of(plan.root).follow(chain(changes.created, changes.annotated))
+    if len(matched) == 1 and plan.root in plan.erased and not plan.outlined:
+        _erase(plan.erased, changes)
+        return changes
     candidates = {*matched, *plan.outlined} if plan.erased else set()
     unused: Collection[Op] = plan.erased
     while unused:

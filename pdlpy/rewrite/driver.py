@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from heapq import heappop, heappush
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pdlpy import collector
+from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.module import Module
-from pdlpy.ir.nodes import Op
+from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.order import user_names
+from pdlpy.matcher.evaluate import USERS, environment, evaluate
 from pdlpy.matcher.tree import Match, Matcher
+from pdlpy.matcher.users import UserIndexes
 from pdlpy.meanings import size_facts
 from pdlpy.rewrite import safety
 from pdlpy.rewrite.commit import Changes, commit
@@ -18,11 +22,14 @@ from pdlpy.rewrite.memory_order import MemoryOrder
 from pdlpy.rewrite.perform import make_plan, matched_ops
 from pdlpy.rewrite.phases import Budget, run_phases
 from pdlpy.rewrite.plan import Plan
+from pdlpy.rewrite.precedents import Precedents
 from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.rewrite.result import Application, Observer, Refusal, Result, Tie
+from pdlpy.rules.model import Term
 from pdlpy.rules.rule import PatternSet, Rule
 
 _CYCLE_WINDOW = 1_000
+_QUICK_TO_MOVE = 8  # uses
 
 
 def run(
@@ -81,7 +88,12 @@ class _Run:
         self.claimed: set[Op] = set()
         self.setters: dict[tuple[Op, str], Rule] = {}  # who set each attribute in this run
         self.memory = MemoryOrder()
+        self.precedents = Precedents()
         self.epoch = 0  # counts the changes that a rule could see
+        self.stale_before = 0  # a match of an earlier epoch may hold a value that was replaced
+        self.users = UserIndexes()
+        # The ops that match nothing, with the answers to the far-reaching questions that they got.
+        self.failures: dict[Op, list[tuple[Term, Any]]] = {}
         self.budget = budget
         self.applied: list[Application] = []
         self.refused: dict[Op, dict[str, Refusal]] = {}
@@ -109,10 +121,25 @@ class _Run:
     def matches(self, op: Op) -> list[Match]:
         if op.erased or op in self.claimed:
             return []
-        matches = self.matcher.matches(op, self.facts)
+        env = environment(op, self.facts)
+        env[USERS] = self.users
+        if op in self.failures:
+            try:
+                for asked, answer in self.failures[op]:
+                    if evaluate(asked, env) != answer:
+                        break
+                else:
+                    return []  # nothing near it has changed either, or it would not be listed
+            except MalformedError:
+                pass  # the matcher reports it
+            del self.failures[op]
+        matches = self.matcher.attempt(op, env)
         if matches:
             self.observer.matched(matches)
-        return matches
+        elif matches is None and self.horizon.is_unbounded:
+            far = self.matcher.far_questions(op.name)
+            self.failures[op] = [(asked, env[asked]) for asked in far if asked in env]
+        return matches or []
 
     def consider(self, ops: Iterable[Op]) -> None:
         is_root = self.matcher.is_root
@@ -133,7 +160,7 @@ class _Run:
     def choose(self, turn: _Queued) -> _Chosen | None:
         """The best match at this op whose plan is safe, if it is that match's turn."""
         op, matches = turn.op, turn.matches
-        if turn.epoch < 0 or (turn.epoch != self.epoch and self.horizon.is_unbounded):
+        if turn.epoch < (self.epoch if self.horizon.is_unbounded else self.stale_before):
             matches = self.matches(op)
         for match in matches:
             name, priority = match.rule.name, match.rule.priority
@@ -141,16 +168,28 @@ class _Run:
                 self.enqueue(op, priority, matches)
                 break
             try:
-                plan = make_plan(match)
-                ops = matched_ops(match, plan)
-                safety.check(plan, ops, self.memory)
-                self.check_precedence(match.rule, plan)
+                plan, ops = self.checked_plan(match)
             except RefusedError as error:
                 self.refused.setdefault(op, {})[name] = Refusal(name, op, str(error))
             else:
-                self.refused.get(op, {}).pop(name, None)
+                if op in self.refused:
+                    self.refused[op].pop(name, None)
                 return _Chosen(match, plan, ops, matches)
         return None
+
+    def checked_plan(self, match: Match) -> tuple[Plan, list[Op]]:
+        """The plan and the pattern's ops. Raises RefusedError."""
+        rule, op, _ = match
+        circumstances = self.precedents.circumstances(rule, op)
+        if circumstances and (plan := self.precedents.copy(circumstances, op)):
+            return plan, [op]
+        plan = make_plan(match)
+        ops = matched_ops(match, plan)
+        safety.check(plan, ops, self.memory)
+        self.check_precedence(rule, plan)
+        if circumstances:
+            self.precedents.remember(circumstances, plan)
+        return plan, ops
 
     def check_precedence(self, rule: Rule, plan: Plan) -> None:
         """A claim guards only a root. This guards what a pattern has set on any other op."""
@@ -171,7 +210,11 @@ class _Run:
                 self.ties.append(Tie(tuple(rivals), op))
         self.observer.taking(match, matches)
         self.observer.planned(match, plan)
-        changes = commit(plan, ops)
+        changes = commit(plan, ops, self.can_wait)
+        if self.users:
+            replaced = [value for old in plan.replaced for value in old.results]
+            touched = [*changes.created, *changes.rewired, *changes.annotated, *changes.erased]
+            self.users.follow(touched, replaced)
         self.module.record(rule.name, changes)
         self.memory.update(changes.created, changes.erased)
         restructured = bool(plan.erased or plan.created)
@@ -187,8 +230,22 @@ class _Run:
             self.observer.erased(changes.erased, match)
         self.follow_up(op, changes)
 
+    def can_wait(self, old: Value, new: Value) -> bool:
+        """Whether the run has no need to hear which ops get the new value."""
+        if old.use_count <= _QUICK_TO_MOVE or self.refused or self.users:
+            return False
+        if self.module.keeps_records or (self.horizon.is_unbounded and not self.facts.is_empty):
+            return False
+        if any(self.horizon.could_gain(name, new) for name in user_names(old)):
+            return False
+        self.stale_before = self.epoch + 1
+        return True
+
     def follow_up(self, root: Op, changes: Changes) -> None:
-        seen = [op for op, keys in changes.annotated.items() if self.horizon.sees(op, keys, root)]
+        seen = []
+        for op, keys in changes.annotated.items():
+            if self.horizon.sees(op, keys, root):
+                seen.append(op)
         if not (seen or changes.created or changes.erased or changes.rewired):
             return
         self.epoch += 1
@@ -203,7 +260,11 @@ class _Run:
             # An op that could not be erased may just have lost its last use.
             unused = (value.definition for value in changes.recounted if not value.use_count)
             seen += [op for op in unused if op is not None and op in self.refused]
-        self.consider(self.horizon.affected([*seen, root], changes))
+        near = self.horizon.near([*seen, root], changes)
+        for op in near if self.failures else ():
+            self.failures.pop(op, None)
+        counts_uses = self.horizon.counts_uses
+        self.consider(self.horizon.affected([*seen, root], changes) if counts_uses else near)
 
     def result(self, stop_reason: str, *pending: str) -> Result:
         recent = self.applied[-min(_CYCLE_WINDOW, len(self.applied) // 2 + 1) :] if pending else []

@@ -1,19 +1,29 @@
 """How far from its root a set of rules can see, and so which ops a change can affect."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.matcher.tree import question
+from pdlpy.matcher.tree import question, root_names
 from pdlpy.rewrite.commit import Changes
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.model import Reach, Term
+from pdlpy.rules.model import NEARBY, Reach, Term
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.sorts import VALUE
 from pdlpy.rules.terms import ROOT, subterms, term
 
-# These can look anywhere, so a run that has them ends only when a whole sweep finds nothing.
-_UNBOUNDED = {Reach.FACTS, Reach.SURROUNDINGS, Reach.USERS, Reach.ANYWHERE}
 _FEW_USES = 8  # a value with more is left to the last sweep, which keeps each change cheap
+
+
+class _Watch(NamedTuple):
+    """A rule looks at an operand of an op named `user`, and wants it to come from a `definer`.
+
+    None stands for any name.
+    """
+
+    user: str | None
+    definer: str | None
 
 
 class Horizon:
@@ -24,7 +34,8 @@ class Horizon:
         calls = {one: one.builtin for one in terms if one.builtin and not one.constant}
         reaches = {builtin.reach for builtin in calls.values()}
         self.counts_uses = bool(reaches & {Reach.USERS, Reach.ANYWHERE})
-        self.is_unbounded = bool(reaches & _UNBOUNDED)
+        # A run with such rules ends only when a whole sweep finds nothing.
+        self.is_unbounded = bool(reaches.difference(NEARBY))
         self._uses_facts = Reach.FACTS in reaches
         hops: dict[Term, int] = {}
         keys: list[Term] = []
@@ -46,6 +57,7 @@ class Horizon:
             for argument in one.args
         )
         self._inner_names = _inner_names(rules)
+        self._rules = rules
 
     def sees(self, op: Op, keys: Iterable[str], root: Op) -> bool:
         """Whether setting these attributes could change a match that is still to be made."""
@@ -55,21 +67,60 @@ class Horizon:
         parsed = op.parsed()
         return self._uses_facts and bool(parsed and not parsed.entries.keys().isdisjoint(keys))
 
+    def could_gain(self, user_name: str, operand: Value) -> bool:
+        """Whether a rule might begin to match because an op of this name gets a new operand."""
+        definer = operand.definition.name if operand.definition else None
+        return not self._watches.isdisjoint(
+            _Watch(user, source) for user in (user_name, None) for source in (definer, None)
+        )
+
+    @cached_property
+    def _watches(self) -> set[_Watch]:
+        if not self.is_unbounded:
+            return {watch for rule in self._rules for watch in _watches_of(rule)}
+        inner: Iterable[str | None] = [None] if self._inner_names is None else self._inner_names
+        roots = (name for rule in self._rules for name in root_names(rule) or [None])
+        return {_Watch(name, None) for name in (*inner, *roots)}
+
+    def near(self, changed: list[Op], changes: Changes) -> Iterable[Op]:
+        """The ops that see the change through their operands."""
+        rewired = changes.rewired if self._sees_operands else ()
+        return self._and_users([*changed, *changes.created, *rewired])
+
     def affected(self, changed: list[Op], changes: Changes) -> Iterable[Op]:
-        changed = changed + changes.created
-        if self._sees_operands:
-            changed += changes.rewired
-        if self.counts_uses:
-            for value in changes.recounted:
-                changed += _neighbours(value)
-        found = frontier = dict.fromkeys(op for op in changed if not op.erased)
+        """Those, and the ops around a value whose uses have changed."""
+        neighbours = [op for value in changes.recounted for op in _neighbours(value)]
+        return self._and_users([*changed, *changes.created, *changes.rewired, *neighbours])
+
+    def _and_users(self, ops: list[Op]) -> Iterable[Op]:
+        found = {op: None for op in ops if not op.erased}
+        frontier, inner = list(found), self._inner_names
         for _ in range(self._depth):
-            inner = self._inner_names
-            passing = [op for op in frontier if inner is None or op.name in inner]
-            users = (user for op in passing for value in op.results for user, _ in value.uses)
-            frontier = dict.fromkeys(user for user in users if user not in found)
-            found = found | frontier
+            passing, frontier = frontier, []
+            for op in passing:
+                for value in op.results if inner is None or op.name in inner else ():
+                    for user, _ in value.uses:
+                        if user not in found:
+                            found[user] = None
+                            frontier.append(user)
         return found
+
+
+def _watches_of(rule: Rule) -> Iterator[_Watch]:
+    answers = dict(question(test.term) for test in rule.tests)
+
+    def name_of(op: Term) -> str | None:
+        name = answers.get(term(fn.NAME, op))
+        return name if isinstance(name, str) else None
+
+    for one in subterms(test.term for test in rule.conditions):
+        if one.builtin is None or one.builtin.reach is Reach.TYPES:
+            continue
+        for value in one.args:
+            if value.builtin is fn.OPERAND:
+                yield _Watch(name_of(value.args[0]), name_of(term(fn.DEFINER, value)))
+            elif value.sort.innermost is VALUE and value.builtin not in (fn.RESULT, fn.RESULTS):
+                yield _Watch(None, None)
 
 
 def _neighbours(value: Value) -> list[Op]:

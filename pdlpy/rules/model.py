@@ -46,6 +46,9 @@ class Reach(Enum):
     ANYWHERE = auto()
 
 
+NEARBY = Reach.ARGUMENTS, Reach.TYPES, Reach.DEFINER  # the others can look any distance
+
+
 class Level(IntEnum):
     """How tightly an operator binds, loosest first."""
 

@@ -87,6 +87,10 @@ class SizeFacts:
         except StopIteration as stop:
             return sharpest_bounds(stop.value) if stop.value else ANY_INDEX
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._answers
+
     def forget(self, value: Value) -> list[Value]:
         """Drop all that was concluded from a value, and return the values that this concerns."""
         forgotten, pending = [], [value]

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
-from operator import attrgetter
-from typing import NamedTuple, Protocol
+from functools import lru_cache
+from operator import attrgetter, itemgetter
+from typing import Protocol
 
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.kinds import Insertion
@@ -19,12 +20,10 @@ _BINDS = re.compile(r"\s*=(?![>=])")
 _PARENTHESIS = re.compile(rf"{STRING}|{COMMENT}|(?<![\w$.#!@%])loc\s*\(|[()]")
 _CHUNK = 1 << 20
 _RANK = attrgetter("rank")
+_quoted_name = lru_cache(maxsize=1024)(quote)
 
 
-class _Edit(NamedTuple):
-    start: int
-    end: int
-    text: str
+_Edit = tuple[int, int, str]  # a start, an end, and the text to put in place of that stretch
 
 
 class Named(Protocol):
@@ -38,8 +37,9 @@ class Named(Protocol):
 
 
 def pieces(document: Document) -> Iterator[str]:
+    document.finish_moves()
     text, pos = document.source.text, 0
-    edits = sorted(_edits(document), key=attrgetter("start", "end"))
+    edits = sorted(_edits(document), key=itemgetter(0, 1))
     for start, end, replacement in [*edits, (len(text), len(text), "")]:
         if start < pos:
             continue  # inside an op that is gone
@@ -74,15 +74,15 @@ def _after_results(
     outputs = _result_text([value.type for value in results])
     used = ", ".join([value.name for value in operands])
     inputs = ", ".join([str(value.type) for value in operands])
-    if properties and (own := {key: one for key, one in attributes.items() if key in properties}):
+    if attributes and (own := {key: one for key, one in attributes.items() if key in properties}):
         regions = f" <{{{entries_text(own)}}}>{regions}"
         attributes = {key: one for key, one in attributes.items() if key not in own}
     entries = f" {{{entries_text(attributes)}}}" if attributes else ""
-    return f"{quote(name)}({used}){regions}{entries} : ({inputs}) -> {outputs}"
+    return f"{_quoted_name(name)}({used}){regions}{entries} : ({inputs}) -> {outputs}"
 
 
 def _result_text(types: Sequence[Type | None]) -> str:
-    text = ", ".join([str(one) for one in types])
+    text = str(types[0]) if len(types) == 1 else ", ".join(map(str, types))
     return text if len(types) == 1 and not text.startswith("(") else f"({text})"
 
 
@@ -132,12 +132,12 @@ def _placement(anchor: Op, new: list[Op]) -> Iterator[_Edit]:
     lines = [_new_text(op, separator, location) for op in new]
     if not anchor.erased:
         before = sum(op.rank < anchor.rank for op in new)
-        yield _Edit(span.start, span.start, separator.join([*lines[:before], ""]))
-        yield _Edit(span.end, span.end, separator.join(["", *lines[before:]]))
+        yield span.start, span.start, separator.join([*lines[:before], ""])
+        yield span.end, span.end, separator.join(["", *lines[before:]])
     elif starts_line and not lines and (rest := _REST_OF_LINE.match(text, span.end)):
-        yield _Edit(line_start, rest.end(), "")
+        yield line_start, rest.end(), ""
     else:
-        yield _Edit(span.start, span.end, separator.join(lines))
+        yield span.start, span.end, separator.join(lines)
 
 
 def _new_text(op: Op, separator: str, location: str) -> str:
@@ -193,7 +193,7 @@ def _reprinted(text: str, op: Op) -> _Edit:
         start -= 1
     attributes, properties = op.attributes or {}, op.kind.properties
     generic = _after_results(op.name, op._operands, attributes, op._results, "", properties)
-    return _Edit(start, op.span.end, generic + _location_text(text, op))
+    return start, op.span.end, generic + _location_text(text, op)
 
 
 def _label(block: Block) -> Iterator[_Edit]:
@@ -201,7 +201,7 @@ def _label(block: Block) -> Iterator[_Edit]:
     region, parent = block.region, block.parent
     is_generic = parent and parent.span and parent.span.generic
     if is_generic and region and region.span and block.label is None:
-        yield _Edit(region.span.start + 1, region.span.start + 1, "^bb0:")
+        yield region.span.start + 1, region.span.start + 1, "^bb0:"
 
 
 def _location_text(text: str, op: Op) -> str:
@@ -233,7 +233,7 @@ def _renamed_uses(text: str, op: Op, written: Sequence[Value]) -> Iterator[_Edit
         for found in NAMES.finditer(text, start, end):
             name = (found[1] or "").removesuffix("#0")
             if name in names and not (name in arguments and _declares(text, found)):
-                yield _Edit(found.start(), found.end(), names[name])
+                yield found.start(), found.end(), names[name]
 
 
 def _declares(text: str, name: re.Match[str]) -> bool:
@@ -250,7 +250,7 @@ def _attribute_edits(text: str, op: Op, changes: Mapping[str, Attribute]) -> Ite
         entry = parsed.entries.get(key)
         if entry and entry.is_written:
             start, end = _offset(text, op, entry.start), _offset(text, op, entry.end)
-            yield _Edit(start, end, _assignment(value))
+            yield start, end, _assignment(value)
         else:
             added[key] = value
     if not (added and parsed.dictionary):
@@ -263,7 +263,7 @@ def _attribute_edits(text: str, op: Op, changes: Mapping[str, Attribute]) -> Ite
         places.setdefault(place, {})[key] = added[key]
     for (at, before, after), entries in places.items():
         at = _offset(text, op, at)
-        yield _Edit(at, at, before + entries_text(entries) + after)
+        yield at, at, before + entries_text(entries) + after
 
 
 def _offset(text: str, op: Op, remaining: int) -> int:

@@ -41,6 +41,15 @@ def operand_at(op: Op, index: Number) -> Any:
     return Unproved(op) if op.parsed() is None else item(op.operand_list, index)
 
 
+def _operand_count(op: Op) -> int | Unproved:
+    return Unproved(op) if op.parsed() is None else len(op.operand_list)
+
+
+def _uses_of_results(op: Op) -> int:
+    results = op.results
+    return results[0].use_count if len(results) == 1 else sum(one.use_count for one in results)
+
+
 def _operand_group(op: Op, index: Number) -> Any:
     """A range as MLIR's PDL takes it: a segment if the op has those, else all the rest."""
     if not isinstance(index, int):
@@ -173,7 +182,7 @@ OPERAND_COUNT = Builtin(
     "operand_count",
     [OP],
     INT,
-    of_read_op(lambda op: len(op.operand_list)),
+    _operand_count,
     reach=Reach.ARGUMENTS,
     model=uninterpreted(value=OPERAND_COUNT_OF, absent=never, unproved=if_unread, is_complete=True),
     implies=nothing,
@@ -318,7 +327,7 @@ OP_USES = Builtin(
     "op_uses",
     [OP],
     INT,
-    lambda op: sum(value.use_count for value in op.results),
+    _uses_of_results,
     reach=Reach.USERS,
     model=uninterpreted(absent=never),
     implies=_about_op_uses,

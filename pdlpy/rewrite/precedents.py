@@ -1,0 +1,117 @@
+"""Repeats a rewrite that has been checked before, where its outcome cannot be different.
+
+Many rules only put one op in place of another, on the same operands. The new op then stands where
+the old one did, and can use what that used. Whether it is valid depends on names and types alone.
+So the first such rewrite is planned and checked in full, and the like ones after it are copies.
+"""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from pdlpy.dialects.registry import definition_of
+from pdlpy.ir import drafts
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.nodes import Op
+from pdlpy.ir.types import Type
+from pdlpy.rewrite.plan import Plan
+from pdlpy.rewrite.symbols import NAME_KEY
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.symbols import CALL
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import Create, Replace, Rule
+from pdlpy.rules.terms import ROOT, term
+
+_OPERANDS = fn.OPERAND, fn.OPERANDS
+_VALUES = *_OPERANDS, fn.RESULT, fn.RESULTS
+
+
+class _Precedent(NamedTuple):
+    """The new op of a plan that passed all checks."""
+
+    name: str
+    positions: list[int]  # of its operands, among those of the root
+    attributes: dict[str, Attribute]
+    types: list[Type]
+
+
+class Precedents:
+    """The plans of one run that can be copied, by all that they depend on."""
+
+    def __init__(self) -> None:
+        self._swaps: dict[Rule, bool] = {}
+        self._known: dict[Hashable, _Precedent] = {}
+
+    def circumstances(self, rule: Rule, root: Op) -> Hashable | None:
+        """Equal for two rewrites of which one can be a copy of the other. None if it cannot."""
+        if rule not in self._swaps:
+            self._swaps[rule] = _only_swaps(rule)
+        block = root.block
+        if not self._swaps[rule] or root.regions or root is block.last or not root.results:
+            return None
+        key = [rule, root.name, block.parent and block.parent.name, len(root.results)]
+        for value in (*root.operand_list, *root.results):
+            type_ = value.type
+            if type_ is None:
+                return None
+            key.append(type_.text)  # equal types can be spelt differently
+        for value in root.operand_list:
+            if value.definition is root:
+                return None
+        return tuple(key)
+
+    def copy(self, circumstances: Hashable, root: Op) -> Plan | None:
+        """A plan that needs no check, if there is one to copy."""
+        known = self._known.get(circumstances)
+        if known is None:
+            return None
+        operands = list(map(root.operand_list.__getitem__, known.positions))
+        attributes = known.attributes.copy()
+        op = drafts.draft_op(known.name, root.block, root.offset, operands, attributes, known.types)
+        plan = Plan(root)
+        plan.created[op] = plan.made[op] = plan.erased[root] = None
+        plan.replaced[root] = list(op.results)
+        return plan
+
+    def remember(self, circumstances: Hashable, plan: Plan) -> None:
+        """The plan has passed its checks."""
+        (op,), operands = plan.created, plan.root.operand_list
+        # With one value in two places, the plan does not show which of them the rule meant.
+        position = {value: index for index, value in enumerate(operands)}
+        if len(position) == len(operands) and _stands_anywhere(op):
+            self._known[circumstances] = _Precedent(
+                op.name,
+                [position[value] for value in op.operand_list],
+                dict(op.set_attributes),
+                [value.type for value in op.results if value.type],
+            )
+
+
+def _stands_anywhere(op: Op) -> bool:
+    """Whether the checks of a new op look at nothing around it."""
+    has_symbols = op.name == CALL or NAME_KEY in op.set_attributes
+    return not (has_symbols or op.regions or definition_of(op).traits.only_inside)
+
+
+def _only_swaps(rule: Rule) -> bool:
+    """Whether it replaces its one op with one new op, made of that op's operands and types."""
+    match rule.actions:
+        case (Create() as new, Replace() as replace):
+            fixed = [new.name, *(part for entry in new.attributes for part in entry)]
+            return (
+                rule.ops == (ROOT,)
+                and not (rule.requires or new.regions or new.passed_on)
+                and replace.op is ROOT
+                and replace.values == (term(fn.RESULTS, new.variable, 0),)
+                and all(one.constant for one in fixed)
+                and all(one.builtin in _OPERANDS and _is_of_root(one) for one in new.operands)
+                and all(one.constant or _is_type_of_root(one) for one in new.types or ())
+            )
+    return False
+
+
+def _is_of_root(value: Term) -> bool:
+    return value.builtin in _VALUES and value.args[0] is ROOT and value.args[1].constant
+
+
+def _is_type_of_root(type_: Term) -> bool:
+    return type_.builtin in (fn.TYPE_OF, fn.TYPES_OF) and _is_of_root(type_.args[0])
