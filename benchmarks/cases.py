@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pdlpy
-from benchmarks import inputs
+from benchmarks import inputs, rewriting
 from benchmarks.measure import commands, functions, program
 
 _PASS = "iree-rocm-apply-builtin-pdl-patterns{targets=gfx942 enable-tensor-ukernels=true}"
@@ -101,8 +101,30 @@ def dag(bench):
     _require_same(f"= arith.(?:{'|'.join(inputs.REPLACEMENTS)})", result, mlir.output.read_text())
     made = f"arith.(?:{'|'.join(inputs.REPLACEMENTS.values())})"
     _require_same(made, result, xdsl.output.read_text())
-    yield Row("20,000-op DAG / xDSL", ours.seconds, xdsl.seconds, "s", 0.1)
-    yield Row("20,000-op DAG / mlir-opt-22", ours.seconds, mlir.seconds, "s", None)
+    yield Row("20,000-op DAG / xDSL", ours.seconds, xdsl.seconds, "s", 0.05)
+    yield Row("20,000-op DAG / mlir-opt-22", ours.seconds, mlir.seconds, "s", 3.5)
+    yield Row("  peak memory / its, or 100 MB", ours.megabytes, max(mlir.megabytes, 100), "MB", 1)
+
+
+def arith(bench):
+    model = bench.file("foldable.mlir", rewriting.foldable(20_000))
+    ours, mlir = bench.commands(
+        _pdlpy("apply", "arith", model), ["mlir-opt-22", "--canonicalize", model]
+    )
+    # The two have nearly the same rules, so they must take out nearly as many ops.
+    removed = [20_000 - one.output.read_text().count("arith.") for one in (ours, mlir)]
+    if min(removed) < 0.95 * max(removed):
+        sys.exit(f"the engines disagree: they remove {removed} ops")
+    yield Row("arith on 20,000 ops / --canonicalize", ours.seconds, mlir.seconds, "s", 5)
+    yield Row("  peak memory / its, or 100 MB", ours.megabytes, max(mlir.megabytes, 100), "MB", 1)
+
+
+def growth(bench):
+    for name, job in rewriting.JOBS.items():
+        patterns = bench.file("job.pdl", job.patterns)
+        models = [bench.file(f"{n}.mlir", job.module(n)) for n in (20_000, 2_000)]
+        large, small = bench.commands(*(_pdlpy("apply", patterns, model) for model in models))
+        yield Row(f"ten times: {name}", large.seconds, small.seconds, "s", 12)
 
 
 def rules(bench):
@@ -153,3 +175,4 @@ def check(bench):
 CASES = {
     case.__name__: case for case in (process, warm, matmuls, dag, rules, scaling, weights, check)
 }
+CASES |= {"arith": arith, "growth": growth}

@@ -61,22 +61,20 @@ class _Conditions:
 class _Index:
     """The users of one value for one search. Each list is in the order of the value's uses."""
 
-    def __init__(self, conditions: _Conditions, value: Value) -> None:
+    def __init__(self, conditions: _Conditions) -> None:
         self.conditions = conditions
         self._numbers = count()
-        self._filed: dict[Op, tuple[int, Hashable | None]] = {}
+        self.filed: dict[Op, tuple[int, Hashable | None]] = {}
         self._users: dict[Hashable, list[tuple[int, Op]]] = {}
-        for user, _ in value.uses:
-            self.file(user)
 
     def file(self, user: Op) -> None:
         """Take in a new user, or one that has changed or gone."""
-        number, old_key = self._filed.pop(user, None) or (next(self._numbers), None)
+        number, old_key = self.filed.pop(user, None) or (next(self._numbers), None)
         if old_key is not None:
             del self._users[old_key][bisect_left(self._users[old_key], (number,))]
         if not user.erased:
             key = self.conditions.key_of(user)
-            self._filed[user] = number, key
+            self.filed[user] = number, key
             if key is not None:
                 insort(self._users.setdefault(key, []), (number, user))
 
@@ -90,6 +88,7 @@ class UserIndexes:
     def __init__(self) -> None:
         self._conditions: dict[Term, _Conditions] = {}
         self._indexes: dict[Value, dict[Term, _Index]] = {}
+        self._filed_in: dict[Op, dict[_Index, None]] = {}
         self._depth = 0
 
     def __bool__(self) -> bool:
@@ -109,18 +108,30 @@ class UserIndexes:
             return dict.fromkeys(user for user, _ in value.uses)
         indexes = self._indexes.setdefault(value, {})
         if search not in indexes:
-            indexes[search] = _Index(conditions, value)
+            index = indexes[search] = _Index(conditions)
+            for user, _ in value.uses:
+                self._add(user, index)
         return indexes[search].find(key)
 
-    def follow(self, changed: Sequence[Op], replaced: Iterable[Value]) -> None:
-        """`changed` has the ops that came, went or changed, in the order that they gained uses."""
+    def follow(
+        self, replaced: Iterable[Value], gained: Iterable[tuple[Value, Op]], changed: Sequence[Op]
+    ) -> None:
+        """After a rewrite: `gained` has the new uses in order, and `changed` the ops that have
+        gone, or have another operand or attribute."""
         for value in replaced:
-            self._indexes.pop(value, None)
-        ops = changed
+            for index in self._indexes.pop(value, {}).values():
+                for user in index.filed:
+                    del self._filed_in[user][index]
+        for value, user in gained:
+            for index in self._indexes.get(value, {}).values():
+                self._add(user, index)
         for hops in range(self._depth + 1):
             if hops:
-                ops = [user for op in ops for value in op.results for user, _ in value.uses]
-            for op in dict.fromkeys(ops):
-                for value in op.operand_list:
-                    for index in self._indexes.get(value, {}).values():
-                        index.file(op)
+                changed = [user for op in changed for one in op.results for user, _ in one.uses]
+            for op in dict.fromkeys(changed):
+                for index in self._filed_in.get(op, ()):
+                    index.file(op)
+
+    def _add(self, user: Op, index: _Index) -> None:
+        self._filed_in.setdefault(user, {})[index] = None
+        index.file(user)

@@ -57,11 +57,11 @@ def commit(
                 changes.rewired.extend(mutation.replace_uses(old, value, but=plan.made))
         changes.recounted.extend(values if op in plan.erased else (*values, *op.results))
     symbols.tables_of(plan.root).follow(chain(changes.created, changes.annotated))
-    if len(matched) == 1 and plan.root in plan.erased and not plan.outlined:
-        _erase(plan.erased, changes)
-        return changes
     candidates = {*matched, *plan.outlined} if plan.erased else set()
     unused: Collection[Op] = plan.erased
+    if len(candidates) == 1 and plan.root in candidates and plan.root in unused:
+        _erase(unused, changes)
+        return changes
     while unused:
         sources = dict.fromkeys(value.definition for value in _erase(unused, changes))
         unused = [

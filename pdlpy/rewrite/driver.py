@@ -11,7 +11,7 @@ from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.order import user_names
-from pdlpy.matcher.evaluate import USERS, environment, evaluate
+from pdlpy.matcher.evaluate import USERS, Environment, environment, evaluate
 from pdlpy.matcher.tree import Match, Matcher
 from pdlpy.matcher.users import UserIndexes
 from pdlpy.meanings import size_facts
@@ -124,14 +124,8 @@ class _Run:
         env = environment(op, self.facts)
         env[USERS] = self.users
         if op in self.failures:
-            try:
-                for asked, answer in self.failures[op]:
-                    if evaluate(asked, env) != answer:
-                        break
-                else:
-                    return []  # nothing near it has changed either, or it would not be listed
-            except MalformedError:
-                pass  # the matcher reports it
+            if self.still_fails(op, env):
+                return []
             del self.failures[op]
         matches = self.matcher.attempt(op, env)
         if matches:
@@ -140,6 +134,16 @@ class _Run:
             far = self.matcher.far_questions(op.name)
             self.failures[op] = [(asked, env[asked]) for asked in far if asked in env]
         return matches or []
+
+    def still_fails(self, op: Op, env: Environment) -> bool:
+        """A change near the op would have struck it from the failures, so only a far one counts."""
+        try:
+            for asked, answer in self.failures[op]:
+                if evaluate(asked, env) != answer:
+                    return False
+        except MalformedError:
+            return False  # the matcher reports it
+        return True
 
     def consider(self, ops: Iterable[Op]) -> None:
         is_root = self.matcher.is_root
@@ -210,11 +214,7 @@ class _Run:
                 self.ties.append(Tie(tuple(rivals), op))
         self.observer.taking(match, matches)
         self.observer.planned(match, plan)
-        changes = commit(plan, ops, self.can_wait)
-        if self.users:
-            replaced = [value for old in plan.replaced for value in old.results]
-            touched = [*changes.created, *changes.rewired, *changes.annotated, *changes.erased]
-            self.users.follow(touched, replaced)
+        changes = self.commit(plan, ops)
         self.module.record(rule.name, changes)
         self.memory.update(changes.created, changes.erased)
         restructured = bool(plan.erased or plan.created)
@@ -230,9 +230,22 @@ class _Run:
             self.observer.erased(changes.erased, match)
         self.follow_up(op, changes)
 
+    def commit(self, plan: Plan, ops: list[Op]) -> Changes:
+        if not self.users:
+            return commit(plan, ops, self.can_wait)
+        replaced = {
+            old: new for op, values in plan.replaced.items() for old, new in zip(op.results, values)
+        }
+        moved = [(new, user) for old, new in replaced.items() for user, _ in old.uses]
+        changes = commit(plan, ops)
+        made = [(value, op) for op in changes.created for value in op.operand_list]
+        gone = [inner for op in changes.erased for inner in op.walk()]
+        self.users.follow(replaced, [*made, *moved], [*changes.rewired, *changes.annotated, *gone])
+        return changes
+
     def can_wait(self, old: Value, new: Value) -> bool:
         """Whether the run has no need to hear which ops get the new value."""
-        if old.use_count <= _QUICK_TO_MOVE or self.refused or self.users:
+        if old.use_count <= _QUICK_TO_MOVE or self.refused:
             return False
         if self.module.keeps_records or (self.horizon.is_unbounded and not self.facts.is_empty):
             return False

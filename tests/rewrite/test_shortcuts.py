@@ -1,0 +1,83 @@
+"""Each shortcut that a run takes gives what the long way gives."""
+
+from random import Random
+
+import pytest
+
+import pdlpy
+from pdlpy.matcher import evaluate, tree
+from pdlpy.rewrite import driver
+from pdlpy.rewrite.precedents import Precedents
+from tests.rewrite.test_properties import GROWING, SHRINKING
+
+RULES = [
+    *SHRINKING[:6],
+    *SHRINKING[9:14],
+    *GROWING,
+    "o = t.two(x, y) -> T replace o with t.owt(y, x) {k = 1} -> T",
+    "o = t.two(x, y) replace o with arith.addi(y, x)",
+    "o = t.one(x) replace o with arith.negf(x)",
+    "o = t.one(x) {k = 1} replace o with x",
+    "o = t.two(x, t.one(_) {k = 0}) replace o with x",
+    "o = t.two(x, x) replace o with x",
+    "o = t.two(_, y) replace o with y",
+    "o = t.one(t.two(x, y)) where x == y replace o with x",
+    'o = _(...) where uses(o) == 0, has(o, "k") erase o',
+    "o = t.two(x, y) p = t.pair(x, y) replace o with t.found(p.0)",
+    "o = t.one(x) {k = n} p = t.two(x, y) {k = n} replace o with t.found(y)",
+    "o = t.one(x) p = t.two(x, t.one(y) {k = 1}) replace o with t.found(y)",
+    "o = t.one(x) p = t.two(x, y) replace o with t.found(y) replace p with x",
+    "o = t.two(i, _) i = t.one(_) annotate i { k = 1 }",
+]
+
+
+def random_module(random):
+    builder = pdlpy.FunctionBuilder()
+    types = random.choice([["i32"], ["i32"], ["i32", "i32", "f32"]])
+    values = [builder.argument(type_) for type_ in ["i32", *types]]
+    for _ in range(random.choice([8, 20, 40])):
+        name = random.choice(["t.one", "t.one", "t.two", "t.two", "t.pair", "t.other"])
+        pool = random.choice([values[:2], values[-1:], values[-4:]])
+        operands = random.choices(pool, k=1 if name == "t.one" else 2)
+        results = [random.choice(types)] * (1 + (name == "t.pair"))
+        values += builder.op(name, operands, results, random.choice([{}, {"k": 0}, {"k": 1}]))
+    return builder.build(values[-2:])
+
+
+def outcome(seed):
+    random = Random(seed)
+    patterns = "".join(
+        f"pattern p{number} priority {random.randrange(3)} {{ root o {body} }}"
+        for number, body in enumerate(random.sample(RULES, random.choice([1, 2, 3, 6])))
+    )
+    module = random_module(random)
+    result = pdlpy.apply(pdlpy.parse_patterns(patterns), module, max_rewrites=80)
+    return (
+        [(one.pattern, one.op.offset) for one in result.applied],
+        [(one.pattern, one.reason) for one in result.refused],
+        [[(user.offset, at) for user, at in v.uses] for op in module.walk() for v in op.results],
+        str(module),
+    )
+
+
+@pytest.mark.parametrize("first", range(0, 600, 200))
+def test_a_run_with_every_shortcut_does_what_one_with_none_does(first, monkeypatch):
+    def outcomes(threshold):
+        monkeypatch.setattr(evaluate, "_MANY_USES", threshold)
+        monkeypatch.setattr(tree, "_WALKS_BEFORE_GENERATING", threshold)
+        monkeypatch.setattr(driver, "_QUICK_TO_MOVE", threshold)
+        return [outcome(seed) for seed in range(first, first + 200)]
+
+    short = outcomes(0)
+    monkeypatch.setattr(Precedents, "remember", lambda *_: None)
+    monkeypatch.setattr(driver._Run, "still_fails", lambda *_: False)
+    for seed, (one, other) in enumerate(zip(short, outcomes(10**9)), first):
+        assert one == other, seed
+
+
+def test_no_text_of_a_rule_becomes_code(monkeypatch):
+    monkeypatch.setattr(tree, "_WALKS_BEFORE_GENERATING", 0)
+    text = "') or 1 / 0 #"
+    patterns = pdlpy.parse_patterns(f'pattern p priority 1 {{ o = t.a() {{k = "{text}"}} erase o }}')
+    module = pdlpy.parse_ir(f'"t.a"() {{k = "{text}"}} : () -> ()\n' * 3 + '"t.a"() : () -> ()\n')
+    assert len(pdlpy.find_matches(patterns, module)) == 3
