@@ -37,7 +37,9 @@ class Job(NamedTuple):
 
 
 def _patterns(*bodies):
-    return "".join(f"pattern p{n} priority 1 {{ root o {body} }}\n" for n, body in enumerate(bodies))
+    return "".join(
+        f"pattern p{n} priority 1 {{ root o {body} }}\n" for n, body in enumerate(bodies)
+    )
 
 
 def _function(lines, name="f"):
@@ -59,7 +61,9 @@ def _chain(user):
             lines.append(f"%r{n} = {user} %x, %{n} : i32")
         return _function(lines)
 
-    return Job(_patterns("o = arith.addi(x, arith.constant() {value = 0}) replace o with x"), module, 1)
+    return Job(
+        _patterns("o = arith.addi(x, arith.constant() {value = 0}) replace o with x"), module, 1
+    )
 
 
 _A, _B = '%r_a# = "t.a"(%x) : (i32) -> i32', '%r_b# = "t.b"(%x) : (i32) -> i32'
@@ -96,7 +100,7 @@ _NEW = {
     "calls": 'call("kernel_${int(n)}", x)',
     "outlines": 'call(outline("part", o, x), x)',
 }
-_NUMBERED = "%r# = \"t.a\"(%x) {n = #} : (i32) -> i32"
+_NUMBERED = '%r# = "t.a"(%x) {n = #} : (i32) -> i32'
 
 
 def _functions(count):

@@ -38,6 +38,8 @@ def draft_block(near: Op, argument_types: Sequence[Type], is_implied: bool = Fal
 
 def _values(owner: Op | Block, types: Sequence[Type], is_implied: bool) -> tuple[Value, ...]:
     kind, name = (ImpliedValue, _IMPLIED) if is_implied else (Value, _UNNAMED)
+    if len(types) == 1:
+        return (kind(name, owner, 0, types[0]),)
     return tuple([kind(name, owner, index, one) for index, one in enumerate(types)])
 
 

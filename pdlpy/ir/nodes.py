@@ -219,6 +219,8 @@ class Op:
         """The stretches of text after the name that lie outside the regions."""
         if self.span is None:
             return []
+        if not self.regions:
+            return [(self.span.body, self.span.end)]
         edges = [self.span.body]
         for region in self.regions:
             assert region.span is not None

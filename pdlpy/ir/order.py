@@ -94,8 +94,11 @@ def _stand_in(block: Block, op: Op) -> Op | None:
 
 def users_before(value: Value, offset: int) -> list[Op]:
     """Those that are written before a place in the text."""
-    return [user for user, _ in _uses_unless(value, lambda move: move.earliest >= offset)
-            if user.offset < offset]
+    return [
+        user
+        for user, _ in _uses_unless(value, lambda move: move.earliest >= offset)
+        if user.offset < offset
+    ]
 
 
 def user_names(value: Value) -> set[str]:

@@ -69,7 +69,7 @@ class _Index:
 
     def file(self, user: Op) -> None:
         """Take in a new user, or one that has changed or gone."""
-        number, old_key = self.filed.pop(user, None) or (next(self._numbers), None)
+        number, old_key = self.filed.pop(user, (next(self._numbers), None))
         if old_key is not None:
             del self._users[old_key][bisect_left(self._users[old_key], (number,))]
         if not user.erased:

@@ -4,7 +4,16 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.ir.order import Place, dominates, enclosing_ops, is_hidden, is_inside, position, reaches, users_before
+from pdlpy.ir.order import (
+    Place,
+    dominates,
+    enclosing_ops,
+    is_hidden,
+    is_inside,
+    position,
+    reaches,
+    users_before,
+)
 from pdlpy.ir.places import value_name
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named

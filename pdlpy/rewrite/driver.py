@@ -273,11 +273,12 @@ class _Run:
             # An op that could not be erased may just have lost its last use.
             unused = (value.definition for value in changes.recounted if not value.use_count)
             seen += [op for op in unused if op is not None and op in self.refused]
-        near = self.horizon.near([*seen, root], changes)
+        seen.append(root)
+        near = self.horizon.near(seen, changes)
         for op in near if self.failures else ():
             self.failures.pop(op, None)
         counts_uses = self.horizon.counts_uses
-        self.consider(self.horizon.affected([*seen, root], changes) if counts_uses else near)
+        self.consider(self.horizon.affected(seen, changes) if counts_uses else near)
 
     def result(self, stop_reason: str, *pending: str) -> Result:
         recent = self.applied[-min(_CYCLE_WINDOW, len(self.applied) // 2 + 1) :] if pending else []

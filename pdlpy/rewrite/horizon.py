@@ -76,11 +76,16 @@ class Horizon:
 
     @cached_property
     def _watches(self) -> set[_Watch]:
-        if not self.is_unbounded:
-            return {watch for rule in self._rules for watch in _watches_of(rule)}
-        inner: Iterable[str | None] = [None] if self._inner_names is None else self._inner_names
-        roots = (name for rule in self._rules for name in root_names(rule) or [None])
-        return {_Watch(name, None) for name in (*inner, *roots)}
+        watches: set[_Watch] = set()
+        for rule in self._rules:
+            if _misses_nothing(rule):
+                watches.update(_watches_of(rule))
+            else:
+                # It may have begun to match unnoticed, and is tried again after any change nearby.
+                for names in self._inner_names, root_names(rule):
+                    watched: Iterable[str | None] = [None] if names is None else names
+                    watches.update(_Watch(name, None) for name in watched)
+        return watches
 
     def near(self, changed: list[Op], changes: Changes) -> Iterable[Op]:
         """The ops that see the change through their operands."""
@@ -94,6 +99,8 @@ class Horizon:
 
     def _and_users(self, ops: list[Op]) -> Iterable[Op]:
         found = {op: None for op in ops if not op.erased}
+        if not self._depth:
+            return found
         frontier, inner = list(found), self._inner_names
         for _ in range(self._depth):
             passing, frontier = frontier, []
@@ -104,6 +111,17 @@ class Horizon:
                             found[user] = None
                             frontier.append(user)
         return found
+
+
+def _misses_nothing(rule: Rule) -> bool:
+    """Whether all that can make it match is a change of an operand nearby, or leads to its root."""
+    answers = dict(question(test.term) for test in rule.tests)
+    if answers.get(term(fn.OPERAND_COUNT, ROOT)) == 0:
+        return True  # its root is no op's user
+    own_uses = term(fn.OP_USES, ROOT)
+    terms = subterms(test.term for test in rule.conditions)
+    far = {one for one in terms if one.builtin and one.builtin.reach not in NEARBY}
+    return not far or (far == {own_uses} and answers.get(own_uses) in range(_FEW_USES + 1))
 
 
 def _watches_of(rule: Rule) -> Iterator[_Watch]:

@@ -45,18 +45,20 @@ class Precedents:
         """Equal for two rewrites of which one can be a copy of the other. None if it cannot."""
         if rule not in self._swaps:
             self._swaps[rule] = _only_swaps(rule)
-        block = root.block
-        if not self._swaps[rule] or root.regions or root is block.last or not root.results:
+        if not self._swaps[rule]:
             return None
-        key = [rule, root.name, block.parent and block.parent.name, len(root.results)]
-        for value in (*root.operand_list, *root.results):
+        block, results = root.block, root.results
+        if root.regions or root is block.last or not results:
+            return None
+        key = [rule, root.name, block.parent and block.parent.name, len(results)]
+        for value in (*root.operand_list, *results):
             type_ = value.type
             if type_ is None:
                 return None
             key.append(type_.text)  # equal types can be spelt differently
         for value in root.operand_list:
             if value.definition is root:
-                return None
+                return None  # in a graph region, an op can use its own result
         return tuple(key)
 
     def copy(self, circumstances: Hashable, root: Op) -> Plan | None:

@@ -78,6 +78,8 @@ def test_a_run_with_every_shortcut_does_what_one_with_none_does(first, monkeypat
 def test_no_text_of_a_rule_becomes_code(monkeypatch):
     monkeypatch.setattr(tree, "_WALKS_BEFORE_GENERATING", 0)
     text = "') or 1 / 0 #"
-    patterns = pdlpy.parse_patterns(f'pattern p priority 1 {{ o = t.a() {{k = "{text}"}} erase o }}')
+    patterns = pdlpy.parse_patterns(
+        f'pattern p priority 1 {{ o = t.a() {{k = "{text}"}} erase o }}'
+    )
     module = pdlpy.parse_ir(f'"t.a"() {{k = "{text}"}} : () -> ()\n' * 3 + '"t.a"() : () -> ()\n')
     assert len(pdlpy.find_matches(patterns, module)) == 3

@@ -72,8 +72,11 @@ def _after_results(
     properties: Set[str],
 ) -> str:
     outputs = _result_text([value.type for value in results])
-    used = ", ".join([value.name for value in operands])
-    inputs = ", ".join([str(value.type) for value in operands])
+    names, types = [], []
+    for value in operands:
+        names.append(value.name)
+        types.append(str(value.type))
+    used, inputs = ", ".join(names), ", ".join(types)
     if attributes and (own := {key: one for key, one in attributes.items() if key in properties}):
         regions = f" <{{{entries_text(own)}}}>{regions}"
         attributes = {key: one for key, one in attributes.items() if key not in own}
@@ -114,7 +117,7 @@ def _edits(document: Document) -> Iterator[_Edit]:
             if op._changes:
                 yield from _attribute_edits(text, op, op._changes)
     for anchor, new in beside.items():
-        yield from _placement(anchor, sorted(new, key=_RANK))
+        yield from _placement(anchor, sorted(new, key=_RANK) if len(new) > 1 else new)
     for block in emptied:
         yield from _label(block)
 
@@ -221,11 +224,10 @@ def _location_text(text: str, op: Op) -> str:
 
 
 def _renamed_uses(text: str, op: Op, written: Sequence[Value]) -> Iterator[_Edit]:
-    names = {
-        old.name.removesuffix("#0"): new.name
-        for old, new in zip(written, op._operands)
-        if old is not new
-    }
+    names = {}
+    for old, new in zip(written, op._operands):
+        if old is not new:
+            names[old.name.removesuffix("#0")] = new.name
     for number, (start, end) in enumerate(op._own_spans()):
         # An isolated region's argument can have the name of an operand, as in `(%x) = (%x: T) {`.
         entry = op.regions[number].blocks[0] if number < len(op.regions) else None
