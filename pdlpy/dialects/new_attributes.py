@@ -74,9 +74,18 @@ def bare_value(definition: OpDefinition, attributes: Attributes) -> str | None:
     return rule.key if re.fullmatch(NUMBER, attributes[rule.key].text) else None
 
 
+def _splat_value(definition: OpDefinition, attributes: Attributes, types: list[Type]) -> str | None:
+    """Likewise for any constant of a shaped type, which `true` or `false` can fill too."""
+    rule = definition.value
+    if not (rule and rule.function == "constant" and types and types[0].container):
+        return None
+    given = attributes.get(rule.detail)
+    return rule.detail if given and re.fullmatch(f"{NUMBER}|true|false", given.text) else None
+
+
 def typed_value(definition: OpDefinition, attributes: Attributes, types: list[Type]) -> Attributes:
     """Such a number takes the result's type."""
-    key = bare_value(definition, attributes)
+    key = bare_value(definition, attributes) or _splat_value(definition, attributes, types)
     if key is None or len(types) != 1:
         return {}
     if types[0].container and None in (types[0].shape or (None,)):

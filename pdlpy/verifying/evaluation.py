@@ -167,7 +167,8 @@ class Evaluation:
             return numbers.MODELS[builtin](*values)
         if builtin in (*fn.SIZES, *fn.SHAPES):
             raise NotModelledError("a condition on shapes is not modelled")
-        raise NotModelledError(f"{builtin.wording.spelling or builtin.name}(...) is not modelled")
+        what = f"{builtin.wording.spelling}(...)" if builtin.wording.spelling else "taking an item"
+        raise NotModelledError(f"{what} is not modelled for what depends on the matched ops")
 
     def _same(self, first: Any, second: Any) -> Formula:
         sides = first, second

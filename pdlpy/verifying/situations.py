@@ -8,6 +8,7 @@ from pdlpy.dialects.registry import Catalog
 from pdlpy.ir.types import Type
 from pdlpy.rules.rule import Rule
 from pdlpy.semantics import scalars
+from pdlpy.semantics.floats import ROUNDED
 from pdlpy.semantics.model import Alternative, Instance, Trace
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError, Scalar
 from pdlpy.verifying.cases import both, either, negated
@@ -47,10 +48,16 @@ class Situation:
         return sorted(chosen or every, key=narrow_first)
 
     @property
+    def is_claimed(self) -> bool:
+        """Whether a proof of the rule must cover it."""
+        return set(self.dtypes).isdisjoint(self.words.unlisted)
+
+    @property
     def cost(self) -> tuple[object, ...]:
         """Scalars go first, and narrow ones before wide ones, whose proofs take longer."""
         widths = sorted(map(scalars.width, self.dtypes), reverse=True)
-        return self.scene.form.container is not None, widths, list(map(narrow_first, self.dtypes))
+        is_shaped = self.scene.form.container is not None
+        return not self.is_claimed, is_shaped, widths, list(map(narrow_first, self.dtypes))
 
     @cached_property
     def claim(self) -> Claim:
@@ -83,12 +90,17 @@ class Situation:
         )
 
     def added_licences(self) -> dict[str, Formula]:
-        """When a new op has a flag such as `reassoc`, and no op that is replaced has it."""
+        """When a new op has a flag such as `reassoc` that an op whose work it takes over lacks."""
+        claim, replaced = self.claim, self.rewriting.replaced
+        going = [op for op in self.matched if self._traces[op] in claim.going]
+        givers = [op for op in going if op in replaced or _rounds(op, self._traces[op])]
         added: dict[str, Formula] = {}
-        for trace in self.claim.new:
+        for trace in claim.new:
             for flag, is_set in trace.licences.items():
-                had = (self._traces[op].licences.get(flag, FALSE) for op in self.rewriting.replaced)
-                added[flag] = either(added.get(flag, FALSE), both(is_set, negated(either(*had))))
+                had = both(
+                    *(self._traces[op].licences.get(flag, FALSE) for op in givers or replaced)
+                )
+                added[flag] = either(added.get(flag, FALSE), both(is_set, negated(had)))
         return added
 
     def value(self, value: SomeValue) -> Scalar:
@@ -121,6 +133,14 @@ class Situation:
         self._results.update(zip(op.results, semantics.compute(instance, self._traces[op])))
 
 
+def _rounds(op: SomeOp, trace: Trace) -> bool:
+    """An exact op such as `negf` gives the same whatever its flags allow."""
+    function = op.definition.value.detail if op.definition.value else ""
+    return (
+        bool(trace.applications) or function in ROUNDED or "roundingmode" in op.modelled().options
+    )
+
+
 class Unmodelled(NamedTuple):
     """The rule may rewrite in a situation that cannot be stated."""
 
@@ -129,7 +149,7 @@ class Unmodelled(NamedTuple):
 
 def situations(rule: Rule, catalog: Catalog) -> Iterator[Situation | Unmodelled | DeadEndError]:
     words = Vocabulary(rule, catalog)
-    dtypes = dtypes_for(words.types)
+    dtypes = dtypes_for([*words.types, *words.unlisted])
 
     def attempt(decisions: Decisions, form: Form) -> Situation | Unmodelled:
         try:

@@ -72,7 +72,7 @@ class _Trial:
 
     def run(self, rules: Sequence[Rule], catalog: Catalog) -> None:
         found = sorted(self._gather(rules, catalog), key=lambda one: one.cost)
-        hard = [one for one in found if not self._settle(one, _FIRST_ROUND)]
+        hard = [one for one in found if not self._settle(one, _FIRST_ROUND) and one.is_claimed]
         for at, situation in enumerate(hard):
             if not self._settle(situation, 2 * self._clock.left / (len(hard) - at + 1), False):
                 types = " and ".join(_texts(situation.dtypes))
@@ -114,7 +114,7 @@ class _Trial:
             return False
         except NotModelledError as error:
             reason = str(error)
-        if reason:
+        if reason and situation.is_claimed:
             self.open.append(_Open(situation.dtypes, reason))
         return True
 
@@ -138,7 +138,7 @@ class _Trial:
                 situation, self._clock.at_most(self._clock.left / 3)
             )  # a condition on shapes may hold only now
         reason = self._outcomes[violation.get_id()][1] or _added_licence(situation, clock)
-        if reason is None:
+        if reason is None and situation.is_claimed:
             self.proved.update(situation.dtypes)
             self.assumed_absent |= situation.assumed_absent
             self._look_for_example(situation, model)
@@ -159,7 +159,7 @@ class _Trial:
 def _added_licence(situation: Situation, clock: Clock) -> str | None:
     for flag, is_added in situation.added_licences().items():
         if satisfy(both(situation.claim.premise, is_added), clock) is not None:
-            return f"a new op has the flag {flag}, which the op that it replaces may lack"
+            return f"a new op has the flag {flag}, which an op that it takes the place of may lack"
     return None
 
 
@@ -170,7 +170,7 @@ def _why_unconfirmed(situation: Situation) -> str:
         return f"it depends on the values of {names}, which no special value refutes"
     if claim.licences:
         return f"it relies on what {' or '.join(claim.licences)} allows, which is not modelled"
-    if claim.gaps:
+    if claim.gaps and not situation.scene.doubts:
         return f"it depends on a result that is not specified: {claim.gaps[0].reason}"
     doubt = next(iter(situation.scene.doubts), "the real rewrite does not show it")
     return f"a counterexample could not be confirmed: {doubt}"

@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from pdlpy.dialects.registry import Catalog
 from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.terms import subterms
 from pdlpy.structure.tests import opened
+
+_UNSIGNED = [parse_type(f"ui{bits}") for bits in (8, 16, 32, 64)]
 
 
 class Vocabulary:
@@ -25,12 +28,27 @@ class Vocabulary:
         self.numbers = sorted({one for one in constants if type(one) is int})
         self.types = [one for one in constants if isinstance(one, Type)]
         self.types += [one.type for one in constants if isinstance(one, Attribute) and one.type]
+        in_actions = [one.value for one in subterms(_terms_in(rule.actions)) if one.constant]
+        self.types += [one for one in _flattened(in_actions) if isinstance(one, Type)]
         self.fixed: dict[Term, str] = {
             test.args[0].args[0]: test.args[1].value
             for test in tests
             if test.builtin is fn.SAME and test.args[0].builtin is fn.NAME and test.args[1].constant
         }
         self.names += [name for name in self.fixed.values() if name not in self.names]
+        # StableHLO's ops take unsigned types too. These can refute a rule, but are not claimed.
+        rules = (catalog.find(name).value for name in self.names)
+        takes_unsigned = any(one and one.function == "stablehlo" for one in rules)
+        named = {one.dtype for one in self.types}
+        self.unlisted = [one for one in _UNSIGNED if takes_unsigned and one not in named]
+
+
+def _terms_in(part: object) -> Iterator[Term]:
+    if isinstance(part, Term):
+        yield part
+    elif isinstance(part, tuple):
+        for inner in part:
+            yield from _terms_in(inner)
 
 
 def _flattened(values: Sequence[object]) -> Iterator[object]:

@@ -87,6 +87,12 @@ RIGHT = {
     "another attribute": ("arith.andi(x, x) {my.note = 3}", "x", "true", INTEGERS),
     "a dynamic shape": ("arith.andi(x: `tensor<?xi32>`, x)", "x", "true", ("i32",)),
     "a user of an operand": ("arith.ori(x, y)  other = arith.ori(y, x)", "other", "true", INTEGERS),
+    "a splat of false": (
+        "tosa.logical_xor(x, x)",
+        "tosa.const() {values = false}",
+        "true",
+        ("i1",),
+    ),
     "a branch": (
         f"arith.muli(x: i8, {constant('c')})",
         f"if c == 0 then {constant(0)} -> i8 else if c == 1 then x else arith.addi(x, x)",
@@ -147,6 +153,19 @@ WRONG = {
         "true",
         "poison",
     ),
+    "an unsigned type": (
+        'stablehlo.compare(stablehlo.not(x), z) {comparison_direction = "LT"} -> T'
+        "  z = stablehlo.constant() {value = 0}",
+        'stablehlo.compare(x, z) {comparison_direction = "GE"} -> T',
+        "bits(dtype(x)) > 1",
+        "ui8",
+    ),
+    "a type that only the rewrite names": (
+        "arith.ori(x, x) -> T",
+        "if T == i4 then arith.xori(x, x) else x",
+        "true",
+        "i4",
+    ),
     "under not": (
         "arith.subi(x: i8, y)",
         constant(0),
@@ -182,6 +201,12 @@ UNKNOWN = {
         "true",
         "has the flag reassoc",
     ),
+    "a licence that spreads": (
+        'arith.addf(arith.mulf(x, y), z) {fastmath = "contract"}',
+        "arith.addf(arith.mulf(x, y) {attrs(r)...}, z) {attrs(r)...}",
+        'not has(r, "roundingmode")',
+        "has the flag contract",
+    ),
     "a function": (
         f"math.powf(x: f16, {constant(0.5)}) {{fastmath = `#arith.fastmath<ninf,nsz>`}}",
         "math.sqrt(x) {attrs(r)...}",
@@ -207,7 +232,7 @@ def test_a_wrong_rule_is_refuted_on_a_valid_module(case):
     assert found.verdict == "wrong", found.reason
     assert clue in f"{found.types} {found.reason} {found.counterexample.module}"
     for text in found.counterexample.module, found.counterexample.rewritten:
-        run("mlir-opt-22", text=text)
+        run("iree-opt" if "stablehlo" in text else "mlir-opt-22", text=text)
 
 
 @pytest.mark.parametrize("case", UNKNOWN)
