@@ -5,6 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from pdlpy.facts.calls import only_computes
+from pdlpy.facts.copies import copies_of
 from pdlpy.facts.effects import is_pure
 from pdlpy.ir import mutation
 from pdlpy.ir.nodes import Op, Value
@@ -49,6 +50,7 @@ def commit(plan: Plan, matched: Collection[Op]) -> Changes:
             changes.rewired.extend(mutation.replace_uses(old, value, but=plan.made))
         changes.recounted.extend(values if op in plan.erased else (*values, *op.results))
     symbols.tables_of(plan.root).follow(chain(changes.created, changes.annotated))
+    copies_of(plan.root).follow(chain(changes.created, changes.annotated))
     candidates = {*matched, *plan.outlined} if plan.erased else set()
     unused: Collection[Op] = plan.erased
     while unused:

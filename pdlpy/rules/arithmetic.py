@@ -43,6 +43,7 @@ FUNCTIONS = {
     ("min", 2): Operation(partial(term, fn.MIN), fn.FLOAT_MIN),
     ("max", 2): Operation(partial(term, fn.MAX), fn.FLOAT_MAX),
     ("abs", 1): Operation(lambda n: term(fn.MAX, n, term(fn.SUB, 0, n)), fn.FLOAT_ABS),
+    ("fmod", 2): Operation(None, fn.FLOAT_MOD),
     ("sqrt", 1): Operation(None, fn.SQRT),
 }
 

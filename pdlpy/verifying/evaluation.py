@@ -16,7 +16,7 @@ from pdlpy.rules.model import Builtin, Calling, Term, Unproved
 from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, strictly
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError
-from pdlpy.verifying import numbers
+from pdlpy.verifying import conversions, numbers
 from pdlpy.verifying.cases import (
     Bare,
     Case,
@@ -41,6 +41,7 @@ _OF_LISTS = {fn.LIST_OF, fn.JOIN, fn.COUNT, fn.AT, fn.REPEAT, fn.PARAMETER}
 # A scene has one shape, which stands for all. Only these cannot tell it from another.
 _BLIND_TO_SHAPES = {fn.DTYPE, fn.CONTAINER, fn.BITS, fn.IS_FLOAT, fn.IS_INTEGER, fn.SAME, fn.MEMBER}
 _BLIND_TO_SHAPES |= {fn.WRAP, fn.SIGNED, fn.UNSIGNED, fn.ROUND, fn.AS_ATTR, fn.MLIR, *_OF_LISTS}
+_BLIND_TO_SHAPES |= conversions.MODELS.keys()
 
 
 class AnotherName(Unknown):
@@ -140,6 +141,8 @@ class Evaluation:
         if builtin is fn.DEFINER:
             names = [self._fixed[term]] if term in self._fixed else [NO_OP, *self._names, ANOTHER]
             return always(self.scene.definer(values[0].itself, names))
+        if builtin is fn.EARLIER_COPY:
+            return always(self.scene.earlier_copy(values[0]))
         if builtin is fn.RESULT_INDEX:
             definer = self.scene.definer(values[0].itself, [NO_OP, *self._names, ANOTHER])
             return always(definer and definer.modelled() and values[0].itself.index)
@@ -159,6 +162,8 @@ class Evaluation:
             return _OF_OPS[builtin](*values)
         if builtin in numbers.MODELS:
             return numbers.MODELS[builtin](*values)
+        if builtin in conversions.MODELS:
+            return conversions.MODELS[builtin](*values)
         if builtin in (*fn.SIZES, *fn.SHAPES):
             raise NotModelledError("a condition on shapes is not modelled")
         raise NotModelledError(f"{builtin.wording.spelling or builtin.name}(...) is not modelled")

@@ -121,7 +121,8 @@ class _Builder:
         self.inputs: list[Scalar] = []
 
     def text(self, returned: Sequence[SomeValue]) -> str:
-        self._add(self._situation.evaluation.root)
+        for op in (*self._situation.scene.copies, self._situation.evaluation.root):
+            self._add(op)
         root = self._function.lines.pop()
         handles = list(map(self._handle, returned))
         self._function.lines.append(root)

@@ -16,7 +16,8 @@ from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import Type, is_float, is_integer
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Builtin
-from pdlpy.semantics import scalars
+from pdlpy.semantics import functions, scalars
+from pdlpy.semantics.model import Trace
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError, Scalar
 from pdlpy.verifying import integers
 from pdlpy.verifying.cases import (
@@ -32,6 +33,7 @@ from pdlpy.verifying.cases import (
     truth,
 )
 from pdlpy.verifying.integers import Integer, lifted
+from pdlpy.verifying.typings import DTYPES
 
 F64 = parse_type("f64")
 _TYPED_HOLE = re.compile(r"\s*(dense\s*<\s*)?\0(?(1)\s*>)\s*:([^\0]+)")
@@ -231,6 +233,12 @@ def _extreme(is_minimum: bool, a: Formula, b: Formula) -> Formula:
     return z3.If(z3.fpIsNaN(a), a, z3.If(z3.fpIsNaN(b), b, chosen))
 
 
+def _float_remainder(a: Formula, b: Formula) -> Formula:
+    """The very function of `arith.remf`."""
+    dtype = next(one for one in DTYPES if scalars.sort_of(one) == a.sort())
+    return functions.applied("remf", dtype, [a, b], Trace())
+
+
 def _rounded(number: Any, type_: Type) -> Cases:
     if not is_float(type_.dtype):
         return always(None)
@@ -298,6 +306,7 @@ MODELS: dict[Builtin, Callable[..., Cases]] = {
     fn.FLOAT_SUB: _rounding(z3.fpSub),
     fn.FLOAT_MUL: _rounding(z3.fpMul),
     fn.FLOAT_DIV: _rounding(z3.fpDiv),
+    fn.FLOAT_MOD: partial(_compute, _float_remainder),
     fn.SQRT: _rounding(z3.fpSqrt),
     fn.FLOAT_NEG: partial(_compute, z3.fpNeg),
     fn.FLOAT_ABS: partial(_compute, z3.fpAbs),

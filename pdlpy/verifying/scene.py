@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import cache
 
 import z3
@@ -114,6 +115,7 @@ class Scene:
         self.dtypes = dtypes
         self.premises: list[Formula] = []
         self.twins: list[tuple[SomeValue, SomeValue]] = []  # one value, which has two ops here
+        self.copies: list[SomeOp] = []  # those that `earlier_copy` has found
         self.doubts: list[str] = []  # why a condition was left open
         self._distinct: set[frozenset[SomeValue]] = set()
 
@@ -139,6 +141,19 @@ class Scene:
             self._type(op, lambda results: results[value.index] == value.type)
             op.results[value.index] = value
         return op
+
+    def earlier_copy(self, op: SomeOp) -> SomeOp | None:
+        """It shares the op's constant and attributes, and so its value."""
+        op.modelled()
+        if op.operands or self.decisions.among([False, True]):
+            return None
+        twin = copy(op)
+        twin.label = f"{op.label}.copy"
+        twin.results = [
+            SomeValue(f"{twin.label}#{one.index}", one.type, twin, one.index) for one in op.results
+        ]
+        self.copies.append(twin)
+        return twin
 
     def _op(self, label: str, name: str) -> SomeOp:
         return SomeOp(label, name, self.catalog.find(name))

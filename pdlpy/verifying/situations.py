@@ -32,7 +32,7 @@ class Situation:
         self.scene = evaluation.scene
         self.rewriting = rewriting
         twins = list(definers([value for pair in self.scene.twins for value in pair]))
-        self.matched = upstream([*twins, evaluation.root])
+        self.matched = upstream([*self.scene.copies, *twins, evaluation.root])
         self.inputs: dict[SomeValue, Scalar] = {}
         self.assumed_absent: set[str] = set()
         self._results: dict[SomeValue, Scalar] = {}

@@ -125,10 +125,10 @@ def _quiet(nan: Scalar) -> Scalar:
 
 
 def _binary(
-    on_doubles: Callable[[float, float], float], neutral: float
+    on_doubles: Callable[[float, float], float], neutral: float | None
 ) -> Callable[[Scalar, Scalar], Scalar]:
     def operation(first: Scalar, second: Scalar) -> Scalar:
-        if second.value.hex() == neutral.hex():
+        if neutral is not None and second.value.hex() == neutral.hex():
             return first  # as in MLIR, even a signalling NaN stays as it is
         for one in first, second:
             if one.nan_bits is not None:
@@ -144,6 +144,10 @@ def _quotient(first: float, second: float) -> float:
     return first / second if second else first * math.copysign(math.inf, second)
 
 
+def _rest(first: float, second: float) -> float:
+    return math.fmod(first, second) if second and math.isfinite(first) else math.nan
+
+
 def _extreme(choose: Callable[..., float], neutral: float) -> Callable[[Scalar, Scalar], Scalar]:
     def order(value: float) -> tuple[float, float]:
         return value, math.copysign(1, value)  # -0.0 is below 0.0
@@ -157,6 +161,7 @@ add = _binary(lambda first, second: first + second, neutral=-0.0)
 subtract = _binary(lambda first, second: first - second, neutral=0.0)
 multiply = _binary(lambda first, second: first * second, neutral=1.0)
 divide = _binary(_quotient, neutral=1.0)
+remainder = _binary(_rest, neutral=None)
 
 
 def _sign_bit(scalar: Scalar) -> int:

@@ -37,6 +37,7 @@ from pdlpy.rules.builtins.blocks import (
     STATEMENT,
     TERMINATOR,
 )
+from pdlpy.rules.builtins.constants import BITCAST, EARLIER_COPY, TO_SIGNED, TO_UNSIGNED
 from pdlpy.rules.builtins.constraints import ATTR_MEETS, TYPE_MEETS
 from pdlpy.rules.builtins.floats import (
     FLOAT_ABS,
@@ -44,6 +45,7 @@ from pdlpy.rules.builtins.floats import (
     FLOAT_DIV,
     FLOAT_MAX,
     FLOAT_MIN,
+    FLOAT_MOD,
     FLOAT_MUL,
     FLOAT_NEG,
     FLOAT_SUB,
@@ -199,6 +201,11 @@ __all__ = [
     "FLOAT_LT",
     "FLOAT_MAX",
     "FLOAT_MIN",
+    "FLOAT_MOD",
+    "BITCAST",
+    "EARLIER_COPY",
+    "TO_SIGNED",
+    "TO_UNSIGNED",
     "FLOAT_MUL",
     "FLOAT_NEG",
     "FLOAT_OF",

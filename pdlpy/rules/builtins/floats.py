@@ -39,6 +39,7 @@ FLOAT_MUL = _operation("mul", ieee.multiply, 2, Wording(operator="*", level=Leve
 FLOAT_DIV = _operation("div", ieee.divide, 2, Wording(operator="/", level=Level.PRODUCT))
 FLOAT_MIN = _operation("min", ieee.minimum, 2, Wording("min"))
 FLOAT_MAX = _operation("max", ieee.maximum, 2, Wording("max"))
+FLOAT_MOD = _operation("mod", ieee.remainder, 2, Wording("fmod"))
 FLOAT_NEG = _operation("neg", ieee.negate, 1, Wording())
 FLOAT_ABS = _operation("abs", ieee.absolute, 1, Wording("abs"))
 SQRT = _operation("sqrt", ieee.square_root, 1, Wording("sqrt"))

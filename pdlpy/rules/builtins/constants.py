@@ -1,0 +1,51 @@
+"""What folding needs beyond arithmetic: conversions of constants, and equal constants."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from pdlpy.facts.copies import earlier_copy
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals import conversions
+from pdlpy.ir.types import Type, is_integer
+from pdlpy.rules.builtins.ops import if_unread, of_read_op
+from pdlpy.rules.model import Builtin, Reach, Wording, nothing
+from pdlpy.rules.solver.models import uninterpreted
+from pdlpy.rules.sorts import ATTR, INT, OP, TYPE, Sort
+
+
+def _conversion(
+    name: str, parameters: Sequence[Sort], result: Sort, evaluate: Callable[..., object]
+) -> Builtin:
+    return Builtin(
+        name,
+        parameters,
+        result,
+        evaluate,
+        reach=Reach.ARGUMENTS,
+        model=uninterpreted(),
+        implies=nothing,
+        wording=Wording(name),
+    )
+
+
+def _whole_part(is_signed: bool, number: Attribute, type_: Type) -> int | None:
+    width = type_.dtype.bits
+    if not (is_integer(type_.dtype) and width):
+        return None
+    least = -(1 << width - 1) if is_signed else 0
+    return conversions.whole_part(number, least, least + (1 << width) - 1)
+
+
+TO_SIGNED = _conversion("to_signed", [ATTR, TYPE], INT, partial(_whole_part, True))
+TO_UNSIGNED = _conversion("to_unsigned", [ATTR, TYPE], INT, partial(_whole_part, False))
+BITCAST = _conversion("bitcast", [ATTR, TYPE], ATTR, conversions.bitcast)
+EARLIER_COPY = Builtin(
+    "earlier_copy",
+    [OP],
+    OP,
+    of_read_op(earlier_copy),
+    reach=Reach.SURROUNDINGS,
+    model=uninterpreted(unproved=if_unread),
+    implies=nothing,
+    wording=Wording("earlier_copy"),
+)
