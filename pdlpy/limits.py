@@ -27,6 +27,7 @@ COMMUTATIVE_OPS = 8
 PDL_PATTERNS = 256  # that `convert --to pdl` writes for one pattern
 PDL_CASES = 2_048  # that it tries for one, with those that turn out never to match
 PDL_VALUES = 1_000  # operands or results of one op there
+FOLDED_ELEMENTS = 1_024  # of a constant that is no splat, for `side_by_side`
 LOOP_STEPS = 10_000
 PARAMETER_COMBINATIONS = 1_024
 EXPORTED_ENTRIES = 2_000  # that one pattern may become in a tuning spec

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from heapq import heappop, heappush
 
 from pdlpy.facts.effects import is_pure
-from pdlpy.ir.nodes import Block, Op
+from pdlpy.ir.nodes import Block, Document, Op
 from pdlpy.ir.order import enclosing_ops, precedes
 
 
@@ -30,7 +30,7 @@ class _InOrder:
 class Copies:
     """The ops of each block by their identity. A block is read once, and then follows rewrites."""
 
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
         self._blocks: dict[Block, dict[Hashable, list[_InOrder]]] = {}
 
     def follow(self, ops: Iterable[Op]) -> None:

@@ -16,7 +16,7 @@ from pdlpy.rules.model import Builtin, Calling, Term, Unproved
 from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, strictly
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError
-from pdlpy.verifying import conversions, numbers
+from pdlpy.verifying import conversions, lanes, numbers
 from pdlpy.verifying.cases import (
     Bare,
     Case,
@@ -41,7 +41,7 @@ _OF_LISTS = {fn.LIST_OF, fn.JOIN, fn.COUNT, fn.AT, fn.REPEAT, fn.PARAMETER}
 # A scene has one shape, which stands for all. Only these cannot tell it from another.
 _BLIND_TO_SHAPES = {fn.DTYPE, fn.CONTAINER, fn.BITS, fn.IS_FLOAT, fn.IS_INTEGER, fn.SAME, fn.MEMBER}
 _BLIND_TO_SHAPES |= {fn.WRAP, fn.SIGNED, fn.UNSIGNED, fn.ROUND, fn.AS_ATTR, fn.MLIR, *_OF_LISTS}
-_BLIND_TO_SHAPES |= conversions.MODELS.keys()
+_BLIND_TO_SHAPES |= {*conversions.MODELS, *lanes.MODELS}
 
 
 class AnotherName(Unknown):
@@ -103,11 +103,28 @@ class Evaluation:
                 return merged([*there, *self._under(is_absent, args[1])])
             case fn.TWO_READINGS:
                 return self.cases(args[0])
+            case fn.EACH:
+                return self._each(*args)
             case fn.SOME_USER:
                 raise NotModelledError("an op that is sought among a value's users is not modelled")
         if builtin.calling not in (Calling.STRICT, Calling.WITH_FACTS):
             raise NotModelledError("a list that is known only at a match is not modelled")
         return self._strict(term, builtin)
+
+    def _each(self, variable: Term, items: Term, item: Term, condition: Term) -> Cases:
+        found = []
+        for when, value in self.cases(items):
+            outcome = always(None)
+            if value is not None:
+                if not isinstance(value, lanes.Lanes) or condition.value is not True:
+                    raise NotModelledError("a list that is known only at a match is not modelled")
+                results = []
+                for is_this, one in value.item:
+                    self.known[variable] = always(one)
+                    results += self._under(is_this, item)
+                outcome = value.mapped(results)
+            found += [Case(both(when, one.when), one.value) for one in outcome]
+        return merged(found)
 
     def _junction(self, parts: Sequence[Term], decisive: Formula) -> Formula:
         conditions = []
@@ -149,6 +166,10 @@ class Evaluation:
         sees_a_shape = any(isinstance(one, Type) and one.container for one in values)
         if sees_a_shape and builtin not in _BLIND_TO_SHAPES and not self.scene.form.is_written:
             raise NotModelledError("a condition on shapes is not modelled")
+        if builtin in lanes.MODELS and has_unknown(tuple(values)):
+            return lanes.MODELS[builtin](*values)
+        if any(isinstance(one, lanes.Lanes) for one in values):
+            raise NotModelledError("this use of the elements of a constant is not modelled")
         is_a_move = builtin in _OF_LISTS and not (
             builtin in (fn.AT, fn.REPEAT) and has_unknown(values[1])
         )

@@ -233,6 +233,11 @@ def _extreme(is_minimum: bool, a: Formula, b: Formula) -> Formula:
     return z3.If(z3.fpIsNaN(a), a, z3.If(z3.fpIsNaN(b), b, chosen))
 
 
+def _float_product(mode: Formula, a: Formula, b: Formula) -> Formula:
+    """`a * 1.0` is how a rule says that an attribute holds a float, so it gets no multiplier."""
+    return a if b.eq(z3.FPVal(1.0, b.sort())) else z3.fpMul(mode, a, b)
+
+
 def _float_remainder(a: Formula, b: Formula) -> Formula:
     """The very function of `arith.remf`."""
     dtype = next(one for one in DTYPES if scalars.sort_of(one) == a.sort())
@@ -304,7 +309,7 @@ MODELS: dict[Builtin, Callable[..., Cases]] = {
     fn.FLOAT_LE: lambda first, second: truth(ordered(first, second, or_equal=True)),
     fn.FLOAT_ADD: _rounding(z3.fpAdd),
     fn.FLOAT_SUB: _rounding(z3.fpSub),
-    fn.FLOAT_MUL: _rounding(z3.fpMul),
+    fn.FLOAT_MUL: _rounding(_float_product),
     fn.FLOAT_DIV: _rounding(z3.fpDiv),
     fn.FLOAT_MOD: partial(_compute, _float_remainder),
     fn.SQRT: _rounding(z3.fpSqrt),

@@ -31,7 +31,10 @@ def bitcast(attribute: Attribute, type_: Type) -> Attribute | None:
     if not (_has_plain_bits(number.type) and _has_plain_bits(type_.dtype)):
         return None
     bits = _bits_of(number, number.type, width)
-    digits = str(bits) if is_integer(type_.dtype) else f"0x{bits:X}"
+    return constant_of(str(bits) if is_integer(type_.dtype) else f"0x{bits:X}", type_)
+
+
+def constant_of(digits: str, type_: Type) -> Attribute | None:
     if type_.container is None:
         return parse_attribute(f"{digits} : {type_}")
     return parse_attribute(f"dense<{digits}> : {type_}") if _can_be_dense(type_) else None

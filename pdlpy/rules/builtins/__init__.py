@@ -37,7 +37,7 @@ from pdlpy.rules.builtins.blocks import (
     STATEMENT,
     TERMINATOR,
 )
-from pdlpy.rules.builtins.constants import BITCAST, EARLIER_COPY, TO_SIGNED, TO_UNSIGNED
+from pdlpy.rules.builtins.constants import BITCAST, EARLIER_COPY, FROM_ELEMENTS, SIDE_BY_SIDE, TO_SIGNED, TO_UNSIGNED
 from pdlpy.rules.builtins.constraints import ATTR_MEETS, TYPE_MEETS
 from pdlpy.rules.builtins.floats import (
     FLOAT_ABS,
@@ -203,6 +203,8 @@ __all__ = [
     "FLOAT_MIN",
     "FLOAT_MOD",
     "BITCAST",
+    "FROM_ELEMENTS",
+    "SIDE_BY_SIDE",
     "EARLIER_COPY",
     "TO_SIGNED",
     "TO_UNSIGNED",

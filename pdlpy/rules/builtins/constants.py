@@ -5,16 +5,17 @@ from functools import partial
 
 from pdlpy.facts.copies import earlier_copy
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals import conversions
+from pdlpy.ir.literals import conversions, elementwise
 from pdlpy.ir.types import Type, is_integer
+from pdlpy.rules.builtins.lists import for_exact_numbers
 from pdlpy.rules.builtins.ops import if_unread, of_read_op
 from pdlpy.rules.model import Builtin, Reach, Wording, nothing
 from pdlpy.rules.solver.models import uninterpreted
-from pdlpy.rules.sorts import ATTR, INT, OP, TYPE, Sort
+from pdlpy.rules.sorts import ATTR, INT, LIST, OP, TYPE, Sort
 
 
 def _conversion(
-    name: str, parameters: Sequence[Sort], result: Sort, evaluate: Callable[..., object]
+    name: str, parameters: Sequence[Sort], result: Sort, evaluate: Callable[..., object], variadic: bool = False
 ) -> Builtin:
     return Builtin(
         name,
@@ -25,6 +26,7 @@ def _conversion(
         model=uninterpreted(),
         implies=nothing,
         wording=Wording(name),
+        variadic=variadic,
     )
 
 
@@ -39,6 +41,12 @@ def _whole_part(is_signed: bool, number: Attribute, type_: Type) -> int | None:
 TO_SIGNED = _conversion("to_signed", [ATTR, TYPE], INT, partial(_whole_part, True))
 TO_UNSIGNED = _conversion("to_unsigned", [ATTR, TYPE], INT, partial(_whole_part, False))
 BITCAST = _conversion("bitcast", [ATTR, TYPE], ATTR, conversions.bitcast)
+SIDE_BY_SIDE = _conversion(
+    "side_by_side", [ATTR], ATTR.list.list, elementwise.side_by_side, variadic=True
+)
+FROM_ELEMENTS = _conversion(
+    "from_elements", [TYPE, LIST], ATTR, for_exact_numbers(elementwise.from_elements)
+)
 EARLIER_COPY = Builtin(
     "earlier_copy",
     [OP],
