@@ -1,7 +1,7 @@
 """Small builders of formulas. They leave out what is plainly true or false, so that the same
 computation gives the same formula and z3 need not look inside it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import z3
 
@@ -9,17 +9,25 @@ from pdlpy.semantics.scalars import FALSE, TRUE, Formula, Scalar
 
 
 def any_of(*conditions: Formula) -> Formula:
-    open_ = [one for one in conditions if not z3.is_false(one)]
-    if any(map(z3.is_true, open_)):
-        return TRUE
-    return z3.Or(open_) if len(open_) > 1 else open_[0] if open_ else FALSE
+    return _joined(z3.Z3_mk_or, conditions, neutral=FALSE, decisive=TRUE)
 
 
 def all_of(*conditions: Formula) -> Formula:
-    open_ = [one for one in conditions if not z3.is_true(one)]
-    if any(map(z3.is_false, open_)):
-        return FALSE
-    return z3.And(open_) if len(open_) > 1 else open_[0] if open_ else TRUE
+    return _joined(z3.Z3_mk_and, conditions, neutral=TRUE, decisive=FALSE)
+
+
+def _joined(
+    make: Callable[..., Formula], conditions: Sequence[Formula], neutral: Formula, decisive: Formula
+) -> Formula:
+    """z3's own `And` and `Or` spend far longer on checking sorts in Python than on their work.
+    It keeps one copy of each formula, so equal addresses mean equal formulas."""
+    open_ = [one for one in conditions if one.ast.value != neutral.ast.value]
+    if any(one.ast.value == decisive.ast.value for one in open_):
+        return decisive
+    if len(open_) < 2:
+        return open_[0] if open_ else neutral
+    parts = (z3.Ast * len(open_))(*(one.ast for one in open_))
+    return z3.BoolRef(make(neutral.ctx_ref(), len(open_), parts), neutral.ctx)
 
 
 def either(condition: Formula, then: Formula, otherwise: Formula) -> Formula:

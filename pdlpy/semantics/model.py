@@ -10,6 +10,7 @@ import z3
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.types import Type
+from pdlpy.semantics.formulas import any_of
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, Scalar
 
 
@@ -37,7 +38,7 @@ class Instance(NamedTuple):
         passing = [one.when for one in alternatives if test(one.attribute)]
         if len(passing) == len(alternatives):
             return TRUE
-        return z3.Or(passing) if passing else FALSE
+        return any_of(*passing)
 
 
 class Application(NamedTuple):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import z3
 
 from pdlpy.ir.types import Type
+from pdlpy.semantics.formulas import all_of, any_of
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, Scalar
 
 
@@ -55,17 +56,11 @@ def has_unknown(value: object) -> bool:
 
 
 def both(*conditions: Formula) -> Formula:
-    parts = [one for one in conditions if one is not TRUE]
-    if any(one is FALSE for one in parts):
-        return FALSE
-    return z3.And(parts) if parts[1:] else parts[0] if parts else TRUE
+    return all_of(*conditions)
 
 
 def either(*conditions: Formula) -> Formula:
-    parts = [one for one in conditions if one is not FALSE]
-    if any(one is TRUE for one in parts):
-        return TRUE
-    return z3.Or(parts) if parts[1:] else parts[0] if parts else FALSE
+    return any_of(*conditions)
 
 
 def negated(condition: Formula) -> Formula:

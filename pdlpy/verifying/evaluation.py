@@ -158,6 +158,8 @@ class Evaluation:
         if builtin is fn.DEFINER:
             names = [self._fixed[term]] if term in self._fixed else [NO_OP, *self._names, ANOTHER]
             return always(self.scene.definer(values[0].itself, names))
+        if builtin is fn.USES:
+            return always(self.scene.use_count(values[0]))
         if builtin is fn.EARLIER_COPY:
             return always(self.scene.earlier_copy(values[0]))
         if builtin is fn.RESULT_INDEX:

@@ -196,10 +196,19 @@ def ordered(first: Any, second: Any, or_equal: bool) -> Formula:
     return (integers.at_most if or_equal else integers.less)(lifted(first), lifted(second))
 
 
+def _dtype_of(value: Formula) -> Type:
+    return next(one for one in DTYPES if is_float(one) and scalars.sort_of(one) == value.sort())
+
+
 def _comparable_floats(first: Any, second: Any) -> list[Formula]:
     sides = first, second
     if all(isinstance(one, Float) for one in sides) and first.value.sort() == second.value.sort():
         return [first.value, second.value]
+    for unknown, known in sides, sides[::-1]:
+        if isinstance(unknown, Float) and type(known) is float:
+            dtype = _dtype_of(unknown.value)
+            if floats.round_to(dtype, known) == known:  # so nothing needs to be widened
+                return [in_sort(one, dtype) for one in sides]
     if any(isinstance(one, int | Integer) and lifted(one).width > 53 for one in sides):
         raise NotModelledError("a comparison of a float with a long integer is not modelled")
     return [in_sort(one, F64) for one in sides]
@@ -240,8 +249,7 @@ def _float_product(mode: Formula, a: Formula, b: Formula) -> Formula:
 
 def _float_remainder(a: Formula, b: Formula) -> Formula:
     """The very function of `arith.remf`."""
-    dtype = next(one for one in DTYPES if scalars.sort_of(one) == a.sort())
-    return functions.applied("remf", dtype, [a, b], Trace())
+    return functions.applied("remf", _dtype_of(a), [a, b], Trace())
 
 
 def _rounded(number: Any, type_: Type) -> Cases:

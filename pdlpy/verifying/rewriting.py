@@ -1,9 +1,11 @@
 """Carries out a rule's actions in a scene. It ends where the real rewrite would be refused."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from pdlpy import limits
+from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.new_attributes import in_kind
 from pdlpy.dialects.verify import Candidate
 from pdlpy.ir.attributes import Attribute
@@ -18,6 +20,7 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Action, Annotate, Assign, Branch, Create, Erase, Loop, Replace
 from pdlpy.semantics.model import Alternative
 from pdlpy.semantics.scalars import NotModelledError
+from pdlpy.semantics.table import semantics_of
 from pdlpy.verifying import numbers
 from pdlpy.verifying.cases import Bare, Case, Cases, Float, Number, always, either
 from pdlpy.verifying.decisions import DeadEndError
@@ -146,23 +149,11 @@ class Rewriting:
         return there
 
     def _alternatives(self, op: SomeOp, key: str, cases: Cases) -> list[Alternative]:
-        written = op.definition.attributes.get(key)
-        default = parse_attribute(written.default) if written and written.default else None
         held = []
         for when, value in cases:
             if value is not None and not isinstance(value, Attribute):
                 raise NotModelledError(f"a computed number is not modelled as {key}")
-            try:
-                value = default if value is None else in_kind(op.definition, {key: value})[key]
-            except MalformedError:
-                held.append(Case(when, None))
-                continue
-            is_refused = value is not None and not op.definition.kind_of(key).accepts(value)
-            if not is_refused and value not in op.modelled().options[key]:
-                if value is not None:
-                    raise NotModelledError(f"{value} is not modelled as {key}")
-                is_refused = True
-            held.append(Case(when, None if is_refused else (value,)))
+            held.append(Case(when, _as_held(op.definition, key, value)))
         return [Alternative(when, value) for when, (value,) in self._present(held)]
 
     def _checked_types(self, op: SomeOp, constant: object, types: list[Type] | None) -> list[Type]:
@@ -184,6 +175,27 @@ class Rewriting:
         if key and isinstance(constant, Attribute):
             op.constant = numbers.as_number(sample[key])
         return types
+
+
+@lru_cache(maxsize=4096)  # each set of fast-math flags comes up for each type
+def _as_held(
+    definition: OpDefinition, key: str, value: Attribute | None
+) -> tuple[Attribute | None] | None:
+    """The attribute that a new op would have, which may be none. None if the op is refused."""
+    written, semantics = definition.attributes.get(key), semantics_of(definition)
+    assert semantics is not None
+    default = parse_attribute(written.default) if written and written.default else None
+    try:
+        value = default if value is None else in_kind(definition, {key: value})[key]
+    except MalformedError:
+        return None
+    if value is not None and not definition.kind_of(key).accepts(value):
+        return None
+    if value in semantics.options[key]:
+        return (value,)
+    if value is not None:
+        raise NotModelledError(f"{value} is not modelled as {key}")
+    return None
 
 
 def _sample(constant: object) -> Attribute:

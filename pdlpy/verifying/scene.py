@@ -18,6 +18,7 @@ from pdlpy.semantics.scalars import TRUE, Formula, NotModelledError
 from pdlpy.semantics.table import semantics_of
 from pdlpy.verifying.cases import Number, Unknown
 from pdlpy.verifying.decisions import Decisions
+from pdlpy.verifying.integers import Integer, of_bits
 from pdlpy.verifying.typings import Form, typings
 
 ANOTHER = ""  # the name of an op that is none of those which the rule names
@@ -116,6 +117,7 @@ class Scene:
         self.premises: list[Formula] = []
         self.twins: list[tuple[SomeValue, SomeValue]] = []  # one value, which has two ops here
         self.copies: list[SomeOp] = []  # those that `earlier_copy` has found
+        self.use_counts: dict[SomeValue, Formula] = {}  # those that were asked for
         self.doubts: list[str] = []  # why a condition was left open
         self._distinct: set[frozenset[SomeValue]] = set()
 
@@ -141,6 +143,12 @@ class Scene:
             self._type(op, lambda results: results[value.index] == value.type)
             op.results[value.index] = value
         return op
+
+    def use_count(self, value: SomeValue) -> Integer:
+        """Any number. It matters to a proof only that no one sees a value which has no use."""
+        self.doubts.append("uses(...) is not modelled")
+        count = self.use_counts.setdefault(value.itself, z3.BitVec(f"{value.label}.uses", 64))
+        return of_bits(count, is_signed=False)
 
     def earlier_copy(self, op: SomeOp) -> SomeOp | None:
         """It shares the op's constant and attributes, and so its value."""

@@ -76,11 +76,16 @@ class Situation:
             [self._traces[op] for op in self.matched if op in staying],
             [self._traces[op] for op in made],
             [
-                Change(self.value(old), self.value(new))
+                Change(self._as_seen(old), self.value(new))
                 for op, values in replaced.items()
                 for old, new in zip(op.results, values)
             ],
         )
+
+    def _as_seen(self, old: SomeValue) -> Scalar:
+        """Anything may replace a result that has no use, just as if it were poison."""
+        scalar, count = self.value(old), self.scene.use_counts.get(old)
+        return scalar if count is None else scalar._replace(poison=either(scalar.poison, count == 0))
 
     @property
     def is_ill_typed(self) -> bool:

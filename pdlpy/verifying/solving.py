@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from itertools import product
 
 import z3
@@ -11,14 +12,18 @@ from pdlpy.prover.query import interruptible
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.semantics.model import Application
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula
-from pdlpy.verifying.abstraction import abstracted, parts_of
+from pdlpy.verifying.abstraction import abstracted, may_be_hard, parts_of
 from pdlpy.verifying.cases import both
 from pdlpy.verifying.claims import Claim
 
 Model = Formula  # z3's values for the unknowns
-_FIRST_TRY = 0.1  # seconds. Most questions take far less, and the others may need another way.
+_FIRST_TRY = 0.04  # seconds. Most questions take far less, and the others may need another way.
+_LIKELY_TRY = 0.5  # that other way can only show that a formula cannot hold
 _ROUNDS = 40
 _FEW_CHOICES = 3
+_REMEMBERED = 2_000
+# By the formula's id, which no other gets while it is held here.
+_answers: dict[int, tuple[Formula, Model | None]] = {}
 
 
 class Clock:
@@ -47,13 +52,37 @@ def _ask(formula: Formula, clock: Clock) -> Model | None:
     return solver.model() if answer == z3.Z3_L_TRUE else None
 
 
-def satisfy(formula: Formula, clock: Clock) -> Model | None:
+def satisfy(formula: Formula, clock: Clock, is_likely: bool = False) -> Model | None:
     """None if the formula cannot hold."""
     simple = z3.Then("simplify", "propagate-values", "simplify")(formula).as_expr()
     if z3.is_false(simple):
         return None
+    core, lone = _without_lone_unknowns(simple)
+    if core.get_id() not in _answers:
+        if len(_answers) >= _REMEMBERED:
+            _answers.clear()
+        _answers[core.get_id()] = core, _search(formula, simple, clock, is_likely)
+    model = copy(_answers[core.get_id()][1])
+    for unknown in lone if model is not None else ():
+        model.update_value(unknown, TRUE)
+    return model
+
+
+def _without_lone_unknowns(simple: Formula) -> tuple[Formula, list[Formula]]:
+    """A true unknown such as "it is a splat" is all that sets a vector's formula apart from its
+    scalar's. If nothing else mentions it, it has no bearing on whether the formula can hold."""
+    parts = simple.children() if z3.is_and(simple) else [simple]
+    lone = [one for one in parts if z3.is_const(one) and not z3.is_true(one)]
+    core = both(*sorted((one for one in parts if not z3.is_const(one)), key=z3.AstRef.get_id))
+    is_apart = z3.substitute(core, *((one, TRUE) for one in lone)).eq(core)
+    return (core, lone) if is_apart else (simple, [])
+
+
+def _search(formula: Formula, simple: Formula, clock: Clock, is_likely: bool) -> Model | None:
+    if not may_be_hard(simple):
+        return _ask(simple, clock)
     try:
-        return _ask(simple, clock.at_most(_FIRST_TRY))
+        return _ask(simple, clock.at_most(_LIKELY_TRY if is_likely else _FIRST_TRY))
     except UndecidedError:
         coarse = abstracted(formula)
     with suppress(UndecidedError):
@@ -67,8 +96,8 @@ def value_in(model: Model, formula: Formula) -> Formula:
 
 
 def unknowns_of(formula: Formula) -> Iterator[Formula]:
-    for part in parts_of(formula):
-        if part.num_args() == 0 and part.decl().kind() == z3.Z3_OP_UNINTERPRETED:
+    for part in parts_of(formula, lambda kind: kind == z3.Z3_OP_UNINTERPRETED):
+        if part.num_args() == 0:
             yield part
 
 
