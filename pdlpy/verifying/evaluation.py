@@ -12,6 +12,7 @@ from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import Type
 from pdlpy.rules import builtins as fn
+from pdlpy.rules import terms
 from pdlpy.rules.model import Builtin, Calling, Term, Unproved
 from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, strictly
@@ -64,6 +65,10 @@ class Evaluation:
         self.root = scene.root([fixed[ROOT]] if ROOT in fixed else [*names, ANOTHER])
         self.known: dict[Term, Cases] = {ROOT: always(self.root)}  # and the variables
 
+    def seek(self, user: Term) -> None:
+        names = [self._fixed[user]] if user in self._fixed else [*self._names, ANOTHER]
+        self.known[user] = always(self.scene.user(names))
+
     def holds(self, condition: Term) -> Formula:
         return when_true(self.cases(condition))
 
@@ -87,7 +92,9 @@ class Evaluation:
     def _compute(self, term: Term) -> Cases:
         builtin, args = term.builtin, term.args
         if builtin is None or term.calls_python:
-            raise NotModelledError(f"{builtin or 'this'} is not modelled, since it runs in Python")
+            raise NotModelledError(
+                f"{builtin or 'a variable'} is not modelled, since it runs in Python"
+            )
         match builtin:
             case fn.AND | fn.OR:
                 return truth(self._junction(args, decisive=FALSE if builtin is fn.AND else TRUE))
@@ -103,10 +110,12 @@ class Evaluation:
                 return merged([*there, *self._under(is_absent, args[1])])
             case fn.TWO_READINGS:
                 return self.cases(args[0])
+            case terms.NAMED:
+                return self.cases(args[1])
             case fn.EACH:
                 return self._each(*args)
             case fn.SOME_USER:
-                raise NotModelledError("an op that is sought among a value's users is not modelled")
+                raise NotModelledError("a search among users, under `not` or `or`, is not modelled")
         if builtin.calling not in (Calling.STRICT, Calling.WITH_FACTS):
             raise NotModelledError("a list that is known only at a match is not modelled")
         return self._strict(term, builtin)
