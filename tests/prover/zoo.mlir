@@ -86,6 +86,12 @@ func.func @meanings(%x: tensor<?x2x8xf16>, %w: tensor<2x3xf16>, %y: tensor<?x2x3
   %7 = tosa.conv2d %x with an unknown form
   return
 }
+func.func @equal_constants() {
+  %first = arith.constant {k = 1.5 : f32, v = 7 : i32} 1.5 : f32
+  %again = arith.constant {k = 1.5 : f32, v = 7 : i32} 1.5 : f32
+  %whole = arith.constant {k = 2.5 : f32, v = 7 : i32} 7 : i32
+  return
+}
 func.func @calls_itself() {
   func.call @calls_itself() : () -> ()
   return

@@ -5,7 +5,7 @@ import re
 from tests.semantics.cases import FLOATS, ON_TENSORS, bits_in
 from tests.support import run
 
-_LIBRARY = "/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1"
+LIBRARY = "/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1"
 _FROM_TENSORS = (
     "builtin.module(func.func(tosa-to-linalg,tosa-to-arith{include-apply-rescale}),"
     "one-shot-bufferize,convert-linalg-to-loops,expand-strided-metadata,lower-affine)"
@@ -125,7 +125,7 @@ def executed(asked, text):
         }}"""
     looped = run("mlir-opt-22", f"--pass-pipeline={_FROM_TENSORS}", text=text + driver)
     lowered = run("mlir-opt-22", *_TO_LLVM, text=looped)
-    options = "--entry-point-result=void", f"--shared-libs={_LIBRARY}"
+    options = "--entry-point-result=void", f"--shared-libs={LIBRARY}"
     return _by_case(asked, map(int, run("mlir-runner-22", *options, text=lowered).split()))
 
 

@@ -15,7 +15,7 @@ from pdlpy.rules import sorts
 from pdlpy.rules.terms import strictly
 from pdlpy.semantics import scalars
 from pdlpy.semantics.scalars import NotModelledError
-from pdlpy.verifying import abstraction, integers, numbers
+from pdlpy.verifying import abstraction, conversions, integers, numbers
 from pdlpy.verifying.cases import Bare, Float, Number
 
 INTEGERS = [0, 1, -1, 2, -2, 3, 7, 8, 127, 128, -128, -129, 255, 256, 2**31, -(2**63), 2**64 - 1]
@@ -81,6 +81,10 @@ def revealed(value):
     return to_attribute(revealed(value.number)) if isinstance(value, Bare) else value
 
 
+def formula_of(value):
+    return value.value if isinstance(value, Float) else value.scalar.value
+
+
 def comparable(value):
     """All NaNs are alike, and 0.0 is not -0.0."""
     number = numbers.as_number(value) if isinstance(value, Attribute) else None
@@ -89,7 +93,10 @@ def comparable(value):
     return repr(value)
 
 
-@pytest.mark.parametrize("builtin", numbers.MODELS, ids=str)
+MODELS = numbers.MODELS | conversions.MODELS
+
+
+@pytest.mark.parametrize("builtin", MODELS, ids=str)
 def test_a_model_agrees_with_the_evaluator(builtin):
     draw, compared = random.Random(builtin.name), 0
     for _ in range(250):
@@ -99,7 +106,7 @@ def test_a_model_agrees_with_the_evaluator(builtin):
         hidden = draw.sample(places, draw.randint(1, len(places)))
         unknowns = [disguised(one, draw) if at in hidden else one for at, one in enumerate(values)]
         try:
-            cases = numbers.MODELS[builtin](*unknowns)
+            cases = MODELS[builtin](*unknowns)
         except NotModelledError:
             continue
         try:
@@ -109,6 +116,8 @@ def test_a_model_agrees_with_the_evaluator(builtin):
                 continue  # the rewrite is refused, so any value is safe
             expected = comparable(None)
         (found,) = [one.value for one in cases if z3.is_true(z3.simplify(one.when))]
+        if builtin is fn.FLOAT_MOD and found and "remf" in z3.simplify(formula_of(found)).sexpr():
+            continue  # z3 has no formula for it. The tests of the arith library run it.
         assert comparable(revealed(found)) == expected, values
         compared += 1
     assert compared > 100
@@ -120,6 +129,30 @@ def test_the_laws_of_products_and_quotients_hold():
     assert len(laws) > 15
     for law in laws:
         assert z3.Solver().check(z3.Not(law)) == z3.unsat, law
+
+
+def test_the_laws_of_floats_hold():
+    sort, mode = z3.FPSort(3, 3), z3.Const("mode", z3.RNE().sort())
+    (a, b), (x, y) = z3.FPs("a b", sort), z3.BitVecs("x y", 6)
+    converters = z3.fpSignedToFP, z3.fpUnsignedToFP
+    parts = [z3.fpMul(mode, a, b), z3.fpDiv(mode, a, b)]
+    parts += [convert(mode, one, sort) for convert in converters for one in (x, y)]
+    laws = list(abstraction.laws(parts))
+    assert len(laws) > 10
+    for law in laws:
+        assert z3.Solver().check(z3.Not(law)) == z3.unsat, law
+
+
+def test_ranks_allow_whatever_floats_do():
+    a, b, c = z3.FPs("a b c", z3.FPSort(2, 3))
+    tests = [a < b, a <= b, z3.fpEQ(a, b), a == b, z3.fpIsNaN(a), b < c, a < c, c <= c]
+    draw, ruled_out = random.Random(0), 0
+    for _ in range(150):
+        formula = z3.And([draw.choice([one, z3.Not(one)]) for one in draw.sample(tests, 5)])
+        if z3.Solver().check(abstraction.by_ranks(formula)) == z3.unsat:
+            assert z3.Solver().check(formula) == z3.unsat, formula
+            ruled_out += 1
+    assert ruled_out > 30
 
 
 @pytest.mark.parametrize("divide", [z3.UDiv, z3.URem])
