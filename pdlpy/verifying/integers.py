@@ -122,6 +122,11 @@ def smaller(a: Integer, b: Integer) -> Integer:
 
 
 def larger(a: Integer, b: Integer) -> Integer:
+    count = max(a.width, b.width) + 1
+    if a.is_signed and b.low_bits(count).eq(subtract(lifted(0), a).low_bits(count)):
+        # This is `abs`. In this form z3 sees the magnitude that a signed division has.
+        bits = a.low_bits(a.width)
+        return of_bits(z3.If(bits < 0, -bits, bits), is_signed=False)
     return _chosen(less(a, b), b, a, max(a.least, b.least), max(a.most, b.most))
 
 
