@@ -22,7 +22,8 @@ _TO_FLOAT = {z3.Z3_OP_FPA_TO_FP, z3.Z3_OP_FPA_TO_FP_UNSIGNED}
 _ORDERS = {z3.Z3_OP_FPA_LT: z3.ULT, z3.Z3_OP_FPA_LE: z3.ULE, z3.Z3_OP_FPA_EQ: operator.eq}
 _TESTS = {*_ORDERS, z3.Z3_OP_EQ, z3.Z3_OP_FPA_IS_NAN}
 _HARD_KINDS = _DIVISIONS | _PRODUCTS | _OF_FLOATS | _TO_FLOAT
-_HARD_WORDS = re.compile(r"mul|div|rem|sqrt|fp\.(add|sub|fma|to_[su]bv)|to_fp")
+_ARITHMETIC = re.compile(r"mul|div|rem|sqrt|fp\.(add|sub|fma)")
+_CONVERSION = re.compile(r"fp\.to_[su]bv|to_fp")
 _EASY_WIDTH = 8
 
 
@@ -47,8 +48,10 @@ def _hard_parts(formula: Formula) -> list[Formula]:
     return list(filter(_is_hard, parts_of(formula, _HARD_KINDS.__contains__)))
 
 
-def may_be_hard(formula: Formula) -> bool:
-    return _HARD_WORDS.search(formula.sexpr()) is not None  # a walk in Python takes far longer
+def hard_words(formula: Formula) -> tuple[bool, bool]:
+    """Whether it may have hard arithmetic, and conversions. A walk in Python takes far longer."""
+    text = formula.sexpr()
+    return bool(_ARITHMETIC.search(text)), bool(_CONVERSION.search(text))
 
 
 def abstracted(formula: Formula) -> Formula | None:

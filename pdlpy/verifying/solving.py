@@ -12,7 +12,7 @@ from pdlpy.prover.query import interruptible
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.semantics.model import Application
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula
-from pdlpy.verifying.abstraction import abstracted, may_be_hard, parts_of
+from pdlpy.verifying.abstraction import abstracted, hard_words, parts_of
 from pdlpy.verifying.cases import both
 from pdlpy.verifying.claims import Claim
 
@@ -79,12 +79,13 @@ def _without_lone_unknowns(simple: Formula) -> tuple[Formula, list[Formula]]:
 
 
 def _search(formula: Formula, simple: Formula, clock: Clock, is_likely: bool) -> Model | None:
-    if not may_be_hard(simple):
+    has_arithmetic, has_conversion = hard_words(simple)
+    if not (has_arithmetic or has_conversion):
         return _ask(simple, clock)
-    try:
-        return _ask(simple, clock.at_most(_LIKELY_TRY if is_likely else _FIRST_TRY))
-    except UndecidedError:
-        coarse = abstracted(formula)
+    if has_arithmetic or is_likely:  # z3 often sees through a product, but not a conversion
+        with suppress(UndecidedError):
+            return _ask(simple, clock.at_most(_LIKELY_TRY if is_likely else _FIRST_TRY))
+    coarse = abstracted(formula)
     with suppress(UndecidedError):
         if coarse is not None and _ask(coarse, clock.at_most(clock.left / 2)) is None:
             return None

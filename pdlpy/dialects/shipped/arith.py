@@ -31,10 +31,13 @@ def _integer_ops(names: str, options: str = "", **facts: Any) -> None:
         _each("integer", name, _INTEGERS, syntax, sizes=sizes, commutative=commutes, **facts)
 
 
+_ALIKE = "same_shape(in, result) same_encoding(in, result)"
+
+
 def _casts(
     names: str, source: str, target: str, where: str = "", options: str = "", **facts: Any
 ) -> None:
-    signature = f"in: {source} -> result: {target} where same_shape(in, result) {where}"
+    signature = f"in: {source} -> result: {target} where {_ALIKE} {where}"
     function = "float" if source == target == "floats" else "cast"
     _each(
         function, names, signature, f"%in {options} attr-dict : type(in) to type(result)", **facts
