@@ -11,7 +11,7 @@ from pdlpy.dialects.definition import OpDefinition
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.types import Type
 from pdlpy.semantics.formulas import any_of
-from pdlpy.semantics.scalars import FALSE, TRUE, Formula, Scalar
+from pdlpy.semantics.scalars import TRUE, Formula, Scalar
 
 
 class Alternative(NamedTuple):

@@ -1,4 +1,4 @@
-"""Hides multipliers, dividers and converters from z3, which takes for ever to compare two wide ones.
+"""Hides multipliers, dividers and converters from z3, which takes for ever to compare two.
 
 Each becomes a function of which z3 knows only a few laws, and that equal arguments give equal
 results. That allows more than the real op does, so what is impossible then is impossible.
@@ -27,7 +27,9 @@ _CONVERSION = re.compile(r"fp\.to_[su]bv|to_fp")
 _EASY_WIDTH = 8
 
 
-def parts_of(formula: Formula, is_wanted: Callable[[int], bool] = lambda kind: True) -> Iterator[Formula]:
+def parts_of(
+    formula: Formula, is_wanted: Callable[[int], bool] = lambda kind: True
+) -> Iterator[Formula]:
     """Each part of a wanted kind once, after its own parts."""
     context = formula.ctx_ref()  # z3's Python objects are slow, so the walk does without them
     seen: set[int] = set()
@@ -36,7 +38,7 @@ def parts_of(formula: Formula, is_wanted: Callable[[int], bool] = lambda kind: T
         part, is_ready = pending.pop()
         if is_ready:
             if is_wanted(z3.Z3_get_decl_kind(context, z3.Z3_get_app_decl(context, part))):
-                yield z3.z3._to_expr_ref(part, formula.ctx)
+                yield z3.z3._to_expr_ref(part, formula.ctx)  # noqa: SLF001
         elif part.value not in seen:
             seen.add(part.value)
             pending.append((part, True))
@@ -80,7 +82,9 @@ def by_ranks(formula: Formula) -> Formula:
     ]
     floats = {one.get_id() for _, operands in tests for one in operands}
     # Rank 0 is a NaN's.
-    ranks = {one: z3.BitVec(f"rank {at}", len(floats).bit_length()) for at, one in enumerate(floats)}
+    ranks = {
+        one: z3.BitVec(f"rank {at}", len(floats).bit_length()) for at, one in enumerate(floats)
+    }
     are_numbers = {one: rank != 0 for one, rank in ranks.items()}
     stand_ins = []
     for part, operands in tests:

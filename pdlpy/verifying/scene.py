@@ -161,7 +161,8 @@ class Scene:
     def earlier_copy(self, op: SomeOp) -> SomeOp | None:
         """It shares the op's constant and attributes, and so its value."""
         op.modelled()
-        if op.operands or self.decisions.among([False, True]):
+        is_there = self.decisions.among([False] if op.operands else [True, False])
+        if not is_there:
             return None
         twin = copy(op)
         twin.label = f"{op.label}.copy"

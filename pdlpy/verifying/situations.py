@@ -85,7 +85,9 @@ class Situation:
     def _as_seen(self, old: SomeValue) -> Scalar:
         """Anything may replace a result that has no use, just as if it were poison."""
         scalar, count = self.value(old), self.scene.use_counts.get(old)
-        return scalar if count is None else scalar._replace(poison=either(scalar.poison, count == 0))
+        return (
+            scalar if count is None else scalar._replace(poison=either(scalar.poison, count == 0))
+        )
 
     def added_licences(self) -> dict[str, Formula]:
         """When a new op has a flag such as `reassoc`, and no op that is replaced has it."""

@@ -63,8 +63,9 @@ def satisfy(formula: Formula, clock: Clock, is_likely: bool = False) -> Model | 
             _answers.clear()
         _answers[core.get_id()] = core, _search(formula, simple, clock, is_likely)
     model = copy(_answers[core.get_id()][1])
-    for unknown in lone if model is not None else ():
-        model.update_value(unknown, TRUE)
+    if model is not None:
+        for unknown in lone:
+            model.update_value(unknown, TRUE)
     return model
 
 

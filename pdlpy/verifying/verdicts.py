@@ -122,7 +122,10 @@ class _Trial:
         """Why the situation stays open, or None if it does not."""
         claim = situation.claim
         if claim.premise.get_id() not in self._models:
-            self._models[claim.premise.get_id()] = claim.premise, satisfy(claim.premise, clock, is_likely=True)
+            self._models[claim.premise.get_id()] = (
+                claim.premise,
+                satisfy(claim.premise, clock, is_likely=True),
+            )
         model = self._models[claim.premise.get_id()][1]
         if model is None:
             return None

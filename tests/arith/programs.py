@@ -122,7 +122,9 @@ class Program:
 
     def _constant(self, dtype):
         random = self.random
-        if (old := [one for one in self._constants if one.dtype == dtype]) and random.random() < 0.2:
+        if (
+            old := [one for one in self._constants if one.dtype == dtype]
+        ) and random.random() < 0.2:
             return random.choice(old)
         lanes = [edge_bits(random, dtype)] * (self.lanes or 1)
         if random.random() < 0.2:

@@ -81,8 +81,9 @@ def revealed(value):
     return to_attribute(revealed(value.number)) if isinstance(value, Bare) else value
 
 
-def formula_of(value):
-    return value.value if isinstance(value, Float) else value.scalar.value
+def needs_remf(value):
+    number = value.scalar if isinstance(value, Number) else value
+    return number is not None and "remf" in z3.simplify(number.value).sexpr()
 
 
 def comparable(value):
@@ -115,9 +116,9 @@ def test_a_model_agrees_with_the_evaluator(builtin):
             if builtin is not fn.MLIR:
                 continue  # the rewrite is refused, so any value is safe
             expected = comparable(None)
-        (found,) = [one.value for one in cases if z3.is_true(z3.simplify(one.when))]
-        if builtin is fn.FLOAT_MOD and found and "remf" in z3.simplify(formula_of(found)).sexpr():
+        if builtin is fn.FLOAT_MOD and any(needs_remf(one.value) for one in cases):
             continue  # z3 has no formula for it. The tests of the arith library run it.
+        (found,) = [one.value for one in cases if z3.is_true(z3.simplify(one.when))]
         assert comparable(revealed(found)) == expected, values
         compared += 1
     assert compared > 100

@@ -15,7 +15,11 @@ from pdlpy.rules.sorts import ATTR, INT, LIST, OP, TYPE, Sort
 
 
 def _conversion(
-    name: str, parameters: Sequence[Sort], result: Sort, evaluate: Callable[..., object], variadic: bool = False
+    name: str,
+    parameters: Sequence[Sort],
+    result: Sort,
+    evaluate: Callable[..., object],
+    variadic: bool = False,
 ) -> Builtin:
     return Builtin(
         name,
