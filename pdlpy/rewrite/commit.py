@@ -5,6 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from pdlpy.facts.calls import only_computes
+from pdlpy.facts.copies import copies_of
 from pdlpy.facts.effects import is_pure
 from pdlpy.ir import mutation
 from pdlpy.ir.nodes import Op, Value
@@ -57,6 +58,7 @@ def commit(
                 changes.rewired.extend(mutation.replace_uses(old, value, but=plan.made))
         changes.recounted.extend(values if op in plan.erased else (*values, *op.results))
     symbols.tables_of(plan.root).follow(chain(changes.created, changes.annotated))
+    copies_of(plan.root).follow(chain(changes.created, changes.annotated))
     candidates = {*matched, *plan.outlined} if plan.erased else set()
     unused: Collection[Op] = plan.erased
     if len(candidates) == 1 and plan.root in candidates and plan.root in unused:
