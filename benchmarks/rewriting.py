@@ -95,6 +95,8 @@ JOBS = {
     "a chain, with adds as users": _chain("arith.addi"),
 }
 
+JOBS["a chain, under arith"] = _chain("math.ipowi")._replace(patterns='include "arith"')
+
 _NEW = {
     "regions": "scf.execute_region() ^() { scf.yield(t.c(x) -> T) }",
     "calls": 'call("kernel_${int(n)}", x)',

@@ -114,14 +114,18 @@ class Horizon:
 
 
 def _misses_nothing(rule: Rule) -> bool:
-    """Whether all that can make it match is a change of an operand nearby, or leads to its root."""
-    answers = dict(question(test.term) for test in rule.tests)
-    if answers.get(term(fn.OPERAND_COUNT, ROOT)) == 0:
-        return True  # its root is no op's user
-    own_uses = term(fn.OP_USES, ROOT)
-    terms = subterms(test.term for test in rule.conditions)
-    far = {one for one in terms if one.builtin and one.builtin.reach not in NEARBY}
-    return not far or (far == {own_uses} and answers.get(own_uses) in range(_FEW_USES + 1))
+    """Whether its root is matched again at once after each change that can make it match."""
+    has_no_operands = (term(fn.OPERAND_COUNT, ROOT), 0) in (question(t.term) for t in rule.tests)
+    return has_no_operands or all(_is_noticed(test.term) for test in rule.conditions)
+
+
+def _is_noticed(condition: Term) -> bool:
+    if condition.builtin in (fn.AND, fn.OR):
+        return all(map(_is_noticed, condition.args))
+    asked, answer = question(condition)
+    wants_few_uses = asked.builtin in (fn.USES, fn.OP_USES) and answer in range(_FEW_USES + 1)
+    parts = subterms(asked.args if wants_few_uses else [condition])
+    return all(one.builtin is None or one.builtin.reach in NEARBY for one in parts)
 
 
 def _watches_of(rule: Rule) -> Iterator[_Watch]:

@@ -27,6 +27,7 @@ RULES = [
     "o = t.one(x) {k = n} p = t.two(x, y) {k = n} replace o with t.found(y)",
     "o = t.one(x) p = t.two(x, t.one(y) {k = 1}) replace o with t.found(y)",
     "o = t.one(x) p = t.two(x, y) replace o with t.found(y) replace p with x",
+    "o = t.two(i, _) i = t.one(x) where uses(i) == 1 replace o with x",
     "o = t.two(i, _) i = t.one(_) annotate i { k = 1 }",
 ]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from pdlpy.dialects.reading import SEGMENTS
@@ -172,7 +173,7 @@ NAME = Builtin(
     "name",
     [OP],
     STR,
-    lambda op: op.name,
+    attrgetter("name"),
     reach=Reach.ARGUMENTS,
     model=uninterpreted(absent=never, is_complete=True),
     implies=nothing,
@@ -264,7 +265,7 @@ DEFINER = Builtin(
     "definer",
     [VALUE],
     OP,
-    lambda value: value.definition,
+    attrgetter("definition"),
     reach=Reach.DEFINER,
     model=uninterpreted(value=_DEFINER_OF, absent=_if_argument, is_complete=True),
     implies=_about_definer,
