@@ -115,7 +115,8 @@ class Horizon:
 
 def _misses_nothing(rule: Rule) -> bool:
     """Whether its root is matched again at once after each change that can make it match."""
-    has_no_operands = (term(fn.OPERAND_COUNT, ROOT), 0) in (question(t.term) for t in rule.tests)
+    answers = dict(question(test.term) for test in rule.tests)
+    has_no_operands = answers.get(term(fn.OPERAND_COUNT, ROOT)) == 0
     return has_no_operands or all(_is_noticed(test.term) for test in rule.conditions)
 
 
