@@ -206,6 +206,7 @@ def verify(
     *,
     pattern: str | None = None,
     timeout: float = limits.VERIFY_SECONDS,
+    jobs: int = 1,
     progress: Callable[[int, int], None] | None = None,
 ) -> VerifyReport:
     """Prove that each rewrite keeps a program's meaning. `timeout` is in seconds for each one."""
@@ -213,7 +214,7 @@ def verify(
 
     if not timeout > 0:
         raise PdlError(f"the timeout must be above zero, not {timeout}")
-    return verify_patterns(_patterns(patterns), pattern, timeout, progress)
+    return verify_patterns(_patterns(patterns), pattern, timeout, jobs, progress)
 
 
 def diff(

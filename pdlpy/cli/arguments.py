@@ -118,9 +118,14 @@ def make_parser() -> argparse.ArgumentParser:
     coverage.add_argument(
         "--baseline", metavar="OLD.json", help="fail if a pattern lost matches since this report"
     )
-    coverage.add_argument(
-        "-j", "--jobs", type=_positive, metavar="N", help="processes (default: one for each core)"
-    )
+    for parallel in verify, coverage:
+        parallel.add_argument(
+            "-j",
+            "--jobs",
+            type=_positive,
+            metavar="N",
+            help="processes (default: one for each core)",
+        )
 
     convert = command("convert", "print rules in pdlpy's language, as a tuning spec, or as PDL")
     convert.add_argument("--to", choices=("pdlpy", "tuning-spec", "pdl"), default="pdlpy")

@@ -127,7 +127,11 @@ def _verify(options: Namespace) -> int:
     patterns = _patterns(options)
     with _progress_bar("Proving") as progress:
         report = api.verify(
-            patterns, pattern=options.pattern, timeout=options.timeout, progress=progress
+            patterns,
+            pattern=options.pattern,
+            timeout=options.timeout,
+            jobs=options.jobs or os.cpu_count() or 1,
+            progress=progress,
         )
     emit([report.to_json() if options.format == "json" else str(report), "\n"], options.output)
     return 0 if report.passed else 1

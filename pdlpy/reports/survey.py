@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import gc
-import multiprocessing
 import os
-import signal
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -26,13 +23,13 @@ from pdlpy.reports.report import Report
 from pdlpy.reports.shapes import shape_of, stored_shape
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import Location, PdlError, Source
+from pdlpy.workers import perform
 
 _BYTECODE = ".mlirbc"
 _SUFFIXES = (".mlir", ".ir", _BYTECODE)
 _VETOED, _REFUSED = -2, -1  # as distances
 _Read = Callable[[Source], Module]
 _Task = Callable[[], ModelCoverage | str]
-_worker_tasks: Sequence[_Task] = ()
 
 
 def survey(
@@ -50,7 +47,7 @@ def survey(
     results: dict[int, ModelCoverage | str] = {}
     if progress:
         progress(0, len(tasks))
-    for number, result in _perform(tasks, min(jobs, len(tasks))):
+    for number, result in perform(tasks, min(jobs, len(tasks))):
         results[number] = result
         if progress:
             progress(len(results), len(tasks))
@@ -98,38 +95,6 @@ def _models_in(folder: str, errors: dict[str, str]) -> Iterator[str]:
         seen.add(os.path.realpath(parent))
         folders.sort()
         yield from (os.path.join(parent, name) for name in names if name.endswith(_SUFFIXES))
-
-
-def _perform(tasks: Sequence[_Task], jobs: int) -> Iterator[tuple[int, ModelCoverage | str]]:
-    # Workers are forked, because a pattern set holds closures, which cannot be pickled.
-    if jobs < 2 or "fork" not in multiprocessing.get_all_start_methods():
-        yield from enumerate(task() for task in tasks)
-        return
-    others = multiprocessing.active_children()
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (tasks,))
-    try:
-        futures = {pool.submit(_work, number): number for number in range(len(tasks))}
-        for future in as_completed(futures):
-            yield futures[future], future.result()
-    except BrokenExecutor:
-        raise PdlError("a worker process was killed, perhaps for memory; try --jobs 1") from None
-    except BaseException:
-        for worker in set(multiprocessing.active_children()) - set(others):
-            worker.terminate()
-        raise
-    finally:
-        pool.shutdown()
-
-
-def _start_worker(tasks: Sequence[_Task]) -> None:
-    global _worker_tasks
-    _worker_tasks = tasks
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports an interrupt, once
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-
-def _work(number: int) -> ModelCoverage | str:
-    return _worker_tasks[number]()
 
 
 def _attempt(patterns: PatternSet, source: str | Module, read: _Read) -> ModelCoverage | str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import z3
 
 from pdlpy.ir.types import Type
-from pdlpy.semantics.formulas import all_of, any_of
+from pdlpy.semantics.formulas import any_of
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, Scalar
 
 
@@ -52,17 +52,6 @@ def has_unknown(value: object) -> bool:
     return any(map(has_unknown, value)) if type(value) is tuple else isinstance(value, Unknown)
 
 
-# z3's own connectives are slow in Python, and nearly every condition here is plain true or false.
-
-
-def both(*conditions: Formula) -> Formula:
-    return all_of(*conditions)
-
-
-def either(*conditions: Formula) -> Formula:
-    return any_of(*conditions)
-
-
 def negated(condition: Formula) -> Formula:
     return FALSE if condition is TRUE else TRUE if condition is FALSE else z3.Not(condition)
 
@@ -81,7 +70,7 @@ def truth(condition: Formula) -> Cases:
 
 
 def when_true(cases: Cases) -> Formula:
-    return either(*(one.when for one in cases if one.value is True))
+    return any_of(*(one.when for one in cases if one.value is True))
 
 
 def merged(cases: Iterable[Case]) -> Cases:
@@ -93,4 +82,4 @@ def merged(cases: Iterable[Case]) -> Cases:
             groups.setdefault((case.value, repr(case.value)), []).append(case)
     if len(groups) == 1:
         return always(next(iter(groups.values()))[0].value)
-    return [Case(either(*(one.when for one in same)), same[0].value) for same in groups.values()]
+    return [Case(any_of(*(one.when for one in same)), same[0].value) for same in groups.values()]

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import z3
 
+from pdlpy.semantics.formulas import all_of, any_of
 from pdlpy.semantics.model import Application, Gap, Trace
 from pdlpy.semantics.scalars import FALSE, Formula, Scalar
-from pdlpy.verifying.cases import both, either, negated
+from pdlpy.verifying.cases import negated
 
 
 class Change(NamedTuple):
@@ -21,8 +22,8 @@ class Change(NamedTuple):
     @property
     def is_wrong(self) -> Formula:
         """z3's equality of floats is that of their bits, with one NaN."""
-        differs = either(self.new.poison, self.old.value != self.new.value)
-        return both(negated(self.old.poison), differs)
+        differs = any_of(self.new.poison, self.old.value != self.new.value)
+        return all_of(negated(self.old.poison), differs)
 
 
 class Claim(NamedTuple):
@@ -40,14 +41,14 @@ class Claim(NamedTuple):
 
     @property
     def becomes_undefined(self) -> Formula:
-        return either(*(one for trace in self.new for one in trace.undefined))
+        return any_of(*(one for trace in self.new for one in trace.undefined))
 
     @property
     def violation(self) -> Formula:
         """The rewrite is wrong if this can hold for all of `choices` at once."""
         undefined = [one for trace in (*self.going, *self.staying) for one in trace.undefined]
-        is_wrong = either(self.becomes_undefined, *(one.is_wrong for one in self.changes))
-        return both(self.premise, negated(either(*undefined)), is_wrong)
+        is_wrong = any_of(self.becomes_undefined, *(one.is_wrong for one in self.changes))
+        return all_of(self.premise, negated(any_of(*undefined)), is_wrong)
 
     @property
     def choices(self) -> list[Formula]:
@@ -68,5 +69,5 @@ class Claim(NamedTuple):
         found: dict[str, Formula] = {}
         for trace in self.going:
             for flag, is_set in trace.licences.items():
-                found[flag] = either(found.get(flag, FALSE), is_set)
+                found[flag] = any_of(found.get(flag, FALSE), is_set)
         return {flag: is_set for flag, is_set in found.items() if not z3.is_false(is_set)}

@@ -13,10 +13,11 @@ from pdlpy.ir.attributes import string_of
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import is_float
 from pdlpy.semantics import scalars
+from pdlpy.semantics.formulas import any_of
 from pdlpy.semantics.programs import Execution
 from pdlpy.semantics.scalars import TRUE, Formula
 from pdlpy.semantics.table import semantics_of
-from pdlpy.verifying.cases import either, negated
+from pdlpy.verifying.cases import negated
 from pdlpy.verifying.claims import Change, Claim
 from pdlpy.verifying.examples import Example, fixed
 from pdlpy.verifying.solving import Clock, Model, value_in, violation_of
@@ -51,7 +52,7 @@ class Counterexample:
 
 def confirmed(example: Example, clock: Clock) -> Counterexample | None:
     claim, execution = _claim(example, lane=0)
-    is_specified = negated(either(*(gap.when for gap in claim.gaps)))
+    is_specified = negated(any_of(*(gap.when for gap in claim.gaps)))
     model = violation_of(claim, is_specified, clock, is_truthful=True)
     if model is None or not _other_elements_are_defined(example):
         return None
@@ -100,7 +101,7 @@ def _other_elements_are_defined(example: Example) -> bool:
         return True
     claim, _ = _claim(example, lane=-1)
     undefined = (one for trace in (*claim.going, *claim.staying) for one in trace.undefined)
-    return bool(z3.is_false(z3.simplify(either(*undefined))))
+    return bool(z3.is_false(z3.simplify(any_of(*undefined))))
 
 
 class _Reading:
@@ -118,7 +119,7 @@ class _Reading:
         return None if scalar.poison is TRUE else scalars.number_in(scalar.value, value.type.dtype)
 
     def _is_undefined(self, op: Op | None) -> bool:
-        return op is not None and self._holds(either(*self._execution.traces[op].undefined))
+        return op is not None and self._holds(any_of(*self._execution.traces[op].undefined))
 
     def _text(self, value: Value) -> str:
         number, dtype = self._number(value), value.type.dtype if value.type else None
@@ -142,7 +143,7 @@ class _Reading:
         for op in example.plan.made:
             if self._is_undefined(op):
                 return f"the new {op.name} has {UNDEFINED}, where the old ops had none"
-        is_licensed = self._holds(either(*claim.licences.values()))
+        is_licensed = self._holds(any_of(*claim.licences.values()))
         is_exact = all(use.is_exact for use in claim.applications) and not is_licensed
         pairs = [pair for op, new in example.plan.replaced.items() for pair in zip(op.results, new)]
         for (old, new), change in zip(pairs, claim.changes):

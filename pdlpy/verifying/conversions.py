@@ -9,10 +9,11 @@ from pdlpy.ir.types import Type, is_float, is_integer
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Builtin
 from pdlpy.semantics import bits, casts, scalars
+from pdlpy.semantics.formulas import all_of
 from pdlpy.semantics.model import Trace
 from pdlpy.semantics.scalars import Scalar
 from pdlpy.verifying import integers
-from pdlpy.verifying.cases import Cases, Number, always, both, only_if
+from pdlpy.verifying.cases import Cases, Number, always, only_if
 from pdlpy.verifying.numbers import as_number
 from pdlpy.verifying.typings import zero_of
 
@@ -23,7 +24,7 @@ def _whole_part(is_signed: bool, attribute: object, type_: Type) -> Cases:
         return always(None)
     arguments = number.scalar.value, scalars.sort_of(type_.dtype).size(), is_signed
     whole = integers.of_bits(casts.truncated(*arguments), is_signed)
-    return only_if(both(number.is_splat, casts.fits(*arguments)), whole)
+    return only_if(all_of(number.is_splat, casts.fits(*arguments)), whole)
 
 
 def _bitcast(attribute: object, type_: Type) -> Cases:

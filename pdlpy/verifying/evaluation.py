@@ -16,6 +16,7 @@ from pdlpy.rules import terms
 from pdlpy.rules.model import Builtin, Calling, Term, Unproved
 from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, strictly
+from pdlpy.semantics.formulas import all_of, any_of
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError
 from pdlpy.verifying import conversions, lanes, numbers
 from pdlpy.verifying.cases import (
@@ -26,8 +27,6 @@ from pdlpy.verifying.cases import (
     Number,
     Unknown,
     always,
-    both,
-    either,
     has_unknown,
     merged,
     negated,
@@ -105,7 +104,7 @@ class Evaluation:
                 return merged(Case(when, one is not None) for when, one in self.cases(args[0]))
             case fn.OR_ELSE:
                 given = self.cases(args[0])
-                is_absent = either(*(one.when for one in given if one.value is None))
+                is_absent = any_of(*(one.when for one in given if one.value is None))
                 there = [one for one in given if one.value is not None]
                 return merged([*there, *self._under(is_absent, args[1])])
             case fn.TWO_READINGS:
@@ -132,7 +131,7 @@ class Evaluation:
                     self.known[variable] = always(one)
                     results += self._under(is_this, item)
                 outcome = value.mapped(results)
-            found += [Case(both(when, one.when), one.value) for one in outcome]
+            found += [Case(all_of(when, one.when), one.value) for one in outcome]
         return merged(found)
 
     def _junction(self, parts: Sequence[Term], decisive: Formula) -> Formula:
@@ -141,12 +140,12 @@ class Evaluation:
             conditions.append(self.holds(part))
             if conditions[-1] is decisive:
                 break
-        return both(*conditions) if decisive is FALSE else either(*conditions)
+        return all_of(*conditions) if decisive is FALSE else any_of(*conditions)
 
     def _under(self, condition: Formula, term: Term) -> Cases:
         if condition is FALSE:
             return []
-        return [Case(both(condition, when), value) for when, value in self.cases(term)]
+        return [Case(all_of(condition, when), value) for when, value in self.cases(term)]
 
     def _strict(self, term: Term, builtin: Builtin) -> Cases:
         arguments = [self.cases(one) for one in term.args]
@@ -158,7 +157,7 @@ class Evaluation:
         for combination in product(*arguments):
             outcome = self._call(term, builtin, [one.value for one in combination])
             conditions = [one.when for one in combination]
-            found += [Case(both(*conditions, when), value) for when, value in outcome]
+            found += [Case(all_of(*conditions, when), value) for when, value in outcome]
         return merged(found)
 
     def _call(self, term: Term, builtin: Builtin, values: list[Any]) -> Cases:
@@ -189,7 +188,7 @@ class Evaluation:
         if builtin is fn.SAME:
             return truth(self._same(*values))
         if builtin is fn.MEMBER:
-            return truth(either(*(self._same(values[0], item) for item in values[1])))
+            return truth(any_of(*(self._same(values[0], item) for item in values[1])))
         if builtin in _OF_OPS:
             return _OF_OPS[builtin](*values)
         if builtin in numbers.MODELS:
@@ -206,7 +205,7 @@ class Evaluation:
         if first is second or not has_unknown(sides):
             return TRUE if first == second else FALSE
         if type(first) is tuple and type(second) is tuple:
-            return both(*map(self._same, first, second)) if len(first) == len(second) else FALSE
+            return all_of(*map(self._same, first, second)) if len(first) == len(second) else FALSE
         if all(isinstance(one, SomeValue) for one in sides):
             return TRUE if self.scene.are_same(first, second) else FALSE
         if all(isinstance(one, SomeOp) and one.modelled() for one in sides):
@@ -214,7 +213,7 @@ class Evaluation:
         if all(isinstance(one, Number | Bare | Attribute) for one in sides):
             return numbers.same_attribute(first, second)
         if all(isinstance(one, Integer | Float | int | float) for one in sides):
-            return both(*(numbers.ordered(*pair, or_equal=True) for pair in (sides, sides[::-1])))
+            return all_of(*(numbers.ordered(*pair, or_equal=True) for pair in (sides, sides[::-1])))
         if any(isinstance(one, str) and one in self._names for one in sides):
             return FALSE
         raise NotModelledError("this comparison is not modelled")
@@ -224,8 +223,8 @@ def _same_known(first: Cases, second: Cases) -> Formula:
     """By look-up, since two sets of fast-math flags would make 16,384 pairs."""
     where: dict[object, Formula] = {}
     for when, value in second:
-        where[value] = either(where.get(value, FALSE), when)
-    return either(*(both(when, where.get(one, FALSE)) for when, one in first if one is not None))
+        where[value] = any_of(where.get(value, FALSE), when)
+    return any_of(*(all_of(when, where.get(one, FALSE)) for when, one in first if one is not None))
 
 
 def _at(items: Sequence[SomeValue], index: object) -> SomeValue | None:

@@ -9,8 +9,9 @@ from functools import cache
 import z3
 
 from pdlpy import limits
+from pdlpy.semantics.formulas import all_of, any_of
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula
-from pdlpy.verifying.cases import Cases, Unknown, both, either, only_if
+from pdlpy.verifying.cases import Cases, Unknown, only_if
 
 
 class Integer(Unknown):
@@ -110,7 +111,7 @@ def equal(a: Integer, b: Integer) -> Formula:
 
 
 def between(least: int, number: Integer, most: int) -> Formula:
-    return both(at_most(lifted(least), number), at_most(number, lifted(most)))
+    return all_of(at_most(lifted(least), number), at_most(number, lifted(most)))
 
 
 def _chosen(condition: Formula, a: Integer, b: Integer, least: int, most: int) -> Integer:
@@ -163,8 +164,8 @@ def shift_left(a: Integer, count: Integer) -> Cases:
         return z3.If(less(count, lifted(size)), shifted, z3.BitVecVal(0, size))
 
     result = Integer(min(a.least, 0) << longest, max(a.most, 0) << longest, low_bits)
-    fits = either(at_most(count, lifted(limits.NUMBER_BITS - a.width)), z3.FreshBool("fits"))
-    return only_if(both(between(0, count, limits.NUMBER_BITS), fits), result)
+    fits = any_of(at_most(count, lifted(limits.NUMBER_BITS - a.width)), z3.FreshBool("fits"))
+    return only_if(all_of(between(0, count, limits.NUMBER_BITS), fits), result)
 
 
 def shift_right(a: Integer, count: Integer) -> Cases:

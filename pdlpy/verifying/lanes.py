@@ -10,6 +10,7 @@ from pdlpy.ir.types import Type
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Builtin
 from pdlpy.semantics import scalars
+from pdlpy.semantics.formulas import all_of, any_of
 from pdlpy.semantics.scalars import TRUE, Formula, NotModelledError, Scalar
 from pdlpy.verifying.cases import (
     Case,
@@ -17,8 +18,6 @@ from pdlpy.verifying.cases import (
     Number,
     Unknown,
     always,
-    both,
-    either,
     only_if,
     truth,
     when_true,
@@ -44,8 +43,8 @@ class Lanes(Unknown):
     def mapped(self, item: Cases) -> Cases:
         """A list has no value if one of its items has none."""
         there = [one for one in item if one.value is not None]
-        has_value = TRUE if len(there) == len(item) else either(*(one.when for one in there))
-        return only_if(both(has_value, self.of_the_others()), Lanes(there, self.shape))
+        has_value = TRUE if len(there) == len(item) else any_of(*(one.when for one in there))
+        return only_if(all_of(has_value, self.of_the_others()), Lanes(there, self.shape))
 
 
 def _side_by_side(*attributes: object) -> Cases:
@@ -80,7 +79,7 @@ def _from_elements(type_: Type, lanes: object) -> Cases:
 def _all(lanes: object) -> Cases:
     if not isinstance(lanes, Lanes):
         raise NotModelledError("all(...) is not modelled")
-    return truth(both(when_true(lanes.item), lanes.of_the_others()))
+    return truth(all_of(when_true(lanes.item), lanes.of_the_others()))
 
 
 MODELS: dict[Builtin, Callable[..., Cases]] = {

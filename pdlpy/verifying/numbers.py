@@ -17,6 +17,7 @@ from pdlpy.ir.types import Type, is_float, is_integer
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Builtin
 from pdlpy.semantics import functions, scalars
+from pdlpy.semantics.formulas import all_of, any_of
 from pdlpy.semantics.model import Trace
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError, Scalar
 from pdlpy.verifying import integers
@@ -27,8 +28,6 @@ from pdlpy.verifying.cases import (
     Number,
     Unknown,
     always,
-    both,
-    either,
     only_if,
     truth,
 )
@@ -58,7 +57,7 @@ def _plain_number(attribute: Number | Bare, may_be_a_float: bool) -> Cases:
     if _has_integers(attribute.type):
         return only_if(attribute.is_splat, _integer(attribute))
     value = attribute.scalar.value
-    is_number = both(attribute.is_splat, z3.Not(z3.fpIsNaN(value)))
+    is_number = all_of(attribute.is_splat, z3.Not(z3.fpIsNaN(value)))
     return only_if(is_number if may_be_a_float else FALSE, Float(value))
 
 
@@ -144,10 +143,10 @@ def same_attribute(first: object, second: object) -> Formula:
     if is_float(a.type.dtype):
         bits = a.scalar.nan_bits, b.scalar.nan_bits
         is_that_nan = z3.FreshBool("nan") if any(x is None for x in bits) else bits[0] == bits[1]
-        same = both(same, z3.Implies(z3.fpIsNaN(a.scalar.value), is_that_nan))
+        same = all_of(same, z3.Implies(z3.fpIsNaN(a.scalar.value), is_that_nan))
     if a.is_splat is TRUE and b.is_splat is TRUE:
         return same
-    return both(same, a.is_splat == b.is_splat, either(a.is_splat, z3.FreshBool("elements")))
+    return all_of(same, a.is_splat == b.is_splat, any_of(a.is_splat, z3.FreshBool("elements")))
 
 
 def _is_number(attribute: Number | Attribute, wanted: Any) -> Cases:
@@ -168,7 +167,7 @@ def _is_number(attribute: Number | Attribute, wanted: Any) -> Cases:
         ways = [value == in_sort(wanted, F64)]
     else:
         raise NotModelledError("a comparison of constants of two kinds is not modelled")
-    return truth(both(found.is_splat, either(*ways)))
+    return truth(all_of(found.is_splat, any_of(*ways)))
 
 
 def _values_equal_to(wanted: float, dtype: Type) -> list[Formula]:
@@ -233,7 +232,7 @@ def _compute(operation: Callable[..., Formula], *operands: Any) -> Cases:
     result = operation(*values)
     if not typed_ones:
         return only_if(z3.Not(z3.fpIsNaN(result)), Float(result))
-    return only_if(both(*(one.is_splat for one in typed_ones)), Number(Scalar(result), type_))
+    return only_if(all_of(*(one.is_splat for one in typed_ones)), Number(Scalar(result), type_))
 
 
 def _extreme(is_minimum: bool, a: Formula, b: Formula) -> Formula:

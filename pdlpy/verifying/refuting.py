@@ -12,8 +12,9 @@ from pdlpy.ir import floats
 from pdlpy.ir.types import Type, is_float
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.semantics import scalars
+from pdlpy.semantics.formulas import all_of, any_of
 from pdlpy.semantics.scalars import TRUE, Formula
-from pdlpy.verifying.cases import both, either, negated
+from pdlpy.verifying.cases import negated
 from pdlpy.verifying.confirming import Counterexample, confirmed
 from pdlpy.verifying.examples import examples
 from pdlpy.verifying.situations import Situation
@@ -54,36 +55,36 @@ def counterexample(situation: Situation, clock: Clock) -> Counterexample | None:
 
 def _wishes(situation: Situation) -> Iterator[Formula]:
     claim = situation.claim
-    is_specified = negated(either(*(gap.when for gap in claim.gaps)))
-    is_licensed = either(*claim.licences.values())
-    no_poison = both(*(negated(one.poison) for one in situation.inputs.values()))
-    splats = both(*(op.constant.is_splat for op in situation.matched if op.constant))
-    strict = both(is_specified, negated(is_licensed))
+    is_specified = negated(any_of(*(gap.when for gap in claim.gaps)))
+    is_licensed = any_of(*claim.licences.values())
+    no_poison = all_of(*(negated(one.poison) for one in situation.inputs.values()))
+    splats = all_of(*(op.constant.is_splat for op in situation.matched if op.constant))
+    strict = all_of(is_specified, negated(is_licensed))
     if not claim.applications:
-        unflagged = both(strict, no_poison, splats, _has_no_flags(situation))
-        yield from (both(unflagged, _has_small_integers(situation)), unflagged)
-        yield from (both(strict, no_poison, splats), both(strict, no_poison), strict)
+        unflagged = all_of(strict, no_poison, splats, _has_no_flags(situation))
+        yield from (all_of(unflagged, _has_small_integers(situation)), unflagged)
+        yield from (all_of(strict, no_poison, splats), all_of(strict, no_poison), strict)
     # z3 would pick any numbers for a function that it does not know, and so never find these.
     for values in _tries(situation, _special_values):
-        yield both(strict, no_poison, splats, values)
+        yield all_of(strict, no_poison, splats, values)
     if claim.applications:
         yield strict
     if claim.licences:
         # Small whole numbers give the same result however the ops are rearranged.
         for values in _tries(situation, lambda dtype: [_value(n, dtype) for n in _SMALL]):
-            yield both(is_specified, no_poison, splats, values, _has_small_constants(situation))
+            yield all_of(is_specified, no_poison, splats, values, _has_small_constants(situation))
 
 
 def _has_no_flags(situation: Situation) -> Formula:
     flagged = ((op, key) for op in situation.matched for key in op.modelled().flags)
-    return both(*(op.alternatives(key)[0].when for op, key in flagged))
+    return all_of(*(op.alternatives(key)[0].when for op, key in flagged))
 
 
 def _has_small_integers(situation: Situation) -> Formula:
     constants = [op.constant.scalar for op in situation.matched if op.constant]
     values = [one.value for one in (*situation.inputs.values(), *constants)]
     wide = (one for one in values if z3.is_bv(one) and one.size() >= 8)
-    return both(*(z3.And(one >= -8, one <= 8) for one in wide))
+    return all_of(*(z3.And(one >= -8, one <= 8) for one in wide))
 
 
 def _has_small_constants(situation: Situation) -> Formula:
@@ -93,7 +94,7 @@ def _has_small_constants(situation: Situation) -> Formula:
             size = z3.fpAbs(op.constant.scalar.value)
             is_moderate = z3.And(size >= _value(0.25, dtype), size <= _value(16, dtype))
             conditions.append(z3.Or(z3.fpIsZero(size), is_moderate))
-    return both(*conditions)
+    return all_of(*conditions)
 
 
 def _value(number: float, dtype: Type) -> Formula:
@@ -118,8 +119,8 @@ def _tries(situation: Situation, values_of: Callable[[Type], list[Formula]]) -> 
         for value, scalar in situation.inputs.items()
     ]
     if math.prod(map(len, ways)) <= _MOST_TRIES:
-        yield from (both(*chosen) for chosen in product(*ways))
+        yield from (all_of(*chosen) for chosen in product(*ways))
         return
     random = Random(0)
     for _ in range(_MOST_TRIES):
-        yield both(*map(random.choice, ways))
+        yield all_of(*map(random.choice, ways))

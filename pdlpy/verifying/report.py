@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pdlpy.source import Location, plural, printable
+from pdlpy.source import plural, printable
 from pdlpy.verifying.confirming import Counterexample, Step
 
 PROVED, WRONG, UNKNOWN = "proved", "wrong", "unknown"
@@ -23,7 +23,7 @@ class Verdict:
     types: tuple[str, ...]
     reason: str | None
     counterexample: Counterexample | None
-    location: Location
+    place: str  # of the pattern
     assumed_absent: tuple[str, ...] = ()
     """Attributes that only newer versions of MLIR have, and that the proof does not cover."""
 
@@ -78,9 +78,9 @@ def _lines(one: Verdict) -> Iterator[str]:
         yield f"{one.name}: proved for {types}{but}"
     elif one.counterexample is None:
         partly = f"; proved for {types}" if types else ""
-        yield f"{one.location}: warning: {one.name} is unknown: {one.reason}{partly}"
+        yield f"{one.place}: warning: {one.name} is unknown: {one.reason}{partly}"
     else:
-        yield f"{one.location}: error: {one.name} is wrong for {types}: {one.reason}"
+        yield f"{one.place}: error: {one.name} is wrong for {types}: {one.reason}"
         yield from _table(one.counterexample)
 
 

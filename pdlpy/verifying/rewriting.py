@@ -18,11 +18,12 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.lists import spliced
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Action, Annotate, Assign, Branch, Create, Erase, Loop, Replace
+from pdlpy.semantics.formulas import any_of
 from pdlpy.semantics.model import Alternative
 from pdlpy.semantics.scalars import NotModelledError
 from pdlpy.semantics.table import semantics_of
 from pdlpy.verifying import numbers
-from pdlpy.verifying.cases import Bare, Case, Cases, Float, Number, always, either
+from pdlpy.verifying.cases import Bare, Case, Cases, Float, Number, always
 from pdlpy.verifying.decisions import DeadEndError
 from pdlpy.verifying.evaluation import AttributesOf, Evaluation, attribute_cases
 from pdlpy.verifying.scene import SomeOp, SomeValue
@@ -147,7 +148,7 @@ class Rewriting:
         if not there:
             raise DeadEndError("an attribute that it needs is absent or invalid")
         if len(there) < len(cases):
-            self._scene.premises.append(either(*(one.when for one in there)))
+            self._scene.premises.append(any_of(*(one.when for one in there)))
         return there
 
     def _alternatives(self, op: SomeOp, key: str, cases: Cases) -> list[Alternative]:

@@ -9,9 +9,10 @@ from pdlpy.ir.types import Type
 from pdlpy.rules.rule import Rule
 from pdlpy.semantics import scalars
 from pdlpy.semantics.floats import ROUNDED
+from pdlpy.semantics.formulas import all_of, any_of
 from pdlpy.semantics.model import Alternative, Instance, Trace
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError, Scalar
-from pdlpy.verifying.cases import both, either, negated
+from pdlpy.verifying.cases import negated
 from pdlpy.verifying.claims import Change, Claim
 from pdlpy.verifying.decisions import DeadEndError, Decisions, every_way
 from pdlpy.verifying.evaluation import Evaluation
@@ -78,7 +79,7 @@ class Situation:
         for first, second in (map(self.value, pair) for pair in self.scene.twins):
             premises += first.value == second.value, first.poison == second.poison
         return Claim(
-            both(*premises),
+            all_of(*premises),
             [self._traces[op] for op in self.matched if op not in staying],
             [self._traces[op] for op in self.matched if op in staying],
             [self._traces[op] for op in made],
@@ -93,7 +94,7 @@ class Situation:
         """Anything may replace a result that has no use, just as if it were poison."""
         scalar, count = self.value(old), self.scene.use_counts.get(old)
         return (
-            scalar if count is None else scalar._replace(poison=either(scalar.poison, count == 0))
+            scalar if count is None else scalar._replace(poison=any_of(scalar.poison, count == 0))
         )
 
     def added_licences(self) -> dict[str, Formula]:
@@ -104,10 +105,10 @@ class Situation:
         added: dict[str, Formula] = {}
         for trace in claim.new:
             for flag, is_set in trace.licences.items():
-                had = both(
+                had = all_of(
                     *(self._traces[op].licences.get(flag, FALSE) for op in givers or replaced)
                 )
-                added[flag] = either(added.get(flag, FALSE), both(is_set, negated(had)))
+                added[flag] = any_of(added.get(flag, FALSE), all_of(is_set, negated(had)))
         return added
 
     def value(self, value: SomeValue) -> Scalar:

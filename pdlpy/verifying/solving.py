@@ -10,10 +10,10 @@ import z3
 
 from pdlpy.prover.query import interruptible
 from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.semantics.formulas import all_of
 from pdlpy.semantics.model import Application
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula
 from pdlpy.verifying.abstraction import abstracted, hard_words, parts_of
-from pdlpy.verifying.cases import both
 from pdlpy.verifying.claims import Claim
 
 Model = Formula  # z3's values for the unknowns
@@ -74,7 +74,7 @@ def _without_lone_unknowns(simple: Formula) -> tuple[Formula, list[Formula]]:
     scalar's. If nothing else mentions it, it has no bearing on whether the formula can hold."""
     parts = simple.children() if z3.is_and(simple) else [simple]
     lone = [one for one in parts if z3.is_const(one) and not z3.is_true(one)]
-    core = both(*sorted((one for one in parts if not z3.is_const(one)), key=z3.AstRef.get_id))
+    core = all_of(*sorted((one for one in parts if not z3.is_const(one)), key=z3.AstRef.get_id))
     is_apart = z3.substitute(core, *((one, TRUE) for one in lone)).eq(core)
     return (core, lone) if is_apart else (simple, [])
 
@@ -118,7 +118,7 @@ def _truthfully(formula: Formula, functions: Sequence[Application], clock: Clock
                 facts.append(z3.Implies(z3.And(is_there), is_true))
         if not facts:
             return model
-        formula = both(formula, *facts)
+        formula = all_of(formula, *facts)
     raise UndecidedError(f"{functions[0].name} is not modelled in full")
 
 
@@ -130,12 +130,12 @@ def violation_of(claim: Claim, wish: Formula, clock: Clock, is_truthful: bool) -
     """
     violation, choices = claim.violation, claim.choices
     functions = claim.applications if is_truthful else []
-    formula, uses = both(violation, wish), list(functions)
+    formula, uses = all_of(violation, wish), list(functions)
     ways = list(_likely_ways(claim)) if choices else []
     tried: set[str] = set()
     while len(tried) < _ROUNDS:
         for way in ways:
-            formula = both(formula, z3.substitute(violation, *way))
+            formula = all_of(formula, z3.substitute(violation, *way))
             uses += [_with_choices(use, way) for use in functions]
         model = _truthfully(formula, uses, clock)
         if model is None or not choices:
@@ -143,7 +143,7 @@ def violation_of(claim: Claim, wish: Formula, clock: Clock, is_truthful: bool) -
         is_chosen = {one.get_id() for one in choices}
         others = (one for one in unknowns_of(violation) if one.get_id() not in is_chosen)
         kept = [one == value_in(model, one) for one in others]
-        excuse = _truthfully(both(*kept, z3.Not(violation)), functions, clock)
+        excuse = _truthfully(all_of(*kept, z3.Not(violation)), functions, clock)
         if excuse is None:
             return model
         chosen = [(one, value_in(excuse, one)) for one in choices]

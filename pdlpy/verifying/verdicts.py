@@ -8,8 +8,8 @@ from pdlpy.dialects.registry import Catalog
 from pdlpy.ir.types import Type
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.semantics.formulas import all_of
 from pdlpy.semantics.scalars import TRUE, Formula, NotModelledError
-from pdlpy.verifying.cases import both
 from pdlpy.verifying.confirming import Counterexample
 from pdlpy.verifying.examples import examples
 from pdlpy.verifying.refuting import counterexample
@@ -35,7 +35,7 @@ class _RefutedError(Exception):
 
 
 def verdict_on(rules: Sequence[Rule], catalog: Catalog, seconds: float) -> Verdict:
-    name, place = rules[0].name, rules[0].location
+    name, place = rules[0].name, str(rules[0].location)
     trial = _Trial(Clock(seconds), f"it ran out of its {seconds:g} s")
     try:
         trial.run(rules, catalog)
@@ -161,7 +161,7 @@ class _Trial:
 
 def _added_licence(situation: Situation, clock: Clock) -> str | None:
     for flag, is_added in situation.added_licences().items():
-        if satisfy(both(situation.claim.premise, is_added), clock) is not None:
+        if satisfy(all_of(situation.claim.premise, is_added), clock) is not None:
             return f"a new op has the flag {flag}, which an op that it takes the place of may lack"
     return None
 

@@ -48,7 +48,7 @@ def body(text):
 
 
 def test_every_pattern_is_proved():
-    verdicts = pdlpy.verify(ARITH, timeout=300).patterns
+    verdicts = pdlpy.verify(ARITH, timeout=300, jobs=2).patterns
     assert [(one.name, one.reason) for one in verdicts if one.verdict != "proved"] == []
     assert len(verdicts) == len(ARITH.names) >= 300
 

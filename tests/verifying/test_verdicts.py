@@ -330,8 +330,11 @@ def test_a_proof_that_runs_out_of_time_is_unknown():
     assert (found.verdict, found.types) == ("unknown", ()) and "0.3 s" in found.reason
 
 
-def test_a_terminal_shows_a_bar_and_ctrl_c_ends_the_proof(tmp_path):
-    (tmp_path / "hard.pdl").write_text(HARD)
+@pytest.mark.parametrize(
+    "others", ["", HARD.replace("hard", "harder")], ids=["alone", "in workers"]
+)
+def test_a_terminal_shows_a_bar_and_ctrl_c_ends_the_proof(tmp_path, others):
+    (tmp_path / "hard.pdl").write_text(HARD + others)
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "pdlpy", "verify", tmp_path / "hard.pdl", "--timeout", "9999"]
     environment = os.environ | {"TERM": "xterm"}
