@@ -19,6 +19,7 @@ from pdlpy.verifying.claims import Claim
 Model = Formula  # z3's values for the unknowns
 _FIRST_TRY = 0.04  # seconds. Most questions take far less, and the others may need another way.
 _LIKELY_TRY = 0.5  # that other way can only show that a formula cannot hold
+_STARTS = 3
 _ROUNDS = 40
 _FEW_CHOICES = 3
 _REMEMBERED = 2_000
@@ -40,11 +41,13 @@ class Clock:
         return Clock(min(seconds, self.left))
 
 
-def _ask(formula: Formula, clock: Clock) -> Model | None:
+def _ask(formula: Formula, clock: Clock, seed: int = 0) -> Model | None:
     if clock.left <= 0:
         raise UndecidedError("the solver ran out of time")
     solver = z3.Solver()
     solver.set(timeout=max(1, min(int(clock.left * 1000), 1 << 31)), ctrl_c=False)
+    if seed:
+        solver.set(random_seed=seed)
     solver.add(formula)
     answer = interruptible(solver.ctx, lambda: z3.Z3_solver_check(solver.ctx.ref(), solver.solver))
     if answer == z3.Z3_L_UNDEF:
@@ -87,9 +90,12 @@ def _search(formula: Formula, simple: Formula, clock: Clock, is_likely: bool) ->
         with suppress(UndecidedError):
             return _ask(simple, clock.at_most(_LIKELY_TRY if is_likely else _FIRST_TRY))
     coarse = abstracted(formula)
-    with suppress(UndecidedError):
-        if coarse is not None and _ask(coarse, clock.at_most(clock.left / 2)) is None:
-            return None
+    # A search that is slow has often just started badly, so it starts again in another way.
+    for seed in range(_STARTS if coarse is not None else 0):
+        with suppress(UndecidedError):
+            if _ask(coarse, clock.at_most(clock.left / 3), seed) is None:
+                return None
+            break
     return _ask(simple, clock)
 
 
