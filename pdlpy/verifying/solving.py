@@ -10,15 +10,16 @@ import z3
 
 from pdlpy.prover.query import interruptible
 from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.semantics.formulas import all_of
 from pdlpy.semantics.model import Application
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula
 from pdlpy.verifying.abstraction import abstracted, hard_words, parts_of
-from pdlpy.verifying.cases import both
 from pdlpy.verifying.claims import Claim
 
 Model = Formula  # z3's values for the unknowns
 _FIRST_TRY = 0.04  # seconds. Most questions take far less, and the others may need another way.
 _LIKELY_TRY = 0.5  # that other way can only show that a formula cannot hold
+_STARTS = 3
 _ROUNDS = 40
 _FEW_CHOICES = 3
 _REMEMBERED = 2_000
@@ -40,11 +41,13 @@ class Clock:
         return Clock(min(seconds, self.left))
 
 
-def _ask(formula: Formula, clock: Clock) -> Model | None:
+def _ask(formula: Formula, clock: Clock, seed: int = 0) -> Model | None:
     if clock.left <= 0:
         raise UndecidedError("the solver ran out of time")
     solver = z3.Solver()
     solver.set(timeout=max(1, min(int(clock.left * 1000), 1 << 31)), ctrl_c=False)
+    if seed:
+        solver.set(random_seed=seed)
     solver.add(formula)
     answer = interruptible(solver.ctx, lambda: z3.Z3_solver_check(solver.ctx.ref(), solver.solver))
     if answer == z3.Z3_L_UNDEF:
@@ -74,7 +77,7 @@ def _without_lone_unknowns(simple: Formula) -> tuple[Formula, list[Formula]]:
     scalar's. If nothing else mentions it, it has no bearing on whether the formula can hold."""
     parts = simple.children() if z3.is_and(simple) else [simple]
     lone = [one for one in parts if z3.is_const(one) and not z3.is_true(one)]
-    core = both(*sorted((one for one in parts if not z3.is_const(one)), key=z3.AstRef.get_id))
+    core = all_of(*sorted((one for one in parts if not z3.is_const(one)), key=z3.AstRef.get_id))
     is_apart = z3.substitute(core, *((one, TRUE) for one in lone)).eq(core)
     return (core, lone) if is_apart else (simple, [])
 
@@ -87,9 +90,12 @@ def _search(formula: Formula, simple: Formula, clock: Clock, is_likely: bool) ->
         with suppress(UndecidedError):
             return _ask(simple, clock.at_most(_LIKELY_TRY if is_likely else _FIRST_TRY))
     coarse = abstracted(formula)
-    with suppress(UndecidedError):
-        if coarse is not None and _ask(coarse, clock.at_most(clock.left / 2)) is None:
-            return None
+    # A search that is slow has often just started badly, so it starts again in another way.
+    for seed in range(_STARTS if coarse is not None else 0):
+        with suppress(UndecidedError):
+            if _ask(coarse, clock.at_most(clock.left / 3), seed) is None:
+                return None
+            break
     return _ask(simple, clock)
 
 
@@ -118,7 +124,7 @@ def _truthfully(formula: Formula, functions: Sequence[Application], clock: Clock
                 facts.append(z3.Implies(z3.And(is_there), is_true))
         if not facts:
             return model
-        formula = both(formula, *facts)
+        formula = all_of(formula, *facts)
     raise UndecidedError(f"{functions[0].name} is not modelled in full")
 
 
@@ -130,12 +136,12 @@ def violation_of(claim: Claim, wish: Formula, clock: Clock, is_truthful: bool) -
     """
     violation, choices = claim.violation, claim.choices
     functions = claim.applications if is_truthful else []
-    formula, uses = both(violation, wish), list(functions)
+    formula, uses = all_of(violation, wish), list(functions)
     ways = list(_likely_ways(claim)) if choices else []
     tried: set[str] = set()
     while len(tried) < _ROUNDS:
         for way in ways:
-            formula = both(formula, z3.substitute(violation, *way))
+            formula = all_of(formula, z3.substitute(violation, *way))
             uses += [_with_choices(use, way) for use in functions]
         model = _truthfully(formula, uses, clock)
         if model is None or not choices:
@@ -143,7 +149,7 @@ def violation_of(claim: Claim, wish: Formula, clock: Clock, is_truthful: bool) -
         is_chosen = {one.get_id() for one in choices}
         others = (one for one in unknowns_of(violation) if one.get_id() not in is_chosen)
         kept = [one == value_in(model, one) for one in others]
-        excuse = _truthfully(both(*kept, z3.Not(violation)), functions, clock)
+        excuse = _truthfully(all_of(*kept, z3.Not(violation)), functions, clock)
         if excuse is None:
             return model
         chosen = [(one, value_in(excuse, one)) for one in choices]
