@@ -51,9 +51,11 @@ def test_pattern_examples_load(text):
 
 
 @pytest.mark.parametrize(
-    "transcript", blocks(PAGES[0], "console"), ids=["explain", "check", "unguarded", "verify"]
+    "transcript",
+    [text for page in PAGES for text in blocks(page, "console")],
+    ids=lambda text: re.findall(r"pdlpy (\w+)", text)[0],
 )
-def test_commands_in_the_readme_print_what_it_shows(transcript, tmp_path):
+def test_commands_print_what_the_pages_show(transcript, tmp_path):
     command, shown = transcript.removeprefix("$ ").split("\n", 1)
     for folder in "patterns", "examples":
         (tmp_path / folder).symlink_to(REPOSITORY / folder)
