@@ -7,17 +7,26 @@ of real numbers: it says nothing about rounding or overflow.
 import math
 from collections import deque
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from pdlpy import limits
 from pdlpy.dialects.registry import shipped
-from pdlpy.ir.attributes import integers_of, number_of
-from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.attributes import Attribute, integers_of, number_of
+from pdlpy.ir.nodes import Document, Op, Value
 from pdlpy.ir.order import position
 from pdlpy.ir.types import is_float
 
 UNIT = -1  # stands for a dimension of size 1, which runs along nothing
 _LEAST_BITS = 16  # to convert to a narrower float is to quantize, which is more than rounding
+_MOST_KEPT = 1_000  # products; the questions about one op and its neighbours come together
+
+# The ops that only move elements, and the attribute that says where to.
+_MOVES = {
+    "stablehlo.broadcast_in_dim": "broadcast_dimensions",
+    "stablehlo.transpose": "permutation",
+    "stablehlo.reshape": None,
+}
 
 # The power to which a function raises each of its operands.
 _EXPONENTS = {
@@ -40,23 +49,58 @@ class Product(NamedTuple):
     factors: tuple[Factor, ...]  # the last to be defined comes first
 
 
+class _Step(NamedTuple):
+    """What an op does to its operands, as far as its own name, types and attributes tell."""
+
+    function: str = ""  # which of StableHLO's elementwise functions it computes, on floats
+    places: tuple[int, ...] | None = None  # if it only moves its operand: where each dimension goes
+    number: float | None = None  # if it is a constant whose elements are all equal
+
+
+class _Known:
+    """What has been worked out about one file. Rules ask many questions of each product."""
+
+    def __init__(self, document: Document) -> None:
+        self.revision = document.revision
+        self.products: dict[tuple[Value, ...], Product | None] = {}
+        # These outlast a rewrite, since a new operand has the type of the old one.
+        self.steps: dict[Value, _Step] = {}
+
+
 def product_of(value: Value, stops: Collection[Value] = ()) -> Product | None:
     """The values in `stops` are not taken apart. None unless the shape is static."""
+    document = value.owner.part.document
+    known, key = document.derived(_Known), (value, *stops)
+    if known.revision != document.revision or len(known.products) > _MOST_KEPT:
+        known.revision, known.products = document.revision, {}
+    if key not in known.products:
+        known.products[key] = _multiplied_out(value, stops, known.steps)
+    return known.products[key]
+
+
+def _multiplied_out(
+    value: Value, stops: Collection[Value], steps: dict[Value, _Step]
+) -> Product | None:
     shape = _shape(value)
     if shape is None:
         return None
-    dims = tuple(UNIT if size == 1 else dim for dim, size in enumerate(shape))
-    pending, steps = deque([Factor(value, 1.0, dims)]), limits.PRODUCT_STEPS
+    pending, steps_left = deque([Factor(value, 1.0, _own_dims(shape))]), limits.PRODUCT_STEPS
     coefficient, factors = 1.0, []
     while pending:
-        factor, steps = pending.popleft(), steps - 1
-        is_whole = steps < 0 or factor.value in stops
-        if parts := None if is_whole else _parts(factor):
+        factor, steps_left = pending.popleft(), steps_left - 1
+        is_whole = steps_left < 0 or factor.value in stops
+        if parts := None if is_whole else _parts(factor, steps):
             coefficient *= parts.coefficient
             pending += parts.factors
         else:
             factors.append(factor)
-    return Product(coefficient, tuple(sorted(factors, key=_defined_at, reverse=True)))
+    factors.sort(key=_defined_at, reverse=True)
+    return Product(coefficient, tuple(factors))
+
+
+@lru_cache(maxsize=1024)
+def _own_dims(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(UNIT if size == 1 else dim for dim, size in enumerate(shape))
 
 
 def _defined_at(factor: Factor) -> tuple[int, int]:
@@ -64,8 +108,9 @@ def _defined_at(factor: Factor) -> tuple[int, int]:
 
 
 def _shape(value: Value) -> tuple[int, ...] | None:
-    shape = value.type.shape if value.type else None
-    return None if shape is None or None in shape else tuple(size or 0 for size in shape)
+    type_ = value.type
+    shape = type_.shape if type_ else None
+    return None if shape is None or None in shape else shape  # type: ignore[return-value]
 
 
 def _is_wide_float(value: Value) -> bool:
@@ -79,32 +124,50 @@ def _function(op: Op) -> str:
     return rule.detail if rule and rule.function == "stablehlo" else ""
 
 
-def _parts(factor: Factor) -> Product | None:
+def _parts(factor: Factor, steps: dict[Value, _Step]) -> Product | None:
     """One step: the factor in terms of the operands of its op."""
-    op = factor.value.definition
-    if op is None or op.opaque:
+    value, exponent, dims = factor
+    op = value.definition
+    if op is None:
         return None
-    if (number := _number(factor.value)) is not None:
-        return _raised(number, factor.exponent)
-    if not op.operand_list:
-        return None
-    if (dims := _moved(op, factor)) is not None:
-        return Product(1.0, (Factor(op.operand_list[0], factor.exponent, dims),))
-    if not (factor.value.type and is_float(factor.value.type.dtype)):
-        return None
-    raised = _raised_operands(op)
-    if not raised or any(_shape(one) != _shape(factor.value) for one, _ in raised):
-        return None
+    step = steps.get(value)
+    if step is None or op.set_attributes:
+        step = steps[value] = _step(op, value)
+    function, places, number = step
+    if places is not None:
+        moved = tuple([UNIT if place == UNIT else dims[place] for place in places])
+        return Product(1.0, (Factor(op.operand_list[0], exponent, moved),))
+    if function == "convert":
+        number = _number(value)
+    if number is not None:
+        return _raised(number, exponent)
     # A root does not go into a product: sqrt(x * x) is not x.
-    if abs(factor.exponent) != 1 and _function(op) != "convert":
+    if not function or (abs(exponent) != 1 and function != "convert"):
         return None
-    factors = tuple(Factor(one, factor.exponent * power, factor.dims) for one, power in raised)
-    return Product(-1.0 if _function(op) == "negate" else 1.0, factors)
+    factors, shape = [], _shape(value)
+    for operand, power in _raised_operands(op, function):
+        if _shape(operand) != shape:
+            return None
+        factors.append(Factor(operand, exponent * power, dims))
+    return Product(-1.0 if function == "negate" else 1.0, tuple(factors)) if factors else None
 
 
-def _raised_operands(op: Op) -> list[tuple[Value, float]]:
+def _step(op: Op, result: Value) -> _Step:
+    if op.opaque:
+        return _Step()
+    if op.name == "stablehlo.constant":
+        return _Step(number=_number(result))
+    if not op.operand_list:
+        return _Step()
+    if op.name in _MOVES:
+        key = _MOVES[op.name]
+        before, after = _shape(op.operand_list[0]), _shape(result)
+        return _move(op.name, op.attribute(key) if key else None, before, after)
+    return _Step(_function(op) if result.type and is_float(result.type.dtype) else "")
+
+
+def _raised_operands(op: Op, function: str) -> list[tuple[Value, float]]:
     first, last = op.operand_list[0], op.operand_list[-1]
-    function = _function(op)
     if function == "convert":
         return [(first, 1.0)] if _is_wide_float(first) and _is_wide_float(op.results[0]) else []
     if function == "square":
@@ -148,23 +211,24 @@ def _splat(value: Value) -> float | None:
     return _number(value)
 
 
-def _moved(op: Op, result: Factor) -> tuple[int, ...] | None:
-    """The `dims` of the operand, if the op only repeats it, turns it or moves sizes of 1."""
-    before, after = _shape(op.operand_list[0]), _shape(result.value)
+@lru_cache(maxsize=1024)
+def _move(
+    name: str,
+    listed: Attribute | None,
+    before: tuple[int, ...] | None,
+    after: tuple[int, ...] | None,
+) -> _Step:
+    """It has `places` if the op only repeats its operand, turns it or moves sizes of 1."""
     if before is None or after is None:
-        return None
+        return _Step()
     long_before = [dim for dim, size in enumerate(before) if size != 1]
-    if op.name == "stablehlo.broadcast_in_dim":
-        places = dict(enumerate(integers_of(op.attribute("broadcast_dimensions")) or ()))
-    elif op.name == "stablehlo.transpose":
-        places = {
-            old: new for new, old in enumerate(integers_of(op.attribute("permutation")) or ())
-        }
-    elif op.name == "stablehlo.reshape":
-        places = dict(zip(long_before, (dim for dim, size in enumerate(after) if size != 1)))
+    if name == "stablehlo.broadcast_in_dim":
+        places = dict(enumerate(integers_of(listed) or ()))
+    elif name == "stablehlo.transpose":
+        places = {old: new for new, old in enumerate(integers_of(listed) or ())}
     else:
-        return None
+        places = dict(zip(long_before, (dim for dim, size in enumerate(after) if size != 1)))
     sizes = dict(enumerate(after))
     if any(sizes.get(places.get(dim, UNIT)) != before[dim] for dim in long_before):
-        return None
-    return tuple(UNIT if size == 1 else result.dims[places[dim]] for dim, size in enumerate(before))
+        return _Step()
+    return _Step(places=tuple(UNIT if size == 1 else places[dim] for dim, size in enumerate(before)))

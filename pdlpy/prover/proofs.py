@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
@@ -13,8 +15,10 @@ from pdlpy.prover.acceptance import acceptance
 from pdlpy.prover.query import Prover, Query
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import PatternSet, Rule, Test
-from pdlpy.rules.solver.formulas import FALSE, both, either, neg
+from pdlpy.rules.solver.formulas import FALSE, UndecidedError, both, either, neg
 from pdlpy.rules.terms import literal, plain, subterms
+
+_RULES_FOR_A_SOLVER = 50  # with more, each answer takes longer
 
 
 def is_modelled(test: Test) -> bool:
@@ -94,6 +98,15 @@ def _pattern(written: tuple[Rule, ...]) -> Pattern:
     return Pattern(written[0].name, written[0].priority, written, tuple(rules), tuple(sure))
 
 
+def _open_tests(tests: Iterable[Term]) -> frozenset[Term]:
+    return frozenset(test for test in tests if not test.constant)
+
+
+def _without_constant(test: Term) -> Hashable:
+    """The same for `M == 64` and `M == 128`."""
+    return test.builtin, *(None if one.constant else one for one in test.args)
+
+
 class Proofs:
     """Asks the solver about patterns. Each question may take `timeout` seconds."""
 
@@ -103,12 +116,42 @@ class Proofs:
         self._possible: set[frozenset[Term]] = set()
         self._answers: dict[Hashable, bool] = {}
 
+    def try_families(self, rules: Iterable[Rule]) -> None:
+        """Saves `contradiction` its work for rules that differ only in constants, as a tuner's do.
+
+        They share one solver, which costs more to set up than to ask. It has the axioms of them
+        all, so what passes there passes alone too. Any other rule is left to its own query.
+        """
+        families: dict[Hashable, dict[frozenset[Term], list[Term]]] = defaultdict(dict)
+        for rule in rules:
+            tests = [test.term for test in filter(is_modelled, rule.tests)]
+            if (key := _open_tests(tests)) not in self._possible:
+                families[tuple(map(_without_constant, tests))][key] = tests
+        for family in families.values():
+            members = list(family.values())
+            for first in range(0, len(members) - 1, _RULES_FOR_A_SOLVER):
+                with suppress(UndecidedError):
+                    self._try_together(members[first : first + _RULES_FOR_A_SOLVER])
+
+    def _try_together(self, members: Sequence[Sequence[Term]]) -> None:
+        query = Query(self._prover)
+        shared = set(members[0]).intersection(*members)
+        switches = {}
+        for test in dict.fromkeys(chain(*members)):
+            if test in shared:
+                query.require(query.use(test).true)
+            else:
+                switches[test] = query.switch(query.use(test).true)
+        for tests in members:
+            if query.solve(switches[test] for test in tests if test not in shared):
+                self._possible.add(_open_tests(tests))
+
     def contradiction(self, rule: Rule) -> list[Test] | None:
         """Tests of the rule that no op can pass together, or None if some op may."""
         tests = list(filter(is_modelled, rule.tests))
         if never := [test for test in tests if test.term.constant and test.term.value is not True]:
             return never[:1]
-        key = frozenset(test.term for test in tests if not test.term.constant)
+        key = _open_tests(test.term for test in tests)
         if key in self._possible:
             return None
         query = Query(self._prover)

@@ -112,6 +112,7 @@ class _Checker:
 
     def findings(self) -> Iterator[Finding]:
         overlaps = Overlaps(list(self.patterns.values()))
+        self.proofs.try_families(rule for one in self.patterns.values() for rule in one.written)
         for pattern in self.patterns.values():
             rules = pattern.written
             rivals = overlaps.rivals(pattern)

@@ -32,11 +32,11 @@ def _coefficient(product: Product) -> float | None:
 
 
 def _factors(product: Product) -> tuple[Value, ...]:
-    return tuple(one.value for one in product.factors)
+    return tuple([one.value for one in product.factors])
 
 
 def _factors_with(product: Product, exponent: float) -> tuple[Value, ...]:
-    return tuple(one.value for one in product.factors if one.exponent == exponent)
+    return tuple([one.value for one in product.factors if one.exponent == exponent])
 
 
 def _factor_dims(product: Product, factor: Value) -> tuple[int, ...] | None:
