@@ -32,7 +32,6 @@ def insert(draft: Op, place: Place) -> None:
             for value in region.blocks[0].arguments:
                 value.name = _fresh_name(document)
     rank_after(draft)
-    document.revision += 1
     enter(def_use, ops)
     document._touched[draft] = None
 
@@ -44,7 +43,6 @@ def declare(function: Op, before: Op) -> None:
 
 def set_attributes(op: Op, attributes: Mapping[str, Attribute]) -> None:
     op._changes = {**(op._changes or {}), **attributes}
-    op.part.document.revision += 1
     op.part.document._touched[op] = None
 
 
@@ -56,7 +54,6 @@ def replace_uses(old: Value, new: Value, but: Container[Op] = ()) -> list[Op]:
     """Returns the ops that now use the new value."""
     document = old.owner.part.document
     def_use = document.def_use
-    document.revision += 1
     users = []
     for user, index in old.uses:
         if user in but:

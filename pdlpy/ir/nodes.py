@@ -372,7 +372,7 @@ class Document:
         self.source = source
         self.find_kind = find_kind
         self.parts: list[Part] = []
-        self.revision = 0  # grows when an op is inserted, or gets other operands or attributes
+        self.revision = 0  # counts the rewrites, so that what is kept can tell that it is old
         # What the writer needs to know of the rewrites so far.
         self._touched: dict[Op, None] = {}  # made, changed or erased
         self._written_operands: dict[Op, tuple[Value, ...]] = {}

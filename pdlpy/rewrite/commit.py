@@ -25,6 +25,7 @@ class Changes(NamedTuple):
 
 def commit(plan: Plan, matched: Collection[Op]) -> Changes:
     """The matched and outlined ops that this leaves unused are erased too, if they are pure."""
+    plan.root.part.document.revision += 1
     changes = Changes([], [], {}, [], [])
     place = plan.place
     for op in plan.created:
