@@ -71,6 +71,11 @@ class Case(NamedTuple):
         case = self.given(dict.fromkeys(self.asked(spelling), value))
         return case._replace(chosen={**self.chosen, spelling: value})
 
+    def about(self, asked: Term) -> Case:
+        """Just the conditions that speak of it, for trying many values of it quickly."""
+        conditions = tuple(one for one in self.conditions if asked in subterms([one.term]))
+        return self._replace(conditions=conditions, settings=())
+
     def constants_beside(self, asked: Term) -> list[Any]:
         """Those in the comparisons that speak of it."""
         simple = (one for one in subterms(self.tests) if one.builtin not in (fn.AND, fn.OR, fn.NOT))

@@ -21,7 +21,7 @@ from pdlpy.meanings.multiply_add import widens
 from pdlpy.meanings.nest import Nest
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.terms import ROOT, subterms, term
+from pdlpy.rules.terms import ROOT, term
 
 _USUAL = "f8E4M3FN f8E4M3FNUZ f8E5M2 f8E5M2FNUZ f16 bf16 f32 f64 i4 i8 i16 i32 i64"
 # If a rule takes one of these though it does not name it, it takes more than the usual ones.
@@ -47,10 +47,13 @@ class _Dtypes(NamedTuple):
 
 def _dtypes_of(case: Case, value: Term) -> _Dtypes:
     asked = term(fn.DTYPE, term(fn.TYPE_OF, value))
-    named = [one for one in case.constants_beside(asked) if isinstance(one, Type)]
+    trial = case.about(asked)
+    named = [one for one in trial.constants_beside(asked) if isinstance(one, Type)]
     usual, unusual = (list(map(parse_type, names.split())) for names in (_USUAL, _UNUSUAL))
     allowed: dict[Type, Case] = {}
     for dtype in *named, *usual, *unusual:
+        if dtype in allowed or not trial.given({asked: dtype}).is_possible:
+            continue
         typed = case._replace(dtypes={**case.dtypes, value: dtype})
         if not all(one == total or widens(one, total) for one, total in _sums(typed)):
             continue
@@ -79,8 +82,7 @@ def _factors_of(case: Case, word: str, count: int) -> tuple[list[tuple[int, ...]
     asked = case.asked(word)
     if not asked:
         return usual, True
-    about_them = [one for one in case.conditions if asked[0] in subterms([one.term])]
-    trial = case._replace(conditions=tuple(about_them), settings=())
+    trial = case.about(asked[0])
     named = {n for n in trial.constants_beside(asked[0]) if type(n) is int and n > 0}
     known = named | set(_SMALL_FACTORS)
     # If a neighbour of these passes too, the rule allows a range, and not just some numbers.

@@ -13,15 +13,17 @@ Replacement = Callable[[Term], Term | None]
 
 def substituted(whole: Term, replacement: Replacement) -> Term:
     """`replacement` is offered each part after its arguments. What is then constant is folded."""
-    done: dict[Term, Term] = {}
+    return _substituted(whole, replacement, {})
 
-    def visit(one: Term) -> Term:
-        if one not in done:
-            rebuilt = one if one.constant else _rebuilt(one, tuple(map(visit, one.args)))
-            done[one] = (None if rebuilt.constant else replacement(rebuilt)) or rebuilt
-        return done[one]
 
-    return visit(whole)
+def _substituted(one: Term, replacement: Replacement, done: dict[Term, Term]) -> Term:
+    """Not a closure: one that calls itself is a cycle, and the command collects no cycles."""
+    if one.constant:
+        return one
+    if one not in done:
+        rebuilt = _rebuilt(one, tuple([_substituted(arg, replacement, done) for arg in one.args]))
+        done[one] = (None if rebuilt.constant else replacement(rebuilt)) or rebuilt
+    return done[one]
 
 
 def _rebuilt(one: Term, args: tuple[Term, ...]) -> Term:
