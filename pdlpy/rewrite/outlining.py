@@ -96,7 +96,7 @@ def _before_their_users(last: Sequence[Op], inputs: set[Value]) -> list[Op]:
             ordered.append(op)
         elif op not in seen:
             seen.add(op)
-            size += sum(1 for _ in op.walk())
+            size += len(list(op.walk())) if op.regions else 1
             if size >= limits.BODY_OPS:
                 limit = f"the limit of {limits.BODY_OPS:,} ops"
                 raise RefusedError(f"it would outline more than {limit}; is an input left out?")
@@ -109,11 +109,11 @@ def _before_their_users(last: Sequence[Op], inputs: set[Value]) -> list[Op]:
 
 def _used_by(op: Op) -> Iterator[Value]:
     """Its operands, and what its regions take from outside."""
-    inside = set(op.walk())
-    for inner in op.walk():
-        for value in inner.operand_list:
-            if inner is op or value.block.parent not in inside:
-                yield value
+    yield from op.operand_list
+    if op.regions:
+        inside = dict.fromkeys(op.walk())
+        for inner in list(inside)[1:]:
+            yield from (one for one in inner.operand_list if one.block.parent not in inside)
 
 
 def _source(value: Value, user: Op) -> Op:

@@ -5,7 +5,7 @@ entry looks only at the attributes of its own root, and sets only those.
 """
 
 from collections.abc import Hashable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -81,14 +81,22 @@ class Order:
         return None
 
 
+@lru_cache(maxsize=1024)
+def _read_by(test: Term) -> tuple[_Touch, ...]:
+    """The entries of a spec share most of their tests."""
+    rules_out = test.builtin is fn.NOT and test.args[0].builtin is fn.PRESENT
+    touches = []
+    for part in subterms([test]):
+        if part.builtin is fn.ATTR_OF:
+            touches.append(_Touch(part.args[0], part.args[1].value, needs=not rules_out))
+        elif part.builtin is fn.ATTR_NAMES:
+            touches.append(_Touch(part.args[0], None))
+    return tuple(touches)
+
+
 def _touches(rule: Rule) -> Iterator[_Touch]:
-    for test in (test.term for test in rule.tests):
-        rules_out = test.builtin is fn.NOT and test.args[0].builtin is fn.PRESENT
-        for part in subterms([test]):
-            if part.builtin is fn.ATTR_OF:
-                yield _Touch(part.args[0], part.args[1].value, needs=not rules_out)
-            elif part.builtin is fn.ATTR_NAMES:
-                yield _Touch(part.args[0], None)
+    for test in rule.tests:
+        yield from _read_by(test.term)
     for action in rule.actions:
         if isinstance(action, Annotate):
             yield from (_Touch(action.op, key.value, sets=True) for key, _ in action.attributes)

@@ -1,6 +1,6 @@
 """Finds each `@matcher -> @action` of an IREE tuning spec, in the order in which they run."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 
 from pdlpy import limits
@@ -12,6 +12,7 @@ from pdlpy.formats.rule_ops import (
     strings,
     symbol_name,
 )
+from pdlpy.formats.tuning_spec.meanings import Matched
 from pdlpy.formats.tuning_spec.order import Order
 from pdlpy.formats.tuning_spec.translation import CONFIG_KEYS, Translation, has_no_config
 from pdlpy.ir.nodes import Block, Op
@@ -51,6 +52,7 @@ class _Spec:
         # For each list so far, whether all its entries leave a config on the ops that they take.
         self.configures: dict[Op, bool] = {}
         self.orders: dict[Op, Order] = {}
+        self.seen: dict[Hashable, Matched] = {}
 
     def sequence(self, caller: Op, name: str) -> Op:
         home = caller.parent.block if caller.parent else caller.block
@@ -101,11 +103,10 @@ class _Spec:
             yield matcher, listing, partial(self.rule, listing, matcher, action)
 
     def rule(self, listing: Op, matcher: str, action: str, priority: int, name: str) -> Rule:
-        rule = Translation(self.sequence, listing).rule(matcher, action, priority, name)
+        rule = Translation(self.sequence, listing, self.seen).rule(matcher, action, priority, name)
         # IREE runs each list over every op, but pdlpy gives an op to one entry only.
         earlier = [done for other, done in self.configures.items() if other is not listing]
-        guarded = set(has_no_config(ROOT)) <= {test.term for test in rule.tests}
-        if earlier and not (guarded and all(earlier)):
+        if earlier and not (_is_guarded(rule) and all(earlier)):
             raise UnsupportedError(
                 self.sequence(listing, matcher),
                 "it could annotate an op that an earlier transform.foreach_match took; that is"
@@ -117,6 +118,10 @@ class _Spec:
         configures = not set(keys).isdisjoint(CONFIG_KEYS)
         self.configures[listing] = self.configures.get(listing, True) and configures
         return rule
+
+
+def _is_guarded(rule: Rule) -> bool:
+    return set(has_no_config(ROOT)) <= {test.term for test in rule.tests}
 
 
 def _refuse(error: UnsupportedError, *_: object) -> Rule:

@@ -1,7 +1,6 @@
 """Runs one matcher and its action on symbolic handles, which gives a rule."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -22,7 +21,7 @@ from pdlpy.formats.rule_ops import (
 from pdlpy.formats.tuning_spec import body_check
 from pdlpy.formats.tuning_spec.examples import example_module, same_dag, same_regions
 from pdlpy.formats.tuning_spec.loops import Loops
-from pdlpy.formats.tuning_spec.meanings import MATCHERS
+from pdlpy.formats.tuning_spec.meanings import MATCHERS, Matched
 from pdlpy.formats.tuning_spec.parameters import compared
 from pdlpy.formats.tuning_spec.searches import count_found
 from pdlpy.ir.nodes import Op, Value
@@ -60,9 +59,10 @@ def has_no_config(op: Term) -> list[Term]:
 class Translation:
     """The tests and actions that the steps so far have asked for."""
 
-    def __init__(self, find: FindSequence, listing: Op) -> None:
+    def __init__(self, find: FindSequence, listing: Op, seen: dict[Hashable, Matched]) -> None:
         self.find = find
         self.listing = listing
+        self.seen = seen  # shared by the entries of a spec, which repeat most of their steps
         self.tests: list[Test] = []
         self.actions: list[Annotate] = []
         self.bindings: dict[str, Term] = {}
@@ -76,8 +76,8 @@ class Translation:
         self.call(self.listing, action, yielded, 0)
         place = self.find(self.listing, matcher).location
         tests = (Test(term(fn.IS_READ, ROOT), place), *build.close_searches(self.tests))
-        rule = Rule(name, priority, tests, tuple(self.actions), self.bindings, (ROOT,), place)
-        return replace(rule, examples=tuple(self.examples))
+        actions, examples = tuple(self.actions), tuple(self.examples)
+        return Rule(name, priority, tests, actions, self.bindings, (ROOT,), place, examples=examples)
 
     def call(self, caller: Op, name: str, arguments: list[Handle], depth: int) -> list[Handle]:
         sequence = self.find(caller, name)
@@ -92,9 +92,9 @@ class Translation:
         for op in body(sequence):
             require_read(op)
             self.steps += 1
-            if self.steps > _MOST_STEPS or not all(value in handles for value in op.operands):
+            given = [handles[value] for value in op.operand_list if value in handles]
+            if self.steps > _MOST_STEPS or len(given) < len(op.operand_list):
                 raise UnsupportedError(op, "this uses an undefined handle, or expands too far")
-            given = [handles[value] for value in op.operands]
             if op.name == "transform.yield":
                 return given
             with blaming(op):
@@ -134,12 +134,21 @@ class Translation:
                 return [Several(count_found(op, target, self.has_no_regions(target)))]
             case "num_associations" if given:
                 return [literal(1) if isinstance(given[0], Term) else given[0].length]
-            case name if name in MATCHERS:
-                tests, results = MATCHERS[name](op, self.handle(op, given, OP))
-                self.require(op, tests)
-                return results
-        self.require(op, self.conditions(op, given))
-        return []
+        tests, results = self.asked(op, given)
+        self.require(op, tests)
+        return results
+
+    def asked(self, op: Op, given: list[Handle]) -> Matched:
+        """Ops with the same text share one parse, and on the same handles they ask the same."""
+        key = op.name, op.part, id(op.parsed()), *given
+        found = self.seen.get(key)
+        if found is None or op.regions:
+            if matcher := MATCHERS.get(op.name.removeprefix("transform.")):
+                found = matcher(op, self.handle(op, given, OP))
+            else:
+                found = Matched(self.conditions(op, given), [])
+            self.seen[key] = found
+        return found
 
     def include(self, op: Op, given: list[Handle], depth: int) -> Sequence[Handle]:
         name, mode = (
@@ -253,7 +262,8 @@ class Translation:
     def require(self, op: Op, conditions: list[Term]) -> None:
         if self.acting:
             raise UnsupportedError(op, f"{op.name} is supported in a matcher, not in an action")
-        self.tests += [Test(condition, op.location) for condition in conditions]
+        place = op.location
+        self.tests += [Test(condition, place) for condition in conditions]
 
     def name(self, value: Value, found: Term) -> None:
         if not value.name[1:2].isdigit():
