@@ -4,8 +4,10 @@ import tempfile
 from pathlib import Path
 
 import pdlpy
-from benchmarks import inputs
-from benchmarks.cases import CASES, Bench
+from benchmarks import cases, inputs, rule_sets
+from benchmarks.cases import Bench
+
+CASES = cases.CASES | rule_sets.CASES
 
 
 def main():

@@ -55,6 +55,19 @@ attributes {{iree_codegen.tuning_spec_entrypoint}} {{
 """
 
 
+def folding_rules(count):
+    """Rules that PDL can say, which those of a spec are not."""
+    return "".join(
+        f"""\
+pattern add_{number} priority 1 {{
+  sum = arith.addi(x, arith.constant() {{value = `{number} : i32`}})
+  replace sum with x
+}}
+"""
+        for number in range(count)
+    )
+
+
 def dispatches(count):
     """A matmul of a different shape in each executable, and one function that runs them all."""
     executables, calls = [], []

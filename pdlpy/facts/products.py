@@ -231,4 +231,6 @@ def _move(
     sizes = dict(enumerate(after))
     if any(sizes.get(places.get(dim, UNIT)) != before[dim] for dim in long_before):
         return _Step()
-    return _Step(places=tuple(UNIT if size == 1 else places[dim] for dim, size in enumerate(before)))
+    return _Step(
+        places=tuple(UNIT if size == 1 else places[dim] for dim, size in enumerate(before))
+    )

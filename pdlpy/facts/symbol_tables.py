@@ -32,6 +32,7 @@ class SymbolTable:
     def __init__(self, block: Block) -> None:
         self.block = block
         self.outlined: dict[object, Op] | None = None  # by body; `outlining` fills it in
+        self.copies: dict[object, object] = {}  # and the body that each kind of cut came to
         self._ops: dict[str, Op] = {}
         self._taken_suffixes: dict[str, int] = {}
         for op in block.ops:

@@ -15,21 +15,49 @@ from pdlpy.ir.order import enclosing_ops, position
 from pdlpy.ir.places import value_name
 from pdlpy.rewrite import symbols
 from pdlpy.rewrite.new_ops import known_types
+from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.rules.builtins.symbols import OUTLINED
 
 
-class Outlined(NamedTuple):
-    function: Op
+class Cut(NamedTuple):
+    """The part of a module that is to become a function."""
+
+    inputs: Sequence[Value]
     originals: list[Op]
+    results: list[Value]
 
 
-def outline(holder: Op, name: str, ops: Sequence[Op], inputs: Sequence[Value]) -> Outlined:
-    """The function returns the results of `ops`. Its body is a copy of all that they need."""
+class _Numbers(dict[Value, int]):
+    """Stands in for the names of values: each gets a number where it is first met."""
+
+    def of(self, values: Sequence[Value]) -> tuple[object, ...]:
+        return tuple([(self.setdefault(one, len(self)), one.type) for one in values])
+
+
+def cut_out(ops: Sequence[Op], inputs: Sequence[Value]) -> Cut:
+    """All that the results of `ops` need."""
     if any(outer.attribute(OUTLINED) for op in ops for outer in enclosing_ops(op)[1:]):
         raise RefusedError("it is in an outlined function already")
-    originals = _needed(ops, inputs)
-    results = [value for op in ops for value in op.results]
+    return Cut(inputs, _needed(ops, inputs), [value for op in ops for value in op.results])
+
+
+def function_for(plan: Plan, name: str, cut: Cut) -> Op:
+    """An equal function if there is one, and else a new one, which is added to the plan."""
+    table, cut_key = plan.table, _cut_key(cut)
+    # The layers of a model repeat, and a cut that was copied before need not be copied to compare.
+    if (key := table.copies.get(cut_key)) and (equal := _find_equal(plan, key)):
+        return equal
+    function = _draft(plan.holder, name, cut)
+    key = table.copies[cut_key] = body_key(function)
+    if equal := _find_equal(plan, key):
+        return equal
+    plan.functions.append(function)
+    return function
+
+
+def _draft(holder: Op, name: str, cut: Cut) -> Op:
+    inputs, originals, results = cut
     type_ = symbols.function_type(known_types(inputs), known_types(results))
     function = symbols.draft_function(holder, name, type_, **{OUTLINED: parse_attribute("unit")})
     block = drafts.add_region(function, known_types(inputs))
@@ -39,16 +67,28 @@ def outline(holder: Op, name: str, ops: Sequence[Op], inputs: Sequence[Value]) -
         _copy(op, block, copies)
     returned = [copies[value] for value in results]
     drafts.append(drafts.draft_op(symbols.RETURN, block, holder.offset, returned, {}, ()))
-    return Outlined(function, originals)
+    return function
+
+
+def _cut_key(cut: Cut) -> object:
+    """All that `_draft` looks at, so two cuts with one key have equal copies."""
+    numbers, ops = _Numbers(), list(cut.originals)
+    parts: list[object] = [numbers.of(cut.inputs), len(ops)]
+    for op in ops:
+        values = numbers.of(op.operand_list), numbers.of(op.results)
+        attributes = frozenset(attributes_of(op).items())
+        parts.append((op.name, values, attributes, len(op.regions), _is_fully_known(op)))
+        for region in regions_of(op) or ():
+            block = region.blocks[0]
+            inside, arguments = ops_of(block), numbers.of(block.arguments)
+            parts.append((len(region.blocks), arguments, len(inside), block.label is None))
+            ops += inside
+    return *parts, numbers.of(cut.results)
 
 
 def body_key(function: Op) -> object:
     """The same for two functions just if they differ only in their names and those of values."""
-    numbers: dict[Value, int] = {}
-
-    def numbered(values: Sequence[Value]) -> tuple[object, ...]:
-        return tuple((numbers.setdefault(one, len(numbers)), one.type) for one in values)
-
+    numbers = _Numbers()
     parts: list[object] = []
     for op in function.walk():
         if op.opaque:
@@ -57,14 +97,17 @@ def body_key(function: Op) -> object:
         if op is function:
             del attributes[symbols.NAME_KEY]
         blocks = [block for region in op.regions for block in region.blocks]
-        inside = tuple((numbered(block.arguments), len(block.ops)) for block in blocks)
-        values = numbered(op.operand_list), numbered(op.results)
+        inside = tuple((numbers.of(block.arguments), len(block.ops)) for block in blocks)
+        values = numbers.of(op.operand_list), numbers.of(op.results)
         parts.append((op.name, values, frozenset(attributes.items()), inside))
     return tuple(parts)
 
 
-def find_equal(table: symbols.SymbolTable, key: object) -> Op | None:
+def _find_equal(plan: Plan, key: object) -> Op | None:
     """An outlined function with this body. Later rewrites may have changed one, so look again."""
+    if planned := next((one for one in plan.functions if body_key(one) == key), None):
+        return planned
+    table = plan.table
     if table.outlined is None:
         marked = (op for op in table.block.ops if op.kind.is_function and op.attribute(OUTLINED))
         table.outlined = {body_key(op): op for op in marked}
@@ -130,10 +173,14 @@ def _check_movable(op: Op) -> None:
         raise RefusedError(f"{named(op)} cannot leave its place, so it cannot be outlined")
 
 
+def _is_fully_known(op: Op) -> bool:
+    """A copy is printed in generic form, for which all of the op must be known."""
+    is_exact = op.span is None or op.span.generic or definition_of(op).is_exact
+    return is_exact and regions_of(op) is not None
+
+
 def _copy(op: Op, block: Block, copies: dict[Value, Value], depth: int = 0) -> None:
-    regions, definition = regions_of(op), definition_of(op)
-    # A copy is printed in generic form, for which all of the op must be known.
-    if regions is None or not (definition.is_exact or op.span is None or op.span.generic):
+    if not _is_fully_known(op):
         raise RefusedError(f"{named(op)} is not fully known in its custom form; {GENERIC_HINT}")
     if depth >= limits.BODY_DEPTH:
         raise RefusedError(f"the regions to outline nest past the limit of {limits.BODY_DEPTH}")
@@ -142,7 +189,7 @@ def _copy(op: Op, block: Block, copies: dict[Value, Value], depth: int = 0) -> N
     operands = [copies[value] for value in op.operand_list]
     types = known_types(op.results)
     copy = drafts.draft_op(op.name, block, block.offset, operands, attributes_of(op), types)
-    for region in regions:
+    for region in regions_of(op) or ():
         if len(region.blocks) > 1:
             raise RefusedError(f"a region of {named(op)} has several blocks")
         original = region.blocks[0]
@@ -152,7 +199,7 @@ def _copy(op: Op, block: Block, copies: dict[Value, Value], depth: int = 0) -> N
             _copy(one, inner, copies, depth + 1)
         if inner.last is None and original.label is None:
             inner.label = None
-    while len(copy.regions) < max(len(op.regions), definition.traits.regions):
+    while len(copy.regions) < max(len(op.regions), definition_of(op).traits.regions):
         drafts.add_empty_region(copy)
     drafts.append(copy)
     copies.update(zip(op.results, copy.results))

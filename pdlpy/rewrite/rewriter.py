@@ -119,16 +119,12 @@ class Rewriter:
         plan, table = self._plan, self._plan.table
         last = [ops] if isinstance(ops, Op) else list(map(_an_op, ops))
         free = table.free_name(_name(name), map(symbols.name_of, plan.functions))
-        function, originals = outlining.outline(plan.holder, free, last, _values(inputs))
-        if any(op in plan.made for op in originals):
+        cut = outlining.cut_out(last, _values(inputs))
+        if any(op in plan.made for op in cut.originals):
             raise RefusedError("only ops that are in the module can be outlined")
-        plan.outlined += originals
-        key = outlining.body_key(function)
-        planned = (one for one in plan.functions if outlining.body_key(one) == key)
-        if equal := next(planned, None) or outlining.find_equal(table, key):
-            return symbol(symbols.name_of(equal) or "")
-        plan.functions.append(function)
-        return symbol(free)
+        function = outlining.function_for(plan, free, cut)
+        plan.outlined += cut.originals
+        return symbol(symbols.name_of(function) or "")
 
     def replace(self, op: Op, values: Value | Op | Iterable[Value | Op]) -> None:
         """Give the users of each result of `op` the matching value instead.

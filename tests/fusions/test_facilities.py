@@ -59,3 +59,20 @@ def test_names_for_values_do_not_multiply_the_size_of_a_condition():
     body = f"r = func.return(v0)  {lets}  where v15 == v0  annotate r {{ a }}"
     rule = f"pattern p priority 1 {{ {body} }}"
     assert rewrite(rule, function(f"%y = stablehlo.abs %x : {T}"))[1].counts == {"p": 1}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "c = stablehlo.constant() {value = 2.0}"
+        "  replace c with stablehlo.constant() {value = SIX} -> type(c)",
+        "c = stablehlo.constant() {value = 2.0}  annotate c { value = SIX }",
+    ],
+)
+def test_a_product_is_worked_out_again_after_a_rewrite(change):
+    rules = f"""const SIX = `dense<6.0> : {T}`
+    pattern change priority 2 {{ {change} }}
+    pattern six priority 1 {{ r = func.return(y)  where coefficient(y, []) == 6.0
+        annotate r {{ six }} }}"""
+    body = f"%c = stablehlo.constant dense<2.0> : {T}\n%y = stablehlo.multiply %x, %c : {T}"
+    assert rewrite(rules, function(body))[1].counts == {"change": 1, "six": 1}

@@ -77,7 +77,9 @@ class Translation:
         place = self.find(self.listing, matcher).location
         tests = (Test(term(fn.IS_READ, ROOT), place), *build.close_searches(self.tests))
         actions, examples = tuple(self.actions), tuple(self.examples)
-        return Rule(name, priority, tests, actions, self.bindings, (ROOT,), place, examples=examples)
+        return Rule(
+            name, priority, tests, actions, self.bindings, (ROOT,), place, examples=examples
+        )
 
     def call(self, caller: Op, name: str, arguments: list[Handle], depth: int) -> list[Handle]:
         sequence = self.find(caller, name)
