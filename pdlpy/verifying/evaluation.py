@@ -12,11 +12,12 @@ from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import Type
 from pdlpy.rules import builtins as fn
+from pdlpy.rules import terms
 from pdlpy.rules.model import Builtin, Calling, Term, Unproved
 from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, strictly
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError
-from pdlpy.verifying import numbers
+from pdlpy.verifying import conversions, lanes, numbers
 from pdlpy.verifying.cases import (
     Bare,
     Case,
@@ -41,6 +42,7 @@ _OF_LISTS = {fn.LIST_OF, fn.JOIN, fn.COUNT, fn.AT, fn.REPEAT, fn.PARAMETER}
 # A scene has one shape, which stands for all. Only these cannot tell it from another.
 _BLIND_TO_SHAPES = {fn.DTYPE, fn.CONTAINER, fn.BITS, fn.IS_FLOAT, fn.IS_INTEGER, fn.SAME, fn.MEMBER}
 _BLIND_TO_SHAPES |= {fn.WRAP, fn.SIGNED, fn.UNSIGNED, fn.ROUND, fn.AS_ATTR, fn.MLIR, *_OF_LISTS}
+_BLIND_TO_SHAPES |= {*conversions.MODELS, *lanes.MODELS}
 
 
 class AnotherName(Unknown):
@@ -108,11 +110,30 @@ class Evaluation:
                 return merged([*there, *self._under(is_absent, args[1])])
             case fn.TWO_READINGS:
                 return self.cases(args[0])
+            case terms.NAMED:
+                return self.cases(args[1])
+            case fn.EACH:
+                return self._each(*args)
             case fn.SOME_USER:
                 raise NotModelledError("a search among users, under `not` or `or`, is not modelled")
         if builtin.calling not in (Calling.STRICT, Calling.WITH_FACTS):
             raise NotModelledError("a list that is known only at a match is not modelled")
         return self._strict(term, builtin)
+
+    def _each(self, variable: Term, items: Term, item: Term, condition: Term) -> Cases:
+        found = []
+        for when, value in self.cases(items):
+            outcome = always(None)
+            if value is not None:
+                if not isinstance(value, lanes.Lanes) or condition.value is not True:
+                    raise NotModelledError("a list that is known only at a match is not modelled")
+                results = []
+                for is_this, one in value.item:
+                    self.known[variable] = always(one)
+                    results += self._under(is_this, item)
+                outcome = value.mapped(results)
+            found += [Case(both(when, one.when), one.value) for one in outcome]
+        return merged(found)
 
     def _junction(self, parts: Sequence[Term], decisive: Formula) -> Formula:
         conditions = []
@@ -146,12 +167,20 @@ class Evaluation:
         if builtin is fn.DEFINER:
             names = [self._fixed[term]] if term in self._fixed else [NO_OP, *self._names, ANOTHER]
             return always(self.scene.definer(values[0].itself, names))
+        if builtin is fn.USES:
+            return always(self.scene.use_count(values[0]))
+        if builtin is fn.EARLIER_COPY:
+            return always(self.scene.earlier_copy(values[0]))
         if builtin is fn.RESULT_INDEX:
             definer = self.scene.definer(values[0].itself, [NO_OP, *self._names, ANOTHER])
             return always(definer and definer.modelled() and values[0].itself.index)
         sees_a_shape = any(isinstance(one, Type) and one.container for one in values)
         if sees_a_shape and builtin not in _BLIND_TO_SHAPES and not self.scene.form.is_written:
             raise NotModelledError("a condition on shapes is not modelled")
+        if builtin in lanes.MODELS and has_unknown(tuple(values)):
+            return lanes.MODELS[builtin](*values)
+        if any(isinstance(one, lanes.Lanes) for one in values):
+            raise NotModelledError("this use of the elements of a constant is not modelled")
         is_a_move = builtin in _OF_LISTS and not (
             builtin in (fn.AT, fn.REPEAT) and has_unknown(values[1])
         )
@@ -165,9 +194,12 @@ class Evaluation:
             return _OF_OPS[builtin](*values)
         if builtin in numbers.MODELS:
             return numbers.MODELS[builtin](*values)
+        if builtin in conversions.MODELS:
+            return conversions.MODELS[builtin](*values)
         if builtin in (*fn.SIZES, *fn.SHAPES):
             raise NotModelledError("a condition on shapes is not modelled")
-        raise NotModelledError(f"{builtin.wording.spelling or builtin.name}(...) is not modelled")
+        what = f"{builtin.wording.spelling}(...)" if builtin.wording.spelling else "taking an item"
+        raise NotModelledError(f"{what} is not modelled for what depends on the matched ops")
 
     def _same(self, first: Any, second: Any) -> Formula:
         sides = first, second

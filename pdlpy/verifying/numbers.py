@@ -16,7 +16,8 @@ from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import Type, is_float, is_integer
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Builtin
-from pdlpy.semantics import scalars
+from pdlpy.semantics import functions, scalars
+from pdlpy.semantics.model import Trace
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError, Scalar
 from pdlpy.verifying import integers
 from pdlpy.verifying.cases import (
@@ -32,6 +33,7 @@ from pdlpy.verifying.cases import (
     truth,
 )
 from pdlpy.verifying.integers import Integer, lifted
+from pdlpy.verifying.typings import DTYPES
 
 F64 = parse_type("f64")
 _TYPED_HOLE = re.compile(r"\s*(dense\s*<\s*)?\0(?(1)\s*>)\s*:([^\0]+)")
@@ -194,10 +196,19 @@ def ordered(first: Any, second: Any, or_equal: bool) -> Formula:
     return (integers.at_most if or_equal else integers.less)(lifted(first), lifted(second))
 
 
+def _dtype_of(value: Formula) -> Type:
+    return next(one for one in DTYPES if is_float(one) and scalars.sort_of(one) == value.sort())
+
+
 def _comparable_floats(first: Any, second: Any) -> list[Formula]:
     sides = first, second
     if all(isinstance(one, Float) for one in sides) and first.value.sort() == second.value.sort():
         return [first.value, second.value]
+    for unknown, known in sides, sides[::-1]:
+        if isinstance(unknown, Float) and type(known) is float:
+            dtype = _dtype_of(unknown.value)
+            if floats.round_to(dtype, known) == known:  # so nothing needs to be widened
+                return [in_sort(one, dtype) for one in sides]
     if any(isinstance(one, int | Integer) and lifted(one).width > 53 for one in sides):
         raise NotModelledError("a comparison of a float with a long integer is not modelled")
     return [in_sort(one, F64) for one in sides]
@@ -229,6 +240,16 @@ def _extreme(is_minimum: bool, a: Formula, b: Formula) -> Formula:
     is_below = z3.Or(z3.fpLT(a, b), z3.And(z3.fpEQ(a, b), z3.fpIsNegative(a)))
     chosen = z3.If(is_below, a, b) if is_minimum else z3.If(is_below, b, a)
     return z3.If(z3.fpIsNaN(a), a, z3.If(z3.fpIsNaN(b), b, chosen))
+
+
+def _float_product(mode: Formula, a: Formula, b: Formula) -> Formula:
+    """`a * 1.0` is how a rule says that an attribute holds a float, so it gets no multiplier."""
+    return a if b.eq(z3.FPVal(1.0, b.sort())) else z3.fpMul(mode, a, b)
+
+
+def _float_remainder(a: Formula, b: Formula) -> Formula:
+    """The very function of `arith.remf`."""
+    return functions.applied("remf", _dtype_of(a), [a, b], Trace())
 
 
 def _rounded(number: Any, type_: Type) -> Cases:
@@ -296,8 +317,9 @@ MODELS: dict[Builtin, Callable[..., Cases]] = {
     fn.FLOAT_LE: lambda first, second: truth(ordered(first, second, or_equal=True)),
     fn.FLOAT_ADD: _rounding(z3.fpAdd),
     fn.FLOAT_SUB: _rounding(z3.fpSub),
-    fn.FLOAT_MUL: _rounding(z3.fpMul),
+    fn.FLOAT_MUL: _rounding(_float_product),
     fn.FLOAT_DIV: _rounding(z3.fpDiv),
+    fn.FLOAT_MOD: partial(_compute, _float_remainder),
     fn.SQRT: _rounding(z3.fpSqrt),
     fn.FLOAT_NEG: partial(_compute, z3.fpNeg),
     fn.FLOAT_ABS: partial(_compute, z3.fpAbs),
