@@ -10,7 +10,8 @@ _LLAMA = [(2048, n, 4096) for n in (1024, 4096, 14336, 128256)] + [(2048, 4096, 
 
 def _entry(number, m, n, k, tile):
     return f"""\
-  transform.named_sequence @match_{number}(%op: {_OP} {{transform.readonly}}) -> ({_OP}, {_PARAM}) {{
+  transform.named_sequence @match_{number}(%op: {_OP} {{transform.readonly}}) \
+-> ({_OP}, {_PARAM}) {{
     transform.iree.match.has_no_lowering_config %op : {_OP}
     %batch, %m, %n, %k = transform.iree.match.contraction %op, lhs_type = f16, rhs_type = f16, \
 output_type = f32, indexing_maps = [{_MAPS}] : {_OP} -> {_SIZES}
