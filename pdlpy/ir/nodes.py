@@ -370,9 +370,9 @@ class Document:
 
     def __init__(self, source: Source, find_kind: FindKind) -> None:
         self.source = source
+        self.revision = 0  # counts the rewrites, so that what is kept can tell that it is old
         self.find_kind = find_kind
         self.parts: list[Part] = []
-        self.revision = 0  # counts the rewrites, so that what is kept can tell that it is old
         # What the writer needs to know of the rewrites so far.
         self._touched: dict[Op, None] = {}  # made, changed or erased
         self._written_operands: dict[Op, tuple[Value, ...]] = {}

@@ -26,8 +26,8 @@ class Changes(NamedTuple):
 
 def commit(plan: Plan, matched: Collection[Op]) -> Changes:
     """The matched and outlined ops that this leaves unused are erased too, if they are pure."""
-    plan.root.part.document.revision += 1
     changes = Changes([], [], {}, [], [])
+    plan.root.part.document.revision += 1
     place = plan.place
     for op in plan.created:
         mutation.insert(op, place)
