@@ -32,6 +32,7 @@ def commit(
     Where `can_wait(old, new)`, the users of a replaced value are not listed as rewired.
     """
     changes = Changes([], [], {}, [], [])
+    plan.root.part.document.revision += 1
     place = plan.place
     for op in plan.created:
         mutation.insert(op, place)
