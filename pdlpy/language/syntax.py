@@ -7,6 +7,17 @@ from typing import NamedTuple
 
 from pdlpy.source import Location, PdlError, Source
 
+# What someone who writes one of these characters probably meant.
+MEANT = {
+    "&": "write `and`",
+    "|": "write `or`, or a list such as (f16, bf16)",
+    "!": "write `not`, or put an MLIR type in backticks",
+    "#": "MLIR text goes in backticks, and a comment starts with //",
+    "'": "a string goes in double quotes",
+    "@": 'name a function with a string, as in call("f", x), or put a symbol in backticks',
+    ";": "statements need no separator",
+}
+
 
 class Span(NamedTuple):
     """From a node's first name, number or bracket to its last. Keywords are left out."""
@@ -49,12 +60,20 @@ class Float(NamedTuple):
     value: float
 
 
+class Holes:
+    """The parts of a token that has a `${...}`, once `split_holes` has parsed them."""
+
+    def __init__(self) -> None:
+        self.pieces: list[str | Expression] = []
+
+
 class Text(NamedTuple):
     """A string, or a bare op name, key or pattern name. A `${...}` in it is parsed on use."""
 
     span: Span
     written: str
     is_quoted: bool
+    holes: Holes | None = None
 
 
 class Mlir(NamedTuple):
@@ -62,6 +81,7 @@ class Mlir(NamedTuple):
 
     span: Span
     written: str
+    holes: Holes | None = None
 
 
 class AnySize(NamedTuple):

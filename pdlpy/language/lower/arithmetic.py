@@ -6,7 +6,7 @@ from pdlpy import limits
 from pdlpy.language import syntax
 from pdlpy.language.lower import truncation
 from pdlpy.language.lower.scope import Scope, blaming
-from pdlpy.language.parse import MEANT
+from pdlpy.language.syntax import MEANT
 from pdlpy.rules.arithmetic import OPERATORS, check_operand, compute, is_float
 from pdlpy.rules.build import convert
 from pdlpy.rules.builtins.bitwise import is_shift

@@ -1,0 +1,42 @@
+"""Keeps what is slow to make, in the user's cache folder, from one run to the next.
+
+An entry holds all that it was made from, so a stale one is never used. It starts with a checksum,
+so a damaged one is not either. It is replaced in one step, so runs can share the folder.
+"""
+
+import os
+import sys
+import zlib
+from contextlib import suppress
+
+from pdlpy import files
+
+
+def recall(name: str, made_from: bytes) -> bytes | None:
+    path, entry = _path(name), b""
+    if path:
+        with suppress(OSError), open(path, "rb") as file:
+            entry = file.read()
+    contents = entry[len(_entry(made_from, b"")) :]
+    return contents if entry == _entry(made_from, contents) else None
+
+
+def keep(name: str, made_from: bytes, contents: bytes) -> None:
+    if path := _path(name):
+        with suppress(OSError):
+            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+            with files.swapped_in(path) as draft:
+                draft.write(_entry(made_from, contents))
+
+
+def _entry(made_from: bytes, contents: bytes) -> bytes:
+    return b"%08x %d\n%b%b" % (zlib.crc32(contents), len(made_from), made_from, contents)
+
+
+def _path(name: str) -> str | None:
+    """Entries are pickles, so they belong in the user's own folder, or else nowhere."""
+    home = os.environ.get("HOME") or os.environ.get("USERPROFILE", "")
+    folders = os.environ.get("XDG_CACHE_HOME", ""), os.path.join(home, ".cache")
+    folder = next(filter(os.path.isabs, folders), None)
+    file = f"{name}-{sys.implementation.cache_tag}"
+    return os.path.join(folder, "pdlpy", file) if folder else None
