@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, Protocol
 
 from pdlpy.ir.literals.aliases import Aliases
 from pdlpy.ir.literals.cursor import Entry
@@ -66,6 +66,18 @@ class ParsedText:
         self.dictionary: Insertion | None = None
         self.dictionary_keys: dict[str, int] = {}  # where each key that it already has starts
         self.property_places: dict[str, Insertion] = {}  # for keys that belong elsewhere
+
+    def with_types(self, new: Mapping[Any, str]) -> ParsedText:
+        """A copy in which values have the new types in the place of the old."""
+        copy = ParsedText.__new__(ParsedText)
+        for field in self.__slots__:
+            setattr(copy, field, getattr(self, field))
+        copy.operand_types = [new.get(old, old) for old in self.operand_types]
+        if self.result_types:
+            copy.result_types = [new.get(old, old) for old in self.result_types]
+        if self.argument_types:
+            copy.argument_types = [new.get(old, old) for old in self.argument_types]
+        return copy
 
 
 class OpKind(Protocol):

@@ -13,9 +13,10 @@ from typing import Any, TypeVar
 from pdlpy import collector
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.graph import DefUse
-from pdlpy.ir.kinds import REGION_MARK, FindKind, OpKind, OpText, ParsedText
+from pdlpy.ir.kinds import REGION_MARK, FindKind, OpKind, ParsedText
 from pdlpy.ir.literals.aliases import Aliases
 from pdlpy.ir.literals.cursor import VALUE, Cursor, MalformedError
+from pdlpy.ir.parse_cache import ParseCache
 from pdlpy.ir.spans import NAMES, OpSpan, Span
 from pdlpy.ir.types import Type
 from pdlpy.source import Location, PdlError, Source
@@ -231,15 +232,13 @@ class Op:
             self._operands = [self._operands[index] for index in parsed.operand_order]
         if result_types and not self._results:
             self._results = tuple(Value("", self, index) for index in range(len(result_types)))
-        typed: list[tuple[Sequence[Value], Sequence[str | None]]]
-        typed = [(self._operands, operand_types), (self._results, result_types or ())]
-        if parsed.argument_types:
-            typed += [(one, parsed.argument_types) for one in self._declared_arguments(parsed)]
         known_types = self.part.aliases.types
-        for values, texts in typed:
-            for value, text in zip(values, texts):
-                if value._type is None and text:
-                    value._type = known_types.get(text) or text
+        _give_types(self._operands, operand_types, known_types)
+        if result_types:
+            _give_types(self._results, result_types, known_types)
+        if parsed.argument_types:
+            for arguments in self._declared_arguments(parsed):
+                _give_types(arguments, parsed.argument_types, known_types)
         return parsed
 
     def _declared_arguments(self, parsed: ParsedText) -> Iterator[tuple[Value, ...]]:
@@ -255,6 +254,14 @@ class Op:
 
     def __repr__(self) -> str:
         return f"<Op {self.name} at {self.location}>"
+
+
+def _give_types(
+    values: Sequence[Value], texts: Sequence[str | None], known_types: Mapping[str, Type]
+) -> None:
+    for value, text in zip(values, texts):
+        if value._type is None and text:
+            value._type = known_types.get(text) or text
 
 
 class Block:
@@ -348,10 +355,10 @@ class Part:
         self.source = document.source
         self.aliases = Aliases(self.source)
         self.body = Block(self, None, start)
-        self._parsed: dict[tuple[str, str, bool, tuple[int, ...]], ParsedText | None] = {}
+        self._parses = ParseCache(self.aliases)
 
     def _parse(self, op: Op) -> ParsedText | None:
-        kind = op.kind
+        kind = self.document.find_kind(op.name)
         assert op.span is not None
         if not (op.span.generic or kind.has_custom_form):
             return None
@@ -359,10 +366,7 @@ class Part:
         if kind.merges_operands:
             first: dict[Value, int] = {}
             repeats = tuple(first.setdefault(value, at) for at, value in enumerate(op._operands))
-        key = op.name, op.template(), op.span.generic, repeats
-        if key not in self._parsed:
-            self._parsed[key] = kind.parse(OpText(*key[1:]), self.aliases)
-        return self._parsed[key]
+        return self._parses.parse(op.name, kind, op.template(), op.span.generic, repeats)
 
 
 class Document:

@@ -22,7 +22,8 @@ class OpSpan:
 
     __slots__ = ("body", "end", "generic", "start")
 
-    def __init__(self, start: int, body: int, generic: bool) -> None:
+    def __init__(self, start: int, body: int, end: int, generic: bool) -> None:
         self.start = start
-        self.body = self.end = body
+        self.body = body
+        self.end = end
         self.generic = generic

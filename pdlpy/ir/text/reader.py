@@ -1,6 +1,7 @@
 """Finds the ops, regions, blocks and values in MLIR text. docs/reading.md gives the rules."""
 
 import re
+from sys import intern
 
 from pdlpy import collector, limits
 from pdlpy.ir.kinds import FindKind
@@ -8,7 +9,7 @@ from pdlpy.ir.literals.cursor import COMMENT, STRING, TRIVIA, MalformedError, un
 from pdlpy.ir.nodes import Block, Document, Op, Part, Region, Value
 from pdlpy.ir.spans import NAMES, OpSpan, Span
 from pdlpy.ir.text import scanner
-from pdlpy.ir.text.scanner import BRACE, DOTTED, LINE_END, RESULTS, Scanner
+from pdlpy.ir.text.scanner import BRACE, DOTTED, LINE_END, ONLY_USES, RESULTS, Scanner
 from pdlpy.ir.text.scopes import Scopes
 from pdlpy.source import Source, require_text
 
@@ -26,6 +27,13 @@ _NEXT = re.compile(
       | (?P<other>) )""",
     re.VERBOSE,
 )
+# An op with at most one result, on a line of its own, after which its text cannot go on.
+_ONE_LINE_OP = re.compile(
+    rf"""\s*+(?P<head>(?:(%[\w$.-]++)\ =\ )?({DOTTED}))(?!\s*+=)
+        ([^\n]{{0,{scanner.LONGEST_CACHED_LINE}}}+)
+        (?=\n\s*+(?:%[\w$.-]++\ =\ {DOTTED}|\}}|{DOTTED}(?!\s*+=)))""",
+    re.VERBOSE,
+)
 _MORE = re.compile(rf"{TRIVIA}(?=[^}}])")
 _RESULT = re.compile(rf"{COMMENT}|(%[\w$.-]+)(?:\s*:\s*(\d+))?")
 _PLAIN_ARGUMENTS = re.compile(r"(?:\((?>[^()\"/]++|\([^()\"/]*+\))*+\))?\s*+:")
@@ -33,7 +41,6 @@ _PART_MARK = re.compile(r"(?:^|(?<=[\r\ufeff]))[ \t]*// -----(?:[ \t]*(?:\r|$)|/
 _LABEL_FIRST = re.compile(rf"{TRIVIA}\^")
 _COLON = re.compile(r"\s*:")
 _SPACES = re.compile(r"\s*")
-_ONLY_USES = frozenset((scanner.USE, scanner.TYPED, scanner.ENCLOSED))
 _AFTER_GENERIC = re.compile(r"loc\s*\(")
 _BEFORE_DICTIONARY = re.compile(r"(?:(?<![\w$.@%#!-])attributes|=)\s*\Z")
 
@@ -116,8 +123,10 @@ class _Reader:
             if not self.enclosing and _PART_MARK.search(text, pos, start):
                 self.end_part()
                 self.block = self.begin_part(start)
-            if name:
-                block, span = self.block, OpSpan(start, found.end(), kind == "generic")
+            if name and (end := self.read_plain_ops(start)) > start:
+                pos = end
+            elif name:
+                block, span = self.block, OpSpan(start, found.end(), found.end(), kind == "generic")
                 op = Op(name, block, start, span)
                 block._link(op, block._last)
                 header = self.header = _Header(op, span, found["results"])
@@ -138,6 +147,26 @@ class _Reader:
             message = "this '{' is never closed; is the file cut off?"
             raise self.source.error(self.block.region.span.start, message)
         self.end_part()
+
+    def read_plain_ops(self, pos: int) -> int:
+        """A shortcut for most of a model: ops of one line, like a line that has been scanned."""
+        text, block, scopes = self.text, self.block, self.scopes
+        while found := _ONE_LINE_OP.match(text, pos):
+            _, result, name, line = found.groups()
+            uses = self.scanner.uses_in(line)
+            if uses is None:
+                break
+            start, body = found.span("head")
+            pos = found.end()
+            op = Op(intern(name), block, start, OpSpan(start, body, pos, False))
+            block._link(op, block._last)
+            if uses:
+                scopes.use(op, uses)
+            if result:
+                value = Value(result, op, 0)
+                op._results = (value,)
+                scopes.define(result, value, start)
+        return pos
 
     def op_name(self, found: re.Match[str]) -> str | None:
         if name := found["generic"]:
@@ -232,7 +261,7 @@ class _Reader:
             message = f"this {op.name} is incomplete; is the file cut off?"
             raise self.source.error(header.span.end, message)
         if names:
-            if not _ONLY_USES.issuperset(header.roles):
+            if not ONLY_USES.issuperset(header.roles):
                 names = self.operands_among(header, names, header.roles)
             self.scopes.use(op, names)
         if results is None:
@@ -252,7 +281,7 @@ class _Reader:
         uses = {name for name, role in zip(names, roles) if role != scanner.TIED}
         operands = []
         for name, role in zip(names, roles):
-            certain = role in _ONLY_USES or (role == scanner.PORT and header.results)
+            certain = role in ONLY_USES or (role == scanner.PORT and header.results)
             repeated = role == scanner.TIED and name in uses
             if certain or (self.scopes.lookup(name) and not repeated):
                 operands.append(name)

@@ -18,6 +18,7 @@ TYPED = "t"  # (%x: type)
 PORT = "p"  # @symbol(%x: type)
 ENCLOSED = "e"  # directly inside () or []
 TIED = "r"  # -> %x
+ONLY_USES = frozenset((USE, TYPED, ENCLOSED))
 
 RESULTS = rf"%[\w$.-]++(?:\s*+:\s*+\d++)?(?>{TRIVIA},{TRIVIA}%[\w$.-]++(?:\s*+:\s*+\d++)?)*+"
 DOTTED = r"[^\W\d][\w$]*+\.[\w$.]++"
@@ -50,7 +51,7 @@ _REGION_START = re.compile(
     rf"{TRIVIA}(?:\^|{RESULTS}{TRIVIA}=|{STRING}\s*+\(|{_EXIT}(?!\s*+[=,])"
     rf"|(?P<word>[^\W\d][\w$.]*+)(?!{TRIVIA}[=,])(?P<alone>{TRIVIA}\}})?|(?P<empty>\}}))"
 )
-_LONGEST_CACHED_LINE = 4000
+LONGEST_CACHED_LINE = 4000
 _LONGEST_SYMBOL = 500
 
 
@@ -64,6 +65,16 @@ class Piece(NamedTuple):
     has_arrow: bool
 
 
+def _is_plain(piece: Piece) -> bool:
+    """Whether an op can end with it, at the end of its line, and each of its names is a use."""
+    is_whole = piece.stop == LINE_END and not (piece.open_brackets or piece.unfinished)
+    return is_whole and ONLY_USES.issuperset(piece.roles)
+
+
+def _without_digits(line: str) -> bytes:
+    return line.encode("utf-8", "surrogatepass").translate(None, b"0123456789")
+
+
 class Scanner:
     """`names_an_op` says whether a bare word would be an op in a region of the current one."""
 
@@ -72,16 +83,17 @@ class Scanner:
         self.source = source
         self.text = source.text
         self._lines: dict[str, dict[bytes, tuple[Piece, int]]] = {}
+        self._plain_lines: dict[bytes, int] = {}  # with the number of their %names
 
     def piece(self, pos: int, brackets: str) -> tuple[Piece, list[str], int]:
         """The piece at `pos`, its %names, and where its last token ends."""
         text = self.text
-        line_end = text.find("\n", pos, pos + _LONGEST_CACHED_LINE)
+        line_end = text.find("\n", pos, pos + LONGEST_CACHED_LINE)
         if line_end < 0:
             return self.scan(pos, brackets)
         # Most lines of a model differ from an earlier one only in their digits.
         line = text[pos:line_end]
-        key = line.encode("utf-8", "surrogatepass").translate(None, b"0123456789")
+        key = _without_digits(line)
         lines = self._lines.get(brackets) or self._lines.setdefault(brackets, {})
         names = _VALUES.findall(line)
         known = lines.get(key)
@@ -90,7 +102,17 @@ class Scanner:
         piece, scanned, end = self.scan(pos, brackets)
         if end <= line_end and scanned == names and not text[end:line_end].strip():
             lines[key] = piece, line_end - end
+            if not brackets and _is_plain(piece) and end == line_end:
+                self._plain_lines[key] = len(names)
         return piece, scanned, end
+
+    def uses_in(self, line: str) -> list[str] | None:
+        """The %names of a line, if one like it was found to be plain."""
+        count = self._plain_lines.get(_without_digits(line))
+        if count is None:
+            return None
+        names = _VALUES.findall(line)
+        return names if len(names) == count else None
 
     def scan(self, start: int, brackets: str, data: bool = False) -> tuple[Piece, list[str], int]:
         """As `piece`, token by token. `data` is text that holds no op, such as an alias."""
