@@ -169,7 +169,7 @@ def test_annotating_imports_none_of_the_heavy_libraries():
     imported = cli(
         "apply", "rocm", EXAMPLE, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     ).stderr
-    assert " lark" in imported
+    assert " pdlpy.api" in imported
     assert [name for name in ("z3", "networkx", "rich", "jinja2") if f" {name}" in imported] == []
 
 

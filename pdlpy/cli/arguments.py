@@ -1,102 +1,100 @@
 """The command line's grammar."""
 
-import argparse
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Sequence
 
 from pdlpy import __version__, limits
 from pdlpy.language.libraries import library_names
+
+_IR_HELP = "a file of MLIR text or, with --opt, bytecode; or - for standard input"
 
 
 def _definition(text: str) -> tuple[str, str]:
     key, equals, value = text.partition("=")
     if not (key and equals):
-        raise argparse.ArgumentTypeError(f"expected key=value, found {text!r}")
+        raise ArgumentTypeError(f"expected key=value, found {text!r}")
     return key, value
 
 
 def _positive(text: str) -> int:
     if not (text.isdecimal() and len(text) < 19 and int(text) > 0):
-        raise argparse.ArgumentTypeError(f"expected a whole number above zero, found {text!r}")
+        raise ArgumentTypeError(f"expected a whole number above zero, found {text!r}")
     return int(text)
 
 
-def make_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="pdlpy",
-        description="Match and rewrite MLIR text with declarative patterns.",
-        epilog="Exit status: 0 done; 1 a check or gate failed, or rewriting did not settle;"
-        " 2 bad usage or bad input.",
-    )
-    parser.add_argument("--version", action="version", version=f"pdlpy {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+def _with_patterns(sub: ArgumentParser, first: str = "PATTERNS") -> None:
     patterns_help = f"a rule file, or a shipped library: {', '.join(library_names())}"
+    sub.add_argument("patterns", metavar=first, help=patterns_help)
+    sub.add_argument(
+        "-D",
+        dest="params",
+        action="append",
+        default=[],
+        type=_definition,
+        metavar="key=value",
+        help="set a parameter of the pattern file",
+    )
+    sub.add_argument(
+        "--skip-unsupported",
+        action="store_true",
+        help="list the rules that pdlpy cannot honour, or cannot convert, and go on",
+    )
+    sub.add_argument(
+        "-o", dest="output", metavar="OUT", help="replace this file instead of printing"
+    )
+    sub.add_argument(
+        "--dialect",
+        dest="dialects",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="op definitions, from `pdlpy dialect` or written by hand; may be repeated",
+    )
+    sub.add_argument(
+        "--opt",
+        metavar="TOOL",
+        help="read, verify and print MLIR through this *-opt program, with any flags",
+    )
+    sub.add_argument(
+        "--opt-timeout",
+        type=float,
+        default=limits.TOOL_SECONDS,
+        metavar="SECONDS",
+        help="for each run of that program (default: %(default)s)",
+    )
 
-    def command(name: str, purpose: str, first: str = "PATTERNS") -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        sub.add_argument("patterns", metavar=first, help=patterns_help)
-        sub.add_argument(
-            "-D",
-            dest="params",
-            action="append",
-            default=[],
-            type=_definition,
-            metavar="key=value",
-            help="set a parameter of the pattern file",
-        )
-        sub.add_argument(
-            "--skip-unsupported",
-            action="store_true",
-            help="list the rules that pdlpy cannot honour, or cannot convert, and go on",
-        )
-        sub.add_argument(
-            "-o", dest="output", metavar="OUT", help="replace this file instead of printing"
-        )
-        sub.add_argument(
-            "--dialect",
-            dest="dialects",
-            action="append",
-            default=[],
-            metavar="FILE",
-            help="op definitions, from `pdlpy dialect` or written by hand; may be repeated",
-        )
-        sub.add_argument(
-            "--opt",
-            metavar="TOOL",
-            help="read, verify and print MLIR through this *-opt program, with any flags",
-        )
-        sub.add_argument(
-            "--opt-timeout",
-            type=float,
-            default=limits.TOOL_SECONDS,
-            metavar="SECONDS",
-            help="for each run of that program (default: %(default)s)",
-        )
-        return sub
 
-    ir_help = "a file of MLIR text or, with --opt, bytecode; or - for standard input"
-    apply = command("apply", "apply the patterns and print the IR")
-    apply.add_argument("ir", metavar="IR", help=ir_help)
-    apply.add_argument(
+def _apply(sub: ArgumentParser) -> None:
+    _with_patterns(sub)
+    sub.add_argument("ir", metavar="IR", help=_IR_HELP)
+    sub.add_argument(
         "--max-rewrites",
         type=_positive,
         metavar="N",
         help="give up after this many (default: 10,000 and ten for each op)",
     )
 
-    explain = command("explain", "say why each pattern did or did not fire")
-    explain.add_argument("ir", metavar="IR", help=ir_help)
-    explain.add_argument("--pattern", metavar="NAME", help="explain only this pattern")
-    explain.add_argument("--line", type=_positive, metavar="N", help="explain only the op there")
 
-    check = command("check", "prove which patterns are dead, shadowed or tied")
-    check.add_argument("--format", choices=("text", "json"), default="text")
-    check.add_argument(
+def _explain(sub: ArgumentParser) -> None:
+    _with_patterns(sub)
+    sub.add_argument("ir", metavar="IR", help=_IR_HELP)
+    sub.add_argument("--pattern", metavar="NAME", help="explain only this pattern")
+    sub.add_argument("--line", type=_positive, metavar="N", help="explain only the op there")
+
+
+def _check(sub: ArgumentParser) -> None:
+    _with_patterns(sub)
+    sub.add_argument("--format", choices=("text", "json"), default="text")
+    sub.add_argument(
         "--timeout", type=_positive, default=10, metavar="SECONDS", help="for each proof"
     )
 
-    verify = command("verify", "prove that each rewrite keeps the program's meaning")
-    verify.add_argument("--pattern", metavar="NAME", help="verify only this pattern")
-    verify.add_argument("--format", choices=("text", "json"), default="text")
-    verify.add_argument(
+
+def _verify(sub: ArgumentParser) -> None:
+    _with_patterns(sub)
+    sub.add_argument("--pattern", metavar="NAME", help="verify only this pattern")
+    sub.add_argument("--format", choices=("text", "json"), default="text")
+    sub.add_argument(
         "--timeout",
         type=float,
         default=limits.VERIFY_SECONDS,
@@ -104,39 +102,78 @@ def make_parser() -> argparse.ArgumentParser:
         help="for each pattern (default: %(default)s)",
     )
 
-    diff = command("diff", "compare what two sets of rules do, by proof or on models", "OLD")
-    diff.add_argument("new", metavar="NEW", help="the same, in any format")
-    diff.add_argument("ir", metavar="IR", nargs="*", help=f"{ir_help}, or a folder")
-    diff.add_argument("--format", choices=("text", "json"), default="text")
-    diff.add_argument(
+
+def _diff(sub: ArgumentParser) -> None:
+    _with_patterns(sub, "OLD")
+    sub.add_argument("new", metavar="NEW", help="the same, in any format")
+    sub.add_argument("ir", metavar="IR", nargs="*", help=f"{_IR_HELP}, or a folder")
+    sub.add_argument("--format", choices=("text", "json"), default="text")
+    sub.add_argument(
         "--timeout", type=_positive, default=10, metavar="SECONDS", help="for each proof"
     )
 
-    coverage = command("coverage", "count what the patterns cover in models")
-    coverage.add_argument("ir", metavar="IR", nargs="+", help=f"{ir_help}, or a folder")
-    coverage.add_argument("--format", choices=("text", "json", "html"), default="text")
-    coverage.add_argument(
+
+def _coverage(sub: ArgumentParser) -> None:
+    _with_patterns(sub)
+    sub.add_argument("ir", metavar="IR", nargs="+", help=f"{_IR_HELP}, or a folder")
+    sub.add_argument("--format", choices=("text", "json", "html"), default="text")
+    sub.add_argument(
         "--baseline", metavar="OLD.json", help="fail if a pattern lost matches since this report"
     )
-    coverage.add_argument(
+    sub.add_argument(
         "-j", "--jobs", type=_positive, metavar="N", help="processes (default: one for each core)"
     )
 
-    convert = command("convert", "print rules in pdlpy's language, as a tuning spec, or as PDL")
-    convert.add_argument("--to", choices=("pdlpy", "tuning-spec", "pdl"), default="pdlpy")
 
-    suggest = command("suggest", "draft patterns for the costliest ops that are not covered")
-    suggest.add_argument("ir", metavar="IR", help=ir_help)
-    suggest.add_argument("--line", type=_positive, metavar="N", help="draft one for the op there")
+def _convert(sub: ArgumentParser) -> None:
+    _with_patterns(sub)
+    sub.add_argument("--to", choices=("pdlpy", "tuning-spec", "pdl"), default="pdlpy")
 
-    purpose = "write a dialect file for the ops of a TableGen file"
-    dialect = commands.add_parser("dialect", help=purpose, description=purpose, allow_abbrev=False)
-    dialect.add_argument("definitions", metavar="OPS.td", help="the ops, as ODS defines them")
-    dialect.add_argument(
+
+def _suggest(sub: ArgumentParser) -> None:
+    _with_patterns(sub)
+    sub.add_argument("ir", metavar="IR", help=_IR_HELP)
+    sub.add_argument("--line", type=_positive, metavar="N", help="draft one for the op there")
+
+
+def _dialect(sub: ArgumentParser) -> None:
+    sub.add_argument("definitions", metavar="OPS.td", help="the ops, as ODS defines them")
+    sub.add_argument(
         "-I", dest="folders", action="append", default=[], metavar="DIR", help="where includes are"
     )
-    dialect.add_argument(
+    sub.add_argument(
         "-o", dest="output", metavar="OUT", help="replace this file instead of printing"
     )
-    dialect.add_argument("--tblgen", metavar="PROGRAM", help="run this instead of llvm-tblgen")
+    sub.add_argument("--tblgen", metavar="PROGRAM", help="run this instead of llvm-tblgen")
+
+
+# Each command's purpose, and what adds its arguments.
+_COMMANDS = {
+    "apply": ("apply the patterns and print the IR", _apply),
+    "explain": ("say why each pattern did or did not fire", _explain),
+    "check": ("prove which patterns are dead, shadowed or tied", _check),
+    "verify": ("prove that each rewrite keeps the program's meaning", _verify),
+    "diff": ("compare what two sets of rules do, by proof or on models", _diff),
+    "coverage": ("count what the patterns cover in models", _coverage),
+    "convert": ("print rules in pdlpy's language, as a tuning spec, or as PDL", _convert),
+    "suggest": ("draft patterns for the costliest ops that are not covered", _suggest),
+    "dialect": ("write a dialect file for the ops of a TableGen file", _dialect),
+}
+
+
+def make_parser(arguments: Sequence[str] = ()) -> ArgumentParser:
+    """If the arguments start with a command, the others are left out, which saves time."""
+    parser = ArgumentParser(
+        prog="pdlpy",
+        description="Match and rewrite MLIR text with declarative patterns.",
+        epilog="Exit status: 0 done; 1 a check or gate failed, or rewriting did not settle;"
+        " 2 bad usage or bad input.",
+    )
+    parser.add_argument("--version", action="version", version=f"pdlpy {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    named = [name for name in arguments[:1] if name in _COMMANDS]
+    for name in named or _COMMANDS:
+        purpose, add_arguments = _COMMANDS[name]
+        sub = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        add_arguments(sub)
     return parser

@@ -246,7 +246,7 @@ def _protect_inputs(options: Namespace) -> None:
 
 
 def main(arguments: Sequence[str]) -> int:
-    options = make_parser().parse_args(arguments)
+    options = make_parser(arguments).parse_args(arguments)
     try:
         _protect_inputs(options)
         return _COMMANDS[options.command](options)

@@ -1,14 +1,13 @@
 """Tells a rule file's format from its content, and loads it as a PatternSet."""
 
 import re
-import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from pdlpy import collector
 from pdlpy.ir.literals.cursor import TRIVIA
-from pdlpy.mistakes import warnings_about
+from pdlpy.language.libraries import Library
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.rule import PatternSet, ranked
+from pdlpy.rules.rule import PatternSet, Rule, ranked
 from pdlpy.source import PdlError, Source, require_text, suggestion
 
 _PDLL = re.compile(rf"{TRIVIA}(?:#include\b|(?:Pattern|Constraint|Rewrite)\b)")
@@ -38,13 +37,23 @@ def load(
         rules = read_rules(included, natives, skip_unsupported)
         return MlirFile(rules, rules.is_spec)
 
+    def mistakes_in(rules: Sequence[Rule]) -> tuple[str, ...]:
+        """A library as it ships has none, which the tests check, so no time goes on looking."""
+        is_shipped = all(isinstance(rule.location.source, Library) for rule in rules)
+        is_changed = given or natives.constraints or natives.rewrites or natives.catalog.is_extended
+        if isinstance(source, Library) and is_shipped and not is_changed:
+            return ()
+        from pdlpy.mistakes import warnings_about
+
+        return warnings_about(rules, natives.catalog)
+
     def compile_with(values: Mapping[str, str]) -> PatternSet:
         with collector.paused():
             compiled = PatternFile(contents, {**given, **values}, natives)
         _check_given(source, given, [*(one.name for one in compiled.parameters), *compiled.options])
         rules, parameters = ranked(compiled.rules, compiled.phases), tuple(compiled.parameters)
         # Other values of the parameters are only for `check`, which does not repeat warnings.
-        warnings = () if values else (*compiled.warnings, *warnings_about(rules, natives.catalog))
+        warnings = () if values else (*compiled.warnings, *mistakes_in(rules))
         return PatternSet(
             source.name,
             rules,
@@ -66,6 +75,8 @@ def load(
 
 def _is_mlir(source: Source) -> bool:
     if source.name.endswith(".pdll") or _PDLL.match(source.text, source.start):
+        import shlex
+
         folders = " -I INCLUDE_DIR" * ("#include" in source.text)
         command = f"mlir-pdll -x=mlir {shlex.quote(source.name)}{folders} -o rules.mlir"
         raise source.error(0, f"this is PDLL; convert it with `{command}` and use rules.mlir")

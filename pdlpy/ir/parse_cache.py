@@ -65,7 +65,8 @@ class ParseCache:
 
     def _outline(self, kind: OpKind, text: OpText, pieces: list[str]) -> _Outline | None:
         stand_ins = [
-            f"{STAND_IN}{number}".ljust(len(tensor) - 1, "_") + ">" for number, tensor in enumerate(pieces[1::2])
+            f"{STAND_IN}{number}".ljust(len(tensor) - 1, "_") + ">"
+            for number, tensor in enumerate(pieces[1::2])
         ]
         pieces[1::2] = stand_ins
         try:

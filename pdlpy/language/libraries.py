@@ -1,6 +1,5 @@
 """Finds a pattern file by its path, or by the name of a library that ships with pdlpy."""
 
-import glob
 import os
 
 from pdlpy.files import Path, read_source
@@ -23,8 +22,9 @@ def library_names() -> list[str]:
 
 def _part_names() -> list[str]:
     """The files that a library includes, such as `rocm/argmax`. They do not load alone."""
-    paths = glob.glob("*/*.pdl", root_dir=_FOLDER)
-    return [path.removesuffix(".pdl").replace(os.sep, "/") for path in paths]
+    folders = [entry for entry in os.scandir(_FOLDER) if entry.is_dir()]
+    paths = [f"{folder.name}/{name}" for folder in folders for name in os.listdir(folder)]
+    return [path.removesuffix(".pdl") for path in paths if path.endswith(".pdl")]
 
 
 def name_to_include(wanted: Path) -> str | None:

@@ -6,7 +6,6 @@ that is in them. A change to them must go on recognising those in the specs that
 
 from collections.abc import Callable
 from functools import cache, lru_cache
-from importlib.resources import files
 
 from pdlpy.dialects.registry import shipped
 from pdlpy.facts.outline.notation import Outline
@@ -21,6 +20,8 @@ FOR_FLOATS, FOR_INTEGERS = "is_float_multiply_add", "is_integer_multiply_add"
 
 @cache
 def text() -> str:
+    from importlib.resources import files  # slow to import, and few runs come here
+
     return files(__package__).joinpath("body_check.mlir").read_text(encoding="utf-8")
 
 

@@ -103,6 +103,7 @@ class _Reader:
 
     def read(self) -> None:
         text, pos = self.text, self.source.start
+        not_plain = -1  # where the shortcut last stopped
         while True:
             header = self.header
             if header and header.unfinished and (more := _MORE.match(text, pos)):
@@ -123,8 +124,8 @@ class _Reader:
             if not self.enclosing and _PART_MARK.search(text, pos, start):
                 self.end_part()
                 self.block = self.begin_part(start)
-            if name and (end := self.read_plain_ops(start)) > start:
-                pos = end
+            if name and start != not_plain and (end := self.read_plain_ops(start)) > start:
+                pos, not_plain = end, _SPACES.match(text, end).end()  # type: ignore[union-attr]
             elif name:
                 block, span = self.block, OpSpan(start, found.end(), found.end(), kind == "generic")
                 op = Op(name, block, start, span)
@@ -323,6 +324,8 @@ class _Reader:
         """Use the names before a region that are operands, and return its arguments."""
         op, names, roles = header.op, header.names, header.roles
         header.names, header.roles = [], []
+        if not names and not header.carried:
+            return []
         if op.kind.is_function and not header.span.generic:
             return list(dict.fromkeys(names))
         if header.span.generic or _LABEL_FIRST.match(self.text, brace + 1):
@@ -348,7 +351,9 @@ class _Reader:
 
     def define_arguments(self, names: list[str]) -> None:
         block = self.block
-        block.arguments = tuple(Value(name, block, index) for index, name in enumerate(names))
+        if not names:
+            return
+        block.arguments = tuple([Value(name, block, index) for index, name in enumerate(names)])
         for value in block.arguments:
             self.scopes.define(value.name, value, block.offset)
 

@@ -111,7 +111,7 @@ class Scanner:
         count = self._plain_lines.get(_without_digits(line))
         if count is None:
             return None
-        names = _VALUES.findall(line)
+        names = _VALUES.findall(line) if "%" in line else []
         return names if len(names) == count else None
 
     def scan(self, start: int, brackets: str, data: bool = False) -> tuple[Piece, list[str], int]:

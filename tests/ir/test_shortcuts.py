@@ -1,0 +1,90 @@
+"""The reader's shortcut and the shared parses give what the long way gives."""
+
+import re
+
+import pytest
+
+import pdlpy
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.ir.kinds import ParsedText
+from pdlpy.ir.parse_cache import ParseCache
+from pdlpy.ir.text.scanner import Scanner
+from tests.support import EXAMPLE, REPOSITORY
+
+SAMPLES = (REPOSITORY / "tests" / "dialects" / "samples.mlir").read_text()
+# Each has a line like an earlier one, after which the op does not simply end.
+ENDINGS = [
+    "%1 = toy.op %a\n  %b : i32",
+    "%1 = toy.op %a\n  toy.key = 1",
+    "%1 = toy.op %a\n  {key = 1}",
+    "%1 = toy.op %a\n  : i32",
+    "%1 = toy.op %a\n  // a comment\n  loc(unknown)",
+    "%1 = toy.op %a,\n  %b\n  %2 = toy.op %a,\n  toy.word",
+    "%1 = toy.op %a {\n  toy.end\n  }\n  %2 = toy.op %a {\n  toy.end\n  }",
+    "%1 = toy.op %a  \n  %2 = toy.op %a  ",
+    "%1 = toy.op %a\r\n  %2 = toy.op %a\r",
+    "%1 = toy.op %later\n  %2 = toy.op %later\n  %later = toy.op %a",
+    "%1 = toy.op %a : () -> %a\n  %2 = toy.op %a : () -> %a",
+    "%1:2 = toy.op %a\n  %2 = toy.op %1#0\n  %3 = toy.op %1#1",
+    "%0 = toy.op %a",
+    "%1 = toy.op %7\n  %2 = toy.op %8",
+]
+IN_FUNCTIONS = [
+    f"func.func @f(%a: i32, %b: i32) {{\n  %0 = toy.op %a\n  {ending}\n  toy.end\n}}\n"
+    for ending in ENDINGS
+]
+
+
+def layout(text):
+    try:
+        module = pdlpy.parse_ir(text)
+    except pdlpy.PdlError as error:
+        return str(error)
+    return [
+        (
+            (op.name, op.offset, op.span.body, op.span.end, op.parent and op.parent.offset),
+            [(one.name, one.owner.offset) for one in (*op._operands, *op._results)],
+        )
+        for op in module.walk()
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", [SAMPLES, EXAMPLE.read_text(), *IN_FUNCTIONS], ids=["samples", "example", *ENDINGS]
+)
+def test_plain_lines_are_read_as_any_other(text, monkeypatch):
+    by_shortcut = layout(text)
+    monkeypatch.setattr(Scanner, "uses_in", lambda self, line: None)
+    assert by_shortcut == layout(text)
+
+
+def parses(text):
+    found = [op.parsed() for op in pdlpy.parse_ir(text).walk()]
+    return [one and [getattr(one, field) for field in ParsedText.__slots__] for one in found]
+
+
+def with_other_sizes(text):
+    other = str.maketrans("123456789", "234567891")
+    return re.sub(r"(?<=tensor<)[\dx]+", lambda sizes: sizes[0].translate(other), text)
+
+
+@pytest.mark.parametrize("text", [SAMPLES, EXAMPLE.read_text()], ids=["samples", "example"])
+def test_an_op_with_other_tensors_is_parsed_as_if_alone(text, monkeypatch):
+    parts = text.split("// -----")
+    without_aliases = (re.sub(r"(?m)^[#!]\w+ = .*", "", part) for part in parts)
+    twice = "\n// -----\n".join(
+        f"{part}\nmodule {{\n{with_other_sizes(again)}\n}}"
+        for part, again in zip(parts, without_aliases)
+    )
+    shared = parses(twice)
+    monkeypatch.setattr(ParseCache, "_from_outline", lambda *_: None)
+    assert shared == parses(twice)
+
+
+def test_many_shapes_cost_one_parse(monkeypatch):
+    calls, parse = [], OpDefinition.parse
+    monkeypatch.setattr(OpDefinition, "parse", lambda *given: calls.append(1) or parse(*given))
+    lines = [f"%{size} = tensor.empty() : tensor<{size}xf32>" for size in range(100, 200)]
+    ops = pdlpy.parse_ir("\n".join(lines)).walk()
+    assert [op.results[0].type.shape for op in ops] == [(size,) for size in range(100, 200)]
+    assert len(calls) == 1

@@ -1,0 +1,129 @@
+"""The parser's stored tables and trees save time, and never change a result."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import pdlpy
+from pdlpy.language import cache, grammar, tree_cache
+from pdlpy.language.libraries import library_names
+from tests.support import EXAMPLE, REPOSITORY, cli
+
+
+def apply_in(folder, **variables):
+    kept = {k: v for k, v in os.environ.items() if k not in ("HOME", "XDG_CACHE_HOME")}
+    environment = kept | {"PYTHONPATH": str(REPOSITORY)} | variables
+    done = cli("apply", "rocm", EXAMPLE, cwd=folder, env=environment)
+    assert done.returncode == 0 and "4 ops annotated" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: data.replace(b"pattern", b"pattorn"),
+        lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:],
+    ],
+    ids=["emptied", "cut short", "altered", "one bit"],
+)
+def test_damaged_entries_are_built_again(tmp_path, damage):
+    apply_in(tmp_path, HOME=str(tmp_path))
+    damaged = {one: damage(one.read_bytes()) for one in (tmp_path / ".cache" / "pdlpy").iterdir()}
+    assert {one.name.partition("-")[0] for one in damaged} == {"tables", "tree"}
+    for stored, data in damaged.items():
+        stored.write_bytes(data)
+    apply_in(tmp_path, HOME=str(tmp_path))
+    assert all(stored.read_bytes() != data for stored, data in damaged.items())
+
+
+@pytest.mark.parametrize("variables", [{}, {"HOME": ""}, {"XDG_CACHE_HOME": "relative"}])
+def test_without_a_home_nothing_is_stored(tmp_path, variables):
+    apply_in(tmp_path, **variables)
+    assert os.listdir(tmp_path) == []
+
+
+@pytest.fixture
+def parses(tmp_path, monkeypatch):
+    """An empty cache, and a list of the texts that lark is given."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    texts, parse = [], grammar.parse
+
+    def noted(source, start, end, rule):
+        texts.append(source.text[start:end])
+        return parse(source, start, end, rule)
+
+    monkeypatch.setattr(grammar, "parse", noted)
+    return texts
+
+
+def named(name):
+    return f'pattern "{name}" priority 1 {{ o = arith.addi(x, y)\n annotate o {{seen}} }}'
+
+
+@pytest.mark.parametrize("library", library_names())
+def test_a_recalled_tree_gives_the_same_rules_without_the_parser(parses, library):
+    def described(rules):
+        return [(one.name, str(one.location), [test.term for test in one.tests]) for one in rules]
+
+    parsed = pdlpy.load_patterns(library).rules
+    assert parses
+    parses.clear()
+    assert described(pdlpy.load_patterns(library).rules) == described(parsed)
+    assert parses == []
+
+
+def test_a_changed_file_is_parsed_again_even_in_the_same_slot(parses, tmp_path, monkeypatch):
+    monkeypatch.setattr(tree_cache, "_SLOTS", 1)
+    for name in "one", "two", "one":
+        (tmp_path / "rules.pdl").write_text(named(name))
+        assert list(pdlpy.load_patterns(tmp_path / "rules.pdl").names) == [name]
+    assert len(parses) == 3
+
+
+def test_a_changed_parser_parses_again(parses, monkeypatch):
+    pdlpy.load_patterns("cpu")
+    parses.clear()
+    monkeypatch.setattr(tree_cache, "_parser_itself", lambda: b"another")
+    pdlpy.load_patterns("cpu")
+    assert parses
+
+
+@pytest.mark.parametrize("hole", ["${nothing}", "${1 +}", "${1"])
+def test_an_error_names_the_file_that_was_given(parses, tmp_path, hole):
+    errors = []
+    for file in "a.pdl", "b.pdl":
+        (tmp_path / file).write_text(named(hole))
+        with pytest.raises(pdlpy.PdlError) as caught:
+            pdlpy.load_patterns(tmp_path / file)
+        errors.append(str(caught.value))
+    assert "b.pdl:1:" in errors[1] and errors[1] == errors[0].replace("a.pdl", "b.pdl")
+
+
+def test_text_that_is_no_file_is_not_kept(parses, tmp_path):
+    pdlpy.parse_patterns(named("one"))
+    assert not list(tmp_path.glob("cache/pdlpy/tree*"))
+
+
+def test_writers_of_one_entry_never_mix(parses):
+    def keep_and_recall(number):
+        contents = bytes([number]) * 100_000
+        cache.keep("shared", bytes([number]), contents)
+        return cache.recall("shared", bytes([number])) in (contents, None)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(keep_and_recall, range(16)))
+    assert sum(cache.recall("shared", bytes([one])) is not None for one in range(16)) == 1
+
+
+def test_a_second_run_imports_only_what_it_needs(tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "pdlpy", "apply", "rocm", EXAMPLE]
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "PYTHONPATH": str(REPOSITORY)}
+    for _ in range(2):
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "pdlpy.api" in imported
+    assert not imported & {"lark", "z3", "networkx", "rich", "pdlpy.mistakes", "pdlpy.prover"}
