@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, BinaryIO
@@ -9,6 +10,7 @@ from typing import IO, BinaryIO
 from pdlpy.source import PdlError, Source
 
 Path = str | os.PathLike[str]
+IMPORTED_AT = time.time_ns()  # a file of pdlpy that changed later may not be the code that runs
 _BUFFER = 1 << 20
 _MOST_LINKS = 40
 

@@ -1,13 +1,13 @@
 """Tells a rule file's format from its content, and loads it as a PatternSet."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from pdlpy import collector
 from pdlpy.ir.literals.cursor import TRIVIA
-from pdlpy.language.libraries import Library
+from pdlpy.language.libraries import is_as_shipped
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.rule import PatternSet, Rule, ranked
+from pdlpy.rules.rule import PatternSet, ranked
 from pdlpy.source import PdlError, Source, require_text, suggestion
 
 _PDLL = re.compile(rf"{TRIVIA}(?:#include\b|(?:Pattern|Constraint|Rewrite)\b)")
@@ -25,9 +25,25 @@ def load(
         with collector.paused():
             return read_rules(source, natives, skip_unsupported)
 
+    def lower() -> PatternSet:
+        return _lower(source, given, natives, skip_unsupported)
+
+    is_changed = given or natives.constraints or natives.rewrites or natives.catalog.is_extended
+    if is_changed or not is_as_shipped(source):
+        return lower()
+    from pdlpy.language.library_cache import load_library
+
+    with collector.paused():
+        return load_library(source, natives.catalog, lower)
+
+
+def _lower(
+    source: Source, given: Mapping[str, str], natives: Natives, skip_unsupported: bool
+) -> PatternSet:
     from pdlpy.language.lower.files import PatternFile
     from pdlpy.language.lower.imported import MlirFile
     from pdlpy.language.lower.includes import read_contents
+    from pdlpy.mistakes import warnings_about
 
     def read_included(included: Source) -> MlirFile | None:
         if not _is_mlir(included):
@@ -37,23 +53,13 @@ def load(
         rules = read_rules(included, natives, skip_unsupported)
         return MlirFile(rules, rules.is_spec)
 
-    def mistakes_in(rules: Sequence[Rule]) -> tuple[str, ...]:
-        """A library as it ships has none, which the tests check, so no time goes on looking."""
-        is_shipped = all(isinstance(rule.location.source, Library) for rule in rules)
-        is_changed = given or natives.constraints or natives.rewrites or natives.catalog.is_extended
-        if isinstance(source, Library) and is_shipped and not is_changed:
-            return ()
-        from pdlpy.mistakes import warnings_about
-
-        return warnings_about(rules, natives.catalog)
-
     def compile_with(values: Mapping[str, str]) -> PatternSet:
         with collector.paused():
             compiled = PatternFile(contents, {**given, **values}, natives)
         _check_given(source, given, [*(one.name for one in compiled.parameters), *compiled.options])
         rules, parameters = ranked(compiled.rules, compiled.phases), tuple(compiled.parameters)
         # Other values of the parameters are only for `check`, which does not repeat warnings.
-        warnings = () if values else (*compiled.warnings, *mistakes_in(rules))
+        warnings = () if values else (*compiled.warnings, *warnings_about(rules, natives.catalog))
         return PatternSet(
             source.name,
             rules,

@@ -7,9 +7,36 @@ so a damaged one is not either. It is replaced in one step, so runs can share th
 import os
 import sys
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 
 from pdlpy import files
+from pdlpy.language import libraries
+
+_CLOCK_SLACK = 50_000_000  # nanoseconds; a file's times come from a coarser clock
+
+
+def this_installation() -> bytes | None:
+    """The size and times of each file of pdlpy, or None if one has changed under this run."""
+    stamps = []
+    for folder in libraries.PACKAGE, libraries.FOLDER:
+        try:
+            found = list(_files_in(folder))
+        except OSError:
+            return None
+        if any(one.st_ctime_ns > files.IMPORTED_AT - _CLOCK_SLACK for one in found):
+            return None
+        stamps += [b"%d %d %d" % (one.st_size, one.st_mtime_ns, one.st_ctime_ns) for one in found]
+    return b"\n".join([*stamps, b"\0"])
+
+
+def _files_in(folder: str) -> Iterator[os.stat_result]:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if not entry.is_dir():
+                yield entry.stat()
+            elif entry.name != "__pycache__":
+                yield from _files_in(entry.path)
 
 
 def recall(name: str, made_from: bytes) -> bytes | None:
@@ -38,5 +65,6 @@ def _path(name: str) -> str | None:
     home = os.environ.get("HOME") or os.environ.get("USERPROFILE", "")
     folders = os.environ.get("XDG_CACHE_HOME", ""), os.path.join(home, ".cache")
     folder = next(filter(os.path.isabs, folders), None)
-    file = f"{name}-{sys.implementation.cache_tag}"
+    place = zlib.crc32(os.fsencode(libraries.PACKAGE)) % 16  # so that installations seldom clash
+    file = f"{name}-{place}-{sys.implementation.cache_tag}"
     return os.path.join(folder, "pdlpy", file) if folder else None

@@ -5,11 +5,11 @@ import os
 from pdlpy.files import Path, read_source
 from pdlpy.source import PdlError, Source
 
-_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 # The libraries are inside the package in a wheel, and beside it in a checkout.
-_FOLDER = os.path.join(_PACKAGE, "patterns")
-if not os.path.isdir(_FOLDER):
-    _FOLDER = os.path.join(os.path.dirname(_PACKAGE), "patterns")
+FOLDER = os.path.join(PACKAGE, "patterns")
+if not os.path.isdir(FOLDER):
+    FOLDER = os.path.join(os.path.dirname(PACKAGE), "patterns")
 
 
 class Library(Source):
@@ -17,14 +17,21 @@ class Library(Source):
 
 
 def library_names() -> list[str]:
-    return sorted(name[:-4] for name in os.listdir(_FOLDER) if name.endswith(".pdl"))
+    return sorted(name[:-4] for name in os.listdir(FOLDER) if name.endswith(".pdl"))
 
 
 def _part_names() -> list[str]:
     """The files that a library includes, such as `rocm/argmax`. They do not load alone."""
-    folders = [entry for entry in os.scandir(_FOLDER) if entry.is_dir()]
+    folders = [entry for entry in os.scandir(FOLDER) if entry.is_dir()]
     paths = [f"{folder.name}/{name}" for folder in folders for name in os.listdir(folder)]
     return [path.removesuffix(".pdl") for path in paths if path.endswith(".pdl")]
+
+
+def is_as_shipped(source: Source) -> bool:
+    """Whether it is a library, and no file of the user's has the name of one that it may include."""
+    return isinstance(source, Library) and not any(
+        map(os.path.isfile, (*library_names(), *_part_names()))
+    )
 
 
 def name_to_include(wanted: Path) -> str | None:
@@ -39,7 +46,7 @@ def open_patterns(wanted: Path, folder: str = "") -> Source:
     name = os.fspath(wanted)
     path = os.path.join(folder, name)
     if not os.path.isfile(path) and name in (*library_names(), *_part_names()):
-        return Library(read_source(os.path.join(_FOLDER, f"{name}.pdl")).text, f"{name}.pdl")
+        return Library(read_source(os.path.join(FOLDER, f"{name}.pdl")).text, f"{name}.pdl")
     try:
         return read_source(path)
     except PdlError as error:

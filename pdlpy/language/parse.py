@@ -4,22 +4,24 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from pdlpy.language import tree_cache
 from pdlpy.language.syntax import Expression, Item, Mlir, Text, descendants
+from pdlpy.language.tree_cache import kept_tree
 from pdlpy.source import PdlError, Source
 
 _HOLE = re.compile(r"\\.|\$\{((?>\$\{[^{}]*+\}|[^{}])*+)(\})?", re.DOTALL)
 
 
 def parse_file(source: Source) -> tuple[Item, ...]:
-    is_kept = tree_cache.is_worth_keeping(source)
-    items = tree_cache.recall_tree(source) if is_kept else None
-    if items is None:
-        items = tuple(_parse(source, source.start, len(source.text), "start"))
-        if is_kept:
-            _parse_holes(items)
-            tree_cache.keep_tree(source, items)
-    return items
+    def parse() -> tuple[Item, ...]:
+        return tuple(_parse(source, source.start, len(source.text), "start"))
+
+    def parse_with_holes() -> tuple[Item, ...]:
+        items = parse()
+        _parse_holes(items)
+        return items
+
+    kept = kept_tree(source, parse_with_holes)
+    return parse() if kept is None else kept
 
 
 def _parse(source: Source, start: int, end: int, rule: str) -> Any:

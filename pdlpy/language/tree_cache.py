@@ -4,39 +4,35 @@ import io
 import os
 import pickle
 import zlib
-from functools import cache
+from collections.abc import Callable
+from contextlib import suppress
+from typing import cast
 
-from pdlpy import limits
-from pdlpy.language.cache import keep, recall
+from pdlpy.language.cache import keep, recall, this_installation
 from pdlpy.language.libraries import Library
 from pdlpy.language.syntax import Item
-from pdlpy.meanings import KEYWORDS
 from pdlpy.source import Source
 
 # These two bound the folder's size. A file takes the place of any other in its slot.
-_SLOTS = 128
-_LONGEST_TEXT = 500_000
-_PARSER_FILES = "grammar.lark", "grammar.py", "parse.py", "syntax.py", "tree.py", "tree_cache.py"
+_SLOTS = 64
+_LONGEST_TEXT = 200_000
 
 
-def is_worth_keeping(source: Source) -> bool:
-    """Text that a program has made, or piped, is seldom seen again."""
+def kept_tree(source: Source, parse: Callable[[], tuple[Item, ...]]) -> tuple[Item, ...] | None:
+    """What `parse` gives, or gave in an earlier run. None for text that is not worth keeping."""
     is_file = isinstance(source, Library) or os.path.isfile(source.name)
-    return is_file and len(source.text) <= _LONGEST_TEXT
-
-
-def recall_tree(source: Source) -> tuple[Item, ...] | None:
-    stored = recall(*_name_and_origin(source))
-    return _Unpickler(stored, source).load() if stored else None
-
-
-def keep_tree(source: Source, items: tuple[Item, ...]) -> None:
-    stored = io.BytesIO()
-    try:
-        _Pickler(stored).dump(items)
-    except RecursionError:
-        return  # a tree near the limit of depth is parsed each time
-    keep(*_name_and_origin(source), stored.getvalue())
+    installation = this_installation() if is_file and len(source.text) <= _LONGEST_TEXT else None
+    if installation is None:
+        return None
+    text = source.text.encode("utf-8", "surrogatepass")
+    name, made_from = f"tree-{zlib.crc32(text) % _SLOTS}", installation + text
+    if stored := recall(name, made_from):
+        return cast(tuple[Item, ...], _Unpickler(stored, source).load())
+    items, written = parse(), io.BytesIO()
+    with suppress(RecursionError):  # a tree near the limit of depth is parsed each time
+        _Pickler(written).dump(items)
+        keep(name, made_from, written.getvalue())
+    return items
 
 
 class _Pickler(pickle.Pickler):
@@ -55,18 +51,3 @@ class _Unpickler(pickle.Unpickler):
 
     def persistent_load(self, _: object) -> Source:
         return self._source
-
-
-def _name_and_origin(source: Source) -> tuple[str, bytes]:
-    text = source.text.encode("utf-8", "surrogatepass")
-    return f"tree-{zlib.crc32(text) % _SLOTS}", _parser_itself() + text
-
-
-@cache
-def _parser_itself() -> bytes:
-    """All that decides a tree, besides the text."""
-    parts = [repr((KEYWORDS, limits.EXPRESSION_DEPTH)).encode()]
-    for name in _PARSER_FILES:
-        with open(os.path.join(os.path.dirname(__file__), name), "rb") as file:
-            parts.append(file.read())
-    return b"\0".join([*parts, b""])

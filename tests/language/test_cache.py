@@ -1,4 +1,4 @@
-"""The parser's stored tables and trees save time, and never change a result."""
+"""The parser's stored tables, trees and rules save time, and never change a result."""
 
 import os
 import subprocess
@@ -8,7 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import pdlpy
-from pdlpy.language import cache, grammar, tree_cache
+from pdlpy import files
+from pdlpy.formats import loader
+from pdlpy.language import cache, grammar, libraries, tree_cache
 from pdlpy.language.libraries import library_names
 from tests.support import EXAMPLE, REPOSITORY, cli
 
@@ -33,7 +35,7 @@ def apply_in(folder, **variables):
 def test_damaged_entries_are_built_again(tmp_path, damage):
     apply_in(tmp_path, HOME=str(tmp_path))
     damaged = {one: damage(one.read_bytes()) for one in (tmp_path / ".cache" / "pdlpy").iterdir()}
-    assert {one.name.partition("-")[0] for one in damaged} == {"tables", "tree"}
+    assert {one.name.partition("-")[0] for one in damaged} == {"tables", "tree", "library"}
     for stored, data in damaged.items():
         stored.write_bytes(data)
     apply_in(tmp_path, HOME=str(tmp_path))
@@ -50,6 +52,7 @@ def test_without_a_home_nothing_is_stored(tmp_path, variables):
 def parses(tmp_path, monkeypatch):
     """An empty cache, and a list of the texts that lark is given."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(files, "IMPORTED_AT", float("inf"))
     texts, parse = [], grammar.parse
 
     def noted(source, start, end, rule):
@@ -65,10 +68,11 @@ def named(name):
 
 
 @pytest.mark.parametrize("library", library_names())
-def test_a_recalled_tree_gives_the_same_rules_without_the_parser(parses, library):
+def test_a_recalled_tree_gives_the_same_rules_without_the_parser(parses, library, monkeypatch):
     def described(rules):
         return [(one.name, str(one.location), [test.term for test in one.tests]) for one in rules]
 
+    monkeypatch.setattr(loader, "is_as_shipped", lambda source: False)
     parsed = pdlpy.load_patterns(library).rules
     assert parses
     parses.clear()
@@ -84,12 +88,67 @@ def test_a_changed_file_is_parsed_again_even_in_the_same_slot(parses, tmp_path, 
     assert len(parses) == 3
 
 
-def test_a_changed_parser_parses_again(parses, monkeypatch):
+def test_a_changed_file_of_pdlpy_outdates_what_was_kept(parses, tmp_path, monkeypatch):
+    code = tmp_path / "package" / "inner" / "code.py"
+    code.parent.mkdir(parents=True)
+    monkeypatch.setattr(libraries, "PACKAGE", str(tmp_path / "package"))
+    for text in "old", "newer":
+        code.write_text(text)
+        for is_first in True, False:
+            parses.clear()
+            pdlpy.load_patterns("cpu")
+            assert bool(parses) is is_first
+
+
+def test_nothing_is_kept_by_a_run_that_is_older_than_its_files(parses, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "IMPORTED_AT", 0)
     pdlpy.load_patterns("cpu")
-    parses.clear()
-    monkeypatch.setattr(tree_cache, "_parser_itself", lambda: b"another")
-    pdlpy.load_patterns("cpu")
-    assert parses
+    assert not [*tmp_path.glob("cache/pdlpy/tree*"), *tmp_path.glob("cache/pdlpy/library*")]
+
+
+# In a process of its own, where no term is left from a lowering and strings have other hashes.
+COMPARE = """
+import sys
+from dataclasses import fields
+import pdlpy
+from pdlpy.language.libraries import open_patterns
+from pdlpy.source import Location
+
+def described(part):
+    if isinstance(part, Location):
+        return str(part)
+    return list(map(described, part)) if isinstance(part, tuple) else part
+
+def in_full(patterns):
+    rules = [[described(getattr(rule, one.name)) for one in fields(rule)] for rule in patterns.rules]
+    apart = "rules", "reload", "catalog", "origin", "_derived"
+    return rules, [getattr(patterns, one.name) for one in fields(patterns) if one.name not in apart]
+
+recalled = {name: pdlpy.load_patterns(name) for name in sys.argv[1:]}
+assert "pdlpy.language.lower" not in sys.modules
+for name, patterns in recalled.items():
+    lowered = pdlpy.parse_patterns(open_patterns(name).text, name=f"{name}.pdl")
+    assert in_full(patterns) == in_full(lowered) == in_full(patterns.reload({})), name
+"""
+
+
+def test_each_recalled_library_is_the_same_as_its_text(parses):
+    for library in library_names():
+        pdlpy.load_patterns(library)
+    command = [sys.executable, "-c", COMPARE, *library_names()]
+    subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": "7"}, cwd=REPOSITORY, check=True)
+
+
+def test_a_kept_library_gives_way_to_parameters_and_to_the_users_files(
+    parses, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    usual = pdlpy.load_patterns("rocm")
+    with pytest.raises(pdlpy.PdlError, match="has no parameter"):
+        pdlpy.load_patterns("rocm", {"nothing": 1})
+    (tmp_path / "rocm").mkdir()
+    (tmp_path / "rocm" / "argmax").write_text(named("mine"))
+    assert "mine" in set(pdlpy.load_patterns("rocm").names) - set(usual.names)
 
 
 @pytest.mark.parametrize("hole", ["${nothing}", "${1 +}", "${1"])
@@ -126,4 +185,11 @@ def test_a_second_run_imports_only_what_it_needs(tmp_path):
         done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "pdlpy.api" in imported
-    assert not imported & {"lark", "z3", "networkx", "rich", "pdlpy.mistakes", "pdlpy.prover"}
+    assert not imported & {
+        "lark",
+        "z3",
+        "networkx",
+        "rich",
+        "pdlpy.mistakes",
+        "pdlpy.language.lower",
+    }
