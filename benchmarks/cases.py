@@ -56,9 +56,16 @@ def _beside_iree(bench, model):
     return ours, theirs
 
 
+def _peak_memory(ours, theirs):
+    """The target is no more than the peer's, or 100 MB."""
+    at_most = max(1, round(100 / theirs.megabytes, 2))
+    return Row("  peak memory", ours.megabytes, theirs.megabytes, "MB", at_most)
+
+
 def process(bench):
     ours, theirs = _beside_iree(bench, bench.model)
-    yield Row("model, whole process / iree-opt", ours.seconds, theirs.seconds, "s", 2)
+    yield Row("model, whole process / iree-opt", ours.seconds, theirs.seconds, "s", 0.7)
+    yield _peak_memory(ours, theirs)
 
 
 def warm(bench):
@@ -83,8 +90,8 @@ def warm(bench):
 
 def matmuls(bench):
     ours, theirs = _beside_iree(bench, bench.file("matmuls.mlir", inputs.matmuls(10_000, 100)))
-    yield Row("10,000 matmuls / iree-opt", ours.seconds, theirs.seconds, "s", 3)
-    yield Row("  peak memory", ours.megabytes, theirs.megabytes, "MB", 2)
+    yield Row("10,000 matmuls / iree-opt", ours.seconds, theirs.seconds, "s", 1.5)
+    yield _peak_memory(ours, theirs)
 
 
 def dag(bench):

@@ -28,7 +28,7 @@ def _part_names() -> list[str]:
 
 
 def is_as_shipped(source: Source) -> bool:
-    """Whether it is a library, and no file of the user's has the name of one that it may include."""
+    """Whether it is a library, and no file of the user's is named like one that it may include."""
     return isinstance(source, Library) and not any(
         map(os.path.isfile, (*library_names(), *_part_names()))
     )

@@ -5,9 +5,11 @@ Only a library as it ships is kept, with no parameter set, so the tests can try 
 
 import io
 import pickle
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from typing import Any, cast
 
 from pdlpy.dialects.registry import Catalog
@@ -16,7 +18,7 @@ from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.types import Type
 from pdlpy.language.cache import keep, recall, this_installation
 from pdlpy.meanings import all_builtins
-from pdlpy.rules import sorts, terms
+from pdlpy.rules import terms
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.rule import PatternSet
 from pdlpy.rules.sorts import Sort
@@ -69,12 +71,10 @@ class _Pickler(pickle.Pickler):
                 return terms.literal, (part.value, part.sort)
             case Term() if part is not terms.ROOT:
                 return terms.variable, (part.value, part.sort)
-            case Sort(item=Sort()) if part is part.item.list:
-                return getattr, (part.item, "list")
+            case Sort(item=Sort() as item) if part is item.list:
+                return getattr, (item, "list")
             case Term() | Builtin() | Sort():
-                if part not in _singles():
-                    raise pickle.PicklingError(f"another run could not find {part}")
-                return _single, (_singles().index(part),)
+                return _how_to_find(part)
             case Type():
                 return parse_type, (part.text,)
             case Attribute():
@@ -97,14 +97,28 @@ def _call(builtin: Builtin, arguments: tuple[Term, ...], sort: Sort) -> Term:
     return terms.term(builtin, *arguments, sort=sort)
 
 
-def _single(position: int) -> object:
-    return _singles()[position]
+def _how_to_find(part: object) -> tuple[Callable[..., object], tuple[object, ...]]:
+    """For an object that exists once: its place in the table, or its name in a module."""
+    if part in _table():
+        return _in_table, (_table().index(part),)
+    for module in [name for name in list(sys.modules) if name.startswith("pdlpy.rules.")]:
+        for name, value in vars(sys.modules[module]).items():
+            if value is part:
+                return _in_module, (module, name)
+    raise pickle.PicklingError(f"another run could not find {part}")
+
+
+def _in_module(module: str, name: str) -> object:
+    return getattr(import_module(module), name)
+
+
+def _in_table(position: int) -> object:
+    return _table()[position]
 
 
 @cache
-def _singles() -> list[object]:
-    """The objects that exist once, in an order that is the same in each run."""
-    builtins = [*all_builtins(), terms.NAMED]
-    named = [one for one in vars(sorts).values() if isinstance(one, Sort)]
-    used = [sort.innermost for one in builtins for sort in (one.result, *one.parameters)]
-    return list(dict.fromkeys([terms.ROOT, *builtins, *named, *used]))
+def _table() -> list[object]:
+    """The built-ins and their sorts, in an order that is the same in each run."""
+    builtins = all_builtins()
+    sorts = [sort.innermost for one in builtins for sort in (one.result, *one.parameters)]
+    return list(dict.fromkeys([*builtins, *sorts]))
