@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import cache
 
 import z3
@@ -17,6 +18,7 @@ from pdlpy.semantics.scalars import TRUE, Formula, NotModelledError
 from pdlpy.semantics.table import semantics_of
 from pdlpy.verifying.cases import Number, Unknown
 from pdlpy.verifying.decisions import Decisions
+from pdlpy.verifying.integers import Integer, of_bits
 from pdlpy.verifying.typings import Form, typings
 
 ANOTHER = ""  # the name of an op that is none of those which the rule names
@@ -114,7 +116,8 @@ class Scene:
         self.dtypes = dtypes
         self.premises: list[Formula] = []
         self.twins: list[tuple[SomeValue, SomeValue]] = []  # one value, which has two ops here
-        self.sought: list[SomeOp] = []  # the ops that are found among some value's users
+        self.use_counts: dict[SomeValue, Formula] = {}  # those that were asked for
+        self.sought: list[SomeOp] = []  # found among some value's users, or as copies
         self.doubts: list[str] = []  # why a condition was left open
         self._distinct: set[frozenset[SomeValue]] = set()
 
@@ -148,6 +151,26 @@ class Scene:
             self._type(op, lambda results: results[value.index] == value.type, value.type)
             op.results[value.index] = value
         return op
+
+    def use_count(self, value: SomeValue) -> Integer:
+        """Any number. It matters to a proof only that no one sees a value which has no use."""
+        self.doubts.append("uses(...) is not modelled")
+        count = self.use_counts.setdefault(value.itself, z3.BitVec(f"{value.label}.uses", 64))
+        return of_bits(count, is_signed=False)
+
+    def earlier_copy(self, op: SomeOp) -> SomeOp | None:
+        """It shares the op's constant and attributes, and so its value."""
+        op.modelled()
+        is_there = self.decisions.among([False] if op.operands else [True, False])
+        if not is_there:
+            return None
+        twin = copy(op)
+        twin.label = f"{op.label}.copy"
+        twin.results = [
+            SomeValue(f"{twin.label}#{one.index}", one.type, twin, one.index) for one in op.results
+        ]
+        self.sought.append(twin)
+        return twin
 
     def _op(self, label: str, name: str) -> SomeOp:
         return SomeOp(label, name, self.catalog.find(name))
