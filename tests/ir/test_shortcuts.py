@@ -81,6 +81,27 @@ def test_an_op_with_other_tensors_is_parsed_as_if_alone(text, monkeypatch):
     assert shared == parses(twice)
 
 
+@pytest.mark.parametrize(
+    "op",
+    [
+        "linalg.fill ins(%a : f32) outs(%a : T) {key = 1} -> T",
+        "arith.constant dense<1.0> : T",
+        "stablehlo.reshape %a : (T) -> T",
+        "tensor.extract %a[%a] : T",
+        '"toy.op"(%a) : (T) -> tuple<i1, T>',
+        '"toy.op"(%a) {"a T" = 1} : (T) -> T',
+        '"toy.op"(%a) {kind = T} : (T) -> T',
+    ],
+)
+def test_a_parse_is_shared_only_where_the_types_do_not_matter(op, monkeypatch):
+    types = "tensor<4xf32>", "tensor<8xf16>", "tensor<1024xf32>", "tensor<4xf32, 1>"
+    ops = [f"%{number} = {op.replace('T', one)}" for number, one in enumerate(types)]
+    text = "\n".join(["%a = toy.source", *ops])
+    shared = parses(text)
+    monkeypatch.setattr(ParseCache, "_from_outline", lambda *_: None)
+    assert all(shared[1:]) and shared == parses(text)
+
+
 def test_many_shapes_cost_one_parse(monkeypatch):
     calls, parse = [], OpDefinition.parse
     monkeypatch.setattr(OpDefinition, "parse", lambda *given: calls.append(1) or parse(*given))
