@@ -64,6 +64,12 @@ def _with_patterns(sub: ArgumentParser, first: str = "PATTERNS") -> None:
     )
 
 
+def _with_jobs(sub: ArgumentParser) -> None:
+    sub.add_argument(
+        "-j", "--jobs", type=_positive, metavar="N", help="processes (default: one for each core)"
+    )
+
+
 def _apply(sub: ArgumentParser) -> None:
     _with_patterns(sub)
     sub.add_argument("ir", metavar="IR", help=_IR_HELP)
@@ -101,6 +107,7 @@ def _verify(sub: ArgumentParser) -> None:
         metavar="SECONDS",
         help="for each pattern (default: %(default)s)",
     )
+    _with_jobs(sub)
 
 
 def _diff(sub: ArgumentParser) -> None:
@@ -120,9 +127,7 @@ def _coverage(sub: ArgumentParser) -> None:
     sub.add_argument(
         "--baseline", metavar="OLD.json", help="fail if a pattern lost matches since this report"
     )
-    sub.add_argument(
-        "-j", "--jobs", type=_positive, metavar="N", help="processes (default: one for each core)"
-    )
+    _with_jobs(sub)
 
 
 def _convert(sub: ArgumentParser) -> None:
