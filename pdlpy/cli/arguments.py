@@ -1,7 +1,8 @@
 """The command line's grammar."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, HelpFormatter
 from collections.abc import Sequence
+from functools import partial
 
 from pdlpy import __version__, limits
 from pdlpy.language.libraries import library_names
@@ -168,8 +169,11 @@ _COMMANDS = {
 
 def make_parser(arguments: Sequence[str] = ()) -> ArgumentParser:
     """If the arguments start with a command, the others are left out, which saves time."""
+    # argparse tries out each new argument on a formatter. Asking for the terminal's width is slow.
+    unsized = partial(HelpFormatter, width=80)
     parser = ArgumentParser(
         prog="pdlpy",
+        formatter_class=unsized,
         description="Match and rewrite MLIR text with declarative patterns.",
         epilog="Exit status: 0 done; 1 a check or gate failed, or rewriting did not settle;"
         " 2 bad usage or bad input.",
@@ -179,6 +183,10 @@ def make_parser(arguments: Sequence[str] = ()) -> ArgumentParser:
     named = [name for name in arguments[:1] if name in _COMMANDS]
     for name in named or _COMMANDS:
         purpose, add_arguments = _COMMANDS[name]
-        sub = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        sub = commands.add_parser(
+            name, help=purpose, description=purpose, allow_abbrev=False, formatter_class=unsized
+        )
         add_arguments(sub)
+        sub.formatter_class = HelpFormatter
+    parser.formatter_class = HelpFormatter
     return parser
