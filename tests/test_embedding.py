@@ -30,7 +30,7 @@ def test_the_public_names_are_these():
             "parse_attribute",
             "suggest",
         ),
-        *("apply", "find_matches", "explain", "check", "coverage", "convert"),
+        *("apply", "find_matches", "explain", "check", "verify", "coverage", "convert"),
         *(
             "PatternSet",
             "Module",

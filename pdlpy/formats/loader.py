@@ -1,12 +1,11 @@
 """Tells a rule file's format from its content, and loads it as a PatternSet."""
 
 import re
-import shlex
 from collections.abc import Mapping
 
 from pdlpy import collector
 from pdlpy.ir.literals.cursor import TRIVIA
-from pdlpy.mistakes import warnings_about
+from pdlpy.language.libraries import is_as_shipped
 from pdlpy.rules.natives import Natives
 from pdlpy.rules.rule import PatternSet, ranked
 from pdlpy.source import PdlError, Source, require_text, suggestion
@@ -26,9 +25,25 @@ def load(
         with collector.paused():
             return read_rules(source, natives, skip_unsupported)
 
+    def lower() -> PatternSet:
+        return _lower(source, given, natives, skip_unsupported)
+
+    is_changed = given or natives.constraints or natives.rewrites or natives.catalog.is_extended
+    if is_changed or not is_as_shipped(source):
+        return lower()
+    from pdlpy.language.library_cache import load_library
+
+    with collector.paused():
+        return load_library(source, natives.catalog, lower)
+
+
+def _lower(
+    source: Source, given: Mapping[str, str], natives: Natives, skip_unsupported: bool
+) -> PatternSet:
     from pdlpy.language.lower.files import PatternFile
     from pdlpy.language.lower.imported import MlirFile
     from pdlpy.language.lower.includes import read_contents
+    from pdlpy.mistakes import warnings_about
 
     def read_included(included: Source) -> MlirFile | None:
         if not _is_mlir(included):
@@ -66,6 +81,8 @@ def load(
 
 def _is_mlir(source: Source) -> bool:
     if source.name.endswith(".pdll") or _PDLL.match(source.text, source.start):
+        import shlex
+
         folders = " -I INCLUDE_DIR" * ("#include" in source.text)
         command = f"mlir-pdll -x=mlir {shlex.quote(source.name)}{folders} -o rules.mlir"
         raise source.error(0, f"this is PDLL; convert it with `{command}` and use rules.mlir")
