@@ -20,6 +20,7 @@ FACTS, REWRITER, USERS = "facts", "rewriter", "users"
 _MANY_USES = 16
 _STEPS = "steps"  # that the comprehension which is running has taken, with those inside it
 _NOT_YET = object()
+_UNUSUAL = frozenset((NoneType, Unproved))
 
 
 def environment(op: Op, facts: SizeFacts) -> Environment:
@@ -44,11 +45,11 @@ def _compile(term: Term) -> Code:
         return lambda env: env.get(term)
     if builtin.calling is Calling.STRICT and term.args and not term.variables:
         first, *others = term.args
-        are_known = all(
-            arg.constant and type(arg.value) not in (NoneType, Unproved) for arg in others
-        )
+        are_known = all(arg.constant and type(arg.value) not in _UNUSUAL for arg in others)
         if are_known and term.sort is builtin.result:
             return _of_one_argument(term, builtin, compiled(first), [arg.value for arg in others])
+        if len(others) == 1:
+            return _of_two_arguments(term, builtin, compiled(first), compiled(others[0]))
     compute = _general(term, builtin)
     if term.free_variables or builtin.calling is Calling.WITH_REWRITER:
         return compute
@@ -74,6 +75,24 @@ def _of_one_argument(term: Term, builtin: Builtin, argument: Code, constants: li
                 found = absent
             elif type(found) is not Unproved:
                 found = run(found, *constants)
+            env[term] = found
+        return found
+
+    return code
+
+
+def _of_two_arguments(term: Term, builtin: Builtin, left: Code, right: Code) -> Code:
+    """Most of the other terms have this shape. `strictly` is left with the unusual values."""
+    run, sort = builtin.evaluate, term.sort
+
+    def code(env: Environment) -> Any:
+        found = env.get(term, _NOT_YET)
+        if found is _NOT_YET:
+            first, second = left(env), right(env)
+            if type(first) in _UNUSUAL or type(second) in _UNUSUAL:
+                found = strictly(builtin, sort, (first, second))
+            elif (found := run(first, second)) is None and sort is BOOL:
+                found = False
             env[term] = found
         return found
 
