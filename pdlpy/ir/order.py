@@ -10,6 +10,7 @@ from pdlpy.ir.literals.cursor import COMMENT, STRING
 from pdlpy.ir.nodes import Block, Move, Op, Region, Value
 
 _GAP = 1 << 32
+_STEP = 1 << 12  # new ops mostly follow one another, so each takes only a little of a wide gap
 _LABEL = re.compile(rf"{STRING}|{COMMENT}|(\^[\w$.-]+)")
 
 
@@ -26,6 +27,9 @@ def rank_after(new: Op) -> None:
     if following is None or following.offset != offset:
         assert beyond is not None
         new.rank = beyond.rank + _GAP
+        return
+    if beyond and beyond.offset == offset and following.rank - beyond.rank > 2 * _STEP:
+        new.rank = beyond.rank + _STEP
         return
     # Where the ranks are too close, spread out as many of the ops before as it takes.
     crowded = [new]

@@ -6,11 +6,14 @@ import pytest
 
 import pdlpy
 from benchmarks.rewriting import JOBS
+from pdlpy.ir.literals import parse
 
 
 def steps(job, size):
     """The lines of Python that it takes to rewrite and print."""
     patterns, module = pdlpy.parse_patterns(job.patterns), pdlpy.parse_ir(job.module(size))
+    # Or a small module would find all its attributes parsed, by the run on a large one.
+    parse._cached_attribute.cache_clear()
     count = 0
 
     def trace(frame, event, argument):
