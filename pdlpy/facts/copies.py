@@ -32,11 +32,18 @@ class Copies:
 
     def __init__(self, document: Document) -> None:
         self._blocks: dict[Block, dict[Hashable, list[_InOrder]]] = {}
+        self._identities: dict[Op, Hashable | None] = {}
+
+    def identity(self, op: Op) -> Hashable | None:
+        if op not in self._identities:
+            self._identities[op] = _identity(op)
+        return None if op.erased else self._identities[op]
 
     def follow(self, ops: Iterable[Op]) -> None:
         """These are new, or have new attributes."""
         for op in ops:
-            if op.block in self._blocks and (identity := _identity(op)):
+            self._identities.pop(op, None)
+            if op.block in self._blocks and (identity := self.identity(op)):
                 heappush(self._blocks[op.block].setdefault(identity, []), _InOrder(op))
 
     def first(self, block: Block, identity: Hashable) -> Op | None:
@@ -44,7 +51,7 @@ class Copies:
             self._blocks[block] = {}
             self.follow(block.ops)
         heap = self._blocks[block].get(identity)
-        while heap and _identity(heap[0].op) != identity:
+        while heap and self.identity(heap[0].op) != identity:
             heappop(heap)
         return heap[0].op if heap else None
 
@@ -55,9 +62,10 @@ def copies_of(op: Op) -> Copies:
 
 def earlier_copy(op: Op) -> Op | None:
     """The first copy in the op's block or in one around it, if the op could use its results."""
-    identity, found = _identity(op), None
+    copies = copies_of(op)
+    identity, found = copies.identity(op), None
     for inner in enclosing_ops(op) if identity else ():
-        first = copies_of(op).first(inner.block, identity)
+        first = copies.first(inner.block, identity)
         if first and precedes(first, inner):
             found = first
         if inner.parent and (inner.parent.kind.isolated or not inner.parent.kind.is_known):

@@ -5,7 +5,6 @@ of real numbers: it says nothing about rounding or overflow.
 """
 
 import math
-from collections import deque
 from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
@@ -55,6 +54,7 @@ class _Step(NamedTuple):
     function: str = ""  # which of StableHLO's elementwise functions it computes, on floats
     places: tuple[int, ...] | None = None  # if it only moves its operand: where each dimension goes
     number: float | None = None  # if it is a constant whose elements are all equal
+    powers: tuple[float, ...] = ()  # if it is a product of its operands: the power of each
 
 
 class _Known:
@@ -84,17 +84,17 @@ def _multiplied_out(
     shape = _shape(value)
     if shape is None:
         return None
-    pending, steps_left = deque([Factor(value, 1.0, _own_dims(shape))]), limits.PRODUCT_STEPS
-    coefficient, factors = 1.0, []
-    while pending:
-        factor, steps_left = pending.popleft(), steps_left - 1
-        is_whole = steps_left < 0 or factor.value in stops
-        if parts := None if is_whole else _parts(factor, steps):
-            coefficient *= parts.coefficient
-            pending += parts.factors
-        else:
+    whole = Factor(value, 1.0, _own_dims(shape))
+    coefficient, factors, reached = 1.0, [], [whole]
+    for count, factor in enumerate(reached):  # breadth first, so the list grows as it is read
+        is_whole = count >= limits.PRODUCT_STEPS or factor.value in stops
+        number = None if is_whole else _take_apart(factor, steps, reached)
+        if number is None:
             factors.append(factor)
-    factors.sort(key=_defined_at, reverse=True)
+        else:
+            coefficient *= number
+    if len(factors) > 1:
+        factors.sort(key=_defined_at, reverse=True)
     return Product(coefficient, tuple(factors))
 
 
@@ -124,8 +124,11 @@ def _function(op: Op) -> str:
     return rule.detail if rule and rule.function == "stablehlo" else ""
 
 
-def _parts(factor: Factor, steps: dict[Value, _Step]) -> Product | None:
-    """One step: the factor in terms of the operands of its op."""
+def _take_apart(factor: Factor, steps: dict[Value, _Step], parts: list[Factor]) -> float | None:
+    """One step: adds the operands of its op to `parts`, and returns the number that is left.
+
+    None if the factor stays whole.
+    """
     value, exponent, dims = factor
     op = value.definition
     if op is None:
@@ -133,10 +136,11 @@ def _parts(factor: Factor, steps: dict[Value, _Step]) -> Product | None:
     step = steps.get(value)
     if step is None or op.set_attributes:
         step = steps[value] = _step(op, value)
-    function, places, number = step
+    function, places, number, powers = step
     if places is not None:
         moved = tuple([UNIT if place == UNIT else dims[place] for place in places])
-        return Product(1.0, (Factor(op.operand_list[0], exponent, moved),))
+        parts.append(Factor(op.operand_list[0], exponent, moved))
+        return 1.0
     if function == "convert":
         number = _number(value)
     if number is not None:
@@ -144,12 +148,12 @@ def _parts(factor: Factor, steps: dict[Value, _Step]) -> Product | None:
     # A root does not go into a product: sqrt(x * x) is not x.
     if not function or (abs(exponent) != 1 and function != "convert"):
         return None
-    factors, shape = [], _shape(value)
-    for operand, power in _raised_operands(op, function):
-        if _shape(operand) != shape:
-            return None
-        factors.append(Factor(operand, exponent * power, dims))
-    return Product(-1.0 if function == "negate" else 1.0, tuple(factors)) if factors else None
+    raised = list(zip(op.operand_list, powers)) if powers else _raised_operands(op, function)
+    for operand, power in raised:
+        parts.append(Factor(operand, exponent * power, dims))
+    if not raised:
+        return None
+    return -1.0 if function == "negate" else 1.0
 
 
 def _step(op: Op, result: Value) -> _Step:
@@ -163,10 +167,14 @@ def _step(op: Op, result: Value) -> _Step:
         key = _MOVES[op.name]
         before, after = _shape(op.operand_list[0]), _shape(result)
         return _move(op.name, op.attribute(key) if key else None, before, after)
-    return _Step(_function(op) if result.type and is_float(result.type.dtype) else "")
+    function = _function(op) if result.type and is_float(result.type.dtype) else ""
+    powers = _EXPONENTS.get(function, ())
+    shapes = {_shape(operand) for operand in op.operand_list[: len(powers) or 1]}
+    return _Step(function, powers=powers) if shapes == {_shape(result)} else _Step()
 
 
 def _raised_operands(op: Op, function: str) -> list[tuple[Value, float]]:
+    """For the functions that are products only sometimes, or not of each operand once."""
     first, last = op.operand_list[0], op.operand_list[-1]
     if function == "convert":
         return [(first, 1.0)] if _is_wide_float(first) and _is_wide_float(op.results[0]) else []
@@ -179,14 +187,14 @@ def _raised_operands(op: Op, function: str) -> list[tuple[Value, float]]:
         if power in (2, 3):
             return [(first, 1.0)] * int(power)
         return [(first, power)] if abs(power) in (0.5, 1) else []
-    return list(zip(op.operand_list, _EXPONENTS.get(function, ())))
+    return []
 
 
-def _raised(number: float, exponent: float) -> Product | None:
+def _raised(number: float, exponent: float) -> float | None:
     if (number < 0 and abs(exponent) != 1) or (number == 0 and exponent < 0):
         return None
     root = number if abs(exponent) == 1 else math.sqrt(number)
-    return Product(root if exponent > 0 else 1 / root, ())
+    return root if exponent > 0 else 1 / root
 
 
 def _number(value: Value) -> float | None:

@@ -43,13 +43,15 @@ def _compile(term: Term) -> Code:
         return lambda _: value
     if builtin is None:
         return lambda env: env.get(term)
-    if builtin.calling is Calling.STRICT and term.args and not term.variables:
+    if builtin.calling is Calling.STRICT and term.args and not term.free_variables:
         first, *others = term.args
         are_known = all(arg.constant and type(arg.value) not in _UNUSUAL for arg in others)
         if are_known and term.sort is builtin.result:
             return _of_one_argument(term, builtin, compiled(first), [arg.value for arg in others])
         if len(others) == 1:
             return _of_two_arguments(term, builtin, compiled(first), compiled(others[0]))
+    if builtin.calling is Calling.LAZY and not term.free_variables:
+        return _of_lazy_arguments(term, builtin)
     compute = _general(term, builtin)
     if term.free_variables or builtin.calling is Calling.WITH_REWRITER:
         return compute
@@ -94,6 +96,21 @@ def _of_two_arguments(term: Term, builtin: Builtin, left: Code, right: Code) -> 
             elif (found := run(first, second)) is None and sort is BOOL:
                 found = False
             env[term] = found
+        return found
+
+    return code
+
+
+def _of_lazy_arguments(term: Term, builtin: Builtin) -> Code:
+    """`and`, `or` and `if`, which choose the arguments that get evaluated."""
+    run, arguments = builtin.evaluate, term.args
+    for argument in arguments:
+        compiled(argument)
+
+    def code(env: Environment) -> Any:
+        found = env.get(term, _NOT_YET)
+        if found is _NOT_YET:
+            found = env[term] = run(lambda argument: argument.code(env), *arguments)
         return found
 
     return code

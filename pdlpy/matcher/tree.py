@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,7 +23,9 @@ from pdlpy.source import PdlError
 
 _ROOT_NAME = term(fn.NAME, ROOT)
 _ROOT_IS_READ = term(fn.IS_READ, ROOT)
-_WALKS_BEFORE_GENERATING = 300  # by then, walking has cost about what generating does
+_WALKS_BEFORE_GENERATING = 100  # of all of a tree; by then they have cost what generating does
+
+Answers = Mapping[Term, set[object]]  # for each question, those that some rule wants
 
 
 class Match(NamedTuple):
@@ -84,25 +86,27 @@ def _parses_nothing(asked: Term) -> bool:
 class _Tree:
     """The decision tree of some rules. Once it has been walked often, it becomes Python code."""
 
-    def __init__(self, root: Node, questions: Iterable[Term]) -> None:
+    def __init__(self, root: Node, answers: Answers) -> None:
         self.walk: Walk = self._walk_and_count
         self._root = root
-        self._questions = questions
-        self._walks = 0
+        self._answers = answers
+        self._terms_left = _WALKS_BEFORE_GENERATING * len(answers)
 
     def _walk_and_count(self, env: Environment) -> list[Reached]:
-        self._walks += 1
-        if self._walks >= _WALKS_BEFORE_GENERATING:
+        if self._terms_left <= 0:
             self.walk = generated_walk(self._root)
-        return self._root.walk(env)
+            return self.walk(env)
+        reached = self._root.walk(env)
+        self._terms_left -= len(env)
+        return reached
 
     @cached_property
-    def far_questions(self) -> list[Term]:
+    def far_questions(self) -> Answers:
         far: set[Term] = set()
-        for one in subterms(self._questions):
+        for one in subterms(self._answers):
             if one.builtin and (one.builtin.reach not in NEARBY or not far.isdisjoint(one.args)):
                 far.add(one)
-        return [one for one in self._questions if one in far]
+        return {asked: wanted for asked, wanted in self._answers.items() if asked in far}
 
 
 class Matcher:
@@ -147,10 +151,10 @@ class Matcher:
         except MalformedError as error:
             raise PdlError(f"cannot match this {op.name}: {error}", op.location) from None
 
-    def far_questions(self, op_name: str) -> Sequence[Term]:
+    def far_questions(self, op_name: str) -> Answers:
         """Of a tree that has been tried, those whose answers a distant change can alter."""
         tree = self._trees[op_name]
-        return tree.far_questions if tree else ()
+        return tree.far_questions if tree else {}
 
     @staticmethod
     def _confirmed(reached: list[Reached], op: Op, shared: Environment) -> list[Match]:
@@ -182,13 +186,15 @@ class Matcher:
             for position, (term, count) in enumerate(asked.items())
         }
         root = Node()
+        answers: dict[Term, set[object]] = {}
         for rule in rules:
             tests = [test.term for test in rule.tests if test.term is not _ROOT_IS_READ]
             unshared = [test for test in tests if test.late]
             shared = [question(test) for test in tests if test not in unshared]
             node = root
             for asked_term, answer in sorted(shared, key=lambda pair: order[pair.asked]):
+                answers.setdefault(asked_term, set()).add(answer)
                 children = node.switches.setdefault(asked_term, {})
                 node = children.get(answer) or children.setdefault(answer, Node())
             node.finished.append(Reached(self._ranks[rule], rule, unshared))
-        return _Tree(root, asked)
+        return _Tree(root, answers)

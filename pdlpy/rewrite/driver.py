@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
@@ -26,10 +26,11 @@ from pdlpy.rewrite.precedents import Precedents
 from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.rewrite.result import Application, Observer, Refusal, Result, Tie
 from pdlpy.rules.model import Term
-from pdlpy.rules.rule import PatternSet, Rule
+from pdlpy.rules.rule import Erase, PatternSet, Replace, Rule
 
 _CYCLE_WINDOW = 1_000
 _QUICK_TO_MOVE = 8  # uses
+_NEVER = -1  # an epoch that is always stale
 
 
 def run(
@@ -45,6 +46,20 @@ def run(
 
     with collector.paused():
         return run_phases(patterns, run_phase, observer)
+
+
+def _only_priority(rules: Sequence[Rule]) -> int | None:
+    """The priority of rules that all have the same, and that all replace or erase an op.
+
+    Rules that see far are matched again at their turn, after any such rewrite. For these, that can
+    be the only time. Python constraints are left out, since their calls can be watched.
+    """
+    priorities = {rule.priority for rule in rules}
+    for rule in rules:
+        takes_an_op_out = any(isinstance(one, Replace | Erase) for one in rule.actions)
+        if not takes_an_op_out or any(test.term.uses_python for test in rule.tests):
+            return None
+    return priorities.pop() if len(priorities) == 1 else None
 
 
 class _Queued:
@@ -82,6 +97,7 @@ class _Run:
         self.observer = observer
         self.matcher = patterns.derived(Matcher)
         self.horizon = patterns.derived(Horizon)
+        self.only_priority = patterns.derived(_only_priority) if self.horizon.is_unbounded else None
         self.facts = size_facts()
         self.queue: list[tuple[int, int, _Queued]] = []
         self.turns: dict[Op, _Queued] = {}  # the one entry for each op that is not stale
@@ -137,9 +153,11 @@ class _Run:
 
     def still_fails(self, op: Op, env: Environment) -> bool:
         """A change near the op would have struck it from the failures, so only a far one counts."""
+        wanted = self.matcher.far_questions(op.name)
         try:
-            for asked, answer in self.failures[op]:
-                if evaluate(asked, env) != answer:
+            for asked, old in self.failures[op]:
+                answer = evaluate(asked, env)
+                if answer != old and answer in wanted[asked]:
                     return False
         except MalformedError:
             return False  # the matcher reports it
@@ -150,7 +168,9 @@ class _Run:
         for op in ops:
             if not is_root(op.name):
                 continue
-            if matches := self.matches(op):
+            if self.only_priority is not None:
+                self.enqueue_unmatched(op, self.only_priority)
+            elif matches := self.matches(op):
                 self.enqueue(op, matches[0].rule.priority, matches)
             else:
                 self.turns.pop(op, None)
@@ -160,6 +180,15 @@ class _Run:
     def enqueue(self, op: Op, priority: int, matches: list[Match]) -> None:
         turn = self.turns[op] = _Queued(op, priority, matches, self.epoch)
         heappush(self.queue, (-priority, -op.offset, turn))
+
+    def enqueue_unmatched(self, op: Op, priority: int) -> None:
+        """Its place in the queue does not depend on what matches, so that can wait for its turn."""
+        if op not in self.turns:
+            op.parsed()  # text that cannot be read is reported before anything is changed
+            self.enqueue(op, priority, [])
+        self.turns[op].epoch = _NEVER
+        if self.observer.hears_every_match:
+            self.matches(op)
 
     def choose(self, turn: _Queued) -> _Chosen | None:
         """The best match at this op whose plan is safe, if it is that match's turn."""
@@ -264,7 +293,7 @@ class _Run:
         self.epoch += 1
         for op in (*seen, *changes.rewired):
             if turn := self.turns.get(op):
-                turn.epoch = -1  # it may still match, but not with the values that it had
+                turn.epoch = _NEVER  # it may still match, but not with the values that it had
         if self.horizon.is_unbounded:
             for op in (*seen, *changes.rewired, *changes.erased):
                 for value in op.results:

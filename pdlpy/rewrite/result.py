@@ -67,6 +67,8 @@ class Result:
 class Observer:
     """Hears of a run's events, each while the IR is still as the matcher saw it."""
 
+    hears_every_match = False  # even at an op that is gone before its turn
+
     def starting(self, phase: PatternSet) -> None:
         """These rules run next. A file with no phases runs as one."""
 

@@ -85,10 +85,14 @@ def _index_of(wanted: Any, items: Sequence[Any]) -> int | None:
 def for_exact_numbers(function: Callable[..., Any]) -> Callable[..., Any]:
     """The function, but unproved for a dynamic size, which has no number to work with."""
 
-    def dynamic(value: object) -> bool:
-        return isinstance(value, Size) or (type(value) is tuple and any(map(dynamic, value)))
+    return lambda *values: UNPROVED if _holds_a_size(values) else function(*values)
 
-    return lambda *values: UNPROVED if dynamic(values) else function(*values)
+
+def _holds_a_size(values: tuple[Any, ...]) -> bool:
+    for value in values:
+        if type(value) is Size or (type(value) is tuple and _holds_a_size(value)):
+            return True
+    return False
 
 
 def not_negative(number: Term, theory: Theory) -> Iterator[str]:
