@@ -54,6 +54,8 @@ class Recorder(Observer):
     `after_phase` is called while the IR is as the phase left it.
     """
 
+    hears_every_match = True
+
     def __init__(self, patterns: PatternSet, only: str | None = None) -> None:
         self.vetoed: dict[Op, Rule] = {}  # taken or erased by a veto, and by no later phase
         self.winners: dict[Op, Rule] = {}  # the last to take each op, in any phase

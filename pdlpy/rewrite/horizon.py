@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.matcher.tree import question, root_names
+from pdlpy.matcher.tree import Question, question, root_names
 from pdlpy.rewrite.commit import Changes
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import NEARBY, Reach, Term
@@ -56,8 +56,8 @@ class Horizon:
             for one, builtin in calls.items()
             for argument in one.args
         )
-        self._inner_names = _inner_names(rules)
         self._rules = rules
+        self._users_looking: dict[str, set[str | None]] = {}
 
     def sees(self, op: Op, keys: Iterable[str], root: Op) -> bool:
         """Whether setting these attributes could change a match that is still to be made."""
@@ -78,7 +78,7 @@ class Horizon:
     def _watches(self) -> set[_Watch]:
         watches: set[_Watch] = set()
         for rule in self._rules:
-            if _misses_nothing(rule):
+            if rule not in self._far_sighted:
                 watches.update(_watches_of(rule))
             else:
                 # It may have begun to match unnoticed, and is tried again after any change nearby.
@@ -86,6 +86,36 @@ class Horizon:
                     watched: Iterable[str | None] = [None] if names is None else names
                     watches.update(_Watch(name, None) for name in watched)
         return watches
+
+    @cached_property
+    def _far_sighted(self) -> set[Rule]:
+        """The rules that can begin to match without their roots being matched again at once."""
+        conditions = {test.term for rule in self._rules for test in rule.conditions}
+        unnoticed = {one for one in conditions if not _is_noticed(one)}
+        return {
+            rule
+            for rule in self._rules
+            if any(test.term in unnoticed for test in rule.conditions) and _may_have_operands(rule)
+        }
+
+    @cached_property
+    def _inner_names(self) -> set[str] | None:
+        return _inner_names(self._rules)
+
+    @cached_property
+    def _looks(self) -> set[_Watch]:
+        """Each step that a rule takes from an op into the op that defines an operand."""
+        if self._far_sighted:
+            names: Iterable[str | None] = [None] if self._inner_names is None else self._inner_names
+            return {_Watch(None, name) for name in names}
+        return {look for rule in self._rules for look in _looks_of(rule)}
+
+    def _looking_into(self, name: str) -> set[str | None]:
+        """The names of the users to which a change in an op of this name can matter."""
+        if name not in self._users_looking:
+            looks = (look for look in self._looks if look.definer in (name, None))
+            self._users_looking[name] = {look.user for look in looks}
+        return self._users_looking[name]
 
     def near(self, changed: list[Op], changes: Changes) -> Iterable[Op]:
         """The ops that see the change through their operands."""
@@ -101,23 +131,21 @@ class Horizon:
         found = {op: None for op in ops if not op.erased}
         if not self._depth:
             return found
-        frontier, inner = list(found), self._inner_names
+        frontier = list(found)
         for _ in range(self._depth):
             passing, frontier = frontier, []
             for op in passing:
-                for value in op.results if inner is None or op.name in inner else ():
+                looking = self._looking_into(op.name)
+                for value in op.results if looking else ():
                     for user, _ in value.uses:
-                        if user not in found:
+                        if user not in found and (None in looking or user.name in looking):
                             found[user] = None
                             frontier.append(user)
         return found
 
 
-def _misses_nothing(rule: Rule) -> bool:
-    """Whether its root is matched again at once after each change that can make it match."""
-    answers = dict(question(test.term) for test in rule.tests)
-    has_no_operands = answers.get(term(fn.OPERAND_COUNT, ROOT)) == 0
-    return has_no_operands or all(_is_noticed(test.term) for test in rule.conditions)
+def _may_have_operands(rule: Rule) -> bool:
+    return Question(term(fn.OPERAND_COUNT, ROOT), 0) not in (question(t.term) for t in rule.tests)
 
 
 def _is_noticed(condition: Term) -> bool:
@@ -129,19 +157,31 @@ def _is_noticed(condition: Term) -> bool:
     return all(one.builtin is None or one.builtin.reach in NEARBY for one in parts)
 
 
+def _names_in(rule: Rule) -> dict[Term, str]:
+    """The ops of a rule that must have one name, with that name."""
+    questions = (question(test.term) for test in rule.tests)
+    return {asked.args[0]: str(name) for asked, name in questions if asked.builtin is fn.NAME}
+
+
+def _looks_of(rule: Rule) -> Iterator[_Watch]:
+    """An op's name never changes, so to ask only for that is not to look into the op."""
+    names = _names_in(rule)
+    for one in subterms(test.term for test in rule.conditions):
+        for op in one.args if one.builtin is not fn.NAME else ():
+            if op.builtin is fn.DEFINER:
+                value = op.args[0]
+                user = names.get(value.args[0]) if value.builtin is fn.OPERAND else None
+                yield _Watch(user, names.get(op))
+
+
 def _watches_of(rule: Rule) -> Iterator[_Watch]:
-    answers = dict(question(test.term) for test in rule.tests)
-
-    def name_of(op: Term) -> str | None:
-        name = answers.get(term(fn.NAME, op))
-        return name if isinstance(name, str) else None
-
+    names = _names_in(rule)
     for one in subterms(test.term for test in rule.conditions):
         if one.builtin is None or one.builtin.reach is Reach.TYPES:
             continue
         for value in one.args:
             if value.builtin is fn.OPERAND:
-                yield _Watch(name_of(value.args[0]), name_of(term(fn.DEFINER, value)))
+                yield _Watch(names.get(value.args[0]), names.get(term(fn.DEFINER, value)))
             elif value.sort.innermost is VALUE and value.builtin not in (fn.RESULT, fn.RESULTS):
                 yield _Watch(None, None)
 
@@ -155,12 +195,12 @@ def _neighbours(value: Value) -> list[Op]:
 
 def _inner_names(rules: Sequence[Rule]) -> set[str] | None:
     """The ops that rules look into below their roots, or None for any."""
-    names = set()
+    inner = set()
     for rule in rules:
-        answers = dict(question(test.term) for test in rule.tests)
+        names = _names_in(rule)
         for one in subterms(test.term for test in rule.conditions):
-            if one.builtin and one.builtin.reach is Reach.DEFINER:
-                if term(fn.NAME, one) not in answers:
+            if one.builtin is fn.DEFINER:
+                if one not in names:
                     return None
-                names.add(str(answers[term(fn.NAME, one)]))
-    return names
+                inner.add(names[one])
+    return inner

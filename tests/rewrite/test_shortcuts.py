@@ -6,7 +6,7 @@ import pytest
 
 import pdlpy
 from pdlpy.matcher import evaluate, tree
-from pdlpy.rewrite import driver
+from pdlpy.rewrite import driver, horizon
 from pdlpy.rewrite.precedents import Precedents
 from tests.rewrite.test_properties import GROWING, SHRINKING
 
@@ -55,7 +55,7 @@ def outcome(seed):
     result = pdlpy.apply(pdlpy.parse_patterns(patterns), module, max_rewrites=80)
     return (
         [(one.pattern, one.op.offset) for one in result.applied],
-        [(one.pattern, one.reason) for one in result.refused],
+        sorted((one.pattern, one.reason) for one in result.refused),
         [[(user.offset, at) for user, at in v.uses] for op in module.walk() for v in op.results],
         str(module),
     )
@@ -72,8 +72,32 @@ def test_a_run_with_every_shortcut_does_what_one_with_none_does(first, monkeypat
     short = outcomes(0)
     monkeypatch.setattr(Precedents, "remember", lambda *_: None)
     monkeypatch.setattr(driver._Run, "still_fails", lambda *_: False)
+    monkeypatch.setattr(driver, "_only_priority", lambda rules: None)
+    monkeypatch.setattr(horizon, "_looks_of", lambda rule: [horizon._Watch(None, None)])
     for seed, (one, other) in enumerate(zip(short, outcomes(10**9)), first):
         assert one == other, seed
+
+
+PAIRS = """pattern pair priority 1 { o = t.b(i) i = t.a(x) where uses(i) == 1 replace o with x erase i }
+pattern lone priority 1 { o = t.a(x) replace o with t.c(x) }"""
+CHAIN = """%0 = "t.x"() : () -> i32
+%1 = "t.a"(%0) : (i32) -> i32
+%2 = "t.b"(%1) : (i32) -> i32
+"""
+
+
+def test_an_op_that_is_gone_before_its_turn_is_still_explained():
+    told = str(pdlpy.explain(pdlpy.parse_patterns(PAIRS), pdlpy.parse_ir(CHAIN), line=2))
+    assert "lone" in told
+    assert "erased" in told
+
+
+def test_an_op_that_waits_for_its_turn_is_read_before_anything_changes():
+    text = CHAIN.replace("%1 =", '%bad = "t.a"(%0) : () -> i32\n%1 =')
+    module = pdlpy.parse_ir(text)
+    with pytest.raises(pdlpy.PdlError, match="cannot read this t.a"):
+        pdlpy.apply(pdlpy.parse_patterns(PAIRS), module)
+    assert str(module) == text
 
 
 def test_no_text_of_a_rule_becomes_code(monkeypatch):
