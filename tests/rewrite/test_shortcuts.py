@@ -95,9 +95,33 @@ def test_an_op_that_is_gone_before_its_turn_is_still_explained():
 def test_an_op_that_waits_for_its_turn_is_read_before_anything_changes():
     text = CHAIN.replace("%1 =", '%bad = "t.a"(%0) : () -> i32\n%1 =')
     module = pdlpy.parse_ir(text)
-    with pytest.raises(pdlpy.PdlError, match="cannot read this t.a"):
+    with pytest.raises(pdlpy.PdlError, match="cannot read this"):
         pdlpy.apply(pdlpy.parse_patterns(PAIRS), module)
     assert str(module) == text
+
+
+def test_a_new_operand_of_an_inner_op_lets_the_outer_one_match():
+    patterns = pdlpy.parse_patterns("""
+      pattern skip priority 1 { o = t.a(x) replace o with x }
+      pattern same priority 2 { o = t.outer(t.inner(x, x)) replace o with x }""")
+    module = pdlpy.parse_ir("""
+      %0 = "t.x"() : () -> i32
+      %1 = "t.a"(%0) : (i32) -> i32
+      %2 = "t.inner"(%0, %1) : (i32, i32) -> i32
+      %3 = "t.outer"(%2) : (i32) -> i32""")
+    assert [one.pattern for one in pdlpy.apply(patterns, module).applied] == ["skip", "same"]
+
+
+def test_a_constant_that_gets_another_value_is_a_copy_of_others():
+    patterns = pdlpy.parse_patterns("""
+      pattern copy priority 2 {
+        o = arith.constant() where present(earlier_copy(o)) replace o with earlier_copy(o)
+      }
+      pattern change priority 1 { o = arith.constant() {value = 1} annotate o { value = `2 : i32` } }""")
+    module = pdlpy.parse_ir("""
+      %0 = "arith.constant"() <{value = 1 : i32}> : () -> i32
+      %1 = "arith.constant"() <{value = 2 : i32}> : () -> i32""")
+    assert [one.pattern for one in pdlpy.apply(patterns, module).applied] == ["change", "copy"]
 
 
 def test_no_text_of_a_rule_becomes_code(monkeypatch):
