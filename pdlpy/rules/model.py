@@ -47,6 +47,8 @@ class Reach(Enum):
 
 
 NEARBY = Reach.ARGUMENTS, Reach.TYPES, Reach.DEFINER  # the others can look any distance
+# The op stands for the keys of a built-in that reads them all: a key that is not constant is any.
+ANY_KEY = slice(0, 1)
 
 
 class Level(IntEnum):

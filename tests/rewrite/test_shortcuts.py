@@ -124,6 +124,23 @@ def test_a_constant_that_gets_another_value_is_a_copy_of_others():
     assert [one.pattern for one in pdlpy.apply(patterns, module).applied] == ["change", "copy"]
 
 
+def test_a_call_that_gets_another_callee_is_looked_through_again():
+    patterns = pdlpy.parse_patterns("""
+      pattern use priority 2 {
+        o = t.a(c) c = func.call() where has(callee(c), "fast") annotate o { seen = 1 }
+      }
+      pattern redirect priority 1 { o = func.call() annotate o { callee = `@new` } }""")
+    module = pdlpy.parse_ir("""
+      func.func private @old() -> i32
+      func.func private @new() -> i32 attributes {fast}
+      func.func @f() {
+        %0 = "func.call"() <{callee = @old}> : () -> i32
+        "t.a"(%0) : (i32) -> ()
+        return
+      }""")
+    assert [one.pattern for one in pdlpy.apply(patterns, module).applied] == ["redirect", "use"]
+
+
 def test_no_text_of_a_rule_becomes_code(monkeypatch):
     monkeypatch.setattr(tree, "_WALKS_BEFORE_GENERATING", 0)
     text = "') or 1 / 0 #"

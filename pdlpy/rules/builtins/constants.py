@@ -9,7 +9,7 @@ from pdlpy.ir.literals import conversions, elementwise
 from pdlpy.ir.types import Type, is_integer
 from pdlpy.rules.builtins.lists import for_exact_numbers
 from pdlpy.rules.builtins.ops import if_unread, of_read_op
-from pdlpy.rules.model import Builtin, Reach, Wording, nothing
+from pdlpy.rules.model import ANY_KEY, Builtin, Reach, Wording, nothing
 from pdlpy.rules.solver.models import uninterpreted
 from pdlpy.rules.sorts import ATTR, INT, LIST, OP, TYPE, Sort
 
@@ -60,4 +60,5 @@ EARLIER_COPY = Builtin(
     model=uninterpreted(unproved=if_unread),
     implies=nothing,
     wording=Wording("earlier_copy"),
+    keys=ANY_KEY,
 )

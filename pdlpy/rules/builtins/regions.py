@@ -9,8 +9,7 @@ from pdlpy.facts.outline.tracing import Traced, Untraced, trace
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.builtins.lists import item, not_negative
-from pdlpy.rules.builtins.surroundings import ANY_KEY
-from pdlpy.rules.model import Builtin, Reach, Unproved, Wording, nothing
+from pdlpy.rules.model import ANY_KEY, Builtin, Reach, Unproved, Wording, nothing
 from pdlpy.rules.solver.models import never, perhaps_unproved, uninterpreted
 from pdlpy.rules.sorts import ATTR, INT, OP, STRS, VALUE, Sort
 

@@ -13,6 +13,7 @@ from pdlpy.rules.builtins.attributes import AN_INTEGER, INT_OF, KIND, STRING_OF
 from pdlpy.rules.builtins.logic import SAME
 from pdlpy.rules.builtins.ops import NAME, if_unread, of_read_op
 from pdlpy.rules.model import (
+    ANY_KEY,
     Builtin,
     Reach,
     Term,
@@ -25,9 +26,6 @@ from pdlpy.rules.solver.formulas import both, either, eq, implies
 from pdlpy.rules.solver.models import agree, never, perhaps_unproved, uninterpreted
 from pdlpy.rules.sorts import ATTR, OP, STR, STRS
 from pdlpy.rules.terms import term
-
-# The op stands for the keys of a built-in that reads them all: a key that is not constant is any.
-ANY_KEY = slice(0, 1)
 
 
 def _enclosing(op: Op, name: str) -> Op | None:

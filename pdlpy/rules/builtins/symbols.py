@@ -2,7 +2,7 @@
 
 from pdlpy.facts.calls import callee_of
 from pdlpy.ir.literals.spell import symbol
-from pdlpy.rules.model import Builtin, Calling, Reach, Wording, nothing
+from pdlpy.rules.model import ANY_KEY, Builtin, Calling, Reach, Wording, nothing
 from pdlpy.rules.solver.models import NOT_MODELLED, uninterpreted
 from pdlpy.rules.sorts import ATTR, OP, OPS, STR, VALUES
 
@@ -28,6 +28,7 @@ CALLEE_OF = Builtin(
     model=uninterpreted(),
     implies=nothing,
     wording=Wording("callee"),
+    keys=ANY_KEY,  # the call's symbol, and the names of the functions
 )
 # It changes the plan, as a rewrite in Python does, so it is not in the table of functions.
 OUTLINE = Builtin(
