@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from pdlpy.facts.sizes.inference import SizeFacts
@@ -43,6 +43,7 @@ class Question(NamedTuple):
     answer: object
 
 
+@lru_cache(maxsize=4096)  # the rules of a family or a spec share most of their tests
 def question(test: Term) -> Question:
     if test.builtin in (fn.EQ, fn.SAME):
         asked, wanted = test.args
@@ -72,9 +73,10 @@ def root_names(rule: Rule) -> Sequence[str] | None:
 def _names_asked(rule: Rule) -> list[str] | None:
     for test in rule.tests:
         parts = test.term.args if test.term.builtin is fn.OR else (test.term,)
-        options = list(map(question, parts))
-        if options and all(asked is _ROOT_NAME for asked, _ in options):
-            return [str(name) for _, name in options]
+        if parts and question(parts[0]).asked is _ROOT_NAME:
+            options = list(map(question, parts))
+            if all(asked is _ROOT_NAME for asked, _ in options):
+                return [str(name) for _, name in options]
     return None
 
 

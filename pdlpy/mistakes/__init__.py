@@ -73,7 +73,7 @@ def _floats_as_integers(
 ) -> Iterator[_Mistake]:
     """Such a number has no value, so that `>` is false and `!=` true whatever the attribute is."""
     matched = {one.op: (one, signature) for one, signature in mentions if not one.is_new}
-    for test in rule.conditions:
+    for test in rule.conditions if matched else ():
         for attribute in read_as_integers(test.term):
             if attribute.builtin is not fn.ATTR_OF or attribute.args[0] not in matched:
                 continue

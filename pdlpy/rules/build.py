@@ -317,7 +317,10 @@ def close_searches(steps: Sequence[Test | Search]) -> list[Test]:
             inner = [test.term for test in reversed(tests) if number in test.term.variables]
             tests = [test for test in tests if number not in test.term.variables]
             step = Test(term(fn.SOME_USER, step.user, step.value, all_of(inner)), step.location)
-        tests += [step._replace(term=part) for part in reversed(conjuncts(step.term))]
+        if step.term.builtin is fn.AND:
+            tests += [step._replace(term=part) for part in reversed(step.term.args)]
+        else:
+            tests.append(step)
     distinct: dict[Term, Test] = {}
     for test in reversed(tests):
         if test.term is not TRUE:

@@ -198,6 +198,8 @@ class Cursor:
 
 def one_line(text: str) -> str:
     """Without comments, and with each run of white space outside strings as one space."""
+    if '"' not in text and "//" not in text:
+        return " ".join(text.split())
     return _SPACE.sub(lambda found: found.group(1) or " ", text).strip()
 
 
