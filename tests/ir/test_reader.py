@@ -217,6 +217,8 @@ def test_each_part_of_a_split_file_has_its_own_names_and_aliases(mark):
         ('t.a "abc\nt.b "x"', "1:5", "string is never closed"),
         ("%0 = t.a\nt.b %0,", "2:8", "t.b is incomplete"),
         ('%0 = "t.a"() : ()', "1:18", "t.a is incomplete"),
+        ("%0 = t.a :\n%1 = t.b\nt.c %1", "1:11", "expected a type at the end of this t.a"),
+        ('%0 = t.a : () ->\n%1 = "t.b"() : () -> i1', "1:17", "expected a type"),
         ("t.a (]", "1:6", "expected ')'"),
         ("t.a\n}", "2:1", "closes nothing"),
         ("func.func @f() {\n  t.use %nope : i32\n}", "2:9", "%nope is not defined"),

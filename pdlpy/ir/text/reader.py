@@ -107,6 +107,7 @@ class _Reader:
         while True:
             header = self.header
             if header and header.unfinished and (more := _MORE.match(text, pos)):
+                self.require_no_op_for_a_type(header, more.end())
                 pos = self.scan(header, more.end())
                 continue
             found = _NEXT.match(text, pos)
@@ -148,6 +149,14 @@ class _Reader:
             message = "this '{' is never closed; is the file cut off?"
             raise self.source.error(self.block.region.span.start, message)
         self.end_part()
+
+    def require_no_op_for_a_type(self, header: _Header, pos: int) -> None:
+        """Or the next op would be taken in, and its result be reported as not defined."""
+        if self.text.endswith((":", "->"), 0, header.span.end) and not header.brackets:
+            found = _NEXT.match(self.text, pos)
+            if found and found["results"] and (found["dotted"] or found["generic"]):
+                message = f"expected a type at the end of this {header.op.name}"
+                raise self.source.error(header.span.end, message)
 
     def read_plain_ops(self, pos: int) -> int:
         """A shortcut for most of a model: ops of one line, like a line that has been scanned."""
