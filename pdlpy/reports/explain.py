@@ -38,6 +38,8 @@ class OpStory:
     erased_by: str | None
     misses: tuple[NearMiss, ...]
     phase: str | None = None
+    is_new: bool = False
+    """Whether a rewrite made the op. Its location is then that of the op that it came from."""
 
 
 class _Place(NamedTuple):
@@ -103,7 +105,7 @@ class Explanation:
         yield f"{len(group):,} x {_some([story.op for story in group], 3)}: {verdict}"
         others = _some(_lines(group[1:]), 4)
         also = f" and line{'s' * (len(group) > 2)} {others}" if others else ""
-        yield f"  at {first.location}{also}"
+        yield f"  {'made by a rewrite at' if first.is_new else 'at'} {first.location}{also}"
         shapes = list(dict.fromkeys(story.shape for story in group))
         for shape in shapes[:2]:
             yield f"  {shorten(shape, 140)}"
@@ -154,7 +156,7 @@ def _kind_of_story(story: OpStory) -> object:
         (miss.pattern, *((failure.location, failure.advice) for failure in miss.failures))
         for miss in story.misses
     )
-    return story.winner, story.lost, tuple(story.refused), story.erased_by, misses
+    return story.winner, story.lost, tuple(story.refused), story.erased_by, story.is_new, misses
 
 
 def explain_run(
@@ -253,6 +255,7 @@ def _story(op: Op, outcome: Outcome, misses: list[NearMiss], phase: str | None) 
         outcome.erased_by,
         tuple(misses),
         phase,
+        is_new=op.span is None,
     )
 
 

@@ -128,7 +128,7 @@ class Recorder(Observer):
         near = []
         for miss in choose(ranked):
             rule, failed = miss.rule, miss.told()
-            words = Reasons(rule, env)
+            words = Reasons(rule, env, self._rules[op.name])
             failures = (
                 Failure(words.reason(t), t.location, t.via, words.advice(t)) for t in failed
             )

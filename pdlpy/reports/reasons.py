@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from pdlpy.dialects.registry import definition_of
 from pdlpy.facts.outline.notation import Outline
@@ -12,6 +13,7 @@ from pdlpy.ir.attributes import Attribute, number_of
 from pdlpy.ir.nodes import GENERIC_HINT, Op
 from pdlpy.matcher.evaluate import Environment, evaluate
 from pdlpy.matcher.requirements import worded
+from pdlpy.matcher.tree import question
 from pdlpy.matcher.values import known, shown
 from pdlpy.meanings import meaning_asked, wording
 from pdlpy.meanings.nest import Nest
@@ -21,6 +23,7 @@ from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.arithmetic import AS_A_FLOAT, read_as_integers
 from pdlpy.rules.builtins.blocks import is_in_a_region
+from pdlpy.rules.builtins.lists import item
 from pdlpy.rules.model import Term, Unproved
 from pdlpy.rules.printer import converted_from, wording_of
 from pdlpy.rules.prose import Prose
@@ -30,10 +33,33 @@ from pdlpy.rules.terms import ROOT, subterms
 from pdlpy.source import shorten
 
 
+class _Definer(NamedTuple):
+    """A test that an operand comes from an op of this name."""
+
+    user: Term
+    position: int
+    name: str
+
+
+def _wanted_definer(test: Term) -> _Definer | None:
+    match question(test):
+        case Term(builtin=fn.NAME, args=(Term(builtin=fn.DEFINER, args=(value,)),)), str(name):
+            if value.builtin is fn.OPERAND and value.args[1].constant:
+                return _Definer(value.args[0], value.args[1].value, name)
+    return None
+
+
+def _wanted_definers(rule: Rule, user: Term) -> list[_Definer]:
+    wanted = (_wanted_definer(test.term) for test in rule.tests)
+    return [one for one in wanted if one and one.user is user]
+
+
 class Reasons:
     """Knows the usual shapes of a test, such as `M % 64 == 0`. For others it prints the test."""
 
-    def __init__(self, rule: Rule, env: Environment) -> None:
+    def __init__(self, rule: Rule, env: Environment, others: Iterable[Rule] = ()) -> None:
+        """Among the `others` are the rules that `commutative` has made of the same pattern."""
+        self._rule, self._others = rule, others
         self._printer = Prose(rule.bindings, rule.loop_names)
         self._tests = [test.term for test in rule.tests]
         self._env = env
@@ -133,23 +159,18 @@ class Reasons:
         return None
 
     def _is_on_the_other_side(self, test: Term) -> bool:
-        """Whether the op that a test wants defines the other operand of a commutative op."""
-        match test.builtin, test.args:
-            case fn.SAME, (
-                Term(builtin=fn.NAME, args=(Term(builtin=fn.DEFINER, args=(value,)),)),
-                name,
-            ):
-                user = (
-                    self._value(value.args[0])
-                    if value.builtin is fn.OPERAND and not test.late
-                    else None
-                )
-                if isinstance(user, Op) and definition_of(user).traits.commutative:
-                    return any(
-                        one.definition and one.definition.name == name.value
-                        for one in user.operands
-                    )
-        return False
+        """Whether a commutative op has the operands that the pattern wants, in the other order."""
+        wanted = _wanted_definer(test)
+        user = self._value(wanted.user) if wanted and not test.late else None
+        if not (wanted and isinstance(user, Op) and definition_of(user).traits.commutative):
+            return False
+        twins = (rule for rule in self._others if rule.name == self._rule.name)
+        on_the_other_side = wanted._replace(position=1 - wanted.position)
+        if any(on_the_other_side in _wanted_definers(rule, wanted.user) for rule in twins):
+            return False
+        swapped = [one.definition and one.definition.name for one in reversed(user.operands)]
+        asked = _wanted_definers(self._rule, wanted.user)
+        return all(item(swapped, one.position) == one.name for one in asked)
 
     def _opaque(self, term: Term) -> str | None:
         if term.late:

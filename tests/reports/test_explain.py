@@ -136,3 +136,37 @@ def test_text_from_a_model_cannot_drive_the_terminal():
 def test_a_constraint_under_not_is_called_by_its_name():
     rule = 'include "rocm" pattern p priority 1 { o = contraction _ (_, _, acc) where not zeroed(acc) }'
     assert "zeroed(...) holds" in explained(matmul(), pdlpy.parse_patterns(rule), pattern="p")
+
+
+ADD_TO_ONE = """func.func @f(%x: i32) -> i32 {
+  %one = arith.constant 1 : i32
+  %sum = arith.addi %x, %one : i32
+  return %sum : i32
+}"""
+
+
+@pytest.mark.parametrize(
+    ("match", "would_help"),
+    [
+        ("arith.addi(arith.constant(), _)", True),
+        ("arith.addi(arith.constant(), arith.constant())", False),
+        ("arith.addi(arith.constant(), arith.muli(_, _))", False),
+        ("commutative arith.addi(arith.constant(), arith.constant())", False),
+        ("commutative arith.addi(arith.constant() {value = 2}, _)", False),
+    ],
+)
+def test_commutative_is_advised_only_where_it_would_help(match, would_help):
+    patterns = pdlpy.parse_patterns(f"pattern p priority 1 {{ o = {match} annotate o {{ hit }} }}")
+    told = str(pdlpy.explain(patterns, pdlpy.parse_ir(ADD_TO_ONE), pattern="p"))
+    assert "missed: p" in told
+    assert ("write `commutative`" in told) == would_help
+
+
+def test_an_op_that_a_rewrite_made_is_told_apart():
+    patterns = pdlpy.parse_patterns(
+        "pattern p priority 1 { o = arith.addi(x, c) c = arith.constant()"
+        " replace o with arith.addi(c, x) }"
+    )
+    explanation = pdlpy.explain(patterns, pdlpy.parse_ir(ADD_TO_ONE))
+    assert [(one.winner, one.is_new) for one in explanation.ops] == [("p", False), (None, True)]
+    assert str(explanation).count("made by a rewrite at ") == 1
