@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import z3
 
+from pdlpy import collector
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.facts.sizes.intervals import Size
@@ -238,8 +239,11 @@ class Query:
 
 
 def interruptible(context: z3.Context, solve: Callable[[], int]) -> int:
-    """Python handles Ctrl-C only between calls into C, so the solver gets its own thread."""
-    with ThreadPoolExecutor(1) as pool:
+    """Python handles Ctrl-C only between calls into C, so the solver gets its own thread.
+
+    Meanwhile no garbage is collected, which could free a z3 object of the context that is in use.
+    """
+    with collector.paused(), ThreadPoolExecutor(1) as pool:
         answer = pool.submit(solve)
         try:
             return answer.result()
