@@ -1,6 +1,8 @@
 """Fuzzes one reader with atheris: `python -m tests.fuzzing ir --seconds 600 --finds DIR`."""
 
 import argparse
+import importlib
+import pkgutil
 import random
 import sys
 import tempfile
@@ -9,11 +11,14 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["pdlpy.ir", "pdlpy.lang", "pdlpy.dialects"]):
-    import pdlpy.formats.mlir_rules
-    import pdlpy.language.lower.files
-    import pdlpy.reports.explain
+with atheris.instrument_imports(include=["pdlpy"]):
+    import pdlpy
     from pdlpy.files import decode
+
+    # pdlpy imports much on first use, and only what is imported here guides the fuzzer.
+    for module in pkgutil.walk_packages(pdlpy.__path__, "pdlpy."):
+        if module.name != "pdlpy.__main__":
+            importlib.import_module(module.name)
 
 from tests.fuzzing.targets import TARGETS, mutate
 
