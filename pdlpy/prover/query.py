@@ -32,6 +32,10 @@ _CONSTANT = re.compile(r"\(define-fun (\w+) \(\) \w+\s+(.*?)\)\s*(?=\(define-fun
 _GROUND_SORTS = TYPE, ATTR, STR, STRS, ATTRS
 _ABOUT_SORTS = {OP: about_any_op, ATTR: about_any_attribute}
 
+# z3's shortcut for Diophantine equations corrupts memory on rare questions about sizes, at least in
+# 4.15. Answers do not depend on it. No single solver takes this setting, so it is the process's.
+z3.set_param("lp.dio", False)
+
 
 class _Axioms(NamedTuple):
     """What a term implies, and the other terms that this speaks of."""
