@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from heapq import heappop, heappush
 
-from pdlpy.facts.effects import is_pure
+from pdlpy.facts.effects import buffers_among, is_pure
 from pdlpy.ir.nodes import Block, Document, Op
 from pdlpy.ir.order import enclosing_ops, precedes
 
@@ -14,6 +14,8 @@ def _identity(op: Op) -> Hashable | None:
     """Equal for two copies. None for an op whose value may depend on more than its own text."""
     if op.erased or op.operand_list or op.regions or op.opaque or not is_pure(op):
         return None
+    if buffers_among(op.results):
+        return None  # each may be a new one, and one of the two be written to
     return op.name, frozenset((op.attributes or {}).items()), *(one.type for one in op.results)
 
 

@@ -7,7 +7,7 @@ from pdlpy.dialects.registry import definition_named, definition_of
 from pdlpy.dialects.traits import Effects
 from pdlpy.dialects.verify import operand_groups
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.ir.types import is_mutable
+from pdlpy.ir.types import Type, is_mutable
 
 _READING = Effects.READS, Effects.READS_AND_WRITES
 _WRITING = Effects.WRITES, Effects.READS_AND_WRITES
@@ -41,6 +41,13 @@ def buffers_among(values: Sequence[Value]) -> list[Value]:
     return [value for value in values if value.type is None or is_mutable(value.type)]
 
 
+def may_be_memory(type_: Type | None) -> bool:
+    """For an op with no definition: a dialect's own type may be a pointer or a handle."""
+    if type_ is None or is_mutable(type_):
+        return True
+    return type_.text.startswith("!") and not type_.text.startswith("!torch.")
+
+
 def buffers_read(op: Op) -> list[Value]:
     return buffers_among(op.operand_list) if definition_of(op).effects in _READING else []
 
@@ -61,7 +68,7 @@ def may_overlap(first: Value, second: Value) -> bool:
     first, second = viewed(first), viewed(second)
     if first is second:
         return True
-    is_new = [_is_allocated(first), _is_allocated(second)]
+    is_new = [is_allocated(first), is_allocated(second)]
     is_given = [_is_function_argument(first), _is_function_argument(second)]
     return not (all(is_new) or (any(is_new) and any(is_given)))
 
@@ -77,7 +84,7 @@ def viewed(buffer: Value) -> Value:
     return buffer
 
 
-def _is_allocated(buffer: Value) -> bool:
+def is_allocated(buffer: Value) -> bool:
     op = buffer.definition
     return op is not None and definition_of(op).effects is Effects.ALLOCATES
 

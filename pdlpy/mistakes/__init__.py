@@ -13,14 +13,13 @@ from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import Catalog
 from pdlpy.dialects.signature import Group, Signature
 from pdlpy.dialects.type_rules import TypeOfAttribute
-from pdlpy.meanings import meaning_asked
 from pdlpy.mistakes.mentions import Count, Mention, keys_in, mentions_in
 from pdlpy.mistakes.types import holds_floats, type_conflict
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.arithmetic import AS_A_FLOAT, read_as_integers
 from pdlpy.rules.printer import Printer
-from pdlpy.rules.rule import Create, Replace, Rule, all_actions, outlines
-from pdlpy.rules.terms import subterms, term
+from pdlpy.rules.rule import Rule
+from pdlpy.rules.terms import term
 from pdlpy.source import Location, plural, warning_text
 
 _WORD = re.compile(r'[\w$."-]*')
@@ -50,7 +49,6 @@ def _mistakes(rule: Rule, catalog: Catalog) -> Iterator[_Mistake]:
     for key in keys_in(rule) if names else ():
         if key.op in names and (problem := _stray_key(names[key.op], key.name, catalog)):
             yield _Mistake(key.location, problem)
-    yield from _dropped_biases(rule)
     sound = []
     for mention in mentions:
         definition = catalog.find(mention.name)
@@ -86,31 +84,6 @@ def _floats_as_integers(
             if is_float:
                 name = Printer(rule.bindings).text(attribute)
                 yield _Mistake(test.location, f"{name} {AS_A_FLOAT}")
-
-
-def _dropped_biases(rule: Rule) -> Iterator[_Mistake]:
-    """A rule that leaves the accumulator out, and replaces the op, has to think of it."""
-    if any(map(outlines, all_actions(rule.actions))):
-        return  # the copy has all the op's operands
-    replacing = [one for one in all_actions(rule.actions) if isinstance(one, Replace)]
-    asked = list(subterms(test.term for test in rule.tests)) if replacing else []
-    for action in replacing:
-        meanings = (meaning_asked(one) for one in asked if one.args == (action.op,))
-        biased = (one.functions.by_spelling.get("biased") for one in meanings if one)
-        if (builtin := next(filter(None, biased), None)) is None:
-            continue
-        about_it = {term(builtin, action.op), term(fn.OPERAND, action.op, 2)}
-        made = (
-            part
-            for one in all_actions(rule.actions)
-            if isinstance(one, Create)
-            for part in one.operands
-        )
-        if about_it.isdisjoint([*asked, *subterms(made)]):
-            problem = (
-                "this drops any bias or accumulator that the op has; add `where not biased(...)`"
-            )
-            yield _Mistake(action.location, problem)
 
 
 def _verdict(mention: Mention) -> str:

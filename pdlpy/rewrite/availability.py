@@ -1,6 +1,5 @@
-"""Finds a place for a plan's new ops at which every value is defined before it is used."""
+"""Checks that each value is defined before it is used, if the new ops go to a given place."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 from pdlpy.ir.nodes import Op, Value
@@ -10,7 +9,6 @@ from pdlpy.ir.order import (
     enclosing_ops,
     is_hidden,
     is_inside,
-    position,
     reaches,
     users_before,
 )
@@ -19,40 +17,8 @@ from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
 
 
-def check(plan: Plan) -> None:
-    """Sets `plan.place`. If no place will do, the refusal is that of the usual one."""
-    checker = _Checker(plan)
-    for op in plan.erased:
-        for value in op.results if op not in plan.replaced else ():
-            if user := next((user for user, _ in value.uses if not checker.goes(user)), None):
-                raise RefusedError(f"{value_name(value)} is still used, by {named(user)}")
-    try:
-        checker.check_at(plan.place)
-    except RefusedError:
-        for place in _other_places(plan) if plan.created else ():
-            try:
-                checker.check_at(place)
-            except RefusedError:
-                continue
-            plan.place = place
-            return
-        raise
-
-
-def _other_places(plan: Plan) -> Iterator[Place]:
-    """Beside the ops that are replaced, or else as late as their users allow."""
-    replaced = sorted(plan.replaced, key=position)
-    for op in replaced:
-        yield Place(op, after=op not in plan.erased)
-    users = [user for op in replaced for value in op.results for user, _ in value.uses]
-    for block in dict.fromkeys(op.block for op in replaced):
-        lifted = [op for user in users for op in enclosing_ops(user) if op.block is block]
-        if staying := [op for op in lifted if op not in plan.erased]:
-            yield Place(min(staying, key=position))
-
-
-class _Checker:
-    """Checks the uses of values that a plan would bring about, for a given place of its new ops."""
+class Availability:
+    """Checks the uses of values that a plan would bring about."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
@@ -64,11 +30,19 @@ class _Checker:
         outer = self._erased_with_regions
         return bool(outer) and any(is_inside(op, erased) for erased in outer)
 
+    def check_erased_results(self) -> None:
+        plan = self._plan
+        for op in plan.erased:
+            for value in op.results if op not in plan.replaced else ():
+                if user := next((user for user, _ in value.uses if not self.goes(user)), None):
+                    raise RefusedError(f"{value_name(value)} is still used, by {named(user)}")
+
     def check_at(self, place: Place) -> None:
         plan = self._plan
         for op, values in plan.replaced.items():
             for old, new in zip(op.results, values):
-                self._check_replacement(op, old, new, place)
+                if new is not old:
+                    self._check_replacement(op, old, new, place)
         # What an op uses is available right beside it, unless the plan erases that.
         at_hand = {*place.op.operand_list, *(place.op.results if place.after else ())}
         for op in plan.made:

@@ -53,6 +53,8 @@ def commit(
         mutation.print_in_generic_form(op)
     for op, values in plan.replaced.items():
         for old, value in zip(op.results, values):
+            if value is old:
+                continue
             if can_wait and not plan.made and op in plan.erased and can_wait(old, value):
                 mutation.replace_uses_later(old, value)
             else:
@@ -60,8 +62,10 @@ def commit(
         changes.recounted.extend(values if op in plan.erased else (*values, *op.results))
     symbols.tables_of(plan.root).follow(chain(changes.created, changes.annotated))
     copies_of(plan.root).follow(chain(changes.created, changes.annotated))
-    candidates = {*matched, *plan.outlined} if plan.erased else set()
     unused: Collection[Op] = plan.erased
+    if kept := [op for op in plan.replaced if op not in unused and _is_dead(op, plan)]:
+        unused = [*unused, *kept]  # only the results that were replaced had users
+    candidates = {*matched, *plan.outlined} if unused else set()
     if len(candidates) == 1 and plan.root in candidates and plan.root in unused:
         _erase(unused, changes)
         return changes

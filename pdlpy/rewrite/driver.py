@@ -15,16 +15,15 @@ from pdlpy.matcher.evaluate import USERS, Environment, environment, evaluate
 from pdlpy.matcher.tree import Match, Matcher
 from pdlpy.matcher.users import UserIndexes
 from pdlpy.meanings import size_facts
-from pdlpy.rewrite import safety
 from pdlpy.rewrite.commit import Changes, commit
 from pdlpy.rewrite.horizon import Horizon
-from pdlpy.rewrite.memory_order import MemoryOrder
 from pdlpy.rewrite.perform import make_plan, matched_ops
 from pdlpy.rewrite.phases import Budget, run_phases
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.precedents import Precedents
-from pdlpy.rewrite.refusal import RefusedError, named
+from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rewrite.result import Application, Observer, Refusal, Result, Tie
+from pdlpy.rewrite.safety import Safety
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Erase, PatternSet, Replace, Rule
 
@@ -102,8 +101,7 @@ class _Run:
         self.queue: list[tuple[int, int, _Queued]] = []
         self.turns: dict[Op, _Queued] = {}  # the one entry for each op that is not stale
         self.claimed: set[Op] = set()
-        self.setters: dict[tuple[Op, str], Rule] = {}  # who set each attribute in this run
-        self.memory = MemoryOrder()
+        self.safety = Safety()
         self.precedents = Precedents()
         self.epoch = 0  # counts the changes that a rule could see
         self.stale_before = 0  # a match of an earlier epoch may hold a value that was replaced
@@ -112,7 +110,8 @@ class _Run:
         self.failures: dict[Op, list[tuple[Term, Any]]] = {}
         self.budget = budget
         self.applied: list[Application] = []
-        self.refused: dict[Op, dict[str, Refusal]] = {}
+        self.refused: dict[Op, dict[str, Refusal]] = {}  # each is tried again after a change
+        self.passed_over: list[Refusal] = []  # at ops that a lower priority has then taken
         self.ties: list[Tie] = []
 
     def finish(self) -> Result:
@@ -218,20 +217,10 @@ class _Run:
             return plan, [op]
         plan = make_plan(match)
         ops = matched_ops(match, plan)
-        safety.check(plan, ops, self.memory)
-        self.check_precedence(rule, plan)
+        self.safety.check(match, plan, ops)
         if circumstances:
             self.precedents.remember(circumstances, plan)
         return plan, ops
-
-    def check_precedence(self, rule: Rule, plan: Plan) -> None:
-        """A claim guards only a root. This guards what a pattern has set on any other op."""
-        for op, attributes in plan.annotated.items():
-            for key, value in attributes.items():
-                setter = self.setters.get((op, key))
-                if setter and setter.priority > rule.priority and op.attribute(key) != value:
-                    higher = f"{setter.name}, which has a higher priority"
-                    raise RefusedError(f"'{key}' of {named(op)} was set by {higher}")
 
     def carry_out(self, chosen: _Chosen) -> None:
         match, plan, ops, matches = chosen
@@ -245,16 +234,14 @@ class _Run:
         self.observer.planned(match, plan)
         changes = self.commit(plan, ops)
         self.module.record(rule.name, changes)
-        self.memory.update(changes.created, changes.erased)
+        self.safety.follow(rule, plan, changes)
         restructured = bool(plan.erased or plan.created)
         self.applied.append(Application(rule.name, op, restructured, rule.phase))
         self.budget.spend(len(plan.made) + len(plan.outlined))
-        for target, attributes in plan.annotated.items():
-            for key in attributes:
-                if self.setters.setdefault((target, key), rule).priority < rule.priority:
-                    self.setters[target, key] = rule
         if not op.erased and (plan.annotated or not plan.erased or op in plan.replaced):
             self.claimed.add(op)
+        if op.erased or op in self.claimed:
+            self.passed_over += self.refused.pop(op, {}).values()
         if changes.erased:
             self.observer.erased(changes.erased, match)
         self.follow_up(op, changes)
@@ -312,5 +299,6 @@ class _Run:
     def result(self, stop_reason: str, *pending: str) -> Result:
         recent = self.applied[-min(_CYCLE_WINDOW, len(self.applied) // 2 + 1) :] if pending else []
         cycle = sorted({*pending, *(one.pattern for one in recent)})
-        refused = tuple(one for at_op in self.refused.values() for one in at_op.values())
+        standing = (refusal for at_op in self.refused.values() for refusal in at_op.values())
+        refused = (*self.passed_over, *standing)
         return Result(tuple(self.applied), refused, tuple(self.ties), stop_reason, tuple(cycle))

@@ -1,141 +1,247 @@
-"""Refuses a rewrite that would move a read of memory past a write to it, or the other way round.
+"""Refuses a rewrite that would change what a read of memory sees, or whether a write happens.
 
-A rule that turns `negf(load(m))` into `load_negated(m)` reads the buffer where the new op stands,
-and no longer where the load did. Only effects that a definition states are known.
+A rewrite *moves* an access if it gives up the op that made it, and gets the same done elsewhere:
+
+    negf(load(m))  ->  load_negated(m)     the read moves to the new op
+    store(v, m); load(m)  ->  v            the read moves to the store
+    store(v, m); store(w, m)  ->  the 2nd  the first write moves to the second
+
+On no path between the two places may a read pass a write, or a write pass either, to memory that
+may be the same. And a write must run exactly when it did, so it stays in its block.
 """
 
 from bisect import bisect_left, bisect_right, insort
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
+from pdlpy.dialects.blocks import branches
 from pdlpy.dialects.registry import definition_of
 from pdlpy.dialects.traits import Effects
-from pdlpy.facts.effects import buffers_among, buffers_read, buffers_written, may_overlap
-from pdlpy.ir.nodes import Block, Op, Value
-from pdlpy.ir.order import Place, enclosing_ops, position, reaches
-from pdlpy.rewrite.plan import Plan
+from pdlpy.facts.accesses import ANYTHING, NOTHING, Access, Accesses, Buffers, combined, overlap
+from pdlpy.facts.effects import may_be_memory, viewed
+from pdlpy.ir.nodes import Block, Op
+from pdlpy.ir.order import Place, enclosing_ops, is_inside, position, precedes, reaches
+from pdlpy.ir.paths import Stretch, between
+from pdlpy.rewrite.commit import Changes
+from pdlpy.rewrite.plan import Plan, upstream
 from pdlpy.rewrite.refusal import RefusedError, named
 
-_INERT = Effects.NONE, Effects.UNKNOWN, Effects.ALLOCATES
+_INERT = Effects.NONE, Effects.ALLOCATES
 
 
 class MemoryOrder:
-    """Keeps each block's writers, so that a long way between two ops costs no more than a short."""
+    """Keeps each block's ops that have effects, so that a long way between two costs little."""
 
     def __init__(self) -> None:
-        self._writers: dict[Block, list[Op]] = {}  # in order; with the ops that hold a writer
+        self._accesses = Accesses()
+        self._lists: dict[tuple[Block, bool], list[Op]] = {}  # in order; only writers, or all
 
-    def check(self, plan: Plan, matched: Sequence[Op]) -> None:
-        accesses = [op for op in matched if definition_of(op).effects not in _INERT]
+    def check(self, plan: Plan, matched: Sequence[Op], place: Place) -> None:
+        accesses = {op: self._of_matched(plan, op) for op in matched if _may_access(op)}
+        accesses = {op: access for op, access in accesses.items() if access.buffers}
         if not accesses:
             return
-        still_needed = _still_needed(plan, matched)
-        for op in accesses:
-            reads, writes = buffers_read(op), buffers_written(op) if plan.takes_away(op) else []
-            if _new_ops_touch(plan, [*reads, *writes]):
-                # A new op takes an access over, unless the rewrite goes on using what that read.
-                is_taken_over = bool(plan.replaced or plan.erased) and op not in still_needed
-                if is_taken_over or op in plan.replaced:
-                    self._check_move(plan, op, plan.place.op, reads, writes)
-            elif op in plan.replaced and op not in still_needed:
-                for source in _sources(op, reads, accesses):
-                    self._check_move(plan, op, source, reads, writes)
-                    _check_runs_first(source, op)
+        of_new_ops = combined(map(_of_new, plan.made)).buffers
+        given_up, still_needed = _given_up(plan, matched), upstream(plan.used, matched)
+        for op, whole in accesses.items():
+            # The read of an op that stays can move too, as when a load bypasses a copy.
+            if op not in given_up and (op in still_needed or not _stands_apart(plan, op, place)):
+                continue
+            access = whole if op in plan.erased else Access(whole.reads)
+            is_taken_over = overlap(access.buffers, of_new_ops)
+            if is_taken_over:
+                self._check_move(plan, op, access, place)
+            if is_taken_over and access.writes:
+                _check_same_block(op, place)
+            for other, theirs in accesses.items() if op in given_up else ():
+                if is_inside(other, op) or is_inside(op, other):
+                    continue
+                if access.writes:
+                    if not (is_taken_over or plan.takes_away(other)):
+                        self._check_dropped_write(plan, op, access, other, theirs)
+                elif _may_be_the_source(plan, matched, op, access, other, theirs, is_taken_over):
+                    self._check_move(plan, op, access, Place(other), past=other)
+                    _check_runs_first(other, theirs, op)
+
+    def may_stop_between(self, place: Place, op: Op) -> Op | None:
+        """An op on the way that the program may never get past."""
+        on_the_way = self._between(place, Place(op), only_writers=True)
+        return next(
+            (one for one in on_the_way if self._accesses.of_itself(one).may_not_return), None
+        )
+
+    def follow(self, changes: Changes) -> None:
+        """Hears of a rewrite that has been committed."""
+        self._accesses.forget(
+            [*changes.created, *changes.erased, *changes.rewired, *changes.annotated]
+        )
+        if not self._lists:
+            return
+        for only_writers in False, True:
+            for op in changes.erased:
+                ops = self._lists.get((op.block, only_writers), [])
+                if op in ops[(at := bisect_left(ops, position(op), key=position)) : at + 1]:
+                    del ops[at]
+            for op in changes.created:
+                listed = self._lists.get((op.block, only_writers))
+                if listed is not None and not op.erased and _is_listed(op, only_writers):
+                    insort(listed, op, key=position)
+
+    def _of_matched(self, plan: Plan, op: Op) -> Access:
+        if op in plan.outlined or _is_described(op):
+            return self._accesses.of(op)
+        inside = (inner for inner in op.walk() if inner is not op and _is_described(inner))
+        return combined([_by_operands(op), *map(self._accesses.of_itself, inside)])
 
     def _check_move(
-        self, plan: Plan, op: Op, heir: Op, reads: list[Value], writes: list[Value]
+        self, plan: Plan, op: Op, access: Access, place: Place, past: Op | None = None
     ) -> None:
-        for other in self._between(op, heir, only_writers=not writes):
-            if other in (op, heir) or plan.takes_away(other):
+        for other in self._between(Place(op), place, only_writers=not access.writes):
+            if other is past or is_inside(other, op):
                 continue
-            if _overlap([*reads, *writes], buffers_written(other)):
-                verb = "writes"
-            elif _overlap(writes, buffers_read(other)):
-                verb = "reads"
+            # The order among the ops that go is the rule's business, or the outliner's.
+            if plan.takes_away(other) and (plan.made or access.writes):
+                continue
+            theirs = self._accesses.of_itself(other)
+            if theirs.may_not_return and None in theirs.writes:
+                conflict = "whose effects are not known"
+            elif overlap(access.buffers, theirs.writes):
+                conflict = "which writes memory that may be the same"
+            elif overlap(access.writes, theirs.reads):
+                conflict = "which reads memory that may be the same"
             else:
                 continue
-            access = "write" if writes else "read"
-            raise RefusedError(
-                f"it would move the {access} of {named(op)} past {named(other)},"
-                f" which {verb} memory that may be the same"
-            )
+            moved = f"the {'write' if access.writes else 'read'} of {named(op)}"
+            raise RefusedError(f"it would move {moved} past {named(other)}, {conflict}")
 
-    def _between(self, one: Op, other: Op, only_writers: bool) -> Iterator[Op]:
-        """The ops that can run after the earlier of the two, and before the later."""
-        first, second = (enclosing_ops(op) for op in sorted((one, other), key=position))
-        while first and second and first[-1] is second[-1]:
-            first.pop()
-            second.pop()
-        if not (first and second):
+    def _check_dropped_write(
+        self, plan: Plan, op: Op, access: Access, other: Op, theirs: Access
+    ) -> None:
+        """The write is needless if the other overwrites it unseen, or has left the same there."""
+        if not _share_a_buffer(access.writes, theirs.buffers):
             return
-        spans: list[tuple[Block, Op | None, Op | None]] = []
-        if first[-1].block is second[-1].block:
-            spans.append((first[-1].block, first.pop(), second.pop()))
-        elif region := first[-1].block.region:
-            # Any other block of the region may lie on the way from one to the other.
-            spans += [(block, None, None) for block in region.blocks]
-        for op in first:
-            spans.append((op.block, op if _runs_once(op.block) else None, None))
-        for op in second:
-            spans.append((op.block, None, op if _runs_once(op.block) else None))
-        for block, after, before in spans:
-            ops = self._writers_in(block) if only_writers else block.ops
-            start = bisect_right(ops, position(after), key=position) if after else 0
-            stop = bisect_left(ops, position(before), key=position) if before else len(ops)
-            for index in range(start, stop):
-                yield from ops[index].walk()
+        repeats = (other.name, other.operands) == (op.name, op.operands) or not theirs.writes
+        if repeats and reaches(Place(other, after=True), op):
+            self._check_move(plan, op, Access(reads=access.writes), Place(other), past=other)
+            return
+        outer = next((outer for outer in enclosing_ops(op) if outer.block is other.block), None)
+        if not (theirs.writes and outer and precedes(outer, other)):
+            problem = f"{named(other)} does not always run after it"
+            raise RefusedError(f"it would drop the write of {named(op)}, but {problem}")
+        self._check_move(plan, op, access, Place(other), past=other)
 
-    def _writers_in(self, block: Block) -> list[Op]:
-        if block not in self._writers:
-            self._writers[block] = [op for op in block.ops if op.regions or buffers_written(op)]
-        return self._writers[block]
+    def _between(self, first: Place, second: Place, only_writers: bool) -> Iterator[Op]:
+        for part in between(first, second, _runs_one_region_once):
+            for op in self._ops_in(part, only_writers) if isinstance(part, Stretch) else [part]:
+                yield from op.walk() if op.regions else [op]
 
-    def update(self, created: Iterable[Op], erased: Iterable[Op]) -> None:
-        """Follow a rewrite that has been committed."""
-        for op in erased if self._writers else ():
-            if op.block in self._writers and (op.regions or buffers_written(op)):
-                self._writers[op.block].remove(op)
-        for op in created if self._writers else ():
-            if op.block in self._writers and (op.regions or buffers_written(op)):
-                insort(self._writers[op.block], op, key=position)
+    def _ops_in(self, stretch: Stretch, only_writers: bool) -> Iterator[Op]:
+        block, start, end = stretch
+        if start and end and start.op is end.op:
+            return iter([start.op] if end.after and not start.after else [])
+        if (block, only_writers) not in self._lists:
+            self._lists[block, only_writers] = [
+                op for op in block.ops if _is_listed(op, only_writers)
+            ]
+        ops = self._lists[block, only_writers]
+        first, last = _index(ops, start, 0), _index(ops, end, len(ops))
+        return map(ops.__getitem__, range(first, last))
 
 
-def _still_needed(plan: Plan, matched: Sequence[Op]) -> set[Op]:
-    """The matched ops whose results the rewrite goes on using. What they read is read as before."""
-    used = [value for op in plan.made for value in op.operand_list]
-    used += [value for values in plan.replaced.values() for value in values]
-    needed: set[Op] = set()
-    for value in used:
-        op = value.definition
-        if op is not None and op in matched and op not in needed:
-            needed.add(op)
-            used += op.operand_list
-    return needed
+def _index(ops: Sequence[Op], place: Place | None, otherwise: int) -> int:
+    if place is None:
+        return otherwise
+    return (bisect_right if place.after else bisect_left)(ops, position(place.op), key=position)
 
 
-def _new_ops_touch(plan: Plan, buffers: list[Value]) -> bool:
-    made = (new for new in plan.made if definition_of(new).effects is not Effects.NONE)
-    return any(_overlap(buffers, buffers_among(new.operand_list)) for new in made)
+def _may_access(op: Op) -> bool:
+    definition = definition_of(op)
+    return definition.effects not in _INERT or bool(op.regions)
 
 
-def _sources(op: Op, reads: list[Value], accesses: Sequence[Op]) -> Iterator[Op]:
-    """The other accesses whose value a read may give way to, as in store-to-load forwarding."""
-    for other in accesses:
-        if other is not op and _overlap(reads, [*buffers_read(other), *buffers_written(other)]):
-            yield other
+def _is_listed(op: Op, only_writers: bool) -> bool:
+    only_reads = definition_of(op).effects is Effects.READS and not op.regions
+    return _may_access(op) and not (only_writers and only_reads)
 
 
-def _check_runs_first(source: Op, read: Op) -> None:
-    runs_first = reaches(Place(source, after=True), read)
-    if not runs_first and _overlap(buffers_read(read), buffers_written(source)):
+def _is_described(op: Op) -> bool:
+    definition = definition_of(op)
+    return definition.effects is not Effects.UNKNOWN or (
+        definition.is_known and definition.is_exact
+    )
+
+
+def _by_operands(op: Op) -> Access:
+    """A rule that names an op with no definition says what that op does with its operands.
+
+    With no result, it is there for an effect that its operands need not show.
+    """
+    if not op.results:
+        return NOTHING if op is op.block.last else ANYTHING
+    buffers = [value for value in op.operand_list if may_be_memory(value.type)]
+    return Access(buffers, buffers) if buffers else NOTHING
+
+
+def _of_new(op: Op) -> Access:
+    """A new call may be of a function that the module does not have yet."""
+    if not _is_described(op):
+        return _by_operands(op)
+    effects = definition_of(op).effects
+    return ANYTHING if effects is Effects.UNKNOWN else Accesses().of_itself(op)
+
+
+def _given_up(plan: Plan, matched: Sequence[Op]) -> set[Op]:
+    """The ops that go or are copied, and those whose results only they needed."""
+    going = [op for op in matched if plan.takes_away(op) or op in plan.replaced]
+    feeding = upstream([value for op in going for value in op.operand_list], matched)
+    bypassed = feeding - upstream(plan.used, matched)
+    # An op inside one that goes counts with that one.
+    staying = (op for op in (*bypassed, *plan.outlined) if not plan.takes_away(op))
+    return {*plan.erased, *plan.replaced, *staying}
+
+
+def _stands_apart(plan: Plan, op: Op, place: Place) -> bool:
+    has_changed = bool(plan.replaced or plan.erased)
+    return has_changed and not (plan.takes_away(op) or is_inside(place.op, op))
+
+
+def _may_be_the_source(
+    plan: Plan,
+    matched: Sequence[Op],
+    read: Op,
+    access: Access,
+    other: Op,
+    theirs: Access,
+    is_taken_over: bool,
+) -> bool:
+    """Whether the rule may have put what the other op stored or loaded in the place of the read."""
+    if read in upstream(other.operand_list, matched):
+        return False
+    if is_taken_over:
+        return not plan.takes_away(other) and _share_a_buffer(access.reads, theirs.writes)
+    return overlap(access.reads, theirs.buffers)
+
+
+def _share_a_buffer(first: Buffers, second: Buffers) -> bool:
+    return any(a and b and viewed(a) is viewed(b) for a in first for b in second)
+
+
+def _check_runs_first(source: Op, theirs: Access, read: Op) -> None:
+    if theirs.writes and not reaches(Place(source, after=True), read):
         raise RefusedError(
             f"it would move the read of {named(read)} past {named(source)},"
             " which writes that memory but does not always run first"
         )
 
 
-def _runs_once(block: Block) -> bool:
-    return block.parent is not None and definition_of(block.parent).traits.runs_once
+def _check_same_block(op: Op, place: Place) -> None:
+    if op.block is not place.op.block:
+        raise RefusedError(
+            f"it would move the write of {named(op)} to the block of {named(place.op)},"
+            " which may not run just as often"
+        )
 
 
-def _overlap(first: Sequence[Value], second: Sequence[Value]) -> bool:
-    return any(may_overlap(one, other) for one in first for other in second)
+def _runs_one_region_once(op: Op) -> bool:
+    definition = definition_of(op)
+    is_a_choice = definition.blocks is branches or len(op.regions) == 1
+    return definition.traits.runs_once and is_a_choice and definition.effects is Effects.NONE

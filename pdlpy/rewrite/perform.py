@@ -1,5 +1,6 @@
 """Runs a rule's actions at a match, to make a plan."""
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -48,12 +49,22 @@ def make_plan(match: Match) -> Plan:
         if isinstance(error.__cause__, RefusedError):
             raise error.__cause__ from None
         raise error.report(match.rule.name, match.op) from error.__cause__
+    if runner.plan.replaced:
+        _erase_what_is_not_kept(runner.plan)
     return runner.plan
+
+
+def _erase_what_is_not_kept(plan: Plan) -> None:
+    """`replace t with probe.tap(t)` keeps t, and `replace m.1 with v` keeps m."""
+    wrapped = {value.definition for value in plan.operands}
+    for op, values in plan.replaced.items():
+        if op not in wrapped and not any(map(operator.is_, op.results, values)):
+            plan.erased[op] = None
 
 
 def matched_ops(match: Match, plan: Plan) -> list[Op]:
     """The ops of the pattern. A rewrite that only annotates has no need of them."""
-    if not (plan.created or plan.replaced or plan.erased):
+    if not plan.restructures:
         return []
     return [match.op, *[evaluate(one, match.env) for one in match.rule.ops[1:]]]
 

@@ -1,5 +1,7 @@
 """The plan of one rewrite. Making a plan changes nothing."""
 
+from collections.abc import Collection, Iterable
+
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.ir.order import Place, is_inside
@@ -29,6 +31,20 @@ class Plan:
         self.reprinted: list[Op] = []  # annotated ops that need the generic form
 
     @property
+    def restructures(self) -> bool:
+        return bool(self.created or self.replaced or self.erased)
+
+    @property
+    def operands(self) -> list[Value]:
+        """Those of the new ops."""
+        return [value for op in self.made for value in op.operand_list]
+
+    @property
+    def used(self) -> list[Value]:
+        """The values that the rewrite builds on: the new ops' operands, and the replacements."""
+        return [*self.operands, *(value for values in self.replaced.values() for value in values)]
+
+    @property
     def holder(self) -> Op:
         """The op that the new functions go before."""
         return symbols.holder_of(self.root)
@@ -47,3 +63,14 @@ class Plan:
     def takes_away(self, op: Op) -> bool:
         """Whether the op is erased, by itself or with one around it."""
         return op in self.erased or any(one.regions and is_inside(op, one) for one in self.erased)
+
+
+def upstream(values: Iterable[Value], among: Collection[Op]) -> set[Op]:
+    """Those of the ops that make these values, or make the operands of one that does."""
+    pending, found = list(values), set()
+    while pending:
+        op = pending.pop().definition
+        if op is not None and op not in found and op in among:
+            found.add(op)
+            pending += op.operand_list
+    return found

@@ -8,11 +8,13 @@ So the first such rewrite is planned and checked in full, and the like ones afte
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from pdlpy.dialects.hints import telling_keys
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir import drafts
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.types import Type
+from pdlpy.meanings import possible_meanings
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.symbols import NAME_KEY
 from pdlpy.rules import builtins as fn
@@ -50,7 +52,10 @@ class Precedents:
         block, results = root.block, root.results
         if root.regions or root is block.last or not results:
             return None
+        if possible_meanings(root):
+            return None  # what it adds to is another op's result
         key = [rule, root.name, block.parent and block.parent.name, len(results)]
+        key += map(root.attribute, telling_keys(root.name, definition_of(root)))
         for value in (*root.operand_list, *results):
             type_ = value.type
             if type_ is None:

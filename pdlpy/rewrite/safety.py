@@ -1,58 +1,120 @@
-"""Checks that a plan leaves valid IR that means the same, and settles what the plan left open."""
+"""Checks that a plan leaves valid IR that means the same, and settles what the plan left open.
+
+There is a check for each ground of `rules/refusals.py` but the first two, which are found while
+the plan is made. A plan gets the checks of just the grounds that its rule can meet.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 from pdlpy.facts.calls import only_computes
 from pdlpy.ir.implied import ImpliedOp
 from pdlpy.ir.nodes import GENERIC_HINT, Op
-from pdlpy.rewrite import availability, calls, new_regions, validity
+from pdlpy.matcher.tree import Match
+from pdlpy.rewrite import calls, new_regions, oversight, placement, validity
+from pdlpy.rewrite.commit import Changes
 from pdlpy.rewrite.memory_order import MemoryOrder
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
+from pdlpy.rules.refusals import Ground, grounds_of
+from pdlpy.rules.rule import Rule
+from pdlpy.structure.awareness import Awareness
 
 
-def check(plan: Plan, matched: list[Op], memory: MemoryOrder) -> None:
-    """Raises RefusedError with the reason. `matched` holds the pattern's ops."""
-    for op in plan.annotated:
-        _check_editable(plan, op)
-    if plan.replaced:
-        _erase_what_is_not_wrapped(plan)
-    for op in (*plan.erased, *plan.replaced):
-        _check_editable(plan, op)
-        if op in plan.made:
-            raise RefusedError(f"it erases the {op.name} that it has just made")
-    if plan.blocks:
-        new_regions.check_scopes(plan)
-    validity.check(plan)
-    calls.check_lost_names(plan)
-    if plan.created or plan.replaced or plan.erased:
-        availability.check(plan)
-        validity.check_block_ends(plan)
-        if plan.created:
-            calls.check(plan)
-            _check_effects_run_once(plan)
-        memory.check(
-            plan, [*dict.fromkeys([*matched, *plan.outlined])] if plan.outlined else matched
-        )
+class _Attempt(NamedTuple):
+    match: Match
+    plan: Plan
+    matched: list[Op]
 
 
-def _check_effects_run_once(plan: Plan) -> None:
-    for op in plan.outlined:
-        if not (only_computes(op) or plan.takes_away(op)):
-            problem = f"{named(op)} may have an effect, and would run in the outlined function too"
-            raise RefusedError(f"{problem}; erase or replace it")
+class Safety:
+    """Checks the plans of one run, and remembers what its checks need of those that were made."""
+
+    def __init__(self) -> None:
+        self._memory = MemoryOrder()
+        self._setters: dict[tuple[Op, str], Rule] = {}  # who set each attribute
+        self._checks: dict[Rule, list[Callable[[Safety, _Attempt], None]]] = {}
+        self._awareness: dict[Rule, Awareness] = {}
+
+    def check(self, match: Match, plan: Plan, matched: list[Op]) -> None:
+        """Raises RefusedError with the reason. `matched` holds the pattern's ops."""
+        rule, attempt = match.rule, _Attempt(match, plan, matched)
+        if rule not in self._checks:
+            self._checks[rule] = [CHECKS[ground] for ground in grounds_of(rule) if ground in CHECKS]
+        for check in self._checks[rule]:
+            check(self, attempt)
+
+    def follow(self, rule: Rule, plan: Plan, changes: Changes) -> None:
+        """Hears of a plan that has been committed."""
+        self._memory.follow(changes)
+        for op, attributes in plan.annotated.items():
+            for key in attributes:
+                if self._setters.setdefault((op, key), rule).priority < rule.priority:
+                    self._setters[op, key] = rule
+
+    def check_text(self, attempt: _Attempt) -> None:
+        plan = attempt.plan
+        for op in (*plan.annotated, *plan.erased, *plan.replaced):
+            if op.erased or op.part is not plan.root.part:
+                raise RefusedError(f"{named(op)} is not in this module")
+            if isinstance(op, ImpliedOp):
+                problem = "is implied by a custom form, so it cannot be changed"
+                raise RefusedError(f"{named(op)} {problem}")
+            if op.opaque:
+                problem = "is in a custom form that was not read"
+                raise RefusedError(f"{named(op)} {problem}; {GENERIC_HINT}")
+
+    def check_definitions(self, attempt: _Attempt) -> None:
+        plan = attempt.plan
+        for op in (*plan.erased, *plan.replaced):
+            if op in plan.made:
+                raise RefusedError(f"it erases the {op.name} that it has just made")
+        if plan.blocks:
+            new_regions.check_scopes(plan)
+        validity.check(plan)
+
+    def check_oversight(self, attempt: _Attempt) -> None:
+        rule, _, env = attempt.match
+        if rule not in self._awareness:
+            self._awareness[rule] = Awareness(rule)
+        oversight.check(attempt.plan, self._awareness[rule], env)
+
+    def check_place(self, attempt: _Attempt) -> None:
+        plan = attempt.plan
+        for op in plan.outlined if plan.created else ():
+            if not (only_computes(op) or plan.takes_away(op)):
+                problem = "may have an effect, and would run in the outlined function too"
+                raise RefusedError(f"{named(op)} {problem}; erase or replace it")
+        if plan.restructures:
+            placement.settle(plan, attempt.matched, self._memory)
+
+    def check_terminators(self, attempt: _Attempt) -> None:
+        validity.check_block_ends(attempt.plan)
+
+    def check_symbols(self, attempt: _Attempt) -> None:
+        calls.check_lost_names(attempt.plan)
+        if attempt.plan.created:
+            calls.check(attempt.plan)
+
+    def check_priority(self, attempt: _Attempt) -> None:
+        """A claim guards only a root. This guards what a pattern has set on any other op."""
+        priority = attempt.match.rule.priority
+        for op, attributes in attempt.plan.annotated.items():
+            for key, value in attributes.items():
+                setter = self._setters.get((op, key))
+                if setter and setter.priority > priority and op.attribute(key) != value:
+                    higher = f"{setter.name}, which has a higher priority"
+                    raise RefusedError(f"'{key}' of {named(op)} was set by {higher}")
 
 
-def _erase_what_is_not_wrapped(plan: Plan) -> None:
-    """`replace t with probe.tap(t)` keeps t, since the new op uses it."""
-    wrapped = {value.definition for op in plan.made for value in op.operand_list}
-    for op in plan.replaced:
-        if op not in wrapped:
-            plan.erased[op] = None
-
-
-def _check_editable(plan: Plan, op: Op) -> None:
-    if op.erased or op.part is not plan.root.part:
-        raise RefusedError(f"{named(op)} is not in this module")
-    if isinstance(op, ImpliedOp):
-        raise RefusedError(f"{named(op)} is implied by a custom form, so it cannot be changed")
-    if op.opaque:
-        raise RefusedError(f"{named(op)} is in a custom form that was not read; {GENERIC_HINT}")
+CHECKS: dict[Ground, Callable[[Safety, _Attempt], None]] = {
+    Ground.TEXT: Safety.check_text,
+    Ground.DEFINITIONS: Safety.check_definitions,
+    Ground.OVERSIGHT: Safety.check_oversight,
+    Ground.PLACE: Safety.check_place,
+    Ground.TERMINATORS: Safety.check_terminators,
+    Ground.SYMBOLS: Safety.check_symbols,
+    Ground.PRIORITY: Safety.check_priority,
+}

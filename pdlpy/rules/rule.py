@@ -122,6 +122,15 @@ def all_actions(actions: Sequence[Action]) -> Iterator[Action]:
                 yield from all_actions(region.actions)
 
 
+def terms_in(part: object) -> Iterator[Term]:
+    """Those of some actions, or of any part of one."""
+    if isinstance(part, Term):
+        yield part
+    elif isinstance(part, tuple):
+        for inner in part:
+            yield from terms_in(inner)
+
+
 @dataclass(frozen=True, eq=False)
 class Rule:
     """One way for a pattern to match. A pattern has several if its ops are commutative."""

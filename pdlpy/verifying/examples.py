@@ -21,12 +21,11 @@ from pdlpy.ir.text.writer import generic_text
 from pdlpy.ir.types import Type, is_float
 from pdlpy.matcher.tree import Matcher
 from pdlpy.meanings import size_facts
-from pdlpy.rewrite import safety
 from pdlpy.rewrite.commit import commit
-from pdlpy.rewrite.memory_order import MemoryOrder
 from pdlpy.rewrite.perform import make_plan, matched_ops
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError
+from pdlpy.rewrite.safety import Safety
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import converted_from
@@ -73,7 +72,7 @@ def _rewritten(situation: Situation, text: str, builder: _Builder) -> Example | 
             return None
         plan = make_plan(matches[0])
         matched = matched_ops(matches[0], plan)
-        safety.check(plan, matched, MemoryOrder())
+        Safety().check(matches[0], plan, matched)
     except (RefusedError, PdlError, MalformedError):
         return None
     commit(plan, matched)

@@ -8,7 +8,7 @@ from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.rule import Rule
+from pdlpy.rules.rule import Rule, terms_in
 from pdlpy.rules.terms import subterms
 from pdlpy.structure.tests import opened
 
@@ -28,7 +28,7 @@ class Vocabulary:
         self.numbers = sorted({one for one in constants if type(one) is int})
         self.types = [one for one in constants if isinstance(one, Type)]
         self.types += [one.type for one in constants if isinstance(one, Attribute) and one.type]
-        in_actions = [one.value for one in subterms(_terms_in(rule.actions)) if one.constant]
+        in_actions = [one.value for one in subterms(terms_in(rule.actions)) if one.constant]
         self.types += [one for one in _flattened(in_actions) if isinstance(one, Type)]
         self.fixed: dict[Term, str] = {
             test.args[0].args[0]: test.args[1].value
@@ -41,14 +41,6 @@ class Vocabulary:
         takes_unsigned = any(one and one.function == "stablehlo" for one in rules)
         named = {one.dtype for one in self.types}
         self.unlisted = [one for one in _UNSIGNED if takes_unsigned and one not in named]
-
-
-def _terms_in(part: object) -> Iterator[Term]:
-    if isinstance(part, Term):
-        yield part
-    elif isinstance(part, tuple):
-        for inner in part:
-            yield from _terms_in(inner)
 
 
 def _flattened(values: Sequence[object]) -> Iterator[object]:

@@ -27,7 +27,7 @@ from pdlpy.rules.rule import (
     Replace,
 )
 from pdlpy.rules.sorts import ANY, BOOL, EMPTY, LIST, OP, VALUE, VALUES, Sort
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import listed, term
 
 
 def nested(statements: Sequence[Statement]) -> Iterator[Statement]:
@@ -81,9 +81,7 @@ class Actions(Making):
                 passed_on = self._passed_on(node.attributes, scope)
                 self._actions.append(Annotate(op, attributes, place, passed_on))
             case syntax.Replace():
-                op = self.term(node.op, scope, OP)
-                values = self._replacement(op, node.replacement, scope)
-                self._actions.append(Replace(op, values, place))
+                self._actions.append(Replace(*self._replace(node, scope), place))
             case syntax.Erase():
                 self._actions.append(Erase(self.term(node.op, scope, OP), place))
             case syntax.Do():
@@ -153,10 +151,24 @@ class Actions(Making):
         first, second = (self._block(arm, scope.inner()) for arm in (node.then, node.otherwise))
         self._actions.append(Branch(condition, first, second, node.span.location))
 
-    def _replacement(self, op: Term, node: Expression, scope: Scope) -> tuple[Term, ...]:
+    def _replace(self, node: syntax.Replace, scope: Scope) -> tuple[Term, tuple[Term, ...]]:
+        """An op, and a value for each of its results. Of `m.1`, the other results stay."""
+        target = self.term(node.op, scope)
+        with blaming(node.op.span):
+            op = target.args[0] if target.builtin is fn.RESULT else build.convert(target, OP)
+        if target.sort is not VALUE:
+            types = term(fn.TYPES_OF, term(fn.RESULTS, op, 0))
+            return op, self._replacement(node.replacement, (types,), scope)
+        values = self._replacement(node.replacement, (term(fn.TYPE_OF, target),), scope)
+        with blaming(node.replacement.span):
+            new = build.convert(build.joined([listed([], VALUES), *values]), VALUES)
+        return op, (term(fn.WITH_RESULT, target, new),)
+
+    def _replacement(
+        self, node: Expression, types: tuple[Term, ...], scope: Scope
+    ) -> tuple[Term, ...]:
         if isinstance(node, syntax.Listing):
             return self.spliced(node.items, scope, VALUE)
-        types = (term(fn.TYPES_OF, term(fn.RESULTS, op, 0)),)
         if isinstance(node, syntax.OpCall) and not (node.meaning or node.results):
             value = self._create(node, scope, types)
         elif isinstance(node, syntax.Call) and scope.is_builtin(node.name.text, "call"):

@@ -109,7 +109,7 @@ def _root(
             return node.name
     acting = syntax.Annotate | syntax.Replace | syntax.Erase
     targets = [node.op for node in nested(rewrite) if isinstance(node, acting)]
-    acted_on = [one.text for one in targets if isinstance(one, syntax.Name) and one.text in ops]
+    acted_on = [name for name in map(name_in, targets) if name in ops]
     candidates = acted_on or list(ops)[::-1]
     feeding: set[str] = set()
     pending = [ops[name].op for name in candidates]

@@ -110,6 +110,7 @@ from pdlpy.rules.builtins.ops import (
     TYPES_OF,
     USES,
     VIEWED,
+    WITH_RESULT,
 )
 from pdlpy.rules.builtins.products import COEFFICIENT, FACTOR_DIMS, FACTORS, FACTORS_WITH
 from pdlpy.rules.builtins.regions import BODY, CAPTURED, COUNT_INSIDE
@@ -302,6 +303,7 @@ __all__ = [
     "UPPER",
     "USES",
     "VIEWED",
+    "WITH_RESULT",
     "WORD",
     "WRAP",
     "WRITTEN_SHAPE",

@@ -66,6 +66,14 @@ def _types_of(values: tuple[Value, ...]) -> tuple[Type | None, ...] | Unproved:
     return Unproved(untyped) if untyped else tuple(value.type for value in values)
 
 
+def _with_result(old: Value, new: tuple[Value, ...]) -> tuple[Value, ...] | None:
+    """The results of an op, with others in the place of one of them."""
+    if old.definition is None:
+        return None
+    results = old.definition.results
+    return *results[: old.index], *new, *results[old.index + 1 :]
+
+
 def _first_results(ops: tuple[Op, ...]) -> tuple[Value, ...] | None:
     return tuple(op.results[0] for op in ops) if all(op.results for op in ops) else None
 
@@ -260,6 +268,16 @@ FIRST_RESULTS = Builtin(
     model=uninterpreted(),
     implies=nothing,
     wording=Wording(is_conversion=True),
+)
+WITH_RESULT = Builtin(
+    "with_result",
+    [VALUE, VALUES],
+    VALUES,
+    _with_result,
+    reach=Reach.DEFINER,
+    model=uninterpreted(),
+    implies=nothing,
+    wording=Wording(),
 )
 DEFINER = Builtin(
     "definer",

@@ -1,0 +1,116 @@
+"""Refuses a rewrite of an op that does more than the rule has allowed for.
+
+A rule that turns a matmul into `call("gemm", a, b)` is right for the plain op. One that adds to an
+accumulator computes something else, and so does an `arith.addf` that rounds upward.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pdlpy.dialects.hints import changes_value
+from pdlpy.dialects.registry import definition_of
+from pdlpy.facts.effects import viewed
+from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.places import value_name
+from pdlpy.ir.types import Type, is_signless
+from pdlpy.matcher.evaluate import Environment, evaluate
+from pdlpy.meanings import computed_by
+from pdlpy.meanings.arguments import is_biased
+from pdlpy.meanings.found import Found
+from pdlpy.rewrite.plan import Plan, upstream
+from pdlpy.rewrite.refusal import RefusedError, named
+from pdlpy.rules.model import Term
+from pdlpy.structure.awareness import Awareness
+
+
+class _Particular(NamedTuple):
+    """A way in which an op can differ from the plain form of its meaning."""
+
+    function: str  # with which a rule asks about it
+    wording: str
+    is_there: Callable[[Found], bool]
+
+
+def _differ(numbers: tuple[int, ...] | None, usual: int) -> bool:
+    return numbers is None or any(number != usual for number in numbers)
+
+
+def _reads_signless_as_unsigned(found: Found) -> bool:
+    inputs = zip(found.casts, (value.type for value in found.values))
+    return any(cast == "unsigned" and type_ and _is_number(type_) for cast, type_ in inputs)
+
+
+def _is_number(type_: Type) -> bool:
+    """An `i1` is 0 or 1 wherever it is multiplied."""
+    return is_signless(type_.dtype) and type_.dtype.bits != 1
+
+
+_PARTICULARS = (
+    _Particular("strides", "has strides", lambda op: _slides(op, "strides", 1)),
+    _Particular("dilations", "has dilations", lambda op: _slides(op, "dilations", 1)),
+    _Particular("padding", "pads its input", lambda op: _slides(op, "padding", 0)),
+    _Particular("masked", "may be masked", lambda op: op.masked is not False),
+    _Particular("cast", "reads an input as unsigned", _reads_signless_as_unsigned),
+)
+
+
+def _slides(found: Found, field: str, usual: int) -> bool:
+    return found.sliding is not None and _differ(getattr(found.sliding, field), usual)
+
+
+def check(plan: Plan, awareness: Awareness, env: Environment) -> None:
+    if not (plan.replaced or (plan.erased and plan.created)):
+        return  # nothing new claims to compute what an old op did
+    ops = {term: op for term in awareness.ops if isinstance(op := evaluate(term, env), Op)}
+    # An op that is copied, or whose result a new op takes, goes on doing all that it did.
+    intact = {*plan.outlined, *upstream(plan.operands, ops.values())}
+    for term, op in ops.items():
+        if op in intact:
+            continue
+        _check_attributes(op, term, awareness)
+        if found := computed_by(op):
+            _check_addend(plan, op, found, term, awareness)
+            if term in awareness.by_meaning:
+                _check_particulars(op, found, term, awareness)
+
+
+def _check_attributes(op: Op, term: Term, awareness: Awareness) -> None:
+    definition = definition_of(op)
+    for key in awareness.overlooked_keys(term, op.name, definition):
+        attribute = op.attribute(key)
+        if attribute and changes_value(op.name, definition, key, attribute):
+            raise RefusedError(
+                f"{named(op)} has '{key}', which changes what it computes; the pattern must ask"
+                " about that attribute, or pass it on with attrs(...)"
+            )
+
+
+def _check_particulars(op: Op, found: Found, term: Term, awareness: Awareness) -> None:
+    for function, wording, is_there in _PARTICULARS:
+        if is_there(found) and not (
+            awareness.asks(term, function) or awareness.asks(term, "attrs")
+        ):
+            raise RefusedError(f"{named(op)} {wording}; the pattern must ask for {function}(...)")
+
+
+def _check_addend(plan: Plan, op: Op, found: Found, term: Term, awareness: Awareness) -> None:
+    addend = found.bias
+    if addend is None or is_biased(found) is False or _is_undefined(addend):
+        return
+    if not _accounts_for(plan, op, addend, term, awareness):
+        raise RefusedError(
+            f"{named(op)} adds to {value_name(addend)}, which the rewrite does not use; pass it on,"
+            " or ask for `not biased(...)`"
+        )
+
+
+def _accounts_for(plan: Plan, op: Op, operand: Value, term: Term, awareness: Awareness) -> bool:
+    """Whether the rewrite uses the operand, or the rule looks at the op that makes it."""
+    index = max(index for index, value in enumerate(op.operand_list) if value is operand)
+    is_used = awareness.passes_on(term, index) and viewed(operand) in map(viewed, plan.used)
+    return is_used or awareness.looks_into(term, index)
+
+
+def _is_undefined(value: Value) -> bool:
+    """Whatever is added to an empty tensor, any result is right."""
+    return value.definition is not None and value.definition.name == "tensor.empty"
