@@ -8,7 +8,21 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from pdlpy import files, limits
+from pdlpy import files, interrupts, limits
+from pdlpy.arguments import (
+    COUNT,
+    FUNCTION,
+    PATH,
+    SECONDS,
+    TEXT,
+    Kind,
+    by_name,
+    checked,
+    instance,
+    is_printable,
+    several,
+)
+from pdlpy.builder import DIALECTS, FORMS
 from pdlpy.builder import FunctionBuilder as FunctionBuilder
 from pdlpy.dialects.forms import OpForm as OpForm
 from pdlpy.dialects.registry import Catalog, Paths
@@ -44,7 +58,36 @@ if TYPE_CHECKING:
 Functions = Mapping[str, Callable[..., Any]]
 Command = files.Path | Sequence[str]
 
+_PATTERNS = instance("patterns, from load_patterns", PatternSet)
+_MODULE = instance("a module, from parse_ir or load_ir", Module)
+_MODEL = Kind("a path or a module", lambda given: PATH.holds(given) or _MODULE.holds(given))
+_RULES = instance("the text of a pattern file", str)
+_IR = instance("MLIR text (load_ir takes a path)", str, bytes)
+_SETTING = Kind("a setting", lambda given: not isinstance(given, int) or is_printable(given))
+# A name means the same in each function that has it.
+_checked = partial(
+    checked,
+    **dict.fromkeys(("patterns", "old", "new"), _PATTERNS),
+    **dict.fromkeys(("source", "path", "definitions"), PATH),
+    **dict.fromkeys(("constraints", "rewrites"), by_name("functions", FUNCTION)),
+    **dict.fromkeys(("max_rewrites", "line"), COUNT.or_none),
+    **dict.fromkeys(("name", "to"), TEXT),
+    module=_MODULE,
+    inputs=several("paths or modules", _MODEL).or_none,
+    params=by_name("values", _SETTING),
+    forms=FORMS,
+    dialects=DIALECTS,
+    include=several("folders", PATH),
+    pattern=TEXT.or_none,
+    output=PATH.or_none,
+    tblgen=PATH.or_none,
+    progress=FUNCTION.or_none,
+    timeout=SECONDS,
+    jobs=COUNT,
+)
 
+
+@_checked()
 def load_patterns(
     source: files.Path,
     params: Mapping[str, object] | None = None,
@@ -60,7 +103,6 @@ def load_patterns(
 
     `dialects` are the paths of dialect files. `opt` reads rules that are in bytecode.
     """
-    _expect(source, (str, os.PathLike), "a path or the name of a library")
     if "\n" in os.fspath(source):
         raise PdlError("load_patterns takes a path or a name; for text, call parse_patterns")
     file = libraries.open_patterns(source)
@@ -77,6 +119,7 @@ def load_patterns(
     return replace(load(file), origin=Origin(name, file, load) if name else None)
 
 
+@_checked(text=_RULES)
 def parse_patterns(
     text: str,
     params: Mapping[str, object] | None = None,
@@ -88,7 +131,6 @@ def parse_patterns(
     dialects: Paths = (),
 ) -> PatternSet:
     """Load rules from a string. `name` is what messages call it."""
-    _expect(text, str, "the text of a pattern file")
     return _load(Source(text, name), params, constraints, rewrites, skip_unsupported, dialects)
 
 
@@ -100,8 +142,6 @@ def _load(
     skip_unsupported: bool,
     dialects: Paths,
 ) -> PatternSet:
-    for mapping in params, constraints, rewrites:
-        _expect(mapping or {}, Mapping, "a dictionary by name")
     given = {
         key: str(value).lower() if isinstance(value, bool) else str(value)
         for key, value in (params or {}).items()
@@ -110,6 +150,7 @@ def _load(
     return loader.load(source, given, natives, skip_unsupported)
 
 
+@_checked(text=_IR)
 def parse_ir(
     text: str | bytes,
     *,
@@ -126,11 +167,11 @@ def parse_ir(
     `opt` is a `*-opt` program with any flags. It reads the text or bytecode, and verifies and
     prints the module for `str` and `save`. Each run of it may take `opt_timeout` seconds.
     """
-    _expect(text, (str, bytes), "MLIR text (load_ir takes a path)")
     source = Source(text if isinstance(text, str) else files.decode(text), name)
     return _reader(Catalog(forms, dialects), opt, opt_timeout)(source)
 
 
+@_checked()
 def load_ir(
     path: files.Path,
     *,
@@ -140,7 +181,6 @@ def load_ir(
     opt_timeout: float = limits.TOOL_SECONDS,
 ) -> Module:
     """Read MLIR text from a file, keeping its line ends. The options are those of `parse_ir`."""
-    _expect(path, (str, os.PathLike), "a path")
     return _reader(Catalog(forms, dialects), opt, opt_timeout)(files.read_source(path))
 
 
@@ -156,6 +196,7 @@ def _reader(
     return partial(read_through, make_tool(opt, opt_timeout), find_kind=find_kind)
 
 
+@_checked(text=TEXT)
 def parse_type(text: str) -> Type:
     try:
         return parse.parse_type(text)
@@ -163,6 +204,7 @@ def parse_type(text: str) -> Type:
         raise PdlError(f"{text!r} is not an MLIR type: {error}") from None
 
 
+@_checked(text=TEXT)
 def parse_attribute(text: str) -> Attribute:
     try:
         return parse.parse_attribute(text)
@@ -170,11 +212,13 @@ def parse_attribute(text: str) -> Attribute:
         raise PdlError(f"{text!r} is not an MLIR attribute: {error}") from None
 
 
+@_checked()
 def apply(patterns: PatternSet, module: Module, *, max_rewrites: int | None = None) -> Result:
     """Change the module until no pattern applies, or until `max_rewrites` have been made."""
-    return driver.run(_patterns(patterns), _module(module), max_rewrites)
+    return driver.run(patterns, module, max_rewrites)
 
 
+@_checked()
 def find_matches(patterns: PatternSet, module: Module) -> list[Found]:
     """Every match in the order of the text, and at each op in order of phase and priority.
 
@@ -182,25 +226,30 @@ def find_matches(patterns: PatternSet, module: Module) -> list[Found]:
     """
     from pdlpy.matcher.search import find_all
 
-    return list(find_all(_patterns(patterns), _module(module)))
+    return list(find_all(patterns, module))
 
 
+@_checked()
 def explain(
     patterns: PatternSet, module: Module, *, pattern: str | None = None, line: int | None = None
 ) -> Explanation:
     """What `apply` would do at each candidate op, and why. The module is not changed."""
     from pdlpy.reports.explain import explain_run
 
-    return explain_run(_patterns(patterns), _module(module).copy(), pattern, line)
+    return explain_run(patterns, module.copy(), pattern, line)
 
 
+@_checked()
+@interrupts.reliable()
 def check(patterns: PatternSet, *, timeout: float = 10.0) -> CheckReport:
     """Prove which patterns are dead, shadowed or tied. `timeout` is in seconds for each proof."""
     from pdlpy.reports.check import check_patterns
 
-    return check_patterns(_patterns(patterns), timeout)
+    return check_patterns(patterns, min(timeout, limits.LONGEST_SECONDS))
 
 
+@_checked()
+@interrupts.reliable()
 def verify(
     patterns: PatternSet,
     *,
@@ -212,11 +261,11 @@ def verify(
     """Prove that each rewrite keeps a program's meaning. `timeout` is in seconds for each one."""
     from pdlpy.verifying.patterns import verify_patterns
 
-    if not timeout > 0:
-        raise PdlError(f"the timeout must be above zero, not {timeout}")
-    return verify_patterns(_patterns(patterns), pattern, timeout, jobs, progress)
+    return verify_patterns(patterns, pattern, min(timeout, limits.LONGEST_SECONDS), jobs, progress)
 
 
+@_checked()
+@interrupts.reliable()
 def diff(
     old: PatternSet,
     new: PatternSet,
@@ -232,15 +281,16 @@ def diff(
     if inputs is None:
         from pdlpy.diffing.by_proof import diff_by_proof
 
-        return diff_by_proof(_patterns(old), _patterns(new), timeout)
+        return diff_by_proof(old, new, min(timeout, limits.LONGEST_SECONDS))
     from pdlpy.diffing.on_ir import diff_on_ir
 
     if isinstance(inputs, str | os.PathLike | Module):
         inputs = [inputs]
     read = _reader(Catalog(forms, dialects), opt, opt_timeout)
-    return diff_on_ir(_patterns(old), _patterns(new), inputs, read, opt is not None)
+    return diff_on_ir(old, new, inputs, read, opt is not None)
 
 
+@_checked(inputs=several("paths or modules", _MODEL))
 def coverage(
     patterns: PatternSet,
     inputs: Iterable[files.Path | Module],
@@ -259,9 +309,10 @@ def coverage(
         inputs = [inputs]
     copies = [one.copy() if isinstance(one, Module) else one for one in inputs]
     read = _reader(Catalog(forms, dialects), opt, opt_timeout)
-    return survey(_patterns(patterns), copies, read, opt is not None, jobs, progress)
+    return survey(patterns, copies, read, opt is not None, jobs, progress)
 
 
+@_checked()
 def convert(
     patterns: PatternSet, *, to: str = "pdlpy", skip_unsupported: bool = False
 ) -> Converted:
@@ -272,18 +323,19 @@ def convert(
     if to == "pdlpy":
         from pdlpy.formats.convert import unparse
 
-        return unparse(_patterns(patterns), skip_unsupported)
+        return unparse(patterns, skip_unsupported)
     if to == "pdl":
         from pdlpy.export.pdl.write import write_pdl
 
-        return write_pdl(_patterns(patterns), skip_unsupported)
+        return write_pdl(patterns, skip_unsupported)
     if to == "tuning-spec":
         from pdlpy.export.tuning_spec.write import write_spec
 
-        return write_spec(_patterns(patterns), skip_unsupported)
+        return write_spec(patterns, skip_unsupported)
     raise PdlError(f"cannot convert to {to!r}; the formats are pdlpy, tuning-spec and pdl")
 
 
+@_checked()
 def suggest(
     patterns: PatternSet,
     module: Module,
@@ -297,9 +349,10 @@ def suggest(
     """
     from pdlpy.reports.suggest.write import write_drafts
 
-    return write_drafts(_patterns(patterns), _module(module), line, output)
+    return write_drafts(patterns, module, line, output)
 
 
+@_checked()
 def dialect(
     definitions: files.Path, *, include: Iterable[files.Path] = (), tblgen: str | None = None
 ) -> Translation:
@@ -307,24 +360,8 @@ def dialect(
     from pdlpy.ods.tblgen import read_records
     from pdlpy.ods.translate import translate
 
-    _expect(definitions, (str, os.PathLike), "the path of a .td file")
     folders = [include] if isinstance(include, str | os.PathLike) else include
     translation = translate(read_records(definitions, folders, tblgen))
     if not (translation.ops or translation.constraints):
         raise PdlError(f"{definitions} defines no ops; give the file that has their `def`s")
     return translation
-
-
-def _expect(given: object, kinds: type | tuple[type, ...], what: str) -> None:
-    if not isinstance(given, kinds):
-        raise PdlError(f"expected {what}, but was given a {type(given).__name__}")
-
-
-def _patterns(given: PatternSet) -> PatternSet:
-    _expect(given, PatternSet, "patterns, from load_patterns")
-    return given
-
-
-def _module(given: Module) -> Module:
-    _expect(given, Module, "a module, from parse_ir or load_ir")
-    return given

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from pdlpy.arguments import ANYTHING, PATH, TEXT, by_name, checked, instance, several
 from pdlpy.dialects.forms import OpForm
 from pdlpy.dialects.registry import Catalog, Paths
 from pdlpy.ir.attributes import Attribute
@@ -24,6 +25,14 @@ class Handle(NamedTuple):
     type: Type
 
 
+FORMS = by_name("OpForms", instance("an OpForm", OpForm))
+DIALECTS = several("the paths of dialect files", PATH)
+_TYPE = instance("a type or its text", Type, str)
+_HANDLES = several(
+    "values of this builder; unpack the tuple that op() returns", instance("", Handle)
+)
+
+
 def _type(given: Type | str) -> Type:
     try:
         return parse_type(str(given))
@@ -33,8 +42,7 @@ def _type(given: Type | str) -> Type:
 
 def _handles(given: Iterable[Handle]) -> list[Handle]:
     handles = [given] if isinstance(given, Handle) else list(given)
-    if not all(isinstance(one, Handle) for one in handles):
-        raise PdlError("expected values of this builder; unpack the tuple that op() returns")
+    _HANDLES.check(handles, "operands")
     return handles
 
 
@@ -80,12 +88,20 @@ class FunctionText:
 class FunctionBuilder:
     """Builds a module of one `func.func`, op by op."""
 
+    @checked(name=TEXT)
     def __init__(self, name: str = "main") -> None:
         self._function = FunctionText(name)
 
+    @checked(type=_TYPE)
     def argument(self, type: Type | str) -> Handle:
         return self._function.argument(type)
 
+    @checked(
+        name=TEXT,
+        operands=_HANDLES,
+        results=several("types", _TYPE),
+        attributes=by_name("attributes", ANYTHING),
+    )
     def op(
         self,
         name: str,
@@ -98,9 +114,10 @@ class FunctionBuilder:
             entries = {key: to_attribute(value) for key, value in (attributes or {}).items()}
         except MalformedError as error:
             raise PdlError(f"cannot build {name}: {error}") from None
-        types = [results] if isinstance(results, str) else results
+        types = [results] if isinstance(results, str | Type) else results
         return self._function.add_op(name, _handles(operands), types, entries)
 
+    @checked(returns=_HANDLES, forms=FORMS, dialects=DIALECTS)
     def build(
         self,
         returns: Iterable[Handle] = (),

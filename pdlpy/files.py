@@ -3,14 +3,16 @@
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import IO, BinaryIO
 
 from pdlpy.source import PdlError, Source
 
 Path = str | os.PathLike[str]
 IMPORTED_AT = time.time_ns()  # a file of pdlpy that changed later may not be the code that runs
+on_read: ContextVar[Callable[[str], None] | None] = ContextVar("on_read", default=None)
 _BUFFER = 1 << 20
 _MOST_LINKS = 40
 
@@ -26,6 +28,8 @@ def encode(text: str) -> bytes:
 
 def read_source(path: Path) -> Source:
     name = os.fspath(path)
+    if listener := on_read.get():
+        listener(name)
     try:
         with open(name, "rb") as file:
             return Source(decode(file.read()), name)

@@ -42,4 +42,4 @@ VERIFIED_STEPS = 200  # of the loops in its rewrite
 TBLGEN_SECONDS = 120
 
 TOOL_SECONDS = 60  # for each run of the program that --opt names, unless the user says otherwise
-LONGEST_TOOL_SECONDS = 1_000_000
+LONGEST_SECONDS = 1_000_000

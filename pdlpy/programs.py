@@ -80,7 +80,7 @@ def run(command: Sequence[str], given: str, seconds: float, timeout_flag: str) -
         with _interrupts_held():
             process = cleanup.enter_context(_start(command))
             # Also after Ctrl-C, which the terminal sends only to pdlpy's own group.
-            cleanup.callback(_kill_group, process.pid)
+            cleanup.callback(_kill, process)
         try:
             output, messages = process.communicate(files.encode(given), seconds)
         except subprocess.TimeoutExpired:
@@ -98,9 +98,12 @@ def _start(command: Sequence[str]) -> subprocess.Popen[bytes]:
         raise PdlError(f"cannot run {command[0]}: {error.strerror}") from error
 
 
-def _kill_group(leader: int) -> None:
+def _kill(process: subprocess.Popen[bytes]) -> None:
     with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGKILL)
+        if hasattr(os, "killpg"):
+            os.killpg(process.pid, signal.SIGKILL)
+        else:  # Windows has no groups of processes
+            process.kill()
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 """Runs tasks in several processes, and ends those promptly on Ctrl-C."""
 
 import multiprocessing
+import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from threading import Thread
 from typing import Any, TypeVar
 
 from pdlpy.source import PdlError
@@ -38,6 +40,14 @@ def _start_worker(tasks: Sequence[Callable[[], Any]]) -> None:
     _worker_tasks = tasks
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports an interrupt, once
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    Thread(target=_end_with_the_parent, daemon=True).start()
+
+
+def _end_with_the_parent() -> None:
+    """One that is killed has no chance to end its workers."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _work(number: int) -> Any:

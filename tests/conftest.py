@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -14,6 +15,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# A job that starts in the background ignores Ctrl-C, and so would the commands that tests run.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 TOOLS = {
     "llvm": (

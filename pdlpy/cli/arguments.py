@@ -71,6 +71,15 @@ def _with_jobs(sub: ArgumentParser) -> None:
     )
 
 
+def _with_verdict(sub: ArgumentParser) -> None:
+    sub.add_argument("--format", choices=("text", "json"), default="text")
+    sub.add_argument(
+        "--allow-unknown",
+        action="store_true",
+        help="exit with 0, not 3, if some of it is undecided",
+    )
+
+
 def _apply(sub: ArgumentParser) -> None:
     _with_patterns(sub)
     sub.add_argument("ir", metavar="IR", help=_IR_HELP)
@@ -91,7 +100,7 @@ def _explain(sub: ArgumentParser) -> None:
 
 def _check(sub: ArgumentParser) -> None:
     _with_patterns(sub)
-    sub.add_argument("--format", choices=("text", "json"), default="text")
+    _with_verdict(sub)
     sub.add_argument(
         "--timeout", type=_positive, default=10, metavar="SECONDS", help="for each proof"
     )
@@ -100,7 +109,7 @@ def _check(sub: ArgumentParser) -> None:
 def _verify(sub: ArgumentParser) -> None:
     _with_patterns(sub)
     sub.add_argument("--pattern", metavar="NAME", help="verify only this pattern")
-    sub.add_argument("--format", choices=("text", "json"), default="text")
+    _with_verdict(sub)
     sub.add_argument(
         "--timeout",
         type=float,
@@ -115,7 +124,7 @@ def _diff(sub: ArgumentParser) -> None:
     _with_patterns(sub, "OLD")
     sub.add_argument("new", metavar="NEW", help="the same, in any format")
     sub.add_argument("ir", metavar="IR", nargs="*", help=f"{_IR_HELP}, or a folder")
-    sub.add_argument("--format", choices=("text", "json"), default="text")
+    _with_verdict(sub)
     sub.add_argument(
         "--timeout", type=_positive, default=10, metavar="SECONDS", help="for each proof"
     )
@@ -176,7 +185,7 @@ def make_parser(arguments: Sequence[str] = ()) -> ArgumentParser:
         formatter_class=unsized,
         description="Match and rewrite MLIR text with declarative patterns.",
         epilog="Exit status: 0 done; 1 a check or gate failed, or rewriting did not settle;"
-        " 2 bad usage or bad input.",
+        " 2 bad usage or bad input; 3 undecided.",
     )
     parser.add_argument("--version", action="version", version=f"pdlpy {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

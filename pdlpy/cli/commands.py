@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from pdlpy import api
 from pdlpy.cli.arguments import make_parser
+from pdlpy.cli.inputs import inputs_kept
 from pdlpy.cli.streams import emit, read_input, tell
 from pdlpy.ir.module import Module
 from pdlpy.rewrite.result import Application, Refusal, Result, Tie
@@ -117,10 +118,17 @@ def _explain(options: Namespace) -> int:
     return 0 if explanation.settled else 1
 
 
+def _status(options: Namespace, has_failed: bool, has_passed: bool) -> int:
+    """What is left undecided is no success."""
+    if has_failed:
+        return 1
+    return 0 if has_passed or options.allow_unknown else 3
+
+
 def _check(options: Namespace) -> int:
     report = api.check(_patterns(options), timeout=options.timeout)
     emit([report.to_json() if options.format == "json" else str(report), "\n"], options.output)
-    return 0 if report.passed else 1
+    return _status(options, report.has_failed, report.passed)
 
 
 def _verify(options: Namespace) -> int:
@@ -134,7 +142,7 @@ def _verify(options: Namespace) -> int:
             progress=progress,
         )
     emit([report.to_json() if options.format == "json" else str(report), "\n"], options.output)
-    return 0 if report.passed else 1
+    return _status(options, report.has_failed, report.passed)
 
 
 def _diff(options: Namespace) -> int:
@@ -148,7 +156,7 @@ def _diff(options: Namespace) -> int:
     emit([report.to_json() if options.format == "json" else str(report), "\n"], options.output)
     for failure in report.errors.values():
         tell(failure)
-    return 2 if report.errors else int(report.same is False)
+    return 2 if report.errors else _status(options, report.same is False, report.same is True)
 
 
 @contextmanager
@@ -231,29 +239,11 @@ _COMMANDS: dict[str, Callable[[Namespace], int]] = {
 }
 
 
-def _protect_inputs(options: Namespace) -> None:
-    """Output may replace the input of its own kind, but a report must not replace a model."""
-    if not (options.output and os.path.isfile(options.output)):
-        return
-    models = {"explain": [getattr(options, "ir", "")], "coverage": getattr(options, "ir", [])}
-    models["suggest"] = models["explain"]
-    if options.command == "diff":
-        models["diff"] = [options.new, *options.ir]
-    if options.command == "dialect":
-        inputs = [options.definitions]
-    else:
-        inputs = [*models.get(options.command, []), *options.dialects]
-        inputs += [options.patterns] * (getattr(options, "to", None) != "pdlpy")
-    for path in inputs:
-        if os.path.isfile(path) and os.path.samefile(path, options.output):
-            raise PdlError(f"-o would replace the input {path}; name another file")
-
-
 def main(arguments: Sequence[str]) -> int:
     options = make_parser(arguments).parse_args(arguments)
     try:
-        _protect_inputs(options)
-        return _COMMANDS[options.command](options)
+        with inputs_kept(options):
+            return _COMMANDS[options.command](options)
     except BrokenPipeError:
         return 141  # as if by SIGPIPE, which is what a shell expects after `| head`
     except PdlError as error:

@@ -27,6 +27,8 @@ class Attribute:
     _key: Hashable
     value: Any = field(default=None, compare=False)
     type: Type | None = field(default=None, compare=False)
+    # A rule's own `3`, which has yet to be given a type. In the IR, `3` is an i64.
+    is_plain_number: bool = field(default=False, compare=False)
 
     def get(self, key: str | int) -> Attribute | None:
         """An array's item, a dictionary's entry, or a parameter of `#dialect.name<...>`."""

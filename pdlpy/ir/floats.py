@@ -2,6 +2,9 @@
 
 import math
 import re
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
 
 from pdlpy.ir.types import Type
 
@@ -27,51 +30,88 @@ def _format(type_: Type) -> tuple[int, int, int]:
 
 
 def round_to(type_: Type, value: float) -> float:
-    """The nearest value that the type can hold. Past its largest, infinity if it has one."""
-    exponent, mantissa, bias = _format(type_)
-    if mantissa >= 52 or value == 0:
+    """The nearest value that the type can hold, as LLVM's APFloat has it.
+
+    Past the largest, that is an infinity, or else a NaN, or else the largest itself.
+    """
+    _, mantissa, bias = _format(type_)
+    if mantissa >= 52 or math.isnan(value):
         return value
-    if abs(value) < 1e300:
-        step = max(math.frexp(value)[1] - 1, 1 - bias) - mantissa
+    if 0 < abs(value) < 1e300:
+        step = max(math.frexp(value)[1] - 1, 1 - bias - (not mantissa)) - mantissa
         value = math.copysign(math.ldexp(round(math.ldexp(value, -step)), step), value)
-    overflows = "FN" not in type_.text and abs(value) >= 2.0 ** ((1 << exponent) - 1 - bias)
-    return math.copysign(math.inf, value) if overflows else value
+    if abs(value) > largest(type_):
+        beyond = math.inf if has_infinity(type_) else math.nan if has_nan(type_) else largest(type_)
+        return math.copysign(beyond, value)
+    if not mantissa:  # such a type has no sign and no zero
+        return math.nan if value < 0 else max(value, from_bits(type_, 0))
+    return 0.0 if value == 0 and type_.text.endswith("UZ") else value
 
 
-def fits_a_double(type_: Type, bits: int) -> bool:
-    """Whether `from_bits` gives these bits' value exactly."""
+def nearest_bits(type_: Type, written: Decimal) -> int:
+    """For f80 and f128, which hold more of a decimal number than a Python float does."""
     exponent_bits, mantissa_bits, bias = _format(type_)
-    if mantissa_bits <= 52:
-        return True
-    exponent = bits >> mantissa_bits & (1 << exponent_bits) - 1
-    fraction = bits & (1 << mantissa_bits) - 1
-    if exponent in (0, (1 << exponent_bits) - 1):
-        return exponent > 0 or fraction == 0
-    dropped = mantissa_bits - (53 if type_.text == "f80" else 52)
-    return abs(exponent - bias) <= 1022 and fraction % (1 << dropped) == 0
+    fraction_bits = mantissa_bits - (type_.text == "f80")
+    sign = sign_bit(type_) if written.is_signed() else 0
+    if not written or abs(written.adjusted()) > bias:
+        return sign | (special_bits(type_, math.inf) if written and written.adjusted() > 0 else 0)
+    size = abs(Fraction(written))
+    exponent = size.numerator.bit_length() - size.denominator.bit_length()
+    exponent = max(exponent - (size < Fraction(2) ** exponent), 1 - bias)
+    # A carry out of the significand moves the exponent up, as it should.
+    whole = (exponent + bias - 1 << fraction_bits) + round(
+        size / Fraction(2) ** (exponent - fraction_bits)
+    )
+    biased, fraction = divmod(whole, 1 << fraction_bits)
+    if biased >= (1 << exponent_bits) - 1:
+        return sign | special_bits(type_, math.inf)
+    leading = 1 << fraction_bits if biased and type_.text == "f80" else 0
+    return sign | biased << mantissa_bits | leading | fraction
 
 
 def from_bits(type_: Type, bits: int) -> float:
+    return nearest_double(exactly(type_, bits))
+
+
+def nearest_double(value: float | Fraction) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+def exactly(type_: Type, bits: int) -> float | Fraction:
+    """The value of these bits. It is a fraction only if no Python float has it."""
     name = type_.text
     exponent_bits, mantissa_bits, bias = _format(type_)
-    sign = -1.0 if bits >> exponent_bits + mantissa_bits & 1 else 1.0
+    sign = -1 if bits >> exponent_bits + mantissa_bits & 1 else 1
     top_exponent, top_mantissa = (1 << exponent_bits) - 1, (1 << mantissa_bits) - 1
     exponent, mantissa = bits >> mantissa_bits & top_exponent, bits & top_mantissa
     if name.endswith("UZ"):
         if sign < 0 and exponent == mantissa == 0:
             return math.nan
     elif "FN" in name:
-        if type_.bits == 8 and exponent == top_exponent and mantissa == top_mantissa:
+        if has_nan(type_) and exponent == top_exponent and mantissa == top_mantissa:
             return math.nan
     elif exponent == top_exponent:
-        return math.nan if mantissa else sign * math.inf
+        is_infinite = mantissa == (1 << 63 if name == "f80" else 0)
+        return sign * math.inf if is_infinite else math.nan
     # f80 stores its leading bit, and a type with no mantissa has no subnormals.
     if name == "f80":
         mantissa_bits -= 1
+        if exponent and not mantissa >> mantissa_bits:
+            return math.nan
     elif exponent or not mantissa_bits:
         mantissa |= 1 << mantissa_bits
     scale = (exponent or int(mantissa_bits > 0)) - bias - mantissa_bits
-    return sign * (math.ldexp(mantissa, scale) if scale + mantissa_bits < 1024 else math.inf)
+    if mantissa_bits <= 52 or not mantissa:
+        return math.copysign(math.ldexp(mantissa, scale), sign)
+    value = sign * mantissa * Fraction(2) ** scale
+    return nearest_double(value) if nearest_double(value) == value else value
+
+
+def has_nan(type_: Type) -> bool:
+    return (type_.bits or 0) >= 8
 
 
 def has_infinity(type_: Type) -> bool:
@@ -83,9 +123,13 @@ def sign_bit(type_: Type) -> int:
     return 1 << exponent + mantissa
 
 
+@cache
 def largest(type_: Type) -> float:
-    """The largest value of a type that has a NaN and no infinity."""
-    return from_bits(type_, sign_bit(type_) - (1 if type_.text.endswith("UZ") else 2))
+    """The largest finite value."""
+    if has_infinity(type_):
+        return from_bits(type_, special_bits(type_, math.inf) - 1)
+    is_top_a_nan = has_nan(type_) and not type_.text.endswith("UZ")
+    return from_bits(type_, sign_bit(type_) - 1 - is_top_a_nan)
 
 
 def special_bits(type_: Type, value: float) -> int:
@@ -93,8 +137,11 @@ def special_bits(type_: Type, value: float) -> int:
     exponent, mantissa, _ = _format(type_)
     if type_.text.endswith("UZ"):
         return sign_bit(type_)
-    sign = sign_bit(type_) if math.copysign(1, value) < 0 else 0
+    sign = sign_bit(type_) if math.copysign(1, value) < 0 and mantissa else 0
     if not has_infinity(type_):
         return sign | sign_bit(type_) - 1
     infinity = sign | (1 << exponent) - 1 << mantissa
+    if type_.text == "f80":  # which stores its leading bit
+        mantissa -= 1
+        infinity |= 1 << mantissa
     return infinity | 1 << mantissa - 1 if math.isnan(value) else infinity

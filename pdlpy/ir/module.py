@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Protocol
 
-from pdlpy import files
+from pdlpy import collector, files
+from pdlpy.arguments import PATH, checked
 from pdlpy.ir.graph import graph_of
 from pdlpy.ir.kinds import FindKind
 from pdlpy.ir.nodes import Document, Op
@@ -57,6 +58,7 @@ class Module:
         """
         return graph_of(self._document)
 
+    @checked(path=PATH)
     def save(self, path: files.Path) -> None:
         """Write the text to a file, atomically."""
         files.replace_file(path, self.pieces())
@@ -84,6 +86,7 @@ class Module:
 
 
 def read_module(source: Source, find_kind: FindKind) -> Module:
+    collector.make_room(len(source.text))
     return Module(reader.read_document(source, find_kind))
 
 

@@ -70,6 +70,8 @@ class Type:
 
 @lru_cache(maxsize=256)
 def _width(text: str) -> int | None:
+    if text == "tf32":
+        return 19
     width = _WIDTH.search(text) if SCALAR.fullmatch(text) else None
     return int(width.group()) if width else None
 

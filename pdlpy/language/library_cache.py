@@ -15,6 +15,7 @@ from typing import Any, cast
 from pdlpy.dialects.registry import Catalog
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.ir.types import Type
 from pdlpy.language.cache import keep, recall, this_installation
 from pdlpy.meanings import all_builtins
@@ -77,6 +78,8 @@ class _Pickler(pickle.Pickler):
                 return _how_to_find(part)
             case Type():
                 return parse_type, (part.text,)
+            case Attribute(is_plain_number=True):
+                return to_attribute, (part.value,)
             case Attribute():
                 return parse_attribute, (part.text,)
         return NotImplemented

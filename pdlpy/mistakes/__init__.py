@@ -1,7 +1,7 @@
 """Holds the ops that a rule names against their definitions, before any IR is read.
 
-Each finding is a warning. The user's MLIR may be newer than the definition, and a file that loaded
-once must keep loading.
+Each finding is a warning at load, since the user's MLIR may be newer than the definition. For
+`check`, one that keeps the rule from ever firing is an error.
 """
 
 import re
@@ -16,7 +16,8 @@ from pdlpy.dialects.type_rules import TypeOfAttribute
 from pdlpy.mistakes.mentions import Count, Mention, keys_in, mentions_in
 from pdlpy.mistakes.types import holds_floats, type_conflict
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.arithmetic import AS_A_FLOAT, read_as_integers
+from pdlpy.rules import numbers
+from pdlpy.rules.model import Term
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.terms import term
@@ -30,17 +31,22 @@ _LIKENESS_OF_OPS, _LIKENESS_OF_KEYS = 0.6, 0.85
 class _Mistake(NamedTuple):
     location: Location
     message: str
+    is_fatal: bool = False  # by these definitions, the rule can never fire
 
 
 def warnings_about(rules: Sequence[Rule], catalog: Catalog) -> tuple[str, ...]:
     """One for each place, however many rules a family makes of it."""
     found: dict[tuple[str, int], str] = {}
     for rule in rules:
-        for location, message in _mistakes(rule, catalog):
+        for location, message, _ in _mistakes(rule, catalog):
             word = _WORD.match(location.source.text, location.offset)
             text = warning_text(message, location, word.end() if word else location.offset)
             found.setdefault((location.file, location.offset), text)
     return tuple(text for _, text in sorted(found.items()))
+
+
+def impossibility(rule: Rule, catalog: Catalog) -> str | None:
+    return next((one.message for one in _mistakes(rule, catalog) if one.is_fatal), None)
 
 
 def _mistakes(rule: Rule, catalog: Catalog) -> Iterator[_Mistake]:
@@ -57,22 +63,24 @@ def _mistakes(rule: Rule, catalog: Catalog) -> Iterator[_Mistake]:
         else:
             problem = _wrong_count(mention, definition) or _missing_attribute(mention, definition)
         if problem:
-            yield _Mistake(mention.location, problem)
+            yield _Mistake(mention.location, problem, _is_certain(mention, rule))
         elif definition.signature:
             sound.append((mention, definition.signature))
     yield from _floats_as_integers(rule, sound, catalog)
     if sound and (conflict := type_conflict(rule, sound)):
         mention, problem = conflict
-        yield _Mistake(mention.location, f"{_verdict(mention)}: {problem}")
+        yield _Mistake(
+            mention.location, f"{_verdict(mention)}: {problem}", _is_certain(mention, rule)
+        )
 
 
 def _floats_as_integers(
     rule: Rule, mentions: Sequence[tuple[Mention, Signature]], catalog: Catalog
 ) -> Iterator[_Mistake]:
-    """Such a number has no value, so that `>` is false and `!=` true whatever the attribute is."""
+    """A condition on the bits or the remainder of a float is never proved."""
     matched = {one.op: (one, signature) for one, signature in mentions if not one.is_new}
     for test in rule.conditions if matched else ():
-        for attribute in read_as_integers(test.term):
+        for attribute in _needed_as_integers(test.term):
             if attribute.builtin is not fn.ATTR_OF or attribute.args[0] not in matched:
                 continue
             op, key = attribute.args[0], attribute.args[1].value
@@ -83,7 +91,24 @@ def _floats_as_integers(
                 is_float = is_float_kind(catalog.find(mention.name).kind_of(key))
             if is_float:
                 name = Printer(rule.bindings).text(attribute)
-                yield _Mistake(test.location, f"{name} {AS_A_FLOAT}")
+                yield _Mistake(test.location, f"{name} is a float, and this needs an integer")
+
+
+def _needed_as_integers(condition: Term) -> Iterator[Term]:
+    pending, seen = [condition], {condition}
+    while pending:
+        part = pending.pop()
+        if part.builtin is fn.WHOLE:
+            yield part.args[0]
+        inside = part.args[2:] if numbers.is_by_kind(part) else part.args
+        fresh = [argument for argument in dict.fromkeys(inside) if argument not in seen]
+        seen.update(fresh)
+        pending += fresh
+
+
+def _is_certain(mention: Mention, rule: Rule) -> bool:
+    """An op in one arm of an `if` need not be made."""
+    return mention.creation is None or mention.creation in rule.actions
 
 
 def _verdict(mention: Mention) -> str:

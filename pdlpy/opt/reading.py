@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from pdlpy import collector
 from pdlpy.ir.kinds import FindKind
 from pdlpy.ir.nodes import Document
 from pdlpy.ir.text import reader
@@ -41,6 +42,7 @@ def read_through(tool: Tool, file: Source, find_kind: FindKind) -> ToolModule:
 
     # Bytecode has a location for every op, but they may all be `loc(unknown)`.
     records_locations = file.is_bytecode and 'loc("' in printed.text
+    collector.make_room(len(document.source.text))
     module = ToolModule(document, tool, has_locations or records_locations)
     if locating.status == 0:
         module.remark(_messages(locating, file, sent))

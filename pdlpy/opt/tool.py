@@ -89,8 +89,8 @@ def make_tool(command: files.Path | Sequence[str], seconds: float) -> Tool:
     for flag in words[1:]:
         if reason := _REFUSED_FLAGS.get(_name(flag)):
             raise PdlError(f"--opt cannot pass on {flag}: {reason}")
-    if not (isinstance(seconds, int | float) and 0 < seconds <= limits.LONGEST_TOOL_SECONDS):
-        most = f"{limits.LONGEST_TOOL_SECONDS:,}"
+    if not (isinstance(seconds, int | float) and 0 < seconds <= limits.LONGEST_SECONDS):
+        most = f"{limits.LONGEST_SECONDS:,}"
         raise PdlError(f"--opt-timeout must be above 0 and at most {most} seconds, not {seconds!r}")
     program = os.path.expanduser(words[0])  # in quotes with flags, the shell has left it alone
     programs.require(program)

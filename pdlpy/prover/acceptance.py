@@ -1,22 +1,22 @@
-"""When a rule that matches also gets its op, as far as its own text shows.
+"""What a rule that matches still needs to get its op, as far as terms can say it.
 
 A refused rewrite leaves the op to the next pattern. Three refusals follow from the rule alone:
 a requirement is unmet, a value that it needs is absent or not proved, and the root that it erases
-is still in use. Others, such as for the types of a new op, are not modelled.
+is still in use. `certainty` has what rules out the other grounds.
 """
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pdlpy.dialects.registry import FindDefinition
-from pdlpy.matcher.tree import root_names
+from pdlpy.prover.certainty import Setting, certainty
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
+from pdlpy.rules.refusals import calls_python
 from pdlpy.rules.rule import (
     Action,
     Annotate,
-    Assign,
     Branch,
     Create,
     Erase,
@@ -45,7 +45,7 @@ def acceptance(rule: Rule) -> Acceptance:
     actions = list(all_actions(rule.actions))
     removals = [one for one in actions if isinstance(one, Erase | Replace)]
     # With another removal, or with Python, the root's users might go too.
-    root_alone = len(removals) == 1 and not any(_calls_python(one) for one in actions)
+    root_alone = len(removals) == 1 and not any(calls_python(one) for one in actions)
     needs = [
         one for one in _needs(rule.actions, TRUE, True, root_alone) if one.test.term is not TRUE
     ]
@@ -55,28 +55,9 @@ def acceptance(rule: Rule) -> Acceptance:
     )
 
 
-def cannot_be_refused(rule: Rule, find: FindDefinition) -> bool:
-    """Whether it only sets attributes on its root that no definition has a say in."""
-    for action in all_actions(rule.actions):
-        if isinstance(action, Branch | Loop | Assign):
-            continue
-        if not (isinstance(action, Annotate) and action.op is ROOT) or action.passed_on:
-            return False
-        if not all(_is_free(key, root_names(rule), find) for key, _ in action.attributes):
-            return False
-    return True
-
-
-def _is_free(key: Term, op_names: Sequence[str] | None, find: FindDefinition) -> bool:
-    if not key.constant:
-        return False
-    if op_names is None:
-        return "." in key.value  # an op's own attributes have no dialect in their names
-    return all(find(name).takes_freely(key.value) for name in op_names)
-
-
-def _calls_python(action: Action) -> bool:
-    return isinstance(action, Assign) and action.value.uses_python
+def cannot_be_refused(rule: Rule, find: FindDefinition, above: Sequence[Rule] = ()) -> bool:
+    """Whether it gets every op at which its `acceptance` holds."""
+    return certainty(rule, Setting(find, above)) == []
 
 
 def _needs(

@@ -9,7 +9,8 @@ from itertools import islice, product
 from math import prod
 
 from pdlpy import limits
-from pdlpy.prover.acceptance import cannot_be_refused
+from pdlpy.mistakes import impossibility
+from pdlpy.prover.certainty import Setting, certainty
 from pdlpy.prover.overlap import Overlaps
 from pdlpy.prover.proofs import Pattern, Proofs, live_patterns
 from pdlpy.reports.cycles.search import Rings
@@ -17,7 +18,8 @@ from pdlpy.reports.findings import CheckReport, Finding
 from pdlpy.reports.unmet import find_unmet
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.prose import Prose
-from pdlpy.rules.rule import PatternSet, Rule, Test
+from pdlpy.rules.refusals import Ground
+from pdlpy.rules.rule import Annotate, PatternSet, Rule, Test, all_actions, terms_in
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.terms import subterms
 from pdlpy.source import PdlError, shorten
@@ -87,6 +89,16 @@ def _combinations(patterns: PatternSet) -> Iterator[PatternSet]:
         yield patterns.reload({one.name: value for one, value in zip(open_ones, values)})
 
 
+def _doings(rule: Rule) -> Hashable:
+    """The rewrite, but for the values that it annotates with, for which nothing is refused."""
+    return tuple(
+        (action.op, *(key for key, _ in action.attributes))
+        if isinstance(action, Annotate)
+        else tuple(terms_in(action))
+        for action in all_actions(rule.actions)
+    )
+
+
 def _names(patterns: Iterable[Pattern]) -> str:
     *first, last = [pattern.name for pattern in patterns]
     return f"{', '.join(first)} and {last}" if first else last
@@ -107,7 +119,14 @@ class _Checker:
         """All that the findings depend on."""
         patterns = self.patterns.values()
         return tuple(
-            (one.name, one.priority, one.written[0].shadowed_by, one.conditions) for one in patterns
+            (
+                one.name,
+                one.priority,
+                one.written[0].shadowed_by,
+                one.conditions,
+                *map(_doings, one.written),
+            )
+            for one in patterns
         )
 
     def findings(self) -> Iterator[Finding]:
@@ -117,6 +136,9 @@ class _Checker:
             rules = pattern.written
             rivals = overlaps.rivals(pattern)
             higher = [rival for rival in rivals if rival.priority > pattern.priority]
+            if mistake := _impossible(rules, self.proofs):
+                yield self.finding("never_matches", rules[0], (), mistake)
+                continue
             try:
                 conflicts = [self.proofs.contradiction(rule) for rule in rules]
                 if all(conflict is not None for conflict in conflicts):
@@ -132,7 +154,8 @@ class _Checker:
                 yield from self.shadow(pattern, higher)
             except UndecidedError as error:
                 message = f"cannot tell whether {pattern.name} ever wins: {error}"
-                yield self.finding("unknown", rules[0], (), message)
+                has_claim = any(rule.shadowed_by or rule.requires for rule in rules)
+                yield self.finding("unknown", rules[0], (), message, is_of_a_claim=has_claim)
             equals = (r for r in rivals if r.priority == pattern.priority and r.name < pattern.name)
             ties = (self.tie(pattern, rival, higher) for rival in equals)
             yield from islice(filter(None, ties), _MOST_TIES)
@@ -145,6 +168,7 @@ class _Checker:
         message: str,
         witness: str | None = None,
         expected: bool = False,
+        is_of_a_claim: bool = False,
     ) -> Finding:
         names = tuple(one if isinstance(one, str) else one.name for one in by)
         return Finding(
@@ -157,6 +181,7 @@ class _Checker:
             rule.location,
             self.params,
             rule.phase,
+            leaves_a_claim_open=kind == "unknown" and is_of_a_claim,
         )
 
     def never_matches(self, rule: Rule, tests: Sequence[Test]) -> Finding:
@@ -175,30 +200,35 @@ class _Checker:
             found = find_unmet(pattern, self.proofs)
         except UndecidedError as error:
             message = f"cannot tell whether {rule.name} meets its requirements: {error}"
-            return self.finding("unknown", rule, (), message)
+            return self.finding("unknown", rule, (), message, is_of_a_claim=True)
         if found is None:
             return None
         message = f"{rule.name} has an unmet requirement: {found.reason} ({found.test.location})"
         return self.finding("unmet", rule, (), message, found.witness)
 
     def never_rewrites(self, pattern: Pattern) -> Finding:
-        """It is a warning, since a pattern that is always refused does no harm."""
         message = f"{pattern.name} can match, but its rewrite is always refused there"
-        return self.finding("unknown", pattern.written[0], (), message)
+        return self.finding("never_matches", pattern.written[0], (), message)
 
     def shadow(self, pattern: Pattern, higher: list[Pattern]) -> Iterator[Finding]:
         rule, proofs = pattern.rules[0], self.proofs
         declared = [rival for rival in higher if rival.name in rule.shadowed_by]
         as_declared = proofs.cover(pattern, declared) if declared else None
         if cover := as_declared or (proofs.cover(pattern, higher) if higher else None):
+            refusal = self.possible_refusal(pattern, declared if as_declared else cover)
+            if refusal and as_declared:
+                message = f"cannot tell whether {_names(cover)} shadows {rule.name}: {refusal}"
+                yield self.finding("unknown", rule, cover, message, is_of_a_claim=True)
+                return
             known = self.reported.get(("shadowed", pattern.name, bool(as_declared)))
-            yield known or self.shadowed(pattern, cover, higher, expected=bool(as_declared))
+            yield known or self.shadowed(pattern, cover, higher, bool(as_declared), not refusal)
             return
         if any(rival.unmodelled for rival in higher):
             hoped = proofs.cover(pattern, higher, hopeful=True) or []
             if test := next(filter(None, (rival.unmodelled for rival in hoped)), None):
                 message = f"cannot tell whether {_names(hoped)} shadows {rule.name}: {_why(test)}"
-                yield self.finding("unknown", rule, hoped, message)
+                is_declared = bool(rule.shadowed_by)
+                yield self.finding("unknown", rule, hoped, message, is_of_a_claim=is_declared)
                 return
         if rule.shadowed_by:
             claim = f"{rule.name} is declared shadowed_by {', '.join(rule.shadowed_by)}"
@@ -212,8 +242,32 @@ class _Checker:
             # The solver's way past the rivals may not exist. Only an example settles that.
             self.witness([pattern], higher)
 
+    def possible_refusal(self, pattern: Pattern, rivals: list[Pattern]) -> str | None:
+        """Why the pattern may get an op after all, though one of the rivals matches there."""
+        certain, doubt = [], "its rewrite may be refused, which leaves the op to the next pattern"
+        for rival in rivals:
+            others = (rule for other in self.patterns.values() for rule in other.written)
+            above = [rule for rule in others if rule.priority > rival.priority]
+            setting = Setting(self.proofs.catalog.find, above, pattern.written)
+            sure = []
+            for written, rule in zip(rival.written, rival.sure):
+                conditions = certainty(written, setting)
+                if isinstance(conditions, Ground):
+                    doubt = f"the rewrite of {rival.name} may be refused ({conditions.value})"
+                elif not any(condition.late for condition in conditions):
+                    tests = (Test(condition, rule.location) for condition in conditions)
+                    sure.append(replace(rule, tests=(*rule.tests, *tests)))
+            # Only the first way in which a pattern matches is tried.
+            certain.append(rival._replace(sure=tuple(sure) if sure[len(rival.sure) - 1 :] else ()))
+        return None if self.proofs.cover(pattern, certain) else doubt
+
     def shadowed(
-        self, pattern: Pattern, cover: list[Pattern], higher: list[Pattern], expected: bool
+        self,
+        pattern: Pattern,
+        cover: list[Pattern],
+        higher: list[Pattern],
+        expected: bool,
+        is_certain: bool,
     ) -> Finding:
         rule = pattern.rules[0]
         claim = f"{rule.name} is shadowed by {_names(cover)}{' together' * (len(cover) > 1)}"
@@ -228,15 +282,13 @@ class _Checker:
             )
         except UndecidedError as error:
             message = f"{rule.name} can never win past {_names(cover)}, but {error}"
-            return self.finding("unknown", rule, cover, message)
-        find = self.proofs.catalog.find
-        cannot_refuse = all(cannot_be_refused(rule, find) for one in cover for rule in one.written)
+            is_open = bool(rule.shadowed_by) and not expected
+            return self.finding("unknown", rule, cover, message, is_of_a_claim=is_open)
         if expected:
             message = f"{claim}, as declared: proved for every op"
-            message += "" if cannot_refuse else " on which no rewrite above it is refused"
         elif rule.shadowed_by:
             message = f"{claim}, not by {', '.join(rule.shadowed_by)} as declared"
-        elif cannot_refuse:
+        elif is_certain:
             message = f"{claim}, so it can never win"
         else:
             message = f"{claim}, so it can win only where a rewrite above it is refused"
@@ -264,6 +316,12 @@ class _Checker:
             if test := next(filter(None, (one.unmodelled for one in together + without)), None):
                 raise UndecidedError(_why(test)) from None
             raise
+
+
+def _impossible(rules: Sequence[Rule], proofs: Proofs) -> str | None:
+    """What the definitions of its ops have against every way in which the pattern can match."""
+    reasons = [impossibility(rule, proofs.catalog) for rule in rules]
+    return f"{rules[0].name} can never fire: {reasons[0]}" if all(reasons) else None
 
 
 def _why(test: Test) -> str:

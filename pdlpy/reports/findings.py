@@ -25,6 +25,8 @@ class Finding:
     """The parameters' values under which the witness shows it."""
     phase: str | None = None
     """The pattern's. The witness is IR as that phase gets it."""
+    leaves_a_claim_open: bool = False
+    """Whether it is a `shadowed_by` or a `require` that could not be decided."""
 
     @property
     def fails(self) -> bool:
@@ -51,11 +53,14 @@ class CheckReport:
     skipped: tuple[str, ...] = ()
 
     @property
-    def passed(self) -> bool:
+    def has_failed(self) -> bool:
         """With every pattern skipped, nothing was checked, and so nothing has passed."""
-        if self.skipped and not self.patterns:
-            return False
-        return not any(finding.fails for finding in self.findings)
+        is_empty = bool(self.skipped) and not self.patterns
+        return is_empty or any(finding.fails for finding in self.findings)
+
+    @property
+    def passed(self) -> bool:
+        return not (self.has_failed or any(one.leaves_a_claim_open for one in self.findings))
 
     def to_json(self) -> str:
         findings = [

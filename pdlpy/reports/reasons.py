@@ -19,9 +19,8 @@ from pdlpy.meanings import meaning_asked, wording
 from pdlpy.meanings.nest import Nest
 from pdlpy.meanings.regrouping import is_layout_size
 from pdlpy.reports.bodies import Bodies
-from pdlpy.rules import build
+from pdlpy.rules import build, numbers
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.arithmetic import AS_A_FLOAT, read_as_integers
 from pdlpy.rules.builtins.blocks import is_in_a_region
 from pdlpy.rules.builtins.lists import item
 from pdlpy.rules.model import Term, Unproved
@@ -76,6 +75,7 @@ class Reasons:
         return self._part(test.term)
 
     def _part(self, term: Term) -> str:
+        term = self._in_its_kind(term)
         inner = term.args[0] if term.builtin is fn.NOT else term
         if inner.builtin in (fn.AND, fn.OR):  # each of its parts has its own place
             return self._anywhere(term)
@@ -96,8 +96,8 @@ class Reasons:
         if items is None or term.late:
             return None
         parts = [one for one in self._tests if _list_asked(one) is items]
-        numbers = build.numbers_wanted(items, parts if term in parts else build.conjuncts(term))
-        return f"{self._is(items)}; the pattern needs {shown(numbers)}" if numbers else None
+        wanted = build.numbers_wanted(items, parts if term in parts else build.conjuncts(term))
+        return f"{self._is(items)}; the pattern needs {shown(wanted)}" if wanted else None
 
     def _alternatives(self, options: tuple[Term, ...]) -> str:
         wanted: dict[Term, list[str]] = {}
@@ -138,7 +138,7 @@ class Reasons:
             if option.builtin in fn.EQUALITIES and option.args[0].builtin is fn.PARAMETER:
                 return f"try -D {option.args[0].args[0].value}={shown(option.args[1].value)}"
         if (attribute := self._float_read_as_integer(term)) is not None:
-            return f"{self._subject(attribute)} {AS_A_FLOAT}"
+            return f"{self._subject(attribute)} is a float, and this needs an integer"
         if term.late or type(self._value(term)) is not Unproved:
             return None
         if not any(isinstance(self._value(one), Size) for one in subterms([term])):
@@ -151,12 +151,22 @@ class Reasons:
         return f"state it with util.assume.int inside the {holder.name}; facts do not cross in"
 
     def _float_read_as_integer(self, test: Term) -> Term | None:
-        for attribute in read_as_integers(test):
-            if not attribute.late and (value := self._value(attribute)):
-                number = number_of(value) if isinstance(value, Attribute) else None
-                if number and number.kind == "float":
-                    return attribute
+        for whole in subterms([self._in_its_kind(test)]):
+            value = (
+                self._value(whole.args[0]) if whole.builtin is fn.WHOLE and not whole.late else None
+            )
+            number = number_of(value) if isinstance(value, Attribute) else None
+            if number and number.kind == "float" and type(self._value(test)) is Unproved:
+                return whole.args[0]
         return None
+
+    def _in_its_kind(self, term: Term) -> Term:
+        """A comparison of numbers as it is made here: of integers, or of floats."""
+        if term.builtin is fn.NOT:
+            return build.negate(self._in_its_kind(term.args[0]))
+        while numbers.is_by_kind(term) and not term.late:
+            term = term.args[1 if self._value(term.args[0]) is True else 2]
+        return term
 
     def _is_on_the_other_side(self, test: Term) -> bool:
         """Whether a commutative op has the operands that the pattern wants, in the other order."""
@@ -262,7 +272,7 @@ class Reasons:
 
     def _number(self, term: Term, wanted: str) -> str:
         value, subject = self._value(term), self._subject(term)
-        if value is None:
+        if value is None or type(value) is Unproved:
             term = converted_from(term)
         if isinstance(value, int | float):
             return f"{subject} = {value} is not {wanted}"

@@ -1,20 +1,14 @@
-"""Builds arithmetic, on integers or on floats as the operands' sorts decide.
+"""Builds arithmetic, on integers or on floats as the operands decide."""
 
-An attribute can hold either. So arithmetic on attributes and integers alone has two readings, and
-`build` chooses between them where the result is used.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from pdlpy.ir.attributes import number_of
-from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.rules import build
+from pdlpy.rules import build, numbers
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Builtin, Term
-from pdlpy.rules.sorts import ATTR, FLOAT, INT, ROUNDED
+from pdlpy.rules.sorts import ATTR, FLOAT, INT, NUMBER, ROUNDED
 from pdlpy.rules.terms import term
 
 
@@ -46,9 +40,6 @@ FUNCTIONS = {
     ("fmod", 2): Operation(None, fn.FLOAT_MOD),
     ("sqrt", 1): Operation(None, fn.SQRT),
 }
-AS_A_FLOAT = (
-    "is a float, but is read as an integer here; write 1.0 for 1, or float(a * b) for a * b"
-)
 
 
 def is_float(number: Term) -> bool:
@@ -56,10 +47,6 @@ def is_float(number: Term) -> bool:
         held = number_of(number.value)
         return held is not None and held.kind == "float"
     return number.sort in (FLOAT, ROUNDED)
-
-
-def _may_be_float(number: Term) -> bool:
-    return number.builtin is fn.TWO_READINGS or (number.sort is ATTR and not number.constant)
 
 
 def check_operand(operation: Operation, number: Term) -> None:
@@ -75,28 +62,13 @@ def compute(operation: Operation, operands: Sequence[Term]) -> Term:
         return _with_floats(on_floats, operands)
     assert on_integers is not None
     integer = on_integers(*(build.convert(one, INT) for one in operands))
-    if on_floats and any(map(_may_be_float, operands)):
-        with suppress(MalformedError):  # with both readings, it would be past a term's limits
-            return term(fn.TWO_READINGS, integer, _with_floats(on_floats, operands))
-    return integer
-
-
-def read_as_integers(whole: Term) -> Iterator[Term]:
-    """The attributes that a term takes as integers, with no second reading as floats."""
-    pending, seen = [whole], {whole}
-    while pending:
-        one = pending.pop()
-        if one.builtin is fn.INT_OF:
-            yield one.args[0]
-        if one.builtin not in (fn.OR_ELSE, fn.PRESENT):  # these allow for its absence
-            fresh = [arg for arg in dict.fromkeys(one.args) if arg not in seen]
-            seen.update(fresh)
-            pending += fresh
+    if not (on_floats and any(map(numbers.is_open, operands))):
+        return integer
+    return numbers.by_kind(operands, integer, _with_floats(on_floats, operands), NUMBER)
 
 
 def _with_floats(builtin: Builtin, operands: Sequence[Term]) -> Term:
-    numbers = [one.args[1] if one.builtin is fn.TWO_READINGS else one for one in operands]
-    if builtin in (fn.FLOAT_ADD, fn.FLOAT_MUL) and numbers[0].sort is INT:
-        numbers.sort(key=lambda one: one.sort is INT)  # so that `1 + a` is the term `a + 1`
-    has_type = any(one.sort in (ATTR, ROUNDED) for one in numbers)
-    return term(builtin, *numbers, sort=ROUNDED if has_type else FLOAT)
+    if builtin in (fn.FLOAT_ADD, fn.FLOAT_MUL):  # so that `1 + a` is the term `a + 1`
+        operands = sorted(operands, key=lambda operand: operand.sort is INT)
+    may_have_type = any(operand.sort in (ATTR, ROUNDED, NUMBER) for operand in operands)
+    return term(builtin, *operands, sort=ROUNDED if may_have_type else FLOAT)

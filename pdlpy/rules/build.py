@@ -1,15 +1,16 @@
 """Builds terms and tests, so that every rule format says the same thing in the same way."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from pdlpy.ir.literals.arrays import dense_array, dense_elements
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.rules import builtins as fn
-from pdlpy.rules import shapes, sorts
+from pdlpy.rules import numbers, shapes, sorts
 from pdlpy.rules.builtins.shapes import shaped_value
 from pdlpy.rules.builtins.sizes import sized_value
-from pdlpy.rules.model import Builtin, Term
+from pdlpy.rules.model import Builtin, Term, Unproved
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import (
     ANY,
@@ -22,6 +23,8 @@ from pdlpy.rules.sorts import (
     INTS,
     LIST,
     NOTHING,
+    NUMBER,
+    NUMBERS,
     OP,
     OPS,
     ROUNDED,
@@ -39,7 +42,6 @@ _CONVERSIONS = {
     (VALUE, OP): fn.DEFINER,
     (VALUE, TYPE): fn.TYPE_OF,
     (VALUES, TYPES): fn.TYPES_OF,
-    (ATTR, INT): fn.INT_OF,
     (ATTR, FLOAT): fn.FLOAT_OF,
     (ATTR, INTS): fn.INTS_OF,
     (ATTR, STR): fn.STRING_OF,
@@ -55,6 +57,7 @@ _COMPARED_AS = {
     frozenset({ATTR, INTS}): INTS,
     frozenset({ATTRS, INTS}): INTS,
     frozenset({ATTR, ATTRS}): ATTRS,
+    **{frozenset({NUMBERS, other}): INTS for other in (INTS, ATTR, ATTRS)},
     frozenset({OP, VALUE}): VALUE,
     frozenset({OP, VALUES}): VALUES,
 }
@@ -72,18 +75,15 @@ def item_sort(items: Term) -> Sort:
     return items.sort.item or ANY
 
 
-def settled(value: Term) -> Term:
-    """Arithmetic on attributes is on integers, unless its place needs an attribute or a float."""
-    return value.args[0] if value.builtin is fn.TWO_READINGS else value
-
-
 def try_convert(value: Term, sort: Sort) -> Term | None:
     have = value.sort
-    if value.builtin is fn.TWO_READINGS and sort is not ANY:
-        if sort not in (ATTR, FLOAT):
-            return try_convert(settled(value), sort)
-        readings = (term(fn.AS_ATTR, one) for one in value.args)
-        return try_convert(term(fn.OR_ELSE, *readings, sort=ATTR), sort)
+    if (have, sort) in ((ATTR, INT), (NUMBER, INT), (NUMBERS, INTS)):
+        whole = numbers.as_integer(value)
+        return None if whole.constant and type(whole.value) is Unproved else whole
+    if have is NUMBER and sort in (ATTR, FLOAT):
+        return numbers.in_each_kind(value, as_float if sort is FLOAT else _as_attribute)
+    if sort is NUMBER and have in (INT, ATTR, ROUNDED, FLOAT):
+        return value
     if have is ROUNDED and sort is FLOAT:
         return term(fn.FLOAT_OF, term(fn.AS_ATTR, value))
     fits_a_list = sort.item and have.item and (sort is LIST or have is EMPTY)
@@ -113,6 +113,10 @@ def try_convert(value: Term, sort: Sort) -> Term | None:
     if (have, sort) == (ATTRS, INTS):
         return term(fn.INTS_OF, term(fn.AS_ATTR, value))
     return term(fn.FIRST_RESULTS, value) if (have, sort) == (OPS, VALUES) else None
+
+
+def _as_attribute(value: Term) -> Term:
+    return convert(value, ATTR)
 
 
 def _as_string(attribute: Term) -> Term:
@@ -149,7 +153,9 @@ def apply(builtin: Builtin, arguments: Sequence[Term]) -> Term:
         raise MalformedError(f"{builtin.wording.spelling} {takes}, not {len(arguments)}")
     if builtin is fn.ROUND:
         wanted[0] = _sort_of_number(arguments[0])
-    args = [settled(convert(argument, sort)) for argument, sort in zip(arguments, wanted)]
+    if builtin in (fn.SUM, fn.PRODUCT) and arguments[0].sort in (ATTR, ATTRS):
+        arguments = [numbers.as_integer(convert(arguments[0], ATTRS))]
+    args = [convert(argument, sort) for argument, sort in zip(arguments, wanted)]
     match builtin:
         case fn.ARRAY | fn.DENSE if all(one.constant and one.value for one in args):
             write = dense_array if builtin is fn.ARRAY else dense_elements
@@ -168,19 +174,20 @@ def apply(builtin: Builtin, arguments: Sequence[Term]) -> Term:
         case fn.REPEAT:
             return term(builtin, *args, sort=args[0].sort.list)
         case fn.INDEX_OF if args[1].sort is not EMPTY:
+            args[1] = numbers.as_integer(args[1]) if args[1].sort is NUMBERS else args[1]
             args[0] = convert(args[0], item_sort(args[1]))
     return term(builtin, *args)
 
 
 def _sort_of_number(number: Term) -> Sort:
-    is_plain = number.sort in (INT, FLOAT) and number.builtin is not fn.TWO_READINGS
-    return number.sort if is_plain else ATTR if number.sort in (INT, ATTR, ROUNDED) else FLOAT
+    if number.sort in (INT, FLOAT, NUMBER):
+        return number.sort
+    return ATTR if number.sort in (ATTR, ROUNDED) else FLOAT
 
 
 def as_float(number: Term) -> Term:
     """For a comparison with a float, in which a size may take part too."""
-    is_integer = _sort_of_number(number) is INT
-    return term(fn.AS_FLOAT, number) if is_integer else convert(number, FLOAT)
+    return term(fn.AS_FLOAT, number) if number.sort is INT else convert(number, FLOAT)
 
 
 def item(items: Term, index: Term) -> Term:
@@ -242,15 +249,18 @@ def any_of(conditions: Iterable[Term]) -> Term:
 
 def equals(first: Term, second: Term) -> Term:
     """A constant goes on the right, where the matcher's hash tables look for it."""
-    if {first.sort, second.sort} & {FLOAT, ROUNDED}:
-        first, second = _beside_a_float(first), _beside_a_float(second)
-    first, second = settled(first), settled(second)
+    for number, other in (first, second), (second, first):
+        if number.sort is NUMBER:
+            return numbers.in_each_kind(number, partial(_equals_as_held, other))
+    first, second = _beside_a_float(first), _beside_a_float(second)
     if first.constant and not second.constant:
         first, second = second, first
     for one, other in (first, second), (second, first):
         if one.sort is ATTR and other.sort in (INT, FLOAT):
             return term(fn.IS_NUMBER, one, other)
-        if other.builtin is fn.LIST_OF and (one.sort in (ATTR, ATTRS) or other.sort is INTS):
+        if other.builtin is fn.LIST_OF and (
+            one.sort in (ATTR, ATTRS, NUMBERS) or other.sort in (INTS, NUMBERS)
+        ):
             return _equal_items(convert(one, LIST), other)
     if first.sort is second.sort:
         return term(fn.EQ if first.sort is INT else fn.SAME, first, second)
@@ -272,10 +282,18 @@ def equals(first: Term, second: Term) -> Term:
     raise MalformedError(f"cannot compare {first.sort.description} with {second.sort.description}")
 
 
+def _equals_as_held(other: Term, number: Term) -> Term:
+    """As an attribute, a computed float equals `0.1` if that rounds to it."""
+    is_literal = other.sort in (INT, FLOAT) and number.sort is not INT
+    return equals(convert(number, ATTR) if is_literal else _as_plain(number), other)
+
+
+def _as_plain(number: Term) -> Term:
+    return number if number.sort is INT else convert(number, FLOAT)
+
+
 def _beside_a_float(number: Term) -> Term:
     """A computed float is compared as a number, so that a splat can equal it."""
-    if number.builtin is fn.TWO_READINGS:
-        return convert(number, ATTR)
     return convert(number, FLOAT) if number.sort is ROUNDED else number
 
 
@@ -295,8 +313,12 @@ def numbers_wanted(items: Term, tests: Sequence[Term]) -> tuple[int, ...] | None
 def is_in(value: Term, items: Term) -> Term:
     if items.builtin is fn.LIST_OF:
         return any_of(equals(value, one) for one in items.args)
-    items = convert(items, LIST)
-    value = convert(value, FLOAT) if value.sort is ROUNDED else settled(value)
+    if value.sort is NUMBER:
+        return numbers.in_each_kind(value, lambda number: is_in(_as_plain(number), items))
+    items = convert(convert(items, ATTR) if items.sort is NUMBERS else items, LIST)
+    value = _beside_a_float(value)
+    if value.sort is FLOAT and items.sort is INTS:
+        items = convert(convert(items, ATTR), LIST)
     if items.sort is EMPTY:
         return FALSE
     if items.sort is ATTRS and value.sort in (STR, INT, FLOAT):

@@ -9,7 +9,7 @@ from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import QUOTED, quote
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import SCALAR, Type
-from pdlpy.rules import build, shapes, sorts, terms
+from pdlpy.rules import build, numbers, shapes, sorts, terms
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.shapes import DYNAMIC, shaped_value
 from pdlpy.rules.builtins.sizes import sized_value
@@ -52,6 +52,15 @@ def converted_from(one: Term) -> Term:
     return one.args[0] if wording_of(one).is_conversion else one
 
 
+def _is_read_whole(argument: Term) -> bool:
+    return argument.builtin is fn.WHOLE and argument.args[0].sort is sorts.ATTR
+
+
+def _sides(comparison: Term) -> list[Term]:
+    """A comparison reads an attribute as a float with no `float(...)` written."""
+    return [side.args[0] if side.builtin is fn.FLOAT_OF else side for side in comparison.args]
+
+
 class _Text(NamedTuple):
     text: str
     level: Level
@@ -67,10 +76,10 @@ class Printer:
         self.names: dict[Term, str] = {}
         for name, bound in bindings.items():
             if not bound.constant:
-                self.names.setdefault(build.settled(bound), name)
-                # The forms that it takes in float arithmetic, and in a new type.
-                is_both = bound.builtin is fn.TWO_READINGS
-                self.names.setdefault(bound.args[1] if is_both else shapes.as_written(bound), name)
+                # Also the forms that it takes where an integer is needed, and in a new type.
+                forms = bound.args[1:] if numbers.is_by_kind(bound) else [shapes.as_written(bound)]
+                for form in bound, *forms:
+                    self.names.setdefault(form, name)
 
     def text(self, one: Term, level: int = Level.CHOICE) -> str:
         if one in self.names:
@@ -90,19 +99,20 @@ class Printer:
             case fn.AND | fn.OR:
                 parts = (self.text(arg, level + 1) for arg in args)
                 return _Text(f" {operator} ".join(parts) or "true", level)
+            case fn.NOT if numbers.is_by_kind(args[0]):
+                return self._text(build.negate(args[0].args[2]))
             case fn.NOT if args[0].builtin in fn.EQUALITIES:
-                sides = (self.text(side, Level.SUM) for side in args[0].args)
+                sides = (self.text(side, Level.SUM) for side in _sides(args[0]))
                 return _Text(" != ".join(sides), Level.COMPARISON)
             case fn.NOT:
                 return _Text(f"not {self.text(args[0], Level.ATOM)}", level)
             case terms.NAMED:
                 return _Text(args[0].value, Level.ATOM)
-            case fn.TWO_READINGS:
+            case fn.IF if numbers.is_by_kind(one):
+                return self._same_as(args[2])
+            case fn.WHOLE | fn.AS_FLOAT | fn.FIRST_RESULTS:
                 return self._same_as(args[0])
-            case fn.OR_ELSE if args[1].builtin is fn.AS_ATTR and not args[1].constant:
-                if (floats := args[1].args[0]).sort in (sorts.ROUNDED, sorts.ATTR):
-                    return self._same_as(floats)
-            case fn.AS_ATTR if args[0].sort is sorts.ROUNDED:
+            case fn.AS_ATTR if args[0].sort in (sorts.ROUNDED, sorts.NUMBER):
                 return self._same_as(args[0])
             case fn.INTS_OF:
                 return self._same_as(args[0].args[0] if args[0].builtin is fn.AS_ATTR else args[0])
@@ -126,7 +136,7 @@ class Printer:
         return self.text(converted_from(side) if is_implied else side, Level.SUM)
 
     def _infix(self, one: Term, operator: str, level: Level) -> str:
-        left, right = one.args
+        left, right = _sides(one) if level is Level.COMPARISON else one.args
         if operator.startswith("<") and left.constant:
             left, right, operator = right, left, operator.replace("<", ">")
         if one.builtin is fn.SAME and right.is_literal:
@@ -143,11 +153,9 @@ class Printer:
                 if one.constant
                 else "root"
                 if one is ROOT
-                else f"v{one.value}"
+                else self._loop_names.get(one, f"v{one.value}")
             )
         match builtin:
-            case fn.AS_FLOAT | fn.FIRST_RESULTS:
-                return self.text(args[0], Level.ATOM)
             case fn.PARAMETER:
                 return str(args[0].value)
             case fn.WORD:
@@ -180,6 +188,8 @@ class Printer:
                     str(a.value) if a.is_literal else f"${{{self.text(a)}}}" for a in args
                 )
                 return f"`{text}`" if builtin is fn.MLIR else f'"{text}"'
+        if one.calls_python:  # which gets an integer where its annotation asks for one
+            args = tuple(term(fn.INT_OF, *a.args) if _is_read_whole(a) else a for a in args)
         takes_a_type = builtin.parameters[:1] == (sorts.TYPE,) and args
         if takes_a_type and args[0].builtin is fn.TYPE_OF and args[0] not in self.names:
             args = (args[0].args[0], *args[1:])  # a value stands for its type

@@ -39,7 +39,7 @@ class Sort:
 
     @property
     def may_hold_sizes(self) -> bool:
-        return self.item is not None and self.innermost in (INT, ANY)
+        return self.innermost is NUMBER or (self.item is not None and self.innermost in (INT, ANY))
 
     def __repr__(self) -> str:
         return self.name
@@ -51,6 +51,7 @@ BOOL = Sort("bool", "a condition", bool)
 INT = Sort("int", "an integer", int)  # or a dynamic size
 FLOAT = Sort("float", "a float", float)
 ROUNDED = Sort("rounded", "a float with a type")  # computed, and held as an Attribute
+NUMBER = Sort("number", "a number")  # computed from attributes: one of the three above
 STR = Sort("str", "a string", str)
 TYPE = Sort("type", "a type", Type)
 ATTR = Sort("attr", "an attribute", Attribute)
@@ -62,12 +63,14 @@ NOTHING = Sort("nothing", "nothing")  # of the items of `[]`, which fits any lis
 # Made here, before any thread can race to make them.
 INTS, STRS, TYPES, ATTRS = INT.list, STR.list, TYPE.list, ATTR.list
 OPS, VALUES, LIST, EMPTY = OP.list, VALUE.list, ANY.list, NOTHING.list
-BOOLS = BOOL.list
+BOOLS, NUMBERS = BOOL.list, NUMBER.list
 
 
 def common(sorts: Iterable[Sort]) -> Sort:
     """The one sort that all of these fit."""
     distinct = set(sorts) - {NOTHING}
+    if distinct == {INT, NUMBER}:
+        return NUMBER
     if len(distinct) > 1 and all(sort.item for sort in distinct):
         distinct.discard(EMPTY)
     return ANY if len(distinct) > 1 else distinct.pop() if distinct else NOTHING

@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 from pdlpy import limits
 from pdlpy.facts.sizes.intervals import Size
+from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.rules import sorts
 from pdlpy.rules.model import Builtin, Calling, Reach, Term, Theory, Unproved, Wording, nothing
@@ -42,7 +43,8 @@ def literal(value: Any, sort: Sort | None = None) -> Term:
         return made
 
     # By text, since a rewrite prints its attributes as their author spelt them.
-    return _intern((chosen, value if chosen.parse else str(value), value is None), make)
+    is_plain = isinstance(value, Attribute) and value.is_plain_number
+    return _intern((chosen, value if chosen.parse else str(value), value is None, is_plain), make)
 
 
 def variable(number: int, sort: Sort) -> Term:

@@ -10,6 +10,7 @@ import z3
 
 from pdlpy.ir import floats
 from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals import numbers
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import Type, is_float, is_integer
@@ -88,7 +89,7 @@ def known(number: Attribute) -> Scalar:
         return Scalar(z3.BitVecVal(number.value, sort_of(number.type)))
     nan_bits = None
     if math.isnan(number.value):
-        nan_bits = z3.BitVecVal(int(number.text.partition(":")[0], 16), width(number.type))
+        nan_bits = z3.BitVecVal(numbers.nan_bits(number), width(number.type))
     return Scalar(float_value(number.value, number.type), FALSE, nan_bits)
 
 

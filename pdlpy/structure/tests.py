@@ -31,6 +31,15 @@ def opened(rule: Rule) -> tuple[dict[Term, Term], list[Term]]:
     return dict(sorted(searches.items(), key=lambda search: search[0].value)), tests
 
 
+def names_asked(rule: Rule) -> dict[Term, str]:
+    """The ops that must have one name, each with that name."""
+    return {
+        test.args[0].args[0]: test.args[1].value
+        for test in opened(rule)[1]
+        if test.builtin is fn.SAME and test.args[0].builtin is fn.NAME and test.args[1].constant
+    }
+
+
 def consequences(tests: Iterable[Term]) -> set[Term]:
     """Other tests that are true wherever all of these are."""
     found = {term(fn.IS_READ, ROOT), term(fn.PRESENT, ROOT)}

@@ -107,8 +107,6 @@ class Evaluation:
                 is_absent = any_of(*(one.when for one in given if one.value is None))
                 there = [one for one in given if one.value is not None]
                 return merged([*there, *self._under(is_absent, args[1])])
-            case fn.TWO_READINGS:
-                return self.cases(args[0])
             case terms.NAMED:
                 return self.cases(args[1])
             case fn.EACH:

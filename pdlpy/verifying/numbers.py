@@ -23,11 +23,14 @@ from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError, Scal
 from pdlpy.verifying import integers
 from pdlpy.verifying.cases import (
     Bare,
+    Case,
     Cases,
     Float,
     Number,
     Unknown,
     always,
+    merged,
+    negated,
     only_if,
     truth,
 )
@@ -59,6 +62,20 @@ def _plain_number(attribute: Number | Bare, may_be_a_float: bool) -> Cases:
     value = attribute.scalar.value
     is_number = all_of(attribute.is_splat, z3.Not(z3.fpIsNaN(value)))
     return only_if(is_number if may_be_a_float else FALSE, Float(value))
+
+
+def _whole(number: object) -> Cases:
+    """Unproved is taken for absent. Under `not`, the rule then seems to match more than it does."""
+    if isinstance(number, Number | Bare):
+        return _plain_number(number, may_be_a_float=False)
+    if type(number) is tuple:
+        raise NotModelledError("a list of unknown numbers is not modelled")
+    whole = number if isinstance(number, Unknown) else fn.WHOLE.evaluate(number)
+    return always(whole if isinstance(whole, Integer | int) else None)
+
+
+def _is_whole(number: object) -> Formula:
+    return any_of(*(when for when, value in _whole(number) if value is not None))
 
 
 def _as_attribute(value: object) -> Cases:
@@ -215,6 +232,16 @@ def _comparable_floats(first: Any, second: Any) -> list[Formula]:
 
 def _compute(operation: Callable[..., Formula], *operands: Any) -> Cases:
     """As `float_arithmetic.compute`: the attributes among the operands give the type."""
+    for at, operand in enumerate(operands):
+        if (
+            isinstance(operand, Attribute | Number)
+            and (is_whole := _is_whole(operand)) is not FALSE
+        ):
+            plain = *operands[:at], _whole(operand)[0].value, *operands[at + 1 :]
+            computed = (
+                Case(all_of(is_whole, when), one) for when, one in _compute(operation, *plain)
+            )
+            return merged([*computed, Case(negated(is_whole), None)])
     numbers = [as_number(one) for one in operands if isinstance(one, Attribute | Number | Bare)]
     typed_ones = [one for one in numbers if one is not None]
     shaped = {one.type for one in typed_ones if one.type.container}
@@ -304,6 +331,8 @@ MODELS: dict[Builtin, Callable[..., Cases]] = {
     fn.EXACT: lambda number: always(True),
     **{one: partial(_reading, one) for one in (fn.WRAP, fn.SIGNED, fn.UNSIGNED)},
     fn.INT_OF: partial(_plain_number, may_be_a_float=False),
+    fn.WHOLE: _whole,
+    fn.ARE_INTEGERS: lambda *numbers: truth(all_of(*map(_is_whole, numbers))),
     fn.FLOAT_OF: partial(_plain_number, may_be_a_float=True),
     fn.AS_FLOAT: always,
     fn.AS_ATTR: _as_attribute,

@@ -37,7 +37,11 @@ class VerifyReport:
 
     @property
     def passed(self) -> bool:
-        return all(one.verdict != WRONG for one in self.patterns)
+        return all(one.verdict == PROVED for one in self.patterns)
+
+    @property
+    def has_failed(self) -> bool:
+        return any(one.verdict == WRONG for one in self.patterns)
 
     def to_json(self) -> str:
         patterns = [

@@ -6,11 +6,9 @@ from pdlpy.dialects.registry import Catalog
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type
-from pdlpy.rules import builtins as fn
-from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule, terms_in
 from pdlpy.rules.terms import subterms
-from pdlpy.structure.tests import opened
+from pdlpy.structure.tests import names_asked, opened
 
 _UNSIGNED = [parse_type(f"ui{bits}") for bits in (8, 16, 32, 64)]
 
@@ -30,11 +28,7 @@ class Vocabulary:
         self.types += [one.type for one in constants if isinstance(one, Attribute) and one.type]
         in_actions = [one.value for one in subterms(terms_in(rule.actions)) if one.constant]
         self.types += [one for one in _flattened(in_actions) if isinstance(one, Type)]
-        self.fixed: dict[Term, str] = {
-            test.args[0].args[0]: test.args[1].value
-            for test in tests
-            if test.builtin is fn.SAME and test.args[0].builtin is fn.NAME and test.args[1].constant
-        }
+        self.fixed = names_asked(rule)
         self.names += [name for name in self.fixed.values() if name not in self.names]
         # StableHLO's ops take unsigned types too. These can refute a rule, but are not claimed.
         rules = (catalog.find(name).value for name in self.names)

@@ -4,6 +4,7 @@ import math
 import struct
 
 from pdlpy.ir.attributes import Attribute, number_of
+from pdlpy.ir.literals.numbers import nan_bits
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.types import Type, is_integer
 
@@ -19,7 +20,7 @@ def _bits_of(number: Attribute, dtype: Type, width: int) -> int:
     if number.kind == "integer":
         return int(number.value) % (1 << width)
     if math.isnan(number.value):
-        return int(number.text.partition(":")[0], 16)
+        return nan_bits(number)
     return int.from_bytes(struct.pack(_PACKED_AS[dtype.text], number.value)[: width // 8], "big")
 
 

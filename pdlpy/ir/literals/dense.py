@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, zip_longest
 from math import prod
 
 from pdlpy import limits
@@ -11,8 +11,15 @@ from pdlpy.ir.attributes import Attribute, Contents
 from pdlpy.ir.literals.cursor import NUMBER, STRING, LimitError, MalformedError
 from pdlpy.ir.types import Type, is_complex, is_float, is_integer
 
-_ELEMENT = re.compile(rf"{NUMBER}|true|false|{STRING}")
+_ELEMENT = re.compile(rf"(?:- )?{NUMBER}|true|false|{STRING}")
+_ELEMENT_TYPE = re.compile(r" ?: ?\w+")
+_HASHED = 64  # the elements that tell most weights apart
 _HEX = re.compile(r'dense ?< ?"0x')
+
+
+def without_element_types(elements: str) -> str:
+    """Of `dense<tensor<2xi32> : [1 : i32, 2 : i32]>`, where the type comes first."""
+    return f"dense<{_ELEMENT_TYPE.sub('', elements).strip()}>"
 
 
 class DenseElements(Contents):
@@ -34,8 +41,24 @@ class DenseElements(Contents):
         except MalformedError:
             return self.squeezed
 
+    def __eq__(self, other: object) -> bool:
+        """Weights can be millions of elements, so this parses none that are spelt alike."""
+        if not isinstance(other, DenseElements) or self.type != other.type:
+            return False
+        if self.text == other.text or prod(self._shape) <= limits.FOLDED_ELEMENTS:
+            return self.text == other.text or self.canonical == other.canonical
+        if self._splat or other._splat:
+            return self._splat == other._splat
+        if self._bytes and other._bytes and self._dtype.bits in (8, 16, 32, 64):
+            return self._bytes == other._bytes
+        pairs = zip_longest(self._spelt(), other._spelt())
+        return all(a == b or (a and b and self._scalar(a) == self._scalar(b)) for a, b in pairs)
+
     def __hash__(self) -> int:
-        return hash(self.type)  # so that looking weights up in a table does not parse them
+        if prod(self._shape) <= limits.FOLDED_ELEMENTS:
+            return hash((self.type, self.canonical))
+        first = self._splat or tuple(map(self._scalar, islice(self._spelt(), _HASHED)))
+        return hash((self.type, first))
 
     def number(self) -> Attribute | None:
         is_number = len(self._splat) == 1 and self._splat[0].kind != "string"
@@ -67,6 +90,9 @@ class DenseElements(Contents):
     @cached_property
     def _splat(self) -> tuple[Attribute, ...]:
         """The element that all are equal to, or nothing. Real weights differ within a few."""
+        data, size = self._bytes, self._width * self._parts
+        if data and self._dtype.bits in (8, 16, 32, 64) and data[size:] != data[:-size]:
+            return ()
         spelt = self._spelt()
         first = tuple(islice(spelt, self._parts))
         for position, text in enumerate(spelt):
@@ -77,35 +103,45 @@ class DenseElements(Contents):
 
     def _scalar(self, text: str) -> Attribute:
         has_own_type = text in ("true", "false") or text.startswith('"')
-        return self._parse(text if has_own_type else f"{text} : {self._dtype}")
+        return self._parse(text if has_own_type else f"{text.replace(' ', '')} : {self._dtype}")
 
     def _spelt(self) -> Iterator[str]:
         """The text of each element that is written."""
-        dtype = self._dtype
-        is_numeric = is_float(dtype) or is_integer(dtype) or dtype.text == "index"
-        if is_numeric and (head := _HEX.match(self.text)):
-            return self._decoded(self.text[head.end() : self.text.rindex('"')])
+        if data := self._bytes:
+            return self._decoded(data)
         return (found.group() for found in _ELEMENT.finditer(self.text, len("dense")))
 
-    def _decoded(self, digits: str) -> Iterator[str]:
+    @property
+    def _bytes(self) -> bytes | None:
+        """If the elements are written as a string of hex."""
+        dtype = self._dtype
+        is_numeric = is_float(dtype) or is_integer(dtype) or dtype.text == "index"
+        if not (is_numeric and (head := _HEX.match(self.text))):
+            return None
         try:
-            data = bytes.fromhex(digits)
+            return bytes.fromhex(self.text[head.end() : self.text.rindex('"')])
         except ValueError:
             raise MalformedError("the string of a dense<...> is not hex") from None
-        bits, count = self._dtype.bits or 64, prod(self._shape)
-        if bits == 1 and len(data) != count and data != b"\xff":
+
+    @property
+    def _width(self) -> int:
+        """Of an element, in bytes."""
+        return 4 if self._dtype.text == "tf32" else ((self._dtype.bits or 64) + 7) // 8
+
+    def _decoded(self, data: bytes) -> Iterator[str]:
+        bits, count, width = self._dtype.bits or 64, prod(self._shape), self._width
+        if bits == 1 and len(data) != count and data not in (b"\x01", b"\xff"):
             # MLIR 22 packs eight of these into a byte. Later versions take a byte for each.
             packed = range(min(count, len(data) * 8))
             return (str(data[at // 8] >> at % 8 & 1) for at in packed)
-        width = (bits + 7) // 8
-        one = data[: width * self._parts]
-        if one and data.count(one) * len(one) == len(data):
-            data = one
+        size = width * self._parts
+        if data[size:] == data[:-size]:
+            data = data[:size]
         chunks = (data[at : at + width] for at in range(0, len(data), width))
         return (self._from_bits(int.from_bytes(chunk, "little"), bits) for chunk in chunks)
 
     def _from_bits(self, pattern: int, bits: int) -> str:
-        pattern &= (1 << bits) - 1
+        pattern = bool(pattern) if bits == 1 else pattern & (1 << bits) - 1
         if self._dtype.text.startswith("si") and pattern >> bits - 1:
             return str(pattern - (1 << bits))
         return hex(pattern)

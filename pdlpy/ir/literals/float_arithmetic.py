@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from pdlpy.ir import floats
 from pdlpy.ir.attributes import Attribute, number_of
+from pdlpy.ir.literals.numbers import nan_bits
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import Type, is_float
@@ -18,6 +19,10 @@ from pdlpy.ir.types import Type, is_float
 # The others are wider than a double, or have no value for a result that is out of range.
 _COMPUTABLE = re.compile(r"b?f16|t?f32|f64|f8E[345]\w+")
 _F64 = parse_type("f64")
+
+
+class NotComputableError(Exception):
+    """The operands are not numbers of one type that Python's floats can stand for."""
 
 
 class Scalar(NamedTuple):
@@ -43,11 +48,10 @@ class Scalar(NamedTuple):
 
 
 def _rounded(type_: Type, value: float) -> Scalar:
-    value = value if math.isnan(value) else floats.round_to(type_, value)
-    if math.isnan(value) or (not floats.has_infinity(type_) and abs(value) > floats.largest(type_)):
+    nearest = value if math.isnan(value) else floats.round_to(type_, value)
+    if math.isnan(nearest):
         return Scalar(type_, math.nan, floats.special_bits(type_, math.copysign(math.nan, value)))
-    scalar = Scalar(type_, value)
-    return scalar._replace(value=0.0) if value == 0 and scalar.has_one_zero else scalar
+    return Scalar(type_, nearest)
 
 
 def _from_integer(type_: Type, number: int) -> Scalar:
@@ -71,7 +75,7 @@ def _scalar(type_: Type, operand: object) -> Scalar | None:
     if number is None or number.type != type_:
         return None
     if math.isnan(number.value):
-        return Scalar(type_, math.nan, int(number.text.partition(":")[0], 16))
+        return Scalar(type_, math.nan, nan_bits(number))
     return _rounded(type_, number.value)
 
 
@@ -103,18 +107,24 @@ def rounded(number: object, type_: Type) -> Attribute | None:
 
 def compute(operation: Callable[..., Scalar], *operands: object) -> Attribute | float | None:
     """The result has the type of the attributes among the operands. With none, it is a double."""
+    operands = tuple(map(_plain_if_integer, operands))
     types = [one.type for one in operands if isinstance(one, Attribute)]
     shaped = {one for one in types if one and one.container}
     type_ = next(iter(shaped or types), _F64)
     if type_ is None or len(shaped) > 1 or not _is_computable(type_.dtype):
-        return None
+        raise NotComputableError
     scalars = [_scalar(type_.dtype, one) for one in operands]
     if None in scalars:
-        return None
+        raise NotComputableError
     result = operation(*scalars)
     if types:
         return _attribute(result, type_)
     return None if math.isnan(result.value) else result.value
+
+
+def _plain_if_integer(operand: object) -> object:
+    number = number_of(operand) if isinstance(operand, Attribute) else None
+    return number.value if number and number.kind == "integer" else operand
 
 
 def _quiet(nan: Scalar) -> Scalar:

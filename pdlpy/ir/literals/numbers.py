@@ -1,6 +1,9 @@
 """Integer and float attributes, each with one value however it is written."""
 
 import math
+from decimal import Decimal
+from fractions import Fraction
+from typing import cast
 
 from pdlpy.ir import floats
 from pdlpy.ir.attributes import Attribute
@@ -21,14 +24,30 @@ def number_attribute(text: str, digits: str, type_: Type) -> Attribute:
 def _float(text: str, digits: str, type_: Type) -> Attribute:
     if "x" in digits:
         bits = integer(digits)
-        value = floats.from_bits(type_, bits)
-        # A Python float cannot tell one NaN from another, nor hold all the bits of an f128.
-        key = bits if math.isnan(value) or not floats.fits_a_double(type_, bits) else value.hex()
-        return Attribute(text, "float", (key, type_), value, type_)
-    if "." not in digits:
+        exact = floats.exactly(type_, bits)
+    elif "." in digits and (type_.bits or 0) > 64:
+        bits = floats.nearest_bits(type_, Decimal(digits))
+        exact = floats.exactly(type_, bits)
+    elif "." in digits:
+        exact = floats.round_to(type_, float(digits))
+        bits = floats.special_bits(type_, exact) if math.isnan(exact) else 0
+    else:
         raise MalformedError(f"a value of type {type_} needs a decimal point, as in {digits}.0")
-    value = floats.round_to(type_, float(digits))
-    return Attribute(text, "float", (value.hex(), type_), value, type_)
+    # A Python float cannot tell one NaN from another, nor hold all the bits of an f128.
+    key = exact.hex() if isinstance(exact, float) and not math.isnan(exact) else bits
+    return Attribute(text, "float", (key, type_), floats.nearest_double(exact), type_)
+
+
+def exact_value(number: Attribute) -> int | float | Fraction:
+    """As `number.value`, but not rounded where the type is wider than a Python float."""
+    if number.kind == "integer" or number.type is None or (number.type.bits or 0) <= 64:
+        return cast(int | float, number.value)
+    key, _ = cast(tuple[int | str, Type], number._key)
+    return floats.exactly(number.type, key) if isinstance(key, int) else float.fromhex(key)
+
+
+def nan_bits(nan: Attribute) -> int:
+    return cast(tuple[int, Type], nan._key)[0]
 
 
 def _integer(digits: str, type_: Type) -> int:

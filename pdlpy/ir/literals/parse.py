@@ -24,7 +24,7 @@ from pdlpy.ir.literals.cursor import (
     one_line,
     unquote,
 )
-from pdlpy.ir.literals.dense import DenseElements
+from pdlpy.ir.literals.dense import DenseElements, without_element_types
 from pdlpy.ir.literals.numbers import number_attribute
 from pdlpy.ir.literals.parameters import dialect_contents, lenient
 from pdlpy.ir.literals.strided import StridedContents
@@ -38,7 +38,9 @@ _LEADING_ZEROS = re.compile(r"(?<![\d])0+(?=\d)")
 _NUMBER = re.compile(NUMBER)
 _DIALECT_NAME = re.compile(r"#[\w$.-]++")
 _SYMBOL_PART = re.compile(rf"@([\w$.-]++|{STRING})")
-_CACHED_LENGTH = 1 << 16
+_TYPE_FIRST = re.compile(r"dense ?< ?(?:tensor|vector|memref) ?<")
+# The cache outlives modules, so it must not hold on to their weights.
+_CACHED_LENGTH, _CACHED_DATA = 4096, 256
 
 
 @lru_cache(maxsize=1 << 15)
@@ -115,7 +117,8 @@ def _memref_parts(written: list[Attribute]) -> list[Attribute | None]:
 
 def parse_attribute(text: str) -> Attribute:
     """The attribute that `text` spells, which must be free of aliases."""
-    return _cached_attribute(text) if len(text) < _CACHED_LENGTH else _attribute(text)
+    is_small = len(text) < _CACHED_DATA or (len(text) < _CACHED_LENGTH and "dense" not in text)
+    return _cached_attribute(text) if is_small else _attribute(text)
 
 
 def _attribute(written: str) -> Attribute:
@@ -154,6 +157,12 @@ def _named_attribute(text: str, word: str, cursor: Cursor) -> Attribute:
         return Attribute(text, "type", parse_type(text), parse_type(text))
     if word == "array" and cursor.accept("<"):
         return _dense_array(text, cursor)
+    if word == "dense" and _TYPE_FIRST.match(text):
+        cursor.expect("<")
+        shaped = parse_type(cursor.type())
+        cursor.expect(":")
+        body = without_element_types(text[cursor.last : -1])
+        return Attribute(text, "other", _contents(word, body, shaped), None, shaped)
     if cursor.done and word[0] != "#":
         return Attribute(text, "keyword", word, word)
     while cursor.at(tuple(CLOSER)):

@@ -1,9 +1,12 @@
 """Writes plain Python values as MLIR attributes."""
 
 import math
+from dataclasses import replace
+from functools import lru_cache
 
+from pdlpy import limits
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals.cursor import MalformedError, quote, spell_key
+from pdlpy.ir.literals.cursor import LimitError, MalformedError, quote, spell_key
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.types import Type
 
@@ -13,6 +16,8 @@ def spell(value: object) -> str:
     match value:
         case bool():
             return str(value).lower()
+        case int() if value.bit_length() > 4 * limits.NUMBER_BITS:
+            raise LimitError(f"a number is longer than the limit of {limits.NUMBER_DIGITS} digits")
         case int():
             return str(value)
         case float() if math.isfinite(value):
@@ -28,7 +33,18 @@ def spell(value: object) -> str:
 
 
 def to_attribute(value: object) -> Attribute:
-    return value if isinstance(value, Attribute) else parse_attribute(spell(value))
+    if isinstance(value, Attribute):
+        return value
+    return (
+        _plain_number(spell(value))
+        if type(value) in (int, float)
+        else parse_attribute(spell(value))
+    )
+
+
+@lru_cache(maxsize=1024)
+def _plain_number(digits: str) -> Attribute:
+    return replace(parse_attribute(digits), is_plain_number=True)
 
 
 def symbol(name: str) -> Attribute:

@@ -34,7 +34,7 @@ def lower_arithmetic(
         value = compute(operation, [value, right])
     scope.loading.truncated[node.span] = truncated
     if is_float(value):
-        truncation.warn_of([node], scope)
+        truncation.forbid([node], scope)
     return value
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pdlpy.language import syntax
+from pdlpy.language.lower import wildcards
 from pdlpy.language.lower.expressions import Expressions, blaming
 from pdlpy.language.lower.regions import (
     name_in,
@@ -38,7 +39,11 @@ class Binding:
     """A name that a match meets for the first time is bound to the term for that place, and any
     later use of the name becomes a test."""
 
-    def __init__(self, statements: Sequence[Statement | OpCall], scope: Scope) -> None:
+    def __init__(
+        self, statements: Sequence[Statement | OpCall], scope: Scope, whole: wildcards.Body
+    ) -> None:
+        """`whole` is the pattern or constraint that the statements are a part of."""
+        self._whole = whole
         self.scope = scope.inner()
         self.scope.take_ops_of(scope)
         self._expressions = Expressions()
@@ -97,6 +102,14 @@ class Binding:
             found = term(fn.OR_ELSE, found, fallback, sort=ATTR)
         elif not wanted or ((name := self._free_name(wanted)) and not self.scope.word(name)):
             self._test(term(fn.PRESENT, found), entry.key.span)
+        if (
+            isinstance(wanted, Name)
+            and self._free_name(wanted)
+            and not self.scope.word(wanted.text)
+        ):
+            key = entry.key.written.strip('"')
+            kind = self.scope.definition(op).kind_of(key)
+            wildcards.check_attribute(wanted, key, kind, self._whole, self.scope)
         if wanted:
             self._bind(wanted, found)
 
@@ -118,6 +131,8 @@ class Binding:
         if name and (is_value or not self.scope.word(name)):
             if name in self._waiting:
                 raise node.span.error(f"'{name}' names an op, so it cannot stand here")
+            if isinstance(node, Name) and not is_value and found.sort is not ATTR:
+                wildcards.check_name(node, self._whole, self.scope)
             if name != "_":
                 self.scope.names[name] = found
             return

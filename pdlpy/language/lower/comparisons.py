@@ -10,7 +10,7 @@ from pdlpy.ir.attributes import number_of, string_of
 from pdlpy.ir.literals.parameters import FLAG_SETS
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.language.lower.scope import Scope
-from pdlpy.rules import build
+from pdlpy.rules import arithmetic, build, numbers
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import converted_from, value_text
@@ -21,6 +21,7 @@ from pdlpy.rules.sorts import (
     FLOAT,
     INT,
     NOTHING,
+    NUMBER,
     OP,
     ROUNDED,
     STR,
@@ -31,7 +32,7 @@ from pdlpy.rules.sorts import (
 from pdlpy.rules.terms import literal, term
 from pdlpy.source import suggestion
 
-_ALIKE = {INT, FLOAT, ROUNDED, BOOL}, {OP, VALUE}
+_ALIKE = {INT, FLOAT, ROUNDED, NUMBER, BOOL}, {OP, VALUE}
 
 
 def as_held(constant: Term, attribute: Term, scope: Scope) -> Term:
@@ -49,9 +50,18 @@ def with_a_number(left: Term, right: Term) -> tuple[Term, Term]:
 
 
 def ordered(left: Term, operator: str, right: Term) -> Term:
-    has_size = any(side.sort is INT and not side.constant for side in (left, right))
-    has_float = any(side.sort in (FLOAT, ROUNDED) for side in (left, right))
-    sort = INT if (has_size and not has_float) or left.sort is right.sort is INT else FLOAT
+    """Floats compare with integers exactly, but only integers know the bounds of a size."""
+    sides = left, right
+    has_size = any(side.sort in (INT, NUMBER) and not side.constant for side in sides)
+    if any(map(arithmetic.is_float, sides)) or not (has_size or left.sort is right.sort is INT):
+        return _ordered_as(FLOAT, left, operator, right)
+    on_integers = _ordered_as(INT, left, operator, right)
+    if not any(map(numbers.is_open, sides)):
+        return on_integers
+    return numbers.by_kind(sides, on_integers, _ordered_as(FLOAT, left, operator, right), BOOL)
+
+
+def _ordered_as(sort: Sort, left: Term, operator: str, right: Term) -> Term:
     low, high = (
         build.convert(one, INT) if sort is INT else build.as_float(one) for one in (left, right)
     )
@@ -112,7 +122,7 @@ def _why_not_of_kind(kind: AttributeKind, one: Term, other: Term) -> str | None:
     if kind is ANY_KIND:
         return None
     is_wrong = {STR: kind.is_text is False, TYPE: True}.get(other.sort, False)
-    if other.sort in (INT, FLOAT, ROUNDED, BOOL):
+    if other.sort in (INT, FLOAT, ROUNDED, NUMBER, BOOL):
         is_wrong = kind.is_number is False
     elif other.sort is ATTR and one.sort is ATTR and other.constant and other.value:
         is_wrong = not kind.accepts(parse_attribute(kind.respell(other.value.text)))
@@ -148,6 +158,19 @@ def _kind(attribute: Term, scope: Scope) -> AttributeKind:
         return ANY_KIND
     op, key = attribute.args
     return scope.definition(op).kind_of(key.value)
+
+
+def cases_of(kind: AttributeKind) -> tuple[str, ...]:
+    """The words that such an attribute can be, as far as they are known."""
+    if isinstance(kind, Cases):
+        return tuple(kind.numbers)
+    if not isinstance(kind, Prefixed):
+        return ()
+    return (*_flags(kind), "none") if is_a_set_of_flags(kind) else tuple(kind.cases)
+
+
+def is_a_set_of_flags(kind: AttributeKind) -> bool:
+    return bool(_flags(kind))
 
 
 def _flags(kind: AttributeKind) -> tuple[str, ...]:

@@ -38,7 +38,7 @@ def lower_comprehension(
     inner.declare(node.names, variable)
     scope.loading.loop_names[variable] = node.names.text
     condition = look(node.condition, inner, BOOL) if node.condition else TRUE
-    item = build.settled(look(node.item, inner, ANY))
+    item = look(node.item, inner, ANY)
     return term(fn.EACH, variable, items, item, condition, sort=item.sort.list)
 
 
@@ -52,7 +52,7 @@ def _written_out(
         condition = look(node.condition, inner, BOOL) if node.condition else TRUE
         if condition.value is not False:
             item = (lower if condition.value is True else look)(node.item, inner, ANY)
-            kept.append((condition, build.settled(item)))
+            kept.append((condition, item))
     if all(condition.value is True for condition, _ in kept):
         return listed([item for _, item in kept])
     return build.joined([_one_or_none(condition, item) for condition, item in kept])

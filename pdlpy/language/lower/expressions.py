@@ -34,8 +34,10 @@ from pdlpy.rules.sorts import (
     ATTR,
     BOOL,
     EMPTY,
+    FLOAT,
     INT,
     LIST,
+    NUMBER,
     OP,
     ROUNDED,
     STR,
@@ -46,6 +48,7 @@ from pdlpy.rules.sorts import (
 from pdlpy.rules.terms import listed, literal, term
 from pdlpy.source import plural
 
+_NUMERIC = INT, FLOAT, NUMBER
 _TYPE_STARTS = ("!", "tensor<", "memref<", "vector<")
 
 
@@ -179,18 +182,21 @@ class Expressions:
 
     def chosen(self, condition: Term, *arms: Term) -> Term:
         first, second = self.alike(*arms)
-        value = term(fn.IF, condition, first, second, sort=first.sort)
-        if value.sort is not INT or all(arm.builtin is not fn.TWO_READINGS for arm in arms):
-            return value
-        attributes = (build.convert(arm, ATTR) for arm in arms)
-        return term(fn.TWO_READINGS, value, term(fn.IF, condition, *attributes, sort=ATTR))
+        return term(fn.IF, condition, first, second, sort=self.sort_of_arms(first, second))
+
+    @staticmethod
+    def sort_of_arms(first: Term, second: Term) -> Sort:
+        return NUMBER if first.sort is not second.sort and first.sort in _NUMERIC else first.sort
 
     @staticmethod
     def alike(first: Term, second: Term) -> tuple[Term, Term]:
         """The two arms of a choice, in one sort."""
         if ROUNDED in (first.sort, second.sort) and first.sort is not second.sort:
             return build.convert(first, ATTR), build.convert(second, ATTR)
-        first = build.settled(first)
+        if first.sort in (INT, NUMBER) and second.sort in (INT, NUMBER, ATTR):
+            return first, second  # each stays the number that it is
+        if {first.sort, second.sort} == {NUMBER, FLOAT}:
+            return first, second
         if first.sort is EMPTY and first.constant and second.sort.item:
             return listed([], second.sort), second
         if first.sort is OP and second.sort is VALUE:
@@ -238,7 +244,7 @@ class Expressions:
                     literal(piece if isinstance(node, syntax.Mlir) else unquote(f'"{piece}"'))
                 )
                 continue
-            pieces.append(build.settled(self.term(piece, scope)))
+            pieces.append(self.term(piece, scope))
             if pieces[-1].sort.innermost in (OP, VALUE):
                 raise piece.span.error("an op or a value has no text to fill in; use type(x)")
         return pieces
@@ -268,13 +274,13 @@ class Expressions:
                             link.span, f"this comparison can never be true: {reason}"
                         )
             if arithmetic.is_float(left) or arithmetic.is_float(right):
-                truncation.warn_of([node.first, *(one.operand for one in node.links)], scope)
+                truncation.forbid([node.first, *(one.operand for one in node.links)], scope)
             left = right
         return build.all_of(conditions)
 
     def _list(self, items: Sequence[Expression], scope: Scope) -> Term:
         if not any(isinstance(item, syntax.Rest) and item.items for item in items):
-            return listed([build.settled(self.term(item, scope)) for item in items])
+            return listed([self.term(item, scope) for item in items])
         return build.joined(self.spliced(items, scope, ANY))
 
     def spliced(self, nodes: Sequence[Expression], scope: Scope, sort: Sort) -> tuple[Term, ...]:
@@ -337,7 +343,7 @@ class Expressions:
             value = arithmetic.compute(operation, arguments)
             truncation.pass_on(node, nodes, scope)
             if arithmetic.is_float(value):
-                truncation.warn_of(nodes, scope)
+                truncation.forbid(nodes, scope)
             return value
         builtin = function_of_meaning(name, arguments, scope) or build.overload(
             scope.loading.spellings[name.text], arguments
@@ -348,7 +354,7 @@ class Expressions:
                 arguments[1] = literal(scope.loading.natives.catalog.written_out(condition))
         called = build.apply(builtin, arguments)
         if builtin in (fn.ROUND, fn.FLOAT_OF):
-            truncation.warn_of(nodes[:1], scope)
+            truncation.forbid(nodes[:1], scope)
         if builtin is fn.INDEX_OF:
             wanted, items = called.args or arguments
             if reason := why_never_among(wanted, items, scope):

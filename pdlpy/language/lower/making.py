@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from pdlpy.dialects.attribute_kinds import is_float_kind
 from pdlpy.dialects.definition import OpDefinition
-from pdlpy.dialects.type_rules import TypeOfAttribute
+from pdlpy.dialects.type_rules import Constraint, TypeOfAttribute
+from pdlpy.dialects.values import ValueRule
+from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type, is_float
 from pdlpy.language import syntax
 from pdlpy.language.lower import truncation
@@ -84,8 +86,8 @@ class Making(Expressions, ABC):
         ]
         entries = self._attributes(written, scope)
         for one in written:
-            if one.value and _may_be_a_float(one.key.written, definition, types):
-                truncation.warn_of([one.value], scope)
+            if one.value and _may_be_a_float(one.key.written, definition, types, scope):
+                truncation.forbid([one.value], scope)
         passed_on = self._passed_on(node.attributes, scope)
         regions = tuple(self._region(one, name.value or "", scope) for one in node.regions)
         place = node.span.location
@@ -152,7 +154,10 @@ class Making(Expressions, ABC):
         first, second = self.alike(*values)
         if not any(arms):
             return self.chosen(condition, *values)
-        variable, place = scope.loading.variable(first.sort), then.span.location
+        variable, place = (
+            scope.loading.variable(self.sort_of_arms(first, second)),
+            then.span.location,
+        )
         blocks = [(*arm, Assign(variable, one, place)) for arm, one in zip(arms, (first, second))]
         self._actions.append(Branch(condition, blocks[0], blocks[1], place))
         return variable
@@ -168,13 +173,32 @@ class Making(Expressions, ABC):
         )
 
 
-def _may_be_a_float(key: str, definition: OpDefinition, types: Sequence[Term] | None) -> bool:
+def _may_be_a_float(
+    key: str, definition: OpDefinition, types: Sequence[Term] | None, scope: Scope
+) -> bool:
     """Whether this attribute of a new op is a float, or the value of a constant that can be one."""
     results = definition.signature.results if definition.signature else ()
-    if any(group.type == TypeOfAttribute(key) for group in results):
+    if definition.value == ValueRule("constant", key) or any(
+        group.type == TypeOfAttribute(key) for group in results
+    ):
         written = types[0].value if types and types[0].constant else None
-        return not isinstance(written, Type) or is_float(written.dtype)
+        if isinstance(written, Type):
+            return is_float(written.dtype)
+        matched = map(scope.definition, scope.op_names)
+        computing = [
+            other for other in matched if other.value is None or other.value.function != "constant"
+        ]
+        return not computing or any(map(_may_take_floats, computing))
     return is_float_kind(definition.kind_of(key))
+
+
+def _may_take_floats(definition: OpDefinition) -> bool:
+    groups = definition.signature.groups if definition.signature else ()
+    constraints = [group.type for group in groups if isinstance(group.type, Constraint)]
+    floats = [
+        parse_type(text) for text in ("f32", "tensor<1xf32>", "vector<1xf32>", "memref<1xf32>")
+    ]
+    return not groups or any(one.accepts(type_) for one in constraints for type_ in floats)
 
 
 def named_entries(written: Sequence[syntax.Entry | Rest]) -> list[syntax.Entry]:

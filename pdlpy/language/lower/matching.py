@@ -49,9 +49,11 @@ class Matching(Binding):
     It starts at the root, and walks to the operands and into the regions.
     """
 
-    def __init__(self, statements: Sequence[Statement], scope: Scope, swaps: int) -> None:
+    def __init__(
+        self, statements: Sequence[Statement], scope: Scope, swaps: int, whole: Sequence[Statement]
+    ) -> None:
         self._statements = list(flattened(statements))
-        super().__init__(self._statements, scope)
+        super().__init__(self._statements, scope, whole)
         self.ops: list[Term] = []
         self.commutative_ops = 0
         self._swaps = swaps
@@ -300,11 +302,15 @@ class Matching(Binding):
 
 
 def readings(
-    span: Span, statements: Sequence[Statement], scope: Scope, start: Callable[[Matching], None]
+    span: Span,
+    statements: Sequence[Statement],
+    whole: Sequence[Statement],
+    scope: Scope,
+    start: Callable[[Matching], None],
 ) -> Iterator[tuple[Matching, list[Test]]]:
     """The block's tests, once for each way to turn its commutative ops."""
     for swaps in count():
-        matching = Matching(statements, scope, swaps)
+        matching = Matching(statements, scope, swaps, whole)
         start(matching)
         with blaming(span):
             tests = matching.tests()
@@ -321,7 +327,10 @@ def constraint_tests(constraint: syntax.Constraint, scope: Scope) -> list[Test]:
         if not isinstance(node, syntax.Match | syntax.Where | syntax.Let):
             raise node.span.error("a constraint can hold only ops to match, `where` and `let`")
     span = constraint.body[0].span if constraint.body else constraint.span
-    ways = [tests for _, tests in readings(span, constraint.body, scope, lambda _: None)]
+    ways = [
+        tests
+        for _, tests in readings(span, constraint.body, constraint.body, scope, lambda _: None)
+    ]
     if len(ways) == 1:
         return ways[0]
     with blaming(span):

@@ -30,7 +30,7 @@ def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
         matching.bind_op(root.text, ROOT)
 
     rules: dict[object, Rule] = {}
-    for matching, tests in readings(node.span, matched, scope, start):
+    for matching, tests in readings(node.span, matched, node.body, scope, start):
         bindings = {key: one for key, one in matching.scope.names.items() if isinstance(one, Term)}
         lowering = Actions(rewrite)
         actions = lowering.lower(matching.scope)
@@ -70,7 +70,7 @@ def _requirements(
     equalities = (test.term.args for test in tests if test.term.builtin is fn.SAME)
     scope.loading.settled = {asked: answer for asked, answer in equalities if answer.constant}
     try:
-        required = Matching(wheres, scope, swaps=0).tests()
+        required = Matching(wheres, scope, swaps=0, whole=()).tests()
     finally:
         scope.loading.settled = None
     return tuple(test for test in required if test.term.value is not True)

@@ -57,7 +57,7 @@ class Declaration(NamedTuple):
 
 
 class Truncation(NamedTuple):
-    """A division of constants that drops a remainder, and the warning if a float is made of it."""
+    """A division of constants that drops a remainder, and the error if a float is made of it."""
 
     span: Span
     message: str

@@ -12,14 +12,15 @@ from pdlpy.rules.sorts import INT
 
 
 def of_division(number: Term, divisor: Term, span: Span) -> Truncation | None:
-    if not all(
-        one.sort is INT and type(one.value) is int and one.constant for one in (number, divisor)
-    ):
+    if not (number.sort is divisor.sort is INT and number.constant and type(number.value) is int):
         return None
-    if divisor.value <= 0 or number.value % divisor.value == 0:
+    if not divisor.constant:
+        problem = "this divides integers, and is 0; for a float, write 1.0 for the 1"
+        return Truncation(span, problem) if number.value == 1 else None
+    if type(divisor.value) is not int or divisor.value <= 0 or number.value % divisor.value == 0:
         return None
     written, whole = f"{number.value} / {divisor.value}", number.value // divisor.value
-    cure = f"for a float, write {number.value}.0 / {divisor.value}"
+    cure = f"for a float, write {number.value}.0 / {divisor.value}, or else int({written})"
     return Truncation(span, f"{written} divides integers, and is {whole}; {cure}")
 
 
@@ -32,7 +33,7 @@ def pass_on(node: Expression, parts: Iterable[Expression], scope: Scope) -> None
     scope.loading.truncated[node.span] = among(parts, scope)
 
 
-def warn_of(nodes: Iterable[Expression], scope: Scope) -> None:
+def forbid(nodes: Iterable[Expression], scope: Scope) -> None:
     """For expressions that are used as floats."""
     if found := among(nodes, scope):
-        scope.loading.warn(*found)
+        raise found.span.error(found.message)

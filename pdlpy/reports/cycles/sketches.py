@@ -251,7 +251,7 @@ def _of_new_attribute(call: Term, args: list[Term]) -> Term | None:
         return None
     number = first.args[0]
     match call.builtin:
-        case fn.INT_OF:
+        case fn.INT_OF | fn.WHOLE:
             return number
         case fn.FLOAT_OF:
             return build.as_float(number)

@@ -1,6 +1,7 @@
 """The table of built-in functions. docs/language.md describes each to rule authors."""
 
 from pdlpy.rules.builtins.attributes import (
+    ARE_INTEGERS,
     ARRAY,
     AS_ATTR,
     AS_TYPE,
@@ -17,6 +18,7 @@ from pdlpy.rules.builtins.attributes import (
     MAP_DIMS,
     MNEMONIC,
     STRING_OF,
+    WHOLE,
 )
 from pdlpy.rules.builtins.bitwise import (
     BIT_AND,
@@ -58,7 +60,6 @@ from pdlpy.rules.builtins.floats import (
     FLOAT_SUB,
     ROUND,
     SQRT,
-    TWO_READINGS,
 )
 from pdlpy.rules.builtins.layouts import LOOPS_ALONG, LOOPS_OF
 from pdlpy.rules.builtins.lists import (
@@ -160,6 +161,7 @@ __all__ = [
     "ALL_TRUE",
     "AND",
     "ANY_TRUE",
+    "ARE_INTEGERS",
     "ARGUMENT",
     "ARGUMENTS",
     "ARGUMENT_COUNT",
@@ -295,7 +297,6 @@ __all__ = [
     "TEXT",
     "TO_SIGNED",
     "TO_UNSIGNED",
-    "TWO_READINGS",
     "TYPES_OF",
     "TYPE_MEETS",
     "TYPE_OF",
@@ -303,6 +304,7 @@ __all__ = [
     "UPPER",
     "USES",
     "VIEWED",
+    "WHOLE",
     "WITH_RESULT",
     "WORD",
     "WRAP",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from typing import Any
 
 from pdlpy import limits
@@ -11,6 +12,7 @@ from pdlpy.ir.attributes import Attribute, number_of, string_of
 from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.literals.arrays import dense_array, dense_elements
 from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.literals.numbers import exact_value
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.ir.types import Type
@@ -39,7 +41,15 @@ from pdlpy.rules.solver.formulas import (
     neg,
     real,
 )
-from pdlpy.rules.solver.models import Call, Symbol, exactly, never, of_truth, uninterpreted
+from pdlpy.rules.solver.models import (
+    Call,
+    Symbol,
+    any_number,
+    exactly,
+    never,
+    of_truth,
+    uninterpreted,
+)
 from pdlpy.rules.sorts import ANY, ATTR, ATTRS, BOOL, FLOAT, INT, INTS, STR, TYPE
 from pdlpy.rules.terms import term
 
@@ -77,19 +87,19 @@ def _is_number(attribute: Attribute, number: float | Size) -> bool | Unproved:
     found = number_of(attribute)
     if found is None or found.type is None:
         return False
-    value, type_ = found.value, found.type
+    value, type_ = exact_value(found), found.type
     if isinstance(number, Size):
         return UNPROVED
     if value == 0 and number == 0:
         return math.copysign(1, value) == math.copysign(1, number)
     if value == number:
         return True
-    if found.kind == "integer":
+    if isinstance(value, int):
         return _other_reading(value, type_) == number
-    if isinstance(number, int) or not _is_rounded(number):
+    if not isinstance(number, float) or not _is_rounded(number):
         return False
-    close = abs(value - number) * _ROUNDING <= abs(number)
-    return bool(close and floats.round_to(type_, number) == value)
+    close = abs(found.value - number) * _ROUNDING <= abs(number)
+    return bool(close and floats.round_to(type_, number) == found.value)
 
 
 def _integer_of(attribute: Attribute) -> int | None:
@@ -97,10 +107,23 @@ def _integer_of(attribute: Attribute) -> int | None:
     return number.value if number and number.kind == "integer" else None
 
 
-def _float_of(attribute: Attribute) -> float | None:
-    """An integer stays one, so that comparing it loses nothing."""
+def _whole(number: Attribute | Number | float | tuple[Any, ...]) -> object:
+    """A float is no integer, but that does not make `a % 2 != 0` true of it."""
+    if type(number) is tuple:
+        items = tuple(map(_whole, number))
+        return UNPROVED if any(item is UNPROVED for item in items) else items
+    whole = _integer_of(number) if isinstance(number, Attribute) else number
+    return whole if isinstance(whole, int | Size) else UNPROVED
+
+
+def _are_integers(*numbers: Attribute | Number | float) -> bool:
+    return all(_whole(number) is not UNPROVED for number in numbers)
+
+
+def _float_of(attribute: Attribute) -> float | Fraction | None:
+    """An integer stays one, and a float too wide for Python's is exact, so nothing is lost."""
     number = number_of(attribute)
-    return None if number is None or number.value != number.value else number.value
+    return None if number is None or number.value != number.value else exact_value(number)
 
 
 def _holds(wanted: Any, items: Sequence[Attribute]) -> bool:
@@ -151,6 +174,28 @@ def _equals_constant(call: Call, value: float) -> str:
 def _encode_float(call: Call) -> Symbol:
     is_absent = neg(le(KIND(call.values[0]), A_FLOAT))
     return Symbol(FALSE, is_absent, call.unknown("value", "Int"), real=AMOUNT(call.values[0]))
+
+
+def _holds_an_integer(call: Call, at: int) -> str:
+    if call.sorts[at] is ATTR:
+        return eq(KIND(call.values[at]), AN_INTEGER)
+    return call.unknown(f"integer{at}", "Bool")
+
+
+def _encode_are_integers(call: Call) -> Symbol:
+    return of_truth(both(*(_holds_an_integer(call, at) for at in range(len(call.args)))))
+
+
+def _encode_whole(call: Call) -> Symbol:
+    exact = call.sorts[0] is ATTR
+    model = uninterpreted(absent=never, number=None if exact else any_number, takes_dynamic=True)
+    return model.encode(call)._replace(unproved=neg(_holds_an_integer(call, 0)))
+
+
+def _about_whole(whole: Term, theory: Theory) -> Iterator[str]:
+    if whole.args[0].sort is ATTR:
+        own, read = theory.use(whole), theory.use(term(INT_OF, *whole.args))
+        yield implies(own.known, eq(own.value, read.value))
 
 
 def about_any_attribute(attribute: Term, theory: Theory) -> Iterator[str]:
@@ -205,6 +250,28 @@ INT_OF = Builtin(
     model=uninterpreted(is_complete=True),
     implies=_only_for(AN_INTEGER, always_for=AN_INTEGER),
     wording=Wording("int", is_conversion=True),
+)
+# What stands where an integer is needed, unless the rule writes `int(...)`.
+WHOLE = Builtin(
+    "whole",
+    [ANY],
+    INT,
+    _whole,
+    reach=Reach.ARGUMENTS,
+    model=exactly(_encode_whole),
+    implies=_about_whole,
+    wording=Wording(is_conversion=True),
+)
+ARE_INTEGERS = Builtin(
+    "are_integers",
+    [ANY],
+    BOOL,
+    _are_integers,
+    variadic=True,
+    reach=Reach.ARGUMENTS,
+    model=exactly(_encode_are_integers),
+    implies=nothing,
+    wording=Wording(),
 )
 FLOAT_OF = Builtin(
     "float",

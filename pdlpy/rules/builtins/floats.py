@@ -1,21 +1,32 @@
 """Float arithmetic. Each operand is a float attribute, or a plain number that takes its type."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 from pdlpy.ir.literals import float_arithmetic as ieee
-from pdlpy.rules.builtins.attributes import AN_INTEGER, KIND
 from pdlpy.rules.builtins.lists import for_exact_numbers
-from pdlpy.rules.model import Builtin, Calling, Level, Reach, Term, Theory, Wording, nothing
-from pdlpy.rules.solver.formulas import both, eq, implies, neg
-from pdlpy.rules.solver.models import exactly, uninterpreted
-from pdlpy.rules.sorts import ANY, ATTR, INT, ROUNDED, TYPE
+from pdlpy.rules.model import (
+    UNPROVED,
+    Builtin,
+    Level,
+    Reach,
+    Wording,
+    nothing,
+)
+from pdlpy.rules.solver.models import perhaps_unproved, uninterpreted
+from pdlpy.rules.sorts import ANY, ROUNDED, TYPE
 
 
-def _needs_floats(result: Term, theory: Theory) -> Iterator[str]:
-    for operand in (theory.use(one) for one in result.args if one.sort is ATTR):
-        is_integer = both(operand.known, eq(KIND(operand.value), AN_INTEGER))
-        yield implies(theory.use(result).known, neg(is_integer))
+def _computed(function: Callable[..., object]) -> Callable[..., object]:
+    """What cannot be computed, as in an f128, is not thereby known to differ from 1."""
+
+    def evaluate(*operands: object) -> object:
+        try:
+            return function(*operands)
+        except ieee.NotComputableError:
+            return UNPROVED
+
+    return for_exact_numbers(evaluate)
 
 
 def _operation(
@@ -25,10 +36,10 @@ def _operation(
         f"float_{name}",
         [ANY] * operands,
         ROUNDED,
-        for_exact_numbers(partial(ieee.compute, operation)),
+        _computed(partial(ieee.compute, operation)),
         reach=Reach.ARGUMENTS,
-        model=uninterpreted(),
-        implies=_needs_floats,
+        model=uninterpreted(unproved=perhaps_unproved),
+        implies=nothing,
         wording=wording,
     )
 
@@ -52,17 +63,4 @@ ROUND = Builtin(
     model=uninterpreted(),
     implies=nothing,
     wording=Wording("rounded"),
-)
-# `a + b` of two attributes, as integers and as floats. It is the first, unless `build` takes it
-# apart for a place that can use the second.
-TWO_READINGS = Builtin(
-    "two_readings",
-    [INT, ANY],
-    INT,
-    lambda evaluate, integer, _: evaluate(integer),
-    reach=Reach.ARGUMENTS,
-    model=exactly(lambda call: call.args[0]),
-    implies=nothing,
-    wording=Wording(),
-    calling=Calling.LAZY,
 )

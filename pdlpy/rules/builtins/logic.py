@@ -16,7 +16,7 @@ from pdlpy.rules.solver.models import (
     of_truth,
     perhaps_unproved,
 )
-from pdlpy.rules.sorts import ANY, BOOL, OP, VALUE
+from pdlpy.rules.sorts import ANY, BOOL, NUMBER, OP, VALUE
 
 Evaluate = Callable[[Term], Any]
 
@@ -77,6 +77,11 @@ def _chosen(condition: str, then: Symbol, otherwise: Symbol, doubt: str) -> Symb
 
 def _encode_if(call: Call) -> Symbol:
     condition, then, otherwise = call.args
+    if call.sort is NUMBER:  # an integer's value and a float's identity could be mistaken
+        then, otherwise = (
+            Symbol(arm.unproved, arm.absent, call.unknown("value", "Int", by_value=False))
+            for arm in (then, otherwise)
+        )
     return _chosen(condition.value, then, otherwise, condition.unproved)
 
 
