@@ -5,6 +5,7 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
+from typing import NamedTuple
 
 from pdlpy.ir.types import Type
 
@@ -20,13 +21,23 @@ _FIELDS = {
 }
 
 
-def _format(type_: Type) -> tuple[int, int, int]:
-    """Exponent bits, mantissa bits and bias."""
+class Fields(NamedTuple):
+    exponent: int  # bits
+    mantissa: int  # bits
+    bias: int
+
+
+def fields(type_: Type) -> Fields:
     name = type_.text
     named = re.search(r"E(\d)M(\d)", name)
     exponent, mantissa = (int(named[1]), int(named[2])) if named else _FIELDS[name]
     bias = 11 if "B11" in name else (1 << exponent - 1) - (not name.endswith("UZ"))
-    return exponent, mantissa, bias
+    return Fields(exponent, mantissa, bias)
+
+
+def precision(type_: Type) -> int:
+    """The bits of the significand, with the leading one, which only f80 stores."""
+    return fields(type_).mantissa + (type_.text != "f80")
 
 
 def round_to(type_: Type, value: float) -> float:
@@ -34,7 +45,7 @@ def round_to(type_: Type, value: float) -> float:
 
     Past the largest, that is an infinity, or else a NaN, or else the largest itself.
     """
-    _, mantissa, bias = _format(type_)
+    _, mantissa, bias = fields(type_)
     if mantissa >= 52 or math.isnan(value):
         return value
     if 0 < abs(value) < 1e300:
@@ -50,8 +61,8 @@ def round_to(type_: Type, value: float) -> float:
 
 def nearest_bits(type_: Type, written: Decimal) -> int:
     """For f80 and f128, which hold more of a decimal number than a Python float does."""
-    exponent_bits, mantissa_bits, bias = _format(type_)
-    fraction_bits = mantissa_bits - (type_.text == "f80")
+    exponent_bits, mantissa_bits, bias = fields(type_)
+    fraction_bits = precision(type_) - 1
     sign = sign_bit(type_) if written.is_signed() else 0
     if not written or abs(written.adjusted()) > bias:
         return sign | (special_bits(type_, math.inf) if written and written.adjusted() > 0 else 0)
@@ -83,7 +94,7 @@ def nearest_double(value: float | Fraction) -> float:
 def exactly(type_: Type, bits: int) -> float | Fraction:
     """The value of these bits. It is a fraction only if no Python float has it."""
     name = type_.text
-    exponent_bits, mantissa_bits, bias = _format(type_)
+    exponent_bits, mantissa_bits, bias = fields(type_)
     sign = -1 if bits >> exponent_bits + mantissa_bits & 1 else 1
     top_exponent, top_mantissa = (1 << exponent_bits) - 1, (1 << mantissa_bits) - 1
     exponent, mantissa = bits >> mantissa_bits & top_exponent, bits & top_mantissa
@@ -119,7 +130,7 @@ def has_infinity(type_: Type) -> bool:
 
 
 def sign_bit(type_: Type) -> int:
-    exponent, mantissa, _ = _format(type_)
+    exponent, mantissa, _ = fields(type_)
     return 1 << exponent + mantissa
 
 
@@ -134,7 +145,7 @@ def largest(type_: Type) -> float:
 
 def special_bits(type_: Type, value: float) -> int:
     """The bits of an infinity, or of the usual NaN, with the sign of `value`."""
-    exponent, mantissa, _ = _format(type_)
+    exponent, mantissa, _ = fields(type_)
     if type_.text.endswith("UZ"):
         return sign_bit(type_)
     sign = sign_bit(type_) if math.copysign(1, value) < 0 and mantissa else 0

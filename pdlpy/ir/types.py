@@ -11,10 +11,12 @@ from typing import NamedTuple, cast
 CONTAINERS = ("tensor", "memref", "vector")
 TORCH_CONTAINERS = ("!torch.vtensor", "!torch.tensor")
 ALL_CONTAINERS = (*CONTAINERS, *TORCH_CONTAINERS)
-SCALAR = re.compile(
-    r"index|[su]?i\d{1,8}|bf16|tf32|f(?:16|32|64|80|128)|f4E2M1FN|f6E(?:2M3|3M2)FN"
-    r"|f8E(?:5M2(?:FNUZ)?|4M3(?:FN|FNUZ|B11FNUZ)?|3M4|8M0FNU)"
+FLOATS = (
+    *("f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "f8E3M4", "f8E4M3", "f8E4M3B11FNUZ", "f8E4M3FN"),
+    *("f8E4M3FNUZ", "f8E5M2", "f8E5M2FNUZ", "f8E8M0FNU"),
+    *("f16", "bf16", "tf32", "f32", "f64", "f80", "f128"),
 )
+SCALAR = re.compile(rf"index|[su]?i\d{{1,8}}|{'|'.join(sorted(FLOATS, reverse=True))}")
 _DIALECT_NAME = re.compile(r"!(?:([\w$]++\.[\w$.]++)|([\w$]++) ?< ?([\w$.]++))")
 _WIDTH = re.compile(r"\d+")
 

@@ -15,7 +15,7 @@ def first_unmet(rule: Rule, env: Environment) -> Test | None:
 
 def why_unmet(rule: Rule, test: Test, env: Environment | None) -> str:
     """With no `env`, what depends on the op is named instead of shown."""
-    printer = Prose(rule.bindings, rule.loop_names)
+    printer = Prose(rule.bindings, rule.variable_names)
     reason = test.reason or Reason(())
     if not reason.pieces:
         words = f"`{printer.text(test.term)}` is not proved"

@@ -16,6 +16,7 @@ from pdlpy.prover.proofs import Pattern, Proofs, live_patterns
 from pdlpy.reports.cycles.search import Rings
 from pdlpy.reports.findings import CheckReport, Finding
 from pdlpy.reports.unmet import find_unmet
+from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.prose import Prose
 from pdlpy.rules.refusals import Ground
@@ -254,11 +255,12 @@ class _Checker:
                 conditions = certainty(written, setting)
                 if isinstance(conditions, Ground):
                     doubt = f"the rewrite of {rival.name} may be refused ({conditions.value})"
-                elif not any(condition.late for condition in conditions):
-                    tests = (Test(condition, rule.location) for condition in conditions)
-                    sure.append(replace(rule, tests=(*rule.tests, *tests)))
-            # Only the first way in which a pattern matches is tried.
-            certain.append(rival._replace(sure=tuple(sure) if sure[len(rival.sure) - 1 :] else ()))
+                    break
+                if any(condition.late for condition in conditions):
+                    break
+                tests = [Test(condition, rule.location) for condition in conditions]
+                sure.append(replace(rule, tests=(*rule.tests, *tests)))
+            certain.append(rival._replace(sure=_first_that_matches(rival.written, sure)))
         return None if self.proofs.cover(pattern, certain) else doubt
 
     def shadowed(
@@ -316,6 +318,17 @@ class _Checker:
             if test := next(filter(None, (one.unmodelled for one in together + without)), None):
                 raise UndecidedError(_why(test)) from None
             raise
+
+
+def _first_that_matches(ways: Sequence[Rule], sure: Sequence[Rule]) -> tuple[Rule, ...]:
+    """Of the ways in which a pattern matches, only the first is tried, even if it is refused."""
+    earlier: list[Test] = []
+    found = []
+    for way, rule in zip(ways, sure):
+        found.append(replace(rule, tests=(*rule.tests, *earlier)))
+        matches, succeeds = (build.all_of(test.term for test in one.tests) for one in (way, rule))
+        earlier.append(Test(build.any_of([build.negate(matches), succeeds]), way.location))
+    return tuple(found)
 
 
 def _impossible(rules: Sequence[Rule], proofs: Proofs) -> str | None:

@@ -59,7 +59,7 @@ class Reasons:
     def __init__(self, rule: Rule, env: Environment, others: Iterable[Rule] = ()) -> None:
         """Among the `others` are the rules that `commutative` has made of the same pattern."""
         self._rule, self._others = rule, others
-        self._printer = Prose(rule.bindings, rule.loop_names)
+        self._printer = Prose(rule.bindings, rule.variable_names)
         self._tests = [test.term for test in rule.tests]
         self._env = env
 
@@ -265,7 +265,10 @@ class Reasons:
         values = ", ".join(self._is(one) for one in inputs[:4] if one.sort not in (OP, VALUE))
         doubted = not term.uses_python and type(self._value(term)) is Unproved
         verdict = "is not proved" if doubted else "is false"
-        return f"`{shorten(self._printer.text(term), 120)}` {verdict}{values and f' ({values})'}"
+        text = f"`{shorten(self._printer.text(term), 120)}` {verdict}{values and f' ({values})'}"
+        lacking = (one for one in parts if wording_of(one).needs and self._value(one) is None)
+        cause = next((one for one in lacking if None not in map(self._value, one.args)), None)
+        return f"{text}; {self._subject(cause)} needs {wording_of(cause).needs}" if cause else text
 
     def _is(self, term: Term) -> str:
         return f"{self._subject(term)} is {shown(self._value(term))}"

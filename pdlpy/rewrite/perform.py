@@ -1,12 +1,14 @@
 """Runs a rule's actions at a match, to make a plan."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pdlpy import limits
 from pdlpy.dialects.registry import definition_named
+from pdlpy.facts.sizes.intervals import Size
 from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.ir.types import Type
 from pdlpy.matcher.evaluate import REWRITER, evaluate
@@ -16,10 +18,11 @@ from pdlpy.rewrite.new_ops import argument_types, passed_on
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rewrite.rewriter import Rewriter
+from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.lists import spliced
 from pdlpy.rules.model import Term, Unproved
 from pdlpy.rules.natives import NativeError
-from pdlpy.rules.printer import Printer, converted_from
+from pdlpy.rules.printer import Printer, converted_from, wording_of
 from pdlpy.rules.prose import Prose
 from pdlpy.rules.rule import (
     Action,
@@ -33,6 +36,7 @@ from pdlpy.rules.rule import (
     NewRegion,
     Replace,
 )
+from pdlpy.rules.sorts import ROUNDED
 from pdlpy.source import plural, shorten
 
 
@@ -159,23 +163,46 @@ class _ActionRunner:
         value = term.value if term.constant else evaluate(term, self._env)
         if value is not None and type(value) is not Unproved:
             return value
-        printer = Prose(self._rule.bindings)
+        printer = Prose(self._rule.bindings, self._rule.variable_names)
         if value is None:
             raise RefusedError(self._absence(term, printer))
         shown = shorten(printer.text(term))
         if isinstance(value.cause, Op | Value):
             raise RefusedError(f"{shown} is not known, because of a custom form that was not read")
+        cause = self._innermost(term, lambda found: type(found) is Unproved)
+        operands = [evaluate(argument, self._env) for argument in cause.args]
+        if cause.builtin is fn.WHOLE:
+            raise RefusedError(
+                f"{printer.text(cause)} is {shorten(spell(operands[0]))}, not an integer"
+            )
+        if cause.sort is ROUNDED and not any(isinstance(operand, Size) for operand in operands):
+            given = " and ".join(shorten(spell(operand), 60) for operand in operands)
+            raise RefusedError(f"{shorten(printer.text(cause))} cannot be computed for {given}")
         raise RefusedError(f"{shown} depends on a dynamic size")
 
+    def _innermost(self, term: Term, has_failed: Callable[[Any], bool]) -> Term:
+        """The part at which a failure starts. A comprehension has stopped at the item to blame."""
+        while True:
+            source = self._sources.get(term)
+            parts = [source] if source and not source.calls_python else self._evaluated_parts(term)
+            failed = next((part for part in parts if has_failed(evaluate(part, self._env))), None)
+            if failed is None:
+                return term
+            term = failed
+
+    def _evaluated_parts(self, term: Term) -> Sequence[Term]:
+        if term.builtin is fn.IF and type(holds := evaluate(term.args[0], self._env)) is bool:
+            return [term.args[1 if holds else 2]]
+        return term.args[1:] if term.builtin is fn.EACH else term.args
+
     def _absence(self, term: Term, printer: Printer) -> str:
-        """Names the innermost part that is missing, which is the cause."""
-        while inner := [arg for arg in term.args if evaluate(arg, self._env) is None]:
-            term = inner[0]
+        term = self._innermost(term, lambda found: found is None)
         source = self._sources.get(term)
         if source and source.calls_python:
             return f"{source.builtin} returned None"
         read = converted_from(term)
         if read is not term and (found := evaluate(read, self._env)) is not None:
             return f"{printer.text(read)} is {shorten(str(found))}, not {term.sort.description}"
-        term = read
-        return f"{shorten(printer.text(term))} does not exist here"
+        if needs := wording_of(read).needs:
+            return f"{shorten(printer.text(read))} has no value here; it needs {needs}"
+        return f"{shorten(printer.text(read))} does not exist here"

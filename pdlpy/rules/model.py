@@ -77,6 +77,7 @@ class Wording(NamedTuple):
     noun: str | None = None  # "the rank", for "the rank of x"
     is_conversion: bool = False  # it is spoken of as its first argument is
     distance: float = 1  # how far from matching an op is, if this has the wrong value
+    needs: str | None = None  # of its arguments, to have a value
 
 
 class Theory(Protocol):

@@ -70,9 +70,9 @@ class Printer:
     """Writes a term by its name in the pattern if it has one, and with no needless brackets."""
 
     def __init__(
-        self, bindings: Mapping[str, Term], loop_names: Mapping[Term, str] | None = None
+        self, bindings: Mapping[str, Term], variable_names: Mapping[Term, str] | None = None
     ) -> None:
-        self._loop_names = loop_names or {}
+        self._variable_names = variable_names or {}
         self.names: dict[Term, str] = {}
         for name, bound in bindings.items():
             if not bound.constant:
@@ -153,7 +153,7 @@ class Printer:
                 if one.constant
                 else "root"
                 if one is ROOT
-                else self._loop_names.get(one, f"v{one.value}")
+                else self._variable_names.get(one, f"v{one.value}")
             )
         match builtin:
             case fn.PARAMETER:
@@ -200,7 +200,7 @@ class Printer:
 
     def _comprehension(self, variable: Term, items: Term, item: Term, condition: Term) -> str:
         taken = set(self.names.values())
-        own = [self._loop_names[variable]] if variable in self._loop_names else []
+        own = [self._variable_names[variable]] if variable in self._variable_names else []
         names = chain(own, "ijk", (f"i{number}" for number in count(1)))
         name = self.names.setdefault(variable, next(one for one in names if one not in taken))
         source = self.text(items.args[0] if items.builtin is fn.ITEMS else items, Level.OR)

@@ -147,7 +147,9 @@ class Rule:
     examples: tuple[str, ...] = ()  # modules from its own text, in which it may match
     requires: tuple[Test, ...] = ()  # the rewrite is refused at a match where one is not true
     phase: str | None = None
-    loop_names: Mapping[Term, str] = field(default_factory=dict)  # of comprehensions' variables
+    variable_names: Mapping[Term, str] = field(
+        default_factory=dict
+    )  # of the variables in its terms
 
     @property
     def conditions(self) -> tuple[Test, ...]:

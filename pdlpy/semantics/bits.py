@@ -6,7 +6,16 @@ from pdlpy.ir.types import Type, is_float
 from pdlpy.semantics.formulas import any_of, either
 from pdlpy.semantics.integers import least
 from pdlpy.semantics.model import Instance, Trace
-from pdlpy.semantics.scalars import FALSE, Formula, IllTypedError, Scalar, as_nan, sort_of, width
+from pdlpy.semantics.scalars import (
+    FALSE,
+    Formula,
+    IllTypedError,
+    Scalar,
+    as_nan,
+    ieee_bits,
+    of_ieee_bits,
+    width,
+)
 
 
 def _is_a_number(scalar: Scalar) -> bool:
@@ -27,11 +36,11 @@ def bits_of(scalar: Scalar, dtype: Type, trace: Trace) -> Formula:
     if not is_float(dtype):
         return value
     if _is_a_number(scalar):
-        return z3.simplify(z3.fpToIEEEBV(value))
+        return z3.simplify(ieee_bits(value, dtype))
     nan_bits = _nan_bits(scalar, dtype, trace)
-    if value.eq(z3.fpBVToFP(nan_bits, value.sort())):
+    if dtype.text != "f80" and value.eq(of_ieee_bits(nan_bits, dtype)):
         return nan_bits  # it was made from them
-    return z3.If(z3.fpIsNaN(value), nan_bits, z3.fpToIEEEBV(value))
+    return z3.If(z3.fpIsNaN(value), nan_bits, ieee_bits(value, dtype))
 
 
 def bitcast(op: Instance, trace: Trace) -> list[Scalar]:
@@ -40,7 +49,7 @@ def bitcast(op: Instance, trace: Trace) -> list[Scalar]:
         return [operand]
     bits = bits_of(operand, op.operand_types[0], trace)
     if is_float(target):
-        return [Scalar(z3.fpBVToFP(bits, sort_of(target)), operand.poison, bits)]
+        return [Scalar(of_ieee_bits(bits, target), operand.poison, bits)]
     return [Scalar(bits, operand.poison)]
 
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import z3
 
+from pdlpy.ir.types import Type
 from pdlpy.semantics import bits
 from pdlpy.semantics.fast_math import Strict, with_fast_math
 from pdlpy.semantics.formulas import (
@@ -14,11 +15,13 @@ from pdlpy.semantics.formulas import (
     first_that_holds,
     in_order,
     is_plainly_not_zero,
+    uninterpreted,
     values_of,
 )
-from pdlpy.semantics.model import Compute, Instance, Trace
+from pdlpy.semantics.model import Compute, Gap, Instance, Trace
 from pdlpy.semantics.options import by_case, has_word
-from pdlpy.semantics.scalars import FALSE, TRUE, Formula, Scalar, sort_of
+from pdlpy.semantics.scalars import FALSE, TRUE, Formula, Scalar, is_subnormal, sort_of
+from pdlpy.semantics.small_floats import is_emulated
 
 _ROUNDINGS = {
     "": z3.RNE(),
@@ -88,9 +91,23 @@ def _extreme_of_either_zero(
     return Scalar(z3.If(takes_other, _extreme(not is_maximum, True, a, b), usual))
 
 
-def _flushed(value: Formula) -> Formula:
+def flushed(value: Formula, dtype: Type) -> Formula:
     zeros = z3.fpMinusZero(value.sort()), z3.fpPlusZero(value.sort())
-    return z3.If(z3.fpIsSubnormal(value), z3.If(z3.fpIsNegative(value), *zeros), value)
+    return z3.If(is_subnormal(value, dtype), z3.If(z3.fpIsNegative(value), *zeros), value)
+
+
+def _is_normal(op: Instance, trace: Trace, operand: Scalar) -> Scalar:
+    is_tiny = is_subnormal(operand.value, op.operand_types[0])
+    return Scalar(bit(z3.And(z3.fpIsNormal(operand.value), z3.Not(is_tiny))))
+
+
+def _clamped(op: Instance, trace: Trace, *operands: Scalar) -> Scalar:
+    """MLIR 22 has the bounds the other way round than their names say, and IREE 3.14 has not."""
+    value, low, high = values = values_of(operands)
+    as_named = _extreme(True, False, _extreme(False, False, value, high), low)
+    turned = _extreme(True, False, _extreme(False, False, value, low), high)
+    trace.gaps.append(Gap(as_named != turned, "versions of MLIR disagree on math.clampf"))
+    return Scalar(z3.If(as_named == turned, turned, uninterpreted("clampf", values, value.sort())))
 
 
 # These take a rounding mode, and then the operands.
@@ -107,17 +124,13 @@ UNROUNDED: dict[str, Callable[..., Formula]] = {
     "minimumf": partial(_extreme, False, False),
     "maximumnumf": partial(_extreme, True, True),
     "minimumnumf": partial(_extreme, False, True),
-    # MLIR 22 documents and lowers it so, with the bounds the other way round than their names say.
-    "clampf": lambda a, low, high: _extreme(True, False, _extreme(False, False, a, low), high),
     "ceil": partial(z3.fpRoundToIntegral, z3.RTP()),
     "floor": partial(z3.fpRoundToIntegral, z3.RTN()),
     "trunc": partial(z3.fpRoundToIntegral, z3.RTZ()),
     "round": partial(z3.fpRoundToIntegral, z3.RNA()),
     "roundeven": partial(z3.fpRoundToIntegral, z3.RNE()),
-    "flush_denormals": _flushed,
     "isnan": lambda a: bit(z3.fpIsNaN(a)),
     "isinf": lambda a: bit(z3.fpIsInf(a)),
-    "isnormal": lambda a: bit(z3.fpIsNormal(a)),
     "isfinite": lambda a: bit(is_finite(a)),
 }
 
@@ -146,8 +159,20 @@ def _unrounded(
     return Scalar(function(*values_of(operands)))
 
 
+def _fused(op: Instance, trace: Trace, *operands: Scalar) -> Scalar:
+    values = values_of(operands)
+    if is_emulated(op.result_types[0]):  # the sum can have more bits than the carrier
+        values = [z3.fpFPToFP(z3.RNE(), value, z3.Float64()) for value in values]
+    return Scalar(ROUNDED["fma"](rounding_of(op), *values))
+
+
 def _converted(op: Instance, trace: Trace, operand: Scalar) -> Scalar:
-    return Scalar(z3.fpFPToFP(rounding_of(op), operand.value, sort_of(op.result_types[0])))
+    return Scalar(to_result(operand.value, op.result_types[0], rounding_of(op)))
+
+
+def to_result(value: Formula, dtype: Type, mode: Formula) -> Formula:
+    """`table.results_of` rounds each result of a small type, and twice would be wrong."""
+    return value if is_emulated(dtype) else z3.fpFPToFP(mode, value, sort_of(dtype))
 
 
 _STRICT: dict[str, Strict] = {
@@ -160,6 +185,10 @@ _STRICT: dict[str, Strict] = {
     "negf": lambda op, trace, a: bits.negated(a),
     "absf": lambda op, trace, a: bits.absolute(a),
     "copysign": bits.copysign,
+    "flush_denormals": lambda op, trace, a: Scalar(flushed(a.value, op.operand_types[0])),
+    "isnormal": _is_normal,
+    "clampf": _clamped,
+    "fma": _fused,
     "convertf": _converted,
     "cmpf": _compare,
 }

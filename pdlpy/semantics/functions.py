@@ -11,7 +11,7 @@ from pdlpy.semantics.fast_math import with_fast_math
 from pdlpy.semantics.floats import has_nan
 from pdlpy.semantics.formulas import first_that_holds, poison_of, uninterpreted, values_of
 from pdlpy.semantics.model import Application, Compute, Gap, Instance, Trace
-from pdlpy.semantics.scalars import Formula, Scalar, float_value, number_in
+from pdlpy.semantics.scalars import Formula, Scalar, float_value, number_in, width
 
 Cases = list[tuple[Formula, Formula]]
 
@@ -62,7 +62,9 @@ def applied(name: str, dtype: Type, arguments: Sequence[Formula], trace: Trace) 
     """A function of `libm`. It is the same function in each dialect."""
     result = uninterpreted(name, arguments, arguments[0].sort())
     evaluate = partial(_evaluate, name, dtype)
-    trace.applications.append(Application(name, arguments, result, evaluate, name == "remf"))
+    trace.applications.append(
+        Application(name, arguments, result, evaluate, name == "remf" and width(dtype) <= 64)
+    )
     return first_that_holds(_known_cases(name, dtype, *arguments), result)
 
 

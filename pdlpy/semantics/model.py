@@ -88,6 +88,5 @@ class Semantics(NamedTuple):
     # The options whose first value is the strictest: the others add poison, choices or licences.
     flags: frozenset[str] = frozenset()
     constant_key: str | None = None
-    # Options that only newer versions of MLIR have. They are absent unless a rule asks for them.
-    newer: frozenset[str] = frozenset()
     single_operands: tuple[int, ...] = ()  # those that are one number for all elements
+    broadcasts: bool = False  # it stretches an operand's size of 1 to that of the others

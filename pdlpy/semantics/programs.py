@@ -6,19 +6,23 @@ from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.attributes import Attribute, items_of, number_of
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import Type
+from pdlpy.rules.builtins.bitwise import INDEX_BITS
 from pdlpy.semantics.model import Alternative, Instance, Trace
 from pdlpy.semantics.scalars import TRUE, NotModelledError, Scalar, known
-from pdlpy.semantics.table import semantics_of
+from pdlpy.semantics.table import results_of, semantics_of
 
 
 class Execution:
     """The value of each result, and the trace of each op. Of a vector or tensor it follows one
     element: the first, or with a `lane` of -1 the last."""
 
-    def __init__(self, inputs: Mapping[Value, Scalar], lane: int = 0) -> None:
+    def __init__(
+        self, inputs: Mapping[Value, Scalar], lane: int = 0, index_bits: int = INDEX_BITS
+    ) -> None:
         self.values = dict(inputs)
         self.traces: dict[Op, Trace] = {}
         self._lane = lane
+        self._index_bits = index_bits
 
     def run(self, ops: Iterable[Op]) -> None:
         for op in ops:
@@ -41,7 +45,7 @@ class Execution:
             known(self._element(written)) if written else None,
         )
         self.traces[op] = Trace()
-        self.values.update(zip(op.results, semantics.compute(instance, self.traces[op])))
+        self.values.update(zip(op.results, results_of(instance, self.traces[op], self._index_bits)))
 
     def _element(self, attribute: Attribute) -> Attribute:
         while (number := number_of(attribute)) is None:

@@ -36,10 +36,12 @@ from pdlpy.semantics.scalars import (
     IllTypedError,
     NotModelledError,
     Scalar,
+    converted,
     float_value,
     sort_of,
     width,
 )
+from pdlpy.semantics.small_floats import is_emulated
 
 _INEXACT = "a value that the result's type cannot hold"
 
@@ -131,10 +133,12 @@ def _convert_integer(op: Instance, trace: Trace, a: Formula) -> Formula:
     size, signed = max(width(source), width(target)) + 1, is_signed(source)
     if is_float(target):
         value = casts.to_float(a, sort_of(target), signed)
-        if width(source) <= value.sbits():
+        if is_emulated(target):
+            value = converted(value, target, z3.RNE())
+        elif width(source) <= value.sbits():
             return value
         back = casts.truncated(value, size, signed)
-        is_lost = z3.Or(z3.fpIsInf(value), back != integers.resized(a, size, signed))
+        is_lost = z3.Or(z3.Not(floats.is_finite(value)), back != integers.resized(a, size, signed))
     else:
         value = integers.resized(a, width(target), signed)
         back = integers.resized(value, size, is_signed(target))
@@ -150,10 +154,15 @@ def _convert_float(op: Instance, trace: Trace, a: Formula) -> Formula:
         size, signed = width(target), is_signed(target)
         is_lost = z3.Not(casts.fits(a, size, signed))
         return unless(op, trace, is_lost, _INEXACT, casts.truncated(a, size, signed))
-    value = z3.fpFPToFP(z3.RNE(), a, sort_of(target))
-    if value.ebits() >= a.ebits() and value.sbits() >= a.sbits():
-        return a if value.sort() == a.sort() else value
-    return unless(op, trace, z3.fpFPToFP(z3.RNE(), value, a.sort()) != a, _INEXACT, value)
+    source = op.operand_types[0]
+    if source == target:
+        return a
+    value = converted(a, target, z3.RNE())
+    is_wider = value.ebits() >= a.ebits() and value.sbits() >= a.sbits()
+    if is_wider and not is_emulated(target):
+        return value
+    in_full = (z3.fpFPToFP(z3.RNE(), number, z3.Float128()) for number in (value, a))
+    return unless(op, trace, operator.ne(*in_full), _INEXACT, value)
 
 
 def _bitcast(op: Instance, trace: Trace) -> list[Scalar]:

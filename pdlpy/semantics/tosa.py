@@ -6,7 +6,7 @@ from functools import partial
 import z3
 
 from pdlpy.dialects.definition import OpDefinition
-from pdlpy.ir.types import is_float
+from pdlpy.ir.types import Type, is_float
 from pdlpy.semantics import casts, floats, integers
 from pdlpy.semantics.elementwise import (
     OVERFLOW,
@@ -34,6 +34,8 @@ from pdlpy.semantics.scalars import (
     IllTypedError,
     NotModelledError,
     Scalar,
+    converted,
+    is_subnormal,
     sort_of,
     width,
 )
@@ -41,18 +43,22 @@ from pdlpy.semantics.scalars import (
 _SHIFT, _ZERO_POINT = "a shift that is out of range", "a zero point other than zero"
 
 
-def _may_flush(op: Instance, trace: Trace, flushes: Formula, value: Formula) -> Formula:
-    if not z3.is_fp(value) or (z3.is_fp_value(value) and not value.isSubnormal()):
+def _may_flush(
+    op: Instance, trace: Trace, flushes: Formula, value: Formula, dtype: Type
+) -> Formula:
+    if not z3.is_fp(value) or not is_float(dtype):
         return value
-    reason = f"{op.name} may take a subnormal number for zero"
-    trace.gaps.append(Gap(z3.fpIsSubnormal(value), reason))
-    return z3.If(flushes, floats.UNROUNDED["flush_denormals"](value), value)
+    is_tiny = is_subnormal(value, dtype)
+    if z3.is_fp_value(value) and z3.is_false(z3.simplify(is_tiny)):
+        return value
+    trace.gaps.append(Gap(is_tiny, f"{op.name} may take a subnormal number for zero"))
+    return z3.If(flushes, floats.flushed(value, dtype), value)
 
 
 def _flushing(function: OnValues) -> OnValues:
     def compute(op: Instance, trace: Trace, *values: Formula) -> Formula:
         flush = partial(_may_flush, op, trace, trace.choose(z3.BoolSort()))
-        return flush(function(op, trace, *map(flush, values)))
+        return flush(function(op, trace, *map(flush, values, op.operand_types)), op.result_types[0])
 
     return compute
 
@@ -141,7 +147,7 @@ def _cast_integer(op: Instance, trace: Trace, a: Formula) -> Formula:
 def _cast_float(op: Instance, trace: Trace, a: Formula) -> Formula:
     (target,) = op.result_types
     if is_float(target):
-        return z3.fpFPToFP(z3.RNE(), a, sort_of(target))
+        return converted(a, target, z3.RNE())
     if is_boolean(target):
         return bit(z3.Not(z3.fpIsZero(a)))
     whole, size = floats.UNROUNDED["roundeven"](a), width(target)
@@ -206,4 +212,4 @@ def semantics(definition: OpDefinition, name: str) -> Semantics:
         round="false true",
         input_unsigned="false true",
         nan_mode="#tosa.nan_mode<PROPAGATE> #tosa.nan_mode<IGNORE>",
-    )._replace(single_operands={"mul": (2,), "negate": (1, 2)}.get(name, ()))
+    )._replace(single_operands={"mul": (2,), "negate": (1, 2)}.get(name, ()), broadcasts=True)

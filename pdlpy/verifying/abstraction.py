@@ -50,9 +50,8 @@ def _hard_parts(formula: Formula) -> list[Formula]:
     return list(filter(_is_hard, parts_of(formula, _HARD_KINDS.__contains__)))
 
 
-def hard_words(formula: Formula) -> tuple[bool, bool]:
-    """Whether it may have hard arithmetic, and conversions. A walk in Python takes far longer."""
-    text = formula.sexpr()
+def hard_words(text: str) -> tuple[bool, bool]:
+    """Whether a formula may have hard arithmetic, and conversions. A walk takes far longer."""
     return bool(_ARITHMETIC.search(text)), bool(_CONVERSION.search(text))
 
 

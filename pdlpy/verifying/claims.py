@@ -34,6 +34,8 @@ class Claim(NamedTuple):
     staying: Sequence[Trace]
     new: Sequence[Trace]
     changes: Sequence[Change]
+    # The old ops that are sure to run wherever a new one can trap have undefined behaviour.
+    excuse: Formula = FALSE
 
     @property
     def traces(self) -> list[Trace]:
@@ -48,6 +50,8 @@ class Claim(NamedTuple):
         """The rewrite is wrong if this can hold for all of `choices` at once."""
         undefined = [one for trace in (*self.going, *self.staying) for one in trace.undefined]
         is_wrong = any_of(self.becomes_undefined, *(one.is_wrong for one in self.changes))
+        if self.excuse is not FALSE:
+            undefined.append(all_of(self.becomes_undefined, self.excuse))
         return all_of(self.premise, negated(any_of(*undefined)), is_wrong)
 
     @property

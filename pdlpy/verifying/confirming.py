@@ -9,9 +9,10 @@ import z3
 
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir import floats
-from pdlpy.ir.attributes import string_of
+from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import is_float
+from pdlpy.rules.builtins.bitwise import INDEX_BITS
 from pdlpy.semantics import scalars
 from pdlpy.semantics.formulas import any_of
 from pdlpy.semantics.programs import Execution
@@ -67,12 +68,13 @@ def confirmed(example: Example, clock: Clock) -> Counterexample | None:
         tuple(reading.step(value, "") for value in example.inputs),
         reading.steps(example.old_ops),
         reading.steps(new_ops),
-        difference,
+        difference
+        + f", where index has {example.index_bits} bits" * (example.index_bits != INDEX_BITS),
     )
 
 
 def _claim(example: Example, lane: int) -> tuple[Claim, Execution]:
-    plan, execution = example.plan, Execution(example.inputs, lane)
+    plan, execution = example.plan, Execution(example.inputs, lane, example.index_bits)
     for op, operands in example.old_ops:
         execution.run_op(op, operands)
     execution.run(plan.made)
@@ -127,6 +129,10 @@ class _Reading:
             return UNDEFINED if self._is_undefined(value.definition) else POISON
         if dtype is None or not is_float(dtype) or not math.isfinite(number):
             return str(bool(number)).lower() if dtype and dtype.text == "i1" else str(number)
+        if scalars.width(dtype) > 64:
+            scalar = fixed(self._execution.values[value], self._model)
+            is_exact = self._holds(scalar.value == scalars.float_value(number, dtype))
+            return repr(number) if is_exact else scalars.digits_of(scalar, dtype)
         shorter = (float(f"{number:.{digits}g}") for digits in range(1, 18))
         return repr(next(one for one in shorter if floats.round_to(dtype, one) == number))
 
@@ -172,5 +178,10 @@ def _op_text(op: Op, operands: Sequence[Value]) -> str:
             word = definition.kind_of(key).word_for(attribute) or string_of(attribute)
             words.append(key if attribute.kind == "unit" else word or attribute.text)
     if semantics and semantics.constant_key and (constant := op.attribute(semantics.constant_key)):
-        words += [constant.text.rpartition(" : ")[0]] if constant.text.startswith("dense<[") else []
+        words += [constant.text.rpartition(" : ")[0]] if _says_more(constant) else []
     return " ".join([*words, ", ".join(value.name for value in operands)]).strip()
+
+
+def _says_more(constant: Attribute) -> bool:
+    """Than its value, which is that of one element, and of an `index` perhaps only 32 bits."""
+    return constant.text.startswith("dense<[") or str(constant.type) == "index"

@@ -22,6 +22,8 @@ def _whole_part(is_signed: bool, attribute: object, type_: Type) -> Cases:
     number = as_number(attribute)
     if number is None or not is_float(number.type.dtype) or not is_integer(type_.dtype):
         return always(None)
+    if fn.TO_SIGNED.evaluate(zero_of(number.type), type_) is None:
+        return always(None)  # the float is too wide
     arguments = number.scalar.value, scalars.sort_of(type_.dtype).size(), is_signed
     whole = integers.of_bits(casts.truncated(*arguments), is_signed)
     return only_if(all_of(number.is_splat, casts.fits(*arguments)), whole)

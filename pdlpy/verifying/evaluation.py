@@ -13,6 +13,7 @@ from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import Type
 from pdlpy.rules import builtins as fn
 from pdlpy.rules import terms
+from pdlpy.rules.builtins.lists import spliced
 from pdlpy.rules.model import Builtin, Calling, Term, Unproved
 from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, strictly
@@ -149,6 +150,8 @@ class Evaluation:
         arguments = [self.cases(one) for one in term.args]
         if prod(map(len, arguments)) > limits.VERIFIED_CASES:
             raise NotModelledError(f"a term has more than {limits.VERIFIED_CASES:,} cases")
+        if builtin in (fn.SAME, fn.MEMBER) and self._compares_open_shapes(term, arguments):
+            raise NotModelledError("a condition on shapes is not modelled")
         if builtin is fn.SAME and not any(has_unknown(one.value) for s in arguments for one in s):
             return truth(_same_known(*arguments))
         found = []
@@ -158,6 +161,16 @@ class Evaluation:
             found += [Case(all_of(*conditions, when), value) for when, value in outcome]
         return merged(found)
 
+    def _compares_open_shapes(self, term: Term, arguments: Sequence[Cases]) -> bool:
+        """Where operands may differ in shape, two types that are equal here need not be."""
+        if not self.scene.shapes_may_differ or any(argument.constant for argument in term.args):
+            return False
+        first, second = (
+            {type_ for case in cases for type_ in spliced([case.value]) if isinstance(type_, Type)}
+            for cases in arguments
+        )
+        return any(type_.container for type_ in first & second)
+
     def _call(self, term: Term, builtin: Builtin, values: list[Any]) -> Cases:
         if any(one is None for one in values):
             return always(False if term.sort is BOOL else None)
@@ -166,6 +179,8 @@ class Evaluation:
             return always(self.scene.definer(values[0].itself, names))
         if builtin is fn.USES:
             return always(self.scene.use_count(values[0]))
+        if builtin is fn.OP_USES and len(values[0].results) == 1:
+            return always(self.scene.use_count(values[0].results[0]))
         if builtin is fn.EARLIER_COPY:
             return always(self.scene.earlier_copy(values[0]))
         if builtin is fn.RESULT_INDEX:
@@ -257,6 +272,11 @@ def _word(op: SomeOp, key: str) -> Cases:
     ]
 
 
+def _with_result(old: SomeValue, new: tuple[SomeValue, ...]) -> Cases:
+    op, index = old.itself.definer, old.itself.index
+    return always(op and op.modelled() and (*op.results[:index], *new, *op.results[index + 1 :]))
+
+
 def _part(find: Callable[..., object]) -> Callable[..., Cases]:
     def model(op: SomeOp, *others: object) -> Cases:
         op.modelled()
@@ -277,6 +297,7 @@ _OF_OPS: dict[Builtin, Callable[..., Cases]] = {
     fn.OPERAND_GROUP: _part(lambda op, start: _from(op.operands, start)),
     fn.RESULTS: _part(lambda op, start: _from(op.results, start)),
     fn.FIRST_RESULTS: lambda ops: always(tuple(op.modelled() and op.results[0] for op in ops)),
+    fn.WITH_RESULT: _with_result,
     fn.TYPE_OF: lambda value: always(value.type),
     fn.TYPES_OF: lambda values: always(tuple(value.type for value in values)),
     fn.ATTR_OF: attribute_cases,

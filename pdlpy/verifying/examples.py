@@ -12,6 +12,7 @@ import z3
 
 from pdlpy.builder import FunctionText, Handle
 from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.drafts import draft_op
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.literals.spell import to_attribute
@@ -22,6 +23,7 @@ from pdlpy.ir.types import Type, is_float
 from pdlpy.matcher.tree import Matcher
 from pdlpy.meanings import size_facts
 from pdlpy.rewrite.commit import commit
+from pdlpy.rewrite.new_ops import known_types
 from pdlpy.rewrite.perform import make_plan, matched_ops
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError
@@ -39,6 +41,7 @@ from pdlpy.verifying.solving import Model, value_in
 from pdlpy.verifying.typings import Form, shaped_form
 
 _MOST_SHAPES = 12
+_MOST_USES = 100
 _SPELLABLE = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
 
@@ -50,6 +53,7 @@ class Example(NamedTuple):
     inputs: Mapping[Value, Scalar]
     old_ops: Sequence[tuple[Op, list[Value]]]  # with the operands that they had
     plan: Plan
+    index_bits: int
 
 
 def examples(situation: Situation, model: Model) -> Iterator[Example]:
@@ -63,7 +67,8 @@ def examples(situation: Situation, model: Model) -> Iterator[Example]:
 
 
 def _rewritten(situation: Situation, text: str, builder: _Builder) -> Example | None:
-    module = read_module(Source(text, "<example>"), situation.scene.catalog.find)
+    source = Source(text, "<example>")
+    module = read_module(source, situation.scene.catalog.find)
     function, *ops, _ = module.walk()
     old_ops = [(op, list(op.operand_list)) for op in ops]
     try:
@@ -76,8 +81,26 @@ def _rewritten(situation: Situation, text: str, builder: _Builder) -> Example | 
     except (RefusedError, PdlError, MalformedError):
         return None
     commit(plan, matched)
-    arguments = function.regions[0].blocks[0].arguments
-    return Example(text, module, dict(zip(arguments, builder.inputs)), old_ops, plan)
+    if situation.rewriting.annotated:
+        function, *ops, _ = read_module(source, situation.scene.catalog.find).walk()
+        plan = _as_replacement(
+            {op: new for op, (new, _) in zip(ops, old_ops) if new in plan.annotated}
+        )
+        old_ops = [(op, list(op.operand_list)) for op in ops]
+    inputs = dict(zip(function.regions[0].blocks[0].arguments, builder.inputs))
+    return Example(text, module, inputs, old_ops, plan, situation.index_bits)
+
+
+def _as_replacement(annotated: Mapping[Op, Op]) -> Plan:
+    """In the module as it was, a copy of each op as it now is takes that op's place."""
+    plan = Plan(next(iter(annotated)))
+    for old, now in annotated.items():
+        operands, types = list(old.operand_list), known_types(old.results)
+        new = draft_op(old.name, old.block, old.offset, operands, dict(now.attributes or {}), types)
+        for value, result in zip(new.results, old.results):
+            value.name = result.name
+        plan.made[new], plan.replaced[old] = None, list(new.results)
+    return plan
 
 
 def _forms(situation: Situation) -> Iterator[Form]:
@@ -106,6 +129,10 @@ def _returned_values(situation: Situation) -> Iterator[list[SomeValue]]:
     if situation.scene.doubts:
         yield from (replaced[:1], replaced[1:], [])
         yield [value for op in situation.matched for value in (*op.operands, *op.results)]
+    counted = list(situation.scene.use_counts)
+    wanted = {n + step for n in situation.words.numbers for step in (-1, 0, 1)} if counted else ()
+    for times in sorted(n for n in wanted if 0 < n <= _MOST_USES):
+        yield [*(value for value in replaced if value not in counted), *counted * times]
 
 
 class _Builder:

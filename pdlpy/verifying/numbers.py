@@ -11,15 +11,17 @@ import z3
 
 from pdlpy.ir import floats
 from pdlpy.ir.attributes import Attribute, number_of
-from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.literals.float_arithmetic import is_computable
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import Type, is_float, is_integer
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Builtin
-from pdlpy.semantics import functions, scalars
+from pdlpy.semantics import casts, functions, scalars
 from pdlpy.semantics.formulas import all_of, any_of
 from pdlpy.semantics.model import Trace
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError, Scalar
+from pdlpy.semantics.small_floats import is_emulated
 from pdlpy.verifying import integers
 from pdlpy.verifying.cases import (
     Bare,
@@ -35,9 +37,8 @@ from pdlpy.verifying.cases import (
     truth,
 )
 from pdlpy.verifying.integers import Integer, lifted
-from pdlpy.verifying.typings import DTYPES
 
-F64 = parse_type("f64")
+F64, F128 = parse_type("f64"), parse_type("f128")
 _TYPED_HOLE = re.compile(r"\s*(dense\s*<\s*)?\0(?(1)\s*>)\s*:([^\0]+)")
 
 
@@ -92,16 +93,18 @@ def in_sort(number: Integer | Float | float, dtype: Type) -> Formula:
     if isinstance(number, float):
         return scalars.float_value(number, dtype)
     if isinstance(number, Float):
-        is_that = number.value.sort() == sort
-        return number.value if is_that else z3.fpFPToFP(z3.RNE(), number.value, sort)
+        is_that = number.value.sort() == sort and not is_emulated(dtype)
+        return number.value if is_that else scalars.converted(number.value, dtype, z3.RNE())
     whole = lifted(number)
-    convert = z3.fpSignedToFP if whole.is_signed else z3.fpUnsignedToFP
-    return convert(z3.RNE(), whole.low_bits(whole.width), sort)
+    value = casts.to_float(whole.low_bits(whole.width), sort, whole.is_signed)
+    return scalars.converted(value, dtype, z3.RNE()) if is_emulated(dtype) else value
 
 
 def typed(number: Unknown, type_: Type) -> Cases:
     """A plain number as a constant of this type. It is absent where MLIR would not read it."""
     dtype = type_.dtype
+    if is_float(dtype) and scalars.width(dtype) > 64:
+        raise NotModelledError(f"a computed number is not modelled as an {dtype}")
     if isinstance(number, Float) and is_float(dtype):
         return only_if(
             z3.Not(z3.fpIsInf(number.value)), Number(Scalar(in_sort(number, dtype)), type_)
@@ -178,7 +181,11 @@ def _is_number(attribute: Number | Attribute, wanted: Any) -> Cases:
         if dtype.text.startswith("i"):
             readings.append(integers.of_bits(value, is_signed=dtype.text == "i1"))
         ways = [integers.equal(one, wanted) for one in readings]
-    elif isinstance(wanted, Float) and wanted.value.sort() == value.sort() and dtype != F64:
+    elif (
+        isinstance(wanted, Float)
+        and wanted.value.sort() == value.sort()
+        and scalars.width(dtype) < 64
+    ):
         ways = [value == wanted.value]
     elif isinstance(wanted, Float) and dtype == F64:
         ways = [value == in_sort(wanted, F64)]
@@ -188,15 +195,18 @@ def _is_number(attribute: Number | Attribute, wanted: Any) -> Cases:
 
 
 def _values_equal_to(wanted: float, dtype: Type) -> list[Formula]:
-    """There is one candidate. The evaluator says whether a rule would call it equal."""
+    """There are few candidates. The evaluator says whether a rule would call each equal."""
     if is_float(dtype):
-        nearest = scalars.float_value(floats.round_to(dtype, float(wanted)), dtype)
-    elif math.isfinite(wanted):
-        nearest = z3.BitVecVal(int(wanted), scalars.sort_of(dtype))
+        candidates = [scalars.float_value(floats.nearest_double(wanted), dtype)]
+        if scalars.width(dtype) > 64 and math.isfinite(floats.nearest_double(wanted)):
+            digits = spell(wanted) if isinstance(wanted, float) else f"{wanted}.0"
+            candidates.append(scalars.known(parse_attribute(f"{digits} : {dtype}")).value)
+    elif isinstance(wanted, int) or math.isfinite(wanted):
+        candidates = [z3.BitVecVal(int(wanted), scalars.sort_of(dtype))]
     else:
         return []
-    is_equal = fn.IS_NUMBER.evaluate(scalars.attribute_of(Scalar(nearest), dtype), wanted)
-    return [nearest] if is_equal else []
+    spelt = (scalars.attribute_of(Scalar(value), dtype) for value in candidates)
+    return [value for value, one in zip(candidates, spelt) if fn.IS_NUMBER.evaluate(one, wanted)]
 
 
 def ordered(first: Any, second: Any, or_equal: bool) -> Formula:
@@ -212,22 +222,24 @@ def ordered(first: Any, second: Any, or_equal: bool) -> Formula:
     return (integers.at_most if or_equal else integers.less)(lifted(first), lifted(second))
 
 
-def _dtype_of(value: Formula) -> Type:
-    return next(one for one in DTYPES if is_float(one) and scalars.sort_of(one) == value.sort())
-
-
 def _comparable_floats(first: Any, second: Any) -> list[Formula]:
     sides = first, second
     if all(isinstance(one, Float) for one in sides) and first.value.sort() == second.value.sort():
         return [first.value, second.value]
     for unknown, known in sides, sides[::-1]:
         if isinstance(unknown, Float) and type(known) is float:
-            dtype = _dtype_of(unknown.value)
-            if floats.round_to(dtype, known) == known:  # so nothing needs to be widened
-                return [in_sort(one, dtype) for one in sides]
-    if any(isinstance(one, int | Integer) and lifted(one).width > 53 for one in sides):
+            double = scalars.float_value(known, F64)
+            narrow = z3.simplify(z3.fpFPToFP(z3.RNE(), double, unknown.value.sort()))
+            if z3.simplify(z3.fpFPToFP(z3.RNE(), narrow, double.sort())).eq(double):
+                return [one.value if one is unknown else narrow for one in sides]  # none is widened
+    digits = (
+        one.value.sbits() if isinstance(one, Float) else lifted(one).width
+        for one in sides
+        if type(one) is not float
+    )
+    if (most := max(digits)) > floats.precision(F128):
         raise NotModelledError("a comparison of a float with a long integer is not modelled")
-    return [in_sort(one, F64) for one in sides]
+    return [in_sort(one, F64 if most <= floats.precision(F64) else F128) for one in sides]
 
 
 def _compute(operation: Callable[..., Formula], *operands: Any) -> Cases:
@@ -247,7 +259,7 @@ def _compute(operation: Callable[..., Formula], *operands: Any) -> Cases:
     shaped = {one.type for one in typed_ones if one.type.container}
     type_ = next(iter(shaped or [one.type for one in typed_ones]), F64)
     dtypes = {one.type.dtype for one in typed_ones} | {type_.dtype}
-    if None in numbers or len(shaped) > 1 or len(dtypes) > 1 or not is_float(type_.dtype):
+    if None in numbers or len(shaped) > 1 or len(dtypes) > 1 or not is_computable(type_.dtype):
         return always(None)
     in_turn = iter(typed_ones)
     values = [
@@ -256,7 +268,12 @@ def _compute(operation: Callable[..., Formula], *operands: Any) -> Cases:
         else in_sort(one, type_.dtype)
         for one in operands
     ]
-    result = operation(*values)
+    result = (
+        operation(type_.dtype, *values) if operation is _float_remainder else operation(*values)
+    )
+    is_an_operand = z3.is_app_of(result, z3.Z3_OP_ITE) or any(map(result.eq, values))
+    if is_emulated(type_.dtype) and (operation is _float_remainder or not is_an_operand):
+        result = scalars.converted(result, type_.dtype, z3.RNE())
     if not typed_ones:
         return only_if(z3.Not(z3.fpIsNaN(result)), Float(result))
     return only_if(all_of(*(one.is_splat for one in typed_ones)), Number(Scalar(result), type_))
@@ -273,13 +290,18 @@ def _float_product(mode: Formula, a: Formula, b: Formula) -> Formula:
     return a if b.eq(z3.FPVal(1.0, b.sort())) else z3.fpMul(mode, a, b)
 
 
-def _float_remainder(a: Formula, b: Formula) -> Formula:
+def _float_remainder(dtype: Type, a: Formula, b: Formula) -> Formula:
     """The very function of `arith.remf`."""
-    return functions.applied("remf", _dtype_of(a), [a, b], Trace())
+    return functions.applied("remf", dtype, [a, b], Trace())
 
 
 def _rounded(number: Any, type_: Type) -> Cases:
-    if not is_float(type_.dtype):
+    is_too_wide = (
+        isinstance(number, Number)
+        and is_float(number.type.dtype)
+        and scalars.width(number.type.dtype) > 64
+    )
+    if is_too_wide or not is_computable(type_.dtype):
         return always(None)
     read = _plain_number(number, True) if isinstance(number, Number | Bare) else always(number)
     return [

@@ -106,7 +106,7 @@ def _value(number: float, dtype: Type) -> Formula:
 def _special_values(dtype: Type) -> list[Formula]:
     if is_float(dtype):
         tiny = floats.from_bits(dtype, 1)
-        huge = floats.from_bits(dtype, floats.special_bits(dtype, math.inf) - 1)
+        huge = floats.largest(dtype)
         return [_value(one, dtype) for one in (*_SPECIAL_FLOATS, tiny, huge, -huge)]
     least = 1 << scalars.width(dtype) - 1
     return [_value(one, dtype) for one in (0, 1, -1, 2, 3, least, least - 1)]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from pdlpy.ir.types import FLOATS
 from pdlpy.source import plural, printable
 from pdlpy.verifying.confirming import Counterexample, Step
 
@@ -24,8 +25,8 @@ class Verdict:
     reason: str | None
     counterexample: Counterexample | None
     place: str  # of the pattern
-    assumed_absent: tuple[str, ...] = ()
-    """Attributes that only newer versions of MLIR have, and that the proof does not cover."""
+    assumes: tuple[str, ...] = ()
+    """In words, what `apply` would rewrite and the proof does not cover."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class VerifyReport:
                 "name": one.name,
                 "verdict": one.verdict,
                 "types": list(one.types),
+                "assumes": list(one.assumes),
                 "reason": one.reason,
                 "counterexample": one.counterexample and _as_data(one.counterexample),
             }
@@ -77,8 +79,10 @@ def _as_data(found: Counterexample) -> dict[str, Any]:
 
 def _lines(one: Verdict) -> Iterator[str]:
     types = ", ".join(one.types)
+    if set(FLOATS).issubset(one.types):
+        types = ", ".join([*(text for text in one.types if text not in FLOATS), "every float"])
     if one.verdict == PROVED:
-        but = "".join(f", on ops with no {key}" for key in one.assumed_absent)
+        but = f", if {' and '.join(one.assumes)}" if one.assumes else ""
         yield f"{one.name}: proved for {types}{but}"
     elif one.counterexample is None:
         partly = f"; proved for {types}" if types else ""

@@ -39,9 +39,13 @@ class Rewriting:
         self._steps = 0
         self.made: list[SomeOp] = []
         self.replaced: dict[SomeOp, list[SomeValue]] = {}
+        self.annotated: SomeOp | None = None  # the op whose value an annotation can change
 
     def run(self, actions: Sequence[Action]) -> None:
         for action in actions:
+            if self.annotated and isinstance(action, Create | Replace | Erase):
+                name = self.annotated.name
+                raise NotModelledError(f"a change to {name} beside other changes is not modelled")
             match action:
                 case Create():
                     self._terms.known[action.variable] = always(self._create(action))
@@ -93,28 +97,53 @@ class Rewriting:
         self.replaced[op] = values
 
     def _annotate(self, op: SomeOp, action: Annotate) -> None:
-        semantics = op.modelled()
-        own = {*semantics.options, semantics.constant_key}
-        if action.passed_on or any(self._value(key) in own for key, _ in action.attributes):
-            raise NotModelledError(f"a change to the flags or value of a {op.name} is not modelled")
+        """Setting a flag or a mode is as if a copy of the op with that attribute took its place."""
+        semantics, given = op.modelled(), self._attributes(action, op)
+        keys = [self._value(key) for key, _ in action.attributes]
+        for key in keys:
+            if key not in given and key in op.definition.attributes:
+                raise NotModelledError(f"the attribute {key} of {op.name} is not modelled")
+        if not given:
+            return
+        if op.is_new or self.made or self.replaced:
+            raise NotModelledError(f"a change to {op.name} beside other changes is not modelled")
+        self.annotated = op
+        kept = {
+            key: attribute_cases(op, key)
+            for key in (*semantics.options, semantics.constant_key)
+            if key
+        }
+        types = [value.type for value in op.results]
+        self.replaced[op] = self._made(op.name, op.operands, kept | given, types).results
 
     def _create(self, action: Create) -> SomeOp:
         name = self._value(action.name)
         if not isinstance(name, str):
             raise NotModelledError("a new op of any name has no semantics")
-        op = SomeOp(f"new{len(self.made)}", name, self._scene.catalog.find(name))
-        semantics = op.modelled()
+        op = SomeOp("", name, self._scene.catalog.find(name))
+        op.modelled()
         if action.regions:
             raise DeadEndError(f"the new {name} cannot have a region")
+        operands, given = spliced(map(self._value, action.operands)), self._attributes(action, op)
+        types = None if action.types is None else spliced(map(self._value, action.types))
+        return self._made(name, operands, given, types)
+
+    def _made(
+        self,
+        name: str,
+        operands: Sequence[SomeValue],
+        given: dict[str, Cases],
+        types: list[Type] | None,
+    ) -> SomeOp:
+        op = SomeOp(f"new{len(self.made)}", name, self._scene.catalog.find(name))
+        semantics = op.modelled()
         op.is_new = True
-        op.operand_places = spliced(map(self._value, action.operands))
-        given = self._attributes(action, op)
+        op.operand_places = list(operands)
         for key in semantics.options:
             op.attributes[key] = self._alternatives(op, key, given.get(key, always(None)))
         constant = None
         if semantics.constant_key:
             constant = self._one_of(given.get(semantics.constant_key, []))
-        types = None if action.types is None else spliced(map(self._value, action.types))
         types = self._checked_types(op, constant, types)
         op.results = [SomeValue(f"{op.label}#{at}", one, op, at) for at, one in enumerate(types)]
         if isinstance(constant, Bare):
@@ -124,7 +153,7 @@ class Rewriting:
         self.made.append(op)
         return op
 
-    def _attributes(self, action: Create, op: SomeOp) -> dict[str, Cases]:
+    def _attributes(self, action: Create | Annotate, op: SomeOp) -> dict[str, Cases]:
         """Those that bear on its value."""
         semantics = op.modelled()
         given: dict[str, Cases] = {}

@@ -108,12 +108,18 @@ class Scene:
     """One choice of ops, types and equal values. Constants and flags stay open, for z3."""
 
     def __init__(
-        self, decisions: Decisions, catalog: Catalog, form: Form, dtypes: tuple[Type, ...]
+        self,
+        decisions: Decisions,
+        catalog: Catalog,
+        form: Form,
+        dtypes: tuple[Type, ...],
+        shapes_may_differ: bool = False,
     ) -> None:
         self.decisions = decisions
         self.catalog = catalog
         self.form = form
         self.dtypes = dtypes
+        self.shapes_may_differ = shapes_may_differ  # among the operands and results of one op
         self.premises: list[Formula] = []
         self.twins: list[tuple[SomeValue, SomeValue]] = []  # one value, which has two ops here
         self.use_counts: dict[SomeValue, Formula] = {}  # those that were asked for

@@ -1,33 +1,48 @@
 """Each situation in which a rule rewrites, with the claim that must hold there."""
 
-from collections.abc import Iterator
-from functools import cached_property, partial
+from collections.abc import Hashable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from pdlpy.dialects.registry import Catalog
+from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type
+from pdlpy.rewrite.speculation import sure_to_run
+from pdlpy.rules.builtins.bitwise import INDEX_BITS
 from pdlpy.rules.rule import Rule
 from pdlpy.semantics import scalars
 from pdlpy.semantics.floats import ROUNDED
 from pdlpy.semantics.formulas import all_of, any_of
 from pdlpy.semantics.model import Alternative, Instance, Trace
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula, NotModelledError, Scalar
+from pdlpy.semantics.table import as_index, results_of
+from pdlpy.structure.awareness import Awareness
+from pdlpy.verifying.broadcasting import keeps_shape, static_values
 from pdlpy.verifying.cases import negated
 from pdlpy.verifying.claims import Change, Claim
 from pdlpy.verifying.decisions import DeadEndError, Decisions, every_way
 from pdlpy.verifying.evaluation import Evaluation
 from pdlpy.verifying.rewriting import Rewriting
 from pdlpy.verifying.scene import Scene, SomeOp, SomeValue, definers, upstream
-from pdlpy.verifying.typings import Form, dtypes_for, forms_for, narrow_first
+from pdlpy.verifying.typings import Form, forms_for, narrow_first, shaped_form
 from pdlpy.verifying.vocabulary import Vocabulary
+
+_NARROW_INDEX = 32  # bits, as on many GPUs and embedded targets
+_UNMODELLED = {"complex": "complex<f32>", "quantized": "!quant.uniform<i8:f32, 0.5>"}
 
 
 class Situation:
     """A scene in which the rule's tests can hold, and what the rewrite does there."""
 
     def __init__(
-        self, rule: Rule, words: Vocabulary, evaluation: Evaluation, rewriting: Rewriting
+        self,
+        rule: Rule,
+        words: Vocabulary,
+        evaluation: Evaluation,
+        rewriting: Rewriting,
+        index_bits: int = INDEX_BITS,
     ) -> None:
+        self.index_bits = index_bits
         self.rule = rule
         self.words = words
         self.evaluation = evaluation
@@ -36,7 +51,6 @@ class Situation:
         twins = list(definers([value for pair in self.scene.twins for value in pair]))
         self.matched = upstream([*twins, *self.scene.sought, evaluation.root])
         self.inputs: dict[SomeValue, Scalar] = {}
-        self.assumed_absent: set[str] = set()
         self._results: dict[SomeValue, Scalar] = {}
         self._traces: dict[SomeOp, Trace] = {}
 
@@ -48,17 +62,40 @@ class Situation:
         every = {value.type.dtype for op in ops for value in op.operands or op.results}
         return sorted(chosen or every, key=narrow_first)
 
+    @cached_property
+    def all_dtypes(self) -> set[Type]:
+        ops = (*self.matched, *self.rewriting.made)
+        return {value.type.dtype for op in ops for value in (*op.operands, *op.results)}
+
     @property
-    def is_claimed(self) -> bool:
-        """Whether a proof of the rule must cover it."""
-        return set(self.dtypes).isdisjoint(self.words.unlisted)
+    def is_usual(self) -> bool:
+        return self.index_bits == INDEX_BITS and self.all_dtypes.issubset(self.words.usual_dtypes)
+
+    @property
+    def outline(self) -> Hashable:
+        """What it has in common with its like in another form."""
+        ops = (*self.matched, *self.rewriting.made)
+        replacements = [value.label for new in self.rewriting.replaced.values() for value in new]
+        return tuple(self.dtypes), *(op.name for op in ops), *replacements
 
     @property
     def cost(self) -> tuple[object, ...]:
-        """Scalars go first, and narrow ones before wide ones, whose proofs take longer."""
+        """The plainest go first: usual types, scalars, and narrow ones, whose proofs are quick."""
         widths = sorted(map(scalars.width, self.dtypes), reverse=True)
         is_shaped = self.scene.form.container is not None
-        return not self.is_claimed, is_shaped, widths, list(map(narrow_first, self.dtypes))
+        is_narrow = self.index_bits != INDEX_BITS
+        return not self.is_usual, is_narrow, is_shaped, widths, list(map(narrow_first, self.dtypes))
+
+    @property
+    def keeps_shapes(self) -> bool:
+        ops = (*self.matched, *self.rewriting.made)
+        if not any(op.modelled().broadcasts for op in ops):
+            return True
+        static = static_values(self.words.tests, self.evaluation)
+        replaced = self.rewriting.replaced.items()
+        return all(
+            keeps_shape(*pair, static) for op, new in replaced for pair in zip(op.results, new)
+        )
 
     @cached_property
     def claim(self) -> Claim:
@@ -69,12 +106,19 @@ class Situation:
         staying += upstream(list(definers([value for pair in self.scene.twins for value in pair])))
         for op in (*self.matched, *made):
             self._run(op, may_be_strictest=op not in staying)
-        # The new ops stand beside one of the replaced, so only what all of these need has run.
-        cones = [upstream([op]) for op in replaced or [self.evaluation.root]]
-        has_run = [op for op in self.matched if all(op in cone for cone in cones)]
+        # Only what all the replaced ops need is sure to have run, wherever the new ops go.
+        cones = {op: upstream([op]) for op in replaced or [self.evaluation.root]}
+        undefined = {op: any_of(*self._traces[op].undefined) for op in self.matched}
         for op in self.matched:
-            if op not in has_run:
+            if not all(op in cone for cone in cones.values()):
                 self._traces[op].undefined.clear()
+        # Of several, each matters only where it runs itself.
+        fails = {
+            op: any_of(*map(undefined.__getitem__, cones[op]))
+            for op in replaced
+            if replaced.keys() != {op}
+        }
+        guards = sure_to_run(list(fails), lambda op: op.definition)
         premises = list(self.scene.premises)
         for first, second in (map(self.value, pair) for pair in self.scene.twins):
             premises += first.value == second.value, first.poison == second.poison
@@ -84,18 +128,18 @@ class Situation:
             [self._traces[op] for op in self.matched if op in staying],
             [self._traces[op] for op in made],
             [
-                Change(self._as_seen(old), self.value(new))
+                Change(self._as_seen(old, fails.get(op, FALSE)), self.value(new))
                 for op, values in replaced.items()
                 for old, new in zip(op.results, values)
             ],
+            any_of(*(fails[op] for op in guards)),
         )
 
-    def _as_seen(self, old: SomeValue) -> Scalar:
+    def _as_seen(self, old: SomeValue, is_undefined: Formula) -> Scalar:
         """Anything may replace a result that has no use, just as if it were poison."""
         scalar, count = self.value(old), self.scene.use_counts.get(old)
-        return (
-            scalar if count is None else scalar._replace(poison=any_of(scalar.poison, count == 0))
-        )
+        is_unused = FALSE if count is None else count == 0
+        return scalar._replace(poison=any_of(scalar.poison, is_undefined, is_unused))
 
     def added_licences(self) -> dict[str, Formula]:
         """When a new op has a flag such as `reassoc` that an op whose work it takes over lacks."""
@@ -117,15 +161,15 @@ class Situation:
             return self._results[value]
         if value not in self.inputs:
             self.inputs[value] = scalars.unknown(value.label, value.type.dtype)
+            if self.index_bits != INDEX_BITS:
+                self.inputs[value] = as_index(self.inputs[value], value.type.dtype, self.index_bits)
         return self.inputs[value]
 
     def _run(self, op: SomeOp, may_be_strictest: bool) -> None:
         """On an op that goes, a flag that the rule does not read can only help the proof."""
         semantics = op.modelled()
         for key, options in semantics.options.items():
-            if key in semantics.newer and key not in op.attributes:
-                self.assumed_absent.add(key)
-            if key in semantics.newer or (may_be_strictest and key in semantics.flags):
+            if may_be_strictest and key in semantics.flags:
                 op.attributes.setdefault(key, [Alternative(TRUE, options[0])])
             op.alternatives(key)
         instance = Instance(
@@ -138,7 +182,9 @@ class Situation:
             op.constant.scalar if op.constant else None,
         )
         self._traces[op] = Trace()
-        self._results.update(zip(op.results, semantics.compute(instance, self._traces[op])))
+        self._results.update(
+            zip(op.results, results_of(instance, self._traces[op], self.index_bits))
+        )
 
 
 def _rounds(op: SomeOp, trace: Trace) -> bool:
@@ -155,27 +201,80 @@ class Unmodelled(NamedTuple):
     reason: str
 
 
-def situations(rule: Rule, catalog: Catalog) -> Iterator[Situation | Unmodelled | DeadEndError]:
-    words = Vocabulary(rule, catalog)
-    dtypes = dtypes_for([*words.types, *words.unlisted])
+Outcome = Situation | Unmodelled | DeadEndError
 
-    def attempt(decisions: Decisions, form: Form) -> Situation | Unmodelled:
+
+def situations(rule: Rule, catalog: Catalog) -> Iterator[Outcome]:
+    """In each form, at the usual types. The unusual ones are many, so a form is spared them if at
+    the usual ones the rule does nothing there that it did not do in an earlier form."""
+    words = Vocabulary(rule, catalog)
+    seen: set[Hashable] = set()
+    for form in forms_for(words.types):
+        usual = list(_outcomes(rule, words, catalog, form, words.usual_dtypes))
+        yield from usual
+        found = [outcome for outcome in usual if isinstance(outcome, Situation)]
+        outlines = {situation.outline for situation in found}
+        if outlines and outlines <= seen:
+            continue
+        seen |= outlines
+        for outcome in _outcomes(rule, words, catalog, form, words.all_dtypes):
+            if not isinstance(outcome, Situation):
+                yield outcome
+                continue
+            if not outcome.is_usual:
+                yield outcome
+            if any(dtype.text == "index" for dtype in outcome.all_dtypes):
+                yield Situation(rule, words, outcome.evaluation, outcome.rewriting, _NARROW_INDEX)
+
+
+def unmodelled_elements(rule: Rule, catalog: Catalog) -> Iterator[str]:
+    """The kinds of element on which the rule may fire, and of which nothing is proved."""
+    words = Vocabulary(rule, catalog)
+    for kind, text in _UNMODELLED.items() if words.shapes_may_differ else ():
+        dtypes = parse_type("i1"), parse_type(text)
+        for outcome in _outcomes(rule, words, catalog, shaped_form("tensor", [4]), dtypes):
+            if isinstance(outcome, Situation) and dtypes[1] not in outcome.all_dtypes:
+                continue
+            if not isinstance(outcome, DeadEndError):
+                yield kind
+                break
+
+
+def _outcomes(
+    rule: Rule, words: Vocabulary, catalog: Catalog, form: Form, dtypes: tuple[Type, ...]
+) -> Iterator[Outcome]:
+    def attempt(decisions: Decisions) -> Situation | Unmodelled:
         try:
-            evaluation = Evaluation(
-                Scene(decisions, catalog, form, dtypes), words.names, words.fixed
-            )
+            scene = Scene(decisions, catalog, form, dtypes, words.shapes_may_differ)
+            evaluation = Evaluation(scene, words.names, words.fixed)
             for user in words.sought:
                 evaluation.seek(user)
             for test in words.tests:
-                evaluation.scene.premises.append(evaluation.holds(test))
-                if evaluation.scene.premises[-1] is FALSE:
+                scene.premises.append(evaluation.holds(test))
+                if scene.premises[-1] is FALSE:
                     raise DeadEndError
             evaluation.root.modelled()
             rewriting = Rewriting(evaluation)
             rewriting.run(rule.actions)
+            _leave_out_the_overlooked(words.awareness, evaluation, rewriting)
         except NotModelledError as error:
             return Unmodelled(str(error))
         return Situation(rule, words, evaluation, rewriting)
 
-    for form in forms_for(words.types):
-        yield from every_way(partial(attempt, form=form))
+    return every_way(attempt)
+
+
+def _leave_out_the_overlooked(
+    awareness: Awareness, evaluation: Evaluation, rewriting: Rewriting
+) -> None:
+    """Where an op has such an attribute, and it matters, `rewrite/oversight.py` refuses."""
+    if rewriting.annotated or not rewriting.replaced:
+        return
+    intact = upstream(list(definers([value for op in rewriting.made for value in op.operands])))
+    for term in awareness.ops:
+        (_, op), *others = evaluation.cases(term)
+        if others or not (isinstance(op, SomeOp) and op.semantics) or op in intact:
+            continue
+        for key in awareness.overlooked_keys(term, op.name, op.definition):
+            if options := op.semantics.options.get(key):
+                op.attributes.setdefault(key, [Alternative(TRUE, options[0])])

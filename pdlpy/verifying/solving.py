@@ -13,6 +13,7 @@ from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.semantics.formulas import all_of
 from pdlpy.semantics.model import Application
 from pdlpy.semantics.scalars import FALSE, TRUE, Formula
+from pdlpy.semantics.small_floats import CARRIER
 from pdlpy.verifying.abstraction import abstracted, hard_words, parts_of
 from pdlpy.verifying.claims import Claim
 
@@ -22,6 +23,17 @@ _LIKELY_TRY = 0.5  # that other way can only show that a formula cannot hold
 _STARTS = 3
 _ROUNDS = 40
 _FEW_CHOICES = 3
+# Small floats have few bits, so their formulas are quickest as one circuit.
+_TO_A_CIRCUIT = (
+    "simplify",
+    "fpa2bv",
+    "propagate-values",
+    "simplify",
+    "ackermannize_bv",
+    "bit-blast",
+    "sat",
+)
+_CARRIER = f"to_fp {CARRIER.ebits()} {CARRIER.sbits()}"
 _REMEMBERED = 2_000
 # By the formula's id, which no other gets while it is held here.
 _answers: dict[int, tuple[Formula, Model | None]] = {}
@@ -41,10 +53,10 @@ class Clock:
         return Clock(min(seconds, self.left))
 
 
-def _ask(formula: Formula, clock: Clock, seed: int = 0) -> Model | None:
+def _ask(formula: Formula, clock: Clock, seed: int = 0, as_circuit: bool = False) -> Model | None:
     if clock.left <= 0:
         raise UndecidedError("the solver ran out of time")
-    solver = z3.Solver()
+    solver = z3.Then(*_TO_A_CIRCUIT).solver() if as_circuit else z3.Solver()
     solver.set(timeout=max(1, min(int(clock.left * 1000), 1 << 31)), ctrl_c=False)
     if seed:
         solver.set(random_seed=seed)
@@ -83,7 +95,11 @@ def _without_lone_unknowns(simple: Formula) -> tuple[Formula, list[Formula]]:
 
 
 def _search(formula: Formula, simple: Formula, clock: Clock, is_likely: bool) -> Model | None:
-    has_arithmetic, has_conversion = hard_words(simple)
+    text = simple.sexpr()
+    if _CARRIER in text:
+        with suppress(UndecidedError):
+            return _ask(simple, clock.at_most(clock.left / 2), as_circuit=True)
+    has_arithmetic, has_conversion = hard_words(text)
     if not (has_arithmetic or has_conversion):
         return _ask(simple, clock)
     if has_arithmetic or is_likely:  # z3 often sees through a product, but not a conversion

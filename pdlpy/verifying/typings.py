@@ -1,6 +1,6 @@
 """The types that a rule is proved for, and the ways in which an op can have them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import count, product
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from pdlpy.dialects.type_rules import Constraint, TypeOfAttribute, implied_types
 from pdlpy.dialects.verify import Candidate
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
-from pdlpy.ir.types import Type, is_float, with_element
+from pdlpy.ir.types import FLOATS, Type, is_float, with_element
 from pdlpy.semantics.model import Alternative, Instance, Semantics, Trace
 from pdlpy.semantics.scalars import (
     TRUE,
@@ -23,11 +23,15 @@ from pdlpy.semantics.scalars import (
     unknown,
     width,
 )
-from pdlpy.semantics.table import semantics_of
+from pdlpy.semantics.table import results_of, semantics_of
 
-DTYPES = tuple(
+USUAL = tuple(
     map(parse_type, ["i1", "i8", "i16", "i32", "i64", "index", "f16", "bf16", "f32", "f64"])
 )
+# An integer that is narrower than a byte, one of no whole number of bytes, and one past 64 bits.
+UNUSUAL = tuple(t for t in map(parse_type, ["i3", "i33", "i128", *FLOATS]) if t not in USUAL)
+# The ops of arith take none of these, and those of the tensor dialects none of the integers above.
+OF_TENSOR_DIALECTS = tuple(map(parse_type, ["i4", "ui4", "ui8", "ui16", "ui32", "ui64"]))
 
 
 class Form(NamedTuple):
@@ -54,19 +58,18 @@ class Typing(NamedTuple):
     chosen: frozenset[Type]  # the dtypes in it that the op's definition leaves open
 
 
-def narrow_first(dtype: Type) -> tuple[bool, int, int]:
-    return is_float(dtype), width(dtype), DTYPES.index(dtype) if dtype in DTYPES else len(DTYPES)
+def narrow_first(dtype: Type) -> tuple[bool, int, int, str]:
+    return is_float(dtype), width(dtype), USUAL.index(dtype) if dtype in USUAL else 99, dtype.text
 
 
-def dtypes_for(mentioned: Sequence[Type]) -> tuple[Type, ...]:
-    """A type that the rule names, such as i4, counts too."""
-    dtypes = dict.fromkeys([*DTYPES, *(one.dtype for one in mentioned)])
+def dtypes_among(types: Iterable[Type]) -> tuple[Type, ...]:
+    dtypes = dict.fromkeys(type_.dtype for type_ in types)
     return tuple(sorted(filter(is_modelled, dtypes), key=narrow_first))
 
 
 def forms_for(mentioned: Sequence[Type]) -> list[Form]:
     shaped = [one for one in mentioned if one.container in ("vector", "tensor")]
-    written = dict.fromkeys(Form(Form(one).of(DTYPES[0]), is_written=True) for one in shaped)
+    written = dict.fromkeys(Form(Form(one).of(USUAL[0]), is_written=True) for one in shaped)
     size = next(n for n in count(4) if all(one.shape != (n,) for one in shaped))
     return [Form(), *written, shaped_form("vector", [size]), shaped_form("tensor", [size])]
 
@@ -120,12 +123,14 @@ def is_specified(
     semantics = semantics_of(definition)
     assert semantics is not None
     attributes = {key: [Alternative(TRUE, one[0])] for key, one in semantics.options.items()}
+    if not all(map(is_modelled, (*operands, *results))):
+        return True
     values = [_any_value(one) for one in operands]
     instance = Instance(
         "", definition, values, operands, results, attributes, _any_value(results[0])
     )
     try:
-        computed = semantics.compute(instance, Trace())
+        computed = results_of(instance, Trace())
     except NotModelledError as error:
         return not isinstance(error, IllTypedError)
     return [one.value.sort() for one in computed] == list(map(sort_of, results))

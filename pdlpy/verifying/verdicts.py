@@ -10,11 +10,12 @@ from pdlpy.rules.rule import Rule
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.semantics.formulas import all_of
 from pdlpy.semantics.scalars import TRUE, Formula, NotModelledError
+from pdlpy.verifying.broadcasting import MAY_CHANGE_A_SHAPE
 from pdlpy.verifying.confirming import Counterexample
 from pdlpy.verifying.examples import examples
 from pdlpy.verifying.refuting import counterexample
 from pdlpy.verifying.report import PROVED, UNKNOWN, WRONG, Verdict
-from pdlpy.verifying.situations import Situation, Unmodelled, situations
+from pdlpy.verifying.situations import Situation, Unmodelled, situations, unmodelled_elements
 from pdlpy.verifying.solving import Clock, Model, satisfy, violation_of
 from pdlpy.verifying.typings import narrow_first
 
@@ -46,7 +47,9 @@ def verdict_on(rules: Sequence[Rule], catalog: Catalog, seconds: float) -> Verdi
     types = _texts(sorted(trial.proved - doubted, key=narrow_first))
     if trial.open:
         return Verdict(name, UNKNOWN, types if doubted else (), trial.open[0].reason, None, place)
-    return Verdict(name, PROVED, types, None, None, place, tuple(sorted(trial.assumed_absent)))
+    kinds = dict.fromkeys(kind for rule in rules for kind in unmodelled_elements(rule, catalog))
+    assumes = tuple(f"the elements are not {kind}" for kind in kinds)
+    return Verdict(name, PROVED, types, None, None, place, assumes)
 
 
 def _texts(dtypes: Sequence[Type]) -> tuple[str, ...]:
@@ -58,7 +61,6 @@ class _Trial:
 
     def __init__(self, clock: Clock, out_of_time: str) -> None:
         self.proved: set[Type] = set()
-        self.assumed_absent: set[str] = set()
         self.open: list[_Open] = []
         self._clock = clock
         self._out_of_time = out_of_time
@@ -72,7 +74,7 @@ class _Trial:
 
     def run(self, rules: Sequence[Rule], catalog: Catalog) -> None:
         found = sorted(self._gather(rules, catalog), key=lambda one: one.cost)
-        hard = [one for one in found if not self._settle(one, _FIRST_ROUND) and one.is_claimed]
+        hard = [one for one in found if not self._settle(one, _FIRST_ROUND)]
         for at, situation in enumerate(hard):
             if not self._settle(situation, 2 * self._clock.left / (len(hard) - at + 1), False):
                 types = " and ".join(_texts(situation.dtypes))
@@ -114,7 +116,7 @@ class _Trial:
             return False
         except NotModelledError as error:
             reason = str(error)
-        if reason and situation.is_claimed:
+        if reason:
             self.open.append(_Open(situation.dtypes, reason))
         return True
 
@@ -141,9 +143,10 @@ class _Trial:
                 situation, self._clock.at_most(self._clock.left / 3)
             )  # a condition on shapes may hold only now
         reason = self._outcomes[violation.get_id()][1] or _added_licence(situation, clock)
-        if reason is None and situation.is_claimed:
+        if reason is None and not situation.keeps_shapes:
+            reason = MAY_CHANGE_A_SHAPE
+        if reason is None:
             self.proved.update(situation.dtypes)
-            self.assumed_absent |= situation.assumed_absent
             self._look_for_example(situation, model)
         return reason
 

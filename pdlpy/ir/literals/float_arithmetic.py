@@ -88,7 +88,7 @@ def _attribute(scalar: Scalar, type_: Type) -> Attribute | None:
     return parse_attribute(f"dense<{scalar.text}> : {type_}")
 
 
-def _is_computable(type_: Type) -> bool:
+def is_computable(type_: Type) -> bool:
     return is_float(type_) and _COMPUTABLE.fullmatch(type_.text) is not None
 
 
@@ -101,7 +101,7 @@ def rounded(number: object, type_: Type) -> Attribute | None:
         if found.kind == "float" and (found.type.bits or 0) > 64:
             return None
         number = found.value
-    scalar = _scalar(type_.dtype, number) if _is_computable(type_.dtype) else None
+    scalar = _scalar(type_.dtype, number) if is_computable(type_.dtype) else None
     return _attribute(scalar, type_) if scalar else None
 
 
@@ -111,7 +111,7 @@ def compute(operation: Callable[..., Scalar], *operands: object) -> Attribute | 
     types = [one.type for one in operands if isinstance(one, Attribute)]
     shaped = {one for one in types if one and one.container}
     type_ = next(iter(shaped or types), _F64)
-    if type_ is None or len(shaped) > 1 or not _is_computable(type_.dtype):
+    if type_ is None or len(shaped) > 1 or not is_computable(type_.dtype):
         raise NotComputableError
     scalars = [_scalar(type_.dtype, one) for one in operands]
     if None in scalars:

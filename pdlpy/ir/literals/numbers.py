@@ -40,10 +40,17 @@ def _float(text: str, digits: str, type_: Type) -> Attribute:
 
 def exact_value(number: Attribute) -> int | float | Fraction:
     """As `number.value`, but not rounded where the type is wider than a Python float."""
-    if number.kind == "integer" or number.type is None or (number.type.bits or 0) <= 64:
-        return cast(int | float, number.value)
+    bits = wide_bits(number)
+    return (
+        number.value if bits is None or number.type is None else floats.exactly(number.type, bits)
+    )
+
+
+def wide_bits(number: Attribute) -> int | None:
+    """The bits of a float whose value no Python float has."""
     key, _ = cast(tuple[int | str, Type], number._key)
-    return floats.exactly(number.type, key) if isinstance(key, int) else float.fromhex(key)
+    is_wide = number.kind == "float" and isinstance(key, int) and not math.isnan(number.value)
+    return cast(int, key) if is_wide else None
 
 
 def nan_bits(nan: Attribute) -> int:

@@ -100,6 +100,8 @@ class Binding:
         if entry.default:
             fallback = self._expressions.term(entry.default, self.scope, ATTR)
             found = term(fn.OR_ELSE, found, fallback, sort=ATTR)
+            if not wanted or name_in(wanted) == "_":  # true of any op, but it shows a thought of it
+                self._test(term(fn.PRESENT, found), entry.key.span)
         elif not wanted or ((name := self._free_name(wanted)) and not self.scope.word(name)):
             self._test(term(fn.PRESENT, found), entry.key.span)
         if (

@@ -36,7 +36,6 @@ def lower_comprehension(
             "only the rows of a list that is written out can be named; write row[0] and row[1]"
         )
     inner.declare(node.names, variable)
-    scope.loading.loop_names[variable] = node.names.text
     condition = look(node.condition, inner, BOOL) if node.condition else TRUE
     item = look(node.item, inner, ANY)
     return term(fn.EACH, variable, items, item, condition, sort=item.sort.list)

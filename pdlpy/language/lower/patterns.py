@@ -46,7 +46,7 @@ def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
             location=node.span.location,
             shadowed_by=tuple(shadows),
             veto=node.veto,
-            loop_names=scope.loading.loop_names,
+            variable_names=scope.loading.variable_names,
             requires=_requirements(matched, tests, matching.scope),
         )
         rules.setdefault(frozenset(test.term for test in tests), rule)

@@ -91,7 +91,7 @@ class Loading:
         self.expanding: list[Span] = []
         self.warnings: dict[Span, str] = {}
         self.truncated: dict[Span, Truncation | None] = {}  # by the expression that holds one
-        self.loop_names: dict[Term, str] = {}  # of the variables of comprehensions
+        self.variable_names: dict[Term, str] = {}  # of the variables of loops and rewrites
         self.settled: Mapping[Term, Term] | None = None  # in a `require`: what the match fixes
         self.toolkit = Scope(self)  # the libraries that have no patterns; any other name goes first
         self._depth = 0
@@ -174,6 +174,8 @@ class Scope:
         if name.text in self.names:
             raise name.span.error(f"'{name.text}' is defined twice; rename one of them")
         self.names[name.text] = meaning
+        if isinstance(meaning, Term) and meaning.builtin is None and meaning.variables:
+            self.loading.variable_names.setdefault(meaning, name.text)
 
     def bind_row(self, names: syntax.Name | syntax.Names, row: Term) -> None:
         """Bind the `x` or the `(x, y)` of a `for` to one item of its list."""

@@ -13,8 +13,8 @@ from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.literals.arrays import dense_array, dense_elements
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.numbers import exact_value
-from pdlpy.ir.literals.parse import parse_type
-from pdlpy.ir.literals.spell import to_attribute
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.literals.spell import spell, to_attribute
 from pdlpy.ir.types import Type
 from pdlpy.rules.builtins.lists import for_exact_numbers, holds_no_sizes
 from pdlpy.rules.model import (
@@ -98,6 +98,8 @@ def _is_number(attribute: Attribute, number: float | Size) -> bool | Unproved:
         return _other_reading(value, type_) == number
     if not isinstance(number, float) or not _is_rounded(number):
         return False
+    if (type_.bits or 0) > 64:
+        return math.isfinite(number) and found == parse_attribute(f"{spell(number)} : {type_}")
     close = abs(found.value - number) * _ROUNDING <= abs(number)
     return bool(close and floats.round_to(type_, number) == found.value)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from pdlpy import limits
 from pdlpy.facts.copies import earlier_copy
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals import conversions, elementwise
@@ -19,6 +20,7 @@ def _conversion(
     parameters: Sequence[Sort],
     result: Sort,
     evaluate: Callable[..., object],
+    needs: str,
     variadic: bool = False,
 ) -> Builtin:
     return Builtin(
@@ -29,7 +31,7 @@ def _conversion(
         reach=Reach.ARGUMENTS,
         model=uninterpreted(),
         implies=nothing,
-        wording=Wording(name),
+        wording=Wording(name, needs=needs),
         variadic=variadic,
     )
 
@@ -42,14 +44,27 @@ def _whole_part(is_signed: bool, number: Attribute, type_: Type) -> int | None:
     return conversions.whole_part(number, least, least + (1 << width) - 1)
 
 
-TO_SIGNED = _conversion("to_signed", [ATTR, TYPE], INT, partial(_whole_part, True))
-TO_UNSIGNED = _conversion("to_unsigned", [ATTR, TYPE], INT, partial(_whole_part, False))
-BITCAST = _conversion("bitcast", [ATTR, TYPE], ATTR, conversions.bitcast)
+_FITS = "a float whose whole part fits the integer type"
+_FEW = f"at most {limits.FOLDED_ELEMENTS:,} elements unless they are all equal"
+TO_SIGNED = _conversion("to_signed", [ATTR, TYPE], INT, partial(_whole_part, True), _FITS)
+TO_UNSIGNED = _conversion("to_unsigned", [ATTR, TYPE], INT, partial(_whole_part, False), _FITS)
+BITCAST = _conversion(
+    "bitcast", [ATTR, TYPE], ATTR, conversions.bitcast, "a number or a splat of the type's width"
+)
 SIDE_BY_SIDE = _conversion(
-    "side_by_side", [ATTR], ATTR.list.list, elementwise.side_by_side, variadic=True
+    "side_by_side",
+    [ATTR],
+    ATTR.list.list,
+    elementwise.side_by_side,
+    f"constants of one shape, with {_FEW}",
+    variadic=True,
 )
 FROM_ELEMENTS = _conversion(
-    "from_elements", [TYPE, LIST], ATTR, for_exact_numbers(elementwise.from_elements)
+    "from_elements",
+    [TYPE, LIST],
+    ATTR,
+    for_exact_numbers(elementwise.from_elements),
+    f"an item of the dtype for each place of a static shape, and {_FEW}",
 )
 EARLIER_COPY = Builtin(
     "earlier_copy",

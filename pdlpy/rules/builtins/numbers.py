@@ -74,7 +74,7 @@ def _division(name: str, method: str, operator: str, plainly: Callable[[int, int
         reach=Reach.ARGUMENTS,
         model=exactly(encode),
         implies=nothing,
-        wording=Wording(operator=operator, level=Level.PRODUCT),
+        wording=Wording(operator=operator, level=Level.PRODUCT, needs="a divisor above zero"),
     )
 
 
