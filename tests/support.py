@@ -11,6 +11,7 @@ REPOSITORY = Path(__file__).parent.parent
 EXAMPLE = REPOSITORY / "examples" / "model.ir"
 MLIR_HEADERS = Path("/usr/lib/llvm-22/include")
 OPENBLAS = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH") or "", "libopenblas.so.0")
+TIME_LIMIT = 300  # seconds, so that a tool that hangs fails its test
 
 
 def located(program):
@@ -22,7 +23,7 @@ def located(program):
 def run(program, *arguments, text=None):
     """The output of a program that must succeed."""
     command = [located(program), *map(str, arguments)]
-    done = subprocess.run(command, input=text, capture_output=True, text=True)
+    done = subprocess.run(command, input=text, capture_output=True, text=True, timeout=TIME_LIMIT)
     assert done.returncode == 0, done.stderr[-4000:]
     return done.stdout
 
@@ -30,7 +31,7 @@ def run(program, *arguments, text=None):
 def cli(*arguments, **options):
     command = [sys.executable, "-m", "pdlpy", *map(str, arguments)]
     defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.run(command, **defaults | options)
+    return subprocess.run(command, **defaults | {"timeout": TIME_LIMIT} | options)
 
 
 def rewrite(patterns, ir, **options):

@@ -5,7 +5,6 @@ The members that docs/embedding.md lists are public. The others serve the rest o
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -13,9 +12,9 @@ from pdlpy import collector
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.kinds import REGION_MARK, FindKind, OpKind, ParsedText
 from pdlpy.ir.literals.aliases import Aliases
-from pdlpy.ir.literals.cursor import VALUE, Cursor, MalformedError
+from pdlpy.ir.literals.cursor import Cursor, MalformedError
 from pdlpy.ir.parse_cache import ParseCache
-from pdlpy.ir.spans import NAMES, OpSpan, Span
+from pdlpy.ir.spans import OpSpan, Span, value_names, without_names
 from pdlpy.ir.types import Type
 from pdlpy.source import Location, PdlError, Source
 
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 
 # The cure for an opaque op.
 GENERIC_HINT = "read the IR with --opt TOOL, or print it with --mlir-print-op-generic"
-_VALUE = re.compile(VALUE)
 _UNREAD = ParsedText()
 _Derived = TypeVar("_Derived")
 
@@ -201,11 +199,7 @@ class Op:
             text = REGION_MARK.join([source[start:end] for start, end in self._own_spans()])
         else:
             text = source[self.span.body : self.span.end]
-        if "%" not in text:
-            return text
-        if '"' not in text and "//" not in text:
-            return _VALUE.sub("%", text)
-        return NAMES.sub(lambda found: "%" if found[1] else found[0], text)
+        return without_names(text)
 
     def parsed(self) -> ParsedText | None:
         """What the op's text says, or None if it is opaque."""
@@ -333,12 +327,12 @@ class Block:
         self._header_end = self.offset
         untyped = {value.name: value for value in self.arguments if value._type is None}
         cursor = Cursor(header)
-        for found in NAMES.finditer(header):
-            if found[1] in untyped:
+        for found in value_names(header, 0, len(header)):
+            if found[0] in untyped:
                 cursor.move(found.end())
                 try:
                     cursor.expect(":")
-                    untyped.pop(found[1])._type = cursor.type()
+                    untyped.pop(found[0])._type = cursor.type()
                 except MalformedError:
                     continue
 

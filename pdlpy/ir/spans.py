@@ -1,10 +1,47 @@
-"""Where the parts of a module stand in its text. What a rewrite makes has no span."""
+"""Where ops and the names of values stand in a text. What a rewrite makes has no span."""
 
 import re
+from collections.abc import Iterator
 
-from pdlpy.ir.literals.cursor import COMMENT, STRING, VALUE
+from pdlpy.ir.literals.cursor import COMMENT, DIALECT_HEAD, STRING, VALUE, dialect_body_end
 
-NAMES = re.compile(rf"{STRING}|{COMMENT}|({VALUE})")  # group 1 is a %name outside strings
+_VALUE = re.compile(VALUE)
+_DIALECT_HEAD = re.compile(DIALECT_HEAD)
+_NAME_OR_NOT_CODE = re.compile(rf"{STRING}|{COMMENT}|(?P<head>{DIALECT_HEAD})|(?P<name>{VALUE})")
+_RESULT_NUMBER = re.compile(r"(%[\w$.-]++).*#0*(\d*)", re.DOTALL)
+
+
+def value_names(text: str, pos: int, end: int) -> Iterator[re.Match[str]]:
+    """Each %name that is not in a string, a comment, or a dialect's attribute or type."""
+    while found := _NAME_OR_NOT_CODE.search(text, pos, end):
+        pos = found.end()
+        if found["name"]:
+            yield found
+        elif found["head"]:
+            pos = dialect_body_end(text, pos - 1) or pos
+
+
+def without_names(text: str) -> str:
+    """The text with `%` for each of its `value_names`."""
+    last = text.rfind("%")
+    if last < 0:
+        return text
+    could_hide_one = text.find('"', 0, last) >= 0 or "//" in text
+    if not (could_hide_one or _DIALECT_HEAD.search(text, 0, last)):
+        return _VALUE.sub("%", text)
+    pieces, pos = [], 0
+    for found in value_names(text, 0, len(text)):
+        pieces.append(text[pos : found.start()])
+        pos = found.end()
+    return "%".join([*pieces, text[pos:]])
+
+
+def plain_name(name: str) -> str:
+    """One spelling for each value: `%r #01` is `%r#1`, and `%r#0` is `%r`."""
+    found = _RESULT_NUMBER.fullmatch(name) if "#" in name else None
+    if found is None:
+        return name
+    return f"{found[1]}#{found[2]}" if found[2] else found[1]
 
 
 class Span:

@@ -16,7 +16,8 @@ T = TypeVar("T")
 STRING = r'"(?>[^"\\\n]++|\\.)*+"?'
 COMMENT = r"//[^\r\n]*+"
 TRIVIA = rf"\s*+(?>{COMMENT}\s*+)*+"
-VALUE = r"%(?:\d++|[\w$.-]++)(?:\#\d++)?"
+VALUE = rf"%(?:\d++|[\w$.-]++)(?>{TRIVIA}\#\d++)?"
+DIALECT_HEAD = r"[#!][\w$.-]++<"  # how a dialect's attribute or type starts, if it has a body
 NUMBER = r"-?(?:0x[0-9a-fA-F]++|\d++(?:\.\d*+(?:[eE][-+]?\d++)?)?)"
 CLOSER = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _OPENERS = tuple(CLOSER)
@@ -28,8 +29,13 @@ _TRIVIA = re.compile(TRIVIA)
 _NUMBER = re.compile(NUMBER)
 _NAMED = re.compile(r"[#!][\w$.-]++|[^\W\d][\w$.]*+")
 _PLAIN_TYPE = re.compile(r"[a-z]\w*+(?:<[\w?]++>|(?![\w$.]|\s*+<))")
-_BRACKET = re.compile(rf"{STRING}|{COMMENT}|[-=]>|<=|[(\[{{<>}}\])]")
-_SPACE = re.compile(rf"({STRING})|(?>\s++|{COMMENT})++")
+_BRACKET = re.compile(rf"{STRING}|{COMMENT}|{DIALECT_HEAD}|[-=]>|<=|[(\[{{<>}}\])]")
+_DIALECT_HEAD = re.compile(DIALECT_HEAD)
+_LONGEST_NAME = 200
+_BRACKET_IN_BODY = re.compile(rf"{STRING}|->|[(\[{{<>}}\])]")
+_SPACE = re.compile(rf"(?P<string>{STRING})|(?P<head>{DIALECT_HEAD})|(?>\s++|{COMMENT})++")
+# A `//` that the body's closing bracket follows on its line, as in a URL, starts no comment.
+_SPACE_IN_BODY = re.compile(rf"({STRING})|(?>\s++|{COMMENT}(?=[\r\n]))++")
 _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)")
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\ud800-\udfff]')
 
@@ -116,9 +122,18 @@ class Cursor:
         start = self.pos
         if not self.at(_OPENERS):
             raise self.fail("a bracket")
+        if self._at_dialect_body() and (end := dialect_body_end(self.text, start)):
+            self.move(end)
+            return self.text[start:end]
         waiting: list[str] = []
-        for found in _BRACKET.finditer(self.text, start):
-            token = found.group()
+        pos = start
+        while found := _BRACKET.search(self.text, pos):
+            token, pos = found.group(), found.end()
+            if token[0] in "#!":
+                if end := dialect_body_end(self.text, pos - 1, len(waiting)):
+                    pos = end
+                    continue
+                token = "<"
             if token in CLOSER:
                 waiting.append(CLOSER[token])
                 if len(waiting) > limits.ATTRIBUTE_DEPTH:
@@ -132,6 +147,13 @@ class Cursor:
             elif token in ")]}":
                 break
         raise MalformedError(f"'{self.text[start]}' is never closed")
+
+    def _at_dialect_body(self) -> bool:
+        """At a `<` after a dialect's name for an attribute or a type, or with that left out."""
+        text, pos = self.text, self.pos
+        nearby = max(0, pos - _LONGEST_NAME)
+        sigil = max(text.rfind("#", nearby, pos), text.rfind("!", nearby, pos))
+        return self.at("<") if pos == 0 else bool(_DIALECT_HEAD.fullmatch(text, sigil, pos + 1))
 
     def separated(self, opener: str, item: Callable[[], T]) -> list[T]:
         self.expect(opener)
@@ -196,11 +218,42 @@ class Cursor:
         return dict(self.separated(opener, entry))
 
 
+def dialect_body_end(text: str, opener: int, depth: int = 0) -> int | None:
+    """Where the body of a dialect's attribute or type ends, given the place of its `<`.
+
+    MLIR only counts the brackets outside strings here. The rest is the dialect's own text, in
+    which `%x` is no value. None if the brackets do not pair up within the limit of nesting, of
+    which the brackets around the attribute have taken `depth`.
+    """
+    waiting: list[str] = []
+    for found in _BRACKET_IN_BODY.finditer(text, opener):
+        token = found.group()
+        if token in CLOSER:
+            waiting.append(CLOSER[token])
+            if depth + len(waiting) > limits.ATTRIBUTE_DEPTH:
+                return None
+        elif token in ">)]}":
+            if token != waiting.pop():
+                return None
+            if not waiting:
+                return found.end()
+    return None
+
+
 def one_line(text: str) -> str:
     """Without comments, and with each run of white space outside strings as one space."""
     if '"' not in text and "//" not in text:
         return " ".join(text.split())
-    return _SPACE.sub(lambda found: found.group(1) or " ", text).strip()
+    pieces, pos = [], 0
+    while found := _SPACE.search(text, pos):
+        pieces.append(text[pos : found.start()])
+        pos = found.end()
+        if found["head"] and (end := dialect_body_end(text, pos - 1)):
+            body, pos = text[found.start() : end], end
+            pieces.append(_SPACE_IN_BODY.sub(lambda space: space[1] or " ", body))
+        else:
+            pieces.append(found["string"] or found["head"] or " ")
+    return ("".join(pieces) + text[pos:]).strip()
 
 
 def integer(text: str) -> int:

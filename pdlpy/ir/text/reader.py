@@ -7,7 +7,7 @@ from pdlpy import collector, limits
 from pdlpy.ir.kinds import FindKind
 from pdlpy.ir.literals.cursor import COMMENT, STRING, TRIVIA, MalformedError, unquote
 from pdlpy.ir.nodes import Block, Document, Op, Part, Region, Value
-from pdlpy.ir.spans import NAMES, OpSpan, Span
+from pdlpy.ir.spans import OpSpan, Span, plain_name, value_names
 from pdlpy.ir.text import scanner
 from pdlpy.ir.text.scanner import BRACE, DOTTED, LINE_END, ONLY_USES, RESULTS, Scanner
 from pdlpy.ir.text.scopes import Scopes
@@ -20,7 +20,7 @@ _NEXT = re.compile(
           | (?P<generic>{STRING})(?=\s*+\()
           | (?P<bare>[^\W\d][\w$]*+)(?!\.)(?(results)|(?!\s*+=)) )
       | (?P<close>\}})
-      | (?P<label>\^[\w$.-]++)\s*+(?=[:(])
+      | (?P<label>\^[\w$.-]++){TRIVIA}(?=[:(])
       | (?P<alias>[\#!][\w$.-]++)\s*+={TRIVIA}
       | (?P<resources>\{{-\#)
       | (?P<end>\Z)
@@ -35,11 +35,11 @@ _ONE_LINE_OP = re.compile(
     re.VERBOSE,
 )
 _MORE = re.compile(rf"{TRIVIA}(?=[^}}])")
-_RESULT = re.compile(rf"{COMMENT}|(%[\w$.-]+)(?:\s*:\s*(\d+))?")
+_RESULT = re.compile(rf"{COMMENT}|(%[\w$.-]+)(?:{TRIVIA}:{TRIVIA}(\d+))?")
 _PLAIN_ARGUMENTS = re.compile(r"(?:\((?>[^()\"/]++|\([^()\"/]*+\))*+\))?\s*+:")
 _PART_MARK = re.compile(r"(?:^|(?<=[\r\ufeff]))[ \t]*// -----(?:[ \t]*(?:\r|$)|//)", re.MULTILINE)
 _LABEL_FIRST = re.compile(rf"{TRIVIA}\^")
-_COLON = re.compile(r"\s*:")
+_COLON = re.compile(rf"{TRIVIA}:")
 _SPACES = re.compile(r"\s*")
 _AFTER_GENERIC = re.compile(r"loc\s*\(")
 _BEFORE_DICTIONARY = re.compile(r"(?:(?<![\w$.@%#!-])attributes|=)\s*\Z")
@@ -118,6 +118,8 @@ class _Reader:
                 starts_something = name or kind not in ("bare", "other")
                 if kind == "alias" and self.enclosing:
                     starts_something = False
+                elif kind == "label":
+                    starts_something = self.scanner.starts_block(start)
                 if not starts_something:
                     pos = self.scan(header, start)
                     continue
@@ -288,11 +290,11 @@ class _Reader:
         by `%i = ...` before an empty body, is a use only if it names something already."""
         if scanner.PORT in roles and header.op.kind.is_function:
             return []
-        uses = {name for name, role in zip(names, roles) if role != scanner.TIED}
+        uses = {plain_name(name) for name, role in zip(names, roles) if role != scanner.TIED}
         operands = []
         for name, role in zip(names, roles):
             certain = role in ONLY_USES or (role == scanner.PORT and header.results)
-            repeated = role == scanner.TIED and name in uses
+            repeated = role == scanner.TIED and plain_name(name) in uses
             if certain or (self.scopes.lookup(name) and not repeated):
                 operands.append(name)
         return operands
@@ -391,7 +393,7 @@ class _Reader:
             self.block = Block(self.block.part, region, start)
             region.blocks.append(self.block)
         self.block.label, self.block.offset, self.block._header_end = label, start, found.end()
-        self.define_arguments([name for name in NAMES.findall(self.text, pos, found.end()) if name])
+        self.define_arguments([name[0] for name in value_names(self.text, pos, found.end())])
         return found.end()
 
     def alias(self, name: str, at: int, start: int) -> int:

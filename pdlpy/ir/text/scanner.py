@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pdlpy import limits
-from pdlpy.ir.literals.cursor import CLOSER, STRING, TRIVIA, VALUE
+from pdlpy.ir.literals.cursor import CLOSER, DIALECT_HEAD, STRING, TRIVIA, VALUE, dialect_body_end
+from pdlpy.ir.types import CONTAINERS, SCALAR
 from pdlpy.source import Location, Source
 
 # Why a piece stops.
@@ -20,13 +21,14 @@ ENCLOSED = "e"  # directly inside () or []
 TIED = "r"  # -> %x
 ONLY_USES = frozenset((USE, TYPED, ENCLOSED))
 
-RESULTS = rf"%[\w$.-]++(?:\s*+:\s*+\d++)?(?>{TRIVIA},{TRIVIA}%[\w$.-]++(?:\s*+:\s*+\d++)?)*+"
+_RESULT_GROUP = rf"%[\w$.-]++(?>{TRIVIA}:{TRIVIA}\d++)?"
+RESULTS = rf"{_RESULT_GROUP}(?>{TRIVIA},{TRIVIA}{_RESULT_GROUP})*+"
 DOTTED = r"[^\W\d][\w$]*+\.[\w$.]++"
 # These words only help to tell where an op's text ends. They say nothing of what the op does.
 EXITS = ("return", "yield", "terminator")
 _EXIT = rf"(?:[\w$]++\.)*(?i:{'|'.join(EXITS)})\b"
 
-_TOKEN = re.compile(rf'{VALUE}|[-=]>|<=|//|[(\[{{<>}}\])"\r\n:]')
+_TOKEN = re.compile(rf'{VALUE}|{DIALECT_HEAD}|[-=]>|<=|//|[(\[{{<>}}\])"\r\n:]')
 _VALUES = re.compile(VALUE)
 _LINE_END = re.compile(r"[\r\n]|\Z")
 _LOCATION = rf"loc\((?>{STRING}|[^\"\r\n%=])*+(?<=\)\s)"
@@ -39,8 +41,11 @@ _OP_START = (
     rf"{RESULTS}{TRIVIA}={TRIVIA}(?:{DOTTED}|{STRING}\s*+\(|(?:call|constant)\b)"
     rf"|(?:return\b|(?={DOTTED}){_EXIT})(?!\s*+[=,])"
     r"|\w++\.(?:func|global)\s++(?>\w++\s++)*+@"
-    rf"|\^[\w$.-]++\s*+(?::|\([^()\r\n]*+\)\s*+:(?!\s*+\())"
+    r"|\^"
 )
+_BLOCK_NAME = re.compile(rf"\^[\w$.-]++{TRIVIA}")
+_BUILTIN_TYPE = rf"(?:{SCALAR.pattern}|none|complex|tuple|{'|'.join(CONTAINERS)})(?![\w$.])"
+_COLON_BEFORE_OPS = re.compile(rf"{TRIVIA}:{TRIVIA}(?![(<!]|{_BUILTIN_TYPE})")
 _AFTER_TOKEN = r'(?<=[\w>)\]}"])[ \t]++'
 _NEXT_OP_HERE = re.compile(rf"{_AFTER_TOKEN}(?={_OP_START})")
 # Before its types, an op's own syntax can hold the name of another: `applies stablehlo.add`.
@@ -101,7 +106,9 @@ class Scanner:
             return known[0], names, line_end - known[1]
         piece, scanned, end = self.scan(pos, brackets)
         if end <= line_end and scanned == names and not text[end:line_end].strip():
-            lines[key] = piece, line_end - end
+            # After a line that ends with a name, the next may go on with a result's number.
+            if not (names and line.rstrip().endswith(names[-1])):
+                lines[key] = piece, line_end - end
             if not brackets and _is_plain(piece) and end == line_end:
                 self._plain_lines[key] = len(names)
         return piece, scanned, end
@@ -135,6 +142,14 @@ class Scanner:
                 stop = OP_END
                 break
             token, pos = found.group(), found.end()
+            if token[0] in "#!":
+                at, token = pos - 1, "<"
+                if body_end := dialect_body_end(text, at):
+                    pos = body_end
+                    if data and not brackets:
+                        stop, at = OP_END, pos
+                        break
+                    continue
             if token[0] == "%":
                 names.append(token)
                 role = self._role(at, pos, brackets, in_results)
@@ -198,6 +213,19 @@ class Scanner:
             return True
         return "\n" in found.group() or "\r" in found.group()
 
+    def starts_block(self, caret: int) -> bool:
+        """Whether a `^name` in or after an op is a block's label, and not a successor of the op.
+
+        Both can have a list in brackets and a colon. After a successor's colon comes a type.
+        """
+        found = _BLOCK_NAME.match(self.text, caret)
+        if found is None:
+            return False
+        pos = found.end()
+        if self.text.startswith("(", pos):
+            pos = self.scan(pos, "", data=True)[2]
+        return bool(_COLON_BEFORE_OPS.match(self.text, pos))
+
     def _may_open(self, pos: int) -> bool:
         # A brace that ends its line is left to the reader, so that the line can be cached.
         ends_line = self.text.startswith(("\n", "\r", "}"), pos)
@@ -207,9 +235,10 @@ class Scanner:
         """Where this op ends, if another starts on the same line by the next token."""
         space = self.text.find(" ", pos, token)
         while space >= 0:
-            if _NEXT_OP_HERE.match(self.text, space) or (
-                after_types and _NEXT_OP_AFTER_TYPES.match(self.text, space)
-            ):
+            if found := _NEXT_OP_HERE.match(self.text, space):
+                if self.text[found.end()] != "^" or self.starts_block(found.end()):
+                    return space
+            elif after_types and _NEXT_OP_AFTER_TYPES.match(self.text, space):
                 return space
             space = self.text.find(" ", space + 1, token)
         return None

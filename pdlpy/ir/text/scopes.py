@@ -1,7 +1,8 @@
 """Resolves %names to values, as regions open and close."""
 
+from pdlpy.ir.literals.cursor import one_line
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.ir.spans import NAMES
+from pdlpy.ir.spans import plain_name, value_names
 from pdlpy.source import Source
 
 
@@ -36,7 +37,7 @@ class Scopes:
         self.names[name] = value
 
     def lookup(self, name: str) -> Value | None:
-        return self.names.get(name) or self.names.get(name.removesuffix("#0"))
+        return self.names.get(name) or self.names.get(plain_name(name))
 
     def use(self, op: Op, names: list[str]) -> None:
         visible, operands = self.names, op._operands
@@ -69,8 +70,8 @@ class Scopes:
         places = (
             found.start()
             for start, end in op._own_spans()
-            for found in NAMES.finditer(self._source.text, start, end)
-            if found[1] == name
+            for found in value_names(self._source.text, start, end)
+            if found[0] == name
         )
-        message = f"{name} is not defined here; define it, or check its spelling"
+        message = f"{one_line(name)} is not defined here; define it, or check its spelling"
         return self._source.error(next(places, op.offset), message)

@@ -12,7 +12,7 @@ from pdlpy.ir.kinds import Insertion
 from pdlpy.ir.literals.cursor import COMMENT, STRING, quote, spell_key
 from pdlpy.ir.literals.spell import symbol
 from pdlpy.ir.nodes import Block, Document, Op, Value
-from pdlpy.ir.spans import NAMES
+from pdlpy.ir.spans import plain_name, value_names
 from pdlpy.ir.types import Type, signature_of
 
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\r\n?|\n|\Z)")
@@ -227,13 +227,13 @@ def _renamed_uses(text: str, op: Op, written: Sequence[Value]) -> Iterator[_Edit
     names = {}
     for old, new in zip(written, op._operands):
         if old is not new:
-            names[old.name.removesuffix("#0")] = new.name
+            names[plain_name(old.name)] = new.name
     for number, (start, end) in enumerate(op._own_spans()):
         # An isolated region's argument can have the name of an operand, as in `(%x) = (%x: T) {`.
         entry = op.regions[number].blocks[0] if number < len(op.regions) else None
         arguments = {value.name for value in entry.arguments} if entry and not entry.label else ()
-        for found in NAMES.finditer(text, start, end):
-            name = (found[1] or "").removesuffix("#0")
+        for found in value_names(text, start, end):
+            name = plain_name(found[0])
             if name in names and not (name in arguments and _declares(text, found)):
                 yield found.start(), found.end(), names[name]
 
@@ -271,12 +271,11 @@ def _attribute_edits(text: str, op: Op, changes: Mapping[str, Attribute]) -> Ite
 def _offset(text: str, op: Op, remaining: int) -> int:
     """The place in the source of a place in the op's template."""
     for pos, end in op._own_spans():
-        for found in NAMES.finditer(text, pos, end):
-            if found[1]:
-                if remaining <= found.start() - pos:
-                    return pos + remaining
-                remaining -= found.start() - pos + 1
-                pos = found.end()
+        for found in value_names(text, pos, end):
+            if remaining <= found.start() - pos:
+                return pos + remaining
+            remaining -= found.start() - pos + 1
+            pos = found.end()
         if remaining <= end - pos:
             return pos + remaining
         remaining -= end - pos + 1
