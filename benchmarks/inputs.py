@@ -39,10 +39,12 @@ def matmuls(count, per_function=1):
     return "".join(pieces)
 
 
-def exact_rules(count):
+def exact_rules(count, missing=False):
+    """One for each shape of `matmuls`, or with `missing`, one that is just off it."""
     rules = []
     for number in range(count):
         m, n, k = shape(number)
+        k += missing
         rules.append(f"""\
 pattern tuned_{number} priority 1 {{
   mm = contraction "mk,nk->mn" (a: f16[{m}, {k}], b: f16[{n}, {k}], acc: f32[{m}, {n}])

@@ -3,7 +3,7 @@
 import re
 import sys
 
-from benchmarks import tuned
+from benchmarks import inputs, tuned
 from benchmarks.cases import Row
 from benchmarks.measure import program
 from benchmarks.transformer import FUSED_IN_A_LAYER, transformer
@@ -90,4 +90,23 @@ def reports(bench):
     yield from _ten_times(bench, "entries in diff", 10, comparing, "confirmed on this module")
 
 
-CASES = {case.__name__: case for case in (fusions, spec, reports)}
+def misses(bench):
+    """No rule takes any op, so each op is ranked against all the rules."""
+
+    def run(command, count, *flags):
+        rules = bench.file(f"{count}.pdl", inputs.exact_rules(count, missing=True))
+        return _pdlpy(command, rules, bench.file(f"{count}.mlir", inputs.matmuls(count, 100)), *flags)
+
+    for command, flags, told in (
+        ("coverage", ("--format", "json"), '"matmuls": {},\n      "covered": 0'),
+        ("explain", (), "takes 0 of {:,} candidate ops"),
+    ):
+        sizes = 2_000, 200
+        many, few = bench.commands(*(run(command, size, *flags) for size in sizes), slow=True)
+        for size, cost in zip(sizes, (many, few)):
+            _require(f"{command}'s total", told.format(size) in cost.output.read_text(), True)
+        yield Row(f"ten times: rules and misses in {command}", many.seconds, few.seconds, "s", 12)
+        yield Row("  peak memory", many.megabytes, few.megabytes, "MB", 12)
+
+
+CASES = {case.__name__: case for case in (fusions, spec, reports, misses)}
