@@ -50,6 +50,11 @@ class DiffReport:
             return False
         return None if self.undecided or self.errors else True
 
+    @property
+    def passed(self) -> bool:
+        """Whether the two were shown to be the same, with no input left unread."""
+        return self.same is True
+
     def to_json(self) -> str:
         differences = [
             {

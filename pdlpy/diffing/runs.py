@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+from pdlpy.diffing.fields import changed_fields
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals.cursor import one_line
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.matcher.tree import Match
@@ -15,9 +15,6 @@ from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.result import Observer
 from pdlpy.rules.rule import PatternSet
 from pdlpy.rules.solver.formulas import UndecidedError
-from pdlpy.source import shorten
-
-_LONGEST_VALUE = 100
 
 
 class Change(NamedTuple):
@@ -193,18 +190,6 @@ def _details(old: _Fate, new: _Fate) -> Iterator[str]:
         yield f"only the {'old' if old.attributes is None else 'new'} rules remove it"
     else:
         for key in sorted(old.attributes | new.attributes):
-            before, after = old.attributes.get(key), new.attributes.get(key)
-            if before != after:
-                yield " -> ".join(_contrasted(key, before, after))
+            yield from changed_fields(key, old.attributes.get(key), new.attributes.get(key))
         if old.successors != new.successors:
             yield "other ops are made for it"
-
-
-def _contrasted(key: str, old: Attribute | None, new: Attribute | None) -> tuple[str, str]:
-    """A config is long, so what the two start with is cut, up to a little before they part."""
-    texts = ["not set" if one is None else one_line(one.text) for one in (old, new)]
-    shared = next((at for at, (a, b) in enumerate(zip(*texts)) if a != b), 0)
-    start = max(0, shared - _LONGEST_VALUE // 3)
-    if max(map(len, texts)) > _LONGEST_VALUE and start:
-        texts = [f"...{text[start:]}" for text in texts]
-    return f"{key}: {shorten(texts[0], _LONGEST_VALUE)}", shorten(texts[1], _LONGEST_VALUE)

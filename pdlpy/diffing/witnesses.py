@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, product
 
 from pdlpy.diffing.cases import Case
 from pdlpy.diffing.contest import Contest, Lesson, Winners
@@ -10,20 +10,23 @@ from pdlpy.diffing.parameters import described
 from pdlpy.diffing.report import Difference
 from pdlpy.diffing.rivals import Sides
 from pdlpy.diffing.runs import changes
+from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.module import read_module
 from pdlpy.prover.query import Prover, Query
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import PatternSet
 from pdlpy.rules.solver.formulas import UndecidedError, neg
+from pdlpy.rules.sorts import OP
 from pdlpy.rules.terms import ROOT, term
 from pdlpy.source import PdlError, Source
-from pdlpy.witness.example import find_example
+from pdlpy.witness.example import Facts, Unnamed, find_example
 from pdlpy.witness.module import write_witness
 
 _MOST_REWRITES = 500
 _MOST_RETRIES = 6
 _MOST_MEETINGS = 100
+_STRAY_KEY = "test.other"  # with a dialect in its name, any op can have it
 
 
 class Witnesses:
@@ -106,9 +109,9 @@ class Witnesses:
 
     def _modules(self, query: Query, wanted: Sequence[Term]) -> Iterator[tuple[str, int]]:
         if facts := find_example(query, wanted):
-            for apart in False, True:
+            for example, apart in product(_with_more(facts), (False, True)):
                 with suppress(PdlError):
-                    yield write_witness(facts, apart, self._prover.catalog.find)
+                    yield write_witness(example, apart, self._prover.catalog.find)
 
     def _confirmed(self, text: str, root: int | None) -> Difference | None:
         try:
@@ -120,6 +123,16 @@ class Witnesses:
             return None
         op, old, new, details = next((one for one in found if one.op.offset == root), found[-1])
         return Difference(old, new, text, None, op.name, details, described(*self._sets))
+
+
+def _with_more(facts: Facts) -> Iterator[Facts]:
+    """An example has only the attributes and operands that rules name, but they pass on others."""
+    yield facts
+    ops = {part for fact in facts for part in fact if isinstance(part, Unnamed) and part.sort is OP}
+    yield facts | {(fn.ATTR_OF, op, _STRAY_KEY): parse_attribute(str(op.number)) for op in ops}
+    for op in sorted(ops, key=lambda op: op.number):
+        if isinstance(count := facts.get((fn.OPERAND_COUNT, op), 0), int):
+            yield facts | {(fn.OPERAND_COUNT, op): count + 1}
 
 
 def _inner_ops(case: Case) -> list[Term]:

@@ -229,3 +229,20 @@ def test_pdl_is_the_same_as_its_conversion(case):
     # Its conversion reaches the producer by a condition, and so would not erase it if it were pure.
     may_be_open = searches or case == "results_from_an_index"
     assert report.same or (may_be_open and report.same is None), str(report)
+
+
+@pytest.mark.parametrize(
+    ("match", "old", "new"),
+    [
+        ("o = t.a(x)", "t.b(x) {attrs(o)...}", "t.b(x)"),
+        ("i = t.i(x) o = t.a(i)", "t.b(x) {attrs(i)...}", "t.b(x)"),
+        ("i = t.i(x) o = t.a(i)", "t.b(x) {attrs(i)...}", "t.b(x) {attrs(o)...}"),
+        ("o = t.a(x)", "t.b(x) {n = len(attr_names(o))}", "t.b(x) {n = 0}"),
+        ("o = arith.addi(x, y)", "arith.subi(x, y) {attrs(o)...}", "arith.subi(x, y)"),
+        ("o = t.a(x, rest...)", "t.b(x, rest...)", "t.b(x)"),
+    ],
+)
+def test_what_only_one_rewrite_passes_on_has_a_witness(match, old, new):
+    old, new = (ranked(f"{match} replace o with {made}") for made in (old, new))
+    report = pdlpy.diff(old, new)
+    assert report.same is False and shows_itself(old, new, report.differences[0])

@@ -109,3 +109,40 @@ def test_rewriting_that_does_not_settle():
     endless = "o = t.a(x) -> T replace o with t.a(x) -> T"
     assert changed([], [endless]) == [(2, None, "q0")]
     assert pdlpy.diff(ranked(endless), ranked(endless), pdlpy.parse_ir(CHAIN)).same is None
+
+
+def test_each_changed_field_of_a_config_is_told():
+    def config(tile, flag, pipeline, threads, options):
+        text = f"""#iree_codegen.compilation_info<
+          lowering_config = #iree_gpu.lowering_config<{{reduction = [0, 0, 2], {flag}, workgroup = {tile}}}>,
+          translation_info = #iree_codegen.translation_info<pipeline = #iree_gpu.pipeline<{pipeline}>
+            workgroup_size = [{threads}, 1, 1] subgroup_size = 64, {{{options}}}>>"""
+        return ranked(f"o = t.a(x) annotate o {{ info = `{text}` }}")
+
+    old = config([64, 64, 0], "padded", "TileAndFuse", 256, "stages = 1, same = 1")
+    new = config([64, 32, 0], "swizzled", "VectorDistribute", 512, "same = 1, stages = 2")
+    (difference,) = pdlpy.diff(old, new, pdlpy.parse_ir(CHAIN)).differences
+    assert sorted(difference.details) == [
+        "info.lowering_config.padded: unit -> not set",
+        "info.lowering_config.swizzled: not set -> unit",
+        "info.lowering_config.workgroup: [64, 64, 0] -> [64, 32, 0]",
+        "info.translation_info.pipeline: #iree_gpu.pipeline<TileAndFuse> -> #iree_gpu.pipeline<VectorDistribute>",
+        "info.translation_info.stages: 1 -> 2",
+        "info.translation_info.workgroup_size: [256, 1, 1] -> [512, 1, 1]",
+    ]
+
+
+def test_both_ends_of_a_long_list_are_told():
+    old, new = (
+        ranked(f"o = t.a(x) annotate o {{ k = {[end, *range(60), end]} }}") for end in (7, 8)
+    )
+    (difference,) = pdlpy.diff(old, new).differences
+    assert difference.details == ("k[0]: 7 -> 8", "k[61]: 7 -> 8")
+
+
+def test_only_what_is_shown_to_be_the_same_passes(tmp_path):
+    fuse, endless = ranked(FUSE), ranked("o = t.a(x) -> T replace o with t.a(x) -> T")
+    assert pdlpy.diff(fuse, fuse).passed
+    assert not pdlpy.diff(fuse, ranked(LOWER)).passed
+    assert not pdlpy.diff(endless, endless, pdlpy.parse_ir(CHAIN)).passed
+    assert not pdlpy.diff(fuse, fuse, [EXAMPLE, tmp_path / "gone.mlir"]).passed
