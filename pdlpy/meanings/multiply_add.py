@@ -13,7 +13,7 @@ from pdlpy.meanings.found import MISFIT, Found, LookAlike
 
 CASTS = ("none", "float", "signed", "unsigned")
 OTHER_BODY = LookAlike("its body is not a multiply and an add", is_work=False)
-_ON_BOOLS = LookAlike("on i1 it computes and/or, not multiply and add", is_work=False)
+_ON_BOOLS = LookAlike("on i1 it computes and/or, not multiply and add")
 _ADD_FOR = {"arith.mulf": "arith.addf", "arith.muli": "arith.addi", "complex.mul": "complex.add"}
 CAST_KINDS = {
     "arith.extf": "float",
@@ -49,15 +49,22 @@ def linalg_casts(op: Op) -> Casts | LookAlike:
     return _implied_casts(op.name, op.attribute("cast"), *dtypes)
 
 
-def with_casts_by_type(found: Found) -> Found | LookAlike:
-    """For an op with no body, where only a type can say that an input is unsigned."""
+def with_casts_by_type(found: Found, bools_are_signed: bool = False) -> Found | LookAlike:
+    """For an op with no body, where only a type can say that an input is unsigned.
+
+    To the frameworks true is 1. MLIR's own ops extend the sign of an i1, as of any integer.
+    """
     if not found.shapes_fit():
         return MISFIT
     *inputs, result = (value.type.dtype for value in found.values if value.type)
     for dtype in (*inputs, result):
         if not (dtype.bits or is_complex(dtype) or dtype.text == "index"):
             return LookAlike(f"its elements are {dtype}, which is no plain number", found.products)
-    casts = _casts(inputs, [not dtype.text.startswith("ui") for dtype in inputs], result)
+    signed = [
+        bools_are_signed if dtype.text == "i1" else not dtype.text.startswith("ui")
+        for dtype in inputs
+    ]
+    casts = _casts(inputs, signed, result)
     if isinstance(casts, LookAlike):
         return casts._replace(products=found.products)
     return found._replace(casts=casts)

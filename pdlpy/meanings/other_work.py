@@ -29,6 +29,7 @@ from pdlpy.meanings.nest import Nest
 from pdlpy.meanings.structured import items_of_maps
 
 DATA_TILED = "iree_codegen.inner_tiled"
+_ADD = parse_attribute("#vector.kind<add>")
 
 
 class OtherWork(NamedTuple):
@@ -101,6 +102,12 @@ def _einsum(op: Op) -> Products | None:
     return [[extents or [1] for extents in along.values()]]
 
 
+def _outer_product(op: Op) -> Products | None:
+    """With no accumulator it only multiplies."""
+    adds = op.operand_list[2:] and string_of(op.attribute("kind") or _ADD) == "add"
+    return product_of(*dimensions(op.operand_list[2])) if adds else []
+
+
 def _tosa_transposed(op: Op) -> Products | None:
     weights = dimensions(op.operand_list[1])
     return product_of(*dimensions(op.operand_list[0]), *weights[:-1])
@@ -131,7 +138,8 @@ _TABLE = {
         OtherWork("contraction", lambda op: _with_layout(op, _layout_among_maps(op))),
     ),
     **{f"{name}_q": _quantized(layout) for name, layout in NAMED.items()},
-    **_each("addmm baddbmm addbmm", _matmul_at(1), _ATEN),
+    "vector.outerproduct": OtherWork("contraction", _outer_product),
+    **_each("addmm addmm_ baddbmm baddbmm_ addbmm addbmm_", _matmul_at(1), _ATEN),
     **_each("_scaled_mm _scaled_mm_v2", _matmul_at(0), _ATEN),
     **_each("torch.aten.einsum stablehlo.einsum", OtherWork("contraction", _einsum)),
     **_each(
@@ -150,12 +158,24 @@ _TABLE = {
         "chlo.ragged_dot iree_linalg_ext.group_matmul iree_linalg_ext.group_mmt4d mhlo.dot"
         " mhlo.dot_general tosa.fully_connected tosa.matmul_t_block_scaled torch.aten.bilinear"
         " torch.aten._trilinear onnx.Gemm onnx.MatMul onnx.MatMulInteger onnx.QLinearMatMul"
-        " onnx.Einsum",
+        " onnx.Einsum onnx.GRU onnx.LSTM onnx.RNN mhlo.einsum torch.quantized.linear"
+        " torch.aten.addmv torch.aten.addr torch.aten.vdot torch.aten.inner torch.aten.tensordot"
+        " torch.aten.lstm.input torch.aten.gru.input torch.aten._grouped_mm",
+        OtherWork("contraction"),
+    ),
+    **_each(
+        "gpu.subgroup_mma_compute gpu.spmm gpu.spmv gpu.sddmm vector.matrix_multiply tt.dot"
+        " llvm.intr.matrix.multiply amdgpu.dot amdgpu.mfma amdgpu.scaled_mfma amdgpu.sparse_mfma"
+        " amdgpu.wmma amdgpu.scaled_wmma amdgpu.sparse_wmma nvgpu.mma.sync nvgpu.mma.sp.sync"
+        " nvgpu.warpgroup.mma xegpu.dpas amx.tile_mulf amx.tile_muli arm_sme.outerproduct"
+        " spirv.KHR.CooperativeMatrixMulAdd spirv.MatrixTimesMatrix",
         OtherWork("contraction"),
     ),
     **_each(
         "mhlo.convolution tosa.conv2d_block_scaled torch.aten.conv_tbc onnx.Conv onnx.ConvInteger"
-        " torch.aten.convolution_backward onnx.ConvTranspose onnx.QLinearConv",
+        " torch.aten.convolution_backward onnx.ConvTranspose onnx.QLinearConv onnx.DeformConv"
+        " torch.aten._convolution.deprecated torch.aten.conv_tbc_backward mhlo.dynamic_conv"
+        " torch.torchvision.deform_conv2d",
         OtherWork("convolution"),
     ),
     **_each("tm_tensor.attention torch.hop_flex_attention onnx.Attention", OtherWork("attention")),

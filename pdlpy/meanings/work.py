@@ -7,6 +7,7 @@ from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.facts.sizes.intervals import LARGEST, parts
 from pdlpy.ir.nodes import Op
 from pdlpy.meanings import MEANINGS, possible_meanings
+from pdlpy.meanings.accumulations import accumulation_in
 from pdlpy.meanings.contraction import CONTRACTION
 from pdlpy.meanings.found import Factor, Found, Products, written
 from pdlpy.meanings.other_work import DATA_TILED, data_tiled, other_work
@@ -45,8 +46,11 @@ def work_of(op: Op, facts: SizeFacts) -> Work | None:
         if isinstance(found, Found):
             return _work(found.form.counts_as or meaning.kind, found.products, "", facts)
         if found and found.is_work:
-            return _work(meaning.kind, found.products, found.reason, facts)
-    return None
+            products = found.products or (accumulation_in(op) or found).products
+            return _work(meaning.kind, products, found.reason, facts)
+    if (written_out := accumulation_in(op)) is None:
+        return None
+    return _work(CONTRACTION.kind, written_out.products, written_out.reason, facts)
 
 
 def _work(kind: str, products: Products | None, problem: str, facts: SizeFacts) -> Work:

@@ -64,3 +64,19 @@ def test_custom_and_generic_forms_mean_the_same(dialect):
 
     assert meanings() == meanings("--mlir-print-op-generic")
     assert len(meanings()) == len(cases(dialect))
+
+
+def test_true_is_widened_as_iree_widens_it(tmp_path):
+    text = """func.func @f(%x: tensor<1x1xi32>) -> tensor<1x1xi32> {
+      %truth = stablehlo.convert %x : (tensor<1x1xi32>) -> tensor<1x1xi1>
+      %byte = stablehlo.convert %x : (tensor<1x1xi32>) -> tensor<1x1xi8>
+      %product = stablehlo.dot_general %truth, %byte, contracting_dims = [1] x [0]
+        : (tensor<1x1xi1>, tensor<1x1xi8>) -> tensor<1x1xi32>
+      return %product : tensor<1x1xi32>
+    }"""
+    path = tmp_path / "module.vmfb"
+    run("iree-compile", "-", *CPU, "--iree-llvmcpu-target-cpu=generic", "-o", path, text=text)
+    compiled = runtime.load_vm_flatbuffer(path.read_bytes(), driver="local-sync")
+    assert np.array(compiled["f"](np.array([[-5]], "int32"))).item() == 1 * -5
+    (found,) = filter(None, map(computed_by, pdlpy.parse_ir(text).walk()))
+    assert found.casts == ("unsigned", "signed")

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import pdlpy
-from pdlpy.meanings import size_facts
+from pdlpy.meanings import computed_by, size_facts
 from pdlpy.meanings.work import Work, work_of
 from tests.against_iree.iree_tools import parse
 from tests.meanings import structured_ops as ops
@@ -114,3 +114,169 @@ def test_a_strided_convolution_with_no_filter_loop_counts_as_a_contraction():
     body = "%p = arith.mulf %x0, %x1 : f32\n%t = arith.addf %x2, %p : f32\nlinalg.yield %t : f32"
     case = ops.generic("f", "fwc", [["c", "w * 2"], "fc", "fw"], types, body)
     assert works(case) == [Work("contraction", 64, 64)]
+
+
+MATMUL_MAPS = ["mk", "kn", "mn"]
+
+
+def generic(body, maps=MATMUL_MAPS, dtypes=None, loops="mnk"):
+    sizes = {"m": 2, "n": 3, "k": 5}
+    types = [
+        f"tensor<{''.join(f'{sizes[loop]}x' for loop in used)}{dtype}>"
+        for used, dtype in zip(maps, dtypes or ["f32"] * len(maps))
+    ]
+    return ops.generic("f", loops, maps, types, body.replace("; ", "\n")).text
+
+
+def in_function(arguments, body):
+    return f"func.func @f({arguments}) {{\n{body.replace('; ', chr(10))}\nreturn\n}}"
+
+
+def tosa_matmul(*batches):
+    a, b, c = (f"tensor<{n}x{rest}xf32>" for n, rest in zip(batches, ("2x5", "5x3", "2x3")))
+    zero = "tensor<1xf32>"
+    return in_function(
+        f"%a: {a}, %b: {b}",
+        f'%z = "tosa.const"() <{{values = dense<0.0> : {zero}}}> : () -> {zero}; '
+        f"%c = tosa.matmul %a, %b, %z, %z : ({a}, {b}, {zero}, {zero}) -> {c}",
+    )
+
+
+def upsampling(groups, window=""):
+    x, w = "tensor<2x5x6xf32>", f"tensor<3x{6 // groups}x12xf32>"
+    return in_function(
+        f"%x: {x}, %w: {w}",
+        "%y = stablehlo.convolution(%x, %w) dim_numbers = [b, 0, f]x[0, i, o]->[b, 0, f],"
+        f" window = {{{window}pad = [[2, 2]], lhs_dilate = [2]}}"
+        f" {{batch_group_count = 1 : i64, feature_group_count = {groups} : i64}}"
+        f" : ({x}, {w}) -> tensor<2x?x12xf32>",
+    )
+
+
+YIELD = "linalg.yield %t : f32"
+ADD = f"%t = arith.addf %x2, %p : f32; {YIELD}"
+BOOLS = "memref<3x3xi1>"
+SUMS_OF_PRODUCTS = {
+    "fused": (generic(f"%t = math.fma %x0, %x1, %x2 : f32; {YIELD}"), 30),
+    "subtracted": (
+        generic(f"%p = arith.mulf %x0, %x1 : f32; %t = arith.subf %x2, %p : f32; {YIELD}"),
+        30,
+    ),
+    "widened late": (
+        generic(
+            f"%h = arith.mulf %x0, %x1 : f16; %p = arith.extf %h : f16 to f32; {ADD}",
+            dtypes=["f16", "f16", "f32"],
+        ),
+        30,
+    ),
+    "of a function": (
+        generic(f"%e = math.exp %x0 : f32; %p = arith.mulf %e, %x1 : f32; {ADD}"),
+        30,
+    ),
+    "dequantized": (
+        generic(
+            "%w = arith.mulf %x1, %x2 : f32; %p = arith.mulf %x0, %w : f32; "
+            + ADD.replace("%x2", "%x3"),
+            ["mk", "kn", "k", "mn"],
+        ),
+        30,
+    ),
+    "on bits": (
+        generic(
+            "%p = arith.andi %x0, %x1 : i1; %t = arith.ori %x2, %p : i1; linalg.yield %t : i1",
+            dtypes=["i1"] * 3,
+        ),
+        30,
+    ),
+    "named, on bits": (
+        in_function(
+            f"%a: {BOOLS}", f"linalg.matmul ins(%a, %a : {BOOLS}, {BOOLS}) outs(%a : {BOOLS})"
+        ),
+        27,
+    ),
+    "rank-one update": (
+        generic(f"%p = arith.mulf %x0, %x1 : f32; {ADD}", ["m", "n", "mn"], loops="mn"),
+        6,
+    ),
+    "outer product": (
+        in_function(
+            "%a: vector<2xf32>, %b: vector<3xf32>, %c: vector<2x3xf32>",
+            "%d = vector.outerproduct %a, %b, %c : vector<2xf32>, vector<3xf32>",
+        ),
+        6,
+    ),
+    "left batch broadcast": (tosa_matmul(1, 4, 4), 120),
+    "right batch broadcast": (tosa_matmul(4, 1, 4), 120),
+    "batch that may be broadcast": (tosa_matmul("?", 4, 4), 120),
+    "transposed": (upsampling(1), 2 * 5 * 6 * 3 * 12),
+    "transposed, in groups": (upsampling(3), 2 * 5 * 6 * 3 * 4),
+}
+
+
+@pytest.mark.parametrize("name", SUMS_OF_PRODUCTS)
+def test_a_sum_of_products_counts_although_no_meaning_matches_it(name):
+    text, multiply_adds = SUMS_OF_PRODUCTS[name]
+    parse(text)
+    assert [(one.least, one.most) for one in works(text)] == [(2 * multiply_adds,) * 2]
+    assert not any(map(computed_by, pdlpy.parse_ir(text).walk()))
+
+
+MATRIX = '!gpu.mma_matrix<16x16xf16, "{}Op">'.format
+VECTORS = "%a: vector<4xf32>, %b: vector<4xf32>"
+SCALARS = "%a: f32, %b: f32, %n: index, %m: memref<f32>"
+NOTED = {
+    "matrix instruction": in_function(
+        f"%a: {MATRIX('A')}, %b: {MATRIX('B')}, %c: {MATRIX('C')}",
+        f"%d = gpu.subgroup_mma_compute %a, %b, %c : {MATRIX('A')}, {MATRIX('B')} -> {MATRIX('C')}",
+    ),
+    "carried by a loop": in_function(
+        SCALARS,
+        "%r = scf.for %i = %n to %n step %n iter_args(%s = %a) -> f32 {; "
+        "%t = math.fma %a, %b, %s : f32; scf.yield %t : f32; }",
+    ),
+    "kept in memory": in_function(
+        SCALARS,
+        "%s = memref.load %m[] : memref<f32>; %p = arith.mulf %a, %b : f32; "
+        "%t = arith.addf %p, %s : f32; memref.store %t, %m[] : memref<f32>",
+    ),
+    "vector reduction": in_function(
+        VECTORS,
+        "%p = arith.mulf %a, %b : vector<4xf32>; "
+        "%s = vector.reduction <add>, %p : vector<4xf32> into f32",
+    ),
+    "tensor reduction": in_function(
+        "%a: tensor<4xf32>, %b: tensor<4xf32>, %z: tensor<f32>",
+        "%p = stablehlo.multiply %a, %b : tensor<4xf32>; "
+        "%s = stablehlo.reduce(%p init: %z) applies stablehlo.add across dimensions = [0]"
+        " : (tensor<4xf32>, tensor<f32>) -> tensor<f32>",
+    ),
+    "transposed, with strides": upsampling(1, "stride = [2], "),
+}
+
+
+@pytest.mark.parametrize("name", NOTED)
+def test_a_sum_of_products_that_cannot_be_counted_is_noted(name):
+    parse(NOTED[name])
+    (work,) = works(NOTED[name])
+    assert work.problem and (work.least, work.most) == (0, None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        generic(
+            f"%d = arith.subf %x0, %x1 : f32; %p = arith.mulf %d, %d : f32; {ADD}",
+            ["mk", "m", "m"],
+            loops="mk",
+        ),
+        generic(f"%p = arith.mulf %x0, %x1 : f32; {ADD}", ["mn"] * 3, loops="mn"),
+        generic(f"%p = arith.mulf %x0, %x1 : f32; %t = arith.maximumf %x2, %p : f32; {YIELD}"),
+        NOTED["vector reduction"].replace("%a, %b :", "%a, %a :"),
+        NOTED["vector reduction"].replace("<add>", "<maximumf>"),
+        NOTED["kept in memory"].replace("addf %p, %s", "addf %p, %a"),
+    ],
+    ids=["variance", "elementwise", "max-times", "sum of squares", "largest", "not accumulated"],
+)
+def test_other_arithmetic_is_no_work(text):
+    parse(text)
+    assert works(text) == []

@@ -12,6 +12,7 @@ from pdlpy.meanings.found import (
     Examined,
     Found,
     LookAlike,
+    Products,
     dimensions,
     of_two_inputs,
     product_of,
@@ -23,6 +24,7 @@ from pdlpy.meanings.spellings import TORCH, Spelling, with_one_form
 from pdlpy.meanings.structured import is_typed, loops_fit
 
 _DOT_KEY = "dot_dimension_numbers"
+_MAY_BROADCAST = "a dynamic batch dimension may be a 1 that it broadcasts"
 
 
 def _found(op: Op, layout: Nest, **details: Any) -> Found | LookAlike:
@@ -70,6 +72,22 @@ def _write_dot_general(op: ExampleOp) -> Generic:
     return _write_plain(op)._replace(attributes={_DOT_KEY: f"#stablehlo.dot<{', '.join(fields)}>"})
 
 
+def _steps_by_result(op: Op) -> Products:
+    """Each element of the result takes one row of the left input."""
+    return product_of(*dimensions(op.results[0]), dimensions(op.operand_list[0])[-1])
+
+
+def _broadcast_batch(op: Op) -> LookAlike | None:
+    """A TOSA matmul stretches a batch of 1, also where only the running program knows of it."""
+    shapes = [shape_of(value) for value in (*op.operand_list[:2], *op.results)]
+    if any(len(shape) != 3 for shape in shapes) or shapes[2][0] == 1:
+        return None
+    batches = [shape[0] for shape in shapes[:2]]
+    if batches.count(1) == 1:
+        return LookAlike("it broadcasts the batch of one input", _steps_by_result(op))
+    return LookAlike(_MAY_BROADCAST, _steps_by_result(op)) if None in batches else None
+
+
 @of_two_inputs
 def _matmul(op: Op) -> Examined:
     """As NumPy's: a vector lacks its m or n, and batch dimensions are matched from the right."""
@@ -86,8 +104,7 @@ def _matmul(op: Op) -> Examined:
         if sizes.count(1) == 1:  # it is broadcast, and so has a loop of its own, of one step
             (lhs if sizes[0] == 1 else rhs)[at] = stretched[at]
         elif None in sizes and not arguments.never_broadcasts_dynamic_sizes(op):
-            steps = product_of(*dimensions(op.results[0]), dimensions(op.operand_list[0])[-1])
-            return LookAlike("a dynamic batch dimension may be a 1 that it broadcasts", steps)
+            return LookAlike(_MAY_BROADCAST, _steps_by_result(op))
     return _found(op, Layout.in_usual_order(lhs + m + k, rhs + k + n, batch + m + n))
 
 
@@ -124,7 +141,9 @@ def _fixed(text: str, is_tosa: bool = False) -> Spelling:
     @of_two_inputs
     def examine(op: Op) -> Examined:
         found = _found(op, layout)
-        return arguments.unless_shifted(op, found, first_zero_point=2) if is_tosa else found
+        if not is_tosa:
+            return found
+        return _broadcast_batch(op) or arguments.unless_shifted(op, found, first_zero_point=2)
 
     write, container = (_write_tosa, "tensor") if is_tosa else (_write_plain, TORCH)
     return with_one_form(layout, examine, write, container=container)
@@ -137,7 +156,9 @@ def _vector_contract(op: Op) -> Examined:
         return None
     if kind and string_of(kind) != "add":
         return OTHER_BODY._replace(reason=f"its kind is {string_of(kind)}, not add")
-    found = with_casts_by_type(Found(layout, op.operand_list, bias=op.operand_list[2]))
+    found = with_casts_by_type(
+        Found(layout, op.operand_list, bias=op.operand_list[2]), bools_are_signed=True
+    )
     if isinstance(found, Found) and op.parent and op.parent.name == "vector.mask":
         return LookAlike("a vector.mask leaves some of its products out", found.products)
     return found

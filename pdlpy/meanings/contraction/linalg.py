@@ -42,7 +42,9 @@ def _examine(op: Op) -> Examined:
     if not found.shapes_fit():
         return MISFIT
     if isinstance(casts, LookAlike):
-        # With an input that is broadcast, it is some other reduction, such as a variance.
+        if op.name != GENERIC:
+            return casts._replace(products=found.products)
+        # With an input that is broadcast, it may be some other reduction, such as a variance.
         return casts._replace(is_work=False) if layout.slip else casts
     return found
 

@@ -78,11 +78,11 @@ def _stablehlo(op: Op) -> Examined:
     reversed_ = _flat(op.attribute("window_reversal"), ())
     if spread != tuple(ones):
         # It is counted as torch's is, without the products of the zeros that it puts in.
-        taps = zip(dimensions(op.operand_list[1]), labels.filter)
-        of_input = product_of(
-            *dimensions(op.operand_list[0]), *(one for one, label in taps if label != CHANNEL)
-        )
-        steps = of_input if strides == tuple(ones) and groups == 1 else steps_of(op, labels)
+        # The filter has the channels of one group, which are those that a feature meets.
+        image = zip(dimensions(op.operand_list[0]), labels.input)
+        pixels = [one for one, label in image if label != CHANNEL]
+        is_plain = strides == tuple(ones) and batch_groups == 1
+        steps = product_of(*pixels, *dimensions(op.operand_list[1])) if is_plain else None
         return LookAlike("it dilates its input, as a transposed convolution does", steps)
     for reason, holds in (
         ("it has batch groups", batch_groups != 1),

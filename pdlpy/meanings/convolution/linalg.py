@@ -81,7 +81,7 @@ def _examine(op: Op) -> Examined:
         return MISFIT
     casts = linalg_casts(op)
     if isinstance(casts, LookAlike):
-        return casts
+        return casts if op.name == GENERIC else casts._replace(products=found.products)
     return found._replace(casts=casts) if stays_inside(found) else LEAVES_ITS_INPUT
 
 
