@@ -95,7 +95,9 @@ def misses(bench):
 
     def run(command, count, *flags):
         rules = bench.file(f"{count}.pdl", inputs.exact_rules(count, missing=True))
-        return _pdlpy(command, rules, bench.file(f"{count}.mlir", inputs.matmuls(count, 100)), *flags)
+        return _pdlpy(
+            command, rules, bench.file(f"{count}.mlir", inputs.matmuls(count, 100)), *flags
+        )
 
     for command, flags, told in (
         ("coverage", ("--format", "json"), '"matmuls": {},\n      "covered": 0'),

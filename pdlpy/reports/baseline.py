@@ -11,8 +11,8 @@ from pdlpy import files
 from pdlpy.reports.coverage import FORMAT_VERSION, ModelCoverage
 from pdlpy.source import PdlError, plural, printable, require_text
 
-_Counts = Counter[tuple[str, str, str]]  # by pattern, "matched" or "applied", and shape
-_MEASURES = ("matched", "applied")
+_Counts = Counter[tuple[str, str, str]]  # by pattern, measure and shape
+_MEASURES = ("matched", "applied", "covered")
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,13 @@ class Loss:
     count: int
     model: str | None
     still_matches: bool
+    still_wins: bool = False
 
     def __str__(self) -> str:
         place = f" in {self.model}" if self.model else ""
         why = " (it still matches, but no longer wins)" * self.still_matches
+        if self.still_wins:
+            why = " (it still wins, but no longer covers what it takes)"
         return printable(
             f"{self.pattern} lost {plural(self.count, 'op')}{place}{why}: {self.shape}"
         )
@@ -50,8 +53,12 @@ def read_baseline(path: files.Path) -> Baseline:
                 0, f"this pdlpy reads reports of version {FORMAT_VERSION}, not {version!r}"
             )
         models: dict[str, _Counts] = defaultdict(Counter)
+        vetoes = {one["name"] for one in report.get("patterns", ()) if one.get("veto")}
         for model in report["models"]:
             for name, hits in model["patterns"].items():
+                # An older report does not say. With phases, a later veto may have undone a win.
+                is_plain = name not in vetoes and "phases" not in report
+                hits.setdefault("covered", hits["applied"] if is_plain else {})
                 for measure in _MEASURES:
                     for shape, count in hits[measure].items():
                         models[model["path"]][name, measure, shape] += count
@@ -78,6 +85,8 @@ def losses(baseline: Baseline, models: Sequence[ModelCoverage]) -> list[Loss]:
     found = []
     for where, counts in missing.items():
         for name, shape in sorted({(name, shape) for name, _, shape in +counts}):
-            unmatched, unapplied = (counts[name, measure, shape] for measure in _MEASURES)
-            found.append(Loss(name, shape, max(unmatched, unapplied), where, unmatched <= 0))
+            unmatched, unapplied, uncovered = (counts[name, one, shape] for one in _MEASURES)
+            most, still_matches = max(unmatched, unapplied, uncovered), unmatched <= 0
+            still_wins = still_matches and unapplied <= 0
+            found.append(Loss(name, shape, most, where, still_matches, still_wins))
     return found

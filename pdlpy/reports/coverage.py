@@ -28,12 +28,13 @@ PASSED_OVER = "Passed over, because bytecode needs --opt TOOL"
 
 @dataclass(frozen=True)
 class Hits:
-    """One pattern in one model. `matched` and `applied` count ops by their shape."""
+    """One pattern in one model. `matched`, `applied` and `covered` count ops by their shape."""
 
     matched: dict[str, int]
     applied: dict[str, int]
     lost_to: dict[str, int]
     refused: int
+    covered: dict[str, int]
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,12 @@ from pdlpy.meanings import MEANINGS, size_facts
 from pdlpy.meanings.meaning import Meaning
 from pdlpy.reports.reasons import Reasons
 from pdlpy.rewrite import driver
+from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.result import Observer, Result
 from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import Location
+
+DRAFT_MARK = "pdlpy.draft"  # what `suggest` sets where it has no config to start from
 
 Choice = Callable[[list[Miss]], Sequence[Miss]]
 
@@ -61,6 +64,7 @@ class Recorder(Observer):
         self.winners: dict[Op, Rule] = {}  # the last to take each op, in any phase
         self.before_change: Callable[[Op, Outcome], None] = lambda op, outcome: None
         self.after_phase: Callable[[], None] = lambda: None
+        self._served: set[Op] = set()  # roots of the rewrites that did something
         self._patterns = patterns
         self._only = only
 
@@ -93,6 +97,11 @@ class Recorder(Observer):
             del self.vetoed[winner.op]
         self.before_change(winner.op, outcome)
 
+    def planned(self, winner: Match, plan: Plan) -> None:
+        keys = {key for attributes in plan.annotated.values() for key in attributes}
+        if keys - {DRAFT_MARK} or plan.created or plan.replaced or plan.erased:
+            self._served.add(winner.op)
+
     def erased(self, ops: Sequence[Op], by: Match) -> None:
         for op in ops:
             if by.rule.veto:
@@ -105,7 +114,11 @@ class Recorder(Observer):
                 self.outcomes[op].erased_by = by.rule.name
 
     def covers(self, op: Op) -> bool:
-        return op not in self.vetoed and (op.erased or op in self.winners)
+        return op not in self.vetoed and (op.erased or op in self._served)
+
+    def taker(self, op: Op) -> Rule | None:
+        """Of those in several phases, the last."""
+        return self.vetoed.get(op) or self.winners.get(op)
 
     def misses(self, op: Op, choose: Choice, always: bool = False) -> list[NearMiss] | None:
         """None if no rule is meant for such an op. `always` counts the rules for any meaning."""
@@ -134,3 +147,8 @@ class Recorder(Observer):
             )
             near.append(NearMiss(rule.name, tuple(dict.fromkeys(failures))))
         return near
+
+
+def why_uncovered(taker: Rule) -> str:
+    """Of an op that this rule took, and that is not covered all the same."""
+    return "vetoes this op" if taker.veto else "only claims this op, or marks it as a draft"

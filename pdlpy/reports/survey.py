@@ -6,7 +6,7 @@ import gc
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from pdlpy.matcher.tree import root_meaning
 from pdlpy.meanings.work import matmul_work
 from pdlpy.reports.compute import compute_of, weigh
 from pdlpy.reports.coverage import Hits, ModelCoverage, NearestMiss, Uncovered
-from pdlpy.reports.outcomes import Outcome, Recorder
+from pdlpy.reports.outcomes import Outcome, Recorder, why_uncovered
 from pdlpy.reports.report import Report
 from pdlpy.reports.shapes import shape_of, stored_shape
 from pdlpy.rules.rule import PatternSet
@@ -27,7 +27,7 @@ from pdlpy.workers import perform
 
 _BYTECODE = ".mlirbc"
 _SUFFIXES = (".mlir", ".ir", _BYTECODE)
-_VETOED, _REFUSED = -2, -1  # as distances
+_TAKEN, _REFUSED = -2, -1  # as distances
 _Read = Callable[[Source], Module]
 _Task = Callable[[], ModelCoverage | str]
 
@@ -128,14 +128,14 @@ def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
     matmuls = {op: _Matmul(stored_shape(op), work.flops) for op, work in counted if work}
     recorder = Recorder(patterns)
     shapes = {op: shape for op, (shape, _) in matmuls.items()}
-    hits: dict[str, Hits] = {}
+    tallies: dict[str, _Tally] = defaultdict(_Tally)
     misses: dict[Op, list[_Distant]] = defaultdict(list)  # the nearest of each phase
 
     def left_over() -> list[Op]:
         return [op for op in {**matmuls, **weighed} if not recorder.covers(op)]
 
     def after_phase() -> None:
-        hits.update(_hits(recorder.outcomes, shapes))
+        _count(recorder.outcomes, shapes, tallies)
         for op in left_over():
             if found := _nearest_miss(recorder, op):
                 misses[op].append(found)
@@ -161,7 +161,7 @@ def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
         covered_flops=total_flops - sum(row.flops or 0 for row in rows),
         settled=result.settled,
         uncovered=tuple(rows),
-        patterns=dict(sorted(hits.items())),
+        patterns={name: tallies[name].hits(recorder.covers) for name in sorted(tallies)},
         compute=compute_of(weighed, missed),
         op_names=frozenset(op.name for op in ops),
     )
@@ -172,8 +172,8 @@ def _nearest_of(misses: Sequence[_Distant]) -> NearestMiss | None:
 
 
 def _nearest_miss(recorder: Recorder, op: Op) -> _Distant | None:
-    if veto := recorder.vetoed.get(op):
-        return _distant(_VETOED, veto.name, "it vetoes this op", veto.location)
+    if taker := recorder.taker(op):
+        return _distant(_TAKEN, taker.name, f"it {why_uncovered(taker)}", taker.location)
     outcome = recorder.outcomes.get(op) or Outcome()
     for name, reason in outcome.refused.items():
         place = outcome.matched[name].location
@@ -194,26 +194,41 @@ def _distant(distance: float, pattern: str, reason: str, place: Location) -> _Di
     return _Distant(distance, NearestMiss(pattern, reason, place.file, place.line))
 
 
-def _hits(outcomes: Mapping[Op, Outcome], shapes: Mapping[Op, str]) -> dict[str, Hits]:
-    matched, applied, lost = (defaultdict[str, Counter[str]](Counter) for _ in range(3))
-    refused = Counter[str]()
+@dataclass
+class _Tally:
+    """One pattern's hits so far. Which of them cover their ops is known after the last phase."""
+
+    matched: Counter[str] = field(default_factory=Counter)
+    won: dict[Op, str] = field(default_factory=dict)  # each with its shape
+    lost_to: Counter[str] = field(default_factory=Counter)
+    refused: int = 0
+
+    def hits(self, is_covered: Callable[[Op], bool]) -> Hits:
+        covered = Counter(shape for op, shape in self.won.items() if is_covered(op))
+        return Hits(
+            matched=_sorted(self.matched),
+            applied=_sorted(Counter(self.won.values())),
+            lost_to=_sorted(self.lost_to),
+            refused=self.refused,
+            covered=_sorted(covered),
+        )
+
+
+def _count(
+    outcomes: Mapping[Op, Outcome], shapes: Mapping[Op, str], tallies: Mapping[str, _Tally]
+) -> None:
     for op, outcome in outcomes.items():
         taker = outcome.winner.name if outcome.winner else outcome.erased_by
         for name, rule in outcome.matched.items():
             shape = shapes.get(op) or (shape_of if root_meaning(rule) else stored_shape)(op)
-            matched[name][shape] += 1
+            tally = tallies[name]
+            tally.matched[shape] += 1
             if outcome.winner and name == taker:
-                applied[name][shape] += 1
+                tally.won[op] = shape
             elif name in outcome.refused:
-                refused[name] += 1
+                tally.refused += 1
             elif taker:
-                lost[name][taker] += 1
-    return {
-        name: Hits(
-            _sorted(matched[name]), _sorted(applied[name]), _sorted(lost[name]), refused[name]
-        )
-        for name in sorted(matched)
-    }
+                tally.lost_to[taker] += 1
 
 
 def _sorted(counts: Counter[str]) -> dict[str, int]:

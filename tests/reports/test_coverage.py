@@ -168,3 +168,44 @@ def test_a_bad_baseline_is_refused(tmp_path, text, message):
     (tmp_path / "old.json").write_text(text)
     done = cli("coverage", "rocm", EXAMPLE, "--baseline", tmp_path / "old.json")
     assert (done.returncode, message in done.stderr) == (2, True)
+
+
+def taking_all(rewrite, head="pattern all priority 1"):
+    return f"{head} {{ mm = contraction _ (_, _, _)  {rewrite} }}"
+
+
+TUNED = taking_all("annotate mm { tile = 64 }")
+COVERING_NOTHING = {
+    "draft": taking_all("annotate mm { pdlpy.draft }"),
+    "claim": taking_all(""),
+    "empty branch": taking_all('if has(mm, "rare") { annotate mm { tile = 64 } }'),
+    "veto": taking_all("annotate mm { tile = 64 }", "pattern all priority 1 veto"),
+    "later veto": f"phase a {{ {TUNED} }} phase b {{ {taking_all('', 'pattern no priority 1 veto')} }}",
+}
+
+
+@pytest.mark.parametrize("name", COVERING_NOTHING)
+@pytest.mark.parametrize("is_older_baseline", [False, True])
+def test_an_op_for_which_nothing_is_done_is_not_covered(name, is_older_baseline, tmp_path):
+    before, after = (
+        pdlpy.coverage(pdlpy.parse_patterns(rules), [EXAMPLE])
+        for rules in (TUNED, COVERING_NOTHING[name])
+    )
+    (model,) = after.models
+    assert (before.models[0].covered, model.covered, model.compute.covered_flops) == (5, 0, 0)
+    assert {row.nearest_miss.pattern for row in model.compute.uncovered} <= {"all", "no"}
+    for report, lost in (before, 5), (after, 0):
+        stored = json.loads(report.to_json())
+        for hits in stored["models"][0]["patterns"].values():
+            if is_older_baseline and (report is before or "veto" in name):
+                del hits["covered"]
+        (tmp_path / "old.json").write_text(json.dumps(stored))
+        losses = after.lost_since(tmp_path / "old.json")
+        assert sum(loss.count for loss in losses) == lost
+        assert all("no longer covers" in str(loss) for loss in losses)
+
+
+def test_a_draft_in_a_later_phase_leaves_an_op_covered():
+    draft = taking_all("annotate mm { pdlpy.draft }", "pattern draft priority 1")
+    rules = pdlpy.parse_patterns(f"phase a {{ {TUNED} }} phase b {{ {draft} }}")
+    assert pdlpy.coverage(rules, [EXAMPLE]).models[0].covered == 5

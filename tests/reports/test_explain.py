@@ -170,3 +170,17 @@ def test_an_op_that_a_rewrite_made_is_told_apart():
     explanation = pdlpy.explain(patterns, pdlpy.parse_ir(ADD_TO_ONE))
     assert [(one.winner, one.is_new) for one in explanation.ops] == [("p", False), (None, True)]
     assert str(explanation).count("made by a rewrite at ") == 1
+
+
+def test_each_op_has_its_own_nearest_among_many_rules():
+    tiers = "".join(
+        f"""pattern rows_{rows} priority 1 {{
+          mm = contraction "mk,nk->mn" (a: f16[M, K], b: f16[N, K], _)
+          where M >= {rows}, M <= {rows}, N == 1024, K == 1
+          annotate mm {{ tuned }}
+        }}"""
+        for rows in range(1024, 1024 + 128 * 100, 128)
+    )
+    stories = pdlpy.explain(pdlpy.parse_patterns(tiers), pdlpy.parse_ir(matmuls(50))).ops
+    nearest = [(story.misses[0].pattern, len(story.misses[0].failures)) for story in stories]
+    assert nearest == [(f"rows_{1024 + 128 * (n % 25)}", 1 + n // 25) for n in range(50)]

@@ -70,20 +70,21 @@ def test_the_ten_costliest_shapes_get_drafts(drafted):
 
 
 @pytest.mark.parametrize("dialect", ["stablehlo", "tosa", "torch"])
-def test_drafts_of_drafts_cover_every_op_of_a_framework(dialect, drafted, tmp_path):
+def test_drafts_of_drafts_mark_every_op_of_a_framework(dialect, drafted, tmp_path):
     cases = [*framework_ops.cases(dialect)[::2], framework_ops.torch_attention("at", 2, True)]
     cases.append(framework_ops.torch_attention("by_name", dropout=0.5))
     ir, rules = "".join(case.text for case in cases), "// none"
     for step in range(3):
         text, patterns = drafted(rules, ir)
-        assert not [warning for warning in text.warnings if "no draft for" in warning]
+        assert all("as a draft" in one for one in text.warnings if "no draft for" in one)
         saved = tmp_path / f"step{step}.pdl"
         saved.write_text(
             text.replace(str(tmp_path / "rules.pdl"), str(tmp_path / f"old{step}.pdl"))
         )
         (tmp_path / f"old{step}.pdl").write_text(rules)
         rules = f'include "{saved}"'
-    assert not uncovered(patterns, ir)
+    left = uncovered(patterns, ir)
+    assert left and all("marks it as a draft" in row.nearest_miss.reason for row in left)
     assert pdlpy.check(patterns).passed
     assert "pattern draft_scaled_dot_product_attention" in "".join(
         path.read_text() for path in tmp_path.glob("step*.pdl")
@@ -202,9 +203,10 @@ def test_a_veto_is_respected_unless_its_line_is_asked_for(drafted):
     rules = 'pattern no priority 5 veto { mm = contraction _ (_, _, _) annotate mm { k = "none" } }'
     ir = functions(Matmul())
     text, patterns = drafted(rules, ir)
-    assert not drafts_of(patterns) and "no (rules.pdl:1) vetoes it" in text.warnings[0]
+    assert not drafts_of(patterns) and "no (rules.pdl:1) vetoes this op" in text.warnings[0]
     text, patterns = drafted(rules, ir, line=line_of(ir, "arith.mulf"))
-    assert not uncovered(patterns, ir) and "goes before all rules" in prose(text)
+    (left,) = uncovered(patterns, ir)
+    assert left.nearest_miss.pattern.startswith("draft_") and "goes before all rules" in prose(text)
 
 
 def test_an_op_whose_rewrite_is_refused_gets_a_draft(drafted):

@@ -10,6 +10,7 @@ from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.language.print.text import attribute_text, comment, filled, key_text, pattern_name
 from pdlpy.reports.figures import flops_text
+from pdlpy.reports.outcomes import DRAFT_MARK
 from pdlpy.reports.suggest.configs import CONFIGS, Settings, has_kernel, own_settings
 from pdlpy.reports.suggest.included import Included
 from pdlpy.reports.suggest.lending import Loan, loans
@@ -22,7 +23,7 @@ from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.terms import subterms
 from pdlpy.source import PdlError, plural, printable
 
-_PLACEHOLDER = {"pdlpy.draft": parse_attribute("unit")}
+_PLACEHOLDER = {DRAFT_MARK: parse_attribute("unit")}
 _NO_CONFIG = (
     "No config to start from: the op has none, and no rule sets one on such an op. Put yours in"
     " the place of the mark. IREE's own is in the IR of --compile-to=executable-configurations."

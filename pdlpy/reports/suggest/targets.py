@@ -37,9 +37,7 @@ class Trial:
             raise PdlError(f"the rewrites of {patterns.name} do not settle on {module.name}")
 
     def taker(self, op: Op) -> Rule | None:
-        """Of those in several phases, the last."""
-        twin = self._twins[op]
-        return self._recorder.vetoed.get(twin) or self._recorder.winners.get(twin)
+        return self._recorder.taker(self._twins[op])
 
     def is_covered(self, op: Op) -> bool:
         return self._recorder.covers(self._twins[op])

@@ -10,6 +10,7 @@ from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import GENERIC_HINT, Op
 from pdlpy.language.print.text import comment, fresh
 from pdlpy.meanings import size_facts
+from pdlpy.reports.outcomes import why_uncovered
 from pdlpy.reports.suggest import targets
 from pdlpy.reports.suggest.draft import Draft, named, start_for
 from pdlpy.reports.suggest.included import Included
@@ -44,7 +45,8 @@ def write_drafts(
         if target.op.opaque:
             passed_over[target.op] = f"its custom form was not read; {GENERIC_HINT}"
         elif target.taker and line is None:
-            passed_over[target.op] = f"{named(target.taker)} vetoes it; --line drafts one even so"
+            taken = f"{named(target.taker)} {why_uncovered(target.taker)}"
+            passed_over[target.op] = f"{taken}; --line drafts one even so"
         else:
             subject = describe(target.op)
             start = start_for(target, subject, included, facts)
