@@ -25,6 +25,9 @@ MEANINGS: list[Meaning] = [
 KEYWORDS = list(dict.fromkeys(meaning.keyword for meaning in MEANINGS))
 
 _BY_FORM = {meaning.form: meaning for meaning in MEANINGS}
+_BY_FUNCTION = {
+    function: meaning for meaning in MEANINGS for function in meaning.functions.by_spelling.values()
+}
 _BY_OP_NAME: dict[str, list[Meaning]] = {}
 for _meaning in {meaning.keyword: meaning for meaning in MEANINGS}.values():
     for _name in _meaning.op_names:
@@ -40,6 +43,11 @@ def all_builtins() -> list[Builtin]:
 def meaning_asked(asked: Term) -> Meaning | None:
     """The meaning whose form a term asks for, if it does."""
     return _BY_FORM.get(asked.builtin) if asked.builtin else None
+
+
+def meaning_with_function(call: Term) -> Meaning | None:
+    """The meaning whose form, cast, strides or the like a term asks for, if it does."""
+    return _BY_FUNCTION.get(call.builtin) if call.builtin else None
 
 
 def with_keyword(keyword: str) -> list[Meaning]:

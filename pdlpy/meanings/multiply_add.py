@@ -22,6 +22,7 @@ CAST_KINDS = {
     "arith.extui": "unsigned",
     "arith.uitofp": "unsigned",
 }
+BODY_OPS = frozenset((*_ADD_FOR, *_ADD_FOR.values(), *CAST_KINDS, "linalg.yield"))
 
 Casts = tuple[str, ...]  # one of CASTS for each input
 

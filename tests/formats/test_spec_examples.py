@@ -309,3 +309,19 @@ GENERIC = f"""linalg.map ins(%x : {T}) outs(%x : {T}) (%in: f32, %out: f32) {{
 def test_what_is_refused(lines, reason, shown):
     message, line = refused(spec({"odd": lines}))
     assert reason in message and shown in line
+
+
+def test_an_entry_for_an_op_in_a_body_must_come_first(tmp_path):
+    mapped = f"""%0 = linalg.map ins(%x : {T}) outs(%x : {T}) (%in: f32, %out: f32) {{
+      %1 = math.exp %in : f32
+      linalg.yield %1 : f32
+    }}"""
+    entries = {"inner": [named("math.exp")], "outer": [regions(f"%x: {T}", mapped)]}
+    taken = agreed(spec(entries), f"func.func @f(%x: {T}) {{\n{mapped}\nreturn\n}}", tmp_path)
+    assert [name for _, name, _ in taken] == ["math.exp"]
+    assert "list it before outer" in refused(spec(dict(reversed(entries.items()))))[0]
+
+
+def test_an_entry_that_could_take_its_own_producer_is_refused():
+    twice = dag(f"%x: {T}", f"%0 = math.exp %x : {T}\n%1 = math.exp %0 : {T}")
+    assert "comes to the producer first" in refused(spec({"twice": [twice]}))[0]

@@ -1,6 +1,6 @@
 """`match.param.cmpi`, which compares two lists of integers item by item."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from pdlpy.dialects.reading import DYNAMIC
@@ -61,12 +61,20 @@ def compared(predicate: str | None, first: Term | Loops, second: Term | Loops) -
                 build.any_of([holds(_item(first, index), _item(second, index)), has_ended])
             )
         return tests
-    left, right = _item(first, 0), _item(second, 0)
+    left, right = (_item(one, 0) for one in _without_common_addend(first, second))
     if left.type != right.type:
         problem = f"this compares an {left.type} with an {right.type}, on which IREE stops"
         raise MalformedError(problem)
     counts = [term(fn.EQ, one.length, 1) for one in (first, second) if isinstance(one, Loops)]
     return [*counts, holds(left, right)]
+
+
+def _without_common_addend(first: Term | Loops, second: Term | Loops) -> Sequence[Term | Loops]:
+    """Two counts of one search share the ops inside its target, which need not be looked at."""
+    sums = [one.args for one in (first, second) if isinstance(one, Term) and one.builtin is fn.ADD]
+    if len(sums) == 2 and sums[0][1] is sums[1][1]:
+        return sums[0][0], sums[1][0]
+    return first, second
 
 
 def _item(parameter: Term | Loops, index: int) -> _Item:

@@ -23,7 +23,7 @@ from pdlpy.formats.tuning_spec.examples import example_module, same_dag, same_re
 from pdlpy.formats.tuning_spec.loops import Loops
 from pdlpy.formats.tuning_spec.meanings import MATCHERS, Matched
 from pdlpy.formats.tuning_spec.parameters import compared
-from pdlpy.formats.tuning_spec.searches import count_found
+from pdlpy.formats.tuning_spec.searches import Finds, found_by
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import is_float, is_integer
 from pdlpy.meanings import meaning_asked
@@ -48,7 +48,7 @@ class Several(NamedTuple):
     length: Term
 
 
-Handle = Term | Loops | Several
+Handle = Term | Loops | Several | Finds
 FindSequence = Callable[[Op, str], Op]  # from the op that names one, and that name
 
 
@@ -133,7 +133,11 @@ class Translation:
                 return self.dag(op, self.handle(op, given, OP))
             case "structured.match" if not self.acting:
                 target = self.handle(op, given, OP)
-                return [Several(count_found(op, target, self.has_no_regions(target)))]
+                return [found_by(op, target, self.has_no_regions(target))]
+            case "merge_handles" if op.attribute("deduplicate") and len(given) == 2:
+                first, second = given
+                if isinstance(second, Finds) and second.target is first:
+                    return [second.with_target()]
             case "num_associations" if given:
                 return [literal(1) if isinstance(given[0], Term) else given[0].length]
         tests, results = self.asked(op, given)
@@ -239,7 +243,7 @@ class Translation:
                 self.examples.append(example_module(op))
                 return same_regions(op, self.handle(op, given, OP))
             case "match.param.cmpi":
-                lists = [one for one in given if not isinstance(one, Several)]
+                lists = [one for one in given if isinstance(one, Term | Loops)]
                 if len(lists) != 2:
                     raise UnsupportedError(op, f"{op.name} needs two parameters")
                 kind, predicate = definition_of(op).kind_of("predicate"), op.attribute("predicate")
@@ -276,7 +280,7 @@ class Translation:
 
     @staticmethod
     def handle(op: Op, given: Sequence[Handle], sort: Sort) -> Term:
-        if given and isinstance(given[0], Several):
+        if given and isinstance(given[0], Several | Finds):
             raise UnsupportedError(
                 op, f"{op.name} is not supported on a handle that can hold several"
             )
