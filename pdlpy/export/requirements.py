@@ -7,14 +7,14 @@ from pdlpy.prover.proofs import Pattern, Proofs, is_modelled
 from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
 
-_SECONDS = 10  # for each proof
+PROOF_SECONDS = 10  # for each proof
 
 
 class Requirements:
     """Tells which of a rule's requirements an export must still ask of each op."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._proofs = Proofs(_SECONDS, catalog)
+        self._proofs = Proofs(PROOF_SECONDS, catalog)
 
     def as_conditions(self, rule: Rule) -> Rule:
         """Those that follow from the rule's own conditions are left out."""

@@ -84,7 +84,7 @@ def assert_agrees(rules, payload, folder):
         (BMM, "static(M), B == 2"),
         (MM, "zeroed(acc)"),
         (MM, "not zeroed(acc)"),
-        (MM, 'attr(o, "k") == "a" or attr(o, "k") == `[1, 2]`'),
+        (MM, 'attr(o, "k") == `"a"` or attr(o, "k") == `[1, 2]`'),
         (MM, 'attr(o, "k") != `2`'),
         (MM, 'name(o) != "linalg.generic", container(a) == tensor, M > 4'),
         ("contraction _ (a: f16[...], b: f16[...], c: f32[...])", 'loop_count(o, "m") == 2'),
@@ -111,6 +111,7 @@ def test_what_a_spec_can_say_needs_no_warning(match, where, tmp_path):
     [
         (MM, "M < N, static(M), static(N)", "only if both are static"),
         (MM, 'attr(o, "k") == 2', "takes only 2 : i64"),
+        (MM, 'attr(o, "k") == "a"', 'takes only the string "a"'),
         (
             'contraction "mk,nk->mn" (a: f16[...], b, c)',
             "true",
@@ -307,6 +308,23 @@ def test_a_requirement_that_is_not_proved_becomes_a_condition(tmp_path):
 def test_the_stairs_of_a_product_have_no_dead_entry(bound, tmp_path):
     spec = assert_agrees(pattern(MM, f"M % 4 == 0, N % 4 == 0, M * N {bound}"), matmuls(), tmp_path)
     assert not pdlpy.check(pdlpy.parse_patterns(spec)).findings
+
+
+@pytest.mark.parametrize(
+    ("where", "value"),
+    [
+        ("true", "if N % 8 == 0 and N >= 8 then 128 else 64"),
+        ("true", "if M >= 8 then (if N >= 16 then 1 else 2) else 3"),
+        ("N >= 8", "[if M > 4 then 1 else 2, (if N == 8 then 3 else 4) * 2]"),
+        ("true", "`#iree_gpu.lowering_config<{thread = [${if M < 8 then 1 else 8}]}>`"),
+        ("true", 'if attr(o, "k") == `2` then "two" else "other"'),
+        ("true", "M >= 8"),
+        ("N >= (if M >= 8 then 16 else 8)", "1"),
+    ],
+)
+def test_each_case_of_an_expression_has_an_entry(where, value, tmp_path):
+    rules = pattern(MM, where, f"annotate o {{hit = {value}}}")
+    assert not assert_agrees(rules, matmuls(), tmp_path).warnings
 
 
 def test_other_numbers_of_a_condition_are_not_taken_for_strides():

@@ -1,14 +1,18 @@
 """Conditions on attributes. A spec can ask whether one has a given value, and nothing else."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from pdlpy.dialects.attribute_kinds import Cases, Number, Prefixed
+from pdlpy.dialects.attribute_kinds.plain import Text
+from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.type_rules import EachOf, ElementOf, TypeOfAttribute
 from pdlpy.export.tuning_spec.case import Case
-from pdlpy.export.tuning_spec.steps import NEVER, Alternatives, Finds, HasNoConfig
+from pdlpy.export.tuning_spec.notes import Notes
+from pdlpy.export.tuning_spec.steps import NEVER, Alternatives, HasEntry, HasNoConfig
 from pdlpy.export.tuning_spec.terms import handle, typed_value
-from pdlpy.export.tuning_spec.tidy import DefinitionOf
+from pdlpy.export.tuning_spec.tidy import definitions
 from pdlpy.formats.converted import UnsayableError
+from pdlpy.formats.tuning_spec.searches import UNSEARCHABLE_KEYS
 from pdlpy.formats.tuning_spec.translation import CONFIG_KEYS
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError, quote
@@ -28,48 +32,60 @@ Written = Mapping[str, Sequence[Attribute]]
 class Attributes:
     """Turns one case's conditions on attributes into steps."""
 
-    def __init__(
-        self,
-        case: Case,
-        definition_of: DefinitionOf,
-        written: Written,
-        note: Callable[[str], None],
-    ) -> None:
+    def __init__(self, case: Case, find: FindDefinition, written: Written, notes: Notes) -> None:
         self._case = case
-        self._definition_of = definition_of
+        self._find = find
+        self._definition_of = definitions(case, find)
         self._written = written
-        self._note = note
+        self._notes = notes
 
     def equal(self, asked: Term, value: Attribute) -> Alternatives:
         op, key = _op_and_key(asked)
-        return [(Finds(op, 1, entry=(key, value)),)]
+        if value in self._defaults(op, key):
+            self._notes.gap(f"a spec takes an op that leaves out {key} only if IREE fills it in")
+        return [(HasEntry(op, key, value),)]
+
+    def _defaults(self, op: Term, key: str) -> list[Attribute]:
+        meaning = self._case.meaning if op is ROOT else None
+        possible = [self._definition_of(op), *map(self._find, meaning.op_names if meaning else ())]
+        declared = (one.attributes[key] for one in possible if key in one.attributes)
+        return [parse_attribute(one.default) for one in declared if one.default]
 
     def lacking(self, asked: Term) -> Alternatives:
+        """Only of an attribute that the rules set, whose values are therefore known."""
         op, key = _op_and_key(asked)
-        if op is not ROOT:
-            raise UnsayableError("a spec cannot ask whether an attribute is there")
+        is_set = self._written.keys() & (CONFIG_KEYS if key in CONFIG_KEYS else [key])
+        if op is not ROOT or not is_set or self._defaults(op, key):
+            raise UnsayableError(
+                "a spec can compare an attribute, but not ask whether it is there, unless it is"
+                " one that the rules themselves give to their roots"
+            )
         if key in CONFIG_KEYS:
             (other,) = set(CONFIG_KEYS) - {key}
             lacks_other = term(fn.NOT, term(fn.PRESENT, term(fn.ATTR_OF, op, other)))
             if lacks_other not in self._case.tests:
-                self._note(CONFIGURED_OPS_STAY)
+                self._notes.remark(CONFIGURED_OPS_STAY)
             return [(HasNoConfig(op),)]
-        self._note(
+        self._notes.remark(
             f"a spec cannot ask whether an op has {key}. It passes over an op where that is"
             f" {' or '.join(_MARKS)}, or a value that this spec sets,"
             " and takes one with any other value"
         )
-        values = dict.fromkeys([*map(parse_attribute, _MARKS), *self._written.get(key, ())])
-        return [tuple(Finds(op, 0, entry=(key, value)) for value in values)]
+        values = dict.fromkeys([*map(parse_attribute, _MARKS), *self._written[key]])
+        return [tuple(HasEntry(op, key, value, holds=False) for value in values)]
 
     def word(self, asked: Term, text: str) -> Alternatives:
+        """In a rule a word is also a symbol or the case of an enum."""
         op, key = _op_and_key(asked)
-        kind = self._definition_of(op).kind_of(key)
+        kind, string = self._definition_of(op).kind_of(key), parse_attribute(quote(text))
         if isinstance(kind, Cases):
             return self.number(asked, kind.numbers[text]) if text in kind.numbers else NEVER
-        return self.equal(
-            asked, parse_attribute(kind.spell(text) if isinstance(kind, Prefixed) else quote(text))
-        )
+        if isinstance(kind, Prefixed):
+            return self.equal(asked, parse_attribute(kind.spell(text)))
+        if isinstance(kind, Text):
+            return self.equal(asked, kind.usual(string))
+        self._notes.gap(f"a spec must name the kind of {key}, so it takes only the string {string}")
+        return self.equal(asked, string)
 
     def number(self, asked: Term, number: float) -> Alternatives:
         """In a rule a number has any type, and in a spec it has one."""
@@ -78,7 +94,9 @@ class Attributes:
         type_ = kind.type if isinstance(kind, Number | Cases) else self._type_of_value(op, key)
         if type_ is None:
             type_ = "i64" if isinstance(number, int) else "f64"
-            self._note(f"a spec must name the type of {key}, so it takes only {number} : {type_}")
+            self._notes.gap(
+                f"a spec must name the type of {key}, so it takes only {number} : {type_}"
+            )
         is_real = is_float(type_.dtype) if isinstance(type_, Type) else type_[0] in "fb"
         if not is_real and number != int(number):
             return NEVER
@@ -129,4 +147,6 @@ CONFIGURED_OPS_STAY = (
 def _op_and_key(asked: Term) -> tuple[Term, str]:
     if asked.builtin not in (fn.ATTR_OF, fn.WORD) or not asked.args[1].constant:
         raise UnsayableError("a spec can compare only a whole attribute, whose name it is given")
+    if asked.args[1].value in UNSEARCHABLE_KEYS:
+        raise UnsayableError(f"a spec cannot look for an attribute named {asked.args[1].value}")
     return handle(asked.args[0]), asked.args[1].value

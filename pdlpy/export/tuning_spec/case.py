@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pdlpy.export.tuning_spec.actions import Setting
@@ -41,6 +41,13 @@ class Case(NamedTuple):
     @property
     def parts(self) -> Iterator[Term]:
         return subterms([*self.tests, *(part for one in self.settings for part in one[:2])])
+
+    @property
+    def kind(self) -> Hashable:
+        """The values that were put in. The steps for them are the same in any rule."""
+        chosen = frozenset(self.chosen.items())
+        typed = frozenset(self.dtypes.items()), frozenset(self.ranks.items())
+        return self.meaning and self.meaning.keyword, chosen, typed
 
     @property
     def is_possible(self) -> bool:

@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from pdlpy import limits
-from pdlpy.export.tuning_spec.case import Case
+from pdlpy.export.tuning_spec.case import Case, Condition
 from pdlpy.export.tuning_spec.steps import too_many
 from pdlpy.export.tuning_spec.terms import handle, typed_value
 from pdlpy.formats.converted import UnsayableError
@@ -19,8 +19,11 @@ from pdlpy.meanings.convolution.layout import ConvolutionLayout
 from pdlpy.meanings.functions import operand_type
 from pdlpy.meanings.multiply_add import widens
 from pdlpy.meanings.nest import Nest
+from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
+from pdlpy.rules.rule import Test
+from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, term
 
 _USUAL = "f8E4M3FN f8E4M3FNUZ f8E5M2 f8E5M2FNUZ f16 bf16 f32 f64 i4 i8 i16 i32 i64"
@@ -94,8 +97,46 @@ def _factors_of(case: Case, word: str, count: int) -> tuple[list[tuple[int, ...]
     return [one for one in allowed if one in usual or set(one) <= named][:_MOST_LISTS], True
 
 
+def _by_choices(whole: Case) -> Iterator[Case]:
+    """A case for each way through the `if` expressions, and each value of a flag that is set."""
+    pending = [whole]
+    for _ in range(2 * limits.EXPORTED_ENTRIES):
+        if not pending:
+            return
+        case = pending.pop()
+        choice = _first_choice(case) if case.is_possible else None
+        if choice is None:
+            yield case
+            continue
+        for truth in False, True:
+            asked = choice.term if truth else build.negate(choice.term)
+            decided = case.given({choice.term: truth})
+            added = (choice._replace(term=part) for part in build.conjuncts(asked))
+            pending.append(decided._replace(conditions=(*decided.conditions, *added)))
+    raise too_many()
+
+
+def _first_choice(case: Case) -> Condition | None:
+    """The outermost, since an inner one matters in one arm only."""
+    pending = list(case.conditions)
+    for setting in case.settings:
+        pending += (Condition(part, Test(part, setting.location)) for part in setting[:2])
+    flags: list[Condition] = []
+    seen = set()
+    for part, written in pending:
+        if part.constant or part in seen:
+            continue
+        seen.add(part)
+        if part.builtin is fn.IF:
+            return Condition(part.args[0], written._replace(term=part.args[0]))
+        if part.builtin in (fn.AS_ATTR, fn.LIST_OF, fn.TEXT, fn.MLIR):
+            flags += (Condition(arg, written) for arg in part.args if arg.sort is BOOL)
+        pending += (Condition(arg, written) for arg in part.args)
+    return next((flag for flag in flags if not flag.term.constant), None)
+
+
 class Splitter:
-    """Makes the cases of one rule. `note` hears how they together differ from it."""
+    """Makes the cases of one rule. `note` hears which ops they together leave out."""
 
     def __init__(self, note: Callable[[str], None], name_of: Callable[[Term], str]) -> None:
         self._note = note
@@ -112,6 +153,7 @@ class Splitter:
             self._by_mask,
             self._by_types,
             self._by_casts,
+            _by_choices,
         ):
             found = self._each(split, found)
         return found
@@ -185,7 +227,7 @@ class Splitter:
                 f'a spec must count the loops, so it takes at most {_MOST_LOOPS} of "{role}"'
             )
         for count in range(_MOST_LOOPS + 1):
-            counts = {**case.chosen.get("loop_count", {}), role: count}
+            counts = (*case.chosen.get("loop_count", ()), (role, count))
             one = case.given({calls[0]: count})._replace(
                 chosen={**case.chosen, "loop_count": counts}
             )

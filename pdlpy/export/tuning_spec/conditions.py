@@ -1,24 +1,29 @@
 """Turns what is left of a case's conditions into steps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import lcm
 
 from pdlpy.dialects.reading import DYNAMIC
 from pdlpy.dialects.registry import FindDefinition
+from pdlpy.dialects.type_rules import TypeOfAttribute
 from pdlpy.export.tuning_spec.attributes import Attributes, Written
 from pdlpy.export.tuning_spec.case import Case, Condition
 from pdlpy.export.tuning_spec.cases import ACCUMULATOR, names_dtypes, operands
+from pdlpy.export.tuning_spec.notes import Notes
 from pdlpy.export.tuning_spec.sizes import Sizes, place_of
 from pdlpy.export.tuning_spec.steps import (
     ALWAYS,
     NEVER,
     Alternatives,
+    Bounded,
     Counted,
     Exists,
-    Finds,
+    HasEntry,
     LoopsAre,
     LoopsCompare,
+    Multiple,
     Named,
+    Steps,
     Typed,
     all_of,
     any_of,
@@ -39,20 +44,19 @@ from pdlpy.rules.terms import ROOT, subterms, term
 
 _COMPARISONS = {fn.EQ: "eq", fn.LE: "le", fn.LT: "lt"}
 _PARTS = {fn.OPERAND_COUNT: "operand", fn.RESULT_COUNT: "result"}
+_ONLY_FILLS = "a spec knows an accumulator of zeros only as a linalg.fill of the constant 0"
 _NO_WAY = "a spec has no way to ask that"
 
 
 class Conditions:
     """Gives the steps for one case. `written` has each value that the spec sets, by its key."""
 
-    def __init__(
-        self, case: Case, find: FindDefinition, written: Written, note: Callable[[str], None]
-    ) -> None:
+    def __init__(self, case: Case, find: FindDefinition, written: Written, notes: Notes) -> None:
         self._case = case
-        self._note = note
+        self._notes = notes
         self._find = find
         self._written = written
-        self._attributes = Attributes(case, definitions(case, find), written, note)
+        self._attributes = Attributes(case, find, written, notes)
         divisors: dict[Term, int] = {}
         for size, divisor in filter(None, map(_divisibility, case.tests)):
             divisors[size] = lcm(divisors.get(size, 1), divisor)
@@ -64,7 +68,7 @@ class Conditions:
         if test.uses_python:
             raise UnsayableError("a spec cannot call Python")
         if divided := _divisibility(test):
-            return self._sizes.multiple_of(*divided)
+            return self._with_dimensions(test, self._sizes.multiple_of(*divided))
         match test.builtin, test.args:
             case fn.AND, parts:
                 return self._all_hold(parts)
@@ -88,9 +92,9 @@ class Conditions:
             case fn.EQ, (asked, wanted) if asked.builtin is fn.DIM and wanted.constant:
                 return self._written_as(asked, wanted.value)
             case fn.EQ | fn.LE | fn.LT, (left, right):
-                return self._compared(test, left, right)
+                return self._with_dimensions(test, self._compared(test, left, right))
             case _ if spelling_of(test) == "biased" and test.args[0] is ROOT:
-                return none_of(self._zeroed())
+                raise UnsayableError(f"{_ONLY_FILLS}, so it cannot rule all of them out")
         raise UnsayableError(_NO_WAY)
 
     def _all_hold(self, parts: Sequence[Term]) -> Alternatives:
@@ -99,7 +103,7 @@ class Conditions:
         added = (Condition(part, together) for part in parts)
         case = self._case._replace(conditions=(*self._case.conditions, *added))
         case = in_plain_terms(case, self._find)
-        inner = Conditions(case, self._find, self._written, self._note)
+        inner = Conditions(case, self._find, self._written, self._notes)
         return all_of(inner.holds(one.term) for one in case.conditions if one.written is together)
 
     def _fails(self, test: Term) -> Alternatives:
@@ -118,16 +122,44 @@ class Conditions:
             case _ if spelling_of(test) == "biased" and test.args[0] is ROOT:
                 return self._zeroed()
         if not _asks_sizes(test):
-            return none_of(self.holds(test))
+            return self._ruled_out(test)
         sizes = [one for one in subterms([test]) if one.builtin in fn.SIZES]
         if test.builtin not in _COMPARISONS or any(one.args[0] is not ROOT for one in sizes):
             raise UnsayableError(_NO_WAY)
+        if not all(map(self._has_dimension, sizes)):
+            self._notes.gap("a spec takes no op that lacks a dimension which the rule asks about")
         left, right = test.args
         if _divisibility(test):  # only of a number can it be proved that it is no multiple
             return all_of([*map(self._static, sizes), none_of(self.holds(test))])
         if test.builtin is fn.EQ:
             return any_of(self.holds(term(fn.LT, *pair)) for pair in ((left, right), (right, left)))
         return self.holds(term(fn.LT if test.builtin is fn.LE else fn.LE, right, left))
+
+    def _ruled_out(self, test: Term) -> Alternatives:
+        """Steps that miss some of the ops with a property would let those through here."""
+        notes = Notes()
+        steps = Conditions(self._case, self._find, self._written, notes).holds(test)
+        if notes.texts:
+            raise UnsayableError(
+                f"{next(iter(notes.texts))}, and would let the others through;"
+                " an attribute in backticks, such as `1 : i32`, can be ruled out"
+            )
+        return none_of(steps)
+
+    def _has_dimension(self, size: Term) -> bool:
+        value, dim = place_of(size)
+        return dim < self._case.ranks.get(value, 0)
+
+    def _with_dimensions(self, test: Term, found: Alternatives) -> Alternatives:
+        """A comparison is false if a size in it is absent, even one that its steps can spare."""
+        sizes = [one for one in subterms([test]) if one.builtin in fn.SIZES]
+        doubtful = [place_of(size) for size in sizes if not self._has_dimension(size)]
+
+        def completed(steps: Steps) -> Steps:
+            asked = [(one.value, one.dim) for one in steps if isinstance(one, Bounded | Multiple)]
+            return (*steps, *(Bounded(*place) for place in doubtful if place not in asked))
+
+        return list(map(completed, found))
 
     def _present(self, found: Term) -> Alternatives:
         if found.sort in (OP, VALUE):
@@ -151,12 +183,24 @@ class Conditions:
             case fn.WORD:
                 return self._attributes.word(asked, wanted.value)
             case fn.TYPE_OF:
-                if wanted.value.container == "tensor":
-                    self._note(
-                        f"a spec also takes {wanted.value} with an encoding, or any size for `?`"
+                value, type_ = handle(asked.args[0]), wanted.value
+                is_ranked = type_.container == "tensor" and type_.shape is not None
+                if is_ranked and not self._is_compared_constant(value):
+                    raise UnsayableError(
+                        f"a spec would also take {type_} with an encoding, or any size for a `?`;"
+                        " ask for the element type and the sizes, as in f32[4, _]"
                     )
-                return [(Typed(handle(asked.args[0]), wanted.value),)]
+                return [(Typed(value, type_),)]
         raise UnsayableError(_NO_WAY)
+
+    def _is_compared_constant(self, value: Term) -> bool:
+        """The steps then ask for its attribute, which has the whole type in it."""
+        op = value.args[0] if value.builtin is fn.RESULT else term(fn.DEFINER, value)
+        signature = definitions(self._case, self._find)(op).signature
+        rules = [result.type for result in signature.results] if signature else []
+        held = [term(fn.ATTR_OF, op, one.key) for one in rules if isinstance(one, TypeOfAttribute)]
+        tests = self._case.tests
+        return any(test.builtin is fn.IS_NUMBER and test.args[0] in held for test in tests)
 
     def _compared(self, test: Term, left: Term, right: Term) -> Alternatives:
         gap = int(test.builtin is fn.LT)
@@ -181,7 +225,7 @@ class Conditions:
                 "a spec compares two sizes only if each is the one loop of its role"
             )
         assert test.builtin is not None
-        self._note("a spec compares two sizes only if both are static")
+        self._notes.gap("a spec compares two sizes only if both are static")
         compared = LoopsCompare(_COMPARISONS[test.builtin], (loops[0].role, loops[1].role))
         return all_of([self._static(left), self._static(right), [(compared,)]])
 
@@ -211,17 +255,19 @@ class Conditions:
         rank, dtype = self._case.ranks.get(value), self._case.dtypes.get(value)
         if number < 0 or rank is None or dtype is None:
             raise UnsayableError("a spec can tell that only of the first operand along a loop")
+        if value not in self._case.chosen.get("tensors", ()):
+            self._notes.gap("a spec asks for a size as it is written only of a tensor")
         sizes = "".join(f"{number if at == place_of(size)[1] else '?'}x" for at in range(rank))
         return [(Typed(value, parse_type(f"tensor<{sizes}{dtype}>")),)]
 
     def _zeroed(self) -> Alternatives:
-        self._note("a spec knows an accumulator of zeros only as a linalg.fill of the constant 0")
+        self._notes.gap(_ONLY_FILLS)
         accumulator = operands(3)[ACCUMULATOR]
         dtype, fill = self._case.dtypes[accumulator], term(fn.DEFINER, accumulator)
         constant = term(fn.DEFINER, term(fn.OPERAND, fill, 0))
         zero = parse_attribute(f"{'0.0' if is_float(dtype) else 0} : {dtype}")
         names = Named(fill, ("linalg.fill",)), Named(constant, ("arith.constant",))
-        return [(*names, Finds(constant, 1, entry=("value", zero)))]
+        return [(*names, HasEntry(constant, "value", zero))]
 
 
 def _value_of(dim: Term) -> Term:

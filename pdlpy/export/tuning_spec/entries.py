@@ -1,26 +1,34 @@
 """From one rule to the entries of a spec that together take what it takes."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.new_attributes import in_kind
 from pdlpy.dialects.registry import Catalog
 from pdlpy.export.tuning_spec.actions import Setting, Way, ways
 from pdlpy.export.tuning_spec.attributes import Written
 from pdlpy.export.tuning_spec.case import Case, Condition
-from pdlpy.export.tuning_spec.cases import Splitter
+from pdlpy.export.tuning_spec.cases import Splitter, names_dtypes
 from pdlpy.export.tuning_spec.conditions import Conditions
+from pdlpy.export.tuning_spec.notes import Notes
 from pdlpy.export.tuning_spec.roots import body_steps, root_steps
 from pdlpy.export.tuning_spec.steps import Alternatives, Steps, all_of, without_needless
 from pdlpy.export.tuning_spec.tidy import in_plain_terms, with_loops_tied
 from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.attributes import Attribute
-from pdlpy.meanings import meaning_asked
+from pdlpy.matcher.tree import root_names
+from pdlpy.meanings import meaning_asked, meaning_with_function
 from pdlpy.meanings.meaning import Meaning
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import Printer
-from pdlpy.rules.rule import Rule, Test
-from pdlpy.rules.terms import ROOT, subterms
+from pdlpy.rules.rule import Annotate, Rule, Test
+from pdlpy.rules.terms import ROOT, subterms, term
 from pdlpy.source import shorten
 
 Settings = tuple[tuple[str, Attribute], ...]
@@ -40,19 +48,50 @@ class Translation:
     def __init__(self, rule: Rule, unproved: Sequence[Test], catalog: Catalog) -> None:
         self.rule = rule
         self._unproved = unproved  # of its requirements
-        self.notes: dict[str, None] = {}
+        self.notes = Notes()
+        self._of_conditions = Notes()
         self._find = catalog.find
         self._printer = Printer(rule.bindings)
-        splitter = Splitter(self.note, self._name_of)
+        splitter = Splitter(self.notes.gap, self._name_of)
+        self._wholes = list(map(self._whole, ways(rule.actions, Way(), {})))
         self._cases = [
             case
-            for way in ways(rule.actions, Way(), {})
-            for split in splitter.cases(in_plain_terms(self._whole(way), self._find))
+            for whole in self._wholes
+            for split in splitter.cases(in_plain_terms(self._with_result(whole), self._find))
             if (case := with_loops_tied(split)).is_possible
         ]
 
-    def note(self, text: str) -> None:
-        self.notes[text] = None
+    @cached_property
+    def ways(self) -> list[Rule]:
+        """The rule for each way through its rewrite, with all that it needs there as tests."""
+        found = []
+        for whole in self._wholes:
+            tests = [condition.written for condition in whole.conditions]
+            tests += (Test(term(fn.PRESENT, value), at) for _, value, at in whole.settings)
+            actions = (Annotate(ROOT, ((key, value),), at) for key, value, at in whole.settings)
+            found.append(
+                replace(self.rule, tests=tuple(tests), actions=tuple(actions), requires=())
+            )
+        return found
+
+    @cached_property
+    def checks_body(self) -> bool:
+        return any(map(names_dtypes, self._wholes))
+
+    @property
+    def sets_constants(self) -> bool:
+        """The same ones for each op that it takes, whether or not an entry does."""
+        settings = self._wholes[0].settings
+        return not self._wholes[1:] and all(part.constant for one in settings for part in one[:2])
+
+    @cached_property
+    def _kinds(self) -> frozenset[Hashable]:
+        return frozenset(case.kind for case in self._cases)
+
+    def is_exact_within(self, other: Translation) -> bool:
+        """Whether the entries miss none of the rule's ops among those that the other's take."""
+        is_plain = not (self._wholes[1:] or self._of_conditions.gaps)
+        return is_plain and other._kinds <= self._kinds
 
     def _name_of(self, value: Term) -> str:
         is_operand = value.builtin is fn.OPERAND and value.args[0] is ROOT
@@ -63,7 +102,23 @@ class Translation:
     def _whole(self, way: Way) -> Case:
         tests = [*self.rule.tests, *self._unproved, *way.tests]
         conditions = tuple(Condition(test.term, test) for test in tests)
-        return Case(self._meaning(tests), conditions, way.settings, {}, {}, {})
+        case = Case(self._meaning(tests), conditions, way.settings, {}, {}, {})
+        for part in case.parts:
+            asked = meaning_with_function(part)
+            if asked and not (case.meaning and case.meaning.keyword == asked.keyword):
+                problem = f"a spec can ask that only of a root that is matched as {asked.noun}"
+                raise UnsayableError(f"`{shorten(self._printer.text(part))}`: {problem}")
+        return case
+
+    def _with_result(self, case: Case) -> Case:
+        """A spec asks the accumulator in the place of the result, which an op on buffers lacks."""
+        result, has_one = term(fn.RESULT, ROOT, 0), term(fn.EQ, term(fn.RESULT_COUNT, ROOT), 1)
+        if not (names_dtypes(case) and result in case.parts) or has_one in case.tests:
+            return case
+        if case.given({result: None}).is_possible:
+            self._of_conditions.gap("a spec takes no op that has no result")
+        condition = Condition(has_one, Test(has_one, self.rule.location))
+        return case._replace(conditions=(*case.conditions, condition))
 
     @staticmethod
     def _meaning(tests: Sequence[Test]) -> Meaning | None:
@@ -85,7 +140,7 @@ class Translation:
                 found = found or (meaning if is_demanded else None)
         return found
 
-    @property
+    @cached_property
     def settings(self) -> list[Settings]:
         return [found for found in map(self._settings, self._cases) if found is not None]
 
@@ -95,7 +150,25 @@ class Translation:
             self._require_constant(setting)
         if any(part.value is None for setting in case.settings for part in setting[:2]):
             return None
-        return tuple({key.value: value.value for key, value, _ in case.settings}.items())
+        return tuple({one.key.value: self._as_held(one) for one in case.settings}.items())
+
+    def _as_held(self, setting: Setting) -> Attribute:
+        """The value that `apply` sets, which goes by the op's definition. A spec checks nothing."""
+        key, value = setting.key.value, setting.value.value
+        if self._roots is None and "." not in key:
+            problem = f"some ops cannot have '{key}'; name the op, or give the key a dialect"
+            raise UnsayableError(problem, setting.location)
+        held = {name: in_kind(one, {key: value})[key] for name, one in (self._roots or {}).items()}
+        for name, definition in (self._roots or {}).items():
+            if len(set(held.values())) > 1 or not _always_takes(definition, key, held[name]):
+                problem = f"a spec cannot check that {name} can have this value as '{key}'"
+                raise UnsayableError(problem, setting.location)
+        return next(iter(held.values()), value)
+
+    @cached_property
+    def _roots(self) -> dict[str, OpDefinition] | None:
+        names = root_names(self.rule)
+        return None if names is None else {name: self._find(name) for name in names}
 
     def _require_constant(self, setting: Setting) -> None:
         if not (setting.key.constant and setting.value.constant):
@@ -111,18 +184,19 @@ class Translation:
             settings = self._settings(case)
             if settings is not None:
                 found += (Entry(steps, settings) for steps in self._steps(case, written))
+        self.notes.update(self._of_conditions)
         if self._unproved and not found:
             problem = "no op meets what it requires; `pdlpy check` says why"
             raise UnsayableError(problem, self._unproved[0].location)
         if self._unproved:
-            self.note(
+            self.notes.remark(
                 "what it requires is not proved, so the spec asks it of each op; see `pdlpy check`"
             )
         return list(dict.fromkeys(found))
 
     def _steps(self, case: Case, written: Written) -> Alternatives:
-        conditions = Conditions(case, self._find, written, self.note)
-        found = root_steps(case, self.note)
+        conditions = Conditions(case, self._find, written, self._of_conditions)
+        found = root_steps(case, self.notes.gap)
         for asked, test in case.conditions:
             try:
                 found = all_of([found, conditions.holds(asked)])
@@ -130,3 +204,13 @@ class Translation:
                 shown = shorten(self._printer.text(test.term))
                 raise UnsayableError(f"`{shown}`: {error}", test.location) from None
         return all_of([without_needless(found), body_steps(case)])
+
+
+def _always_takes(definition: OpDefinition, key: str, value: Attribute) -> bool:
+    """Whether each valid op is still valid with this attribute."""
+    own = definition.attributes.get(key)
+    if own is None:
+        return definition.takes_freely(key)
+    requirements = definition.signature.requirements if definition.signature else ()
+    is_tied = any(own.default or key in requirement.arguments for requirement in requirements)
+    return own.kind.accepts(value) and not (own.required or is_tied)

@@ -11,6 +11,7 @@ from pdlpy.export.tuning_spec.steps import (
     Alternatives,
     Counted,
     Finds,
+    HasEntry,
     HasMeaning,
     Includes,
     LoopsAre,
@@ -66,6 +67,10 @@ def body_steps(case: Case) -> Alternatives:
     steps: list[Step] = [
         Includes(body_check.FOR_FLOATS if is_float(total) else body_check.FOR_INTEGERS)
     ]
+    widened = [dtype for dtype in map(case.dtypes.get, operands(2)) if dtype and dtype != total]
+    if not all(map(is_float, widened)):
+        # One cast each. A chain of them can change an integer, as `extui` of `extsi` does.
+        steps.append(Finds(ROOT, len(widened), tuple(CAST_KINDS)))
     if other_sign := _OTHER_SIGN.get(case.chosen.get("cast", "")):
         ruled_out = tuple(name for name, kind in CAST_KINDS.items() if kind == other_sign)
         steps.append(Finds(ROOT, 0, ruled_out))
@@ -75,9 +80,12 @@ def body_steps(case: Case) -> Alternatives:
 def _of_linalg(case: Case) -> Iterator[tuple[Step, ...]]:
     assert case.meaning is not None
     dtypes, roles = tuple(case.dtypes[value] for value in operands(3)), case.meaning.layout.ROLES
-    counts = case.chosen.get("loop_count", {})
+    counts = dict(case.chosen.get("loop_count", ()))
     if unknown := [role for role in counts if role not in roles]:
         raise UnsayableError(f'IREE\'s matcher has no list of "{unknown[0]}" loops')
+    if form := case.chosen.get("layout"):
+        # Indexing maps do not say which loops are reduced.
+        counts = {role: len(form.loops_of(role)) for role in roles if form.loops_of(role)}
     counted = tuple(LoopsAre(roles.index(role), (-1,) * count) for role, count in counts.items())
     for maps in _linalg_maps(case):
         yield HasMeaning(case.meaning.keyword, dtypes, maps), *counted
@@ -106,7 +114,7 @@ def _of_attention(case: Case, note: Callable[[str], None]) -> Iterator[tuple[Ste
             yield *named, *[Counted(ROOT, "operand", count)] * (masked is not None), *plain
             continue
         for maps in _attention_maps(form, masked, outputs, note):
-            yield *named, Finds(ROOT, 1, (name,), ("indexing_maps", parse_attribute(maps))), *plain
+            yield *named, HasEntry(ROOT, "indexing_maps", parse_attribute(maps)), *plain
 
 
 def _attention_maps(

@@ -15,6 +15,7 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.terms import ROOT, subterms
 
 OP, VALUE, NUMBERS = "!transform.any_op", "!transform.any_value", "!transform.param<i64>"
+_Search = kinds.Finds | kinds.HasEntry
 _PARAMETER = "!transform.any_param"
 _OPERAND_KEYS = "lhs_type", "rhs_type", "output_type"
 _LISTS_BESIDE_LOOPS = {"convolution": 2}  # its strides and dilations
@@ -99,12 +100,12 @@ class Lines:
         return self.lines
 
     def add_all(self, steps: Steps) -> list[str]:
-        searches: dict[Term, list[kinds.Finds]] = {}
+        searches: dict[Term, list[_Search]] = {}
         for step in steps:
-            if isinstance(step, kinds.Finds):
+            if isinstance(step, _Search):
                 searches.setdefault(step.op, []).append(step)
         for step in steps:
-            if not isinstance(step, kinds.Finds):
+            if not isinstance(step, _Search):
                 self._add(step)
             elif step.op in searches:
                 self._search(step.op, searches.pop(step.op))
@@ -132,33 +133,45 @@ class Lines:
             self._add(self._head)
         return f"%loops#{role}"
 
+    def _count(self, handle: str, type_: str) -> str:
+        count = self._fresh("count")
+        self.lines.append(f"{count} = transform.num_associations {handle} : ({type_}) -> {NUMBERS}")
+        return count
+
     def _count_is(self, handle: str, type_: str, count: int) -> None:
-        found, wanted = self._fresh("count"), self._fresh("wanted")
+        found, wanted = self._count(handle, type_), self._fresh("wanted")
         self.lines += [
-            f"{found} = transform.num_associations {handle} : ({type_}) -> {NUMBERS}",
             f"{wanted} = transform.param.constant {count} : i64 -> {NUMBERS}",
             f"transform.match.param.cmpi eq {found}, {wanted} : {NUMBERS}",
         ]
 
-    def _search(self, op: Term, searches: Sequence[kinds.Finds]) -> None:
+    def _found(self, filter_: str) -> str:
+        found = self._fresh("found")
+        self.lines.append(f"{found} = transform.structured.match{filter_} in %op : ({OP}) -> {OP}")
+        return found
+
+    def _has_entry(self, step: kinds.HasEntry) -> None:
+        """A search also looks inside the op. The op is among its finds if it adds none to them."""
+        found = self._found(f" attributes {{{spell_key(step.key)} = {step.value}}}")
+        merged = self._fresh("with_op")
+        self.lines.append(f"{merged} = transform.merge_handles deduplicate %op, {found} : {OP}")
+        counts = ", ".join(self._count(handle, OP) for handle in (found, merged))
+        predicate = "eq" if step.holds else "ne"
+        self.lines.append(f"transform.match.param.cmpi {predicate} {counts} : {NUMBERS}")
+
+    def _search(self, op: Term, searches: Sequence[_Search]) -> None:
         """IREE allows a search only in a sequence that a matcher includes."""
         inner = Lines(self._shared, {})
         for search in searches:
-            names = f" ops{{[{', '.join(map(quote, search.names))}]}}" * bool(search.names)
-            entry = (
-                f" attributes {{{spell_key(search.entry[0])} = {search.entry[1]}}}"
-                if search.entry
-                else ""
-            )
-            found = inner._fresh("found")
-            inner.lines.append(
-                f"{found} = transform.structured.match{names}{entry} in %op : ({OP}) -> {OP}"
-            )
-            inner._count_is(found, OP, search.count)
-        first = searches[0]
-        about = first.entry[0].rpartition(".")[2] if first.entry else "body"
-        name = self._shared.named(f"{'has' if first.count else 'lacks'}_{about}", inner.lines)
-        self.lines.append(include_text(name, self._handle(op)))
+            if isinstance(search, kinds.HasEntry):
+                inner._has_entry(search)
+            else:
+                names = f" ops{{[{', '.join(map(quote, search.names))}]}}" * bool(search.names)
+                inner._count_is(inner._found(names), OP, search.count)
+        first, about = searches[0], "has_body"
+        if isinstance(first, kinds.HasEntry):
+            about = f"{'has' if first.holds else 'lacks'}_{first.key.rpartition('.')[2]}"
+        self.lines.append(include_text(self._shared.named(about, inner.lines), self._handle(op)))
 
     def _unless(self, steps: Steps) -> None:
         """A sequence goes on past a failure that is suppressed, so a second one stands between."""

@@ -75,12 +75,21 @@ class Multiple:
 
 @dataclass(frozen=True)
 class Finds:
-    """How many ops there are with one of the names and the entry, among an op and those in it."""
+    """How many ops there are with one of the names, among an op and those in it."""
 
     op: Term
     count: int
     names: tuple[str, ...] = ()
-    entry: tuple[str, Attribute] | None = None
+
+
+@dataclass(frozen=True)
+class HasEntry:
+    """Whether the op itself has this attribute, whatever the ops in it have."""
+
+    op: Term
+    key: str
+    value: Attribute
+    holds: bool = True
 
 
 @dataclass(frozen=True)
@@ -102,7 +111,7 @@ class Unless:
 
 Step = (
     HasMeaning | LoopsAre | LoopsCompare | Exists | Named | Counted | Typed | Bounded | Multiple
-    | Finds | HasNoConfig | Includes | Unless
+    | Finds | HasEntry | HasNoConfig | Includes | Unless
 )  # fmt: skip
 Steps = tuple[Step, ...]
 Alternatives = list[Steps]  # one of them must pass

@@ -16,10 +16,8 @@ from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Term
 from pdlpy.rules.terms import ROOT, TRUE, literal, term
 
-DefinitionOf = Callable[[Term], OpDefinition]
 
-
-def definitions(case: Case, find: FindDefinition) -> DefinitionOf:
+def definitions(case: Case, find: FindDefinition) -> Callable[[Term], OpDefinition]:
     """Of the ops whose names the case demands."""
     names = {
         test.args[0].args[0]: test.args[1].value

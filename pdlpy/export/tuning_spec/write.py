@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby
 from textwrap import indent, wrap
 from typing import NamedTuple
 
@@ -11,8 +12,9 @@ from pdlpy import limits
 from pdlpy.export.regions import refuse_matched_regions
 from pdlpy.export.requirements import Requirements
 from pdlpy.export.tuning_spec import steps as kinds
-from pdlpy.export.tuning_spec.attributes import CONFIGURED_OPS_STAY
+from pdlpy.export.tuning_spec.attributes import CONFIGURED_OPS_STAY, Written
 from pdlpy.export.tuning_spec.entries import Entry, Settings, Translation
+from pdlpy.export.tuning_spec.gaps import heirs
 from pdlpy.export.tuning_spec.sequences import (
     OP,
     Lines,
@@ -23,15 +25,19 @@ from pdlpy.export.tuning_spec.sequences import (
     unique,
 )
 from pdlpy.formats.converted import Converted, UnsayableError, refusal, require_one_phase
+from pdlpy.formats.mlir_rules import read_rules
 from pdlpy.formats.tuning_spec import body_check
+from pdlpy.formats.tuning_spec.order import Order
 from pdlpy.formats.tuning_spec.translation import CONFIG_KEYS
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.rules.natives import Natives
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.rules.terms import ROOT
-from pdlpy.source import PdlError, plural, printable
+from pdlpy.source import PdlError, Source, plural, printable
 
+_WRITTEN_AS = "in a tuning spec"
 _WIDTH = 96
 _MOST_NAMED = 3  # of the patterns in one warning
 _ON_DYNAMIC_SIZES = (
@@ -47,7 +53,7 @@ class _Pattern(NamedTuple):
 
 
 def write_spec(patterns: PatternSet, skip: bool) -> Converted:
-    require_one_phase(patterns, "in a tuning spec", "its one list gives an op to one entry only")
+    require_one_phase(patterns, _WRITTEN_AS, "its one list gives an op to one entry only")
     left_out: dict[str, str] = {}
     live = [rule for rule in patterns.rules if not rule.switched_off]
     requirements, translations = Requirements(patterns.catalog), []
@@ -65,6 +71,10 @@ def write_spec(patterns: PatternSet, skip: bool) -> Converted:
         readings = list(group)
         with _refusing(readings[0].rule, left_out, skip):
             found.append(_pattern(readings, values))
+    kept = [one for one, _ in translations if one.rule.name not in left_out]
+    read_back = partial(_read_back, patterns, values)
+    for one, error in chain(_out_of_turn(kept), heirs(kept, read_back, patterns.catalog)):
+        left_out.setdefault(one.rule.name, refusal(one.rule, error, _WRITTEN_AS, skip))
     found = [one for one in found if one.rule.name not in left_out]
     count = sum(len(one.entries) for one in found)
     if not 0 < count <= limits.PATTERNS:
@@ -82,14 +92,31 @@ def _refusing(rule: Rule, left_out: dict[str, str], skip: bool) -> Iterator[None
         yield
     except (UnsayableError, MalformedError) as error:
         reason = error if isinstance(error, UnsayableError) else UnsayableError(str(error))
-        left_out.setdefault(rule.name, refusal(rule, reason, "in a tuning spec", skip))
+        left_out.setdefault(rule.name, refusal(rule, reason, _WRITTEN_AS, skip))
 
 
-def _pattern(readings: Sequence[Translation], written: dict[str, list[Attribute]]) -> _Pattern:
+def _out_of_turn(
+    translations: Sequence[Translation],
+) -> Iterator[tuple[Translation, UnsayableError]]:
+    order = Order()
+    for translation in translations:
+        for problem in filter(None, map(order.add, translation.ways)):
+            yield translation, UnsayableError(problem)
+
+
+def _read_back(patterns: PatternSet, written: Written, translation: Translation) -> Sequence[Rule]:
+    entries = translation.entries(written)
+    if not entries:
+        return ()
+    source = Source(_module(patterns, [_Pattern(translation.rule, entries, [])], ()), "<spec>")
+    return read_rules(source, Natives({}, {}, patterns.catalog), skip=False).rules
+
+
+def _pattern(readings: Sequence[Translation], written: Written) -> _Pattern:
     entries = list(dict.fromkeys(entry for one in readings for entry in one.entries(written)))
     if len(entries) > limits.EXPORTED_ENTRIES:
         raise kinds.too_many()
-    notes = {note: None for one in readings for note in one.notes} if entries else {}
+    notes = {note: None for one in readings for note in one.notes.texts} if entries else {}
     guard = kinds.HasNoConfig(ROOT)
     if written.keys() & CONFIG_KEYS and any(guard not in entry.steps for entry in entries):
         notes[CONFIGURED_OPS_STAY] = None
