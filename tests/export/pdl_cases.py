@@ -86,14 +86,32 @@ CASES = {
         1,
     ),
     "a_number_of_any_width": Case(
-        one("s = commutative toy.add(x, toy.const() {value = 255}) replace s with x"),
+        one("s = toy.add(x, toy.const() {value = 255}) replace s with x"),
         toy(
             *("p = const {value = -1 : i8} : i32", "q = const {value = 255 : index} : i32"),
-            *("r = const {value = -1} : i32", "s = add a p : i32", "t = add q b : i32"),
+            *("r = const {value = -1} : i32", "s = add a p : i32", "t = add b q : i32"),
             "u = add a r : i32",
         ),
         2,
-        ("takes only a number of type i8, i16, i32, i64 or index", "MLIR tries the other"),
+        ("takes only a number of type i8, i16, i32, i64 or index",),
+    ),
+    "commutative_rules_that_meet_only_where_their_types_are_one": Case(
+        "".join(
+            f"""pattern by_{n} priority {n} {{
+              s = commutative arith.muli(x, arith.constant() {{value = {n}}})
+              replace s with toy.times{n}(x)
+            }}"""
+            for n in (3, 5)
+        ),
+        "%3 = arith.constant 3 : i32\n%5 = arith.constant 5 : i32\n%0 = arith.muli %3, %a : i32\n"
+        '%1 = arith.muli %b, %5 : i32\n"test.use"(%0, %1) : (i32, i32) -> ()',
+        2,
+        ("`value = 5` takes only", "`value = 3` takes only"),
+    ),
+    "the_matched_ops_promise_what_the_new_ones_need": Case(
+        one("o = arith.addf(x, x) replace o with arith.mulf(x, x)"),
+        '%0 = arith.addf %m, %m : tensor<4x4xf32>\n"test.use"(%0) : (tensor<4x4xf32>) -> ()',
+        1,
     ),
     "a_number_whose_type_the_definitions_give": Case(
         one("s = arith.addi(x: i32, arith.constant() {value = 7}) replace s with toy.add7(x)"),
@@ -148,8 +166,9 @@ CASES = {
     ),
     "new_ops_with_implied_types": Case(
         one("o = toy.fma(x, y, z) replace o with arith.addi(arith.muli(x, y), z)"),
-        toy("p = fma a b c : i32", "q = fma a f c : i32"),
+        toy("p = fma a b c : i32", "q = fma a f c : i32", "r = fma f f f : f32"),
         1,
+        ("makes the arith.muli only on the type i1, i8",),
     ),
     "ranges": Case(
         one("o = toy.call(x, rest...) -> (T, Ts...) replace o with toy.new(rest..., x)"),
@@ -229,11 +248,10 @@ CASES = {
     ),
     "ties_go_by_name": Case(
         """pattern b priority 1 { o = toy.op(x, x) replace o with toy.b() }
-        pattern a priority 1 { o = _(_, _) {k} replace o with toy.a() }
-        pattern c priority 1 { o = commutative toy.mul(toy.neg(x), _) replace o with x }""",
+        pattern a priority 1 { o = _(_, _) {k} -> _ replace o with toy.a() }
+        pattern c priority 1 { o = commutative toy.mul(toy.neg(x), _) replace o with toy.c(x) }""",
         toy("p = op a a {k} : i32", "q = neg a : i32", "r = neg b : i32", "s = mul q r : i32"),
         2,
-        ("MLIR tries the other",),
     ),
     "what_a_rule_requires": Case(
         one("o = toy.op(x, y: T) require T == f32 replace o with toy.new(x)"),
@@ -241,24 +259,20 @@ CASES = {
         1,
     ),
     "erase": Case(
-        one("t = toy.tmp() -> _ o = toy.free(t) -> () erase t erase o"),
-        '%0 = "toy.tmp"() : () -> i32\n"toy.free"(%0) : (i32) -> ()\n"toy.free"(%a) : (i32) -> ()',
+        one("o = toy.free(toy.tmp()) erase o"),
+        '%0 = "toy.tmp"() : () -> i32\n"toy.free"(%0) : (i32) -> ()\n"toy.free"(%a) : (i32) -> ()\n'
+        '%1 = "toy.free"(%0) : (i32) -> i32\n"test.use"(%1) : (i32) -> ()',
         1,
-        ("erases the toy.tmp even if a result is in use",),
+        ("erases the toy.free only if it has no result",),
     ),
-    "an_op_among_the_users": Case(
-        one(
-            "s = toy.sin(x) -> T c = toy.cos(x) -> T let both = toy.sincos(x) -> (T, T)"
-            " replace s with both.0 replace c with both.1"
-        ),
-        toy("p = sin a : i32", "q = cos a : i32", "r = sin b : i32", "s = cos c : i32"),
+    "a_producer_gives_way_to_its_own_operand": Case(
+        one("c = toy.copy(x) o = toy.op(c) root o replace c with x replace o with toy.new(x)"),
+        toy("p = copy a : i32", "q = early p : i32", "r = op p : i32"),
         1,
-        ("right before the root", "several users"),
     ),
     "a_user_that_the_rewrite_leaves": Case(
         one("s = toy.op(x) u = toy.watch(s) root s replace s with toy.new(x)"),
         toy("p = op a : i32", "= watch p : ", "q = op b : i32"),
         1,
-        ("right before the root", "several users"),
     ),
 }

@@ -77,7 +77,10 @@ pdl.pattern @add_zero : benefit(2) {
         ("o = toy.op(x, y) where x != y erase o", "cannot say `x != y`"),
         ("o = toy.op(x) where uses(x) == 1 erase o", "cannot say `uses(x) == 1`"),
         ('o = contraction "mk,kn->mn" (a, b) erase o', "not as a contraction"),
-        ("o = _(i) i = _() where name(o) == name(i) erase o", "only with a constant"),
+        (
+            "o = _(i) -> _ i = _() where name(o) == name(i) replace o with toy.new()",
+            "only with a constant",
+        ),
         ('o = toy.op(x) where name(x) == "toy.a" erase o', "which result of which op"),
         ("o = toy.op(toy.a() -> (Ts...)) -> (Ts...) erase o", "two ranges of types"),
         (
@@ -92,6 +95,29 @@ pdl.pattern @add_zero : benefit(2) {
         ("o = toy.op(a, b, c) replace o with linalg.add(a, b, c)", "its region"),
         ("o = linalg.generic(a, xs...) replace o with toy.new(xs...)", "for a segment"),
         ("o = toy.op(x: f32) -> i32 replace o with x", "no valid op can get its rewrite"),
+        ("o = toy.op() -> _ erase o", "even if a result is in use"),
+        ("o = toy.op(xs...) replace o with xs", "values of another number or type"),
+        ("o = _(x, xs...) -> _ replace o with toy.new(xs...)", "name the op"),
+        ("o = _(x) -> () erase o", "even if it ends its block"),
+        ("o = func.return(x) erase o", "even if it ends its block"),
+        ("o = func.func() -> () erase o", "even if its symbol is in use"),
+        ("o = toy.end() -> () replace o with func.return()", "may stand where the root does"),
+        ('o = toy.op(x) -> T replace o with call("kernel", x) -> T', "declare the function"),
+        ("o = toy.a(x) u = toy.b(x) {k = k} replace o with toy.c() {k = k}", "a value's users"),
+        ("o = toy.a(x) u = toy.b(x) -> () root o replace o with x erase u", "a value's users"),
+        ("i = toy.i(x) o = toy.a(i) root o replace i with toy.b(x) replace o with x", "its root"),
+        ("o = toy.neg(memref.load(m)) replace o with toy.load_neg(m)", "writes to it in between"),
+        ("o = toy.op(x) replace o with tensor.cast(x)", "fits its definition"),
+        (
+            "o = toy.cmp(x: i32, y: i32) {k = k} replace o with arith.cmpi(x, y) {predicate = k}",
+            "as predicate",
+        ),
+        ("o = toy.op(x: f32) replace o with arith.addi(x, x)", "no valid op can get its rewrite"),
+        ("o = commutative toy.mul(toy.neg(x), _) replace o with x", "for the first order"),
+        (
+            "o = commutative toy.add(x, toy.const() {value = 1}) replace o with toy.inc(x)",
+            "operands swapped: `value = 1` takes only",
+        ),
         ("o = toy.op() {a = 1, b = 1, c = 1, d = 1} -> () erase o", "limit of 256 PDL patterns"),
     ],
 )
@@ -99,6 +125,48 @@ def test_what_pdl_cannot_say_is_refused_by_name_and_condition(body, reason):
     with pytest.raises(pdlpy.PdlError, match=re.escape(reason)) as caught:
         exported(one(body))
     assert re.match(r"<patterns>:1:\d+: error: cannot write p as PDL: ", str(caught.value))
+
+
+def two(high, low):
+    return "".join(
+        f"pattern {name} priority {priority} {{ o = {match} replace o with toy.{name}() }}\n"
+        for name, priority, match in (("high", 2, high), ("low", 1, low))
+    )
+
+
+@pytest.mark.parametrize(
+    ("high", "low", "gap"),
+    [
+        ("toy.op() {k = 1}", "toy.op()", "`k = 1` takes only"),
+        ("toy.op() {k = 1}", "toy.op() {k = `1 : i7`}", "`k = 1` takes only"),
+        ('toy.op() {k = "a"}', "_() -> _", '`k` must be "a"'),
+        ("toy.op() {k = `1` default `1`}", "toy.op()", "leaves out 'k'"),
+        ("toy.op(x: f32[4])", "toy.op(x)", "one whole type"),
+        ("toy.op(x: f32[4])", "toy.op(x: `memref<4xf32, 3>`)", "one whole type"),
+        ("arith.muli(x, y) {overflowFlags}", "arith.muli(x, y)", "fills in the default"),
+    ],
+)
+def test_a_rule_that_would_get_the_ops_of_a_higher_one_is_refused(high, low, gap):
+    with pytest.raises(pdlpy.PdlError, match=r"cannot write low .* belongs to high") as refusal:
+        exported(two(high, low))
+    assert gap in refusal.value.message
+    rest = exported(two(high, low), skip_unsupported=True)
+    assert pdlpy.parse_patterns(rest).names[0] == "high" and "toy.low" not in rest
+
+
+@pytest.mark.parametrize(
+    ("high", "low"),
+    [
+        ("toy.op() {k = 1}", "toy.op() {k = 2}"),
+        ("toy.op() {k = 1}", "toy.op() {k = `1 : i32`}"),
+        ("toy.op(x, x) {k = 1}", "toy.op(x, y) {k = 1}"),
+        ("toy.op() {k = `1` default `1`}", "toy.op() {k}"),
+        ("toy.op(x: f32[4])", "toy.op(x: f16[4])"),
+        ("toy.op() {k = `1 : i32`}", "toy.op()"),
+    ],
+)
+def test_a_gap_that_no_later_rule_fills_is_no_reason_to_refuse(high, low):
+    assert "toy.low" in exported(two(high, low))
 
 
 def test_cases_that_never_match_count_towards_a_limit():

@@ -5,6 +5,7 @@ order of the roots cannot show, while several rules still compete for one.
 """
 
 import random
+import re
 
 import pytest
 
@@ -82,33 +83,57 @@ class RandomRule:
         return f"pattern {name} priority {rng.choice((-1, 1, 1, 40000))} {{\n{body}\n}}\n"
 
 
-def random_graph(rng):
+def random_graph(rng, numbers=NUMBERS):
     values, lines = ["a", "b", "f"], []
     for number in range(70):
         name = rng.choice(INNER) if number < 14 else "root"
         results = [f"v{number}_{index}" for index in range(rng.choice((1, 1, 2)))]
         operands = " ".join(rng.choices(values, k=rng.choice((0, 1, 1, 2, 2, 2, 3))))
-        attribute = f" {{k = {rng.choice(NUMBERS)}}}" * (rng.random() < 0.7)
+        attribute = f" {{k = {rng.choice(numbers)}}}" * (rng.random() < 0.7)
         types = " ".join(rng.choice(TYPES) for _ in results)
         lines.append(f"{' '.join(results)} = {name} {operands}{attribute} : {types}")
         values += results * (name != "root")
     return function(toy(*lines))
 
 
-@pytest.mark.parametrize("seeds", [range(40), range(40, 80)])
-def test_random_rules(seeds):
-    pairs, outputs, loaded_back, fired = [], [], [], 0
+def exports(seeds):
+    """A rule that would get another's ops is refused. The set is then exported without it."""
     for seed in seeds:
         rng = random.Random(seed)
-        rules = pdlpy.parse_patterns("".join(RandomRule(rng).text(f"r{n}") for n in range(4)))
-        pdl, ir = pdlpy.convert(rules, to="pdl", skip_unsupported=True), random_graph(rng)
-        # Only a rule that can never apply may be left out.
-        assert all("no valid op" in one for one in pdl.warnings if "left out" in one), seed
+        texts = {f"r{n}": RandomRule(rng).text(f"r{n}") for n in range(4)}
+        while texts:
+            rules = pdlpy.parse_patterns("".join(texts.values()))
+            try:
+                yield seed, rng, rules, pdlpy.convert(rules, to="pdl")
+                break
+            except pdlpy.PdlError as error:
+                assert re.search("no valid op|belongs to|swapped", error.message), seed
+                del texts[error.message.split()[2]]
+
+
+@pytest.mark.parametrize("seeds", [range(40), range(40, 80)])
+def test_random_rules(seeds):
+    tried, pairs, outputs, loaded_back, fired = [], [], [], [], 0
+    for seed, rng, rules, pdl in exports(seeds):
+        ir = random_graph(rng)
         output, result = rewrite(rules, ir)
         fired += len(result.counts)
+        tried.append(seed)
         pairs.append((pdl, ir))
         outputs.append(output)
         loaded_back.append(rewrite(pdl, ir)[0])
     assert fired > len(seeds)
-    for seed, *three in zip(seeds, graphs(outputs), by_mlir(pairs), graphs(loaded_back)):
+    for seed, *three in zip(tried, graphs(outputs), by_mlir(pairs), graphs(loaded_back)):
         assert three[0] == three[1] == three[2], seed
+
+
+def test_an_op_that_pdl_cannot_name_stays_as_it_is():
+    cases = [
+        (rules, pdl, random_graph(rng, ["1 : i7"])) for _, rng, rules, pdl in exports(range(60))
+    ]
+    own = graphs([rewrite(rules, ir)[0] for rules, _, ir in cases])
+    left = 0
+    for by_pdlpy, found in zip(own, by_mlir([case[1:] for case in cases])):
+        assert not [op for op in found - by_pdlpy if op.startswith("new.")]
+        left += found != by_pdlpy
+    assert left > 5

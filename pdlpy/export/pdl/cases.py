@@ -1,7 +1,7 @@
 """Splits a pattern into the cases that PDL can say, each of which is one `pdl.pattern`."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 from pdlpy import limits
 from pdlpy.dialects.registry import Catalog
@@ -9,17 +9,18 @@ from pdlpy.export.pdl.choices import ChoiceError
 from pdlpy.export.pdl.graph import NeverError
 from pdlpy.export.pdl.match import EitherError, Match
 from pdlpy.export.pdl.rewrite import Rewrite
+from pdlpy.export.pdl.safety import check_safety
 from pdlpy.export.pdl.text import PatternText
+from pdlpy.export.pdl.validity import require_valid_ops
 from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule, Test
+from pdlpy.rules.terms import ROOT
 
 _FEWER = "give each number its type, as in `0 : i32`, or split the pattern"
-_OTHER_ORDER = (
-    "where `apply` refuses the rewrite for one order of commutative operands, MLIR tries the other"
-)
+_Result = TypeVar("_Result")
 
 
 class Case(NamedTuple):
@@ -27,55 +28,95 @@ class Case(NamedTuple):
     lines: tuple[str, ...]
 
 
-class Cases(NamedTuple):
-    """`notes` says how the cases together differ from the pattern."""
-
-    cases: list[Case]
-    notes: list[str]
-
-
-class _Attempt(NamedTuple):
+class Attempt(NamedTuple):
     rule: Rule
     chosen: tuple[Test, ...]  # the constants that were picked
     decided: dict[Term, Term]  # the option that was picked of each `or`
 
+    @property
+    def tests(self) -> tuple[Test, ...]:
+        return (*self.rule.tests, *self.chosen)
+
+
+class Cases(NamedTuple):
+    """Those of one pattern, and how they together differ from it."""
+
+    rules: Sequence[Rule]
+    cases: list[Case]
+    attempts: list[Attempt]  # that led to them
+    gaps: list[str]  # which of the pattern's ops they leave
+    remarks: list[str]
+
+    @property
+    def rule(self) -> Rule:
+        return self.rules[0]
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.gaps, *self.remarks]
+
 
 def cases_of(rules: Sequence[Rule], catalog: Catalog) -> Cases:
     """For the rules of one pattern, in the order in which they are tried."""
-    pending = [_Attempt(rule, (), {}) for rule in reversed(rules)]
     cases: dict[Case, None] = {}
-    notes: list[str] = []
-    depends_on_order = any(rule.actions != rules[0].actions for rule in rules)
-    for _ in range(limits.PDL_CASES):
-        if not pending:
-            return Cases(list(cases), list(dict.fromkeys(notes)))
-        attempt = pending.pop()
+    attempts: list[Attempt] = []
+    gaps: list[str] = []
+    remarks: list[str] = []
+
+    def add(attempt: Attempt) -> None:
         match = Match(attempt.rule, catalog)
         try:
-            cases[_case(match, attempt)] = None
-            notes += match.notes
-        except NeverError:
-            pass
+            match.take(attempt.tests, attempt.decided)
+            rewrite = rewritten(match)
+            check_safety(match, rewrite)
+            text = PatternText(match, rewrite)
+            cases[Case(match.roots[0].known(fn.NAME), tuple(text.lines()))] = None
         except ChoiceError as choice:
-            pending += reversed(list(_split(attempt, choice, match.graph.cause)))
-            notes += filter(None, [choice.note])
+            choice.cause = match.graph.cause
+            raise
         except MalformedError as error:
             raise UnsayableError(str(error), match.graph.cause.location) from None
-        if match.is_narrowed and depends_on_order:
-            notes.append(_OTHER_ORDER)
+        attempts.append(attempt)
+        gaps.extend(match.gaps().values())
+        remarks.extend(text.remarks)
+
+    for _, gap in leaves(rules, add):
+        gaps += [gap] if gap else []
         if len(cases) > limits.PDL_PATTERNS:
             limit = limits.PDL_PATTERNS
             raise UnsayableError(f"it needs more than the limit of {limit} PDL patterns; {_FEWER}")
+    distinct = (list(dict.fromkeys(notes)) for notes in (gaps, remarks))
+    return Cases(rules, list(cases), attempts, *distinct)
+
+
+def rewritten(match: Match) -> Rewrite:
+    """The match then also asks for all that the rewrite needs."""
+    rewrite = Rewrite(match)
+    require_valid_ops(match.graph, rewrite)
+    return rewrite
+
+
+def leaves(
+    rules: Sequence[Rule], visit: Callable[[Attempt], _Result]
+) -> Iterator[tuple[_Result | None, str | None]]:
+    """Splits until `visit` needs no more choices. Gives its results, and what a split omits."""
+    pending = [Attempt(rule, (), {}) for rule in reversed(rules)]
+    for _ in range(limits.PDL_CASES):
+        if not pending:
+            return
+        attempt = pending.pop()
+        try:
+            yield visit(attempt), None
+        except NeverError:
+            pass
+        except ChoiceError as choice:
+            pending += reversed(list(_split(attempt, choice)))
+            yield None, choice.note
     raise UnsayableError(f"it has more than the limit of {limits.PDL_CASES:,} cases; {_FEWER}")
 
 
-def _case(match: Match, attempt: _Attempt) -> Case:
-    match.take((*attempt.rule.tests, *attempt.chosen), attempt.decided)
-    lines = PatternText(match, Rewrite(match)).lines()
-    return Case(match.roots[0].known(fn.NAME), tuple(lines))
-
-
-def _split(attempt: _Attempt, choice: ChoiceError, cause: Test) -> Iterator[_Attempt]:
+def _split(attempt: Attempt, choice: ChoiceError) -> Iterator[Attempt]:
+    cause = choice.cause or Test(ROOT, attempt.rule.location)
     for option in choice.options:
         if isinstance(choice, EitherError):
             yield attempt._replace(decided={**attempt.decided, choice.either: option})

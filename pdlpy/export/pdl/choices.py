@@ -22,6 +22,7 @@ from pdlpy.ir.types import CONTAINERS, SCALAR, TORCH_CONTAINERS, Type, is_float,
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
+from pdlpy.rules.rule import Test
 from pdlpy.rules.terms import literal, term
 
 _INTEGERS = ("i1", "i8", "i16", "i32", "i64", "index")
@@ -30,6 +31,8 @@ _FLOATS = ("f16", "bf16", "f32", "f64")
 
 class ChoiceError(Exception):
     """The case must be split: one for each option. `note` says what the options leave out."""
+
+    cause: Test | None = None  # the test or action that needs the choice
 
     def __init__(self, options: Iterable[Term], note: str | None = None) -> None:
         super().__init__()
@@ -88,6 +91,12 @@ def for_new_constant(graph: Graph, type_: Node, number: float) -> ChoiceError:
     types = _usual_types(graph, type_, number)
     note = f"it applies only where the new constant {number} has the type {_either(types)}"
     return _among(type_.term, types, note)
+
+
+def for_new_op(graph: Graph, type_: Node, op: str) -> ChoiceError:
+    """A new op can be held against its definition once its types are known."""
+    types = [one for one in map(parse_type, (*_INTEGERS, *_FLOATS)) if allows(graph, type_, one)]
+    return _among(type_.term, types, f"it makes {op} only on the type {_either(types)}")
 
 
 def for_attribute(graph: Graph, test: Term, others: Sequence[Term]) -> ChoiceError | None:

@@ -31,7 +31,7 @@ def tie_types(graph: Graph, op: Node) -> None:
     count = result_count(graph.definition(op))
     if count is not None:
         graph.fix(graph.part(op, fn.RESULT_COUNT), count)
-    groups = _groups(graph, op)
+    groups = groups_of(graph, op)
     for rule, values in groups.values():
         for value in values:
             match rule:
@@ -50,12 +50,12 @@ def allows(graph: Graph, node: Node, type_: Type) -> bool:
 
 def _constraints(graph: Graph, node: Node) -> Iterator[Constraint]:
     for op in graph.ops():
-        for rule, values in _groups(graph, op).values():
+        for rule, values in groups_of(graph, op).values():
             if isinstance(rule, Constraint) and any(one.get(fn.TYPE_OF) is node for one in values):
                 yield rule
 
 
-def _groups(graph: Graph, op: Node) -> dict[str, _Grouped]:
+def groups_of(graph: Graph, op: Node) -> dict[str, _Grouped]:
     """Those groups of the op's signature whose values the pattern shows."""
     definition = graph.definition(op)
     if not (definition.is_exact and definition.signature):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from pdlpy.export.pdl.graph import SIDES, Graph, is_place
+from pdlpy.export.pdl.graph import SIDES, Graph, Node, is_place
 from pdlpy.ir.attributes import string_of
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
@@ -15,11 +15,14 @@ SIDE_OF_RANGE: dict[Builtin | None, Side] = {side.rest: side for side in SIDES}
 
 
 class Folding:
-    """For the graph as it is now. `assigned` has the values of a rewrite's variables."""
+    """For the graph as it is now. `assigned` has the values of a rewrite's variables.
 
-    def __init__(self, graph: Graph, notes: list[str], assigned: Mapping[Term, Term]) -> None:
+    An attribute that the graph must have only because PDL has no defaults goes into `demanded`.
+    """
+
+    def __init__(self, graph: Graph, demanded: list[Node], assigned: Mapping[Term, Term]) -> None:
         self._graph = graph
-        self._notes = notes
+        self._demanded = demanded
         self._assigned = assigned
         self._done: dict[Term, Term] = {}
 
@@ -60,9 +63,8 @@ class Folding:
             return None
         if attribute.builtin is not fn.ATTR_OF or not is_place(attribute):
             return None
-        self._graph.node(attribute)
-        key = attribute.args[1].value
-        self._notes.append(f"it does not take an op that leaves out '{key}', which has a default")
+        if self._graph.find(attribute) is None:
+            self._demanded.append(self._graph.node(attribute))
         return written
 
     def _word(self, one: Term) -> Term | None:

@@ -1,6 +1,7 @@
 """Takes a rule's tests into a graph. One that is left over is what PDL cannot say."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
 
 from pdlpy.dialects.registry import Catalog
 from pdlpy.export.pdl import choices
@@ -9,10 +10,11 @@ from pdlpy.export.pdl.definitions import tie_types
 from pdlpy.export.pdl.folding import SIDE_OF_RANGE, Folding
 from pdlpy.export.pdl.graph import SIDES, Graph, NeverError, Node, is_place
 from pdlpy.formats.converted import UnsayableError
+from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.meanings import meaning_asked
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins.ops import Side
+from pdlpy.rules.builtins.ops import OPERAND_SIDE, Side
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Rule, Test
@@ -23,17 +25,44 @@ _SIDE_OF_COUNT: dict[Builtin | None, Side] = {side.length: side for side in SIDE
 
 
 class Match:
-    """One case of a rule. `notes` says where its PDL differs from the rule."""
+    """One case of a rule."""
 
     def __init__(self, rule: Rule, catalog: Catalog) -> None:
         self.rule = rule
-        self.notes: list[str] = []
+        self.new_variables = count(-1, -1)  # for new ops; a rule's own count upwards
+        self._demanded: list[Node] = []  # attributes for which the rule has a default
         self.is_narrowed = False  # whether it also asks for what only the rewrite needs
         self.graph = Graph(catalog, Test(ROOT, rule.location))
         self.roots = [self.graph.node(ROOT)]  # then those that are sought among a value's users
 
     def folded(self, one: Term, assigned: Mapping[Term, Term] | None = None) -> Term:
-        return Folding(self.graph, self.notes, assigned or {}).of(one)
+        return Folding(self.graph, self._demanded, assigned or {}).of(one)
+
+    def gaps(self) -> dict[Node, str]:
+        """Which ops it leaves although no choice was made, by the node that is the cause."""
+        gaps = {
+            one.own: f"it does not take an op that leaves out '{one.term.args[1].value}',"
+            " which has a default"
+            for one in self._demanded
+        }
+        for op in filter(self._is_matched, self.graph.ops()):
+            declared, name = self.graph.definition(op).attributes, op.known(fn.NAME)
+            for key, attribute in op.all(fn.ATTR_OF).items():
+                default = declared[key].default if key in declared else None
+                if default and attribute.constant in (None, parse_attribute(default)):
+                    gaps[attribute] = (
+                        f"it takes a {name} that leaves out '{key}' only if MLIR"
+                        f" fills in the default, {default}, as its generic form then shows"
+                    )
+            # An op that has segments has two at least.
+            listed = op.listed(OPERAND_SIDE)
+            if name is None and op.known(fn.OPERAND_COUNT) is None and listed > 1:
+                gaps[op] = f"it takes an op with operand segments only if it has segment {listed}"
+        return gaps
+
+    @staticmethod
+    def _is_matched(op: Node) -> bool:
+        return all(number >= 0 for number in op.term.variables)
 
     def shown(self, one: Term) -> str:
         return f"`{shorten(Printer(self.rule.bindings).text(one))}`"
@@ -105,12 +134,12 @@ class Match:
         elif one.builtin is fn.SAME and (parts := _item_by_item(*one.args)):
             return all(self._says(self.folded(part)) for part in parts)
         elif one.builtin is fn.LE and one.args[1].builtin in _SIDE_OF_COUNT:
-            least, count = one.args
-            if not (least.constant and is_place(count)):
+            least, length = one.args
+            if not (least.constant and is_place(length)):
                 return False
-            op = graph.node(count.args[0])
+            op = graph.node(length.args[0])
             if least.value > 0:
-                graph.part(op, _SIDE_OF_COUNT[count.builtin].one, least.value - 1)
+                graph.part(op, _SIDE_OF_COUNT[length.builtin].one, least.value - 1)
         else:
             return False
         return True
@@ -180,8 +209,8 @@ def _item_by_item(first: Term, second: Term) -> list[Term] | None:
     if not _is_range(values):
         return None
     op, start = values.args
-    count = term(SIDE_OF_RANGE[values.builtin].length, op)
-    return [term(fn.EQ, count, start.value + len(first.args)), term(fn.SAME, first, second)]
+    length = term(SIDE_OF_RANGE[values.builtin].length, op)
+    return [term(fn.EQ, length, start.value + len(first.args)), term(fn.SAME, first, second)]
 
 
 def _why(one: Term) -> str:

@@ -4,7 +4,6 @@ Where pdlpy would refuse the rewrite for a missing value or a wrong type, the ma
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import count
 from typing import Any, NamedTuple
 
 from pdlpy import limits
@@ -20,7 +19,6 @@ from pdlpy.export.pdl.match import Match
 from pdlpy.formats.converted import UnsayableError
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
-from pdlpy.rules.builtins.symbols import CALL
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import (
     Action,
@@ -35,7 +33,7 @@ from pdlpy.rules.rule import (
     Test,
 )
 from pdlpy.rules.sorts import OP
-from pdlpy.rules.terms import ROOT, literal, variable
+from pdlpy.rules.terms import ROOT, literal, term, variable
 from pdlpy.source import Location
 
 
@@ -71,11 +69,11 @@ class Removal(NamedTuple):
 
 class Rewrite:
     def __init__(self, match: Match) -> None:
+        self.matched = list(match.graph.ops())
         self.created: list[NewOp] = []
         self.removed: list[Removal] = []
         self._match, self._graph = match, match.graph
         self._assigned: dict[Term, Term] = {}
-        self._new_variables = count(-1, -1)  # a rule's own count upwards
         self._steps = 0
         self._run(match.rule.actions)
         if not self.removed:
@@ -84,7 +82,6 @@ class Rewrite:
             )
         for new in self.created:
             self._complete(new)
-        self._check_removals()
 
     def _refuse(self, reason: str) -> UnsayableError:
         return UnsayableError(reason, self._graph.cause.location)
@@ -103,7 +100,7 @@ class Rewrite:
                 case Replace():
                     self._replace(action)
                 case Erase():
-                    self.removed.append(Removal(self._node(action.op), None, action.location))
+                    self._erase(action)
                 case Annotate():
                     self._annotate(action)
                 case Assign():
@@ -142,7 +139,8 @@ class Rewrite:
         if not is_place(folded):
             raise self._cannot_compute(one)
         if folded.builtin in (fn.ATTR_OF, fn.OPERAND) and not self._graph.find(folded):
-            self._match.is_narrowed = True
+            op = self._graph.find(folded.args[0]) if folded.builtin is fn.OPERAND else None
+            self._match.is_narrowed |= not (op and folded.args[1].value < op.listed(OPERAND_SIDE))
         return self._graph.node(folded)
 
     def _items(self, terms: Sequence[Term]) -> Iterator[Item]:
@@ -185,9 +183,7 @@ class Rewrite:
         types = None if action.types is None else list(self._items(action.types))
         if types is None and not definition.implies_results:
             raise self._refuse(f"the result types of the new {name} are not given")
-        if name == CALL:
-            self._match.notes.append("it declares no function, so the module must have the callee")
-        made = self._assigned[action.variable] = variable(next(self._new_variables), OP)
+        made = self._assigned[action.variable] = variable(next(self._match.new_variables), OP)
         op = graph.node(made)
         graph.fix(graph.part(op, fn.NAME), name)
         if (values := _single(operands)) is not None:
@@ -238,6 +234,14 @@ class Rewrite:
                 raise UnsayableError("PDL cannot tell that this op has that result", new.location)
             graph.merge(graph.type_of(graph.part(source, fn.RESULT, index)), graph.type_of(result))
 
+    def _erase(self, action: Erase) -> None:
+        """PDL cannot ask whether a result is in use."""
+        op = self._node(action.op)
+        if op.known(fn.RESULT_COUNT) is None and not op.all(fn.RESULT):
+            has_none = term(fn.EQ, term(fn.RESULT_COUNT, op.term), 0)
+            raise choices.ChoiceError([has_none], f"it erases {named(op)} only if it has no result")
+        self.removed.append(Removal(op, None, action.location))
+
     def _replace(self, action: Replace) -> None:
         graph, op, items = self._graph, self._node(action.op), list(self._items(action.values))
         if (values := _single(items)) is not None:
@@ -250,9 +254,13 @@ class Rewrite:
             items == [Rest(new.op, RESULT_SIDE, 0, False)] and _source(new.types or []) is op.own
             for new in self.created
         ):
-            self._match.notes.append(
-                f"MLIR replaces {self._named(op)} even by values of another number or type"
+            raise self._refuse(
+                f"MLIR would replace {named(op)} even by values of another number or type"
             )
+        elif not (op.known(fn.NAME) or op.all(fn.RESULT)) and op.known(fn.RESULT_COUNT) is None:
+            has_one = term(fn.PRESENT, term(fn.RESULT, op.term, 0))
+            note = "it takes no op that has no result, since that may end its block"
+            raise choices.ChoiceError([has_one], note)
         self.removed.append(Removal(op, items, action.location))
         self._match.settle()
 
@@ -268,7 +276,7 @@ class Rewrite:
             if operands is not None:
                 constants = with_segments(definition, operands, constants)
             if SEGMENTS not in constants:
-                raise self._refuse(f"PDL cannot work out the {SEGMENTS} of {self._named(new.op)}")
+                raise self._refuse(f"PDL cannot work out the {SEGMENTS} of {named(new.op)}")
         if new.types is not None and (bare := bare_value(definition, constants)):
             type_ = graph.type_of(graph.part(new.op, fn.RESULT, 0))
             if type_.constant is None:
@@ -281,33 +289,9 @@ class Rewrite:
             graph.merge(attribute, graph.part(new.op, fn.ATTR_OF, key))
         self._match.settle()
 
-    def _check_removals(self) -> None:
-        notes, root = self._match.notes, self._match.roots[0].own
-        gone = [removal.op.own for removal in self.removed]
-        used = [item for new in self.created for item in new.operands]
-        used += [item for removal in self.removed for item in removal.values or ()]
-        sources = {op for item in used for op in _definers(item)}
-        for op, values, location in self.removed:
-            if gone.count(op.own) > 1 or any(new.op.own is op.own for new in self.created):
-                raise UnsayableError(
-                    f"it removes {self._named(op)} twice, or as a new op", location
-                )
-            if op.own in sources:
-                problem = f"it still uses {self._named(op)}, which PDL erases when it replaces it"
-                raise UnsayableError(problem, location)
-            if values is None and op.known(fn.RESULT_COUNT) != 0:
-                notes.append(
-                    f"MLIR erases {self._named(op)} even if a result is in use, which breaks the IR"
-                )
-        elsewhere = any(one.values and one.op.own is not root for one in self.removed)
-        if elsewhere or (used and self._match.roots[1:]):
-            notes.append(
-                "MLIR puts new ops right before the root, and does not check that each value"
-                " is then defined before its uses"
-            )
 
-    def _named(self, op: Node) -> str:
-        return f"the {op.known(fn.NAME) or 'op'}"
+def named(op: Node) -> str:
+    return f"the {op.known(fn.NAME) or 'op'}"
 
 
 def _single(items: Sequence[Item]) -> list[Node] | None:
@@ -324,7 +308,7 @@ def _source(types: Sequence[Item]) -> Node | None:
     return None
 
 
-def _definers(item: Item) -> list[Node | None]:
+def definers(item: Item) -> list[Node | None]:
     if isinstance(item, Node):
         return [item.get(fn.DEFINER)]
     if item.side is RESULT_SIDE:

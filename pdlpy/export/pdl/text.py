@@ -9,7 +9,6 @@ from pdlpy.export.pdl.match import Match
 from pdlpy.export.pdl.rewrite import Item, NewOp, Rest, Rewrite
 from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.literals.cursor import quote
-from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.language.print.text import untaken
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE
@@ -33,6 +32,7 @@ def _list(handles: Sequence[_Handle]) -> str:
 class PatternText:
     def __init__(self, match: Match, rewrite: Rewrite) -> None:
         self._match, self._graph, self._rewrite = match, match.graph, rewrite
+        self.remarks: list[str] = []
         self._lines: list[str] = []
         self._indent = "  "
         self._names: dict[Node, str] = {}
@@ -52,7 +52,7 @@ class PatternText:
         self._ranges = [item for item in items if isinstance(item, Rest)]
 
     def lines(self) -> list[str]:
-        root, *sought = (self._op(op.own) for op in self._match.roots)
+        root, *_ = (self._op(op.own) for op in self._match.roots)
         self._lines.append(f"  rewrite {root} {{")
         self._indent = "    "
         for new in self._rewrite.created:
@@ -63,8 +63,6 @@ class PatternText:
                 self._lines.append("    // MLIR wants each op of the match to be used.")
                 results = self._define("results", f"results of {self._names[op]}")
                 self._define("unused", f"range {results} : {_VALUES}")
-        if sought:
-            self._match.notes.append("where several users fit, MLIR may take another of them")
         return [*self._lines, *removals, "  }"]
 
     def _define(self, usual: str, text: str, node: Node | None = None) -> str:
@@ -109,7 +107,6 @@ class PatternText:
         if op.known(fn.OPERAND_COUNT) is None:
             operands.append(self._tail(op, len(operands)))
         attributes = {key: self._attribute(key, one) for key, one in op.all(fn.ATTR_OF).items()}
-        self._note_defaults(op)
         results = self._graph.values(op, RESULT_SIDE)
         types = [self._type(self._graph.type_of(result)) for result in results]
         if op.known(fn.RESULT_COUNT) is None:
@@ -123,16 +120,6 @@ class PatternText:
             if node and node.constant is None:
                 raise self._match.unsayable(
                     node.cause, ": it can compare this only with a constant"
-                )
-
-    def _note_defaults(self, op: Node) -> None:
-        declared = self._graph.definition(op).attributes
-        for key, attribute in op.all(fn.ATTR_OF).items():
-            default = declared[key].default if key in declared else None
-            if default and attribute.constant in (None, parse_attribute(default)):
-                self._match.notes.append(
-                    f"it takes a {op.known(fn.NAME)} that leaves out '{key}' only if MLIR"
-                    f" fills in the default, {default}, as its generic form then shows"
                 )
 
     def _tail(self, op: Node, start: int) -> _Handle:
@@ -154,11 +141,12 @@ class PatternText:
     def _check_segments(self, op: Node, start: int, is_used: bool) -> None:
         """For an op with segments, MLIR takes a later range for the segment of that number."""
         definition, name = self._graph.definition(op), op.known(fn.NAME)
-        if name is None:
-            self._match.notes.append(
-                f"in an op with operand segments, MLIR takes the `...` for segment {start}"
+        if name is None and is_used:
+            problem = (
+                "in an op with operand segments, MLIR would take the `...` for one; name the op"
             )
-        elif definition.traits.segmented:
+            raise UnsayableError(problem, op.cause.location)
+        if definition.traits.segmented:
             segments = len(definition.signature.operands) if definition.signature else 0
             if is_used or start >= segments:
                 problem = f"MLIR would take the `...` of {name} for a segment; list its operands"
@@ -263,7 +251,7 @@ class PatternText:
             types = [*implied] if is_known else []
             if not is_known:
                 name = new.op.known(fn.NAME)
-                self._match.notes.append(f"MLIR must infer the result types of the new {name}")
+                self.remarks.append(f"MLIR must infer the result types of the new {name}")
         self._operation(new.op, operands, attributes, self._handles(types, new.location), "new_")
 
     def _removals(self) -> list[str]:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
 
 from pdlpy import limits
 from pdlpy.export.pdl.benefits import Rank, benefits
-from pdlpy.export.pdl.cases import Case, cases_of
+from pdlpy.export.pdl.cases import Cases, cases_of
+from pdlpy.export.pdl.gaps import heirs
 from pdlpy.export.regions import refuse_matched_regions, refuse_outlining
 from pdlpy.export.requirements import Requirements
 from pdlpy.formats.converted import Converted, UnsayableError, refusal, require_one_phase
@@ -17,22 +17,20 @@ from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import PdlError, plural, printable
 
 _DRIVER = (
-    "MLIR's greedy driver also folds ops and erases dead ones, ranks patterns only at one root,"
-    " and does not refuse a rewrite that breaks an op's definition or moves a read past a write"
+    "MLIR's greedy driver also folds ops and erases dead ones, and ranks patterns only at one root"
 )
-
-
-class _Pattern(NamedTuple):
-    rule: Rule
-    cases: list[Case]
-    notes: list[str]
 
 
 def write_pdl(patterns: PatternSet, skip_unsupported: bool) -> Converted:
     require_one_phase(patterns, "as PDL", "MLIR runs all the patterns of a file together")
-    written: list[_Pattern] = []
+    written: list[Cases] = []
     warnings, left_out, total = [], list(patterns.skipped), 0
     requirements = Requirements(patterns.catalog)
+
+    def leave_out(rule: Rule, error: UnsayableError) -> None:
+        warnings.append(refusal(rule, error, "as PDL", skip_unsupported))
+        left_out.append(f"{rule.name} is left out: {error}.")
+
     for name, group in groupby(patterns.rules, key=lambda rule: rule.name):
         rules = list(map(requirements.as_conditions, group))
         first = rules[0]
@@ -42,19 +40,25 @@ def write_pdl(patterns: PatternSet, skip_unsupported: bool) -> Converted:
         try:
             refuse_outlining(first, "PDL cannot outline ops into a function")
             refuse_matched_regions(first, "PDL cannot look into a region")
-            cases, notes = cases_of(rules, patterns.catalog)
-            if not cases:
-                raise UnsayableError("; ".join(["no valid op can get its rewrite", *notes]))
+            found = cases_of(rules, patterns.catalog)
+            if not found.cases:
+                raise UnsayableError("; ".join(["no valid op can get its rewrite", *found.notes]))
         except UnsayableError as error:
-            warnings.append(refusal(first, error, "as PDL", skip_unsupported))
-            left_out.append(f"{name} is left out: {error}.")
+            leave_out(first, error)
             continue
-        written.append(_Pattern(first, cases, notes))
-        warnings += [f"{first.location}: warning: {name} differs in PDL: {one}" for one in notes]
-        total += len(cases)
+        written.append(found)
+        total += len(found.cases)
         if total > limits.PATTERNS:
             problem = f"the PDL goes past the limit of {limits.PATTERNS:,} patterns"
             raise PdlError(problem, first.location)
+    kept = {found.rule.name: found for found in written}
+    for heir, reason in heirs(written, patterns.catalog):
+        if kept.pop(heir.rule.name, None):
+            leave_out(heir.rule, reason)
+    written = list(kept.values())
+    for found in written:
+        differs = f"{found.rule.location}: warning: {found.rule.name} differs in PDL"
+        warnings += [f"{differs}: {note}" for note in found.notes]
     if written:
         warnings.append(f"{patterns.name}: warning: unlike `apply`, {_DRIVER}")
     blocks = [_heading(patterns), "\n".join(map(comment, left_out)), *_blocks(written)]
@@ -67,11 +71,12 @@ def _heading(patterns: PatternSet) -> str:
     return f"{comment(origin)}\n{comment(f'Unlike pdlpy, {_DRIVER}.')}"
 
 
-def _blocks(written: list[_Pattern]) -> Iterator[str]:
+def _blocks(written: list[Cases]) -> Iterator[str]:
     ranks = [Rank(one.rule.priority, case.root) for one in written for case in one.cases]
     numbers = iter(benefits(ranks))
     taken = {one.rule.name for one in written}
-    for rule, cases, notes in written:
+    for pattern in written:
+        rule, cases, notes = pattern.rule, pattern.cases, pattern.notes
         several = f", in {plural(len(cases), 'case')}" if cases[1:] else ""
         about = f"{rule.name}: priority {rule.priority} at {rule.location}{several}."
         lines = [comment(about), *(comment(f"It differs: {note}.") for note in notes)]

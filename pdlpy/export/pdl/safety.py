@@ -1,0 +1,114 @@
+"""Refuses a rewrite that is safe only where `apply` finds it so, since MLIR checks nothing."""
+
+from collections.abc import Iterator
+
+from pdlpy.dialects.traits import Effects
+from pdlpy.dialects.type_rules import EachOf
+from pdlpy.export.pdl.graph import Graph, Node
+from pdlpy.export.pdl.match import Match
+from pdlpy.export.pdl.rewrite import Rewrite, definers, named
+from pdlpy.facts.symbol_tables import NAME_KEY
+from pdlpy.formats.converted import UnsayableError
+from pdlpy.ir.types import is_mutable
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.symbols import CALL
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import all_actions
+from pdlpy.rules.terms import subterms
+
+_ACCESSES = Effects.READS, Effects.WRITES, Effects.READS_AND_WRITES
+
+
+def check_safety(match: Match, rewrite: Rewrite) -> None:
+    _check_users(match)
+    _check_removals(match, rewrite)
+    for new in rewrite.created:
+        traits = match.graph.definition(new.op).traits
+        if traits.terminator or traits.branches or traits.only_inside:
+            problem = f"MLIR does not check that {named(new.op)} may stand where the root does"
+            raise UnsayableError(problem, new.location)
+        if new.op.known(fn.NAME) == CALL:
+            problem = "PDL can neither declare the function of a call nor check its type"
+            raise UnsayableError(problem, new.location)
+    _check_memory(match, rewrite)
+
+
+def _check_users(match: Match) -> None:
+    sought = {op.term for op in match.roots[1:]}
+    for action in all_actions(match.rule.actions):
+        if not sought.isdisjoint(subterms(_terms_in(action))):
+            raise UnsayableError(
+                "its rewrite depends on an op among a value's users. MLIR may take another of"
+                " them, and does not check that the values are then defined before their uses",
+                action.location,
+            )
+
+
+def _terms_in(part: object) -> Iterator[Term]:
+    if isinstance(part, Term):
+        yield part
+    elif isinstance(part, tuple):
+        yield from (found for item in part for found in _terms_in(item))
+
+
+def _check_removals(match: Match, rewrite: Rewrite) -> None:
+    gone = [removal.op.own for removal in rewrite.removed]
+    used = [item for new in rewrite.created for item in new.operands]
+    used += [item for removal in rewrite.removed for item in removal.values or ()]
+    sources = {op for item in used for op in definers(item)}
+    for op, values, location in rewrite.removed:
+        definition, problem = match.graph.definition(op), None
+        traits = definition.traits
+        if gone.count(op.own) > 1 or any(new.op.own is op.own for new in rewrite.created):
+            problem = f"it removes {named(op)} twice, or as a new op"
+        elif op.own in sources:
+            problem = f"it still uses {named(op)}, which PDL erases when it replaces it"
+        elif values is None and op.known(fn.RESULT_COUNT) != 0:
+            problem = f"MLIR would erase {named(op)} even if a result is in use"
+        elif traits.terminator or not (op.known(fn.NAME) or op.get(fn.RESULT, 0)):
+            problem = f"MLIR would remove {named(op)} even if it ends its block"
+        elif traits.function or NAME_KEY in definition.attributes:
+            problem = f"MLIR would remove {named(op)} even if its symbol is in use"
+        elif op.own is not match.roots[0].own:
+            earlier = set(_inputs(op))
+            if not all(isinstance(value, Node) and value.own in earlier for value in values or ()):
+                problem = (
+                    f"{named(op)} is not its root, and MLIR does not check that what replaces it"
+                    " is defined before each use"
+                )
+        if problem:
+            raise UnsayableError(problem, location)
+
+
+def _inputs(op: Node) -> list[Node]:
+    """The values that the op is computed from, as far as the match goes."""
+    values = list(op.all(fn.OPERAND).values())
+    for value in values:
+        if definer := value.get(fn.DEFINER):
+            values += (one for one in definer.all(fn.OPERAND).values() if one not in values)
+    return values
+
+
+def _check_memory(match: Match, rewrite: Rewrite) -> None:
+    graph = match.graph
+    others = (op for op in rewrite.matched if op.own is not match.roots[0].own)
+    accesses = [op for op in others if _may_touch_memory(graph, op)]
+    for new in rewrite.created if accesses else ():
+        if graph.definition(new.op).effects is not Effects.NONE:
+            raise UnsayableError(
+                f"{named(new.op)} may take over what {named(accesses[0])} does to memory, and"
+                " MLIR does not check that nothing writes to it in between",
+                new.location,
+            )
+
+
+def _may_touch_memory(graph: Graph, op: Node) -> bool:
+    definition = graph.definition(op)
+    if definition.effects not in _ACCESSES:
+        return bool(op.known(fn.NAME) == CALL)
+    results = definition.signature.results if definition.signature else ()
+    if any(isinstance(one.type, EachOf) and one.type.only_tensors for one in results):
+        return False  # it has a result, which it has only on tensors
+    types = [value.known(fn.TYPE_OF) for value in op.all(fn.OPERAND).values()]
+    is_listed = op.known(fn.OPERAND_COUNT) == len(types)
+    return not is_listed or any(type_ is None or is_mutable(type_) for type_ in types)

@@ -1,0 +1,126 @@
+"""Keeps a case to the ops for which its new ops fit their definitions, as `apply` would.
+
+Where types are open, a new op is valid if the matched ops promise all that it needs: `arith.muli`
+has integers, so an `arith.addi` can take its operands. Otherwise the case is split by type.
+"""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+
+from pdlpy.dialects.attribute_kinds import ANY_KIND
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.reading import SEGMENTS
+from pdlpy.dialects.type_rules import ANY_TYPE, Constraint, EachOf, ElementOf, ShapedLike
+from pdlpy.dialects.verify import Candidate
+from pdlpy.export.pdl import choices
+from pdlpy.export.pdl.definitions import groups_of
+from pdlpy.export.pdl.graph import SIDES, Graph, NeverError, Node
+from pdlpy.export.pdl.rewrite import NewOp, Rewrite, named
+from pdlpy.formats.converted import UnsayableError
+from pdlpy.rules import builtins as fn
+
+
+def require_valid_ops(graph: Graph, rewrite: Rewrite) -> None:
+    promised = {fact for op in rewrite.matched for fact, _ in _facts(graph, op)}
+    for position, new in enumerate(rewrite.created):
+        definition = graph.definition(new.op)
+        if not definition.is_known:
+            continue
+        operands, results = (_types(graph, graph.values(new.op, side)) for side in SIDES)
+        _check_attributes(graph, new, rewrite.matched)
+        is_counted = all(new.op.known(side.length) is not None for side in SIDES)
+        nodes = [*operands, *results, *(one.own for one in new.attributes.values())]
+        if is_counted and all(node.constant is not None for node in nodes):
+            attributes = {key: one.own.constant for key, one in new.attributes.items()}
+            candidate = Candidate(definition, [one.constant for one in operands], attributes)
+            if candidate.fault([one.constant for one in results]):
+                raise NeverError
+        elif not _is_promised(graph, new, promised):
+            raise _choice(graph, new, rewrite.created[: position + 1])
+        promised.update(fact for fact, _ in _facts(graph, new.op))
+
+
+def _types(graph: Graph, values: Sequence[Node]) -> tuple[Node, ...]:
+    return tuple(graph.type_of(value).own for value in values)
+
+
+def _facts(graph: Graph, op: Node) -> Iterator[tuple[Hashable, bool]]:
+    """What holds of the op if it is valid, beyond the equal types that the graph has merged.
+
+    Each comes with whether it only says what a result's type is.
+    """
+    groups, signature = groups_of(graph, op), graph.definition(op).signature
+    results = {one.name for one in signature.results} if signature else ()
+
+    def argument(name: str) -> Hashable:
+        if name in groups:
+            return tuple(one.constant or one for one in _types(graph, groups[name].values))
+        attribute = op.get(fn.ATTR_OF, name)
+        return name if attribute is None else attribute.constant or attribute
+
+    for name, (rule, values) in groups.items():
+        if isinstance(rule, Constraint) and rule is not ANY_TYPE:
+            for type_ in _types(graph, values):
+                if not (type_.constant and rule.accepts(type_.constant)):
+                    yield (rule.description, type_), name in results
+        elif isinstance(rule, ElementOf | ShapedLike | EachOf):
+            unnamed = type(rule).__name__, *rule[1:]
+            yield (unnamed, argument(rule.group), argument(name)), name in results
+    for name, arguments in signature.requirements if signature else ():
+        yield (name, *map(argument, arguments)), False
+
+
+def _is_promised(graph: Graph, new: NewOp, promised: set[Hashable]) -> bool:
+    definition = graph.definition(new.op)
+    signature = definition.signature
+    if signature is None or not definition.is_exact:
+        return True
+    shown = groups_of(graph, new.op)
+    for side, groups in zip(SIDES, signature[:2]):
+        is_anything = [(one.least, one.most, one.type) for one in groups] == [(0, None, ANY_TYPE)]
+        count = new.op.known(side.length)
+        fits = all(one.name in shown for one in groups) if groups else count == 0
+        if not (fits or (is_anything and not signature.requirements)):
+            return False
+    is_inferred = new.types is None
+    facts = _facts(graph, new.op)
+    return all(fact in promised or (is_inferred and of_result) for fact, of_result in facts)
+
+
+def _choice(graph: Graph, new: NewOp, made: Sequence[NewOp]) -> Exception:
+    values = [value for one in made for side in SIDES for value in graph.values(one.op, side)]
+    for type_ in reversed(_types(graph, values)):
+        if type_.constant is None and not type_.term.variables:
+            choice = choices.for_new_op(graph, type_, named(new.op))
+            if choice.options:
+                return choice
+    problem = f"MLIR does not check that {named(new.op)} fits its definition; write out its types"
+    return UnsayableError(problem, new.location)
+
+
+def _check_attributes(graph: Graph, new: NewOp, matched: Sequence[Node]) -> None:
+    definition = graph.definition(new.op)
+    if not definition.is_exact:
+        return
+    if not _has_its_keys(definition, new.attributes):
+        raise NeverError
+    for key, attribute in new.attributes.items():
+        kind = definition.kind_of(key)
+        if (constant := attribute.own.constant) is not None:
+            if not kind.accepts(constant):
+                raise NeverError
+            continue
+        sources = (
+            graph.definition(op).kind_of(own_key).description
+            for op in matched
+            for own_key, held in op.all(fn.ATTR_OF).items()
+            if held is attribute.own
+        )
+        if key == SEGMENTS or not (kind is ANY_KIND or kind.description in sources):
+            problem = f"MLIR does not check that {named(new.op)} gets {kind.description} as {key}"
+            raise UnsayableError(problem, new.location)
+
+
+def _has_its_keys(definition: OpDefinition, given: Mapping[str, Node]) -> bool:
+    own = definition.attributes
+    are_allowed = all(key in own or definition.takes_freely(key) for key in given)
+    return are_allowed and all(key in given for key in own if own[key].required)
