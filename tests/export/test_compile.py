@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from tests.against_iree.test_end_to_end import GFX942, PINGPONG, compiled, matmul
 from tests.export.interpreter import exported
-from tests.support import REPOSITORY, rewrite, run
+from tests.support import REPOSITORY, TIME_LIMIT, rewrite, run
 
 ADDED = re.search(
     r'(?s)```pdl\n(include "rocm"\n\npattern pingpong_512_rows.*?)```',
@@ -18,17 +19,19 @@ ADDED = re.search(
 
 
 def interpreted(path):
-    """The flag that docs/export.md gives."""
-    flag = re.search(
-        r'"(--iree-hal-preprocess-executables-with=.*)"',
-        (REPOSITORY / "docs" / "export.md").read_text(),
+    """The flags that docs/export.md gives."""
+    command = re.search(
+        r"-o model.vmfb (.*) \\\n(.*)", (REPOSITORY / "docs" / "export.md").read_text()
     )
-    return flag[1].replace("spec.mlir", str(path))
+    return [
+        flag.replace("spec.mlir", str(path)) for flag in shlex.split(" ".join(command.groups()))
+    ]
 
 
 def as_a_library(path):
     materialize = "builtin.module(hal.executable.variant(builtin.module(iree-codegen-materialize-user-configs)))"
     return (
+        "--mlir-disable-threading",
         f"--iree-codegen-transform-dialect-library={path}@__kernel_config",
         f"--iree-hal-preprocess-executables-with={materialize}",
     )
@@ -44,7 +47,7 @@ def test_the_assembly_is_that_of_stopping_applying_and_resuming(tmp_path):
     model, spec = matmul("rows512", 512), tmp_path / "spec.mlir"
     spec.write_text(exported(ADDED))
     wanted = resumed(ADDED, model, tmp_path)
-    assert compiled(model, tmp_path / "one", ".rocmasm", *GFX942, interpreted(spec)) == wanted
+    assert compiled(model, tmp_path / "one", ".rocmasm", *GFX942, *interpreted(spec)) == wanted
     assert compiled(model, tmp_path / "two", ".rocmasm", *GFX942, *as_a_library(spec)) == wanted
     assert PINGPONG in wanted
     assert PINGPONG not in compiled(model, tmp_path / "alone", ".rocmasm", *GFX942)
@@ -64,7 +67,7 @@ def test_so_it_is_with_a_dynamic_size(tmp_path):
     )
     spec = tmp_path / "spec.mlir"
     spec.write_text(exported(ADDED))
-    assembly = compiled(model, tmp_path / "one", ".rocmasm", *GFX942, interpreted(spec))
+    assembly = compiled(model, tmp_path / "one", ".rocmasm", *GFX942, *interpreted(spec))
     assert assembly == resumed(ADDED, model, tmp_path) and PINGPONG in assembly
 
 
@@ -113,13 +116,27 @@ def test_a_convolution_config_and_an_attention_config_reach_their_dispatches(tmp
         assert tiles in configured and tiles not in unaided
 
 
+def test_the_documented_command_ends_each_time_on_several_dispatches(tmp_path):
+    """With threads, about one run in six waits for ever while it loads the spec."""
+    spec, model = tmp_path / "spec.mlir", REPOSITORY / "examples" / "unet_block.ir"
+    spec.write_text(exported(ADDED))
+    flags = *GFX942, *interpreted(spec), "--compile-to=executable-configurations"
+    outputs = {run("iree-compile", model, *flags) for _ in range(20)}
+    assert len(outputs) == 1 and outputs.pop().count("hal.executable private") > 2
+
+
 def test_the_loop_in_the_docs(tmp_path):
     script = re.search(r"(?s)```sh\n(.*?)```", (REPOSITORY / "docs" / "iree.md").read_text())[1]
     shutil.copy(REPOSITORY / "examples" / "unet_block.ir", tmp_path / "model.mlir")
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     script = re.sub(r"(?m)^pdlpy diff.*", r"\g<0> && exit 3", script)
     done = subprocess.run(
-        ["bash", "-ec", script], cwd=tmp_path, env=env, capture_output=True, text=True
+        ["bash", "-ec", script],
+        cwd=tmp_path,
+        env=env,
+        capture_output=True,
+        text=True,
+        timeout=TIME_LIMIT,
     )
     assert done.returncode == 0, done.stderr[-4000:]
     assert "-> draft_attention" in done.stdout and "-> draft_convolution" in done.stdout
