@@ -9,7 +9,7 @@ import pytest
 
 import pdlpy
 from benchmarks.inputs import matmuls
-from tests.support import EXAMPLE, REPOSITORY, cli
+from tests.support import EXAMPLE, REPOSITORY, TIME_LIMIT, cli
 
 ANNOTATED = pdlpy.load_ir(EXAMPLE)
 pdlpy.apply(pdlpy.load_patterns("rocm"), ANNOTATED)
@@ -131,7 +131,10 @@ def test_an_interrupt_leaves_no_file_and_no_traceback(tmp_path, command, number)
         open(tmp_path / "slow.ir", "w"),
     ):
         process.send_signal(number)  # opening the pipe has waited until pdlpy reads it
-        assert (process.communicate()[1], process.returncode) == ("pdlpy: interrupted\n", 130)
+        assert (process.communicate(timeout=TIME_LIMIT)[1], process.returncode) == (
+            "pdlpy: interrupted\n",
+            130,
+        )
     assert os.listdir(tmp_path) == ["slow.ir"]
 
 

@@ -14,7 +14,7 @@ from pdlpy.dialects.consistency import PAIRWISE
 from pdlpy.dialects.traits import Traits
 from pdlpy.language.lower.scope import spellings
 from pdlpy.ods.custom import CUSTOM
-from tests.support import REPOSITORY
+from tests.support import REPOSITORY, TIME_LIMIT
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 
@@ -67,6 +67,7 @@ def test_commands_print_what_the_pages_show(transcript, tmp_path):
         env=os.environ | {"PATH": path},
         capture_output=True,
         text=True,
+        timeout=TIME_LIMIT,
     )
     assert re.fullmatch(".*".join(map(re.escape, shown.split("..."))), done.stdout, re.DOTALL), (
         done.stdout

@@ -3,7 +3,7 @@ import shutil
 import subprocess
 import sys
 
-from tests.support import EXAMPLE, REPOSITORY, run
+from tests.support import EXAMPLE, REPOSITORY, TIME_LIMIT, run
 
 
 def test_installed_from_a_git_url_the_libraries_work_in_any_folder(tmp_path):
@@ -27,7 +27,13 @@ def test_installed_from_a_git_url_the_libraries_work_in_any_folder(tmp_path):
     def installed(*arguments):
         environment = os.environ | {"PYTHONPATH": str(site)}
         return subprocess.run(
-            arguments, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True
+            arguments,
+            cwd=tmp_path,
+            env=environment,
+            capture_output=True,
+            text=True,
+            check=True,
+            timeout=TIME_LIMIT,
         ).stdout
 
     assert installed(sys.executable, "-c", "import pdlpy; print(pdlpy.__file__)").startswith(

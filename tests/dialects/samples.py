@@ -13,7 +13,7 @@ from pdlpy.dialects.registry import all_shipped
 from pdlpy.dialects.type_rules import Constraint, implied_types
 from pdlpy.dialects.verify import Candidate
 from pdlpy.ir.literals.affine_maps import affine_map_of
-from tests.support import located
+from tests.support import TIME_LIMIT, located
 
 TOOLS = ("iree-opt", "mlir-opt-22")
 SPLIT = "\n// -----\n"
@@ -53,7 +53,12 @@ def through(tool, texts, *flags):
     command = [located(tool), "--split-input-file", "--mlir-print-local-scope", *flags]
     command.append("--allow-unregistered-dialect")
     done = subprocess.run(
-        command, input=SPLIT.join(texts), capture_output=True, text=True, env=NO_STACK_TRACES
+        command,
+        input=SPLIT.join(texts),
+        capture_output=True,
+        text=True,
+        env=NO_STACK_TRACES,
+        timeout=TIME_LIMIT,
     )
     outputs = [part.strip() for part in done.stdout.split("// -----")]
     if done.returncode not in (0, 1):  # some verifiers crash on an invalid op

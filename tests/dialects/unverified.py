@@ -18,7 +18,7 @@ from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.module import read_module
 from pdlpy.source import Source
 from tests.dialects.samples import NO_STACK_TRACES, SPLIT
-from tests.support import located
+from tests.support import TIME_LIMIT, located
 
 UNVERIFIED = (
     "--mlir-very-unsafe-disable-verifier-on-parsing",
@@ -251,6 +251,7 @@ def printed(tool, texts, *flags):
             text=True,
             errors="replace",
             env=NO_STACK_TRACES,
+            timeout=TIME_LIMIT,
         )
         for dump in re.split(r"// -----// IR Dump.*\n", done.stderr)[1:]:  # the last pass's stays
             if found := re.match(r"(?s).*?\{sample = (\d+) : i64\} : \(\) -> \(\)\n\}[^\n]*", dump):

@@ -12,7 +12,7 @@ from pdlpy import files
 from pdlpy.formats import loader
 from pdlpy.language import cache, grammar, libraries, tree_cache
 from pdlpy.language.libraries import library_names
-from tests.support import EXAMPLE, REPOSITORY, cli
+from tests.support import EXAMPLE, REPOSITORY, TIME_LIMIT, cli
 
 
 def apply_in(folder, **variables):
@@ -136,7 +136,13 @@ def test_each_recalled_library_is_the_same_as_its_text(parses):
     for library in library_names():
         pdlpy.load_patterns(library)
     command = [sys.executable, "-c", COMPARE, *library_names()]
-    subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": "7"}, cwd=REPOSITORY, check=True)
+    subprocess.run(
+        command,
+        env=os.environ | {"PYTHONHASHSEED": "7"},
+        cwd=REPOSITORY,
+        check=True,
+        timeout=TIME_LIMIT,
+    )
 
 
 def test_a_kept_library_gives_way_to_parameters_and_to_the_users_files(
@@ -182,7 +188,9 @@ def test_a_second_run_imports_only_what_it_needs(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "pdlpy", "apply", "rocm", EXAMPLE]
     environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "PYTHONPATH": str(REPOSITORY)}
     for _ in range(2):
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            command, env=environment, capture_output=True, text=True, check=True, timeout=TIME_LIMIT
+        )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "pdlpy.api" in imported
     assert not imported & {

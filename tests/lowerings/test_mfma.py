@@ -28,7 +28,7 @@ from tests.lowerings.tools import (
     lower,
     mlir_opt,
 )
-from tests.support import located, run
+from tests.support import TIME_LIMIT, located, run
 
 # LLVM 22 has dropped gfx940.
 LLVM_CHIPS = [chip for chip in CHIPS if chip != "gfx940"]
@@ -144,7 +144,11 @@ def test_all_that_mlir_lowers_is_lowered_and_no_more(chip):
     command = located("mlir-opt-22"), "--split-input-file"
     command += (f"--convert-amdgpu-to-rocdl=chipset={chip}",)
     text = "// -----\n".join(functions)
-    by_mlir = chosen(subprocess.run(command, input=text, capture_output=True, text=True).stdout)
+    by_mlir = chosen(
+        subprocess.run(
+            command, input=text, capture_output=True, text=True, timeout=TIME_LIMIT
+        ).stdout
+    )
     # MLIR also emits instructions that later chips have dropped.
     present = {op.intrinsic for op in INTRINSICS if chip in op.chips}
     dropped = {op.intrinsic for op in INTRINSICS if op.chips[-1] < chip} - present

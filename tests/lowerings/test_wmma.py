@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.lowerings.tools import assert_stays, generic, library, lower, mlir_opt, printed
-from tests.support import located, run
+from tests.support import TIME_LIMIT, located, run
 
 TO_NVVM = ("--convert-gpu-to-nvvm", "--reconcile-unrealized-casts")
 MEANINGS = {
@@ -136,7 +136,9 @@ def test_the_fragments_are_those_that_mlir_can_load():
     # It fails on the other types, and prints the kernels that it can lower.
     command = located("mlir-opt-22"), "--split-input-file", *TO_NVVM
     text = "// -----\n".join(kernel(f"f{at}", "addf", one) for at, one in enumerate(types))
-    output = subprocess.run(command, input=text, capture_output=True, text=True).stdout
+    output = subprocess.run(
+        command, input=text, capture_output=True, text=True, timeout=TIME_LIMIT
+    ).stdout
     loaded = {types[int(at)] for at in re.findall(r"llvm.func @f(\d+)", output)}
     taken = {
         one for one in types if lower(library("wmma"), function("f", "addf", [one] * 2, one))[1]

@@ -11,7 +11,7 @@ import pytest
 
 import pdlpy
 from tests.opt.cases import ADD_ZERO, IREE, LOCATED, SUMS, TOOLS, only_when_printing, script
-from tests.support import cli
+from tests.support import TIME_LIMIT, cli
 
 
 def failure(folder, *flags, rules=ADD_ZERO, text=SUMS):
@@ -199,7 +199,7 @@ def test_an_interrupt_stops_the_tool_too(tmp_path, how, arguments, when, started
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
         assert [tool.read() for _ in range(started)] == [b"\n"] * started
         process.send_signal(how)
-        assert process.communicate()[1] == b"pdlpy: interrupted\n"
+        assert process.communicate(timeout=TIME_LIMIT)[1] == b"pdlpy: interrupted\n"
     assert (process.returncode, tool.read(), (tmp_path / "out").exists()) == (130, b"", False)
 
 

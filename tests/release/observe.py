@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pdlpy
-from tests.support import cli
+from tests.support import TIME_LIMIT, cli
 
 # A child in another working directory must import the same pdlpy as this process.
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(pdlpy.__file__).resolve().parent.parent)}
@@ -78,7 +78,9 @@ def _parameters(function):
 
 def _program(folder, path):
     command = [sys.executable, path]
-    done = subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True)
+    done = subprocess.run(
+        command, cwd=folder, env=ENVIRONMENT, capture_output=True, timeout=TIME_LIMIT
+    )
     assert done.returncode == 0, done.stderr.decode()
     return {"output": done.stdout}
 

@@ -9,7 +9,7 @@ import pytest
 import pdlpy
 from pdlpy import Op, Rewriter, Value
 from tests.rewrite.judged import verified
-from tests.support import located, rewrite
+from tests.support import TIME_LIMIT, located, rewrite
 
 pytestmark = pytest.mark.llvm
 
@@ -35,7 +35,12 @@ def assert_as_mlir(new, first, second, written):
     made, output = is_made(new, first, second)
     text = f"func.func @f(%x: {first}, %o: {second}) {{\n%n = {written}\nreturn\n}}"
     judged = subprocess.run(
-        [located("mlir-opt-22")], input=text, text=True, capture_output=True, check=False
+        [located("mlir-opt-22")],
+        input=text,
+        text=True,
+        capture_output=True,
+        check=False,
+        timeout=TIME_LIMIT,
     )
     assert made == (judged.returncode == 0), judged.stderr
     verified(output)

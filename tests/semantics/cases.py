@@ -15,7 +15,7 @@ from pdlpy.ir.types import is_float
 from pdlpy.semantics.model import Alternative, Instance, Trace
 from pdlpy.semantics.scalars import FALSE, TRUE, Scalar, float_value, sort_of, width
 from pdlpy.semantics.table import semantics_of
-from tests.support import located
+from tests.support import TIME_LIMIT, located
 
 INTEGERS = ("i1", "i8", "i16", "i32", "i64")
 FLOATS = ("f16", "bf16", "f32", "f64")
@@ -238,6 +238,7 @@ def accepted(tool, cases):
         input="\n// -----\n".join(lines),
         capture_output=True,
         text=True,
+        timeout=TIME_LIMIT,
     )
     # An attribute that the tool does not know is dropped without a word.
     printed = dict(re.findall(r'sym_name = "f(\d+)"(.*?)"func.return"', done.stdout, re.DOTALL))
