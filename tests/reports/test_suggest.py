@@ -121,11 +121,11 @@ def test_a_kernel_is_lent_with_what_it_relies_on(drafted, tmp_path):
     const lhs = 1
     pattern big priority 1 {
       mm = contraction "mk,nk->mn" (a: f16[M, K], b: f16[N, K], acc: f32[M, N])
-      where zeroed(acc), plain(mm, "skip"), M % 256 == 0, M >= 1024
+      where zeroed(acc), plain(mm, "iree_codegen.ukernel"), M % 256 == 0, M >= 1024
       annotate mm { iree_codegen.ukernel = `#iree_codegen.ukernel_descriptor<"k", tensor>` }
     }"""
     text, patterns = drafted(rules, functions(Matmul(m=512)))
-    assert 'where zeroed(acc), not has(mm, "skip")\n' in text
+    assert 'where zeroed(acc), not has(mm, "iree_codegen.ukernel")\n' in text
     assert "config of big (rules.pdl:4), the nearest rule." in prose(text)
     assert "WARNING: big does not set this on such an op" in text and len(text.warnings) == 1
     ir = functions(Matmul(m=512), Matmul(m=512, accumulator=NOT_ZEROED))
@@ -172,7 +172,7 @@ def test_a_config_that_fits_goes_before_a_nearer_one_and_compiles(drafted, tmp_p
     assert "config of mmt_2048x1280x5120_f16_f16_f32" in prose(text) and not text.warnings
     assert re.search(r"pingpong_large_f16 \S+ is nearer, but N = 1152 is not a", prose(text))
     (tmp_path / "spec.mlir").write_text(exported(patterns))
-    flags = *GFX942, interpreted(tmp_path / "spec.mlir")
+    flags = *GFX942, *interpreted(tmp_path / "spec.mlir")
     tuned = compiled(model, tmp_path / "tuned", ".rocmasm", *flags)
     assert tuned != compiled(model, tmp_path / "alone", ".rocmasm", *GFX942)
 
