@@ -5,7 +5,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pdlpy import limits
-from pdlpy.ir.literals.cursor import CLOSER, DIALECT_HEAD, STRING, TRIVIA, VALUE, dialect_body_end
+from pdlpy.ir.literals.cursor import (
+    CLOSER,
+    DIALECT_HEAD,
+    STRING,
+    TRIVIA,
+    VALUE,
+    VALUE_NAME,
+    dialect_body_end,
+)
 from pdlpy.ir.types import CONTAINERS, SCALAR
 from pdlpy.source import Location, Source
 
@@ -29,7 +37,8 @@ EXITS = ("return", "yield", "terminator")
 _EXIT = rf"(?:[\w$]++\.)*(?i:{'|'.join(EXITS)})\b"
 
 _TOKEN = re.compile(rf'{VALUE}|{DIALECT_HEAD}|[-=]>|<=|//|[(\[{{<>}}\])"\r\n:]')
-_VALUES = re.compile(VALUE)
+# As MLIR prints them, which is faster to find. A line with any other spelling is never cached.
+_VALUES = re.compile(rf"{VALUE_NAME}(?:#\d++)?")
 _LINE_END = re.compile(r"[\r\n]|\Z")
 _LOCATION = rf"loc\((?>{STRING}|[^\"\r\n%=])*+(?<=\)\s)"
 _BEFORE_EQUALS = rf"(?>:[ \t]*+!?[\w.]++[ \t]*+|{_LOCATION})?"
