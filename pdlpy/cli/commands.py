@@ -156,7 +156,7 @@ def _diff(options: Namespace) -> int:
     emit([report.to_json() if options.format == "json" else str(report), "\n"], options.output)
     for failure in report.errors.values():
         tell(failure)
-    return 2 if report.errors else _status(options, report.same is False, report.same is True)
+    return 2 if report.errors else _status(options, report.same is False, report.passed)
 
 
 @contextmanager

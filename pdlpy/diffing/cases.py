@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from pdlpy.dialects.registry import FindDefinition
 from pdlpy.diffing.effects import Effect, Shapes
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.prover.acceptance import acceptance, cannot_be_refused
+from pdlpy.prover.acceptance import acceptance
+from pdlpy.prover.certainty import Setting, certainty, sets_attributes_elsewhere
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
@@ -54,18 +54,20 @@ def _either_way(test: Term) -> Hashable:
 def cases_of(patterns: PatternSet) -> list[Case]:
     cases: list[Case] = []
     live = (rule for rule in patterns.rules if not rule.switched_off)
+    outreaching = list(filter(sets_attributes_elsewhere, patterns.rules))
     for name, rules in groupby(live, lambda rule: rule.name):
         earlier: list[Condition] = []
         for rule in rules:
             try:
-                cases += _cases(rule, tuple(earlier), patterns.catalog.find)
+                above = [other for other in outreaching if other.priority > rule.priority]
+                cases += _cases(rule, tuple(earlier), Setting(patterns.catalog.find, above))
             except MalformedError as error:
                 raise UndecidedError(f"{name} is too large to compare: {error}") from None
             earlier.append(_condition(rule.tests, Shapes(rule)))
     return cases
 
 
-def _cases(rule: Rule, unless: tuple[Condition, ...], find: FindDefinition) -> Iterator[Case]:
+def _cases(rule: Rule, unless: tuple[Condition, ...], setting: Setting) -> Iterator[Case]:
     paths = list(islice(_paths(rule.actions), _MOST_PATHS + 1))
     for tests, actions in paths if len(paths) <= _MOST_PATHS else [_Path((), rule.actions)]:
         path = replace(rule, actions=actions)
@@ -73,7 +75,7 @@ def _cases(rule: Rule, unless: tuple[Condition, ...], find: FindDefinition) -> I
         path = replace(path, tests=(*rule.tests, *tests, *needed))
         shapes = Shapes(path)
         effect = shapes.effect(actions)
-        is_sure = effect.shape is None and not enough and cannot_be_refused(path, find)
+        is_sure = effect.shape is None and not enough and certainty(path, setting) == []
         yield Case(path, _condition(path.tests, shapes), unless, effect, not is_sure)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from pdlpy.ir.literals.cursor import COMMENT, STRING
+from pdlpy.ir.nesting import at_depth, level_of
 from pdlpy.ir.nodes import Block, Move, Op, Region, Value
 
 _GAP = 1 << 32
@@ -86,14 +87,20 @@ def reaches(place: Place, op: Op) -> bool:
 
 def _stand_in(block: Block, op: Op) -> Op | None:
     """The op, or the one around it, that stands in the block or in one that the block dominates."""
-    while op.block is not block:
-        if block.region is not None and op.block.region is block.region:
-            return op if _block_dominates(block.region, block, op.block) else None
-        parent = op.parent
-        if parent is None or parent.kind.isolated:
-            return None
-        op = parent
-    return op
+    if op.block is block:
+        return op
+    level = level_of(block)
+    stand_in = at_depth(op, level.depth)
+    if level_of(op.block).isolated is not level.isolated:
+        return None
+    if stand_in.block is block:
+        return stand_in
+    is_beside = block.region is not None and stand_in.block.region is block.region
+    return (
+        stand_in
+        if block.region and is_beside and _block_dominates(block.region, block, stand_in.block)
+        else None
+    )
 
 
 def users_before(value: Value, offset: int) -> list[Op]:

@@ -40,6 +40,7 @@ class Found(NamedTuple):
     sliding: Sliding | None = None
     bias: Value | None = None  # what the products are added to: a bias, or an accumulator
     masked: bool | None = False
+    scale: Value | None = None  # of attention's scores, if an operand gives it
 
     def extents(self, operand: int) -> Sequence[Extent]:
         return self.regrouped.get(operand) or dimensions(self.values[operand])

@@ -8,8 +8,6 @@ is still in use. `certainty` has what rules out the other grounds.
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pdlpy.dialects.registry import FindDefinition
-from pdlpy.prover.certainty import Setting, certainty
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
@@ -53,11 +51,6 @@ def acceptance(rule: Rule) -> Acceptance:
         [*rule.requires, *(need.test for need in needs if need.is_certain)],
         [need.test for need in needs if not need.is_certain],
     )
-
-
-def cannot_be_refused(rule: Rule, find: FindDefinition, above: Sequence[Rule] = ()) -> bool:
-    """Whether it gets every op at which its `acceptance` holds."""
-    return certainty(rule, Setting(find, above)) == []
 
 
 def _needs(

@@ -212,6 +212,13 @@ def _symbols(rewrite: _Rewrite) -> Conditions:
     return [term(fn.LE, 1, term(fn.RESULT_COUNT, ROOT))] if rewrite.removals else []
 
 
+def sets_attributes_elsewhere(rule: Rule) -> bool:
+    """Only such a rule can get in the way of one with a lower priority."""
+    actions = list(all_actions(rule.actions))
+    annotated = (action.op for action in actions if isinstance(action, Annotate))
+    return any(map(calls_python, actions)) or any(op is not ROOT for op in annotated)
+
+
 def _priority(rewrite: _Rewrite) -> Conditions:
     """A rule that sets an attribute on its own root claims that op, so this one never sees it."""
     own = {key.value for action in rewrite.annotations for key, _ in action.attributes}

@@ -1,7 +1,9 @@
 """Rules out, without the solver, the pairs of patterns that want different constants."""
 
+import operator
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from pdlpy.matcher.tree import question, root_names
 from pdlpy.meanings import MEANINGS
@@ -68,3 +70,55 @@ class Overlaps:
             rivals[owner.name] = owner
             found &= found - 1
         return [rival for rival in rivals.values() if rival is not pattern]
+
+
+class _Bounds(NamedTuple):
+    """A pattern's tests, apart from its bounds on numbers, and how much each of those lets in."""
+
+    others: Hashable
+    room: tuple[int, ...]
+
+
+def _bounds(pattern: Pattern) -> _Bounds:
+    if pattern.sure[1:] or pattern.unmodelled:
+        return _Bounds(pattern.name, ())
+    others: list[Hashable] = []
+    room = []
+    for test in pattern.sure[0].tests:
+        low, high = test.term.args if test.term.builtin in (fn.LE, fn.LT) else (test.term,) * 2
+        if low.constant == high.constant or not all(
+            type(n.value) is int for n in (low, high) if n.constant
+        ):
+            others.append(test.term)
+        else:
+            others.append((test.term.builtin, low.constant, high if low.constant else low))
+            room.append(-low.value if low.constant else high.value)
+    return _Bounds(tuple(others), tuple(room))
+
+
+class Tiers:
+    """Of patterns that differ only in their bounds, the widest match wherever the others do."""
+
+    def __init__(self, patterns: Sequence[Pattern]) -> None:
+        families: dict[Hashable, int] = {}  # a number is quicker to hash than the tests
+        self._bounds = {
+            pattern.name: _Bounds(families.setdefault(others, len(families)), room)
+            for pattern in patterns
+            for others, room in [_bounds(pattern)]
+        }
+
+    def widest(self, patterns: Sequence[Pattern]) -> list[Pattern]:
+        """A few that together match at the same ops as all of these."""
+        kept: dict[Hashable, dict[str, tuple[int, ...]]] = defaultdict(dict)
+        for pattern in patterns:
+            others, room = self._bounds[pattern.name]
+            tiers = kept[others]
+            if not any(all(map(operator.ge, other, room)) for other in tiers.values()):
+                wider = {
+                    name: other
+                    for name, other in tiers.items()
+                    if any(map(operator.gt, other, room))
+                }
+                kept[others] = wider | {pattern.name: room}
+        names = {name for tiers in kept.values() for name in tiers}
+        return [pattern for pattern in patterns if pattern.name in names]

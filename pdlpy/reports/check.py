@@ -10,8 +10,8 @@ from math import prod
 
 from pdlpy import limits
 from pdlpy.mistakes import impossibility
-from pdlpy.prover.certainty import Setting, certainty
-from pdlpy.prover.overlap import Overlaps
+from pdlpy.prover.certainty import Setting, certainty, sets_attributes_elsewhere
+from pdlpy.prover.overlap import Overlaps, Tiers
 from pdlpy.prover.proofs import Pattern, Proofs, live_patterns
 from pdlpy.reports.cycles.search import Rings
 from pdlpy.reports.findings import CheckReport, Finding
@@ -26,6 +26,7 @@ from pdlpy.rules.terms import subterms
 from pdlpy.source import PdlError, shorten
 from pdlpy.witness.confirm import confirmed_witness
 
+_FEW_RIVALS = 8  # with more, those that others stand for are left out of a proof
 _MOST_TIES = 10  # for one pattern; a thousand copies of a rule would else give half a million
 
 
@@ -115,6 +116,8 @@ class _Checker:
         self.params = patterns.params
         self.proofs = proofs
         self.patterns = live_patterns(patterns)
+        rules = (rule for pattern in self.patterns.values() for rule in pattern.written)
+        self.outreaching = list(filter(sets_attributes_elsewhere, rules))
 
     def questions(self) -> Hashable:
         """All that the findings depend on."""
@@ -132,11 +135,15 @@ class _Checker:
 
     def findings(self) -> Iterator[Finding]:
         overlaps = Overlaps(list(self.patterns.values()))
+        tiers = Tiers(list(self.patterns.values()))
         self.proofs.try_families(rule for one in self.patterns.values() for rule in one.written)
         for pattern in self.patterns.values():
             rules = pattern.written
             rivals = overlaps.rivals(pattern)
             higher = [rival for rival in rivals if rival.priority > pattern.priority]
+            if higher[_FEW_RIVALS:]:
+                needed = {*rules[0].shadowed_by, *(rival.name for rival in tiers.widest(higher))}
+                higher = [rival for rival in higher if rival.name in needed]
             if mistake := _impossible(rules, self.proofs):
                 yield self.finding("never_matches", rules[0], (), mistake)
                 continue
@@ -246,10 +253,10 @@ class _Checker:
     def possible_refusal(self, pattern: Pattern, rivals: list[Pattern]) -> str | None:
         """Why the pattern may get an op after all, though one of the rivals matches there."""
         certain, doubt = [], "its rewrite may be refused, which leaves the op to the next pattern"
+        find = self.proofs.catalog.find
         for rival in rivals:
-            others = (rule for other in self.patterns.values() for rule in other.written)
-            above = [rule for rule in others if rule.priority > rival.priority]
-            setting = Setting(self.proofs.catalog.find, above, pattern.written)
+            above = [rule for rule in self.outreaching if rule.priority > rival.priority]
+            setting = Setting(find, above, pattern.written)
             sure = []
             for written, rule in zip(rival.written, rival.sure):
                 conditions = certainty(written, setting)

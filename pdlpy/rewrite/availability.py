@@ -1,12 +1,12 @@
 """Checks that each value is defined before it is used, if the new ops go to a given place."""
 
-from itertools import pairwise
+from itertools import chain
 
+from pdlpy.ir.nesting import level_of
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.order import (
     Place,
     dominates,
-    enclosing_ops,
     is_hidden,
     is_inside,
     reaches,
@@ -100,14 +100,12 @@ class Availability:
 
 def _possible_wall(value: Value, user: Op) -> Op | None:
     """An unknown op between the value and its user, in which nothing uses an outer value yet."""
-    chain = enclosing_ops(user)
-    for inner, outer in pairwise(chain):
-        if inner.block.region is value.block.region:
-            break
-        if outer.kind.is_known or _uses_outer_value(user, outer):
-            continue
-        if not any(_uses_outer_value(op, outer) for op in outer.walk() if op is not outer):
+    outer, outside = level_of(user.block).unknown, level_of(value.block).unknown
+    while outer is not None and outer is not outside:
+        inside = (op for op in outer.walk() if op is not outer)
+        if not any(_uses_outer_value(op, outer) for op in chain([user], inside)):
             return outer
+        outer = level_of(outer.block).unknown
     return None
 
 

@@ -4,7 +4,8 @@ A rule that turns a matmul into `call("gemm", a, b)` is right for the plain op. 
 accumulator computes something else, and so does an `arith.addf` that rounds upward.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from pdlpy.dialects.hints import changes_value
@@ -15,8 +16,8 @@ from pdlpy.ir.places import value_name
 from pdlpy.ir.types import Type, is_signless
 from pdlpy.matcher.evaluate import Environment, evaluate
 from pdlpy.meanings import computed_by
-from pdlpy.meanings.arguments import is_biased
-from pdlpy.meanings.found import Found
+from pdlpy.meanings.arguments import is_biased, is_zero
+from pdlpy.meanings.found import Found, written
 from pdlpy.rewrite.plan import Plan, upstream
 from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.rules.model import Term
@@ -31,7 +32,8 @@ class _Particular(NamedTuple):
     is_there: Callable[[Found], bool]
 
 
-def _differ(numbers: tuple[int, ...] | None, usual: int) -> bool:
+def _slides(found: Found, field: str, usual: int) -> bool:
+    numbers = getattr(found.sliding, field) if found.sliding else ()
     return numbers is None or any(number != usual for number in numbers)
 
 
@@ -54,10 +56,6 @@ _PARTICULARS = (
 )
 
 
-def _slides(found: Found, field: str, usual: int) -> bool:
-    return found.sliding is not None and _differ(getattr(found.sliding, field), usual)
-
-
 def check(plan: Plan, awareness: Awareness, env: Environment) -> None:
     if not (plan.replaced or (plan.erased and plan.created)):
         return  # nothing new claims to compute what an old op did
@@ -69,9 +67,10 @@ def check(plan: Plan, awareness: Awareness, env: Environment) -> None:
             continue
         _check_attributes(op, term, awareness)
         if found := computed_by(op):
-            _check_addend(plan, op, found, term, awareness)
+            _check_addends(plan, op, found, term, awareness)
             if term in awareness.by_meaning:
                 _check_particulars(op, found, term, awareness)
+                _check_scale(plan, op, found, term, awareness)
 
 
 def _check_attributes(op: Op, term: Term, awareness: Awareness) -> None:
@@ -93,20 +92,51 @@ def _check_particulars(op: Op, found: Found, term: Term, awareness: Awareness) -
             raise RefusedError(f"{named(op)} {wording}; the pattern must ask for {function}(...)")
 
 
-def _check_addend(plan: Plan, op: Op, found: Found, term: Term, awareness: Awareness) -> None:
-    addend = found.bias
-    if addend is None or is_biased(found) is False or _is_undefined(addend):
+def _check_scale(plan: Plan, op: Op, found: Found, term: Term, awareness: Awareness) -> None:
+    scale = found.scale
+    if scale is None or _is_usual_scale(scale, found):
         return
-    if not _accounts_for(plan, op, addend, term, awareness):
-        raise RefusedError(
-            f"{named(op)} adds to {value_name(addend)}, which the rewrite does not use; pass it on,"
-            " or ask for `not biased(...)`"
-        )
+    if not _accounts_for(plan, op, op.operands.index(scale), term, awareness):
+        problem = f"scales its scores by {value_name(scale)}, which the rewrite does not use"
+        raise RefusedError(f"{named(op)} {problem}; pass it on")
 
 
-def _accounts_for(plan: Plan, op: Op, operand: Value, term: Term, awareness: Awareness) -> bool:
+def _is_usual_scale(scale: Value, found: Found) -> bool:
+    """Whether it is one over the root of a head's size, as nearly as a bf16 can be."""
+    held = scale.definition.attribute("value") if scale.definition else None
+    sizes = [written(found.along(loop)[0]) or 0 for loop in found.form.loops_of("k1")]
+    if held is None or held.kind != "float" or not all(sizes):
+        return False
+    return math.isclose(held.value, math.prod(sizes) ** -0.5, rel_tol=2**-8)
+
+
+def _check_addends(plan: Plan, op: Op, found: Found, term: Term, awareness: Awareness) -> None:
+    for index in _addends(op, found):
+        addend = op.operand_list[index]
+        if is_zero(addend) or _is_undefined(addend):
+            continue
+        if not _accounts_for(plan, op, index, term, awareness):
+            raise RefusedError(
+                f"{named(op)} adds to {value_name(addend)}, which the rewrite does not use; pass it"
+                " on, or ask for `not biased(...)`"
+            )
+
+
+def _addends(op: Op, found: Found) -> Sequence[int]:
+    """The places of the operands that its products are added to."""
+    operands = op.operands
+    if found.bias is not None:
+        places = [index for index, value in enumerate(operands) if value is found.bias]
+        return places[-1:] if is_biased(found) is not False else ()
+    has_accumulators = found.scale is None and len(found.values) == len(operands)
+    if not (has_accumulators and found.values[-1] is operands[-1]):
+        return ()
+    return range(len(operands) - max(len(op.results), 1), len(operands))
+
+
+def _accounts_for(plan: Plan, op: Op, index: int, term: Term, awareness: Awareness) -> bool:
     """Whether the rewrite uses the operand, or the rule looks at the op that makes it."""
-    index = max(index for index, value in enumerate(op.operand_list) if value is operand)
+    operand = op.operand_list[index]
     is_used = awareness.passes_on(term, index) and viewed(operand) in map(viewed, plan.used)
     return is_used or awareness.looks_into(term, index)
 

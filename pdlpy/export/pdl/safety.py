@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.traits import Effects
 from pdlpy.dialects.type_rules import EachOf
 from pdlpy.export.pdl.graph import Graph, Node
@@ -10,11 +11,13 @@ from pdlpy.export.pdl.rewrite import Rewrite, definers, named
 from pdlpy.facts.symbol_tables import NAME_KEY
 from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.types import is_mutable
+from pdlpy.meanings import MEANINGS
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.symbols import CALL
-from pdlpy.rules.model import Term
-from pdlpy.rules.rule import all_actions
+from pdlpy.rules.rule import Rule, all_actions, terms_in
 from pdlpy.rules.terms import subterms
+from pdlpy.structure.awareness import Awareness
+from pdlpy.structure.tests import names_asked
 
 _ACCESSES = Effects.READS, Effects.WRITES, Effects.READS_AND_WRITES
 
@@ -31,24 +34,40 @@ def check_safety(match: Match, rewrite: Rewrite) -> None:
             problem = "PDL can neither declare the function of a call nor check its type"
             raise UnsayableError(problem, new.location)
     _check_memory(match, rewrite)
+    _check_accumulators(match.rule)
+
+
+def overlooked_attributes(rule: Rule, find: FindDefinition) -> Iterator[str]:
+    """PDL cannot ask that an attribute is absent, as `apply` does of one that the rule overlooks."""
+    awareness = Awareness(rule)
+    for op, name in names_asked(rule).items():
+        for key in awareness.overlooked_keys(op, name, find(name)):
+            yield f"it also takes a {name} that has '{key}', and drops that"
+
+
+def _check_accumulators(rule: Rule) -> None:
+    awareness = Awareness(rule)
+    for op, name in names_asked(rule).items():
+        spellings = (meaning.functions.spellings.by_name.get(name) for meaning in MEANINGS)
+        may_add = any(spelling and spelling.takes_bias for spelling in spellings)
+        is_used = any(
+            op.builtin is fn.DEFINER and value is op.args[0] for value in terms_in(rule.actions)
+        )
+        if may_add and not (is_used or awareness.passes_on(op, 2) or awareness.looks_into(op, 2)):
+            raise UnsayableError(
+                f"it would drop what a {name} adds to, and MLIR does not check that"
+            )
 
 
 def _check_users(match: Match) -> None:
     sought = {op.term for op in match.roots[1:]}
     for action in all_actions(match.rule.actions):
-        if not sought.isdisjoint(subterms(_terms_in(action))):
+        if not sought.isdisjoint(subterms(terms_in(action))):
             raise UnsayableError(
                 "its rewrite depends on an op among a value's users. MLIR may take another of"
                 " them, and does not check that the values are then defined before their uses",
                 action.location,
             )
-
-
-def _terms_in(part: object) -> Iterator[Term]:
-    if isinstance(part, Term):
-        yield part
-    elif isinstance(part, tuple):
-        yield from (found for item in part for found in _terms_in(item))
 
 
 def _check_removals(match: Match, rewrite: Rewrite) -> None:

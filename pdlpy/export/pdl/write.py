@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 from pdlpy import limits
 from pdlpy.export.pdl.benefits import Rank, benefits
 from pdlpy.export.pdl.cases import Cases, cases_of
 from pdlpy.export.pdl.gaps import heirs
+from pdlpy.export.pdl.safety import overlooked_attributes
 from pdlpy.export.regions import refuse_matched_regions, refuse_outlining
 from pdlpy.export.requirements import Requirements
 from pdlpy.formats.converted import Converted, UnsayableError, refusal, require_one_phase
@@ -46,6 +47,8 @@ def write_pdl(patterns: PatternSet, skip_unsupported: bool) -> Converted:
         except UnsayableError as error:
             leave_out(first, error)
             continue
+        overlooked = (overlooked_attributes(rule, patterns.catalog.find) for rule in rules)
+        found = found._replace(remarks=[*found.remarks, *dict.fromkeys(chain(*overlooked))])
         written.append(found)
         total += len(found.cases)
         if total > limits.PATTERNS:

@@ -30,6 +30,7 @@ _TRIVIA = re.compile(TRIVIA)
 _NUMBER = re.compile(NUMBER)
 _NAMED = re.compile(r"[#!][\w$.-]++|[^\W\d][\w$.]*+")
 _PLAIN_TYPE = re.compile(r"[a-z]\w*+(?:<[\w?]++>|(?![\w$.]|\s*+<))")
+_LONG_DATA = 10_000  # characters
 _BRACKET = re.compile(rf"{STRING}|{COMMENT}|{DIALECT_HEAD}|[-=]>|<=|[(\[{{<>}}\])]")
 _DIALECT_HEAD = re.compile(DIALECT_HEAD)
 _LONGEST_NAME = 200
@@ -126,6 +127,9 @@ class Cursor:
         if self._at_dialect_body() and (end := dialect_body_end(self.text, start)):
             self.move(end)
             return self.text[start:end]
+        if end := _end_of_weights(self.text, start):
+            self.move(end)
+            return self.text[start:end]
         waiting: list[str] = []
         pos = start
         while found := _BRACKET.search(self.text, pos):
@@ -219,6 +223,16 @@ class Cursor:
         return dict(self.separated(opener, entry))
 
 
+def _end_of_weights(text: str, opener: int) -> int | None:
+    """Where a long `dense<...>` of plain numbers ends. Counting is far quicker than a search."""
+    end = text.find(">", opener) if text.startswith("dense<", opener - len("dense")) else -1
+    if end - opener < _LONG_DATA or any(text.find(mark, opener + 1, end) > 0 for mark in "</{"):
+        return None
+    counts = [text.count(mark, opener, end) for mark in '[]()"']
+    is_whole = counts[0] == counts[1] and counts[2] == counts[3] and counts[4] in (0, 2)
+    return end + 1 if is_whole else None
+
+
 def dialect_body_end(text: str, opener: int, depth: int = 0) -> int | None:
     """Where the body of a dialect's attribute or type ends, given the place of its `<`.
 
@@ -243,6 +257,8 @@ def dialect_body_end(text: str, opener: int, depth: int = 0) -> int | None:
 
 def one_line(text: str) -> str:
     """Without comments, and with each run of white space outside strings as one space."""
+    if len(text) > _LONG_DATA and not any(mark in text for mark in ("  ", "\n", "\r", "\t", "//")):
+        return text.strip()
     if '"' not in text and "//" not in text:
         return " ".join(text.split())
     pieces, pos = [], 0

@@ -40,7 +40,7 @@ def _examine(op: Op) -> Examined:
         return LookAlike("its indexing maps are not those of attention")
     has_mask = len(operands) - OUTPUTS[op.name] > UNMASKED_INPUTS
     values = *operands[:3], operands[-OUTPUTS[op.name]]
-    found = Found(layout, values, masked=has_mask or _changes_scores(op))
+    found = Found(layout, values, masked=has_mask or _changes_scores(op), scale=operands[3])
     return found if found.shapes_fit() else MISFIT
 
 

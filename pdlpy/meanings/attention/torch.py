@@ -62,7 +62,8 @@ def _examine(op: Op) -> Examined:
         regrouped[at] = [*own[:_HEADS], of_key or 1, (of_query or 1) // (of_key or 1), *own[-2:]]
     masks = arguments.is_given(operands[3]), arguments.constant(operands[5])
     masked = True if any(masks) else None if None in masks else False
-    found = Found(layout, values, regrouped=regrouped, masked=masked)
+    scale = next((one for one in operands[6:7] if arguments.is_given(one) is not False), None)
+    found = Found(layout, values, regrouped=regrouped, masked=masked, scale=scale)
     return found if found.shapes_fit() else LookAlike("it broadcasts an input", steps)
 
 
