@@ -38,7 +38,7 @@ def check_safety(match: Match, rewrite: Rewrite) -> None:
 
 
 def overlooked_attributes(rule: Rule, find: FindDefinition) -> Iterator[str]:
-    """PDL cannot ask that an attribute is absent, as `apply` does of one that the rule overlooks."""
+    """PDL cannot ask that an attribute is absent, as `apply` does of one that is overlooked."""
     awareness = Awareness(rule)
     for op, name in names_asked(rule).items():
         for key in awareness.overlooked_keys(op, name, find(name)):

@@ -33,8 +33,7 @@ def lower_arithmetic(
             truncated = truncated or truncation.of_division(value, right, link.span)
         value = compute(operation, [value, right])
     scope.loading.truncated[node.span] = truncated
-    if is_float(value):
-        truncation.forbid([node], scope)
+    truncation.forbid_beside([value], [node], scope)
     return value
 
 

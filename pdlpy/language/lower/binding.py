@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pdlpy.language import syntax
-from pdlpy.language.lower import wildcards
+from pdlpy.language.lower import truncation, wildcards
 from pdlpy.language.lower.expressions import Expressions, blaming
 from pdlpy.language.lower.regions import (
     name_in,
@@ -63,6 +63,7 @@ class Binding:
         expressions, scope = self._expressions, self.scope
         for position, node, found, may_be_a_set in self._later:
             wanted = expressions.term(node, scope)
+            truncation.forbid_beside([found], [node], scope)
             compare = expressions.is_in if may_be_a_set and wanted.sort.item else expressions.equals
             with blaming(node.span):
                 condition = compare(found, wanted, node.span, scope)

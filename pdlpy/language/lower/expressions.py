@@ -107,7 +107,9 @@ class Expressions:
             case syntax.Comprehension():
                 return self.comprehension(node, scope)
             case syntax.Listing():
-                return self._list(node.items, scope)
+                items = self._list(node.items, scope)
+                truncation.pass_on(node, node.items, scope)
+                return items
             case syntax.Float():
                 return literal(node.value)
             case syntax.ResultOf():
@@ -124,6 +126,7 @@ class Expressions:
                 return value
             case syntax.Membership():
                 value, items = self.term(node.item, scope), self.term(node.items, scope)
+                truncation.forbid_beside([value], [node.items], scope)
                 found = self.is_in(value, items, node.items.span, scope)
                 return build.negate(found) if node.is_negated else found
             case syntax.Not():
@@ -273,8 +276,8 @@ class Expressions:
                         scope.loading.warn(
                             link.span, f"this comparison can never be true: {reason}"
                         )
-            if arithmetic.is_float(left) or arithmetic.is_float(right):
-                truncation.forbid([node.first, *(one.operand for one in node.links)], scope)
+            sides = [node.first, *(one.operand for one in node.links)]
+            truncation.forbid_beside([left, right], sides, scope)
             left = right
         return build.all_of(conditions)
 
@@ -342,8 +345,7 @@ class Expressions:
         if operation := arithmetic.FUNCTIONS.get((name.text, len(arguments))):
             value = arithmetic.compute(operation, arguments)
             truncation.pass_on(node, nodes, scope)
-            if arithmetic.is_float(value):
-                truncation.forbid(nodes, scope)
+            truncation.forbid_beside([value], nodes, scope)
             return value
         builtin = function_of_meaning(name, arguments, scope) or build.overload(
             scope.loading.spellings[name.text], arguments
@@ -355,6 +357,8 @@ class Expressions:
         called = build.apply(builtin, arguments)
         if builtin in (fn.ROUND, fn.FLOAT_OF):
             truncation.forbid(nodes[:1], scope)
+        if builtin in (fn.ARRAY, fn.DENSE, fn.FROM_ELEMENTS):
+            truncation.forbid_as(arguments[0], nodes[1:], scope)
         if builtin is fn.INDEX_OF:
             wanted, items = called.args or arguments
             if reason := why_never_among(wanted, items, scope):

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 
 from pdlpy.dialects.attribute_kinds import is_float_kind
 from pdlpy.dialects.definition import OpDefinition
-from pdlpy.dialects.type_rules import Constraint, TypeOfAttribute
+from pdlpy.dialects.type_rules import TypeOfAttribute
 from pdlpy.dialects.values import ValueRule
-from pdlpy.ir.literals.parse import parse_type
-from pdlpy.ir.types import Type, is_float
 from pdlpy.language import syntax
 from pdlpy.language.lower import truncation
 from pdlpy.language.lower.expressions import Expressions, blaming
@@ -181,24 +179,8 @@ def _may_be_a_float(
     if definition.value == ValueRule("constant", key) or any(
         group.type == TypeOfAttribute(key) for group in results
     ):
-        written = types[0].value if types and types[0].constant else None
-        if isinstance(written, Type):
-            return is_float(written.dtype)
-        matched = map(scope.definition, scope.op_names)
-        computing = [
-            other for other in matched if other.value is None or other.value.function != "constant"
-        ]
-        return not computing or any(map(_may_take_floats, computing))
+        return truncation.may_hold_floats(types[0] if types else None, scope)
     return is_float_kind(definition.kind_of(key))
-
-
-def _may_take_floats(definition: OpDefinition) -> bool:
-    groups = definition.signature.groups if definition.signature else ()
-    constraints = [group.type for group in groups if isinstance(group.type, Constraint)]
-    floats = [
-        parse_type(text) for text in ("f32", "tensor<1xf32>", "vector<1xf32>", "memref<1xf32>")
-    ]
-    return not groups or any(one.accepts(type_) for one in constraints for type_ in floats)
 
 
 def named_entries(written: Sequence[syntax.Entry | Rest]) -> list[syntax.Entry]:

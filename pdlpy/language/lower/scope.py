@@ -61,6 +61,7 @@ class Truncation(NamedTuple):
 
     span: Span
     message: str
+    is_zero: bool
 
 
 def spellings() -> dict[str, list[Builtin]]:
