@@ -18,12 +18,12 @@ from tests.support import TIME_LIMIT, cli
 
 # A child in another working directory must import the same pdlpy as this process.
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(pdlpy.__file__).resolve().parent.parent)}
-WORDING = {"message", "reason", "counting", "witness"}
+WORDING = {"message", "reason", "counting", "witness", "counterexample", "details", "undecided"}
 # Users never call the other classes, so how those are made is free to change.
 CONSTRUCTED = {"FunctionBuilder", "OpForm"}
 METHODS = {
     "FunctionBuilder": ["argument", "op", "build"],
-    "Rewriter": ["create", "replace", "erase", "annotate"],
+    "Rewriter": ["create", "replace", "erase", "annotate", "region", "call", "outline"],
     "Module": ["walk", "save"],
     "Op": ["walk"],
     "Attribute": ["get"],
@@ -103,7 +103,7 @@ def _command(folder, words):
         output = (folder / options.o).read_bytes()
     if options.format == "json":
         result["json"] = json.loads(output, object_hook=_without_wording)
-    elif options.command in ("apply", "convert") and output:
+    elif options.command in ("apply", "convert") and output and not options.to:
         result["output"] = output
     else:
         result["has_output"] = bool(output)
@@ -116,8 +116,9 @@ def _options(words):
     parser.add_argument("patterns")
     parser.add_argument("ir", nargs="*")
     parser.add_argument("-D", action="append", default=[])
+    parser.add_argument("--dialect", action="append", default=[])
     parser.add_argument("--skip-unsupported", action="store_true")
-    for flag in "-o", "--format", "--pattern", "--baseline":
+    for flag in "-o", "--format", "--pattern", "--baseline", "--to":
         parser.add_argument(flag)
     for flag in "--line", "--max-rewrites", "--timeout", "--jobs":
         parser.add_argument(flag, type=int)
@@ -138,9 +139,15 @@ def _through_api(options, stdin):
     params = dict(pair.split("=", 1) for pair in options.D)
     try:
         patterns = pdlpy.load_patterns(
-            options.patterns, params, skip_unsupported=options.skip_unsupported
+            options.patterns,
+            params,
+            skip_unsupported=options.skip_unsupported,
+            dialects=options.dialect,
         )
-        module = pdlpy.parse_ir(stdin) if options.ir == ["-"] else pdlpy.load_ir(*options.ir)
+        if options.ir == ["-"]:
+            module = pdlpy.parse_ir(stdin)
+        else:
+            module = pdlpy.load_ir(*options.ir, dialects=options.dialect)
     except pdlpy.PdlError:
         return {"loads": False}
     if options.command == "explain":

@@ -1,7 +1,7 @@
 """Freezes a release: `python -m tests.release.record FOLDER` records what the imported pdlpy gives."""
 
-# For a new release, copy the last folder, bring its inputs up to date, record, and read the
-# results before committing them. Never record an older folder again: it is the promise.
+# A release's folder has what its docs and formats added to the last one's. Record it with that
+# release, and read the results before committing them. Never record it again: it is the promise.
 
 import json
 import shutil

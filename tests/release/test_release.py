@@ -10,6 +10,7 @@ from tests.release.observe import cases, digest, observe, signatures
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/commands.txt"))
 # The keys of these maps are data, so one more key is another result and not a new field.
 MAPS = {"counts", "params", "lost_to", "matched", "applied", "patterns"}
+NEEDS = {"program_tblgen": pytest.mark.mlir_headers}
 NAMED_ONLY = {"KEYWORD_ONLY", "VAR_KEYWORD"}
 
 
@@ -40,7 +41,7 @@ def test_there_is_a_release_and_each_result_has_its_case():
 @pytest.mark.parametrize(
     ("folder", "name"),
     [
-        pytest.param(folder, name, id=f"{folder.name}-{name}")
+        pytest.param(folder, name, id=f"{folder.name}-{name}", marks=NEEDS.get(name, ()))
         for folder in RELEASES
         for name in cases(folder)
     ],
