@@ -41,7 +41,7 @@ class MemoryOrder:
         if not accesses:
             return
         of_new_ops = combined(map(_of_new, plan.made)).buffers
-        given_up, still_needed = _given_up(plan, matched), upstream(plan.used, matched)
+        given_up, still_needed = _given_up(plan, matched), plan.builds_on(plan.used, matched)
         for op, whole in accesses.items():
             # The read of an op that stays can move too, as when a load bypasses a copy.
             if op not in given_up and (op in still_needed or not _stands_apart(plan, op, place)):
@@ -110,7 +110,8 @@ class MemoryOrder:
                 conflict = "which reads memory that may be the same"
             else:
                 continue
-            moved = f"the {'write' if access.writes else 'read'} of {named(op)}"
+            is_write = access.writes or definition_of(op).effects is Effects.WRITES
+            moved = f"the {'write' if is_write else 'read'} of {named(op)}"
             raise RefusedError(f"it would move {moved} past {named(other)}, {conflict}")
 
     def _check_dropped_write(
@@ -193,7 +194,7 @@ def _given_up(plan: Plan, matched: Sequence[Op]) -> set[Op]:
     """The ops that go or are copied, and those whose results only they needed."""
     going = [op for op in matched if plan.takes_away(op) or op in plan.replaced]
     feeding = upstream([value for op in going for value in op.operand_list], matched)
-    bypassed = feeding - upstream(plan.used, matched)
+    bypassed = feeding - plan.builds_on(plan.used, matched)
     # An op inside one that goes counts with that one.
     staying = (op for op in (*bypassed, *plan.outlined) if not plan.takes_away(op))
     return {*plan.erased, *plan.replaced, *staying}

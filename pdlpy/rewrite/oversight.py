@@ -5,7 +5,7 @@ accumulator computes something else, and so does an `arith.addf` that rounds upw
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from pdlpy.dialects.hints import changes_value
@@ -14,11 +14,10 @@ from pdlpy.facts.effects import viewed
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.places import value_name
 from pdlpy.ir.types import Type, is_signless
-from pdlpy.matcher.evaluate import Environment, evaluate
 from pdlpy.meanings import computed_by
 from pdlpy.meanings.arguments import is_biased, is_zero
 from pdlpy.meanings.found import Found, written
-from pdlpy.rewrite.plan import Plan, upstream
+from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.rules.model import Term
 from pdlpy.structure.awareness import Awareness
@@ -56,12 +55,11 @@ _PARTICULARS = (
 )
 
 
-def check(plan: Plan, awareness: Awareness, env: Environment) -> None:
+def check(plan: Plan, ops: Mapping[Term, Op], awareness: Awareness) -> None:
     if not (plan.replaced or (plan.erased and plan.created)):
         return  # nothing new claims to compute what an old op did
-    ops = {term: op for term in awareness.ops if isinstance(op := evaluate(term, env), Op)}
     # An op that is copied, or whose result a new op takes, goes on doing all that it did.
-    intact = {*plan.outlined, *upstream(plan.operands, ops.values())}
+    intact = {*plan.outlined, *plan.builds_on(plan.operands, ops.values())}
     for term, op in ops.items():
         if op in intact:
             continue

@@ -12,7 +12,7 @@ class Plan:
     """All that one rewrite would do. The dictionaries with no values are ordered sets."""
 
     __slots__ = (
-        *("annotated", "blocks", "created", "erased", "functions", "made", "outlined"),
+        *("annotated", "blocks", "by_chance", "created", "erased", "functions", "made", "outlined"),
         *("place", "replaced", "reprinted", "root"),
     )
 
@@ -26,7 +26,10 @@ class Plan:
         self.replaced: dict[Op, list[Value]] = {}
         self.erased: dict[Op, None] = {}
         self.annotated: dict[Op, dict[str, Attribute]] = {}
-        # The safety check settles these two.
+        # The safety check settles these three.
+        self.by_chance: Collection[
+            Op
+        ] = ()  # matched ops that are used in ways the rule did not ask for
         self.place = Place(root)  # of the new ops
         self.reprinted: list[Op] = []  # annotated ops that need the generic form
 
@@ -43,6 +46,10 @@ class Plan:
     def used(self) -> list[Value]:
         """The values that the rewrite builds on: the new ops' operands, and the replacements."""
         return [*self.operands, *(value for values in self.replaced.values() for value in values)]
+
+    def builds_on(self, values: Iterable[Value], matched: Iterable[Op]) -> set[Op]:
+        """The matched ops that go on doing their work, if the rewrite uses these values."""
+        return upstream(values, [op for op in matched if op not in self.by_chance])
 
     @property
     def holder(self) -> Op:

@@ -12,12 +12,14 @@ from typing import NamedTuple
 from pdlpy.facts.calls import only_computes
 from pdlpy.ir.implied import ImpliedOp
 from pdlpy.ir.nodes import GENERIC_HINT, Op
+from pdlpy.matcher.evaluate import evaluate
 from pdlpy.matcher.tree import Match
 from pdlpy.rewrite import calls, new_regions, oversight, placement, validity
 from pdlpy.rewrite.commit import Changes
 from pdlpy.rewrite.memory_order import MemoryOrder
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
+from pdlpy.rewrite.reliance import reached_by_chance
 from pdlpy.rules.refusals import Ground, grounds_of
 from pdlpy.rules.rule import Rule
 from pdlpy.structure.awareness import Awareness
@@ -79,7 +81,11 @@ class Safety:
         rule, _, env = attempt.match
         if rule not in self._awareness:
             self._awareness[rule] = Awareness(rule)
-        oversight.check(attempt.plan, self._awareness[rule], env)
+        awareness = self._awareness[rule]
+        ops = {term: op for term in awareness.ops if isinstance(op := evaluate(term, env), Op)}
+        if len(ops) > 1:
+            attempt.plan.by_chance = reached_by_chance(ops, awareness, env)
+        oversight.check(attempt.plan, ops, awareness)
 
     def check_place(self, attempt: _Attempt) -> None:
         plan = attempt.plan

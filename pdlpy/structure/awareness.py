@@ -14,7 +14,7 @@ from pdlpy.meanings import meaning_asked
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule, terms_in
-from pdlpy.rules.sorts import OP
+from pdlpy.rules.sorts import OP, VALUE
 from pdlpy.rules.terms import subterms
 from pdlpy.structure.tests import opened
 
@@ -29,6 +29,8 @@ class Awareness:
         named = [question.args[0] for question in asked if question.builtin is fn.NAME]
         # A constraint's ops are not among the rule's own, but the rewrite relies on them alike.
         self.ops: Sequence[Term] = list(dict.fromkeys([*rule.ops, *named, *self.by_meaning]))
+        sides = (test.args[0] for test in tests if test.builtin is fn.SAME)
+        self.tied = [side for side in sides if side.sort.innermost is VALUE]  # to another value
         self._in_rewrite = set(subterms(terms_in(rule.actions)))
         self._questions: dict[Term, list[Term]] = defaultdict(list)
         for question in subterms(_all_terms(rule)):
