@@ -19,7 +19,7 @@ TRIVIA = rf"\s*+(?>{COMMENT}\s*+)*+"
 VALUE_NAME = r"%(?:\d++|[\w$.-]++)"
 VALUE = rf"{VALUE_NAME}(?>{TRIVIA}\#\d++)?"
 DIALECT_HEAD = r"[#!][\w$.-]++<"  # how a dialect's attribute or type starts, if it has a body
-NUMBER = r"-?(?:0x[0-9a-fA-F]++|\d++(?:\.\d*+(?:[eE][-+]?\d++)?)?)"
+NUMBER = rf"(?:-{TRIVIA})?(?:0x[0-9a-fA-F]++|\d++(?:\.\d*+(?:[eE][-+]?\d++)?)?)"
 CLOSER = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _OPENERS = tuple(CLOSER)
 

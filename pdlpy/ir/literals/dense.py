@@ -11,7 +11,7 @@ from pdlpy.ir.attributes import Attribute, Contents
 from pdlpy.ir.literals.cursor import NUMBER, STRING, LimitError, MalformedError
 from pdlpy.ir.types import Type, is_complex, is_float, is_integer
 
-_ELEMENT = re.compile(rf"(?:- )?{NUMBER}|true|false|{STRING}")
+_ELEMENT = re.compile(rf"{NUMBER}|true|false|{STRING}")
 _ELEMENT_TYPE = re.compile(r" ?: ?\w+")
 _HASHED = 64  # the elements that tell most weights apart
 _HEX = re.compile(r'dense ?< ?"0x')
