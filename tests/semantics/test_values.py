@@ -93,7 +93,7 @@ def test_scalar_ops_give_what_the_runner_and_the_folders_do():
     asked = defined(runnable())
     judged = assert_agrees(judges.executed(asked, judges.functions(asked)))
     judged |= assert_agrees(judges.folded("mlir-opt-22", defined(own)))
-    judged |= assert_agrees(judges.folded("iree-opt", defined(newer)))
+    judged |= assert_agrees(judges.folded("iree-opt", defined(accepted("iree-opt", own) + newer)))
     assert judged == set(op_names(*SCALAR))
 
 
@@ -140,3 +140,13 @@ def can_be_lowered(case):
 def test_tosa_gives_what_mlir_lowers_it_to():
     asked = defined(filter(can_be_lowered, accepted("mlir-opt-22", candidates("tosa"))))
     assert assert_agrees(judges.executed(asked, judges.functions(asked))) == set(op_names("tosa"))
+
+
+def test_tosa_gives_what_iree_lowers_it_to():
+    cases = accepted("iree-opt", accepted("mlir-opt-22", candidates("tosa")))
+    asked = defined(filter(can_be_lowered, cases))
+    passes = "builtin.module(func.func(tosa-to-linalg,tosa-to-arith{include-apply-rescale}))"
+    options = f"--pass-pipeline={passes}", "--mlir-print-local-scope"
+    module = run("iree-opt", *options, text=judges.functions(asked))
+    lowered = module.strip().removeprefix("module {").removesuffix("}")
+    assert assert_agrees(judges.executed(asked, lowered)) == set(op_names("tosa"))
