@@ -5,8 +5,12 @@ import struct
 from random import Random
 from typing import NamedTuple
 
-INTEGERS = {"i1": 1, "i8": 8, "i16": 16, "i32": 32, "i64": 64}
-FLOATS = {"f16": 16, "bf16": 16, "f32": 32, "f64": 64}
+from pdlpy import parse_type
+from pdlpy.ir import floats, types
+
+USUAL = ["i1", "i8", "i16", "i32", "i64", "index", "f16", "bf16", "f32", "f64"]
+INTEGERS = {f"i{width}": width for width in (1, 2, 7, 8, 16, 24, 32, 64, 65, 128, 200)}
+FLOATS = {name: parse_type(name).bits for name in types.FLOATS}
 WIDTHS = {**INTEGERS, "index": 64, **FLOATS}
 
 SUMS = ["addi", "subi", "muli"]
@@ -65,6 +69,8 @@ class Value(NamedTuple):
 
 def edge_bits(random, dtype):
     width = WIDTHS[dtype]
+    if dtype in FLOATS and dtype not in USUAL:
+        return _unusual_float(random, dtype)
     if dtype in FLOATS:
         number = random.choice(EDGE_FLOATS + [2.0**31, -1e30, 0.1] * (dtype != "f16"))
         packed = struct.pack({"f16": ">e", "f64": ">d"}.get(dtype, ">f"), number)
@@ -74,10 +80,28 @@ def edge_bits(random, dtype):
     return random.choice(edges) % (1 << width)
 
 
+def _unusual_float(random, dtype):
+    """Near one, at the ends of the range, or with a last bit that no double has."""
+    exponent_bits, mantissa_bits, bias = floats.fields(parse_type(dtype))
+    exponent = random.choice([0, bias, bias, bias + 1, -1, -2, random.getrandbits(exponent_bits)])
+    mantissa = random.choice([0, 0, 0, 1, -1, random.getrandbits(mantissa_bits)])
+    exponent, mantissa = exponent % (1 << exponent_bits), mantissa % (1 << mantissa_bits)
+    if dtype == "f80":  # it stores its leading bit
+        mantissa = mantissa % (1 << 63) | bool(exponent) << 63
+    sign = random.getrandbits(1) << exponent_bits
+    return ((sign | exponent) << mantissa_bits | mantissa) % (1 << WIDTHS[dtype])
+
+
+def digits_of(dtype, bits):
+    width = WIDTHS[dtype]
+    return f"0x{bits:X}" if dtype in FLOATS else str(bits - (bits >> max(width - 1, 63) << width))
+
+
 class Program:
     """One function. `lanes` is the length of its vectors, or 0 if it has scalars."""
 
-    def __init__(self, seed, may_have_poison=False):
+    def __init__(self, seed, may_have_poison=False, dtypes=USUAL, has_flags=True):
+        self._all_dtypes, self._has_flags = dtypes, has_flags
         self.name = f"f{seed}"
         self.random = random = Random(seed)
         self.lanes = random.choice([0, 0, 0, 2])
@@ -85,7 +109,7 @@ class Program:
         self._constants = []
         self._share_of_constants = random.choice([0.15, 0.3, 0.3, 0.7])
         self._share_of_poison = 0.05 if may_have_poison and random.random() < 0.1 else 0
-        self._dtypes = ["i1", *random.sample(list(WIDTHS), random.choice([2, 3, 10]))]
+        self._dtypes = ["i1", *random.sample(dtypes, random.choice([2, 3, 10]))]
         kinds = random.choice([*THEMES, *(random.sample(KINDS, 3) for _ in range(5))])
         for _ in range(random.choice([2, 3, 5, 8, 14, 25])):
             self._add(random.choice(kinds))
@@ -107,11 +131,7 @@ class Program:
         return f"func.func @{self.name}({arguments}) -> ({types}) {{\n  {body}\n}}\n"
 
     def constant_text(self, dtype, lanes):
-        width = WIDTHS[dtype]
-        digits = [
-            f"0x{bits:X}" if dtype in FLOATS else str(bits - (bits >> 63 << width))
-            for bits in lanes
-        ]
+        digits = [digits_of(dtype, bits) for bits in lanes]
         value = f"dense<[{', '.join(digits)}]>" if self.lanes else digits[0]
         return f"arith.constant {value} : {self.spelt(dtype)}"
 
@@ -147,12 +167,15 @@ class Program:
         return chosen
 
     def _dtype(self, allowed):
+        allowed = [one for one in self._all_dtypes if one in allowed]
         recent = [one.dtype for one in self.values[-3:] if one.dtype in allowed]
         if recent and self.random.random() < 0.75:
             return self.random.choice(recent)
         return self.random.choice([one for one in self._dtypes if one in allowed] or list(allowed))
 
     def _flags(self, kind):
+        if not self._has_flags:
+            return ""
         if kind in (*SUMS, "shli", "trunci"):
             return self.random.choice(OVERFLOW)
         if kind in ("divsi", "divui", "shrsi", "shrui"):
@@ -170,7 +193,7 @@ class Program:
 
     def _cast(self, kind):
         fits = CASTS[kind]
-        source = self._dtype([a for a in WIDTHS if any(fits(a, b) for b in WIDTHS)])
+        source = self._dtype([a for a in WIDTHS if any(fits(a, b) for b in self._all_dtypes)])
         target = self._dtype([b for b in WIDTHS if fits(source, b)])
         types = f"{self.spelt(source)} to {self.spelt(target)}"
         return f"{self._operand(source).name} {self._flags(kind)} : {types}", [target]

@@ -7,7 +7,7 @@ from pdlpy.ir.attributes import number_of
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.semantics.programs import Execution
 from pdlpy.semantics.scalars import known
-from tests.arith.programs import FLOATS, WIDTHS, edge_bits
+from tests.arith.programs import FLOATS, USUAL, WIDTHS, edge_bits
 from tests.semantics.judges import LIBRARY
 from tests.support import run
 
@@ -71,7 +71,7 @@ def _bits_of(dtype):
 
 def driver(programs, tries):
     """A `main` that calls the programs, and the name of the program behind each printed line."""
-    functions, calls, names = list(map(_bits_of, FLOATS)), [], []
+    functions, calls, names = [_bits_of(one) for one in USUAL if one in FLOATS], [], []
     for program in (one for one in programs for _ in range(tries)):
         inputs = [
             [edge_bits(program.random, one.dtype) for _ in range(program.lanes or 1)]

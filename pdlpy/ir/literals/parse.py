@@ -135,7 +135,9 @@ def _attribute(written: str) -> Attribute:
         return Attribute(text, "dictionary", frozenset(entries.items()), MappingProxyType(entries))
     if digits := cursor.take(_NUMBER):
         usual = "f64" if "." in digits else "i64"
-        return number_attribute(text, digits.replace(" ", ""), _trailing_type(cursor) or parse_type(usual))
+        return number_attribute(
+            text, digits.replace(" ", ""), _trailing_type(cursor) or parse_type(usual)
+        )
     if quoted := cursor.take(QUOTED):
         string, type_ = unquote(quoted), _trailing_type(cursor)
         return Attribute(text, "string", (string, type_), string, type_)
