@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from attrs import frozen
+
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import Type, is_complex, is_float, is_integer
@@ -12,14 +14,16 @@ from pdlpy.ir.types import Type, is_complex, is_float, is_integer
 OUT = -1  # the position of the block's last argument, which is the output's element
 
 
-class Cast(NamedTuple):
+@frozen
+class Cast:
     """An argument, converted to the output's type. With `signed` of None, `cast` says how."""
 
     argument: int
     signed: bool | None = True
 
 
-class Apply(NamedTuple):
+@frozen
+class Apply:
     """One of the functions in `_SPELLINGS`."""
 
     function: str
@@ -29,7 +33,8 @@ class Apply(NamedTuple):
 Body = int | Cast | Apply  # what the block yields; a number is an argument's position
 
 
-class ByCase(NamedTuple):
+@frozen
+class ByCase:
     """One of several bodies, as an enum among the op's attributes says."""
 
     key: str

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from attrs import evolve
+
 from pdlpy.dialects import attribute_kinds as kinds
 from pdlpy.dialects.consistency import check_attribute, check_format, check_signature
 from pdlpy.dialects.constraints import is_reserved, parse_constraint
@@ -74,7 +76,7 @@ class DialectFile:
             with self._blaming(line):
                 parsed = parse_constraint(line.text, earlier)
             description = f"{name}, which is {shorten(line.text, 120)}"
-            self._constraints[name] = parsed._replace(description=description)
+            self._constraints[name] = evolve(parsed, description=description)
         return self._constraints.get(name)
 
     def written_out(self, name: str) -> str | None:

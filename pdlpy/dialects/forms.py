@@ -69,8 +69,7 @@ class _FormDefinition(OpDefinition):
     def signature(self) -> Signature | None:
         """What all the formats agree on."""
         found = list(map(_signature_of, self._trees))
-        spellings = set(map(repr, found))  # as tuples, two kinds of rule could pass for equal
-        return found[0] if len(spellings) == 1 else None
+        return found[0] if len(set(found)) == 1 else None
 
 
 def _signature_of(tree: syntax.Syntax) -> Signature:

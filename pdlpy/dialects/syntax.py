@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from attrs import frozen
+
 from pdlpy.dialects.attribute_kinds import AttributeKind, Constrained
 from pdlpy.dialects.directives.notation import Notation
 from pdlpy.dialects.directives.pieces import read_region, read_types
@@ -16,7 +18,8 @@ from pdlpy.ir.literals.cursor import TRIVIA, Cursor, MalformedError
 _MORE_OPERANDS = re.compile(rf",{TRIVIA}%")
 
 
-class Word(NamedTuple):
+@frozen
+class Word:
     """Literal text."""
 
     text: str
@@ -25,7 +28,8 @@ class Word(NamedTuple):
         reading.cursor.expect(self.text)
 
 
-class Operands(NamedTuple):
+@frozen
+class Operands:
     """`%group`; `%group*` for any number; `%group+` for some. `%group:index` gives their type."""
 
     group: str
@@ -42,7 +46,8 @@ class Operands(NamedTuple):
         reading.add_operands(self.group, count, self.type)
 
 
-class AttributeValue(NamedTuple):
+@frozen
+class AttributeValue:
     """`$key`, or `$key:kind`."""
 
     key: str
@@ -57,7 +62,8 @@ class AttributeValue(NamedTuple):
         reading.imply(self.key, text)
 
 
-class OneType(NamedTuple):
+@frozen
+class OneType:
     """`type(a, b)`: one type, for every value of these groups."""
 
     groups: tuple[str, ...]
@@ -71,7 +77,8 @@ class OneType(NamedTuple):
             reading.set_types(group, [text] * reading.count(group))
 
 
-class TypeList(NamedTuple):
+@frozen
+class TypeList:
     """`types(a)`: one type for each value of the group."""
 
     groups: tuple[str, ...]
@@ -98,7 +105,8 @@ def _at_enclosed_list(cursor: Cursor) -> bool:
     return not is_function
 
 
-class Implied(NamedTuple):
+@frozen
+class Implied:
     """`implied(group, ...)` reads nothing, and gives a type that is not written."""
 
     group: str
@@ -111,14 +119,16 @@ class Implied(NamedTuple):
         reading.set_types(self.group, [one.text for one in types])
 
 
-class RegionSlot(NamedTuple):
+@frozen
+class RegionSlot:
     """`region`."""
 
     def read(self, reading: Reading) -> None:
         read_region(reading)
 
 
-class Directive(NamedTuple):
+@frozen
+class Directive:
     """One of the notations in `directives`."""
 
     notation: Notation
@@ -128,7 +138,8 @@ class Directive(NamedTuple):
         self.notation.read(reading, *self.arguments)
 
 
-class OptionalPart(NamedTuple):
+@frozen
+class OptionalPart:
     """`[[ ... ]]`."""
 
     elements: tuple[Element, ...]
@@ -148,7 +159,8 @@ class OptionalPart(NamedTuple):
             element.read(reading)
 
 
-class Choice(NamedTuple):
+@frozen
+class Choice:
     """`{{ a || b }}` is the first that fits. `{{ a || b }}*` is each at most once, in any order."""
 
     parts: tuple[OptionalPart, ...]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
+
+from attrs import frozen
 
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_type
@@ -19,7 +21,8 @@ class Typed(Protocol):
     def attribute(self, key: str) -> Attribute | None: ...
 
 
-class Constraint(NamedTuple):
+@frozen
+class Constraint:
     """Any type, or any attribute, of a certain sort. `holds` is None where pdlpy cannot tell."""
 
     description: str
@@ -40,39 +43,45 @@ def no_constraints(name: str) -> None:
     return None
 
 
-class Fixed(NamedTuple):
+@frozen
+class Fixed:
     """One type, such as `index`."""
 
     text: str
 
 
-class SameAs(NamedTuple):
+@frozen
+class SameAs:
     """`%group`: the type of that group's first value."""
 
     group: str
 
 
-class ElementOf(NamedTuple):
+@frozen
+class ElementOf:
     """`dtype(%group)`: the element of a container, or the part of a complex number."""
 
     group: str
 
 
-class ShapedLike(NamedTuple):
+@frozen
+class ShapedLike:
     """`like(%group, i1)`: that shape with another element. `part` is a complex element's part."""
 
     group: str
     element: str
 
 
-class EachOf(NamedTuple):
+@frozen
+class EachOf:
     """`each(%group)`: one value for each of that group. `tensors(%group)` skips other types."""
 
     group: str
     only_tensors: bool
 
 
-class TypeOfAttribute(NamedTuple):
+@frozen
+class TypeOfAttribute:
     """`$key`: the type of that attribute."""
 
     key: str
