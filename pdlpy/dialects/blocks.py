@@ -1,11 +1,13 @@
 """What the blocks of an op's regions take and give, for given types of the op."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from pdlpy.dialects.bodies import block_arguments
+from pdlpy.dialects.type_rules import members_of
+from pdlpy.ir.attributes import Attribute, items_of
 from pdlpy.ir.literals.parse import parse_type
-from pdlpy.ir.types import Type
+from pdlpy.ir.types import Type, signature_of, sizes_as_written
 
 Types = Sequence[Type]
 
@@ -14,6 +16,8 @@ class OpTypes(NamedTuple):
     operands: Types
     outputs: Types  # of the operands that it writes to
     results: Types
+    groups: Mapping[str, Types]  # the operands, by the names in its signature
+    attributes: Mapping[str, Attribute]
 
 
 class BlockType(NamedTuple):
@@ -62,7 +66,95 @@ def at_each_index(op: OpTypes) -> list[BlockType]:
     return [BlockType(indices, [result.dtype for result in op.results])]
 
 
+def _cells(types: Types) -> list[Type]:
+    """StableHLO's regions hold each element in a tensor of rank 0."""
+    return [parse_type(f"tensor<{type_.dtype}>") for type_ in types]
+
+
 def reducer(op: OpTypes) -> list[BlockType]:
-    """It combines two sets of tensors of rank 0 into one."""
-    cells = [parse_type(f"tensor<{result.dtype}>") for result in op.results]
-    return [BlockType([*cells, *cells], cells)]
+    """It combines two sets of elements into one."""
+    return [BlockType(_cells(op.results) * 2, _cells(op.results))]
+
+
+def shared_reducer(op: OpTypes) -> list[BlockType]:
+    """One pair of elements at a time, whichever operand they are from."""
+    return reducer(op._replace(results=op.results[:1]))
+
+
+def mapper(op: OpTypes) -> list[BlockType]:
+    return [BlockType(_cells(op.operands), _cells(op.results))]
+
+
+def comparator(op: OpTypes) -> list[BlockType]:
+    pairs = [cell for cell in _cells(op.operands) for _ in range(2)]
+    return [BlockType(pairs, [parse_type("tensor<i1>")])]
+
+
+def selector_and_reducer(op: OpTypes) -> list[BlockType]:
+    return comparator(op._replace(operands=op.operands[:1])) + reducer(op)
+
+
+def scanner(op: OpTypes) -> list[BlockType]:
+    """It takes a slice of each input and the carried values, and gives the like."""
+    dim = _integer(op, "dimension")
+
+    def sliced(types: Types, carried: int) -> list[Type]:
+        whole = types[: len(types) - carried]
+        return [*(_without_dimension(type_, dim) for type_ in whole), *types[len(whole) :]]
+
+    carried = len(op.groups.get("initial", ()))
+    return [BlockType(sliced(op.operands, carried), sliced(op.results, carried))]
+
+
+def _without_dimension(tensor: Type, dim: int) -> Type:
+    sizes = (size for at, size in enumerate(sizes_as_written(tensor)) if at != dim)
+    return parse_type(f"tensor<{''.join(size + 'x' for size in sizes)}{tensor.dtype}>")
+
+
+def branches_with_inputs(op: OpTypes) -> list[BlockType]:
+    """Each takes the operands after the condition."""
+    return [BlockType(op.operands[1:], op.results)]
+
+
+def promise(op: OpTypes) -> list[BlockType]:
+    """It gives what the op's result, a future, will hold."""
+    return [BlockType(op.operands, [t for future in op.results for t in members_of(future)])]
+
+
+def updater(op: OpTypes) -> list[BlockType]:
+    return [BlockType(op.results, op.results)]
+
+
+def function_body(op: OpTypes) -> list[BlockType]:
+    written = op.attributes.get("function_type")
+    is_function = written and written.kind == "type" and written.text.startswith("(")
+    return (
+        [BlockType(*signature_of(written.value), "func.return")] if written and is_function else []
+    )
+
+
+def grid(counted: str, carries: bool = False) -> BlockRule:
+    """A counter for each item of this attribute, or each value of this group.
+
+    With `carries`, the block also takes the results, and its terminator passes nothing on.
+    """
+
+    def rule(op: OpTypes) -> list[BlockType]:
+        listed = op.attributes.get(counted)
+        count = len((items_of(listed) if listed else op.groups.get(counted)) or ())
+        counters = [parse_type("index")] * count
+        if carries:
+            return [BlockType([*counters, *op.results], ())]
+        return [BlockType(counters, op.results)]
+
+    return rule
+
+
+def reducer_of_each(op: OpTypes) -> list[BlockType]:
+    """A region for each operand, which combines two such values."""
+    return [BlockType([type_, type_], [type_]) for type_ in op.operands]
+
+
+def _integer(op: OpTypes, key: str) -> int:
+    attribute = op.attributes.get(key)
+    return attribute.value if attribute and attribute.kind == "integer" else 0

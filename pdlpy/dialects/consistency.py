@@ -3,23 +3,15 @@
 import re
 
 from pdlpy.dialects import type_rules as rules
-from pdlpy.dialects.attribute_kinds import AttributeDefinition
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.format_strings import parse_format
 from pdlpy.dialects.reading import ALL_OPERANDS, RESULT
-from pdlpy.dialects.requirements import REQUIREMENTS
+from pdlpy.dialects.requirements.pairwise import PAIRWISE
 from pdlpy.dialects.signature import Requirement, Signature
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.literals.parse import parse_type
 
-# The others look at attributes, or at groups of one value, that only shipped ops are sure to have.
-PAIRWISE = tuple(name for name, check in REQUIREMENTS.items() if check.is_pairwise)
 _LIKE_A_DIRECTIVE = re.compile(r"(attr|prop)_?(dict)|(functional)_?(type)")
-
-
-def check_attribute(attribute: AttributeDefinition) -> None:
-    if attribute.default and not attribute.kind.accepts(parse_attribute(attribute.default)):
-        raise MalformedError(f"the default is not {attribute.kind.description}")
 
 
 def check_signature(signature: Signature, definition: OpDefinition) -> None:

@@ -10,6 +10,8 @@ from math import prod
 from typing import Any
 
 from pdlpy import limits
+from pdlpy.dialects.quantized import quantized
+from pdlpy.dialects.strides import strides_and_offset
 from pdlpy.dialects.type_rules import CONSTRAINTS, Constraint, FindConstraint
 from pdlpy.ir import types
 from pdlpy.ir.attributes import Attribute, items_of, mnemonic
@@ -66,6 +68,12 @@ _WORDS: dict[str, Test] = {
     "elements_attr": _attribute("other", "dense", "sparse"),
     "power_of_two": lambda number: isinstance(number, int) and number.bit_count() == 1 <= number,
 }
+# A file of version 1 may have given these names to constraints of its own, which then count.
+_LATER_WORDS: dict[str, Test] = {
+    "quantized": _of_type(lambda type_: quantized(type_) is not None),
+    "per_axis": _of_type(lambda type_: bool((q := quantized(type_)) and q.axis is not None)),
+    "strided": _of_type(lambda type_: strides_and_offset(type_) is not None),
+}
 
 
 def _one(value: object) -> Sequence[object] | None:
@@ -93,6 +101,7 @@ _PARTS_OF_TYPES: dict[str, Callable[[Type], Sequence[object] | None]] = {
     "width": lambda type_: _one(type_.bits),
     "rank": lambda type_: None if type_.shape is None else [len(type_.shape)],
     "sizes": _sizes,
+    "storage": lambda type_: [parts.storage] if (parts := quantized(type_)) else None,
     "elements": lambda type_: [prod(_sizes(type_) or ())] if _is_static(type_) else None,
 }
 _PARTS_OF_ATTRIBUTES: dict[str, Callable[[Attribute], Sequence[object] | None]] = {
@@ -201,17 +210,17 @@ class _Parser:
         if comparison := cursor.take(_COMPARISON):
             return _compared(comparison)
         text = cursor.type()
-        if text in _PARTS_OF_TYPES or text in _PARTS_OF_ATTRIBUTES:
-            return _about_part(text, self.enclosed())
         if named := self.find(text):
             self.count(named.parts, named.depth)
             return named.holds
+        if text in _PARTS_OF_TYPES or text in _PARTS_OF_ATTRIBUTES:
+            return _about_part(text, self.enclosed())
         if text == "any":
             return CONSTRAINTS[text].holds
         if text in CONSTRAINTS:
             return _of_type(CONSTRAINTS[text].accepts)
-        if text in _WORDS:
-            return _WORDS[text]
+        if word := _WORDS.get(text) or _LATER_WORDS.get(text):
+            return word
         if WORD.fullmatch(text) and not types.is_keyword(text):
             raise MalformedError(f"'{text}' is not a type, or a constraint that is defined above")
         fixed = parse_type(text)
@@ -220,7 +229,8 @@ class _Parser:
 
 def is_reserved(name: str) -> bool:
     known = _WORDS, CONSTRAINTS, _PARTS_OF_TYPES, _PARTS_OF_ATTRIBUTES, ("not", "where")
-    return types.is_keyword(name) or any(name in words for words in known)
+    is_later = name == "storage"  # as with _LATER_WORDS
+    return types.is_keyword(name) or (any(name in words for words in known) and not is_later)
 
 
 def parse_constraint(text: str, find: FindConstraint) -> Constraint:

@@ -7,20 +7,30 @@ from functools import cached_property
 from typing import Any
 
 from pdlpy.dialects import syntax
-from pdlpy.dialects.attribute_kinds import ANY_KIND, AttributeDefinition, AttributeKind
+from pdlpy.dialects.attribute_kinds import (
+    ANY_KIND,
+    AttributeDefinition,
+    AttributeKind,
+    kind_spelt,
+    optional,
+)
 from pdlpy.dialects.blocks import BlockRule
 from pdlpy.dialects.bodies import Body, ByCase
 from pdlpy.dialects.directives.common import NOTATIONS
 from pdlpy.dialects.format_strings import parse_format
 from pdlpy.dialects.parsing import CustomForm, parse_text, with_defaults
+from pdlpy.dialects.reading import RESULT_SEGMENTS, SEGMENTS
+from pdlpy.dialects.references import Reference
 from pdlpy.dialects.runs import RunRule
-from pdlpy.dialects.signature import Signature, parse_signature
+from pdlpy.dialects.signature import Requirement, Signature, deferred, parse_signature
 from pdlpy.dialects.sizes import SizeRule
 from pdlpy.dialects.traits import Effects, Traits
 from pdlpy.dialects.type_rules import Constraint, FindConstraint, no_constraints
 from pdlpy.dialects.values import ValueRule
 from pdlpy.ir.kinds import OpText, ParsedText
 from pdlpy.ir.literals.aliases import Aliases
+
+_ANY_ATTRIBUTE, _SEGMENT_SIZES = optional(), optional("array32")
 
 
 class OpDefinition:
@@ -46,6 +56,7 @@ class OpDefinition:
         sizes: SizeRule | None = None,
         runs: RunRule | None = None,
         value: ValueRule | None = None,
+        refers: Reference | None = None,
         made_from: str | None = None,
         constraints: FindConstraint = no_constraints,
         **traits: Any,
@@ -63,6 +74,7 @@ class OpDefinition:
         self.sizes = sizes
         self.runs = runs
         self.value = value
+        self.refers = refers
         self.made_from = made_from  # the op that a late stage of its compiler turns into this one
         self.isolated = self.traits.isolated
         self.is_function = self.traits.function
@@ -109,6 +121,21 @@ class OpDefinition:
         )
         trees = (parse_format(text, groups, self.declared_attributes) for text in self._formats)
         return tuple(CustomForm(tree, signature, self.traits) for tree in trees)
+
+    @cached_property
+    def requirements(self) -> tuple[Requirement, ...]:
+        """Those of the signature, after one for each list that mixes numbers and operands."""
+        if self.signature is None or not self.is_exact:
+            return ()
+        groups = {group.name for group in self.signature.operands}
+        leaves = (element for form in self.forms for element in form.syntax.leaves)
+        lists = (
+            Requirement("mixed", element.arguments[:2])
+            for element in leaves
+            if isinstance(element, syntax.Directive) and element.notation is NOTATIONS["mixed"]
+        )
+        own = dict.fromkeys(mixed for mixed in lists if mixed.arguments[0] in groups)
+        return (*own, *self.signature.requirements)
 
     @property
     def can_name_its_body(self) -> bool:
@@ -186,6 +213,13 @@ class OpDefinition:
     def kind_of(self, key: str) -> AttributeKind:
         return self.attributes[key].kind if key in self.attributes else ANY_KIND
 
+    def attribute_named(self, key: str) -> AttributeDefinition:
+        """Also for the sizes of its segments, and for a key that is not the op's own."""
+        is_divided = self.traits.segmented or self.traits.segmented_results
+        if is_divided and key in (SEGMENTS, RESULT_SEGMENTS):
+            return _SEGMENT_SIZES
+        return self.attributes.get(key, _ANY_ATTRIBUTE)
+
     @cached_property
     def unwritten(self) -> ParsedText:
         """For an op that a rewrite makes, which has no text but has the defaults."""
@@ -222,7 +256,7 @@ def _spelt_by(tree: syntax.Syntax) -> dict[str, AttributeDefinition]:
             spelt[element.key] = AttributeDefinition(element.kind, required=not is_optional)
         elif isinstance(element, syntax.Directive):
             for key in _keys_spelt_by(element):
-                spelt[key] = AttributeDefinition(required=not is_optional)
+                spelt[key] = AttributeDefinition(kind_spelt(element.notation.kind), not is_optional)
             spelt |= dict.fromkeys(element.notation.fixed_keys, AttributeDefinition())
             if element.notation is NOTATIONS["spread"]:
                 del spelt[element.arguments[0]]
@@ -239,12 +273,20 @@ class Dialect:
         self.complete = complete
         self.defined: dict[str, OpDefinition] = {}  # by the op's name without the dialect's
         self.amendments: dict[str, Callable[[OpDefinition], OpDefinition]] = {}
+        self._constraints: dict[str, Constraint] = {}
+
+    def constraint(self, name: str, description: str, condition: str) -> None:
+        """Names a condition on types, for the signatures. A refusal quotes the description."""
+        self._constraints[name] = deferred(condition, description)
 
     def define(self, names: str, signature: str | None = None, *formats: str, **facts: Any) -> None:
         """One definition for several ops, whose names have spaces between them."""
+        if self._constraints:
+            facts["constraints"] = self._constraints.get
         self.defined |= dict.fromkeys(names.split(), OpDefinition(signature, *formats, **facts))
 
     def amend(self, names: str, *formats: str, **facts: Any) -> None:
         """Add to what the dialect file says of these ops. See `OpDefinition.amended`."""
         for name in names.split():
+            assert name not in self.amendments, f"{name} is amended twice"
             self.amendments[name] = lambda given: given.amended(*formats, **facts)

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 from attrs import evolve
 
 from pdlpy.dialects import attribute_kinds as kinds
-from pdlpy.dialects.consistency import check_attribute, check_format, check_signature
 from pdlpy.dialects.constraints import is_reserved, parse_constraint
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.signature import parse_signature
 from pdlpy.dialects.traits import Effects, Traits
 from pdlpy.dialects.type_rules import CONSTRAINT_NAME, Constraint
 from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.source import Source, require_text, shorten, suggestion
 
 VERSION = 1
@@ -88,6 +88,8 @@ class DialectFile:
 
     def check(self) -> None:
         """Parse everything now, so that a mistake is reported with its place."""
+        from pdlpy.dialects.consistency import check_format, check_signature  # not for shipped ones
+
         for name in self._constraint_lines:
             self.constraint(name)
         for lines in {lines[0].start: lines for lines in self._ops.values()}.values():
@@ -185,14 +187,19 @@ class DialectFile:
         found = _ATTRIBUTE.fullmatch(text)
         if found is None:
             raise MalformedError("expected 'attribute KEY: KIND', with '?' after an optional key")
-        key, is_optional, spelling, default = found.groups("")
+        key, is_optional, written, default = found.groups("")
+        spelling, _, narrowing = (part.strip() for part in written.partition(" where "))
+        condition = parse_constraint(narrowing, self.constraint) if narrowing else None
         if kinds.spells_a_kind(spelling):
             kind = kinds.kind_spelt(spelling)
         else:
             kind = kinds.Constrained(parse_constraint(spelling, self.constraint))
         is_required = not (is_optional or default)
-        attribute = kinds.AttributeDefinition(kind, is_required, default or None, is_property)
-        check_attribute(attribute)
+        attribute = kinds.AttributeDefinition(
+            kind, is_required, default or None, is_property, condition
+        )
+        if default and not attribute.accepts(parse_attribute(default)):
+            raise MalformedError(f"the default is not {attribute.description}")
         return {key: attribute}
 
 

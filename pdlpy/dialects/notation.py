@@ -1,6 +1,6 @@
 """Signatures and formats that several dialects have in common."""
 
-from pdlpy.dialects.attribute_kinds import optional
+from pdlpy.dialects.attribute_kinds import optional, required
 
 CAST = "%in attr-dict : type(in) to type(result)"
 FUNCTIONAL = "%operands* attr-dict : functional-type"
@@ -20,7 +20,7 @@ CALL = "$callee ( %operands* ) attr-dict : functional-type"
 
 FAST = "[[ fastmath $fastmath:#arith.fastmath ]]"
 ROUNDING = "[[ $roundingmode:to_nearest_even|downward|upward|toward_zero|to_nearest_away:i32 ]]"
-NOT_FAST = {"fastmath": optional(default="#arith.fastmath<none>")}
+NOT_FAST = {"fastmath": optional("#arith.fastmath", "#arith.fastmath<none>")}
 
 INDICES = "[ %indices*:index ] attr-dict"
 SLICE = (
@@ -28,6 +28,15 @@ SLICE = (
     " attr-dict"
 )
 SLICE_OPERANDS = "offsets*: index, sizes*: index, strides*: index"
+_INDEX_LISTS = "array_attr & items(array_attr & items(integer_attr & typed(i64)))"
+REASSOCIATION = {"reassociation": required(where=_INDEX_LISTS)}
+ALIGNMENT = {"alignment": optional("i64", where="value(power_of_two)")}
+MAP = "affine_map_attr"
+MAPS = f"array_attr & items({MAP})"
+PREFETCHED = {
+    **dict.fromkeys(("isWrite", "isDataCache"), required("i1")),
+    "localityHint": required("i32", "value(>=0 & <=3)"),
+}
 PREFETCH = (
     "{{ read set(isWrite, false) || write set(isWrite, true) }} , locality < $localityHint:i32 >"
     " , {{ data set(isDataCache, true) || instr set(isDataCache, false) }}"
@@ -61,7 +70,12 @@ _TILING = (
 _TILED = "tiles*: index -> result*: tensors(%dest) where same_dtype(source, dest)"
 _TILED += " same_container(source, dest)"
 PACK = (
-    f"source: shaped, dest: shaped, padding?: dtype(%source), {_TILED}",
+    f"source: shaped, dest: shaped, padding?: dtype(%source), {_TILED}"
+    " shaped(dest, tensor.packed, source) tensor.has_tiles(dest) tensor.fills_tiles()",
     f"%source [[ padding_value ( %padding : type(padding) ) ]] {_TILING}",
 )
-UNPACK = f"source: shaped, dest: shaped, {_TILED}", f"%source {_TILING}"
+UNPACK = (
+    f"source: shaped, dest: shaped, {_TILED} shaped(source, tensor.packed, dest)"
+    " tensor.has_tiles(source)",
+    f"%source {_TILING}",
+)

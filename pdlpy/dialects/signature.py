@@ -9,12 +9,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 from pdlpy.dialects import type_rules as rules
 from pdlpy.dialects.type_rules import (
     ANY_TYPE,
     CONSTRAINTS,
+    Constraint,
     FindConstraint,
     TypeRule,
     no_constraints,
@@ -25,7 +27,7 @@ from pdlpy.ir.types import is_keyword
 Item = TypeVar("Item")
 
 _GROUP = re.compile(r"(\w+)(?:([*?])|\[(\d{1,4})\])?(?:\s*:\s*(\S.*))?")
-_CALL = re.compile(r"(\w+)\(([^()]*)\)")
+_CALL = re.compile(r"([\w.]+)\(([^()]*)\)")
 _DERIVED = re.compile(r"(dtype|like|each|tensors)\(%(\w+)(?:,\s*(.+))?\)")
 _MARK = re.compile(r"[<>]=|->|\bwhere\b|[,()<>]")
 
@@ -42,7 +44,7 @@ class Group(NamedTuple):
 
 
 class Requirement(NamedTuple):
-    """One of `requirements.REQUIREMENTS`, with the groups or numbers that it is about."""
+    """A function in `requirements`, with the groups, keys or numbers that it is about."""
 
     name: str
     arguments: tuple[str, ...]
@@ -71,7 +73,9 @@ def parse_signature(text: str, find: FindConstraint = no_constraints) -> Signatu
     if rest := _CALL.sub("", listed).strip():
         raise MalformedError(f"expected requirements such as same_shape(a, b), found {rest!r}")
     calls = _CALL.findall(listed)
-    requirements = (Requirement(name, tuple(_split(inside, ","))) for name, inside in calls)
+    requirements = (
+        Requirement(name, tuple(filter(None, _split(inside, ",")))) for name, inside in calls
+    )
     return Signature(operands, results, tuple(requirements))
 
 
@@ -112,9 +116,24 @@ def parse_type_rule(text: str, find: FindConstraint = no_constraints) -> TypeRul
         return CONSTRAINTS[text]
     if _is_one_type(text):
         return rules.Fixed(text)
+    if named := find(text):
+        return named
+    # A file's conditions are parsed now, so that a mistake is reported with its line.
+    can_wait = find is no_constraints and "<...>" not in text
+    return deferred(text) if can_wait else _parsed(text, find)
+
+
+def _parsed(condition: str, find: FindConstraint) -> Constraint:
     from pdlpy.dialects.constraints import parse_constraint  # few runs need it
 
-    return parse_constraint(text, find)
+    return parse_constraint(condition, find)
+
+
+@cache
+def deferred(condition: str, description: str = "") -> Constraint:
+    """A condition that is parsed when it is first asked. Reading an op never asks."""
+    parsed = cache(lambda: _parsed(condition, no_constraints))
+    return Constraint(description or condition, lambda subject: parsed().holds(subject))
 
 
 def _is_one_type(text: str) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from attrs import frozen
 
 from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import Cursor
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type, is_complex, is_float, is_signless, part_of, with_element
 
@@ -115,6 +116,14 @@ def _implied_type(rule: TypeRule, op: Typed) -> Type | None:
                 element = types[0].dtype.text.partition("<")[2][:-1]
             return parse_type(with_element(types[0], element)) if element else None
     return None
+
+
+def members_of(bundle: Type) -> list[Type]:
+    """The types inside a tuple, or inside a dialect's type that lists some in the same way."""
+    if bundle.container or "<" not in bundle.text:
+        return []
+    cursor = Cursor(bundle.text[bundle.text.index("<") :])
+    return list(map(parse_type, cursor.separated("<", cursor.type)))
 
 
 def _elementwise(description: str, accepts: Callable[[Type], bool]) -> Constraint:

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
 
 from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.op_view import Item, OpView, UnmetError, divided
 from pdlpy.dialects.reading import RESULT_SEGMENTS, SEGMENTS
-from pdlpy.dialects.requirements import REQUIREMENTS
-from pdlpy.dialects.signature import Group, divide, fit, grouped
+from pdlpy.dialects.signature import Group
 from pdlpy.dialects.type_rules import Constraint, implied_types
-from pdlpy.ir.attributes import Attribute, integers_of
-from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type, with_element
 from pdlpy.source import plural, shorten
-
-Item = TypeVar("Item")
 
 
 def operand_groups(
@@ -24,51 +22,34 @@ def operand_groups(
     """The operands by the name of their group, or None if they do not fit the signature."""
     if definition.signature is None:
         return None
-    is_segmented = definition.traits.segmented
-    return _divided(definition.signature.operands, operands, is_segmented, segments)
+    return divided(definition.signature.operands, operands, definition.traits.segmented, segments)
 
 
-def _divided(
-    groups: Sequence[Group], items: Sequence[Item], is_segmented: bool, segments: Attribute | None
-) -> dict[str, Sequence[Item]] | None:
-    counts = integers_of(segments)
-    if not is_segmented or counts is None:
-        return grouped(groups, items, divide(groups, len(items), evenly=not is_segmented))
-    return grouped(groups, items, counts if fit(groups, counts, len(items)) else None)
+class Candidate(OpView):
+    """The types and attributes that an op would have, to be held against its definition.
 
-
-class Candidate:
-    """The types and attributes that an op would have, to be held against its definition."""
+    `constants` has, for each operand, the value of the constant that gives it, or None.
+    """
 
     def __init__(
         self,
         definition: OpDefinition,
         operands: Sequence[Type],
         attributes: Mapping[str, Attribute],
+        constants: Sequence[Attribute | None] = (),
     ) -> None:
-        self._definition = definition
+        segments = attributes.get(SEGMENTS)
+        groups = operand_groups(definition, operands, segments)
+        known = operand_groups(definition, constants, segments) if constants else None
+        super().__init__(definition, groups or {}, attributes, known)
         self._operands = operands
-        self._attributes = attributes
-        self._groups = operand_groups(definition, operands, attributes.get(SEGMENTS))
-
-    def types(self, group: str) -> Sequence[Type]:
-        return (self._groups or {}).get(group, ())
-
-    def attribute(self, key: str) -> Attribute | None:
-        if key in self._attributes or key not in self._definition.attributes:
-            return self._attributes.get(key)
-        default = self._definition.attributes[key].default
-        return parse_attribute(default) if default else None
-
-    def indexing_maps(self) -> Attribute | None:
-        fixed = self._definition.maps
-        return parse_attribute(fixed) if fixed else self.attribute("indexing_maps")
+        self._operands_fit = groups is not None
 
     def implied_results(self) -> list[Type] | None:
-        signature = self._definition.signature
-        if signature is None or self._groups is None:
+        signature = self.definition.signature
+        if signature is None or not self._operands_fit:
             return None
-        usual = self._definition.traits.usual_result
+        usual = self.definition.traits.usual_result
         if usual and len(set(self._operands)) == 1:
             type_ = self._operands[0]
             return [type_ if usual == "same" else parse_type(with_element(type_, usual))]
@@ -77,44 +58,53 @@ class Candidate:
 
     def fault(self, results: Sequence[Type]) -> str | None:
         """How the op would break its definition, in words that follow its name."""
-        definition, signature = self._definition, self._definition.signature
-        if definition.traits.segmented and SEGMENTS not in self._attributes:
-            return f"needs the attribute {SEGMENTS}"
+        definition, signature = self.definition, self.definition.signature
         if definition.is_exact and (fault := self._attribute_fault()):
             return fault
+        if definition.traits.segmented and SEGMENTS not in self._attributes:
+            return f"needs the attribute {SEGMENTS}"
         if signature is None:
             return None
         segments = self._attributes.get(RESULT_SEGMENTS)
-        by_group = _divided(signature.results, results, segments is not None, segments)
-        if self._groups is None or by_group is None:
+        if definition.traits.segmented_results and segments is None:
+            return f"needs the attribute {RESULT_SEGMENTS}"
+        by_group = divided(signature.results, results, segments is not None, segments)
+        if not self._operands_fit or by_group is None:
             return self._count_fault(results) if definition.is_exact else None
-        self._groups = self._groups | by_group
+        self._groups = {**self._groups, **by_group}
         for group in signature.groups:
             if fault := self._type_fault(group, is_result=group.name in by_group):
                 return fault
-        for name, arguments in signature.requirements:
-            check = REQUIREMENTS[name]
-            if not check.holds(self, *arguments):
-                types = f"({_listed(self._operands)}) -> ({_listed(results)})"
-                return f"cannot have the type {types}: {check.wording.format(*arguments)}"
+        return self._unmet_requirement(results) if definition.requirements else None
+
+    def _unmet_requirement(self, results: Sequence[Type]) -> str | None:
+        from pdlpy.dialects.requirements import requirement_named  # most runs make no op
+
+        try:
+            for name, arguments in self.definition.requirements:
+                requirement_named(name)(self, *arguments)
+        except (UnmetError, MalformedError) as error:
+            types = f"({_listed(self._operands)}) -> ({_listed(results)})"
+            return f"cannot have the type {types}: {error}"
         return None
 
     def _attribute_fault(self) -> str | None:
-        for key, (kind, required, *_) in self._definition.attributes.items():
-            attribute = self._attributes.get(key)
-            if attribute is None and required:
+        definition = self.definition
+        for key, wanted in definition.attributes.items():
+            if wanted.required and key not in self._attributes:
                 return f"needs the attribute {key}"
-            if attribute is not None and not kind.accepts(attribute):
-                return f"needs {kind.description} as {key}, not {shorten(attribute.text)}"
-        for key in self._attributes if self._definition.traits.only_prefixed else ():
-            if "." not in key and key not in self._definition.attributes:
+        for key, attribute in self._attributes.items():
+            if fault := definition.attribute_named(key).fault(key, attribute):
+                return fault
+        for key in self._attributes if definition.traits.only_prefixed else ():
+            if "." not in key and key not in definition.attributes:
                 return f"cannot have '{key}'; it needs a name with a dialect, such as 'my.{key}'"
         return None
 
     def _count_fault(self, results: Sequence[Type]) -> str:
-        if self._groups is None:
-            divided = " as its segments divide them" if self._definition.traits.segmented else ""
-            return f"cannot have {plural(len(self._operands), 'operand')}{divided}"
+        if not self._operands_fit:
+            how = " as its segments divide them" if self.definition.traits.segmented else ""
+            return f"cannot have {plural(len(self._operands), 'operand')}{how}"
         return f"cannot have {plural(len(results), 'result')}"
 
     def _type_fault(self, group: Group, is_result: bool) -> str | None:

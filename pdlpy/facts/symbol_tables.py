@@ -78,7 +78,7 @@ class Tables(dict[Block, SymbolTable]):
 
     def _note_mentions(self, op: Op) -> None:
         if self._mentions is not None:
-            for name in {name for path in names_in(op) for name in path}:
+            for name in {name for path in _paths_in(op) for name in path}:
                 self._mentions.setdefault(name, []).append(op)
 
     def users(self, definition: Op, name: str) -> Iterator[Op]:
@@ -89,9 +89,16 @@ class Tables(dict[Block, SymbolTable]):
                 self._note_mentions(op)
         for op in self._mentions.get(name, ()):
             if not op.erased and any(
-                _leads_to(path, op, definition, name) for path in names_in(op)
+                _leads_to(path, op, definition, name) for path in _paths_in(op)
             ):
                 yield op
+
+
+def _paths_in(op: Op) -> list[tuple[str, ...]]:
+    """The symbols that an op mentions. A few ops name theirs by a plain string."""
+    reference = definition_of(op).refers
+    written = op.attribute(reference.key) if reference else None
+    return [(written.value,)] if written and written.kind == "string" else names_in(op)
 
 
 def _leads_to(path: Sequence[str], user: Op, definition: Op, name: str) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pdlpy.dialects.attribute_kinds import Number, Prefixed
 from pdlpy.ir.literals.cursor import NUMBER, QUOTED
 from pdlpy.ir.types import is_keyword
-from pdlpy.ods.predicates import ANY, UNKNOWN, condition_of
+from pdlpy.ods.predicates import ANY, UNKNOWN, both, condition_of
 from pdlpy.ods.records import Record, UntranslatableError, dialect_of, squeezed
 
 _CASE = re.compile(r"[^\s()&|=:,]+")
@@ -25,12 +25,19 @@ class OdsAttribute(NamedTuple):
     is_whole: bool = True  # false if it has a default that only C++ can work out
     is_property: bool = False
     keyword: str = ""  # the `overflow` of a property that is written as `overflow<nsw>`
+    condition: str = ""  # what a `ConfinedAttr` adds to its kind
 
 
 def translate_attribute(record: Record, name_for: Callable[[Record], str]) -> OdsAttribute:
     """`name_for` gives the text of a constraint."""
     translated = _translated(record, name_for)
-    return translated._replace(is_property=record.is_a("Property"), keyword=_keyword(record))
+    limits = (limit for layer in record.layers() for limit in layer.all("attrConstraints"))
+    condition = both(filter(lambda text: text != UNKNOWN, map(condition_of, limits)))
+    return translated._replace(
+        is_property=record.is_a("Property"),
+        keyword=_keyword(record),
+        condition="" if condition == ANY else condition,
+    )
 
 
 def _translated(record: Record, name_for: Callable[[Record], str]) -> OdsAttribute:

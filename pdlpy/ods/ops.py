@@ -18,6 +18,7 @@ _TRAITS = {
     "AttrSizedOperandSegments": "segmented",
     "AttrSizedResultSegments": "segmented_results",
     "IsIsolatedFromAbove": "isolated",
+    "AffineScope": "affine_scope",
     "NoTerminator": "not needs_terminator",
     "FunctionOpInterface::Trait": "function",
 }
@@ -70,6 +71,8 @@ def _format(op: Record, members: Members, is_segmented: bool) -> AssemblyFormat 
 def _attribute_line(key: str, attribute: OdsAttribute) -> str:
     mark = "?" if attribute.is_optional and not attribute.default else ""
     kind = f": {attribute.kind}" if attribute.kind else ""
+    if attribute.condition:
+        kind = f"{kind or ': any'} where {attribute.condition}"
     default = f" = {attribute.default}" if attribute.default else ""
     return f"{'property' if attribute.is_property else 'attribute'} {key}{mark}{kind}{default}"
 

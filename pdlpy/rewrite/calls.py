@@ -1,10 +1,11 @@
 """Holds a plan's calls and symbols against the symbol table, and declares what is missing."""
 
+from pdlpy.dialects.registry import definition_of
 from pdlpy.ir import drafts
-from pdlpy.ir.attributes import Attribute, string_of
+from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.order import enclosing_ops
-from pdlpy.rewrite import symbols
+from pdlpy.rewrite import references, symbols
 from pdlpy.rewrite.new_ops import known_types
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
@@ -17,25 +18,13 @@ def check(plan: Plan) -> None:
     for op in plan.made:
         if op.name == CALL:
             _check_call(plan, op)
+        elif reference := definition_of(op).refers:
+            references.check_reference(plan, op, reference)
 
 
 def check_lost_names(plan: Plan) -> None:
-    """A symbol that is erased or renamed must be unused, unless a new op takes its name."""
-    renamed = [op for op, entries in plan.annotated.items() if symbols.NAME_KEY in entries]
-    for op in (*plan.erased, *renamed):
-        if op.results or op in plan.made or (name := symbols.name_of(op)) is None:
-            continue
-        if op not in plan.erased:
-            new_name = string_of(plan.annotated[op][symbols.NAME_KEY])
-            if new_name == name:
-                continue
-            if symbols.tables_of(op)[op.block].find(new_name or ""):
-                raise RefusedError(f"{named(op)} would define @{new_name} a second time")
-        if name in map(symbols.name_of, plan.created):
-            continue
-        for user in symbols.tables_of(op).users(op, name):
-            if user is not op and not plan.takes_away(user):
-                raise RefusedError(f"@{name} is still used, by {named(user)}")
+    """A symbol that is in use must keep its name and its type, or have an heir with both."""
+    references.check_symbols(plan)
 
 
 def _check_new_names(plan: Plan) -> None:

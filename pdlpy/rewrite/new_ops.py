@@ -6,7 +6,13 @@ from pdlpy.dialects.attribute_kinds import array_text
 from pdlpy.dialects.blocks import BlockType, OpTypes
 from pdlpy.dialects.bodies import Body, ByCase, block_arguments, spell_body
 from pdlpy.dialects.definition import OpDefinition
-from pdlpy.dialects.new_attributes import Attributes, in_kind, typed_value, with_segments
+from pdlpy.dialects.new_attributes import (
+    Attributes,
+    in_kind,
+    typed_lists,
+    typed_value,
+    with_segments,
+)
 from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.dialects.registry import definition_named
 from pdlpy.dialects.verify import Candidate, operand_groups
@@ -31,9 +37,12 @@ def make_op(
 ) -> Op:
     definition = definition_named(name, near)
     if attributes:
-        attributes = in_kind(definition, attributes)
+        attributes = in_kind(
+            definition, attributes | typed_lists(definition, attributes, types or ())
+        )
     if definition.traits.segmented and definition.is_exact:
-        attributes = with_segments(definition, len(operands), attributes)
+        given = [value.type for value in operands]
+        attributes = with_segments(definition, len(operands), attributes, given, types or ())
         if regions and SEGMENTS not in attributes:
             attributes |= _segments_by_body(definition, operands, regions[0])
     operand_types = known_types(operands) if types is None else ()
@@ -95,7 +104,7 @@ def block_types(
     groups = operand_groups(definition, types, attributes.get(SEGMENTS)) or {}
     # Where nothing divides the operands into groups, each result has an output, or the last is one.
     outputs = groups.get(definition.written or "", types[-max(len(results), 1) :])
-    return definition.blocks(OpTypes(types, outputs, results))
+    return definition.blocks(OpTypes(types, outputs, results, groups, attributes))
 
 
 def argument_types(
@@ -126,17 +135,30 @@ def known_types(values: Sequence[Value]) -> list[Type]:
     return types
 
 
-def add_body(op: Op, body: Body | ByCase, attributes: Mapping[str, Attribute]) -> None:
-    """The generic form must write out the body that a named op's custom form leaves unsaid."""
+def give_body(op: Op, body: Body | ByCase, attributes: Mapping[str, Attribute]) -> None:
+    """The generic form must write out the body that a named op's custom form leaves unsaid.
+
+    One that the rule wrote must have those ops, since the custom form would drop any others.
+    """
     operands = known_types(op.operands)
     try:
         scalar_ops = spell_body(body, operands, attributes.get)
     except MalformedError as error:
         raise RefusedError(f"the new {op.name} cannot have these types: {error}") from None
+    if op.regions:
+        names = [scalar_op.name for scalar_op in scalar_ops]
+        if [inner.name for inner in op.regions[0].blocks[0].ops] != names:
+            raise RefusedError(
+                f"the body of a {op.name} is {', '.join(names)}; leave the region out"
+            )
+        return
     block = drafts.add_region(op, block_arguments(operands))
     values = list(block.arguments)
     for name, positions, type_ in scalar_ops:
         used = [values[position] for position in positions]
+        scalar_op = Candidate(definition_named(name, op), known_types(used), {})
+        if fault := scalar_op.fault([type_] if type_ else []):
+            raise RefusedError(f"the new {op.name} cannot have these types: its {name} {fault}")
         inner = drafts.draft_op(name, block, op.offset, used, {}, [type_] if type_ else [])
         drafts.append(inner)
         values += inner.results

@@ -1,15 +1,12 @@
 """Checks the regions of a plan's new ops: what their blocks see, take and give."""
 
 from collections.abc import Mapping, Sequence
-from fnmatch import fnmatchcase
 
 from pdlpy.dialects.blocks import BlockType
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import definition_of
-from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.ir import drafts
-from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals.affine_maps import affine_map_of
+from pdlpy.ir.attributes import Attribute, items_of
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.ir.order import dominates, enclosing_ops, is_inside
 from pdlpy.ir.places import value_name
@@ -48,65 +45,49 @@ def _wall(plan: Plan, value: Value, user: Op) -> Op | None:
     return None
 
 
-def check_regions(op: Op, definition: OpDefinition) -> None:
+def region_count(op: Op, attributes: Mapping[str, Attribute]) -> int:
+    """How many regions the op must have."""
+    traits = definition_of(op).traits
+    if traits.region_for_each is None:
+        return traits.regions
+    listed = attributes.get(traits.region_for_each)
+    return traits.regions + len((items_of(listed) if listed else op.operand_list) or ())
+
+
+def check_regions(op: Op, definition: OpDefinition, attributes: Mapping[str, Attribute]) -> None:
     """Holds the regions that a rewrite gave an op against the op's definition."""
-    traits = definition.traits
-    if definition.is_exact and definition.signature and not traits.has_regions:
+    traits, count = definition.traits, region_count(op, attributes)
+    if definition.is_exact and definition.signature and not (count or traits.has_regions):
         raise RefusedError(f"the new {op.name} cannot have a region")
-    if traits.regions and len(op.regions) > traits.regions and not traits.runs_once:
-        raise RefusedError(f"the new {op.name} can have only {plural(traits.regions, 'region')}")
-    expected = block_types(definition, op.operand_list, op.set_attributes, known_types(op.results))
+    if count and len(op.regions) > count and not traits.more_regions:
+        raise RefusedError(f"the new {op.name} can have only {plural(count, 'region')}")
+    expected = block_types(definition, op.operand_list, attributes, known_types(op.results))
     for index, region in enumerate(op.regions):
         wanted = expected[min(index, len(expected) - 1)] if expected else None
         _check_block(op, region.blocks[0], wanted)
     # A branch that gives nothing can do without its `else`.
-    while traits.optional_else and not op.results and len(op.regions) < traits.regions:
+    while traits.optional_else and not op.results and len(op.regions) < count:
         drafts.add_empty_region(op)
-    if len(op.regions) < traits.regions:
-        raise RefusedError(f"the new {op.name} needs {plural(traits.regions, 'region')}")
+    if len(op.regions) < count:
+        raise RefusedError(f"the new {op.name} needs {plural(count, 'region')}")
 
 
 def _check_block(owner: Op, block: Block, wanted: BlockType | None) -> None:
     traits, ops = definition_of(owner).traits, block.ops
     for op in ops:
-        check_parent(op, owner)
         if definition_of(op).traits.terminator and op is not block.last:
             raise RefusedError(f"the new {op.name} must be the last op of its block")
     if traits.holds_one_op and len(ops) != 1 + traits.needs_terminator:
         raise RefusedError(f"the new {owner.name} must hold exactly one op")
     if traits.needs_terminator:
         _check_ending(owner, block.last, (wanted and wanted.ends_with) or traits.ends_with)
-    if wanted and block.last:
+    if wanted:
         place = f"a region of the new {owner.name}"
         _check_types(f"{place} must take", wanted.arguments, block.arguments)
-        _check_types(f"{place} must pass on", wanted.passed, block.last.operand_list)
-
-
-def check_parent(op: Op, parent: Op | None) -> None:
-    needed = definition_of(op).traits.only_inside
-    if needed and not (parent and fnmatchcase(parent.name, needed)):
-        raise RefusedError(f"the new {op.name} can stand only directly inside {needed}")
-
-
-def check_loop_index(op: Op, attributes: Mapping[str, Attribute], parent: Op | None) -> None:
-    """An op that gives the index of a loop must name a loop that its parent has."""
-    if parent is None or definition_of(op).sizes != SizeRule(Sizes.LOOP_INDEX):
-        return
-    loops, dim = _loop_count(parent), attributes.get("dim")
-    if loops is not None and dim is not None and dim.value not in range(loops):
-        raise RefusedError(
-            f"{op.name} cannot have dim {dim.value}: its {parent.name} has {plural(loops, 'loop')}"
-        )
-
-
-def _loop_count(op: Op) -> int | None:
-    if maps := op.attribute("indexing_maps"):
-        first = affine_map_of(maps.get(0))
-        return first.dimensions if first else None
-    if definition_of(op).body is not None or not op.operand_list:
-        return None
-    type_ = op.operand_list[0].type  # an op with a body but no maps runs over its first operand
-    return len(type_.shape) if type_ and type_.shape is not None else None
+        if block.last and traits.needs_terminator:
+            _check_types(f"{place} must pass on", wanted.passed, block.last.operand_list)
+    if traits.holds_one_op and block.last and tuple(block.last.operand_list) != ops[0].results:
+        raise RefusedError(f"the new {owner.name} must pass on the results of the op in it")
 
 
 def _check_ending(owner: Op, last: Op | None, needed: str | None) -> None:

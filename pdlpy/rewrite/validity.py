@@ -1,48 +1,80 @@
 """Holds the ops that a plan makes, changes or erases against their definitions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from pdlpy.dialects.bodies import Body, ByCase, ScalarOp, spell_body
 from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.dialects.registry import definition_of
 from pdlpy.dialects.verify import Candidate
+from pdlpy.dialects.well_formed import check_attribute, check_type
 from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import GENERIC_HINT, Op, Value
 from pdlpy.ir.order import is_inside, successors
 from pdlpy.ir.places import value_name
 from pdlpy.ir.types import Type
-from pdlpy.rewrite.new_ops import add_body, known_types
-from pdlpy.rewrite.new_regions import check_loop_index, check_parent, check_regions
+from pdlpy.rewrite import affine_indices, constant_operands, parents, references
+from pdlpy.rewrite.new_ops import block_types, give_body, known_types
+from pdlpy.rewrite.new_regions import check_regions, region_count
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
+from pdlpy.rewrite.symbols import NAME_KEY
 from pdlpy.source import plural
+
+_LONG_LITERAL = 4096
 
 
 def check(plan: Plan) -> None:
+    """All that does not depend on where the new ops go."""
     for op, values in plan.replaced.items():
         _check_replacement(op, values)
     for op, attributes in plan.annotated.items():
+        _check_literals(op, attributes.values())
         if op not in plan.made:
             _check_annotation(plan, op, attributes)
-            check_loop_index(op, attributes, op.parent)
-    for op in plan.erased:
-        _check_not_alone(plan, op)
     for op in plan.made:
-        _check_new(op, plan.annotated.get(op))
-    for op in plan.made:
-        if definition_of(op).traits.only_inside:
-            parent = plan.place.op.parent if op in plan.created else op.parent
-            check_loop_index(op, {**op.set_attributes, **plan.annotated.get(op, {})}, parent)
+        _check_literals(op, op.set_attributes.values())
+        _check_new(plan, op)
+    constant_operands.check_users(plan)
 
 
-def _check_not_alone(plan: Plan, op: Op) -> None:
-    """Only an op of the same name is sure to be one that such a parent can hold."""
-    parent = op.parent
-    if parent is None or not definition_of(parent).traits.holds_one_op:
-        return
-    if not _parent_goes(plan, op) and [new.name for new in plan.created] != [op.name]:
-        raise RefusedError(f"{named(parent)} must hold exactly one op, such as {op.name}")
+def check_block_ends(plan: Plan) -> None:
+    """All that depends on the ops around the new ones. The plan's place must be settled."""
+    _check_terminators(plan)
+    parents.check(plan)
+    affine_indices.check(plan)
+
+
+def stands_anywhere(op: Op) -> bool:
+    """Whether the checks of a new op, and of its users, look at nothing around it."""
+    definition = definition_of(op)
+    looks_around = (
+        definition.refers
+        or definition.traits.only_inside
+        or definition.traits.reads_constants
+        or NAME_KEY in op.set_attributes
+        or affine_indices.is_concerned(op)
+        or any(map(constant_operands.may_be_read, op.results))
+    )
+    return not (looks_around or op.regions) and not parents.may_be_kept_out(op)
+
+
+def _check_literals(op: Op, attributes: Iterable[Attribute]) -> None:
+    try:
+        for attribute in attributes:
+            text = attribute.text
+            # Weights that are passed on from the module are too long to read, and need not be.
+            if len(text) < _LONG_LITERAL or text[:_LONG_LITERAL] not in op.part.source.text:
+                check_attribute(attribute)
+        if op.span is None:
+            arguments = (x for region in op.regions for x in region.blocks[0].arguments)
+            for type_ in known_types([*op.results, *arguments]):
+                check_type(type_)
+    except MalformedError as error:
+        raise RefusedError(f"in {op.name}, {error}") from None
 
 
 def _check_replacement(op: Op, values: list[Value]) -> None:
@@ -57,35 +89,41 @@ def _check_replacement(op: Op, values: list[Value]) -> None:
             )
 
 
-def _check_new(op: Op, annotations: Mapping[str, Attribute] | None) -> None:
-    definition = definition_of(op)
+def _check_new(plan: Plan, op: Op) -> None:
+    definition, annotations = definition_of(op), plan.annotated.get(op)
+    attributes = {**op.set_attributes, **annotations} if annotations else op.set_attributes
     operands = known_types(op.operands)
     if not definition.is_known:
         if op.regions:
-            check_regions(op, definition)
+            check_regions(op, definition, attributes)
         return
-    if definition.traits.has_regions and definition.body is None and not op.regions:
+    needs_regions = definition.traits.has_regions or region_count(op, attributes)
+    if needs_regions and definition.body is None and not op.regions:
         raise RefusedError(f"the new {op.name} needs a region; write it as `^(...) {{ ... }}`")
     if definition.traits.branches:
         raise RefusedError(f"{op.name} branches, and a rewrite cannot change control flow")
-    attributes = {**op.set_attributes, **annotations} if annotations else op.set_attributes
-    results = known_types(op.results)
-    if fault := _fault(definition, tuple(operands), tuple(attributes.items()), tuple(results)):
+    constants = constant_operands.constants_of(op, op.operand_list, plan.annotated)
+    types = tuple(operands), tuple(known_types(op.results))
+    spelt = tuple((key, value, value.text) for key, value in attributes.items())
+    if fault := _fault(definition, *types, spelt, constants):
         raise RefusedError(f"the new {op.name} {fault}")
     if op.regions:
-        check_regions(op, definition)
-    elif definition.body is not None:
-        add_body(op, definition.body, attributes)
+        check_regions(op, definition, attributes)
+    if definition.body is not None:
+        give_body(op, definition.body, attributes)
 
 
 @lru_cache(maxsize=1024)
 def _fault(
     definition: OpDefinition,
     operands: tuple[Type, ...],
-    attributes: tuple[tuple[str, Attribute], ...],
     results: tuple[Type, ...],
+    attributes: tuple[tuple[str, Attribute, str], ...],
+    constants: tuple[Attribute | None, ...],
 ) -> str | None:
-    return Candidate(definition, operands, dict(attributes)).fault(results)
+    """An attribute comes with its text, since a malformed one can equal a sound one."""
+    entries = {key: value for key, value, _ in attributes}
+    return Candidate(definition, operands, entries, constants).fault(results)
 
 
 def _check_annotation(plan: Plan, op: Op, attributes: Mapping[str, Attribute]) -> None:
@@ -93,10 +131,10 @@ def _check_annotation(plan: Plan, op: Op, attributes: Mapping[str, Attribute]) -
     assert parsed is not None
     changed = {key: one for key, one in attributes.items() if op.attribute(key) != one}
     own = [key for key in changed if key in definition.attributes]
-    if own or definition.traits.only_prefixed:
-        _check_still_valid(op, definition, changed)
     if definition.is_function and "function_type" in changed:
         raise RefusedError(f"the type of {named(op)} is tied to its body and its callers")
+    if own or definition.traits.only_prefixed or SEGMENTS in changed:
+        _check_still_valid(plan, op, changed)
     if op.span is None:
         return
     if op.span.generic:
@@ -130,19 +168,46 @@ def _can_be_reprinted(op: Op) -> bool:
     return definition.is_exact and not has_blocks and types_are_known
 
 
-def _check_still_valid(op: Op, definition: OpDefinition, changed: dict[str, Attribute]) -> None:
-    """An op that pdlpy already finds fault with is not held against the rewrite."""
-    if not all(value.type for value in (*op.operands, *op.results)):
-        return
+def _check_still_valid(plan: Plan, op: Op, changed: dict[str, Attribute]) -> None:
+    """A fault that pdlpy finds with the op as it is does not count against the rewrite."""
+    definition = definition_of(op)
+    for key, attribute in changed.items() if definition.is_exact else ():
+        if fault := definition.attribute_named(key).fault(key, attribute):
+            raise RefusedError(f"{named(op)} {fault}")
     operands, results = known_types(op.operands), known_types(op.results)
     before = dict(op.attributes or {})
-    if Candidate(definition, operands, before).fault(results):
-        return
-    if fault := Candidate(definition, operands, before | changed).fault(results):
+    after, constants = before | changed, constant_operands.constants_of(op, op.operand_list, {})
+    fault = Candidate(definition, operands, after, constants).fault(results)
+    if fault and fault != Candidate(definition, operands, before, constants).fault(results):
         raise RefusedError(f"with these attributes, {named(op)} {fault}")
+    old, new = (
+        (region_count(op, entries), block_types(definition, op.operand_list, entries, results))
+        for entries in (before, after)
+    )
+    if old != new:
+        raise RefusedError(f"with these attributes, {named(op)} would need other regions")
+    if definition.body is not None:
+        old_body, new_body = (_body(op, definition.body, entries) for entries in (before, after))
+        # A custom form's body is made anew from its attributes. One that is written out stays.
+        if old_body != new_body and (op.regions or new_body is None):
+            raise RefusedError(f"with these attributes, {named(op)} would need another body")
+    parents.check_attributes(op, after, op.parent)
+    if definition.traits.affine_maps:
+        affine_indices.check(plan)
+    if definition.refers and definition.refers.key in changed:
+        references.check_reference(plan, op, definition.refers)
 
 
-def check_block_ends(plan: Plan) -> None:
+def _body(
+    op: Op, body: Body | ByCase, attributes: Mapping[str, Attribute]
+) -> list[ScalarOp] | None:
+    try:
+        return spell_body(body, known_types(op.operands), attributes.get)
+    except MalformedError:
+        return None
+
+
+def _check_terminators(plan: Plan) -> None:
     """A terminator goes only if another takes its place, and a new one comes only there."""
     last_new = next(reversed(plan.created), None)
     replaces_terminator = False
@@ -156,8 +221,6 @@ def check_block_ends(plan: Plan) -> None:
         traits = definition_of(op).traits
         if traits.terminator and not (op is last_new and replaces_terminator):
             raise RefusedError(f"the new {op.name} must end a block, in place of its terminator")
-        if traits.only_inside and not traits.terminator:
-            check_parent(op, plan.place.op.parent)
 
 
 def _parent_goes(plan: Plan, op: Op) -> bool:

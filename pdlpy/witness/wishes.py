@@ -1,7 +1,7 @@
 """Steers the solver to a small and ordinary example, which MLIR's verifier is likely to accept."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, pairwise, takewhile
 from typing import NamedTuple
 
 from pdlpy.dialects.signature import Group
@@ -14,6 +14,7 @@ from pdlpy.dialects.type_rules import (
     TypeOfAttribute,
 )
 from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.types import Type
 from pdlpy.meanings import MEANINGS, meaning_asked
 from pdlpy.meanings.functions import operand_type
 from pdlpy.meanings.meaning import Meaning
@@ -27,6 +28,7 @@ from pdlpy.rules.sorts import ATTR, BOOL, OP, TYPE, VALUE, Sort
 from pdlpy.rules.terms import ROOT, term
 
 USUAL_DTYPES = ("f32", "f16", "i32", "i8", "f64", "i64", "bf16", "i16")
+_ONE_DTYPE = "same_dtype", "stablehlo.alike"
 _BIG = 1 << 16
 _BOOL, _TENSOR = parse_type("i1"), parse_type("tensor<4xf32>")
 
@@ -85,16 +87,12 @@ def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> 
     if signature is None:
         return
     sides = (signature.operands, fn.OPERAND), (signature.results, fn.RESULT)
-    types = {
-        group.name: term(fn.TYPE_OF, term(part, op, index))
-        for groups, part in sides
-        for index, group in enumerate(_leading_singles(groups))
-    }
-    for group in signature.operands[:1]:
-        if group.least == group.most == 2:
-            left, right = (term(fn.TYPE_OF, term(fn.OPERAND, op, index)) for index in (0, 1))
-            types[group.name] = left
-            yield _same(query, left, right)._replace(rank=6)
+    types: dict[str, Term] = {}  # of each group's first value
+    for groups, part in sides:
+        for group, index in _fixed_places(groups):
+            place = term(fn.TYPE_OF, term(part, op, index))
+            if types.setdefault(group.name, place) is not place:
+                yield _same(query, types[group.name], place)._replace(rank=6)
     for group in (*signature.operands, *signature.results):
         own = types.get(group.name)
         match group.type:
@@ -113,33 +111,41 @@ def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> 
                 fitting = [one for one in map(parse_type, USUAL_DTYPES) if accepts(one)]
                 if not fitting and accepts(_BOOL):
                     yield Wish(2, query.use(term(fn.SAME, own, _BOOL)).true)
-                elif not fitting and accepts(_TENSOR) and _is_functional(query, name):
+                elif not fitting and _is_functional(query, name) and (held := _held(accepts)):
+                    # Saying nothing of the element leaves the solver free, where any will do.
+                    fitting = [] if accepts(_TENSOR) else held
                     container = term(fn.CONTAINER, own)
                     yield Wish(2, query.use(term(fn.SAME, container, "tensor")).true)
                     yield Wish(2, query.use(term(fn.RANK, own)).known)
                 options = (term(fn.SAME, term(fn.DTYPE, own), one) for one in fitting)
                 if fitting:
                     yield Wish(2, either(*(query.use(one).true for one in options)))
-    for requirement, groups in signature.requirements:
-        if requirement == "wider" and all(group in types for group in groups):
-            wide, narrow = (term(fn.BITS, term(fn.DTYPE, types[group])) for group in groups)
+    for requirement, names in signature.requirements:
+        if requirement == "wider" and all(name in types for name in names):
+            wide, narrow = (term(fn.BITS, term(fn.DTYPE, types[name])) for name in names)
             yield Wish(2, query.use(term(fn.LT, narrow, wide)).true)
+        elif requirement in _ONE_DTYPE and all(name in types for name in names):
+            yield _same(query, *(term(fn.DTYPE, types[name]) for name in names))
+
+
+def _held(accepts: Callable[[Type], bool | None]) -> list[Type]:
+    """The usual elements with which a tensor meets the constraint."""
+    dtypes = (*USUAL_DTYPES, "i1")
+    return [parse_type(dtype) for dtype in dtypes if accepts(parse_type(f"tensor<4x{dtype}>"))]
 
 
 def _is_functional(query: Query, name: str) -> bool:
-    """Its operands are of one kind, and it writes into none. Others get types from their users."""
+    """No operand's type follows from another's, and none is written to."""
     definition = query.definition(name)
     operands = definition.signature.operands if definition.signature else ()
-    has_one_group = len(operands) == 1 and operands[0].least > 0
-    return has_one_group and definition.written is None
+    are_free = all(isinstance(group.type, Constraint) for group in operands)
+    return are_free and any(group.least for group in operands) and definition.written is None
 
 
-def _leading_singles(groups: Sequence[Group]) -> Iterator[Group]:
-    """The groups whose one value has a fixed position."""
-    for group in groups:
-        if not group.least == group.most == 1:
-            return
-        yield group
+def _fixed_places(groups: Sequence[Group]) -> Iterator[tuple[Group, int]]:
+    """The group of each position, up to the first group whose length can vary."""
+    fixed = takewhile(lambda group: group.least == group.most, groups)
+    return zip((group for group in fixed for _ in range(group.least)), count())
 
 
 def _same(query: Query, first: Term, second: Term) -> Wish:

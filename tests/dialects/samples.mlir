@@ -13,6 +13,7 @@ func.func @f(%i: index, %x: f32, %v: vector<4xi32>, %t: tensor<?x8xf32>, %s: ten
   %8 = arith.truncf %x : f32 to f16
   %9 = arith.index_castui %i : index to i32
   %10 = math.exp %x : f32
+  %unit = complex.constant [0.0 : f32, 1.0 : f32] : complex<f32>
   %11 = math.fpowi %x, %9 : f32, i32
   %12 = tensor.empty(%i) : tensor<?x8xf32>
   %13 = tensor.dim %t, %i : tensor<?x8xf32>
@@ -287,7 +288,8 @@ func.func @f(%t: tensor<1x1x1x1xf32>, %v: tensor<1xf32>, %m: tensor<1x1x1xf32>, 
   %5 = tosa.scatter %m, %k, %m : (tensor<1x1x1xf32>, tensor<1x1xi32>, tensor<1x1x1xf32>) -> tensor<1x1x1xf32>
   %6 = tosa.reshape %v, %s : (tensor<1xf32>, !tosa.shape<1>) -> tensor<1xf32>
   %7 = tosa.tile %v, %s : (tensor<1xf32>, !tosa.shape<1>) -> tensor<1xf32>
-  %8 = tosa.slice %v, %s, %s : (tensor<1xf32>, !tosa.shape<1>, !tosa.shape<1>) -> tensor<1xf32>
+  %origin = tosa.const_shape {values = dense<0> : tensor<1xindex>} : () -> !tosa.shape<1>
+  %8 = tosa.slice %v, %origin, %s : (tensor<1xf32>, !tosa.shape<1>, !tosa.shape<1>) -> tensor<1xf32>
   %9 = tosa.pad %v, %s2, %v : (tensor<1xf32>, !tosa.shape<2>, tensor<1xf32>) -> tensor<1xf32>
   %10 = tosa.table %b, %table : (tensor<1xi8>, tensor<256xi8>) -> tensor<1xi8>
   %11 = tosa.mul %v, %v, %b : (tensor<1xf32>, tensor<1xf32>, tensor<1xi8>) -> tensor<1xf32>

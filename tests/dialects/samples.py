@@ -79,10 +79,15 @@ class _Chosen:
 
 def _fixed_ranks(definition):
     """The ranks of a named op's inputs and output, which chance would seldom hit."""
-    if maps := Candidate(definition, [], {}).indexing_maps():
+    usual = Candidate(definition, [], {}).attribute("indexing_maps")
+    if maps := pdlpy.parse_attribute(definition.maps) if definition.maps else usual:
         return [len(affine_map_of(one).results) for one in maps.value]
-    listed = (one.arguments[1:] for one in definition.signature.requirements if one.name == "ranks")
-    return [int(rank) for ranks in listed for rank in ranks]
+    for name, layouts in definition.requirements:
+        if name == "linalg.slides":
+            image, window, output = map(len, layouts)
+            zero_points = [0] * (definition.signature.operands[0].least - 2)
+            return [image, window, *zero_points, output]
+    return []
 
 
 def _pick_types(chooser, definition):

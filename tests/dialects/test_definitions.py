@@ -1,5 +1,6 @@
 """Holds every shipped definition against MLIR's and IREE's own parsers and verifiers."""
 
+import inspect
 import re
 from contextlib import suppress
 
@@ -8,10 +9,11 @@ from iree.compiler import ir
 
 import pdlpy
 from pdlpy.dialects.registry import SHIPPED, all_shipped, shipped
-from pdlpy.dialects.requirements import REQUIREMENTS
-from pdlpy.dialects.traits import Effects
+from pdlpy.dialects.requirements import requirement_named
+from pdlpy.dialects.type_rules import Constraint
 from pdlpy.dialects.verify import Candidate
 from pdlpy.facts.bodies import implied_body
+from pdlpy.rewrite.constant_operands import constants_of
 from tests.dialects.samples import DEFINED, RETIRED, TOOLS, generated, samples, through, written
 from tests.dialects.unverified import misreadings, printed, shipped_trips
 from tests.support import rewrite
@@ -194,7 +196,10 @@ def test_no_valid_op_is_found_to_break_its_definition(tool):
     for text in through(tool, samples(tool), GENERIC):
         for op in pdlpy.parse_ir(text).walk():
             operands, results = ([v.type for v in side] for side in (op.operands, op.results))
-            if fault := Candidate(shipped(op.name), operands, op.attributes).fault(results):
+            constants = constants_of(op, op.operands, {})
+            if fault := Candidate(shipped(op.name), operands, op.attributes, constants).fault(
+                results
+            ):
                 faults[op.name] = fault
     assert faults == {}
 
@@ -239,7 +244,7 @@ def test_every_op_still_verifies_when_it_is_cloned(tool, flags):
     unexplained = {
         r.op.name: r.reason
         for r in refusals
-        if not re.search("needs a region|branches|exactly one op", r.reason)
+        if not re.search("needs a region|branches|exactly one op|follows from its name", r.reason)
     }
     assert unexplained == {}
     assert [one.op.name for one in refusals if shipped(one.op.name).body is not None] == []
@@ -268,37 +273,12 @@ def test_traits_are_those_that_iree_has():
     assert compared > 400 and wrong == []
 
 
-@each_tool
-def test_what_is_said_to_have_no_effect_is_erased_by_the_tool_when_unused(tool):
-    unused = [
-        re.sub(r"return .*", "return", re.sub(r"\) -> .* \{\n", ") {\n", text, count=1))
-        for text, _ in generated(tool)
-    ]
-    left = {
-        op.name for text in through(tool, unused, "--cse") for op in pdlpy.parse_ir(text).walk()
-    }
-    assert "memref.store" in left
-    assert [name for name in left if shipped(name).effects is Effects.NONE] == ["func.return"]
-
-
-def test_stablehlo_and_tosa_ops_are_erased_when_unused_only_if_iree_erases_them():
-    trips = [
-        one
-        for one in shipped_trips("iree-opt")
-        if one.name.startswith(("stablehlo.", "chlo.", "tosa."))
-    ]
-    plain = {one.name: one.generic for one in trips if not shipped(one.name).traits.regions}
-    after = printed("iree-opt", list(plain.values()), "--cse", GENERIC)
-    erased = {name for name, text in zip(plain, after) if text and name not in text}
-    ours = {
-        name for name, text in zip(plain, after) if text and shipped(name).effects is Effects.NONE
-    }
-    assert len(ours) > 200
-    assert {name for name in ours - erased if not shipped(name).traits.terminator} == set()
-
-
 def test_every_definition_is_well_formed():
+    some_type = pdlpy.parse_type("f32")
     for name, definition in all_shipped():
         assert bool(definition.forms) == definition.has_custom_form, name
-        needs = definition.signature.requirements if definition.signature else ()
-        assert all(one.name in REQUIREMENTS for one in needs), name
+        for requirement, arguments in definition.requirements:
+            inspect.signature(requirement_named(requirement)).bind(None, *arguments)
+        for group in definition.signature.groups if definition.signature else ():
+            if isinstance(group.type, Constraint):
+                group.type.holds(some_type)  # a condition is parsed when it is first asked

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import pdlpy
-from pdlpy.dialects.registry import SHIPPED
+from pdlpy.dialects.registry import SHIPPED, Catalog
 from tests.support import EXAMPLE, cli, run
 
 HEAD = "pdlpy dialect version 1\n"
@@ -187,6 +187,43 @@ print(*(name for name in sys.modules if name.startswith(("pdlpy.dialects", "pdlp
     assert "shipped.linalg" in loaded
     assert [
         word
-        for word in ("torch", "stablehlo", "tosa", "dialect_file", "ods", "opt")
+        for word in (
+            "torch",
+            "stablehlo",
+            "tosa",
+            "dialect_file",
+            "ods",
+            "opt",
+            "shapes",
+            "requirements",
+            "constraints",
+        )
         if word in loaded
     ] == []
+
+
+def test_a_file_may_have_named_a_constraint_like_a_word_that_came_later(tmp_path):
+    path = tmp_path / "toy.dialect"
+    lines = ["constraint strided = f32", "constraint storage = i8", "op toy.a"]
+    path.write_text(
+        "\n".join(["pdlpy dialect version 1", *lines, "signature x: strided | storage ->"])
+    )
+    (group,) = Catalog(paths=path).find("toy.a").signature.operands
+    taken = [
+        text for text in ("f32", "i8", "memref<2xf32>") if group.type.holds(pdlpy.parse_type(text))
+    ]
+    assert taken == ["f32", "i8"]
+
+
+def test_a_condition_narrows_the_kind_of_an_attribute(tmp_path):
+    path = tmp_path / "toy.dialect"
+    path.write_text(
+        "pdlpy dialect version 1\nop toy.a\nattribute n: i32 where value(>=1) = 4 : i32"
+    )
+    wanted = Catalog(paths=path).find("toy.a").attributes["n"]
+    taken = [
+        text
+        for text in ("0 : i32", "1 : i32", "1 : i64")
+        if wanted.accepts(pdlpy.parse_attribute(text))
+    ]
+    assert (taken, wanted.default) == (["1 : i32"], "4 : i32")

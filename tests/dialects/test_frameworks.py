@@ -61,12 +61,12 @@ def test_a_fusion_fires_on_either_form_and_takes_the_dead_ops_away(generic):
     [
         ("stablehlo.add(stablehlo.multiply(a, a), b)", None),
         ("stablehlo.transpose(a) {permutation = [0, 1, 2]}", None),
-        ("stablehlo.transpose(a) {permutation = [1, 0, 2]}", "permutation must turn"),
+        ("stablehlo.transpose(a) {permutation = [1, 0, 2]}", "give result the shape"),
         ("stablehlo.reshape(operand(b, 0))", "as many elements"),
         ("stablehlo.broadcast_in_dim(operand(b, 0)) {broadcast_dimensions = [1]}", "its place"),
         (
             "stablehlo.dot_general(a, b) {dot_dimension_numbers = `#stablehlo.dot<>`}",
-            "must turn the shapes",
+            "give result the shape",
         ),
     ],
 )
@@ -149,13 +149,13 @@ def test_both_spellings_of_a_convolutions_layouts_are_one_value():
     assert short.get("input_feature_dimension").value == 3
 
 
-def test_the_op_in_a_mask_is_not_replaced_by_several():
+def test_the_op_in_a_mask_is_not_replaced_by_one_that_takes_no_mask():
     text = """func.func @f(%m: vector<4xi1>, %v: vector<4xf32>) -> f32 {
       %0 = vector.mask %m { vector.reduction <add>, %v : vector<4xf32> into f32 } : vector<4xi1> -> f32
       return %0 : f32
     }"""
     rule = "pattern p priority 1 { o = vector.reduction(v) replace o with vector.extract(v) {static_position = [0]} }"
-    assert "must hold exactly one op" in rewrite(rule, text)[1].refused[0].reason
+    assert "cannot hold the new vector.extract" in rewrite(rule, text)[1].refused[0].reason
 
 
 @pytest.mark.parametrize(
@@ -188,4 +188,4 @@ def test_under_opt_a_body_that_the_tool_only_names_is_not_matched():
 def test_no_dictionary_is_put_where_it_would_open_a_region():
     text = "func.func @f(%i: index) {\nscf.parallel (%a) = (%i) to (%i) step (%i) {\nscf.reduce\n}\nreturn\n}"
     output, result = rewrite("pattern p priority 1 { o = scf.reduce() annotate o { t.z } }", text)
-    assert output == text and "no place" in result.refused[0].reason
+    assert result.applied and '"scf.reduce"() {t.z}' in output

@@ -11,7 +11,6 @@ from pdlpy.dialects import attribute_kinds as kinds
 from pdlpy.dialects.directives import notation_named
 from pdlpy.dialects.reading import DYNAMIC, RESULT_SEGMENTS, SEGMENTS
 from pdlpy.dialects.registry import all_shipped
-from pdlpy.dialects.requirements import REQUIREMENTS
 from pdlpy.dialects.syntax import Directive
 from pdlpy.dialects.type_rules import Constraint, implied_types
 from pdlpy.ir.literals.cursor import MalformedError
@@ -168,11 +167,12 @@ def generic_sample(name, definition, seed):
         if required or (text and seed and chooser.random() < 0.8):
             chosen.attributes[key] = pdlpy.parse_attribute(text or chooser.choice(ATTRIBUTES))
     requirements = definition.signature.requirements
-    pairwise = [one for one in requirements if one.name == "same_container"]
+    is_tied = any(one.name.endswith(("same_container", "one_container")) for one in requirements)
     for _ in range(20):  # a parser can go by whether its operands are tensors
         chosen.groups.clear()
         _types(chooser, name, definition, chosen, is_full=bool(seed))
-        if all(REQUIREMENTS[one.name].holds(chosen, *one.arguments) for one in pairwise):
+        containers = {type_.container for types in chosen.groups.values() for type_ in types}
+        if not is_tied or len(containers - {None}) < 2:
             break
     _tie_lists(definition, chosen)
     sides, traits = definition.signature[:2], definition.traits

@@ -65,7 +65,15 @@ def test_a_definition_written_by_hand_agrees_with_ods(upstream):
                     differences.append((name, trait))
             if theirs.effects is Effects.NONE and ours.effects is Effects.UNKNOWN:
                 differences.append((name, "effects"))
+            if theirs.written and ours.signature and _written_at(ours) != _written_at(theirs):
+                differences.append((name, "written"))
+            if missing := set(theirs.attributes) - set(ours.attributes):
+                differences.append((name, missing))
     assert differences == []
+
+
+def _written_at(definition):
+    return [group.name == definition.written for group in definition.signature.operands]
 
 
 @pytest.mark.parametrize("tool", [upstream_dialects, torch_dialect], ids=["upstream", "torch"])

@@ -103,7 +103,7 @@ def test_a_new_reduce():
         ("scf.if(go) ^(v: f32) { scf.yield(v) } ^() { scf.yield(x) }", "must take (), not (f32)"),
         ("scf.for(i, i, i, x) ^(k, s, more) { scf.yield(s) }", "takes only 2 arguments"),
         ("scf.for(i, i, i, x) ^(k, s) { my.end(s) }", "must end with scf.yield"),
-        ("scf.for(i, i, i, x) ^(k, s) { linalg.yield(s) }", "only directly inside linalg.*"),
+        ("scf.for(i, i, i, x) ^(k, s) { linalg.yield(s) }", "must end with scf.yield"),
         ("scf.for(i, i, i, x) ^(k, s) { scf.yield(s)  scf.yield(s) }", "must be the last op"),
         ("scf.for(i, i, i, x) ^(k, s) { scf.yield(s) } ^(k, s) { scf.yield(s) }", "only 1 region"),
         ("arith.negf(x) ^() { my.end() }", "cannot have a region"),

@@ -191,7 +191,7 @@ def test_a_tie_goes_to_the_first_name_and_is_reported():
         ),
         (
             "o = t.a(x) replace o with t.b(memref.alloc(x) -> `memref<?xf32>`)",
-            "needs the attribute operandSegmentSizes",
+            "sizes must be index",
         ),
         ("o = t.a(x) replace o with linalg.generic(x, x)", "needs a region"),
         ('o = t.a(x) annotate o { k = [keyword("bare")] }', "bare is not an attribute"),

@@ -70,7 +70,7 @@ NEGATED = '%r = arith.negf %x : f32\n"t.use"(%r) : (f32) -> ()'
         (
             "o = memref.alloc() annotate o { alignment = 3 }",
             "%r = memref.alloc() : memref<2xf32>",
-            "power of two",
+            "power_of_two",
         ),
         *(
             (f"o = arith.negf(x) let n = {new} annotate o {{ done }}", NEGATED, reason)
@@ -78,11 +78,11 @@ NEGATED = '%r = arith.negf %x : f32\n"t.use"(%r) : (f32) -> ()'
                 ("tensor.from_elements(x) -> `tensor<2xf32>`", "each element"),
                 (
                     f"tensor.collapse_shape({MATRIX}) {{reassociation = [[0, 1]]}} -> `tensor<5xf32>`",
-                    "reassociation",
+                    "the shape [6]",
                 ),
                 (
                     f"tosa.transpose({MATRIX}) {{perms = `array<i32: 1, 0>`}} -> `tensor<2x3xf32>`",
-                    "permutation",
+                    "the shape [3, 2]",
                 ),
             ]
         ),

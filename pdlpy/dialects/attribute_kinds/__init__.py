@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from pdlpy.dialects.attribute_kinds.enums import Bits, Cases, Prefixed
+from pdlpy.dialects.attribute_kinds.enums import Bits, Cases, Prefixed, PrefixedArray
 from pdlpy.dialects.attribute_kinds.plain import (
     ANY_KIND,
     INTEGER,
-    Alignment,
     AttributeKind,
     Constrained,
     DenseArray,
@@ -16,12 +15,15 @@ from pdlpy.dialects.attribute_kinds.plain import (
     array_text,
 )
 from pdlpy.dialects.attribute_kinds.spelling import kind_spelt, spells_a_kind
+from pdlpy.dialects.signature import deferred
+from pdlpy.dialects.type_rules import Constraint
+from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.source import shorten
 
 __all__ = [
     "ANY_KIND",
     "INTEGER",
-    "Alignment",
     "AttributeDefinition",
     "AttributeKind",
     "Bits",
@@ -31,8 +33,10 @@ __all__ = [
     "Flag",
     "Number",
     "Prefixed",
+    "PrefixedArray",
     "Unit",
     "array_text",
+    "element_of_result",
     "is_float_kind",
     "kind_spelt",
     "optional",
@@ -48,6 +52,24 @@ class AttributeDefinition(NamedTuple):
     required: bool = False
     default: str | None = None  # MLIR text, which stands in when the attribute is left out
     is_property: bool = False  # the generic form must have it in `<{...}>`, not in the dictionary
+    condition: Constraint | None = None  # on its value, as that it is positive
+    typed_like_result: bool = False  # a bare number is given the result's element type
+
+    @property
+    def description(self) -> str:
+        if self.condition is None:
+            return self.kind.description
+        return f"{self.kind.description} that meets `{self.condition.description}`"
+
+    def accepts(self, attribute: Attribute) -> bool:
+        is_of_kind = self.kind.accepts(attribute)
+        return is_of_kind and (self.condition is None or self.condition.accepts(attribute))
+
+    def fault(self, key: str, attribute: Attribute) -> str | None:
+        """Why an op cannot have this value, in words that follow its name."""
+        if self.accepts(attribute):
+            return None
+        return f"needs {self.description} as {key}, not {shorten(attribute.text)}"
 
 
 def is_float_kind(kind: AttributeKind) -> bool:
@@ -56,9 +78,16 @@ def is_float_kind(kind: AttributeKind) -> bool:
     return floats and not any(kind.accepts(parse_attribute(f"1 : {one}")) for one in ("i32", "i64"))
 
 
-def required(spelling: str = "") -> AttributeDefinition:
-    return AttributeDefinition(kind_spelt(spelling), required=True)
+def required(spelling: str = "", where: str = "") -> AttributeDefinition:
+    return optional(spelling, where=where)._replace(required=True)
 
 
-def optional(spelling: str = "", default: str | None = None) -> AttributeDefinition:
-    return AttributeDefinition(kind_spelt(spelling), default=default)
+def optional(
+    spelling: str = "", default: str | None = None, where: str = ""
+) -> AttributeDefinition:
+    condition = deferred(where) if where else None
+    return AttributeDefinition(kind_spelt(spelling), default=default, condition=condition)
+
+
+def element_of_result(where: str) -> AttributeDefinition:
+    return required(where=where)._replace(typed_like_result=True)

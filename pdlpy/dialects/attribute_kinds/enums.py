@@ -74,6 +74,11 @@ def _read_words(cursor: Cursor, known: Container[str]) -> str:
     return cursor.text[start : cursor.last]
 
 
+def _in_newest_dialect(name: str) -> str:
+    """After MLIR 22, the enums of amdgpu moved to rocdl. Each version takes only its own."""
+    return name.replace("amdgpu.", "rocdl.")
+
+
 class Prefixed(AttributeKind):
     """One attribute of a dialect, written without its `#dialect.name`.
 
@@ -87,7 +92,7 @@ class Prefixed(AttributeKind):
         self.prefix = prefix
         self.cases = cases
         self.many = many
-        self.description = f"a {self.spell('...')}"
+        self.description = f"a {self.spell('...' if many or not cases else '|'.join(cases))}"
 
     def spell(self, inside: str) -> str:
         if self.prefix.endswith(">"):
@@ -117,15 +122,15 @@ class Prefixed(AttributeKind):
         return parse_attribute(self.spell(attribute.value)) if is_case else super().usual(attribute)
 
     def accepts(self, attribute: Attribute) -> bool:
-        """Whatever its dialect, since versions of MLIR move such attributes about."""
-        own = mnemonic(parse_attribute(self.spell("case"))) or ""
-        if not (mnemonic(attribute) or "").endswith(own[own.find(".") :]):
+        own, given = mnemonic(parse_attribute(self.spell("case"))) or "", mnemonic(attribute) or ""
+        if _in_newest_dialect(own) != _in_newest_dialect(given):
             return False
         if self.cases and not self.many:
             return string_of(attribute) in self.cases
         names = FLAG_SETS.get(own)
         flags = (items_of(attribute) or ()) if names else ()
-        return all(names and string_of(flag) in (*names.flags, names.everything) for flag in flags)
+        known = (*names.flags, names.everything or "none") if names else ()
+        return all(string_of(flag) in known for flag in flags)
 
 
 class PrefixedArray(AttributeKind):
@@ -133,12 +138,12 @@ class PrefixedArray(AttributeKind):
 
     is_text = is_number = False
 
-    def __init__(self, prefix: str) -> None:
-        self.item = Prefixed(prefix)
-        self.description = f"an array of {prefix}<...>"
+    def __init__(self, item: AttributeKind) -> None:
+        self.item = item
+        self.description = f"an array of {item.description.removeprefix('a ')}"
 
     def respell(self, text: str) -> str:
         return _QUOTED_WORD.sub(lambda found: self.item.respell(found[1]), text)
 
     def accepts(self, attribute: Attribute) -> bool:
-        return attribute.kind == "array" and all(map(self.item.accepts, attribute.value))
+        return attribute.text.startswith("[") and all(map(self.item.accepts, attribute.value))

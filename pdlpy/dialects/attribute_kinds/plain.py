@@ -80,18 +80,6 @@ class Number(AttributeKind):
         return attribute.kind in ("integer", "float") and str(attribute.type) == self.type
 
 
-class Alignment(Number):
-    """A number of bytes that is a power of two."""
-
-    def __init__(self) -> None:
-        super().__init__("i64")
-        self.description = "a power of two of type i64"
-
-    def accepts(self, attribute: Attribute) -> bool:
-        is_positive = super().accepts(attribute) and attribute.value > 0
-        return is_positive and attribute.value.bit_count() == 1
-
-
 class DenseArray(AttributeKind):
     """An `array<i64: 1, 2>`, written as `[1, 2]`."""
 
@@ -108,7 +96,7 @@ class DenseArray(AttributeKind):
         return array_text(self.element, items)
 
     def respell(self, text: str) -> str:
-        is_list = self.element[0] == "i" and _INTEGERS.fullmatch(text)
+        is_list = self.element[0] == "i" and self.element != "i1" and _INTEGERS.fullmatch(text)
         return array_text(self.element, INTEGER.findall(text)) if is_list else text
 
     def accepts(self, attribute: Attribute) -> bool:
@@ -117,10 +105,15 @@ class DenseArray(AttributeKind):
 
 
 class Elements(AttributeKind):
-    """Any attribute, but a list that a rule gives becomes a `dense<...>` tensor."""
+    """A `dense<...>` of one element type, which a rule can give as a list."""
 
     def __init__(self, element: str) -> None:
         self.element = element
+        self.description = f"a dense<...> of {element}"
+
+    def accepts(self, attribute: Attribute) -> bool:
+        is_dense = attribute.text.startswith(("dense<", "dense <"))
+        return is_dense and attribute.type is not None and attribute.type.dtype.text == self.element
 
     def usual(self, attribute: Attribute) -> Attribute:
         is_list = attribute.text.startswith("[")

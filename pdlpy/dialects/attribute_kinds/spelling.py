@@ -31,7 +31,7 @@ _NAMED_KINDS = {
     "array": DenseArray("i64"),
     "array32": DenseArray("i32"),
     "constant": Constant(),
-    "elements64": Elements("i64"),
+    "elements64": Elements("i64"),  # as files of version 1 can spell `dense<i64>`
     "flag": Flag(),
     "quoted": Quoted(),
     "string": Text(),
@@ -39,7 +39,7 @@ _NAMED_KINDS = {
     "unit": Unit(),
 }
 _OTHER_SPELLINGS = (
-    rf"{SCALAR.pattern}|array<\w+>|\[#[\w.]+\]"
+    rf"{SCALAR.pattern}|(?:array|dense)<\w+>|\[#[\w.<>]+(?:=\S+)?\]"
     r"|(?:flags:)?(?:#[\w.]+|#\w+<\w+>)(?:=\S+)?|(?:flags:)?[^\s()&]*[|=][^\s()&]*"
 )
 
@@ -54,7 +54,10 @@ def kind_spelt(spelling: str) -> AttributeKind:
     if spelling in _NAMED_KINDS:
         return _NAMED_KINDS[spelling]
     if spelling.startswith("[#"):
-        return PrefixedArray(spelling[1:-1])
+        prefix, _, cases = spelling[1:-1].partition("=")
+        return PrefixedArray(Prefixed(prefix, cases.split("|") if cases else ()))
+    if spelling.startswith("dense<"):
+        return Elements(spelling[len("dense<") : -1])
     if spelling.startswith("array<"):
         return DenseArray(spelling[len("array<") : -1])
     many = spelling.startswith("flags:")

@@ -228,7 +228,7 @@ NOTATIONS = {
     "prop-dict": Notation(_properties, most=None),
     "functional-type": Notation(_functional_type, most=None, typed=ALL),
     "all-types": Notation(_all_types, 1, None, typed=ALL),
-    "mixed": Notation(read_mixed, 2, 3, groups=FIRST, keys=SECOND),
+    "mixed": Notation(read_mixed, 2, 3, groups=FIRST, keys=SECOND, kind="array"),
     "spread": Notation(_spread, 1, 1),
     "signature": Notation(_signature, fixed_keys=("function_type", "arg_attrs", "res_attrs")),
     "untied-results": Notation(_untied, fixed_keys=("tied_operands",)),

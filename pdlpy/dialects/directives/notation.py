@@ -17,6 +17,7 @@ class Notation(NamedTuple):
     declared: slice = NONE  # groups of a region's arguments that it reads
     typed: slice = NONE  # groups whose types it reads
     keys: slice = NONE  # attributes that it spells
+    kind: str = ""  # of those attributes
     fixed_keys: tuple[str, ...] = ()  # the attributes that it spells without being told
     merges: bool = False  # a value that it meets twice is one operand
     interleaves: bool = False  # it reads its groups in turns

@@ -142,8 +142,8 @@ NOTATIONS = {
     "stablehlo-window": Notation(
         _window, fixed_keys=tuple(_WINDOW_WORDS.values()), words=_WINDOW_WORDS
     ),
-    "stablehlo-ranges": Notation(_ranges, 3, 3, keys=ALL),
-    "stablehlo-format": Notation(_float_format, 2, 2, keys=ALL),
+    "stablehlo-ranges": Notation(_ranges, 3, 3, keys=ALL, kind="array"),
+    "stablehlo-format": Notation(_float_format, 2, 2, keys=ALL, kind="i32"),
     "stablehlo-tuple": Notation(_tuple_parts, 1, 1),
     "stablehlo-reduced": Notation(_reduced, 2, 2, groups=ALL, interleaves=True),
     "stablehlo-applied": Notation(_applied, names_a_body=True),

@@ -206,7 +206,7 @@ NOTATIONS = {
     "mixed-lists": Notation(_mixed_lists, 2, 2, groups=FIRST, keys=SECOND),
     "dimensions": Notation(_dimensions, 1, 1, keys=FIRST),
     "integers": Notation(_integers, 1, 1, keys=FIRST),
-    "repeated": Notation(_repeated, 3, 3, keys=FIRST),
+    "repeated": Notation(_repeated, 3, 3, keys=FIRST, kind="array"),
     "identity-maps": Notation(_identity_maps, 2, 2),
     "set": Notation(_set, 2, None, keys=FIRST),
 }

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from pdlpy.dialects.attribute_kinds import optional
+from pdlpy.dialects.attribute_kinds import optional, required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FAST, NOT_FAST, ROUNDING
 from pdlpy.dialects.sizes import SizeRule, Sizes
@@ -46,8 +46,9 @@ def _casts(
 
 _pure(
     "constant",
-    "-> result: $value",
+    "-> result: $value where arith.constant()",
     "attr-dict $value:constant",
+    attributes={"value": required("constant", "integer_attr | float_attr | elements_attr")},
     sizes=SizeRule(Sizes.CONSTANT),
     value=ValueRule("constant", "value"),
 )
@@ -121,18 +122,18 @@ _casts(
 _casts("sitofp", _SIZED, "floats")
 _casts("uitofp", _SIZED, "floats", options=_NON_NEGATIVE)
 _casts("fptosi fptoui", "floats", _SIZED)
-_casts(
-    "index_cast=signed", "any_integers", "any_integers", _INDEX, sizes=SizeRule(Sizes.SAME_VALUE)
-)
+_INDICES = "integers | memref & ranked & of(integers)"
+_casts("index_cast=signed", _INDICES, _INDICES, _INDEX, sizes=SizeRule(Sizes.SAME_VALUE))
 _casts(
     "index_castui=unsigned",
-    "any_integers",
-    "any_integers",
+    _INDICES,
+    _INDICES,
     _INDEX,
     _NON_NEGATIVE,
     sizes=SizeRule(Sizes.UNSIGNED_CAST),
 )
-_casts("bitcast", "any", "any", "same_width(in, result)")
+_BITS = "sized_integers | floats | memref & ranked & of(signless | float)"
+_casts("bitcast", _BITS, _BITS, "same_width(in, result)")
 
 _each(
     "integer",
@@ -157,3 +158,6 @@ _pure(
     sizes=SizeRule(Sizes.SELECT),
     value=ValueRule("select"),
 )
+_SCALED = "scalar_or_same_shape(scale, in) same_shape(in, out)"
+OPS.amend("scaling_extf", where=f"{_SCALED} wider(out, in)")
+OPS.amend("scaling_truncf", where=f"{_SCALED} wider(in, out)")

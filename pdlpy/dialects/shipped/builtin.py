@@ -3,6 +3,7 @@
 from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.runs import RunRule, Runs
+from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()
 
@@ -15,12 +16,14 @@ OPS.define(
     regions=1,
     isolated=True,
     symbol_table=True,
+    affine_scope=True,
     needs_terminator=False,
     default_dialect="builtin",
     runs=RunRule(Runs.MODULE),
 )
 OPS.define(
     "unrealized_conversion_cast",
-    "inputs* -> result*",
+    "inputs* -> result* where some(result)",
     "[[ %inputs* : types(inputs) ]] to types(result) attr-dict",
+    effects=Effects.NONE,
 )

@@ -17,7 +17,7 @@ OPS.define(
     needs_terminator=False,
     runs=RunRule(Runs.EXECUTABLE),
 )
-OPS.define("func", isolated=True, function=True)
+OPS.define("func", isolated=True, function=True, affine_scope=True)
 
 
 def _level(name: str) -> str:
@@ -42,6 +42,7 @@ OPS.define(
     " clusters_sizes, workgroup, private)"
     f" order({_OPERANDS}) segments({_OPERANDS})",
     regions=1,
+    affine_scope=True,
     sizes=SizeRule(Sizes.LAUNCH),
 )
 OPS.define("return terminator yield", terminator=True)

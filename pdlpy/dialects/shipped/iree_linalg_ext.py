@@ -138,5 +138,11 @@ _on_outputs(
 )
 _on_outputs("pack unpack")
 
-OPS.define("index", "-> result: index", "$dim:i64 attr-dict : type(result)", effects=Effects.NONE)
+OPS.define(
+    "index",
+    "-> result: index",
+    "$dim:i64 attr-dict : type(result)",
+    only_inside="iree_linalg_ext.*",
+    effects=Effects.NONE,
+)
 OPS.define("yield", YIELDED, RETURN, terminator=True, effects=Effects.NONE)

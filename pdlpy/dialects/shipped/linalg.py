@@ -7,7 +7,7 @@ from pdlpy.dialects import blocks
 from pdlpy.dialects.attribute_kinds import optional, required
 from pdlpy.dialects.bodies import OUT, Body, ByCase, Cast, apply
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.notation import INS_OUTS, PACK, UNPACK, YIELD, YIELDED
+from pdlpy.dialects.notation import INS_OUTS, MAPS, PACK, UNPACK, YIELD, YIELDED
 from pdlpy.dialects.sizes import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
@@ -21,15 +21,16 @@ _on_outputs = partial(
 )
 _with_body = partial(_on_outputs, regions=1, ends_with="linalg.yield", blocks=blocks.on_elements)
 
-_FIT = "fit_maps(ins, outs) spans_loops(ins, outs)"
+_FIT = "linalg.fit_maps()"
 _RESULTS = "[[ -> types(result) ]]"
 _NAMED = f"prop-dict attr-dict {INS_OUTS} extra-dict {_RESULTS}"
-_CAST = {"cast": optional("#linalg.type_fn", default="#linalg.type_fn<cast_signed>")}
+_TYPE_FN = "#linalg.type_fn=cast_signed|cast_unsigned"
+_CAST = {"cast": optional(_TYPE_FN, default="#linalg.type_fn<cast_signed>")}
 
 
 def _signature(inputs: int, where: str = "", input_type: str = "any") -> str:
     groups = f"ins[{inputs}]: {input_type}, outs: shaped -> result*: tensors(%outs)"
-    return f"{groups} where same_container(ins, outs) {where}"
+    return f"{groups} where linalg.one_container() {where}"
 
 
 def _named(names: str, inputs: int, body: Body | None, where: str = "", **facts: Any) -> None:
@@ -48,10 +49,14 @@ def _sum_of_products(first: Body, second: Body) -> Body:
 
 _with_body(
     "generic",
-    f"ins*, outs*: shaped -> result*: tensors(%outs) where {_FIT}",
+    f"ins*, outs*: shaped -> result*: tensors(%outs) where linalg.one_container() {_FIT}",
     f"extra-dict extra-dict {INS_OUTS} attr-dict(attrs =) region {_RESULTS}",
     f"$traits {INS_OUTS} attr-dict(attrs =) region {_RESULTS} spread(traits)",
-    attributes={"indexing_maps": required(), "iterator_types": required("[#linalg.iterator_type]")},
+    attributes={
+        "indexing_maps": required(where=MAPS),
+        "iterator_types": required("[#linalg.iterator_type=parallel|reduction]"),
+        **dict.fromkeys(("doc", "library_call"), optional("quoted")),
+    },
     segmented=True,
 )
 OPS.define("yield", YIELDED, YIELD, terminator=True, only_inside="linalg.*", effects=Effects.NONE)
@@ -77,9 +82,9 @@ for _name, _body, _default in (
 ):
     _with_body(
         _name,
-        _signature(2, _FIT),
+        _signature(2, f"{_FIT} linalg.{'broadcasts_or_transposes' if _default else 'contracts'}()"),
         f"[[ indexing_maps = $indexing_maps ]] {_NAMED}",
-        attributes={**_CAST, "indexing_maps": optional(default=_default)},
+        attributes={**_CAST, "indexing_maps": optional(default=_default, where=MAPS)},
         segmented=True,
         body=_body,
     )
@@ -102,47 +107,52 @@ _named(
     "quantized_batch_matmul", 4, _QUANTIZED, _FIT, maps=_maps("bmnk", "bmk", "bkn", "", "", "bmn")
 )
 
-# Convolutions and poolings, with the ranks of their input, window and output.
-_WINDOW = {"strides": optional("elements64"), "dilations": optional("elements64")}
-
-
-def _windowed(names: str, body: Body, *ranks: int) -> None:
-    zero_points = ", 0, 0" if body is _QUANTIZED else ""
-    where = f"ranks(ins, {ranks[0]}, {ranks[1]}{zero_points}) ranks(outs, {ranks[2]})"
-    _named(names, 4 if zero_points else 2, body, where, attributes=_WINDOW)
-
-
-_windowed("conv_1d", _SIGNED, 1, 1, 1)
-_windowed("conv_2d", _SIGNED, 2, 2, 2)
-_windowed("conv_3d conv_1d_ncw_fcw conv_1d_nwc_wcf", _SIGNED, 3, 3, 3)
-_windowed("conv_2d_nchw_fchw conv_2d_nhwc_fhwc conv_2d_nhwc_hwcf", _SIGNED, 4, 4, 4)
-_windowed("conv_2d_ngchw_fgchw conv_2d_ngchw_gfchw conv_2d_nhwgc_gfhwc", _SIGNED, 5, 5, 5)
-_windowed("conv_3d_ncdhw_fcdhw conv_3d_ndhwc_dhwcf", _SIGNED, 5, 5, 5)
-_windowed("depthwise_conv_1d_ncw_cw depthwise_conv_1d_nwc_wc", _SIGNED, 3, 2, 3)
-_windowed("depthwise_conv_1d_nwc_wcm", _SIGNED, 3, 3, 4)
-_windowed("depthwise_conv_2d_nchw_chw depthwise_conv_2d_nhwc_hwc", _SIGNED, 4, 3, 4)
-_windowed("depthwise_conv_2d_nhwc_hwcm", _SIGNED, 4, 4, 5)
-_windowed("depthwise_conv_3d_ncdhw_cdhw depthwise_conv_3d_ndhwc_dhwc", _SIGNED, 5, 4, 5)
-_windowed("depthwise_conv_3d_ndhwc_dhwcm", _SIGNED, 5, 5, 6)
-_windowed("conv_2d_nchw_fchw_q conv_2d_nhwc_fhwc_q conv_2d_nhwc_hwcf_q", _QUANTIZED, 4, 4, 4)
-_windowed("conv_2d_ngchw_gfchw_q conv_2d_nhwgc_gfhwc_q conv_3d_ndhwc_dhwcf_q", _QUANTIZED, 5, 5, 5)
-_windowed("depthwise_conv_2d_nhwc_hwc_q", _QUANTIZED, 4, 3, 4)
-_windowed("depthwise_conv_2d_nhwc_hwcm_q", _QUANTIZED, 4, 4, 5)
-for _window, _names in enumerate(
-    (
-        "ncw_max ncw_sum nwc_max nwc_max_unsigned nwc_min nwc_min_unsigned nwc_sum",
-        "nchw_max nchw_sum nhwc_max nhwc_max_unsigned nhwc_min nhwc_min_unsigned nhwc_sum",
-        "ndhwc_max ndhwc_min ndhwc_sum",
-    ),
-    1,
+# Convolutions and poolings, with the layouts of their input, window and output.
+_WINDOW = dict.fromkeys(("strides", "dilations"), optional("dense<i64>"))
+for _name, _layouts in (
+    ("conv_1d", "w, w, w"),
+    ("conv_2d", "hw, hw, hw"),
+    ("conv_3d", "dhw, dhw, dhw"),
 ):
-    for _name in _names.split():
-        _function = _name.partition("_")[2].replace("sum", "add")
-        _body = apply(_function, OUT, Cast(0, signed=not _function.endswith("unsigned")))
-        _windowed(f"pooling_{_name}", _body, _window + 2, _window, _window + 2)
+    _named(_name, 2, _SIGNED, f"linalg.slides({_layouts})")
+for _name, _layouts, _has_quantized_twin in (
+    ("conv_1d_ncw_fcw", "ncw, fcw, nfw", False),
+    ("conv_1d_nwc_wcf", "nwc, wcf, nwf", False),
+    ("conv_2d_nchw_fchw", "nchw, fchw, nfhw", True),
+    ("conv_2d_nhwc_fhwc", "nhwc, fhwc, nhwf", True),
+    ("conv_2d_nhwc_hwcf", "nhwc, hwcf, nhwf", True),
+    ("conv_2d_ngchw_fgchw", "ngchw, fgchw, ngfhw", False),
+    ("conv_2d_ngchw_gfchw", "ngchw, gfchw, ngfhw", True),
+    ("conv_2d_nhwgc_gfhwc", "nhwgc, gfhwc, nhwgf", True),
+    ("conv_3d_ncdhw_fcdhw", "ncdhw, fcdhw, nfdhw", False),
+    ("conv_3d_ndhwc_dhwcf", "ndhwc, dhwcf, ndhwf", True),
+    ("depthwise_conv_1d_ncw_cw", "ncw, cw, ncw", False),
+    ("depthwise_conv_1d_nwc_wc", "nwc, wc, nwc", False),
+    ("depthwise_conv_1d_nwc_wcm", "nwc, wcm, nwcm", False),
+    ("depthwise_conv_2d_nchw_chw", "nchw, chw, nchw", False),
+    ("depthwise_conv_2d_nhwc_hwc", "nhwc, hwc, nhwc", True),
+    ("depthwise_conv_2d_nhwc_hwcm", "nhwc, hwcm, nhwcm", True),
+    ("depthwise_conv_3d_ncdhw_cdhw", "ncdhw, cdhw, ncdhw", False),
+    ("depthwise_conv_3d_ndhwc_dhwc", "ndhwc, dhwc, ndhwc", False),
+    ("depthwise_conv_3d_ndhwc_dhwcm", "ndhwc, dhwcm, ndhwcm", False),
+):
+    _named(_name, 2, _SIGNED, f"linalg.slides({_layouts})", attributes=_WINDOW)
+    if _has_quantized_twin:
+        _named(f"{_name}_q", 4, _QUANTIZED, f"linalg.slides({_layouts})", attributes=_WINDOW)
+for _layout, _window, _functions in (
+    ("ncw", "w", "max sum"),
+    ("nwc", "w", "max max_unsigned min min_unsigned sum"),
+    ("nchw", "hw", "max sum"),
+    ("nhwc", "hw", "max max_unsigned min min_unsigned sum"),
+    ("ndhwc", "dhw", "max min sum"),
+):
+    for _name in _functions.split():
+        _body = apply(_name.replace("sum", "add"), OUT, Cast(0, signed="unsigned" not in _name))
+        _slides = f"linalg.slides({_layout}, {_window}, {_layout})"
+        _named(f"pooling_{_layout}_{_name}", 2, _body, _slides, attributes=_WINDOW)
 
 # Elementwise ops, which only MLIR 22 and earlier have by these names.
-_SAME = "compatible_shape(ins, outs) same_dtype(ins, outs)"
+_SAME = "linalg.alike() same_dtype(ins, outs)"
 _BINARY = "add", "sub", "mul", "div", "div_unsigned", "powf"
 _UNARY = "exp", "log", "abs", "ceil", "floor", "negf", "round", "sqrt", "rsqrt", "tanh", "erf"
 _FUNCTIONS = {
@@ -157,49 +167,54 @@ for _name in (*_BINARY, "max", "min"):
 for _name in (*_UNARY, "square"):
     _named(_name, 1, _FUNCTIONS[_name], _SAME)
 _named("reciprocal", 1, None, _SAME)
-_named("select", 3, _FUNCTIONS["select"], "compatible_shape(ins, outs)")
+_named("select", 3, _FUNCTIONS["select"], "linalg.alike()")
 
 # Moving data
 _named(
     "copy",
     1,
     Cast(0, signed=None),
-    "compatible_shape(ins, outs)",
-    attributes={"cast": optional("#linalg.type_fn")},
+    "linalg.alike()",
+    attributes={"cast": optional(_TYPE_FN)},
 )
 _with_body(
     "fill",
-    "ins: dtype(%outs), outs: shaped -> result*: tensors(%outs)",
+    "ins: dtype(%outs), outs: shaped & ranked -> result*: tensors(%outs)",
     _NAMED,
     segmented=True,
     body=0,
 )
-_named("fill_rng_2d", 3, None)
+_named("fill_rng_2d", 3, None, _FIT, maps=_maps("mn", "", "", "", "mn"))
 for _name, _key, _fit in (
-    ("transpose", "permutation", "permuted"),
-    ("broadcast", "dimensions", "spread"),
+    ("transpose", "permutation", "shaped_exactly(outs, transposed, ins, permutation)"),
+    ("broadcast", "dimensions", "linalg.spread()"),
 ):
     _with_body(
         _name,
-        _signature(1, f"same_dtype(ins, outs) {_fit}(ins, outs)", "shaped"),
+        _signature(1, f"same_dtype(ins, outs) {_fit}", "shaped & ranked"),
         f"{INS_OUTS} {_key} = ${_key}:array attr-dict",
         body=0,
     )
 _with_body(
     "map",
-    "ins*: shaped, outs: shaped -> result*: tensors(%outs) where same_shape(ins, outs)",
+    "ins*: shaped, outs: shaped & ranked -> result*: tensors(%outs) where same_shape(ins, outs)",
     f"payload-op {INS_OUTS} attr-dict",
     f"{INS_OUTS} attr-dict block-arguments region",
 )
 _on_outputs(
     "softmax",
-    _signature(1, "compatible_shape(ins, outs)", "shaped"),
+    _signature(
+        1,
+        "same_dtype(ins, outs) compatible_shape(ins, outs) dimensions(dimension, ins)",
+        "shaped & ranked",
+    ),
     f"attr-dict dimension ( $dimension:i64 ) {INS_OUTS} {_RESULTS}",
 )
 _with_body(
     "reduce",
-    "ins*: shaped, outs*: shaped -> result*: tensors(%outs)"
-    " where same_shape(ins, ins) same_container(ins, outs) reduces_exactly(ins, outs)",
+    "ins*: shaped & ranked, outs*: shaped -> result*: tensors(%outs) where same_shape(ins, ins)"
+    " linalg.one_container() linalg.ascends(dimensions)"
+    " shaped_exactly(outs, reduced, ins, dimensions)",
     f"[[ payload-op(output-first) ]] {INS_OUTS} dimensions = $dimensions:array attr-dict"
     " [[ block-arguments region ]]",
 )
@@ -207,26 +222,30 @@ _into_dest = partial(_on_outputs, written="dest", sizes=SizeRule(Sizes.SECOND_DE
 _into_dest("pack", *PACK, segmented=True)
 # Only newer versions count its operands in segments, as if it could have a padding value too.
 _into_dest("unpack", UNPACK[0], f"{UNPACK[1]} segments(source, dest, padding, tiles)")
-OPS.amend(
-    "winograd_filter_transform winograd_input_transform winograd_output_transform",
-    effects=Effects.READS_AND_WRITES,
-    sizes=SizeRule(Sizes.LAST_DESTINATIONS),
-)
+for _name, _source in ("filter", "filter"), ("input", "input"), ("output", "value"):
+    OPS.amend(
+        f"winograd_{_name}_transform",
+        where=f"linalg.winograd_{_name}() same_shape(output, result) same_dtype(output, result)"
+        f" same_encoding(output, result) same_dtype({_source}, output)",
+        sizes=SizeRule(Sizes.LAST_DESTINATIONS),
+    )
 
 # One op for all elementwise functions, and the two that it replaced.
 _ANY_INPUTS = "ins*, outs: shaped -> result*: tensors(%outs)"
 _with_body(
     "elementwise",
-    f"{_ANY_INPUTS} where {_FIT}",
+    f"{_ANY_INPUTS} where linalg.one_container() {_FIT}",
     "[[ kind = ]] $kind:#linalg.elementwise_kind [[ indexing_maps = $indexing_maps ]]"
     f" {_NAMED} identity-maps(indexing_maps, outs)",
+    attributes={"indexing_maps": required(where=MAPS)},
     segmented=True,
     body=ByCase("kind", _FUNCTIONS),
 )
 _with_body("elemwise_unary elemwise_binary", _ANY_INPUTS, _NAMED, segmented=True)
 _with_body(
     "scaled_contract",
-    _signature(4),
+    _signature(4, "linalg.scales()"),
     f"indexing_maps = $indexing_maps {_NAMED}",
+    attributes={"indexing_maps": required(where=MAPS), "cast": optional(_TYPE_FN)},
     segmented=True,
 )

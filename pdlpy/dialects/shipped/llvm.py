@@ -4,5 +4,5 @@ from pdlpy.dialects.definition import Dialect
 
 OPS = Dialect()
 
-OPS.define("func", isolated=True, function=True)
+OPS.define("func", isolated=True, function=True, affine_scope=True)
 OPS.define("return unreachable br cond_br switch invoke resume", terminator=True)

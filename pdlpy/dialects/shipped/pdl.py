@@ -16,6 +16,7 @@ _op(
     regions=1,
     isolated=True,
     ends_with="pdl.rewrite",
+    holds_only="pdl.*",
 )
 _op("operand", "type?: !pdl.type -> result: !pdl.value", "[[ : %type ]] attr-dict")
 _op("operands", "type?: !pdl.range<type> -> result: !pdl.range<value>", "[[ : %type ]] attr-dict")
@@ -66,6 +67,7 @@ _op(
     terminator=True,
     regions=1,
     needs_terminator=False,
+    holds_only="pdl.*",
 )
 _NATIVE = "$name:string [[ ( %arguments* : types(arguments) ) ]] [[ : types(result) ]]"
 _op(

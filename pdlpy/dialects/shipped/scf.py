@@ -3,6 +3,7 @@
 from functools import partial
 
 from pdlpy.dialects import blocks
+from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import CARRIED, RETURN, YIELDED
 from pdlpy.dialects.runs import RunRule, Runs
@@ -18,7 +19,7 @@ _RESULTS = "[[ -> types(result) ]]"
 
 _op(
     "for",
-    "lower: integers, upper: %lower, step: %lower, initial* -> result*: each(%initial)",
+    "lower: signless | index, upper: %lower, step: %lower, initial* -> result*: each(%initial)",
     f"{_UNSIGNED} argument(counter) = %lower to %upper step %step [[ iter_args {CARRIED} ]]"
     " {{ : type(lower) || implied(lower, index) }} region attr-dict implied(counter, %lower)",
     ends_with="scf.yield",
@@ -27,13 +28,16 @@ _op(
 )
 _op(
     "forall",
-    "lower*: index, upper*: index, step*: index, initial*: tensor -> result*: each(%initial)",
+    "lower*: index, upper*: index, step*: index, initial*: tensor & ranked"
+    " -> result*: each(%initial) where scf.forall_bounds()",
     "arguments(counters, index) {{ in mixed(upper, staticUpperBound, round)"
     " repeated(staticLowerBound, 0, counters) repeated(staticStep, 1, counters)"
     " || = mixed(lower, staticLowerBound, round) to mixed(upper, staticUpperBound, round)"
     f" step mixed(step, staticStep, round) }}}} [[ shared_outs {CARRIED} ]] region attr-dict",
+    attributes={"mapping": optional(where="array_attr & items(not (typed(any) | string_attr))")},
     segmented=True,
     ends_with="scf.forall.in_parallel",
+    blocks=blocks.grid("staticUpperBound", carries=True),
     sizes=SizeRule(Sizes.PARALLEL_LOOP),
 )
 _op(
@@ -43,14 +47,19 @@ _op(
     terminator=True,
     only_inside="scf.forall",
     needs_terminator=False,
+    holds_only="*.parallel_insert_slice|iree_gpu.coalesced_gather_dma",
+    blocks=blocks.branches,
 )
 _op(
     "parallel",
-    "lower*: index, upper*: index, step*: index, initial* -> result*: each(%initial)",
+    "lower*: index, upper*: index, step*: index, initial* -> result*: each(%initial) where"
+    " some(step) as_many(lower, step) as_many(upper, step) scf.parallel_steps()",
     f"{_UNSIGNED} arguments(counters, index) = ( %lower* ) to ( %upper* ) step ( %step* )"
     f" [[ init ( %initial* ) ]] {_RESULTS} region attr-dict implied(initial, %result, each)",
     segmented=True,
     ends_with="scf.reduce",
+    reads_constants=True,
+    blocks=blocks.grid("step"),
     runs=RunRule(Runs.GRID),
 )
 _op(
@@ -82,5 +91,19 @@ _op(
     blocks=blocks.branches,
     runs=RunRule(Runs.ONCE),
 )
-OPS.amend("index_switch", runs_once=True, blocks=blocks.branches)
+OPS.amend(
+    "index_switch",
+    where="scf.distinct(cases)",
+    runs_once=True,
+    regions=1,
+    region_for_each="cases",
+    blocks=blocks.branches,
+)
+OPS.amend(
+    "reduce",
+    regions=0,
+    region_for_each="operands",
+    ends_with="scf.reduce.return",
+    blocks=blocks.reducer_of_each,
+)
 _op("yield", YIELDED, RETURN, regions=0, terminator=True, only_inside="scf.*")

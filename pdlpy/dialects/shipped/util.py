@@ -3,6 +3,7 @@
 from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import CALL, FUNCTION, RETURN, YIELDED
+from pdlpy.dialects.references import Reference, Use
 from pdlpy.dialects.runs import RunRule, Runs
 from pdlpy.dialects.sizes import SizeRule, Sizes
 
@@ -15,6 +16,7 @@ OPS.define(
     regions=1,
     isolated=True,
     function=True,
+    affine_scope=True,
 )
 OPS.define(
     "initializer",
@@ -28,7 +30,11 @@ OPS.define(
 OPS.define("return", YIELDED, RETURN, terminator=True)
 OPS.define("unreachable", terminator=True)
 OPS.define(
-    "call", "operands* -> result*", f"{CALL} untied-results", runs=RunRule(Runs.CALL, "callee")
+    "call",
+    "operands* -> result*",
+    f"{CALL} untied-results",
+    refers=Reference("callee", "util.func", Use.CALL),
+    runs=RunRule(Runs.CALL, "callee"),
 )
 
 _PASSED_ON = "operands* -> result*: each(%operands)"

@@ -1,0 +1,86 @@
+"""Ops that are valid only for some values of their constant operands, such as a `tosa.reshape`."""
+
+from collections.abc import Mapping, Sequence
+
+from pdlpy.dialects.registry import definition_named, definition_of
+from pdlpy.dialects.runs import Runs
+from pdlpy.dialects.verify import Candidate
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.order import user_names
+from pdlpy.rewrite.plan import Plan
+from pdlpy.rewrite.refusal import RefusedError, named
+
+Annotations = Mapping[Op, Mapping[str, Attribute]]
+_SHAPE = "!tosa.shape"
+
+
+def _value_key(op: Op) -> str | None:
+    """The attribute that holds the value, if the op is a constant."""
+    definition = definition_of(op)
+    if definition.value and definition.value.function == "constant":
+        return definition.value.detail
+    return (
+        definition.runs.detail if definition.runs and definition.runs.kind is Runs.NUMBER else None
+    )
+
+
+def _is_shape(value: Value) -> bool:
+    return value.type is not None and value.type.text.startswith(_SHAPE)
+
+
+def _constant(value: Value, annotated: Annotations) -> Attribute | None:
+    """A shape that TOSA's ops work out counts as a constant whose value is not known."""
+    op = value.definition
+    if op is None:
+        return None
+    if key := _value_key(op):
+        return annotated.get(op, {}).get(key) or op.attribute(key)
+    signature = definition_of(op).signature if _is_shape(value) else None
+    is_worked_out = signature is not None and op.name.startswith("tosa.")
+    return parse_attribute("unit") if is_worked_out else None
+
+
+def constants_of(
+    user: Op, operands: Sequence[Value], annotated: Annotations
+) -> tuple[Attribute | None, ...]:
+    if not definition_of(user).traits.reads_constants:
+        return ()
+    return tuple(_constant(value, annotated) for value in operands)
+
+
+def may_be_read(value: Value) -> bool:
+    """Whether an op can become invalid by getting this value as an operand."""
+    return _is_shape(value) or (value.definition is not None and bool(_value_key(value.definition)))
+
+
+def check_users(plan: Plan) -> None:
+    """The ops that stay must be valid with the constants that the plan gives them."""
+    new_for = {
+        old: new for op, values in plan.replaced.items() for old, new in zip(op.results, values)
+    }
+    changed = [old for old, new in new_for.items() if may_be_read(new)]
+    for op, attributes in plan.annotated.items():
+        changed += op.results if op not in plan.made and _value_key(op) in attributes else ()
+    for value in changed:
+        # The names come cheaper than the users themselves.
+        if any(definition_named(x, plan.root).traits.reads_constants for x in user_names(value)):
+            for user in dict.fromkeys(user for user, _ in value.uses):
+                _check_user(plan, user, new_for)
+
+
+def _check_user(plan: Plan, user: Op, new_for: Mapping[Value, Value]) -> None:
+    definition, attributes = definition_of(user), user.attributes
+    if not definition.traits.reads_constants or attributes is None or plan.takes_away(user):
+        return
+    operands, results = ([x.type for x in side if x.type] for side in (user.operands, user.results))
+
+    def fault(values: Sequence[Value], annotated: Annotations) -> str | None:
+        entries = {**attributes, **annotated.get(user, {})}
+        constants = constants_of(user, values, annotated)
+        return Candidate(definition, operands, entries, constants).fault(results)
+
+    after = fault([new_for.get(value, value) for value in user.operands], plan.annotated)
+    if after and not fault(user.operands, {}):
+        raise RefusedError(f"with its new operand, {named(user)} {after}")

@@ -1,0 +1,154 @@
+"""Holds the ops that name a symbol against it, and keeps a symbol as its users expect it."""
+
+from collections.abc import Iterator, Mapping
+
+from pdlpy.dialects.references import Reference, Use
+from pdlpy.dialects.registry import definition_of
+from pdlpy.ir.attributes import Attribute, integers_of, string_of
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.nodes import Op
+from pdlpy.ir.types import Type
+from pdlpy.rewrite import symbols
+from pdlpy.rewrite.new_ops import known_types
+from pdlpy.rewrite.plan import Plan
+from pdlpy.rewrite.refusal import RefusedError, named
+
+_VISIBILITY = "sym_visibility"
+# What a symbol has for itself. Its users may depend on any other attribute of its own.
+_UNSEEN = frozenset(
+    (symbols.NAME_KEY, _VISIBILITY, "initial_value", "alignment", "no_inline", "inlining_policy")
+) | {"arg_attrs", "res_attrs"}
+
+
+def attributes_after(plan: Plan, op: Op) -> dict[str, Attribute]:
+    return {**(op.attributes or {}), **plan.annotated.get(op, {})}
+
+
+# The ops that name a symbol.
+
+
+def check_reference(plan: Plan, op: Op, reference: Reference) -> None:
+    """For a new op, the plan's place must be settled."""
+    written = attributes_after(plan, op).get(reference.key)
+    name = string_of(written) if written else None
+    subject = f"the new {op.name}" if op in plan.made else named(op)
+    target = _target(plan, op, name or "")
+    if target is None:
+        raise RefusedError(f"{subject} names @{name}, which its module does not have")
+    if target.name != reference.target:
+        raise RefusedError(
+            f"@{name} is {named(target)}, and a {op.name} needs a {reference.target}"
+        )
+    found, needed = _type_of(plan, target), _type_needed(op, reference.use)
+    if found != needed:
+        raise RefusedError(f"@{name} has the type {found}, but {subject} needs {needed}")
+
+
+def _target(plan: Plan, user: Op, name: str) -> Op | None:
+    """From the nearest symbol table, as it would be after the rewrite."""
+    op = user
+    while True:
+        stand_in = plan.place.op if op in plan.created else op
+        parent = stand_in.parent
+        if parent is None or definition_of(parent).traits.symbol_table or op.kind.is_function:
+            break
+        op = parent
+    block = stand_in.block
+    beside = [*plan.functions, *(plan.created if plan.place.op.block is block else ())]
+    renamed = [one for one, keys in plan.annotated.items() if symbols.NAME_KEY in keys]
+    for one in (*beside, *renamed, symbols.tables_of(plan.root)[block].find(name)):
+        if one and one not in plan.erased and _name_after(plan, one) == name:
+            return one
+    return None
+
+
+def _name_after(plan: Plan, op: Op) -> str | None:
+    renamed = plan.annotated.get(op, {}).get(symbols.NAME_KEY)
+    return string_of(renamed) if renamed else symbols.name_of(op)
+
+
+def _type_of(plan: Plan, symbol: Op) -> Type | None:
+    attributes = attributes_after(plan, symbol)
+    written = attributes.get(symbols.TYPE_KEY) or attributes.get("type")
+    if written is None or written.kind != "type":
+        return None
+    sizes = integers_of(attributes.get("var_shape"))
+    if sizes is None:
+        return written.value  # type: ignore[no-any-return]
+    # A variable of TOSA holds its shape and its element apart.
+    return parse_type(f"tensor<{''.join(f'{n}x' if n >= 0 else '?x' for n in sizes)}{written}>")
+
+
+def _type_needed(op: Op, use: Use) -> Type:
+    operands, results = known_types(op.operands), known_types(op.results)
+    if use is Use.CALL:
+        return symbols.function_type(operands, results)
+    return (results if use is Use.RESULT else operands)[0]
+
+
+# The symbols that a plan erases, replaces or annotates.
+
+
+def check_symbols(plan: Plan) -> None:
+    for op, entries in plan.annotated.items():
+        if _VISIBILITY in entries:
+            _check_visibility(op, entries[_VISIBILITY])
+    for op in plan.made:
+        if _VISIBILITY in op.set_attributes:
+            _check_visibility(op, attributes_after(plan, op)[_VISIBILITY])
+    for op in (*plan.erased, *plan.annotated):
+        if op.results or op in plan.made or (name := symbols.name_of(op)) is None:
+            continue
+        keeps_name = op not in plan.erased and _name_after(plan, op) == name
+        if not keeps_name and op not in plan.erased:
+            new_name = _name_after(plan, op)
+            if symbols.tables_of(op)[op.block].find(new_name or ""):
+                raise RefusedError(f"{named(op)} would define @{new_name} a second time")
+        heirs = (new for new in plan.created if _name_after(plan, new) == name)
+        heir = op if keeps_name else next(heirs, None)
+        change = _change(plan, op, heir) if heir else ""
+        if heir and not change:
+            continue
+        for user in _staying_users(plan, op, name):
+            if not heir:
+                raise RefusedError(f"@{name} is still used, by {named(user)}")
+            raise RefusedError(f"@{name} would {change}, but {named(user)} depends on that")
+
+
+def _check_visibility(op: Op, visibility: Attribute) -> None:
+    word = string_of(visibility) if visibility.kind == "string" else None
+    if word not in ("public", "private", "nested"):
+        raise RefusedError(
+            f'{_VISIBILITY} must be "public", "private" or "nested", not {visibility}'
+        )
+    has_body = any(block.last for region in op.regions for block in region.blocks)
+    if word == "public" and op.name == symbols.FUNCTION and not has_body:
+        raise RefusedError(f"{named(op)} has no body, so it cannot be public")
+
+
+def _staying_users(plan: Plan, symbol: Op, name: str) -> Iterator[Op]:
+    for user in symbols.tables_of(symbol).users(symbol, name):
+        if user is not symbol and not plan.takes_away(user):
+            yield user
+
+
+def _change(plan: Plan, old: Op, new: Op) -> str | None:
+    """How the op that has the name afterwards would differ, for those who use it."""
+    if new.name != old.name:
+        return f"become a {new.name}"
+    if new is not old and definition_of(old).traits.symbol_table:
+        return "lose the symbols in it"
+    if old.attributes is None:
+        return None  # an opaque op is not changed at all
+    before, after = _seen_by_users(old, old.attributes), attributes_after(plan, new)
+    seen = _seen_by_users(new, after)
+    # Where there is no definition, a key that is added is taken for a note, unless it is a type.
+    added = [key for key in seen if definition_of(old).signature or seen[key].kind == "type"]
+    keys = (key for key in (*before, *added) if before.get(key) != seen.get(key))
+    return next((f"have another {key}" for key in keys), None)
+
+
+def _seen_by_users(symbol: Op, attributes: Mapping[str, Attribute]) -> dict[str, Attribute]:
+    definition = definition_of(symbol)
+    own = definition.attributes if definition.signature else [x for x in attributes if "." not in x]
+    return {key: attributes[key] for key in own if key in attributes and key not in _UNSEEN}
