@@ -3,7 +3,8 @@
     python -m tools.torch_dialect
 
 torch-mlir's .td files come with no package. Its verifier says how many operands and results an op
-needs, and of what types. It does not say what the op does, so the effects are listed here.
+needs, and of what types. It does not say what the op does, and IREE erases none of these ops when
+it is unused. So only the functions of tensors are given effects here, less those that are listed.
 """
 
 import re
@@ -79,11 +80,11 @@ PROBES = [
     *("list<tensor>", "list<optional<int>>", "tuple<int>", "dict<str, int>"),
 ]
 
-# They draw random numbers, change a list or a dictionary, or are there to fail.
+# They draw random numbers, or belong to the interpreter.
 HAVE_EFFECTS = re.compile(
     r".*\.(bernoulli_?|dropout_?|exponential|multinomial|native_dropout|normal_functional"
-    r"|rand|rand_like|randint|randn|randn_like|random|rrelu\w*|uniform_?)(\.\w+)?"
-    r"|torch\.aten\.(append\.t|_set_item\.\w+)"
+    r"|rand|rand_like|randint|randn|randn_like|random|rrelu\w*|uniform_?|scaled_dot_product_attention)(\.\w+)?"
+    r"|torch\.prim\..*"
 )
 # In training, they update the running statistics that they are given.
 CAN_WRITE = re.compile(
@@ -157,7 +158,12 @@ def _lines(name: str, conditions: dict[tuple[str, ...], str]) -> tuple[str, ...]
     signature = f"{', '.join(groups[:count])} -> {', '.join(groups[count:])}".strip()
     lines = [f"signature {signature}", f"syntax {SYNTAX}"]
     writes = ["tensor"] in accepted[:count] or CAN_WRITE.fullmatch(name)
-    if groups[count:] and not HAVE_EFFECTS.fullmatch(name):
+    # A result that can also be an integer can be anything, such as an item of a list.
+    are_tensors = [
+        "int" not in taken and "list<int>" not in taken and any("tensor" in x for x in taken)
+        for taken in accepted[count:]
+    ]
+    if are_tensors and all(are_tensors) and not HAVE_EFFECTS.fullmatch(name):
         lines.append("effects reads and writes" if writes else "effects reads")
     return tuple(lines)
 

@@ -35,7 +35,9 @@ for _name, _type, _kind in (
     )
 _pure("constant.none", "-> result: !torch.none", "attr-dict")
 _pure("constant.number", "-> result: !torch.number", attributes={"value": required()})
-_pure("vtensor.literal tensor.literal", "-> result", "( $value ) attr-dict : type(result)")
+_LITERAL = "-> result", "( $value ) attr-dict : type(result)"
+_pure("vtensor.literal", *_LITERAL)
+OPS.define("tensor.literal", *_LITERAL, effects=Effects.ALLOCATES)
 _pure("prim.Uninitialized", "-> result", "attr-dict : type(result)")
 _pure(
     "symbolic_int",
@@ -54,8 +56,8 @@ OPS.define(
 # Lists, tuples and dictionaries
 _pure("prim.ListConstruct", "operands* -> result: !torch.list<...>", FUNCTIONAL)
 _pure("prim.TupleConstruct", "operands* -> result: !torch.tuple<...>", _ARROW)
-_pure("prim.ListUnpack prim.TupleUnpack", "operands[1] -> result*", _ARROW)
-_pure(
+OPS.define("prim.ListUnpack prim.TupleUnpack", "operands[1] -> result*", _ARROW)
+OPS.define(
     "prim.DictConstruct",
     "keys*, values* -> result: !torch.dict<...>",
     "keys ( [[ %keys+ : types(keys) ]] ) values ( [[ %values+ : types(values) ]] ) attr-dict"
@@ -66,7 +68,7 @@ OPS.define("prim.tolist", _MANY, "( %operands* ) attr-dict : types(operands) -> 
 # Casts and copies
 _pure("derefine tensor_static_info_cast", _ONE, "%in attr-dict : type(in) to type(result)")
 _COPY = "%in attr-dict : type(result) torch-kind(in, result, {})"
-_pure("copy.to_tensor", _ONE, _COPY.format("vtensor"))
+OPS.define("copy.to_tensor", _ONE, _COPY.format("vtensor"), effects=Effects.ALLOCATES)
 OPS.define("copy.to_vtensor", _ONE, _COPY.format("tensor"), effects=Effects.READS)
 OPS.define(
     "overwrite.tensor.contents",
@@ -101,7 +103,7 @@ _ends(
     "%condition , iter ( [[ %operands+ : types(operands) ]] ) attr-dict",
 )
 for _name, _word in ("shape", "shapes"), ("dtype", "dtypes"):
-    _pure(
+    OPS.define(
         f"{_name}.calculate",
         "-> result*",
         f"region {_word} region attr-dict [[ : types(result) ]]",
@@ -118,8 +120,8 @@ OPS.define("runtime.assert", "condition: !torch.bool ->", "%condition , $message
 # Operators that take any number of operands, or have no definition in torch-mlir
 _LISTED = "( %operands* ) attr-dict : types(operands) [[ -> types(result) ]]"
 OPS.define("prim.Print", "operands* ->", _LISTED)
-_pure("aten.format", "operands* -> result: !torch.str", _LISTED)
-_pure("promote_dtypes", "operands[2] -> result: !torch.int", FUNCTIONAL)
+OPS.define("aten.format", "operands* -> result: !torch.str", _LISTED)
+OPS.define("promote_dtypes", "operands[2] -> result: !torch.int", FUNCTIONAL)
 OPS.define("operator", _MANY, "$name:quoted ( %operands* ) attr-dict : functional-type regions()")
 OPS.define("operator_terminator", YIELDED, _PASSED, terminator=True)
 OPS.define(
@@ -129,7 +131,7 @@ OPS.define(
     effects=Effects.READS,
 )
 OPS.define("hop_flex_attention", "operands[6] -> result[3]", _ARROW, effects=Effects.READS)
-_pure("linear_params.create", "operands* -> result: !torch.LinearParams", _PASSED)
+OPS.define("linear_params.create", "operands* -> result: !torch.LinearParams", _PASSED)
 
 # Modules and their slots
 _NAME = "$name:quoted"
@@ -139,6 +141,7 @@ OPS.define(
     "[[ $sym_visibility:string ]] $sym_name:symbol region attr-dict",
     regions=1,
     ends_with="torch.class_type_terminator",
+    holds_only="torch.attr|torch.method",
 )
 OPS.define(
     "nn_module",
@@ -146,6 +149,7 @@ OPS.define(
     "region attr-dict : type(result)",
     regions=1,
     ends_with="torch.nn_module_terminator",
+    holds_only="torch.slot",
 )
 OPS.define("class_type_terminator nn_module_terminator", "->", "attr-dict", terminator=True)
 OPS.define("attr", "->", f"[[ private $isPrivate:unit ]] {_NAME} : $type attr-dict")
@@ -179,6 +183,8 @@ OPS.define(
     regions=1,
     isolated=True,
     ends_with="torch.initialize.global_slots",
+    holds_only="torch.constant.*|torch.*tensor.literal|torch.prim.*Construct|torch.derefine"
+    "|torch.tensor_static_info_cast|torch.copy.*|torch.linear_params.create|torch.per_tensor_affine.create",
 )
 OPS.define(
     "initialize.global_slots",
