@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
+
+from attrs import frozen
 
 from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import Cursor
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type, is_complex, is_float, is_signless, part_of, with_element
 
@@ -19,7 +22,8 @@ class Typed(Protocol):
     def attribute(self, key: str) -> Attribute | None: ...
 
 
-class Constraint(NamedTuple):
+@frozen
+class Constraint:
     """Any type, or any attribute, of a certain sort. `holds` is None where pdlpy cannot tell."""
 
     description: str
@@ -40,39 +44,45 @@ def no_constraints(name: str) -> None:
     return None
 
 
-class Fixed(NamedTuple):
+@frozen
+class Fixed:
     """One type, such as `index`."""
 
     text: str
 
 
-class SameAs(NamedTuple):
+@frozen
+class SameAs:
     """`%group`: the type of that group's first value."""
 
     group: str
 
 
-class ElementOf(NamedTuple):
+@frozen
+class ElementOf:
     """`dtype(%group)`: the element of a container, or the part of a complex number."""
 
     group: str
 
 
-class ShapedLike(NamedTuple):
+@frozen
+class ShapedLike:
     """`like(%group, i1)`: that shape with another element. `part` is a complex element's part."""
 
     group: str
     element: str
 
 
-class EachOf(NamedTuple):
+@frozen
+class EachOf:
     """`each(%group)`: one value for each of that group. `tensors(%group)` skips other types."""
 
     group: str
     only_tensors: bool
 
 
-class TypeOfAttribute(NamedTuple):
+@frozen
+class TypeOfAttribute:
     """`$key`: the type of that attribute."""
 
     key: str
@@ -106,6 +116,14 @@ def _implied_type(rule: TypeRule, op: Typed) -> Type | None:
                 element = types[0].dtype.text.partition("<")[2][:-1]
             return parse_type(with_element(types[0], element)) if element else None
     return None
+
+
+def members_of(bundle: Type) -> list[Type]:
+    """The types inside a tuple, or inside a dialect's type that lists some in the same way."""
+    if bundle.container or "<" not in bundle.text:
+        return []
+    cursor = Cursor(bundle.text[bundle.text.index("<") :])
+    return list(map(parse_type, cursor.separated("<", cursor.type)))
 
 
 def _elementwise(description: str, accepts: Callable[[Type], bool]) -> Constraint:
