@@ -75,7 +75,8 @@ def checked(
     """Each argument that is named here must be of its kind."""
 
     def decorate(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-        positional = function.__code__.co_varnames[: function.__code__.co_argcount]
+        code = getattr(function, "__wrapped__", function).__code__
+        positional = code.co_varnames[: code.co_argcount]
 
         @wraps(function)
         def call(*args: Parameters.args, **keywords: Parameters.kwargs) -> Result:

@@ -68,6 +68,7 @@ def test_diff_follows_a_rewrite_inside_an_outlined_function():
     [
         (MATCHED, "pdl", "cannot look into a region"),
         (NEW, "pdl", "cannot give the new my.map its region"),
+        (CALL, "pdl", "neither declare the function"),
         (PASSED, "pdl", "cannot pass on"),
         (OUTLINED, "pdl", "cannot outline"),
         (MATCHED, "tuning-spec", "ops of a region"),
@@ -78,10 +79,6 @@ def test_diff_follows_a_rewrite_inside_an_outlined_function():
 def test_an_export_that_would_drop_something_is_refused(rule, to, reason):
     with pytest.raises(pdlpy.PdlError, match=reason):
         pdlpy.convert(loaded(rule), to=to)
-
-
-def test_an_exported_call_says_that_it_needs_its_function():
-    assert "declares no function" in pdlpy.convert(loaded(CALL), to="pdl")
 
 
 REMADE = """g = linalg.generic(x, o) ^(v, _) { linalg.yield(math.exp(v)) }

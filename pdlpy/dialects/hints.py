@@ -66,6 +66,7 @@ _ONES, _ZEROS = _all_equal(1), _all_equal(0)
 # The ops, their attributes, and the values of those that change nothing.
 NEUTRAL: list[tuple[str, str, Test]] = [
     ("affine.linearize_index", "disjoint", _any_value),
+    ("amdgpu.mfma", "reducePrecision", _any_value),
     ("arith.*", "isExact nonNeg", _any_value),
     ("arith.* math.*", "roundingmode", _rounds_to_nearest),
     ("cf.cond_br", "branch_weights", _any_value),

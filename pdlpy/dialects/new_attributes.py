@@ -43,7 +43,7 @@ def in_kind(definition: OpDefinition, attributes: Attributes) -> Attributes:
 
 
 def _is_untyped(value: Attribute) -> bool:
-    return bool(re.fullmatch(NUMBER, value.text)) or value.text.startswith("[")
+    return value.is_plain_number or value.text.startswith("[")
 
 
 def _spellings(value: Attribute) -> Iterator[Attribute]:
@@ -104,7 +104,7 @@ def bare_value(definition: OpDefinition, attributes: Attributes) -> str | None:
     rule = results[0].type if len(results) == 1 else None
     if not (isinstance(rule, TypeOfAttribute) and rule.key in attributes):
         return None
-    return rule.key if re.fullmatch(NUMBER, attributes[rule.key].text) else None
+    return rule.key if attributes[rule.key].is_plain_number else None
 
 
 def _splat_value(definition: OpDefinition, attributes: Attributes, types: list[Type]) -> str | None:
@@ -113,7 +113,8 @@ def _splat_value(definition: OpDefinition, attributes: Attributes, types: list[T
     if not (rule and rule.function == "constant" and types and types[0].container):
         return None
     given = attributes.get(rule.detail)
-    return rule.detail if given and re.fullmatch(f"{NUMBER}|true|false", given.text) else None
+    is_bare = given and (given.is_plain_number or given.text in ("true", "false"))
+    return rule.detail if is_bare else None
 
 
 def typed_lists(

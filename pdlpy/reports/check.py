@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
 from math import prod
 
 from pdlpy import limits
+from pdlpy.ir.module import read_module
 from pdlpy.mistakes import impossibility
 from pdlpy.prover.certainty import Setting, certainty, sets_attributes_elsewhere
 from pdlpy.prover.overlap import Overlaps, Tiers
@@ -16,6 +18,7 @@ from pdlpy.prover.proofs import Pattern, Proofs, live_patterns
 from pdlpy.reports.cycles.search import Rings
 from pdlpy.reports.findings import CheckReport, Finding
 from pdlpy.reports.unmet import find_unmet
+from pdlpy.rewrite import driver
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.prose import Prose
@@ -23,10 +26,11 @@ from pdlpy.rules.refusals import Ground
 from pdlpy.rules.rule import Annotate, PatternSet, Rule, Test, all_actions, terms_in
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.terms import subterms
-from pdlpy.source import PdlError, shorten
+from pdlpy.source import PdlError, Source, shorten
 from pdlpy.witness.confirm import confirmed_witness
 
 _FEW_RIVALS = 8  # with more, those that others stand for are left out of a proof
+_FEW_REWRITES = 100  # for a run on a witness
 _MOST_TIES = 10  # for one pattern; a thousand copies of a rule would else give half a million
 
 
@@ -113,7 +117,7 @@ class _Checker:
         self, patterns: PatternSet, proofs: Proofs, reported: Mapping[object, Finding]
     ) -> None:
         self.reported = reported
-        self.params = patterns.params
+        self.phase, self.params = patterns, patterns.params
         self.proofs = proofs
         self.patterns = live_patterns(patterns)
         rules = (rule for pattern in self.patterns.values() for rule in pattern.written)
@@ -224,6 +228,10 @@ class _Checker:
         as_declared = proofs.cover(pattern, declared) if declared else None
         if cover := as_declared or (proofs.cover(pattern, higher) if higher else None):
             refusal = self.possible_refusal(pattern, declared if as_declared else cover)
+            if refusal and (witness := self.won_after_a_refusal(pattern, cover[0])):
+                if rule.shadowed_by:
+                    yield self.not_shadowed(rule, "where a rewrite above it is refused", witness)
+                return
             if refusal and as_declared:
                 message = f"cannot tell whether {_names(cover)} shadows {rule.name}: {refusal}"
                 yield self.finding("unknown", rule, cover, message, is_of_a_claim=True)
@@ -239,16 +247,28 @@ class _Checker:
                 yield self.finding("unknown", rule, hoped, message, is_of_a_claim=is_declared)
                 return
         if rule.shadowed_by:
-            claim = f"{rule.name} is declared shadowed_by {', '.join(rule.shadowed_by)}"
-            witness = self.witness([pattern], higher)
-            yield self.finding(
-                "not_shadowed", rule, rule.shadowed_by, f"{claim}, but it wins on some ops", witness
-            )
+            yield self.not_shadowed(rule, "on some ops", self.witness([pattern], higher))
             return
         loose = higher and any(one.loosely_modelled for one in (pattern, *higher))
         if loose and proofs.overlaps(pattern, higher):
             # The solver's way past the rivals may not exist. Only an example settles that.
             self.witness([pattern], higher)
+
+    def not_shadowed(self, rule: Rule, where: str, witness: str) -> Finding:
+        claim = f"{rule.name} is declared shadowed_by {', '.join(rule.shadowed_by)}"
+        message = f"{claim}, but it wins {where}"
+        return self.finding("not_shadowed", rule, rule.shadowed_by, message, witness)
+
+    def won_after_a_refusal(self, pattern: Pattern, rival: Pattern) -> str | None:
+        """A module on which both match, if a real run shows that the pattern gets its turn."""
+        with suppress(UndecidedError, PdlError):
+            witness = self.witness([pattern.as_written, rival.as_written], [])
+            module = read_module(Source(witness, "<witness>"), self.proofs.catalog.find)
+            result = driver.run(self.phase, module, _FEW_REWRITES)
+            refused = {refusal.op for refusal in result.refused if refusal.pattern == rival.name}
+            if any(one.pattern == pattern.name and one.op in refused for one in result.applied):
+                return witness
+        return None
 
     def possible_refusal(self, pattern: Pattern, rivals: list[Pattern]) -> str | None:
         """Why the pattern may get an op after all, though one of the rivals matches there."""

@@ -340,6 +340,8 @@ class Reasons:
         args = term.args
         if term is ROOT:
             return "the op"
+        if numbers.is_by_kind(term):
+            return self._subject(args[2])
         if converted_from(term) is not term:
             return self._subject(converted_from(term))
         if term.builtin is fn.DEFINER:

@@ -14,7 +14,7 @@ from pdlpy.semantics import bits, casts, floats, functions, integers, small_floa
 from pdlpy.semantics.formulas import uninterpreted
 from pdlpy.semantics.model import Compute, Gap, Instance, Semantics, Trace
 from pdlpy.semantics.options import steered
-from pdlpy.semantics.scalars import TRUE, Scalar, float_value, sort_of, width
+from pdlpy.semantics.scalars import TRUE, IllTypedError, Scalar, float_value, sort_of, width
 from pdlpy.semantics.small_floats import is_emulated
 
 
@@ -107,6 +107,8 @@ def _with_narrow_index(op: Instance, size: int) -> Instance:
 def _in_its_type(op: Instance, trace: Trace, result: Scalar, dtype: Type) -> Scalar:
     if not is_emulated(dtype):
         return result
+    if not z3.is_fp(result.value):
+        raise IllTypedError(f"{op.name} gives no float")
     mode = floats.rounding_of(op)
     value = small_floats.rounded(result.value, dtype, mode)
     is_open = small_floats.is_unspecified(result.value, dtype, mode)

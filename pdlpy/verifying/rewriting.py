@@ -11,6 +11,7 @@ from pdlpy.dialects.verify import Candidate
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.ir.types import Type
 from pdlpy.rewrite.new_ops import with_result_types
 from pdlpy.rewrite.refusal import RefusedError
@@ -239,5 +240,5 @@ def _sample(constant: object) -> Attribute:
     if isinstance(constant, Number):
         return zero_of(constant.type)
     if isinstance(constant, Bare):
-        return parse_attribute("0.0" if isinstance(constant.number, Float) else "0")
+        return to_attribute(0.0 if isinstance(constant.number, Float) else 0)
     raise NotModelledError("this value of a constant is not modelled")

@@ -103,6 +103,13 @@ def typings(definition: OpDefinition, form: Form, dtypes: tuple[Type, ...]) -> t
     return tuple(found)
 
 
+def takes_only_tensors(definition: OpDefinition) -> bool:
+    """As the ops of StableHLO and TOSA do, whose tensors have more kinds of element and shape."""
+    groups = definition.signature.groups if definition.signature and definition.value else ()
+    constraints = [group.type for group in groups if isinstance(group.type, Constraint)]
+    return any(not any(map(constraint.accepts, USUAL)) for constraint in constraints)
+
+
 def _with_singles(operands: tuple[Type, ...], semantics: Semantics) -> tuple[Type, ...]:
     single = shaped_form("tensor", [1])
     return tuple(

@@ -13,7 +13,13 @@ from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import subterms
 from pdlpy.structure.awareness import Awareness
 from pdlpy.structure.tests import names_asked, opened
-from pdlpy.verifying.typings import OF_TENSOR_DIALECTS, UNUSUAL, USUAL, dtypes_among
+from pdlpy.verifying.typings import (
+    OF_TENSOR_DIALECTS,
+    UNUSUAL,
+    USUAL,
+    dtypes_among,
+    takes_only_tensors,
+)
 
 _SHIFTS = ("shl", "shr", "shift")
 _WIDTHS = range(2, 1025)
@@ -38,8 +44,9 @@ class Vocabulary:
         self.names += [name for name in self.fixed.values() if name not in self.names]
         self.awareness = Awareness(rule)
         self.usual_dtypes = dtypes_among([*USUAL, *self.types])
-        rules = [value for name in self.names if (value := catalog.find(name).value)]
-        has_tensor_ops = any(value.function in ("stablehlo", "tosa") for value in rules)
+        definitions = list(map(catalog.find, self.names))
+        rules = [definition.value for definition in definitions if definition.value]
+        has_tensor_ops = any(map(takes_only_tensors, definitions))
         self.shapes_may_differ = has_tensor_ops
         unusual = [*UNUSUAL, *(OF_TENSOR_DIALECTS if has_tensor_ops else ())]
         shifts = any(word in value.detail for value in rules for word in _SHIFTS)

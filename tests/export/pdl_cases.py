@@ -112,6 +112,7 @@ CASES = {
         one("o = arith.addf(x, x) replace o with arith.mulf(x, x)"),
         '%0 = arith.addf %m, %m : tensor<4x4xf32>\n"test.use"(%0) : (tensor<4x4xf32>) -> ()',
         1,
+        ("has 'roundingmode'",),
     ),
     "a_number_whose_type_the_definitions_give": Case(
         one("s = arith.addi(x: i32, arith.constant() {value = 7}) replace s with toy.add7(x)"),
@@ -123,7 +124,7 @@ CASES = {
         one("s = arith.mulf(x, arith.constant() {value = 2}) replace s with arith.addf(x, x)"),
         '%2 = arith.constant 2.0 : f32\n%0 = arith.mulf %f, %2 : f32\n"test.use"(%0) : (f32) -> ()',
         1,
-        ("f16, bf16, f32 or f64",),
+        ("f16, bf16, f32 or f64", "has 'roundingmode'"),
     ),
     "cases_of_an_enum": Case(
         one(

@@ -51,7 +51,7 @@ def test_without_a_home_nothing_is_stored(tmp_path, variables):
 @pytest.fixture
 def parses(tmp_path, monkeypatch):
     """An empty cache, and a list of the texts that lark is given."""
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("PDLPY_CACHE", str(tmp_path / "cache" / "pdlpy"))
     monkeypatch.setattr(files, "IMPORTED_AT", float("inf"))
     texts, parse = [], grammar.parse
 

@@ -67,6 +67,8 @@ def computed(expression, before=""):
         ("[a * b for (a, b) in [(1, 2), (3, 4)] if a < i - 5]", "[2]"),
         ("[sum(p), product(small), sum([]), sum([k for k in p])]", "[3, 24, 0, 3]"),
         ("array(i32, [p[k] for k in p])", "array<i32: 1, 2, 0>"),
+        ("h + i", "2056.0 : f16"),
+        ("i * 0.5", "3.5"),
         ("array(i64, [])", "array<i64>"),
         ("`array<i32: ${small}>`", "array<i32: 3, 8>"),
         ("`array<i32: ${[]}>`", "array<i32>"),
@@ -84,9 +86,7 @@ def test_a_value_is_computed(expression, expected):
     "expression",
     [
         "h + f",
-        "h + i",
         "int(h) + int(one)",
-        "i * 0.5",
         "1 << j",
         "i << i * 1000",
         "wrap(i, f32)",
@@ -114,7 +114,10 @@ def test_what_has_no_value_is_refused(expression):
         ("float(n) == small[0] * small[1]", True),
         ("n == product(dims)", None),
         ("h * one > 2047.5 and h + one == 2048.0 and i + j == 5.0", True),
-        ("h + one > 0", False),  # with no float in it, this is about integers
+        ("h + one > 0", True),
+        ("one + one != 2", False),
+        ("h % 2 == 0", None),
+        ("h + f > 0", None),
         ("dims == shape(x, 0) and len(rest) == 2 and rest[1] == 8", True),
         ("dims == shape(y, 0)", None),
         ("dims == small", False),
@@ -131,7 +134,7 @@ def test_a_condition_is_true_false_or_unproved(condition, truth):
     assert (computed("1", f"where not ({condition})") is not None) == (truth is False)
 
 
-def test_a_name_keeps_both_readings():
+def test_a_name_computes_as_what_it_holds():
     assert str(computed("twice + 1", "let twice = one + one")) == "3.0 : f16"
     assert str(computed("twice + 1", "let twice = i + i")) == "15"
 
@@ -186,8 +189,8 @@ def test_a_mistake_is_found_when_the_file_loads(expression, message):
 @pytest.mark.parametrize(
     "condition",
     [
-        "f == float(rounded(0.5, T))",
-        "float(-(h * 2.0 + one)) < float(sqrt(f))",
+        "f == rounded(0.5, T)",
+        "-(h * 2.0 + one) < sqrt(f)",
         "(M | 1) & M << 2 < 3",
         "wrap(M, T) == product(rest)",
         "type(y) == T[?, M, rest...]",

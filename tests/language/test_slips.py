@@ -23,7 +23,7 @@ def warnings(body, before=""):
 
 
 @pytest.mark.parametrize("op", [DIVIDE, f"{CONSTANT} -> f16", f"{CONSTANT} -> f32[4]"])
-@pytest.mark.parametrize("test", ["b - 4 != 0", "abs(b) > 1", "-b == b", "b * 2 in (1, 2)"])
+@pytest.mark.parametrize("test", ["b % 4 != 0", "b & 1 == 0", "1 << b > 2"])
 def test_a_float_that_is_read_as_an_integer(op, test):
     (warning,) = warnings(f"{op} where {test} annotate op {{k}}")
     assert warning.startswith("b is a float")
@@ -32,7 +32,7 @@ def test_a_float_that_is_read_as_an_integer(op, test):
 @pytest.mark.parametrize(
     ("op", "test"),
     [
-        *((DIVIDE, one) for one in ("b - 4 != 0.0", "abs(b) > 1.0", "b > 1", "float(-b) == b")),
+        *((DIVIDE, one) for one in ("b - 4 != 0", "abs(b) > 1", "b > 1", "float(-b) == b")),
         (ADD, "b - 4 != 0"),
         (CONSTANT, "b - 4 != 0"),
     ],
@@ -42,7 +42,7 @@ def test_sound_arithmetic_has_no_warning(op, test):
 
 
 def test_explain_finds_the_float_that_no_definition_shows():
-    patterns = loaded(f"{CONSTANT} where abs(b) > 1 annotate op {{k}}")
+    patterns = loaded(f"{CONSTANT} where b % 2 == 0 annotate op {{k}}")
     assert "b is a float" in str(pdlpy.explain(patterns, pdlpy.parse_ir(IR)))
 
 
@@ -56,16 +56,21 @@ def test_explain_finds_the_float_that_no_definition_shows():
         "where float(b) > ? annotate op {k}",
         "annotate op {k = rounded(?, f16)}",
         "annotate op {k = sqrt(same(?))}",
+        "annotate op {k = b * (?)}",
+        "annotate op {k = dense(f32, [?])}",
+        "where b > ? annotate op {k}",
+        "where b in [?, 2] annotate op {k}",
+        "x = arith.constant() {value = ?} annotate op {k}",
     ],
 )
-@pytest.mark.parametrize(
-    ("number", "count"), [("1 / 4", 1), ("QUARTER", 1), ("1.0 / 4", 0), ("8 / 4", 0)]
-)
-def test_a_truncated_quotient_that_becomes_a_float(use, number, count):
-    found = warnings(
-        f"{DIVIDE} {use.replace('?', number)}", "const QUARTER = 1 / 4 def same(n) = n"
-    )
-    assert found == ["1 / 4 divides integers, and is 0; for a float, write 1.0 / 4"] * count
+def test_a_truncated_quotient_that_becomes_a_float_is_an_error(use):
+    def load(number):
+        return warnings(f"{DIVIDE} {use.replace('?', number)}", "const Q = 1 / 4 def same(n) = n")
+
+    for number in "1 / 4", "Q":
+        with pytest.raises(pdlpy.PdlError, match=r"1 / 4 divides integers, .* write 1\.0 / 4"):
+            load(number)
+    assert load("1.0 / 4") == load("8 / 4") == load("int(1 / 4)") == []
 
 
 def test_a_truncated_quotient_may_stay_an_integer():

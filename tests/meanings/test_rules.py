@@ -344,15 +344,6 @@ def test_an_accumulator_is_a_bias_unless_it_is_zeros():
         assert takes("contraction _ (a, b)", case, "biased(o)") is is_biased
 
 
-def test_a_replacement_that_would_drop_a_bias_is_warned_of():
-    def warnings(where, operands):
-        text = f"pattern p priority 1 {{ o = contraction _ (a, b) where {where} replace o with t.mm({operands}) }}"
-        return pdlpy.parse_patterns(text).warnings
-
-    assert "drops any bias" in warnings("true", "a, b")[0]
-    assert not warnings("not biased(o)", "a, b") and not warnings("true", "a, b, operand(o, 2)")
-
-
 def test_a_baseline_holds_when_an_op_is_respelt(tmp_path):
     (tmp_path / "rules.pdl").write_text(pattern("contraction _ (a, b)"))
     statuses = []

@@ -220,7 +220,7 @@ def test_an_op_whose_rewrite_is_refused_gets_a_draft(drafted):
     assert [one.pattern for one in pdlpy.check(patterns).findings] == ["tiled"]
     wrong_type = "pattern bad priority 1 { mm = contraction _ (a, _, _) replace mm with a }"
     text, patterns = drafted(wrong_type, functions(Matmul()))
-    assert "shadowed_by bad" in text and pdlpy.check(patterns).passed
+    assert "pattern draft" in text and pdlpy.check(patterns).passed
 
 
 def line_of(ir, piece):

@@ -107,6 +107,5 @@ def before(text):
 def test_the_program_prints_the_same(name, text, before):
     after, result = rewrite(f"pattern {name} priority 1 {{ {RULES[name]} }}", text)
     assert result.settled
-    print(name, len(result.applied), len(result.refused), [r.reason for r in result.refused[:2]])
     assert result.applied
     assert printed(after) == before

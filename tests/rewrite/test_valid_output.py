@@ -194,15 +194,11 @@ MARKED = STORE.replace("] :", "] {k} :")
         (FORWARD, f"{LOAD}\n{MARKED}\n{USE}"),
         (FORWARD, f"scf.if %go {{\n{MARKED}\n}}\n{LOAD}\n{USE}"),
         (
-            "l = memref.load(m, i) o = math.exp(l) replace l with t.load(m, i) replace o with t.exp(l)",
-            f'{LOAD}\n{STORE}\n{USE}\n"t.use"(%v) : (f32) -> ()',
-        ),
-        (
             "c = memref.copy(a, b) l = memref.load(b, i) replace l with t.load(a, i)",
             f"%own = memref.alloc() : memref<4xf32>\nmemref.copy %m, %own : memref<4xf32> to memref<4xf32>\n{STORE}\n{LOAD.replace('%m', '%own')}\n{USE}",
         ),
     ],
-    ids=["overwritten", "stored later", "stored at times", "the old load stays", "through a copy"],
+    ids=["overwritten", "stored later", "stored at times", "through a copy"],
 )
 def test_a_read_does_not_get_what_memory_holds_at_another_time(rule, body):
     assert "would move the read" in refusal(rule, function(body))

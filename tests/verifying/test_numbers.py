@@ -12,6 +12,7 @@ from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.rules import builtins as fn
 from pdlpy.rules import sorts
+from pdlpy.rules.model import Unproved
 from pdlpy.rules.terms import strictly
 from pdlpy.semantics import scalars
 from pdlpy.semantics.scalars import NotModelledError
@@ -87,7 +88,8 @@ def needs_remf(value):
 
 
 def comparable(value):
-    """All NaNs are alike, and 0.0 is not -0.0."""
+    """All NaNs are alike, and 0.0 is not -0.0. To take unproved for absent only widens a proof."""
+    value = None if isinstance(value, Unproved) else value
     number = numbers.as_number(value) if isinstance(value, Attribute) else None
     if number:
         return repr(scalars.number_in(number.scalar.value, number.type.dtype)), number.type

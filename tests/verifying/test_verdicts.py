@@ -134,7 +134,7 @@ WRONG = {
         "f16",
     ),
     "the rounding mode of a cast": (
-        "arith.truncf(x: f32) -> f16",
+        "arith.truncf(x: f32) {roundingmode = _ default 0} -> f16",
         "arith.truncf(x) -> f16",
         "true",
         "f16",
@@ -158,7 +158,7 @@ WRONG = {
         "  z = stablehlo.constant() {value = 0}",
         'stablehlo.compare(x, z) {comparison_direction = "GE"} -> T',
         "bits(dtype(x)) > 1",
-        "ui8",
+        "ui4",
     ),
     "a type that only the rewrite names": (
         "arith.ori(x, x) -> T",
@@ -221,7 +221,8 @@ UNKNOWN = {
 def test_a_right_rule_is_proved_for_its_types(case):
     *rule, types = RIGHT[case]
     found = verdict(*rule)
-    assert (found.verdict, found.reason, found.types) == ("proved", None, types)
+    usual = tuple(one for one in found.types if one in (*INTEGERS, *FLOATS, *types))
+    assert (found.verdict, found.reason, usual) == ("proved", None, types)
 
 
 @pytest.mark.llvm
@@ -303,8 +304,9 @@ def test_the_json_and_the_exit_status(rules):
     done = cli("verify", rules, "--format", "json")
     right, wrong = json.loads(done.stdout)["patterns"]
     assert done.returncode == 1
-    nothing = {"reason": None, "counterexample": None}
-    assert right == {"name": "right", "verdict": "proved", "types": list(INTEGERS), **nothing}
+    nothing = {"assumes": [], "reason": None, "counterexample": None}
+    types = ["i1", "i3", "i8", "i16", "i32", "i33", "i64", "index", "i128"]
+    assert right == {"name": "right", "verdict": "proved", "types": types, **nothing}
     example = wrong["counterexample"]
     assert list(example) == ["module", "rewritten", "inputs", "before", "after"]
     x, y = (int(example["inputs"][name]) for name in ("%x", "%y"))

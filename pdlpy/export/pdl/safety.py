@@ -42,7 +42,7 @@ def overlooked_attributes(rule: Rule, find: FindDefinition) -> Iterator[str]:
     awareness = Awareness(rule)
     for op, name in names_asked(rule).items():
         for key in awareness.overlooked_keys(op, name, find(name)):
-            yield f"it also takes a {name} that has '{key}', and drops that"
+            yield f"it also takes any {name} that has '{key}', and drops that"
 
 
 def _check_accumulators(rule: Rule) -> None:

@@ -6,6 +6,8 @@ has integers, so an `arith.addi` can take its operands. Otherwise the case is sp
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
+from attrs import evolve
+
 from pdlpy.dialects.attribute_kinds import ANY_KIND
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.reading import SEGMENTS
@@ -63,7 +65,7 @@ def _facts(graph: Graph, op: Node) -> Iterator[tuple[Hashable, bool]]:
                 if not (type_.constant and rule.accepts(type_.constant)):
                     yield (rule.description, type_), name in results
         elif isinstance(rule, ElementOf | ShapedLike | EachOf):
-            unnamed = type(rule).__name__, *rule[1:]
+            unnamed = evolve(rule, group="")
             yield (unnamed, argument(rule.group), argument(name)), name in results
     for name, arguments in signature.requirements if signature else ():
         yield (name, *map(argument, arguments)), False

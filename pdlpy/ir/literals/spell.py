@@ -36,14 +36,12 @@ def to_attribute(value: object) -> Attribute:
     if isinstance(value, Attribute):
         return value
     return (
-        _plain_number(spell(value))
-        if type(value) in (int, float)
-        else parse_attribute(spell(value))
+        plain_number(spell(value)) if type(value) in (int, float) else parse_attribute(spell(value))
     )
 
 
 @lru_cache(maxsize=1024)
-def _plain_number(digits: str) -> Attribute:
+def plain_number(digits: str) -> Attribute:
     return replace(parse_attribute(digits), is_plain_number=True)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pdlpy.facts.sizes.inference import SizeFacts
 from pdlpy.ir.literals.parse import parse_attribute
-from pdlpy.language.print.text import attribute_text, comment, filled, key_text, pattern_name
+from pdlpy.language.print.text import attribute_text, comment, filled, key_text
 from pdlpy.reports.figures import flops_text
 from pdlpy.reports.outcomes import DRAFT_MARK
 from pdlpy.reports.suggest.configs import CONFIGS, Settings, has_kernel, own_settings
@@ -46,16 +46,12 @@ class Draft(NamedTuple):
     subject: Subject
     start: Start
     guards: list[str]
-    shadowed_by: Sequence[str] = ()  # rules that leave it only the ops where they are refused
 
     def text(self, priority: int) -> str:
         start, (op, _) = self.start, self.subject.names[0]
         notes = [_about(self.target), *start.notes]
         notes += [f"WARNING: {start.warning}."] if start.warning else []
         head = f"pattern {self.name} priority {priority}"
-        if self.shadowed_by:
-            notes.append("It gets an op only where the rewrite of a rule above it is refused.")
-            head += f" shadowed_by {', '.join(map(pattern_name, self.shadowed_by))}"
         lines = [*map(comment, notes), f"{head} {{"]
         lines.append(self.subject.statement)
         for group in self.subject.conditions, [*start.conditions, *self.guards]:

@@ -20,7 +20,6 @@ from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError, printable
 
 MOST_DRAFTS = 10
-_SECONDS = 10  # for each proof
 
 
 def write_drafts(
@@ -55,8 +54,6 @@ def write_drafts(
                 Draft(fresh(f"draft_{subject.title}", names), target, subject, start, guards)
             )
     loaded = included.load(_text(included, module, drafts, {}))
-    if any(before.refusals(draft.target.op) for draft in drafts):
-        drafts = _with_shadows(drafts, loaded)
     after = Trial(loaded, module)
     for draft in drafts:
         if failure := _failure(draft, after):
@@ -67,15 +64,6 @@ def write_drafts(
         raise PdlError(f"cannot draft a pattern for this {op.name}: {reason}", op.location)
     text = _text(included, module, drafts, passed_over)
     return Converted.of(text, map(printable, _warnings(module, drafts, passed_over)))
-
-
-def _with_shadows(drafts: Sequence[Draft], loaded: PatternSet) -> list[Draft]:
-    """`check` foresees only some refusals, and takes a draft that lives on others for dead."""
-    from pdlpy.reports.check import check_patterns
-
-    findings = check_patterns(loaded, _SECONDS).findings
-    shadows = {one.pattern: one.by for one in findings if one.kind == "shadowed"}
-    return [draft._replace(shadowed_by=shadows.get(draft.name, ())) for draft in drafts]
 
 
 def _failure(draft: Draft, after: Trial) -> str | None:

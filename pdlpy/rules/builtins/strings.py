@@ -7,9 +7,18 @@ from typing import Any
 from pdlpy import limits
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.literals.arrays import dense_array
-from pdlpy.ir.literals.cursor import COMMENT, QUOTED, STRING, WORD, MalformedError, escape, one_line
+from pdlpy.ir.literals.cursor import (
+    COMMENT,
+    NUMBER,
+    QUOTED,
+    STRING,
+    WORD,
+    MalformedError,
+    escape,
+    one_line,
+)
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
-from pdlpy.ir.literals.spell import spell, to_attribute
+from pdlpy.ir.literals.spell import plain_number, spell, to_attribute
 from pdlpy.rules import sorts
 from pdlpy.rules.builtins.lists import for_exact_numbers, not_negative
 from pdlpy.rules.model import Builtin, Reach, Term, Theory, Wording, nothing
@@ -19,6 +28,7 @@ from pdlpy.rules.sorts import ANY, ATTR, BOOL, INT, STR, STRS
 from pdlpy.source import shorten
 
 _STRINGS = re.compile(rf"({STRING})|{COMMENT}")
+_NUMBER = re.compile(NUMBER)
 _DENSE_ARRAY = re.compile(r"\barray<(\w++) ?: ?\Z")  # what comes before the items
 
 
@@ -57,9 +67,13 @@ def _fill_mlir(*pieces: Any) -> Attribute:
             filled.append(escape(_as_text(value)) if in_string else spell(value))
     text = _joined(filled)
     try:
-        return parse_attribute(text)
+        attribute = parse_attribute(text)
     except MalformedError as error:
         raise MalformedError(f"{error}, in `{shorten(one_line(text), 80)}`") from None
+    # A matched `3` is an i64. Only the rule's own digits still wait for a type.
+    is_own = not any(isinstance(hole, Attribute) and not hole.is_plain_number for hole in pieces)
+    is_untyped = attribute.kind in ("integer", "float") and _NUMBER.fullmatch(attribute.text)
+    return plain_number(attribute.text) if is_own and is_untyped else attribute
 
 
 def _keyword(word: str) -> Attribute | None:
