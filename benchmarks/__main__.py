@@ -4,10 +4,10 @@ import tempfile
 from pathlib import Path
 
 import pdlpy
-from benchmarks import cases, inputs, rule_sets
+from benchmarks import cases, hard_inputs, inputs, rule_sets
 from benchmarks.cases import Bench
 
-CASES = cases.CASES | rule_sets.CASES
+CASES = cases.CASES | rule_sets.CASES | hard_inputs.CASES
 
 
 def main():

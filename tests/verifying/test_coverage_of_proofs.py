@@ -85,11 +85,12 @@ def test_what_is_undecided_has_a_status_of_its_own(command, tmp_path):
     assert not getattr(pdlpy, command)(*map(pdlpy.load_patterns, paths)).passed
 
 
+@pytest.mark.llvm
 def test_an_op_is_said_to_trap_if_its_formula_can_be_undefined():
     definitions, checked = dict(all_shipped()), set()
     every = candidates("arith", "index", "math", "stablehlo", "tosa")
     on_integers = [one for one in every if {*one.operands, *one.results} <= {"i32", "index"}]
-    for case in accepted("iree-opt", on_integers):
+    for case in accepted("mlir-opt-22", on_integers) + accepted("iree-opt", on_integers):
         try:
             trace = case.symbolic[1]
         except NotModelledError:
