@@ -70,6 +70,14 @@ def check_users(plan: Plan) -> None:
                 _check_user(plan, user, new_for)
 
 
+def check_outlined(plan: Plan) -> None:
+    """An input of an outlined function is no constant inside it, and a shape must be one."""
+    for function in plan.functions:
+        for argument in function.regions[0].blocks[0].arguments:
+            if _is_shape(argument):
+                raise RefusedError(f"an outlined function cannot take a {argument.type} as input")
+
+
 def _check_user(plan: Plan, user: Op, new_for: Mapping[Value, Value]) -> None:
     definition, attributes = definition_of(user), user.attributes
     if not definition.traits.reads_constants or attributes is None or plan.takes_away(user):

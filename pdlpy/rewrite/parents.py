@@ -17,6 +17,7 @@ from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.source import plural
 
 _PURE, _MASK, _IN_PARALLEL = "pure", "vector.mask", "scf.forall.in_parallel"
+_ALLOCA = "memref.alloca"
 
 
 class _PureRegions:
@@ -59,6 +60,8 @@ def _check_stands_in(op: Op, parent: Op | None) -> None:
     needed = definition.traits.only_inside
     if needed and not (parent and fnmatchcase(parent.name, needed)):
         raise RefusedError(f"the new {op.name} can stand only directly inside {needed}")
+    if op.name == _ALLOCA and (parent is None or definition_of(parent).traits.symbol_table):
+        raise RefusedError(f"the new {op.name} needs a function around it, whose stack it takes")
     if parent and NAME_KEY in op.set_attributes and NAME_KEY in definition.attributes:
         around = definition_of(parent)
         # An isolated op that is defined only in part may have a symbol table that is not stated.

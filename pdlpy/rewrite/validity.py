@@ -39,6 +39,7 @@ def check(plan: Plan) -> None:
         _check_literals(op, op.set_attributes.values())
         _check_new(plan, op)
     constant_operands.check_users(plan)
+    constant_operands.check_outlined(plan)
 
 
 def check_block_ends(plan: Plan) -> None:

@@ -66,6 +66,11 @@ NEGATED = function('%r = arith.negf %x : f32\n"t.use"(%r) : (f32) -> ()')
             NEGATED,
             "func.func cannot hold one",
         ),
+        (
+            "o = func.func() let n = memref.alloca() -> `memref<2xf32>` annotate o { done }",
+            NEGATED,
+            "needs a function around it",
+        ),
     ],
 )
 def test_a_region_gets_only_the_ops_that_it_admits(rule, text, reason):
@@ -264,6 +269,10 @@ SHAPE = "o = tosa.const_shape() {values = [4, 1]}"
         (f"{SHAPE} replace o with tosa.const_shape() {{values = [1, 4]}}", "the shape [1, 4]"),
         (f"{SHAPE} annotate o {{ values = [5, 1] }}", "must hold the input's elements"),
         (f"{SHAPE} replace o with t.shape()", "must come from tosa.const_shape"),
+        (
+            'o = tosa.reshape(x, s) replace o with call(outline("g", o, x, s), x, s)',
+            "cannot take a !tosa.shape<2> as input",
+        ),
     ],
 )
 def test_a_constant_must_suit_the_ops_that_read_it(rule, reason):

@@ -388,8 +388,7 @@ def _member_at(types: Sequence[Type], path: Sequence[int]) -> Sequence[Type]:
 
 
 def bundles(op: OpView, members: str, bundle: str) -> None:
-    held, given = members_of(op.type(bundle)), op.types(members)
-    fits = len(held) == len(given) and all(map(_are_alike, held, given))
+    fits = members_of(op.type(bundle)) == list(op.types(members))
     need(fits, f"{bundle} must hold the types of {members}")
 
 
