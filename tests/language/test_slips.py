@@ -82,9 +82,8 @@ def test_a_truncated_quotient_may_stay_an_integer():
     "new", ['call("@f", x)', 'call("@f${T}", x)', 'call(outline("@f", op, x), x)']
 )
 def test_a_function_s_name_with_an_at_sign(new):
-    assert warnings(f"{DIVIDE} replace op with {new}") == [
-        "the @ would become a part of the name; leave it out"
-    ]
+    with pytest.raises(pdlpy.PdlError, match="the @ would become a part of the name"):
+        loaded(f"{DIVIDE} replace op with {new}")
 
 
 def test_a_bare_symbol_is_an_error_that_shows_the_way():
@@ -93,8 +92,8 @@ def test_a_bare_symbol_is_an_error_that_shows_the_way():
 
 
 def test_only_an_attribute_counts_from_its_end():
-    (warning,) = warnings("op = math.exp(x: T[d...]) where d[-1] == 4 annotate op {k}")
-    assert "xs[len(xs) - 1]" in warning
+    with pytest.raises(pdlpy.PdlError, match=r"xs\[len\(xs\) - 1\]"):
+        loaded("op = math.exp(x: T[d...]) where d[-1] != 4 annotate op {k}")
     assert warnings("op = my.op() {d = d} where d[-1] == 4 annotate op {k}") == []
 
 

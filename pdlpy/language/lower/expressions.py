@@ -304,7 +304,7 @@ class Expressions:
             key = self.term(node, scope)
             if whole.sort.item and key.is_literal and key.sort is INT and (key.value or 0) < 0:
                 cure = "the last of xs is xs[len(xs) - 1]"
-                scope.loading.warn(node.span, f"no item of a list has a negative index; {cure}")
+                raise node.span.error(f"no item of a list has a negative index; {cure}")
             with blaming(node.span):
                 if whole.sort.item:
                     whole = build.item(whole, build.convert(key, INT))

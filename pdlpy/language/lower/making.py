@@ -123,7 +123,7 @@ class Making(Expressions, ABC):
         name = self.term(node, scope, STR)
         start = name.args[0] if name.builtin is fn.TEXT else name
         if start.constant and str(start.value).startswith("@"):
-            scope.loading.warn(node.span, "the @ would become a part of the name; leave it out")
+            raise node.span.error("the @ would become a part of the name; leave it out")
         return name
 
     def _call_of(self, node: syntax.Call, scope: Scope, types: tuple[Term, ...] | None) -> Term:
