@@ -97,7 +97,7 @@ def test_links_lead_to_files():
 def test_the_manual_of_dialect_files_has_every_word_and_an_example_that_loads(tmp_path):
     page = REPOSITORY / "docs" / "dialects.md"
     words = set(re.findall(r"\w+", page.read_text()))
-    internal = {"dictionary_takes_flags", "only_prefixed"}
+    internal = {"dictionary_takes_flags", "only_prefixed", "reads_constants"}
     conditions = (
         *constraints._WORDS,
         *constraints._PARTS_OF_TYPES,

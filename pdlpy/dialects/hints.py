@@ -65,13 +65,15 @@ _ONES, _ZEROS = _all_equal(1), _all_equal(0)
 
 # The ops, their attributes, and the values of those that change nothing.
 NEUTRAL: list[tuple[str, str, Test]] = [
+    ("*", "sym_visibility", _any_value),
+    ("affine.*", "alignment", _any_value),
     ("affine.linearize_index", "disjoint", _any_value),
     ("amdgpu.mfma", "reducePrecision", _any_value),
     ("arith.*", "isExact nonNeg", _any_value),
     ("arith.* math.*", "roundingmode", _rounds_to_nearest),
     ("cf.cond_br", "branch_weights", _any_value),
     ("chlo.top_k", "is_stable", _any_value),
-    ("func.* util.*", "arg_attrs res_attrs function_type sym_visibility no_inline", _any_value),
+    ("func.* util.*", "arg_attrs res_attrs function_type no_inline", _any_value),
     ("linalg.*", "strides dilations", _ONES),
     ("linalg.*", "doc library_call", _any_value),
     ("linalg.copy", "cast", _all_among("cast_signed")),

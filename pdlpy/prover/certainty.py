@@ -10,6 +10,10 @@ from typing import NamedTuple
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.traits import Effects
+from pdlpy.dialects.well_formed import check_attribute, check_type
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.types import Type
 from pdlpy.matcher.tree import root_names
 from pdlpy.meanings import OP_NAMES
 from pdlpy.rules import build
@@ -82,10 +86,27 @@ def _text(rewrite: _Rewrite) -> Conditions:
 def _definitions(rewrite: _Rewrite) -> Conditions:
     if not all(_annotates_freely(rewrite, action) for action in rewrite.annotations):
         return None
+    if not all(
+        _is_well_formed(part.value)
+        for part in subterms(terms_in(rewrite.rule.actions))
+        if part.constant
+    ):
+        return None
     made = {action.variable: action for action in rewrite.creations}
     answers = [_is_valid(rewrite, action, made) for action in rewrite.creations]
     answers += [_keeps_types(one, made) for one in rewrite.removals if isinstance(one, Replace)]
     return None if None in answers else [test for tests in answers for test in tests or ()]
+
+
+def _is_well_formed(constant: object) -> bool:
+    try:
+        if isinstance(constant, Attribute):
+            check_attribute(constant)
+        elif isinstance(constant, Type):
+            check_type(constant)
+    except MalformedError:
+        return False
+    return True
 
 
 def _annotates_freely(rewrite: _Rewrite, action: Annotate) -> bool:
@@ -207,7 +228,14 @@ def _symbols(rewrite: _Rewrite) -> Conditions:
     actions: list[Annotate | Create] = [*rewrite.annotations, *rewrite.creations]
     keys = [key.value for action in actions for key, _ in action.attributes]
     calls = any(action.name.value == CALL for action in rewrite.creations)
-    if calls or "sym_name" in keys or any(action.passed_on for action in actions):
+    refers = any(rewrite.setting.find(new.name.value or "").refers for new in rewrite.creations)
+    if (
+        calls
+        or refers
+        or "sym_name" in keys
+        or "sym_visibility" in keys
+        or any(action.passed_on for action in actions)
+    ):
         return None
     return [term(fn.LE, 1, term(fn.RESULT_COUNT, ROOT))] if rewrite.removals else []
 
@@ -244,4 +272,5 @@ RULED_OUT_BY: dict[Ground, Callable[[_Rewrite], Conditions]] = {
     Ground.TERMINATORS: _terminators,
     Ground.SYMBOLS: _symbols,
     Ground.PRIORITY: _priority,
+    Ground.SURROUNDINGS: lambda rewrite: [],  # no other rule gets the op then
 }

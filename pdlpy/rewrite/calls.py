@@ -22,11 +22,6 @@ def check(plan: Plan) -> None:
             references.check_reference(plan, op, reference)
 
 
-def check_lost_names(plan: Plan) -> None:
-    """A symbol that is in use must keep its name and its type, or have an heir with both."""
-    references.check_symbols(plan)
-
-
 def _check_new_names(plan: Plan) -> None:
     place, names = plan.place.op, set()
     for op in plan.created:

@@ -21,7 +21,7 @@ from pdlpy.rewrite.perform import make_plan, matched_ops
 from pdlpy.rewrite.phases import Budget, run_phases
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.precedents import Precedents
-from pdlpy.rewrite.refusal import RefusedError
+from pdlpy.rewrite.refusal import FinalRefusalError, RefusedError
 from pdlpy.rewrite.result import Application, Observer, Refusal, Result, Tie
 from pdlpy.rewrite.safety import Safety
 from pdlpy.rules.model import Term
@@ -203,6 +203,8 @@ class _Run:
                 plan, ops = self.checked_plan(match)
             except RefusedError as error:
                 self.refused.setdefault(op, {})[name] = Refusal(name, op, str(error))
+                if isinstance(error, FinalRefusalError):
+                    break
             else:
                 if op in self.refused:
                     self.refused[op].pop(name, None)

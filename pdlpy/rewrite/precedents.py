@@ -16,9 +16,8 @@ from pdlpy.ir.nodes import Op
 from pdlpy.ir.types import Type
 from pdlpy.meanings import possible_meanings
 from pdlpy.rewrite.plan import Plan
-from pdlpy.rewrite.symbols import NAME_KEY
+from pdlpy.rewrite.validity import stands_anywhere
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins.symbols import CALL
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Create, Replace, Rule
 from pdlpy.rules.terms import ROOT, term
@@ -84,19 +83,13 @@ class Precedents:
         (op,), operands = plan.created, plan.root.operand_list
         # With one value in two places, the plan does not show which of them the rule meant.
         position = {value: index for index, value in enumerate(operands)}
-        if len(position) == len(operands) and _stands_anywhere(op):
+        if len(position) == len(operands) and stands_anywhere(op):
             self._known[circumstances] = _Precedent(
                 op.name,
                 [position[value] for value in op.operand_list],
                 dict(op.set_attributes),
                 [value.type for value in op.results if value.type],
             )
-
-
-def _stands_anywhere(op: Op) -> bool:
-    """Whether the checks of a new op look at nothing around it."""
-    has_symbols = op.name == CALL or NAME_KEY in op.set_attributes
-    return not (has_symbols or op.regions or definition_of(op).traits.only_inside)
 
 
 def _only_swaps(rule: Rule) -> bool:

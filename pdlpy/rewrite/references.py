@@ -96,23 +96,31 @@ def check_symbols(plan: Plan) -> None:
     for op in plan.made:
         if _VISIBILITY in op.set_attributes:
             _check_visibility(op, attributes_after(plan, op)[_VISIBILITY])
+    for op, name, heir in _touched_symbols(plan):
+        if heir is not op and op not in plan.erased:
+            new_name = _name_after(plan, op)
+            if symbols.tables_of(op)[op.block].find(new_name or ""):
+                raise RefusedError(f"{named(op)} would define @{new_name} a second time")
+        for user in () if heir else _staying_users(plan, op, name):
+            raise RefusedError(f"@{name} is still used, by {named(user)}")
+
+
+def check_users(plan: Plan) -> None:
+    """A symbol that is in use must stay as its users know it."""
+    for op, name, heir in _touched_symbols(plan):
+        change = heir and _change(plan, op, heir)
+        for user in _staying_users(plan, op, name) if change else ():
+            raise RefusedError(f"@{name} would {change}, but {named(user)} depends on that")
+
+
+def _touched_symbols(plan: Plan) -> Iterator[tuple[Op, str, Op | None]]:
+    """Each with its name, and with the op that has that name afterwards."""
     for op in (*plan.erased, *plan.annotated):
         if op.results or op in plan.made or (name := symbols.name_of(op)) is None:
             continue
         keeps_name = op not in plan.erased and _name_after(plan, op) == name
-        if not keeps_name and op not in plan.erased:
-            new_name = _name_after(plan, op)
-            if symbols.tables_of(op)[op.block].find(new_name or ""):
-                raise RefusedError(f"{named(op)} would define @{new_name} a second time")
         heirs = (new for new in plan.created if _name_after(plan, new) == name)
-        heir = op if keeps_name else next(heirs, None)
-        change = _change(plan, op, heir) if heir else ""
-        if heir and not change:
-            continue
-        for user in _staying_users(plan, op, name):
-            if not heir:
-                raise RefusedError(f"@{name} is still used, by {named(user)}")
-            raise RefusedError(f"@{name} would {change}, but {named(user)} depends on that")
+        yield op, name, op if keeps_name else next(heirs, None)
 
 
 def _check_visibility(op: Op, visibility: Attribute) -> None:

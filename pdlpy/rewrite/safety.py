@@ -14,11 +14,21 @@ from pdlpy.ir.implied import ImpliedOp
 from pdlpy.ir.nodes import GENERIC_HINT, Op
 from pdlpy.matcher.evaluate import evaluate
 from pdlpy.matcher.tree import Match
-from pdlpy.rewrite import calls, new_regions, oversight, placement, validity
+from pdlpy.rewrite import (
+    affine_indices,
+    calls,
+    constant_operands,
+    new_regions,
+    oversight,
+    parents,
+    placement,
+    references,
+    validity,
+)
 from pdlpy.rewrite.commit import Changes
 from pdlpy.rewrite.memory_order import MemoryOrder
 from pdlpy.rewrite.plan import Plan
-from pdlpy.rewrite.refusal import RefusedError, named
+from pdlpy.rewrite.refusal import FinalRefusalError, RefusedError, named
 from pdlpy.rewrite.reliance import reached_by_chance
 from pdlpy.rules.refusals import Ground, grounds_of
 from pdlpy.rules.rule import Rule
@@ -97,10 +107,10 @@ class Safety:
             placement.settle(plan, attempt.matched, self._memory)
 
     def check_terminators(self, attempt: _Attempt) -> None:
-        validity.check_block_ends(attempt.plan)
+        validity.check_terminators(attempt.plan)
 
     def check_symbols(self, attempt: _Attempt) -> None:
-        calls.check_lost_names(attempt.plan)
+        references.check_symbols(attempt.plan)
         if attempt.plan.created:
             calls.check(attempt.plan)
 
@@ -114,6 +124,17 @@ class Safety:
                     higher = f"{setter.name}, which has a higher priority"
                     raise RefusedError(f"'{key}' of {named(op)} was set by {higher}")
 
+    def check_surroundings(self, attempt: _Attempt) -> None:
+        plan = attempt.plan
+        try:
+            constant_operands.check_users(plan)
+            references.check_users(plan)
+            if plan.restructures:
+                parents.check(plan)
+                affine_indices.check(plan)
+        except RefusedError as refusal:
+            raise FinalRefusalError(str(refusal)) from None
+
 
 CHECKS: dict[Ground, Callable[[Safety, _Attempt], None]] = {
     Ground.TEXT: Safety.check_text,
@@ -123,4 +144,5 @@ CHECKS: dict[Ground, Callable[[Safety, _Attempt], None]] = {
     Ground.TERMINATORS: Safety.check_terminators,
     Ground.SYMBOLS: Safety.check_symbols,
     Ground.PRIORITY: Safety.check_priority,
+    Ground.SURROUNDINGS: Safety.check_surroundings,
 }

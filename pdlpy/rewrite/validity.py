@@ -38,15 +38,7 @@ def check(plan: Plan) -> None:
     for op in plan.made:
         _check_literals(op, op.set_attributes.values())
         _check_new(plan, op)
-    constant_operands.check_users(plan)
     constant_operands.check_outlined(plan)
-
-
-def check_block_ends(plan: Plan) -> None:
-    """All that depends on the ops around the new ones. The plan's place must be settled."""
-    _check_terminators(plan)
-    parents.check(plan)
-    affine_indices.check(plan)
 
 
 def stands_anywhere(op: Op) -> bool:
@@ -106,7 +98,11 @@ def _check_new(plan: Plan, op: Op) -> None:
     constants = constant_operands.constants_of(op, op.operand_list, plan.annotated)
     types = tuple(operands), tuple(known_types(op.results))
     spelt = tuple((key, value, value.text) for key, value in attributes.items())
-    if fault := _fault(definition, *types, spelt, constants):
+    # A cache that held weights would keep them alive after their module has gone.
+    is_small = all(
+        len(one.text) < _LONG_LITERAL for one in (*attributes.values(), *constants) if one
+    )
+    if fault := (_cached_fault if is_small else _fault)(definition, *types, spelt, constants):
         raise RefusedError(f"the new {op.name} {fault}")
     if op.regions:
         check_regions(op, definition, attributes)
@@ -114,7 +110,6 @@ def _check_new(plan: Plan, op: Op) -> None:
         give_body(op, definition.body, attributes)
 
 
-@lru_cache(maxsize=1024)
 def _fault(
     definition: OpDefinition,
     operands: tuple[Type, ...],
@@ -125,6 +120,9 @@ def _fault(
     """An attribute comes with its text, since a malformed one can equal a sound one."""
     entries = {key: value for key, value, _ in attributes}
     return Candidate(definition, operands, entries, constants).fault(results)
+
+
+_cached_fault = lru_cache(maxsize=1024)(_fault)
 
 
 def _check_annotation(plan: Plan, op: Op, attributes: Mapping[str, Attribute]) -> None:
@@ -208,7 +206,7 @@ def _body(
         return None
 
 
-def _check_terminators(plan: Plan) -> None:
+def check_terminators(plan: Plan) -> None:
     """A terminator goes only if another takes its place, and a new one comes only there."""
     last_new = next(reversed(plan.created), None)
     replaces_terminator = False

@@ -24,9 +24,10 @@ class Ground(Enum):
     TERMINATORS = "terminators"
     SYMBOLS = "symbols"
     PRIORITY = "priority"
+    SURROUNDINGS = "surroundings"  # the one ground that leaves the op to no other pattern
 
 
-_OF_ANY_REWRITE = Ground.REQUIREMENTS, Ground.VALUES
+_OF_ANY_REWRITE = Ground.REQUIREMENTS, Ground.VALUES, Ground.SURROUNDINGS
 _OF_ANNOTATING = Ground.TEXT, Ground.DEFINITIONS, Ground.SYMBOLS, Ground.PRIORITY
 _OF_RESTRUCTURING = tuple(ground for ground in Ground if ground is not Ground.PRIORITY)
 

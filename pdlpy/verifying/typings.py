@@ -96,10 +96,11 @@ def typings(definition: OpDefinition, form: Form, dtypes: tuple[Type, ...]) -> t
         for everything in _choices(definition, signature.results, types, operands):
             results = everything[len(operands) :]
             constant = {key: zero_of(results[0])} if (key := semantics.constant_key) else {}
-            is_valid = Candidate(definition, operands, usual | constant).fault(results) is None
+            taken = _with_singles(operands, semantics)
+            is_valid = Candidate(definition, taken, usual | constant).fault(results) is None
             if is_valid and is_specified(definition, _dtypes(operands), _dtypes(results)):
                 chosen = frozenset(one.dtype for one, free in zip(everything, is_open) if free)
-                found.append(Typing(_with_singles(operands, semantics), results, chosen))
+                found.append(Typing(taken, results, chosen))
     return tuple(found)
 
 

@@ -45,10 +45,10 @@ def test_each_ground_has_its_check_its_proof_and_its_row():
     table = manual.partition("| about | a rewrite is refused if |")[2].partition("\n\n")[0]
     assert re.findall(r"^\| (\w+) \|", table, re.MULTILINE) == [one.value for one in Ground]
     assert [Ground.REQUIREMENTS, Ground.VALUES, *CHECKS] == list(RULED_OUT_BY) == list(Ground)
-    assert list(REFUSED) == list(Ground)
+    assert [*REFUSED, Ground.SURROUNDINGS] == list(Ground)
 
 
-@pytest.mark.parametrize("ground", Ground, ids=lambda ground: ground.value)
+@pytest.mark.parametrize("ground", REFUSED, ids=lambda ground: ground.value)
 def test_a_pattern_that_wins_after_a_refusal_is_not_proved_shadowed(ground):
     root, rest = REFUSED[ground]
     match = rest.partition("replace")[0] if ground is Ground.PLACE else ""
@@ -68,3 +68,20 @@ def test_a_pattern_that_is_there_for_the_refusals_of_another_is_no_finding():
       pattern high priority 2 { mm = contraction _ (a, b, _) replace mm with t.mm(a, b) }
       pattern low priority 1 { mm = contraction _ (a, b, acc) replace mm with t.mm(a, b, acc) }""")
     assert pdlpy.check(patterns).findings == ()
+
+
+def test_a_shadow_that_is_proved_holds_where_the_surroundings_refuse():
+    patterns = pdlpy.parse_patterns("""
+      pattern high priority 2 { r = arith.addi(x, y) -> T replace r with t.add(x, y) -> T }
+      pattern low priority 1 shadowed_by high { r = arith.addi(x, y) -> _ annotate r {fired} }""")
+    ir = """func.func @f(%m: memref<?xf32>, %n: index) -> f32 {
+      %r = scf.execute_region -> f32 {
+        %at = arith.addi %n, %n : index
+        %v = affine.load %m[symbol(%at)] : memref<?xf32>
+        scf.yield %v : f32
+      }
+      return %r : f32
+    }"""
+    text, result = rewrite(patterns, ir)
+    assert (text, [one.pattern for one in result.refused]) == (ir, ["high"])
+    assert pdlpy.check(patterns).passed
