@@ -207,8 +207,11 @@ class OpDefinition:
         return bool(results) and (not is_open or self.traits.usual_result is not None)
 
     def takes_freely(self, key: str) -> bool:
-        """Whether the op can have this attribute with any value."""
-        return key not in self.attributes and ("." in key or not self.traits.only_prefixed)
+        """Whether the op can have this attribute with any value, in whatever form it is written."""
+        has_generic_form = self.is_exact and not (self.traits.has_regions or self.traits.branches)
+        has_a_place = has_generic_form or all("attr-dict" in text for text in self._formats)
+        is_allowed = "." in key or not self.traits.only_prefixed
+        return has_a_place and is_allowed and key not in self.attributes
 
     def kind_of(self, key: str) -> AttributeKind:
         return self.attributes[key].kind if key in self.attributes else ANY_KIND

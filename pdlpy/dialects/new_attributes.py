@@ -143,7 +143,9 @@ def typed_value(definition: OpDefinition, attributes: Attributes, types: list[Ty
     if types[0].container in ("tensor", "memref") and (shape is None or None in shape):
         raise MalformedError(f"a constant needs a static shape, and {types[0]} has none")
     number = attributes[key]
-    digits = spell(float(number.value)) if is_float(types[0].dtype) else number.text
+    digits = number.text.partition(" ")[0]
+    if is_float(types[0].dtype):
+        digits = spell(float(digits if digits.lstrip("-").isdigit() else number.value))
     value = f"dense<{digits}>" if types[0].container else digits
     typed = parse_attribute(f"{value} : {types[0]}")
     number_of(typed)  # raises if the number of a splat does not fit the type

@@ -106,3 +106,19 @@ def test_constants_that_can_be_written_to_are_not_merged():
         ir = f'%a = {line}\n%b = {line}\n"t.use"(%a, %b) : ({type_}, {type_}) -> ()'
         merged.append(len(rewrite(rule, ir)[1].applied))
     assert merged == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("number", "type_"), [(2**64 - 1, "f64"), (2**63, "i128"), (2**100, "i128"), (-(2**70), "f64")]
+)
+def test_a_large_number_keeps_its_value(number, type_):
+    made = f"arith.constant() {{value = {number}}}"
+    rule = f"pattern p priority 1 {{ r = t.op() replace r with {made} }}"
+    text, _ = rewrite(rule, f'%r = "t.op"() : () -> {type_}')
+    (constant,) = pdlpy.parse_ir(text).walk()
+    assert constant.attributes["value"].value == (float(number) if type_ == "f64" else number)
+
+
+def test_so_does_one_in_a_list():
+    rule = f"pattern p priority 1 {{ r = t.op() annotate r {{k = array(f64, [{2**63}])}} }}"
+    assert "array<f64: 9.223372036854776e+18>" in rewrite(rule, '"t.op"() : () -> ()')[0]

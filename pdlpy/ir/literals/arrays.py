@@ -9,6 +9,8 @@ from pdlpy.ir.types import Type, is_float, is_integer
 
 def digits_of(number: Attribute, type_: Type) -> str:
     """The number as a value of this type, without the type."""
+    if number.text.isdigit() and number.value < 0:  # as an i64, it has wrapped around
+        number = parse_attribute(f"{number.text} : ui64")
     if is_float(type_):
         held = number if number.type == type_ else float_arithmetic.rounded(number, type_)
         if held and held.kind == "float":

@@ -42,7 +42,11 @@ def to_attribute(value: object) -> Attribute:
 
 @lru_cache(maxsize=1024)
 def plain_number(digits: str) -> Attribute:
-    return replace(parse_attribute(digits), is_plain_number=True)
+    """An integer that no i64 can hold gets a type that can."""
+    whole = int(digits) if digits.lstrip("-").isdigit() else 0
+    is_wide = not -(1 << 63) <= whole < 1 << 64
+    text = f"{digits} : i{whole.bit_length() // 64 * 64 + 64}" if is_wide else digits
+    return replace(parse_attribute(text), is_plain_number=True)
 
 
 def symbol(name: str) -> Attribute:
