@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from pdlpy.dialects.attribute_kinds import Prefixed
 from pdlpy.dialects.definition import OpDefinition
+from pdlpy.ir.affine import Input
 from pdlpy.ir.attributes import Attribute, integers_of, items_of, number_of, string_of
 from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.literals.parse import parse_attribute
@@ -53,6 +54,26 @@ def _are_identity_maps(attribute: Attribute) -> bool:
     return all(affine_map and affine_map.is_identity for affine_map in maps)
 
 
+def _takes_the_last_inputs(attribute: Attribute) -> bool:
+    """In their order, as the map that a custom form leaves out does."""
+    found = affine_map_of(attribute)
+    if found is None or found.picked_dimensions is None:
+        return False
+    return (
+        found.picked_dimensions
+        == tuple(range(found.dimensions))[found.dimensions - len(found.results) :]
+    )
+
+
+def _is_plain_address(attribute: Attribute) -> bool:
+    """Whether each index is the operand at its place, be that a dimension or a symbol."""
+    found = affine_map_of(attribute)
+    if found is None:
+        return False
+    inputs = [Input(False, at) for at in range(found.dimensions)]
+    return list(found.results) == inputs + [Input(True, at) for at in range(found.symbols)]
+
+
 def _is_empty(attribute: Attribute) -> bool:
     return attribute.kind in ("string", "array", "dictionary") and not attribute.value
 
@@ -67,6 +88,7 @@ _ONES, _ZEROS = _all_equal(1), _all_equal(0)
 NEUTRAL: list[tuple[str, str, Test]] = [
     ("*", "sym_visibility", _any_value),
     ("affine.*", "alignment", _any_value),
+    ("affine.*load affine.*store", "map", _is_plain_address),
     ("affine.linearize_index", "disjoint", _any_value),
     ("amdgpu.mfma", "reducePrecision", _any_value),
     ("arith.*", "isExact nonNeg", _any_value),
@@ -96,8 +118,16 @@ NEUTRAL: list[tuple[str, str, Test]] = [
     ("tensor.*", "nofold unique", _any_value),
     ("tosa.*", "input_unsigned local_bound", _ZEROS),
     ("ub.poison", "value", _any_value),
-    ("vector.transfer_*", "in_bounds", _any_value),
+    ("vector.transfer_*", "in_bounds", _ONES),
+    ("vector.transfer_*", "permutation_map", _takes_the_last_inputs),
 ]
+
+# The operands that a reduction starts from, where it has no destination to find them in.
+STARTS_FROM = {
+    **dict.fromkeys(("vector.reduction", "vector.multi_reduction", "vector.outerproduct"), "acc"),
+    **dict.fromkeys(("stablehlo.reduce", "stablehlo.reduce_window"), "initial"),
+    "vector.scan": "initial_value",
+}
 
 
 @lru_cache(maxsize=1024)
@@ -110,11 +140,11 @@ def _neutral_values(op_name: str, key: str) -> Test | None:
 
 @lru_cache(maxsize=1024)
 def telling_keys(op_name: str, definition: OpDefinition) -> tuple[str, ...]:
-    """The attributes that the op may leave out, and that can change its value."""
+    """The attributes that the op's text may leave out, and that can change its value."""
     return tuple(
         key
         for key, declared in definition.attributes.items()
-        if not declared.required
+        if (not declared.required or _neutral_values(op_name, key))
         and _neutral_values(op_name, key) is not _any_value
         and not (isinstance(declared.kind, Prefixed) and declared.kind.prefix in _FLAG_SETS)
     )

@@ -63,7 +63,7 @@ def cases_of(patterns: PatternSet) -> list[Case]:
                 cases += _cases(rule, tuple(earlier), Setting(patterns.catalog.find, above))
             except MalformedError as error:
                 raise UndecidedError(f"{name} is too large to compare: {error}") from None
-            earlier.append(_condition(rule.tests, Shapes(rule)))
+            earlier.append(_condition(rule.tests, Shapes(rule, patterns.catalog.find)))
     return cases
 
 
@@ -73,7 +73,7 @@ def _cases(rule: Rule, unless: tuple[Condition, ...], setting: Setting) -> Itera
         path = replace(rule, actions=actions)
         needed, enough = acceptance(path)
         path = replace(path, tests=(*rule.tests, *tests, *needed))
-        shapes = Shapes(path)
+        shapes = Shapes(path, setting.find)
         effect = shapes.effect(actions)
         is_sure = effect.shape is None and not enough and certainty(path, setting) == []
         yield Case(path, _condition(path.tests, shapes), unless, effect, not is_sure)

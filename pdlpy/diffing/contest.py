@@ -152,7 +152,7 @@ class Contest:
         return own.known if has_identity else FALSE
 
     def _about_refusals(self) -> Iterator[str]:
-        """Whether a rewrite is refused depends only on the op and on what the rewrite does."""
+        """Whether a rewrite is refused depends only on the op and on the rewrite's effect."""
         for case in self._cases:
             if not case.may_be_refused:
                 yield implies(self.holds(case), self._accepted(case.effect))

@@ -3,10 +3,13 @@
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from pdlpy.dialects.registry import FindDefinition
 from pdlpy.rules.model import Term
-from pdlpy.rules.rule import Action, Annotate, Create, Rule, all_actions
+from pdlpy.rules.rule import Action, Annotate, Create, Erase, Replace, Rule, all_actions
 from pdlpy.rules.terms import ROOT, plain
 from pdlpy.source import Location
+from pdlpy.structure.awareness import Awareness
+from pdlpy.structure.tests import names_asked
 
 
 class Effect(NamedTuple):
@@ -23,7 +26,8 @@ NOTHING = Effect(frozenset(), None, ())
 class Shapes:
     """Describes the parts of one rule. Its variables are numbered as they are met."""
 
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: Rule, find: FindDefinition) -> None:
+        self._find = find
         self._numbers: dict[Term, int] = {}
         self._rule = rule
         searches = (test.term for test in rule.tests if test.term.variables)
@@ -57,8 +61,21 @@ class Shapes:
         steps = self._of(tuple(actions), gaps)
         # A rewrite that changes ops also erases those of its match that it leaves unused.
         only_annotates = all(isinstance(one, Annotate) for one in all_actions(actions))
-        matched = frozenset(() if only_annotates else map(self.of_term, self._rule.ops))
+        matched = None if only_annotates else self._matched(actions)
         return Effect(frozenset(), (steps, matched, self._searches), tuple(gaps))
+
+    def _matched(self, actions: Sequence[Action]) -> Hashable:
+        """With all that decides where the rewrite is refused, beyond its tests and its actions."""
+        rule = self._rule
+        awareness, names = Awareness(rule), names_asked(rule)
+        known = frozenset(
+            (self.of_term(op), awareness.known_of(op, names.get(op), self._find(names.get(op, ""))))
+            for op in awareness.ops
+        )
+        removed = [one.op for one in all_actions(actions) if isinstance(one, Replace | Erase)]
+        is_ordered = len(set(removed)) > 1 and any(op.variables for op in removed)
+        order = tuple(self.of_term(op) for op in rule.written_order if is_ordered and op in removed)
+        return frozenset(map(self.of_term, rule.ops)), known, order
 
     def _of(self, part: object, gaps: list[Term]) -> Hashable:
         if isinstance(part, Term):

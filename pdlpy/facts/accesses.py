@@ -38,6 +38,10 @@ def overlap(first: Buffers, second: Buffers) -> bool:
     return any(a is None or b is None or may_overlap(a, b) for a in first for b in second)
 
 
+def share_a_buffer(first: Buffers, second: Buffers) -> bool:
+    return any(a and b and viewed(a) is viewed(b) for a in first for b in second)
+
+
 def combined(accesses: Iterable[Access]) -> Access:
     every = [access for access in accesses if access is not NOTHING]
     if not every:

@@ -6,6 +6,7 @@ from bisect import insort
 from collections.abc import Hashable, Iterable, Iterator
 from heapq import heappop, heappush
 
+from pdlpy.dialects.registry import definition_of
 from pdlpy.facts.effects import buffers_among, is_pure
 from pdlpy.ir.nesting import at_depth, level_of
 from pdlpy.ir.nodes import Block, Document, Op
@@ -16,6 +17,8 @@ def _identity(op: Op) -> Hashable | None:
     """Equal for two copies. None for an op whose value may depend on more than its own text."""
     if op.erased or op.operand_list or op.regions or op.opaque or not is_pure(op):
         return None
+    if definition_of(op).traits.only_inside:
+        return None  # it asks about the op around it, as `linalg.index` does
     if buffers_among(op.results):
         return None  # each may be a new one, and one of the two be written to
     return op.name, frozenset((op.attributes or {}).items()), *(one.type for one in op.results)

@@ -7,7 +7,7 @@ from pdlpy.ir.implied import ImpliedOp, ImpliedValue
 from pdlpy.ir.nodes import Block, Op, Region, Value
 from pdlpy.ir.types import Type
 
-_UNNAMED = "%new"
+UNNAMED = "%new"
 _IMPLIED = "a value of an implied body"
 
 
@@ -37,7 +37,7 @@ def draft_block(near: Op, argument_types: Sequence[Type], is_implied: bool = Fal
 
 
 def _values(owner: Op | Block, types: Sequence[Type], is_implied: bool) -> tuple[Value, ...]:
-    kind, name = (ImpliedValue, _IMPLIED) if is_implied else (Value, _UNNAMED)
+    kind, name = (ImpliedValue, _IMPLIED) if is_implied else (Value, UNNAMED)
     if len(types) == 1:
         return (kind(name, owner, 0, types[0]),)
     return tuple([kind(name, owner, index, one) for index, one in enumerate(types)])

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
+from pdlpy.ir.drafts import UNNAMED
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.source import PdlError, Source
 
@@ -19,7 +20,9 @@ class Reprint(Source, ABC):
 
 def value_name(value: Value) -> str:
     """What a message calls a value."""
-    source = value.owner.part.source
+    source, op = value.owner.part.source, value.definition
+    if op and value.name in ("", UNNAMED):
+        return f"the result of the {'new ' * bool(value.name)}{op.name}"
     return source.value_name(value) if isinstance(source, Reprint) else value.name
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.hints import STARTS_FROM
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.traits import Effects
 from pdlpy.dialects.well_formed import check_attribute, check_type
@@ -174,9 +175,11 @@ def _oversight(rewrite: _Rewrite) -> Conditions:
     conditions = []
     for op in awareness.ops:
         name = rewrite.names.get(op)
-        if name is None or name in OP_NAMES:
+        definition = rewrite.definition(op)
+        may_have_a_start = name in STARTS_FROM or (definition.traits.regions and definition.written)
+        if name is None or name in OP_NAMES or may_have_a_start:
             return None
-        for key in awareness.overlooked_keys(op, name, rewrite.definition(op)):
+        for key in awareness.overlooked_keys(op, name, definition):
             if not (below and all(_overlooks(other, op, name, key) for other in below)):
                 conditions.append(build.negate(build.has(op, key)))
     return conditions
@@ -208,7 +211,7 @@ def _feeds_root(value: Term, made: set[Term]) -> bool:
 
 def _place(rewrite: _Rewrite) -> Conditions:
     """In the root's own place, only an access of another matched op can move."""
-    others = map(rewrite.definition, rewrite.rule.ops[1:])
+    others = map(rewrite.definition, Awareness(rewrite.rule).ops[1:])
     are_pure = all(one.effects is Effects.NONE and not one.traits.has_regions for one in others)
     return _if(are_pure and _is_in_place(rewrite))
 

@@ -16,11 +16,20 @@ from collections.abc import Iterator, Sequence
 from pdlpy.dialects.blocks import branches
 from pdlpy.dialects.registry import definition_of
 from pdlpy.dialects.traits import Effects
-from pdlpy.facts.accesses import ANYTHING, NOTHING, Access, Accesses, Buffers, combined, overlap
-from pdlpy.facts.effects import may_be_memory, viewed
+from pdlpy.facts.accesses import (
+    ANYTHING,
+    NOTHING,
+    Access,
+    Accesses,
+    combined,
+    overlap,
+    share_a_buffer,
+)
+from pdlpy.facts.effects import may_be_memory
 from pdlpy.ir.nodes import Block, Op
 from pdlpy.ir.order import Place, enclosing_ops, is_inside, position, precedes, reaches
 from pdlpy.ir.paths import Stretch, between
+from pdlpy.rewrite import removed_accesses
 from pdlpy.rewrite.commit import Changes
 from pdlpy.rewrite.plan import Plan, upstream
 from pdlpy.rewrite.refusal import RefusedError, named
@@ -40,7 +49,8 @@ class MemoryOrder:
         accesses = {op: access for op, access in accesses.items() if access.buffers}
         if not accesses:
             return
-        of_new_ops = combined(map(_of_new, plan.made)).buffers
+        new_access = combined(map(_of_new, plan.made))
+        of_new_ops = new_access.buffers
         given_up, still_needed = _given_up(plan, matched), plan.builds_on(plan.used, matched)
         for op, whole in accesses.items():
             # The read of an op that stays can move too, as when a load bypasses a copy.
@@ -52,12 +62,20 @@ class MemoryOrder:
                 self._check_move(plan, op, access, place)
             if is_taken_over and access.writes:
                 _check_same_block(op, place)
+            if is_taken_over and not whole.writes:
+                _check_not_repeated(plan, op, access)
             for other, theirs in accesses.items() if op in given_up else ():
                 if is_inside(other, op) or is_inside(op, other):
                     continue
                 if access.writes:
-                    if not (is_taken_over or plan.takes_away(other)):
+                    if plan.takes_away(other):
+                        removed_accesses.check(plan, op, access, other, theirs, new_access)
+                    elif not is_taken_over:
                         self._check_dropped_write(plan, op, access, other, theirs)
+                    elif other not in still_needed and share_a_buffer(
+                        access.buffers, theirs.writes
+                    ):
+                        _check_runs_first(other, theirs, op)
                 elif _may_be_the_source(plan, matched, op, access, other, theirs, is_taken_over):
                     self._check_move(plan, op, access, Place(other), past=other)
                     _check_runs_first(other, theirs, op)
@@ -66,7 +84,7 @@ class MemoryOrder:
         """An op on the way that the program may never get past."""
         on_the_way = self._between(place, Place(op), only_writers=True)
         return next(
-            (one for one in on_the_way if self._accesses.of_itself(one).may_not_return), None
+            (one for one, _ in on_the_way if self._accesses.of_itself(one).may_not_return), None
         )
 
     def follow(self, changes: Changes) -> None:
@@ -95,11 +113,11 @@ class MemoryOrder:
     def _check_move(
         self, plan: Plan, op: Op, access: Access, place: Place, past: Op | None = None
     ) -> None:
-        for other in self._between(Place(op), place, only_writers=not access.writes):
+        for other, may_repeat in self._between(Place(op), place, only_writers=not access.writes):
             if other is past or is_inside(other, op):
                 continue
-            # The order among the ops that go is the rule's business, or the outliner's.
-            if plan.takes_away(other) and (plan.made or access.writes):
+            # The ops that go have their order checked apart, but not an earlier turn of a loop.
+            if plan.takes_away(other) and (plan.made or access.writes) and not may_repeat:
                 continue
             theirs = self._accesses.of_itself(other)
             if theirs.may_not_return and None in theirs.writes:
@@ -110,7 +128,7 @@ class MemoryOrder:
                 conflict = "which reads memory that may be the same"
             else:
                 continue
-            is_write = access.writes or definition_of(op).effects is Effects.WRITES
+            is_write = access.writes or (not op.regions and self._accesses.of_itself(op).writes)
             moved = f"the {'write' if is_write else 'read'} of {named(op)}"
             raise RefusedError(f"it would move {moved} past {named(other)}, {conflict}")
 
@@ -118,7 +136,7 @@ class MemoryOrder:
         self, plan: Plan, op: Op, access: Access, other: Op, theirs: Access
     ) -> None:
         """The write is needless if the other overwrites it unseen, or has left the same there."""
-        if not _share_a_buffer(access.writes, theirs.buffers):
+        if not share_a_buffer(access.writes, theirs.buffers):
             return
         repeats = (other.name, other.operands) == (op.name, op.operands) or not theirs.writes
         if repeats and reaches(Place(other, after=True), op):
@@ -130,10 +148,14 @@ class MemoryOrder:
             raise RefusedError(f"it would drop the write of {named(op)}, but {problem}")
         self._check_move(plan, op, access, Place(other), past=other)
 
-    def _between(self, first: Place, second: Place, only_writers: bool) -> Iterator[Op]:
+    def _between(
+        self, first: Place, second: Place, only_writers: bool
+    ) -> Iterator[tuple[Op, bool]]:
+        """Each op with whether it is on the way only because the way may go round a loop."""
         for part in between(first, second, _runs_one_region_once):
+            may_repeat = not (isinstance(part, Stretch) and (part.start or part.end))
             for op in self._ops_in(part, only_writers) if isinstance(part, Stretch) else [part]:
-                yield from op.walk() if op.regions else [op]
+                yield from ((inner, may_repeat) for inner in (op.walk() if op.regions else [op]))
 
     def _ops_in(self, stretch: Stretch, only_writers: bool) -> Iterator[Op]:
         block, start, end = stretch
@@ -218,12 +240,8 @@ def _may_be_the_source(
     if read in upstream(other.operand_list, matched):
         return False
     if is_taken_over:
-        return not plan.takes_away(other) and _share_a_buffer(access.reads, theirs.writes)
+        return not plan.takes_away(other) and share_a_buffer(access.reads, theirs.writes)
     return overlap(access.reads, theirs.buffers)
-
-
-def _share_a_buffer(first: Buffers, second: Buffers) -> bool:
-    return any(a and b and viewed(a) is viewed(b) for a in first for b in second)
 
 
 def _check_runs_first(source: Op, theirs: Access, read: Op) -> None:
@@ -232,6 +250,14 @@ def _check_runs_first(source: Op, theirs: Access, read: Op) -> None:
             f"it would move the read of {named(read)} past {named(source)},"
             " which writes that memory but does not always run first"
         )
+
+
+def _check_not_repeated(plan: Plan, op: Op, access: Access) -> None:
+    """A new region may run many times, and so read what it wrote the time before."""
+    inside = combined(_of_new(new) for new in plan.made if new not in plan.created)
+    if overlap(access.reads, inside.reads) and overlap(access.reads, inside.writes):
+        problem = "into a new region that writes memory which may be the same"
+        raise RefusedError(f"it would move the read of {named(op)} {problem}")
 
 
 def _check_same_block(op: Op, place: Place) -> None:

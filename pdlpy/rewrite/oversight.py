@@ -5,18 +5,17 @@ accumulator computes something else, and so does an `arith.addf` that rounds upw
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from pdlpy.dialects.hints import changes_value
 from pdlpy.dialects.registry import definition_of
-from pdlpy.facts.effects import viewed
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.places import value_name
 from pdlpy.ir.types import Type, is_signless
 from pdlpy.meanings import computed_by
-from pdlpy.meanings.arguments import is_biased, is_zero
 from pdlpy.meanings.found import Found, written
+from pdlpy.rewrite import accumulators
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.rules.model import Term
@@ -64,11 +63,11 @@ def check(plan: Plan, ops: Mapping[Term, Op], awareness: Awareness) -> None:
         if op in intact:
             continue
         _check_attributes(op, term, awareness)
-        if found := computed_by(op):
-            _check_addends(plan, op, found, term, awareness)
-            if term in awareness.by_meaning:
-                _check_particulars(op, found, term, awareness)
-                _check_scale(plan, op, found, term, awareness)
+        found = computed_by(op)
+        accumulators.check(plan, op, found, term, awareness)
+        if found and term in awareness.by_meaning:
+            _check_particulars(op, found, term, awareness)
+            _check_scale(plan, op, found, term, awareness)
 
 
 def _check_attributes(op: Op, term: Term, awareness: Awareness) -> None:
@@ -94,7 +93,7 @@ def _check_scale(plan: Plan, op: Op, found: Found, term: Term, awareness: Awaren
     scale = found.scale
     if scale is None or _is_usual_scale(scale, found):
         return
-    if not _accounts_for(plan, op, op.operands.index(scale), term, awareness):
+    if not accumulators.accounts_for(plan, op, op.operands.index(scale), term, awareness):
         problem = f"scales its scores by {value_name(scale)}, which the rewrite does not use"
         raise RefusedError(f"{named(op)} {problem}; pass it on")
 
@@ -106,39 +105,3 @@ def _is_usual_scale(scale: Value, found: Found) -> bool:
     if held is None or held.kind != "float" or not all(sizes):
         return False
     return math.isclose(held.value, math.prod(sizes) ** -0.5, rel_tol=2**-8)
-
-
-def _check_addends(plan: Plan, op: Op, found: Found, term: Term, awareness: Awareness) -> None:
-    for index in _addends(op, found):
-        addend = op.operand_list[index]
-        if is_zero(addend) or _is_undefined(addend):
-            continue
-        if not _accounts_for(plan, op, index, term, awareness):
-            raise RefusedError(
-                f"{named(op)} adds to {value_name(addend)}, which the rewrite does not use; pass it"
-                " on, or ask for `not biased(...)`"
-            )
-
-
-def _addends(op: Op, found: Found) -> Sequence[int]:
-    """The places of the operands that its products are added to."""
-    operands = op.operands
-    if found.bias is not None:
-        places = [index for index, value in enumerate(operands) if value is found.bias]
-        return places[-1:] if is_biased(found) is not False else ()
-    has_accumulators = found.scale is None and len(found.values) == len(operands)
-    if not (has_accumulators and found.values[-1] is operands[-1]):
-        return ()
-    return range(len(operands) - max(len(op.results), 1), len(operands))
-
-
-def _accounts_for(plan: Plan, op: Op, index: int, term: Term, awareness: Awareness) -> bool:
-    """Whether the rewrite uses the operand, or the rule looks at the op that makes it."""
-    operand = op.operand_list[index]
-    is_used = awareness.passes_on(term, index) and viewed(operand) in map(viewed, plan.used)
-    return is_used or awareness.looks_into(term, index)
-
-
-def _is_undefined(value: Value) -> bool:
-    """Whatever is added to an empty tensor, any result is right."""
-    return value.definition is not None and value.definition.name == "tensor.empty"

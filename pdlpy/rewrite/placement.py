@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.order import Place, enclosing_ops, position
-from pdlpy.rewrite import speculation
+from pdlpy.rewrite import remaking, speculation
 from pdlpy.rewrite.availability import Availability
 from pdlpy.rewrite.memory_order import MemoryOrder
 from pdlpy.rewrite.plan import Plan
@@ -20,6 +20,7 @@ def settle(plan: Plan, matched: Sequence[Op], memory: MemoryOrder) -> None:
     """Sets `plan.place`. If no place will do, the refusal is that of the one that came nearest."""
     availability = Availability(plan)
     availability.check_erased_results()
+    speculation.check_guarded(plan, matched)
     if plan.outlined:
         matched = [*dict.fromkeys([*matched, *plan.outlined])]
     unavailable: list[RefusedError] = []
@@ -32,6 +33,7 @@ def settle(plan: Plan, matched: Sequence[Op], memory: MemoryOrder) -> None:
             continue
         try:
             speculation.check(plan, place, memory)
+            remaking.check(plan, matched, place)
             memory.check(plan, matched, place)
         except RefusedError as refusal:
             unsafe.append(refusal)

@@ -1,6 +1,6 @@
 """The plan of one rewrite. Making a plan changes nothing."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Block, Op, Value
@@ -13,7 +13,7 @@ class Plan:
 
     __slots__ = (
         *("annotated", "blocks", "by_chance", "created", "erased", "functions", "made", "outlined"),
-        *("place", "replaced", "reprinted", "root"),
+        *("place", "replaced", "reprinted", "root", "written_order"),
     )
 
     def __init__(self, root: Op) -> None:
@@ -26,7 +26,8 @@ class Plan:
         self.replaced: dict[Op, list[Value]] = {}
         self.erased: dict[Op, None] = {}
         self.annotated: dict[Op, dict[str, Attribute]] = {}
-        # The safety check settles these three.
+        # The safety check settles the rest.
+        self.written_order: Sequence[Op] = ()  # the matched ops, as the pattern lists them
         self.by_chance: Collection[
             Op
         ] = ()  # matched ops that are used in ways the rule did not ask for

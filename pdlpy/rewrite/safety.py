@@ -52,7 +52,7 @@ class Safety:
 
     def check(self, match: Match, plan: Plan, matched: list[Op]) -> None:
         """Raises RefusedError with the reason. `matched` holds the pattern's ops."""
-        rule, attempt = match.rule, _Attempt(match, plan, matched)
+        rule, attempt = match.rule, _Attempt(match, plan, list(matched))
         if rule not in self._checks:
             self._checks[rule] = [CHECKS[ground] for ground in grounds_of(rule) if ground in CHECKS]
         for check in self._checks[rule]:
@@ -95,6 +95,9 @@ class Safety:
         ops = {term: op for term in awareness.ops if isinstance(op := evaluate(term, env), Op)}
         if len(ops) > 1:
             attempt.plan.by_chance = reached_by_chance(ops, awareness, env)
+            attempt.plan.written_order = [ops[term] for term in rule.written_order if term in ops]
+            # The rewrite relies on the ops of a constraint as on its own.
+            attempt.matched.extend([op for op in ops.values() if op not in attempt.matched])
         oversight.check(attempt.plan, ops, awareness)
 
     def check_place(self, attempt: _Attempt) -> None:

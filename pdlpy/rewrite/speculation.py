@@ -10,8 +10,9 @@ from typing import TypeVar
 
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import definition_of
+from pdlpy.facts.effects import buffers_among
 from pdlpy.ir.nodes import Op
-from pdlpy.ir.order import Place, precedes, reaches
+from pdlpy.ir.order import Place, is_inside, precedes, reaches
 from pdlpy.rewrite.memory_order import MemoryOrder
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
@@ -48,6 +49,26 @@ def check(plan: Plan, place: Place, memory: MemoryOrder) -> None:
         if doubts[op]:
             problem = f"the new {risky[0].name} could run where {named(op)} does not"
             raise RefusedError(f"{problem}, {doubts[op]}")
+
+
+def check_guarded(plan: Plan, matched: Sequence[Op]) -> None:
+    """An op in a region that goes may never have run, so no copy of it may stand outside."""
+    for outer in (op for op in plan.erased if op.regions):
+        for old in (op for op in matched if op is not outer and is_inside(op, outer)):
+            for new in plan.created:
+                if _repeats(new, old):
+                    problem = f"the new {new.name} could run where {named(old)} does not"
+                    raise RefusedError(f"{problem}, since that is inside {named(outer)}")
+
+
+def _repeats(new: Op, old: Op) -> bool:
+    """Whether it divides by the same value, or is the same op on the same buffer."""
+    rules = definition_of(new).value, definition_of(old).value
+    if all(rule and rule.trap for rule in rules):
+        return new.operand_list[-1:] == old.operand_list[-1:]
+    shares_a_buffer = not set(buffers_among(new.operand_list)).isdisjoint(old.operand_list)
+    is_same = new.name == old.name and (shares_a_buffer or new.operands == old.operands)
+    return is_same and may_trap(definition_of(new))
 
 
 def _why_it_may_not_run(op: Op, place: Place, memory: MemoryOrder) -> str | None:

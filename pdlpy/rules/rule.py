@@ -147,9 +147,8 @@ class Rule:
     examples: tuple[str, ...] = ()  # modules from its own text, in which it may match
     requires: tuple[Test, ...] = ()  # the rewrite is refused at a match where one is not true
     phase: str | None = None
-    variable_names: Mapping[Term, str] = field(
-        default_factory=dict
-    )  # of the variables in its terms
+    variable_names: Mapping[Term, str] = field(default_factory=dict)  # for messages
+    written_order: tuple[Term, ...] = ()  # of `ops`, where the format gives that a meaning
 
     @property
     def conditions(self) -> tuple[Test, ...]:

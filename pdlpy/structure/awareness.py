@@ -6,10 +6,10 @@ not prove it there.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from pdlpy.dialects.definition import OpDefinition
-from pdlpy.dialects.hints import telling_keys
+from pdlpy.dialects.hints import STARTS_FROM, telling_keys
 from pdlpy.meanings import meaning_asked
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
@@ -17,6 +17,8 @@ from pdlpy.rules.rule import Rule, terms_in
 from pdlpy.rules.sorts import OP, VALUE
 from pdlpy.rules.terms import subterms
 from pdlpy.structure.tests import opened
+
+_FEW_OPERANDS = 8  # no op that adds to something has it further back
 
 
 class Awareness:
@@ -55,19 +57,40 @@ class Awareness:
 
     def looks_into(self, op: Term, index: int) -> bool:
         """Whether the rule asks what makes this operand, or that it is some other value."""
+        return self.is_tied(op, index) or self.maker_of(op, index) is not None
+
+    def is_tied(self, op: Term, index: int) -> bool:
+        """Whether the rule asks that this operand is some other value, or hands it to Python."""
+        return any(one.builtin is fn.SAME or one.calls_python for one in self._about(op, index))
+
+    def maker_of(self, op: Term, index: int) -> Term | None:
+        return next((one for one in self._about(op, index) if one.builtin is fn.DEFINER), None)
+
+    def _about(self, op: Term, index: int) -> Iterator[Term]:
         operands = (question for question in self._questions[op] if _selects(question, index))
-        asked = (question for operand in operands for question in self._questions[operand])
-        return any(one.builtin in (fn.DEFINER, fn.SAME) or one.calls_python for one in asked)
+        return (question for operand in operands for question in self._questions[operand])
+
+    def reads(self, op: Term, key: str) -> bool:
+        read = (one for question in self._questions[op] for one in _keys_read(question))
+        return any(not one.constant or one.value == key for one in read)
+
+    def known_of(self, op: Term, name: str | None, definition: OpDefinition) -> Hashable:
+        """Equal for two rules that are refused alike for what they overlook of this op."""
+        read = frozenset(one for question in self._questions[op] for one in _keys_read(question))
+        keys = tuple(self.overlooked_keys(op, name, definition)) if name else read
+        asked = frozenset(
+            question.builtin for question in self._questions[op] if op in self.by_meaning
+        )
+        has_addends = op in self.by_meaning or definition.written or name in STARTS_FROM or not name
+        places = range(_FEW_OPERANDS) if has_addends else ()
+        return keys, asked, tuple(self.looks_into(op, index) for index in places)
 
     def overlooked_keys(self, op: Term, name: str, definition: OpDefinition) -> Sequence[str]:
         """The attributes that could change the value of the op, and that the rule never reads."""
         keys = telling_keys(name, definition)
         if not keys or op in self.by_meaning:  # a meaning has functions for what they say
             return ()
-        read = [key for question in self._questions[op] for key in _keys_read(question)]
-        if not all(key.constant for key in read):
-            return ()
-        return [key for key in keys if all(key != other.value for other in read)]
+        return [key for key in keys if not self.reads(op, key)]
 
 
 def _all_terms(rule: Rule) -> Iterator[Term]:

@@ -122,3 +122,11 @@ def test_a_large_number_keeps_its_value(number, type_):
 def test_so_does_one_in_a_list():
     rule = f"pattern p priority 1 {{ r = t.op() annotate r {{k = array(f64, [{2**63}])}} }}"
     assert "array<f64: 9.223372036854776e+18>" in rewrite(rule, '"t.op"() : () -> ()')[0]
+
+
+@pytest.mark.parametrize("block", ["for i in range(2)", "if uses(r) == 0"])
+def test_a_let_in_a_block_is_no_update(block):
+    rule = f"pattern p priority 1 {{ r = t.op() let n = 1 {block} {{ let n = n * 2 }} annotate r {{n = n}} }}"
+    with pytest.raises(pdlpy.PdlError, match=r"write `set n = \.\.\.`"):
+        pdlpy.parse_patterns(rule)
+    assert pdlpy.parse_patterns(rule.replace("n * 2", "n * 2 annotate r {m = n}")).names

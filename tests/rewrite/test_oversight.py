@@ -4,6 +4,7 @@ from fnmatch import fnmatchcase
 
 import pytest
 
+import pdlpy
 from pdlpy.dialects.hints import NEUTRAL
 from pdlpy.dialects.registry import all_shipped
 from tests.support import rewrite
@@ -96,3 +97,99 @@ def test_each_harmless_attribute_is_one_that_some_op_has(ops, key):
         for name, definition in all_shipped()
         for glob in ops.split()
     )
+
+
+MAPS = "affine_map<(i, j) -> (i, j)>", "affine_map<(i, j) -> (j, i)>"
+SPELT = {
+    "indexing_maps": (
+        "linalg.elementwise kind=#linalg.elementwise_kind<exp> indexing_maps = [?, " + MAPS[0] + "]"
+        " ins(%t : tensor<2x2xf32>) outs(%t : tensor<2x2xf32>) -> tensor<2x2xf32>",
+        *MAPS,
+    ),
+    "permutation_map": (
+        "vector.transfer_read %t[%i, %i], %x {in_bounds = [true, true], permutation_map = ?}"
+        " : tensor<2x2xf32>, vector<2x2xf32>",
+        *MAPS,
+    ),
+    "in_bounds": (
+        "vector.transfer_read %t[%i, %i], %x {in_bounds = [?]} : tensor<2x2xf32>, vector<2xf32>",
+        *("true", "false"),
+    ),
+    "map": ("affine.load %m[?] : memref<4xf32>", "symbol(%i)", "symbol(%i) + 1"),
+}
+ARGUMENTS = "%t: tensor<2x2xf32>, %v: vector<2xf32>, %m: memref<4xf32>, %i: index, %x: f32"
+ANY_OP = 'r = _(operands...) -> T where name(r) != "t.new", len(operands) > 1'
+
+
+@pytest.mark.parametrize("key", SPELT)
+def test_an_attribute_that_a_custom_form_can_leave_out_must_be_mentioned(key):
+    text, *values = SPELT[key]
+    plain, telling = (
+        outcome(
+            f"{ANY_OP} replace r with t.new(operands...)",
+            f"func.func @f({ARGUMENTS}) {{ %r = {text.replace('?', value)}\nreturn }}",
+        )
+        for value in values
+    )
+    assert (plain, f"has '{key}'" in telling) == ("applied", True)
+
+
+REDUCTIONS = {
+    "vector.reduction(v, _)": "vector.reduction <{0}>, %v, %start : vector<2xf32> into f32",
+    "linalg.reduce(v, _)": "linalg.reduce {{ arith.{1} }} ins(%t : tensor<2x2xf32>)"
+    " outs(%starts : tensor<f32>) dimensions = [0, 1]",
+    "stablehlo.reduce(v, _)": "stablehlo.reduce(%t init: %starts) applies stablehlo.{2}"
+    " across dimensions = [0, 1] : (tensor<2x2xf32>, tensor<f32>) -> tensor<f32>",
+}
+
+
+@pytest.mark.parametrize("match", REDUCTIONS)
+@pytest.mark.parametrize(
+    ("kinds", "start", "expected"),
+    [
+        (("add", "addf", "add"), 0.0, "applied"),
+        (("add", "addf", "add"), 2.0, "adds to %start"),
+        (("mul", "mulf", "multiply"), 0.0, "starts from %start"),
+    ],
+)
+def test_a_reduction_loses_only_zeros_that_it_adds_to(match, kinds, start, expected):
+    ir = f"""func.func @f({ARGUMENTS}) {{
+      %start = arith.constant {start} : f32
+      %starts = arith.constant dense<{start}> : tensor<f32>
+      %r = {REDUCTIONS[match].format(*kinds)}
+      return
+    }}"""
+    assert expected in outcome(f"r = {match} replace r with t.kernel(v)", ir)
+    known = match.replace("_)", f"arith.constant() {{value = {start}}})")
+    assert outcome(f"r = {known} replace r with t.kernel(v)", ir) == "applied"
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("_", "adds to"),
+        ("arith.constant()", "adds to"),
+        ("arith.constant() {value = 3.0}", "applied"),
+    ],
+)
+def test_to_match_a_fill_is_not_to_know_its_value(value, expected):
+    filled = """%three = arith.constant 3.0 : f32
+      %f = linalg.fill ins(%three : f32) outs(%a : tensor<4x4xf32>) -> tensor<4x4xf32>
+      %r ="""
+    rule = f"mm = linalg.matmul(a, b, linalg.fill({value}, _)) replace mm with t.mm(a, b)"
+    assert expected in outcome(rule, product("%f").replace("%r =", filled))
+
+
+@pytest.mark.parametrize(
+    ("match", "mention"),
+    [
+        ("r = arith.truncf(x)", "{roundingmode = _ default 0}"),
+        ("r = convolution _ (x, _, _)", "where present(strides(r)) or not present(strides(r))"),
+    ],
+)
+def test_diff_does_not_take_a_rule_that_is_refused_for_one_that_is_not(match, mention):
+    old, new = (
+        pdlpy.parse_patterns(f"pattern p priority 1 {{ {match} {more} replace r with t.f(x) }}")
+        for more in ("", mention)
+    )
+    assert (pdlpy.diff(old, new).same is True, pdlpy.diff(new, new).same) == (False, True)

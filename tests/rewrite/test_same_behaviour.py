@@ -33,6 +33,20 @@ RULES = {
         where not has(store, "fused")
         do call("add_store", buffer, at, v, w)
         erase store""",
+    "fuse_a_load_and_a_store": """
+        old = memref.load(buffer, at)
+        store = memref.store(commutative arith.addi(old, v), buffer, at)
+        where not has(store, "fused")
+        let was = memref.atomic_rmw(v, buffer, at) {kind = "addi"} -> i64
+        erase store""",
+    "fuse_two_stores": """
+        first = memref.store(v, buffer, at)
+        second = memref.store(w, buffer, at)
+        root first
+        where first != second, not has(first, "fused"), not has(second, "fused")
+        let last = memref.store(w, buffer, at) {fused} -> ()
+        erase first
+        erase second""",
     "fuse_two_divisions": """
         quotient = arith.divui(x, y)
         rest = arith.remui(x, y)

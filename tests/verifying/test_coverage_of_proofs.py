@@ -24,6 +24,8 @@ def verdict(body):
     ("body", "type_"),
     [
         ("r = arith.shli(x, arith.constant() {value = n}) where n > 63 replace r with arith.xori(x, x)", "i128"),
+        ("r = arith.minsi(arith.andi(x, arith.constant() {value = 7}), arith.constant() {value = 16}) -> T replace r with arith.andi(x, arith.constant() {value = 7} -> T)", "i5"),
+        ("r = arith.fptoui(arith.uitofp(x: T) -> F) -> T where F == f64, bits(T) < bits(F) replace r with x", "i63"),
         ("r = arith.ori(x, y) -> T where bits(T) == 40 replace r with x", "i40"),
         ("r = arith.ori(x, y) -> T where bits(T) % 8 == 1, bits(T) > 1 replace r with x", "i33"),
         ("r = arith.extui(arith.index_castui(x: index) -> i32) -> i64 replace r with arith.index_cast(x)", "index"),

@@ -72,9 +72,7 @@ def _check_users(match: Match) -> None:
 
 def _check_removals(match: Match, rewrite: Rewrite) -> None:
     gone = [removal.op.own for removal in rewrite.removed]
-    used = [item for new in rewrite.created for item in new.operands]
-    used += [item for removal in rewrite.removed for item in removal.values or ()]
-    sources = {op for item in used for op in definers(item)}
+    sources = _sources(rewrite)
     for op, values, location in rewrite.removed:
         definition, problem = match.graph.definition(op), None
         traits = definition.traits
@@ -99,6 +97,13 @@ def _check_removals(match: Match, rewrite: Rewrite) -> None:
             raise UnsayableError(problem, location)
 
 
+def _sources(rewrite: Rewrite) -> set[Node | None]:
+    """The ops whose results the rewrite uses."""
+    used = [item for new in rewrite.created for item in new.operands]
+    used += [item for removal in rewrite.removed for item in removal.values or ()]
+    return {op for item in used for op in definers(item)}
+
+
 def _inputs(op: Node) -> list[Node]:
     """The values that the op is computed from, as far as the match goes."""
     values = list(op.all(fn.OPERAND).values())
@@ -112,6 +117,15 @@ def _check_memory(match: Match, rewrite: Rewrite) -> None:
     graph = match.graph
     others = (op for op in rewrite.matched if op.own is not match.roots[0].own)
     accesses = [op for op in others if _may_touch_memory(graph, op)]
+    sources = _sources(rewrite)
+    bypassed = [op for op in accesses if op.own not in sources]
+    is_beside_another = accesses[1:] or _may_touch_memory(graph, match.roots[0])
+    if rewrite.removed and bypassed and is_beside_another:
+        raise UnsayableError(
+            f"it relates {named(bypassed[0])} to another access, and MLIR does not check that"
+            " nothing writes to the memory in between",
+            rewrite.removed[0].location,
+        )
     for new in rewrite.created if accesses else ():
         if graph.definition(new.op).effects is not Effects.NONE:
             raise UnsayableError(

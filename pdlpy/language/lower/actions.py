@@ -7,6 +7,7 @@ from pdlpy.language.lower import truncation
 from pdlpy.language.lower.expressions import blaming
 from pdlpy.language.lower.making import Making, may_have_results, named_entries
 from pdlpy.language.lower.scope import Scope
+from pdlpy.language.lower.wildcards import uses
 from pdlpy.language.syntax import (
     Expression,
     OpCall,
@@ -61,7 +62,9 @@ class Actions(Making):
 
     def _block(self, statements: Sequence[Statement | OpCall], scope: Scope) -> tuple[Action, ...]:
         outer, self._actions = self._actions, []
-        for node in statements:
+        for at, node in enumerate(statements):
+            if isinstance(node, syntax.Let) and statements is not self._statements:
+                _check_is_no_update(node, statements[at + 1 :], scope)
             with blaming(node.span):
                 self._statement(node, scope)
         inner, self._actions = self._actions, outer
@@ -184,3 +187,11 @@ class Actions(Making):
 def _changeable(sort: Sort) -> Sort:
     """A name that changes holds values and not ops, since a later value may have no op."""
     return VALUE if sort is OP else sort
+
+
+def _check_is_no_update(let: syntax.Let, rest: Sequence[Statement | OpCall], scope: Scope) -> None:
+    """In a loop or a branch, `let n = n + 1` makes a new name, which ends with the block."""
+    name = let.name.text
+    if isinstance(scope.find(name), Term) and not uses(let.name, rest):
+        problem = f"this makes a new '{name}' that nothing uses"
+        raise let.name.span.error(f"{problem}; to change the outer one, write `set {name} = ...`")

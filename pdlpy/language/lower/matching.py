@@ -60,6 +60,10 @@ class Matching(Binding):
         self._found: dict[Span, Term] = {}  # the op that each written one stands for
         self._regions: list[_Entered] = []
 
+    @property
+    def written_order(self) -> tuple[Term, ...]:
+        return tuple(self._found[span] for span in sorted(self._found, key=lambda span: span.start))
+
     def bind_op(self, name: str, op: Term) -> None:
         self.scope.names[name] = op
         for node in self._waiting.pop(name):

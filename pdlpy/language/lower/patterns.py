@@ -43,6 +43,7 @@ def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
             actions=actions,
             bindings=bindings,
             ops=tuple(dict.fromkeys(matching.ops)),
+            written_order=matching.written_order,
             location=node.span.location,
             shadowed_by=tuple(shadows),
             veto=node.veto,

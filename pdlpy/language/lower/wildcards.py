@@ -28,9 +28,9 @@ _HOLE = re.compile(r"\$\{.*\}", re.DOTALL)
 
 def check_attribute(name: Name, key: str, kind: AttributeKind, body: Body, scope: Scope) -> None:
     cases = cases_of(kind)
-    if name.text in cases and _uses(name, body) == _uses_as_attribute(name, body):
+    if name.text in cases and uses(name, body) == _uses_as_attribute(name, body):
         raise _error(name, _as_case(name.text, kind))
-    if name.text == "_" or key.lower().startswith(name.text.lower()) or _uses(name, body) > 1:
+    if name.text == "_" or key.lower().startswith(name.text.lower()) or uses(name, body) > 1:
         return
     if case := _nearest(name.text, cases, shortest=2):
         raise _error(name, _as_case(case, kind))
@@ -43,7 +43,7 @@ def check_attribute(name: Name, key: str, kind: AttributeKind, body: Body, scope
 
 def check_name(name: Name, body: Body, scope: Scope) -> None:
     """For a name that stands for an attribute, a size or a type."""
-    if len(name.text) >= _SHORTEST and _uses(name, body) == 1:
+    if len(name.text) >= _SHORTEST and uses(name, body) == 1:
         constant = _nearest(name.text, list(_constants(scope)), _SHORTEST)
         if constant:
             raise _error(name, constant)
@@ -86,7 +86,7 @@ def _nearest(name: str, known: Sequence[str], shortest: int) -> str | None:
     return nearest if nearest and likeness(nearest) >= _LIKENESS else None
 
 
-def _uses(name: Name, body: Body) -> int:
+def uses(name: Name, body: Body) -> int:
     count, word = 0, re.compile(rf"\b{re.escape(name.text)}\b")
     for node in descendants(tuple(body)):
         if isinstance(node, Name):
