@@ -25,7 +25,7 @@ from pdlpy.ir.types import (
 from pdlpy.source import shorten
 
 _ELEMENT = re.compile(rf"{STRING}|{NUMBER}|true|false")
-_HEX = re.compile(r'"0x((?:[0-9a-fA-F]{2})*+)"')
+_HEX = re.compile(r'"0x((?>[0-9a-fA-F]{2})*+)"')
 _CAN_HOLD = {"tensor": ("vector",), "memref": ("vector", "memref"), "vector": ()}
 
 

@@ -214,3 +214,10 @@ def test_benefits_are_the_priorities_where_they_can_be():
     assert benefits([Rank(2, "a"), Rank(1, "a"), Rank(1, "a"), Rank(1, "b")]) == [3, 2, 1, 1]
     assert benefits([Rank(1, "a"), Rank(1, None), Rank(-1, "a")]) == [2, 1, 0]
     assert benefits([Rank(MOST, "a"), Rank(MOST, "a"), Rank(7, "a")]) == [2, 1, 0]
+
+
+def test_an_attribute_of_a_new_op_must_meet_its_condition():
+    rule = "o = toy.buffer() -> `memref<2xf32>` replace o with memref.alloc() {alignment = %d}"
+    assert "attribute = 4 : i64" in exported(one(rule % 4))
+    with pytest.raises(pdlpy.PdlError, match="no valid op can get its rewrite"):
+        exported(one(rule % 3))

@@ -35,7 +35,8 @@ def pdl():
         ("tensor<2x?xf32>", 1),
         ("tensor<0xf32>", 0),
         ("tensor<2xcomplex<f32>>", 0),
-        ("tensor<2x!quant.uniform<i8:f32, 1.0>>", 0),
+        ("tensor<2x!quant.uniform<i8:f32, 1.0>>", 1),
+        ("tensor<2x!quant.uniform<i2:f32, 1.0>>", 0),
     ],
 )
 def test_a_type_constraint_decides_as_far_as_it_is_known(pdl, type_, count, converted):
@@ -66,7 +67,8 @@ def test_a_constraint_of_another_dialect_asks_for_its_file(pdl, tmp_path):
         "pdlpy dialect version 1\nconstraint Toy_Tensor = tensor & of(f32)"
     )
     text = pdlpy.convert(pdlpy.parse_patterns(other, dialects=tmp_path / "toy.dialect"))
-    assert rewrite(text, IR.replace("TYPE", "tensor<0xf32>"))[1].applied
+    assert rewrite(text, IR.replace("TYPE", "tensor<2xf32>"))[1].applied
+    assert not rewrite(text, IR.replace("TYPE", "tensor<2xf16>"))[1].applied
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ func.func @caller() {
     ("rule", "place", "blame"),
     [
         (
-            "o = func.call() annotate o {callee = `@other`}",
+            "o = func.call() annotate o {gpu.container_module = `unit`}",
             "3:3",
             "pattern p annotated this func.call",
         ),
@@ -71,22 +71,34 @@ def test_a_rejected_annotation_names_its_pattern(rule, place, blame):
     )
 
 
+@pytest.mark.llvm
 def test_a_fault_that_shows_far_away_lists_the_patterns():
-    text = """memref.global @g : memref<4xf32>
-    func.func @f() { %g = memref.get_global @g : memref<4xf32>  return }"""
-    rules = "pattern p priority 1 { o = memref.global() annotate o {type = `memref<8xf32>`} }"
-    module = pdlpy.parse_ir(text, opt=IREE)
+    layout = '#dlti.dl_spec<"dlti.endianness" = "{}">'.format
+    text = f"module @outer {{ module {{ module attributes {{dlti.dl_spec = {layout('big')}}} {{}} }} }}"
+    rules = f"""pattern p priority 1 {{
+      o = builtin.module() {{sym_name = "outer"}} annotate o {{dlti.dl_spec = `{layout("little")}`}}
+    }}"""
+    module = pdlpy.parse_ir(text, opt="mlir-opt-22")
     pdlpy.apply(pdlpy.parse_patterns(rules), module)
     with pytest.raises(pdlpy.PdlError, match="the patterns that were applied: p"):
         str(module)
 
 
+LANDING = """llvm.func @personality(...) -> i32
+llvm.mlir.global @g() : i8
+llvm.func @f() attributes {personality = @personality} {
+  %g = llvm.mlir.addressof @g : !llvm.ptr
+  %c = llvm.bitcast %g : !llvm.ptr to !llvm.ptr
+  %l = llvm.landingpad (catch %c : !llvm.ptr) : !llvm.struct<(ptr, i32)>
+  llvm.return
+}"""
+
+
 def test_a_fault_that_shows_at_a_neighbour_names_the_pattern(tmp_path):
-    text = "func.func @f(%m: memref<4xf32>, %n: index) {\n affine.for %i = 0 to 4 {\n  %j = affine.apply affine_map<(d) -> (d)>(%i)\n  %k = affine.apply affine_map<(d) -> (d + 1)>(%j)\n  %v = affine.load %m[%k] : memref<4xf32>\n }\n return\n}"
-    rules = "pattern p priority 1 { o = affine.apply(x) {map = `affine_map<(d) -> (d)>`} replace o with arith.divui(x, x) -> `index` }"
-    told = failure(tmp_path, "--opt", IREE, rules=rules, text=text)
-    assert told.startswith("sums.mlir:5:3: error: ")
-    assert "pattern p replaced an operand of the affine.apply that defines an operand" in told
+    rules = "pattern p priority 1 { o = llvm.mlir.addressof() replace o with llvm.mlir.zero() -> `!llvm.ptr` }"
+    told = failure(tmp_path, "--opt", IREE, rules=rules, text=LANDING)
+    assert told.startswith("sums.mlir:6:3: error: ")
+    assert "pattern p replaced an operand of the llvm.bitcast that defines an operand" in told
 
 
 @pytest.mark.parametrize("text", [SUMS, LOCATED], ids=["plain", "located"])

@@ -114,7 +114,9 @@ def _function(taken, made):
 
 
 def _global(type_):
-    return f'{TABLE} replace o with memref.global() {{sym_name = "table", type = `{type_}`, t.new}}'
+    value = type_.replace("memref", "dense<1.0> : tensor")
+    new = f'sym_name = "table", type = `{type_}`, initial_value = `{value}`, t.new'
+    return f'{TABLE} and has(o, "initial_value") replace o with memref.global() {{{new}}}'
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """A rewrite leaves IR that MLIR accepts and that means the same, or is refused with the reason."""
 
+import re
+
 import pytest
 
 import pdlpy
@@ -201,7 +203,7 @@ MARKED = STORE.replace("] :", "] {k} :")
     ids=["overwritten", "stored later", "stored at times", "through a copy"],
 )
 def test_a_read_does_not_get_what_memory_holds_at_another_time(rule, body):
-    assert "would move the read" in refusal(rule, function(body))
+    assert re.search("would move the (read|write) of the memref", refusal(rule, function(body)))
 
 
 def test_a_stored_value_is_forwarded_to_a_load_that_must_see_it():

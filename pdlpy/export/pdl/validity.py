@@ -106,19 +106,20 @@ def _check_attributes(graph: Graph, new: NewOp, matched: Sequence[Node]) -> None
     if not _has_its_keys(definition, new.attributes):
         raise NeverError
     for key, attribute in new.attributes.items():
-        kind = definition.kind_of(key)
+        wanted = definition.attribute_named(key)
         if (constant := attribute.own.constant) is not None:
-            if not kind.accepts(constant):
+            if not wanted.accepts(constant):
                 raise NeverError
             continue
         sources = (
-            graph.definition(op).kind_of(own_key).description
+            graph.definition(op).attribute_named(own_key).description
             for op in matched
             for own_key, held in op.all(fn.ATTR_OF).items()
             if held is attribute.own
         )
-        if key == SEGMENTS or not (kind is ANY_KIND or kind.description in sources):
-            problem = f"MLIR does not check that {named(new.op)} gets {kind.description} as {key}"
+        takes_anything = wanted.kind is ANY_KIND and wanted.condition is None
+        if key == SEGMENTS or not (takes_anything or wanted.description in sources):
+            problem = f"MLIR does not check that {named(new.op)} gets {wanted.description} as {key}"
             raise UnsayableError(problem, new.location)
 
 

@@ -213,4 +213,4 @@ def _always_takes(definition: OpDefinition, key: str, value: Attribute) -> bool:
         return definition.takes_freely(key)
     requirements = definition.signature.requirements if definition.signature else ()
     is_tied = any(own.default or key in requirement.arguments for requirement in requirements)
-    return own.kind.accepts(value) and not (own.required or is_tied)
+    return own.accepts(value) and not (own.required or is_tied)
