@@ -23,7 +23,7 @@ if TYPE_CHECKING:
         suggest,
         verify,
     )
-    from pdlpy.builder import FunctionBuilder
+    from pdlpy.dialects.builder import FunctionBuilder
     from pdlpy.dialects.forms import OpForm
     from pdlpy.ir.attributes import Attribute
     from pdlpy.ir.module import Module

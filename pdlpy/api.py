@@ -22,12 +22,12 @@ from pdlpy.arguments import (
     is_printable,
     several,
 )
-from pdlpy.builder import DIALECTS, FORMS
-from pdlpy.builder import FunctionBuilder as FunctionBuilder
+from pdlpy.dialects.builder import DIALECTS, FORMS
+from pdlpy.dialects.builder import FunctionBuilder as FunctionBuilder
 from pdlpy.dialects.forms import OpForm as OpForm
 from pdlpy.dialects.registry import Catalog, Paths
-from pdlpy.formats import loader
-from pdlpy.formats.converted import Converted
+from pdlpy.export.converted import Converted
+from pdlpy.frontend import libraries, loader
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals import parse
 from pdlpy.ir.literals.cursor import MalformedError
@@ -37,7 +37,6 @@ from pdlpy.ir.nodes import Op as Op
 from pdlpy.ir.nodes import Region as Region
 from pdlpy.ir.nodes import Value as Value
 from pdlpy.ir.types import Type
-from pdlpy.language import libraries
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.result import Result
 from pdlpy.rewrite.rewriter import Rewriter as Rewriter
@@ -47,13 +46,13 @@ from pdlpy.source import Location as Location
 from pdlpy.source import PdlError, Source
 
 if TYPE_CHECKING:
-    from pdlpy.diffing.report import DiffReport
+    from pdlpy.dialects.tablegen.translate import Translation
     from pdlpy.matcher.search import Found
-    from pdlpy.ods.translate import Translation
+    from pdlpy.proofs.check.findings import CheckReport
+    from pdlpy.proofs.diff.report import DiffReport
+    from pdlpy.proofs.verify.report import VerifyReport
+    from pdlpy.reports.coverage.report import Report
     from pdlpy.reports.explain import Explanation
-    from pdlpy.reports.findings import CheckReport
-    from pdlpy.reports.report import Report
-    from pdlpy.verifying.report import VerifyReport
 
 Functions = Mapping[str, Callable[..., Any]]
 Command = files.Path | Sequence[str]
@@ -108,8 +107,8 @@ def load_patterns(
         raise PdlError("load_patterns takes a path or a name; for text, call parse_patterns")
     file = libraries.open_patterns(source)
     if opt is not None:
-        from pdlpy.opt.reading import rules_as_text
-        from pdlpy.opt.tool import make_tool
+        from pdlpy.dialects.mlir_opt.reading import rules_as_text
+        from pdlpy.dialects.mlir_opt.tool import make_tool
 
         file = rules_as_text(make_tool(opt, opt_timeout), file)
 
@@ -191,8 +190,8 @@ def _reader(
     find_kind = catalog.find
     if opt is None:
         return partial(read_module, find_kind=find_kind)
-    from pdlpy.opt.reading import read_through
-    from pdlpy.opt.tool import make_tool
+    from pdlpy.dialects.mlir_opt.reading import read_through
+    from pdlpy.dialects.mlir_opt.tool import make_tool
 
     return partial(read_through, make_tool(opt, opt_timeout), find_kind=find_kind)
 
@@ -244,7 +243,7 @@ def explain(
 @interrupts.reliable()
 def check(patterns: PatternSet, *, timeout: float = 10.0) -> CheckReport:
     """Prove which patterns are dead, shadowed or tied. `timeout` is in seconds for each proof."""
-    from pdlpy.reports.check import check_patterns
+    from pdlpy.proofs.check.checks import check_patterns
 
     return check_patterns(patterns, min(timeout, limits.LONGEST_SECONDS))
 
@@ -260,7 +259,7 @@ def verify(
     progress: Callable[[int, int], None] | None = None,
 ) -> VerifyReport:
     """Prove that each rewrite keeps a program's meaning. `timeout` is in seconds for each one."""
-    from pdlpy.verifying.patterns import verify_patterns
+    from pdlpy.proofs.verify.patterns import verify_patterns
 
     return verify_patterns(patterns, pattern, min(timeout, limits.LONGEST_SECONDS), jobs, progress)
 
@@ -280,10 +279,10 @@ def diff(
 ) -> DiffReport:
     """Compare what two rule sets do: on files, folders or modules, or with none by proof."""
     if inputs is None:
-        from pdlpy.diffing.by_proof import diff_by_proof
+        from pdlpy.proofs.diff.by_proof import diff_by_proof
 
         return diff_by_proof(old, new, min(timeout, limits.LONGEST_SECONDS))
-    from pdlpy.diffing.on_ir import diff_on_ir
+    from pdlpy.reports.diff_on_ir import diff_on_ir
 
     if isinstance(inputs, str | os.PathLike | Module):
         inputs = [inputs]
@@ -304,7 +303,7 @@ def coverage(
     opt_timeout: float = limits.TOOL_SECONDS,
 ) -> Report:
     """Count matches over files, folders or modules. `progress` hears (done, total)."""
-    from pdlpy.reports.survey import survey
+    from pdlpy.reports.coverage.survey import survey
 
     if isinstance(inputs, str | os.PathLike | Module):
         inputs = [inputs]
@@ -322,7 +321,7 @@ def convert(
     The string has the attribute `warnings`. `skip_unsupported` leaves out what cannot be written.
     """
     if to == "pdlpy":
-        from pdlpy.formats.convert import unparse
+        from pdlpy.export.pattern_language.convert import unparse
 
         return unparse(patterns, skip_unsupported)
     if to == "pdl":
@@ -358,8 +357,8 @@ def dialect(
     definitions: files.Path, *, include: Iterable[files.Path] = (), tblgen: str | None = None
 ) -> Translation:
     """Translate the ops of a .td file. `include` has the folders of the files that it includes."""
-    from pdlpy.ods.tblgen import read_records
-    from pdlpy.ods.translate import translate
+    from pdlpy.dialects.tablegen.tblgen import read_records
+    from pdlpy.dialects.tablegen.translate import translate
 
     folders = [include] if isinstance(include, str | os.PathLike) else include
     translation = translate(read_records(definitions, folders, tblgen))

@@ -11,9 +11,9 @@ import pytest
 import pdlpy
 from pdlpy.dialects import constraints
 from pdlpy.dialects.consistency import PAIRWISE
+from pdlpy.dialects.tablegen.custom import CUSTOM
 from pdlpy.dialects.traits import Traits
-from pdlpy.language.lower.scope import spellings
-from pdlpy.ods.custom import CUSTOM
+from pdlpy.frontend.lower.scope import spellings
 from tests.support import REPOSITORY, TIME_LIMIT
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]

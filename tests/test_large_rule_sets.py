@@ -10,8 +10,8 @@ import pdlpy
 from benchmarks import tuned
 from benchmarks.transformer import FUSED_IN_A_LAYER, transformer
 from pdlpy import collector
-from pdlpy.prover.proofs import Proofs
-from tests.formats import specs
+from pdlpy.proofs.smt.prover import Proofs
+from tests.frontend.importers import specs
 from tests.support import rewrite
 
 

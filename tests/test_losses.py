@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 import pdlpy
+from pdlpy.frontend import cache
 from pdlpy.ir.nodes import Op
-from pdlpy.language import cache
 from tests.support import EXAMPLE, TIME_LIMIT, cli
 
 RULE = "pattern p priority 1 { r = arith.ori(x, x) replace r with x }"

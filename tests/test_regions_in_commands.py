@@ -3,7 +3,7 @@
 import pytest
 
 import pdlpy
-from tests.opt.test_failures import failure
+from tests.dialects.mlir_opt.test_failures import failure
 from tests.rewrite.judged import function
 from tests.rewrite.test_matched_regions import EXP, generic
 from tests.support import rewrite
@@ -134,7 +134,7 @@ def test_coverage_and_match_go_by_the_body():
 
 
 def test_a_parameter_that_changes_only_a_rewrite_is_proved_once(monkeypatch):
-    from pdlpy.reports.check import _Checker
+    from pdlpy.proofs.check.checks import _Checker
 
     runs, findings = [], _Checker.findings
     monkeypatch.setattr(_Checker, "findings", lambda self: runs.append(1) or findings(self))

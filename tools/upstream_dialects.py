@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pdlpy.dialects.registry import SHIPPED_FOLDER, shipped_dialects
-from pdlpy.ods.records import dialect_of
-from pdlpy.ods.tblgen import read_records
-from pdlpy.ods.translate import COMMON_FILES, Translator, constraints_in
+from pdlpy.dialects.tablegen.records import dialect_of
+from pdlpy.dialects.tablegen.tblgen import read_records
+from pdlpy.dialects.tablegen.translate import COMMON_FILES, Translator, constraints_in
 
 HEADERS = Path("/usr/lib/llvm-22/include/mlir")
 NOTE = "// Written by tools/upstream_dialects.py, from the definitions of MLIR 22.\n"

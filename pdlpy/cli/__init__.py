@@ -12,7 +12,7 @@ def run() -> None:
         gc.disable()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         from pdlpy.cli.commands import main  # here, so that an early interrupt is caught too
-        from pdlpy.language import cache
+        from pdlpy.frontend import cache
 
         cache.may_write_at_home = True
         status = main(sys.argv[1:])

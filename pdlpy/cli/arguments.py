@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from pdlpy import __version__, limits
-from pdlpy.language.libraries import library_names
+from pdlpy.frontend.libraries import library_names
 
 _IR_HELP = "a file of MLIR text or, with --opt, bytecode; or - for standard input"
 

@@ -146,7 +146,7 @@ def _verify(options: Namespace) -> int:
 
 
 def _diff(options: Namespace) -> int:
-    from pdlpy.diffing.parameters import given_to_each
+    from pdlpy.proofs.diff.parameters import given_to_each
 
     paths = options.patterns, options.new
     loaded = [_patterns(Namespace(**vars(options) | {"patterns": p, "params": []})) for p in paths]
@@ -174,7 +174,7 @@ def _progress_bar(title: str) -> Iterator[Callable[[int, int], None] | None]:
 
 
 def _coverage(options: Namespace) -> int:
-    from pdlpy.reports.baseline import read_baseline
+    from pdlpy.reports.coverage.baseline import read_baseline
 
     patterns = _patterns(options)
     baseline = read_baseline(options.baseline) if options.baseline else None

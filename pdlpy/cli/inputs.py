@@ -44,7 +44,7 @@ def inputs_kept(options: Namespace) -> Iterator[None]:
 def _read_elsewhere(options: Namespace) -> Iterator[str]:
     """The inputs that a worker or another program reads, or that are read only late."""
     if options.command in ("coverage", "diff"):
-        from pdlpy.reports.survey import expand
+        from pdlpy.reports.coverage.survey import expand
 
         yield from (path for path in expand(options.ir, True, {}, []) if isinstance(path, str))
     if options.command == "dialect" and options.output.endswith(".td"):

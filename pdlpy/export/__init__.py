@@ -1,1 +1,1 @@
-"""Writes rules in the formats that compilers run with no Python: tuning specs and PDL."""
+"""Writes rules out again: in the pattern language, as PDL, or as a tuning spec for IREE."""

@@ -1,6 +1,6 @@
 """Neither PDL nor a tuning spec can match the ops of a region, or make a function of ops."""
 
-from pdlpy.formats.converted import UnsayableError
+from pdlpy.export.converted import UnsayableError
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.blocks import INTO_A_BLOCK
 from pdlpy.rules.rule import Rule, all_actions, outlines

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pdlpy.dialects.registry import Catalog
-from pdlpy.prover.proofs import Pattern, Proofs, is_modelled
+from pdlpy.proofs.smt.prover import Pattern, Proofs, is_modelled
 from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
 

@@ -5,7 +5,7 @@ from types import NoneType
 from typing import Any
 
 from pdlpy import limits
-from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.ir.implied import ImpliedValue
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op

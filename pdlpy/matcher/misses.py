@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import Environment, environment, evaluate
 from pdlpy.matcher.tree import question
-from pdlpy.meanings import meaning_asked
-from pdlpy.meanings.regrouping import is_layout_size
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.blocks import INTO_A_BLOCK, is_in_a_region
 from pdlpy.rules.builtins.sizes import sized_value
+from pdlpy.rules.meanings import meaning_asked
+from pdlpy.rules.meanings.regrouping import is_layout_size
 from pdlpy.rules.model import Builtin, Reach, Term
 from pdlpy.rules.natives import NativeError
 from pdlpy.rules.printer import wording_of

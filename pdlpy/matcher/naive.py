@@ -5,7 +5,7 @@ from typing import Any
 
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import FACTS, Environment, environment, loop, search
-from pdlpy.meanings import size_facts
+from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.model import Calling, Term
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.terms import strictly

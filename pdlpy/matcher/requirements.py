@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pdlpy.facts.sizes.intervals import Size
+from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.matcher.evaluate import Environment, evaluate
 from pdlpy.matcher.values import known, shown
 from pdlpy.rules.prose import Prose

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pdlpy.facts.sizes.intervals import Size
+from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import evaluate
 from pdlpy.matcher.tree import Matcher
-from pdlpy.meanings import size_facts
+from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.model import Unproved
 from pdlpy.rules.rule import PatternSet
 

@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.decisions import Node, Reached, Walk, generated_walk
 from pdlpy.matcher.evaluate import Environment, environment, evaluate
-from pdlpy.meanings import meaning_asked
-from pdlpy.meanings.meaning import Meaning
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.meanings import meaning_asked
+from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import NEARBY, Term
 from pdlpy.rules.natives import NativeError
 from pdlpy.rules.rule import Rule

@@ -11,7 +11,7 @@ from bisect import bisect_left, insort
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
 
-from pdlpy.facts.sizes.intervals import Size
+from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.matcher.evaluate import Environment, evaluate
 from pdlpy.rules import builtins as fn

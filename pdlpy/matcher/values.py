@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pdlpy.facts.sizes.intervals import LARGEST, Size
+from pdlpy.analysis.sizes.intervals import LARGEST, Size
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.places import value_name

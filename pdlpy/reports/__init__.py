@@ -1,1 +1,1 @@
-"""What the commands report: explanations, findings and coverage."""
+"""What `explain`, `coverage` and `suggest` report of a run."""

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from pdlpy.facts.blocks import regions_of
-from pdlpy.facts.effects import is_pure
+from pdlpy.analysis.blocks import regions_of
+from pdlpy.analysis.effects import is_pure
 from pdlpy.ir.implied import ImpliedOp
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.matcher.values import shown

@@ -13,10 +13,10 @@ from pdlpy.ir.nodes import Op
 from pdlpy.ir.places import starts_at
 from pdlpy.matcher.misses import Miss
 from pdlpy.matcher.tree import root_meaning, root_names
-from pdlpy.meanings import with_keyword
 from pdlpy.reports import settings
 from pdlpy.reports.outcomes import NearMiss, Outcome, Recorder
 from pdlpy.reports.shapes import shape_of
+from pdlpy.rules.meanings import with_keyword
 from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import Location, PdlError, plural, printable, shorten, suggestion
 

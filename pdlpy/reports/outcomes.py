@@ -10,12 +10,12 @@ from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.misses import Miss, Misses
 from pdlpy.matcher.tree import Match, Matcher, root_meaning
-from pdlpy.meanings import MEANINGS, size_facts
-from pdlpy.meanings.meaning import Meaning
 from pdlpy.reports.reasons import Reasons
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.result import Observer, Result
+from pdlpy.rules.meanings import MEANINGS, size_facts
+from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import Location
 

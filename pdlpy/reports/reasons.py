@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from pdlpy.analysis.canonical_body.notation import Outline
+from pdlpy.analysis.canonical_body.tracing import Untraced, trace
+from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.dialects.registry import definition_of
-from pdlpy.facts.outline.notation import Outline
-from pdlpy.facts.outline.tracing import Untraced, trace
-from pdlpy.facts.sizes.intervals import Size
 from pdlpy.ir.attributes import Attribute, number_of
 from pdlpy.ir.nodes import GENERIC_HINT, Op
 from pdlpy.matcher.evaluate import Environment, evaluate
 from pdlpy.matcher.requirements import worded
 from pdlpy.matcher.tree import question
 from pdlpy.matcher.values import known, shown
-from pdlpy.meanings import meaning_asked, wording
-from pdlpy.meanings.nest import Nest
-from pdlpy.meanings.regrouping import is_layout_size
 from pdlpy.reports.bodies import Bodies
 from pdlpy.rules import build, numbers
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.blocks import is_in_a_region
 from pdlpy.rules.builtins.lists import item
+from pdlpy.rules.meanings import meaning_asked, wording
+from pdlpy.rules.meanings.nest import Nest
+from pdlpy.rules.meanings.regrouping import is_layout_size
 from pdlpy.rules.model import Term, Unproved
 from pdlpy.rules.printer import converted_from, wording_of
 from pdlpy.rules.prose import Prose

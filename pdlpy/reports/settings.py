@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.tree import Matcher
-from pdlpy.meanings import size_facts
+from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError, plural
 

@@ -1,10 +1,10 @@
 """Names an op by its shape, which neither renumbering nor respelling changes."""
 
 from pdlpy.ir.nodes import Op
-from pdlpy.meanings import computed_by
-from pdlpy.meanings.contraction import CONTRACTION
-from pdlpy.meanings.found import Found
-from pdlpy.meanings.wording import brief, describe
+from pdlpy.rules.meanings import computed_by
+from pdlpy.rules.meanings.contraction import CONTRACTION
+from pdlpy.rules.meanings.found import Found
+from pdlpy.rules.meanings.wording import brief, describe
 
 _MOST_VALUES = 8
 

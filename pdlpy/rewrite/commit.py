@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 from itertools import chain
 from typing import NamedTuple
 
-from pdlpy.facts.calls import only_computes
-from pdlpy.facts.copies import copies_of
-from pdlpy.facts.effects import is_pure
+from pdlpy.analysis.calls import only_computes
+from pdlpy.analysis.copies import copies_of
+from pdlpy.analysis.effects import is_pure
 from pdlpy.ir import mutation
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.order import Place

@@ -14,16 +14,16 @@ from pdlpy.ir.order import user_names
 from pdlpy.matcher.evaluate import USERS, Environment, environment, evaluate
 from pdlpy.matcher.tree import Match, Matcher
 from pdlpy.matcher.users import UserIndexes
-from pdlpy.meanings import size_facts
 from pdlpy.rewrite.commit import Changes, commit
-from pdlpy.rewrite.horizon import Horizon
+from pdlpy.rewrite.dependencies import Horizon
+from pdlpy.rewrite.legality.checker import Safety
 from pdlpy.rewrite.perform import make_plan, matched_ops
 from pdlpy.rewrite.phases import Budget, run_phases
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.precedents import Precedents
 from pdlpy.rewrite.refusal import FinalRefusalError, RefusedError
 from pdlpy.rewrite.result import Application, Observer, Refusal, Result, Tie
-from pdlpy.rewrite.safety import Safety
+from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Erase, PatternSet, Replace, Rule
 

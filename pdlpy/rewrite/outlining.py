@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pdlpy import limits
+from pdlpy.analysis.blocks import ops_of, regions_of
+from pdlpy.analysis.calls import only_computes
+from pdlpy.analysis.canonical_body.tracing import attributes_of
 from pdlpy.dialects.registry import definition_of
-from pdlpy.facts.blocks import ops_of, regions_of
-from pdlpy.facts.calls import only_computes
-from pdlpy.facts.outline.tracing import attributes_of
 from pdlpy.ir import drafts
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import GENERIC_HINT, Block, Op, Value

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from pdlpy import limits
+from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.dialects.registry import definition_named
-from pdlpy.facts.sizes.intervals import Size
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.nodes import Block, Op, Value

@@ -14,10 +14,10 @@ from pdlpy.ir import drafts
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.types import Type
-from pdlpy.meanings import possible_meanings
+from pdlpy.rewrite.legality.definitions import stands_anywhere
 from pdlpy.rewrite.plan import Plan
-from pdlpy.rewrite.validity import stands_anywhere
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.meanings import possible_meanings
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Create, Replace, Rule
 from pdlpy.rules.terms import ROOT, term

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from pdlpy.analysis.symbol_tables import NAME_KEY as NAME_KEY
+from pdlpy.analysis.symbol_tables import SymbolTable as SymbolTable
+from pdlpy.analysis.symbol_tables import name_of as name_of
+from pdlpy.analysis.symbol_tables import tables_of as tables_of
 from pdlpy.dialects.registry import definition_of
-from pdlpy.facts.symbol_tables import NAME_KEY as NAME_KEY
-from pdlpy.facts.symbol_tables import SymbolTable as SymbolTable
-from pdlpy.facts.symbol_tables import name_of as name_of
-from pdlpy.facts.symbol_tables import tables_of as tables_of
 from pdlpy.ir import drafts
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_type

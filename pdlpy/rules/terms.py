@@ -8,7 +8,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from pdlpy import limits
-from pdlpy.facts.sizes.intervals import Size
+from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.rules import sorts

@@ -7,8 +7,8 @@ import pytest
 from tests.against_iree.iree_tools import by_iree, by_pdlpy, library, reprinted
 from tests.against_iree.matmuls import TILED
 from tests.against_iree.size_routes import DEAD_ENDS, ROUTES, function
-from tests.facts.index_programs import ARGUMENTS, program
-from tests.facts.probes import index_facts
+from tests.analysis.index_programs import ARGUMENTS, program
+from tests.analysis.probes import index_facts
 
 ENOUGH = "<umin = 1024, udiv = 256>"
 FORMS = {

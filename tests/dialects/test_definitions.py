@@ -8,12 +8,12 @@ import pytest
 from iree.compiler import ir
 
 import pdlpy
+from pdlpy.analysis.bodies import implied_body
 from pdlpy.dialects.registry import SHIPPED, all_shipped, shipped
 from pdlpy.dialects.requirements import requirement_named
 from pdlpy.dialects.type_rules import Constraint
 from pdlpy.dialects.verify import Candidate
-from pdlpy.facts.bodies import implied_body
-from pdlpy.rewrite.constant_operands import constants_of
+from pdlpy.rewrite.legality.constant_operands import constants_of
 from tests.dialects.samples import DEFINED, RETIRED, TOOLS, generated, samples, through, written
 from tests.dialects.unverified import misreadings, printed, shipped_trips
 from tests.support import rewrite

@@ -181,7 +181,7 @@ def test_a_run_loads_only_the_dialects_that_it_meets():
     script = """
 import sys, pdlpy
 pdlpy.apply(pdlpy.load_patterns("rocm"), pdlpy.load_ir(sys.argv[1]))
-print(*(name for name in sys.modules if name.startswith(("pdlpy.dialects", "pdlpy.ods", "pdlpy.opt"))))
+print(*(name for name in sys.modules if name.startswith("pdlpy.dialects")))
 """
     loaded = run(sys.executable, "-c", script, EXAMPLE)
     assert "shipped.linalg" in loaded
@@ -192,8 +192,8 @@ print(*(name for name in sys.modules if name.startswith(("pdlpy.dialects", "pdlp
             "stablehlo",
             "tosa",
             "dialect_file",
-            "ods",
-            "opt",
+            "tablegen",
+            "mlir_opt",
             "shapes",
             "requirements",
             "constraints",

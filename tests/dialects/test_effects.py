@@ -6,9 +6,9 @@ from functools import cache
 import pytest
 
 import pdlpy
+from pdlpy.analysis.effects import buffers_read, buffers_written, is_pure
 from pdlpy.dialects.registry import all_shipped, shipped
 from pdlpy.dialects.traits import Effects
-from pdlpy.facts.effects import buffers_read, buffers_written, is_pure
 from tests.dialects.judges import knows
 from tests.dialects.rates import made
 from tests.dialects.samples import RETIRED, TOOLS, through, written

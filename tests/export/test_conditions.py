@@ -9,9 +9,9 @@ import pytest
 import pdlpy
 from tests.against_iree.matmuls import ZERO, Matmul, module, numbered
 from tests.export.interpreter import by_apply, by_spec, differing, exported
-from tests.formats.specs import contraction
-from tests.meanings import structured_ops as ops
-from tests.meanings.test_iree_matchers import found_in, is_whole
+from tests.frontend.importers.specs import contraction
+from tests.rules.meanings import structured_ops as ops
+from tests.rules.meanings.test_iree_matchers import found_in, is_whole
 from tests.support import cli
 
 KEYS = ("hit",)

@@ -7,8 +7,8 @@ import pytest
 import pdlpy
 from pdlpy.export.pdl.benefits import MOST, Rank, benefits
 from tests.export.pdl_cases import CASES, one
-from tests.formats.judge import by_mlir, function, graphs
-from tests.lowerings import test_wmma
+from tests.frontend.importers.judge import by_mlir, function, graphs
+from tests.libraries.lowerings import test_wmma
 from tests.support import cli, rewrite
 
 

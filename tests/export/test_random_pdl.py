@@ -11,7 +11,7 @@ import pytest
 
 import pdlpy
 from tests.export.pdl_cases import toy
-from tests.formats.judge import by_mlir, function, graphs
+from tests.frontend.importers.judge import by_mlir, function, graphs
 from tests.support import rewrite
 
 pytestmark = pytest.mark.llvm

@@ -6,13 +6,13 @@ import re
 import pytest
 
 import pdlpy
-from pdlpy.formats.tuning_spec import body_check
-from pdlpy.meanings.multiply_add import CAST_KINDS
+from pdlpy.frontend.importers.tuning_spec import body_check
+from pdlpy.rules.meanings.multiply_add import CAST_KINDS
 from tests.against_iree.contraction_cases import CASES, LARGE
 from tests.against_iree.iree_tools import ATTRIBUTES, CHIPS, library
 from tests.against_iree.matmuls import BODY, module, numbered
 from tests.export.interpreter import by_apply, by_spec, differing, exported
-from tests.formats.specs import config
+from tests.frontend.importers.specs import config
 from tests.support import run
 
 EXPONENT = BODY.replace(

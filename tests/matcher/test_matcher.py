@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 import pdlpy
 from pdlpy.matcher.misses import Misses
 from pdlpy.matcher.naive import matching_rules
-from pdlpy.meanings import size_facts
+from pdlpy.rules.meanings import size_facts
 from tests.matcher.generators import modules, pattern_files
 from tests.support import EXAMPLE, rewrite
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 import pdlpy
-from pdlpy.facts.runs.counts import Doubt
+from pdlpy.analysis.trip_counts.counts import Doubt
 from tests.against_iree.test_end_to_end import GFX942, matmul
-from tests.formats import specs
+from tests.frontend.importers import specs
 from tests.support import EXAMPLE, REPOSITORY, run
 
 ROCM = pdlpy.load_patterns("rocm")

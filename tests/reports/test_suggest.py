@@ -10,7 +10,7 @@ from tests.against_iree.matmuls import Matmul, module, numbered
 from tests.against_iree.test_end_to_end import GFX942, compiled, matmul
 from tests.export.interpreter import by_apply, by_spec, exported
 from tests.export.test_compile import MODEL, interpreted
-from tests.meanings import framework_ops
+from tests.rules.meanings import framework_ops
 from tests.support import EXAMPLE, REPOSITORY, cli, rewrite, run
 
 KERNEL, CONFIG, MARK = "iree_codegen.ukernel", "compilation_info", "pdlpy.draft"

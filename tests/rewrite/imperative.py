@@ -2,7 +2,7 @@
 
 from random import Random
 
-from tests.semantics.judges import LIBRARY
+from tests.proofs.verify.semantics.judges import LIBRARY
 from tests.support import run
 
 BUFFER = "memref<2xi64>"

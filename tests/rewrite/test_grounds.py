@@ -5,8 +5,8 @@ import re
 import pytest
 
 import pdlpy
-from pdlpy.prover.certainty import RULED_OUT_BY
-from pdlpy.rewrite.safety import CHECKS
+from pdlpy.proofs.smt.certainty import RULED_OUT_BY
+from pdlpy.rewrite.legality.checker import CHECKS
 from pdlpy.rules.refusals import Ground
 from tests.support import REPOSITORY, rewrite
 

@@ -6,7 +6,7 @@ import pytest
 
 import pdlpy
 from pdlpy.matcher import evaluate, tree
-from pdlpy.rewrite import driver, horizon
+from pdlpy.rewrite import dependencies, driver
 from pdlpy.rewrite.precedents import Precedents
 from tests.rewrite.test_properties import GROWING, SHRINKING
 
@@ -73,7 +73,7 @@ def test_a_run_with_every_shortcut_does_what_one_with_none_does(first, monkeypat
     monkeypatch.setattr(Precedents, "remember", lambda *_: None)
     monkeypatch.setattr(driver._Run, "still_fails", lambda *_: False)
     monkeypatch.setattr(driver, "_only_priority", lambda rules: None)
-    monkeypatch.setattr(horizon, "_looks_of", lambda rule: [horizon._Watch(None, None)])
+    monkeypatch.setattr(dependencies, "_looks_of", lambda rule: [dependencies._Watch(None, None)])
     for seed, (one, other) in enumerate(zip(short, outcomes(10**9)), first):
         assert one == other, seed
 

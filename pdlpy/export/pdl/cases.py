@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeVar
 
 from pdlpy import limits
 from pdlpy.dialects.registry import Catalog
+from pdlpy.export.converted import UnsayableError
 from pdlpy.export.pdl.choices import ChoiceError
 from pdlpy.export.pdl.graph import NeverError
 from pdlpy.export.pdl.match import EitherError, Match
@@ -12,7 +13,6 @@ from pdlpy.export.pdl.rewrite import Rewrite
 from pdlpy.export.pdl.safety import check_safety
 from pdlpy.export.pdl.text import PatternText
 from pdlpy.export.pdl.validity import require_valid_ops
-from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pdlpy.dialects.registry import Catalog
+from pdlpy.export.converted import UnsayableError
 from pdlpy.export.pdl.cases import Attempt, Cases, leaves, rewritten
 from pdlpy.export.pdl.graph import SIDES, NeverError, Node
 from pdlpy.export.pdl.match import Match
-from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.prover.overlap import Overlaps
-from pdlpy.prover.proofs import Pattern
+from pdlpy.proofs.smt.overlap import Overlaps
+from pdlpy.proofs.smt.prover import Pattern
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term

@@ -11,7 +11,7 @@ from typing import Any
 from pdlpy import limits
 from pdlpy.dialects.definition import UNKNOWN, OpDefinition
 from pdlpy.dialects.registry import Catalog
-from pdlpy.formats.converted import UnsayableError
+from pdlpy.export.converted import UnsayableError
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
 from pdlpy.rules.builtins.sizes import sized_value

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 
 from pdlpy.dialects.registry import Catalog
+from pdlpy.export.converted import UnsayableError
 from pdlpy.export.pdl import choices
 from pdlpy.export.pdl.choices import ChoiceError
 from pdlpy.export.pdl.definitions import tie_types
 from pdlpy.export.pdl.folding import SIDE_OF_RANGE, Folding
 from pdlpy.export.pdl.graph import SIDES, Graph, NeverError, Node, is_place
-from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.literals.parse import parse_attribute
-from pdlpy.meanings import meaning_asked
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, Side
+from pdlpy.rules.meanings import meaning_asked
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Rule, Test

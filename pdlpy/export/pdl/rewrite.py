@@ -11,12 +11,12 @@ from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.new_attributes import bare_value, in_kind, typed_value, with_segments
 from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.dialects.verify import Candidate
+from pdlpy.export.converted import UnsayableError
 from pdlpy.export.pdl import choices
 from pdlpy.export.pdl.definitions import result_count
 from pdlpy.export.pdl.folding import SIDE_OF_RANGE
 from pdlpy.export.pdl.graph import NeverError, Node, is_place
 from pdlpy.export.pdl.match import Match
-from pdlpy.formats.converted import UnsayableError
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
 from pdlpy.rules.model import Term

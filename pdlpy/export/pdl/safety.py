@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
+from pdlpy.analysis.symbol_tables import NAME_KEY
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.traits import Effects
 from pdlpy.dialects.type_rules import EachOf
+from pdlpy.export.converted import UnsayableError
 from pdlpy.export.pdl.graph import Graph, Node
 from pdlpy.export.pdl.match import Match
 from pdlpy.export.pdl.rewrite import Rewrite, definers, named
-from pdlpy.facts.symbol_tables import NAME_KEY
-from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.types import is_mutable
-from pdlpy.meanings import MEANINGS
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.symbols import CALL
+from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.rule import Rule, all_actions, terms_in
+from pdlpy.rules.structure.awareness import Awareness
+from pdlpy.rules.structure.tests import names_asked
 from pdlpy.rules.terms import subterms
-from pdlpy.structure.awareness import Awareness
-from pdlpy.structure.tests import names_asked
 
 _ACCESSES = Effects.READS, Effects.WRITES, Effects.READS_AND_WRITES
 

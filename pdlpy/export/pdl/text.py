@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from pdlpy.export.converted import UnsayableError
+from pdlpy.export.pattern_language.text import untaken
 from pdlpy.export.pdl.graph import Node
 from pdlpy.export.pdl.match import Match
 from pdlpy.export.pdl.rewrite import Item, NewOp, Rest, Rewrite
-from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.literals.cursor import quote
-from pdlpy.language.print.text import untaken
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE
 from pdlpy.rules.sorts import TYPE

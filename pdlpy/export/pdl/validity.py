@@ -13,11 +13,11 @@ from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.dialects.type_rules import ANY_TYPE, Constraint, EachOf, ElementOf, ShapedLike
 from pdlpy.dialects.verify import Candidate
+from pdlpy.export.converted import UnsayableError
 from pdlpy.export.pdl import choices
 from pdlpy.export.pdl.definitions import groups_of
 from pdlpy.export.pdl.graph import SIDES, Graph, NeverError, Node
 from pdlpy.export.pdl.rewrite import NewOp, Rewrite, named
-from pdlpy.formats.converted import UnsayableError
 from pdlpy.rules import builtins as fn
 
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 
 from pdlpy import limits
+from pdlpy.export.converted import Converted, UnsayableError, refusal, require_one_phase
+from pdlpy.export.pattern_language.text import comment, untaken
 from pdlpy.export.pdl.benefits import Rank, benefits
 from pdlpy.export.pdl.cases import Cases, cases_of
 from pdlpy.export.pdl.gaps import heirs
 from pdlpy.export.pdl.safety import overlooked_attributes
 from pdlpy.export.regions import refuse_matched_regions, refuse_outlining
 from pdlpy.export.requirements import Requirements
-from pdlpy.formats.converted import Converted, UnsayableError, refusal, require_one_phase
 from pdlpy.ir.literals.cursor import quote
-from pdlpy.language.print.text import comment, untaken
 from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import PdlError, plural, printable
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from pdlpy.export.converted import UnsayableError
 from pdlpy.export.tuning_spec.terms import substituted
-from pdlpy.formats.converted import UnsayableError
 from pdlpy.rules import build
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Action, Annotate, Assign, Branch, Test

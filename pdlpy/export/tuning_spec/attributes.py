@@ -6,14 +6,14 @@ from pdlpy.dialects.attribute_kinds import Cases, Number, Prefixed
 from pdlpy.dialects.attribute_kinds.plain import Text
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.type_rules import EachOf, ElementOf, TypeOfAttribute
+from pdlpy.export.converted import UnsayableError
 from pdlpy.export.tuning_spec.case import Case
 from pdlpy.export.tuning_spec.notes import Notes
 from pdlpy.export.tuning_spec.steps import NEVER, Alternatives, HasEntry, HasNoConfig
 from pdlpy.export.tuning_spec.terms import handle, typed_value
 from pdlpy.export.tuning_spec.tidy import definitions
-from pdlpy.formats.converted import UnsayableError
-from pdlpy.formats.tuning_spec.searches import UNSEARCHABLE_KEYS
-from pdlpy.formats.tuning_spec.translation import CONFIG_KEYS
+from pdlpy.frontend.importers.tuning_spec.searches import UNSEARCHABLE_KEYS
+from pdlpy.frontend.importers.tuning_spec.translation import CONFIG_KEYS
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError, quote
 from pdlpy.ir.literals.parse import parse_attribute

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from pdlpy.export.tuning_spec.actions import Setting
 from pdlpy.export.tuning_spec.terms import Replacement, spelling_of, substituted
 from pdlpy.ir.types import Type
-from pdlpy.meanings.meaning import Meaning
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import BOOL

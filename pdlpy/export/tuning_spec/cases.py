@@ -9,18 +9,18 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from pdlpy import limits
+from pdlpy.export.converted import UnsayableError
 from pdlpy.export.tuning_spec.case import Case, Condition
 from pdlpy.export.tuning_spec.steps import too_many
 from pdlpy.export.tuning_spec.terms import handle, typed_value
-from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type, is_float, is_integer
-from pdlpy.meanings.convolution.layout import ConvolutionLayout
-from pdlpy.meanings.functions import operand_type
-from pdlpy.meanings.multiply_add import widens
-from pdlpy.meanings.nest import Nest
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.meanings.convolution.layout import ConvolutionLayout
+from pdlpy.rules.meanings.functions import operand_type
+from pdlpy.rules.meanings.multiply_add import widens
+from pdlpy.rules.meanings.nest import Nest
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import BOOL

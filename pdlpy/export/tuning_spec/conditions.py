@@ -6,6 +6,7 @@ from math import lcm
 from pdlpy.dialects.reading import DYNAMIC
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.type_rules import TypeOfAttribute
+from pdlpy.export.converted import UnsayableError
 from pdlpy.export.tuning_spec.attributes import Attributes, Written
 from pdlpy.export.tuning_spec.case import Case, Condition
 from pdlpy.export.tuning_spec.cases import ACCUMULATOR, names_dtypes, operands
@@ -31,12 +32,11 @@ from pdlpy.export.tuning_spec.steps import (
 )
 from pdlpy.export.tuning_spec.terms import handle, spelling_of, typed_value
 from pdlpy.export.tuning_spec.tidy import definitions, in_plain_terms
-from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.types import is_float
-from pdlpy.meanings.nest import Place
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.meanings.nest import Place
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import OP, VALUE

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.new_attributes import in_kind
 from pdlpy.dialects.registry import Catalog
+from pdlpy.export.converted import UnsayableError
 from pdlpy.export.tuning_spec.actions import Setting, Way, ways
 from pdlpy.export.tuning_spec.attributes import Written
 from pdlpy.export.tuning_spec.case import Case, Condition
@@ -19,12 +20,11 @@ from pdlpy.export.tuning_spec.notes import Notes
 from pdlpy.export.tuning_spec.roots import body_steps, root_steps
 from pdlpy.export.tuning_spec.steps import Alternatives, Steps, all_of, without_needless
 from pdlpy.export.tuning_spec.tidy import in_plain_terms, with_loops_tied
-from pdlpy.formats.converted import UnsayableError
 from pdlpy.ir.attributes import Attribute
 from pdlpy.matcher.tree import root_names
-from pdlpy.meanings import meaning_asked, meaning_with_function
-from pdlpy.meanings.meaning import Meaning
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.meanings import meaning_asked, meaning_with_function
+from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Annotate, Rule, Test

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from pdlpy.dialects.registry import Catalog
+from pdlpy.export.converted import UnsayableError
 from pdlpy.export.requirements import PROOF_SECONDS
 from pdlpy.export.tuning_spec.entries import Translation
-from pdlpy.formats.converted import UnsayableError
-from pdlpy.meanings.structured import GENERIC
-from pdlpy.prover.overlap import Overlaps
-from pdlpy.prover.proofs import Pattern, Proofs
+from pdlpy.proofs.smt.overlap import Overlaps
+from pdlpy.proofs.smt.prover import Pattern, Proofs
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.meanings.structured import GENERIC
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.solver.formulas import FALSE, UndecidedError, either, neg
 from pdlpy.rules.terms import ROOT, term

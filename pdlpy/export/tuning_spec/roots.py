@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from pdlpy.export.converted import UnsayableError
 from pdlpy.export.tuning_spec.case import Case
 from pdlpy.export.tuning_spec.cases import names_dtypes, operands
 from pdlpy.export.tuning_spec.steps import (
@@ -20,14 +21,13 @@ from pdlpy.export.tuning_spec.steps import (
     Typed,
     all_of,
 )
-from pdlpy.formats.converted import UnsayableError
-from pdlpy.formats.tuning_spec import body_check
+from pdlpy.frontend.importers.tuning_spec import body_check
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.types import is_float, is_signless
-from pdlpy.meanings.attention import iree
-from pdlpy.meanings.convolution.layout import ConvolutionLayout
-from pdlpy.meanings.multiply_add import CAST_KINDS
-from pdlpy.meanings.nest import loops_in
+from pdlpy.rules.meanings.attention import iree
+from pdlpy.rules.meanings.convolution.layout import ConvolutionLayout
+from pdlpy.rules.meanings.multiply_add import CAST_KINDS
+from pdlpy.rules.meanings.nest import loops_in
 from pdlpy.rules.terms import ROOT
 
 _OTHER_SIGN = {"signed": "unsigned", "unsigned": "signed"}

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from pdlpy.export.pattern_language.text import untaken
 from pdlpy.export.tuning_spec import steps as kinds
 from pdlpy.export.tuning_spec.entries import Settings
 from pdlpy.export.tuning_spec.steps import Step, Steps
-from pdlpy.formats.tuning_spec import body_check
+from pdlpy.frontend.importers.tuning_spec import body_check
 from pdlpy.ir.literals.cursor import quote, spell_key
-from pdlpy.language.print.text import untaken
-from pdlpy.meanings import with_keyword
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.meanings import with_keyword
 from pdlpy.rules.model import Term
 from pdlpy.rules.terms import ROOT, subterms
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from math import gcd, isqrt
 
 from pdlpy import limits
+from pdlpy.analysis.sizes.intervals import LARGEST
+from pdlpy.export.converted import UnsayableError
 from pdlpy.export.tuning_spec.steps import (
     ALWAYS,
     NEVER,
@@ -15,8 +17,6 @@ from pdlpy.export.tuning_spec.steps import (
     too_many,
 )
 from pdlpy.export.tuning_spec.terms import handle
-from pdlpy.facts.sizes.intervals import LARGEST
-from pdlpy.formats.converted import UnsayableError
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Term

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from pdlpy import limits
-from pdlpy.formats.converted import UnsayableError
+from pdlpy.export.converted import UnsayableError
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.types import Type
 from pdlpy.rules.model import Term

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pdlpy.formats.converted import UnsayableError
+from pdlpy.export.converted import UnsayableError
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term

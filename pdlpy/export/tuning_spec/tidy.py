@@ -9,10 +9,10 @@ from pdlpy.dialects.type_rules import EachOf
 from pdlpy.export.tuning_spec.case import Case, Condition
 from pdlpy.export.tuning_spec.cases import ACCUMULATOR, names_dtypes
 from pdlpy.export.tuning_spec.terms import spelling_of, typed_value
-from pdlpy.meanings.regrouping import is_layout_size
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.sizes import sized_value
+from pdlpy.rules.meanings.regrouping import is_layout_size
 from pdlpy.rules.model import Term
 from pdlpy.rules.terms import ROOT, TRUE, literal, term
 

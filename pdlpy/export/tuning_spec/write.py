@@ -9,6 +9,7 @@ from textwrap import indent, wrap
 from typing import NamedTuple
 
 from pdlpy import limits
+from pdlpy.export.converted import Converted, UnsayableError, refusal, require_one_phase
 from pdlpy.export.regions import refuse_matched_regions
 from pdlpy.export.requirements import Requirements
 from pdlpy.export.tuning_spec import steps as kinds
@@ -24,11 +25,10 @@ from pdlpy.export.tuning_spec.sequences import (
     sequence_text,
     unique,
 )
-from pdlpy.formats.converted import Converted, UnsayableError, refusal, require_one_phase
-from pdlpy.formats.mlir_rules import read_rules
-from pdlpy.formats.tuning_spec import body_check
-from pdlpy.formats.tuning_spec.order import Order
-from pdlpy.formats.tuning_spec.translation import CONFIG_KEYS
+from pdlpy.frontend.importers.mlir_rules import read_rules
+from pdlpy.frontend.importers.tuning_spec import body_check
+from pdlpy.frontend.importers.tuning_spec.order import Order
+from pdlpy.frontend.importers.tuning_spec.translation import CONFIG_KEYS
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.rules.natives import Natives

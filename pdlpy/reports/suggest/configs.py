@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from pdlpy.facts.sizes.intervals import Number, parts
-from pdlpy.formats.tuning_spec.translation import CONFIG_KEYS
+from pdlpy.analysis.sizes.intervals import Number, parts
+from pdlpy.frontend.importers.tuning_spec.translation import CONFIG_KEYS
 from pdlpy.ir.attributes import Attribute, integers_of, mnemonic
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op

@@ -6,9 +6,9 @@ from itertools import groupby
 from types import MappingProxyType
 from typing import NamedTuple
 
-from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.analysis.sizes.inference import SizeFacts
+from pdlpy.export.pattern_language.text import attribute_text, comment, filled, key_text
 from pdlpy.ir.literals.parse import parse_attribute
-from pdlpy.language.print.text import attribute_text, comment, filled, key_text
 from pdlpy.reports.figures import flops_text
 from pdlpy.reports.outcomes import DRAFT_MARK
 from pdlpy.reports.suggest.configs import CONFIGS, Settings, has_kernel, own_settings

@@ -8,10 +8,10 @@ from math import prod
 from textwrap import indent
 
 from pdlpy import files
-from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.analysis.sizes.inference import SizeFacts
+from pdlpy.export.pattern_language.text import untaken
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.types import SCALAR
-from pdlpy.language.print.text import untaken
 from pdlpy.matcher.tree import Matcher
 from pdlpy.rules.printer import string_text
 from pdlpy.rules.rule import PatternSet

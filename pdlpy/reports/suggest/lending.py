@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from pdlpy.facts.sizes.inference import SizeFacts
+from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import Environment, evaluate
 from pdlpy.matcher.misses import Miss, Misses
 from pdlpy.matcher.tree import Match, Matcher, root_meaning
-from pdlpy.meanings import meaning_asked
-from pdlpy.meanings.regrouping import is_layout_size
 from pdlpy.reports.reasons import Reasons
 from pdlpy.reports.suggest.configs import Settings, has_kernel, tile_problems
 from pdlpy.reports.suggest.subject import meaning_of, size_of
 from pdlpy.rewrite.perform import make_plan
 from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.meanings import meaning_asked
+from pdlpy.rules.meanings.regrouping import is_layout_size
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Annotate, PatternSet, Rule, Test, all_actions
 from pdlpy.rules.terms import ROOT, subterms

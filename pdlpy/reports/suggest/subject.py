@@ -4,21 +4,21 @@ from collections.abc import Hashable, Sequence
 from math import prod
 from typing import NamedTuple
 
+from pdlpy.analysis.sizes.inference import SizeFacts
+from pdlpy.analysis.sizes.intervals import Number, Size
 from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.dialects.registry import definition_of
-from pdlpy.facts.sizes.inference import SizeFacts
-from pdlpy.facts.sizes.intervals import Number, Size
+from pdlpy.export.pattern_language.text import call_lines, fresh, key_text, op_name
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import SCALAR, Type
-from pdlpy.language.print.text import call_lines, fresh, key_text, op_name
-from pdlpy.meanings import MEANINGS
-from pdlpy.meanings.convolution.layout import ConvolutionLayout
-from pdlpy.meanings.found import Extent, Found, dimensions
-from pdlpy.meanings.meaning import Meaning
-from pdlpy.meanings.nest import Window
 from pdlpy.reports.suggest.configs import CONFIGS
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.meanings import MEANINGS
+from pdlpy.rules.meanings.convolution.layout import ConvolutionLayout
+from pdlpy.rules.meanings.found import Extent, Found, dimensions
+from pdlpy.rules.meanings.meaning import Meaning
+from pdlpy.rules.meanings.nest import Window
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import string_text, value_text
 from pdlpy.rules.terms import ROOT, term

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pdlpy.ir.module import Module, source_of
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.places import starts_at
-from pdlpy.reports.compute import Weighed, weigh
+from pdlpy.reports.coverage.compute import Weighed, weigh
 from pdlpy.reports.outcomes import Recorder
 from pdlpy.reports.suggest.subject import Subject
 from pdlpy.rules.rule import PatternSet, Rule

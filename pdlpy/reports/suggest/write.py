@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from pdlpy import files
-from pdlpy.formats.converted import Converted
+from pdlpy.export.converted import Converted
+from pdlpy.export.pattern_language.text import comment, fresh
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import GENERIC_HINT, Op
-from pdlpy.language.print.text import comment, fresh
-from pdlpy.meanings import size_facts
 from pdlpy.reports.outcomes import why_uncovered
 from pdlpy.reports.suggest import targets
 from pdlpy.reports.suggest.draft import Draft, named, start_for
 from pdlpy.reports.suggest.included import Included
 from pdlpy.reports.suggest.subject import Subject, subject_of
 from pdlpy.reports.suggest.targets import Target, Trial
+from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError, printable
 

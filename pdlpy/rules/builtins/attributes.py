@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from pdlpy import limits
-from pdlpy.facts.sizes.intervals import Number, Size
+from pdlpy.analysis.sizes.intervals import Number, Size
 from pdlpy.ir import attributes, floats
 from pdlpy.ir.attributes import Attribute, number_of, string_of
 from pdlpy.ir.literals.affine_maps import affine_map_of

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from pdlpy.analysis.blocks import ops_of, regions_of, terminator_of
+from pdlpy.analysis.effects import is_pure, may_be_pure
+from pdlpy.analysis.sizes.intervals import Number
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import definition_of
 from pdlpy.dialects.traits import Effects
-from pdlpy.facts.blocks import ops_of, regions_of, terminator_of
-from pdlpy.facts.effects import is_pure, may_be_pure
-from pdlpy.facts.sizes.intervals import Number
 from pdlpy.ir.nodes import Block, Op
 from pdlpy.rules.builtins.lists import AT, COUNT, item, not_negative, rest
 from pdlpy.rules.builtins.logic import SAME

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from pdlpy import limits
-from pdlpy.facts.copies import earlier_copy
+from pdlpy.analysis.copies import earlier_copy
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals import conversions, elementwise
 from pdlpy.ir.types import Type, is_integer

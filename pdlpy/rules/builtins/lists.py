@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from pdlpy import limits
-from pdlpy.facts.sizes.intervals import Number, Size, add, multiply, parts
+from pdlpy.analysis.sizes.intervals import Number, Size, add, multiply, parts
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.rules.model import (
     UNPROVED,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from pdlpy.facts.sizes.intervals import Size
+from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.rules.builtins.numbers import EQ
 from pdlpy.rules.model import Builtin, Calling, Level, Reach, Term, Unproved, Wording, nothing
 from pdlpy.rules.solver import numbers

@@ -6,8 +6,8 @@ from operator import floordiv, mod
 from operator import le as not_above
 from operator import lt as below
 
-from pdlpy.facts.sizes.arithmetic import Verdict
-from pdlpy.facts.sizes.intervals import ON_NUMBERS, Number, Size
+from pdlpy.analysis.sizes.arithmetic import Verdict
+from pdlpy.analysis.sizes.intervals import ON_NUMBERS, Number, Size
 from pdlpy.rules.model import (
     UNPROVED,
     Builtin,

@@ -5,9 +5,9 @@ from itertools import combinations
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from pdlpy.analysis import effects, operands
+from pdlpy.analysis.sizes.intervals import Number
 from pdlpy.dialects.reading import SEGMENTS
-from pdlpy.facts import effects, operands
-from pdlpy.facts.sizes.intervals import Number
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import Type
 from pdlpy.rules.builtins.lists import AT, COUNT, item, not_negative, rest

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pdlpy.facts.products import Product, product_of
+from pdlpy.analysis.products import Product, product_of
 from pdlpy.ir.nodes import Value
 from pdlpy.rules.model import Builtin, Reach, Wording, nothing
 from pdlpy.rules.solver.models import uninterpreted

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from pdlpy.analysis.canonical_body.notation import Outline, parse_outline
+from pdlpy.analysis.canonical_body.tracing import Traced, Untraced, trace
 from pdlpy.dialects.registry import definition_named
-from pdlpy.facts.outline.notation import Outline, parse_outline
-from pdlpy.facts.outline.tracing import Traced, Untraced, trace
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.builtins.lists import item, not_negative

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pdlpy.facts.sizes.inference import SizeFacts
-from pdlpy.facts.sizes.intervals import ANY_SIZE, LARGEST, Number, Size
+from pdlpy.analysis.sizes.inference import SizeFacts
+from pdlpy.analysis.sizes.intervals import ANY_SIZE, LARGEST, Number, Size
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import CONTAINERS, Type, is_float, is_integer

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pdlpy.facts.sizes.inference import SizeFacts
-from pdlpy.facts.sizes.intervals import LARGEST, Number
+from pdlpy.analysis.sizes.inference import SizeFacts
+from pdlpy.analysis.sizes.intervals import LARGEST, Number
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.rules.builtins.ops import OPERAND, OPERAND_OF, TYPE_OF, operand_at
 from pdlpy.rules.builtins.types import DIM, RANK

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from pdlpy.analysis.canonical_body.tracing import attributes_of
 from pdlpy.dialects.attribute_kinds import Cases
 from pdlpy.dialects.registry import definition_of
-from pdlpy.facts.outline.tracing import attributes_of
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op

@@ -1,6 +1,6 @@
 """Symbols, and the functions that a rewrite outlines."""
 
-from pdlpy.facts.calls import callee_of
+from pdlpy.analysis.calls import callee_of
 from pdlpy.ir.literals.spell import symbol
 from pdlpy.rules.model import ANY_KEY, Builtin, Calling, Reach, Wording, nothing
 from pdlpy.rules.solver.models import NOT_MODELLED, uninterpreted

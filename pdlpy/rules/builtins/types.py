@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import Any
 
+from pdlpy.analysis.sizes.intervals import ANY_INDEX, Number
 from pdlpy.dialects.strides import strides_and_offset
-from pdlpy.facts.sizes.intervals import ANY_INDEX, Number
 from pdlpy.ir import types
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parameters import lenient

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from math import isqrt
 from typing import NamedTuple
 
-from pdlpy.facts.sizes.arithmetic import Arithmetic
+from pdlpy.analysis.sizes.arithmetic import Arithmetic
 from pdlpy.rules.solver import formulas
 from pdlpy.rules.solver.formulas import FALSE, TRUE, Relation, UndecidedError, eq, ite, le, neg
 

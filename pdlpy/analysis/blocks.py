@@ -1,0 +1,93 @@
+"""An op's regions as blocks of ops, whether its text writes them out or implies them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pdlpy.analysis.bodies import implied_body
+from pdlpy.dialects.bodies import block_arguments
+from pdlpy.dialects.registry import definition_of
+from pdlpy.ir import drafts
+from pdlpy.ir.implied import ImpliedOp
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.nodes import Block, Document, Op, Region
+
+
+class _Implied:
+    """What was made up for the ops of one file. It is kept, so that an op has one identity."""
+
+    def __init__(self, document: Document) -> None:
+        self.bodies: dict[Op, _Body] = {}
+        self.terminators: dict[Block, Op] = {}
+
+
+class _Body(NamedTuple):
+    region: Region | None
+    changes: object  # the attributes that rewrites had set then, since a body can depend on one
+
+
+def regions_of(op: Op) -> Sequence[Region] | None:
+    """None where they are not known. Empty ones at the end, such as no `else`, are left out."""
+    if op.opaque:
+        return None
+    if op.regions:
+        regions = list(op.regions)
+        while regions and _is_empty(regions[-1]):
+            regions.pop()
+        return regions
+    if not (definition_of(op).traits.regions and _is_custom(op)):
+        return ()
+    bodies, changes = op.part.document.derived(_Implied).bodies, op.set_attributes
+    if op not in bodies or bodies[op].changes != changes:
+        bodies[op] = _Body(_implied_region(op), changes)
+    region = bodies[op].region
+    return None if region is None else (region,)
+
+
+def ops_of(block: Block) -> list[Op]:
+    """With the terminator last, even where a custom form leaves it out."""
+    ops, last = block.ops, terminator_of(block)
+    return ops if last is None or last is block.last else [*ops, last]
+
+
+def terminator_of(block: Block) -> Op | None:
+    """The last op, in a block that needs no terminator."""
+    owner, last = block.parent, block.last
+    ends_with = definition_of(owner).traits.ends_with if owner and _is_custom(owner) else None
+    if owner is None or ends_with is None or isinstance(last, ImpliedOp):
+        return last
+    if last and (last.name == ends_with or definition_of(last).traits.terminator):
+        return last
+    terminators = owner.part.document.derived(_Implied).terminators
+    if block not in terminators:
+        terminators[block] = drafts.draft_op(ends_with, block, owner.offset, [], {}, (), True)
+    return terminators[block]
+
+
+def _is_custom(op: Op) -> bool:
+    """Only a custom form leaves anything out."""
+    return op.span is not None and not op.span.generic
+
+
+def _is_empty(region: Region) -> bool:
+    block = region.blocks[0]
+    return len(region.blocks) == 1 and block.label is None and terminator_of(block) is None
+
+
+def _implied_region(op: Op) -> Region | None:
+    scalars, parsed = implied_body(op), op.parsed()
+    if scalars is None or parsed is None:
+        return None
+    types = block_arguments([value.type for value in op.operand_list if value.type])
+    payload = parsed.payload
+    if payload and payload.has_tensors:
+        types = [parse_type(f"tensor<{one}>") for one in types]
+    given = op.part.aliases.attribute(payload.attributes).value if payload else {}
+    block = drafts.draft_block(op, types, is_implied=True)
+    values = list(block.arguments)
+    for name, positions, type_ in scalars:
+        operands = [values[position] for position in positions]
+        attributes, results = (dict(given), [type_]) if type_ else ({}, [])
+        inner = drafts.draft_op(name, block, op.offset, operands, attributes, results, True)
+        drafts.append(inner)
+        values += inner.results
+    return drafts.region_of(op, block)

@@ -1,0 +1,192 @@
+"""Proves what it can about dynamic sizes, and remembers it until the IR changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pdlpy.analysis.sizes import dimensions, intervals, linear, scalars
+from pdlpy.analysis.sizes.elimination import sharpest_bounds
+from pdlpy.analysis.sizes.intervals import ANY_INDEX, ANY_SIZE, Number, Size
+from pdlpy.analysis.sizes.linear import Sum
+from pdlpy.analysis.sizes.queries import Growth, Question, Rule, Signed
+from pdlpy.ir.nodes import Block, Op, Value
+
+_Answers = dict[Value, dict[int | None, Sum]]
+
+
+# For an op, the groups of (value, dimension) whose sizes are equal by what the op means.
+TiedDimensions = Callable[[Op], Sequence[Sequence[tuple[Value, int]]]]
+
+
+class _Iteration(NamedTuple):
+    """One turn of a loop, from unknown arguments. Its answers are not the body's true facts."""
+
+    body: Block
+    answers: _Answers
+    outer: _Iteration | None
+
+
+class _OpenRule(NamedTuple):
+    rule: Rule
+    answers: dict[int | None, Sum]  # where its answer goes
+    dim: int | None
+    turn: _Iteration | None
+    asker: Value  # whose lasting facts depend on this rule's questions
+    subject: Value | None = None  # the integer that it is about, if it is about one
+
+
+class SizeFacts:
+    """Answers questions about sizes by running the ops' rules, on a stack of its own."""
+
+    def __init__(self, tied: TiedDimensions = lambda op: ()) -> None:
+        self._tied = tied
+        self._answers: _Answers = {}
+        self._sharpest: dict[Sum, Number] = {}
+        self._askers: dict[Value, list[Value]] = {}
+        self._unsigned: set[Value] = set()  # whose facts hold only if they are not negative
+
+    def size(self, value: Value, dim: int | None) -> Number:
+        """A size of a shaped value or, with no `dim`, the value of an integer."""
+        known = self._answer((value, dim))
+        if known not in self._sharpest:
+            bounds = sharpest_bounds(known)
+            if isinstance(bounds, Size):
+                bounds = bounds._replace(identities=frozenset({(known.terms, known.constant)}))
+            self._sharpest[known] = bounds
+        return self._sharpest[known]
+
+    def operand_size(self, op: Op, index: int, dim: int) -> Number:
+        """As `size`, but equal to the other sizes along the same loop of a meaning.
+
+        Bounds stay with the operand that they were proved for, which is where IREE looks.
+        """
+        own = self.size(op.operand_list[index], dim)
+        if isinstance(own, int):
+            return own
+        loops = [[self.size(*place) for place in places] for places in self._tied(op)]
+        identities, joined = own.identities, True
+        while joined:
+            joined = False
+            for equals in loops:
+                dynamic = [size.identities for size in equals if isinstance(size, Size)]
+                if not all(map(identities.isdisjoint, dynamic)):
+                    if len(dynamic) < len(equals):
+                        return next(size for size in equals if isinstance(size, int))
+                    joined |= not all(map(identities.issuperset, dynamic))
+                    identities = identities.union(*dynamic)
+        return own._replace(identities=identities)
+
+    def bounds(self, rule: Rule) -> Number:
+        """Of a number that is no value of the IR. Its rule may ask only about values."""
+        try:
+            asked = next(rule)
+            while True:
+                assert not isinstance(asked, Growth | Signed)
+                asked = rule.send(self._answer(asked))
+        except StopIteration as stop:
+            return sharpest_bounds(stop.value) if stop.value else ANY_INDEX
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._answers
+
+    def forget(self, value: Value) -> list[Value]:
+        """Drop all that was concluded from a value, and return the values that this concerns."""
+        forgotten, pending = [], [value]
+        while pending:
+            value = pending.pop()
+            if self._answers.pop(value, None) is not None:
+                forgotten.append(value)
+                self._unsigned.discard(value)
+                pending += self._askers.pop(value, ())
+        return forgotten
+
+    def _answer(self, question: Question) -> Sum:
+        stack: list[_OpenRule] = []
+        answer = self._begin(question, None, question[0], stack)
+        while stack:
+            rule, answers, dim, turn, asker, subject = stack[-1]
+            try:
+                asked = rule.send(answer)  # type: ignore[arg-type]  # None starts a rule
+            except StopIteration as stop:
+                stack.pop()
+                answer = stop.value or answers[dim]
+                answer = answers[dim] = answer if dim is None else linear.narrowed(answer, ANY_SIZE)
+                if subject:
+                    self._pass_on_doubt(subject, stack)
+                continue
+            self._answers.setdefault(asked[0], {})
+            self._askers.setdefault(asked[0], []).append(asker)
+            if isinstance(asked, Growth):
+                inner = _Iteration(asked.argument.block, {}, turn)
+                stack.append(_OpenRule(_growth(asked), {}, None, inner, asker))
+                answer = None
+            elif isinstance(asked, Signed):
+                stack.append(_OpenRule(self._signed(asked.value), {}, None, turn, asker))
+                answer = None
+            else:
+                answer = self._begin(asked, turn, asker, stack)
+                if subject and answer and asked[1] is None and asked[0] in self._unsigned:
+                    self._unsigned.add(subject)
+        assert answer is not None
+        return answer
+
+    def _pass_on_doubt(self, finished: Value, stack: list[_OpenRule]) -> None:
+        """What is computed from a value with only unsigned bounds has the same doubt."""
+        match scalars.may_be_negative(finished):
+            case True:
+                self._unsigned.add(finished)
+            case False:
+                self._unsigned.discard(finished)
+        if finished in self._unsigned and stack and (waiting := stack[-1].subject):
+            self._unsigned.add(waiting)
+
+    def _signed(self, value: Value) -> Rule:
+        known = yield value, None
+        if value not in self._unsigned or not known.terms:
+            return known
+        step = intervals.parts(known.bounds)[2]
+        power_of_two = step & -step  # only that divides both readings
+        bounds = intervals.meet(ANY_INDEX, ANY_INDEX._replace(step=power_of_two))
+        return linear.unknown(bounds, key=value)
+
+    def _begin(
+        self, question: Question, turn: _Iteration | None, asker: Value, stack: list[_OpenRule]
+    ) -> Sum | None:
+        """The answer if it is at hand. Otherwise its rule goes on the stack."""
+        value, dim = question
+        turn = turn and _turn_around(value, turn)
+        answers = (turn.answers if turn else self._answers).setdefault(value, {})
+        if dim in answers:
+            return answers[dim]
+        # Knowing nothing is the answer for a cycle, and for a rule that finds nothing.
+        answers[dim] = linear.unknown(ANY_INDEX if dim is None else ANY_SIZE)
+        shape = value.type.shape if value.type else None
+        if dim is not None and (dim < 0 or (shape is not None and dim >= len(shape))):
+            return answers[dim]
+        if dim is not None and shape and (static := shape[dim]) is not None:
+            answers[dim] = linear.constant(static)
+            return answers[dim]
+        if turn and value.owner is turn.body and value.index > 0:  # the first is the counter
+            return answers[dim]
+        rule = scalars.scalar(value) if dim is None else dimensions.dimension(value, dim)
+        subject = value if dim is None else None
+        stack.append(_OpenRule(rule, answers, dim, turn, asker if turn else value, subject))
+        return None
+
+
+def _growth(asked: Growth) -> Rule:
+    before = yield asked.argument, asked.dim
+    return linear.subtract((yield asked.yielded, asked.dim), before)
+
+
+def _turn_around(value: Value, innermost: _Iteration) -> _Iteration | None:
+    block = value.block
+    around = {block}
+    while block.parent and block is not innermost.body:
+        around.add(block := block.parent.block)
+    turn: _Iteration | None = innermost
+    while turn and turn.body not in around:
+        turn = turn.outer
+    return turn

@@ -1,1 +1,0 @@
-"""The rule formats that are MLIR text, and the choice of a reader for a file."""

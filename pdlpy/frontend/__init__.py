@@ -1,0 +1,1 @@
+"""Reads rule files: pdlpy's own pattern language, and through `importers` PDL and tuning specs."""

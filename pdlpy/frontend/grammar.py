@@ -1,0 +1,92 @@
+"""Runs lark on the grammar, and puts its complaints into words."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+from functools import cache
+from typing import Any
+
+import lark
+from lark import Lark, UnexpectedCharacters, UnexpectedToken
+
+from pdlpy.frontend.cache import keep, recall
+from pdlpy.frontend.syntax import MEANT
+from pdlpy.frontend.tree import TreeBuilder
+from pdlpy.rules.meanings import KEYWORDS
+from pdlpy.source import Source, shorten
+
+_TERMINALS = {
+    "$END": "the end of the file",
+    "NAME": "a name",
+    "PATTERN_NAME": "a name",
+    "KEY": "an attribute name",
+    "OP_NAME": "an op such as arith.addi(x, y)",
+    "STRING": "a string",
+    "INT": "a number",
+    "VETO": "'veto'",
+    "MEANING": f"a meaning such as '{KEYWORDS[0]}'",
+}
+_OPERATORS = {"COMPARATOR", "PLUS", "MINUS", "MULTIPLIER", "AND", "OR", "NOT", "IN", "LSQB"}
+_OPERATORS |= {"BAR", "CARET", "AMPERSAND", "SHIFT"}
+_STARTS = ["start", "expr"]
+
+
+@cache
+def _parser() -> Lark:
+    with open(os.path.join(os.path.dirname(__file__), "grammar.lark"), encoding="utf-8") as file:
+        grammar = file.read().replace("KEYWORDS_OF_MEANINGS", "|".join(KEYWORDS))
+    # Building the parser's tables takes longer than most jobs.
+    name = f"tables-lark-{lark.__version__}"
+    if stored := recall(name, grammar.encode()):
+        return Lark.load(io.BytesIO(stored))
+    parser, tables = Lark(grammar, parser="lalr", start=_STARTS), io.BytesIO()
+    parser.save(tables)
+    keep(name, grammar.encode(), tables.getvalue())
+    return parser
+
+
+def parse(source: Source, start: int, end: int, rule: str) -> Any:
+    """The nodes for a stretch of text. `rule` is "start" for a file, and "expr" for a hole."""
+    try:
+        tree = _parser().parse(source.text[start:end], start=rule)
+    except UnexpectedCharacters as error:
+        problem = f"unexpected character '{error.char}'"
+        if error.char in MEANT:
+            problem += f"; {MEANT[error.char]}"
+        if error.char in '"`':
+            problem = f"this {error.char} is never closed"
+        raise source.error(start + error.pos_in_stream, problem) from None  # type: ignore[operator]
+    except UnexpectedToken as error:
+        token = error.token
+        if token.type == "$END":
+            found, at = "the end of the text", start + (token.end_pos or 0)
+        else:
+            word = re.match(r"\w+|.", token)
+            found, at = f"'{shorten(word[0] if word else token, 30)}'", start + token.start_pos
+        cure = "; to compare, write ==" * (token == "=" and "COMPARATOR" in error.expected)
+        if token in ("&", "|"):
+            cure = f"; {MEANT[token]}"
+            at -= source.text[at - 1] == token  # to the start of `&&`
+        if token in KEYWORDS and "MEANING" in error.expected:
+            raise source.error(
+                at, f"'{token}' needs a layout, or `_` for any, before its operands"
+            ) from None
+        raise source.error(at, f"expected {_expected(error)}, found {found}{cure}") from None
+    return TreeBuilder(source, start).build(tree)
+
+
+def _expected(error: UnexpectedToken) -> str:
+    names = set(error.accepts or error.expected)
+    if "MLIR" in names:
+        return "an expression"
+    if "WHERE" in names:
+        return "a statement (`name = op(...)`, where, annotate, replace or erase) or '}'"
+    patterns = {terminal.name: terminal.pattern.value for terminal in _parser().terminals}
+    words = {
+        _TERMINALS.get(name) or f"'{name[1:].lower() if name[0] == '_' else patterns[name]}'"
+        for name in names - _OPERATORS or names
+        if name not in ("FLOAT", "RESULT", "COMPARATOR", "MULTIPLIER", "SHIFT")
+    }
+    return " or ".join(sorted(words))

@@ -1,0 +1,49 @@
+"""`structured.match`, as the number of ops that it finds."""
+
+from typing import NamedTuple
+
+from pdlpy.analysis.canonical_body.notation import SYMBOL_KEYS
+from pdlpy.frontend.importers.rule_ops import UnsupportedError, optional, strings
+from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.nodes import Op
+from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.sorts import INT
+from pdlpy.rules.terms import literal, term
+
+_OTHER_FILTERS = ("interface", "filter_result_type", "filter_operand_types")
+# MLIR passes over an attribute with the name of a filter, and an outline has no symbols' names.
+UNSEARCHABLE_KEYS = ("ops", "interface", *SYMBOL_KEYS)
+
+
+class Finds(NamedTuple):
+    """How many ops a search finds: the op that it starts at, and those inside that."""
+
+    target: Term
+    itself: Term
+    inside: Term | None = None
+
+    @property
+    def length(self) -> Term:
+        return term(fn.ADD, self.itself, self.inside) if self.inside else self.itself
+
+    def with_target(self) -> "Finds":
+        return self._replace(itself=literal(1))
+
+
+def found_by(search: Op, target: Term, has_no_regions: bool) -> Finds:
+    wanted, names = optional(search, "op_attrs", "dictionary") or {}, strings(search, "ops")
+    others = [key for key in _OTHER_FILTERS if search.attribute(key)]
+    if others := others + [key for key in UNSEARCHABLE_KEYS if key in wanted]:
+        raise UnsupportedError(search, f"{search.name} by {others[0]} is not supported")
+    tests = [term(fn.SAME, term(fn.ATTR_OF, target, key), one) for key, one in wanted.items()]
+    if search.attribute("ops"):
+        if not names:
+            return Finds(target, literal(0))
+        tests.append(build.any_of(term(fn.SAME, term(fn.NAME, target), one) for one in names))
+    itself = term(fn.IF, build.all_of(tests), 1, 0, sort=INT)
+    if has_no_regions:
+        return Finds(target, itself)
+    dictionary = search.attribute("op_attrs") or parse_attribute("{}")
+    return Finds(target, itself, term(fn.COUNT_INSIDE, target, tuple(names), dictionary))

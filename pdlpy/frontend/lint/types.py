@@ -1,0 +1,233 @@
+"""Finds a value that a rule and its ops' definitions leave no type for.
+
+It keeps, for each value, the types or dtypes that the rule allows and the constraints of the ops
+that take or give it. Values that must have one type share that record.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from pdlpy.dialects.signature import Group, Signature, divide
+from pdlpy.dialects.type_rules import ANY_TYPE, Constraint, Fixed, SameAs
+from pdlpy.frontend.lint.mentions import Count, Mention, firm_tests
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.types import Type, is_complex, is_float
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import Rule
+from pdlpy.rules.sorts import TYPE, VALUE
+from pdlpy.rules.terms import term
+
+# A dtype is possible for a constraint if it is in one of these shapes.
+_SHAPES = (
+    *("{}", "tensor<*x{}>", "memref<*x{}>", "!torch.vtensor<[1],{}>", "!torch.tensor<[1],{}>"),
+    *(f"{kind}<{'1x' * rank}{{}}>" for kind in ("tensor", "memref", "vector") for rank in range(7)),
+    *(
+        f"vector<{size}x{{}}>"
+        for count in (2, 3, 4, 8, 16, 32, 64)
+        for size in (count, f"[{count}]")
+    ),
+)
+# One of each sort that constraints tell apart.
+_DTYPES = (
+    *(f"{sign}i{bits}" for sign in ("", "s", "u") for bits in (1, 4, 8, 16, 32, 64)),
+    *("index", "f16", "bf16", "f32", "f64", "f8E4M3FN", "f8E5M2", "complex<f32>", "complex<f64>"),
+)
+
+
+@lru_cache(maxsize=4096)
+def _can_hold(constraint: Constraint, dtype: Type) -> bool:
+    return any(constraint.accepts(parse_type(shape.format(dtype))) for shape in _SHAPES)
+
+
+def _share_a_dtype(*constraints: Constraint) -> bool:
+    dtypes = map(parse_type, _DTYPES)
+    return any(all(_can_hold(one, dtype) for one in constraints) for dtype in dtypes)
+
+
+def _exclude_each_other(first: Constraint, second: Constraint) -> bool:
+    """One that takes none of the usual dtypes is about a dialect's types, which are not tried."""
+    if first == second or _share_a_dtype(first, second):
+        return False
+    return _share_a_dtype(first) and _share_a_dtype(second)
+
+
+def _listed(types: set[Type]) -> str:
+    return " or ".join(sorted(map(str, types)))
+
+
+class _Known:
+    """What is known of one type. None allows any."""
+
+    def __init__(self) -> None:
+        self.types: set[Type] | None = None
+        self.dtypes: set[Type] | None = None
+        self.constraints: dict[Constraint, str] = {}  # with the name of the op that has each
+
+    def absorb(self, other: _Known, op_name: str) -> str | None:
+        """Add what is known of a type that must be the same. Says why, if it cannot be."""
+        for own, given in (self.all_dtypes(), other.all_dtypes()), (self.types, other.types):
+            if own and given and not own & given:
+                return f"{op_name} needs one type, not {_listed(own)} and {_listed(given)}"
+        unmet = [
+            (owner, constraint, found)
+            for first, second in ((other, self), (self, other))
+            for constraint, owner in first.constraints.items()
+            if (found := second.against(constraint))
+        ]
+        if unmet:
+            owner, constraint, found = max(unmet, key=lambda one: one[0] == op_name)
+            return f"{owner} needs {constraint.description}, not {found}"
+        self.types = _common(self.types, other.types)
+        self.dtypes = _common(self.dtypes, other.dtypes)
+        self.constraints |= other.constraints
+        return None
+
+    def all_dtypes(self) -> set[Type] | None:
+        return {one.dtype for one in self.types} if self.types else self.dtypes
+
+    def against(self, constraint: Constraint) -> str | None:
+        if self.types:
+            return None if any(map(constraint.accepts, self.types)) else _listed(self.types)
+        if self.dtypes:
+            fits = any(_can_hold(constraint, dtype) for dtype in self.dtypes)
+            return None if fits else f"a dtype of {_listed(self.dtypes)}"
+        for other, name in self.constraints.items():
+            if _exclude_each_other(other, constraint):
+                return f"what {name} has there: {other.description}"
+        return None
+
+
+def _common(first: set[Type] | None, second: set[Type] | None) -> set[Type] | None:
+    return first & second if first and second else first or second
+
+
+class _Types:
+    """The record of each term that is a type."""
+
+    def __init__(self, rule: Rule) -> None:
+        self._same_as: dict[Term, Term] = {}
+        self._known: dict[Term, _Known] = {}
+        for test in firm_tests(rule):
+            self._learn(test.term)
+
+    def _leader(self, type_: Term) -> Term:
+        while type_ in self._same_as:
+            type_ = self._same_as[type_]
+        return type_
+
+    def of(self, type_: Term) -> _Known:
+        known = _Known()
+        if type_.constant:
+            known.types = {type_.value} if isinstance(type_.value, Type) else None
+            return known
+        return self._known.setdefault(self._leader(type_), known)
+
+    def join(self, first: Term, second: Term, op_name: str = "") -> str | None:
+        if first.constant:
+            first, second = second, first
+        if self.of(first) is self.of(second):
+            return None
+        problem = self.of(first).absorb(self.of(second), op_name)
+        if not (problem or second.constant):
+            self._same_as[self._leader(second)] = self._leader(first)
+        return problem
+
+    def _learn(self, test: Term) -> None:
+        options = test.args if test.builtin is fn.OR else (test,)
+        subjects = {one.args[0] for one in options if one.builtin is fn.SAME}
+        wanted = {
+            one.args[1].value for one in options if one.builtin is fn.SAME and one.args[1].constant
+        }
+        subject = subjects.pop() if len(subjects) == 1 else None
+        if subject and len(wanted) == len(options) and all(type(one) is Type for one in wanted):
+            if subject.builtin is fn.DTYPE:
+                self.of(subject.args[0]).dtypes = wanted
+            else:
+                self.of(subject).types = wanted
+        elif test.builtin is fn.SAME and test.args[0].sort is TYPE:
+            self.join(test.args[0], test.args[1])
+        elif test.builtin is fn.EQ and test.args[0].builtin is fn.RESULT_INDEX:
+            value, index = test.args[0].args[0], test.args[1]
+            self.join(_type_of(value), _type_of(term(fn.RESULT, term(fn.DEFINER, value), index)))
+
+
+def _type_of(value: Term) -> Term:
+    return term(fn.TYPE_OF, value)
+
+
+def _positions(groups: Sequence[Group], count: Count) -> Iterator[tuple[int, Group]]:
+    """The group of each position, as far as that is certain."""
+    sizes = divide(groups, count.least) if count.is_exact else None
+    position = 0
+    for at, group in enumerate(groups):
+        size = sizes[at] if sizes else group.least
+        yield from ((position + offset, group) for offset in range(size))
+        position += size
+        if not sizes and group.least != group.most:
+            return
+
+
+def _places(mention: Mention, signature: Signature) -> Iterator[tuple[str, Group, Term]]:
+    """Each operand and result: how to speak of it, its group, and its type."""
+    new = mention.creation
+    for index, group in _positions(signature.operands, mention.operands):
+        if new is None:
+            yield f"operand {index}", group, _type_of(term(fn.OPERAND, mention.op, index))
+        elif index < len(new.operands) and all(x.sort is VALUE for x in new.operands[: index + 1]):
+            yield f"operand {index}", group, _type_of(new.operands[index])
+    for index, group in _positions(signature.results, mention.results):
+        yield f"result {index}", group, _result_type(mention, index)
+
+
+def _result_type(mention: Mention, index: int) -> Term:
+    given = (mention.creation.types if mention.creation else None) or ()
+    if given and mention.results.is_exact:
+        return given[index]
+    if len(given) == 1 and given[0].builtin is fn.TYPES_OF:
+        results = given[0].args[0]  # those of the op that it replaces
+        if results.builtin is fn.RESULTS and results.args[1].value == 0:
+            return _type_of(term(fn.RESULT, results.args[0], index))
+    return _type_of(term(fn.RESULT, mention.op, index))
+
+
+def type_conflict(
+    rule: Rule, mentions: Sequence[tuple[Mention, Signature]]
+) -> tuple[Mention, str] | None:
+    """The first op that cannot have the types which the rule gives it, and why."""
+    return _constrain(_Types(rule), rule, mentions)
+
+
+def holds_floats(rule: Rule, mentions: Sequence[tuple[Mention, Signature]], value: Term) -> bool:
+    """Whether the rule and the definitions leave this value floats, and no integers."""
+    types = _Types(rule)
+    _constrain(types, rule, mentions)
+    known = types.of(_type_of(value))
+    dtypes = known.all_dtypes() or map(parse_type, _DTYPES)
+    left = [one for one in dtypes if all(_can_hold(each, one) for each in known.constraints)]
+    return any(map(is_float, left)) and all(is_float(one) or is_complex(one) for one in left)
+
+
+def _constrain(
+    types: _Types, rule: Rule, mentions: Sequence[tuple[Mention, Signature]]
+) -> tuple[Mention, str] | None:
+    """Adds what the definitions say, up to the first conflict."""
+    for mention, signature in mentions:
+        # A new op in one arm of an `if` says nothing of the other arm.
+        is_certain = mention.creation is None or mention.creation in rule.actions
+        places = list(_places(mention, signature)) if is_certain else []
+        by_group = {group.name: type_ for _, group, type_ in reversed(places)}
+        for words, group, type_ in places:
+            problem, needed = None, _Known()
+            if isinstance(group.type, SameAs) and group.type.group in by_group:
+                problem = types.join(by_group[group.type.group], type_, mention.name)
+            elif isinstance(group.type, Fixed):
+                fixed = parse_type(group.type.text)
+                needed.constraints = {Constraint(fixed.text, fixed.__eq__): mention.name}
+            elif isinstance(group.type, Constraint) and group.type is not ANY_TYPE:
+                needed.constraints = {group.type: mention.name}
+            if problem := problem or types.of(type_).absorb(needed, mention.name):
+                return mention, f"as {words}, {problem}"
+    return None

@@ -1,0 +1,191 @@
+"""Lowers the statements of a rewrite to actions."""
+
+from collections.abc import Iterator, Sequence
+
+from pdlpy.frontend import syntax
+from pdlpy.frontend.lower import truncation
+from pdlpy.frontend.lower.expressions import blaming
+from pdlpy.frontend.lower.making import Making, may_have_results, named_entries
+from pdlpy.frontend.lower.scope import Scope
+from pdlpy.frontend.lower.wildcards import uses
+from pdlpy.frontend.syntax import Expression, OpCall, Span, Statement, descendants
+from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import (
+    Action,
+    Annotate,
+    Assign,
+    Branch,
+    Erase,
+    Loop,
+    Replace,
+)
+from pdlpy.rules.sorts import ANY, BOOL, EMPTY, LIST, OP, VALUE, VALUES, Sort
+from pdlpy.rules.terms import listed, term
+
+
+def nested(statements: Sequence[Statement]) -> Iterator[Statement]:
+    """The statements, and those in their loops and branches."""
+    for node in statements:
+        yield node
+        if isinstance(node, syntax.For):
+            yield from nested(node.body)
+        elif isinstance(node, syntax.If):
+            yield from nested(node.then + node.otherwise)
+
+
+class Actions(Making):
+    """Lowers the statements of one rewrite."""
+
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        super().__init__()
+        self._statements = statements
+        self._changing = {
+            one.name.text for one in descendants(tuple(statements)) if isinstance(one, syntax.Set)
+        }
+        self._variables: dict[Term, Span] = {}  # those that `set` may assign to, and their `let`
+        self._list_sorts: dict[Span, Sort] = {}  # of each `let xs = []`, as a later `set` shows it
+
+    def lower(self, scope: Scope) -> tuple[Action, ...]:
+        while True:
+            known = len(self._list_sorts)
+            actions = self._block(self._statements, scope.inner())
+            if len(self._list_sorts) == known:
+                return actions
+
+    def _block(self, statements: Sequence[Statement | OpCall], scope: Scope) -> tuple[Action, ...]:
+        outer, self._actions = self._actions, []
+        for at, node in enumerate(statements):
+            if isinstance(node, syntax.Let) and statements is not self._statements:
+                _check_is_no_update(node, statements[at + 1 :], scope)
+            with blaming(node.span):
+                self._statement(node, scope)
+        inner, self._actions = self._actions, outer
+        return tuple(inner)
+
+    def _statement(self, node: Statement | OpCall, scope: Scope) -> None:
+        place = node.span.location
+        match node:
+            case syntax.Let():
+                self._let(node.name, self.term(node.value, scope), scope)
+                scope.truncated[node.name.text] = truncation.among([node.value], scope)
+            case syntax.Set():
+                self._set(node, scope)
+            case syntax.Annotate():
+                op = self.term(node.op, scope, OP)
+                attributes = self._attributes(named_entries(node.attributes), scope)
+                passed_on = self._passed_on(node.attributes, scope)
+                self._actions.append(Annotate(op, attributes, place, passed_on))
+            case syntax.Replace():
+                self._actions.append(Replace(*self._replace(node, scope), place))
+            case syntax.Erase():
+                self._actions.append(Erase(self.term(node.op, scope, OP), place))
+            case syntax.Do():
+                self.term(node.call, scope)
+                name = node.call.name.text
+                if not (name in scope.loading.natives.rewrites or scope.is_builtin(name, "call")):
+                    raise node.span.error("`do` takes `call(...)`, or a rewrite written in Python")
+            case OpCall(results=None):  # nothing can use a result of it
+                self._create(node, scope, None if may_have_results(node, scope) else ())
+            case OpCall():
+                self.op(node, scope)
+            case syntax.For():
+                self._loop(node, scope)
+            case syntax.If():
+                self._branch(node, scope)
+            case syntax.Require():
+                raise node.span.error("`require` goes between the match and the rewrite")
+            case _:
+                problem = "ops to match and `where` go before the rewrite; `let` names a new op"
+                raise node.span.error(problem)
+
+    def _let(self, name: syntax.Name, value: Term, scope: Scope) -> None:
+        if name.text in self._changing:
+            variable = scope.loading.variable(
+                self._list_sorts.get(name.span) or _changeable(value.sort)
+            )
+            self._actions.append(
+                Assign(variable, build.convert(value, variable.sort), name.span.location)
+            )
+            self._variables[variable] = name.span
+            value = variable
+        elif any(variable.value in value.variables for variable in self._variables):
+            value = self._assigned(value, name.span, scope)  # it must not follow a later `set`
+        scope.declare(name, value)
+
+    def _set(self, node: syntax.Set, scope: Scope) -> None:
+        target = scope.find(node.name.text)
+        if not isinstance(target, Term) or target not in self._variables:
+            raise node.span.error("`set` changes a name that `let` made in the rewrite")
+        value = self.term(node.value, scope, LIST if target.sort is EMPTY else target.sort)
+        if target.sort is EMPTY and value.sort is not EMPTY:
+            self._list_sorts.setdefault(self._variables[target], _changeable(value.sort))
+        self._actions.append(Assign(target, value, node.span.location))
+
+    def _loop(self, node: syntax.For, scope: Scope) -> None:
+        if isinstance(node.names, syntax.Names):
+            for row in self.rows(node.items, scope):
+                scope.loading.enter(node.span)
+                inner = scope.inner()
+                inner.bind_row(node.names, row)
+                self._actions += self._block(node.body, inner)
+                scope.loading.leave()
+            return
+        items, inner = self.term(node.items, scope), scope.inner()
+        items = build.convert(items, VALUES if items.sort is OP else LIST)
+        variable = scope.loading.variable(build.item_sort(items))
+        inner.declare(node.names, variable)
+        body = self._block(node.body, inner)
+        self._actions.append(Loop(variable, items, body, node.span.location))
+
+    def _branch(self, node: syntax.If, scope: Scope) -> None:
+        condition = self.term(node.condition, scope, BOOL)
+        if condition.constant:
+            chosen = node.then if condition.value is True else node.otherwise
+            self._actions += self._block(chosen, scope.inner())
+            return
+        first, second = (self._block(arm, scope.inner()) for arm in (node.then, node.otherwise))
+        self._actions.append(Branch(condition, first, second, node.span.location))
+
+    def _replace(self, node: syntax.Replace, scope: Scope) -> tuple[Term, tuple[Term, ...]]:
+        """An op, and a value for each of its results. Of `m.1`, the other results stay."""
+        target = self.term(node.op, scope)
+        with blaming(node.op.span):
+            op = target.args[0] if target.builtin is fn.RESULT else build.convert(target, OP)
+        if target.sort is not VALUE:
+            types = term(fn.TYPES_OF, term(fn.RESULTS, op, 0))
+            return op, self._replacement(node.replacement, (types,), scope)
+        values = self._replacement(node.replacement, (term(fn.TYPE_OF, target),), scope)
+        with blaming(node.replacement.span):
+            new = build.convert(build.joined([listed([], VALUES), *values]), VALUES)
+        return op, (term(fn.WITH_RESULT, target, new),)
+
+    def _replacement(
+        self, node: Expression, types: tuple[Term, ...], scope: Scope
+    ) -> tuple[Term, ...]:
+        if isinstance(node, syntax.Listing):
+            return self.spliced(node.items, scope, VALUE)
+        if isinstance(node, syntax.OpCall) and not (node.meaning or node.results):
+            value = self._create(node, scope, types)
+        elif isinstance(node, syntax.Call) and scope.is_builtin(node.name.text, "call"):
+            value = self._call_of(node, scope, types)
+        else:
+            value = self.term(node, scope)
+        if value.sort is ANY:
+            return (value,)  # from a Python function with no annotation; checked when it runs
+        with blaming(node.span):
+            return (build.convert(value, VALUES if value.sort is OP or value.sort.item else VALUE),)
+
+
+def _changeable(sort: Sort) -> Sort:
+    """A name that changes holds values and not ops, since a later value may have no op."""
+    return VALUE if sort is OP else sort
+
+
+def _check_is_no_update(let: syntax.Let, rest: Sequence[Statement | OpCall], scope: Scope) -> None:
+    """In a loop or a branch, `let n = n + 1` makes a new name, which ends with the block."""
+    name = let.name.text
+    if isinstance(scope.find(name), Term) and not uses(let.name, rest):
+        problem = f"this makes a new '{name}' that nothing uses"
+        raise let.name.span.error(f"{problem}; to change the outer one, write `set {name} = ...`")

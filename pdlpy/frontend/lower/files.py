@@ -1,0 +1,236 @@
+"""Lowers a file of the pattern language: its parameters, families, phases and patterns."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from pdlpy import limits
+from pdlpy.frontend import syntax
+from pdlpy.frontend.libraries import Library
+from pdlpy.frontend.lower.expressions import Expressions, blaming
+from pdlpy.frontend.lower.imported import Imported, Placed, imported_rules
+from pdlpy.frontend.lower.includes import Contents
+from pdlpy.frontend.lower.matching import constraint_tests
+from pdlpy.frontend.lower.patterns import lower_pattern
+from pdlpy.frontend.lower.scope import Declaration, Loading, Scope
+from pdlpy.frontend.lower.unused import check_names
+from pdlpy.frontend.syntax import Item
+from pdlpy.ir.literals.cursor import MalformedError, integer, unquote
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.types import SCALAR
+from pdlpy.rules.model import Term
+from pdlpy.rules.natives import Natives
+from pdlpy.rules.rule import Parameter, Rule
+from pdlpy.rules.sorts import BOOL, STR
+from pdlpy.rules.terms import literal, parameter
+from pdlpy.source import Location, PdlError, Source, suggestion, warning_text
+
+_INTEGER = re.compile(r"-?(?:0x[0-9a-fA-F]{1,30}|[0-9]{1,30})")
+
+
+class _Phase(NamedTuple):
+    """A phase as it is run: one in a family is several of these."""
+
+    name: str
+    span: syntax.Span
+    scope: Scope
+
+
+class PatternFile:
+    """The rules of a file's items, for one choice of its parameters."""
+
+    def __init__(self, contents: Contents, given: Mapping[str, str], natives: Natives) -> None:
+        items, imports = contents
+        self.parameters: list[Parameter] = []
+        self.options: list[str] = []
+        self.unused_settings: list[tuple[str, str]] = []
+        self._patterns: dict[str, list[Rule]] = {}
+        self._phases: dict[str, _Phase] = {}
+        # Patterns are counted before any is lowered.
+        self._instances: list[tuple[syntax.Pattern, Scope, _Phase | None]] = []
+        self._family_steps = 0
+        self._expressions = Expressions()
+        scope = self._file_scope = Scope(Loading(natives, constraint_tests))
+        in_phases = [one for node in items if isinstance(node, syntax.Phase) for one in node.items]
+        sources = {node.span.source for node in (*items, *in_phases)}
+        scope.loading.steps_left += sum(len(source.text) for source in sources)
+        for node in items:
+            if isinstance(node, syntax.Param):
+                self.parameters.append(self._parameter(node, given, scope))
+        # An option takes no name from a file: a plain `param` of that name gets the value.
+        plain = {one.name for one in self.parameters}
+        self._for_options = {name: value for name, value in given.items() if name not in plain}
+        toolkits = _toolkits([*items, *in_phases])
+        self._items([node for node in items if node.span.source in toolkits], scope.loading.toolkit)
+        others = (node for node in items if node.span.source not in toolkits)
+        self._items([node for node in others if not isinstance(node, syntax.Param)], scope)
+        self.phases = tuple(self._phases)
+        for node, inner, phase in self._instances:
+            self._pattern(node, inner, phase)
+        for rule in imported_rules(list(map(self._placed, imports)), self._patterns):
+            self._patterns[rule.name] = [rule]
+        self.rules = [rule for rules in self._patterns.values() for rule in rules]
+        self.warnings = tuple(
+            warning_text(message, span.location, span.end)
+            for span, message in scope.loading.warnings.items()
+        )
+        for rule in self.rules:
+            for name in rule.shadowed_by:
+                if name not in self._patterns:
+                    problem = f"shadowed_by names '{name}', which is not a pattern here"
+                    raise PdlError(problem + suggestion(name, self._patterns), rule.location)
+                if (other := self._patterns[name][0].phase) != rule.phase:
+                    problem = f"shadowed_by names '{name}', which is in phase {other}"
+                    raise PdlError(f"{problem}; patterns compete only within one", rule.location)
+
+    def _parameter(self, node: syntax.Param, given: Mapping[str, str], scope: Scope) -> Parameter:
+        _, name, listed, default = node
+        with blaming(node.span):
+            choices = dict(map(_choice, listed))
+            spelt, value = _choice(default)
+        if choices and spelt not in choices:
+            raise default.span.error(f"the default must be one of {', '.join(choices)}")
+        for one in (*listed, default):
+            if isinstance(one, syntax.Name) and not SCALAR.fullmatch(one.text):
+                scope.loading.words[one.text] = _choice(one)[1]
+        spelt = given.get(name.text, spelt)
+        if choices and spelt not in choices:
+            raise name.span.error(
+                f"{name.text} cannot be '{spelt}'; use one of {', '.join(choices)}"
+            )
+        if name.text in given:
+            chosen = choices.get(spelt) or _word(spelt)
+            if not choices and value.sort is STR:
+                chosen = literal(spelt)
+            elif not choices and chosen.sort != value.sort:
+                raise name.span.error(
+                    f"{name.text} cannot be '{spelt}'; give a value like its default"
+                )
+            value = chosen
+        scope.declare(name, parameter(name.text, value))
+        return Parameter(name.text, spelt, tuple(choices), name.text in given)
+
+    def _option(self, node: syntax.Option, scope: Scope, phase: _Phase | None) -> None:
+        self.options.append(node.name.text)
+        if node.name.text not in self._for_options:
+            with suppress(MalformedError):  # it is reported if the option is set
+                self.unused_settings += [(node.name.text, _choice(one)[0]) for one in node.choices]
+            return
+        inner = scope.inner()
+        as_plain = syntax.Param(node.span, node.name, node.choices, node.choices[0])
+        chosen = self._parameter(as_plain, self._for_options, inner)
+        # No command tries its other values.
+        self.parameters.append(chosen._replace(choices=(chosen.value,)))
+        self._items(node.items, inner, phase)
+
+    def _items(self, items: Sequence[Item], scope: Scope, phase: _Phase | None = None) -> None:
+        for node in items:
+            if isinstance(node, syntax.Const | syntax.Def | syntax.Constraint):
+                scope.declare(node.name, Declaration(node, scope))
+        for node in items:
+            match node:
+                case syntax.Const():
+                    self._expressions.name(node.name, scope)
+                case syntax.Def() | syntax.Constraint():
+                    check_names(node, scope)
+                case syntax.Pattern():
+                    self._instances.append((node, scope, phase))
+                    if len(self._instances) > limits.PATTERNS:
+                        problem = f"this goes past the limit of {limits.PATTERNS:,} patterns"
+                        raise node.span.error(problem)
+                case syntax.Family():
+                    for row in self._expressions.rows(node.rows, scope):
+                        self._count_step(node)
+                        scope.loading.steps_left += limits.EXPANSION_PER_ROW
+                        inner = scope.inner()
+                        inner.bind_row(node.names, row)
+                        self._items(node.items, inner, phase)
+                case syntax.Guard():
+                    holds = self._expressions.constant(node.condition, scope, BOOL).value is True
+                    self._items(node.then if holds else node.otherwise, scope.inner(), phase)
+                case syntax.Phase():
+                    self._phase(node, scope, phase)
+                case syntax.Option() if scope is self._file_scope or (
+                    phase and scope is phase.scope
+                ):
+                    self._option(node, scope, phase)
+                case _:
+                    keyword = "include" if isinstance(node, syntax.Include) else "param"
+                    also = ", or right inside a phase that is there" if phase else ""
+                    raise node.span.error(f"`{keyword}` belongs at the top level of a file{also}")
+
+    def _phase(self, node: syntax.Phase, scope: Scope, outer: _Phase | None) -> None:
+        name = self._expressions.text(node.name, scope).value
+        if not isinstance(name, str) or not name:
+            raise node.name.span.error("a phase needs a name")
+        if outer:
+            problem = f"phase {name} is inside phase {outer.name} ({outer.span.location})"
+            is_included = node.span.source is not outer.span.source
+            cure = "include its file outside any phase" if is_included else "phases do not nest"
+            raise node.span.error(f"{problem}; {cure}")
+        if first := self._phases.get(name):
+            raise _duplicate("phase", name, node.span, first.span.location)
+        phase = self._phases[name] = _Phase(name, node.span, scope.inner())
+        own = [one for one in node.items if one.span.source is node.span.source]
+        included = [one for one in node.items if one.span.source is not node.span.source]
+        self._items(own, phase.scope, phase)
+        self._items(included, self._file_scope, phase)  # the phase's names must not change these
+
+    def _require_phase(self, phase: _Phase | None, span: syntax.Span, what: str) -> None:
+        if self._phases and phase is None:
+            first = next(iter(self._phases.values()))
+            problem = f"{what} outside any phase, but there is a phase at {first.span.location}"
+            raise span.error(f"{problem}; put it, or the `include` that brings it, in a phase")
+
+    def _placed(self, imported: Imported) -> Placed:
+        phase = next((one for one in self._phases.values() if one.span == imported.phase), None)
+        self._require_phase(phase, imported.include.span, "this file of rules is")
+        is_own = phase and imported.include.span.source is phase.span.source
+        scope = phase.scope if phase and is_own else self._file_scope
+        return Placed(imported.include, imported.file, phase.name if phase else None, scope)
+
+    def _count_step(self, node: syntax.Family) -> None:
+        self._family_steps += 1
+        if self._family_steps > limits.FAMILY_STEPS:
+            raise node.span.error(f"families expand past the limit of {limits.FAMILY_STEPS:,} rows")
+
+    def _pattern(self, node: syntax.Pattern, scope: Scope, phase: _Phase | None) -> None:
+        self._require_phase(phase, node.span, "this pattern is")
+        scope.loading.steps_left += limits.EXPANSION_PER_PATTERN
+        with blaming(node.span):
+            rules = lower_pattern(node, scope)
+        name = rules[0].name
+        if name in self._patterns:
+            raise _duplicate("pattern", name, node.span, self._patterns[name][0].location)
+        self._patterns[name] = [replace(one, phase=phase.name) for one in rules] if phase else rules
+
+
+def _duplicate(kind: str, name: str, span: syntax.Span, first: Location) -> PdlError:
+    cure = "put ${...} in its name" if first == span.location else f"the first is at {first}"
+    return span.error(f"duplicate {kind} '{name}'; {cure}")
+
+
+def _toolkits(items: Sequence[Item]) -> set[Source]:
+    """The libraries that only declare names. They neither see a file's names nor take them."""
+    declaring = syntax.Const | syntax.Def | syntax.Constraint
+    sources = {node.span.source for node in items}
+    sources -= {node.span.source for node in items if not isinstance(node, declaring)}
+    return {source for source in sources if isinstance(source, Library)}
+
+
+def _word(text: str) -> Term:
+    if _INTEGER.fullmatch(text):
+        return literal(integer(text))
+    if text in ("true", "false"):
+        return literal(text == "true")
+    return literal(parse_type(text) if SCALAR.fullmatch(text) else text)
+
+
+def _choice(node: syntax.Name | syntax.Integer | syntax.Text) -> tuple[str, Term]:
+    """A parameter's value, as `-D` spells it and as a term."""
+    if isinstance(node, syntax.Text):
+        return unquote(node.written), literal(unquote(node.written))
+    text = node.text if isinstance(node, syntax.Name) else node.digits
+    return text, _word(text)

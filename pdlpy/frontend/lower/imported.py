@@ -1,0 +1,54 @@
+"""Gives the rules of an included tuning spec or PDL file their priorities and names."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from pdlpy.frontend import syntax
+from pdlpy.frontend.lower.expressions import Expressions
+from pdlpy.frontend.lower.scope import Scope
+from pdlpy.rules.rule import PatternSet, Rule
+from pdlpy.rules.sorts import INT
+
+
+class MlirFile(NamedTuple):
+    """Rules in MLIR text. Those of a tuning spec have an order, but no numbers of their own."""
+
+    patterns: PatternSet
+    is_list: bool
+
+
+class Imported(NamedTuple):
+    include: syntax.Include
+    file: MlirFile
+    phase: syntax.Span | None  # of the one that it is included in
+
+
+class Placed(NamedTuple):
+    """An import, with the name of its phase and the names that its priority can use."""
+
+    include: syntax.Include
+    file: MlirFile
+    phase: str | None
+    scope: Scope
+
+
+def imported_rules(imports: Sequence[Placed], own_names: Collection[str]) -> Iterator[Rule]:
+    taken = set(own_names)
+    written = {rule.name for one in imports for rule in one.file.patterns.rules}
+    floors: dict[str | None, int] = {}  # a phase's next list goes below this
+    for include, (patterns, is_list), phase, scope in imports:
+        priorities = [rule.priority for rule in patterns.rules] or [0]
+        shift = 0
+        if include.priority is not None:
+            shift = Expressions().constant(include.priority, scope, INT).value - min(priorities)
+        elif is_list:
+            shift = floors.get(phase, 0) - 1 - max(priorities)
+            floors[phase] = min(priorities) + shift
+        for rule in patterns.rules:
+            name, number = rule.name, 1
+            while name in taken or (number > 1 and name in written):
+                number += 1
+                name = f"{rule.name}_{number}"
+            taken.add(name)
+            yield replace(rule, name=name, priority=rule.priority + shift, phase=phase)

@@ -1,0 +1,53 @@
+"""Keeps the syntax trees of pattern files, so that a later run need not even import the parser."""
+
+import io
+import os
+import pickle
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from typing import cast
+
+from pdlpy.frontend.cache import keep, recall, this_installation
+from pdlpy.frontend.libraries import Library
+from pdlpy.frontend.syntax import Item
+from pdlpy.source import Source
+
+# These two bound the folder's size. A file takes the place of any other in its slot.
+_SLOTS = 64
+_LONGEST_TEXT = 200_000
+
+
+def kept_tree(source: Source, parse: Callable[[], tuple[Item, ...]]) -> tuple[Item, ...] | None:
+    """What `parse` gives, or gave in an earlier run. None for text that is not worth keeping."""
+    is_file = isinstance(source, Library) or os.path.isfile(source.name)
+    installation = this_installation() if is_file and len(source.text) <= _LONGEST_TEXT else None
+    if installation is None:
+        return None
+    text = source.text.encode("utf-8", "surrogatepass")
+    name, made_from = f"tree-{zlib.crc32(text) % _SLOTS}", installation + text
+    if stored := recall(name, made_from):
+        return cast(tuple[Item, ...], _Unpickler(stored, source).load())
+    items, written = parse(), io.BytesIO()
+    with suppress(RecursionError):  # a tree near the limit of depth is parsed each time
+        _Pickler(written).dump(items)
+        keep(name, made_from, written.getvalue())
+    return items
+
+
+class _Pickler(pickle.Pickler):
+    """Leaves out the source, since the same text can come under another name."""
+
+    def persistent_id(self, part: object) -> str | None:
+        return "source" if isinstance(part, Source) else None
+
+
+class _Unpickler(pickle.Unpickler):
+    """Puts the source back."""
+
+    def __init__(self, stored: bytes, source: Source) -> None:
+        super().__init__(io.BytesIO(stored))
+        self._source = source
+
+    def persistent_load(self, _: object) -> Source:
+        return self._source

@@ -1,1 +1,0 @@
-"""pdlpy's own pattern language: its syntax tree, parsing, lowering to rules, and printing."""

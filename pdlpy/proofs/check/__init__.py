@@ -1,0 +1,1 @@
+"""`check`: finds the patterns that never match, are shadowed, tie or loop."""

@@ -1,0 +1,373 @@
+"""Finds the patterns that never match, are shadowed, tie, loop, or have an unmet requirement."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice, product
+from math import prod
+
+from pdlpy import limits
+from pdlpy.frontend.lint import impossibility
+from pdlpy.ir.module import read_module
+from pdlpy.proofs.check.cycles.search import Rings
+from pdlpy.proofs.check.findings import CheckReport, Finding
+from pdlpy.proofs.check.requirements import find_unmet
+from pdlpy.proofs.smt.certainty import Setting, certainty, sets_attributes_elsewhere
+from pdlpy.proofs.smt.overlap import Overlaps, Tiers
+from pdlpy.proofs.smt.prover import Pattern, Proofs, live_patterns
+from pdlpy.proofs.witness.confirm import confirmed_witness
+from pdlpy.rewrite import driver
+from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.prose import Prose
+from pdlpy.rules.refusals import Ground
+from pdlpy.rules.rule import Annotate, PatternSet, Rule, Test, all_actions, terms_in
+from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.rules.terms import subterms
+from pdlpy.source import PdlError, Source, shorten
+
+_FEW_RIVALS = 8  # with more, those that others stand for are left out of a proof
+_FEW_REWRITES = 100  # for a run on a witness
+_MOST_TIES = 10  # for one pattern; a thousand copies of a rule would else give half a million
+
+
+def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
+    proofs = Proofs(timeout, patterns.catalog)
+    findings: dict[object, Finding] = {}
+    times_found, times_live = Counter[object](), Counter[str]()
+    never_on: dict[str, Finding | None] = {}
+    combinations = list(_combinations(patterns))
+    fixed = any(parameter.given or not parameter.choices for parameter in patterns.parameters)
+    proved: dict[object, Iterable[Finding]] = {}
+    for phase in (one for combination in combinations for one in combination.by_phase):
+        checker = _Checker(phase, proofs, findings)
+        times_live.update(checker.patterns.keys())
+        # A parameter that changes only what the rewrites make leaves all proofs as they are.
+        if (questions := checker.questions()) not in proved:
+            proved[questions] = list(checker.findings())
+        for finding in proved[questions]:
+            rivals = finding.expected if finding.kind == "shadowed" else finding.by
+            key = finding.kind, finding.pattern, rivals
+            findings.setdefault(key, finding)
+            times_found[key] += 1
+        for rule in phase.rules:
+            if fixed or not rule.switched_off:
+                never_on[rule.name] = None
+            else:
+                never_on.setdefault(rule.name, checker.never_matches(rule, [rule.switched_off]))
+    found = [
+        _qualified(one, always=not fixed and times_found[key] == times_live[one.pattern])
+        for key, one in findings.items()
+    ]
+    found += filter(None, never_on.values())
+    rings = Rings(proofs)
+    for combination in combinations:
+        rings.search(combination)
+    found += rings.findings.values()
+    found.sort(key=lambda one: (one.location.file, one.location.offset, one.pattern))
+    return CheckReport(tuple(found), len(never_on), len(combinations), patterns.skipped)
+
+
+def _qualified(finding: Finding, always: bool) -> Finding:
+    """A pattern that is dead for some values of the parameters may be needed for others."""
+    if not always:
+        flags = " ".join(f"-D {key}={value}" for key, value in finding.params.items())
+        return replace(finding, message=f"with {flags}, {finding.message}")
+    if finding.kind != "shadowed" or finding.expected:
+        return finding
+    cure = f"raise its priority, delete it, or declare it `shadowed_by {', '.join(finding.by)}`"
+    return replace(finding, message=f"{finding.message}; {cure}")
+
+
+def _combinations(patterns: PatternSet) -> Iterator[PatternSet]:
+    """Each combination of the listed values of the parameters that were not given."""
+    open_ones = [one for one in patterns.parameters if len(one.choices) > 1 and not one.given]
+    if prod(len(one.choices) for one in open_ones) > limits.PARAMETER_COMBINATIONS:
+        limit = limits.PARAMETER_COMBINATIONS
+        raise PdlError(f"the parameters have more than {limit:,} combinations; fix some with -D")
+    yield patterns
+    options = [dict.fromkeys([one.value, *one.choices]) for one in open_ones]
+    for values in islice(product(*options), 1, None):
+        assert patterns.reload is not None
+        yield patterns.reload({one.name: value for one, value in zip(open_ones, values)})
+
+
+def _doings(rule: Rule) -> Hashable:
+    """The rewrite, but for the values that it annotates with, for which nothing is refused."""
+    return tuple(
+        (action.op, *(key for key, _ in action.attributes))
+        if isinstance(action, Annotate)
+        else tuple(terms_in(action))
+        for action in all_actions(rule.actions)
+    )
+
+
+def _names(patterns: Iterable[Pattern]) -> str:
+    *first, last = [pattern.name for pattern in patterns]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+class _Checker:
+    """Checks the patterns of one phase, under one combination of parameters."""
+
+    def __init__(
+        self, patterns: PatternSet, proofs: Proofs, reported: Mapping[object, Finding]
+    ) -> None:
+        self.reported = reported
+        self.phase, self.params = patterns, patterns.params
+        self.proofs = proofs
+        self.patterns = live_patterns(patterns)
+        rules = (rule for pattern in self.patterns.values() for rule in pattern.written)
+        self.outreaching = list(filter(sets_attributes_elsewhere, rules))
+
+    def questions(self) -> Hashable:
+        """All that the findings depend on."""
+        patterns = self.patterns.values()
+        return tuple(
+            (
+                one.name,
+                one.priority,
+                one.written[0].shadowed_by,
+                one.conditions,
+                *map(_doings, one.written),
+            )
+            for one in patterns
+        )
+
+    def findings(self) -> Iterator[Finding]:
+        overlaps = Overlaps(list(self.patterns.values()))
+        tiers = Tiers(list(self.patterns.values()))
+        self.proofs.try_families(rule for one in self.patterns.values() for rule in one.written)
+        for pattern in self.patterns.values():
+            rules = pattern.written
+            rivals = overlaps.rivals(pattern)
+            higher = [rival for rival in rivals if rival.priority > pattern.priority]
+            if higher[_FEW_RIVALS:]:
+                needed = {*rules[0].shadowed_by, *(rival.name for rival in tiers.widest(higher))}
+                higher = [rival for rival in higher if rival.name in needed]
+            if mistake := _impossible(rules, self.proofs):
+                yield self.finding("never_matches", rules[0], (), mistake)
+                continue
+            try:
+                conflicts = [self.proofs.contradiction(rule) for rule in rules]
+                if all(conflict is not None for conflict in conflicts):
+                    yield self.never_matches(rules[0], conflicts[0] or [])
+                    continue
+                if unmet := self.unmet(pattern):
+                    yield unmet
+                needs_more = pattern.rules[0].tests != rules[0].tests
+                if needs_more and not self.proofs.can_match([pattern]):
+                    if not unmet:
+                        yield self.never_rewrites(pattern)
+                    continue
+                yield from self.shadow(pattern, higher)
+            except UndecidedError as error:
+                message = f"cannot tell whether {pattern.name} ever wins: {error}"
+                has_claim = any(rule.shadowed_by or rule.requires for rule in rules)
+                yield self.finding("unknown", rules[0], (), message, is_of_a_claim=has_claim)
+            equals = (r for r in rivals if r.priority == pattern.priority and r.name < pattern.name)
+            ties = (self.tie(pattern, rival, higher) for rival in equals)
+            yield from islice(filter(None, ties), _MOST_TIES)
+
+    def finding(
+        self,
+        kind: str,
+        rule: Rule,
+        by: Iterable[Pattern | str],
+        message: str,
+        witness: str | None = None,
+        expected: bool = False,
+        is_of_a_claim: bool = False,
+    ) -> Finding:
+        names = tuple(one if isinstance(one, str) else one.name for one in by)
+        return Finding(
+            kind,
+            rule.name,
+            names,
+            expected,
+            witness,
+            message,
+            rule.location,
+            self.params,
+            rule.phase,
+            leaves_a_claim_open=kind == "unknown" and is_of_a_claim,
+        )
+
+    def never_matches(self, rule: Rule, tests: Sequence[Test]) -> Finding:
+        printer = Prose(rule.bindings)
+        conditions = [
+            f"`{shorten(printer.text(t.term), 120)}` (line {t.location.line})" for t in tests
+        ]
+        reason = " and ".join(conditions) + (
+            " cannot hold together" if tests[1:] else " never holds"
+        )
+        return self.finding("never_matches", rule, (), f"{rule.name} can never match: {reason}")
+
+    def unmet(self, pattern: Pattern) -> Finding | None:
+        rule = pattern.written[0]
+        try:
+            found = find_unmet(pattern, self.proofs)
+        except UndecidedError as error:
+            message = f"cannot tell whether {rule.name} meets its requirements: {error}"
+            return self.finding("unknown", rule, (), message, is_of_a_claim=True)
+        if found is None:
+            return None
+        message = f"{rule.name} has an unmet requirement: {found.reason} ({found.test.location})"
+        return self.finding("unmet", rule, (), message, found.witness)
+
+    def never_rewrites(self, pattern: Pattern) -> Finding:
+        message = f"{pattern.name} can match, but its rewrite is always refused there"
+        return self.finding("never_matches", pattern.written[0], (), message)
+
+    def shadow(self, pattern: Pattern, higher: list[Pattern]) -> Iterator[Finding]:
+        rule, proofs = pattern.rules[0], self.proofs
+        declared = [rival for rival in higher if rival.name in rule.shadowed_by]
+        as_declared = proofs.cover(pattern, declared) if declared else None
+        if cover := as_declared or (proofs.cover(pattern, higher) if higher else None):
+            refusal = self.possible_refusal(pattern, declared if as_declared else cover)
+            if refusal and (witness := self.won_after_a_refusal(pattern, cover[0])):
+                if rule.shadowed_by:
+                    yield self.not_shadowed(rule, "where a rewrite above it is refused", witness)
+                return
+            if refusal and as_declared:
+                message = f"cannot tell whether {_names(cover)} shadows {rule.name}: {refusal}"
+                yield self.finding("unknown", rule, cover, message, is_of_a_claim=True)
+                return
+            known = self.reported.get(("shadowed", pattern.name, bool(as_declared)))
+            yield known or self.shadowed(pattern, cover, higher, bool(as_declared), not refusal)
+            return
+        if any(rival.unmodelled for rival in higher):
+            hoped = proofs.cover(pattern, higher, hopeful=True) or []
+            if test := next(filter(None, (rival.unmodelled for rival in hoped)), None):
+                message = f"cannot tell whether {_names(hoped)} shadows {rule.name}: {_why(test)}"
+                is_declared = bool(rule.shadowed_by)
+                yield self.finding("unknown", rule, hoped, message, is_of_a_claim=is_declared)
+                return
+        if rule.shadowed_by:
+            yield self.not_shadowed(rule, "on some ops", self.witness([pattern], higher))
+            return
+        loose = higher and any(one.loosely_modelled for one in (pattern, *higher))
+        if loose and proofs.overlaps(pattern, higher):
+            # The solver's way past the rivals may not exist. Only an example settles that.
+            self.witness([pattern], higher)
+
+    def not_shadowed(self, rule: Rule, where: str, witness: str) -> Finding:
+        claim = f"{rule.name} is declared shadowed_by {', '.join(rule.shadowed_by)}"
+        message = f"{claim}, but it wins {where}"
+        return self.finding("not_shadowed", rule, rule.shadowed_by, message, witness)
+
+    def won_after_a_refusal(self, pattern: Pattern, rival: Pattern) -> str | None:
+        """A module on which both match, if a real run shows that the pattern gets its turn."""
+        with suppress(UndecidedError, PdlError):
+            witness = self.witness([pattern.as_written, rival.as_written], [])
+            module = read_module(Source(witness, "<witness>"), self.proofs.catalog.find)
+            result = driver.run(self.phase, module, _FEW_REWRITES)
+            refused = {refusal.op for refusal in result.refused if refusal.pattern == rival.name}
+            if any(one.pattern == pattern.name and one.op in refused for one in result.applied):
+                return witness
+        return None
+
+    def possible_refusal(self, pattern: Pattern, rivals: list[Pattern]) -> str | None:
+        """Why the pattern may get an op after all, though one of the rivals matches there."""
+        certain, doubt = [], "its rewrite may be refused, which leaves the op to the next pattern"
+        find = self.proofs.catalog.find
+        for rival in rivals:
+            above = [rule for rule in self.outreaching if rule.priority > rival.priority]
+            setting = Setting(find, above, pattern.written)
+            sure = []
+            for written, rule in zip(rival.written, rival.sure):
+                conditions = certainty(written, setting)
+                if isinstance(conditions, Ground):
+                    doubt = f"the rewrite of {rival.name} may be refused ({conditions.value})"
+                    break
+                if any(condition.late for condition in conditions):
+                    break
+                tests = [Test(condition, rule.location) for condition in conditions]
+                sure.append(replace(rule, tests=(*rule.tests, *tests)))
+            certain.append(rival._replace(sure=_first_that_matches(rival.written, sure)))
+        return None if self.proofs.cover(pattern, certain) else doubt
+
+    def shadowed(
+        self,
+        pattern: Pattern,
+        cover: list[Pattern],
+        higher: list[Pattern],
+        expected: bool,
+        is_certain: bool,
+    ) -> Finding:
+        rule = pattern.rules[0]
+        claim = f"{rule.name} is shadowed by {_names(cover)}{' together' * (len(cover) > 1)}"
+        # By preference an op that the shadowing pattern wins, and does not lose in its turn.
+        above = [
+            rival for rival in higher if rival.priority > cover[0].priority and rival not in cover
+        ]
+        clear = not above or self.proofs.can_match([pattern, cover[0]], above)
+        try:
+            witness = self.witness(
+                [pattern.as_written, cover[0].as_written], above if clear else []
+            )
+        except UndecidedError as error:
+            message = f"{rule.name} can never win past {_names(cover)}, but {error}"
+            is_open = bool(rule.shadowed_by) and not expected
+            return self.finding("unknown", rule, cover, message, is_of_a_claim=is_open)
+        if expected:
+            message = f"{claim}, as declared: proved for every op"
+        elif rule.shadowed_by:
+            message = f"{claim}, not by {', '.join(rule.shadowed_by)} as declared"
+        elif is_certain:
+            message = f"{claim}, so it can never win"
+        else:
+            message = f"{claim}, so it can win only where a rewrite above it is refused"
+        return self.finding("shadowed", rule, cover, message, witness, expected)
+
+    def tie(self, pattern: Pattern, rival: Pattern, higher: list[Pattern]) -> Finding | None:
+        """A tie counts only at an op that no higher priority takes."""
+        rule, both = pattern.rules[0], [rival, pattern]
+        try:
+            # Most pairs are apart as they are written, which few parameters have a say in.
+            can_meet = self.proofs.can_match([one.as_written for one in both])
+            if not (can_meet and self.proofs.can_match(both, higher)):
+                return None
+            witness = self.witness(both, higher)
+        except UndecidedError as error:
+            message = f"cannot tell whether {_names(both)} tie: {error}"
+            return self.finding("unknown", rule, [rival], message)
+        message = f"{_names(both)} tie at priority {rule.priority}; give one a higher priority"
+        return self.finding("tie", rule, [rival], message, witness)
+
+    def witness(self, together: list[Pattern], without: list[Pattern]) -> str:
+        try:
+            return confirmed_witness(self.proofs, together, without)
+        except UndecidedError:
+            if test := next(filter(None, (one.unmodelled for one in together + without)), None):
+                raise UndecidedError(_why(test)) from None
+            raise
+
+
+def _first_that_matches(ways: Sequence[Rule], sure: Sequence[Rule]) -> tuple[Rule, ...]:
+    """Of the ways in which a pattern matches, only the first is tried, even if it is refused."""
+    earlier: list[Test] = []
+    found = []
+    for way, rule in zip(ways, sure):
+        found.append(replace(rule, tests=(*rule.tests, *earlier)))
+        matches, succeeds = (build.all_of(test.term for test in one.tests) for one in (way, rule))
+        earlier.append(Test(build.any_of([build.negate(matches), succeeds]), way.location))
+    return tuple(found)
+
+
+def _impossible(rules: Sequence[Rule], proofs: Proofs) -> str | None:
+    """What the definitions of its ops have against every way in which the pattern can match."""
+    reasons = [impossibility(rule, proofs.catalog) for rule in rules]
+    return f"{rules[0].name} can never fire: {reasons[0]}" if all(reasons) else None
+
+
+def _why(test: Test) -> str:
+    called = (one.builtin for one in subterms([test.term]) if one.calls_python)
+    if function := next(called, None):
+        return f"it depends on the Python function {function} (line {test.location.line})"
+    if any(one.builtin is fn.EACH for one in subterms([test.term])):
+        return f"it depends on a list comprehension (line {test.location.line})"
+    return f"it depends on a value's other users (line {test.location.line})"

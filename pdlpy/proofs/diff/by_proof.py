@@ -1,0 +1,201 @@
+"""Proves that two rule sets do the same to every op, or finds ops on which they do not."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from pdlpy.proofs.diff.cases import Case, cases_of
+from pdlpy.proofs.diff.contest import Contest, Lesson, Winners
+from pdlpy.proofs.diff.order import entangled, out_of_order
+from pdlpy.proofs.diff.parameters import combinations, described
+from pdlpy.proofs.diff.phases import Pair, meetings, paired
+from pdlpy.proofs.diff.report import Difference, DiffReport, flags
+from pdlpy.proofs.diff.rivals import Rivals, Sides
+from pdlpy.proofs.diff.witnesses import Witnesses
+from pdlpy.proofs.smt.query import Prover
+from pdlpy.rules.rule import PatternSet
+from pdlpy.rules.solver.formulas import UndecidedError, neg
+from pdlpy.source import plural
+
+_MOST_FINDINGS = 100
+_FEW_CASES = 24
+_MOST_LESSONS = 16  # rounds of them, for one pair of cases
+
+
+def diff_by_proof(old: PatternSet, new: PatternSet, timeout: float) -> DiffReport:
+    prover = Prover(timeout, new.catalog)
+    differences: dict[object, Difference] = {}
+    undecided: dict[str, str] = {}
+    params = []
+    for pair in combinations(old, new):
+        params.append(described(*pair))
+        for found in _findings(*pair, prover):
+            if isinstance(found, Difference):
+                differences.setdefault((found.old, found.new), found)
+            else:
+                undecided.setdefault(found, found + flags(params[-1]) * (len(params) > 1))
+    for one in old, new:
+        if one.skipped and not one.rules:
+            undecided[one.name] = f"every rule of {one.name} was skipped"
+    skipped = (*old.skipped, *new.skipped)
+    return DiffReport(
+        tuple(differences.values()), tuple(undecided.values()), tuple(params), skipped
+    )
+
+
+def _findings(old: PatternSet, new: PatternSet, prover: Prover) -> Iterator[Difference | str]:
+    """A string says why something could not be decided."""
+    pairs, witnesses = paired(old, new), Witnesses(old, new, prover)
+    if len(pairs) < 2:
+        yield from _in_phase(Pair(old, new), witnesses, prover)
+        return
+    # A later phase can undo a difference, so each witness is confirmed on the whole of both sets.
+    found: list[Difference | str] = []
+    for pair in pairs:
+        own = list(_in_phase(pair, witnesses, prover))
+        found += [one for one in own if isinstance(one, Difference)]
+        if doubts := [one for one in own if isinstance(one, str)]:
+            # A phase that has moved raises a doubt for each of its patterns.
+            more = f" (and {plural(len(doubts) - 1, 'more doubt')})" if doubts[1:] else ""
+            found.append(f"{pair.title}, {doubts[0]}{more}")
+    if found and not any(isinstance(one, Difference) for one in found):
+        with suppress(UndecidedError):
+            if difference := witnesses.of_meetings(meetings(pairs)):
+                found.append(difference)
+    yield from found
+
+
+def _in_phase(pair: Pair, witnesses: Witnesses, prover: Prover) -> Iterator[Difference | str]:
+    try:
+        comparison = _Comparison(pair, witnesses, prover)
+    except UndecidedError as error:
+        yield str(error)
+        return
+    for stage in comparison.at_each_op, comparison.after_refusals, comparison.across_ops:
+        found = list(islice(stage(), _MOST_FINDINGS))
+        yield from found
+        if len(found) == _MOST_FINDINGS:
+            yield f"the search stopped after {_MOST_FINDINGS} findings"
+        if found:
+            return
+
+
+class _Comparison:
+    """Compares a phase of each set, under one combination of parameters."""
+
+    def __init__(self, pair: Pair, witnesses: Witnesses, prover: Prover) -> None:
+        self._prover = prover
+        self._sides = Sides(cases_of(pair.old), cases_of(pair.new))
+        self._rivals = Rivals(self._sides)
+        self._witnesses = witnesses
+        self._with_refusals = False
+        self._told: dict[Winners, None] = {}
+
+    def at_each_op(self) -> Iterator[Difference | str]:
+        """A case with many rivals, such as a catch-all, comes last, when fewer are left."""
+        done: set[Case] = set()  # every op at which one of these holds has been dealt with
+        crowded = []
+        for suspect in self._rivals.suspects:
+            sides = self._rivals.around(suspect)
+            if sides.size > _FEW_CASES:
+                crowded.append(suspect)
+            else:
+                yield from self._where_holds(suspect, sides, sides)
+                done.add(suspect)
+        for suspect in crowded:
+            sides = self._rivals.around(suspect)
+            fewer = self._rivals.behind_twins(sides.without(done))
+            yield from self._where_holds(suspect, fewer, sides)
+
+    def after_refusals(self) -> Iterator[Difference | str]:
+        """The same again, where any rewrite that might be refused may leave its op to the next."""
+        if any(case.may_be_refused for side in self._sides for case in side):
+            self._with_refusals = True
+            yield from self.at_each_op()
+
+    def _where_holds(self, suspect: Case, fewer: Sides, sides: Sides) -> Iterator[Difference | str]:
+        """A proof with `fewer` cases stands. A claim must be confirmed, or made with them all."""
+        try:
+            for winners, found in self._claims(suspect, fewer):
+                is_as_claimed = found and (found.old, found.new) == _names(winners)
+                if fewer.size < sides.size and not is_as_claimed:
+                    yield from self._where_holds(suspect, sides, sides)
+                    return
+                self._told[winners] = None
+                yield found or self._doubt(winners, sides)
+        except UndecidedError as error:
+            yield f"cannot compare the ops that {suspect.rule.name} matches: {error}"
+
+    def _doubt(self, winners: Winners, sides: Sides) -> str:
+        old, new = (name or "no pattern" for name in _names(winners))
+        reason = "no example that shows it could be built"
+        if self._with_refusals:
+            reason = "only where a rewrite is refused"
+        elif any(case.condition.opaque for side in sides for case in side):
+            reason = "that depends on a Python function, a comprehension or a value's other users"
+        return f"an op might go from {old} to {new} with another outcome, but {reason}"
+
+    def _claims(self, suspect: Case, sides: Sides) -> Iterator[tuple[Winners, Difference | None]]:
+        """Pairs, not yet told, that the solver takes to differ. Each has its witness if it can."""
+        lessons: dict[Lesson, None] = {}
+        tries = Counter[Winners]()
+        while True:
+            contest = self._contest(suspect, sides, lessons)
+            contest.query.require(contest.outcomes_differ())
+            for winners in self._told:
+                if all(one is None or one in side for one, side in zip(winners, sides)):
+                    contest.query.require(neg(contest.won_by(winners)))
+            if not contest.query.solve():
+                return
+            winners, known, latest = contest.winners(), len(lessons), list(contest.lessons())
+            lessons |= dict.fromkeys(latest)
+            tries[winners] += 1
+            is_last_try = len(lessons) == known or tries[winners] > _MOST_LESSONS
+            if is_last_try or tries[winners] == 1:
+                found = self._witnesses.of_winners(sides, winners, list(lessons), latest)
+                if found or is_last_try:
+                    yield winners, found
+
+    def _contest(self, suspect: Case, sides: Sides, lessons: dict[Lesson, None]) -> Contest:
+        contest = Contest(self._prover, sides, lessons)
+        contest.query.require(contest.holds(suspect))
+        if not self._with_refusals:
+            contest.query.require(contest.none_is_refused())
+        return contest
+
+    def across_ops(self) -> Iterator[Difference | str]:
+        """Each op has the same fate if its turn comes. This asks if the turns can matter."""
+        find = self._prover.catalog.find
+        involved = {case for side in self._sides for case in entangled(side, self._rivals, find)}
+        if not involved:
+            return
+        pairs = [Winners(*pair) for pair in self._rivals.twins.items()]
+        try:
+            pairs += (
+                pair for suspect in self._rivals.suspects for pair in self._all_winners(suspect)
+            )
+        except UndecidedError as error:
+            yield f"cannot tell whether the rewrites come in the same order: {error}"
+            return
+        if moved := out_of_order([pair for pair in pairs if not involved.isdisjoint(pair)]):
+            names = " and ".join(dict.fromkeys(case.rule.name for case in moved))
+            yield self._witnesses.of_order(moved) or (
+                f"each op alone is treated the same, but the turn of {names} has moved,"
+                " and one rewrite can change what becomes of another op"
+            )
+
+    def _all_winners(self, suspect: Case) -> Iterator[Winners]:
+        sides, found = self._rivals.around(suspect), list[Winners]()
+        while True:
+            contest = self._contest(suspect, sides, {})
+            for winners in Winners(None, None), *found:
+                contest.query.require(neg(contest.won_by(winners)))
+            if not contest.query.solve():
+                return
+            found.append(contest.winners())
+            yield found[-1]
+
+
+def _names(winners: Winners) -> tuple[str | None, ...]:
+    return tuple(case.rule.name if case else None for case in winners)

@@ -1,0 +1,116 @@
+"""A set of rules as a list of cases, of which the first that holds at an op decides its fate."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.proofs.diff.effects import Effect, Shapes
+from pdlpy.proofs.smt.acceptance import acceptance
+from pdlpy.proofs.smt.certainty import Setting, certainty, sets_attributes_elsewhere
+from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import Action, Branch, PatternSet, Rule, Test
+from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.rules.structure.tests import consequences
+from pdlpy.rules.terms import TRUE, plain, term
+
+_MOST_PATHS = 32  # through the `if`s of one rewrite; with more, it is compared as a whole
+
+
+class Condition(NamedTuple):
+    """All of these hold. `opaque` describes the tests that are beyond the solver."""
+
+    tests: tuple[Term, ...]
+    opaque: tuple[Hashable, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One way for a pattern to match, and one path through its rewrite."""
+
+    rule: Rule  # with the tests and the actions of that path
+    condition: Condition
+    unless: tuple[Condition, ...]  # the pattern's earlier ways to match
+    effect: Effect
+    may_be_refused: bool  # for a reason that `condition` does not hold
+
+    @cached_property
+    def essence(self) -> Hashable:
+        """Two cases with one essence hold at the same ops, and do the same there."""
+        tests = {*self.condition.tests, *consequences(self.condition.tests)}
+        tests |= consequences(tests)
+        asked = frozenset(map(_either_way, tests))
+        return asked, frozenset(self.condition.opaque), self.unless, self.effect
+
+
+def _either_way(test: Term) -> Hashable:
+    return (test.builtin, frozenset(test.args)) if test.builtin in (fn.EQ, fn.SAME) else test
+
+
+def cases_of(patterns: PatternSet) -> list[Case]:
+    cases: list[Case] = []
+    live = (rule for rule in patterns.rules if not rule.switched_off)
+    outreaching = list(filter(sets_attributes_elsewhere, patterns.rules))
+    for name, rules in groupby(live, lambda rule: rule.name):
+        earlier: list[Condition] = []
+        for rule in rules:
+            try:
+                above = [other for other in outreaching if other.priority > rule.priority]
+                cases += _cases(rule, tuple(earlier), Setting(patterns.catalog.find, above))
+            except MalformedError as error:
+                raise UndecidedError(f"{name} is too large to compare: {error}") from None
+            earlier.append(_condition(rule.tests, Shapes(rule, patterns.catalog.find)))
+    return cases
+
+
+def _cases(rule: Rule, unless: tuple[Condition, ...], setting: Setting) -> Iterator[Case]:
+    paths = list(islice(_paths(rule.actions), _MOST_PATHS + 1))
+    for tests, actions in paths if len(paths) <= _MOST_PATHS else [_Path((), rule.actions)]:
+        path = replace(rule, actions=actions)
+        needed, enough = acceptance(path)
+        path = replace(path, tests=(*rule.tests, *tests, *needed))
+        shapes = Shapes(path, setting.find)
+        effect = shapes.effect(actions)
+        is_sure = effect.shape is None and not enough and certainty(path, setting) == []
+        yield Case(path, _condition(path.tests, shapes), unless, effect, not is_sure)
+
+
+class _Path(NamedTuple):
+    tests: tuple[Test, ...]
+    actions: tuple[Action, ...]
+
+
+def _paths(actions: Sequence[Action]) -> Iterator[_Path]:
+    """Where an `if` is unproved, no path is taken, as the rewrite is refused."""
+    pending = [(_Path((), tuple(actions)), 0)]
+    while pending:
+        (tests, steps), start = pending.pop()
+        for at, step in enumerate(steps[start:], start):
+            if isinstance(step, Branch) and not step.condition.late:
+                holds = step.condition
+                for arm, taken in (step.otherwise, build.negate(holds)), (step.then, holds):
+                    inlined = (*steps[:at], *arm, *steps[at + 1 :])
+                    pending.append((_Path((*tests, Test(taken, step.location)), inlined), at))
+                break
+        else:
+            yield _Path(tests, steps)
+
+
+def _condition(tests: Sequence[Test], shapes: Shapes) -> Condition:
+    modelled = dict.fromkeys(plain(test.term) for test in tests if not test.term.late)
+    opaque = tuple(shapes.of_term(test.term) for test in tests if test.term.late)
+    tidied = dict.fromkeys(_as_equation(test, modelled) for test in modelled if test is not TRUE)
+    return Condition(tuple(tidied), opaque)
+
+
+def _as_equation(test: Term, others: Mapping[Term, None]) -> Term:
+    """A tuning spec says `M == 64` as `64 <= M` and `M <= 64`."""
+    if test.builtin is not fn.LE or not any(arg.constant for arg in test.args):
+        return test
+    if term(fn.LE, *test.args[::-1]) not in others:
+        return test
+    return term(fn.EQ, *sorted(test.args, key=lambda arg: arg.constant))

@@ -1,0 +1,208 @@
+"""The fate of one op under each of two rule sets, as formulas for the solver."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.proofs.diff.cases import Case, Condition
+from pdlpy.proofs.diff.effects import NOTHING, Effect
+from pdlpy.proofs.diff.rivals import Sides
+from pdlpy.proofs.smt.query import Prover, Query
+from pdlpy.proofs.smt.valid_ir import assume_valid_ir
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.solver.formulas import FALSE, Relation, both, either, eq, implies, ite, neg
+from pdlpy.rules.solver.models import agree
+from pdlpy.rules.sorts import ATTR, BOOL, INT, OP, STR, TYPE, VALUE
+from pdlpy.rules.terms import ROOT, literal, subterms, term
+
+# What the solver cannot look into is a truth that it may choose, once for both sets.
+_PASSES, _ACCEPTED = (Relation(name, 1, "Bool") for name in ("passes", "accepted"))
+_NAMED_BY_IDENTITY = OP, VALUE, TYPE, ATTR, STR
+_SPELLING = fn.AS_ATTR, fn.TEXT, fn.MLIR, fn.LIST_OF
+_NONE = "(- 1)"
+
+
+class Winners(NamedTuple):
+    """The case that gets an op in each set, if any does."""
+
+    old: Case | None
+    new: Case | None
+
+
+class Lesson(NamedTuple):
+    """What a term comes to for these numbers. The solver cannot spell an attribute itself."""
+
+    spelt: Term
+    numbers: tuple[tuple[Term, int], ...]
+    value: Any
+
+
+class Contest:
+    """One query, about the ops at which none but these cases can hold."""
+
+    def __init__(self, prover: Prover, sides: Sides, lessons: Iterable[Lesson] = ()) -> None:
+        self.query = query = Query(prover)
+        self._sides = sides
+        self._cases = [*sides.old, *sides.new]
+        self._winners = [self._first_to_hold(cases) for cases in sides]
+        self._effects = list(dict.fromkeys(case.effect for case in self._cases))
+        self._keys = sorted({key for effect in self._effects for key, _ in effect.attributes})
+        self._outcomes = {effect: self._outcome(effect) for effect in self._effects}
+        values = [value for effect in self._effects for value in _values(effect)]
+        self._spelt = [one for one in subterms(values) if _is_spelt(one)]
+        for formula in (*self._about_refusals(), *self._about_spelling()):
+            query.require(formula)
+        for spelt, numbers, value in lessons:
+            if spelt in query.terms:
+                given = (query.use(term(fn.EQ, *pair)).true for pair in numbers)
+                query.require(implies(both(*given), query.use(term(fn.SAME, spelt, value)).true))
+        assume_valid_ir(query)
+
+    def holds(self, case: Case) -> str:
+        earlier = (neg(self._is_met(one)) for one in case.unless)
+        return both(self._is_met(case.condition), *earlier)
+
+    def won_by(self, winners: Winners) -> str:
+        places = [-1 if one is None else side.index(one) for one, side in zip(winners, self._sides)]
+        return both(*map(eq, self._winners, places))
+
+    def none_is_refused(self) -> str:
+        return both(*map(self._accepted, self._effects))
+
+    def outcomes_differ(self) -> str:
+        unchanged = self._outcome(NOTHING)
+        differences = []
+        for part in dict.fromkeys(part for one in self._outcomes.values() for part in one):
+            found = []
+            for winner, cases in zip(self._winners, self._sides):
+                usual = unchanged.get(part, "0")
+                values = [self._outcomes[case.effect].get(part, "0") for case in cases]
+                chosen = self.query.unknown()
+                for place, value in enumerate([usual, *values], -1):
+                    self.query.require(implies(eq(winner, place), eq(chosen, value)))
+                found.append(chosen)
+            differences.append(neg(eq(*found)))
+        return either(*differences)
+
+    def winners(self) -> Winners:
+        """In the solver's answer."""
+        model = self.query.model()
+        places = (int(model[name]) for name in self._winners)
+        return Winners(*(side[at] if at >= 0 else None for side, at in zip(self._sides, places)))
+
+    def lessons(self) -> Iterator[Lesson]:
+        """What the computed attributes really are, for the numbers in the solver's answer."""
+        model = self.query.model()
+        for spelt in self._spelt:
+            numbers: dict[Term, int] = {}
+            try:
+                folded = self._folded(spelt, model, numbers)
+            except MalformedError:
+                continue
+            if isinstance(folded.value, Attribute | str):
+                yield Lesson(spelt, tuple(numbers.items()), folded.value)
+
+    def _folded(self, one: Term, model: dict[str, Any], numbers: dict[Term, int]) -> Term:
+        if not one.constant and one.sort is INT:
+            return literal(numbers.setdefault(one, model.get(self.query.use(one).value, 0)))
+        if not (one.builtin and _is_spelt(one)):
+            return one
+        arguments = (self._folded(arg, model, numbers) for arg in one.args)
+        return term(one.builtin, *arguments, sort=one.sort)
+
+    def _is_met(self, condition: Condition) -> str:
+        opaque = (_PASSES(self.query.identity(("test", one))) for one in condition.opaque)
+        return both(*(self.query.use(test).true for test in condition.tests), *opaque)
+
+    def _accepted(self, effect: Effect) -> str:
+        return _ACCEPTED(self.query.identity(effect))
+
+    def _first_to_hold(self, cases: Sequence[Case]) -> str:
+        """The name of its place in the list, which is -1 if there is none."""
+        first = self.query.unknown()
+        place = first
+        for number, case in enumerate(cases):
+            takes, later = both(self.holds(case), self._accepted(case.effect)), self.query.unknown()
+            self.query.require(eq(place, ite(takes, str(number), later)))
+            place = later
+        self.query.require(eq(place, _NONE))
+        return first
+
+    def _outcome(self, effect: Effect) -> dict[Hashable, str]:
+        """The parts of an op's fate, each as an integer. A part that is left out is 0."""
+        parts: dict[Hashable, str] = {"shape": self.query.identity(("shape", effect.shape))}
+        given = dict(effect.attributes)
+        held = {key: given.get(key) or term(fn.ATTR_OF, ROOT, key) for key in self._keys}
+        for place, value in (*held.items(), *enumerate(effect.values)):
+            own, is_plain = self.query.use(value), self._is_plain(value)
+            # A value that no integer stands for is equal only to the very same term.
+            parts[place, "term"] = ite(is_plain, "0", self.query.identity(value))
+            number = ite(own.value, "1", "0") if value.sort is BOOL else own.value
+            parts[place, "value"] = ite(is_plain, number, "0")
+        return parts
+
+    def _is_plain(self, value: Term) -> str:
+        own = self.query.use(value)
+        if own.number:
+            return both(own.known, own.number.exact)
+        has_identity = value.sort is BOOL or value.sort.innermost in _NAMED_BY_IDENTITY
+        return own.known if has_identity else FALSE
+
+    def _about_refusals(self) -> Iterator[str]:
+        """Whether a rewrite is refused depends only on the op and on the rewrite's effect."""
+        for case in self._cases:
+            if not case.may_be_refused:
+                yield implies(self.holds(case), self._accepted(case.effect))
+        doubtful = {case.effect for case in self._cases if case.may_be_refused}
+        computed = [one for one in self._effects if not all(v.constant for v in _values(one))]
+        for first in computed if doubtful else ():
+            for second in self._effects:
+                if first.shape == second.shape and _keys(first) == _keys(second):
+                    parts = self._outcomes[first].values(), self._outcomes[second].values()
+                    are_alike = eq(self._accepted(first), self._accepted(second))
+                    yield implies(both(*map(eq, *parts)), are_alike)
+
+    def _about_spelling(self) -> Iterator[str]:
+        """Only exact numbers can be spelt, and equal ones are spelt alike."""
+        use = self.query.use
+        alike: dict[Hashable, list[Term]] = {}
+        for one in self._spelt:
+            if one.builtin is not fn.LIST_OF:
+                yield implies(use(one).known, *(use(n).as_number.exact for n in _numbers_in(one)))
+            written = (INT if arg.sort is INT else arg for arg in one.args)
+            if one.builtin in (fn.TEXT, fn.MLIR):
+                alike.setdefault((one.builtin, *written), []).append(one)
+        for first, second in (pair for ones in alike.values() for pair in combinations(ones, 2)):
+            pairs = [pair for pair in zip(first.args, second.args) if pair[0].sort is INT]
+            are_equal = both(*(use(term(fn.EQ, *pair)).true for pair in pairs))
+            are_exact = both(*(use(n).as_number.exact for pair in pairs for n in pair))
+            yield implies(both(are_equal, are_exact), agree(use(first), use(second)))
+        for one in self._spelt:
+            if all(leaf.constant or leaf.sort is INT for leaf in _leaves(one)):
+                are_known = both(*(use(leaf).known for leaf in _leaves(one)))
+                are_exact = both(*(use(n).as_number.exact for n in _numbers_in(one)))
+                yield implies(both(are_known, are_exact), use(one).known)
+
+
+def _is_spelt(one: Term) -> bool:
+    return one.builtin in _SPELLING and not one.constant
+
+
+def _leaves(spelt: Term) -> Iterator[Term]:
+    for argument in spelt.args:
+        yield from _leaves(argument) if _is_spelt(argument) else [argument]
+
+
+def _numbers_in(spelt: Term) -> list[Term]:
+    return [one for one in _leaves(spelt) if one.sort is INT]
+
+
+def _keys(effect: Effect) -> set[str]:
+    return {key for key, _ in effect.attributes}
+
+
+def _values(effect: Effect) -> list[Term]:
+    return [*(value for _, value in sorted(effect.attributes)), *effect.values]

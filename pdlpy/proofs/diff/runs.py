@@ -1,0 +1,195 @@
+"""Applies two rule sets to one module, and finds the ops whose fate is not the same."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.module import Module
+from pdlpy.ir.nodes import Block, Op, Value
+from pdlpy.matcher.tree import Match
+from pdlpy.proofs.diff.fields import changed_fields
+from pdlpy.rewrite import driver
+from pdlpy.rewrite.plan import Plan
+from pdlpy.rewrite.result import Observer
+from pdlpy.rules.rule import PatternSet
+from pdlpy.rules.solver.formulas import UndecidedError
+
+
+class Change(NamedTuple):
+    """An op of the module, the pattern that took it in each run, and what came out otherwise."""
+
+    op: Op
+    old: str | None
+    new: str | None
+    details: tuple[str, ...]
+
+
+class _Fate(NamedTuple):
+    attributes: dict[str, Attribute] | None  # None if the op is gone
+    successors: object  # what its users got instead of it, and the ops made for it
+
+
+class _Taker(NamedTuple):
+    pattern: str
+    attributes: dict[str, Attribute]  # that it set on the op
+
+
+class _Run(Observer):
+    """A run on a copy. An op of the input is known by its number, which both runs share."""
+
+    def __init__(self, patterns: PatternSet, module: Module, limit: int | None) -> None:
+        self.module = module.copy()
+        self.ops = list(self.module.walk())
+        self.winners: dict[int, dict[str | None, _Taker]] = {}  # the first in each phase
+        self.causes: dict[int, int] = {}  # the root whose rewrite first touched each op
+        self._numbers = {op: number for number, op in enumerate(self.ops)}
+        self._origins = dict(self._numbers)  # a new op counts as the op that it was made for
+        self._made: dict[int, list[Op]] = {}
+        self._replaced: dict[Value, Value] = {}
+        self.result = driver.run(patterns, self.module, limit, self)
+        self._places = {
+            op: (origin, place)
+            for origin, made in self._made.items()
+            for place, op in enumerate(one for one in made if not one.erased)
+        }
+
+    def planned(self, winner: Match, plan: Plan) -> None:
+        root = self._origins[winner.op]
+        taker = _Taker(winner.rule.name, dict(plan.annotated.get(winner.op, {})))
+        self.winners.setdefault(root, {}).setdefault(winner.rule.phase, taker)
+        made = [inner for op in (*plan.functions, *plan.created) for inner in op.walk()]
+        self._origins |= dict.fromkeys(made, root)
+        self._made.setdefault(root, []).extend(made)
+        for op in (*plan.annotated, *plan.replaced):
+            self.causes.setdefault(self._origins[op], root)
+        for op, values in plan.replaced.items():
+            for old, new in zip(op.results, values):
+                self._replaced.setdefault(old, new)
+
+    def erased(self, ops: Sequence[Op], by: Match) -> None:
+        for op in ops:
+            self.causes.setdefault(self._origins[op], self._origins[by.op])
+
+    def origin(self, op: Op) -> int:
+        return self._origins[op]
+
+    def winner(self, number: int, other: _Run) -> str | None:
+        """Of several phases' winners, the last that set what the other run lacks, or the last."""
+        takers = list(self.winners.get(number, {}).values())
+        if len(takers) > 1:
+            own, theirs = _attributes(self.ops[number]), _attributes(other.ops[number])
+            changed = {key for key in own if own[key] != theirs.get(key)}
+            takers = [one for one in takers if changed & one.attributes.keys()] or takers
+        return takers[-1].pattern if takers else None
+
+    def fate(self, number: int) -> _Fate:
+        op = self.ops[number]
+        made = [self._new_op(one) for one in self._made.get(number, ()) if not one.erased]
+        given = [value for value in op.results if value in self._replaced]
+        heirs = [(value.index, self._name(self._heir(value))) for value in given]
+        return _Fate(None if op.erased else _attributes(op), (made, heirs))
+
+    def _new_op(self, op: Op) -> object:
+        types = [value.type for value in op.results]
+        return op.name, _attributes(op), types, self._names(op.operands), _regions(op)
+
+    def _heir(self, value: Value) -> Value:
+        seen = set()
+        while value in self._replaced and value not in seen:
+            seen.add(value)
+            value = self._replaced[value]
+        return value
+
+    def _names(self, values: Sequence[Value]) -> list[Hashable]:
+        return list(map(self._name, values))
+
+    def _name(self, value: Value) -> Hashable:
+        owner = value.owner
+        if isinstance(owner, Block) and owner.parent and owner.parent not in self._numbers:
+            blocks = [block for region in owner.parent.regions for block in region.blocks]
+            return "new argument", self._places.get(owner.parent), blocks.index(owner), value.index
+        if isinstance(owner, Block):
+            return "argument", owner.offset, value.index, value.name
+        return self._numbers.get(owner), self._places.get(owner), value.index
+
+    def outline(self) -> Iterator[Hashable]:
+        """The whole result, without the names of its values."""
+        numbers: dict[object, int] = {}
+        for op in self.module.walk():
+            block = numbers.setdefault(op.block, len(numbers))
+            named = tuple(
+                numbers.setdefault(value, len(numbers)) if value.definition else self._name(value)
+                for value in (*op.operands, *op.results)
+            )
+            types = tuple(value.type for value in op.results)
+            text = self._numbers.get(op) if op.opaque or op.regions else None
+            yield (
+                op.name,
+                block,
+                named,
+                types,
+                frozenset(_attributes(op).items()),
+                text,
+                _regions(op),
+            )
+
+
+def _regions(op: Op) -> Hashable:
+    """Each block's types and its number of ops, which say where the ops after this one stand."""
+    return tuple(
+        (number, tuple(value.type for value in block.arguments), len(block.ops))
+        for number, region in enumerate(op.regions)
+        for block in region.blocks
+    )
+
+
+def _attributes(op: Op) -> dict[str, Attribute]:
+    return dict(op.attributes or op.set_attributes)
+
+
+def changes(
+    old: PatternSet, new: PatternSet, module: Module, limit: int | None = None
+) -> list[Change]:
+    """Each is at the root of the rewrite that is to blame. `limit` bounds each run's rewrites."""
+    runs = first, second = _Run(old, module, limit), _Run(new, module, limit)
+    if not (first.result.settled or second.result.settled):
+        raise UndecidedError("rewriting does not settle with either set")
+    details: dict[int, list[str]] = {}
+    for number in sorted({one for run in runs for one in (*run.causes, *run.winners)}):
+        fates = first.fate(number), second.fate(number)
+        if fates[0] == fates[1]:
+            continue
+        if any(number in run.winners for run in runs):
+            details.setdefault(number, []).extend(_details(*fates))
+        else:
+            cause = next(run.causes[number] for run in runs if number in run.causes)
+            words = (f"{first.ops[number].name}: {one}" for one in _details(*fates))
+            details.setdefault(cause, []).extend(words)
+    for run, side in zip(runs, ("old", "new")):
+        if not run.result.settled:
+            last = run.origin(run.result.applied[-1].op)
+            details.setdefault(last, []).append(f"rewriting does not settle with the {side} rules")
+    are_settled = first.result.settled and second.result.settled
+    if details and are_settled and list(first.outline()) == list(second.outline()):
+        return []
+    ops = list(module.walk())
+    return [
+        Change(
+            ops[number], first.winner(number, second), second.winner(number, first), tuple(words)
+        )
+        for number, words in sorted(details.items())
+    ]
+
+
+def _details(old: _Fate, new: _Fate) -> Iterator[str]:
+    if old.attributes is None and new.attributes is None:
+        yield "it is rewritten in another way"
+    elif old.attributes is None or new.attributes is None:
+        yield f"only the {'old' if old.attributes is None else 'new'} rules remove it"
+    else:
+        for key in sorted(old.attributes | new.attributes):
+            yield from changed_fields(key, old.attributes.get(key), new.attributes.get(key))
+        if old.successors != new.successors:
+            yield "other ops are made for it"

@@ -1,0 +1,279 @@
+"""When a rule that matches is sure not to be refused, on any of its grounds.
+
+`shadowed_by` is proved only if the rule above is sure to take the op. There is an answer here for
+each ground of `rules/refusals.py`: conditions that rule it out, or None if none are known.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.hints import STARTS_FROM
+from pdlpy.dialects.registry import FindDefinition
+from pdlpy.dialects.traits import Effects
+from pdlpy.dialects.well_formed import check_attribute, check_type
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.types import Type
+from pdlpy.matcher.tree import root_names
+from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.symbols import CALL
+from pdlpy.rules.meanings import OP_NAMES
+from pdlpy.rules.model import Term
+from pdlpy.rules.refusals import Ground, calls_python, grounds_of
+from pdlpy.rules.rule import Annotate, Create, Erase, Replace, Rule, all_actions, terms_in
+from pdlpy.rules.sorts import VALUE
+from pdlpy.rules.structure.awareness import Awareness
+from pdlpy.rules.structure.tests import names_asked
+from pdlpy.rules.terms import ROOT, subterms, term
+
+Conditions = list[Term] | None
+
+
+class Setting(NamedTuple):
+    """What else decides whether a rule gets its op."""
+
+    find: FindDefinition
+    above: Sequence[Rule] = ()  # the rules of its phase that have a higher priority
+    below: Sequence[Rule] = ()  # those that would get the op if it is refused
+
+
+class _Rewrite:
+    """The actions of one rule, on any path through them."""
+
+    def __init__(self, rule: Rule, setting: Setting) -> None:
+        self.rule, self.setting = rule, setting
+        actions = list(all_actions(rule.actions))
+        self.annotations = [action for action in actions if isinstance(action, Annotate)]
+        self.creations = [action for action in actions if isinstance(action, Create)]
+        self.removals = [action for action in actions if isinstance(action, Replace | Erase)]
+        self.acts_on_root_alone = not any(map(calls_python, actions)) and all(
+            action.op is ROOT for action in (*self.annotations, *self.removals)
+        )
+        self.names = names_asked(rule)
+
+    def definition(self, op: Term) -> OpDefinition:
+        return self.setting.find(self.names.get(op, ""))
+
+
+def certainty(rule: Rule, setting: Setting) -> list[Term] | Ground:
+    """Conditions under which it is not refused, or else a ground that cannot be ruled out."""
+    rewrite, conditions = _Rewrite(rule, setting), []
+    for ground in grounds_of(rule):
+        enough = RULED_OUT_BY[ground](rewrite)
+        if enough is None:
+            return ground
+        conditions += enough
+    return conditions
+
+
+def _if(is_ruled_out: bool) -> Conditions:
+    return [] if is_ruled_out else None
+
+
+def _values(rewrite: _Rewrite) -> Conditions:
+    """`acceptance` has whether they are there. Text with a hole may still turn out not to parse."""
+    parts = subterms(terms_in(rewrite.rule.actions))
+    holes = (hole for part in parts if part.builtin is fn.MLIR for hole in part.args[1::2])
+    return _if(all(hole.constant or hole.builtin in (*fn.SIZES, fn.LIST_OF) for hole in holes))
+
+
+def _text(rewrite: _Rewrite) -> Conditions:
+    """A root is never opaque, nor a part of an implied body."""
+    return _if(rewrite.acts_on_root_alone)
+
+
+def _definitions(rewrite: _Rewrite) -> Conditions:
+    if not all(_annotates_freely(rewrite, action) for action in rewrite.annotations):
+        return None
+    if not all(
+        _is_well_formed(part.value)
+        for part in subterms(terms_in(rewrite.rule.actions))
+        if part.constant
+    ):
+        return None
+    made = {action.variable: action for action in rewrite.creations}
+    answers = [_is_valid(rewrite, action, made) for action in rewrite.creations]
+    answers += [_keeps_types(one, made) for one in rewrite.removals if isinstance(one, Replace)]
+    return None if None in answers else [test for tests in answers for test in tests or ()]
+
+
+def _is_well_formed(constant: object) -> bool:
+    try:
+        if isinstance(constant, Attribute):
+            check_attribute(constant)
+        elif isinstance(constant, Type):
+            check_type(constant)
+    except MalformedError:
+        return False
+    return True
+
+
+def _annotates_freely(rewrite: _Rewrite, action: Annotate) -> bool:
+    names = root_names(rewrite.rule)
+    if action.passed_on or not all(key.constant for key, _ in action.attributes):
+        return False
+    keys = [key.value for key, _ in action.attributes]
+    if names is None:
+        return all("." in key for key in keys)  # an op's own attributes have no dialect in them
+    return all(rewrite.setting.find(name).takes_freely(key) for name in names for key in keys)
+
+
+def _is_valid(rewrite: _Rewrite, new: Create, made: dict[Term, Create]) -> Conditions:
+    """An op with no definition is. So is one with the root's signature and the root's types."""
+    definition = rewrite.setting.find(new.name.value) if new.name.constant else None
+    if definition is None or new.regions or new.types is None:
+        return None
+    if not definition.is_known:
+        return []
+    signature = definition.signature
+    needs_more = any(declared.required for declared in definition.attributes.values())
+    if signature is None or signature != rewrite.definition(ROOT).signature or needs_more:
+        return None
+    operands = [_type_of(value, made) for value in new.operands]
+    if new.attributes or new.passed_on or definition.traits.has_regions or None in operands:
+        return None
+    of_root = (term(fn.TYPE_OF, term(fn.OPERAND, ROOT, at)) for at in range(len(operands)))
+    same = [build.equals(own, other) for own, other in zip(operands, of_root) if own]
+    count = term(fn.EQ, term(fn.OPERAND_COUNT, ROOT), len(operands))
+    return [count, *same, *_are_root_types(new.types)]
+
+
+def _type_of(value: Term, made: dict[Term, Create]) -> Term | None:
+    if value.sort is not VALUE:
+        return None
+    if not value.variables:
+        return term(fn.TYPE_OF, value)
+    new = made.get(value.args[0]) if value.builtin is fn.RESULT else None
+    is_single = new and new.types and len(new.types) == 1 and not new.types[0].sort.item
+    return new.types[0] if new and new.types and is_single and value.args[1].value == 0 else None
+
+
+def _keeps_types(action: Replace, made: dict[Term, Create]) -> Conditions:
+    match action.values:
+        case (Term(builtin=fn.RESULTS, args=(op, Term(value=0))),) if op in made:
+            types = made[op].types
+            return None if types is None else _are_root_types(types)
+    singles = [_type_of(value, made) for value in action.values]
+    return None if None in singles else _are_root_types([one for one in singles if one])
+
+
+def _are_root_types(types: Sequence[Term]) -> list[Term]:
+    every = term(fn.TYPES_OF, term(fn.RESULTS, ROOT, 0))
+    if any(type_.sort.item for type_ in types):
+        return [] if list(types) == [every] else [build.equals(build.joined(types), every)]
+    results = (term(fn.TYPE_OF, term(fn.RESULT, ROOT, at)) for at in range(len(types)))
+    count = term(fn.EQ, term(fn.RESULT_COUNT, ROOT), len(types))
+    return [count, *map(build.equals, types, results)]
+
+
+def _oversight(rewrite: _Rewrite) -> Conditions:
+    """An attribute that the rules below overlook too keeps all of them from the op."""
+    awareness = Awareness(rewrite.rule)
+    below = [_Rewrite(rule, rewrite.setting) for rule in rewrite.setting.below]
+    conditions = []
+    for op in awareness.ops:
+        name = rewrite.names.get(op)
+        definition = rewrite.definition(op)
+        may_have_a_start = name in STARTS_FROM or (definition.traits.regions and definition.written)
+        if name is None or name in OP_NAMES or may_have_a_start:
+            return None
+        for key in awareness.overlooked_keys(op, name, definition):
+            if not (below and all(_overlooks(other, op, name, key) for other in below)):
+                conditions.append(build.negate(build.has(op, key)))
+    return conditions
+
+
+def _overlooks(rewrite: _Rewrite, op: Term, name: str, key: str) -> bool:
+    replaces = any(isinstance(action, Replace) for action in rewrite.rule.actions)
+    overlooked = Awareness(rewrite.rule).overlooked_keys(op, name, rewrite.setting.find(name))
+    return replaces and op is ROOT and _is_in_place(rewrite) and key in overlooked
+
+
+def _is_in_place(rewrite: _Rewrite) -> bool:
+    """Whether it only puts other values, made of those that feed the root, in the root's place."""
+    used = [value for new in rewrite.creations for value in new.operands]
+    used += [value for one in rewrite.removals if isinstance(one, Replace) for value in one.values]
+    made = {new.variable for new in rewrite.creations}
+    return len(rewrite.removals) == 1 and all(_feeds_root(value, made) for value in used)
+
+
+def _feeds_root(value: Term, made: set[Term]) -> bool:
+    if value.builtin in (fn.RESULT, fn.RESULTS):
+        op = value.args[0]
+        return op in made or (op.builtin is fn.DEFINER and _feeds_root(op.args[0], made))
+    if value.builtin not in (fn.OPERAND, fn.OPERANDS):
+        return False
+    op = value.args[0]
+    return op is ROOT or (op.builtin is fn.DEFINER and _feeds_root(op.args[0], made))
+
+
+def _place(rewrite: _Rewrite) -> Conditions:
+    """In the root's own place, only an access of another matched op can move."""
+    others = map(rewrite.definition, Awareness(rewrite.rule).ops[1:])
+    are_pure = all(one.effects is Effects.NONE and not one.traits.has_regions for one in others)
+    return _if(are_pure and _is_in_place(rewrite))
+
+
+def _terminators(rewrite: _Rewrite) -> Conditions:
+    new = [rewrite.setting.find(action.name.value or "").traits for action in rewrite.creations]
+    if any(
+        traits.terminator or traits.only_inside
+        for traits in (*new, rewrite.definition(ROOT).traits)
+    ):
+        return None
+    has_result = term(fn.LE, 1, term(fn.RESULT_COUNT, ROOT))
+    return [] if rewrite.definition(ROOT).is_known else [has_result]
+
+
+def _symbols(rewrite: _Rewrite) -> Conditions:
+    actions: list[Annotate | Create] = [*rewrite.annotations, *rewrite.creations]
+    keys = [key.value for action in actions for key, _ in action.attributes]
+    calls = any(action.name.value == CALL for action in rewrite.creations)
+    refers = any(rewrite.setting.find(new.name.value or "").refers for new in rewrite.creations)
+    if (
+        calls
+        or refers
+        or "sym_name" in keys
+        or "sym_visibility" in keys
+        or any(action.passed_on for action in actions)
+    ):
+        return None
+    return [term(fn.LE, 1, term(fn.RESULT_COUNT, ROOT))] if rewrite.removals else []
+
+
+def sets_attributes_elsewhere(rule: Rule) -> bool:
+    """Only such a rule can get in the way of one with a lower priority."""
+    actions = list(all_actions(rule.actions))
+    annotated = (action.op for action in actions if isinstance(action, Annotate))
+    return any(map(calls_python, actions)) or any(op is not ROOT for op in annotated)
+
+
+def _priority(rewrite: _Rewrite) -> Conditions:
+    """A rule that sets an attribute on its own root claims that op, so this one never sees it."""
+    own = {key.value for action in rewrite.annotations for key, _ in action.attributes}
+    for action in (
+        action for rule in rewrite.setting.above for action in all_actions(rule.actions)
+    ):
+        if calls_python(action):
+            return None
+        if isinstance(action, Annotate) and action.op is not ROOT:
+            keys = (key for key, _ in action.attributes)
+            if action.passed_on or any(not key.constant or key.value in own for key in keys):
+                return None
+    return []
+
+
+RULED_OUT_BY: dict[Ground, Callable[[_Rewrite], Conditions]] = {
+    Ground.REQUIREMENTS: lambda rewrite: [],  # they are among the tests that `acceptance` adds
+    Ground.VALUES: _values,
+    Ground.TEXT: _text,
+    Ground.DEFINITIONS: _definitions,
+    Ground.OVERSIGHT: _oversight,
+    Ground.PLACE: _place,
+    Ground.TERMINATORS: _terminators,
+    Ground.SYMBOLS: _symbols,
+    Ground.PRIORITY: _priority,
+    Ground.SURROUNDINGS: lambda rewrite: [],  # no other rule gets the op then
+}

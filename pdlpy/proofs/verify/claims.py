@@ -1,0 +1,77 @@
+"""What it means for a rewrite to be right: refinement, as Alive2 defines it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import z3
+
+from pdlpy.proofs.verify.cases import negated
+from pdlpy.proofs.verify.semantics.formulas import all_of, any_of
+from pdlpy.proofs.verify.semantics.model import Application, Gap, Trace
+from pdlpy.proofs.verify.semantics.scalars import FALSE, Formula, Scalar
+
+
+class Change(NamedTuple):
+    """A replaced value, before and after."""
+
+    old: Scalar
+    new: Scalar
+
+    @property
+    def is_wrong(self) -> Formula:
+        """z3's equality of floats is that of their bits, with one NaN."""
+        differs = any_of(self.new.poison, self.old.value != self.new.value)
+        return all_of(negated(self.old.poison), differs)
+
+
+class Claim(NamedTuple):
+    """The ops that go, those that the new ones still use, and the new ones."""
+
+    premise: Formula
+    going: Sequence[Trace]
+    staying: Sequence[Trace]
+    new: Sequence[Trace]
+    changes: Sequence[Change]
+    # The old ops that are sure to run wherever a new one can trap have undefined behaviour.
+    excuse: Formula = FALSE
+
+    @property
+    def traces(self) -> list[Trace]:
+        return [*self.staying, *self.going, *self.new]
+
+    @property
+    def becomes_undefined(self) -> Formula:
+        return any_of(*(one for trace in self.new for one in trace.undefined))
+
+    @property
+    def violation(self) -> Formula:
+        """The rewrite is wrong if this can hold for all of `choices` at once."""
+        undefined = [one for trace in (*self.going, *self.staying) for one in trace.undefined]
+        is_wrong = any_of(self.becomes_undefined, *(one.is_wrong for one in self.changes))
+        if self.excuse is not FALSE:
+            undefined.append(all_of(self.becomes_undefined, self.excuse))
+        return all_of(self.premise, negated(any_of(*undefined)), is_wrong)
+
+    @property
+    def choices(self) -> list[Formula]:
+        """Where an old op may give one of several results, the new ops may give any of them."""
+        return [one for trace in self.going for one in trace.choices]
+
+    @property
+    def applications(self) -> list[Application]:
+        return [one for trace in self.traces for one in trace.applications]
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return [one for trace in self.traces for one in trace.gaps]
+
+    @property
+    def licences(self) -> dict[str, Formula]:
+        """When some op that goes has each flag that lets a compiler change its result."""
+        found: dict[str, Formula] = {}
+        for trace in self.going:
+            for flag, is_set in trace.licences.items():
+                found[flag] = any_of(found.get(flag, FALSE), is_set)
+        return {flag: is_set for flag, is_set in found.items() if not z3.is_false(is_set)}

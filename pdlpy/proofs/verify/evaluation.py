@@ -1,0 +1,306 @@
+"""Evaluates a rule's terms in a scene. Where all is known, the matcher's own functions do it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
+from math import prod
+from typing import Any
+
+import z3
+
+from pdlpy import limits
+from pdlpy.ir.attributes import Attribute, string_of
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.types import Type
+from pdlpy.proofs.verify import conversions, lanes, numbers
+from pdlpy.proofs.verify.cases import (
+    Bare,
+    Case,
+    Cases,
+    Float,
+    Number,
+    Unknown,
+    always,
+    has_unknown,
+    merged,
+    negated,
+    truth,
+    when_true,
+)
+from pdlpy.proofs.verify.integers import Integer
+from pdlpy.proofs.verify.semantics.formulas import all_of, any_of
+from pdlpy.proofs.verify.semantics.scalars import FALSE, TRUE, Formula, NotModelledError
+from pdlpy.proofs.verify.symbolic_ir import ANOTHER, NO_OP, Scene, SomeOp, SomeValue
+from pdlpy.rules import builtins as fn
+from pdlpy.rules import terms
+from pdlpy.rules.builtins.lists import spliced
+from pdlpy.rules.model import Builtin, Calling, Term, Unproved
+from pdlpy.rules.sorts import BOOL
+from pdlpy.rules.terms import ROOT, strictly
+
+# These move items about without looking at them, if their indices are known.
+_OF_LISTS = {fn.LIST_OF, fn.JOIN, fn.COUNT, fn.AT, fn.REPEAT, fn.PARAMETER}
+# A scene has one shape, which stands for all. Only these cannot tell it from another.
+_BLIND_TO_SHAPES = {fn.DTYPE, fn.CONTAINER, fn.BITS, fn.IS_FLOAT, fn.IS_INTEGER, fn.SAME, fn.MEMBER}
+_BLIND_TO_SHAPES |= {fn.WRAP, fn.SIGNED, fn.UNSIGNED, fn.ROUND, fn.AS_ATTR, fn.MLIR, *_OF_LISTS}
+_BLIND_TO_SHAPES |= {*conversions.MODELS, *lanes.MODELS}
+
+
+class AnotherName(Unknown):
+    """An op's name, of which we know only that the rule does not have it."""
+
+
+class AttributesOf(Unknown):
+    """`attrs(op)`."""
+
+    def __init__(self, op: SomeOp) -> None:
+        self.op = op
+
+
+class Evaluation:
+    """The terms of one rule. It mentions the ops `names`, and insists on those in `fixed`."""
+
+    def __init__(self, scene: Scene, names: Sequence[str], fixed: Mapping[Term, str]) -> None:
+        self.scene = scene
+        self._names, self._fixed = names, fixed
+        self.root = scene.root([fixed[ROOT]] if ROOT in fixed else [*names, ANOTHER])
+        self.known: dict[Term, Cases] = {ROOT: always(self.root)}  # and the variables
+
+    def seek(self, user: Term) -> None:
+        names = [self._fixed[user]] if user in self._fixed else [*self._names, ANOTHER]
+        self.known[user] = always(self.scene.user(names))
+
+    def holds(self, condition: Term) -> Formula:
+        return when_true(self.cases(condition))
+
+    def cases(self, term: Term) -> Cases:
+        if term.constant and type(term.value) is not Unproved:
+            return always(term.value)
+        if term in self.known:
+            return self.known[term]
+        try:
+            found = self._compute(term)
+        except (NotModelledError, MalformedError) as error:
+            if term.sort is not BOOL:
+                raise NotModelledError(str(error)) from None
+            # What is proved for both answers is proved. A counterexample is confirmed anyway.
+            self.scene.doubts.append(str(error))
+            found = truth(z3.FreshBool("condition"))
+        if not term.variables:
+            self.known[term] = found
+        return found
+
+    def _compute(self, term: Term) -> Cases:
+        builtin, args = term.builtin, term.args
+        if builtin is None or term.calls_python:
+            raise NotModelledError(
+                f"{builtin or 'a variable'} is not modelled, since it runs in Python"
+            )
+        match builtin:
+            case fn.AND | fn.OR:
+                return truth(self._junction(args, decisive=FALSE if builtin is fn.AND else TRUE))
+            case fn.IF:
+                holds = self.holds(args[0])
+                return merged([*self._under(holds, args[1]), *self._under(negated(holds), args[2])])
+            case fn.PRESENT:
+                return merged(Case(when, one is not None) for when, one in self.cases(args[0]))
+            case fn.OR_ELSE:
+                given = self.cases(args[0])
+                is_absent = any_of(*(one.when for one in given if one.value is None))
+                there = [one for one in given if one.value is not None]
+                return merged([*there, *self._under(is_absent, args[1])])
+            case terms.NAMED:
+                return self.cases(args[1])
+            case fn.EACH:
+                return self._each(*args)
+            case fn.SOME_USER:
+                raise NotModelledError("a search among users, under `not` or `or`, is not modelled")
+        if builtin.calling not in (Calling.STRICT, Calling.WITH_FACTS):
+            raise NotModelledError("a list that is known only at a match is not modelled")
+        return self._strict(term, builtin)
+
+    def _each(self, variable: Term, items: Term, item: Term, condition: Term) -> Cases:
+        found = []
+        for when, value in self.cases(items):
+            outcome = always(None)
+            if value is not None:
+                if not isinstance(value, lanes.Lanes) or condition.value is not True:
+                    raise NotModelledError("a list that is known only at a match is not modelled")
+                results = []
+                for is_this, one in value.item:
+                    self.known[variable] = always(one)
+                    results += self._under(is_this, item)
+                outcome = value.mapped(results)
+            found += [Case(all_of(when, one.when), one.value) for one in outcome]
+        return merged(found)
+
+    def _junction(self, parts: Sequence[Term], decisive: Formula) -> Formula:
+        conditions = []
+        for part in parts:
+            conditions.append(self.holds(part))
+            if conditions[-1] is decisive:
+                break
+        return all_of(*conditions) if decisive is FALSE else any_of(*conditions)
+
+    def _under(self, condition: Formula, term: Term) -> Cases:
+        if condition is FALSE:
+            return []
+        return [Case(all_of(condition, when), value) for when, value in self.cases(term)]
+
+    def _strict(self, term: Term, builtin: Builtin) -> Cases:
+        arguments = [self.cases(one) for one in term.args]
+        if prod(map(len, arguments)) > limits.VERIFIED_CASES:
+            raise NotModelledError(f"a term has more than {limits.VERIFIED_CASES:,} cases")
+        if builtin in (fn.SAME, fn.MEMBER) and self._compares_open_shapes(term, arguments):
+            raise NotModelledError("a condition on shapes is not modelled")
+        if builtin is fn.SAME and not any(has_unknown(one.value) for s in arguments for one in s):
+            return truth(_same_known(*arguments))
+        found = []
+        for combination in product(*arguments):
+            outcome = self._call(term, builtin, [one.value for one in combination])
+            conditions = [one.when for one in combination]
+            found += [Case(all_of(*conditions, when), value) for when, value in outcome]
+        return merged(found)
+
+    def _compares_open_shapes(self, term: Term, arguments: Sequence[Cases]) -> bool:
+        """Where operands may differ in shape, two types that are equal here need not be."""
+        if not self.scene.shapes_may_differ or any(argument.constant for argument in term.args):
+            return False
+        first, second = (
+            {type_ for case in cases for type_ in spliced([case.value]) if isinstance(type_, Type)}
+            for cases in arguments
+        )
+        return any(type_.container for type_ in first & second)
+
+    def _call(self, term: Term, builtin: Builtin, values: list[Any]) -> Cases:
+        if any(one is None for one in values):
+            return always(False if term.sort is BOOL else None)
+        if builtin is fn.DEFINER:
+            names = [self._fixed[term]] if term in self._fixed else [NO_OP, *self._names, ANOTHER]
+            return always(self.scene.definer(values[0].itself, names))
+        if builtin is fn.USES:
+            return always(self.scene.use_count(values[0]))
+        if builtin is fn.OP_USES and len(values[0].results) == 1:
+            return always(self.scene.use_count(values[0].results[0]))
+        if builtin is fn.EARLIER_COPY:
+            return always(self.scene.earlier_copy(values[0]))
+        if builtin is fn.RESULT_INDEX:
+            definer = self.scene.definer(values[0].itself, [NO_OP, *self._names, ANOTHER])
+            return always(definer and definer.modelled() and values[0].itself.index)
+        sees_a_shape = any(isinstance(one, Type) and one.container for one in values)
+        if sees_a_shape and builtin not in _BLIND_TO_SHAPES and not self.scene.form.is_written:
+            raise NotModelledError("a condition on shapes is not modelled")
+        if builtin in lanes.MODELS and has_unknown(tuple(values)):
+            return lanes.MODELS[builtin](*values)
+        if any(isinstance(one, lanes.Lanes) for one in values):
+            raise NotModelledError("this use of the elements of a constant is not modelled")
+        is_a_move = builtin in _OF_LISTS and not (
+            builtin in (fn.AT, fn.REPEAT) and has_unknown(values[1])
+        )
+        if is_a_move or not has_unknown(tuple(values)):
+            return always(strictly(builtin, term.sort, values))
+        if builtin is fn.SAME:
+            return truth(self._same(*values))
+        if builtin is fn.MEMBER:
+            return truth(any_of(*(self._same(values[0], item) for item in values[1])))
+        if builtin in _OF_OPS:
+            return _OF_OPS[builtin](*values)
+        if builtin in numbers.MODELS:
+            return numbers.MODELS[builtin](*values)
+        if builtin in conversions.MODELS:
+            return conversions.MODELS[builtin](*values)
+        if builtin in (*fn.SIZES, *fn.SHAPES):
+            raise NotModelledError("a condition on shapes is not modelled")
+        what = f"{builtin.wording.spelling}(...)" if builtin.wording.spelling else "taking an item"
+        raise NotModelledError(f"{what} is not modelled for what depends on the matched ops")
+
+    def _same(self, first: Any, second: Any) -> Formula:
+        sides = first, second
+        if first is second or not has_unknown(sides):
+            return TRUE if first == second else FALSE
+        if type(first) is tuple and type(second) is tuple:
+            return all_of(*map(self._same, first, second)) if len(first) == len(second) else FALSE
+        if all(isinstance(one, SomeValue) for one in sides):
+            return TRUE if self.scene.are_same(first, second) else FALSE
+        if all(isinstance(one, SomeOp) and one.modelled() for one in sides):
+            return self._same(first.results[0], second.results[0])
+        if all(isinstance(one, Number | Bare | Attribute) for one in sides):
+            return numbers.same_attribute(first, second)
+        if all(isinstance(one, Integer | Float | int | float) for one in sides):
+            return all_of(*(numbers.ordered(*pair, or_equal=True) for pair in (sides, sides[::-1])))
+        if any(isinstance(one, str) and one in self._names for one in sides):
+            return FALSE
+        raise NotModelledError("this comparison is not modelled")
+
+
+def _same_known(first: Cases, second: Cases) -> Formula:
+    """By look-up, since two sets of fast-math flags would make 16,384 pairs."""
+    where: dict[object, Formula] = {}
+    for when, value in second:
+        where[value] = any_of(where.get(value, FALSE), when)
+    return any_of(*(all_of(when, where.get(one, FALSE)) for when, one in first if one is not None))
+
+
+def _at(items: Sequence[SomeValue], index: object) -> SomeValue | None:
+    return fn.AT.evaluate(tuple(items), _known_index(index))  # type: ignore[no-any-return]
+
+
+def _from(items: Sequence[SomeValue], start: object) -> tuple[SomeValue, ...] | None:
+    index = _known_index(start)
+    return tuple(items[index:]) if 0 <= index <= len(items) else None
+
+
+def _known_index(index: object) -> int:
+    if not isinstance(index, int):
+        raise NotModelledError("an index that depends on a constant is not modelled")
+    return index
+
+
+def attribute_cases(op: SomeOp, key: str) -> Cases:
+    semantics = op.modelled()
+    if key == semantics.constant_key:
+        return always(op.constant)
+    if key not in semantics.options:
+        raise NotModelledError(f"the attribute {key} of {op.name} is not modelled")
+    return [Case(*one) for one in op.alternatives(key)]
+
+
+def _word(op: SomeOp, key: str) -> Cases:
+    kind = op.definition.kind_of(key)
+    return [
+        Case(when, (kind.word_for(one) or string_of(one)) if isinstance(one, Attribute) else None)
+        for when, one in attribute_cases(op, key)
+    ]
+
+
+def _with_result(old: SomeValue, new: tuple[SomeValue, ...]) -> Cases:
+    op, index = old.itself.definer, old.itself.index
+    return always(op and op.modelled() and (*op.results[:index], *new, *op.results[index + 1 :]))
+
+
+def _part(find: Callable[..., object]) -> Callable[..., Cases]:
+    def model(op: SomeOp, *others: object) -> Cases:
+        op.modelled()
+        return always(find(op, *others))
+
+    return model
+
+
+_OF_OPS: dict[Builtin, Callable[..., Cases]] = {
+    fn.IS_READ: lambda op: always(True),
+    fn.NAME: lambda op: always(op.name or AnotherName()),
+    fn.OPERAND_COUNT: _part(lambda op: len(op.operands)),
+    fn.RESULT_COUNT: _part(lambda op: len(op.results)),
+    fn.REGION_COUNT: _part(lambda op: 0),
+    fn.OPERAND: _part(lambda op, index: _at(op.operands, index)),
+    fn.RESULT: _part(lambda op, index: _at(op.results, index)),
+    fn.OPERANDS: _part(lambda op, start: _from(op.operands, start)),
+    fn.OPERAND_GROUP: _part(lambda op, start: _from(op.operands, start)),
+    fn.RESULTS: _part(lambda op, start: _from(op.results, start)),
+    fn.FIRST_RESULTS: lambda ops: always(tuple(op.modelled() and op.results[0] for op in ops)),
+    fn.WITH_RESULT: _with_result,
+    fn.TYPE_OF: lambda value: always(value.type),
+    fn.TYPES_OF: lambda values: always(tuple(value.type for value in values)),
+    fn.ATTR_OF: attribute_cases,
+    fn.WORD: _word,
+    fn.ATTRS: _part(AttributesOf),
+}

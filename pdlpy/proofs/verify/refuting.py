@@ -1,0 +1,126 @@
+"""Looks for a counterexample that can be shown, in a situation that could not be proved."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import product
+from random import Random
+
+import z3
+
+from pdlpy.ir import floats
+from pdlpy.ir.types import Type, is_float
+from pdlpy.proofs.verify.cases import negated
+from pdlpy.proofs.verify.confirming import Counterexample, confirmed
+from pdlpy.proofs.verify.examples import examples
+from pdlpy.proofs.verify.paths import Situation
+from pdlpy.proofs.verify.semantics import scalars
+from pdlpy.proofs.verify.semantics.formulas import all_of, any_of
+from pdlpy.proofs.verify.semantics.scalars import TRUE, Formula
+from pdlpy.proofs.verify.solving import Clock, violation_of
+from pdlpy.rules.solver.formulas import UndecidedError
+
+_SPECIAL_FLOATS = (
+    0.0,
+    -0.0,
+    math.inf,
+    -math.inf,
+    math.nan,
+    1.0,
+    -1.0,
+    2.0,
+    -2.0,
+    0.5,
+    3.0,
+    1e3,
+    -1e3,
+)
+_SMALL = 2, 3, 5, 7
+_MOST_TRIES = 60
+_SECONDS_FOR_A_WISH = 2.0
+
+
+def counterexample(situation: Situation, clock: Clock) -> Counterexample | None:
+    """The plainest one: with no poison among its inputs, say, unless it takes that."""
+    for wish in _wishes(situation):
+        if clock.left <= 0:
+            break
+        with suppress(UndecidedError):
+            model = violation_of(situation.claim, wish, clock.at_most(_SECONDS_FOR_A_WISH), True)
+            for example in examples(situation, model) if model is not None else ():
+                if found := confirmed(example, Clock(_SECONDS_FOR_A_WISH)):
+                    return found
+    return None
+
+
+def _wishes(situation: Situation) -> Iterator[Formula]:
+    claim = situation.claim
+    is_specified = negated(any_of(*(gap.when for gap in claim.gaps)))
+    is_licensed = any_of(*claim.licences.values())
+    no_poison = all_of(*(negated(one.poison) for one in situation.inputs.values()))
+    splats = all_of(*(op.constant.is_splat for op in situation.matched if op.constant))
+    strict = all_of(is_specified, negated(is_licensed))
+    if not claim.applications:
+        unflagged = all_of(strict, no_poison, splats, _has_no_flags(situation))
+        yield from (all_of(unflagged, _has_small_integers(situation)), unflagged)
+        yield from (all_of(strict, no_poison, splats), all_of(strict, no_poison), strict)
+    # z3 would pick any numbers for a function that it does not know, and so never find these.
+    for values in _tries(situation, _special_values):
+        yield all_of(strict, no_poison, splats, values)
+    if claim.applications:
+        yield strict
+    if claim.licences:
+        # Small whole numbers give the same result however the ops are rearranged.
+        for values in _tries(situation, lambda dtype: [_value(n, dtype) for n in _SMALL]):
+            yield all_of(is_specified, no_poison, splats, values, _has_small_constants(situation))
+
+
+def _has_no_flags(situation: Situation) -> Formula:
+    flagged = ((op, key) for op in situation.matched for key in op.modelled().flags)
+    return all_of(*(op.alternatives(key)[0].when for op, key in flagged))
+
+
+def _has_small_integers(situation: Situation) -> Formula:
+    constants = [op.constant.scalar for op in situation.matched if op.constant]
+    values = [one.value for one in (*situation.inputs.values(), *constants)]
+    wide = (one for one in values if z3.is_bv(one) and one.size() >= 8)
+    return all_of(*(z3.And(one >= -8, one <= 8) for one in wide))
+
+
+def _has_small_constants(situation: Situation) -> Formula:
+    conditions = [TRUE]
+    for op in situation.matched:
+        if op.constant and is_float(dtype := op.constant.type.dtype):
+            size = z3.fpAbs(op.constant.scalar.value)
+            is_moderate = z3.And(size >= _value(0.25, dtype), size <= _value(16, dtype))
+            conditions.append(z3.Or(z3.fpIsZero(size), is_moderate))
+    return all_of(*conditions)
+
+
+def _value(number: float, dtype: Type) -> Formula:
+    if is_float(dtype):
+        return scalars.float_value(number, dtype)
+    return z3.BitVecVal(number, scalars.width(dtype))
+
+
+def _special_values(dtype: Type) -> list[Formula]:
+    if is_float(dtype):
+        tiny = floats.from_bits(dtype, 1)
+        huge = floats.largest(dtype)
+        return [_value(one, dtype) for one in (*_SPECIAL_FLOATS, tiny, huge, -huge)]
+    least = 1 << scalars.width(dtype) - 1
+    return [_value(one, dtype) for one in (0, 1, -1, 2, 3, least, least - 1)]
+
+
+def _tries(situation: Situation, values_of: Callable[[Type], list[Formula]]) -> Iterator[Formula]:
+    """Conditions that fix every input. The constants are left to z3, which knows the `where`."""
+    ways = [
+        [scalar.value == one for one in values_of(value.type.dtype)]
+        for value, scalar in situation.inputs.items()
+    ]
+    if math.prod(map(len, ways)) <= _MOST_TRIES:
+        yield from (all_of(*chosen) for chosen in product(*ways))
+        return
+    random = Random(0)
+    for _ in range(_MOST_TRIES):
+        yield all_of(*map(random.choice, ways))

@@ -1,0 +1,104 @@
+"""What `verify` returns, as text and as JSON."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pdlpy.ir.types import FLOATS
+from pdlpy.proofs.verify.confirming import Counterexample, Step
+from pdlpy.source import plural, printable
+
+PROVED, WRONG, UNKNOWN = "proved", "wrong", "unknown"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`types` are those that are proved, or for a wrong pattern those of its counterexample."""
+
+    name: str
+    verdict: str
+    types: tuple[str, ...]
+    reason: str | None
+    counterexample: Counterexample | None
+    place: str  # of the pattern
+    assumes: tuple[str, ...] = ()
+    """In words, what `apply` would rewrite and the proof does not cover."""
+
+
+@dataclass(frozen=True)
+class VerifyReport:
+    """A verdict for each pattern that rewrites, in the order of the file."""
+
+    patterns: tuple[Verdict, ...]
+    left_out: int = 0  # patterns that only annotate, or are switched off
+
+    @property
+    def passed(self) -> bool:
+        return all(one.verdict == PROVED for one in self.patterns)
+
+    @property
+    def has_failed(self) -> bool:
+        return any(one.verdict == WRONG for one in self.patterns)
+
+    def to_json(self) -> str:
+        patterns = [
+            {
+                "name": one.name,
+                "verdict": one.verdict,
+                "types": list(one.types),
+                "assumes": list(one.assumes),
+                "reason": one.reason,
+                "counterexample": one.counterexample and _as_data(one.counterexample),
+            }
+            for one in self.patterns
+        ]
+        return json.dumps({"patterns": patterns}, indent=2)
+
+    def __str__(self) -> str:
+        worst_last = sorted(
+            self.patterns, key=lambda one: (PROVED, UNKNOWN, WRONG).index(one.verdict)
+        )
+        lines = [line for one in worst_last for line in _lines(one)]
+        counts = Counter(one.verdict for one in self.patterns)
+        tally = ", ".join(f"{counts[word]} {word}" for word in (PROVED, WRONG, UNKNOWN))
+        summary = f"Verified {plural(len(self.patterns), 'pattern')}: {tally}."
+        if self.left_out:
+            summary += f" {self.left_out} left out, as switched off or only annotating."
+        return "\n".join(map(printable, [*lines, summary]))
+
+
+def _as_data(found: Counterexample) -> dict[str, Any]:
+    sides = {"inputs": found.inputs, "before": found.before, "after": found.after}
+    values = {key: {step.name: step.value for step in steps} for key, steps in sides.items()}
+    return {"module": found.module, "rewritten": found.rewritten, **values}
+
+
+def _lines(one: Verdict) -> Iterator[str]:
+    types = ", ".join(one.types)
+    if set(FLOATS).issubset(one.types):
+        types = ", ".join([*(text for text in one.types if text not in FLOATS), "every float"])
+    if one.verdict == PROVED:
+        but = f", if {' and '.join(one.assumes)}" if one.assumes else ""
+        yield f"{one.name}: proved for {types}{but}"
+    elif one.counterexample is None:
+        partly = f"; proved for {types}" if types else ""
+        yield f"{one.place}: warning: {one.name} is unknown: {one.reason}{partly}"
+    else:
+        yield f"{one.place}: error: {one.name} is wrong for {types}: {one.reason}"
+        yield from _table(one.counterexample)
+
+
+def _table(found: Counterexample) -> Iterator[str]:
+    sides = {"input": found.inputs, "before": found.before, "after": found.after}
+    width = max(len(_head(step)) for steps in sides.values() for step in steps)
+    for title, steps in sides.items():
+        for at, step in enumerate(steps):
+            yield f"  {'' if at else title:<7} {_head(step):<{width}}   is {step.value}"
+
+
+def _head(step: Step) -> str:
+    return f"{step.name} = {step.op} : {step.type}" if step.op else f"{step.name} : {step.type}"

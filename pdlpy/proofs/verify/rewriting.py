@@ -1,0 +1,244 @@
+"""Carries out a rule's actions in a scene. It ends where the real rewrite would be refused."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from pdlpy import limits
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.new_attributes import in_kind
+from pdlpy.dialects.verify import Candidate
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.literals.spell import to_attribute
+from pdlpy.ir.types import Type
+from pdlpy.proofs.verify import numbers
+from pdlpy.proofs.verify.cases import Bare, Case, Cases, Float, Number, always
+from pdlpy.proofs.verify.decisions import DeadEndError
+from pdlpy.proofs.verify.evaluation import AttributesOf, Evaluation, attribute_cases
+from pdlpy.proofs.verify.semantics.formulas import any_of
+from pdlpy.proofs.verify.semantics.model import Alternative
+from pdlpy.proofs.verify.semantics.scalars import NotModelledError
+from pdlpy.proofs.verify.semantics.table import semantics_of
+from pdlpy.proofs.verify.symbolic_ir import SomeOp, SomeValue
+from pdlpy.proofs.verify.typings import is_specified, shaped_form, zero_of
+from pdlpy.rewrite.new_ops import with_result_types
+from pdlpy.rewrite.refusal import RefusedError
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.lists import spliced
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import Action, Annotate, Assign, Branch, Create, Erase, Loop, Replace
+
+
+class Rewriting:
+    """What a rewrite makes and replaces. An action that can go two ways splits the scene."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self._terms = evaluation
+        self._scene = evaluation.scene
+        self._steps = 0
+        self.made: list[SomeOp] = []
+        self.replaced: dict[SomeOp, list[SomeValue]] = {}
+        self.annotated: SomeOp | None = None  # the op whose value an annotation can change
+
+    def run(self, actions: Sequence[Action]) -> None:
+        for action in actions:
+            if self.annotated and isinstance(action, Create | Replace | Erase):
+                name = self.annotated.name
+                raise NotModelledError(f"a change to {name} beside other changes is not modelled")
+            match action:
+                case Create():
+                    self._terms.known[action.variable] = always(self._create(action))
+                case Replace():
+                    self._replace(self._value(action.op), spliced(map(self._value, action.values)))
+                case Erase():
+                    self._value(action.op).modelled()  # so it has no effect that could be missed
+                case Annotate():
+                    self._annotate(self._value(action.op), action)
+                case Assign():
+                    self._terms.known[action.variable] = self._terms.cases(action.value)
+                case Branch():
+                    self.run(action.then if self._value(action.condition) else action.otherwise)
+                case Loop():
+                    self._loop(action)
+
+    def _loop(self, loop: Loop) -> None:
+        for item in self._value(loop.items):
+            self._steps += 1
+            if self._steps > limits.VERIFIED_STEPS:
+                raise NotModelledError(f"its loops take more than {limits.VERIFIED_STEPS} steps")
+            self._terms.known[loop.variable] = always(item)
+            self.run(loop.body)
+
+    def _value(self, term: Term) -> Any:
+        if term.builtin is fn.SHAPED and not term.constant and self._scene.form.like:
+            # An op that keeps shapes can have only the scene's, whatever sizes the rule gives it.
+            container, dtype = map(self._value, term.args[:2])
+            if container == self._scene.form.container:
+                return self._scene.form.of(dtype)
+            return shaped_form(container, [1]).of(dtype)
+        return self._one_of(self._terms.cases(term))
+
+    def _one_of(self, cases: Cases) -> Any:
+        there = [one for one in cases if one.value is not None]
+        if not there:
+            raise DeadEndError("a value that it needs is absent")
+        case = self._scene.decisions.among(there)
+        self._scene.premises.append(case.when)
+        return case.value
+
+    def _replace(self, op: SomeOp, values: list[SomeValue]) -> None:
+        op.modelled()
+        if op.is_new or op in self.replaced:
+            raise DeadEndError(f"it replaces a {op.name} that is new, or twice")
+        old, new = ([value.type for value in side] for side in (op.results, values))
+        if old != new:
+            raise DeadEndError(f"the replacement of {op.name} has another type")
+        self.replaced[op] = values
+
+    def _annotate(self, op: SomeOp, action: Annotate) -> None:
+        """Setting a flag or a mode is as if a copy of the op with that attribute took its place."""
+        semantics, given = op.modelled(), self._attributes(action, op)
+        keys = [self._value(key) for key, _ in action.attributes]
+        for key in keys:
+            if key not in given and key in op.definition.attributes:
+                raise NotModelledError(f"the attribute {key} of {op.name} is not modelled")
+        if not given:
+            return
+        if op.is_new or self.made or self.replaced:
+            raise NotModelledError(f"a change to {op.name} beside other changes is not modelled")
+        self.annotated = op
+        kept = {
+            key: attribute_cases(op, key)
+            for key in (*semantics.options, semantics.constant_key)
+            if key
+        }
+        types = [value.type for value in op.results]
+        self.replaced[op] = self._made(op.name, op.operands, kept | given, types).results
+
+    def _create(self, action: Create) -> SomeOp:
+        name = self._value(action.name)
+        if not isinstance(name, str):
+            raise NotModelledError("a new op of any name has no semantics")
+        op = SomeOp("", name, self._scene.catalog.find(name))
+        op.modelled()
+        if action.regions:
+            raise DeadEndError(f"the new {name} cannot have a region")
+        operands, given = spliced(map(self._value, action.operands)), self._attributes(action, op)
+        types = None if action.types is None else spliced(map(self._value, action.types))
+        return self._made(name, operands, given, types)
+
+    def _made(
+        self,
+        name: str,
+        operands: Sequence[SomeValue],
+        given: dict[str, Cases],
+        types: list[Type] | None,
+    ) -> SomeOp:
+        op = SomeOp(f"new{len(self.made)}", name, self._scene.catalog.find(name))
+        semantics = op.modelled()
+        op.is_new = True
+        op.operand_places = list(operands)
+        for key in semantics.options:
+            op.attributes[key] = self._alternatives(op, key, given.get(key, always(None)))
+        constant = None
+        if semantics.constant_key:
+            constant = self._one_of(given.get(semantics.constant_key, []))
+        types = self._checked_types(op, constant, types)
+        op.results = [SomeValue(f"{op.label}#{at}", one, op, at) for at, one in enumerate(types)]
+        if isinstance(constant, Bare):
+            op.constant = self._one_of(numbers.typed(constant.number, types[0]))
+        elif isinstance(constant, Number):
+            op.constant = constant
+        self.made.append(op)
+        return op
+
+    def _attributes(self, action: Create | Annotate, op: SomeOp) -> dict[str, Cases]:
+        """Those that bear on its value."""
+        semantics = op.modelled()
+        given: dict[str, Cases] = {}
+        keys = [key for key in (*semantics.options, semantics.constant_key) if key]
+        for dictionary in map(self._value, action.passed_on):
+            if isinstance(dictionary, AttributesOf):
+                old = dictionary.op.modelled()
+                shared = [key for key in keys if key in (*old.options, old.constant_key)]
+                given |= {key: attribute_cases(dictionary.op, key) for key in shared}
+            elif isinstance(dictionary, Attribute) and dictionary.kind == "dictionary":
+                given |= {key: always(one) for key, one in dictionary.value.items()}
+            else:
+                raise DeadEndError("only a dictionary can be passed on")
+        for name, value in action.attributes:
+            if (key := self._value(name)) in keys:
+                given[key] = self._present(self._terms.cases(value))
+        return given
+
+    def _present(self, cases: Cases) -> Cases:
+        there = [one for one in cases if one.value is not None]
+        if not there:
+            raise DeadEndError("an attribute that it needs is absent or invalid")
+        if len(there) < len(cases):
+            self._scene.premises.append(any_of(*(one.when for one in there)))
+        return there
+
+    def _alternatives(self, op: SomeOp, key: str, cases: Cases) -> list[Alternative]:
+        held = []
+        for when, value in cases:
+            if value is not None and not isinstance(value, Attribute):
+                raise NotModelledError(f"a computed number is not modelled as {key}")
+            held.append(Case(when, _as_held(op.definition, key, value)))
+        return [Alternative(when, value) for when, (value,) in self._present(held)]
+
+    def _checked_types(self, op: SomeOp, constant: object, types: list[Type] | None) -> list[Type]:
+        """The real rewrite's checks, on an op whose unknown constant is a zero."""
+        sample = {key: one[0].attribute for key, one in op.attributes.items() if one[0].attribute}
+        key = op.modelled().constant_key
+        if key:
+            sample[key] = _sample(constant)
+        operands = [value.type for value in op.operands]
+        try:
+            sample = in_kind(op.definition, sample)
+            sample, types = with_result_types(op.name, op.definition, operands, sample, types)
+        except (MalformedError, RefusedError) as error:
+            raise DeadEndError(str(error)) from None
+        if fault := Candidate(op.definition, operands, sample).fault(types):
+            raise DeadEndError(f"the new {op.name} {fault}")
+        dtypes = (tuple(one.dtype for one in side) for side in (operands, types))
+        if not is_specified(op.definition, *dtypes):
+            raise NotModelledError(f"a new {op.name} would have types that it cannot take")
+        if key and sample[key].type != types[0]:
+            raise NotModelledError(f"a {op.name} whose value has another type is not modelled")
+        if key and isinstance(constant, Attribute):
+            op.constant = numbers.as_number(sample[key])
+        return types
+
+
+@lru_cache(maxsize=4096)  # each set of fast-math flags comes up for each type
+def _as_held(
+    definition: OpDefinition, key: str, value: Attribute | None
+) -> tuple[Attribute | None] | None:
+    """The attribute that a new op would have, which may be none. None if the op is refused."""
+    written, semantics = definition.attributes.get(key), semantics_of(definition)
+    assert semantics is not None
+    default = parse_attribute(written.default) if written and written.default else None
+    try:
+        value = default if value is None else in_kind(definition, {key: value})[key]
+    except MalformedError:
+        return None
+    if value is not None and not definition.kind_of(key).accepts(value):
+        return None
+    if value in semantics.options[key]:
+        return (value,)
+    if value is not None:
+        raise NotModelledError(f"{value} is not modelled as {key}")
+    return None
+
+
+def _sample(constant: object) -> Attribute:
+    if isinstance(constant, Attribute):
+        return constant
+    if isinstance(constant, Number):
+        return zero_of(constant.type)
+    if isinstance(constant, Bare):
+        return to_attribute(0.0 if isinstance(constant.number, Float) else 0)
+    raise NotModelledError("this value of a constant is not modelled")

@@ -1,0 +1,235 @@
+"""The ops at which a rule is tried. They are made up as the rule's tests ask about them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from functools import cache
+
+import z3
+
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.registry import Catalog
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.types import Type
+from pdlpy.proofs.verify.cases import Number, Unknown
+from pdlpy.proofs.verify.decisions import Decisions
+from pdlpy.proofs.verify.integers import Integer, of_bits
+from pdlpy.proofs.verify.semantics import scalars
+from pdlpy.proofs.verify.semantics.model import Alternative, Semantics
+from pdlpy.proofs.verify.semantics.scalars import TRUE, Formula, NotModelledError
+from pdlpy.proofs.verify.semantics.table import semantics_of
+from pdlpy.proofs.verify.typings import Form, typings
+
+ANOTHER = ""  # the name of an op that is none of those which the rule names
+NO_OP = None  # in its place among the names: the value is a block's argument
+
+
+class SomeValue(Unknown):
+    """Until a test asks for its definer, it is an input: any value of its type."""
+
+    def __init__(self, label: str, type_: Type, definer: SomeOp | None = None, index: int = 0):
+        self.label = label
+        self.type = type_
+        self.definer = definer
+        self.index = index
+        self.is_settled = definer is not None  # whether it is decided what defines it
+        self.same_as: SomeValue | None = None
+
+    @property
+    def itself(self) -> SomeValue:
+        """The one that stands for all the places at which a test has found this value."""
+        return self.same_as.itself if self.same_as else self
+
+
+class SomeOp(Unknown):
+    """An op that is matched or made. With no `semantics`, only its name is known."""
+
+    def __init__(self, label: str, name: str, definition: OpDefinition) -> None:
+        self.label = label
+        self.name = name
+        self.definition = definition
+        self.semantics = semantics_of(definition)
+        self.is_new = False
+        self.operand_places: list[SomeValue] = []
+        self.results: list[SomeValue] = []
+        self.attributes: dict[str, Sequence[Alternative]] = {}  # those that were asked for or set
+        self.constant: Number | None = None
+        self.chosen_dtypes: frozenset[Type] = frozenset()
+
+    @property
+    def operands(self) -> tuple[SomeValue, ...]:
+        return tuple(value.itself for value in self.operand_places)
+
+    def modelled(self) -> Semantics:
+        if self.semantics is None:
+            raise NotModelledError(f"{self.name or 'an op of any name'} has no semantics")
+        return self.semantics
+
+    def alternatives(self, key: str) -> Sequence[Alternative]:
+        """Each value that the attribute can have."""
+        if key not in self.attributes:
+            options = tuple(self.modelled().options[key])
+            self.attributes[key] = _one_of(f"{self.label}.{key}", options)
+        return self.attributes[key]
+
+
+@cache
+def _one_of(name: str, options: tuple[Attribute | None, ...]) -> Sequence[Alternative]:
+    if len(options) == 1:
+        return [Alternative(TRUE, options[0])]
+    selector = z3.BitVec(name, (len(options) - 1).bit_length())
+    conditions = [selector == at for at in range(len(options) - 1)]
+    conditions.append(z3.UGE(selector, len(options) - 1))
+    return list(map(Alternative, conditions, options))
+
+
+def upstream(ops: Sequence[SomeOp]) -> list[SomeOp]:
+    """These ops and the modelled ones that they need, each before its users."""
+    ordered: dict[SomeOp, None] = {}
+
+    def visit(op: SomeOp) -> None:
+        if op not in ordered and op.semantics:
+            for value in op.operands:
+                if value.definer:
+                    visit(value.definer)
+            ordered[op] = None
+
+    for op in ops:
+        visit(op)
+    return list(ordered)
+
+
+def definers(values: Sequence[SomeValue]) -> Iterator[SomeOp]:
+    return (value.definer for value in values if value.definer)
+
+
+class Scene:
+    """One choice of ops, types and equal values. Constants and flags stay open, for z3."""
+
+    def __init__(
+        self,
+        decisions: Decisions,
+        catalog: Catalog,
+        form: Form,
+        dtypes: tuple[Type, ...],
+        shapes_may_differ: bool = False,
+    ) -> None:
+        self.decisions = decisions
+        self.catalog = catalog
+        self.form = form
+        self.dtypes = dtypes
+        self.shapes_may_differ = shapes_may_differ  # among the operands and results of one op
+        self.premises: list[Formula] = []
+        self.twins: list[tuple[SomeValue, SomeValue]] = []  # one value, which has two ops here
+        self.use_counts: dict[SomeValue, Formula] = {}  # those that were asked for
+        self.sought: list[SomeOp] = []  # found among some value's users, or as copies
+        self.doubts: list[str] = []  # why a condition was left open
+        self._distinct: set[frozenset[SomeValue]] = set()
+
+    def root(self, names: Sequence[str]) -> SomeOp:
+        op = self._op("root", self.decisions.among(names))
+        if op.semantics:
+            # The other typings come up in other forms.
+            self._type(op, lambda results: results[0] == self.form.of(results[0].dtype))
+        return op
+
+    def user(self, names: Sequence[str]) -> SomeOp:
+        """The tests that follow tie its operands to the other ops."""
+        op = self._op(f"user{len(self.sought)}", self.decisions.among(names))
+        op.modelled()
+        self._type(op, lambda results: True)
+        self.sought.append(op)
+        return op
+
+    def definer(self, value: SomeValue, names: Sequence[str | None]) -> SomeOp | None:
+        if value.is_settled:
+            return value.definer
+        value.is_settled = True
+        name = self.decisions.among(names)
+        if name is NO_OP:
+            return None
+        op = value.definer = self._op(value.label, name)
+        if op.semantics:
+            signature = op.definition.signature
+            count = sum(group.least for group in signature.results) if signature else 1
+            value.index = self.decisions.among(range(count))
+            self._type(op, lambda results: results[value.index] == value.type, value.type)
+            op.results[value.index] = value
+        return op
+
+    def use_count(self, value: SomeValue) -> Integer:
+        """Any number. It matters to a proof only that no one sees a value which has no use."""
+        self.doubts.append("uses(...) is not modelled")
+        count = self.use_counts.setdefault(value.itself, z3.BitVec(f"{value.label}.uses", 64))
+        return of_bits(count, is_signed=False)
+
+    def earlier_copy(self, op: SomeOp) -> SomeOp | None:
+        """It shares the op's constant and attributes, and so its value."""
+        op.modelled()
+        is_there = self.decisions.among([False] if op.operands else [True, False])
+        if not is_there:
+            return None
+        twin = copy(op)
+        twin.label = f"{op.label}.copy"
+        twin.results = [
+            SomeValue(f"{twin.label}#{one.index}", one.type, twin, one.index) for one in op.results
+        ]
+        self.sought.append(twin)
+        return twin
+
+    def _op(self, label: str, name: str) -> SomeOp:
+        return SomeOp(label, name, self.catalog.find(name))
+
+    def _type(
+        self, op: SomeOp, fits: Callable[[Sequence[Type]], bool], result: Type | None = None
+    ) -> None:
+        form = self.form
+        if result and result.container and result != form.of(result.dtype):
+            form = Form(Form(result).of(self.dtypes[0]))
+        every = typings(op.definition, form, self.dtypes)
+        typing = self.decisions.among([one for one in every if fits(one.results)])
+        op.chosen_dtypes = typing.chosen
+        for at, type_ in enumerate(typing.operands):
+            op.operand_places.append(SomeValue(f"{op.label}.{at}", type_))
+        for at, type_ in enumerate(typing.results):
+            op.results.append(SomeValue(f"{op.label}#{at}", type_, op, at))
+        if op.modelled().constant_key:
+            type_ = typing.results[0]
+            is_splat = z3.Bool(f"{op.label}.splat") if set(type_.shape or ()) - {1} else TRUE
+            scalar = scalars.unknown(op.label, type_.dtype, may_be_poison=False)
+            op.constant = Number(scalar, type_, is_splat)
+
+    def are_same(self, first: SomeValue, second: SomeValue) -> bool:
+        first, second = first.itself, second.itself
+        if first is second:
+            return True
+        pair = frozenset((first, second))
+        if pair in self._distinct or not _may_be_same(first, second):
+            return False
+        if not self.decisions.among([True, False]):
+            self._distinct.add(pair)
+            return False
+        if first.definer and second.definer:
+            self.twins.append((first, second))
+        elif second.is_settled and not first.is_settled:
+            first.same_as = second
+        else:
+            second.same_as = first
+        return True
+
+
+def _may_be_same(first: SomeValue, second: SomeValue) -> bool:
+    if first.type != second.type:
+        return False
+    for one, other in (first, second), (second, first):
+        if one.definer and one.definer.is_new:
+            return False
+        if any(other in op.operands for op in upstream(list(definers([one])))):
+            return False
+    if not (first.is_settled and second.is_settled):
+        return True
+    a, b = first.definer, second.definer
+    if a is None or b is None:
+        return a is b
+    return a is not b and a.name == b.name and (first.index == second.index or not a.semantics)

@@ -1,0 +1,192 @@
+"""The types that a rule is proved for, and the ways in which an op can have them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import count, product
+from typing import NamedTuple
+
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.signature import Group
+from pdlpy.dialects.type_rules import Constraint, TypeOfAttribute, implied_types
+from pdlpy.dialects.verify import Candidate
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.types import FLOATS, Type, is_float, with_element
+from pdlpy.proofs.verify.semantics.model import Alternative, Instance, Semantics, Trace
+from pdlpy.proofs.verify.semantics.scalars import (
+    TRUE,
+    IllTypedError,
+    NotModelledError,
+    Scalar,
+    is_modelled,
+    sort_of,
+    unknown,
+    width,
+)
+from pdlpy.proofs.verify.semantics.table import results_of, semantics_of
+
+USUAL = tuple(
+    map(parse_type, ["i1", "i8", "i16", "i32", "i64", "index", "f16", "bf16", "f32", "f64"])
+)
+# An integer that is narrower than a byte, one of no whole number of bytes, and one past 64 bits.
+UNUSUAL = tuple(t for t in map(parse_type, ["i3", "i33", "i128", *FLOATS]) if t not in USUAL)
+# The ops of arith take none of these, and those of the tensor dialects none of the integers above.
+OF_TENSOR_DIALECTS = tuple(map(parse_type, ["i4", "ui4", "ui8", "ui16", "ui32", "ui64"]))
+
+
+class Form(NamedTuple):
+    """Whether a rule's values are scalars, vectors or tensors. One shape stands for all others."""
+
+    like: Type | None = None  # a vector or tensor, of which all but the dtype counts
+    is_written: bool = False  # the rule names this very shape
+
+    @property
+    def container(self) -> str | None:
+        return self.like.container if self.like else None
+
+    def of(self, dtype: Type) -> Type:
+        return parse_type(with_element(self.like, dtype.text)) if self.like else dtype
+
+
+def shaped_form(container: str, shape: Sequence[int]) -> Form:
+    return Form(parse_type(f"{container}<{''.join(f'{size}x' for size in shape)}i1>"))
+
+
+class Typing(NamedTuple):
+    operands: tuple[Type, ...]
+    results: tuple[Type, ...]
+    chosen: frozenset[Type]  # the dtypes in it that the op's definition leaves open
+
+
+def narrow_first(dtype: Type) -> tuple[bool, int, int, str]:
+    return is_float(dtype), width(dtype), USUAL.index(dtype) if dtype in USUAL else 99, dtype.text
+
+
+def dtypes_among(types: Iterable[Type]) -> tuple[Type, ...]:
+    dtypes = dict.fromkeys(type_.dtype for type_ in types)
+    return tuple(sorted(filter(is_modelled, dtypes), key=narrow_first))
+
+
+def forms_for(mentioned: Sequence[Type]) -> list[Form]:
+    shaped = [one for one in mentioned if one.container in ("vector", "tensor")]
+    written = dict.fromkeys(Form(Form(one).of(USUAL[0]), is_written=True) for one in shaped)
+    size = next(n for n in count(4) if all(one.shape != (n,) for one in shaped))
+    return [Form(), *written, shaped_form("vector", [size]), shaped_form("tensor", [size])]
+
+
+def zero_of(type_: Type) -> Attribute:
+    digits = "0.0" if is_float(type_.dtype) else "0"
+    return parse_attribute(f"{f'dense<{digits}>' if type_.container else digits} : {type_}")
+
+
+@lru_cache(maxsize=1024)
+def typings(definition: OpDefinition, form: Form, dtypes: tuple[Type, ...]) -> tuple[Typing, ...]:
+    """All that are valid. In a shaped form, an operand such as a condition may be a scalar."""
+    signature, semantics = definition.signature, semantics_of(definition)
+    assert semantics is not None
+    if signature is None or any(group.least != group.most for group in signature.groups):
+        raise NotModelledError("an op with a varying number of operands is not modelled")
+    types = list(dict.fromkeys([*map(form.of, dtypes), *dtypes]))
+    if semantics.constant_key and form.like and not _is_static(form.like):
+        types = list(dtypes)  # a constant has a static shape
+    usual = {key: one[0] for key, one in semantics.options.items() if one[0] is not None}
+    is_open = [_is_open(group, types) for group in signature.groups for _ in range(group.least)]
+    found = []
+    for operands in _choices(definition, signature.operands, types, ()):
+        for everything in _choices(definition, signature.results, types, operands):
+            results = everything[len(operands) :]
+            constant = {key: zero_of(results[0])} if (key := semantics.constant_key) else {}
+            taken = _with_singles(operands, semantics)
+            is_valid = Candidate(definition, taken, usual | constant).fault(results) is None
+            if is_valid and is_specified(definition, _dtypes(operands), _dtypes(results)):
+                chosen = frozenset(one.dtype for one, free in zip(everything, is_open) if free)
+                found.append(Typing(taken, results, chosen))
+    return tuple(found)
+
+
+def takes_only_tensors(definition: OpDefinition) -> bool:
+    """As the ops of StableHLO and TOSA do, whose tensors have more kinds of element and shape."""
+    groups = definition.signature.groups if definition.signature and definition.value else ()
+    constraints = [group.type for group in groups if isinstance(group.type, Constraint)]
+    return any(not any(map(constraint.accepts, USUAL)) for constraint in constraints)
+
+
+def _with_singles(operands: tuple[Type, ...], semantics: Semantics) -> tuple[Type, ...]:
+    single = shaped_form("tensor", [1])
+    return tuple(
+        single.of(one.dtype) if at in semantics.single_operands else one
+        for at, one in enumerate(operands)
+    )
+
+
+def _dtypes(types: Sequence[Type]) -> tuple[Type, ...]:
+    return tuple(one.dtype for one in types)
+
+
+@lru_cache(maxsize=1 << 14)
+def is_specified(
+    definition: OpDefinition, operands: tuple[Type, ...], results: tuple[Type, ...]
+) -> bool:
+    """A signature may let types pass that the op's specification rules out."""
+    semantics = semantics_of(definition)
+    assert semantics is not None
+    attributes = {key: [Alternative(TRUE, one[0])] for key, one in semantics.options.items()}
+    if not all(map(is_modelled, (*operands, *results))):
+        return True
+    values = [_any_value(one) for one in operands]
+    instance = Instance(
+        "", definition, values, operands, results, attributes, _any_value(results[0])
+    )
+    try:
+        computed = results_of(instance, Trace())
+    except NotModelledError as error:
+        return not isinstance(error, IllTypedError)
+    return [one.value.sort() for one in computed] == list(map(sort_of, results))
+
+
+@cache
+def _any_value(dtype: Type) -> Scalar:
+    return unknown("value", dtype)
+
+
+def _is_static(type_: Type) -> bool:
+    return type_.container == "vector" or (type_.shape is not None and None not in type_.shape)
+
+
+def _is_open(group: Group, types: Sequence[Type]) -> bool:
+    rule = group.type
+    if isinstance(rule, Constraint):
+        return len({one.dtype for one in types if rule.accepts(one)}) > 1
+    return isinstance(rule, TypeOfAttribute)
+
+
+class _SoFar:
+    """The types of an op's first few groups, from which a later one may follow."""
+
+    def __init__(self, definition: OpDefinition, types: Sequence[Type]) -> None:
+        assert definition.signature is not None
+        names = [group.name for group in definition.signature.groups for _ in range(group.least)]
+        self._named = list(zip(names, types))
+
+    def types(self, group: str) -> Sequence[Type]:
+        return [type_ for name, type_ in self._named if name == group]
+
+    def attribute(self, key: str) -> None:
+        return None
+
+
+def _choices(
+    definition: OpDefinition,
+    groups: Sequence[Group],
+    types: Sequence[Type],
+    before: tuple[Type, ...],
+) -> Iterator[tuple[Type, ...]]:
+    """`before`, and then each way to give types to these groups."""
+    if not groups:
+        yield before
+        return
+    rule, size = groups[0].type, groups[0].least
+    implied = implied_types(rule, size, _SoFar(definition, before))
+    allowed = [one for one in types if not isinstance(rule, Constraint) or rule.accepts(one)]
+    for chosen in product(allowed, repeat=size) if implied is None else [tuple(implied)]:
+        yield from _choices(definition, groups[1:], types, before + chosen)

@@ -1,0 +1,182 @@
+"""The verdict on one pattern: every situation of each of its rules is proved, or one is refuted."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pdlpy import limits
+from pdlpy.dialects.registry import Catalog
+from pdlpy.ir.types import Type
+from pdlpy.proofs.verify.broadcasting import MAY_CHANGE_A_SHAPE
+from pdlpy.proofs.verify.confirming import Counterexample
+from pdlpy.proofs.verify.examples import examples
+from pdlpy.proofs.verify.paths import Situation, Unmodelled, situations, unmodelled_elements
+from pdlpy.proofs.verify.refuting import counterexample
+from pdlpy.proofs.verify.report import PROVED, UNKNOWN, WRONG, Verdict
+from pdlpy.proofs.verify.semantics.formulas import all_of
+from pdlpy.proofs.verify.semantics.scalars import TRUE, Formula, NotModelledError
+from pdlpy.proofs.verify.solving import Clock, Model, satisfy, violation_of
+from pdlpy.proofs.verify.typings import narrow_first
+from pdlpy.rules.rule import Rule
+from pdlpy.rules.solver.formulas import UndecidedError
+
+_FIRST_ROUND = 1.5  # seconds for each situation, so that a hard one cannot hide a wrong one
+_TRIES_FOR_AN_EXAMPLE = 20
+
+
+class _Open(NamedTuple):
+    """A situation that is neither proved nor refuted."""
+
+    dtypes: Sequence[Type]
+    reason: str
+
+
+class _RefutedError(Exception):
+    def __init__(self, situation: Situation, found: Counterexample) -> None:
+        self.situation, self.found = situation, found
+
+
+def verdict_on(rules: Sequence[Rule], catalog: Catalog, seconds: float) -> Verdict:
+    name, place = rules[0].name, str(rules[0].location)
+    trial = _Trial(Clock(seconds), f"it ran out of its {seconds:g} s")
+    try:
+        trial.run(rules, catalog)
+    except _RefutedError as refuted:
+        types = _texts(refuted.situation.dtypes)
+        return Verdict(name, WRONG, types, refuted.found.difference, refuted.found, place)
+    doubted = {dtype for one in trial.open for dtype in one.dtypes}
+    types = _texts(sorted(trial.proved - doubted, key=narrow_first))
+    if trial.open:
+        return Verdict(name, UNKNOWN, types if doubted else (), trial.open[0].reason, None, place)
+    kinds = dict.fromkeys(kind for rule in rules for kind in unmodelled_elements(rule, catalog))
+    assumes = tuple(f"the elements are not {kind}" for kind in kinds)
+    return Verdict(name, PROVED, types, None, None, place, assumes)
+
+
+def _texts(dtypes: Sequence[Type]) -> tuple[str, ...]:
+    return tuple(one.text for one in dtypes)
+
+
+class _Trial:
+    """Works through a pattern's situations, the cheapest first."""
+
+    def __init__(self, clock: Clock, out_of_time: str) -> None:
+        self.proved: set[Type] = set()
+        self.open: list[_Open] = []
+        self._clock = clock
+        self._out_of_time = out_of_time
+        self._dead_end = ""  # why the rewrite was refused somewhere
+        self._doubt = ""
+        self._example_tries = 0
+        self._has_example = False
+        # A vector's formulas are mostly those of its scalar, so each is asked only once.
+        self._models: dict[int, tuple[Formula, Model | None]] = {}
+        self._outcomes: dict[int, tuple[Formula, str | None]] = {}
+
+    def run(self, rules: Sequence[Rule], catalog: Catalog) -> None:
+        found = sorted(self._gather(rules, catalog), key=lambda one: one.cost)
+        hard = [one for one in found if not self._settle(one, _FIRST_ROUND)]
+        for at, situation in enumerate(hard):
+            if not self._settle(situation, 2 * self._clock.left / (len(hard) - at + 1), False):
+                types = " and ".join(_texts(situation.dtypes))
+                self.open.append(_Open(situation.dtypes, f"{self._out_of_time}, for {types}"))
+        if not (self.open or self._has_example):
+            self.open.append(_Open((), self._why_no_example()))
+
+    def _gather(self, rules: Sequence[Rule], catalog: Catalog) -> list[Situation]:
+        found: list[Situation] = []
+        for outcome in (one for rule in rules for one in situations(rule, catalog)):
+            if isinstance(outcome, Situation):
+                found.append(outcome)
+            elif isinstance(outcome, Unmodelled):
+                self.open.append(_Open((), outcome.reason))
+            else:
+                self._dead_end = self._dead_end or str(outcome)
+            if self._clock.left <= 0 or len(found) > limits.VERIFIED_SITUATIONS:
+                many = f"it has more than {limits.VERIFIED_SITUATIONS:,} choices of ops and types"
+                self.open.append(_Open((), many if self._clock.left > 0 else self._out_of_time))
+                break
+        return found
+
+    def _why_no_example(self) -> str:
+        if self._doubt or self.proved:
+            return f"no IR was found that it rewrites{self._doubt and f'; {self._doubt}'}"
+        if self._dead_end:
+            return f"its rewrite is always refused: {self._dead_end}"
+        return "it matches nothing, for any of the types that are tried"
+
+    def _settle(self, situation: Situation, seconds: float, may_refute: bool = True) -> bool:
+        """False if that takes more time."""
+        if self._clock.left <= 0:
+            return False
+        try:
+            reason = self._judge(situation, self._clock.at_most(seconds))
+        except UndecidedError:
+            if may_refute:
+                self._refute(situation, self._clock.at_most(seconds))
+            return False
+        except NotModelledError as error:
+            reason = str(error)
+        if reason:
+            self.open.append(_Open(situation.dtypes, reason))
+        return True
+
+    def _judge(self, situation: Situation, clock: Clock) -> str | None:
+        """Why the situation stays open, or None if it does not."""
+        claim = situation.claim
+        if claim.premise.get_id() not in self._models:
+            self._models[claim.premise.get_id()] = (
+                claim.premise,
+                satisfy(claim.premise, clock, is_likely=True),
+            )
+        model = self._models[claim.premise.get_id()][1]
+        if model is None:
+            return None
+        violation = claim.violation
+        if violation.get_id() not in self._outcomes:
+            reason = None
+            if violation_of(claim, TRUE, clock, is_truthful=False) is not None:
+                self._refute(situation, self._clock.at_most(self._clock.left / 3))
+                reason = _why_unconfirmed(situation)
+            self._outcomes[violation.get_id()] = violation, reason
+        elif self._outcomes[violation.get_id()][1] and situation.scene.doubts:
+            self._refute(
+                situation, self._clock.at_most(self._clock.left / 3)
+            )  # a condition on shapes may hold only now
+        reason = self._outcomes[violation.get_id()][1] or _added_licence(situation, clock)
+        if reason is None and not situation.keeps_shapes:
+            reason = MAY_CHANGE_A_SHAPE
+        if reason is None:
+            self.proved.update(situation.dtypes)
+            self._look_for_example(situation, model)
+        return reason
+
+    def _refute(self, situation: Situation, clock: Clock) -> None:
+        if found := counterexample(situation, clock):
+            raise _RefutedError(situation, found)
+
+    def _look_for_example(self, situation: Situation, model: Model) -> None:
+        """A rule that never fires is right in an empty way, so it must be seen to fire."""
+        if not self._has_example and self._example_tries < _TRIES_FOR_AN_EXAMPLE:
+            self._example_tries += 1
+            self._has_example = any(examples(situation, model))
+            self._doubt = self._doubt or next(iter(situation.scene.doubts), "")
+
+
+def _added_licence(situation: Situation, clock: Clock) -> str | None:
+    for flag, is_added in situation.added_licences().items():
+        if satisfy(all_of(situation.claim.premise, is_added), clock) is not None:
+            return f"a new op has the flag {flag}, which an op that it takes the place of may lack"
+    return None
+
+
+def _why_unconfirmed(situation: Situation) -> str:
+    claim = situation.claim
+    if claim.applications:
+        names = " and ".join(dict.fromkeys(use.name for use in claim.applications))
+        return f"it depends on the values of {names}, which no special value refutes"
+    if claim.licences:
+        return f"it relies on what {' or '.join(claim.licences)} allows, which is not modelled"
+    if claim.gaps and not situation.scene.doubts:
+        return f"it depends on a result that is not specified: {claim.gaps[0].reason}"
+    doubt = next(iter(situation.scene.doubts), "the real rewrite does not show it")
+    return f"a counterexample could not be confirmed: {doubt}"

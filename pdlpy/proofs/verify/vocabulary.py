@@ -1,0 +1,110 @@
+"""What a rule mentions, from which `verify` knows which ops and types to try."""
+
+from collections.abc import Iterator, Sequence
+
+from pdlpy.dialects.registry import Catalog
+from pdlpy.dialects.values import ValueRule
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.types import Type
+from pdlpy.proofs.verify.typings import (
+    OF_TENSOR_DIALECTS,
+    UNUSUAL,
+    USUAL,
+    dtypes_among,
+    takes_only_tensors,
+)
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Term
+from pdlpy.rules.rule import Rule, terms_in
+from pdlpy.rules.sorts import BOOL
+from pdlpy.rules.structure.awareness import Awareness
+from pdlpy.rules.structure.tests import names_asked, opened
+from pdlpy.rules.terms import subterms
+
+_SHIFTS = ("shl", "shr", "shift")
+_CONVERSIONS = ("itofp", "fpto", "convert")
+_JUST_BELOW_A_FLOAT = tuple(map(parse_type, ["i7", "i15", "i31", "i63"]))
+_WIDTHS = range(2, 1025)
+
+
+class Vocabulary:
+    """The op names, types and numbers that a rule mentions."""
+
+    def __init__(self, rule: Rule, catalog: Catalog) -> None:
+        searches, tests = opened(rule)
+        self.sought = list(searches)
+        self.tests = [*tests, *(test.term for test in rule.requires)]
+        constants = list(_flattened([one.value for one in subterms(self.tests) if one.constant]))
+        words = dict.fromkeys(one for one in constants if type(one) is str)
+        self.names = [word for word in words if catalog.find(word).is_known]
+        self.numbers = sorted({one for one in constants if type(one) is int})
+        self.types = [one for one in constants if isinstance(one, Type)]
+        self.types += [one.type for one in constants if isinstance(one, Attribute) and one.type]
+        in_actions = [one.value for one in subterms(terms_in(rule.actions)) if one.constant]
+        self.types += [one for one in _flattened(in_actions) if isinstance(one, Type)]
+        self.fixed = names_asked(rule)
+        self.names += [name for name in self.fixed.values() if name not in self.names]
+        self.awareness = Awareness(rule)
+        self.usual_dtypes = dtypes_among([*USUAL, *self.types])
+        definitions = list(map(catalog.find, self.names))
+        rules = [definition.value for definition in definitions if definition.value]
+        has_tensor_ops = any(map(takes_only_tensors, definitions))
+        self.shapes_may_differ = has_tensor_ops
+        unusual = [*UNUSUAL, *(OF_TENSOR_DIALECTS if has_tensor_ops else ())]
+        shifts = any(word in value.detail for value in rules for word in _SHIFTS)
+        unusual += _telling_widths([*self.tests, *terms_in(rule.actions)], shifts)
+        if any(_compares_two_widths(part) for part in subterms(self.tests)) and _converts(rules):
+            unusual += _JUST_BELOW_A_FLOAT
+        self.all_dtypes = dtypes_among([*self.usual_dtypes, *unusual])
+
+
+def _telling_widths(terms: Sequence[Term], shifts: bool) -> list[Type]:
+    """The integers on each side of the rule's own numbers, where those may stand for widths."""
+    parts = list(subterms(terms))
+    numbers = {
+        n for n in _flattened([one.value for one in parts if one.constant]) if type(n) is int
+    }
+    widths = {abs(n).bit_length() + 1 for n in numbers if abs(n).bit_length() >= 128}
+    widths |= {n + 1 for n in numbers if shifts and n >= 128}
+    for part in parts:
+        # `8` also matches the -8 of an i4, and a new constant of 8 is that.
+        number = _literal_in(part)
+        if number is not None:
+            widths.add(number.bit_length() if number > 0 else (~number).bit_length() + 1)
+        if part.sort is BOOL and any(side.builtin is fn.BITS for side in part.args):
+            compared = [
+                side.value for side in part.args if type(side.value) is int and side.constant
+            ]
+            widths |= {n + step for n in compared for step in (-1, 0, 1)}
+    return [parse_type(f"i{width}") for width in sorted(widths) if width in _WIDTHS]
+
+
+def _literal_in(part: Term) -> int | None:
+    """An integer that is compared with an attribute, or that is to be one."""
+    held = part.args[1].value if part.builtin is fn.IS_NUMBER else part.value
+    if isinstance(held, Attribute) and held.is_plain_number:
+        held = held.value
+    elif part.builtin is not fn.IS_NUMBER:
+        return None
+    return held if type(held) is int else None
+
+
+def _compares_two_widths(part: Term) -> bool:
+    def has_a_width(side: Term) -> bool:
+        return any(inner.builtin is fn.BITS for inner in subterms([side]))
+
+    return part.builtin in (fn.LE, fn.LT) and all(map(has_a_width, part.args))
+
+
+def _converts(rules: Sequence[ValueRule]) -> bool:
+    """Between integers and floats, whose widths do not say how much of one the other holds."""
+    return any(word in rule.detail for rule in rules for word in _CONVERSIONS)
+
+
+def _flattened(values: Sequence[object]) -> Iterator[object]:
+    for value in values:
+        if type(value) is tuple:
+            yield from _flattened(value)
+        else:
+            yield value

@@ -1,0 +1,115 @@
+"""Has the solver find an example, and reads it back as facts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.proofs.smt.query import Query
+from pdlpy.proofs.witness.region_constraints import asks_about_regions, region_wishes
+from pdlpy.proofs.witness.soft_constraints import USUAL_DTYPES, plain_wishes, verifier_wishes
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.attributes import AMOUNT
+from pdlpy.rules.meanings import MEANINGS
+from pdlpy.rules.model import Term
+from pdlpy.rules.sorts import ATTR, BOOL, INT, STR, TYPE, Sort
+from pdlpy.rules.terms import term
+
+_VALUES = fn.OPERAND, fn.RESULT, fn.ARGUMENT
+
+
+class Unnamed(NamedTuple):
+    """An op or a value, or a type, attribute or string that is none of the constants."""
+
+    sort: Sort
+    number: int
+
+
+class Dynamic(NamedTuple):
+    """A dynamic size. Two with one identity are the same number."""
+
+    low: int
+    high: int
+    step: int
+    identity: int
+
+
+class Amount(NamedTuple):
+    """An attribute's kind, and its value if it is a number."""
+
+    kind: int
+    value: Fraction
+    minus_zero: bool
+    wraps_at: int
+
+
+Facts = dict[tuple[Any, ...], Any]  # from (built-in, *arguments) to its result, or None if absent
+
+
+def find_example(query: Query, wanted: Sequence[Term]) -> Facts | None:
+    """The facts of some IR that fits the query, as near to every wish as it allows.
+
+    `wanted` holds the tests that it is to pass.
+    """
+    for name in USUAL_DTYPES:
+        query.add_constant(parse_type(name), TYPE)
+    for meaning in MEANINGS:
+        for form in meaning.usual_forms(wanted):
+            query.add_constant(form, meaning.form.result)
+    query.complete()
+    of_regions = list(region_wishes(query, wanted)) if asks_about_regions(query) else []
+    for value in (one for part in _VALUES for one in query.calls_of(part)):
+        query.use(term(fn.DTYPE, term(fn.TYPE_OF, value)))
+    of_verifier = list(verifier_wishes(query, wanted))
+    query.complete()
+    ranked = sorted([*of_regions, *of_verifier, *plain_wishes(query)], key=lambda wish: wish.rank)
+    wishes = [query.switch(formula) for formula in dict.fromkeys(wish.formula for wish in ranked)]
+    while not query.solve(wishes):
+        blamed = query.core(wishes)
+        if not blamed:
+            return None
+        wishes.remove(blamed[-1])
+    return _read_facts(query)
+
+
+def _read_facts(query: Query) -> Facts:
+    model = query.model()
+    constants = {
+        (sort, int(query.encoding.identity(value))): value
+        for sort, values in query.constants.items()
+        for value in values
+    }
+    for word in query.encoding.strings():
+        constants[STR, int(query.encoding.identity(word))] = word
+
+    def read(formula: str) -> Any:
+        return {"true": True, "false": False}.get(
+            formula, model.get(formula, formula.isdigit() and int(formula))
+        )
+
+    facts: Facts = {}
+    values: dict[Term, Any] = {}
+    for one in query.terms:
+        own = query.use(one)
+        if read(own.unproved):
+            continue
+        value = read(own.value)
+        if read(own.absent):
+            value = None
+        elif own.number and read(own.number.high) != value:
+            step, identity = (
+                read(query.encoding.steps.get(one, "1")),
+                read(own.number.identity or "0"),
+            )
+            value = Dynamic(value, read(own.number.high), step, identity)
+        elif one.sort not in (INT, BOOL):
+            value = constants.get((one.sort, value), Unnamed(one.sort, int(value)))
+        if one.sort is ATTR and value is not None:
+            facts[AMOUNT, value] = Amount(*map(read, query.encoding.attribute_details[one]))
+        values[one] = value
+        arguments = [arg.value if arg.constant else values.get(arg) for arg in one.args]
+        if not any(argument is None or isinstance(argument, Dynamic) for argument in arguments):
+            facts[(one.builtin, *arguments)] = value
+    return facts

@@ -1,0 +1,288 @@
+"""Writes the facts of an example as a small module."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from math import gcd
+from typing import Any
+
+from pdlpy.dialects.attribute_kinds import Number, Prefixed, Unit
+from pdlpy.dialects.builder import FunctionText, Handle
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.registry import FindDefinition
+from pdlpy.dialects.traits import Effects
+from pdlpy.dialects.type_rules import EachOf, ElementOf, TypeOfAttribute
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import quote
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.text.writer import generic_text
+from pdlpy.ir.types import Type, is_float
+from pdlpy.proofs.witness.example import Dynamic, Facts, Unnamed
+from pdlpy.proofs.witness.meanings import example_of
+from pdlpy.proofs.witness.regions import attributes_for_body, statements, written_ops
+from pdlpy.proofs.witness.spelling import Spelling, few
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.meanings.examples import Generic, Written, structured_text
+from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.rules.sorts import OP
+
+_ROOT = Unnamed(OP, 0)
+_USUAL_TYPE = parse_type("f32")
+_Sizes = dict[int, Any]
+
+
+def write_witness(facts: Facts, apart: bool, find: FindDefinition) -> tuple[str, int]:
+    """The module, and the offset of its root op."""
+    return _Witness(facts, apart, find).module()
+
+
+class _Witness(FunctionText):
+    """Makes the root, and on demand each op and argument that it depends on."""
+
+    def __init__(self, facts: Facts, apart: bool, find: FindDefinition) -> None:
+        super().__init__("witness")
+        self.find = find
+        self.get = facts.get
+        self.facts = facts
+        self.spelling = Spelling(facts, apart)
+        self.handles: dict[Any, Handle] = {}
+        self.results: dict[Any, tuple[Handle, ...] | None] = {}
+        self.uses: Counter[Handle] = Counter()
+        self.top_lines = self.lines  # `lines` are those of the block that is being written
+
+    def module(self) -> tuple[str, int]:
+        results = self.make_op(_ROOT, None, {})
+        root_line = self.lines[-1].split("\n")[0]
+        for value, handle in self.handles.items():
+            for _ in range(few(self.get((fn.USES, value)), 0) - self.uses[handle]):
+                self.add_op("test.use", [handle])
+        counted = self.get((fn.OP_USES, _ROOT)) is not None or any(
+            (fn.USES, value) in self.facts
+            for value in self.spelling.about(fn.RESULT, _ROOT).values()
+        )
+        around = [
+            *self.spelling.about(fn.ENCLOSING, _ROOT),
+            self.get((fn.NAME, self.get((fn.PARENT, _ROOT)))),
+        ]
+        wrappers = [
+            name
+            for name in around
+            if isinstance(name, str) and name not in ("func.func", "builtin.module")
+        ]
+        for name in reversed(wrappers):
+            inside = [f"  {line}" for line in "\n".join(self.lines).split("\n")]
+            self.lines = [f"{quote(name)}() ({{", *inside, "}) : () -> ()"]
+        text = self.text([] if counted or wrappers else list(results))
+        return text, text.index(root_line)
+
+    def type_of(self, value: Any, usual: Type | None) -> Type:
+        found = self.get((fn.TYPE_OF, value))
+        return self.spelling.type(found) if found else usual or _USUAL_TYPE
+
+    def value(self, found: Any, usual: Type | None, sizes: _Sizes) -> Handle:
+        if found not in self.handles:
+            sizes = self.spelling.about(fn.SIZE, found) | sizes
+            if op := self.get((fn.DEFINER, found)):
+                own_lines = self.lines
+                self.lines = self.top_lines if self.can_be_hoisted(op) else own_lines
+                results = self.make_op(op, (found, usual), sizes)
+                self.lines = own_lines
+                self.handles[found] = results[self.facts[fn.RESULT_INDEX, found]]
+            else:
+                self.handles[found] = self.source(self.type_of(found, usual), sizes)
+        return self.handles[found]
+
+    def can_be_hoisted(self, op: Any) -> bool:
+        """A constant stands above all regions, so that each of them can use it."""
+        name = self.get((fn.NAME, op))
+        if not isinstance(name, str) or self.get((fn.OPERAND_COUNT, op)) != 0:
+            return False
+        definition = self.find(name)
+        is_free = not (definition.traits.only_inside or definition.traits.has_regions)
+        return is_free and definition.effects is Effects.NONE
+
+    def source(self, type_: Type, sizes: _Sizes) -> Handle:
+        """An argument, or a new tensor if something must be proved of its dynamic sizes."""
+        dynamic = [sizes.get(dim) for dim, size in enumerate(type_.shape or ()) if size is None]
+        if not any(size is not None for size in dynamic) or type_.container not in (
+            "tensor",
+            "memref",
+        ):
+            return self.argument(type_)
+        names = ", ".join(self.index(size).name for size in dynamic)
+        (made,) = self.fresh([type_])
+        maker = "tensor.empty" if type_.container == "tensor" else "memref.alloc"
+        self.lines.append(f"{made.name} = {maker}({names}) : {type_}")
+        return made
+
+    def index(self, size: Dynamic | int | None) -> Handle:
+        if size is None:
+            return self.argument("index")
+        if size not in self.handles:
+            low, high, step = (size, size, 1) if isinstance(size, int) else size[:3]
+            given, (self.handles[size],) = self.argument("index"), self.fresh(["index"])
+            bounds = f"umin = {low}, umax = {high}, udiv = {gcd(step, low, high) or 1}"
+            self.lines.append(
+                f"{self.handles[size].name} = util.assume.int {given.name}<{bounds}> : index"
+            )
+        return self.handles[size]
+
+    def make_op(
+        self, op: Any, wanted: tuple[Any, Type | None] | None, sizes: _Sizes
+    ) -> tuple[Handle, ...]:
+        """`wanted` is the result that a user asks for, with the type that would suit that user."""
+        if op in self.results:
+            made = self.results[op]
+            if made is None:
+                raise UndecidedError("an example would use a value before it is defined")
+            return made
+        self.results[op] = None
+        found = self.get((fn.NAME, op))
+        name = self.spelling.string(found, "op") if found else "op"
+        name = name if "." in name else f"test.{name}"
+        values = self.spelling.about(fn.RESULT, op) | {
+            self.facts[fn.RESULT_INDEX, key[1]]: key[1]
+            for key, definer in self.facts.items()
+            if key[0] is fn.DEFINER and definer == op
+        }
+        count = few(self.get((fn.RESULT_COUNT, op)), 1)
+        types = [self.type_of(values.get(n), wanted and wanted[1]) for n in range(count)]
+        definition = self.find(name)
+
+        def operand(index: int, usual: Type | None = None) -> Handle:
+            own = self.spelling.operand_sizes(op, index)
+            by_definition, is_destination = _usual_type(definition, index, types)
+            given = self.get((fn.OPERAND, op, index)) or object()
+            handle = self.value(
+                given, usual or by_definition, own | sizes if is_destination else own
+            )
+            self.uses[handle] += 1
+            return handle
+
+        attributes = self.attributes(op, definition, types)
+        if example := example_of(op, name, attributes, self, self.spelling, operand):
+            made = self.write_example(name, example.write(), attributes)
+        else:
+            operands = list(map(operand, range(few(self.get((fn.OPERAND_COUNT, op)), 0))))
+            if self.get((fn.REGION_COUNT, op)) and definition.body is None:
+                made = self.write_with_regions(op, name, operands, attributes, types)
+            else:
+                made = self.write_op(name, operands, attributes, types)
+        self.results[op] = made
+        self.handles |= {value: made[n] for n, value in values.items() if n < len(made)}
+        return made
+
+    def attributes(
+        self, op: Any, definition: OpDefinition, types: list[Type]
+    ) -> dict[str, Attribute]:
+        found = self.spelling.about(fn.ATTR_OF, op)
+        if op == _ROOT:
+            inherited = (
+                (k[2:], one) for k, one in self.facts.items() if k[0] is fn.INHERITED and one
+            )
+            found |= {min(keys, key=lambda key: ":" in key): one for keys, one in inherited}
+        results = definition.signature.results if definition.signature else ()
+        typing = [
+            one.type.key for one in results if isinstance(one.type, TypeOfAttribute) and types
+        ]
+        spelt = {}
+        for key, one in ((self.spelling.string(k), one) for k, one in found.items()):
+            kind = definition.kind_of(key)
+            own_type = parse_type(kind.type) if isinstance(kind, Number) else None
+            text = self.spelling.attribute(one, types[0] if key in typing else own_type)
+            if isinstance(kind, Prefixed) and text.startswith('"'):
+                text = kind.spell(text[1:-1])
+            spelt[key] = "unit" if isinstance(kind, Unit) else text
+        # What the definition needs and no pattern speaks of gets a plain value.
+        for key, (kind, required, *_) in definition.attributes.items():
+            if not required or key in spelt or (fn.ATTR_OF, op, key) in self.facts:
+                continue
+            if key in typing:
+                one = "1.0" if is_float(types[0].dtype) else "1"
+                spelt[key] = f"{f'dense<{one}>' if types[0].container else one} : {types[0]}"
+            elif isinstance(kind, Number):
+                spelt[key] = f"0 : {kind.type}"
+        made = {key: parse_attribute(text) for key, text in spelt.items()}
+        if any(made[key].type not in (None, types[0]) for key in typing if key in made):
+            raise UndecidedError("an example would have a constant of another type than its value")
+        return made
+
+    def write_example(
+        self, name: str, example: Written | Generic, attributes: dict[str, Attribute]
+    ) -> tuple[Handle, ...]:
+        if isinstance(example, Written):
+            return self.add_text(*example)
+        own = {key: parse_attribute(text) for key, text in example.attributes.items()}
+        return self.add_op(name, list(example.operands), [example.result], attributes | own)
+
+    def write_op(
+        self, name: str, operands: list[Handle], attributes: dict[str, Attribute], types: list[Type]
+    ) -> tuple[Handle, ...]:
+        definition = self.find(name)
+        is_structured = definition.body is not None and definition.traits.segmented
+        if is_structured and operands[1:] and [operands[-1].type] == types:
+            return self.add_text(*structured_text(name, operands, attributes))
+        return self.add_op(name, operands, types, attributes)
+
+    def write_with_regions(
+        self,
+        op: Any,
+        name: str,
+        operands: list[Handle],
+        attributes: dict[str, Attribute],
+        types: list[Type],
+    ) -> tuple[Handle, ...]:
+        definition, made = self.find(name), self.fresh(types)
+        count = few(self.get((fn.REGION_COUNT, op)), 0)
+        regions = [self.region(op, number) for number in range(count)]
+        regions += ["{}"] * (definition.traits.regions - count)
+        entries = attributes_for_body(definition, [one.type for one in operands], types, attributes)
+        self.lines.append(generic_text(name, operands, entries, made, f" ({', '.join(regions)})"))
+        return made
+
+    def region(self, op: Any, number: int) -> str:
+        outer_lines, self.lines = self.lines, []
+        count = few(self.get((fn.ARGUMENT_COUNT, op, number)), 0)
+        values = [self.get((fn.ARGUMENT, op, number, n)) or object() for n in range(count)]
+        arguments = self.fresh(self.type_of(value, None) for value in values)
+        self.handles |= zip(values, arguments)
+        written = written_ops(self.facts, op, number)
+        if written is None:
+            self.add_op("test.effect", [])
+        for inner in (*(written or ()), *statements(self.facts, op, number)):
+            if not self.can_be_hoisted(inner):
+                self.make_op(inner, None, {})
+        if last := self.get((fn.TERMINATOR, op, number)):
+            self.make_op(last, None, {})
+        else:
+            self.add_op("test.end", [])
+        inside = "".join(f"  {line}\n" for line in "\n".join(self.lines).split("\n"))
+        self.lines = outer_lines
+        label = ", ".join(f"{name}: {type_}" for name, type_ in arguments)
+        return f"{{\n^bb0({label}):\n{inside}}}" if label else f"{{\n{inside}}}"
+
+    def add_text(self, text: str, types: Sequence[Type]) -> tuple[Handle, ...]:
+        made = self.fresh(types)
+        self.lines.append(f"{', '.join(one.name for one in made)} = {text}" if made else text)
+        return made
+
+
+def _usual_type(
+    definition: OpDefinition, index: int, results: list[Type]
+) -> tuple[Type | None, bool]:
+    """The type that the result suggests for an operand, and whether it is written into that one."""
+    signature = definition.signature
+    if (
+        signature is None
+        or not results
+        or not signature.results
+        or index >= len(signature.operands)
+    ):
+        return None, False
+    group, result = signature.operands[index], signature.results[0].type
+    destination = result.group if isinstance(result, EachOf) else None
+    if group.name == destination:
+        return results[0], True
+    is_its_element = isinstance(group.type, ElementOf) and group.type.group == destination
+    return results[0].dtype if is_its_element else None, False

@@ -1,0 +1,294 @@
+"""Steers the solver to regions that fit their ops, and to ops in them that MLIR would verify."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, product
+from typing import NamedTuple
+
+from pdlpy.dialects import blocks
+from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.signature import Signature, divide
+from pdlpy.dialects.type_rules import Constraint, ElementOf, Fixed, ShapedLike
+from pdlpy.ir.literals.affine_maps import affine_map_of
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.proofs.smt.query import Query
+from pdlpy.proofs.smt.valid_ir import of_signature
+from pdlpy.proofs.witness.soft_constraints import USUAL_DTYPES, Wish
+from pdlpy.rules import build
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.blocks import INTO_A_BLOCK, is_in_a_region
+from pdlpy.rules.builtins.types import USUAL_COUNT
+from pdlpy.rules.meanings.structured import items_of_maps
+from pdlpy.rules.model import Term
+from pdlpy.rules.solver.formulas import both, either, eq, implies, le, lt, neg
+from pdlpy.rules.sorts import ATTR
+from pdlpy.rules.terms import literal, term
+
+_MOST_VALUES = 8  # inputs, and results
+_MOST_LAYOUTS = 4
+_INDEX = parse_type("index")
+
+
+class _Layout(NamedTuple):
+    """One way for an op and its regions to fit together."""
+
+    counts: dict[Term, int]
+    needed: list[Term]  # the tests on types that the verifier then makes
+    usual: list[Term]
+
+
+class _Parts:
+    """The terms for the types of an op and of its regions."""
+
+    def __init__(self, op: Term, regions: int, has_sizes: bool) -> None:
+        self.op = op
+        self._dims = range(USUAL_COUNT if has_sizes else 0)  # else they all get the usual size
+        self.regions = range(regions)
+
+    def operand(self, index: int) -> Term:
+        return term(fn.TYPE_OF, term(fn.OPERAND, self.op, index))
+
+    def result(self, index: int) -> Term:
+        return term(fn.TYPE_OF, term(fn.RESULT, self.op, index))
+
+    def argument(self, index: int) -> Term:
+        return term(fn.TYPE_OF, term(fn.ARGUMENT, self.op, 0, index))
+
+    def passed(self, index: int, region: int = 0) -> Term:
+        return term(fn.TYPE_OF, term(fn.OPERAND, term(fn.TERMINATOR, self.op, region), index))
+
+    def same_sizes(self, first: Term, second: Term) -> Iterator[Term]:
+        """As far as both have them."""
+        for dim in self._dims:
+            lacks_it = (term(fn.LE, term(fn.RANK, one), dim) for one in (first, second))
+            sizes = (term(fn.DIM, one, dim) for one in (first, second))
+            yield build.any_of([*lacks_it, term(fn.EQ, *sizes)])
+
+    def counts(self, operands: int, results: int, arguments: int) -> dict[Term, int]:
+        """Each region passes on a value for each result."""
+        counts = {
+            term(fn.OPERAND_COUNT, self.op): operands,
+            term(fn.RESULT_COUNT, self.op): results,
+        }
+        for region in self.regions:
+            counts[term(fn.ARGUMENT_COUNT, self.op, region)] = arguments
+            counts[term(fn.OPERAND_COUNT, term(fn.TERMINATOR, self.op, region))] = results
+        return counts
+
+
+def _alike(first: Term, *others: object) -> list[Term]:
+    return [term(fn.SAME, first, other) for other in others]
+
+
+def _is_tensor(type_: Term) -> list[Term]:
+    rank = term(fn.RANK, type_)
+    return [term(fn.SAME, term(fn.CONTAINER, type_), "tensor"), term(fn.PRESENT, rank)]
+
+
+def _on_elements(op: _Parts) -> Iterator[_Layout]:
+    for outputs, inputs in product(range(1, _MOST_VALUES), (*range(1, _MOST_VALUES), 0)):
+        count, needed, usual = inputs + outputs, [], []
+        for index in range(count):
+            own = op.operand(index)
+            needed += _is_tensor(own) + _alike(op.argument(index), term(fn.DTYPE, own))
+            usual.append(term(fn.EQ, term(fn.RANK, own), term(fn.RANK, op.operand(0))))
+            usual += op.same_sizes(own, op.operand(0))
+        for index in range(outputs):
+            needed += _alike(op.passed(index), op.argument(inputs + index))
+            needed += _alike(op.result(index), op.operand(inputs + index))
+        yield _Layout(op.counts(count, outputs, count), needed, usual)
+
+
+def _reducer(op: _Parts) -> Iterator[_Layout]:
+    for count in range(1, _MOST_VALUES):
+        needed, usual = [], []
+        for index in range(count):
+            whole, cell, result = op.operand(index), op.operand(count + index), op.result(index)
+            needed += _is_tensor(whole) + _is_tensor(cell) + _is_tensor(result)
+            needed += _alike(*(term(fn.DTYPE, one) for one in (cell, whole, result)))
+            needed += _alike(cell, op.argument(index), op.argument(count + index), op.passed(index))
+            needed.append(term(fn.EQ, term(fn.RANK, cell), 0))
+            usual += [term(fn.EQ, term(fn.RANK, one), n) for one, n in ((whole, 2), (result, 1))]
+            usual += [*op.same_sizes(whole, result), *op.same_sizes(whole, op.operand(0))]
+        yield _Layout(op.counts(2 * count, count, 2 * count), needed, usual)
+
+
+def _counted_loop(op: _Parts) -> Iterator[_Layout]:
+    for count in range(_MOST_VALUES):
+        needed = _alike(op.argument(0), *map(op.operand, range(3)))
+        for index in range(count):
+            carried = op.operand(3 + index), op.argument(1 + index), op.passed(index)
+            needed += _alike(op.result(index), *carried)
+        yield _Layout(
+            op.counts(3 + count, count, 1 + count), needed, _alike(op.argument(0), _INDEX)
+        )
+
+
+def _branches(op: _Parts) -> Iterator[_Layout]:
+    for count in range(_MOST_VALUES):
+        places = product(range(count), op.regions)
+        needed = [term(fn.SAME, op.result(n), op.passed(n, region)) for n, region in places]
+        yield _Layout(op.counts(1, count, 0), needed, [])
+
+
+_LAYOUTS: dict[object, Callable[[_Parts], Iterator[_Layout]]] = {
+    blocks.on_elements: _on_elements,
+    blocks.reducer: _reducer,
+    blocks.counted_loop: _counted_loop,
+    blocks.branches: _branches,
+}
+
+
+def asks_about_regions(query: Query) -> bool:
+    return any(one.builtin in (fn.REGION_COUNT, *INTO_A_BLOCK) for one in query.terms)
+
+
+def region_wishes(query: Query, wanted: Sequence[Term]) -> Iterator[Wish]:
+    """`wanted` holds the tests that the example is to pass."""
+    wanted = list(_first_way(wanted))
+    yield from (Wish(0, query.use(test).true) for test in wanted if is_in_a_region(test))
+    for test in wanted:
+        if test.builtin is fn.SAME and test.args[0].builtin is fn.NAME and test.args[1].constant:
+            op, definition = test.args[0].args[0], query.definition(test.args[1].value)
+            if definition.signature:
+                yield from _of_types(query, op, definition, definition.signature, wanted)
+            if definition.traits.regions and definition.body is None:
+                yield from _of_regions(query, op, definition, wanted)
+    query.complete()
+    for one in list(query.terms):
+        yield from _plain(query, one)
+
+
+def _first_way(tests: Sequence[Term]) -> Iterator[Term]:
+    """Of several bodies that would do, the example aims at the first."""
+    for test in tests:
+        if test.builtin is fn.AND:
+            yield from _first_way(test.args)
+        elif test.builtin is fn.OR and is_in_a_region(test):
+            yield from _first_way(test.args[:1])
+        elif not (test.late or test.constant):
+            yield test
+
+
+def _exactly(count: Term, wanted: Sequence[Term]) -> int | None:
+    stated = (one.args[1] for one in wanted if one.builtin is fn.EQ and one.args[0] is count)
+    return next((one.value for one in stated if one.constant), None)
+
+
+def _can_be(count: Term, number: int, wanted: Sequence[Term]) -> bool:
+    bounds = (one.args[0] for one in wanted if one.builtin is fn.LE and one.args[1] is count)
+    is_enough = all(one.value <= number for one in bounds if one.constant)
+    return is_enough and _exactly(count, wanted) in (None, number)
+
+
+def _of_regions(
+    query: Query, op: Term, definition: OpDefinition, wanted: Sequence[Term]
+) -> Iterator[Wish]:
+    def holds(test: Term) -> str:
+        return query.use(test).true
+
+    traits, count = definition.traits, term(fn.REGION_COUNT, op)
+    regions = min(_exactly(count, wanted) or traits.regions, _MOST_VALUES)
+    parts = _Parts(op, regions, has_sizes=bool(query.calls_of(fn.DIM)))
+    yield Wish(1, holds(term(fn.EQ, count, len(parts.regions))))
+    if len(parts.regions) < traits.regions:  # there is no `else`
+        yield Wish(1, holds(term(fn.EQ, term(fn.RESULT_COUNT, op), 0)))
+    for region in parts.regions if traits.ends_with else ():
+        ending = term(fn.NAME, term(fn.TERMINATOR, op, region))
+        yield Wish(1, holds(term(fn.SAME, ending, literal(traits.ends_with))))
+    if definition.blocks is blocks.on_elements:
+        yield from (Wish(1, holds(test)) for test in _ranks_by_attributes(parts, wanted))
+    layouts = _LAYOUTS[definition.blocks](parts) if definition.blocks in _LAYOUTS else ()
+    fitting = (one for one in layouts if all(_can_be(*n, wanted) for n in one.counts.items()))
+    options = []
+    for counts, needed, usual in islice(fitting, _MOST_LAYOUTS):
+        options.append(both(*(holds(term(fn.EQ, *count)) for count in counts.items())))
+        yield from (Wish(1, implies(options[-1], holds(test))) for test in needed)
+        yield from (Wish(2, implies(options[-1], holds(test))) for test in usual)
+    if options:
+        yield from (Wish(1, either(*options)), Wish(3, options[0]))
+
+
+def _ranks_by_attributes(op: _Parts, wanted: Sequence[Term]) -> Iterator[Term]:
+    """The ranks that go with the maps that a pattern writes, or else with its loops."""
+    maps, loops = (term(fn.ATTR_OF, op.op, key) for key in ("indexing_maps", "iterator_types"))
+    values = {one.args[0]: one.args[1].value for one in wanted if one.builtin is fn.SAME}
+    items = (term(fn.AT, term(fn.ITEMS, maps), n, sort=ATTR) for n in range(_MOST_VALUES))
+    listed = [values.get(one) for one in items]
+    written = items_of_maps(values.get(maps)) or listed
+    ranks = {
+        n: len(found.results) for n, one in enumerate(written) if (found := affine_map_of(one))
+    }
+    count = _exactly(term(fn.COUNT, term(fn.ITEMS, loops)), wanted)
+    for index, rank in (ranks or ({0: count} if count else {})).items():
+        yield term(fn.EQ, term(fn.RANK, op.operand(index)), rank)
+
+
+def _of_types(
+    query: Query, op: Term, definition: OpDefinition, signature: Signature, wanted: Sequence[Term]
+) -> Iterator[Wish]:
+    """A body ties the types of its ops together, so all that their definitions say matters."""
+    yield from (Wish(1, formula) for formula in of_signature(query, op, signature))
+    places = []
+    for groups, part, counted in (
+        (signature.operands, fn.OPERAND, fn.OPERAND_COUNT),
+        (signature.results, fn.RESULT, fn.RESULT_COUNT),
+    ):
+        count = _exactly(term(counted, op), wanted) or sum(group.least for group in groups)
+        yield Wish(3, query.use(term(fn.EQ, term(counted, op), count)).true)
+        sizes = divide(groups, count) or ()
+        each = [group for group, size in zip(groups, sizes) for _ in range(size)]
+        places += [(group, term(fn.TYPE_OF, term(part, op, n))) for n, group in enumerate(each)]
+    types = {group.name: own for group, own in places}
+    tests = []
+    for group, own in places:
+        match group.type:
+            case Fixed(text):
+                tests += _alike(own, parse_type(text))
+            case ElementOf(other) if other in types:
+                tests += _alike(own, term(fn.DTYPE, types[other]))
+                if signature.operands[-1].most is None:  # an index for each dimension
+                    fixed = sum(one.least for one in signature.operands)
+                    indices = term(fn.SUB, term(fn.OPERAND_COUNT, op), fixed)
+                    tests.append(term(fn.EQ, term(fn.RANK, types[other]), indices))
+            case ShapedLike(_, element) if element:
+                tests += _alike(term(fn.DTYPE, own), parse_type(element))
+            case Constraint() as constraint:
+                yield from _of_constraint(query, own, constraint)
+    required = (key for key, attribute in definition.attributes.items() if attribute.required)
+    asked = (term(fn.ATTR_OF, op, key) for key in required)
+    tests += [term(fn.PRESENT, one) for one in asked if one in query.terms]
+    if definition.traits.usual_result == "same":
+        tests += _alike(*(own for _, own in places))
+    yield from (Wish(2, query.use(test).true) for test in tests)
+
+
+def _of_constraint(query: Query, type_: Term, constraint: Constraint) -> Iterator[Wish]:
+    def takes(shape: str) -> bool:
+        return any(constraint.accepts(parse_type(shape.format(one))) for one in dtypes)
+
+    dtypes = (*USUAL_DTYPES, "index", "i1")
+    containers = [one for one in ("tensor", "memref", "vector") if takes(f"{one}<4x{{}}>")]
+    if containers and not takes("{}"):
+        yield Wish(2, query.use(term(fn.SAME, term(fn.CONTAINER, type_), containers[0])).true)
+        yield Wish(2, query.use(term(fn.RANK, type_)).known)
+
+
+def _plain(query: Query, one: Term) -> Iterator[Wish]:
+    """As few regions, arguments and effects as can be, and one block with an end in each."""
+    own = query.use(one)
+    match one.builtin:
+        case fn.REGION_COUNT:
+            yield from (Wish(1, le(own.value, 16)), Wish(6, eq(own.value, 0)))
+        case fn.ARGUMENT_COUNT:
+            regions = query.use(term(fn.REGION_COUNT, one.args[0]))
+            is_there = both(regions.known, lt(query.use(one.args[1]).value, regions.value))
+            yield Wish(1, implies(is_there, own.known, le(own.value, 16)))
+            yield from (Wish(5, le(own.value, 4)), Wish(6, eq(own.value, 0)))
+        case fn.TERMINATOR:
+            yield Wish(1, implies(query.use(term(fn.ARGUMENT_COUNT, *one.args)).known, own.known))
+            yield Wish(1, eq(query.use(term(fn.RESULT_COUNT, one)).value, 0))
+        case fn.STATEMENT:
+            yield Wish(5, own.absent)
+            yield Wish(5, eq(query.use(term(fn.RESULT_COUNT, one)).value, 0))
+        case fn.ONLY_EFFECTS_OF:
+            yield from (Wish(0, neg(own.unproved)), Wish(7, own.true))

@@ -1,0 +1,127 @@
+"""The arithmetic of a model: each op of every kind, weighted by how often it runs."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from pdlpy.analysis.trip_counts.counts import Count, Doubt
+from pdlpy.analysis.trip_counts.program import RunCounts
+from pdlpy.ir.nodes import Op
+from pdlpy.reports.coverage.data import Compute, KindCompute, NearestMiss, Note, UncoveredCompute
+from pdlpy.reports.shapes import shape_of
+from pdlpy.rules.meanings import size_facts
+from pdlpy.rules.meanings.work import KINDS, Work, work_of
+from pdlpy.source import plural
+
+_DOUBTS = {
+    Doubt.LOOP: "in a loop with no known trip count: counted for its fewest turns, or for one",
+    Doubt.BRANCH: "in a branch: counted as if it were taken",
+    Doubt.RECURSION: "reached through recursion: counted for one level",
+    Doubt.UNKNOWN_OP: "run by an op that does not say how often: counted as if once",
+    Doubt.LAUNCH: "run by each workgroup or thread of a launch: counted for one of them",
+    Doubt.NO_DISPATCH: "in executables, in a file with no dispatch: counted as if dispatched once",
+    Doubt.TOO_OFTEN: "run more than 2^64 times: counted for that many",
+    Doubt.AT_LOAD: "run when the module is loaded: counted for one load",
+    Doubt.OTHER_VARIANT: "in a further variant of a dispatch: left out, since only one runs",
+    Doubt.UNREACHED: "that no call or dispatch which runs reaches: left out",
+}
+
+
+class Weighed(NamedTuple):
+    """An op as it was before any rewrite."""
+
+    work: Work
+    runs: Count
+    shape: str
+    function: str | None
+    line: int
+
+    @property
+    def flops(self) -> int:
+        return self.work.least * self.runs.counted
+
+    @property
+    def most_flops(self) -> int | None:
+        if self.runs.most == 0:
+            return 0
+        if self.work.most is None or self.runs.most is None or self.work.problem:
+            return None
+        return self.work.most * self.runs.most
+
+
+def weigh(ops: Sequence[Op]) -> dict[Op, Weighed]:
+    facts = size_facts()
+    works = {op: work for op in ops if (work := work_of(op, facts))}
+    if not works:
+        return {}
+    runs = RunCounts(ops, facts)
+    return {
+        op: Weighed(work, runs.of(op), shape_of(op), runs.function_of(op), op.location.line)
+        for op, work in works.items()
+    }
+
+
+def compute_of(weighed: Mapping[Op, Weighed], missed: Mapping[Op, NearestMiss | None]) -> Compute:
+    """`missed` has the ops that are not covered."""
+    kinds = {}
+    for kind in KINDS:
+        own = {op: one for op, one in weighed.items() if one.work.kind == kind}
+        covered = [one for op, one in own.items() if op not in missed]
+        kinds[kind] = KindCompute(
+            ops=sum(one.runs.counted for one in own.values()),
+            covered=sum(one.runs.counted for one in covered),
+            flops=sum(one.flops for one in own.values()),
+            covered_flops=sum(one.flops for one in covered),
+        )
+    notes = Counter(note for one in weighed.values() for note in _notes(one))
+    return Compute(
+        flops=sum(kind.flops for kind in kinds.values()),
+        covered_flops=sum(kind.covered_flops for kind in kinds.values()),
+        kinds=kinds,
+        least_flops=sum(one.work.least * one.runs.least for one in weighed.values()),
+        most_flops=_bound([one.most_flops for one in weighed.values()]),
+        notes=tuple(
+            Note(cause, ops, f"{plural(ops, 'op')} {words}")
+            for (cause, words), ops in sorted(notes.items())
+        ),
+        uncovered=_ranked([(one, missed[op]) for op, one in weighed.items() if op in missed]),
+    )
+
+
+def _bound(parts: Sequence[int | None]) -> int | None:
+    return None if None in parts else sum(filter(None, parts))
+
+
+def _notes(one: Weighed) -> Iterator[tuple[str, str]]:
+    """Each as its cause and its words."""
+    yield from ((doubt.name.lower(), _DOUBTS[doubt]) for doubt in one.runs.doubts)
+    if one.runs.counted == 0:
+        return
+    if one.work.problem:
+        yield "not_counted", f"left out of the FLOPs: {one.work.problem}"
+    elif one.work.least == 0 and one.work.most != 0:
+        yield "no_least_size", "with a dynamic size that has no lower bound: left out of the FLOPs"
+    elif one.work.least != one.work.most:
+        yield "dynamic_size", "with a dynamic size: counted at the least size that is proved"
+
+
+def _ranked(missed: Sequence[tuple[Weighed, NearestMiss | None]]) -> tuple[UncoveredCompute, ...]:
+    rows: dict[object, UncoveredCompute] = {}
+    for one, miss in missed:
+        if one.runs.counted:
+            key = one.shape, one.function, miss
+            row = rows.get(key) or UncoveredCompute(
+                one.work.kind, one.shape, one.function, 0, 0, 0, one.line, miss
+            )
+            rows[key] = replace(
+                row,
+                ops=row.ops + one.runs.counted,
+                flops=row.flops + one.flops,
+                most_flops=_bound([row.most_flops, one.most_flops]),
+            )
+    return tuple(
+        sorted(rows.values(), key=lambda row: (-row.flops, -(row.most_flops or 0), -row.ops))
+    )

@@ -1,0 +1,1 @@
+"""Decides whether a plan may be committed. `checker` runs the checks, in the order of its table."""

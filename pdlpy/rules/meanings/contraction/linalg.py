@@ -1,0 +1,84 @@
+"""Recognises a contraction by what it computes, whichever linalg op spells it."""
+
+from pdlpy.dialects.registry import shipped
+from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.nodes import Op
+from pdlpy.rules.meanings.contraction.layout import layout_of_maps
+from pdlpy.rules.meanings.examples import (
+    ExampleOp,
+    Written,
+    generic_of_two,
+    structured_text,
+    with_accumulator,
+)
+from pdlpy.rules.meanings.found import MISFIT, Examined, Found, LookAlike
+from pdlpy.rules.meanings.multiply_add import linalg_casts
+from pdlpy.rules.meanings.nest import Nest
+from pdlpy.rules.meanings.spellings import Spelling
+from pdlpy.rules.meanings.structured import GENERIC, is_typed, loops_fit, may_multiply_two
+
+_NAMED = (
+    *("contract", "matmul", "batch_matmul", "batch_reduce_matmul", "dot", "matvec", "vecmat"),
+    *("batch_matvec", "batch_vecmat", "matmul_transpose_a", "matmul_transpose_b"),
+    *("batch_matmul_transpose_a", "batch_matmul_transpose_b", "mmt4d", "batch_mmt4d"),
+)
+
+
+def _examine(op: Op) -> Examined:
+    if len(op.operand_list) != 3 or not is_typed(op):
+        return None
+    fixed = shipped(op.name).maps
+    maps = parse_attribute(fixed) if fixed else op.attribute("indexing_maps")
+    layout = layout_of_maps(maps) if maps else None
+    if layout is None or (op.name == GENERIC and not loops_fit(op, layout)):
+        return None
+    casts = linalg_casts(op)
+    found = Found(
+        layout,
+        op.operand_list,
+        () if isinstance(casts, LookAlike) else casts,
+        bias=op.operand_list[2],
+    )
+    if not found.shapes_fit():
+        return MISFIT
+    if isinstance(casts, LookAlike):
+        if op.name != GENERIC:
+            return casts._replace(products=found.products)
+        # With an input that is broadcast, it may be some other reduction, such as a variance.
+        return casts._replace(is_work=False) if layout.slip else casts
+    return found
+
+
+def _write_named(op: ExampleOp) -> Written:
+    attributes = dict(op.attributes)
+    if "unsigned" in (op.fact("cast", 0), op.fact("cast", 1)):
+        attributes["cast"] = parse_attribute("#linalg.type_fn<cast_unsigned>")
+    maps = "" if shipped(op.name).maps else f" indexing_maps = {op.form.affine_maps()}"
+    return structured_text(op.name + maps, with_accumulator(op), attributes)
+
+
+def _named(name: str) -> Spelling:
+    """Its definition is asked late, since loading linalg's takes time."""
+
+    def usual_form() -> Nest | None:
+        rule = shipped(name).attributes.get("indexing_maps")
+        maps = shipped(name).maps or (rule and rule.default)
+        return layout_of_maps(parse_attribute(maps)) if maps else None
+
+    def can_have(form: Nest) -> bool:
+        return not shipped(name).maps or form == usual_form()
+
+    return Spelling(
+        _examine, _write_named, can_have=can_have, usual_form=usual_form, takes_bias=True
+    )
+
+
+SPELLINGS = {
+    GENERIC: Spelling(
+        _examine,
+        lambda op: generic_of_two(op, op.form.affine_maps()),
+        may_multiply_two,
+        takes_bias=True,
+    ),
+    **{f"linalg.{name}": _named(f"linalg.{name}") for name in _NAMED},
+}

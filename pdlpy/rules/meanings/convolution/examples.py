@@ -1,0 +1,137 @@
+"""Writes a StableHLO, TOSA or torch convolution for a witness."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import NamedTuple
+
+from pdlpy.dialects.builder import Handle
+from pdlpy.ir.types import Type, is_float
+from pdlpy.rules.meanings.examples import (
+    Constant,
+    ExampleOp,
+    Generic,
+    loop_sizes,
+    shaped_like,
+    torch_constant,
+    tosa_zeros,
+)
+from pdlpy.rules.meanings.nest import Axis, Nest, Window
+
+_GROUPED = "input_channel", "output_channel", "output_channel"  # in input, filter and result
+
+
+class _Parts(NamedTuple):
+    inputs: Sequence[Handle]
+    result: Type
+    strides: list[int]
+    dilations: list[int]
+    padding: list[int]
+    groups: int
+
+
+def has_its_windows_last(form: Nest) -> bool:
+    return isinstance(form.maps[0][-1], Window)
+
+
+def _in_layout(op: ExampleOp) -> list[Handle]:
+    """Stand-ins for inputs that hold groups and channels as one, with those apart."""
+    sizes: dict[Axis, int] = {}
+    for operand, axes in enumerate(op.form.maps[:2]):
+        for dim, axis in enumerate(axes):
+            if isinstance(size := op.fact("layout_size", operand, dim), int):
+                sizes[axis] = size
+    shapes = (
+        [sizes.get(axis, 16 if isinstance(axis, Window) else 2) for axis in axes]
+        for axes in op.form.maps
+    )
+    types = map(op.chosen_type, range(2))
+    return [Handle("", shaped_like(one, shape, one.dtype)) for one, shape in zip(types, shapes)]
+
+
+def _joined(op: ExampleOp, operand: int) -> list[list[Axis]]:
+    """The axes that make up each dimension, where a depth loop goes with the channels after it."""
+    dims: list[list[Axis]] = []
+    role = op.form.role
+    for axis in op.form.maps[operand]:
+        if dims and role(dims[-1][-1]) == "depth" and role(axis) == _GROUPED[operand]:
+            dims[-1].append(axis)
+        else:
+            dims.append([axis])
+    if operand == 1 and not op.form.loops_of("input_channel"):  # a depthwise filter has just one
+        dims.insert(1 if role(dims[0][0]) == "depth" else len(dims) - 1, [])
+    return dims
+
+
+def _parts(op: ExampleOp) -> _Parts:
+    is_regrouped = op.form.may_regroup and not op.name.startswith("tosa.")
+    inputs = _in_layout(op) if is_regrouped else [op.operand(0), op.operand(1)]
+    count = len(op.form.windows)
+    strides, dilations = op.numbers("strides", count, 1), op.numbers("dilations", count, 1)
+    padding, sizes = op.numbers("padding", 2 * count, 0), loop_sizes(op.form, inputs)
+    for at, window in enumerate(op.form.windows):
+        length, taps = sizes.get(window), sizes.get(window.filter)
+        room = (
+            length
+            and taps
+            and length + sum(padding[2 * at : 2 * at + 2]) - (taps - 1) * dilations[at]
+        )
+        sizes[window.image] = room and (room - 1) // strides[at] + 1
+
+    def type_of(operand: int, dtype: Type) -> Type:
+        dims = ([sizes.get(axis) for axis in axes] for axes in _joined(op, operand))
+        shape = [None if None in parts else prod(filter(None, parts)) for parts in dims]
+        return shaped_like(inputs[0].type, shape, dtype)
+
+    result = type_of(2, op.result_dtype(inputs[0].type.dtype))
+    if is_regrouped:
+        inputs = [op.argument(type_of(at, one.type.dtype)) for at, one in enumerate(inputs)]
+    groups = prod(sizes.get(loop) or 1 for loop in op.form.loops_of("depth"))
+    return _Parts(inputs, result, strides, dilations, padding, groups)
+
+
+def _array(numbers: Sequence[int]) -> str:
+    return f"array<i64: {', '.join(map(str, numbers))}>"
+
+
+def write_stablehlo(op: ExampleOp) -> Generic:
+    inputs, result, strides, dilations, padding, groups = _parts(op)
+    spatial = {axis: str(at) for at, one in enumerate(op.form.windows) for axis in (one, *one)}
+    letters = {"batch": "b?b", "input_channel": "fi?", "output_channel": "?of", "depth": "fof"}
+
+    def label(operand: int, axes: list[Axis]) -> str:
+        if not axes:
+            return "i"
+        return spatial.get(axes[0]) or letters.get(op.form.role(axes[0]), "???")[operand]
+
+    lhs, rhs, out = (", ".join(label(at, axes) for axes in _joined(op, at)) for at in range(3))
+    pairs = [padding[at : at + 2] for at in range(0, len(padding), 2)]
+    attributes = {
+        "dimension_numbers": f"#stablehlo.conv<[{lhs}]x[{rhs}]->[{out}]>",
+        "window_strides": _array(strides),
+        "rhs_dilation": _array(dilations),
+        "padding": f"dense<{pairs}> : tensor<{len(pairs)}x2xi64>",
+        "feature_group_count": str(groups),
+        "batch_group_count": "1",
+    }
+    return Generic(inputs, result, attributes)
+
+
+def write_tosa(op: ExampleOp) -> Generic:
+    inputs, result, strides, dilations, padding, _ = _parts(op)
+    bias = op.bias(result, -1) if op.fact("biased") else tosa_zeros(op, 2, result.dtype)
+    zeros = [tosa_zeros(op, at, one.type.dtype) for at, one in enumerate(inputs, 3)]
+    attributes = {"stride": _array(strides), "dilation": _array(dilations), "pad": _array(padding)}
+    attributes["acc_type"] = "f32" if is_float(result.dtype) else "i32"
+    return Generic([*inputs, bias, *zeros], result, attributes)
+
+
+def write_torch(op: ExampleOp) -> Generic:
+    inputs, result, strides, dilations, padding, groups = _parts(op)
+    bias = op.bias(result, -len(strides) - 1) if op.fact("biased") else torch_constant(op, 2, None)
+    others: list[Constant] = [strides, padding[::2], dilations]
+    if op.name.endswith(".padding"):
+        others[1] = "same" if any(padding) else "valid"
+    others += [False, [0] * len(strides), groups] if op.name.endswith("convolution") else [groups]
+    others += [False] * 4 * op.name.endswith("._convolution")
+    constants = [torch_constant(op, at, value) for at, value in enumerate(others, 3)]
+    return Generic([*inputs, bias, *constants], result, {})

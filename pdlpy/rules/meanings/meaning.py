@@ -1,0 +1,87 @@
+"""Meaning: what an op computes, whichever op spells it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from pdlpy.ir.nodes import Op
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.meanings import regrouping
+from pdlpy.rules.meanings.found import Found, LookAlike
+from pdlpy.rules.meanings.functions import Functions
+from pdlpy.rules.meanings.nest import Nest
+from pdlpy.rules.model import Builtin, Term
+
+_MOST_LOOPS_OF_A_ROLE = 4  # in a witness
+
+
+class Meaning(NamedTuple):
+    """All that the language, the matcher, the prover and the reports know of one meaning.
+
+    An op with the meaning has a *form*: its layout. A rule writes that as a string after the
+    keyword. Two meanings share a keyword if a rule can leave the accumulator out.
+    """
+
+    keyword: str
+    kind: str  # under which `coverage` counts it
+    noun: str  # "a contraction"
+    sought: str  # how to name all the ops that can spell it
+    layout: type[Nest]
+    functions: Functions
+    usual_name: str  # of such an op in a rule that is printed
+    operand_names: Sequence[str]  # none if their number varies
+    operands_wanted: str  # for the message when a rule lists other operands
+    usual_ops: Sequence[str] = ("linalg.generic",)  # for a witness, the best first
+    usual_dtypes: Sequence[str] = ()  # of a witness's operands, where f32 will not do
+    # What else a layout asks of an op, as a rule has written it.
+    more_tests: Callable[[Term, str], Sequence[Term]] = lambda op, text: ()
+
+    @property
+    def form(self) -> Builtin:
+        """From an op to its form, which is absent unless the op has this meaning."""
+        return self.functions.form
+
+    @property
+    def op_names(self) -> Sequence[str]:
+        return tuple(self.functions.spellings.by_name)
+
+    def found(self, op: Op) -> Found | None:
+        return self.functions.spellings.found(op)
+
+    def resembles(self, op: Op) -> bool:
+        """Whether a miss at this op is worth telling."""
+        spellings = self.functions.spellings
+        return spellings.may_be(op) if op.opaque else spellings.examine(op) is not None
+
+    def why_not(self, op: Op) -> str | None:
+        """For an op that only looks like one."""
+        found = self.functions.spellings.examine(op)
+        return found.reason if isinstance(found, LookAlike) else None
+
+    def ranks(self, form: Nest) -> list[int]:
+        """Of the operands that a rule lists."""
+        return [len(axes) for axes in form.maps[: self.functions.operand_count(form)]]
+
+    def size_in(self, form: Nest | None) -> Builtin | None:
+        """What gives an operand's sizes, if with this form they need not be those of its type."""
+        may_regroup = form is not None and form.may_regroup
+        return self.functions.by_spelling.get(regrouping.SPELLING) if may_regroup else None
+
+    def usual_forms(self, wanted: Sequence[Term]) -> Iterator[Nest]:
+        """For a witness of rules that give no layout. `wanted` holds the tests to pass."""
+        yield from self.layout.with_counts({})
+        counts = {}
+        for test in wanted:
+            if test.builtin not in fn.EQUALITIES:
+                continue
+            asked, answer = test.args[0], test.args[1].value
+            if asked.builtin is self.functions.loop_count:
+                if answer in range(_MOST_LOOPS_OF_A_ROLE + 1):
+                    counts[asked.args[1].value] = answer
+            elif asked.builtin is fn.NAME:
+                spelling = self.functions.spellings.by_name.get(answer)
+                if spelling and (form := spelling.usual_form()):
+                    yield form
+        if counts:
+            yield from self.layout.with_counts(counts)
