@@ -259,7 +259,7 @@ def verify(
     progress: Callable[[int, int], None] | None = None,
 ) -> VerifyReport:
     """Prove that each rewrite keeps a program's meaning. `timeout` is in seconds for each one."""
-    from pdlpy.proofs.verify.patterns import verify_patterns
+    from pdlpy.proofs.verify.verdicts import verify_patterns
 
     return verify_patterns(patterns, pattern, min(timeout, limits.LONGEST_SECONDS), jobs, progress)
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import pdlpy
-from pdlpy.reports.coverage.precedence import precedence
+from pdlpy.reports.coverage.page import precedence
 from tests.support import EXAMPLE, cli, rewrite, run
 
 IR = """\

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pdlpy.analysis.bodies import implied_body
-from pdlpy.dialects.bodies import block_arguments
+from pdlpy.dialects.bodies import ScalarOp, block_arguments, spell_body
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir import drafts
 from pdlpy.ir.implied import ImpliedOp
+from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.nodes import Block, Document, Op, Region
 
@@ -91,3 +91,26 @@ def _implied_region(op: Op) -> Region | None:
         drafts.append(inner)
         values += inner.results
     return drafts.region_of(op, block)
+
+
+def implied_body(op: Op) -> list[ScalarOp] | None:
+    """Its ops, with the terminator last. None if the body is written, or is not known."""
+    definition, parsed = definition_of(op), op.parsed()
+    types = [value.type for value in op.operand_list if value.type]
+    if op.regions or parsed is None or not types or len(types) != len(op.operand_list):
+        return None
+    if parsed.payload is None:
+        body = definition.body
+        try:
+            return None if body is None else spell_body(body, types, op.attribute)
+        except MalformedError:
+            return None
+    payload, count = parsed.payload, len(types)
+    output = block_arguments(types)[-1]
+    if payload.has_tensors:
+        operands, output = tuple(range(count)), parse_type(f"tensor<{output}>")
+    else:
+        inputs = tuple(range(count - 1))
+        operands = (count - 1, *inputs) if payload.output_first else inputs
+    terminator = ScalarOp(definition.traits.ends_with or "", (count,), None)
+    return [ScalarOp(payload.name, operands, output), terminator]

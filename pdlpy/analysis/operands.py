@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from pdlpy.dialects.reading import DYNAMIC, SEGMENTS
 from pdlpy.dialects.registry import definition_of
-from pdlpy.dialects.sizes import Sizes
+from pdlpy.dialects.summaries import Sizes
 from pdlpy.ir.attributes import Attribute, integers_of
 from pdlpy.ir.literals.cursor import COMMENT, STRING
 from pdlpy.ir.nodes import Op, Value

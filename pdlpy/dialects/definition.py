@@ -20,13 +20,10 @@ from pdlpy.dialects.directives.common import NOTATIONS
 from pdlpy.dialects.format_strings import parse_format
 from pdlpy.dialects.parsing import CustomForm, parse_text, with_defaults
 from pdlpy.dialects.reading import RESULT_SEGMENTS, SEGMENTS
-from pdlpy.dialects.references import Reference
-from pdlpy.dialects.runs import RunRule
 from pdlpy.dialects.signature import Requirement, Signature, deferred, parse_signature
-from pdlpy.dialects.sizes import SizeRule
+from pdlpy.dialects.summaries import Reference, RunRule, SizeRule, ValueRule
 from pdlpy.dialects.traits import Effects, Traits
 from pdlpy.dialects.type_rules import Constraint, FindConstraint, no_constraints
-from pdlpy.dialects.values import ValueRule
 from pdlpy.ir.kinds import OpText, ParsedText
 from pdlpy.ir.literals.aliases import Aliases
 

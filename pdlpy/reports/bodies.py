@@ -7,11 +7,11 @@ from pdlpy.analysis.blocks import regions_of
 from pdlpy.analysis.effects import is_pure
 from pdlpy.ir.implied import ImpliedOp
 from pdlpy.ir.nodes import Block, Op, Value
-from pdlpy.matcher.values import shown
+from pdlpy.matcher.requirements import shown
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.blocks import INTO_A_BLOCK, is_in_a_region, with_effects
 from pdlpy.rules.model import Term, Unproved
-from pdlpy.rules.prose import region_text
+from pdlpy.rules.printer import region_text
 from pdlpy.rules.sorts import OP, VALUE
 from pdlpy.rules.terms import subterms
 from pdlpy.source import plural

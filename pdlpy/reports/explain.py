@@ -12,11 +12,10 @@ from pdlpy.ir.module import Module, source_of
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.places import starts_at
 from pdlpy.matcher.misses import Miss
-from pdlpy.matcher.tree import root_meaning, root_names
-from pdlpy.reports import settings
+from pdlpy.matcher.tree import Matcher, root_meaning, root_names
 from pdlpy.reports.outcomes import NearMiss, Outcome, Recorder
 from pdlpy.reports.shapes import shape_of
-from pdlpy.rules.meanings import with_keyword
+from pdlpy.rules.meanings import size_facts, with_keyword
 from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import Location, PdlError, plural, printable, shorten, suggestion
 
@@ -207,7 +206,7 @@ def explain_run(
     hints = (
         []
         if pattern
-        else list(settings.hints(patterns, list(filter(is_asked_about, module.walk()))))
+        else list(_unset_options(patterns, list(filter(is_asked_about, module.walk()))))
     )
     recorder.before_change, recorder.after_phase = record, record_the_rest
     with collector.paused():
@@ -296,3 +295,19 @@ def _outside_linalg(patterns: PatternSet, module: Module) -> str:
 def _roots(rule: Rule) -> Sequence[str]:
     meaning = root_meaning(rule)
     return [meaning.sought] if meaning else root_names(rule) or ["any op"]
+
+
+def _unset_options(patterns: PatternSet, ops: Sequence[Op]) -> Iterator[str]:
+    known = set(patterns.names)
+    for name, value in dict.fromkeys(patterns.unused_settings):
+        if patterns.reload is None or name in patterns.params:
+            continue
+        try:
+            rules = patterns.reload({name: value}).rules
+            added = [one for one in rules if one.name not in known and not one.switched_off]
+            matcher, facts = Matcher(added), size_facts()
+            count = sum(1 for op in ops if matcher.matches(op, facts)) if added else 0
+        except PdlError:
+            continue  # a fault in a part that is switched off must not stop this run
+        if count:
+            yield f"With -D {name}={value}, further patterns would match {plural(count, 'op')}."

@@ -12,9 +12,8 @@ from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.attributes import Attribute, number_of
 from pdlpy.ir.nodes import GENERIC_HINT, Op
 from pdlpy.matcher.evaluate import Environment, evaluate
-from pdlpy.matcher.requirements import worded
+from pdlpy.matcher.requirements import known, shown, worded
 from pdlpy.matcher.tree import question
-from pdlpy.matcher.values import known, shown
 from pdlpy.reports.bodies import Bodies
 from pdlpy.rules import build, numbers
 from pdlpy.rules import builtins as fn
@@ -24,8 +23,7 @@ from pdlpy.rules.meanings import meaning_asked, wording
 from pdlpy.rules.meanings.nest import Nest
 from pdlpy.rules.meanings.regrouping import is_layout_size
 from pdlpy.rules.model import Term, Unproved
-from pdlpy.rules.printer import converted_from, wording_of
-from pdlpy.rules.prose import Prose
+from pdlpy.rules.printer import Prose, converted_from, wording_of
 from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.sorts import BOOL, OP, VALUE
 from pdlpy.rules.terms import ROOT, subterms

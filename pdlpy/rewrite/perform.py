@@ -22,8 +22,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.lists import spliced
 from pdlpy.rules.model import Term, Unproved
 from pdlpy.rules.natives import NativeError
-from pdlpy.rules.printer import Printer, converted_from, wording_of
-from pdlpy.rules.prose import Prose
+from pdlpy.rules.printer import Printer, Prose, converted_from, wording_of
 from pdlpy.rules.rule import (
     Action,
     Annotate,

@@ -11,6 +11,7 @@ from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import SCALAR, Type
 from pdlpy.rules import build, numbers, shapes, sorts, terms
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins import blocks
 from pdlpy.rules.builtins.shapes import DYNAMIC, shaped_value
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Level, Term, Wording
@@ -217,3 +218,29 @@ class Printer:
             size = build.size(found.args[0].args[0], found.args[1])
             return f"static({self.text(size)})"
         return f"present({self.text(found)})"
+
+
+_WORDS = {
+    blocks.ARGUMENT_COUNT: "the number of arguments of {region}",
+    blocks.ARGUMENT: "argument {index} of {region}",
+    blocks.ARGUMENTS: "the arguments from {index} on of {region}",
+    blocks.TERMINATOR: "the last op of {region}",
+    blocks.STATEMENT: "effect {index} of {region}",
+    blocks.ONLY_EFFECTS_OF: "{region} has just the effects that are written",
+}
+
+
+def region_text(owner: str, number: object) -> str:
+    return f"the body of {owner}" if str(number) == "0" else f"region {number} of {owner}"
+
+
+class Prose(Printer):
+    """Unlike a Printer's, its text cannot always be loaded again."""
+
+    def _atom(self, one: Term) -> str:
+        if one.builtin is blocks.REGION_COUNT:
+            return f"the number of regions of {self.text(one.args[0])}"
+        if one.builtin is None or one.builtin not in _WORDS:
+            return super()._atom(one)
+        region = region_text(*map(self.text, one.args[:2]))
+        return _WORDS[one.builtin].format(region=region, index=self.text(one.args[-1]))

@@ -8,7 +8,7 @@ import pytest
 from iree.compiler import ir
 
 import pdlpy
-from pdlpy.analysis.bodies import implied_body
+from pdlpy.analysis.blocks import implied_body
 from pdlpy.dialects.registry import SHIPPED, all_shipped, shipped
 from pdlpy.dialects.requirements import requirement_named
 from pdlpy.dialects.type_rules import Constraint

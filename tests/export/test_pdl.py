@@ -5,7 +5,7 @@ import re
 import pytest
 
 import pdlpy
-from pdlpy.export.pdl.benefits import MOST, Rank, benefits
+from pdlpy.export.pdl.write import MOST, Rank, benefits
 from tests.export.pdl_cases import CASES, one
 from tests.frontend.importers.judge import by_mlir, function, graphs
 from tests.libraries.lowerings import test_wmma

@@ -9,7 +9,7 @@ from pdlpy.analysis.sizes.affine import apply_map
 from pdlpy.analysis.sizes.intervals import ANY_SIZE, Size
 from pdlpy.analysis.sizes.linear import Sum
 from pdlpy.analysis.sizes.queries import Asking, Growth, Rule, numbers
-from pdlpy.dialects.sizes import Sizes
+from pdlpy.dialects.summaries import Sizes
 from pdlpy.ir.nodes import Op, Value
 
 LOOPS = Sizes.COUNTED_LOOP, Sizes.AFFINE_LOOP

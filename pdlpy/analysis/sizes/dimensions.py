@@ -10,7 +10,7 @@ from pdlpy.analysis.sizes.linear import Sum
 from pdlpy.analysis.sizes.queries import Asking, Rule, numbers
 from pdlpy.dialects.reading import DYNAMIC
 from pdlpy.dialects.registry import definition_of
-from pdlpy.dialects.sizes import Sizes
+from pdlpy.dialects.summaries import Sizes
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import TORCH_CONTAINERS
 

@@ -10,7 +10,7 @@ from pdlpy.analysis.sizes.intervals import ANY_INDEX, ANY_SIZE, LARGEST, Number,
 from pdlpy.analysis.sizes.linear import Sum
 from pdlpy.analysis.sizes.queries import Rule, Signed, numbers, signed_numbers
 from pdlpy.dialects.registry import definition_of
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import SizeRule, Sizes
 from pdlpy.ir.attributes import Attribute, items_of
 from pdlpy.ir.nodes import Op, Value
 

@@ -7,11 +7,9 @@ from pdlpy.analysis.operands import size_kind
 from pdlpy.analysis.sizes import intervals
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.analysis.sizes.intervals import Number
-from pdlpy.analysis.trip_counts.counts import ANY_TURNS, Count, turns
-from pdlpy.analysis.trip_counts.rules import run_kind, run_rule
+from pdlpy.analysis.trip_counts.counts import ANY_TURNS, Count, run_kind, run_rule, turns
 from pdlpy.dialects.registry import definition_of
-from pdlpy.dialects.runs import Runs
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import Runs, SizeRule, Sizes
 from pdlpy.ir.attributes import number_of, string_of
 from pdlpy.ir.nodes import Op, Value
 

@@ -5,6 +5,10 @@ from __future__ import annotations
 from enum import Enum, auto
 from typing import NamedTuple
 
+from pdlpy.dialects.registry import definition_of, shipped
+from pdlpy.dialects.summaries import RunRule, Runs
+from pdlpy.ir.nodes import Op
+
 # Calls that double at each level would otherwise give numbers as long as the file.
 _MOST_RUNS = 1 << 64
 
@@ -72,3 +76,13 @@ def unknown(doubt: Doubt) -> Count:
 NEVER, ONCE = exactly(0), exactly(1)
 MAYBE = Count(1, 0, 1, frozenset({Doubt.BRANCH}))
 ANY_TURNS = turns(0, None)
+
+
+def run_rule(op: Op) -> RunRule | None:
+    """A dialect file cannot state one, so an op that a user redefines keeps the shipped rule."""
+    return definition_of(op).runs or shipped(op.name).runs
+
+
+def run_kind(op: Op | None) -> Runs | None:
+    rule = run_rule(op) if op else None
+    return rule.kind if rule else None

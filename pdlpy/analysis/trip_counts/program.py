@@ -10,10 +10,9 @@ from typing import NamedTuple
 from pdlpy.analysis.operands import size_kind
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.analysis.trip_counts.blocks import block_runs
-from pdlpy.analysis.trip_counts.counts import NEVER, ONCE, Count, Doubt, exactly, unknown
+from pdlpy.analysis.trip_counts.counts import NEVER, ONCE, Count, Doubt, exactly, run_kind, unknown
 from pdlpy.analysis.trip_counts.cycles import in_order
 from pdlpy.analysis.trip_counts.regions import region_runs
-from pdlpy.analysis.trip_counts.rules import run_kind
 from pdlpy.analysis.trip_counts.symbols import (
     Symbols,
     has_body,
@@ -22,8 +21,7 @@ from pdlpy.analysis.trip_counts.symbols import (
     name_of,
     names_in,
 )
-from pdlpy.dialects.runs import Runs
-from pdlpy.dialects.sizes import Sizes
+from pdlpy.dialects.summaries import Runs, Sizes
 from pdlpy.ir.nodes import Block, Op, Part
 
 _RECURSIVE = Count(1, 1, None, frozenset({Doubt.RECURSION}))

@@ -16,13 +16,12 @@ from pdlpy.analysis.trip_counts.counts import (
     Count,
     Doubt,
     exactly,
+    run_kind,
     tests_for,
     unknown,
 )
-from pdlpy.analysis.trip_counts.rules import run_kind
 from pdlpy.dialects.registry import definition_of
-from pdlpy.dialects.runs import Runs
-from pdlpy.dialects.sizes import Sizes
+from pdlpy.dialects.summaries import Runs, Sizes
 from pdlpy.ir.nodes import Op, Region, Value
 
 

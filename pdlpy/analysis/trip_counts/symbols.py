@@ -7,8 +7,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from pdlpy.analysis.trip_counts.rules import run_kind, run_rule
-from pdlpy.dialects.runs import Runs
+from pdlpy.analysis.trip_counts.counts import run_kind, run_rule
+from pdlpy.dialects.summaries import Runs
 from pdlpy.ir.attributes import string_of
 from pdlpy.ir.literals.cursor import COMMENT, STRING, SYMBOL, unquote
 from pdlpy.ir.nodes import Block, Op

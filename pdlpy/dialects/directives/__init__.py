@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from pdlpy.dialects.directives import common
-from pdlpy.dialects.directives.notation import Notation
+from pdlpy.dialects.directives.pieces import Notation
 
 # Only these may be written without brackets. Any other bare word of a format is literal text.
 BARE_NAMES = frozenset(common.NOTATIONS) - {"all-types"}

@@ -3,8 +3,7 @@
 import re
 
 from pdlpy.dialects.attribute_kinds import INTEGER
-from pdlpy.dialects.directives.notation import FIRST, SECOND, Notation
-from pdlpy.dialects.directives.pieces import count_names, dense_text
+from pdlpy.dialects.directives.pieces import FIRST, SECOND, Notation, count_names, dense_text
 from pdlpy.dialects.reading import Reading
 from pdlpy.ir.literals.cursor import Cursor, MalformedError, one_line
 

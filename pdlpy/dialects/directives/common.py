@@ -6,8 +6,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pdlpy.dialects.attribute_kinds import INTEGER, array_text
-from pdlpy.dialects.directives.notation import ALL, FIRST, SECOND, Notation
-from pdlpy.dialects.directives.pieces import OP_NAME, count_names, one_or_more, read_types
+from pdlpy.dialects.directives.pieces import (
+    ALL,
+    FIRST,
+    OP_NAME,
+    SECOND,
+    Notation,
+    count_names,
+    one_or_more,
+    read_types,
+)
 from pdlpy.dialects.reading import DYNAMIC, MISCOUNTED, RESULT, Reading
 from pdlpy.ir.kinds import Insertion, Payload
 from pdlpy.ir.literals.cursor import SYMBOL, Cursor, MalformedError, quote

@@ -1,6 +1,6 @@
 """Directives for a global buffer's first value, and for a transposition's map."""
 
-from pdlpy.dialects.directives.notation import FIRST, Notation
+from pdlpy.dialects.directives.pieces import FIRST, Notation
 from pdlpy.dialects.reading import Reading
 from pdlpy.ir.literals.cursor import WORD, MalformedError
 from pdlpy.ir.types import sizes_as_written

@@ -3,8 +3,15 @@
 import re
 
 from pdlpy.dialects.attribute_kinds import INTEGER, array_text
-from pdlpy.dialects.directives.notation import ALL, FIRST, Notation
-from pdlpy.dialects.directives.pieces import OP_NAME, dense_text, one_or_more, only_type
+from pdlpy.dialects.directives.pieces import (
+    ALL,
+    FIRST,
+    OP_NAME,
+    Notation,
+    dense_text,
+    one_or_more,
+    only_type,
+)
 from pdlpy.dialects.reading import RESULT, Reading
 from pdlpy.ir.kinds import Payload
 from pdlpy.ir.literals.cursor import WORD, Cursor, MalformedError

@@ -4,8 +4,10 @@ import re
 
 from pdlpy.dialects.attribute_kinds import INTEGER, array_text
 from pdlpy.dialects.directives.common import read_mixed
-from pdlpy.dialects.directives.notation import FIRST, SECOND, Notation
 from pdlpy.dialects.directives.pieces import (
+    FIRST,
+    SECOND,
+    Notation,
     count_names,
     identity_map,
     one_or_more,

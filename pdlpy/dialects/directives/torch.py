@@ -2,8 +2,7 @@
 
 import re
 
-from pdlpy.dialects.directives.notation import FIRST, SECOND, Notation
-from pdlpy.dialects.directives.pieces import only_type
+from pdlpy.dialects.directives.pieces import FIRST, SECOND, Notation, only_type
 from pdlpy.dialects.reading import Reading
 from pdlpy.ir.literals.cursor import SYMBOL
 

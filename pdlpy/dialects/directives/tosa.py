@@ -1,7 +1,6 @@
 """The directive for a TOSA variable."""
 
-from pdlpy.dialects.directives.notation import Notation
-from pdlpy.dialects.directives.pieces import dense_text
+from pdlpy.dialects.directives.pieces import Notation, dense_text
 from pdlpy.dialects.reading import Reading
 
 

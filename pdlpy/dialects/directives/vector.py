@@ -3,8 +3,7 @@
 from math import prod
 
 from pdlpy import limits
-from pdlpy.dialects.directives.notation import Notation
-from pdlpy.dialects.directives.pieces import identity_map, only_type
+from pdlpy.dialects.directives.pieces import Notation, identity_map, only_type
 from pdlpy.dialects.reading import RESULT, Reading
 from pdlpy.ir.attributes import integers_of
 from pdlpy.ir.literals.affine_maps import affine_map_of

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pdlpy.dialects.mlir_opt.authors import Authors
 from pdlpy.dialects.mlir_opt.diagnostics import without_excerpts
 from pdlpy.dialects.mlir_opt.origins import GenericPrint
-from pdlpy.dialects.mlir_opt.printing import rejection, require_mlir
+from pdlpy.dialects.mlir_opt.printing import Authors, rejection, require_mlir
 from pdlpy.dialects.mlir_opt.tool import Tool
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.module import Module, Rewritten

@@ -3,7 +3,7 @@
 from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import INDICES
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()

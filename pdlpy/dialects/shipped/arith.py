@@ -6,9 +6,8 @@ from typing import Any
 from pdlpy.dialects.attribute_kinds import optional, required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FAST, NOT_FAST, ROUNDING
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import SizeRule, Sizes, ValueRule, define_each
 from pdlpy.dialects.traits import Effects
-from pdlpy.dialects.values import ValueRule, define_each
 
 OPS = Dialect()
 

@@ -1,7 +1,7 @@
 """The passage between tensors and buffers."""
 
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()

@@ -2,7 +2,7 @@
 
 from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.runs import RunRule, Runs
+from pdlpy.dialects.summaries import RunRule, Runs
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()

@@ -1,7 +1,7 @@
 """Branches between blocks."""
 
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.runs import RunRule, Runs
+from pdlpy.dialects.summaries import RunRule, Runs
 
 OPS = Dialect()
 

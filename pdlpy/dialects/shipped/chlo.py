@@ -8,8 +8,8 @@ from pdlpy.dialects.attribute_kinds import element_of_result, optional, required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.hlo import COMPARED_AS, DIRECTIONS, PRECISIONS, RAGGED_DOT, name_constraints
 from pdlpy.dialects.notation import FUNCTIONAL
+from pdlpy.dialects.summaries import ValueRule
 from pdlpy.dialects.traits import Effects
-from pdlpy.dialects.values import ValueRule
 
 OPS = Dialect(complete=True)
 name_constraints(OPS, "tensor")

@@ -10,8 +10,7 @@ from pdlpy.dialects.notation import (
     RETURN,
     YIELDED,
 )
-from pdlpy.dialects.runs import RunRule, Runs
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import RunRule, Runs, SizeRule, Sizes
 
 OPS = Dialect()
 

@@ -4,8 +4,7 @@ from pdlpy.dialects import blocks
 from pdlpy.dialects.attribute_kinds import optional, required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import CALL, FUNCTION, RETURN, YIELDED
-from pdlpy.dialects.references import Reference, Use
-from pdlpy.dialects.runs import RunRule, Runs
+from pdlpy.dialects.summaries import Reference, RunRule, Runs, Use
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect(complete=True)

@@ -2,8 +2,7 @@
 
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import EXECUTABLE, VISIBILITY, YIELDED
-from pdlpy.dialects.runs import RunRule, Runs
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import RunRule, Runs, SizeRule, Sizes
 
 OPS = Dialect()
 

@@ -1,8 +1,7 @@
 """Arithmetic on `index`."""
 
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.sizes import SizeRule, Sizes
-from pdlpy.dialects.values import ValueRule
+from pdlpy.dialects.summaries import SizeRule, Sizes, ValueRule
 
 OPS = Dialect()
 

@@ -5,7 +5,7 @@ from functools import partial
 from pdlpy.dialects.attribute_kinds import optional, required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import INS_OUTS, RETURN, YIELDED
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect(complete=True)

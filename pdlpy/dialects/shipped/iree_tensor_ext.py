@@ -9,7 +9,7 @@ from pdlpy.dialects.notation import (
     DISPATCH_STORED,
     ORDINAL,
 )
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect(complete=True)

@@ -1,7 +1,7 @@
 """IREE's vector layouts."""
 
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import SizeRule, Sizes
 
 OPS = Dialect()
 

@@ -8,7 +8,7 @@ from pdlpy.dialects.attribute_kinds import optional, required
 from pdlpy.dialects.bodies import OUT, Body, ByCase, Cast, apply
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import INS_OUTS, MAPS, PACK, UNPACK, YIELD, YIELDED
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()

@@ -4,8 +4,8 @@ from functools import partial
 
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FAST, NOT_FAST, ROUNDING
+from pdlpy.dialects.summaries import define_each
 from pdlpy.dialects.traits import Effects
-from pdlpy.dialects.values import define_each
 
 OPS = Dialect()
 

@@ -17,9 +17,7 @@ from pdlpy.dialects.notation import (
     SLICE,
     SLICE_OPERANDS,
 )
-from pdlpy.dialects.references import Reference, Use
-from pdlpy.dialects.runs import RunRule, Runs
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import Reference, RunRule, Runs, SizeRule, Sizes, Use
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()

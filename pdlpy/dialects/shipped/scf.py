@@ -6,8 +6,7 @@ from pdlpy.dialects import blocks
 from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import CARRIED, RETURN, YIELDED
-from pdlpy.dialects.runs import RunRule, Runs
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import RunRule, Runs, SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()

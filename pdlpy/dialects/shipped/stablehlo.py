@@ -8,10 +8,8 @@ from pdlpy.dialects.attribute_kinds import AttributeDefinition, PrefixedArray, o
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.hlo import COMPARED_AS, DIRECTIONS, PRECISIONS, name_constraints
 from pdlpy.dialects.notation import YIELD
-from pdlpy.dialects.references import Reference, Use
-from pdlpy.dialects.runs import RunRule, Runs
+from pdlpy.dialects.summaries import Reference, RunRule, Runs, Use, ValueRule, define_each
 from pdlpy.dialects.traits import Effects
-from pdlpy.dialects.values import ValueRule, define_each
 
 OPS = Dialect(complete=True)
 name_constraints(OPS)

@@ -2,7 +2,7 @@
 
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import EXECUTABLE
-from pdlpy.dialects.runs import RunRule, Runs
+from pdlpy.dialects.summaries import RunRule, Runs
 
 OPS = Dialect()
 

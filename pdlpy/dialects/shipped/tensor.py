@@ -18,7 +18,7 @@ from pdlpy.dialects.notation import (
     UNPACK,
     YIELD,
 )
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()

@@ -5,8 +5,7 @@ from functools import partial
 from pdlpy.dialects.attribute_kinds import required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FUNCTIONAL, YIELDED
-from pdlpy.dialects.runs import RunRule, Runs
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import RunRule, Runs, SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect()

@@ -3,7 +3,7 @@
 from functools import partial
 
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect(complete=True)

@@ -13,10 +13,8 @@ from pdlpy.dialects.attribute_kinds import (
 )
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import FUNCTIONAL
-from pdlpy.dialects.references import Reference, Use
-from pdlpy.dialects.runs import RunRule, Runs
+from pdlpy.dialects.summaries import Reference, RunRule, Runs, Use, ValueRule, define_each
 from pdlpy.dialects.traits import Effects
-from pdlpy.dialects.values import ValueRule, define_each
 
 OPS = Dialect()
 

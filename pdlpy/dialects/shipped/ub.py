@@ -2,8 +2,8 @@
 
 from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
+from pdlpy.dialects.summaries import ValueRule
 from pdlpy.dialects.traits import Effects
-from pdlpy.dialects.values import ValueRule
 
 OPS = Dialect()
 

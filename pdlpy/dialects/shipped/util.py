@@ -3,9 +3,7 @@
 from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.notation import CALL, FUNCTION, RETURN, YIELDED
-from pdlpy.dialects.references import Reference, Use
-from pdlpy.dialects.runs import RunRule, Runs
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import Reference, RunRule, Runs, SizeRule, Sizes, Use
 
 OPS = Dialect()
 

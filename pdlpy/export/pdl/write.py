@@ -1,13 +1,14 @@
 """Puts a file of PDL together, with a comment for each pattern."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
+from typing import NamedTuple
 
 from pdlpy import limits
 from pdlpy.export.converted import Converted, UnsayableError, refusal, require_one_phase
 from pdlpy.export.pattern_language.text import comment, untaken
-from pdlpy.export.pdl.benefits import Rank, benefits
 from pdlpy.export.pdl.cases import Cases, cases_of
 from pdlpy.export.pdl.gaps import heirs
 from pdlpy.export.pdl.safety import overlooked_attributes
@@ -88,3 +89,34 @@ def _blocks(written: list[Cases]) -> Iterator[str]:
             symbol = name if re.fullmatch(r"[a-zA-Z_][a-zA-Z0-9_.]*", name) else quote(name)
             lines += [f"pdl.pattern @{symbol} : benefit({next(numbers)}) {{", *case.lines, "}"]
         yield "\n".join(lines)
+
+
+MOST = (1 << 15) - 1
+
+
+class Rank(NamedTuple):
+    priority: int
+    root: str | None  # None for an op of any name
+
+
+def benefits(ranks: Sequence[Rank]) -> list[int]:
+    """For patterns in the order that pdlpy tries them. No two that can share a root are equal."""
+    found = _counted(ranks, keep_priorities=True)
+    return found if max(found, default=0) <= MOST else _counted(ranks, keep_priorities=False)
+
+
+def _counted(ranks: Sequence[Rank], keep_priorities: bool) -> list[int]:
+    found: list[int] = []
+    lowest = 0
+    for priority, group in groupby(reversed(ranks), key=lambda rank: rank.priority):
+        roots = [rank.root for rank in group]
+        if None in roots:
+            roots = [None] * len(roots)
+        if keep_priorities:
+            lowest = max(lowest, priority)
+        seen = Counter[str | None]()
+        for root in roots:
+            found.append(lowest + seen[root])
+            seen[root] += 1
+        lowest += max(seen.values())
+    return found[::-1]

@@ -11,9 +11,8 @@ from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.new_attributes import in_kind
 from pdlpy.dialects.registry import Catalog
 from pdlpy.export.converted import UnsayableError
-from pdlpy.export.tuning_spec.actions import Setting, Way, ways
 from pdlpy.export.tuning_spec.attributes import Written
-from pdlpy.export.tuning_spec.case import Case, Condition
+from pdlpy.export.tuning_spec.case import Case, Condition, Setting, Way, ways
 from pdlpy.export.tuning_spec.cases import Splitter, names_dtypes
 from pdlpy.export.tuning_spec.conditions import Conditions
 from pdlpy.export.tuning_spec.notes import Notes

@@ -15,7 +15,7 @@ from pdlpy.frontend.lower.includes import Contents
 from pdlpy.frontend.lower.matching import constraint_tests
 from pdlpy.frontend.lower.patterns import lower_pattern
 from pdlpy.frontend.lower.scope import Declaration, Loading, Scope
-from pdlpy.frontend.lower.unused import check_names
+from pdlpy.frontend.lower.wildcards import check_names
 from pdlpy.frontend.syntax import Item
 from pdlpy.ir.literals.cursor import MalformedError, integer, unquote
 from pdlpy.ir.literals.parse import parse_type

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from pdlpy.dialects.attribute_kinds import is_float_kind
 from pdlpy.dialects.definition import OpDefinition
+from pdlpy.dialects.summaries import ValueRule
 from pdlpy.dialects.type_rules import TypeOfAttribute
-from pdlpy.dialects.values import ValueRule
 from pdlpy.frontend import syntax
 from pdlpy.frontend.lower import truncation
 from pdlpy.frontend.lower.expressions import Expressions, blaming

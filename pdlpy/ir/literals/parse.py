@@ -4,7 +4,7 @@ Each gets a key that is the same for all its spellings, so they compare by value
 """
 
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from types import MappingProxyType
 
@@ -64,8 +64,6 @@ def parse_type(text: str) -> Type:
         sizes = _LEADING_ZEROS.sub("", shaped[2].replace(" ", ""))
         return _container(text, shaped[1], sizes, element, extras)
     if text.startswith("!torch."):
-        from pdlpy.ir.literals.torch_types import torch_type
-
         return torch_type(text, parse_type, _type_key)
     return Type(text, _type_key(text))
 
@@ -195,3 +193,27 @@ def _dense_array(text: str, cursor: Cursor) -> Attribute:
         items.append(parse_attribute(item if item.isalpha() else f"{item} : {element}"))
     cursor.expect(">")
     return Attribute(text, "array", (element, *items), tuple(items))
+
+
+_PREFIX = "!torch."
+
+_TENSOR = re.compile(r"(!torch\.v?tensor)(?: ?< ?(\*|\[[-\d?, ]*+\]) ?, ?(.*)>)?")
+_SIZE = re.compile(r"\?|\d++")
+
+
+def torch_type(text: str, parse: Callable[[str], Type], key_of: Callable[[str], Hashable]) -> Type:
+    """`key_of` gives the key of a dialect's type."""
+    tensor = _TENSOR.fullmatch(text)
+    if tensor is None:
+        # Inside one of torch's types, another can be written with or without the prefix.
+        return Type(text, key_of(_PREFIX + text.replace(_PREFIX, "")))
+    container, sizes, rest = tensor[1], tensor[2] or "*", Cursor(tensor[3] or "unk")
+    listed = _SIZE.findall(sizes)
+    shape = None if sizes == "*" else tuple(None if x == "?" else integer(x) for x in listed)
+    element = None if rest.accept("unk") else parse(rest.type())
+    encoding = rest.text[rest.pos :].replace(" ", "")
+    key = container, shape, element, encoding
+    if element is None:
+        return Type(text, key)  # every container has a dtype, and this one's is not known
+    written = "*x" if shape is None else "".join(f"{size}x" for size in listed)
+    return Type(text, key, container, shape, element, written)

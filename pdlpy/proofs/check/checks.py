@@ -22,7 +22,7 @@ from pdlpy.proofs.witness.confirm import confirmed_witness
 from pdlpy.rewrite import driver
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.prose import Prose
+from pdlpy.rules.printer import Prose
 from pdlpy.rules.refusals import Ground
 from pdlpy.rules.rule import Annotate, PatternSet, Rule, Test, all_actions, terms_in
 from pdlpy.rules.solver.formulas import UndecidedError

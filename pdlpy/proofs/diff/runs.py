@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import count, takewhile
 from typing import NamedTuple
 
-from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.attributes import Attribute, mnemonic
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.matcher.tree import Match
-from pdlpy.proofs.diff.fields import changed_fields
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.result import Observer
 from pdlpy.rules.rule import PatternSet
 from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.source import shorten
 
 
 class Change(NamedTuple):
@@ -193,3 +195,53 @@ def _details(old: _Fate, new: _Fate) -> Iterator[str]:
             yield from changed_fields(key, old.attributes.get(key), new.attributes.get(key))
         if old.successors != new.successors:
             yield "other ops are made for it"
+
+
+_LONGEST_VALUE = 100
+_KEY = re.compile(r"([^\W\d][\w$.]*+) ?=")
+
+
+def changed_fields(path: str, old: Attribute | None, new: Attribute | None) -> Iterator[str]:
+    """A line for each, as in `config.workgroup: [64, 64] -> [64, 128]`."""
+    if old == new:
+        return
+    lines: list[str] = []
+    if old and new and _is_long(old, new) and _outline(old) == _outline(new):
+        before, after = _fields(old), _fields(new)
+        for step in before | after:
+            lines += changed_fields(path + step, before.get(step), after.get(step))
+    yield from lines or [f"{path}: {_contrasted(old, new)}"]
+
+
+def _is_long(old: Attribute, new: Attribute) -> bool:
+    return len(old.text) + len(new.text) > _LONGEST_VALUE
+
+
+def _outline(attribute: Attribute) -> object:
+    """What no field shows."""
+    return attribute.kind, mnemonic(attribute), attribute.type
+
+
+def _fields(attribute: Attribute) -> dict[str, Attribute]:
+    """By the step that leads to each: `.key` or `[0]`."""
+    if attribute.kind == "dictionary":
+        return {f".{key}": value for key, value in attribute.value.items()}
+    if attribute.kind == "array":
+        return {f"[{index}]": item for index, item in enumerate(attribute.value)}
+    if mnemonic(attribute) is None:
+        return {}
+    keys = dict.fromkeys(_KEY.findall(attribute.text))
+    fields = {f".{key}": value for key in keys if (value := attribute.get(key))}
+    for index, item in enumerate(filter(None, takewhile(bool, map(attribute.get, count())))):
+        fields |= _fields(item) if item.kind == "dictionary" else {f"[{index}]": item}
+    return fields
+
+
+def _contrasted(old: Attribute | None, new: Attribute | None) -> str:
+    """What two long texts start with is cut, up to a little before they part."""
+    texts = ["not set" if value is None else value.text for value in (old, new)]
+    shared = next((at for at, (a, b) in enumerate(zip(*texts)) if a != b), 0)
+    start = max(0, shared - _LONGEST_VALUE // 3)
+    if max(map(len, texts)) > _LONGEST_VALUE and start:
+        texts = [f"...{text[start:]}" for text in texts]
+    return " -> ".join(shorten(text, _LONGEST_VALUE) for text in texts)

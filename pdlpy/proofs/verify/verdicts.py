@@ -1,23 +1,31 @@
-"""The verdict on one pattern: every situation of each of its rules is proved, or one is refuted."""
+"""The verdict on each pattern: every path through each of its rules is proved, or one is refuted."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from pdlpy import limits
-from pdlpy.dialects.registry import Catalog
+from pdlpy.dialects.registry import Catalog, all_shipped
 from pdlpy.ir.types import Type
+from pdlpy.matcher.tree import root_names
 from pdlpy.proofs.verify.broadcasting import MAY_CHANGE_A_SHAPE
 from pdlpy.proofs.verify.confirming import Counterexample
 from pdlpy.proofs.verify.examples import examples
 from pdlpy.proofs.verify.paths import Situation, Unmodelled, situations, unmodelled_elements
 from pdlpy.proofs.verify.refuting import counterexample
-from pdlpy.proofs.verify.report import PROVED, UNKNOWN, WRONG, Verdict
+from pdlpy.proofs.verify.report import PROVED, UNKNOWN, WRONG, Verdict, VerifyReport
 from pdlpy.proofs.verify.semantics.formulas import all_of
 from pdlpy.proofs.verify.semantics.scalars import TRUE, Formula, NotModelledError
 from pdlpy.proofs.verify.solving import Clock, Model, satisfy, violation_of
 from pdlpy.proofs.verify.typings import narrow_first
-from pdlpy.rules.rule import Rule
+from pdlpy.rules.refusals import calls_python
+from pdlpy.rules.rule import Annotate, Create, Erase, PatternSet, Replace, Rule, all_actions
 from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.rules.structure.tests import names_asked
+from pdlpy.rules.terms import ROOT
+from pdlpy.source import PdlError, suggestion
+from pdlpy.workers import perform
 
 _FIRST_ROUND = 1.5  # seconds for each situation, so that a hard one cannot hide a wrong one
 _TRIES_FOR_AN_EXAMPLE = 20
@@ -180,3 +188,61 @@ def _why_unconfirmed(situation: Situation) -> str:
         return f"it depends on a result that is not specified: {claim.gaps[0].reason}"
     doubt = next(iter(situation.scene.doubts), "the real rewrite does not show it")
     return f"a counterexample could not be confirmed: {doubt}"
+
+
+_z3_is_in_use = threading.Lock()  # all formulas are made in its one main context
+
+
+def verify_patterns(
+    patterns: PatternSet,
+    only: str | None,
+    seconds: float,
+    jobs: int,
+    progress: Callable[[int, int], None] | None,
+) -> VerifyReport:
+    if only is not None and only not in patterns.names:
+        raise PdlError(f"{patterns.name} has no pattern '{only}'{suggestion(only, patterns.names)}")
+    by_name: dict[str, list[Rule]] = {}
+    for rule in sorted(patterns.rules, key=lambda one: one.location.offset):
+        if (
+            only in (None, rule.name)
+            and not rule.switched_off
+            and _rewrites(rule, patterns.catalog)
+        ):
+            by_name.setdefault(rule.name, []).append(rule)
+    groups = list(by_name.values())
+    tasks = [partial(verdict_on, rules, patterns.catalog, seconds) for rules in groups]
+    found = {}
+    if progress:
+        progress(0, len(tasks))
+    with _z3_is_in_use:
+        for number, verdict in perform(tasks, min(jobs, len(tasks))):
+            found[number] = verdict
+            if progress:
+                progress(len(found), len(tasks))
+    verdicts = [found[number] for number in range(len(tasks))]
+    asked = len(patterns.names) if only is None else 1
+    return VerifyReport(tuple(verdicts), asked - len(verdicts))
+
+
+def _rewrites(rule: Rule, catalog: Catalog) -> bool:
+    """Whether it may change what the program computes."""
+    return any(
+        _sets_own_attribute(action, rule, catalog)
+        if isinstance(action, Annotate)
+        else isinstance(action, Create | Replace | Erase) or calls_python(action)
+        for action in all_actions(rule.actions)
+    )
+
+
+def _sets_own_attribute(action: Annotate, rule: Rule, catalog: Catalog) -> bool:
+    """MLIR lets any other attribute be dropped, so none has a bearing on an op's value."""
+    name = names_asked(rule).get(action.op)
+    names = [name] if name else root_names(rule) if action.op is ROOT else None
+    if names is None:  # it may be any op, so those that have a value stand for all
+        names = [name for name, definition in all_shipped() if definition.value]
+    own = {key for name in names for key in catalog.find(name).attributes}
+    keys = [key for key, _ in action.attributes]
+    if action.passed_on or not all(key.constant for key in keys):
+        return bool(own)
+    return any(key.value in own for key in keys)

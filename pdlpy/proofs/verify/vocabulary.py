@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pdlpy.dialects.registry import Catalog
-from pdlpy.dialects.values import ValueRule
+from pdlpy.dialects.summaries import ValueRule
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, field
 from functools import cached_property
 from typing import Any
 
-from pdlpy.reports.coverage.stages import awaited_op
-from pdlpy.rules.rule import PatternSet
+from pdlpy.matcher.tree import root_names
+from pdlpy.rules.rule import PatternSet, Rule
 
 FORMAT_VERSION = 1
 COUNTING = (
@@ -225,3 +225,13 @@ class Coverage:
             for pattern in report["patterns"]:
                 del pattern["phase"]
         return json.dumps(report, indent=2)
+
+
+def awaited_op(rule: Rule, patterns: PatternSet, models: Sequence[Collection[str]]) -> str | None:
+    """The rule's root, if these models are too early to have it. Each is the names of its ops."""
+    origins = {name: patterns.catalog.find(name).made_from for name in root_names(rule) or ()}
+    if not origins or not all(origins.values()):
+        return None
+    has_early = any(origin in names for names in models for origin in origins.values())
+    has_late = any(name in names for names in models for name in origins)
+    return next(iter(origins)) if has_early or not has_late else None

@@ -10,8 +10,7 @@ from enum import IntEnum
 
 from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.dialects.registry import definition_of
-from pdlpy.dialects.runs import Runs
-from pdlpy.dialects.sizes import Sizes
+from pdlpy.dialects.summaries import Runs, Sizes
 from pdlpy.dialects.traits import Effects
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Block, Document, Op, Value

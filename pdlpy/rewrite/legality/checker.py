@@ -17,7 +17,6 @@ from pdlpy.matcher.tree import Match
 from pdlpy.rewrite.commit import Changes
 from pdlpy.rewrite.legality import (
     affine_indices,
-    calls,
     constant_operands,
     definitions,
     new_regions,
@@ -26,6 +25,7 @@ from pdlpy.rewrite.legality import (
     placement,
     references,
 )
+from pdlpy.rewrite.legality import references as calls
 from pdlpy.rewrite.legality.memory_order import MemoryOrder
 from pdlpy.rewrite.legality.reliance import reached_by_chance
 from pdlpy.rewrite.plan import Plan
@@ -115,7 +115,7 @@ class Safety:
     def check_symbols(self, attempt: _Attempt) -> None:
         references.check_symbols(attempt.plan)
         if attempt.plan.created:
-            calls.check(attempt.plan)
+            calls.check_calls(attempt.plan)
 
     def check_priority(self, attempt: _Attempt) -> None:
         """A claim guards only a root. This guards what a pattern has set on any other op."""

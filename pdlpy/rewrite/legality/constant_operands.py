@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from pdlpy.dialects.registry import definition_named, definition_of
-from pdlpy.dialects.runs import Runs
+from pdlpy.dialects.summaries import Runs
 from pdlpy.dialects.verify import Candidate
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_attribute

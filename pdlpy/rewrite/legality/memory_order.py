@@ -8,6 +8,11 @@ A rewrite *moves* an access if it gives up the op that made it, and gets the sam
 
 On no path between the two places may a read pass a write, or a write pass either, to memory that
 may be the same. And a write must run exactly when it did, so it stays in its block.
+
+A rewrite that removes a write together with another access has more to show:
+
+    fill(0, c); matmul(a, b, c)  ->  gemm(a, b, c)    they must run in that order
+    copy(a, b); copy(b, c)       ->  copy(a, c)       nothing else may read b
 """
 
 from bisect import bisect_left, bisect_right, insort
@@ -22,15 +27,15 @@ from pdlpy.analysis.accesses import (
     overlap,
     share_a_buffer,
 )
-from pdlpy.analysis.effects import may_be_memory
+from pdlpy.analysis.effects import is_allocated, may_be_memory, viewed
 from pdlpy.dialects.blocks import branches
 from pdlpy.dialects.registry import definition_of
 from pdlpy.dialects.traits import Effects
-from pdlpy.ir.nodes import Block, Op
+from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.ir.order import Place, enclosing_ops, is_inside, position, precedes, reaches
 from pdlpy.ir.paths import Stretch, between
+from pdlpy.ir.places import value_name
 from pdlpy.rewrite.commit import Changes
-from pdlpy.rewrite.legality import removed_accesses
 from pdlpy.rewrite.plan import Plan, upstream
 from pdlpy.rewrite.refusal import RefusedError, named
 
@@ -69,7 +74,7 @@ class MemoryOrder:
                     continue
                 if access.writes:
                     if plan.takes_away(other):
-                        removed_accesses.check(plan, op, access, other, theirs, new_access)
+                        _check_removed_together(plan, op, access, other, theirs, new_access)
                     elif not is_taken_over:
                         self._check_dropped_write(plan, op, access, other, theirs)
                     elif other not in still_needed and share_a_buffer(
@@ -272,3 +277,50 @@ def _runs_one_region_once(op: Op) -> bool:
     definition = definition_of(op)
     is_a_choice = definition.blocks is branches or len(op.regions) == 1
     return definition.traits.runs_once and is_a_choice and definition.effects is Effects.NONE
+
+
+def _check_removed_together(
+    plan: Plan, op: Op, access: Access, other: Op, theirs: Access, new: Access
+) -> None:
+    """`op` is the one that writes. Only the pattern's text tells which order its author meant."""
+    order = plan.written_order
+    are_listed = op in order and other in order and not _feeds(op, other, order)
+    if are_listed and overlap(access.writes, theirs.buffers):
+        first, second = sorted((op, other), key=order.index)
+        if not reaches(Place(first, after=True), second):
+            raise RefusedError(
+                f"{named(first)} does not always run before {named(second)}; a pattern must list"
+                " the accesses that it removes in the order in which they run"
+            )
+    for buffer in access.writes:
+        is_dropped = None not in new.writes and not share_a_buffer(
+            [buffer], [*new.writes, *theirs.writes]
+        )
+        if (
+            buffer
+            and is_dropped
+            and share_a_buffer([buffer], theirs.reads)
+            and _may_be_read(plan, buffer)
+        ):
+            problem = f"but {value_name(buffer)} may still be read"
+            raise RefusedError(f"it would drop the write of {named(op)}, {problem}")
+
+
+def _feeds(first: Op, second: Op, among: Sequence[Op]) -> bool:
+    """Whether one of the two computes an operand of the other."""
+    return any(a in upstream(b.operand_list, among) for a, b in ((first, second), (second, first)))
+
+
+def _may_be_read(plan: Plan, buffer: Value) -> bool:
+    """After the rewrite. Only the users of an allocation are all in sight."""
+    pending = [viewed(buffer)]
+    if not is_allocated(pending[0]) or pending[0] in map(viewed, plan.used):
+        return True
+    while pending:
+        for user in (user for user, _ in pending.pop().uses if not plan.takes_away(user)):
+            definition = definition_of(user)
+            if definition.traits.view:
+                pending += user.results
+            elif definition.effects is not Effects.WRITES:
+                return True
+    return False

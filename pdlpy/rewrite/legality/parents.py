@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pdlpy.analysis.effects import is_pure
 from pdlpy.analysis.symbol_tables import NAME_KEY
 from pdlpy.dialects.registry import definition_of
-from pdlpy.dialects.sizes import SizeRule, Sizes
+from pdlpy.dialects.summaries import SizeRule, Sizes
 from pdlpy.dialects.verify import Candidate
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.affine_maps import affine_map_of

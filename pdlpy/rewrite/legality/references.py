@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 
-from pdlpy.dialects.references import Reference, Use
 from pdlpy.dialects.registry import definition_of
+from pdlpy.dialects.summaries import Reference, Use
+from pdlpy.ir import drafts
 from pdlpy.ir.attributes import Attribute, integers_of, string_of
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.nodes import Op
+from pdlpy.ir.order import enclosing_ops
 from pdlpy.ir.types import Type
 from pdlpy.rewrite import symbols
 from pdlpy.rewrite.new_ops import known_types
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
+from pdlpy.rules.builtins.symbols import CALL, CALLEE
 
 _VISIBILITY = "sym_visibility"
 # What a symbol has for itself. Its users may depend on any other attribute of its own.
@@ -160,3 +163,52 @@ def _seen_by_users(symbol: Op, attributes: Mapping[str, Attribute]) -> dict[str,
     definition = definition_of(symbol)
     own = definition.attributes if definition.signature else [x for x in attributes if "." not in x]
     return {key: attributes[key] for key in own if key in attributes and key not in _UNSEEN}
+
+
+def check_calls(plan: Plan) -> None:
+    """The plan's place must be settled."""
+    _check_new_names(plan)
+    for op in plan.made:
+        if op.name == CALL:
+            _check_call(plan, op)
+        elif reference := definition_of(op).refers:
+            check_reference(plan, op, reference)
+
+
+def _check_new_names(plan: Plan) -> None:
+    place, names = plan.place.op, set()
+    for op in plan.created:
+        if symbols.NAME_KEY in op.set_attributes and (name := symbols.name_of(op)):
+            other = symbols.tables_of(place)[place.block].find(name)
+            if name in names or (other and other not in plan.erased):
+                raise RefusedError(f"the new {op.name} would define @{name} a second time")
+            names.add(name)
+
+
+def _check_call(plan: Plan, call: Op) -> None:
+    callee = _callee(plan, call)
+    type_ = symbols.function_type(known_types(call.operand_list), known_types(call.results))
+    function = plan.function_named(callee.value)
+    if function is None:
+        function = symbols.draft_function(plan.holder, callee.value, type_)
+        drafts.add_empty_region(function)
+        plan.functions.append(function)
+    elif function.name != symbols.FUNCTION:
+        raise RefusedError(
+            f"{callee} is {named(function)}, and a {CALL} needs a {symbols.FUNCTION}"
+        )
+    elif (found := symbols.type_of(function)) != type_:
+        raise RefusedError(f"{callee} has the type {found}, but the new call needs {type_}")
+    elif function in enclosing_ops(plan.root)[1:] and not _takes_over_a_call(plan, callee):
+        raise RefusedError(f"{callee} would call itself")
+
+
+def _callee(plan: Plan, call: Op) -> Attribute:
+    callee = plan.annotated.get(call, {}).get(CALLEE) or call.attribute(CALLEE)
+    if callee is None or callee.kind != "symbol" or "::" in callee.text.rpartition('"')[2]:
+        raise RefusedError(f"the new {CALL} needs a symbol such as @kernel as its {CALLEE}")
+    return callee
+
+
+def _takes_over_a_call(plan: Plan, callee: Attribute) -> bool:
+    return any(op.name == CALL and op.attribute(CALLEE) == callee for op in plan.erased)

@@ -6,7 +6,8 @@ from functools import partial
 from pdlpy import limits
 from pdlpy.analysis.copies import earlier_copy
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals import conversions, elementwise
+from pdlpy.ir.literals import elementwise
+from pdlpy.ir.literals import elementwise as conversions
 from pdlpy.ir.types import Type, is_integer
 from pdlpy.rules.builtins.lists import for_exact_numbers
 from pdlpy.rules.builtins.ops import if_unread, of_read_op

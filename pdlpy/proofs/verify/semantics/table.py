@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 import z3
 
 from pdlpy.dialects.definition import OpDefinition
-from pdlpy.dialects.values import ValueRule
+from pdlpy.dialects.summaries import ValueRule
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type
 from pdlpy.proofs.verify.semantics import (
