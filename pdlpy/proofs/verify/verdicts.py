@@ -1,4 +1,4 @@
-"""The verdict on each pattern: every path through each of its rules is proved, or one is refuted."""
+"""The verdict on each pattern: every path through its rules is proved, or one is refuted."""
 
 import threading
 from collections.abc import Callable, Sequence
