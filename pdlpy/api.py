@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
+
+from attrs import evolve
 
 from pdlpy import files, interrupts, limits
 from pdlpy.arguments import (
@@ -116,7 +117,7 @@ def load_patterns(
         return _load(text, params, constraints, rewrites, skip_unsupported, dialects)
 
     name = libraries.name_to_include(source)
-    return replace(load(file), origin=Origin(name, file, load) if name else None)
+    return evolve(load(file), origin=Origin(name, file, load) if name else None)
 
 
 @_checked(text=_RULES)
@@ -307,7 +308,7 @@ def coverage(
 
     if isinstance(inputs, str | os.PathLike | Module):
         inputs = [inputs]
-    copies = [one.copy() if isinstance(one, Module) else one for one in inputs]
+    copies = [input_.copy() if isinstance(input_, Module) else input_ for input_ in inputs]
     read = _reader(Catalog(forms, dialects), opt, opt_timeout)
     return survey(patterns, copies, read, opt is not None, jobs, progress)
 

@@ -80,7 +80,7 @@ def _implied_region(op: Op) -> Region | None:
     types = block_arguments([value.type for value in op.operand_list if value.type])
     payload = parsed.payload
     if payload and payload.has_tensors:
-        types = [parse_type(f"tensor<{one}>") for one in types]
+        types = [parse_type(f"tensor<{text}>") for text in types]
     given = op.part.aliases.attribute(payload.attributes).value if payload else {}
     block = drafts.draft_block(op, types, is_implied=True)
     values = list(block.arguments)

@@ -32,5 +32,5 @@ def only_computes(op: Op) -> bool:
             return False
         if function not in seen:
             seen.add(function)
-            pending += [one for one in blocks[0].ops if one.name != "func.return"]
+            pending += [inner for inner in blocks[0].ops if inner.name != "func.return"]
     return True

@@ -21,7 +21,11 @@ def _identity(op: Op) -> Hashable | None:
         return None  # it asks about the op around it, as `linalg.index` does
     if buffers_among(op.results):
         return None  # each may be a new one, and one of the two be written to
-    return op.name, frozenset((op.attributes or {}).items()), *(one.type for one in op.results)
+    return (
+        op.name,
+        frozenset((op.attributes or {}).items()),
+        *(result.type for result in op.results),
+    )
 
 
 class _InOrder:

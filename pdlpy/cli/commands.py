@@ -67,7 +67,7 @@ def _apply(options: Namespace) -> int:
     for remark in module.remarks[told:]:
         tell(remark)
     _warn(result.ties, _tie_text)
-    _warn(result.refused, lambda one: f"{one.pattern} was not applied: {one.reason}")
+    _warn(result.refused, lambda refusal: f"{refusal.pattern} was not applied: {refusal.reason}")
     tell(_summary(result, patterns, module))
     return 0
 
@@ -78,7 +78,7 @@ def _tie_text(tie: Tie) -> str:
 
 def _warn(events: Sequence[Event], text: Callable[[Event], str]) -> None:
     groups: dict[str, list[Event]] = {}
-    for event in sorted(events, key=lambda one: one.op.location.offset):
+    for event in sorted(events, key=lambda refusal: refusal.op.location.offset):
         groups.setdefault(text(event), []).append(event)
     for message, group in list(groups.items())[:_MOST_LINES]:
         others = f" (and at {plural(len(group) - 1, 'more op')})" if group[1:] else ""
@@ -96,15 +96,15 @@ def _summary(result: Result, patterns: PatternSet, module: Module) -> str:
         return f"pdlpy: no pattern applied to {module.name}; `pdlpy explain` says why"
     if not patterns.phases:
         return _tally(result.applied, module.name)
-    phases = groupby(result.applied, key=lambda one: one.phase)
+    phases = groupby(result.applied, key=lambda application: application.phase)
     return "\n".join(_tally(list(done), f"{module.name} by phase {name}") for name, done in phases)
 
 
 def _tally(applied: Sequence[Application], place: str) -> str:
-    rewritten = sum(one.restructured for one in applied)
+    rewritten = sum(application.restructured for application in applied)
     totals = {"annotated": len(applied) - rewritten, "rewritten": rewritten}
     done = ", ".join(f"{plural(count, 'op')} {verb}" for verb, count in totals.items() if count)
-    counts = Counter(one.pattern for one in applied).most_common()
+    counts = Counter(application.pattern for application in applied).most_common()
     lines = [f"{count:>7} {name}" for name, count in counts[:_MOST_LINES]]
     if counts[_MOST_LINES:]:
         lines.append(f"{'':>7} and {plural(len(counts) - _MOST_LINES, 'more pattern')}")

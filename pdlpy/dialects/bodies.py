@@ -93,7 +93,10 @@ def casts_in(body: Body) -> list[Cast]:
 
 
 def block_arguments(operands: Sequence[Type]) -> list[Type]:
-    return [one.dtype if one.container in ("tensor", "memref") else one for one in operands]
+    return [
+        operand.dtype if operand.container in ("tensor", "memref") else operand
+        for operand in operands
+    ]
 
 
 def spell_body(

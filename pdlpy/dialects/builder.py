@@ -60,7 +60,9 @@ class FunctionText:
         return self.arguments[-1]
 
     def fresh(self, types: Iterable[Type | str]) -> tuple[Handle, ...]:
-        handles = tuple(Handle(f"%{n}", _type(one)) for n, one in enumerate(types, self._values))
+        handles = tuple(
+            Handle(f"%{n}", _type(type_)) for n, type_ in enumerate(types, self._values)
+        )
         self._values += len(handles)
         return handles
 
@@ -77,8 +79,8 @@ class FunctionText:
 
     def text(self, returns: list[Handle]) -> str:
         arguments = ", ".join(f"{name}: {type_}" for name, type_ in self.arguments)
-        names = ", ".join(one.name for one in returns)
-        types = ", ".join(str(one.type) for one in returns)
+        names = ", ".join(handle.name for handle in returns)
+        types = ", ".join(str(handle.type) for handle in returns)
         lines = [*self.lines, f"return {names} : {types}" if returns else "return"]
         body = "".join(f"  {line}\n" for line in "\n".join(lines).split("\n"))
         outputs = f" -> ({types})" if returns else ""

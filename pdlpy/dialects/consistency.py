@@ -16,7 +16,7 @@ _LIKE_A_DIRECTIVE = re.compile(r"(attr|prop)_?(dict)|(functional)_?(type)")
 
 def check_signature(signature: Signature, definition: OpDefinition) -> None:
     names = [group.name for group in signature.groups]
-    shares_result = RESULT in names and [one.name for one in signature.results] != [RESULT]
+    shares_result = RESULT in names and [result.name for result in signature.results] != [RESULT]
     if shares_result:
         raise MalformedError("'result' stands for all the results; give this group another name")
     for group in signature.groups:
@@ -53,7 +53,7 @@ def _check_requirement(requirement: Requirement, names: list[str]) -> None:
 
 def check_format(text: str, definition: OpDefinition) -> None:
     signature = definition.signature
-    groups = [one.name for one in signature.groups] if signature else []
+    groups = [member.name for member in signature.groups] if signature else []
     written = parse_format(text, groups, definition.declared_attributes).groups
     for word in text.split():
         if re.fullmatch(r"\$\w+", word) and word[1:] not in definition.declared_attributes:

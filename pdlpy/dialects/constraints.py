@@ -109,7 +109,9 @@ _PARTS_OF_ATTRIBUTES: dict[str, Callable[[Attribute], Sequence[object] | None]] 
     "value": lambda attribute: [attribute.value] if attribute.kind in ("integer", "type") else None,
     "count": lambda attribute: [len(attribute.value)] if attribute.kind == "array" else None,
     "items": items_of,
-    "depth": lambda one: [one.value.count("::@") + 1] if one.kind == "symbol" else None,
+    "depth": lambda attribute: (
+        [attribute.value.count("::@") + 1] if attribute.kind == "symbol" else None
+    ),
 }
 
 

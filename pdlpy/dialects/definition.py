@@ -114,7 +114,7 @@ class OpDefinition:
         """Its custom syntax. Where versions of MLIR differ, there are several to try."""
         signature = self.signature
         groups = (
-            [one.name for one in (*signature.operands, *signature.results)] if signature else []
+            [group.name for group in (*signature.operands, *signature.results)] if signature else []
         )
         trees = (parse_format(text, groups, self.declared_attributes) for text in self._formats)
         return tuple(CustomForm(tree, signature, self.traits) for tree in trees)
@@ -156,9 +156,9 @@ class OpDefinition:
         found = [_spelt_by(form.syntax) for form in self.forms]
         merged: dict[str, AttributeDefinition] = {}
         for spelt in found:
-            for key, one in spelt.items():
+            for key, attribute in spelt.items():
                 required = all(key in other and other[key].required for other in found)
-                merged.setdefault(key, one._replace(required=required))
+                merged.setdefault(key, attribute._replace(required=required))
         return merged
 
     def always_spells(self, key: str) -> bool:
@@ -179,7 +179,9 @@ class OpDefinition:
 
     @cached_property
     def properties(self) -> frozenset[str]:
-        return frozenset(key for key, one in self.declared_attributes.items() if one.is_property)
+        return frozenset(
+            key for key, attribute in self.declared_attributes.items() if attribute.is_property
+        )
 
     def key_for_word(self, word: str) -> str | None:
         """The attribute that the custom form writes after this word, as `dims = [1, 0]`."""
@@ -200,7 +202,7 @@ class OpDefinition:
     def implies_results(self) -> bool:
         """Whether the result types follow from the operands and attributes."""
         results = self.signature.results if self.signature else ()
-        is_open = any(isinstance(one.type, Constraint) for one in results)
+        is_open = any(isinstance(result.type, Constraint) for result in results)
         return bool(results) and (not is_open or self.traits.usual_result is not None)
 
     def takes_freely(self, key: str) -> bool:

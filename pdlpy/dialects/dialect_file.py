@@ -84,7 +84,8 @@ class DialectFile:
         line = self._constraint_lines.get(name)
         if line is None:
             return None
-        return f"({CONSTRAINT_NAME.sub(lambda one: self.written_out(one[0]) or one[0], line.text)})"
+        text = CONSTRAINT_NAME.sub(lambda name: self.written_out(name[0]) or name[0], line.text)
+        return f"({text})"
 
     def check(self) -> None:
         """Parse everything now, so that a mistake is reported with its place."""
@@ -95,7 +96,7 @@ class DialectFile:
         for lines in {lines[0].start: lines for lines in self._ops.values()}.values():
             definition = self.definition(lines[0].text.split()[0])
             assert definition is not None
-            for line in sorted(lines, key=lambda one: one.keyword != "signature"):
+            for line in sorted(lines, key=lambda entry: entry.keyword != "signature"):
                 with self._blaming(line):
                     if line.keyword == "signature":
                         check_signature(parse_signature(line.text, self.constraint), definition)
@@ -111,7 +112,7 @@ class DialectFile:
 
     def _index(self) -> None:
         found = _LINE.finditer(self.source.text, self.source.start)
-        lines = (_Line(one[1], one[2].rstrip(), one.start(2)) for one in found if one[1])
+        lines = (_Line(match[1], match[2].rstrip(), match.start(2)) for match in found if match[1])
         self._check_version(next(lines, _Line("", "", self.source.start)))
         current: list[_Line] | None = None
         for line in lines:
@@ -232,7 +233,7 @@ def _effects(text: str) -> dict[str, object]:
     """`none`, or `reads and writes to outs`."""
     found = _EFFECTS.fullmatch(" ".join(text.split()))
     assert found is not None
-    known = tuple(one.value for one in Effects)
+    known = tuple(effect.value for effect in Effects)
     if found[1] not in known:
         raise MalformedError(_unknown("an effect", found[1], known))
     return {"effects": Effects(found[1]), "written": found[2]}

@@ -131,10 +131,18 @@ def _about_types(name: str, arguments: tuple[str, ...]) -> Element:
 
 def _check_names(parsed: Syntax, groups: Iterable[str], attributes: Attributes) -> None:
     elements = parsed.leaves
-    directives = [one for one in elements if isinstance(one, syntax.Directive)]
-    arguments = [name for one in directives for name in one.arguments[one.notation.declared]]
+    directives = [directive for directive in elements if isinstance(directive, syntax.Directive)]
+    arguments = [
+        name
+        for directive in directives
+        for name in directive.arguments[directive.notation.declared]
+    ]
     declared = {f"%{group}" for group in (*parsed.groups, *arguments, *groups, RESULT)}
-    declared |= {f"${one.key}" for one in elements if isinstance(one, syntax.AttributeValue)}
+    declared |= {
+        f"${attribute_value.key}"
+        for attribute_value in elements
+        if isinstance(attribute_value, syntax.AttributeValue)
+    }
     declared |= {f"${key}" for key in attributes}
     used = [f"%{group}" for group in (*parsed.order, *parsed.block)]
     for element in elements:

@@ -57,7 +57,7 @@ class _FormDefinition(OpDefinition):
             isolated=form._isolated,
             terminator=form._terminator,
             segmented=any(tree.segments for tree in trees),
-            regions=int(any(isinstance(one, syntax.RegionSlot) for one in elements)),
+            regions=int(any(isinstance(element, syntax.RegionSlot) for element in elements)),
         )
         self._trees = trees
 
@@ -91,7 +91,7 @@ def _signature_of(tree: syntax.Syntax) -> Signature:
                 elif RESULT in shared:
                     types[RESULT] = EachOf(first, only_tensors=False)
     ordered = [groups[name] for name in tree.order or groups]
-    operands = tuple(one._replace(type=types.get(one.name, ANY_TYPE)) for one in ordered)
+    operands = tuple(member._replace(type=types.get(member.name, ANY_TYPE)) for member in ordered)
     result = types.get(RESULT, ANY_TYPE)
     is_single = RESULT in types and not isinstance(result, EachOf)
     return Signature(operands, (Group(RESULT, int(is_single), 1 if is_single else None, result),))

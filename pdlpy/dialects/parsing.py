@@ -30,7 +30,7 @@ class CustomForm:
         self.order = syntax.order or (named if set(named).issuperset(written) else written)
         self.lists_all_as_one = bool(named) and len(written) == 1 and written[0] not in named
         self.segments = self.order if traits.segmented else syntax.segments
-        notations = [one.notation for one in leaves if isinstance(one, Directive)]
+        notations = [leaf.notation for leaf in leaves if isinstance(leaf, Directive)]
         self.names_a_body = any(notation.names_a_body for notation in notations)
         self.merges_operands = any(notation.merges for notation in notations)
         self.reorders_operands = (
@@ -76,11 +76,12 @@ class CustomForm:
     def _imply_types(self, reading: Reading) -> None:
         """One unwritten type can follow from another, so this goes on while it learns any."""
         counts = {
-            one.name: len(reading.groups.get(one.name, ())) for one in self.signature.operands
+            operand.name: len(reading.groups.get(operand.name, ()))
+            for operand in self.signature.operands
         }
-        groups = [one for one in self.signature.operands if counts[one.name]]
+        groups = [operand for operand in self.signature.operands if counts[operand.name]]
         groups += self.signature.results
-        while waiting := [one for one in groups if one.name not in reading.type_texts]:
+        while waiting := [untyped for untyped in groups if untyped.name not in reading.type_texts]:
             for group in waiting:
                 is_counted = group.name in counts or group.least == group.most
                 if not (is_counted or isinstance(group.type, EachOf)):
@@ -130,7 +131,7 @@ def _unwritten_types(group: Group, count: int, reading: Reading) -> list[str] | 
         case EachOf(source, only_tensors=False):
             return reading.type_texts.get(source, [])
     types = implied_types(group.type, count, reading)
-    return None if types is None else [one.text for one in types]
+    return None if types is None else [type_.text for type_ in types]
 
 
 def _finish(reading: Reading) -> None:

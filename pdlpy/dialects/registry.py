@@ -138,7 +138,7 @@ class Catalog:
 
     def constraint(self, name: str) -> Constraint | None:
         """A type's or an attribute's constraint, by the name that it has in ODS."""
-        files_shipped = (one.file for one in shipped_dialects().values())
+        files_shipped = (dialect.file for dialect in shipped_dialects().values())
         # Those of ODS begin with a capital, so a word such as `tensor` opens no shipped file.
         for file in chain(self._files, files_shipped if name[:1].isupper() else ()):
             if file and (found := file.constraint(name)):

@@ -115,7 +115,7 @@ class Implied:
         types = implied_types(self.rule, reading.count(self.group), reading)
         if types is None:
             raise MalformedError(f"the type of {self.group} is not known")
-        reading.set_types(self.group, [one.text for one in types])
+        reading.set_types(self.group, [type_.text for type_ in types])
 
 
 @frozen
@@ -235,4 +235,6 @@ class Syntax(NamedTuple):
     @property
     def groups(self) -> tuple[str, ...]:
         """The groups of operands, in the order of the text."""
-        return tuple(dict.fromkeys(name for one in self.leaves for name in groups_declared_by(one)))
+        return tuple(
+            dict.fromkeys(name for leaf in self.leaves for name in groups_declared_by(leaf))
+        )

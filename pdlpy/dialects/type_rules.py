@@ -95,7 +95,11 @@ def implied_types(rule: TypeRule, count: int, op: Typed) -> Sequence[Type] | Non
     """The types that a rule gives a group of `count` values, or None if it leaves them open."""
     if isinstance(rule, EachOf):
         types = op.types(rule.group)
-        return [one for one in types if one.container == "tensor" or not rule.only_tensors]
+        return [
+            candidate
+            for candidate in types
+            if candidate.container == "tensor" or not rule.only_tensors
+        ]
     type_ = _implied_type(rule, op)
     return None if type_ is None else [type_] * count
 

@@ -54,7 +54,7 @@ class Candidate(OpView):
             type_ = self._operands[0]
             return [type_ if usual == "same" else parse_type(with_element(type_, usual))]
         found = [implied_types(group.type, 1, self) for group in signature.results]
-        return None if None in found else [one for types in found for one in types or ()]
+        return None if None in found else [member for types in found for member in types or ()]
 
     def fault(self, results: Sequence[Type]) -> str | None:
         """How the op would break its definition, in words that follow its name."""

@@ -43,7 +43,7 @@ def check_type(type_: Type) -> None:
     if is_complex(type_):
         _need(part_of(type_).bits, type_, "must have integers or floats as its parts")
     elif type_.text.startswith("("):
-        for inner in (one for side in signature_of(type_) for one in side):
+        for inner in (member for side in signature_of(type_) for member in side):
             check_type(inner)
     elif type_.container in CONTAINERS:
         _check_container(type_, type_.container)
@@ -109,9 +109,11 @@ def _check_dense(attribute: Attribute) -> None:
         fits = len(found[1]) // 2 in (width, width * count, *packed)
         _need(fits, attribute, "must have the bytes of one element, or of all")
         return
-    one = "(0,0)" if parts == 2 else "0"
+    element = "(0,0)" if parts == 2 else "0"
     outline = _ELEMENT.sub("0", inside).replace(" ", "")
-    fits = outline == one or (not outline and 0 in shape) or _is_nested_as(outline, shape, one)
+    fits = (
+        outline == element or (not outline and 0 in shape) or _is_nested_as(outline, shape, element)
+    )
     _need(fits, attribute, f"must have one element, or lists of the shape {shape}")
     for text in set(_ELEMENT.findall(inside)):
         if not _is_number(number):

@@ -9,7 +9,9 @@ from pdlpy.rules.terms import subterms
 
 def refuse_matched_regions(rule: Rule, reason: str) -> None:
     for test in rule.conditions:
-        if any(one.builtin in (fn.REGION_COUNT, *INTO_A_BLOCK) for one in subterms([test.term])):
+        if any(
+            subterm.builtin in (fn.REGION_COUNT, *INTO_A_BLOCK) for subterm in subterms([test.term])
+        ):
             raise UnsayableError(reason, test.location)
 
 

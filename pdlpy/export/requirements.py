@@ -1,6 +1,6 @@
 """An exported rule cannot refuse its rewrite, so what it requires becomes a condition."""
 
-from dataclasses import replace
+from attrs import evolve
 
 from pdlpy.dialects.registry import Catalog
 from pdlpy.proofs.smt.prover import Pattern, Proofs, is_modelled
@@ -18,7 +18,7 @@ class Requirements:
 
     def as_conditions(self, rule: Rule) -> Rule:
         """Those that follow from the rule's own conditions are left out."""
-        return replace(rule, tests=(*rule.tests, *self.unproved(rule)), requires=())
+        return evolve(rule, tests=(*rule.tests, *self.unproved(rule)), requires=())
 
     def unproved(self, rule: Rule) -> tuple[Test, ...]:
         return tuple(test for test in rule.requires if not self._follows(rule, test))
@@ -26,8 +26,8 @@ class Requirements:
     def _follows(self, rule: Rule, test: Test) -> bool:
         if test.term.constant or not is_modelled(test):
             return test.term.value is True
-        matching = Pattern.of_one(replace(rule, requires=()))
-        meeting = Pattern.of_one(replace(rule, tests=(test,), requires=()))
+        matching = Pattern.of_one(evolve(rule, requires=()))
+        meeting = Pattern.of_one(evolve(rule, tests=(test,), requires=()))
         try:
             return not self._proofs.can_match([matching], [meeting])
         except UndecidedError:

@@ -30,9 +30,12 @@ def this_installation() -> bytes | None:
             found = list(_files_in(folder))
         except OSError:
             return None
-        if any(one.st_ctime_ns > files.IMPORTED_AT - _CLOCK_SLACK for one in found):
+        if any(status.st_ctime_ns > files.IMPORTED_AT - _CLOCK_SLACK for status in found):
             return None
-        stamps += [b"%d %d %d" % (one.st_size, one.st_mtime_ns, one.st_ctime_ns) for one in found]
+        stamps += [
+            b"%d %d %d" % (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            for status in found
+        ]
     return b"\n".join([*stamps, b"\0"])
 
 

@@ -97,7 +97,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 def _call(builtin: Builtin, arguments: tuple[Term, ...], sort: Sort) -> Term:
-    return terms.term(builtin, *arguments, sort=sort)
+    return terms.make_term(builtin, *arguments, sort=sort)
 
 
 def _how_to_find(part: object) -> tuple[Callable[..., object], tuple[object, ...]]:
@@ -123,5 +123,7 @@ def _in_table(position: int) -> object:
 def _table() -> list[object]:
     """The built-ins and their sorts, in an order that is the same in each run."""
     builtins = all_builtins()
-    sorts = [sort.innermost for one in builtins for sort in (one.result, *one.parameters)]
+    sorts = [
+        sort.innermost for builtin in builtins for sort in (builtin.result, *builtin.parameters)
+    ]
     return list(dict.fromkeys([*builtins, *sorts]))

@@ -56,7 +56,11 @@ def _lower(
     def compile_with(values: Mapping[str, str]) -> PatternSet:
         with collector.paused():
             compiled = PatternFile(contents, {**given, **values}, natives)
-        _check_given(source, given, [*(one.name for one in compiled.parameters), *compiled.options])
+        _check_given(
+            source,
+            given,
+            [*(parameter.name for parameter in compiled.parameters), *compiled.options],
+        )
         rules, parameters = ranked(compiled.rules, compiled.phases), tuple(compiled.parameters)
         # Other values of the parameters are only for `check`, which does not repeat warnings.
         warnings = () if values else (*compiled.warnings, *warnings_about(rules, natives.catalog))
@@ -75,7 +79,9 @@ def _lower(
 
     with collector.paused():
         contents = read_contents(source, read_included)
-    skipped = tuple(line for one in contents.imports for line in one.file.patterns.skipped)
+    skipped = tuple(
+        line for imported in contents.imports for line in imported.file.patterns.skipped
+    )
     return compile_with({})
 
 

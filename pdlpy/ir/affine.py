@@ -43,8 +43,14 @@ class AffineMap(NamedTuple):
     @property
     def picked_dimensions(self) -> tuple[int, ...] | None:
         """The position of each result's dimension, or None unless all are plain dimensions."""
-        plain = [one for one in self.results if isinstance(one, Input) and not one.is_symbol]
-        return tuple(one.position for one in plain) if len(plain) == len(self.results) else None
+        plain = [
+            result for result in self.results if isinstance(result, Input) and not result.is_symbol
+        ]
+        return (
+            tuple(dimension.position for dimension in plain)
+            if len(plain) == len(self.results)
+            else None
+        )
 
     @property
     def is_identity(self) -> bool:
@@ -148,8 +154,8 @@ def _divide(operator: Operator, left: Expression, by: int) -> Expression | None:
         return _multiply(scaled[0], scaled[1] // by)
     if rounds_down and isinstance(left, Binary) and left.operator is Operator.ADD:
         summands = left.left, left.right
-        if any(_known_divisor(one) % by == 0 for one in summands):
-            return _add(*(combine(operator, one, by) for one in summands))
+        if any(_known_divisor(summand) % by == 0 for summand in summands):
+            return _add(*(combine(operator, summand, by) for summand in summands))
     return None
 
 

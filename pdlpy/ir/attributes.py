@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+
+from attrs import field, frozen
 
 from pdlpy.ir.types import Type
 
 _NEEDLESS_SPACE = re.compile(r'("(?>[^"\\]++|\\.)*+"?)|(?<!\w) | (?!\w)|(?<=[\d?]) (x) ?|(?<=\dx) ')
 
 
-@dataclass(frozen=True, repr=False)
+@frozen(repr=False, slots=False)
 class Attribute:
     """An MLIR attribute. Two spellings of one attribute are equal.
 
@@ -22,13 +23,13 @@ class Attribute:
     "unit" and "other".
     """
 
-    text: str = field(compare=False)
+    text: str = field(eq=False)
     kind: str
     _key: Hashable
-    value: Any = field(default=None, compare=False)
-    type: Type | None = field(default=None, compare=False)
+    value: Any = field(default=None, eq=False)
+    type: Type | None = field(default=None, eq=False)
     # A rule's own `3`, which has yet to be given a type. In the IR, `3` is an i64.
-    is_plain_number: bool = field(default=False, compare=False)
+    is_plain_number: bool = field(default=False, eq=False)
 
     def get(self, key: str | int) -> Attribute | None:
         """An array's item, a dictionary's entry, or a parameter of `#dialect.name<...>`."""

@@ -40,7 +40,7 @@ def _values(owner: Op | Block, types: Sequence[Type], is_implied: bool) -> tuple
     kind, name = (ImpliedValue, _IMPLIED) if is_implied else (Value, UNNAMED)
     if len(types) == 1:
         return (kind(name, owner, 0, types[0]),)
-    return tuple([kind(name, owner, index, one) for index, one in enumerate(types)])
+    return tuple([kind(name, owner, index, type_) for index, type_ in enumerate(types)])
 
 
 def region_of(op: Op, block: Block) -> Region:

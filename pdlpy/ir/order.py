@@ -132,8 +132,8 @@ def is_hidden(value: Value, op: Op) -> bool:
     name, inner = value.name.partition("#")[0], op
     while (region := inner.block.region) and region is not value.block.region:
         for block in region.blocks:
-            local = [*block.arguments, *(one for made in block.ops for one in made._results)]
-            if any(one.name.partition("#")[0] == name for one in local):
+            local = [*block.arguments, *(result for made in block.ops for result in made._results)]
+            if any(candidate.name.partition("#")[0] == name for candidate in local):
                 return True
         inner = region.parent
     return False

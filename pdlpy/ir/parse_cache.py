@@ -76,5 +76,5 @@ class ParseCache:
         if parsed is None or any(STAND_IN in entry.text for entry in parsed.entries.values()):
             return None
         types = [*parsed.operand_types, *(parsed.result_types or ()), *parsed.argument_types]
-        handed_on = {one for one in types if one and STAND_IN in one}
+        handed_on = {type_ for type_ in types if type_ and STAND_IN in type_}
         return _Outline(parsed, stand_ins) if handed_on == set(stand_ins) else None

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable
-from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple, cast
+
+from attrs import field, frozen
 
 CONTAINERS = ("tensor", "memref", "vector")
 TORCH_CONTAINERS = ("!torch.vtensor", "!torch.tensor")
@@ -32,19 +33,19 @@ class Extras(NamedTuple):
 NO_EXTRAS = Extras()
 
 
-@dataclass(frozen=True, repr=False)
+@frozen(repr=False, slots=False)
 class Type:
     """An MLIR type. Two spellings of one type are equal."""
 
-    text: str = field(compare=False)
+    text: str = field(eq=False)
     _key: Hashable
-    container: str | None = field(default=None, compare=False)
+    container: str | None = field(default=None, eq=False)
     """One of ALL_CONTAINERS."""
-    shape: tuple[int | None, ...] | None = field(default=None, compare=False)
+    shape: tuple[int | None, ...] | None = field(default=None, eq=False)
     """None stands for `?`. Only a ranked container has a shape."""
-    _element: Type | None = field(default=None, compare=False)
-    _sizes: str = field(default="", compare=False)  # as in `4x[8]x`, which tells more than `shape`
-    _extras: Extras = field(default=NO_EXTRAS, compare=False)
+    _element: Type | None = field(default=None, eq=False)
+    _sizes: str = field(default="", eq=False)  # as in `4x[8]x`, which tells more than `shape`
+    _extras: Extras = field(default=NO_EXTRAS, eq=False)
 
     @property
     def dtype(self) -> Type:

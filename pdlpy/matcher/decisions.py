@@ -98,13 +98,19 @@ class _Writer:
 
     def _expression(self, term: Term, known: dict[Term, str], depth: int) -> str:
         builtin = term.builtin
-        has_doubt = any(one.constant and _is_doubtful(one.value) for one in term.args)
+        has_doubt = any(
+            argument.constant and _is_doubtful(argument.value) for argument in term.args
+        )
         if builtin is None or builtin.calling is not Calling.STRICT or has_doubt:
             return f"{self._name(compiled(term))}(env)"
-        names = [self._value(one, known, depth) for one in term.args]
+        names = [self._value(argument, known, depth) for argument in term.args]
         arguments = ", ".join(names)
         call = f"{self._name(builtin.evaluate)}({arguments})" + " or False" * (term.sort is BOOL)
-        unsure = [name for name, one in zip(names, term.args) if not (one.constant or one is ROOT)]
+        unsure = [
+            name
+            for name, argument in zip(names, term.args)
+            if not (argument.constant or argument is ROOT)
+        ]
         if not unsure:
             return call
         are_there = " and ".join(f"{n} is not None and type({n}) is not Unproved" for n in unsure)

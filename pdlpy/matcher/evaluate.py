@@ -169,8 +169,8 @@ def _collect(term: Term, env: Environment, value_of: Callable[[Term], Any]) -> A
     if type(items) is not tuple:
         return items
     found, doubt, length = [], None, 0
-    for one in items:
-        env[variable] = one
+    for element in items:
+        env[variable] = element
         env[_STEPS] += 1
         if env[_STEPS] > limits.LOOP_STEPS:
             raise MalformedError(f"a list takes more than the limit of {limits.LOOP_STEPS:,} steps")

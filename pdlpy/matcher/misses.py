@@ -22,7 +22,7 @@ from pdlpy.rules.natives import NativeError
 from pdlpy.rules.printer import wording_of
 from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.sorts import BOOL, INT
-from pdlpy.rules.terms import subterms, term
+from pdlpy.rules.terms import make_term, subterms
 from pdlpy.source import PdlError
 
 # Failures that leave an op nearer to matching than any built-in's own distance says.
@@ -74,22 +74,24 @@ def _guards(earlier: Term, parts: set[Term]) -> bool:
         earlier = earlier.args[1]
     subject = earlier.args[0]
     if meaning_asked(earlier):
-        shaped = (_value_measured(one) for one in parts)
+        shaped = (_value_measured(part) for part in parts)
         return any(value and value.args[:1] == (subject,) for value in shaped)
     match earlier.builtin:
         case fn.NAME | fn.IS_READ | fn.PRESENT:
-            numbered = (one for one in parts if one.builtin is fn.RESULT_INDEX)
-            return subject in parts or subject in {term(fn.DEFINER, *one.args) for one in numbered}
+            numbered = (part for part in parts if part.builtin is fn.RESULT_INDEX)
+            return subject in parts or subject in {
+                make_term(fn.DEFINER, *term.args) for term in numbered
+            }
         case fn.OPERAND_COUNT | fn.RESULT_COUNT:
             return any(
-                one.builtin in _COUNTED[earlier.builtin] and subject in one.args for one in parts
+                part.builtin in _COUNTED[earlier.builtin] and subject in part.args for part in parts
             )
         case fn.REGION_COUNT | fn.ARGUMENT_COUNT:
-            entries = (one for one in parts if one.builtin in INTO_A_BLOCK)
-            return any(one.args[: len(earlier.args)] == earlier.args for one in entries)
+            entries = (part for part in parts if part.builtin in INTO_A_BLOCK)
+            return any(entry.args[: len(earlier.args)] == earlier.args for entry in entries)
         case fn.RANK if subject.builtin is fn.TYPE_OF:
             return any(
-                one.builtin in fn.SIZES and sized_value(one) is subject.args[0] for one in parts
+                part.builtin in fn.SIZES and sized_value(part) is subject.args[0] for part in parts
             )
     return False
 
@@ -99,7 +101,7 @@ def _value_measured(part: Term) -> Term | None:
     if part.builtin in (fn.RANK, fn.DIM) and part.args[0].builtin is fn.TYPE_OF:
         return part.args[0].args[0]
     if part.builtin is fn.OPERAND_SIZE or is_layout_size(part):
-        return term(fn.OPERAND, *part.args[:2])
+        return make_term(fn.OPERAND, *part.args[:2])
     return None
 
 

@@ -25,7 +25,9 @@ def why_unmet(rule: Rule, test: Test, env: Environment | None) -> str:
         words = f"`{printer.text(test.term)}` is not proved"
     elif env is None:
         pieces = reason.pieces
-        words = "".join(_shown(one.value) if one.constant else printer.text(one) for one in pieces)
+        words = "".join(
+            _shown(piece.value) if piece.constant else printer.text(piece) for piece in pieces
+        )
     else:
         words = worded(reason, env)
     constraint = reason.constraint or test.via

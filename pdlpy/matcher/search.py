@@ -1,8 +1,9 @@
 """Finds every match in a module, with its bindings, and changes nothing."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
+
+from attrs import frozen
 
 from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.ir.module import Module
@@ -14,7 +15,7 @@ from pdlpy.rules.model import Unproved
 from pdlpy.rules.rule import PatternSet
 
 
-@dataclass(frozen=True)
+@frozen
 class Found:
     """A pattern that matches at `op`. A size that is not known exactly is bound to None."""
 

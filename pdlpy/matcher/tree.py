@@ -18,11 +18,11 @@ from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import NEARBY, Term
 from pdlpy.rules.natives import NativeError
 from pdlpy.rules.rule import Rule
-from pdlpy.rules.terms import ROOT, subterms, term
+from pdlpy.rules.terms import ROOT, make_term, subterms
 from pdlpy.source import PdlError
 
-_ROOT_NAME = term(fn.NAME, ROOT)
-_ROOT_IS_READ = term(fn.IS_READ, ROOT)
+_ROOT_NAME = make_term(fn.NAME, ROOT)
+_ROOT_IS_READ = make_term(fn.IS_READ, ROOT)
 _WALKS_BEFORE_GENERATING = 100  # of all of a tree; by then they have cost what generating does
 
 Answers = Mapping[Term, set[object]]  # for each question, those that some rule wants
@@ -105,9 +105,11 @@ class _Tree:
     @cached_property
     def far_questions(self) -> Answers:
         far: set[Term] = set()
-        for one in subterms(self._answers):
-            if one.builtin and (one.builtin.reach not in NEARBY or not far.isdisjoint(one.args)):
-                far.add(one)
+        for subterm in subterms(self._answers):
+            if subterm.builtin and (
+                subterm.builtin.reach not in NEARBY or not far.isdisjoint(subterm.args)
+            ):
+                far.add(subterm)
         return {asked: wanted for asked, wanted in self._answers.items() if asked in far}
 
 

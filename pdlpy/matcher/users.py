@@ -39,22 +39,22 @@ class _Conditions:
                         self.brought.append(own)
                         self.wanted.append(other)
         hops: dict[Term, int] = {}
-        for one in subterms([*self.filters, *self.brought]):
-            is_hop = one.builtin is not None and one.builtin.reach is Reach.DEFINER
-            hops[one] = is_hop + max((hops.get(arg, 0) for arg in one.args), default=0)
+        for first in subterms([*self.filters, *self.brought]):
+            is_hop = first.builtin is not None and first.builtin.reach is Reach.DEFINER
+            hops[first] = is_hop + max((hops.get(arg, 0) for arg in first.args), default=0)
         self.depth = max(hops.values(), default=0)  # how far above a user they look
 
     def _is_about_user_alone(self, term: Term) -> bool:
         return term.free_variables == self.user.variables and all(
-            one is not ROOT and (one.builtin is None or one.builtin.reach in NEARBY)
-            for one in subterms([term])
+            subterm is not ROOT and (subterm.builtin is None or subterm.builtin.reach in NEARBY)
+            for subterm in subterms([term])
         )
 
     def key_of(self, user: Op) -> Hashable | None:
         """None for a user that no root can find."""
         env: Environment = {self.user: user}
-        if all(evaluate(one, env) is True for one in self.filters):
-            return tuple([evaluate(one, env) for one in self.brought])
+        if all(evaluate(term, env) is True for term in self.filters):
+            return tuple([evaluate(term, env) for term in self.brought])
         return None
 
 
@@ -100,10 +100,10 @@ class UserIndexes:
             self._conditions[search] = _Conditions(search)
             self._depth = max(self._depth, self._conditions[search].depth)
         conditions = self._conditions[search]
-        key = tuple([evaluate(one, env) for one in conditions.wanted])
-        if any(one is None or type(one) is Unproved for one in key):
+        key = tuple([evaluate(term, env) for term in conditions.wanted])
+        if any(part is None or type(part) is Unproved for part in key):
             return ()
-        if any(type(one) in (Size, tuple) for one in key):
+        if any(type(part) in (Size, tuple) for part in key):
             # A dynamic size can be proved equal to another without being the same.
             return dict.fromkeys(user for user, _ in value.uses)
         indexes = self._indexes.setdefault(value, {})
@@ -127,7 +127,9 @@ class UserIndexes:
                 self._add(user, index)
         for hops in range(self._depth + 1):
             if hops:
-                changed = [user for op in changed for one in op.results for user, _ in one.uses]
+                changed = [
+                    user for op in changed for result in op.results for user, _ in result.uses
+                ]
             for op in dict.fromkeys(changed):
                 for index in self._filed_in.get(op, ()):
                     index.file(op)

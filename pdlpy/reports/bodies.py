@@ -35,7 +35,7 @@ class Bodies:
         self._subject = subject
         self._test = test
         self._parts = [] if test.late else list(subterms([test]))
-        self._entries = [one for one in self._parts if one.builtin in INTO_A_BLOCK]
+        self._entries = [part for part in self._parts if part.builtin in INTO_A_BLOCK]
 
     def reason(self) -> str | None:
         """None if the test is not about the build of a region."""
@@ -60,9 +60,9 @@ class Bodies:
 
     def place(self) -> str:
         """What goes before any other reason that is about an op in a region."""
-        first = next((one for one in self._test.args if is_in_a_region(one)), None)
+        first = next((argument for argument in self._test.args if is_in_a_region(argument)), None)
         parts = subterms([first]) if first and not self._test.late else ()
-        ops = [self._value(one) for one in parts if one.sort is OP and is_in_a_region(one)]
+        ops = [self._value(part) for part in parts if part.sort is OP and is_in_a_region(part)]
         return self._where(ops[-1]) if ops and isinstance(ops[-1], Op) else ""
 
     def _where(self, op: Op) -> str:
@@ -81,7 +81,9 @@ class Bodies:
         return regions[number].blocks[0] if number in range(len(regions)) else None
 
     def _region_of(self, block: Block) -> str | None:
-        return next((self._region(one) for one in self._entries if self._block(one) is block), None)
+        return next(
+            (self._region(entry) for entry in self._entries if self._block(entry) is block), None
+        )
 
     def _cannot_be_entered(self) -> str | None:
         for entry in self._parts:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy import collector
 from pdlpy.ir.module import Module, source_of
@@ -24,7 +25,7 @@ _CLOSE = 4  # a higher priority that is further from matching is no news beside 
 _LINES = 90
 
 
-@dataclass(frozen=True)
+@frozen
 class OpStory:
     """What became of one op in one phase."""
 
@@ -46,7 +47,7 @@ class _Place(NamedTuple):
     location: Location
 
 
-@dataclass(frozen=True)
+@frozen
 class Explanation:
     """What `explain` returns."""
 
@@ -60,7 +61,9 @@ class Explanation:
         lines = self._heading.split("\n")
         if not self._phase_headings:
             lines = self._section(lines, self.ops)
-        stories = {phase: list(own) for phase, own in groupby(self.ops, lambda one: one.phase)}
+        stories = {
+            phase: list(own) for phase, own in groupby(self.ops, lambda op_story: op_story.phase)
+        }
         for phase, heading in self._phase_headings.items():
             lines += self._section(["", heading], stories.get(phase, ()))
         return "\n".join(map(printable, lines))
@@ -132,7 +135,7 @@ class Explanation:
                 if reasons[3:]:
                     lines.append(f"    and {plural(len(reasons) - 3, 'other value')}")
             advice = dict.fromkeys(failure.advice for failure in miss.failures if failure.advice)
-            lines += [f"    to match: {one}" for one in advice]
+            lines += [f"    to match: {step}" for step in advice]
             alike.setdefault(tuple(lines), []).append(miss.pattern)
         for told, names in alike.items():
             yield f"  missed: {_some(names, 4)}"
@@ -200,7 +203,7 @@ def explain_run(
     def record_the_rest() -> None:
         for op in (*module.walk(), *recorder.outcomes):
             record(op, recorder.outcomes.get(op) or Outcome())
-        told.extend(sorted(stories.items(), key=lambda one: one[1].location.offset))
+        told.extend(sorted(stories.items(), key=lambda entry: entry[1].location.offset))
         stories.clear()
 
     hints = (
@@ -282,7 +285,9 @@ def _heading(
 
 
 def _outside_linalg(patterns: PatternSet, module: Module) -> str:
-    for meaning in {one.form: one for one in map(root_meaning, patterns.rules) if one}.values():
+    for meaning in {
+        asked.form: asked for asked in map(root_meaning, patterns.rules) if asked
+    }.values():
         wider = with_keyword(meaning.keyword)[-1]
         if wider is not meaning and (count := sum(1 for op in module.walk() if wider.found(op))):
             return (
@@ -304,7 +309,7 @@ def _unset_options(patterns: PatternSet, ops: Sequence[Op]) -> Iterator[str]:
             continue
         try:
             rules = patterns.reload({name: value}).rules
-            added = [one for one in rules if one.name not in known and not one.switched_off]
+            added = [rule for rule in rules if rule.name not in known and not rule.switched_off]
             matcher, facts = Matcher(added), size_facts()
             count = sum(1 for op in ops if matcher.matches(op, facts)) if added else 0
         except PdlError:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from attrs import define, field
 
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
@@ -40,14 +41,14 @@ class NearMiss(NamedTuple):
     failures: tuple[Failure, ...]
 
 
-@dataclass
+@define
 class Outcome:
     """What matched at one op, and what came of it."""
 
-    matched: dict[str, Rule] = field(default_factory=dict)
+    matched: dict[str, Rule] = field(factory=dict)
     winner: Rule | None = None
     erased_by: str | None = None
-    refused: dict[str, str] = field(default_factory=dict)
+    refused: dict[str, str] = field(factory=dict)
 
 
 class Recorder(Observer):

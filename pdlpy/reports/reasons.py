@@ -48,7 +48,7 @@ def _wanted_definer(test: Term) -> _Definer | None:
 
 def _wanted_definers(rule: Rule, user: Term) -> list[_Definer]:
     wanted = (_wanted_definer(test.term) for test in rule.tests)
-    return [one for one in wanted if one and one.user is user]
+    return [definer for definer in wanted if definer and definer.user is user]
 
 
 class Reasons:
@@ -93,7 +93,7 @@ class Reasons:
         items = _list_asked(build.conjuncts(term)[0])
         if items is None or term.late:
             return None
-        parts = [one for one in self._tests if _list_asked(one) is items]
+        parts = [test for test in self._tests if _list_asked(test) is items]
         wanted = build.numbers_wanted(items, parts if term in parts else build.conjuncts(term))
         return f"{self._is(items)}; the pattern needs {shown(wanted)}" if wanted else None
 
@@ -114,13 +114,13 @@ class Reasons:
 
     def _nearest(self, options: list[Term]) -> list[Term]:
         """Of several bodies, only those that fail the fewest tests are worth telling."""
-        if not all(is_in_a_region(one) and not one.late for one in options):
+        if not all(is_in_a_region(option) and not option.late for option in options):
             return options
         failures = {
-            one: sum(self._value(part) is not True for part in build.conjuncts(one))
-            for one in options
+            option: sum(self._value(part) is not True for part in build.conjuncts(option))
+            for option in options
         }
-        return [one for one in options if failures[one] == min(failures.values())]
+        return [option for option in options if failures[option] == min(failures.values())]
 
     def advice(self, test: Test) -> str | None:
         """What to change, where that can be told."""
@@ -139,7 +139,7 @@ class Reasons:
             return f"{self._subject(attribute)} is a float, and this needs an integer"
         if term.late or type(self._value(term)) is not Unproved:
             return None
-        if not any(isinstance(self._value(one), Size) for one in subterms([term])):
+        if not any(isinstance(self._value(subterm), Size) for subterm in subterms([term])):
             return None
         holder = self._env[ROOT].parent
         while holder is not None and not holder.kind.isolated:
@@ -176,9 +176,11 @@ class Reasons:
         on_the_other_side = wanted._replace(position=1 - wanted.position)
         if any(on_the_other_side in _wanted_definers(rule, wanted.user) for rule in twins):
             return False
-        swapped = [one.definition and one.definition.name for one in reversed(user.operands)]
+        swapped = [
+            operand.definition and operand.definition.name for operand in reversed(user.operands)
+        ]
         asked = _wanted_definers(self._rule, wanted.user)
-        return all(item(swapped, one.position) == one.name for one in asked)
+        return all(item(swapped, definer.position) == definer.name for definer in asked)
 
     def _opaque(self, term: Term) -> str | None:
         if term.late:
@@ -224,7 +226,11 @@ class Reasons:
             case fn.AND, parts:
                 return self._part(next(part for part in parts if self._value(part) is not True))
             case fn.NOT, (inner,) if inner.builtin is fn.OR:
-                failing = (build.negate(one) for one in inner.args if self._value(one) is not False)
+                failing = (
+                    build.negate(argument)
+                    for argument in inner.args
+                    if self._value(argument) is not False
+                )
                 return self._part(next(failing))
             case fn.PRESENT, (found,) if found.builtin is fn.DEFINER and self._value(found.args[0]):
                 return f"{self._subject(found.args[0])} is a block argument, which no op produces"
@@ -249,10 +255,12 @@ class Reasons:
 
     def _fallback(self, term: Term) -> str:
         names = self._printer.names
-        parts = [one for one in subterms([term]) if not one.late]
-        inputs = [one for one in parts if one.sort not in (OP, VALUE, BOOL) and one is not term]
+        parts = [subterm for subterm in subterms([term]) if not subterm.late]
+        inputs = [part for part in parts if part.sort not in (OP, VALUE, BOOL) and part is not term]
         inputs = [
-            one for one in inputs if one in names or one.builtin in (fn.ATTR_OF, fn.PARAMETER)
+            input_
+            for input_ in inputs
+            if input_ in names or input_.builtin in (fn.ATTR_OF, fn.PARAMETER)
         ]
         if not inputs:
             inputs = [
@@ -260,11 +268,13 @@ class Reasons:
                 for arg in term.args
                 if arg in parts and not arg.constant and arg.sort is not BOOL
             ]
-        values = ", ".join(self._is(one) for one in inputs[:4] if one.sort not in (OP, VALUE))
+        values = ", ".join(
+            self._is(input_) for input_ in inputs[:4] if input_.sort not in (OP, VALUE)
+        )
         doubted = not term.uses_python and type(self._value(term)) is Unproved
         verdict = "is not proved" if doubted else "is false"
         text = f"`{shorten(self._printer.text(term), 120)}` {verdict}{values and f' ({values})'}"
-        lacking = (one for one in parts if wording_of(one).needs and self._value(one) is None)
+        lacking = (part for part in parts if wording_of(part).needs and self._value(part) is None)
         cause = next((one for one in lacking if None not in map(self._value, one.args)), None)
         return f"{text}; {self._subject(cause)} needs {wording_of(cause).needs}" if cause else text
 
@@ -362,7 +372,10 @@ class Reasons:
 
 def _hidden_difference(first: Any, second: Any) -> int | None:
     """The first item in which two arrays differ, if they are too long to be shown whole."""
-    if not all(isinstance(one, Attribute) and one.kind == "array" for one in (first, second)):
+    if not all(
+        isinstance(attribute, Attribute) and attribute.kind == "array"
+        for attribute in (first, second)
+    ):
         return None
     if shown(first) == first.text and shown(second) == second.text:
         return None

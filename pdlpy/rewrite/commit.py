@@ -46,7 +46,11 @@ def commit(
         outlining.remember(plan.table, function)
         changes.created.extend(function.walk())
     for op, attributes in plan.annotated.items():
-        if new := {key: one for key, one in attributes.items() if op.attribute(key) != one}:
+        if new := {
+            key: attribute
+            for key, attribute in attributes.items()
+            if op.attribute(key) != attribute
+        }:
             mutation.set_attributes(op, new)
             changes.annotated[op] = list(new)
     for op in plan.reprinted:

@@ -11,7 +11,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import NEARBY, Reach, Term
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.sorts import VALUE
-from pdlpy.rules.terms import ROOT, subterms, term
+from pdlpy.rules.terms import ROOT, make_term, subterms
 
 _FEW_USES = 8  # a value with more is left to the last sweep, which keeps each change cheap
 
@@ -31,7 +31,7 @@ class Horizon:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         terms = subterms(test.term for rule in rules for test in rule.conditions)
-        calls = {one: one.builtin for one in terms if one.builtin and not one.constant}
+        calls = {term: term.builtin for term in terms if term.builtin and not term.constant}
         reaches = {builtin.reach for builtin in calls.values()}
         self.counts_uses = bool(reaches & {Reach.USERS, Reach.ANYWHERE})
         # A run with such rules ends only when a whole sweep finds nothing.
@@ -39,13 +39,13 @@ class Horizon:
         self._uses_facts = Reach.FACTS in reaches
         hops: dict[Term, int] = {}
         keys: list[Term] = []
-        for one, builtin in calls.items():
-            below = max((hops.get(arg, 0) for arg in one.args), default=0)
-            hops[one] = below + 1 if builtin.reach is Reach.DEFINER else below
+        for term, builtin in calls.items():
+            below = max((hops.get(arg, 0) for arg in term.args), default=0)
+            hops[term] = below + 1 if builtin.reach is Reach.DEFINER else below
             # A root that has been annotated is claimed, so its own attributes do not count.
-            is_of_root = builtin.reach is Reach.ARGUMENTS and one.args[:1] == (ROOT,)
+            is_of_root = builtin.reach is Reach.ARGUMENTS and term.args[:1] == (ROOT,)
             if builtin.keys and not is_of_root:
-                keys += one.args[builtin.keys]
+                keys += term.args[builtin.keys]
         self._depth = max(hops.values(), default=0)
         self._any_key = Reach.ANYWHERE in reaches or not all(key.constant for key in keys)
         self._keys = {str(key.value).rpartition(":")[2] for key in keys}
@@ -53,8 +53,8 @@ class Horizon:
         # tell that an operand has changed.
         self._sees_operands = self.is_unbounded or any(
             builtin.reach is not Reach.TYPES and argument.sort.innermost is VALUE
-            for one, builtin in calls.items()
-            for argument in one.args
+            for term, builtin in calls.items()
+            for argument in term.args
         )
         self._rules = rules
         self._users_looking: dict[str, set[str | None]] = {}
@@ -91,7 +91,7 @@ class Horizon:
     def _far_sighted(self) -> set[Rule]:
         """The rules that can begin to match without their roots being matched again at once."""
         conditions = {test.term for rule in self._rules for test in rule.conditions}
-        unnoticed = {one for one in conditions if not _is_noticed(one)}
+        unnoticed = {condition for condition in conditions if not _is_noticed(condition)}
         return {
             rule
             for rule in self._rules
@@ -145,7 +145,9 @@ class Horizon:
 
 
 def _may_have_operands(rule: Rule) -> bool:
-    return Question(term(fn.OPERAND_COUNT, ROOT), 0) not in (question(t.term) for t in rule.tests)
+    return Question(make_term(fn.OPERAND_COUNT, ROOT), 0) not in (
+        question(t.term) for t in rule.tests
+    )
 
 
 def _is_noticed(condition: Term) -> bool:
@@ -154,7 +156,7 @@ def _is_noticed(condition: Term) -> bool:
     asked, answer = question(condition)
     wants_few_uses = asked.builtin in (fn.USES, fn.OP_USES) and answer in range(_FEW_USES + 1)
     parts = subterms(asked.args if wants_few_uses else [condition])
-    return all(one.builtin is None or one.builtin.reach in NEARBY for one in parts)
+    return all(part.builtin is None or part.builtin.reach in NEARBY for part in parts)
 
 
 def _names_in(rule: Rule) -> dict[Term, str]:
@@ -166,8 +168,8 @@ def _names_in(rule: Rule) -> dict[Term, str]:
 def _looks_of(rule: Rule) -> Iterator[_Watch]:
     """An op's name never changes, so to ask only for that is not to look into the op."""
     names = _names_in(rule)
-    for one in subterms(test.term for test in rule.conditions):
-        for op in one.args if one.builtin is not fn.NAME else ():
+    for subterm in subterms(test.term for test in rule.conditions):
+        for op in subterm.args if subterm.builtin is not fn.NAME else ():
             if op.builtin is fn.DEFINER:
                 value = op.args[0]
                 user = names.get(value.args[0]) if value.builtin is fn.OPERAND else None
@@ -176,12 +178,12 @@ def _looks_of(rule: Rule) -> Iterator[_Watch]:
 
 def _watches_of(rule: Rule) -> Iterator[_Watch]:
     names = _names_in(rule)
-    for one in subterms(test.term for test in rule.conditions):
-        if one.builtin is None or one.builtin.reach is Reach.TYPES:
+    for subterm in subterms(test.term for test in rule.conditions):
+        if subterm.builtin is None or subterm.builtin.reach is Reach.TYPES:
             continue
-        for value in one.args:
+        for value in subterm.args:
             if value.builtin is fn.OPERAND:
-                yield _Watch(names.get(value.args[0]), names.get(term(fn.DEFINER, value)))
+                yield _Watch(names.get(value.args[0]), names.get(make_term(fn.DEFINER, value)))
             elif value.sort.innermost is VALUE and value.builtin not in (fn.RESULT, fn.RESULTS):
                 yield _Watch(None, None)
 
@@ -198,9 +200,9 @@ def _inner_names(rules: Sequence[Rule]) -> set[str] | None:
     inner = set()
     for rule in rules:
         names = _names_in(rule)
-        for one in subterms(test.term for test in rule.conditions):
-            if one.builtin is fn.DEFINER:
-                if one not in names:
+        for subterm in subterms(test.term for test in rule.conditions):
+            if subterm.builtin is fn.DEFINER:
+                if subterm not in names:
                     return None
-                inner.add(names[one])
+                inner.add(names[subterm])
     return inner

@@ -55,7 +55,7 @@ def _only_priority(rules: Sequence[Rule]) -> int | None:
     """
     priorities = {rule.priority for rule in rules}
     for rule in rules:
-        takes_an_op_out = any(isinstance(one, Replace | Erase) for one in rule.actions)
+        takes_an_op_out = any(isinstance(action, Replace | Erase) for action in rule.actions)
         if not takes_an_op_out or any(test.term.uses_python for test in rule.tests):
             return None
     return priorities.pop() if len(priorities) == 1 else None
@@ -229,7 +229,7 @@ class _Run:
         rule, op = match.rule, match.op
         if len(matches) > 1:
             behind = matches[matches.index(match) :]
-            rivals = [one.rule.name for one in behind if one.rule.priority == rule.priority]
+            rivals = [rival.rule.name for rival in behind if rival.rule.priority == rule.priority]
             if len(rivals) > 1:
                 self.ties.append(Tie(tuple(rivals), op))
         self.observer.taking(match, matches)
@@ -300,7 +300,7 @@ class _Run:
 
     def result(self, stop_reason: str, *pending: str) -> Result:
         recent = self.applied[-min(_CYCLE_WINDOW, len(self.applied) // 2 + 1) :] if pending else []
-        cycle = sorted({*pending, *(one.pattern for one in recent)})
+        cycle = sorted({*pending, *(application.pattern for application in recent)})
         standing = (refusal for at_op in self.refused.values() for refusal in at_op.values())
         refused = (*self.passed_over, *standing)
         return Result(tuple(self.applied), refused, tuple(self.ties), stop_reason, tuple(cycle))

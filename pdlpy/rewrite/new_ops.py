@@ -49,7 +49,7 @@ def make_op(
     attributes, types = with_result_types(name, definition, operand_types, attributes, types)
     op = drafts.draft_op(name, block, near.offset, operands, attributes, types)
     if regions:
-        op.regions = tuple(drafts.region_of(op, one) for one in regions)
+        op.regions = tuple(drafts.region_of(op, region) for region in regions)
     return op
 
 

@@ -32,7 +32,7 @@ class _Numbers(dict[Value, int]):
     """Stands in for the names of values: each gets a number where it is first met."""
 
     def of(self, values: Sequence[Value]) -> tuple[object, ...]:
-        return tuple([(self.setdefault(one, len(self)), one.type) for one in values])
+        return tuple([(self.setdefault(value, len(self)), value.type) for value in values])
 
 
 def cut_out(ops: Sequence[Op], inputs: Sequence[Value]) -> Cut:
@@ -105,7 +105,9 @@ def body_key(function: Op) -> object:
 
 def _find_equal(plan: Plan, key: object) -> Op | None:
     """An outlined function with this body. Later rewrites may have changed one, so look again."""
-    if planned := next((one for one in plan.functions if body_key(one) == key), None):
+    if planned := next(
+        (function for function in plan.functions if body_key(function) == key), None
+    ):
         return planned
     table = plan.table
     if table.outlined is None:
@@ -156,7 +158,9 @@ def _used_by(op: Op) -> Iterator[Value]:
     if op.regions:
         inside = dict.fromkeys(op.walk())
         for inner in list(inside)[1:]:
-            yield from (one for one in inner.operand_list if one.block.parent not in inside)
+            yield from (
+                operand for operand in inner.operand_list if operand.block.parent not in inside
+            )
 
 
 def _source(value: Value, user: Op) -> Op:

@@ -69,7 +69,7 @@ def matched_ops(match: Match, plan: Plan) -> list[Op]:
     """The ops of the pattern. A rewrite that only annotates has no need of them."""
     if not plan.restructures:
         return []
-    return [match.op, *[evaluate(one, match.env) for one in match.rule.ops[1:]]]
+    return [match.op, *[evaluate(op, match.env) for op in match.rule.ops[1:]]]
 
 
 class _ActionRunner:
@@ -120,11 +120,11 @@ class _ActionRunner:
         blocks = []
         for index, region in enumerate(action.regions):
             written = region.types
-            given = [value(one) for one in written if one is not None]
+            given = [value(term) for term in written if term is not None]
             if len(given) < len(written):
                 root = self.plan.root
                 implied = argument_types(name, root, operands, attributes, types, index)
-                given = [value(one) if one else usual for one, usual in zip(written, implied)]
+                given = [value(term) if term else usual for term, usual in zip(written, implied)]
                 given += implied[len(given) :] if region.is_open else ()
                 if len(given) < len(written) - region.is_open:
                     takes = f"takes only {plural(len(implied), 'argument')}"

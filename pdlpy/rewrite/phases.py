@@ -45,9 +45,9 @@ def run_phases(
         if not result.settled:
             break
     return Result(
-        applied=tuple(one for each in results for one in each.applied),
-        refused=tuple(one for each in results for one in each.refused),
-        ties=tuple(one for each in results for one in each.ties),
+        applied=tuple(application for each in results for application in each.applied),
+        refused=tuple(refusal for each in results for refusal in each.refused),
+        ties=tuple(tie for each in results for tie in each.ties),
         stop_reason=result.stop_reason,
         cycle=result.cycle,
         unsettled_phase=None if result.settled else phase.phase,

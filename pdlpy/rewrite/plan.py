@@ -70,7 +70,9 @@ class Plan:
 
     def takes_away(self, op: Op) -> bool:
         """Whether the op is erased, by itself or with one around it."""
-        return op in self.erased or any(one.regions and is_inside(op, one) for one in self.erased)
+        return op in self.erased or any(
+            outer.regions and is_inside(op, outer) for outer in self.erased
+        )
 
 
 def upstream(values: Iterable[Value], among: Collection[Op]) -> set[Op]:

@@ -20,7 +20,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import possible_meanings
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Create, Replace, Rule
-from pdlpy.rules.terms import ROOT, term
+from pdlpy.rules.terms import ROOT, make_term
 
 _OPERANDS = fn.OPERAND, fn.OPERANDS
 _VALUES = *_OPERANDS, fn.RESULT, fn.RESULTS
@@ -101,10 +101,13 @@ def _only_swaps(rule: Rule) -> bool:
                 rule.ops == (ROOT,)
                 and not (rule.requires or new.regions or new.passed_on)
                 and replace.op is ROOT
-                and replace.values == (term(fn.RESULTS, new.variable, 0),)
-                and all(one.constant for one in fixed)
-                and all(one.builtin in _OPERANDS and _is_of_root(one) for one in new.operands)
-                and all(one.constant or _is_type_of_root(one) for one in new.types or ())
+                and replace.values == (make_term(fn.RESULTS, new.variable, 0),)
+                and all(term.constant for term in fixed)
+                and all(
+                    operand.builtin in _OPERANDS and _is_of_root(operand)
+                    for operand in new.operands
+                )
+                and all(type_.constant or _is_type_of_root(type_) for type_ in new.types or ())
             )
     return False
 

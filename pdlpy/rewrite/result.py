@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from attrs import frozen
 
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.tree import Match
@@ -12,7 +13,7 @@ from pdlpy.rewrite.plan import Plan
 from pdlpy.rules.rule import PatternSet
 
 
-@dataclass(frozen=True)
+@frozen
 class Application:
     """A pattern's rewrite was made at this op, its root."""
 
@@ -23,7 +24,7 @@ class Application:
     phase: str | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Refusal:
     """A pattern matched, but its rewrite could not be made safely."""
 
@@ -32,7 +33,7 @@ class Refusal:
     reason: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Tie:
     """Patterns of one priority matched at one op. The first name in sort order took it."""
 
@@ -40,7 +41,7 @@ class Tie:
     op: Op
 
 
-@dataclass(frozen=True)
+@frozen
 class Result:
     """What `apply` returns."""
 
@@ -61,7 +62,7 @@ class Result:
     @property
     def counts(self) -> dict[str, int]:
         """How often each pattern was applied, most often first."""
-        return dict(Counter(one.pattern for one in self.applied).most_common())
+        return dict(Counter(application.pattern for application in self.applied).most_common())
 
 
 class Observer:

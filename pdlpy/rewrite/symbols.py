@@ -28,7 +28,7 @@ def holder_of(root: Op) -> Op:
             return op
         if op.kind.is_function:
             raise RefusedError(f"{named(parent)} is not known to be able to hold a {FUNCTION}")
-        if not parent.kind.is_known and not any(one.name == CALL for one in parent.walk()):
+        if not parent.kind.is_known and not any(inner.name == CALL for inner in parent.walk()):
             doubt = "has no definition, so it may have symbols of its own"
             raise RefusedError(f"{named(parent)} {doubt}, which would hide the function")
     raise AssertionError("the outermost op has no parent")

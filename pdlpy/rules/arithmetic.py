@@ -9,7 +9,7 @@ from pdlpy.rules import build, numbers
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.sorts import ATTR, FLOAT, INT, NUMBER, ROUNDED
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 
 class Operation(NamedTuple):
@@ -20,23 +20,23 @@ class Operation(NamedTuple):
 
 
 OPERATORS = {
-    "+": Operation(partial(term, fn.ADD), fn.FLOAT_ADD),
-    "-": Operation(partial(term, fn.SUB), fn.FLOAT_SUB),
-    "*": Operation(partial(term, fn.MUL), fn.FLOAT_MUL),
-    "/": Operation(partial(term, fn.DIV), fn.FLOAT_DIV),
-    "%": Operation(partial(term, fn.MOD)),
-    "&": Operation(partial(term, fn.BIT_AND)),
-    "|": Operation(partial(term, fn.BIT_OR)),
-    "^": Operation(partial(term, fn.BIT_XOR)),
-    "<<": Operation(partial(term, fn.SHIFT_LEFT)),
-    ">>": Operation(partial(term, fn.SHIFT_RIGHT)),
+    "+": Operation(partial(make_term, fn.ADD), fn.FLOAT_ADD),
+    "-": Operation(partial(make_term, fn.SUB), fn.FLOAT_SUB),
+    "*": Operation(partial(make_term, fn.MUL), fn.FLOAT_MUL),
+    "/": Operation(partial(make_term, fn.DIV), fn.FLOAT_DIV),
+    "%": Operation(partial(make_term, fn.MOD)),
+    "&": Operation(partial(make_term, fn.BIT_AND)),
+    "|": Operation(partial(make_term, fn.BIT_OR)),
+    "^": Operation(partial(make_term, fn.BIT_XOR)),
+    "<<": Operation(partial(make_term, fn.SHIFT_LEFT)),
+    ">>": Operation(partial(make_term, fn.SHIFT_RIGHT)),
 }
-NEGATION = Operation(partial(term, fn.SUB, 0), fn.FLOAT_NEG)
-INVERSION = Operation(partial(term, fn.SUB, -1))
+NEGATION = Operation(partial(make_term, fn.SUB, 0), fn.FLOAT_NEG)
+INVERSION = Operation(partial(make_term, fn.SUB, -1))
 FUNCTIONS = {
-    ("min", 2): Operation(partial(term, fn.MIN), fn.FLOAT_MIN),
-    ("max", 2): Operation(partial(term, fn.MAX), fn.FLOAT_MAX),
-    ("abs", 1): Operation(lambda n: term(fn.MAX, n, term(fn.SUB, 0, n)), fn.FLOAT_ABS),
+    ("min", 2): Operation(partial(make_term, fn.MIN), fn.FLOAT_MIN),
+    ("max", 2): Operation(partial(make_term, fn.MAX), fn.FLOAT_MAX),
+    ("abs", 1): Operation(lambda n: make_term(fn.MAX, n, make_term(fn.SUB, 0, n)), fn.FLOAT_ABS),
     ("fmod", 2): Operation(None, fn.FLOAT_MOD),
     ("sqrt", 1): Operation(None, fn.SQRT),
 }
@@ -61,7 +61,7 @@ def compute(operation: Operation, operands: Sequence[Term]) -> Term:
     if on_floats and (on_integers is None or any(map(is_float, operands))):
         return _with_floats(on_floats, operands)
     assert on_integers is not None
-    integer = on_integers(*(build.convert(one, INT) for one in operands))
+    integer = on_integers(*(build.convert(value, INT) for value in operands))
     if not (on_floats and any(map(numbers.is_open, operands))):
         return integer
     return numbers.by_kind(operands, integer, _with_floats(on_floats, operands), NUMBER)
@@ -71,4 +71,4 @@ def _with_floats(builtin: Builtin, operands: Sequence[Term]) -> Term:
     if builtin in (fn.FLOAT_ADD, fn.FLOAT_MUL):  # so that `1 + a` is the term `a + 1`
         operands = sorted(operands, key=lambda operand: operand.sort is INT)
     may_have_type = any(operand.sort in (ATTR, ROUNDED, NUMBER) for operand in operands)
-    return term(builtin, *operands, sort=ROUNDED if may_have_type else FLOAT)
+    return make_term(builtin, *operands, sort=ROUNDED if may_have_type else FLOAT)

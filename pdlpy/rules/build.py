@@ -35,7 +35,7 @@ from pdlpy.rules.sorts import (
     VALUES,
     Sort,
 )
-from pdlpy.rules.terms import FALSE, TRUE, listed, literal, term
+from pdlpy.rules.terms import FALSE, TRUE, listed, literal, make_term
 from pdlpy.source import Location, plural
 
 _CONVERSIONS = {
@@ -85,7 +85,7 @@ def try_convert(value: Term, sort: Sort) -> Term | None:
     if sort is NUMBER and have in (INT, ATTR, ROUNDED, FLOAT):
         return value
     if have is ROUNDED and sort is FLOAT:
-        return term(fn.FLOAT_OF, term(fn.AS_ATTR, value))
+        return make_term(fn.FLOAT_OF, make_term(fn.AS_ATTR, value))
     fits_a_list = sort.item and have.item and (sort is LIST or have is EMPTY)
     if sort in (have, ANY) or fits_a_list:
         return value
@@ -94,25 +94,25 @@ def try_convert(value: Term, sort: Sort) -> Term | None:
     if have is ANY:
         return None
     if (have, sort) in _CONVERSIONS:
-        converted = _as_string(value) if sort is STR else term(_CONVERSIONS[have, sort], value)
+        converted = _as_string(value) if sort is STR else make_term(_CONVERSIONS[have, sort], value)
         return None if converted.constant and converted.value is None else converted
     if have is OP and sort in (VALUE, TYPE):
-        return try_convert(term(fn.RESULT, value, 0), sort)
+        return try_convert(make_term(fn.RESULT, value, 0), sort)
     if have is OP and sort in (VALUES, TYPES):
-        return try_convert(term(fn.RESULTS, value, 0), sort)
+        return try_convert(make_term(fn.RESULTS, value, 0), sort)
     is_written = value.constant and value.value is not None
     if have is STR and sort.parse and is_written:
         return literal(sort.parse(value.value))
     if have is INT and sort is FLOAT and is_written:
-        return term(fn.AS_FLOAT, value)
+        return make_term(fn.AS_FLOAT, value)
     if sort is ATTR and have.innermost not in (OP, VALUE) and not have.innermost.parse:
-        return term(fn.AS_ATTR, value)
+        return make_term(fn.AS_ATTR, value)
     if value.builtin is fn.LIST_OF and sort.item:
         items = [try_convert(item, sort.item) for item in value.args]
         return listed([item for item in items if item], sort) if all(items) else None
     if (have, sort) == (ATTRS, INTS):
-        return term(fn.INTS_OF, term(fn.AS_ATTR, value))
-    return term(fn.FIRST_RESULTS, value) if (have, sort) == (OPS, VALUES) else None
+        return make_term(fn.INTS_OF, make_term(fn.AS_ATTR, value))
+    return make_term(fn.FIRST_RESULTS, value) if (have, sort) == (OPS, VALUES) else None
 
 
 def _as_attribute(value: Term) -> Term:
@@ -122,14 +122,14 @@ def _as_attribute(value: Term) -> Term:
 def _as_string(attribute: Term) -> Term:
     """An op's own attribute may be a number that the op has a word for, as `eq` is."""
     if attribute.builtin is fn.ATTR_OF:
-        return term(fn.WORD, *attribute.args)
+        return make_term(fn.WORD, *attribute.args)
     if attribute.builtin is fn.OR_ELSE:
         given, default = attribute.args
-        attribute = term(fn.IF, term(fn.PRESENT, given), given, default, sort=ATTR)
+        attribute = make_term(fn.IF, make_term(fn.PRESENT, given), given, default, sort=ATTR)
     if attribute.builtin is fn.IF:
         condition, then, otherwise = attribute.args
-        return term(fn.IF, condition, _as_string(then), _as_string(otherwise), sort=STR)
-    return term(fn.STRING_OF, attribute)
+        return make_term(fn.IF, condition, _as_string(then), _as_string(otherwise), sort=STR)
+    return make_term(fn.STRING_OF, attribute)
 
 
 def convert(value: Term, sort: Sort) -> Term:
@@ -157,13 +157,13 @@ def apply(builtin: Builtin, arguments: Sequence[Term]) -> Term:
         arguments = [numbers.as_integer(convert(arguments[0], ATTRS))]
     args = [convert(argument, sort) for argument, sort in zip(arguments, wanted)]
     match builtin:
-        case fn.ARRAY | fn.DENSE if all(one.constant and one.value for one in args):
+        case fn.ARRAY | fn.DENSE if all(argument.constant and argument.value for argument in args):
             write = dense_array if builtin is fn.ARRAY else dense_elements
-            write(*(one.value for one in args))  # for its reason, if it cannot
+            write(*(argument.value for argument in args))  # for its reason, if it cannot
         case fn.SHAPE:
             return shapes.shape(*args)
         case fn.SHAPED:
-            sizes = [try_convert(one, INTS) or convert(one, INT) for one in args[2:]]
+            sizes = [try_convert(argument, INTS) or convert(argument, INT) for argument in args[2:]]
             return shapes.shaped_type(args[0], args[1], sizes)
         case fn.ALL_TRUE | fn.ANY_TRUE if args[0].builtin is fn.LIST_OF:
             return (all_of if builtin is fn.ALL_TRUE else any_of)(args[0].args)
@@ -172,11 +172,11 @@ def apply(builtin: Builtin, arguments: Sequence[Term]) -> Term:
         case fn.STRING_OF:
             return _as_string(*args)
         case fn.REPEAT:
-            return term(builtin, *args, sort=args[0].sort.list)
+            return make_term(builtin, *args, sort=args[0].sort.list)
         case fn.INDEX_OF if args[1].sort is not EMPTY:
             args[1] = numbers.as_integer(args[1]) if args[1].sort is NUMBERS else args[1]
             args[0] = convert(args[0], item_sort(args[1]))
-    return term(builtin, *args)
+    return make_term(builtin, *args)
 
 
 def _sort_of_number(number: Term) -> Sort:
@@ -187,17 +187,17 @@ def _sort_of_number(number: Term) -> Sort:
 
 def as_float(number: Term) -> Term:
     """For a comparison with a float, in which a size may take part too."""
-    return term(fn.AS_FLOAT, number) if number.sort is INT else convert(number, FLOAT)
+    return make_term(fn.AS_FLOAT, number) if number.sort is INT else convert(number, FLOAT)
 
 
 def item(items: Term, index: Term) -> Term:
     if items.builtin in fn.SHAPES and index.is_literal and (index.value or 0) >= 0:
         start = items.args[-1]
         if start.is_literal and (start.value or 0) >= 0:  # the prover knows more of one size
-            return size(shaped_value(items), term(fn.ADD, start, index))
+            return size(shaped_value(items), make_term(fn.ADD, start, index))
     if items.builtin is fn.LIST_OF and index.constant and index.value in range(len(items.args)):
         return items.args[index.value]  # type: ignore[no-any-return]
-    return term(fn.AT, items, index, sort=item_sort(items))
+    return make_term(fn.AT, items, index, sort=item_sort(items))
 
 
 def joined(parts: Sequence[Term]) -> Term:
@@ -207,36 +207,42 @@ def joined(parts: Sequence[Term]) -> Term:
     if {part.sort.item or part.sort for part in parts} - {NOTHING} == {OP, VALUE}:
         parts = [convert(part, VALUES if part.sort.item else VALUE) for part in parts]
     sort = sorts.common(part.sort.item or part.sort for part in parts).list
-    return parts[0] if len(parts) == 1 else term(fn.JOIN, *parts, sort=sort)
+    return parts[0] if len(parts) == 1 else make_term(fn.JOIN, *parts, sort=sort)
 
 
 def size(value: Term, dim: Term | int) -> Term:
     if value.builtin is fn.OPERAND:
-        return term(fn.OPERAND_SIZE, *value.args, dim)
-    return term(fn.SIZE, value, dim)
+        return make_term(fn.OPERAND_SIZE, *value.args, dim)
+    return make_term(fn.SIZE, value, dim)
 
 
 def is_static(number: Term) -> Term:
     """For a size, whether its type spells it as a number."""
     if number.builtin not in fn.SIZES:
-        return term(fn.EXACT, number)
-    return term(fn.PRESENT, term(fn.DIM, term(fn.TYPE_OF, sized_value(number)), number.args[-1]))
+        return make_term(fn.EXACT, number)
+    return make_term(
+        fn.PRESENT, make_term(fn.DIM, make_term(fn.TYPE_OF, sized_value(number)), number.args[-1])
+    )
 
 
 def has(op: Term, key: Term | str) -> Term:
-    return term(fn.PRESENT, term(fn.ATTR_OF, op, key))
+    return make_term(fn.PRESENT, make_term(fn.ATTR_OF, op, key))
 
 
 def negate(condition: Term) -> Term:
-    return condition.args[0] if condition.builtin is fn.NOT else term(fn.NOT, condition)
+    return condition.args[0] if condition.builtin is fn.NOT else make_term(fn.NOT, condition)
 
 
 def _junction(builtin: Builtin, conditions: Iterable[Term], neutral: Term, decisive: Term) -> Term:
-    flat = (part for one in conditions for part in (one.args if one.builtin is builtin else (one,)))
+    flat = (
+        part
+        for condition in conditions
+        for part in (condition.args if condition.builtin is builtin else (condition,))
+    )
     parts = [part for part in dict.fromkeys(flat) if part is not neutral]
     if decisive in parts:
         return decisive
-    return parts[0] if len(parts) == 1 else term(builtin, *parts)
+    return parts[0] if len(parts) == 1 else make_term(builtin, *parts)
 
 
 def all_of(conditions: Iterable[Term]) -> Term:
@@ -255,26 +261,26 @@ def equals(first: Term, second: Term) -> Term:
     first, second = _beside_a_float(first), _beside_a_float(second)
     if first.constant and not second.constant:
         first, second = second, first
-    for one, other in (first, second), (second, first):
-        if one.sort is ATTR and other.sort in (INT, FLOAT):
-            return term(fn.IS_NUMBER, one, other)
+    for side, other in (first, second), (second, first):
+        if side.sort is ATTR and other.sort in (INT, FLOAT):
+            return make_term(fn.IS_NUMBER, side, other)
         if other.builtin is fn.LIST_OF and (
-            one.sort in (ATTR, ATTRS, NUMBERS) or other.sort in (INTS, NUMBERS)
+            side.sort in (ATTR, ATTRS, NUMBERS) or other.sort in (INTS, NUMBERS)
         ):
-            return _equal_items(convert(one, LIST), other)
+            return _equal_items(convert(side, LIST), other)
     if first.sort is second.sort:
-        return term(fn.EQ if first.sort is INT else fn.SAME, first, second)
+        return make_term(fn.EQ if first.sort is INT else fn.SAME, first, second)
     both = frozenset({first.sort, second.sort})
     if both == {INT, FLOAT}:
         low, high = as_float(first), as_float(second)
-        return all_of([term(fn.FLOAT_LE, low, high), term(fn.FLOAT_LE, high, low)])
+        return all_of([make_term(fn.FLOAT_LE, low, high), make_term(fn.FLOAT_LE, high, low)])
     written_as_string = (sort for sort in both if sort.parse and STR in both)
     if shared := _COMPARED_AS.get(both) or next(written_as_string, None):
         return equals(convert(first, shared), convert(second, shared))
     if NOTHING in both:
         return FALSE
     if both & {LIST, EMPTY} and first.sort.item and second.sort.item:
-        return term(
+        return make_term(
             fn.SAME,
             try_convert(first, second.sort) or first,
             try_convert(second, first.sort) or second,
@@ -298,21 +304,21 @@ def _beside_a_float(number: Term) -> Term:
 
 
 def _equal_items(items: Term, written: Term) -> Term:
-    pairs = (equals(item(items, literal(at)), one) for at, one in enumerate(written.args))
-    return all_of([term(fn.EQ, term(fn.COUNT, items), len(written.args)), *pairs])
+    pairs = (equals(item(items, literal(at)), argument) for at, argument in enumerate(written.args))
+    return all_of([make_term(fn.EQ, make_term(fn.COUNT, items), len(written.args)), *pairs])
 
 
 def numbers_wanted(items: Term, tests: Sequence[Term]) -> tuple[int, ...] | None:
     """The `[1, 2]` of `items == [1, 2]`, if `equals` turns that into just these tests."""
-    numbers = tuple(one.args[1].value for one in tests[1:] if one.builtin is fn.EQ)
-    if items.sort is not INTS or not numbers or not all(type(one) is int for one in numbers):
+    numbers = tuple(test.args[1].value for test in tests[1:] if test.builtin is fn.EQ)
+    if items.sort is not INTS or not numbers or not all(type(number) is int for number in numbers):
         return None
     return numbers if equals(items, literal(numbers)) is all_of(tests) else None
 
 
 def is_in(value: Term, items: Term) -> Term:
     if items.builtin is fn.LIST_OF:
-        return any_of(equals(value, one) for one in items.args)
+        return any_of(equals(value, argument) for argument in items.args)
     if value.sort is NUMBER:
         return numbers.in_each_kind(value, lambda number: is_in(_as_plain(number), items))
     items = convert(convert(items, ATTR) if items.sort is NUMBERS else items, LIST)
@@ -322,8 +328,8 @@ def is_in(value: Term, items: Term) -> Term:
     if items.sort is EMPTY:
         return FALSE
     if items.sort is ATTRS and value.sort in (STR, INT, FLOAT):
-        return term(fn.HOLDS, value, items)
-    return term(fn.MEMBER, convert(value, item_sort(items)), items)
+        return make_term(fn.HOLDS, value, items)
+    return make_term(fn.MEMBER, convert(value, item_sort(items)), items)
 
 
 def conjuncts(condition: Term) -> tuple[Term, ...]:
@@ -338,7 +344,9 @@ def close_searches(steps: Sequence[Test | Search]) -> list[Test]:
             number = step.user.value
             inner = [test.term for test in reversed(tests) if number in test.term.variables]
             tests = [test for test in tests if number not in test.term.variables]
-            step = Test(term(fn.SOME_USER, step.user, step.value, all_of(inner)), step.location)
+            step = Test(
+                make_term(fn.SOME_USER, step.user, step.value, all_of(inner)), step.location
+            )
         if step.term.builtin is fn.AND:
             tests += [step._replace(term=part) for part in reversed(step.term.args)]
         else:

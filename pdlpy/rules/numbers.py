@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.sorts import ATTR, INT, NUMBER, Sort
-from pdlpy.rules.terms import listed, term
+from pdlpy.rules.terms import listed, make_term
 
 
 def is_open(number: Term) -> bool:
@@ -35,13 +35,13 @@ def by_kind(numbers: Sequence[Term], on_integers: Term, on_floats: Term, sort: S
         if is_open(number)
         for source in (number.args[0].args if _is_computed(number) else [number])
     )
-    are_integers = term(fn.ARE_INTEGERS, *dict.fromkeys(sources))
-    return term(fn.IF, are_integers, on_integers, on_floats, sort=sort)
+    are_integers = make_term(fn.ARE_INTEGERS, *dict.fromkeys(sources))
+    return make_term(fn.IF, are_integers, on_integers, on_floats, sort=sort)
 
 
 def in_each_kind(number: Term, build: Callable[[Term], Term]) -> Term:
     """What `build` makes of the number as an integer, or of it as a float."""
-    on_floats = build(number.args[2] if _is_computed(number) else term(fn.AS_ATTR, number))
+    on_floats = build(number.args[2] if _is_computed(number) else make_term(fn.AS_ATTR, number))
     return by_kind([number], build(as_integer(number)), on_floats, on_floats.sort)
 
 
@@ -53,10 +53,10 @@ def as_integer(number: Term) -> Term:
     if _is_computed(number):
         return number.args[1]
     if number.sort.innermost is NUMBER and number.builtin is fn.IF:
-        return term(fn.IF, number.args[0], *map(as_integer, number.args[1:]), sort=sort)
+        return make_term(fn.IF, number.args[0], *map(as_integer, number.args[1:]), sort=sort)
     if number.builtin is fn.LIST_OF:
         return listed(list(map(as_integer, number.args)), sort)
     if number.builtin is fn.EACH:
         variable, items, item, condition = number.args
-        return term(fn.EACH, variable, items, as_integer(item), condition, sort=sort)
-    return term(fn.WHOLE, number, sort=sort)
+        return make_term(fn.EACH, variable, items, as_integer(item), condition, sort=sort)
+    return make_term(fn.WHOLE, number, sort=sort)

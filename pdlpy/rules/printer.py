@@ -15,7 +15,7 @@ from pdlpy.rules.builtins import blocks
 from pdlpy.rules.builtins.shapes import DYNAMIC, shaped_value
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Level, Term, Wording
-from pdlpy.rules.terms import ROOT, term
+from pdlpy.rules.terms import ROOT, make_term
 
 _NAME = re.compile(r"[^\W\d]\w*")
 
@@ -42,15 +42,15 @@ def value_text(value: object) -> str:
     return string_text(str(value)) if sort and (sort is sorts.STR or sort.parse) else repr(value)
 
 
-def wording_of(one: Term) -> Wording:
-    return one.builtin.wording if one.builtin else Wording()
+def wording_of(term: Term) -> Wording:
+    return term.builtin.wording if term.builtin else Wording()
 
 
-def converted_from(one: Term) -> Term:
+def converted_from(term: Term) -> Term:
     """The attribute that a term reads as a number, a string or a type, or else the term."""
-    if one.builtin is fn.WORD:
-        return term(fn.ATTR_OF, *one.args)
-    return one.args[0] if wording_of(one).is_conversion else one
+    if term.builtin is fn.WORD:
+        return make_term(fn.ATTR_OF, *term.args)
+    return term.args[0] if wording_of(term).is_conversion else term
 
 
 def _is_read_whole(argument: Term) -> bool:
@@ -82,19 +82,19 @@ class Printer:
                 for form in bound, *forms:
                     self.names.setdefault(form, name)
 
-    def text(self, one: Term, level: int = Level.CHOICE) -> str:
-        if one in self.names:
-            return self.names[one]
-        text, own_level = self._text(one)
+    def text(self, term: Term, level: int = Level.CHOICE) -> str:
+        if term in self.names:
+            return self.names[term]
+        text, own_level = self._text(term)
         return text if own_level >= level else f"({text})"
 
     def _all(self, parts: tuple[Term, ...]) -> str:
         return ", ".join(map(self.text, parts))
 
-    def _text(self, one: Term) -> _Text:
-        args, (_, operator, level, *_) = one.args, wording_of(one)
-        match one.builtin:
-            case fn.OR if tested := self._tested_against_constants(one):
+    def _text(self, term: Term) -> _Text:
+        args, (_, operator, level, *_) = term.args, wording_of(term)
+        match term.builtin:
+            case fn.OR if tested := self._tested_against_constants(term):
                 options = ", ".join(self.text(option.args[1]) for option in args)
                 return _Text(f"{self._compared(tested)} in ({options})", Level.COMPARISON)
             case fn.AND | fn.OR:
@@ -109,7 +109,7 @@ class Printer:
                 return _Text(f"not {self.text(args[0], Level.ATOM)}", level)
             case terms.NAMED:
                 return _Text(args[0].value, Level.ATOM)
-            case fn.IF if numbers.is_by_kind(one):
+            case fn.IF if numbers.is_by_kind(term):
                 return self._same_as(args[2])
             case fn.WHOLE | fn.AS_FLOAT | fn.FIRST_RESULTS:
                 return self._same_as(args[0])
@@ -119,48 +119,50 @@ class Printer:
                 return self._same_as(args[0].args[0] if args[0].builtin is fn.AS_ATTR else args[0])
             case fn.IF:
                 return _Text("if {} then {} else {}".format(*map(self.text, args)), level)
-        return _Text(self._infix(one, operator, level) if operator else self._atom(one), level)
+        return _Text(self._infix(term, operator, level) if operator else self._atom(term), level)
 
-    def _same_as(self, one: Term) -> _Text:
-        return _Text(self.names[one], Level.ATOM) if one in self.names else self._text(one)
+    def _same_as(self, term: Term) -> _Text:
+        return _Text(self.names[term], Level.ATOM) if term in self.names else self._text(term)
 
     @staticmethod
     def _tested_against_constants(either: Term) -> Term | None:
         options = either.args
-        if not all(one.builtin in fn.EQUALITIES and one.args[1].constant for one in options):
+        if not all(
+            option.builtin in fn.EQUALITIES and option.args[1].constant for option in options
+        ):
             return None
-        return options[0].args[0] if len({one.args[0] for one in options}) == 1 else None
+        return options[0].args[0] if len({option.args[0] for option in options}) == 1 else None
 
     def _compared(self, side: Term) -> str:
         """Beside a constant, an attribute needs no conversion written out."""
         is_implied = side.builtin in (fn.STRING_OF, fn.WORD, fn.AS_TYPE)
         return self.text(converted_from(side) if is_implied else side, Level.SUM)
 
-    def _infix(self, one: Term, operator: str, level: Level) -> str:
-        left, right = _sides(one) if level is Level.COMPARISON else one.args
+    def _infix(self, term: Term, operator: str, level: Level) -> str:
+        left, right = _sides(term) if level is Level.COMPARISON else term.args
         if operator.startswith("<") and left.constant:
             left, right, operator = right, left, operator.replace("<", ">")
-        if one.builtin is fn.SAME and right.is_literal:
+        if term.builtin is fn.SAME and right.is_literal:
             first = self._compared(left)
         else:
             first = self.text(left, level + 1 if level is Level.COMPARISON else level)
         return f"{first} {operator} {self.text(right, level + 1)}"
 
-    def _atom(self, one: Term) -> str:
-        args, builtin = one.args, one.builtin
+    def _atom(self, term: Term) -> str:
+        args, builtin = term.args, term.builtin
         if builtin is None:
             return (
-                value_text(one.value)
-                if one.constant
+                value_text(term.value)
+                if term.constant
                 else "root"
-                if one is ROOT
-                else self._variable_names.get(one, f"v{one.value}")
+                if term is ROOT
+                else self._variable_names.get(term, f"v{term.value}")
             )
         match builtin:
             case fn.PARAMETER:
                 return str(args[0].value)
             case fn.WORD:
-                return f"string({self.text(converted_from(one))})"
+                return f"string({self.text(converted_from(term))})"
             case fn.LIST_OF:
                 return f"[{self._all(args)}]"
             case fn.JOIN:
@@ -170,7 +172,7 @@ class Printer:
             case fn.FLOAT_NEG:
                 return f"-{self.text(args[0], Level.ATOM)}"
             case fn.OPERAND_SHAPE | fn.WRITTEN_SHAPE:
-                return f"shape({self._all((shaped_value(one), args[-1]))})"
+                return f"shape({self._all((shaped_value(term), args[-1]))})"
             case fn.SHAPED if args[0].value == "tensor":
                 sizes = ", ".join(
                     n.value if n.value == DYNAMIC else self._spread((n,)) for n in args[2:]
@@ -180,8 +182,8 @@ class Printer:
                 return f"{self.text(args[0], Level.ATOM)}[{self.text(args[1])}]"
             case fn.RESULT if args[1].constant and self._has_plain_name(args[0]):
                 return f"{self.text(args[0])}.{args[1].value}"
-            case fn.OPERAND_SIZE if self._has_plain_name(sized_value(one)):
-                return f"size({self._all((sized_value(one), args[2]))})"
+            case fn.OPERAND_SIZE if self._has_plain_name(sized_value(term)):
+                return f"size({self._all((sized_value(term), args[2]))})"
             case fn.PRESENT:
                 return self._presence(args[0])
             case fn.MLIR | fn.TEXT:
@@ -189,27 +191,29 @@ class Printer:
                     str(a.value) if a.is_literal else f"${{{self.text(a)}}}" for a in args
                 )
                 return f"`{text}`" if builtin is fn.MLIR else f'"{text}"'
-        if one.calls_python:  # which gets an integer where its annotation asks for one
-            args = tuple(term(fn.INT_OF, *a.args) if _is_read_whole(a) else a for a in args)
+        if term.calls_python:  # which gets an integer where its annotation asks for one
+            args = tuple(make_term(fn.INT_OF, *a.args) if _is_read_whole(a) else a for a in args)
         takes_a_type = builtin.parameters[:1] == (sorts.TYPE,) and args
         if takes_a_type and args[0].builtin is fn.TYPE_OF and args[0] not in self.names:
             args = (args[0].args[0], *args[1:])  # a value stands for its type
         return f"{builtin.wording.spelling or builtin.name}({self._all(args)})"
 
     def _spread(self, parts: tuple[Term, ...]) -> str:
-        return ", ".join(self.text(one) + ("..." if one.sort.item else "") for one in parts)
+        return ", ".join(self.text(part) + ("..." if part.sort.item else "") for part in parts)
 
     def _comprehension(self, variable: Term, items: Term, item: Term, condition: Term) -> str:
         taken = set(self.names.values())
         own = [self._variable_names[variable]] if variable in self._variable_names else []
         names = chain(own, "ijk", (f"i{number}" for number in count(1)))
-        name = self.names.setdefault(variable, next(one for one in names if one not in taken))
+        name = self.names.setdefault(
+            variable, next(candidate for candidate in names if candidate not in taken)
+        )
         source = self.text(items.args[0] if items.builtin is fn.ITEMS else items, Level.OR)
         kept = "" if condition.value is True else f" if {self.text(condition, Level.OR)}"
         return f"[{self.text(item)} for {name} in {source}{kept}]"
 
-    def _has_plain_name(self, one: Term) -> bool:
-        return _NAME.fullmatch(self.names.get(one, "")) is not None
+    def _has_plain_name(self, term: Term) -> bool:
+        return _NAME.fullmatch(self.names.get(term, "")) is not None
 
     def _presence(self, found: Term) -> str:
         if found.builtin is fn.ATTR_OF:
@@ -237,10 +241,10 @@ def region_text(owner: str, number: object) -> str:
 class Prose(Printer):
     """Unlike a Printer's, its text cannot always be loaded again."""
 
-    def _atom(self, one: Term) -> str:
-        if one.builtin is blocks.REGION_COUNT:
-            return f"the number of regions of {self.text(one.args[0])}"
-        if one.builtin is None or one.builtin not in _WORDS:
-            return super()._atom(one)
-        region = region_text(*map(self.text, one.args[:2]))
-        return _WORDS[one.builtin].format(region=region, index=self.text(one.args[-1]))
+    def _atom(self, term: Term) -> str:
+        if term.builtin is blocks.REGION_COUNT:
+            return f"the number of regions of {self.text(term.args[0])}"
+        if term.builtin is None or term.builtin not in _WORDS:
+            return super()._atom(term)
+        region = region_text(*map(self.text, term.args[:2]))
+        return _WORDS[term.builtin].format(region=region, index=self.text(term.args[-1]))

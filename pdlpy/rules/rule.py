@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
+
+from attrs import evolve, field, frozen
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.rules.builtins.symbols import OUTLINE
@@ -34,7 +35,7 @@ class Test(NamedTuple):
     @property
     def is_gate(self) -> bool:
         """Written with `else ""`: an op that fails it is nothing like the pattern."""
-        return self.reason is not None and [one.value for one in self.reason.pieces] == [""]
+        return self.reason is not None and [piece.value for piece in self.reason.pieces] == [""]
 
 
 class Assign(NamedTuple):
@@ -131,7 +132,7 @@ def terms_in(part: object) -> Iterator[Term]:
             yield from terms_in(inner)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Rule:
     """One way for a pattern to match. A pattern has several if its ops are commutative."""
 
@@ -147,7 +148,7 @@ class Rule:
     examples: tuple[str, ...] = ()  # modules from its own text, in which it may match
     requires: tuple[Test, ...] = ()  # the rewrite is refused at a match where one is not true
     phase: str | None = None
-    variable_names: Mapping[Term, str] = field(default_factory=dict)  # for messages
+    variable_names: Mapping[Term, str] = field(factory=dict)  # for messages
     written_order: tuple[Term, ...] = ()  # of `ops`, where the format gives that a meaning
 
     @property
@@ -181,7 +182,7 @@ class Origin(NamedTuple):
     load: Callable[[Source], PatternSet]  # another file, with the same parameters and functions
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class PatternSet:
     """What `load_patterns` returns. It never changes, so modules and threads can share it."""
 
@@ -201,7 +202,7 @@ class PatternSet:
     """The parameters that have no default. One is among `params` only if it was set."""
     unused_settings: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
     """Each value that could be given to an option that was not set, with the option's name."""
-    _derived: dict[object, Any] = field(default_factory=dict, init=False)
+    _derived: dict[object, Any] = field(factory=dict, init=False)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -227,12 +228,18 @@ class PatternSet:
         rules: dict[str | None, list[Rule]] = {name: [] for name in self.phases}
         for rule in self.rules:
             rules[rule.phase].append(rule)
-        return tuple(replace(self, rules=tuple(rules[one]), phases=(one,)) for one in self.phases)
+        return tuple(
+            evolve(self, rules=tuple(rules[phase]), phases=(phase,)) for phase in self.phases
+        )
 
     @property
     def live_phases(self) -> list[PatternSet]:
         """Those of `by_phase` that have a rule which no parameter switches off."""
-        return [one for one in self.by_phase if not all(rule.switched_off for rule in one.rules)]
+        return [
+            pattern_set
+            for pattern_set in self.by_phase
+            if not all(rule.switched_off for rule in pattern_set.rules)
+        ]
 
     def derived(self, make: Callable[[Sequence[Rule]], _Derived]) -> _Derived:
         """What `make` builds from the rules, such as their matcher. It is built only once."""

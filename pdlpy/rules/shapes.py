@@ -8,7 +8,7 @@ from pdlpy.rules.builtins.shapes import shaped_value
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.sorts import INT
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 # The arguments that these pass on as they are.
 _PASSED_ON: dict[Builtin | None, slice] = {
@@ -23,8 +23,8 @@ _PASSED_ON: dict[Builtin | None, slice] = {
 
 def shape(value: Term, start: Term | int) -> Term:
     if value.builtin is fn.OPERAND:
-        return term(fn.OPERAND_SHAPE, *value.args, start)
-    return term(fn.SHAPE, value, start)
+        return make_term(fn.OPERAND_SHAPE, *value.args, start)
+    return make_term(fn.SHAPE, value, start)
 
 
 def as_written(sizes: Term) -> Term:
@@ -33,19 +33,19 @@ def as_written(sizes: Term) -> Term:
     Many ops need their operands and results to have the very same shape.
     """
     if sizes.builtin in fn.SIZES:
-        whole = term(fn.WRITTEN_SHAPE, sized_value(sizes), 0)
-        return term(fn.AT, whole, sizes.args[-1], sort=INT)
+        whole = make_term(fn.WRITTEN_SHAPE, sized_value(sizes), 0)
+        return make_term(fn.AT, whole, sizes.args[-1], sort=INT)
     if sizes.builtin in fn.SHAPES:
-        return term(fn.WRITTEN_SHAPE, shaped_value(sizes), sizes.args[-1])
+        return make_term(fn.WRITTEN_SHAPE, shaped_value(sizes), sizes.args[-1])
     if sizes.builtin is None or sizes.constant or sizes.builtin not in _PASSED_ON:
         return sizes
     args, passed_on = list(sizes.args), _PASSED_ON[sizes.builtin]
     args[passed_on] = map(as_written, args[passed_on])
-    return term(sizes.builtin, *args, sort=sizes.sort)
+    return make_term(sizes.builtin, *args, sort=sizes.sort)
 
 
 def shaped_type(container: Term, element: Term, sizes: Sequence[Term]) -> Term:
-    made = term(fn.SHAPED, container, element, *map(as_written, sizes))
+    made = make_term(fn.SHAPED, container, element, *map(as_written, sizes))
     if made.constant and made.value is None:
         raise MalformedError(f"MLIR has no {container.value} of {element.value} with these sizes")
     return made

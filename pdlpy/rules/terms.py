@@ -71,12 +71,14 @@ def strictly(builtin: Builtin, sort: Sort, values: Sequence[Any]) -> Any:
     return False if result is None and sort is BOOL else result
 
 
-def term(builtin: Builtin, *arguments: object, sort: Sort | None = None) -> Term:
+def make_term(builtin: Builtin, *arguments: object, sort: Sort | None = None) -> Term:
     """A call. Arguments that are not terms become literals.
 
     Constants are folded, but keep their shape if a parameter is in them, for messages.
     """
-    args = tuple([one if isinstance(one, Term) else literal(one) for one in arguments])
+    args = tuple(
+        [argument if isinstance(argument, Term) else literal(argument) for argument in arguments]
+    )
     result = sort or builtin.result
     made = _intern((builtin, result, args), lambda: _call(builtin, result, args))
     if not made.constant or made.from_parameter or builtin is LIST_OF:
@@ -113,7 +115,7 @@ def about_dynamic_items(items: Term, theory: Theory) -> Iterator[str]:
         elif argument.sort.may_hold_sizes or argument.sort is ANY:
             causes.append(HOLDS_DYNAMIC(symbol.value))
     own = theory.use(items)
-    if items.sort.may_hold_sizes and not any(one.sort is ANY for one in items.args):
+    if items.sort.may_hold_sizes and not any(term.sort is ANY for term in items.args):
         yield implies(own.known, implies(HOLDS_DYNAMIC(own.value), either(*causes)))
 
 
@@ -156,11 +158,11 @@ TRUE, FALSE = literal(True), literal(False)
 
 
 def listed(items: Sequence[Term], sort: Sort | None = None) -> Term:
-    return term(LIST_OF, *items, sort=sort or sorts.common(item.sort for item in items).list)
+    return make_term(LIST_OF, *items, sort=sort or sorts.common(item.sort for item in items).list)
 
 
 def parameter(name: str, value: Term) -> Term:
-    return term(PARAMETER, name, value, sort=value.sort)
+    return make_term(PARAMETER, name, value, sort=value.sort)
 
 
 def named(name: str, value: Term) -> Term:
@@ -169,19 +171,19 @@ def named(name: str, value: Term) -> Term:
     is_worked_out = value.sort is VALUE or (value.sort.item and value.variables)
     if not is_worked_out or value.size < _LONG_PATH or value.free_variables:
         return value
-    return term(NAMED, name, value, sort=value.sort)
+    return make_term(NAMED, name, value, sort=value.sort)
 
 
-def plain(one: Term) -> Term:
+def plain(term: Term) -> Term:
     """The term with its parameters' values written in."""
-    if not one.from_parameter or isinstance(one.value, Unproved | Size):
-        return one
-    if one.constant and type(one.value) is not tuple:
-        return literal(one.value, one.sort)
-    if one.builtin is PARAMETER:
-        return plain(one.args[1])
-    assert one.builtin is not None
-    return term(one.builtin, *map(plain, one.args), sort=one.sort)
+    if not term.from_parameter or isinstance(term.value, Unproved | Size):
+        return term
+    if term.constant and type(term.value) is not tuple:
+        return literal(term.value, term.sort)
+    if term.builtin is PARAMETER:
+        return plain(term.args[1])
+    assert term.builtin is not None
+    return make_term(term.builtin, *map(plain, term.args), sort=term.sort)
 
 
 def subterms(terms: Iterable[Term]) -> Iterator[Term]:

@@ -108,9 +108,9 @@ def test_nothing_is_kept_by_a_run_that_is_older_than_its_files(parses, tmp_path,
 # In a process of its own, where no term is left from a lowering and strings have other hashes.
 COMPARE = """
 import sys
-from dataclasses import fields
+from attrs import fields
 import pdlpy
-from pdlpy.language.libraries import open_patterns
+from pdlpy.frontend.libraries import open_patterns
 from pdlpy.source import Location
 
 def described(part):
@@ -119,9 +119,9 @@ def described(part):
     return list(map(described, part)) if isinstance(part, tuple) else part
 
 def in_full(patterns):
-    rules = [[described(getattr(rule, one.name)) for one in fields(rule)] for rule in patterns.rules]
+    rules = [[described(getattr(rule, one.name)) for one in fields(type(rule))] for rule in patterns.rules]
     apart = "rules", "reload", "catalog", "origin", "_derived"
-    return rules, [getattr(patterns, one.name) for one in fields(patterns) if one.name not in apart]
+    return rules, [getattr(patterns, one.name) for one in fields(type(patterns)) if one.name not in apart]
 
 recalled = {name: pdlpy.load_patterns(name) for name in sys.argv[1:]}
 assert "pdlpy.frontend.lower" not in sys.modules

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy import limits
 from pdlpy.dialects.definition import OpDefinition
@@ -43,7 +44,7 @@ class Body(NamedTuple):
     steps: tuple[Step, ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class Outline:
     """All the regions of an op."""
 
@@ -90,7 +91,7 @@ def telling(
 
 
 def _defaults(definition: OpDefinition) -> dict[str, Attribute]:
-    return {key: parse_attribute(one.text) for key, one in definition.unwritten.entries.items()}
+    return {key: parse_attribute(entry.text) for key, entry in definition.unwritten.entries.items()}
 
 
 def _regions_text(regions: tuple[Body, ...], numbers: Iterator[int]) -> str:
@@ -106,10 +107,11 @@ def _arguments_text(body: Body, numbers: Iterator[int]) -> str:
 
 
 def _step_text(step: Step, numbers: Iterator[int]) -> str:
-    operands = (f"%{one}" if one >= 0 else f"%outer{~one}" for one in step.operands)
+    operands = (f"%{operand}" if operand >= 0 else f"%outer{~operand}" for operand in step.operands)
     text = f"{spell_key(step.name)}({', '.join(operands)})"
     if step.attributes:
-        text += f" {{{', '.join(f'{spell_key(key)} = {one}' for key, one in step.attributes)}}}"
+        entries = ", ".join(f"{spell_key(key)} = {value}" for key, value in step.attributes)
+        text += f" {{{entries}}}"
     if step.types:
         results = ", ".join(f"%{next(numbers)}" for _ in step.types)
         text = f"{results} = {text} : {', '.join(map(str, step.types))}"

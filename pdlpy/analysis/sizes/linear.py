@@ -99,7 +99,7 @@ def _least(terms: dict[Unknown, int], offset: int, budget: list[int]) -> int:
     if len(terms) < 2 or not tied or budget[0] <= 0:
         return best
     budget[0] -= 1
-    atom = max(tied, key=lambda one: one.age)
+    atom = max(tied, key=lambda factor: factor.age)
     others = dict(terms)
     factor = others.pop(atom)
     for n, rest in atom.ties:

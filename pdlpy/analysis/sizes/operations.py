@@ -64,7 +64,9 @@ def _bitwise(fold: Callable[[int, int], int], neutral: int) -> Operation:
         if fold is operator.and_ and (masked := _masked(value, other) or _masked(other, value)):
             return masked
         # No result needs more bits than the operands do.
-        width = max(abs(end) for one in (value, other) for end in (one.low, one.high)).bit_length()
+        width = max(
+            abs(end) for operand in (value, other) for end in (operand.low, operand.high)
+        ).bit_length()
         least = 0 if min(value.low, other.low) >= 0 else -1 << width
         return linear.unknown(intervals.between(least, (1 << width) - 1))
 

@@ -189,7 +189,9 @@ def may_be_negative(value: Value) -> bool | None:
     written = op.attribute("assumptions")
     cases = written and written.get(value.index)
     highs = [case.get("umax") for case in (cases and items_of(cases)) or ()]
-    if highs and all(one and one.kind == "integer" and 0 <= one.value <= LARGEST for one in highs):
+    if highs and all(
+        high and high.kind == "integer" and 0 <= high.value <= LARGEST for high in highs
+    ):
         return False
     low, _, step = intervals.parts(_assumptions(op, value))
     holds_for_both_readings = low < 0 and step == step & -step

@@ -62,7 +62,11 @@ class _Flow:
         """A pass begins at `head`. It ends on returning there, or from the region."""
 
         def onward(block: Block) -> list[Block]:
-            return [one for one in self._edges[block].values() if one in blocks and one is not head]
+            return [
+                successor
+                for successor in self._edges[block].values()
+                if successor in blocks and successor is not head
+            ]
 
         groups = in_order([head], onward)
         place = {block: at for at, group in enumerate(groups) for block in group}
@@ -88,7 +92,9 @@ class _Flow:
 
     def _turns(self, loop: set[Block], head: Block) -> Count:
         """Known for a loop that is left only by a test at its head, as a lowered `scf.for` is."""
-        exits = [edge for one in loop for edge, to in self._edges[one].items() if to not in loop]
+        exits = [
+            edge for block in loop for edge, to in self._edges[block].items() if to not in loop
+        ]
         test = head.last
         if exits != [_Edge(head, 1)] or not test or run_kind(test) is not Runs.FORK or test.opaque:
             return ANY_TURNS

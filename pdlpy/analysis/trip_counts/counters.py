@@ -86,9 +86,9 @@ def while_turns(condition: Value, carried: Mapping[Value, Carried], facts: SizeF
         return number(passed.first if passed and passed.following in passed.names else value, facts)
 
     mirrored = _Test(_MIRRORED[test.direction], test.right, test.left, test.unsigned)
-    for one in test, mirrored:
-        if (counter := carried.get(one.left)) and (step := _step(counter, steady)):
-            return _turns(one, number(counter.first, facts), steady(one.right), step)
+    for comparison in test, mirrored:
+        if (counter := carried.get(comparison.left)) and (step := _step(counter, steady)):
+            return _turns(comparison, number(counter.first, facts), steady(comparison.right), step)
     return ANY_TURNS
 
 

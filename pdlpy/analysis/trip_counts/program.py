@@ -108,7 +108,9 @@ class RunCounts:
             spares = [path for path in names_in(op) if path != (name_of(op),)]
             own = symbols.function((name_of(op) or "",), op.block)
             found = (symbols.function(path, op.block) for path in spares)
-            self._alternatives.update(one for one in found if one and one is not own)
+            self._alternatives.update(
+                candidate for candidate in found if candidate and candidate is not own
+            )
         elif kind is not Runs.MENTION and not is_symbol(op) and (paths := names_in(op)):
             place = self._place(op.block)
             scope = (place.routine or op).block

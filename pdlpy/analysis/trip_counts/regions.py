@@ -64,7 +64,9 @@ def _counted(loop: Op, counter: int, facts: SizeFacts) -> Count:
 
 
 def _grid(op: Op, facts: SizeFacts) -> Count:
-    lower, upper, step = ([number(one, facts) for one in segment(op, at) or ()] for at in range(3))
+    lower, upper, step = (
+        [number(value, facts) for value in segment(op, at) or ()] for at in range(3)
+    )
     if not upper or op.attribute("unsignedCmp"):
         return ANY_TURNS
     return _product(map(stepped, map(intervals.subtract, upper, lower), step))
@@ -76,7 +78,9 @@ def _affine_grid(op: Op) -> Count:
     steps = integers(op.attribute("steps"))
     if op.opaque or not len(lower) == len(upper) == len(steps):
         return ANY_TURNS
-    return _product(map(stepped, (one.bounds for one in map(linear.subtract, upper, lower)), steps))
+    return _product(
+        map(stepped, (distance.bounds for distance in map(linear.subtract, upper, lower)), steps)
+    )
 
 
 def _passed_on(region: Region) -> Sequence[Value]:
@@ -96,7 +100,7 @@ def _while(op: Op, facts: SizeFacts) -> Count:
 def _limited_while(op: Op, facts: SizeFacts) -> Count:
     if op.opaque or len(op.operand_list) < 2 or not (passed := _passed_on(op.regions[0])):
         return ANY_TURNS
-    limit, starts, goes_on = (number(one, facts) for one in (*op.operand_list[:2], passed[0]))
+    limit, starts, goes_on = (number(value, facts) for value in (*op.operand_list[:2], passed[0]))
     if starts == 0:
         return NEVER
     if not isinstance(limit, int):

@@ -56,7 +56,7 @@ def names_in(op: Op) -> list[Path]:
     if rule and rule.kind is Runs.CALL and (callees := op.attribute(rule.detail)):
         text = callees.text
     elif op.span is None:
-        text = " ".join(one.text for one in op.set_attributes.values())
+        text = " ".join(attribute.text for attribute in op.set_attributes.values())
     elif op.regions or op.part.source.text.find("@", op.span.body, op.span.end) >= 0:
         text = op.template()
     else:

@@ -74,8 +74,10 @@ class AttributeDefinition(NamedTuple):
 
 def is_float_kind(kind: AttributeKind) -> bool:
     """Whether it takes a float of some width, and no integer."""
-    floats = any(kind.accepts(parse_attribute(f"1.0 : {one}")) for one in ("f32", "f64"))
-    return floats and not any(kind.accepts(parse_attribute(f"1 : {one}")) for one in ("i32", "i64"))
+    floats = any(kind.accepts(parse_attribute(f"1.0 : {dtype}")) for dtype in ("f32", "f64"))
+    return floats and not any(
+        kind.accepts(parse_attribute(f"1 : {dtype}")) for dtype in ("i32", "i64")
+    )
 
 
 def required(spelling: str = "", where: str = "") -> AttributeDefinition:

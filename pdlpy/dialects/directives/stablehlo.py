@@ -93,7 +93,7 @@ def _ranges(reading: Reading, *keys: str) -> None:
 
     ranges = cursor.separated("[", one_range)
     for position, key in enumerate(keys):
-        reading.imply(key, array_text("i64", [one[position] for one in ranges]))
+        reading.imply(key, array_text("i64", [range_[position] for range_ in ranges]))
 
 
 def _float_format(reading: Reading, *keys: str) -> None:

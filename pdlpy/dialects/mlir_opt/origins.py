@@ -63,7 +63,9 @@ class Origins:
         starts = places.starts_at(self.file, self._written, line)
         # The tool also knows of the ops that pdlpy's reader could not make out.
         locations = map(self.location, self._located.walk())
-        return starts | {one.offset for one in locations if one and one.line == line}
+        return starts | {
+            location.offset for location in locations if location and location.line == line
+        }
 
     def _offset(self, place: FilePlace | None) -> int | None:
         if self.file.is_bytecode or place is None or place.file not in (PIPED, self.file.name):

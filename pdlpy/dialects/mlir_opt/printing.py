@@ -89,7 +89,11 @@ def rejection(
     pairs = list(zip(reader.read_document(sent, document.find_kind).walk(), document.walk()))
 
     def op_at(offset: int) -> Op | None:
-        around = [op for one, op in pairs if one.span and one.offset <= offset <= one.span.end]
+        around = [
+            op
+            for printed, op in pairs
+            if printed.span and printed.offset <= offset <= printed.span.end
+        ]
         return around[-1] if around else None
 
     def locate(offset: int) -> Location:

@@ -6,7 +6,8 @@ import os
 import shlex
 import tempfile
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+
+from attrs import frozen
 
 from pdlpy import files, limits, programs
 from pdlpy.programs import Finished
@@ -49,7 +50,7 @@ _REFUSED_FLAGS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Tool:
     """A program with its flags, and how long each run of it may take."""
 

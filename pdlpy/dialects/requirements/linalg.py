@@ -38,10 +38,10 @@ def _need_fit(maps: Sequence[AffineMap], operands: Sequence[Type], loops: int) -
     """A loop runs as far as the first dimension that it indexes by itself."""
     wording = "the shapes of ins and outs must fit the indexing maps"
     shapes = list(map(_shape, operands))
-    need([len(one.results) for one in maps] == list(map(len, shapes)), wording)
-    is_plain = all(one.dimensions == loops and not one.symbols for one in maps)
+    need([len(map_.results) for map_ in maps] == list(map(len, shapes)), wording)
+    is_plain = all(map_.dimensions == loops and not map_.symbols for map_ in maps)
     need(is_plain, "each indexing map must have one dimension for each iterator type and no symbol")
-    indexed = [pair for one, shape in zip(maps, shapes) for pair in zip(one.results, shape)]
+    indexed = [pair for map_, shape in zip(maps, shapes) for pair in zip(map_.results, shape)]
     sizes = [[size for at, size in indexed if at == Input(False, loop)] for loop in range(loops)]
     need(all(sizes), "each dimension must be a result of some map")
     ends = [one_size(listed, wording) for listed in sizes]
@@ -114,7 +114,7 @@ def _loops_of(affine_map: AffineMap) -> tuple[int, ...]:
 
 
 def _need_contraction(maps: Sequence[AffineMap]) -> None:
-    lhs, rhs, out = (set(_loops_of(one)) for one in maps)
+    lhs, rhs, out = (set(_loops_of(map_)) for map_ in maps)
     need(lhs & rhs - out, "some loop must be summed over")
     need(lhs ^ rhs <= out <= lhs | rhs, "each loop must index at least two operands")
 
@@ -127,7 +127,7 @@ def broadcasts_or_transposes(op: OpView) -> None:
     """Maps that replace a matmul's own can reorder an input's dimensions, or leave some out."""
     default = parse_attribute(op.definition.attributes["indexing_maps"].default or "")
     given, usual = (
-        [_loops_of(one) for one in maps] for maps in (_maps(op), map(map_in, default.value))
+        [_loops_of(map_) for map_ in maps] for maps in (_maps(op), map(map_in, default.value))
     )
     summed = len(set().union(*usual)) - 1
     fits = _maps(op)[0].dimensions == summed + 1 and given[2] == usual[2]

@@ -186,7 +186,7 @@ def outer_product(op: OpView) -> None:
 def contracts(op: OpView) -> None:
     maps, kinds = list(map(map_in, op.items("indexing_maps"))), op.items("iterator_types")
     shapes = [_of(op, group) for group in ("lhs", "rhs", "acc")]
-    loops = [one.picked_dimensions if one[:2] == (len(kinds), 0) else None for one in maps]
+    loops = [map_.picked_dimensions if map_[:2] == (len(kinds), 0) else None for map_ in maps]
     fits = [picked and len(set(picked)) == len(picked) and len(picked) for picked in loops]
     need(
         [x or 0 for x in fits] == list(map(len, shapes)) and None not in loops,
@@ -258,7 +258,7 @@ def transfers(op: OpView, group: str) -> None:
 
 def _by_dimension(maps: Sequence[AffineMap], shapes: Sequence[Sequence[Lanes]]) -> list[Lanes]:
     """The size of each dimension that the maps pick, in the order of their inputs."""
-    pairs = (pair for one, shape in zip(maps, shapes) for pair in zip(one.results, shape))
+    pairs = (pair for map_, shape in zip(maps, shapes) for pair in zip(map_.results, shape))
     sizes = {dim: size for dim, size in pairs if isinstance(dim, Input)}
     return [sizes[dim] for dim in sorted(sizes)] or [Lanes(1)]
 

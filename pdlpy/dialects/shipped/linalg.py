@@ -39,7 +39,7 @@ def _named(names: str, inputs: int, body: Body | None, where: str = "", **facts:
 
 def _maps(loops: str, *operands: str) -> str:
     head = ", ".join(f"d{position}" for position in range(len(loops)))
-    results = (", ".join(f"d{loops.index(letter)}" for letter in one) for one in operands)
+    results = (", ".join(f"d{loops.index(letter)}" for letter in operand) for operand in operands)
     return f"[{', '.join(f'affine_map<({head}) -> ({dims})>' for dims in results)}]"
 
 

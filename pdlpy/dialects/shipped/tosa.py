@@ -69,7 +69,9 @@ def _op(
 
     `shape` names the rule for the shape of the result, in `shapes`.
     """
-    is_enum = {key: isinstance(one.kind, Prefixed) for key, one in (attributes or {}).items()}
+    is_enum = {
+        key: isinstance(attribute.kind, Prefixed) for key, attribute in (attributes or {}).items()
+    }
     options = " ".join(
         f"[[ {key} ${key} ]]" if is_enum[key] else f"[[ {key} ( ${key} ) ]]" for key in is_enum
     )

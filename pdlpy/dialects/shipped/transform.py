@@ -113,9 +113,9 @@ for _name, _operands, _results in (
     ("attention", "query key value output", "m n k1 k2"),
     ("online_attention", "query key value scale output max sum", "m n k1 k2"),
 ):
-    _types = "".join(f" , {one}_type = ${one}_type" for one in _operands.split())
+    _types = "".join(f" , {operand}_type = ${operand}_type" for operand in _operands.split())
     _op(
         f"iree.match.{_name}",
-        "handle -> batch" + "".join(f", {one}: %batch" for one in _results.split()),
+        "handle -> batch" + "".join(f", {result}: %batch" for result in _results.split()),
         f"%handle{_types} [[ , indexing_maps = $indexing_maps ]] {_HANDLE} -> type(batch)",
     )

@@ -63,8 +63,8 @@ class AssemblyFormat:
             return self._variable(head[1:], place)
         if head.startswith("custom<"):
             arguments = [self._argument(nodes[0]) for nodes in node.arguments if nodes]
-            self.written |= {one.name for one in arguments if one.is_type}
-            names = [one.name for one in arguments]
+            self.written |= {argument.name for argument in arguments if argument.is_type}
+            names = [argument.name for argument in arguments]
             return translate_custom(head[len("custom<") : -1], names, self.dialect)
         match head:
             case "(":
@@ -97,7 +97,9 @@ class AssemblyFormat:
     def _clauses(self, clauses: Sequence[Sequence[Node]]) -> str:
         # A flag that is all of its clause is not printed. `a` would also match the start of `a2`.
         anchored = [
-            [*one[:-1], one[-1]._replace(is_anchor=len(one) == 2)] for one in clauses if one
+            [*clause[:-1], clause[-1]._replace(is_anchor=len(clause) == 2)]
+            for clause in clauses
+            if clause
         ]
         anchored.sort(key=lambda nodes: nodes[0].head[-2].isdigit(), reverse=True)
         parts = list(filter(None, map(self._clause, anchored)))
@@ -144,11 +146,11 @@ class AssemblyFormat:
 
     def _all_operands(self, place: _Place) -> str:
         operands = self.members.of_role(Role.OPERAND)
-        if any(one.mark for one in operands[:-1]):
+        if any(operand.mark for operand in operands[:-1]):
             self.lists_all_as_one = True
             return f"%{ALL_OPERANDS}{'+' if place is _Place.FIRST else '*'}"
         names = list(self.members.by_name)
-        words = " , ".join(f"%{one.name}" for one in operands if not one.mark)
+        words = " , ".join(f"%{operand.name}" for operand in operands if not operand.mark)
         if not (operands and operands[-1].mark):
             return words
         if not words:
@@ -159,10 +161,14 @@ class AssemblyFormat:
         """The groups that `$name`, `operands` or `results` stands for. Their types get written."""
         role = {"operands": Role.OPERAND, "results": Role.RESULT}.get(head)
         members = self.members.of_role(role) if role else [self._member(head[1:])]
-        self.written |= {one.name for one in members}
+        self.written |= {member.name for member in members}
         if role is Role.RESULT:
             return [RESULT]
-        return [ALL_OPERANDS] if role and self.lists_all_as_one else [one.name for one in members]
+        return (
+            [ALL_OPERANDS]
+            if role and self.lists_all_as_one
+            else [member.name for member in members]
+        )
 
     def _types(self, head: str, place: _Place) -> str:
         groups = self._groups(head)

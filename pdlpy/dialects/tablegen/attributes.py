@@ -130,7 +130,7 @@ def _default(record: Record, kind: str) -> str:
     written = record.text("defaultValue")
     code = re.sub(r"static_cast<\w+>\(([^()]*)\)", r"\1", squeezed(written))
     enums = (layer.get("enum") or layer for layer in record.layers())
-    if enum := next((one for one in enums if one.all("enumerants")), None):
+    if enum := next((candidate for candidate in enums if candidate.all("enumerants")), None):
         return _default_case(enum, code, kind)
     if code in ("true", "false") and not is_keyword(kind):
         return code

@@ -67,5 +67,5 @@ class Members:
         if mark:
             constraint = constraint.get("baseType") or constraint
         decorators = item.record.all("decorators")
-        effects = tuple(one.text("effect").rpartition("::")[2] for one in decorators)
+        effects = tuple(decorator.text("effect").rpartition("::")[2] for decorator in decorators)
         self.by_name[name] = Member(own_name, role, mark, constraint, effects, lengths_key)

@@ -49,7 +49,7 @@ def translate_op(op: Record, name_for: Callable[[Record], str]) -> TranslatedOp:
     written = form.written if form else {member.name for member in members.values}
     ties = TypeTies(members, traits, written)
     lines = [f"signature {ties.signature(name_for)}"]
-    lines += [_attribute_line(key, one) for key, one in members.attributes.items()]
+    lines += [_attribute_line(key, attribute) for key, attribute in members.attributes.items()]
     if form:
         lines.append(" ".join(["syntax", form.text, *ties.implied]))
     if listed:
@@ -92,8 +92,8 @@ def _traits(op: Record, traits: list[Record], members: Members) -> Iterator[str]
         yield f"regions = {len(regions)}"
     for native in natives:
         name, _, classes = native.removesuffix(">::Impl").partition("<")
-        found = [op.records.of_cpp_class(one, "Op") for one in classes.split(",")]
-        named = [one for one in found if one]
+        found = [op.records.of_cpp_class(class_name, "Op") for class_name in classes.split(",")]
+        named = [record for record in found if record]
         if len(named) < len(found):
             continue
         if name == "SingleBlockImplicitTerminator":
@@ -109,19 +109,19 @@ def _traits(op: Record, traits: list[Record], members: Members) -> Iterator[str]
 
 def _effects(traits: list[Record], members: Members) -> str | None:
     """pdlpy follows memory only through memrefs, so any other effect stays unknown."""
-    stated = [one for one in traits if one.text("trait") == "MemoryEffectOpInterface::Trait"]
-    if any(not one.is_a("MemoryEffects") or one.all("effects") for one in stated):
+    stated = [trait for trait in traits if trait.text("trait") == "MemoryEffectOpInterface::Trait"]
+    if any(not record.is_a("MemoryEffects") or record.all("effects") for record in stated):
         return None
     affected = [member for member in members.values if member.effects]
     if not affected:
-        is_recursive = any(one.text("trait") == "HasRecursiveMemoryEffects" for one in traits)
+        is_recursive = any(trait.text("trait") == "HasRecursiveMemoryEffects" for trait in traits)
         return Effects.NONE.value if stated or is_recursive else None
-    if not all(re.match(r"\(?memref\b", condition_of(one.constraint)) for one in affected):
+    if not all(re.match(r"\(?memref\b", condition_of(member.constraint)) for member in affected):
         return None
     kinds = {effect for member in affected for effect in member.effects}
     if kinds == {"Allocate"}:
         return Effects.ALLOCATES.value
-    written = [one.name for one in affected if {"Write", "Free"} & set(one.effects)]
+    written = [member.name for member in affected if {"Write", "Free"} & set(member.effects)]
     if not written:
         return Effects.READS.value if kinds == {"Read"} else None
     effects = Effects.READS_AND_WRITES if "Read" in kinds else Effects.WRITES

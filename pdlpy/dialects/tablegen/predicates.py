@@ -127,15 +127,15 @@ def _enclosed(condition: str, *signs: str) -> str:
 
 
 def either(conditions: Iterable[str]) -> str:
-    parts = dict.fromkeys(part for one in conditions for part in top_level(one, " | "))
+    parts = dict.fromkeys(part for condition in conditions for part in top_level(condition, " | "))
     return ANY if ANY in parts else " | ".join(parts) or f"not {ANY}"
 
 
 def both(conditions: Iterable[str]) -> str:
-    listed = [one for one in conditions if one != ANY]
+    listed = [condition for condition in conditions if condition != ANY]
     if len(listed) == 1:
         return listed[0]
-    parts = (part for one in listed for part in top_level(_enclosed(one, " | "), " & "))
+    parts = (part for condition in listed for part in top_level(_enclosed(condition, " | "), " & "))
     return " & ".join(dict.fromkeys(parts)) or ANY
 
 

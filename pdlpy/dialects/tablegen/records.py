@@ -48,7 +48,7 @@ class Record:
         return value if isinstance(value, int) else 0
 
     def texts(self, field: str) -> list[str]:
-        return [one for one in self._fields.get(field) or () if isinstance(one, str)]
+        return [item for item in self._fields.get(field) or () if isinstance(item, str)]
 
     def get(self, field: str) -> Record | None:
         return self._followed(self._fields.get(field))
@@ -84,7 +84,7 @@ class Records:
         self.dump = dump
 
     def of_class(self, name: str) -> list[Record]:
-        return [Record(self, one) for one in self.dump["!instanceof"].get(name, ())]
+        return [Record(self, record_name) for record_name in self.dump["!instanceof"].get(name, ())]
 
     def of_cpp_class(self, written: str, kind: str) -> Record | None:
         """The op, or the `AttrOrTypeDef`, that C++ code means by a name, if only one can be."""

@@ -46,7 +46,7 @@ class TypeTies:
     def signature(self, name_for: Callable[[Record], str]) -> str:
         sides = (self.members.of_role(role) for role in (Role.OPERAND, Role.RESULT))
         operands, results = (
-            ", ".join(self._group(one, name_for) for one in side) for side in sides
+            ", ".join(self._group(member, name_for) for member in side) for side in sides
         )
         where = f" where {' '.join(self.requirements)}" if self.requirements else ""
         return f"{operands} -> {results}".strip() + where
@@ -63,11 +63,11 @@ class TypeTies:
         for trait in traits:
             native = trait.text("trait")
             # That trait allows shapes that differ in a `?`, which only some forms can write.
-            can_differ = sum(one.name in self._written for one in self.members.values) > 1
+            can_differ = sum(value.name in self._written for value in self.members.values) > 1
             if native == "SameOperandsAndResultType" and not can_differ:
-                yield [ods_names[one.name] for one in self.members.values]
+                yield [ods_names[value.name] for value in self.members.values]
             elif native == "SameTypeOperands":
-                yield [ods_names[one.name] for one in operands]
+                yield [ods_names[operand.name] for operand in operands]
             elif native in _REQUIREMENTS:
                 self._require(_REQUIREMENTS[native].split())
             elif trait.is_a("AllTypesMatch"):
@@ -84,17 +84,17 @@ class TypeTies:
 
     def _tie(self, names: set[str]) -> None:
         """All take the type of the first operand, or else of an attribute, or else of a result."""
-        tied = [one for name, one in self.members.by_name.items() if name in names]
+        tied = [member for name, member in self.members.by_name.items() if name in names]
         keys = [key for key in self.members.attributes if key in names]
         if not tied:
             return
-        source = next((one for one in tied if not one.mark), tied[0])
+        source = next((member for member in tied if not member.mark), tied[0])
         if keys and source.role is Role.RESULT:
-            self.rules |= {one.name: f"${keys[0]}" for one in tied if not one.mark}
+            self.rules |= {member.name: f"${keys[0]}" for member in tied if not member.mark}
             return
         reference = f"each(%{source.name})" if source.mark else f"%{source.name}"
-        self.rules |= {one.name: reference for one in tied if one is not source}
-        written = [one for one in tied if one.name in self._written]
+        self.rules |= {member.name: reference for member in tied if member is not source}
+        written = [member for member in tied if member.name in self._written]
         if written and source not in written:
             each = ", each" if source.mark else ""
             self.implied.append(f"implied({source.name}, %{written[0].name}{each})")
@@ -118,6 +118,6 @@ def _merged(lists: Iterator[list[str]]) -> list[set[str]]:
     """Two sets of equal types that share a member are one."""
     sets: list[set[str]] = []
     for names in map(set, lists):
-        sharing = [one for one in sets if one & names]
-        sets = [one for one in sets if one not in sharing] + [names.union(*sharing)]
+        sharing = [tied for tied in sets if tied & names]
+        sets = [tied for tied in sets if tied not in sharing] + [names.union(*sharing)]
     return sets

@@ -22,8 +22,10 @@ def _headers_of(program: str) -> str:
 
 def _installed() -> str:
     """Debian can have several, such as llvm-tblgen-22. The one with MLIR's headers is taken."""
-    patterns = (os.path.join(glob.escape(one), f"{PROGRAM}-*") for one in os.get_exec_path())
-    found = [path for one in patterns for path in glob.glob(one) if re.search(r"-\d+$", path)]
+    patterns = (os.path.join(glob.escape(folder), f"{PROGRAM}-*") for folder in os.get_exec_path())
+    found = [
+        path for pattern in patterns for path in glob.glob(pattern) if re.search(r"-\d+$", path)
+    ]
     found.sort(key=lambda path: int(path.rpartition("-")[2]), reverse=True)
     if shutil.which(PROGRAM):
         found.insert(0, PROGRAM)

@@ -84,7 +84,7 @@ def translate(records: Records) -> Translation:
     translator = Translator()
     translator.add_ops(records.of_class("Op"))
     translator.add_constraints(
-        one for one in constraints_in(records) if one.file not in COMMON_FILES
+        record for record in constraints_in(records) if record.file not in COMMON_FILES
     )
     return translator.finish()
 

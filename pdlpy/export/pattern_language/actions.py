@@ -16,7 +16,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import string_text, value_text
 from pdlpy.rules.rule import Action, Annotate, Assign, Create, Erase, Replace
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 _LONGEST_NESTED = 70
 
@@ -78,14 +78,16 @@ class ActionWriter:
     def only_replaces(self, create: Create, replace: Replace) -> bool:
         """An op that is written after `with` infers no types, so such a one keeps its `let`."""
         alone = self.writer.needed is None or not self.writer.needs(create.variable)
-        whole = replace.values == (term(fn.RESULTS, create.variable, 0),)
+        whole = replace.values == (make_term(fn.RESULTS, create.variable, 0),)
         return alone and whole and create.types is not None
 
     def create(self, action: Create, replaced: Term | None) -> None:
         head, operands = op_name(action.name.value), self.values(action.operands)
         entries = [self.entry(key, value) for key, value in action.attributes]
         tail = f" {{{', '.join(entries)}}}" if entries else ""
-        inherits = replaced and action.types == (term(fn.TYPES_OF, term(fn.RESULTS, replaced, 0)),)
+        inherits = replaced and action.types == (
+            make_term(fn.TYPES_OF, make_term(fn.RESULTS, replaced, 0)),
+        )
         if action.types is not None and not inherits:
             tail += f" -> {listed(list(map(self.writer.operand, action.types)))}"
         name = self.writer.name(action.variable, "new_" + action.name.value.rpartition(".")[2])
@@ -101,7 +103,11 @@ class ActionWriter:
         if needed is None or not self.movable:
             return None
         made, text = self.movable[-1]
-        if value is not term(fn.RESULT, made, 0) or needed[made] > 1 or len(text) > _LONGEST_NESTED:
+        if (
+            value is not make_term(fn.RESULT, made, 0)
+            or needed[made] > 1
+            or len(text) > _LONGEST_NESTED
+        ):
             return None
         self.statements.pop()
         return self.movable.pop()[1]

@@ -30,7 +30,9 @@ class MatchWriter:
         for op in ops:
             self.statement(op)
         targets = {
-            one.op for one in self.rule.actions if isinstance(one, Annotate | Replace | Erase)
+            action.op
+            for action in self.rule.actions
+            if isinstance(action, Annotate | Replace | Erase)
         }
         if targets != {ROOT} and (ops[1:] or (targets and ROOT not in targets)):
             self.statements.append(f"  root {self.writer.names[ROOT]}")
@@ -116,12 +118,16 @@ class MatchWriter:
         return f" -> {listed(entries)}"
 
     def lets(self, tests: Sequence[Term]) -> Iterator[str]:
-        for one in subterms(tests):
-            named = one in self.writer.names or one.sort is BOOL
-            usual = "found" if one.calls_python else one.builtin and _WORTH_A_NAME.get(one.builtin)
+        for subterm in subterms(tests):
+            named = subterm in self.writer.names or subterm.sort is BOOL
+            usual = (
+                "found"
+                if subterm.calls_python
+                else subterm.builtin and _WORTH_A_NAME.get(subterm.builtin)
+            )
             if usual and not named:
-                text = self.writer.text(one)
-                yield f"  let {self.writer.name(one, usual)} = {text}"
+                text = self.writer.text(subterm)
+                yield f"  let {self.writer.name(subterm, usual)} = {text}"
 
     def conditions(self, tests: Sequence[Term]) -> Iterator[str]:
         """One group each for other conditions, for sizes, and for sizes that must be static."""
@@ -161,5 +167,5 @@ class MatchWriter:
         return [f"{name}({self.writer.text(value)})"]
 
 
-def _is_about_sizes(one: Term) -> bool:
-    return one.sort is INT and one.builtin is not None and one.builtin.reach is Reach.FACTS
+def _is_about_sizes(term: Term) -> bool:
+    return term.sort is INT and term.builtin is not None and term.builtin.reach is Reach.FACTS

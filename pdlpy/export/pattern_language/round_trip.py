@@ -10,7 +10,7 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Annotate, Assign, Create, Rule
 from pdlpy.rules.structure.tests import consequences, opened
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 from pdlpy.source import Location, shorten
 
 
@@ -21,9 +21,11 @@ class _Essence:
         searches, tests = opened(rule)
         actions = merged(rule.actions)
         made = [action.variable for action in actions if isinstance(action, Create | Assign)]
-        self.keys: dict[Term, Hashable] = {one: n for n, one in enumerate([*searches, *made])}
+        self.keys: dict[Term, Hashable] = {term: n for n, term in enumerate([*searches, *made])}
         self.aliases = {
-            term(fn.RESULT, term(fn.DEFINER, test.args[0].args[0]), test.args[1]): test.args[0]
+            make_term(
+                fn.RESULT, make_term(fn.DEFINER, test.args[0].args[0]), test.args[1]
+            ): test.args[0]
             for test in tests
             if test.builtin is fn.EQ
             and test.args[0].builtin is fn.RESULT_INDEX
@@ -31,13 +33,15 @@ class _Essence:
         }
         self.searches = self.of(tuple(searches.values()))
         self.tests = {self.of(test): test for test in tests}
-        sought = (term(fn.PRESENT, user) for user in searches)
+        sought = (make_term(fn.PRESENT, user) for user in searches)
         self.known = {*self.tests, *map(self.of, [*consequences(tests), *sought])}
         self.actions = [(type(action), self.of(action)) for action in actions]
         names = {test.args[0]: test.args[1].value for test in tests if test.builtin is fn.SAME}
         erases = not all(isinstance(action, Annotate | Create) for action in actions)
         self.tidied = {
-            self.of(op) for op in rule.ops if erases and _may_be_pure(names.get(term(fn.NAME, op)))
+            self.of(op)
+            for op in rule.ops
+            if erases and _may_be_pure(names.get(make_term(fn.NAME, op)))
         }
 
     def of(self, part: object) -> Hashable:
@@ -49,28 +53,28 @@ class _Essence:
             return tuple(map(self.of, part))
         return None
 
-    def of_term(self, one: Term) -> Hashable:
-        if one in self.aliases:
-            return self.of(self.aliases[one].args[0])
-        if one.is_literal:
-            return one.sort, one.value
+    def of_term(self, term: Term) -> Hashable:
+        if term in self.aliases:
+            return self.of(self.aliases[term].args[0])
+        if term.is_literal:
+            return term.sort, term.value
         if (
-            one.builtin is fn.AT
-            and one.args[0].builtin in (fn.OPERANDS, fn.RESULTS)
-            and one.args[1].value == 0
+            term.builtin is fn.AT
+            and term.args[0].builtin in (fn.OPERANDS, fn.RESULTS)
+            and term.args[1].value == 0
         ):
             return self.of(
-                term(
-                    fn.OPERAND if one.args[0].builtin is fn.OPERANDS else fn.RESULT,
-                    *one.args[0].args,
+                make_term(
+                    fn.OPERAND if term.args[0].builtin is fn.OPERANDS else fn.RESULT,
+                    *term.args[0].args,
                 )
             )
-        if one.builtin is fn.TEXT and [arg.value for arg in one.args] == ["", None, ""]:
-            return self.of(one.args[1])
-        if one.calls_python:
-            return str(one.builtin), one.sort, self.of(one.args)
-        arguments = map(self.of, one.args)
-        return one.builtin, frozenset(arguments) if one.builtin in (fn.EQ, fn.SAME) else tuple(
+        if term.builtin is fn.TEXT and [arg.value for arg in term.args] == ["", None, ""]:
+            return self.of(term.args[1])
+        if term.calls_python:
+            return str(term.builtin), term.sort, self.of(term.args)
+        arguments = map(self.of, term.args)
+        return term.builtin, frozenset(arguments) if term.builtin in (fn.EQ, fn.SAME) else tuple(
             arguments
         )
 
@@ -81,11 +85,11 @@ def _may_be_pure(name: str | None) -> bool:
 
 def difference(original: Rule, converted: Rule) -> str | None:
     first, second = _Essence(original), _Essence(converted)
-    for rule, one, other, fate in (
+    for rule, own, other, fate in (
         (original, first, second, "lose"),
         (converted, second, first, "gain"),
     ):
-        for key, test in one.tests.items():
+        for key, test in own.tests.items():
             if key not in other.known:
                 shown = shorten(Printer(rule.bindings).text(test))
                 hint = " (annotate what the Python function returns)" * test.uses_python

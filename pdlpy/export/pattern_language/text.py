@@ -64,7 +64,7 @@ def fresh(wanted: str, taken: set[str]) -> str:
 def untaken(stem: str, taken: set[str]) -> str:
     """The first of `stem`, `stem_2` and so on that is free. It is added to `taken`."""
     options = chain([stem], (f"{stem}_{number}" for number in count(2)))
-    name = next(one for one in options if one not in taken)
+    name = next(option for option in options if option not in taken)
     taken.add(name)
     return name
 
@@ -85,7 +85,7 @@ class Writer(Printer):
 
     def name(self, term: Term, usual: str = "") -> str:
         """The name in the user's file goes first. PDLL's output has none."""
-        letters = (one for one in _USUAL_NAMES.get(term.sort, "") if one not in self._taken)
+        letters = (name for name in _USUAL_NAMES.get(term.sort, "") if name not in self._taken)
         wanted = self.given.get(term) or usual or next(letters, term.sort.name[0])
         name = self.names[term] = fresh(wanted, self._taken)
         return name

@@ -23,7 +23,7 @@ from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Test
-from pdlpy.rules.terms import literal, term
+from pdlpy.rules.terms import literal, make_term
 
 _INTEGERS = ("i1", "i8", "i16", "i32", "i64", "index")
 _FLOATS = ("f16", "bf16", "f32", "f64")
@@ -41,7 +41,9 @@ class ChoiceError(Exception):
 
 
 def _among(place: Term, constants: Iterable[object], note: str | None = None) -> ChoiceError:
-    return ChoiceError((term(fn.SAME, place, literal(one)) for one in constants), note)
+    return ChoiceError(
+        (make_term(fn.SAME, place, literal(constant)) for constant in constants), note
+    )
 
 
 def number_in(type_: Type, number: float) -> Attribute | None:
@@ -76,8 +78,8 @@ def _fits(type_: Type, number: float) -> bool:
 def _usual_types(graph: Graph, node: Node | None, number: float) -> list[Type]:
     """Those of the number's own kind, unless the ops allow only the other kind."""
     for names in (_INTEGERS, _FLOATS) if isinstance(number, int) else (_FLOATS, _INTEGERS):
-        types = [one for one in map(parse_type, names) if number_in(one, number)]
-        if allowed := [one for one in types if node is None or allows(graph, node, one)]:
+        types = [type_ for type_ in map(parse_type, names) if number_in(type_, number)]
+        if allowed := [type_ for type_ in types if node is None or allows(graph, node, type_)]:
             return allowed
     return []
 
@@ -95,7 +97,11 @@ def for_new_constant(graph: Graph, type_: Node, number: float) -> ChoiceError:
 
 def for_new_op(graph: Graph, type_: Node, op: str) -> ChoiceError:
     """A new op can be held against its definition once its types are known."""
-    types = [one for one in map(parse_type, (*_INTEGERS, *_FLOATS)) if allows(graph, type_, one)]
+    types = [
+        candidate
+        for candidate in map(parse_type, (*_INTEGERS, *_FLOATS))
+        if allows(graph, type_, candidate)
+    ]
     return _among(type_.term, types, f"it makes {op} only on the type {_either(types)}")
 
 
@@ -107,7 +113,7 @@ def for_attribute(graph: Graph, test: Term, others: Sequence[Term]) -> ChoiceErr
     items = asked.args[0] if asked.builtin is fn.COUNT else None
     attribute = asked
     if asked.builtin is fn.WORD:
-        attribute = term(fn.ATTR_OF, *asked.args)
+        attribute = make_term(fn.ATTR_OF, *asked.args)
     elif asked.builtin in (fn.INT_OF, fn.STRING_OF, fn.AS_TYPE):
         attribute = asked.args[0]
     elif items and items.builtin in (fn.ITEMS, fn.INTS_OF):
@@ -115,7 +121,7 @@ def for_attribute(graph: Graph, test: Term, others: Sequence[Term]) -> ChoiceErr
     if attribute.builtin is not fn.ATTR_OF or not is_place(attribute) or wanted is None:
         return None
     if graph.find(attribute) is None:  # once it is there, a definition may give it a type
-        return ChoiceError([term(fn.PRESENT, attribute)])
+        return ChoiceError([make_term(fn.PRESENT, attribute)])
     kind = graph.definition(graph.node(attribute.args[0])).kind_of(attribute.args[1].value)
     if items:
         return _for_list(attribute, kind, _items_wanted(items, wanted, others))
@@ -138,7 +144,9 @@ def _for_number(graph: Graph, attribute: Term, kind: AttributeKind, number: floa
             f"`{attribute.args[1].value} = {number}` takes only a number of type {_either(types)},"
             " and no other type or splat"
         )
-    return _among(attribute, filter(None, (number_in(one, number) for one in types)), note)
+    return _among(
+        attribute, filter(None, (number_in(candidate, number) for candidate in types)), note
+    )
 
 
 def _for_word(graph: Graph, attribute: Term, kind: AttributeKind, word: str) -> ChoiceError:
@@ -168,7 +176,7 @@ def _items_wanted(items: Term, count: int, tests: Sequence[Term]) -> list[object
         item = build.item(items, literal(index))
         wanted.append(compared.get(item))
         if wanted[-1] is None and items.builtin is fn.ITEMS:
-            wanted[-1] = compared.get(term(fn.STRING_OF, item))
+            wanted[-1] = compared.get(make_term(fn.STRING_OF, item))
     return None if None in wanted else wanted
 
 
@@ -206,7 +214,9 @@ def for_shapes(graph: Graph) -> ChoiceError | None:
             node: types.get(container) or next(iter(types.values()))
             for node, types in shaped.items()
         }
-        options.append(build.all_of(term(fn.SAME, one.term, it) for one, it in chosen.items()))
+        options.append(
+            build.all_of(make_term(fn.SAME, node.term, it) for node, it in chosen.items())
+        )
     return ChoiceError(dict.fromkeys(options), note)
 
 

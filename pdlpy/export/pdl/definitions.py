@@ -51,7 +51,9 @@ def allows(graph: Graph, node: Node, type_: Type) -> bool:
 def _constraints(graph: Graph, node: Node) -> Iterator[Constraint]:
     for op in graph.ops():
         for rule, values in groups_of(graph, op).values():
-            if isinstance(rule, Constraint) and any(one.get(fn.TYPE_OF) is node for one in values):
+            if isinstance(rule, Constraint) and any(
+                value.get(fn.TYPE_OF) is node for value in values
+            ):
                 yield rule
 
 
@@ -65,5 +67,7 @@ def groups_of(graph: Graph, op: Node) -> dict[str, _Grouped]:
         count = op.known(side.length)
         if count is not None:
             values = grouped(groups, graph.values(op, side), divide(groups, count)) or {}
-            found |= {one.name: _Grouped(one.type, values[one.name]) for one in groups if values}
+            found |= {
+                group.name: _Grouped(group.type, values[group.name]) for group in groups if values
+            }
     return found

@@ -9,7 +9,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import Side
 from pdlpy.rules.model import Builtin, Term, Unproved
 from pdlpy.rules.sorts import STR, TYPES, VALUES
-from pdlpy.rules.terms import listed, literal, term
+from pdlpy.rules.terms import listed, literal, make_term
 
 SIDE_OF_RANGE: dict[Builtin | None, Side] = {side.rest: side for side in SIDES}
 
@@ -26,38 +26,38 @@ class Folding:
         self._assigned = assigned
         self._done: dict[Term, Term] = {}
 
-    def of(self, one: Term) -> Term:
-        if one not in self._done:
-            self._done[one] = self._folded(one)
-        return self._done[one]
+    def of(self, term: Term) -> Term:
+        if term not in self._done:
+            self._done[term] = self._folded(term)
+        return self._done[term]
 
-    def _folded(self, one: Term) -> Term:
-        if one.constant:
-            is_plain = one.value is not None and not isinstance(one.value, Unproved)
-            return literal(one.value, one.sort) if is_plain and one.from_parameter else one
-        if one in self._assigned:
-            return self.of(self._assigned[one])
-        if one.builtin is None or one.calls_python:
-            return one
-        if written := self._without_default(one):
+    def _folded(self, term: Term) -> Term:
+        if term.constant:
+            is_plain = term.value is not None and not isinstance(term.value, Unproved)
+            return literal(term.value, term.sort) if is_plain and term.from_parameter else term
+        if term in self._assigned:
+            return self.of(self._assigned[term])
+        if term.builtin is None or term.calls_python:
+            return term
+        if written := self._without_default(term):
             return self.of(written)
-        args = list(map(self.of, one.args))
-        if one.builtin is fn.IF and args[0].constant and isinstance(args[0].value, bool):
+        args = list(map(self.of, term.args))
+        if term.builtin is fn.IF and args[0].constant and isinstance(args[0].value, bool):
             return args[1] if args[0].value else args[2]
-        made = term(one.builtin, *args, sort=one.sort)
+        made = make_term(term.builtin, *args, sort=term.sort)
         node = self._graph.find(made)
         if node and node.constant is not None:
             return literal(node.constant)
         simpler = None if made.constant else self._word(made) or self._of_lists(made)
         return self.of(simpler) if simpler else made
 
-    def _without_default(self, one: Term) -> Term | None:
+    def _without_default(self, term: Term) -> Term | None:
         """PDL cannot ask that an attribute is missing, so it takes the ops that have it."""
-        if one.builtin is fn.OR_ELSE:
-            attribute = written = one.args[0]
-        elif one.builtin is fn.IF and one.args[1].builtin is fn.WORD:
-            attribute, written = term(fn.ATTR_OF, *one.args[1].args), one.args[1]
-            if one.args[0] is not term(fn.PRESENT, attribute):
+        if term.builtin is fn.OR_ELSE:
+            attribute = written = term.args[0]
+        elif term.builtin is fn.IF and term.args[1].builtin is fn.WORD:
+            attribute, written = make_term(fn.ATTR_OF, *term.args[1].args), term.args[1]
+            if term.args[0] is not make_term(fn.PRESENT, attribute):
                 return None
         else:
             return None
@@ -67,38 +67,45 @@ class Folding:
             self._demanded.append(self._graph.node(attribute))
         return written
 
-    def _word(self, one: Term) -> Term | None:
-        if one.builtin is not fn.WORD:
+    def _word(self, term: Term) -> Term | None:
+        if term.builtin is not fn.WORD:
             return None
-        op, attribute = self._graph.find(one.args[0]), self._graph.find(term(fn.ATTR_OF, *one.args))
+        op, attribute = (
+            self._graph.find(term.args[0]),
+            self._graph.find(make_term(fn.ATTR_OF, *term.args)),
+        )
         if op is None or attribute is None or attribute.constant is None:
             return None
-        kind = self._graph.definition(op).kind_of(one.args[1].value)
+        kind = self._graph.definition(op).kind_of(term.args[1].value)
         return literal(kind.word_for(attribute.constant) or string_of(attribute.constant), STR)
 
-    def _of_lists(self, one: Term) -> Term | None:
+    def _of_lists(self, term: Term) -> Term | None:
         """A list of a known length becomes its items."""
-        first = one.args[0]
-        if one.builtin in SIDE_OF_RANGE and one.args[1].constant:
-            side, op, start = SIDE_OF_RANGE[one.builtin], self._graph.find(first), one.args[1].value
+        first = term.args[0]
+        if term.builtin in SIDE_OF_RANGE and term.args[1].constant:
+            side, op, start = (
+                SIDE_OF_RANGE[term.builtin],
+                self._graph.find(first),
+                term.args[1].value,
+            )
             if op is None or op.known(side.length) is None:
                 return None
             count = len(self._graph.values(op, side))
-            items = [term(side.one, first, index) for index in range(count)]
+            items = [make_term(side.one, first, index) for index in range(count)]
             return listed(items[start:], VALUES) if start in range(count + 1) else None
-        if one.builtin is fn.JOIN:
-            parts = [arg.args if arg.builtin is fn.LIST_OF else (arg,) for arg in one.args]
+        if term.builtin is fn.JOIN:
+            parts = [arg.args if arg.builtin is fn.LIST_OF else (arg,) for arg in term.args]
             items = [item for part in parts for item in part]
-            return None if any(item.sort.item for item in items) else listed(items, one.sort)
+            return None if any(item.sort.item for item in items) else listed(items, term.sort)
         if first.builtin is not fn.LIST_OF:
             return None
-        match one.builtin:
+        match term.builtin:
             case fn.TYPES_OF:
-                return listed([term(fn.TYPE_OF, value) for value in first.args], TYPES)
+                return listed([make_term(fn.TYPE_OF, value) for value in first.args], TYPES)
             case fn.FIRST_RESULTS:
-                return listed([term(fn.RESULT, op, 0) for op in first.args], VALUES)
+                return listed([make_term(fn.RESULT, op, 0) for op in first.args], VALUES)
             case fn.COUNT:
                 return literal(len(first.args))
-            case fn.AT if one.args[1].constant and one.args[1].value in range(len(first.args)):
-                return build.item(first, one.args[1])
+            case fn.AT if term.args[1].constant and term.args[1].value in range(len(first.args)):
+                return build.item(first, term.args[1])
         return None

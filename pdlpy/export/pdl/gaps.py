@@ -5,7 +5,8 @@ the others, the rule is split once more, starting from the graph of that case.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from attrs import evolve
 
 from pdlpy.dialects.registry import Catalog
 from pdlpy.export.converted import UnsayableError
@@ -19,14 +20,14 @@ from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule, Test
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 _OTHER_ORDER = "`apply` can refuse it for the first order; give the operands and result one type"
 
 
 def heirs(patterns: Sequence[Cases], catalog: Catalog) -> Iterator[tuple[Cases, UnsayableError]]:
     """Each with the reason. `patterns` are in the order in which they are tried."""
-    outlines = [_outline(str(at), one.rules) for at, one in enumerate(patterns)]
+    outlines = [_outline(str(at), pattern.rules) for at, pattern in enumerate(patterns)]
     overlaps = Overlaps(outlines)
     for first, owner in enumerate(patterns):
         if problem := next(_within(owner, catalog), None):
@@ -47,10 +48,10 @@ def _outline(name: str, rules: Sequence[Rule]) -> Pattern:
         if asked.builtin is not fn.IS_NUMBER or type(asked.args[1].value) is not int:
             return test
         is_natural = asked.args[1].constant and asked.args[1].value >= 0
-        equal = term(fn.EQ, term(fn.INT_OF, asked.args[0]), asked.args[1])
+        equal = make_term(fn.EQ, make_term(fn.INT_OF, asked.args[0]), asked.args[1])
         return test._replace(term=equal) if is_natural else test
 
-    outlined = tuple(replace(rule, tests=tuple(map(plain, rule.tests))) for rule in rules)
+    outlined = tuple(evolve(rule, tests=tuple(map(plain, rule.tests))) for rule in rules)
     return Pattern(name, 0, outlined, outlined, outlined)
 
 
@@ -70,7 +71,7 @@ def _gap(
 ) -> str | None:
     """Why the later case can take an op that the rule matches and none of its cases takes."""
     fallback = owner.gaps[0] if owner.gaps else _OTHER_ORDER
-    if all(any(test.term.variables for test in one.tests) for one in (rule, later.rule)):
+    if all(any(test.term.variables for test in side.tests) for side in (rule, later.rule)):
         return fallback  # one graph cannot hold two searches among users
     own = [attempt for attempt in owner.attempts if attempt.rule is rule]
 
@@ -90,7 +91,7 @@ def _gap(
             return _OTHER_ORDER
         if avoidable := [gap for key, gap in match.gaps().items() if key not in unavoidable]:
             return avoidable[0]
-        is_taken = any(all(_holds(match, test.term) for test in one.chosen) for one in own)
+        is_taken = any(all(_holds(match, test.term) for test in tried.chosen) for tried in own)
         return None if is_taken else fallback
 
     try:

@@ -18,7 +18,7 @@ from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import OP
-from pdlpy.rules.terms import literal, term
+from pdlpy.rules.terms import literal, make_term
 
 SIDES = OPERAND_SIDE, RESULT_SIDE
 _OF_A_TYPE = (fn.RANK, fn.DTYPE, fn.DIM, fn.CONTAINER)
@@ -69,32 +69,32 @@ class Node:
         return max(self.all(side.one), default=-1) + 1 if count is None else int(count)
 
 
-def is_place(one: Term) -> bool:
+def is_place(term: Term) -> bool:
     """Whether the term names something that a node can stand for."""
-    one = _by_type(one)
-    if one.constant:
-        return one.value is not None and not one.sort.item
-    if one.builtin is None:
-        return one.sort is OP
-    if one.builtin not in _PARTS or not is_place(one.args[0]):
+    term = _by_type(term)
+    if term.constant:
+        return term.value is not None and not term.sort.item
+    if term.builtin is None:
+        return term.sort is OP
+    if term.builtin not in _PARTS or not is_place(term.args[0]):
         return False
-    return all(key.constant and _is_key(key.value) for key in one.args[1:])
+    return all(key.constant and _is_key(key.value) for key in term.args[1:])
 
 
 def _is_key(key: object) -> bool:
     return isinstance(key, str) or (isinstance(key, int) and key >= 0)
 
 
-def _by_type(one: Term) -> Term:
+def _by_type(term: Term) -> Term:
     """PDL knows a size only as its type spells it."""
-    if one.constant or one.builtin not in fn.SIZES:
-        return one
-    return term(fn.DIM, term(fn.TYPE_OF, sized_value(one)), one.args[-1])
+    if term.constant or term.builtin not in fn.SIZES:
+        return term
+    return make_term(fn.DIM, make_term(fn.TYPE_OF, sized_value(term)), term.args[-1])
 
 
-def _key(one: Term) -> Key:
-    assert one.builtin
-    return one.builtin, one.args[1].value if one.args[1:] else None
+def _key(term: Term) -> Key:
+    assert term.builtin
+    return term.builtin, term.args[1].value if term.args[1:] else None
 
 
 class Graph:
@@ -148,7 +148,7 @@ class Graph:
         if known := whole.get(builtin, key):
             return known
         keys = () if key is None else (key,)
-        made = whole.parts[builtin, key] = self.new(term(builtin, whole.term, *keys))
+        made = whole.parts[builtin, key] = self.new(make_term(builtin, whole.term, *keys))
         self.changes += 1
         if builtin is fn.RESULT:
             made.parts[fn.DEFINER, None] = whole

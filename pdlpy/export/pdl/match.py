@@ -18,7 +18,7 @@ from pdlpy.rules.meanings import meaning_asked
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Rule, Test
-from pdlpy.rules.terms import ROOT, literal, subterms, term
+from pdlpy.rules.terms import ROOT, literal, make_term, subterms
 from pdlpy.source import shorten
 
 _SIDE_OF_COUNT: dict[Builtin | None, Side] = {side.length: side for side in SIDES}
@@ -35,15 +35,15 @@ class Match:
         self.graph = Graph(catalog, Test(ROOT, rule.location))
         self.roots = [self.graph.node(ROOT)]  # then those that are sought among a value's users
 
-    def folded(self, one: Term, assigned: Mapping[Term, Term] | None = None) -> Term:
-        return Folding(self.graph, self._demanded, assigned or {}).of(one)
+    def folded(self, term: Term, assigned: Mapping[Term, Term] | None = None) -> Term:
+        return Folding(self.graph, self._demanded, assigned or {}).of(term)
 
     def gaps(self) -> dict[Node, str]:
         """Which ops it leaves although no choice was made, by the node that is the cause."""
         gaps = {
-            one.own: f"it does not take an op that leaves out '{one.term.args[1].value}',"
+            node.own: f"it does not take an op that leaves out '{node.term.args[1].value}',"
             " which has a default"
-            for one in self._demanded
+            for node in self._demanded
         }
         for op in filter(self._is_matched, self.graph.ops()):
             declared, name = self.graph.definition(op).attributes, op.known(fn.NAME)
@@ -64,8 +64,8 @@ class Match:
     def _is_matched(op: Node) -> bool:
         return all(number >= 0 for number in op.term.variables)
 
-    def shown(self, one: Term) -> str:
-        return f"`{shorten(Printer(self.rule.bindings).text(one))}`"
+    def shown(self, term: Term) -> str:
+        return f"`{shorten(Printer(self.rule.bindings).text(term))}`"
 
     def unsayable(self, test: Test, why: str = "") -> UnsayableError:
         return UnsayableError(f"PDL cannot say {self.shown(test.term)}{why}", test.location)
@@ -90,27 +90,27 @@ class Match:
             if options := _options(test.term):
                 raise EitherError(test.term, options)
         folded = [self.folded(test.term) for test in left]
-        for test, one in zip(left, folded):
+        for test, term in zip(left, folded):
             self.graph.cause = test
-            if choice := choices.for_attribute(self.graph, one, folded):
+            if choice := choices.for_attribute(self.graph, term, folded):
                 raise choice
         if choice := choices.for_shapes(self.graph):
             raise choice
-        for test, one in zip(left, folded):
+        for test, term in zip(left, folded):
             self.graph.cause = test
-            if not self._takes_ranges(one):
-                raise self.unsayable(test, _why(one))
+            if not self._takes_ranges(term):
+                raise self.unsayable(test, _why(term))
 
     def _opened(self, test: Test, decided: Mapping[Term, Term]) -> Iterator[Test]:
-        one = test.term
-        if one in decided:
-            parts: Iterable[Term] = [decided[one]]
-        elif one.builtin is fn.AND:
-            parts = one.args
-        elif one.builtin is fn.SOME_USER:
+        term = test.term
+        if term in decided:
+            parts: Iterable[Term] = [decided[term]]
+        elif term.builtin is fn.AND:
+            parts = term.args
+        elif term.builtin is fn.SOME_USER:
             self.graph.cause = test
-            self.roots.append(self.graph.node(one.args[0]))
-            parts = [one.args[2]]
+            self.roots.append(self.graph.node(term.args[0]))
+            parts = [term.args[2]]
         else:
             yield test
             return
@@ -121,20 +121,20 @@ class Match:
         self.graph.cause = test
         return not _options(test.term) and self._says(self.folded(test.term))
 
-    def _says(self, one: Term) -> bool:
+    def _says(self, term: Term) -> bool:
         graph = self.graph
-        if one.constant:
-            if one.value is not True:
+        if term.constant:
+            if term.value is not True:
                 raise NeverError
-        elif one.builtin in (fn.IS_READ, fn.PRESENT) and is_place(one.args[0]):
-            graph.node(one.args[0])
-        elif one.builtin in (fn.EQ, fn.SAME) and all(map(is_place, one.args)):
-            first, second = sorted(one.args, key=lambda arg: arg.constant)
+        elif term.builtin in (fn.IS_READ, fn.PRESENT) and is_place(term.args[0]):
+            graph.node(term.args[0])
+        elif term.builtin in (fn.EQ, fn.SAME) and all(map(is_place, term.args)):
+            first, second = sorted(term.args, key=lambda arg: arg.constant)
             graph.merge(graph.node(first), graph.node(second))
-        elif one.builtin is fn.SAME and (parts := _item_by_item(*one.args)):
+        elif term.builtin is fn.SAME and (parts := _item_by_item(*term.args)):
             return all(self._says(self.folded(part)) for part in parts)
-        elif one.builtin is fn.LE and one.args[1].builtin in _SIDE_OF_COUNT:
-            least, length = one.args
+        elif term.builtin is fn.LE and term.args[1].builtin in _SIDE_OF_COUNT:
+            least, length = term.args
             if not (least.constant and is_place(length)):
                 return False
             op = graph.node(length.args[0])
@@ -144,11 +144,11 @@ class Match:
             return False
         return True
 
-    def _takes_ranges(self, one: Term) -> bool:
+    def _takes_ranges(self, first_range: Term) -> bool:
         """Operands that are those of another op, or all its results, however many there are."""
-        if one.builtin is not fn.SAME or not all(map(_is_range, one.args)):
+        if first_range.builtin is not fn.SAME or not all(map(_is_range, first_range.args)):
             return False
-        operands, other = sorted(one.args, key=lambda arg: arg.builtin is fn.RESULTS)
+        operands, other = sorted(first_range.args, key=lambda arg: arg.builtin is fn.RESULTS)
         if operands.builtin is not fn.OPERANDS:
             return False
         graph, op, start = self.graph, self.graph.node(operands.args[0]), operands.args[1].value
@@ -181,18 +181,18 @@ class EitherError(ChoiceError):
         self.either = either
 
 
-def _options(one: Term) -> list[Term]:
-    if one.constant:
+def _options(term: Term) -> list[Term]:
+    if term.constant:
         return []
-    if one.builtin is fn.MEMBER and one.args[1].constant and one.args[1].value:
-        return [build.equals(one.args[0], literal(item)) for item in one.args[1].value]
-    return list(one.args) if one.builtin is fn.OR else []
+    if term.builtin is fn.MEMBER and term.args[1].constant and term.args[1].value:
+        return [build.equals(term.args[0], literal(item)) for item in term.args[1].value]
+    return list(term.args) if term.builtin is fn.OR else []
 
 
-def _is_range(one: Term) -> bool:
-    if one.builtin not in SIDE_OF_RANGE:
+def _is_range(term: Term) -> bool:
+    if term.builtin not in SIDE_OF_RANGE:
         return False
-    op, start = one.args
+    op, start = term.args
     return is_place(op) and start.constant and start.value >= 0
 
 
@@ -209,15 +209,18 @@ def _item_by_item(first: Term, second: Term) -> list[Term] | None:
     if not _is_range(values):
         return None
     op, start = values.args
-    length = term(SIDE_OF_RANGE[values.builtin].length, op)
-    return [term(fn.EQ, length, start.value + len(first.args)), term(fn.SAME, first, second)]
+    length = make_term(SIDE_OF_RANGE[values.builtin].length, op)
+    return [
+        make_term(fn.EQ, length, start.value + len(first.args)),
+        make_term(fn.SAME, first, second),
+    ]
 
 
-def _why(one: Term) -> str:
-    if one.uses_python:
+def _why(term: Term) -> str:
+    if term.uses_python:
         return ", which calls Python"
-    if meaning := next(filter(None, map(meaning_asked, subterms([one]))), None):
+    if meaning := next(filter(None, map(meaning_asked, subterms([term]))), None):
         return f": it matches an op by its name, and not as {meaning.noun}"
-    if one.builtin is fn.SAME and all(arg.builtin is fn.TYPES_OF for arg in one.args):
+    if term.builtin is fn.SAME and all(arg.builtin is fn.TYPES_OF for arg in term.args):
         return ": MLIR does not compare two ranges of types"
     return ": it can ask only that something is there, or equals another thing or a constant"

@@ -33,7 +33,7 @@ from pdlpy.rules.rule import (
     Test,
 )
 from pdlpy.rules.sorts import OP
-from pdlpy.rules.terms import ROOT, literal, term, variable
+from pdlpy.rules.terms import ROOT, literal, make_term, variable
 from pdlpy.source import Location
 
 
@@ -119,52 +119,52 @@ class Rewrite:
         for item in items.args:
             self._run([Assign(loop.variable, item, loop.location), *loop.body])
 
-    def _folded(self, one: Term) -> Term:
-        folded = self._match.folded(one, self._assigned)
+    def _folded(self, term: Term) -> Term:
+        folded = self._match.folded(term, self._assigned)
         if folded.constant and folded.value is None:
             raise NeverError
         return folded
 
-    def _cannot_compute(self, one: Term) -> UnsayableError:
-        return self._refuse(f"PDL cannot compute {self._match.shown(one)}")
+    def _cannot_compute(self, term: Term) -> UnsayableError:
+        return self._refuse(f"PDL cannot compute {self._match.shown(term)}")
 
-    def _constant(self, one: Term) -> Any:
-        folded = self._folded(one)
+    def _constant(self, term: Term) -> Any:
+        folded = self._folded(term)
         if not folded.constant:
-            raise self._cannot_compute(one)
+            raise self._cannot_compute(term)
         return folded.value
 
-    def _node(self, one: Term) -> Node:
-        folded = self._folded(one)
+    def _node(self, term: Term) -> Node:
+        folded = self._folded(term)
         if not is_place(folded):
-            raise self._cannot_compute(one)
+            raise self._cannot_compute(term)
         if folded.builtin in (fn.ATTR_OF, fn.OPERAND) and not self._graph.find(folded):
             op = self._graph.find(folded.args[0]) if folded.builtin is fn.OPERAND else None
             self._match.is_narrowed |= not (op and folded.args[1].value < op.listed(OPERAND_SIDE))
         return self._graph.node(folded)
 
     def _items(self, terms: Sequence[Term]) -> Iterator[Item]:
-        for one in map(self._folded, terms):
-            values = one.args[0] if one.builtin is fn.TYPES_OF else one
-            if one.builtin in (fn.LIST_OF, fn.JOIN):
-                yield from self._items(one.args)
+        for term in map(self._folded, terms):
+            values = term.args[0] if term.builtin is fn.TYPES_OF else term
+            if term.builtin in (fn.LIST_OF, fn.JOIN):
+                yield from self._items(term.args)
             elif values.builtin in SIDE_OF_RANGE:
                 side, op = SIDE_OF_RANGE[values.builtin], self._node(values.args[0])
                 start = self._constant(values.args[1])
                 if start < 0 or op.known(side.length) is not None:
-                    raise self._cannot_compute(one)
+                    raise self._cannot_compute(term)
                 if start:
                     self._graph.part(op, side.one, start - 1)
-                yield Rest(op, side, start, are_types=values is not one)
+                yield Rest(op, side, start, are_types=values is not term)
             else:
-                yield self._node(one)
+                yield self._node(term)
 
     def _attributes(self, entries: Attributes) -> dict[str, Node]:
         return {self._constant(key): self._node(value) for key, value in entries}
 
     def _annotate(self, action: Annotate) -> None:
         op = self._node(action.op)
-        new = next((one for one in self.created if one.op is op), None)
+        new = next((new_op for new_op in self.created if new_op.op is op), None)
         if new is None:
             raise self._refuse(
                 "PDL cannot `annotate` an op that is already there; a tuning spec can"
@@ -218,11 +218,11 @@ class Rewrite:
         if definition.traits.usual_result:
             for other in types[1:]:
                 graph.merge(types[0], other)
-        constants = [one.own.constant for one in types]
+        constants = [type_.own.constant for type_ in types]
         if definition.traits.usual_result == "same":
             self._give_types(op, types[:1])
         elif all(constants) and (implied := Candidate(definition, constants, {}).implied_results()):
-            self._give_types(op, [graph.node(literal(one)) for one in implied])
+            self._give_types(op, [graph.node(literal(type_)) for type_ in implied])
 
     def _share_types(self, new: NewOp) -> None:
         """Each result that is taken of an op with another op's types must be one of that op too."""
@@ -238,7 +238,7 @@ class Rewrite:
         """PDL cannot ask whether a result is in use."""
         op = self._node(action.op)
         if op.known(fn.RESULT_COUNT) is None and not op.all(fn.RESULT):
-            has_none = term(fn.EQ, term(fn.RESULT_COUNT, op.term), 0)
+            has_none = make_term(fn.EQ, make_term(fn.RESULT_COUNT, op.term), 0)
             raise choices.ChoiceError([has_none], f"it erases {named(op)} only if it has no result")
         self.removed.append(Removal(op, None, action.location))
 
@@ -258,7 +258,7 @@ class Rewrite:
                 f"MLIR would replace {named(op)} even by values of another number or type"
             )
         elif not (op.known(fn.NAME) or op.all(fn.RESULT)) and op.known(fn.RESULT_COUNT) is None:
-            has_one = term(fn.PRESENT, term(fn.RESULT, op.term, 0))
+            has_one = make_term(fn.PRESENT, make_term(fn.RESULT, op.term, 0))
             note = "it takes no op that has no result, since that may end its block"
             raise choices.ChoiceError([has_one], note)
         self.removed.append(Removal(op, items, action.location))
@@ -269,7 +269,9 @@ class Rewrite:
         graph, definition = self._graph, self._graph.definition(new.op)
         graph.cause = Test(ROOT, new.location)
         self._share_types(new)
-        given = {key: one.own.constant for key, one in new.attributes.items() if one.own.constant}
+        given = {
+            key: node.own.constant for key, node in new.attributes.items() if node.own.constant
+        }
         constants = in_kind(definition, given)
         if definition.traits.segmented and SEGMENTS not in new.attributes:
             operands = new.op.known(fn.OPERAND_COUNT)
@@ -284,7 +286,9 @@ class Rewrite:
             if not choices.number_in(type_.constant, constants[bare].value):
                 raise NeverError
             constants |= typed_value(definition, constants, [type_.constant])
-        new.attributes.update({key: graph.node(literal(one)) for key, one in constants.items()})
+        new.attributes.update(
+            {key: graph.node(literal(constant)) for key, constant in constants.items()}
+        )
         for key, attribute in new.attributes.items():
             graph.merge(attribute, graph.part(new.op, fn.ATTR_OF, key))
         self._match.settle()
@@ -313,5 +317,5 @@ def definers(item: Item) -> list[Node | None]:
         return [item.get(fn.DEFINER)]
     if item.side is RESULT_SIDE:
         return [item.op.own]
-    listed = [one for index, one in item.op.all(fn.OPERAND).items() if index >= item.start]
-    return [one.get(fn.DEFINER) for one in (*listed, *item.op.all(fn.OPERANDS).values())]
+    listed = [node for index, node in item.op.all(fn.OPERAND).items() if index >= item.start]
+    return [node.get(fn.DEFINER) for node in (*listed, *item.op.all(fn.OPERANDS).values())]

@@ -109,7 +109,7 @@ def _inputs(op: Node) -> list[Node]:
     values = list(op.all(fn.OPERAND).values())
     for value in values:
         if definer := value.get(fn.DEFINER):
-            values += (one for one in definer.all(fn.OPERAND).values() if one not in values)
+            values += (node for node in definer.all(fn.OPERAND).values() if node not in values)
     return values
 
 
@@ -140,7 +140,7 @@ def _may_touch_memory(graph: Graph, op: Node) -> bool:
     if definition.effects not in _ACCESSES:
         return bool(op.known(fn.NAME) == CALL)
     results = definition.signature.results if definition.signature else ()
-    if any(isinstance(one.type, EachOf) and one.type.only_tensors for one in results):
+    if any(isinstance(result.type, EachOf) and result.type.only_tensors for result in results):
         return False  # it has a result, which it has only on tensors
     types = [value.known(fn.TYPE_OF) for value in op.all(fn.OPERAND).values()]
     is_listed = op.known(fn.OPERAND_COUNT) == len(types)

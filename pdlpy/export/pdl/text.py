@@ -88,7 +88,8 @@ class PatternText:
         if operands:
             text += _list(operands)
         if attributes:
-            text += f" {{{', '.join(f'{quote(key)} = {one}' for key, one in attributes.items())}}}"
+            entries = ", ".join(f"{quote(key)} = {value}" for key, value in attributes.items())
+            text += f" {{{entries}}}"
         if types:
             text += f" -> {_list(types)}"
         return self._define(prefix + (name or "op").rpartition(".")[2], text, op.own)
@@ -106,7 +107,7 @@ class PatternText:
                 raise self._match.unsayable(tail.cause, ": a range cannot overlap other operands")
         if op.known(fn.OPERAND_COUNT) is None:
             operands.append(self._tail(op, len(operands)))
-        attributes = {key: self._attribute(key, one) for key, one in op.all(fn.ATTR_OF).items()}
+        attributes = {key: self._attribute(key, node) for key, node in op.all(fn.ATTR_OF).items()}
         results = self._graph.values(op, RESULT_SIDE)
         types = [self._type(self._graph.type_of(result)) for result in results]
         if op.known(fn.RESULT_COUNT) is None:
@@ -123,11 +124,17 @@ class PatternText:
                 )
 
     def _tail(self, op: Node, start: int) -> _Handle:
-        ranges = [one for one in self._ranges if one.op.own is op and one.side is OPERAND_SIDE]
+        ranges = [
+            range_ for range_ in self._ranges if range_.op.own is op and range_.side is OPERAND_SIDE
+        ]
         if start:
             self._check_segments(op, start, is_used=bool(ranges or op.all(fn.OPERANDS)))
         tail = self._more_operands[op] = self._graph.part(op, fn.OPERANDS, start)
-        if any(one.are_types for one in self._ranges if tail in one.op.all(fn.OPERANDS).values()):
+        if any(
+            range_.are_types
+            for range_ in self._ranges
+            if tail in range_.op.all(fn.OPERANDS).values()
+        ):
             self._graph.part(tail, fn.TYPES_OF)
         if source := tail.get(fn.DEFINER):
             self._needed.add(source)
@@ -241,8 +248,8 @@ class PatternText:
     def _new_op(self, new: NewOp) -> None:
         operands = self._handles(new.operands, new.location)
         attributes = {
-            key: self._attribute(key, self._at_hand(one, new.location))
-            for key, one in new.attributes.items()
+            key: self._attribute(key, self._at_hand(attribute, new.location))
+            for key, attribute in new.attributes.items()
         }
         types = new.types
         if types is None:

@@ -30,11 +30,13 @@ def require_valid_ops(graph: Graph, rewrite: Rewrite) -> None:
         operands, results = (_types(graph, graph.values(new.op, side)) for side in SIDES)
         _check_attributes(graph, new, rewrite.matched)
         is_counted = all(new.op.known(side.length) is not None for side in SIDES)
-        nodes = [*operands, *results, *(one.own for one in new.attributes.values())]
+        nodes = [*operands, *results, *(attribute.own for attribute in new.attributes.values())]
         if is_counted and all(node.constant is not None for node in nodes):
-            attributes = {key: one.own.constant for key, one in new.attributes.items()}
-            candidate = Candidate(definition, [one.constant for one in operands], attributes)
-            if candidate.fault([one.constant for one in results]):
+            attributes = {key: attribute.own.constant for key, attribute in new.attributes.items()}
+            candidate = Candidate(
+                definition, [operand.constant for operand in operands], attributes
+            )
+            if candidate.fault([result.constant for result in results]):
                 raise NeverError
         elif not _is_promised(graph, new, promised):
             raise _choice(graph, new, rewrite.created[: position + 1])
@@ -51,11 +53,11 @@ def _facts(graph: Graph, op: Node) -> Iterator[tuple[Hashable, bool]]:
     Each comes with whether it only says what a result's type is.
     """
     groups, signature = groups_of(graph, op), graph.definition(op).signature
-    results = {one.name for one in signature.results} if signature else ()
+    results = {result.name for result in signature.results} if signature else ()
 
     def argument(name: str) -> Hashable:
         if name in groups:
-            return tuple(one.constant or one for one in _types(graph, groups[name].values))
+            return tuple(node.constant or node for node in _types(graph, groups[name].values))
         attribute = op.get(fn.ATTR_OF, name)
         return name if attribute is None else attribute.constant or attribute
 
@@ -78,9 +80,11 @@ def _is_promised(graph: Graph, new: NewOp, promised: set[Hashable]) -> bool:
         return True
     shown = groups_of(graph, new.op)
     for side, groups in zip(SIDES, signature[:2]):
-        is_anything = [(one.least, one.most, one.type) for one in groups] == [(0, None, ANY_TYPE)]
+        is_anything = [(group.least, group.most, group.type) for group in groups] == [
+            (0, None, ANY_TYPE)
+        ]
         count = new.op.known(side.length)
-        fits = all(one.name in shown for one in groups) if groups else count == 0
+        fits = all(group.name in shown for group in groups) if groups else count == 0
         if not (fits or (is_anything and not signature.requirements)):
             return False
     is_inferred = new.types is None
@@ -89,7 +93,7 @@ def _is_promised(graph: Graph, new: NewOp, promised: set[Hashable]) -> bool:
 
 
 def _choice(graph: Graph, new: NewOp, made: Sequence[NewOp]) -> Exception:
-    values = [value for one in made for side in SIDES for value in graph.values(one.op, side)]
+    values = [value for new_op in made for side in SIDES for value in graph.values(new_op.op, side)]
     for type_ in reversed(_types(graph, values)):
         if type_.constant is None and not type_.term.variables:
             choice = choices.for_new_op(graph, type_, named(new.op))

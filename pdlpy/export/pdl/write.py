@@ -76,9 +76,11 @@ def _heading(patterns: PatternSet) -> str:
 
 
 def _blocks(written: list[Cases]) -> Iterator[str]:
-    ranks = [Rank(one.rule.priority, case.root) for one in written for case in one.cases]
+    ranks = [
+        Rank(pattern.rule.priority, case.root) for pattern in written for case in pattern.cases
+    ]
     numbers = iter(benefits(ranks))
-    taken = {one.rule.name for one in written}
+    taken = {pattern.rule.name for pattern in written}
     for pattern in written:
         rule, cases, notes = pattern.rule, pattern.cases, pattern.notes
         several = f", in {plural(len(cases), 'case')}" if cases[1:] else ""

@@ -21,7 +21,7 @@ from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import Type, is_float
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.terms import ROOT, term
+from pdlpy.rules.terms import ROOT, make_term
 
 # What people write to keep rules away from an op, where any value would do in pdlpy.
 _MARKS = '"none"', "unit"
@@ -48,8 +48,10 @@ class Attributes:
     def _defaults(self, op: Term, key: str) -> list[Attribute]:
         meaning = self._case.meaning if op is ROOT else None
         possible = [self._definition_of(op), *map(self._find, meaning.op_names if meaning else ())]
-        declared = (one.attributes[key] for one in possible if key in one.attributes)
-        return [parse_attribute(one.default) for one in declared if one.default]
+        declared = (
+            definition.attributes[key] for definition in possible if key in definition.attributes
+        )
+        return [parse_attribute(attribute.default) for attribute in declared if attribute.default]
 
     def lacking(self, asked: Term) -> Alternatives:
         """Only of an attribute that the rules set, whose values are therefore known."""
@@ -62,7 +64,7 @@ class Attributes:
             )
         if key in CONFIG_KEYS:
             (other,) = set(CONFIG_KEYS) - {key}
-            lacks_other = term(fn.NOT, term(fn.PRESENT, term(fn.ATTR_OF, op, other)))
+            lacks_other = make_term(fn.NOT, make_term(fn.PRESENT, make_term(fn.ATTR_OF, op, other)))
             if lacks_other not in self._case.tests:
                 self._notes.remark(CONFIGURED_OPS_STAY)
             return [(HasNoConfig(op),)]
@@ -106,14 +108,16 @@ class Attributes:
             value = parse_attribute(f"{f'dense<{text}>' if is_shaped else text} : {type_}")
         except MalformedError:
             return NEVER
-        return self.equal(asked, value) if term(fn.IS_NUMBER, value, number).value else NEVER
+        return self.equal(asked, value) if make_term(fn.IS_NUMBER, value, number).value else NEVER
 
     def _type_of_value(self, op: Term, key: str) -> Type | None:
         """For a constant, whose attribute has the type of its result."""
         signature = self._definition_of(op).signature
-        if not (signature and any(one.type == TypeOfAttribute(key) for one in signature.results)):
+        if not (
+            signature and any(result.type == TypeOfAttribute(key) for result in signature.results)
+        ):
             return None
-        value = op.args[0] if op.builtin is fn.DEFINER else term(fn.RESULT, op, 0)
+        value = op.args[0] if op.builtin is fn.DEFINER else make_term(fn.RESULT, op, 0)
         for test in self._case.tests:
             if (
                 test.builtin is fn.SAME

@@ -34,8 +34,8 @@ class Way(NamedTuple):
 def ways(actions: Sequence[Action], way: Way, values: Mapping[Term, Term]) -> Iterator[Way]:
     """`values` holds what the variables have been set to."""
 
-    def known(one: Term) -> Term:
-        return substituted(one, values.get)
+    def known(term: Term) -> Term:
+        return substituted(term, values.get)
 
     for position, action in enumerate(actions):
         rest = actions[position + 1 :]
@@ -80,11 +80,11 @@ class Case(NamedTuple):
 
     @property
     def tests(self) -> list[Term]:
-        return [one.term for one in self.conditions]
+        return [condition.term for condition in self.conditions]
 
     @property
     def parts(self) -> Iterator[Term]:
-        return subterms([*self.tests, *(part for one in self.settings for part in one[:2])])
+        return subterms([*self.tests, *(part for setting in self.settings for part in setting[:2])])
 
     @property
     def kind(self) -> Hashable:
@@ -99,7 +99,9 @@ class Case(NamedTuple):
 
     def asked(self, spelling: str) -> list[Term]:
         """The calls of that function on the root."""
-        return [one for one in self.parts if spelling_of(one) == spelling and one.args[0] is ROOT]
+        return [
+            part for part in self.parts if spelling_of(part) == spelling and part.args[0] is ROOT
+        ]
 
     def changed(self, replacement: Replacement) -> Case:
         """A condition that has become true is dropped."""
@@ -116,7 +118,7 @@ class Case(NamedTuple):
         return self._replace(conditions=conditions, settings=settings)
 
     def given(self, values: Mapping[Term, object]) -> Case:
-        return self.changed({one: literal(value, one.sort) for one, value in values.items()}.get)
+        return self.changed({term: literal(value, term.sort) for term, value in values.items()}.get)
 
     def choosing(self, spelling: str, value: object) -> Case:
         case = self.given(dict.fromkeys(self.asked(spelling), value))
@@ -124,11 +126,21 @@ class Case(NamedTuple):
 
     def about(self, asked: Term) -> Case:
         """Just the conditions that speak of it, for trying many values of it quickly."""
-        conditions = tuple(one for one in self.conditions if asked in subterms([one.term]))
+        conditions = tuple(
+            condition for condition in self.conditions if asked in subterms([condition.term])
+        )
         return self._replace(conditions=conditions, settings=())
 
     def constants_beside(self, asked: Term) -> list[Any]:
         """Those in the comparisons that speak of it."""
-        simple = (one for one in subterms(self.tests) if one.builtin not in (fn.AND, fn.OR, fn.NOT))
-        about_it = [one for one in simple if one.sort is BOOL and asked in subterms([one])]
-        return [one.value for one in subterms(about_it) if one.constant and one.value is not None]
+        simple = (
+            subterm
+            for subterm in subterms(self.tests)
+            if subterm.builtin not in (fn.AND, fn.OR, fn.NOT)
+        )
+        about_it = [term for term in simple if term.sort is BOOL and asked in subterms([term])]
+        return [
+            subterm.value
+            for subterm in subterms(about_it)
+            if subterm.constant and subterm.value is not None
+        ]

@@ -24,7 +24,7 @@ from pdlpy.rules.meanings.nest import Nest
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import BOOL
-from pdlpy.rules.terms import ROOT, term
+from pdlpy.rules.terms import ROOT, make_term
 
 _USUAL = "f8E4M3FN f8E4M3FNUZ f8E5M2 f8E5M2FNUZ f16 bf16 f32 f64 i4 i8 i16 i32 i64"
 # If a rule takes one of these though it does not name it, it takes more than the usual ones.
@@ -35,7 +35,7 @@ ACCUMULATOR = 2
 
 
 def operands(count: int) -> list[Term]:
-    return [term(fn.OPERAND, ROOT, index) for index in range(count)]
+    return [make_term(fn.OPERAND, ROOT, index) for index in range(count)]
 
 
 def names_dtypes(case: Case) -> bool:
@@ -49,16 +49,16 @@ class _Dtypes(NamedTuple):
 
 
 def _dtypes_of(case: Case, value: Term) -> _Dtypes:
-    asked = term(fn.DTYPE, term(fn.TYPE_OF, value))
+    asked = make_term(fn.DTYPE, make_term(fn.TYPE_OF, value))
     trial = case.about(asked)
-    named = [one for one in trial.constants_beside(asked) if isinstance(one, Type)]
+    named = [type_ for type_ in trial.constants_beside(asked) if isinstance(type_, Type)]
     usual, unusual = (list(map(parse_type, names.split())) for names in (_USUAL, _UNUSUAL))
     allowed: dict[Type, Case] = {}
     for dtype in *named, *usual, *unusual:
         if dtype in allowed or not trial.given({asked: dtype}).is_possible:
             continue
         typed = case._replace(dtypes={**case.dtypes, value: dtype})
-        if not all(one == total or widens(one, total) for one, total in _sums(typed)):
+        if not all(type_ == total or widens(type_, total) for type_, total in _sums(typed)):
             continue
         if (typed := typed.given({asked: dtype})).is_possible:
             allowed[dtype] = typed
@@ -66,7 +66,9 @@ def _dtypes_of(case: Case, value: Term) -> _Dtypes:
 
     def is_wanted(dtype: Type) -> bool:
         is_mixed = any(
-            is_float(one) != is_float(total) for one, total in _sums(allowed[dtype]) if one is dtype
+            is_float(type_) != is_float(total)
+            for type_, total in _sums(allowed[dtype])
+            if type_ is dtype
         )
         return dtype in named or (dtype in usual and not (is_open and is_mixed))
 
@@ -76,7 +78,7 @@ def _dtypes_of(case: Case, value: Term) -> _Dtypes:
 def _sums(case: Case) -> list[tuple[Type, Type]]:
     """The element type of each input with the accumulator's, where both are chosen."""
     *inputs, total = map(case.dtypes.get, operands(3))
-    return [(one, total) for one in inputs if one and total and names_dtypes(case)]
+    return [(input_, total) for input_ in inputs if input_ and total and names_dtypes(case)]
 
 
 def _factors_of(case: Case, word: str, count: int) -> tuple[list[tuple[int, ...]], bool]:
@@ -91,10 +93,12 @@ def _factors_of(case: Case, word: str, count: int) -> tuple[list[tuple[int, ...]
     # If a neighbour of these passes too, the rule allows a range, and not just some numbers.
     beyond = {n + step for n in known for step in (-1, 1)} - known - {0}
     tried = product(sorted(known | beyond), repeat=count)
-    allowed = [one for one in tried if trial.choosing(word, one).is_possible]
-    if len(allowed) <= _MOST_LISTS and not any(beyond & set(one) for one in allowed):
+    allowed = [option for option in tried if trial.choosing(word, option).is_possible]
+    if len(allowed) <= _MOST_LISTS and not any(beyond & set(option) for option in allowed):
         return allowed, False
-    return [one for one in allowed if one in usual or set(one) <= named][:_MOST_LISTS], True
+    return [option for option in allowed if option in usual or set(option) <= named][
+        :_MOST_LISTS
+    ], True
 
 
 def _by_choices(whole: Case) -> Iterator[Case]:
@@ -162,7 +166,7 @@ class Splitter:
     def _each(split: Callable[[Case], Iterable[Case]], cases: Sequence[Case]) -> list[Case]:
         found: list[Case] = []
         for case in cases:
-            found += (one for one in split(case) if one.is_possible)
+            found += (part for part in split(case) if part.is_possible)
             if len(found) > limits.EXPORTED_ENTRIES:
                 raise too_many()
         return found
@@ -170,12 +174,12 @@ class Splitter:
     def _by_layout(self, case: Case) -> Iterator[Case]:
         asked = case.asked("layout")
         forms = [
-            one for call in asked for one in case.constants_beside(call) if isinstance(one, Nest)
+            nest for call in asked for nest in case.constants_beside(call) if isinstance(nest, Nest)
         ]
         if not forms:
-            yield case.given({term(fn.PRESENT, call): True for call in asked})
+            yield case.given({make_term(fn.PRESENT, call): True for call in asked})
             return
-        is_named = {term(fn.SAME, call, form): False for call in asked for form in forms}
+        is_named = {make_term(fn.SAME, call, form): False for call in asked for form in forms}
         if case.given(is_named).is_possible:
             raise UnsayableError("a spec can ask for a layout, but cannot rule one out")
         for form in dict.fromkeys(forms):
@@ -186,7 +190,7 @@ class Splitter:
     @staticmethod
     def _with_layout(case: Case, form: Any) -> Case:
         known: dict[Term, object] = {
-            term(fn.RANK, operand_type(ROOT, index)): len(axes)
+            make_term(fn.RANK, operand_type(ROOT, index)): len(axes)
             for index, axes in enumerate(form.maps[:3])
         }
         ranks = dict(zip(operands(3), map(len, form.maps)))
@@ -205,19 +209,19 @@ class Splitter:
             return
         lists, is_open = _factors_of(case, word, len(form.windows))
         if is_open:
-            spelt = ", ".join(str(list(one)) for one in lists)
+            spelt = ", ".join(str(list(list_)) for list_ in lists)
             self._note(f"a spec must name the {word}, so it takes only these: {spelt}")
-        yield from (case.choosing(word, one) for one in lists)
+        yield from (case.choosing(word, list_) for list_ in lists)
 
     @staticmethod
     def _by_order(case: Case) -> list[Case]:
         if not (case.asked("loop_order") and "layout" in case.chosen):
             return [case]
-        return [case.choosing("loop_order", one.order) for one in case.chosen["layout"].orders]
+        return [case.choosing("loop_order", order.order) for order in case.chosen["layout"].orders]
 
     def _by_loops(self, case: Case) -> Iterator[Case]:
         """With no layout, a matcher can still be told how many loops of a role there are."""
-        calls = [one for one in case.asked("loop_count") if one.args[1].constant]
+        calls = [term for term in case.asked("loop_count") if term.args[1].constant]
         if not (calls and case.meaning and names_dtypes(case)):
             yield case
             return
@@ -228,10 +232,10 @@ class Splitter:
             )
         for count in range(_MOST_LOOPS + 1):
             counts = (*case.chosen.get("loop_count", ()), (role, count))
-            one = case.given({calls[0]: count})._replace(
+            counted = case.given({calls[0]: count})._replace(
                 chosen={**case.chosen, "loop_count": counts}
             )
-            yield from self._by_loops(one) if one.is_possible else ()
+            yield from self._by_loops(counted) if counted.is_possible else ()
 
     @staticmethod
     def _by_mask(case: Case) -> Iterator[Case]:
@@ -241,18 +245,20 @@ class Splitter:
 
     def _by_types(self, case: Case) -> Iterator[Case]:
         """Those that the rule names go first, since they may settle the others."""
-        left = [one for one in operands(3)[::-1] if one not in case.dtypes and names_dtypes(case)]
+        left = [
+            term for term in operands(3)[::-1] if term not in case.dtypes and names_dtypes(case)
+        ]
         if not left:
             yield from self._by_other_types(case)
             return
-        value = next((one for one in left if not _dtypes_of(case, one).is_open), left[0])
+        value = next((term for term in left if not _dtypes_of(case, term).is_open), left[0])
         for typed in self._by_dtype(case, value):
             yield from self._by_types(typed)
 
     def _by_other_types(self, case: Case) -> Iterator[Case]:
         """A spec asks for the rank and the element type of a tensor at once."""
-        parts = (one for one in case.parts if one.builtin in (fn.DTYPE, fn.RANK, fn.CONTAINER))
-        value = next(filter(None, (typed_value(one.args[0]) for one in parts)), None)
+        parts = (part for part in case.parts if part.builtin in (fn.DTYPE, fn.RANK, fn.CONTAINER))
+        value = next(filter(None, (typed_value(part.args[0]) for part in parts)), None)
         if value is None:
             yield case
             return
@@ -262,8 +268,8 @@ class Splitter:
             raise UnsayableError(
                 f"a spec can ask for the type of {name} only if that must be there"
             )
-        container = term(fn.CONTAINER, term(fn.TYPE_OF, value))
-        siblings = (one for one in case.parts if one.builtin is fn.CONTAINER)
+        container = make_term(fn.CONTAINER, make_term(fn.TYPE_OF, value))
+        siblings = (part for part in case.parts if part.builtin is fn.CONTAINER)
         if case.given(dict.fromkeys(siblings, "memref")).is_possible and not case.chosen.get(
             "tensors"
         ):
@@ -273,13 +279,17 @@ class Splitter:
             raise UnsayableError("a spec can ask for a tensor, but for no other container")
         tensors = (*case.chosen.get("tensors", ()), value)
         as_tensor = as_tensor._replace(chosen={**case.chosen, "tensors": tensors})
-        for ranked in self._each(lambda one: self._by_rank(one, value), [as_tensor]):
-            for typed in self._each(lambda one: self._by_dtype(one, value), [ranked]):
+        for ranked in self._each(lambda part: self._by_rank(part, value), [as_tensor]):
+            for typed in self._each(lambda part: self._by_dtype(part, value), [ranked]):
                 yield from self._by_other_types(typed)
 
     def _by_rank(self, case: Case, value: Term) -> Iterator[Case]:
-        asked = term(fn.RANK, term(fn.TYPE_OF, value))
-        named = (one for one in case.constants_beside(asked) if type(one) is int and 0 <= one < 64)
+        asked = make_term(fn.RANK, make_term(fn.TYPE_OF, value))
+        named = (
+            number
+            for number in case.constants_beside(asked)
+            if type(number) is int and 0 <= number < 64
+        )
         ranks = (
             [case.ranks[value]] if value in case.ranks else sorted({*range(_MOST_RANK + 1), *named})
         )
@@ -305,7 +315,7 @@ class Splitter:
         yield from found.cases
 
     def _by_casts(self, case: Case) -> Iterator[Case]:
-        calls = [one for one in case.asked("cast") if one.args[1].value in (0, 1)]
+        calls = [term for term in case.asked("cast") if term.args[1].value in (0, 1)]
         if not (calls and names_dtypes(case)):
             yield case
             return
@@ -318,7 +328,8 @@ class Splitter:
             return case.given({call: casts[call.args[1].value] for call in calls})
 
         if all(has_sign) and any(
-            with_signs(*one).is_possible for one in (("signed", "unsigned"), ("unsigned", "signed"))
+            with_signs(*signs).is_possible
+            for signs in (("signed", "unsigned"), ("unsigned", "signed"))
         ):
             self._note("it takes no op that widens one input as signed and the other as unsigned")
         for sign in ("signed", "unsigned") if any(has_sign) else ("",):

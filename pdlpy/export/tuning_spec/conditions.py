@@ -40,7 +40,7 @@ from pdlpy.rules.meanings.nest import Place
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import OP, VALUE
-from pdlpy.rules.terms import ROOT, subterms, term
+from pdlpy.rules.terms import ROOT, make_term, subterms
 
 _COMPARISONS = {fn.EQ: "eq", fn.LE: "le", fn.LT: "lt"}
 _PARTS = {fn.OPERAND_COUNT: "operand", fn.RESULT_COUNT: "result"}
@@ -87,7 +87,7 @@ class Conditions:
             case fn.EQ, (asked, wanted) if asked.builtin in _PARTS and wanted.constant:
                 return [(Counted(handle(asked.args[0]), _PARTS[asked.builtin], wanted.value),)]
             case fn.LE, (least, asked) if asked.builtin is fn.OPERAND_COUNT and least.constant:
-                last = term(fn.OPERAND, asked.args[0], least.value - 1)
+                last = make_term(fn.OPERAND, asked.args[0], least.value - 1)
                 return [(Exists(handle(last)),)] if least.value > 0 else ALWAYS
             case fn.EQ, (asked, wanted) if asked.builtin is fn.DIM and wanted.constant:
                 return self._written_as(asked, wanted.value)
@@ -104,7 +104,11 @@ class Conditions:
         case = self._case._replace(conditions=(*self._case.conditions, *added))
         case = in_plain_terms(case, self._find)
         inner = Conditions(case, self._find, self._written, self._notes)
-        return all_of(inner.holds(one.term) for one in case.conditions if one.written is together)
+        return all_of(
+            inner.holds(condition.term)
+            for condition in case.conditions
+            if condition.written is together
+        )
 
     def _fails(self, test: Term) -> Alternatives:
         """In pdlpy `not` keeps a doubt, so a bound is turned around and not just denied."""
@@ -123,8 +127,8 @@ class Conditions:
                 return self._zeroed()
         if not _asks_sizes(test):
             return self._ruled_out(test)
-        sizes = [one for one in subterms([test]) if one.builtin in fn.SIZES]
-        if test.builtin not in _COMPARISONS or any(one.args[0] is not ROOT for one in sizes):
+        sizes = [subterm for subterm in subterms([test]) if subterm.builtin in fn.SIZES]
+        if test.builtin not in _COMPARISONS or any(size.args[0] is not ROOT for size in sizes):
             raise UnsayableError(_NO_WAY)
         if not all(map(self._has_dimension, sizes)):
             self._notes.gap("a spec takes no op that lacks a dimension which the rule asks about")
@@ -132,8 +136,10 @@ class Conditions:
         if _divisibility(test):  # only of a number can it be proved that it is no multiple
             return all_of([*map(self._static, sizes), none_of(self.holds(test))])
         if test.builtin is fn.EQ:
-            return any_of(self.holds(term(fn.LT, *pair)) for pair in ((left, right), (right, left)))
-        return self.holds(term(fn.LT if test.builtin is fn.LE else fn.LE, right, left))
+            return any_of(
+                self.holds(make_term(fn.LT, *pair)) for pair in ((left, right), (right, left))
+            )
+        return self.holds(make_term(fn.LT if test.builtin is fn.LE else fn.LE, right, left))
 
     def _ruled_out(self, test: Term) -> Alternatives:
         """Steps that miss some of the ops with a property would let those through here."""
@@ -152,11 +158,13 @@ class Conditions:
 
     def _with_dimensions(self, test: Term, found: Alternatives) -> Alternatives:
         """A comparison is false if a size in it is absent, even one that its steps can spare."""
-        sizes = [one for one in subterms([test]) if one.builtin in fn.SIZES]
+        sizes = [subterm for subterm in subterms([test]) if subterm.builtin in fn.SIZES]
         doubtful = [place_of(size) for size in sizes if not self._has_dimension(size)]
 
         def completed(steps: Steps) -> Steps:
-            asked = [(one.value, one.dim) for one in steps if isinstance(one, Bounded | Multiple)]
+            asked = [
+                (step.value, step.dim) for step in steps if isinstance(step, Bounded | Multiple)
+            ]
             return (*steps, *(Bounded(*place) for place in doubtful if place not in asked))
 
         return list(map(completed, found))
@@ -195,10 +203,14 @@ class Conditions:
 
     def _is_compared_constant(self, value: Term) -> bool:
         """The steps then ask for its attribute, which has the whole type in it."""
-        op = value.args[0] if value.builtin is fn.RESULT else term(fn.DEFINER, value)
+        op = value.args[0] if value.builtin is fn.RESULT else make_term(fn.DEFINER, value)
         signature = definitions(self._case, self._find)(op).signature
         rules = [result.type for result in signature.results] if signature else []
-        held = [term(fn.ATTR_OF, op, one.key) for one in rules if isinstance(one, TypeOfAttribute)]
+        held = [
+            make_term(fn.ATTR_OF, op, rule.key)
+            for rule in rules
+            if isinstance(rule, TypeOfAttribute)
+        ]
         tests = self._case.tests
         return any(test.builtin is fn.IS_NUMBER and test.args[0] in held for test in tests)
 
@@ -219,8 +231,12 @@ class Conditions:
         return all_of(bounds)
 
     def _two_sizes(self, test: Term, left: Term, right: Term) -> Alternatives:
-        loops = [self._loop(one) if one.builtin in fn.SIZES else None for one in (left, right)]
-        if loops[0] is None or loops[1] is None or any(one.sizes != (-1,) for one in loops if one):
+        loops = [self._loop(term) if term.builtin in fn.SIZES else None for term in (left, right)]
+        if (
+            loops[0] is None
+            or loops[1] is None
+            or any(loop.sizes != (-1,) for loop in loops if loop)
+        ):
             raise UnsayableError(
                 "a spec compares two sizes only if each is the one loop of its role"
             )
@@ -237,11 +253,13 @@ class Conditions:
         for position, role in enumerate(form.ROLES):
             firsts = [form.places(loop)[0] for loop in form.loops_of(role)]
             if (place := Place(operands(3).index(value), dim)) in firsts:
-                return LoopsAre(position, tuple(written if one == place else -1 for one in firsts))
+                return LoopsAre(
+                    position, tuple(written if first == place else -1 for first in firsts)
+                )
         return None
 
     def _static(self, size: Term) -> Alternatives:
-        dim = term(fn.DIM, term(fn.TYPE_OF, place_of(size)[0]), size.args[-1])
+        dim = make_term(fn.DIM, make_term(fn.TYPE_OF, place_of(size)[0]), size.args[-1])
         for test in self._case.tests:
             if test.builtin is fn.EQ and test.args[0] is size and test.args[1].constant:
                 return self._written_as(dim, test.args[1].value)
@@ -263,8 +281,8 @@ class Conditions:
     def _zeroed(self) -> Alternatives:
         self._notes.gap(_ONLY_FILLS)
         accumulator = operands(3)[ACCUMULATOR]
-        dtype, fill = self._case.dtypes[accumulator], term(fn.DEFINER, accumulator)
-        constant = term(fn.DEFINER, term(fn.OPERAND, fill, 0))
+        dtype, fill = self._case.dtypes[accumulator], make_term(fn.DEFINER, accumulator)
+        constant = make_term(fn.DEFINER, make_term(fn.OPERAND, fill, 0))
         zero = parse_attribute(f"{'0.0' if is_float(dtype) else 0} : {dtype}")
         names = Named(fill, ("linalg.fill",)), Named(constant, ("arith.constant",))
         return [(*names, HasEntry(constant, "value", zero))]
@@ -278,7 +296,7 @@ def _value_of(dim: Term) -> Term:
 
 
 def _asks_sizes(test: Term) -> bool:
-    return any(one.builtin in fn.SIZES for one in subterms([test]))
+    return any(subterm.builtin in fn.SIZES for subterm in subterms([test]))
 
 
 def _divisibility(test: Term) -> tuple[Term, int] | None:
@@ -292,8 +310,8 @@ def _divisibility(test: Term) -> tuple[Term, int] | None:
 def _names_among(options: tuple[Term, ...]) -> tuple[str, ...]:
     """Of `name(op) in (...)`."""
     are_names = all(
-        one.builtin is fn.SAME and one.args[0].builtin is fn.NAME and one.args[1].constant
-        for one in options
+        option.builtin is fn.SAME and option.args[0].builtin is fn.NAME and option.args[1].constant
+        for option in options
     )
-    is_one_op = are_names and len({one.args[0] for one in options}) == 1
-    return tuple(one.args[1].value for one in options) if is_one_op else ()
+    is_one_op = are_names and len({option.args[0] for option in options}) == 1
+    return tuple(option.args[1].value for option in options) if is_one_op else ()

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
+
+from attrs import evolve
 
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.new_attributes import in_kind
@@ -27,7 +28,7 @@ from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Annotate, Rule, Test
-from pdlpy.rules.terms import ROOT, subterms, term
+from pdlpy.rules.terms import ROOT, make_term, subterms
 from pdlpy.source import shorten
 
 Settings = tuple[tuple[str, Attribute], ...]
@@ -66,11 +67,9 @@ class Translation:
         found = []
         for whole in self._wholes:
             tests = [condition.written for condition in whole.conditions]
-            tests += (Test(term(fn.PRESENT, value), at) for _, value, at in whole.settings)
+            tests += (Test(make_term(fn.PRESENT, value), at) for _, value, at in whole.settings)
             actions = (Annotate(ROOT, ((key, value),), at) for key, value, at in whole.settings)
-            found.append(
-                replace(self.rule, tests=tuple(tests), actions=tuple(actions), requires=())
-            )
+            found.append(evolve(self.rule, tests=tuple(tests), actions=tuple(actions), requires=()))
         return found
 
     @cached_property
@@ -81,7 +80,9 @@ class Translation:
     def sets_constants(self) -> bool:
         """The same ones for each op that it takes, whether or not an entry does."""
         settings = self._wholes[0].settings
-        return not self._wholes[1:] and all(part.constant for one in settings for part in one[:2])
+        return not self._wholes[1:] and all(
+            part.constant for setting in settings for part in setting[:2]
+        )
 
     @cached_property
     def _kinds(self) -> frozenset[Hashable]:
@@ -111,7 +112,10 @@ class Translation:
 
     def _with_result(self, case: Case) -> Case:
         """A spec asks the accumulator in the place of the result, which an op on buffers lacks."""
-        result, has_one = term(fn.RESULT, ROOT, 0), term(fn.EQ, term(fn.RESULT_COUNT, ROOT), 1)
+        result, has_one = (
+            make_term(fn.RESULT, ROOT, 0),
+            make_term(fn.EQ, make_term(fn.RESULT_COUNT, ROOT), 1),
+        )
         if not (names_dtypes(case) and result in case.parts) or has_one in case.tests:
             return case
         if case.given({result: None}).is_possible:
@@ -149,7 +153,7 @@ class Translation:
             self._require_constant(setting)
         if any(part.value is None for setting in case.settings for part in setting[:2]):
             return None
-        return tuple({one.key.value: self._as_held(one) for one in case.settings}.items())
+        return tuple({entry.key.value: self._as_held(entry) for entry in case.settings}.items())
 
     def _as_held(self, setting: Setting) -> Attribute:
         """The value that `apply` sets, which goes by the op's definition. A spec checks nothing."""
@@ -157,7 +161,9 @@ class Translation:
         if self._roots is None and "." not in key:
             problem = f"some ops cannot have '{key}'; name the op, or give the key a dialect"
             raise UnsayableError(problem, setting.location)
-        held = {name: in_kind(one, {key: value})[key] for name, one in (self._roots or {}).items()}
+        held = {
+            name: in_kind(root, {key: value})[key] for name, root in (self._roots or {}).items()
+        }
         for name, definition in (self._roots or {}).items():
             if len(set(held.values())) > 1 or not _always_takes(definition, key, held[name]):
                 problem = f"a spec cannot check that {name} can have this value as '{key}'"

@@ -17,10 +17,10 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings.structured import GENERIC
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.solver.formulas import FALSE, UndecidedError, either, neg
-from pdlpy.rules.terms import ROOT, term
+from pdlpy.rules.terms import ROOT, make_term
 
 _UNUSUAL_BODY = "a spec passes over a body with a chain of casts or an unused op"
-_IS_GENERIC = term(fn.SAME, term(fn.NAME, ROOT), GENERIC)
+_IS_GENERIC = make_term(fn.SAME, make_term(fn.NAME, ROOT), GENERIC)
 
 ReadBack = Callable[[Translation], Sequence[Rule]]  # its entries, as pdlpy reads them in a spec
 
@@ -29,9 +29,9 @@ def heirs(
     translations: Sequence[Translation], read_back: ReadBack, catalog: Catalog
 ) -> Iterator[tuple[Translation, UnsayableError]]:
     """Each with the reason. `translations` are in the order of the list."""
-    patterns = [_pattern(str(at), one.ways) for at, one in enumerate(translations)]
+    patterns = [_pattern(str(at), translation.ways) for at, translation in enumerate(translations)]
     overlaps, proofs = Overlaps(patterns), Proofs(PROOF_SECONDS, catalog)
-    all_check_bodies = all(one.checks_body for one in translations)
+    all_check_bodies = all(translation.checks_body for translation in translations)
 
     @cache
     def entries(at: int) -> Pattern:

@@ -95,8 +95,10 @@ def _linalg_maps(case: Case) -> Sequence[str | None]:
     form = case.chosen.get("layout")
     if not isinstance(form, ConvolutionLayout):
         return [form.affine_maps() if form else None]
-    orders = [one for one in form.orders if case.chosen.get("loop_order", one.order) == one.order]
-    return [one.maps_with(case.chosen["strides"], case.chosen["dilations"]) for one in orders]
+    orders = [
+        order for order in form.orders if case.chosen.get("loop_order", order.order) == order.order
+    ]
+    return [order.maps_with(case.chosen["strides"], case.chosen["dilations"]) for order in orders]
 
 
 def _of_attention(case: Case, note: Callable[[str], None]) -> Iterator[tuple[Step, ...]]:
@@ -131,5 +133,5 @@ def _attention_maps(
     for rows in dict.fromkeys(map(tuple, (batch + m, in_result))):
         for mask in masks:
             parts = [*form.maps[:3], [], *mask, form.maps[3], *[rows] * (outputs - 1)]
-            maps = (form.affine_map(f"d{loop}" for loop in loops_in(one)) for one in parts)
+            maps = (form.affine_map(f"d{loop}" for loop in loops_in(part)) for part in parts)
             yield f"[{', '.join(maps)}]"

@@ -51,9 +51,9 @@ def action_lines(settings: Settings) -> list[str]:
 
 
 def _asks_of_results(step: Step) -> bool:
-    handles = (one for one in vars(step).values() if isinstance(one, Term))
+    handles = (term for term in vars(step).values() if isinstance(term, Term))
     is_counted = isinstance(step, kinds.Counted) and step.part == "result"
-    return is_counted or any(one.builtin is fn.RESULT for one in subterms(handles))
+    return is_counted or any(subterm.builtin is fn.RESULT for subterm in subterms(handles))
 
 
 class Shared:
@@ -114,19 +114,19 @@ class Lines:
     def _fresh(self, wanted: str) -> str:
         return f"%{unique(wanted, self._taken)}"
 
-    def _handle(self, one: Term) -> str:
-        if one not in self._handles:
-            is_producer = one.builtin is fn.DEFINER
-            owner, position = one.args[0].args if is_producer else one.args
-            part = "result" if one.builtin is fn.RESULT else "operand"
+    def _handle(self, term: Term) -> str:
+        if term not in self._handles:
+            is_producer = term.builtin is fn.DEFINER
+            owner, position = term.args[0].args if is_producer else term.args
+            part = "result" if term.builtin is fn.RESULT else "operand"
             getter = "get_producer_of_operand" if is_producer else f"get_{part}"
             source = f"{self._handle(owner)}[{position.value}]"
             usual = "producer" if is_producer else f"{part}{position.value}"
-            name = self._handles[one] = self._fresh(self._names.get(one, usual))
+            name = self._handles[term] = self._fresh(self._names.get(term, usual))
             self.lines.append(
                 f"{name} = transform.{getter} {source} : ({OP}) -> {OP if is_producer else VALUE}"
             )
-        return self._handles[one]
+        return self._handles[term]
 
     def _loops(self, role: int) -> str:
         if self._head and not self._has_loops:

@@ -69,7 +69,7 @@ class Sizes:
         match number.builtin, _with_constant(number):
             case fn.MIN | fn.MAX, _:
                 join = all_of if number.builtin is fn.MIN else any_of
-                return join(self.at_least(one, bound) for one in number.args)
+                return join(self.at_least(argument, bound) for argument in number.args)
             case fn.ADD | fn.SUB, (other, amount):
                 return self.at_least(
                     other, bound + (amount if number.builtin is fn.SUB else -amount)
@@ -92,7 +92,7 @@ class Sizes:
         match number.builtin, _with_constant(number):
             case fn.MIN | fn.MAX, _:
                 join = any_of if number.builtin is fn.MIN else all_of
-                return join(self.at_most(one, bound) for one in number.args)
+                return join(self.at_most(argument, bound) for argument in number.args)
             case fn.ADD | fn.SUB, (other, amount):
                 return self.at_most(
                     other, bound + (amount if number.builtin is fn.SUB else -amount)
@@ -116,15 +116,15 @@ class Sizes:
             raise UnsayableError("a spec can ask for a divisor of a size, or of a product of sizes")
         if scaled := _with_constant(number):
             return self.multiple_of(scaled[0], divisor // gcd(divisor, scaled[1]))
-        small = [one for one in range(1, isqrt(divisor) + 1) if divisor % one == 0]
-        shares = sorted({*small, *(divisor // one for one in small)})
+        small = [factor for factor in range(1, isqrt(divisor) + 1) if divisor % factor == 0]
+        shares = sorted({*small, *(divisor // factor for factor in small)})
         return any_of(
             all_of(map(self.multiple_of, number.args, (share, divisor // share)))
             for share in shares
         )
 
     def _coarse_last(self, product: Term) -> tuple[Term, Term, int]:
-        fine, coarse = sorted(product.args, key=lambda one: self._divisors.get(one, 1))
+        fine, coarse = sorted(product.args, key=lambda term: self._divisors.get(term, 1))
         return fine, coarse, self._divisors.get(coarse, 1)
 
     def _stairs_up_to(self, product: Term, bound: int) -> Iterator[Alternatives]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from itertools import product
+
+from attrs import evolve, frozen
 
 from pdlpy import limits
 from pdlpy.export.converted import UnsayableError
@@ -13,7 +14,7 @@ from pdlpy.ir.types import Type
 from pdlpy.rules.model import Term
 
 
-@dataclass(frozen=True)
+@frozen
 class HasMeaning:
     """IREE's matcher for a contraction or a convolution. It gives the lists of loop sizes."""
 
@@ -22,43 +23,43 @@ class HasMeaning:
     maps: str | None
 
 
-@dataclass(frozen=True)
+@frozen
 class LoopsAre:
     role: int  # the position of that list among the matcher's results
     sizes: tuple[int, ...]  # -1 is any
 
 
-@dataclass(frozen=True)
+@frozen
 class LoopsCompare:
     predicate: str
     roles: tuple[int, int]
 
 
-@dataclass(frozen=True)
+@frozen
 class Exists:
     handle: Term
 
 
-@dataclass(frozen=True)
+@frozen
 class Named:
     op: Term
     names: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class Counted:
     op: Term
     part: str  # "operand" or "result"
     count: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Typed:
     value: Term
     type: Type  # a `?` of a tensor is any size
 
 
-@dataclass(frozen=True)
+@frozen
 class Bounded:
     value: Term
     dim: int
@@ -66,14 +67,14 @@ class Bounded:
     high: int | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Multiple:
     value: Term
     dim: int
     divisor: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Finds:
     """How many ops there are with one of the names, among an op and those in it."""
 
@@ -82,7 +83,7 @@ class Finds:
     names: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class HasEntry:
     """Whether the op itself has this attribute, whatever the ops in it have."""
 
@@ -92,19 +93,19 @@ class HasEntry:
     holds: bool = True
 
 
-@dataclass(frozen=True)
+@frozen
 class HasNoConfig:
     op: Term
 
 
-@dataclass(frozen=True)
+@frozen
 class Includes:
     """One of the sequences that check the root's body."""
 
     sequence: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Unless:
     steps: tuple[Step, ...]
 
@@ -156,8 +157,8 @@ def without_needless(alternatives: Alternatives) -> Alternatives:
     for group in rivals.values():
         bounds = {steps: _bounds(steps) for steps in group}
         for steps, own in bounds.items():
-            wider = (one for one in group if one is not steps and one not in needless)
-            if any(_are_within(own, bounds[one]) for one in wider):
+            wider = (rival for rival in group if rival is not steps and rival not in needless)
+            if any(_are_within(own, bounds[rival]) for rival in wider):
                 needless.add(steps)
     return [steps for steps in alternatives if steps not in needless]
 
@@ -192,8 +193,10 @@ def _merged(steps: Steps) -> Steps | None:
         earlier = kept.get((step.value, step.dim), step)
         assert isinstance(earlier, Bounded)
         low = max(step.low, earlier.low)
-        high = min((one for one in (step.high, earlier.high) if one is not None), default=None)
+        high = min(
+            (bound for bound in (step.high, earlier.high) if bound is not None), default=None
+        )
         if high is not None and high < low:
             return None
-        kept[step.value, step.dim] = replace(step, low=low, high=high)
+        kept[step.value, step.dim] = evolve(step, low=low, high=high)
     return tuple(kept.values())

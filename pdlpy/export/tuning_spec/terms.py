@@ -6,7 +6,7 @@ from pdlpy.export.converted import UnsayableError
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.terms import ROOT, literal, term
+from pdlpy.rules.terms import ROOT, literal, make_term
 
 Replacement = Callable[[Term], Term | None]
 
@@ -16,43 +16,45 @@ def substituted(whole: Term, replacement: Replacement) -> Term:
     return _substituted(whole, replacement, {})
 
 
-def _substituted(one: Term, replacement: Replacement, done: dict[Term, Term]) -> Term:
+def _substituted(term: Term, replacement: Replacement, done: dict[Term, Term]) -> Term:
     """Not a closure: one that calls itself is a cycle, and the command collects no cycles."""
-    if one.constant:
-        return one
-    if one not in done:
-        rebuilt = _rebuilt(one, tuple([_substituted(arg, replacement, done) for arg in one.args]))
-        done[one] = (None if rebuilt.constant else replacement(rebuilt)) or rebuilt
-    return done[one]
+    if term.constant:
+        return term
+    if term not in done:
+        rebuilt = _rebuilt(term, tuple([_substituted(arg, replacement, done) for arg in term.args]))
+        done[term] = (None if rebuilt.constant else replacement(rebuilt)) or rebuilt
+    return done[term]
 
 
-def _rebuilt(one: Term, args: tuple[Term, ...]) -> Term:
-    if one.builtin is None or args == one.args:
-        return one
-    match one.builtin:
+def _rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
+    if term.builtin is None or args == term.args:
+        return term
+    match term.builtin:
         case fn.AND | fn.OR:
             parts = [literal(arg.value is True) if _is_decided(arg) else arg for arg in args]
-            return build.all_of(parts) if one.builtin is fn.AND else build.any_of(parts)
+            return build.all_of(parts) if term.builtin is fn.AND else build.any_of(parts)
         case fn.IF if _is_decided(args[0]):
             return args[1] if args[0].value else args[2]
         case fn.SIZE:
             return build.size(*args)
-    return term(one.builtin, *args, sort=one.sort)
+    return make_term(term.builtin, *args, sort=term.sort)
 
 
 def _is_decided(condition: Term) -> bool:
     return condition.constant and isinstance(condition.value, bool)
 
 
-def handle(one: Term) -> Term:
+def handle(term: Term) -> Term:
     """The term itself, if a matcher can get from the root to that op or value."""
-    if (one.builtin is fn.DEFINER and one.args[0].builtin is fn.OPERAND) or (
-        one.builtin in (fn.OPERAND, fn.RESULT) and one.args[1].constant and one.args[1].value >= 0
+    if (term.builtin is fn.DEFINER and term.args[0].builtin is fn.OPERAND) or (
+        term.builtin in (fn.OPERAND, fn.RESULT)
+        and term.args[1].constant
+        and term.args[1].value >= 0
     ):
-        handle(one.args[0])
-    elif one is not ROOT:
+        handle(term.args[0])
+    elif term is not ROOT:
         raise UnsayableError("a spec gets only from an op to its operands and their producers")
-    return one
+    return term
 
 
 def typed_value(type_: Term) -> Term | None:
@@ -60,5 +62,5 @@ def typed_value(type_: Term) -> Term | None:
     return type_.args[0] if type_.builtin is fn.TYPE_OF else None
 
 
-def spelling_of(one: Term) -> str | None:
-    return one.builtin.wording.spelling if one.builtin else None
+def spelling_of(term: Term) -> str | None:
+    return term.builtin.wording.spelling if term.builtin else None

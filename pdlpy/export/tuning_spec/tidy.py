@@ -14,7 +14,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.meanings.regrouping import is_layout_size
 from pdlpy.rules.model import Term
-from pdlpy.rules.terms import ROOT, TRUE, literal, term
+from pdlpy.rules.terms import ROOT, TRUE, literal, make_term
 
 
 def definitions(case: Case, find: FindDefinition) -> Callable[[Term], OpDefinition]:
@@ -29,7 +29,9 @@ def definitions(case: Case, find: FindDefinition) -> Callable[[Term], OpDefiniti
 
 def _fixed_count(groups: tuple[Group, ...]) -> int | None:
     return (
-        sum(one.least for one in groups) if all(one.least == one.most for one in groups) else None
+        sum(group.least for group in groups)
+        if all(group.least == group.most for group in groups)
+        else None
     )
 
 
@@ -39,9 +41,9 @@ def _has_one_result_at_most(definition: OpDefinition) -> bool:
         return False
     (result,) = signature.results
     tied = [
-        one
-        for one in signature.operands
-        if isinstance(result.type, EachOf) and one.name == result.type.group
+        operand
+        for operand in signature.operands
+        if isinstance(result.type, EachOf) and operand.name == result.type.group
     ]
     return (tied[0] if tied else result).most == 1
 
@@ -49,32 +51,34 @@ def _has_one_result_at_most(definition: OpDefinition) -> bool:
 def in_plain_terms(case: Case, find: FindDefinition) -> Case:
     """With all that is asked of a result asked of the operand that it is, or that it is tied to."""
     definition_of, is_linalg = definitions(case, find), names_dtypes(case)
-    accumulator = term(fn.OPERAND, ROOT, ACCUMULATOR)
+    accumulator = make_term(fn.OPERAND, ROOT, ACCUMULATOR)
 
-    def plain(one: Term) -> Term | None:
-        op = one.args[0] if one.args else ROOT
+    def plain(term: Term) -> Term | None:
+        op = term.args[0] if term.args else ROOT
         signature = definition_of(op).signature
         is_single = op.builtin is fn.DEFINER and _has_one_result_at_most(definition_of(op))
-        match one.builtin:
+        match term.builtin:
             case fn.IS_READ:
                 return TRUE
-            case fn.RESULT if one.args[1].value == 0 and is_single:
+            case fn.RESULT if term.args[1].value == 0 and is_single:
                 return op.args[0]
-            case fn.RESULT if one.args[1].value == 0 and op is ROOT and is_linalg:
+            case fn.RESULT if term.args[1].value == 0 and op is ROOT and is_linalg:
                 return accumulator
             case fn.RESULT_COUNT if is_single:
                 return literal(1)
-            case fn.RESULT_INDEX if _has_one_result_at_most(definition_of(term(fn.DEFINER, op))):
+            case fn.RESULT_INDEX if _has_one_result_at_most(
+                definition_of(make_term(fn.DEFINER, op))
+            ):
                 return literal(0)
             case fn.OPERAND_COUNT if op is ROOT and is_linalg:
                 return literal(3)
             case fn.OPERAND_COUNT | fn.RESULT_COUNT if signature:
-                is_operands = one.builtin is fn.OPERAND_COUNT
+                is_operands = term.builtin is fn.OPERAND_COUNT
                 count = _fixed_count(signature.operands if is_operands else signature.results)
                 return None if count is None else literal(count)
-            case fn.SAME if (value := typed_value(op)) and one.args[1].constant:
-                return _with_its_parts(one, value)
-        return term(fn.OPERAND_SIZE, *one.args) if is_layout_size(one) else None
+            case fn.SAME if (value := typed_value(op)) and term.args[1].constant:
+                return _with_its_parts(term, value)
+        return make_term(fn.OPERAND_SIZE, *term.args) if is_layout_size(term) else None
 
     return _without_least_ranks(case.changed(plain))
 
@@ -83,7 +87,7 @@ def _with_its_parts(has_type: Term, value: Term) -> Term | None:
     """So that no case is made for another element type."""
     type_ = has_type.args[1].value
     is_operand = value.builtin is fn.OPERAND and value.args[0] is ROOT
-    dtype = term(fn.SAME, term(fn.DTYPE, has_type.args[0]), type_.dtype)
+    dtype = make_term(fn.SAME, make_term(fn.DTYPE, has_type.args[0]), type_.dtype)
     return build.all_of([has_type, dtype]) if is_operand and type_.container == "tensor" else None
 
 
@@ -106,7 +110,9 @@ def _without_least_ranks(case: Case) -> Case:
         return bool(test.args[0].value <= least.get(value, 0 if is_shaped else -1))
 
     return case._replace(
-        conditions=tuple(one for one in case.conditions if not is_implied(one.term))
+        conditions=tuple(
+            condition for condition in case.conditions if not is_implied(condition.term)
+        )
     )
 
 
@@ -115,16 +121,18 @@ def with_loops_tied(case: Case) -> Case:
     form = case.chosen.get("layout")
     first: dict[Term, Term] = {}
     for places in map(form.places, form.loops) if form else ():
-        sizes = [term(fn.OPERAND_SIZE, ROOT, *at) for at in sorted(places) if at.operand < 3]
+        sizes = [make_term(fn.OPERAND_SIZE, ROOT, *at) for at in sorted(places) if at.operand < 3]
         first |= dict.fromkeys(sizes, sizes[0]) if sizes else {}
 
-    def tied(one: Term) -> Term | None:
-        if spelling_of(one) == "loop_dim" and form and all(arg.constant for arg in one.args[1:]):
-            loops, index = form.loops_of(one.args[1].value), one.args[2].value
+    def tied(term: Term) -> Term | None:
+        if spelling_of(term) == "loop_dim" and form and all(arg.constant for arg in term.args[1:]):
+            loops, index = form.loops_of(term.args[1].value), term.args[2].value
             operand, dim = form.places(loops[index])[0] if index in range(len(loops)) else (0, -1)
-            return term(fn.DIM, term(fn.TYPE_OF, term(fn.OPERAND, ROOT, operand)), dim)
-        is_pair = one.builtin is fn.EQ and all(size in first for size in one.args)
-        return TRUE if is_pair and first[one.args[0]] is first[one.args[1]] else None
+            return make_term(
+                fn.DIM, make_term(fn.TYPE_OF, make_term(fn.OPERAND, ROOT, operand)), dim
+            )
+        is_pair = term.builtin is fn.EQ and all(size in first for size in term.args)
+        return TRUE if is_pair and first[term.args[0]] is first[term.args[1]] else None
 
     case = case.changed(tied)
     pins: dict[Term, Condition] = {}
@@ -133,8 +141,8 @@ def with_loops_tied(case: Case) -> Case:
         if test.builtin is fn.EQ and test.args[0].builtin in fn.SIZES and test.args[1].constant:
             pins.setdefault(first.get(test.args[0], test.args[0]), condition)
 
-    def pinned(one: Term) -> Term | None:
-        pin = pins.get(first.get(one, one))
+    def pinned(subterm: Term) -> Term | None:
+        pin = pins.get(first.get(subterm, subterm))
         return pin.term.args[1] if pin else None
 
     rest = case.changed(pinned)

@@ -63,20 +63,24 @@ def write_spec(patterns: PatternSet, skip: bool) -> Converted:
             translation = Translation(rule, requirements.unproved(rule), patterns.catalog)
             translations.append((translation, translation.settings))
     written: dict[str, dict[Attribute, None]] = {}
-    for key, value in (pair for _, all_ in translations for one in all_ for pair in one):
+    for key, value in (pair for _, all_ in translations for settings in all_ for pair in settings):
         written.setdefault(key, {})[value] = None
-    values = {key: list(one) for key, one in written.items()}
+    values = {key: list(values) for key, values in written.items()}
     found: list[_Pattern] = []
-    for _, group in groupby((one for one, _ in translations), lambda one: one.rule.name):
+    for _, group in groupby(
+        (translated for translated, _ in translations), lambda translated: translated.rule.name
+    ):
         readings = list(group)
         with _refusing(readings[0].rule, left_out, skip):
             found.append(_pattern(readings, values))
-    kept = [one for one, _ in translations if one.rule.name not in left_out]
+    kept = [translated for translated, _ in translations if translated.rule.name not in left_out]
     read_back = partial(_read_back, patterns, values)
-    for one, error in chain(_out_of_turn(kept), heirs(kept, read_back, patterns.catalog)):
-        left_out.setdefault(one.rule.name, refusal(one.rule, error, _WRITTEN_AS, skip))
-    found = [one for one in found if one.rule.name not in left_out]
-    count = sum(len(one.entries) for one in found)
+    for translated, error in chain(_out_of_turn(kept), heirs(kept, read_back, patterns.catalog)):
+        left_out.setdefault(
+            translated.rule.name, refusal(translated.rule, error, _WRITTEN_AS, skip)
+        )
+    found = [pattern for pattern in found if pattern.rule.name not in left_out]
+    count = sum(len(pattern.entries) for pattern in found)
     if not 0 < count <= limits.PATTERNS:
         problem = f"more than the limit of {limits.PATTERNS:,} entries" if count else "no entry"
         raise PdlError(
@@ -113,14 +117,18 @@ def _read_back(patterns: PatternSet, written: Written, translation: Translation)
 
 
 def _pattern(readings: Sequence[Translation], written: Written) -> _Pattern:
-    entries = list(dict.fromkeys(entry for one in readings for entry in one.entries(written)))
+    entries = list(
+        dict.fromkeys(entry for reading in readings for entry in reading.entries(written))
+    )
     if len(entries) > limits.EXPORTED_ENTRIES:
         raise kinds.too_many()
-    notes = {note: None for one in readings for note in one.notes.texts} if entries else {}
+    notes = {note: None for reading in readings for note in reading.notes.texts} if entries else {}
     guard = kinds.HasNoConfig(ROOT)
     if written.keys() & CONFIG_KEYS and any(guard not in entry.steps for entry in entries):
         notes[CONFIGURED_OPS_STAY] = None
-        entries = [one._replace(steps=tuple(dict.fromkeys((guard, *one.steps)))) for one in entries]
+        entries = [
+            entry._replace(steps=tuple(dict.fromkeys((guard, *entry.steps)))) for entry in entries
+        ]
     if not entries:
         notes[
             "it has no entry, as it can take no op that a spec sees; `pdlpy check` may say why"
@@ -144,15 +152,17 @@ def _warnings(found: Sequence[_Pattern]) -> Iterator[str]:
 def _comment(*paragraphs: str) -> str:
     lines = (
         line
-        for one in paragraphs
-        for line in wrap(printable(one), _WIDTH, break_long_words=False, break_on_hyphens=False)
+        for paragraph in paragraphs
+        for line in wrap(
+            printable(paragraph), _WIDTH, break_long_words=False, break_on_hyphens=False
+        )
     )
     return "\n".join(f"// {line}" for line in lines)
 
 
 def _module(patterns: PatternSet, found: Sequence[_Pattern], left_out: Sequence[str]) -> str:
     shared = Shared()
-    names = [unique(one.rule.name, shared.taken) for one in found]
+    names = [unique(translated.rule.name, shared.taken) for translated in found]
     parts: list[str] = []
     pairs: list[str] = []
     for name, pattern in zip(names, found):
@@ -204,7 +214,7 @@ def _pattern_text(name: str, pattern: _Pattern, shared: Shared, pairs: list[str]
         if settings not in actions:
             actions[settings] = unique(f"set_{name}", shared.taken)
         pairs.append(f"@{matcher} -> @{actions[settings]}")
-    texts += (sequence_text(action, action_lines(one)) for one, action in actions.items())
+    texts += (sequence_text(action, action_lines(values)) for values, action in actions.items())
     return "\n".join([comment, *texts])
 
 

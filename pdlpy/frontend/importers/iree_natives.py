@@ -16,7 +16,7 @@ from pdlpy.rules.meanings.nest import Nest
 from pdlpy.rules.meanings.scaled_contraction import SCALED_CONTRACTION
 from pdlpy.rules.model import Term
 from pdlpy.rules.sorts import ATTR, ATTRS, INT, OP, STR, TYPE, VALUE, Sort
-from pdlpy.rules.terms import literal, term
+from pdlpy.rules.terms import literal, make_term
 
 ANNOTATE = "annotateOperation"
 
@@ -32,21 +32,21 @@ def has_meaning(
     op: Term, meaning: Meaning, form: Nest | None, dtypes: Mapping[int, Term]
 ) -> list[Term]:
     """`dtypes` goes by the operands' positions."""
-    asked = term(meaning.form, op)
-    tests = [term(fn.SAME, asked, form) if form else term(fn.PRESENT, asked)]
+    asked = make_term(meaning.form, op)
+    tests = [make_term(fn.SAME, asked, form) if form else make_term(fn.PRESENT, asked)]
     for index, wanted in dtypes.items():
-        tests.append(term(fn.SAME, term(fn.DTYPE, operand_type(op, index)), wanted))
+        tests.append(make_term(fn.SAME, make_term(fn.DTYPE, operand_type(op, index)), wanted))
     return tests
 
 
 def casts_to(value: Term, target: Type) -> list[Term]:
-    type_ = term(fn.TYPE_OF, value)
+    type_ = make_term(fn.TYPE_OF, value)
     if target.container != "tensor" or target.shape is None:
-        return [term(fn.SAME, type_, target)]
+        return [make_term(fn.SAME, type_, target)]
     tests = [
-        term(fn.EQ, term(fn.RANK, type_), len(target.shape)),
-        term(fn.SAME, term(fn.DTYPE, type_), target.dtype),
-        term(fn.SAME, term(fn.CONTAINER, type_), "tensor"),
+        make_term(fn.EQ, make_term(fn.RANK, type_), len(target.shape)),
+        make_term(fn.SAME, make_term(fn.DTYPE, type_), target.dtype),
+        make_term(fn.SAME, make_term(fn.CONTAINER, type_), "tensor"),
     ]
     for dim, size in enumerate(target.shape):
         tests += is_written_as(build.size(value, dim), size) if size is not None else []
@@ -54,17 +54,17 @@ def casts_to(value: Term, target: Type) -> list[Term]:
 
 
 def is_written_as(size: Term, number: int) -> list[Term]:
-    return [term(fn.EQ, size, number), build.is_static(size)]
+    return [make_term(fn.EQ, size, number), build.is_static(size)]
 
 
 def is_multiple(size: Term, divisor: Term) -> list[Term]:
-    return [term(fn.EQ, term(fn.MOD, size, divisor), 0)]
+    return [make_term(fn.EQ, make_term(fn.MOD, size, divisor), 0)]
 
 
 def is_between(number: Term, low: Term | None, high: Term | None) -> list[Term]:
-    bounds = [term(fn.LE, low, number)] if low else []
-    bounds += [term(fn.LE, number, high)] if high else []
-    return bounds or [term(fn.PRESENT, number)]
+    bounds = [make_term(fn.LE, low, number)] if low else []
+    bounds += [make_term(fn.LE, number, high)] if high else []
+    return bounds or [make_term(fn.PRESENT, number)]
 
 
 def _size(value: Term, dim: Term) -> Term:
@@ -114,7 +114,7 @@ CONSTRAINTS: dict[str, tuple[int, Callable[..., list[Term]]]] = {
     "dimsMultipliedIsBound": (
         5,
         lambda value, first, second, low, high: is_between(
-            term(fn.MUL, _size(value, first), _size(value, second)), _bound(low), _bound(high)
+            make_term(fn.MUL, _size(value, first), _size(value, second)), _bound(low), _bound(high)
         ),
     ),
 }

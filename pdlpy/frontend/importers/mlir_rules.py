@@ -1,6 +1,6 @@
 """Loads the rule formats that are MLIR text, and refuses by name what it cannot honour."""
 
-from dataclasses import dataclass, field
+from attrs import field, frozen
 
 from pdlpy.dialects.registry import shipped
 from pdlpy.frontend.importers.pdl import read as pdl_dialect
@@ -14,7 +14,7 @@ from pdlpy.rules.rule import PatternSet, ranked
 from pdlpy.source import PdlError, Source
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class MlirRules(PatternSet):
     """Keeps the Python functions, because `convert` loads what it prints to check it."""
 

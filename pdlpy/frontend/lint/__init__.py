@@ -20,7 +20,7 @@ from pdlpy.rules import numbers
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Rule
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 from pdlpy.source import Location, plural, warning_text
 
 _WORD = re.compile(r'[\w$."-]*')
@@ -46,7 +46,7 @@ def warnings_about(rules: Sequence[Rule], catalog: Catalog) -> tuple[str, ...]:
 
 
 def impossibility(rule: Rule, catalog: Catalog) -> str | None:
-    return next((one.message for one in _mistakes(rule, catalog) if one.is_fatal), None)
+    return next((mistake.message for mistake in _mistakes(rule, catalog) if mistake.is_fatal), None)
 
 
 def _mistakes(rule: Rule, catalog: Catalog) -> Iterator[_Mistake]:
@@ -78,7 +78,9 @@ def _floats_as_integers(
     rule: Rule, mentions: Sequence[tuple[Mention, Signature]], catalog: Catalog
 ) -> Iterator[_Mistake]:
     """A condition on the bits or the remainder of a float is never proved."""
-    matched = {one.op: (one, signature) for one, signature in mentions if not one.is_new}
+    matched = {
+        matched.op: (matched, signature) for matched, signature in mentions if not matched.is_new
+    }
     for test in rule.conditions if matched else ():
         for attribute in _needed_as_integers(test.term):
             if attribute.builtin is not fn.ATTR_OF or attribute.args[0] not in matched:
@@ -86,7 +88,7 @@ def _floats_as_integers(
             op, key = attribute.args[0], attribute.args[1].value
             mention, signature = matched[op]
             if [group.type for group in signature.results] == [TypeOfAttribute(key)]:
-                is_float = holds_floats(rule, mentions, term(fn.RESULT, op, 0))
+                is_float = holds_floats(rule, mentions, make_term(fn.RESULT, op, 0))
             else:
                 is_float = is_float_kind(catalog.find(mention.name).kind_of(key))
             if is_float:
@@ -120,8 +122,12 @@ def _unknown_name(name: str, catalog: Catalog) -> str | None:
     known = catalog.all_ops_of(dialect)
     if known is None:
         return None
-    ops = [one.partition(".")[2] for one in known]  # the dialect, which all share, says nothing
-    nearest = " or ".join(f"'{dialect}.{one}'" for one in _nearest(op, ops, _LIKENESS_OF_OPS))
+    ops = [
+        known_name.partition(".")[2] for known_name in known
+    ]  # the dialect, which all share, says nothing
+    nearest = " or ".join(
+        f"'{dialect}.{nearest}'" for nearest in _nearest(op, ops, _LIKENESS_OF_OPS)
+    )
     advice = f"; did you mean {nearest}?" if nearest else ""
     return f"{name} is not one of the ops of {dialect} that pdlpy knows{advice}"
 
@@ -143,9 +149,9 @@ def _nearest(name: str, known: Sequence[str], least: float) -> list[str]:
     from difflib import SequenceMatcher
 
     own = name[:_LONGEST_NAME]
-    likeness = {one: SequenceMatcher(None, own, one).ratio() for one in known}
+    likeness = {candidate: SequenceMatcher(None, own, candidate).ratio() for candidate in known}
     best = max(likeness.values(), default=0)
-    return sorted(one for one in likeness if likeness[one] == best >= least)[:3]
+    return sorted(candidate for candidate in likeness if likeness[candidate] == best >= least)[:3]
 
 
 def _wrong_count(mention: Mention, definition: OpDefinition) -> str | None:

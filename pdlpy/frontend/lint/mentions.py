@@ -40,7 +40,7 @@ def firm_tests(rule: Rule) -> Iterator[Test]:
         test = pending.pop()
         if test.term.builtin is fn.SOME_USER:
             inner = build.conjuncts(test.term.args[2])
-            pending += [test._replace(term=one) for one in reversed(inner)]
+            pending += [test._replace(term=term) for term in reversed(inner)]
         elif test.term.builtin:
             yield test
 
@@ -74,7 +74,7 @@ def mentions_in(rule: Rule) -> list[Mention]:
 def _made(rule: Rule) -> Iterator[Mention]:
     actions = list(all_actions(rule.actions))
     # A later action can give a new op more attributes.
-    may_add = any(isinstance(one, Annotate) or _calls_python(one) for one in actions)
+    may_add = any(isinstance(step, Annotate) or _calls_python(step) for step in actions)
     for action in actions:
         if isinstance(action, Create) and action.name.constant:
             keys = [key.value for key, _ in action.attributes if key.constant]

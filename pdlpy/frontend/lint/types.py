@@ -18,7 +18,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.sorts import TYPE, VALUE
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 # A dtype is possible for a constraint if it is in one of these shapes.
 _SHAPES = (
@@ -44,7 +44,7 @@ def _can_hold(constraint: Constraint, dtype: Type) -> bool:
 
 def _share_a_dtype(*constraints: Constraint) -> bool:
     dtypes = map(parse_type, _DTYPES)
-    return any(all(_can_hold(one, dtype) for one in constraints) for dtype in dtypes)
+    return any(all(_can_hold(constraint, dtype) for constraint in constraints) for dtype in dtypes)
 
 
 def _exclude_each_other(first: Constraint, second: Constraint) -> bool:
@@ -78,7 +78,7 @@ class _Known:
             if (found := second.against(constraint))
         ]
         if unmet:
-            owner, constraint, found = max(unmet, key=lambda one: one[0] == op_name)
+            owner, constraint, found = max(unmet, key=lambda entry: entry[0] == op_name)
             return f"{owner} needs {constraint.description}, not {found}"
         self.types = _common(self.types, other.types)
         self.dtypes = _common(self.dtypes, other.dtypes)
@@ -86,7 +86,7 @@ class _Known:
         return None
 
     def all_dtypes(self) -> set[Type] | None:
-        return {one.dtype for one in self.types} if self.types else self.dtypes
+        return {type_.dtype for type_ in self.types} if self.types else self.dtypes
 
     def against(self, constraint: Constraint) -> str | None:
         if self.types:
@@ -137,12 +137,18 @@ class _Types:
 
     def _learn(self, test: Term) -> None:
         options = test.args if test.builtin is fn.OR else (test,)
-        subjects = {one.args[0] for one in options if one.builtin is fn.SAME}
+        subjects = {option.args[0] for option in options if option.builtin is fn.SAME}
         wanted = {
-            one.args[1].value for one in options if one.builtin is fn.SAME and one.args[1].constant
+            option.args[1].value
+            for option in options
+            if option.builtin is fn.SAME and option.args[1].constant
         }
         subject = subjects.pop() if len(subjects) == 1 else None
-        if subject and len(wanted) == len(options) and all(type(one) is Type for one in wanted):
+        if (
+            subject
+            and len(wanted) == len(options)
+            and all(type(demand) is Type for demand in wanted)
+        ):
             if subject.builtin is fn.DTYPE:
                 self.of(subject.args[0]).dtypes = wanted
             else:
@@ -151,11 +157,13 @@ class _Types:
             self.join(test.args[0], test.args[1])
         elif test.builtin is fn.EQ and test.args[0].builtin is fn.RESULT_INDEX:
             value, index = test.args[0].args[0], test.args[1]
-            self.join(_type_of(value), _type_of(term(fn.RESULT, term(fn.DEFINER, value), index)))
+            self.join(
+                _type_of(value), _type_of(make_term(fn.RESULT, make_term(fn.DEFINER, value), index))
+            )
 
 
 def _type_of(value: Term) -> Term:
-    return term(fn.TYPE_OF, value)
+    return make_term(fn.TYPE_OF, value)
 
 
 def _positions(groups: Sequence[Group], count: Count) -> Iterator[tuple[int, Group]]:
@@ -175,7 +183,7 @@ def _places(mention: Mention, signature: Signature) -> Iterator[tuple[str, Group
     new = mention.creation
     for index, group in _positions(signature.operands, mention.operands):
         if new is None:
-            yield f"operand {index}", group, _type_of(term(fn.OPERAND, mention.op, index))
+            yield f"operand {index}", group, _type_of(make_term(fn.OPERAND, mention.op, index))
         elif index < len(new.operands) and all(x.sort is VALUE for x in new.operands[: index + 1]):
             yield f"operand {index}", group, _type_of(new.operands[index])
     for index, group in _positions(signature.results, mention.results):
@@ -189,8 +197,8 @@ def _result_type(mention: Mention, index: int) -> Term:
     if len(given) == 1 and given[0].builtin is fn.TYPES_OF:
         results = given[0].args[0]  # those of the op that it replaces
         if results.builtin is fn.RESULTS and results.args[1].value == 0:
-            return _type_of(term(fn.RESULT, results.args[0], index))
-    return _type_of(term(fn.RESULT, mention.op, index))
+            return _type_of(make_term(fn.RESULT, results.args[0], index))
+    return _type_of(make_term(fn.RESULT, mention.op, index))
 
 
 def type_conflict(
@@ -206,8 +214,8 @@ def holds_floats(rule: Rule, mentions: Sequence[tuple[Mention, Signature]], valu
     _constrain(types, rule, mentions)
     known = types.of(_type_of(value))
     dtypes = known.all_dtypes() or map(parse_type, _DTYPES)
-    left = [one for one in dtypes if all(_can_hold(each, one) for each in known.constraints)]
-    return any(map(is_float, left)) and all(is_float(one) or is_complex(one) for one in left)
+    left = [dtype for dtype in dtypes if all(_can_hold(each, dtype) for each in known.constraints)]
+    return any(map(is_float, left)) and all(is_float(type_) or is_complex(type_) for type_ in left)
 
 
 def _constrain(

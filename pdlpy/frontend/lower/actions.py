@@ -22,7 +22,7 @@ from pdlpy.rules.rule import (
     Replace,
 )
 from pdlpy.rules.sorts import ANY, BOOL, EMPTY, LIST, OP, VALUE, VALUES, Sort
-from pdlpy.rules.terms import listed, term
+from pdlpy.rules.terms import listed, make_term
 
 
 def nested(statements: Sequence[Statement]) -> Iterator[Statement]:
@@ -42,7 +42,9 @@ class Actions(Making):
         super().__init__()
         self._statements = statements
         self._changing = {
-            one.name.text for one in descendants(tuple(statements)) if isinstance(one, syntax.Set)
+            assignment.name.text
+            for assignment in descendants(tuple(statements))
+            if isinstance(assignment, syntax.Set)
         }
         self._variables: dict[Term, Span] = {}  # those that `set` may assign to, and their `let`
         self._list_sorts: dict[Span, Sort] = {}  # of each `let xs = []`, as a later `set` shows it
@@ -154,12 +156,12 @@ class Actions(Making):
         with blaming(node.op.span):
             op = target.args[0] if target.builtin is fn.RESULT else build.convert(target, OP)
         if target.sort is not VALUE:
-            types = term(fn.TYPES_OF, term(fn.RESULTS, op, 0))
+            types = make_term(fn.TYPES_OF, make_term(fn.RESULTS, op, 0))
             return op, self._replacement(node.replacement, (types,), scope)
-        values = self._replacement(node.replacement, (term(fn.TYPE_OF, target),), scope)
+        values = self._replacement(node.replacement, (make_term(fn.TYPE_OF, target),), scope)
         with blaming(node.replacement.span):
             new = build.convert(build.joined([listed([], VALUES), *values]), VALUES)
-        return op, (term(fn.WITH_RESULT, target, new),)
+        return op, (make_term(fn.WITH_RESULT, target, new),)
 
     def _replacement(
         self, node: Expression, types: tuple[Term, ...], scope: Scope

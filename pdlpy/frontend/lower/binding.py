@@ -17,7 +17,7 @@ from pdlpy.rules.build import Search
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import ATTR
-from pdlpy.rules.terms import TRUE, term
+from pdlpy.rules.terms import TRUE, make_term
 
 LIKE_A_DTYPE = re.compile(
     r"(?:b?f|fp|[su]?i|u?int|b?float)\d\w+|[if][48]|half|float|double", re.IGNORECASE
@@ -68,20 +68,24 @@ class Binding:
             self._steps[position] = Test(condition, node.span.location)
 
     def _type(self, node: Expression, value: Term) -> None:
-        type_ = term(fn.TYPE_OF, value)
+        type_ = make_term(fn.TYPE_OF, value)
         if not isinstance(node, syntax.Subscript):
             self._dtype(node, type_)
             return
         sizes, tail = split_tail(node.keys)
         in_layout = self._sized_by.get(value.args[0]) if value.builtin is fn.OPERAND else None
         if not in_layout:
-            rank = term(fn.RANK, type_)
-            fits = term(fn.LE, len(sizes), rank) if tail else term(fn.EQ, rank, len(sizes))
+            rank = make_term(fn.RANK, type_)
+            fits = (
+                make_term(fn.LE, len(sizes), rank) if tail else make_term(fn.EQ, rank, len(sizes))
+            )
             self._test(fits, node.span)
-        self._dtype(node.whole, term(fn.DTYPE, type_))
+        self._dtype(node.whole, make_term(fn.DTYPE, type_))
         for dim, size in enumerate(sizes):
             if not isinstance(size, syntax.AnySize):
-                found = term(in_layout, *value.args, dim) if in_layout else build.size(value, dim)
+                found = (
+                    make_term(in_layout, *value.args, dim) if in_layout else build.size(value, dim)
+                )
                 self._bind(size, found)
         if tail and tail.items:
             self._bind(tail.items, rest_of_shape(tail, value, len(sizes), in_layout))
@@ -95,14 +99,14 @@ class Binding:
         if isinstance(entry, Rest):
             raise entry.span.error("attributes can be passed on only in the rewrite")
         wanted = self._expressions.attribute_value(entry, self.scope.definition(op))
-        found = term(fn.ATTR_OF, op, self._expressions.text(entry.key, self.scope))
+        found = make_term(fn.ATTR_OF, op, self._expressions.text(entry.key, self.scope))
         if entry.default:
             fallback = self._expressions.term(entry.default, self.scope, ATTR)
-            found = term(fn.OR_ELSE, found, fallback, sort=ATTR)
+            found = make_term(fn.OR_ELSE, found, fallback, sort=ATTR)
             if not wanted or name_in(wanted) == "_":  # true of any op, but it shows a thought of it
-                self._test(term(fn.PRESENT, found), entry.key.span)
+                self._test(make_term(fn.PRESENT, found), entry.key.span)
         elif not wanted or ((name := self._free_name(wanted)) and not self.scope.word(name)):
-            self._test(term(fn.PRESENT, found), entry.key.span)
+            self._test(make_term(fn.PRESENT, found), entry.key.span)
         if (
             isinstance(wanted, Name)
             and self._free_name(wanted)

@@ -29,7 +29,7 @@ from pdlpy.rules.sorts import (
     VALUE,
     Sort,
 )
-from pdlpy.rules.terms import literal, term
+from pdlpy.rules.terms import literal, make_term
 from pdlpy.source import suggestion
 
 _ALIKE = {INT, FLOAT, ROUNDED, NUMBER, BOOL}, {OP, VALUE}
@@ -63,13 +63,13 @@ def ordered(left: Term, operator: str, right: Term) -> Term:
 
 def _ordered_as(sort: Sort, left: Term, operator: str, right: Term) -> Term:
     low, high = (
-        build.convert(one, INT) if sort is INT else build.as_float(one) for one in (left, right)
+        build.convert(side, INT) if sort is INT else build.as_float(side) for side in (left, right)
     )
     if ">" in operator:
         low, high = high, low
     if "=" in operator:
-        return term(fn.LE if sort is INT else fn.FLOAT_LE, low, high)
-    return term(fn.LT if sort is INT else fn.FLOAT_LT, low, high)
+        return make_term(fn.LE if sort is INT else fn.FLOAT_LE, low, high)
+    return make_term(fn.LT if sort is INT else fn.FLOAT_LT, low, high)
 
 
 def why_never_equal(first: Term, second: Term, scope: Scope) -> str | None:
@@ -96,35 +96,37 @@ def why_never_among(value: Term, items: Term, scope: Scope) -> str | None:
     return None
 
 
-def _why(one: Term, other: Term, scope: Scope) -> str | None:
-    if one.sort.item and other.sort.item and one.builtin is fn.LIST_OF:
+def _why(first: Term, other: Term, scope: Scope) -> str | None:
+    if first.sort.item and other.sort.item and first.builtin is fn.LIST_OF:
         sorts = _item_sorts(other)
-        odd = (item for item in one.args if not any(_may_equal(item.sort, sort) for sort in sorts))
+        odd = (
+            item for item in first.args if not any(_may_equal(item.sort, sort) for sort in sorts)
+        )
         item = next(odd, None)
         return f"the other list cannot hold {item.sort.description}" if item else None
-    if one.builtin is fn.AS_ATTR and not _may_equal(one.args[0].sort, other.sort):
-        return f"the attribute is made of {one.args[0].sort.description}"
-    if one.sort is ATTR and one.constant and one.value is not None:
-        number = number_of(one.value)
+    if first.builtin is fn.AS_ATTR and not _may_equal(first.args[0].sort, other.sort):
+        return f"the attribute is made of {first.args[0].sort.description}"
+    if first.sort is ATTR and first.constant and first.value is not None:
+        number = number_of(first.value)
         if other.sort in (INT, FLOAT) and number is None:
-            return f"{one.value} is not a number"
-        if other.sort is BOOL and str(one.value.type) != "i1":
-            return f"{one.value} is neither true nor false"
-    if one.builtin and one.builtin.words and other.constant and other.sort is STR:
-        return _why_no_word(other.value, one.builtin.words, str(one.builtin))
-    if one.builtin is fn.DTYPE and other.constant and other.sort is TYPE:
+            return f"{first.value} is not a number"
+        if other.sort is BOOL and str(first.value.type) != "i1":
+            return f"{first.value} is neither true nor false"
+    if first.builtin and first.builtin.words and other.constant and other.sort is STR:
+        return _why_no_word(other.value, first.builtin.words, str(first.builtin))
+    if first.builtin is fn.DTYPE and other.constant and other.sort is TYPE:
         is_shaped = other.value and other.value.container not in (None, "vector")
         return f"a dtype is never a {other.value.container}" if is_shaped else None
-    return _why_not_of_kind(_kind(converted_from(one), scope), one, other)
+    return _why_not_of_kind(_kind(converted_from(first), scope), first, other)
 
 
-def _why_not_of_kind(kind: AttributeKind, one: Term, other: Term) -> str | None:
+def _why_not_of_kind(kind: AttributeKind, first: Term, other: Term) -> str | None:
     if kind is ANY_KIND:
         return None
     is_wrong = {STR: kind.is_text is False, TYPE: True}.get(other.sort, False)
     if other.sort in (INT, FLOAT, ROUNDED, NUMBER, BOOL):
         is_wrong = kind.is_number is False
-    elif other.sort is ATTR and one.sort is ATTR and other.constant and other.value:
+    elif other.sort is ATTR and first.sort is ATTR and other.constant and other.value:
         is_wrong = not kind.accepts(parse_attribute(kind.respell(other.value.text)))
     if is_wrong:
         wanted = value_text(other.value) if other.is_literal else other.sort.description

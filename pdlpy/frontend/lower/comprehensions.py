@@ -11,7 +11,7 @@ from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.sorts import ANY, BOOL, LIST, OP, VALUES, Sort
-from pdlpy.rules.terms import TRUE, listed, literal, term
+from pdlpy.rules.terms import TRUE, listed, literal, make_term
 
 Lower = Callable[[syntax.Expression, Scope, Sort], Term]
 
@@ -38,7 +38,7 @@ def lower_comprehension(
     inner.declare(node.names, variable)
     condition = look(node.condition, inner, BOOL) if node.condition else TRUE
     item = look(node.item, inner, ANY)
-    return term(fn.EACH, variable, items, item, condition, sort=item.sort.list)
+    return make_term(fn.EACH, variable, items, item, condition, sort=item.sort.list)
 
 
 def _written_out(
@@ -58,5 +58,5 @@ def _written_out(
 
 
 def _one_or_none(condition: Term, item: Term) -> Term:
-    one = listed([item])
-    return term(fn.IF, condition, one, listed([], one.sort), sort=one.sort)
+    singleton = listed([item])
+    return make_term(fn.IF, condition, singleton, listed([], singleton.sort), sort=singleton.sort)

@@ -45,7 +45,7 @@ from pdlpy.rules.sorts import (
     VALUE,
     Sort,
 )
-from pdlpy.rules.terms import listed, literal, term
+from pdlpy.rules.terms import listed, literal, make_term
 from pdlpy.source import plural
 
 _NUMERIC = INT, FLOAT, NUMBER
@@ -82,7 +82,7 @@ class Expressions:
             return literal(node.written)
         with blaming(node.span):
             pieces = self.pieces(node, scope)
-            return pieces[0] if len(pieces) == 1 else term(fn.TEXT, *pieces)
+            return pieces[0] if len(pieces) == 1 else make_term(fn.TEXT, *pieces)
 
     def _lower(self, node: Expression, scope: Scope) -> Term:
         match node:
@@ -114,7 +114,7 @@ class Expressions:
                 return literal(node.value)
             case syntax.ResultOf():
                 op = build.convert(self.name(node.name, scope), OP)
-                return term(fn.RESULT, op, integer(node.digits))
+                return make_term(fn.RESULT, op, integer(node.digits))
             case syntax.Negative(_, syntax.Float() as number):
                 return literal(-number.value)
             case syntax.Negative() | syntax.Inverted():
@@ -185,7 +185,7 @@ class Expressions:
 
     def chosen(self, condition: Term, *arms: Term) -> Term:
         first, second = self.alike(*arms)
-        return term(fn.IF, condition, first, second, sort=self.sort_of_arms(first, second))
+        return make_term(fn.IF, condition, first, second, sort=self.sort_of_arms(first, second))
 
     @staticmethod
     def sort_of_arms(first: Term, second: Term) -> Sort:
@@ -254,13 +254,13 @@ class Expressions:
 
     def _mlir(self, node: syntax.Mlir, scope: Scope) -> Term:
         try:
-            filled = term(fn.MLIR, *self.pieces(node, scope))
+            filled = make_term(fn.MLIR, *self.pieces(node, scope))
         except MalformedError as error:
             raise node.span.error(f"this is not an MLIR attribute or type: {error}") from None
         is_type = node.written[1:].lstrip().startswith(_TYPE_STARTS)
         if filled.constant:
             is_type = getattr(filled.value, "kind", None) == "type"
-        return term(fn.AS_TYPE, filled) if is_type else filled
+        return make_term(fn.AS_TYPE, filled) if is_type else filled
 
     def _comparison(self, node: syntax.Comparison, scope: Scope) -> Term:
         left, conditions = self.term(node.first, scope), []
@@ -276,7 +276,7 @@ class Expressions:
                         scope.loading.warn(
                             link.span, f"this comparison can never be true: {reason}"
                         )
-            sides = [node.first, *(one.operand for one in node.links)]
+            sides = [node.first, *(following.operand for following in node.links)]
             truncation.forbid_beside([left, right], sides, scope)
             left = right
         return build.all_of(conditions)
@@ -311,9 +311,9 @@ class Expressions:
                 elif whole.sort is not ATTR:
                     raise node.span.error("only a list or an attribute has items to select")
                 elif key.sort is STR:
-                    whole = term(fn.ENTRY, whole, key)
+                    whole = make_term(fn.ENTRY, whole, key)
                 else:
-                    whole = term(fn.ITEM, whole, build.convert(key, INT))
+                    whole = make_term(fn.ITEM, whole, build.convert(key, INT))
         return whole
 
     def _call(self, node: syntax.Call, scope: Scope) -> Term:
@@ -328,20 +328,22 @@ class Expressions:
             truncation.pass_on(node, [declared.node.value], scope)
             return value
         if native := scope.loading.natives.function(name.text):
-            return self.python(native, name, [self.term(one, scope) for one in nodes], scope)
+            return self.python(
+                native, name, [self.term(expression, scope) for expression in nodes], scope
+            )
         if name.text in SYMBOL_MAKERS:
             return self.with_symbol(node, scope)
         if name.text in ("attr", "has") and len(nodes) >= 2:
             op, key = self.term(nodes[0], scope, OP), self.term(nodes[1], scope, STR)
-            found = self._select(term(fn.ATTR_OF, op, key), nodes[2:], scope)
-            return found if name.text == "attr" else term(fn.PRESENT, found)
+            found = self._select(make_term(fn.ATTR_OF, op, key), nodes[2:], scope)
+            return found if name.text == "attr" else make_term(fn.PRESENT, found)
         if name.text == "static" and len(nodes) == 1:
             return build.is_static(self.term(nodes[0], scope, INT))
         if name.text in SHORTHANDS:
             raise name.span.error('write has(op, "key") or static(size)')
         if name.text not in scope.loading.spellings:
             raise scope.unknown_function(name)
-        arguments = [self.term(one, scope) for one in nodes]
+        arguments = [self.term(expression, scope) for expression in nodes]
         if operation := arithmetic.FUNCTIONS.get((name.text, len(arguments))):
             value = arithmetic.compute(operation, arguments)
             truncation.pass_on(node, nodes, scope)

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
+
+from attrs import evolve
 
 from pdlpy import limits
 from pdlpy.frontend import syntax
@@ -53,14 +54,16 @@ class PatternFile:
         self._family_steps = 0
         self._expressions = Expressions()
         scope = self._file_scope = Scope(Loading(natives, constraint_tests))
-        in_phases = [one for node in items if isinstance(node, syntax.Phase) for one in node.items]
+        in_phases = [
+            item for node in items if isinstance(node, syntax.Phase) for item in node.items
+        ]
         sources = {node.span.source for node in (*items, *in_phases)}
         scope.loading.steps_left += sum(len(source.text) for source in sources)
         for node in items:
             if isinstance(node, syntax.Param):
                 self.parameters.append(self._parameter(node, given, scope))
         # An option takes no name from a file: a plain `param` of that name gets the value.
-        plain = {one.name for one in self.parameters}
+        plain = {declared.name for declared in self.parameters}
         self._for_options = {name: value for name, value in given.items() if name not in plain}
         toolkits = _toolkits([*items, *in_phases])
         self._items([node for node in items if node.span.source in toolkits], scope.loading.toolkit)
@@ -92,9 +95,9 @@ class PatternFile:
             spelt, value = _choice(default)
         if choices and spelt not in choices:
             raise default.span.error(f"the default must be one of {', '.join(choices)}")
-        for one in (*listed, default):
-            if isinstance(one, syntax.Name) and not SCALAR.fullmatch(one.text):
-                scope.loading.words[one.text] = _choice(one)[1]
+        for word in (*listed, default):
+            if isinstance(word, syntax.Name) and not SCALAR.fullmatch(word.text):
+                scope.loading.words[word.text] = _choice(word)[1]
         spelt = given.get(name.text, spelt)
         if choices and spelt not in choices:
             raise name.span.error(
@@ -116,7 +119,9 @@ class PatternFile:
         self.options.append(node.name.text)
         if node.name.text not in self._for_options:
             with suppress(MalformedError):  # it is reported if the option is set
-                self.unused_settings += [(node.name.text, _choice(one)[0]) for one in node.choices]
+                self.unused_settings += [
+                    (node.name.text, _choice(choice)[0]) for choice in node.choices
+                ]
             return
         inner = scope.inner()
         as_plain = syntax.Param(node.span, node.name, node.choices, node.choices[0])
@@ -173,8 +178,8 @@ class PatternFile:
         if first := self._phases.get(name):
             raise _duplicate("phase", name, node.span, first.span.location)
         phase = self._phases[name] = _Phase(name, node.span, scope.inner())
-        own = [one for one in node.items if one.span.source is node.span.source]
-        included = [one for one in node.items if one.span.source is not node.span.source]
+        own = [item for item in node.items if item.span.source is node.span.source]
+        included = [item for item in node.items if item.span.source is not node.span.source]
         self._items(own, phase.scope, phase)
         self._items(included, self._file_scope, phase)  # the phase's names must not change these
 
@@ -185,7 +190,10 @@ class PatternFile:
             raise span.error(f"{problem}; put it, or the `include` that brings it, in a phase")
 
     def _placed(self, imported: Imported) -> Placed:
-        phase = next((one for one in self._phases.values() if one.span == imported.phase), None)
+        phase = next(
+            (declared for declared in self._phases.values() if declared.span == imported.phase),
+            None,
+        )
         self._require_phase(phase, imported.include.span, "this file of rules is")
         is_own = phase and imported.include.span.source is phase.span.source
         scope = phase.scope if phase and is_own else self._file_scope
@@ -204,7 +212,9 @@ class PatternFile:
         name = rules[0].name
         if name in self._patterns:
             raise _duplicate("pattern", name, node.span, self._patterns[name][0].location)
-        self._patterns[name] = [replace(one, phase=phase.name) for one in rules] if phase else rules
+        self._patterns[name] = (
+            [evolve(rule, phase=phase.name) for rule in rules] if phase else rules
+        )
 
 
 def _duplicate(kind: str, name: str, span: syntax.Span, first: Location) -> PdlError:

@@ -1,8 +1,9 @@
 """Gives the rules of an included tuning spec or PDL file their priorities and names."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
+
+from attrs import evolve
 
 from pdlpy.frontend import syntax
 from pdlpy.frontend.lower.expressions import Expressions
@@ -35,7 +36,7 @@ class Placed(NamedTuple):
 
 def imported_rules(imports: Sequence[Placed], own_names: Collection[str]) -> Iterator[Rule]:
     taken = set(own_names)
-    written = {rule.name for one in imports for rule in one.file.patterns.rules}
+    written = {rule.name for placed in imports for rule in placed.file.patterns.rules}
     floors: dict[str | None, int] = {}  # a phase's next list goes below this
     for include, (patterns, is_list), phase, scope in imports:
         priorities = [rule.priority for rule in patterns.rules] or [0]
@@ -51,4 +52,4 @@ def imported_rules(imports: Sequence[Placed], own_names: Collection[str]) -> Ite
                 number += 1
                 name = f"{rule.name}_{number}"
             taken.add(name)
-            yield replace(rule, name=name, priority=rule.priority + shift, phase=phase)
+            yield evolve(rule, name=name, priority=rule.priority + shift, phase=phase)

@@ -26,7 +26,7 @@ from pdlpy.rules.rule import (
     NewRegion,
 )
 from pdlpy.rules.sorts import ATTR, OP, OPS, STR, TYPE, VALUE, VALUES, Sort
-from pdlpy.rules.terms import listed, literal, term
+from pdlpy.rules.terms import listed, literal, make_term
 
 
 class Making(Expressions, ABC):
@@ -53,11 +53,11 @@ class Making(Expressions, ABC):
             name = self.text(key, scope)
             if name in entries:
                 raise key.span.error(f"the attribute {key.written} is set twice")
-            entries[name] = self.term(value, scope, ATTR) if value else term(fn.MLIR, "unit")
+            entries[name] = self.term(value, scope, ATTR) if value else make_term(fn.MLIR, "unit")
         return tuple(entries.items())
 
     def _passed_on(self, written: Sequence[syntax.Entry | Rest], scope: Scope) -> tuple[Term, ...]:
-        spread = (one.items for one in written if isinstance(one, Rest) and one.items)
+        spread = (rest.items for rest in written if isinstance(rest, Rest) and rest.items)
         return tuple(self.term(node, scope, ATTR) for node in spread)
 
     def op(self, node: syntax.OpCall, scope: Scope) -> Term:
@@ -72,15 +72,15 @@ class Making(Expressions, ABC):
         variable, name = scope.loading.variable(OP), self.text(node.name, scope)
         definition = scope.loading.natives.catalog.find(name.value or "")
         written = [
-            one._replace(value=self.attribute_value(one, definition))
-            for one in named_entries(node.attributes)
+            entry._replace(value=self.attribute_value(entry, definition))
+            for entry in named_entries(node.attributes)
         ]
         entries = self._attributes(written, scope)
-        for one in written:
-            if one.value and _may_be_a_float(one.key.written, definition, types, scope):
-                truncation.forbid([one.value], scope)
+        for entry in written:
+            if entry.value and _may_be_a_float(entry.key.written, definition, types, scope):
+                truncation.forbid([entry.value], scope)
         passed_on = self._passed_on(node.attributes, scope)
-        regions = tuple(self._region(one, name.value or "", scope) for one in node.regions)
+        regions = tuple(self._region(region, name.value or "", scope) for region in node.regions)
         place = node.span.location
         self._actions.append(
             Create(variable, name, values, entries, types, place, passed_on, regions)
@@ -109,7 +109,7 @@ class Making(Expressions, ABC):
             ops = build.convert(ops, OPS) if ops.sort.item else listed([build.convert(ops, OP)])
         values = build.joined([listed([], VALUES), *self.spliced(inputs, scope, VALUE)])
         self.outlines_at = node.span
-        outlined = term(OUTLINE, self._function_name(name, scope), ops, values)
+        outlined = make_term(OUTLINE, self._function_name(name, scope), ops, values)
         return self._assigned(outlined, node.span, scope)
 
     def _function_name(self, node: Expression, scope: Scope) -> Term:
@@ -123,7 +123,7 @@ class Making(Expressions, ABC):
         if not node.arguments:
             raise node.span.error('write call("name", operands...)')
         with blaming(node.arguments[0].span):
-            callee = term(fn.SYMBOL, self._function_name(node.arguments[0], scope))
+            callee = make_term(fn.SYMBOL, self._function_name(node.arguments[0], scope))
         operands = self.spliced(node.arguments[1:], scope, VALUE)
         if node.results:
             types = self.spliced(result_list(node.results), scope, TYPE)
@@ -149,7 +149,9 @@ class Making(Expressions, ABC):
             scope.loading.variable(self.sort_of_arms(first, second)),
             then.span.location,
         )
-        blocks = [(*arm, Assign(variable, one, place)) for arm, one in zip(arms, (first, second))]
+        blocks = [
+            (*arm, Assign(variable, outcome, place)) for arm, outcome in zip(arms, (first, second))
+        ]
         self._actions.append(Branch(condition, blocks[0], blocks[1], place))
         return variable
 
@@ -177,7 +179,7 @@ def _may_be_a_float(
 
 
 def named_entries(written: Sequence[syntax.Entry | Rest]) -> list[syntax.Entry]:
-    return [one for one in written if isinstance(one, syntax.Entry)]
+    return [entry for entry in written if isinstance(entry, syntax.Entry)]
 
 
 def may_have_results(node: OpCall, scope: Scope) -> bool:

@@ -32,7 +32,7 @@ from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import BOOL, OP, OPS, VALUE, VALUES
-from pdlpy.rules.terms import listed, literal, named, term
+from pdlpy.rules.terms import listed, literal, make_term, named
 
 
 class _Entered(NamedTuple):
@@ -75,7 +75,7 @@ class Matching(Binding):
             self._reach_next()
         for region, owner, number in self._regions:
             ops = listed([self._found[op.span] for op in written_in(region.body)[:-1]], OPS)
-            self._test(term(fn.ONLY_EFFECTS_OF, owner, number, ops), region.span)
+            self._test(make_term(fn.ONLY_EFFECTS_OF, owner, number, ops), region.span)
         for statement in self._statements:
             if isinstance(statement, syntax.Let):
                 value = expressions.term(statement.value, scope)
@@ -165,7 +165,7 @@ class Matching(Binding):
     def _defined_by(self, node: OpCall, value: Term) -> None:
         self._op(node, build.convert(value, OP))
         if value.sort is not OP:
-            self._test(term(fn.EQ, term(fn.RESULT_INDEX, value), 0), node.span)
+            self._test(make_term(fn.EQ, make_term(fn.RESULT_INDEX, value), 0), node.span)
 
     def _op(self, node: OpCall, op: Term) -> None:
         self.scope.loading.enter(node.span)
@@ -185,7 +185,7 @@ class Matching(Binding):
             if node.results:
                 self._sequence(syntax.result_list(node.results), op, RESULT_SIDE, node.results.span)
             if node.regions:
-                count = term(fn.EQ, term(fn.REGION_COUNT, op), len(node.regions))
+                count = make_term(fn.EQ, make_term(fn.REGION_COUNT, op), len(node.regions))
                 self._test(count, node.regions[0].span)
             for number, region in enumerate(node.regions):
                 self._region(_Entered(region, op, number))
@@ -198,18 +198,22 @@ class Matching(Binding):
         if not (node.body and op_of(node.body[-1])):
             raise node.span.error("a region that is matched ends with its last op")
         fixed, tail = split_tail(node.arguments)
-        length = term(fn.ARGUMENT_COUNT, owner, number)
-        fits = term(fn.LE, len(fixed), length) if tail else term(fn.EQ, length, len(fixed))
+        length = make_term(fn.ARGUMENT_COUNT, owner, number)
+        fits = (
+            make_term(fn.LE, len(fixed), length) if tail else make_term(fn.EQ, length, len(fixed))
+        )
         self._test(fits, node.span)
         for index, entry in enumerate(fixed):
-            self._value(entry, term(fn.ARGUMENT, owner, number, index))
+            self._value(entry, make_term(fn.ARGUMENT, owner, number, index))
         if tail and tail.items:
-            self._bind(tail.items, term(fn.ARGUMENTS, owner, number, len(fixed)), is_value=True)
+            self._bind(
+                tail.items, make_term(fn.ARGUMENTS, owner, number, len(fixed)), is_value=True
+            )
         self._regions.append(entered)
-        self._line(node.body[-1], term(fn.TERMINATOR, owner, number))
+        self._line(node.body[-1], make_term(fn.TERMINATOR, owner, number))
         statements = [line for line in node.body[:-1] if self._is_only_an_effect(line)]
         for index, line in enumerate(statements):
-            self._line(line, term(fn.STATEMENT, owner, number, index))
+            self._line(line, make_term(fn.STATEMENT, owner, number, index))
 
     def _is_only_an_effect(self, line: Statement | OpCall) -> bool:
         if not isinstance(line, syntax.Match):
@@ -218,7 +222,11 @@ class Matching(Binding):
 
     @cached_property
     def _operand_names(self) -> set[str]:
-        return {name_in(one) for op in written_in(self._statements) for one in operand_nodes(op)}
+        return {
+            name_in(expression)
+            for op in written_in(self._statements)
+            for expression in operand_nodes(op)
+        }
 
     def _line(self, line: Statement | OpCall, op: Term) -> None:
         if isinstance(line, OpCall):
@@ -232,20 +240,20 @@ class Matching(Binding):
 
     def _with_name(self, node: OpCall, op: Term) -> None:
         if node.is_any:
-            self._test(term(fn.PRESENT, op), node.span)
+            self._test(make_term(fn.PRESENT, op), node.span)
             return
         name = self._expressions.text(node.name, self.scope)
-        self._test(term(fn.SAME, term(fn.NAME, op), name), node.name.span)
+        self._test(make_term(fn.SAME, make_term(fn.NAME, op), name), node.name.span)
         self.scope.op_names[op] = name.value or ""
 
     def _with_meaning(self, node: OpCall, op: Term, meaning: Meaning) -> None:
         self.scope.meanings[op] = meaning
         if node.is_any:
-            self._test(term(fn.PRESENT, term(meaning.form, op)), node.span)
+            self._test(make_term(fn.PRESENT, make_term(meaning.form, op)), node.span)
             check_operands(node, meaning, None)
             return
         form = self._expressions.constant(node.name, self.scope, meaning.form.result)
-        self._test(term(fn.SAME, term(meaning.form, op), form), node.name.span)
+        self._test(make_term(fn.SAME, make_term(meaning.form, op), form), node.name.span)
         check_operands(node, meaning, form.value)
         for test in meaning.more_tests(
             op, str(self._expressions.term(node.name, self.scope).value)
@@ -265,22 +273,28 @@ class Matching(Binding):
         self, entries: Sequence[Expression], op: Term, side: Side, counted_at: Span | None
     ) -> None:
         fixed, tail = split_tail(entries)
-        length = term(side.length, op)
+        length = make_term(side.length, op)
         if counted_at and (fixed or not tail):
-            fits = term(fn.LE, len(fixed), length) if tail else term(fn.EQ, length, len(fixed))
+            fits = (
+                make_term(fn.LE, len(fixed), length)
+                if tail
+                else make_term(fn.EQ, length, len(fixed))
+            )
             self._test(fits, counted_at)
         for index, entry in enumerate(fixed):
-            (self._value if side is OPERAND_SIDE else self._type)(entry, term(side.one, op, index))
+            (self._value if side is OPERAND_SIDE else self._type)(
+                entry, make_term(side.one, op, index)
+            )
         if tail and tail.items:
-            rest = term(side.rest, op, len(fixed))
+            rest = make_term(side.rest, op, len(fixed))
             if side is OPERAND_SIDE:
                 self._values(tail.items, rest)
             else:
-                self._bind(tail.items, term(fn.TYPES_OF, rest))
+                self._bind(tail.items, make_term(fn.TYPES_OF, rest))
 
     def _values(self, node: Expression, values: Term) -> None:
         """`c...`, where c is an op, stands for all its results."""
-        op = term(fn.DEFINER, term(fn.OPERAND, *values.args))
+        op = make_term(fn.DEFINER, make_term(fn.OPERAND, *values.args))
         if isinstance(node, OpCall):
             self._op(node, op)
         elif self._free_name(node) in self._waiting:
@@ -288,7 +302,7 @@ class Matching(Binding):
         else:
             self._bind(node, values, is_value=True)
             return
-        self._test(term(fn.SAME, values, term(fn.RESULTS, op, 0)), node.span)
+        self._test(make_term(fn.SAME, values, make_term(fn.RESULTS, op, 0)), node.span)
 
     def _value(self, node: Expression, value: Term) -> None:
         name = name_in(node)
@@ -298,9 +312,9 @@ class Matching(Binding):
         elif isinstance(node, OpCall):
             self._defined_by(node, value)
         elif name in self._waiting and self.scope.find(name) is None:
-            self.bind_op(name, term(fn.DEFINER, value))
+            self.bind_op(name, make_term(fn.DEFINER, value))
             index = integer(node.digits) if isinstance(node, syntax.ResultOf) else 0
-            self._test(term(fn.EQ, term(fn.RESULT_INDEX, value), index), node.span)
+            self._test(make_term(fn.EQ, make_term(fn.RESULT_INDEX, value), index), node.span)
         else:
             self._bind(node, value, is_value=True)
 

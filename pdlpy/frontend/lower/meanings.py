@@ -47,7 +47,9 @@ def function_of_meaning(
     for meaning in filter(None, (matched, CONTRACTION)):
         if own := meaning.functions.by_spelling.get(name.text):
             return own
-    keywords = [one.keyword for one in MEANINGS if name.text in one.functions.by_spelling]
+    keywords = [
+        candidate.keyword for candidate in MEANINGS if name.text in candidate.functions.by_spelling
+    ]
     if len(keywords) > 1:
         forms = " or ".join(f"`{keyword}`" for keyword in keywords)
         raise name.span.error(

@@ -15,11 +15,11 @@ from pdlpy.rules.builtins.symbols import OUTLINED
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Reason, Rule, Test
 from pdlpy.rules.sorts import INT
-from pdlpy.rules.terms import ROOT, literal, term
+from pdlpy.rules.terms import ROOT, literal, make_term
 
 
 def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
-    name, *shadows = (_name(one, scope) for one in (node.name, *node.shadowed_by))
+    name, *shadows = (_name(text, scope) for text in (node.name, *node.shadowed_by))
     priority = Expressions().constant(node.priority, scope, INT).value
     matched, rewrite = _split(node.body)
     root = _root(node, matched, rewrite)
@@ -31,7 +31,9 @@ def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
 
     rules: dict[object, Rule] = {}
     for matching, tests in readings(node.span, matched, node.body, scope, start):
-        bindings = {key: one for key, one in matching.scope.names.items() if isinstance(one, Term)}
+        bindings = {
+            key: bound for key, bound in matching.scope.names.items() if isinstance(bound, Term)
+        }
         lowering = Actions(rewrite)
         actions = lowering.lower(matching.scope)
         if lowering.outlines_at:
@@ -39,7 +41,7 @@ def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
         rule = Rule(
             name=name,
             priority=priority,
-            tests=(Test(term(fn.IS_READ, ROOT), root.span.location), *tests),
+            tests=(Test(make_term(fn.IS_READ, ROOT), root.span.location), *tests),
             actions=actions,
             bindings=bindings,
             ops=tuple(dict.fromkeys(matching.ops)),
@@ -56,7 +58,7 @@ def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
 
 def _not_outlined(span: syntax.Span) -> Test:
     """The copy would match again, in this run or the next, and so without end."""
-    is_outlined = term(fn.PRESENT, term(fn.INHERITED, ROOT, OUTLINED))
+    is_outlined = make_term(fn.PRESENT, make_term(fn.INHERITED, ROOT, OUTLINED))
     reason = Reason((literal("it is in an outlined function already"),))
     return Test(build.negate(is_outlined), span.location, reason=reason)
 

@@ -21,7 +21,9 @@ def reason_for(condition: Expression, words: syntax.Text | None, scope: Scope) -
     if scope.loading.settled is None:
         return None
     pieces = [literal(f"`{_written(condition)}` is not proved")]
-    for text, node in {_written(one): one for one in _inputs(condition)}.items():
+    for text, node in {
+        _written(expression): expression for expression in _inputs(condition)
+    }.items():
         value = expressions.term(node, scope)
         if value.sort not in (BOOL, OP, VALUE) and value is not scope.word(text):
             pieces += [literal(f"{', where' if len(pieces) == 1 else ' and'} {text} is "), value]

@@ -151,7 +151,7 @@ class Scope:
         return None
 
     def truncation(self, name: str) -> Truncation | None:
-        owner = next((one for one in self.chain() if name in one.names), self.loading.toolkit)
+        owner = next((scope for scope in self.chain() if name in scope.names), self.loading.toolkit)
         return owner.truncated.get(name)
 
     def callee(self, name: str) -> Term | Declaration | None:
@@ -191,7 +191,7 @@ class Scope:
 
     def unbound(self, name: syntax.Name) -> PdlError:
         known = [*self.loading.words, *_COMMON_TYPES]
-        known += [one for scope in self.chain() for one in scope.names]
+        known += [known for scope in self.chain() for known in scope.names]
         meant = name.text.lower() if name.text.lower() in known else name.text
         return name.span.error(f"'{name.text}' is not bound{suggestion(meant, known)}")
 

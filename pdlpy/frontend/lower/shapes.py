@@ -21,5 +21,7 @@ def tensor_type(
     element: Term, sizes: Sequence[Expression], lower: Callable[[Expression], Term]
 ) -> Term:
     """`f32[M, ?, rest...]` as a value."""
-    parts = [literal(DYNAMIC) if isinstance(one, syntax.AnySize) else lower(one) for one in sizes]
+    parts = [
+        literal(DYNAMIC) if isinstance(size, syntax.AnySize) else lower(size) for size in sizes
+    ]
     return shapes.shaped_type(literal("tensor"), element, parts)

@@ -33,7 +33,7 @@ def of_division(number: Term, divisor: Term, span: Span) -> Truncation | None:
 
 def among(nodes: Iterable[Expression], scope: Scope) -> Truncation | None:
     """The first one that went into these expressions, when they were last lowered."""
-    return next(filter(None, (scope.loading.truncated.get(one.span) for one in nodes)), None)
+    return next(filter(None, (scope.loading.truncated.get(node.span) for node in nodes)), None)
 
 
 def pass_on(node: Expression, parts: Iterable[Expression], scope: Scope) -> None:
@@ -79,4 +79,6 @@ def _may_take_floats(definition: OpDefinition) -> bool:
     floats = [
         parse_type(text) for text in ("f32", "tensor<1xf32>", "vector<1xf32>", "memref<1xf32>")
     ]
-    return not groups or any(one.accepts(type_) for one in constraints for type_ in floats)
+    return not groups or any(
+        constraint.accepts(type_) for constraint in constraints for type_ in floats
+    )

@@ -107,11 +107,13 @@ def check_names(declaration: syntax.Def | syntax.Constraint, scope: Scope) -> No
     bound = {name.text for name in declaration.parameters.names}
     for node in nodes:
         if isinstance(node, syntax.Match):
-            bound |= {one.text for one in descendants(node) if isinstance(one, Name)}
+            bound |= {mention.text for mention in descendants(node) if isinstance(mention, Name)}
         elif isinstance(node, syntax.Let):
             bound.add(node.name.text)
         elif isinstance(node, syntax.Comprehension):
-            bound |= {one.text for one in descendants(node.names) if isinstance(one, Name)}
+            bound |= {
+                mention.text for mention in descendants(node.names) if isinstance(mention, Name)
+            }
         elif isinstance(node, syntax.OpCall):
             bound |= {word.text for word in (node.commutative, node.meaning) if word}
         elif isinstance(node, syntax.ResultOf):

@@ -74,7 +74,9 @@ class _Parser:
 
     def product(self) -> Expression:
         value = self.factor()
-        while operator := next((one for one in _PRODUCTS if self.cursor.accept(one.value)), None):
+        while operator := next(
+            (product for product in _PRODUCTS if self.cursor.accept(product.value)), None
+        ):
             value = _combined(operator, value, self.factor())
         return value
 

@@ -35,7 +35,7 @@ def typed_number(type_: Type, number: Attribute) -> Attribute:
 
 def typed_list(element: Type, numbers: Attribute) -> Attribute:
     """`[1 : i32, 2 : i32]`."""
-    items = (typed_number(element, one).text for one in _items(numbers))
+    items = (typed_number(element, attribute).text for attribute in _items(numbers))
     return parse_attribute(f"[{', '.join(items)}]")
 
 
@@ -43,7 +43,7 @@ def dense_array(element: Type, numbers: Attribute) -> Attribute:
     """`array<i32: 1, 2>`."""
     if element.bits is None or (element.bits != 1 and element.bits % 8):
         raise MalformedError(f"an array<...> cannot hold {element}")
-    digits = ", ".join(digits_of(one, element) for one in _items(numbers))
+    digits = ", ".join(digits_of(attribute, element) for attribute in _items(numbers))
     return parse_attribute(f"array<{element}: {digits}>" if digits else f"array<{element}>")
 
 
@@ -60,7 +60,7 @@ def dense_elements(type_: Type, numbers: Attribute) -> Attribute:
 def _nested(element: Type, numbers: Attribute) -> tuple[str, tuple[int, ...]]:
     if numbers.kind in ("integer", "float"):
         return digits_of(numbers, element), ()
-    rows = [_nested(element, one) for one in _items(numbers)]
+    rows = [_nested(element, attribute) for attribute in _items(numbers)]
     shapes = {shape for _, shape in rows}
     if len(shapes) > 1:
         raise MalformedError("the rows of a dense<...> must be equally long")

@@ -23,19 +23,19 @@ def _size(type_: Type | None) -> int | None:
 def _flattened(attribute: Attribute) -> list[Attribute]:
     if attribute.kind in ("integer", "float"):
         return [attribute]
-    return [one for item in items_of(attribute) or () for one in _flattened(item)]
+    return [element for item in items_of(attribute) or () for element in _flattened(item)]
 
 
 def side_by_side(*constants: Attribute) -> tuple[tuple[Attribute, ...], ...] | None:
     """A row for each position. One row stands for all, if the constants are numbers or splats."""
-    if len({one.type and one.type.shape for one in constants}) != 1:
+    if len({constant.type and constant.type.shape for constant in constants}) != 1:
         return None
-    numbers = [number for one in constants if (number := number_of(one))]
+    numbers = [number for constant in constants if (number := number_of(constant))]
     if len(numbers) == len(constants):
         return (tuple(numbers),)
     size = _size(constants[0].type)
-    columns = [_flattened(one) for one in constants if size]
-    return tuple(zip(*columns)) if size and all(len(one) == size for one in columns) else None
+    columns = [_flattened(constant) for constant in constants if size]
+    return tuple(zip(*columns)) if size and all(len(column) == size for column in columns) else None
 
 
 def holds_signless_integers(dtype: Type) -> bool:
@@ -56,7 +56,7 @@ def _digits(element: object, dtype: Type) -> str | None:
 
 def from_elements(type_: Type, elements: Sequence[object]) -> Attribute | None:
     """Integers wrap around. One element stands for all."""
-    rows = [digits for one in elements if (digits := _digits(one, type_.dtype))]
+    rows = [digits for element in elements if (digits := _digits(element, type_.dtype))]
     if len(rows) != len(elements) or len(rows) not in (1, _size(type_)):
         return None
     for size in reversed(type_.shape or ()) if len(set(rows)) > 1 else ():

@@ -108,12 +108,12 @@ def rounded(number: object, type_: Type) -> Attribute | None:
 def compute(operation: Callable[..., Scalar], *operands: object) -> Attribute | float | None:
     """The result has the type of the attributes among the operands. With none, it is a double."""
     operands = tuple(map(_plain_if_integer, operands))
-    types = [one.type for one in operands if isinstance(one, Attribute)]
-    shaped = {one for one in types if one and one.container}
+    types = [operand.type for operand in operands if isinstance(operand, Attribute)]
+    shaped = {candidate for candidate in types if candidate and candidate.container}
     type_ = next(iter(shaped or types), _F64)
     if type_ is None or len(shaped) > 1 or not is_computable(type_.dtype):
         raise NotComputableError
-    scalars = [_scalar(type_.dtype, one) for one in operands]
+    scalars = [_scalar(type_.dtype, operand) for operand in operands]
     if None in scalars:
         raise NotComputableError
     result = operation(*scalars)
@@ -140,9 +140,9 @@ def _binary(
     def operation(first: Scalar, second: Scalar) -> Scalar:
         if neutral is not None and second.value.hex() == neutral.hex():
             return first  # as in MLIR, even a signalling NaN stays as it is
-        for one in first, second:
-            if one.nan_bits is not None:
-                return _quiet(one)
+        for scalar in first, second:
+            if scalar.nan_bits is not None:
+                return _quiet(scalar)
         result = on_doubles(first.value, second.value)
         # The sign of a new NaN depends on the processor. LLVM's is positive.
         return _rounded(first.type, math.nan if math.isnan(result) else result)

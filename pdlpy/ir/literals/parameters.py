@@ -95,7 +95,7 @@ class Parameters(Contents):
         name = self.mnemonic() or ""
         if name.partition(".")[0] not in _BY_VALUE:
             return self.squeezed.removesuffix("<>")
-        keys = [one.key for one in self._parameters[len(self._listed) :]]
+        keys = [parameter.key for parameter in self._parameters[len(self._listed) :]]
         pairs_come_last_and_once = None not in keys and len(set(keys)) == len(keys)
         if pairs_come_last_and_once:
             return name, self._listed, frozenset(self._parameters[len(self._listed) :])
@@ -104,8 +104,8 @@ class Parameters(Contents):
     def get(self, key: str | int) -> Attribute | None:
         if isinstance(key, int):
             return item_at(self._listed, key)
-        named = [one.value for one in self._parameters if one.key == key]
-        inner = (one.get(key) for one in self._listed if one.kind == "dictionary")
+        named = [parameter.value for parameter in self._parameters if parameter.key == key]
+        inner = (attribute.get(key) for attribute in self._listed if attribute.kind == "dictionary")
         return named[-1] if named else next(filter(None, inner), None)
 
     def word(self) -> str | None:
@@ -114,7 +114,7 @@ class Parameters(Contents):
 
     @cached_property
     def _listed(self) -> tuple[Attribute, ...]:
-        return tuple(one.value for one in self._parameters if one.key is None)
+        return tuple(parameter.value for parameter in self._parameters if parameter.key is None)
 
     @cached_property
     def _parameters(self) -> tuple[Parameter, ...]:

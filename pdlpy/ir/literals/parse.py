@@ -140,7 +140,7 @@ def _attribute(written: str) -> Attribute:
         string, type_ = unquote(quoted), _trailing_type(cursor)
         return Attribute(text, "string", (string, type_), string, type_)
     if cursor.take(SYMBOL):
-        path = [unquote(one) if one[0] == '"' else one for one in _SYMBOL_PART.findall(text)]
+        path = [unquote(part) if part[0] == '"' else part for part in _SYMBOL_PART.findall(text)]
         return Attribute(text, "symbol", tuple(path), "::@".join(path))
     return _named_attribute(text, cursor.take(WORD) or cursor.take(_DIALECT_NAME) or "", cursor)
 

@@ -1,8 +1,9 @@
 """Writes plain Python values as MLIR attributes."""
 
 import math
-from dataclasses import replace
 from functools import lru_cache
+
+from attrs import evolve
 
 from pdlpy import limits
 from pdlpy.ir.attributes import Attribute
@@ -46,7 +47,7 @@ def plain_number(digits: str) -> Attribute:
     whole = int(digits) if digits.lstrip("-").isdigit() else 0
     is_wide = not -(1 << 63) <= whole < 1 << 64
     text = f"{digits} : i{whole.bit_length() // 64 * 64 + 64}" if is_wide else digits
-    return replace(parse_attribute(text), is_plain_number=True)
+    return evolve(parse_attribute(text), is_plain_number=True)
 
 
 def symbol(name: str) -> Attribute:

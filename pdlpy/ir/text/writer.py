@@ -77,9 +77,11 @@ def _after_results(
         names.append(value.name)
         types.append(str(value.type))
     used, inputs = ", ".join(names), ", ".join(types)
-    if attributes and (own := {key: one for key, one in attributes.items() if key in properties}):
+    if attributes and (
+        own := {key: attribute for key, attribute in attributes.items() if key in properties}
+    ):
         regions = f" <{{{entries_text(own)}}}>{regions}"
-        attributes = {key: one for key, one in attributes.items() if key not in own}
+        attributes = {key: attribute for key, attribute in attributes.items() if key not in own}
     entries = f" {{{entries_text(attributes)}}}" if attributes else ""
     return f"{_quoted_name(name)}({used}){regions}{entries} : ({inputs}) -> {outputs}"
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice, product
 from math import prod
+
+from attrs import evolve
 
 from pdlpy import limits
 from pdlpy.frontend.lint import impossibility
@@ -42,7 +43,9 @@ def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
     combinations = list(_combinations(patterns))
     fixed = any(parameter.given or not parameter.choices for parameter in patterns.parameters)
     proved: dict[object, Iterable[Finding]] = {}
-    for phase in (one for combination in combinations for one in combination.by_phase):
+    for phase in (
+        pattern_set for combination in combinations for pattern_set in combination.by_phase
+    ):
         checker = _Checker(phase, proofs, findings)
         times_live.update(checker.patterns.keys())
         # A parameter that changes only what the rewrites make leaves all proofs as they are.
@@ -59,15 +62,15 @@ def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
             else:
                 never_on.setdefault(rule.name, checker.never_matches(rule, [rule.switched_off]))
     found = [
-        _qualified(one, always=not fixed and times_found[key] == times_live[one.pattern])
-        for key, one in findings.items()
+        _qualified(found, always=not fixed and times_found[key] == times_live[found.pattern])
+        for key, found in findings.items()
     ]
     found += filter(None, never_on.values())
     rings = Rings(proofs)
     for combination in combinations:
         rings.search(combination)
     found += rings.findings.values()
-    found.sort(key=lambda one: (one.location.file, one.location.offset, one.pattern))
+    found.sort(key=lambda found: (found.location.file, found.location.offset, found.pattern))
     return CheckReport(tuple(found), len(never_on), len(combinations), patterns.skipped)
 
 
@@ -75,24 +78,30 @@ def _qualified(finding: Finding, always: bool) -> Finding:
     """A pattern that is dead for some values of the parameters may be needed for others."""
     if not always:
         flags = " ".join(f"-D {key}={value}" for key, value in finding.params.items())
-        return replace(finding, message=f"with {flags}, {finding.message}")
+        return evolve(finding, message=f"with {flags}, {finding.message}")
     if finding.kind != "shadowed" or finding.expected:
         return finding
     cure = f"raise its priority, delete it, or declare it `shadowed_by {', '.join(finding.by)}`"
-    return replace(finding, message=f"{finding.message}; {cure}")
+    return evolve(finding, message=f"{finding.message}; {cure}")
 
 
 def _combinations(patterns: PatternSet) -> Iterator[PatternSet]:
     """Each combination of the listed values of the parameters that were not given."""
-    open_ones = [one for one in patterns.parameters if len(one.choices) > 1 and not one.given]
-    if prod(len(one.choices) for one in open_ones) > limits.PARAMETER_COMBINATIONS:
+    open_ones = [
+        parameter
+        for parameter in patterns.parameters
+        if len(parameter.choices) > 1 and not parameter.given
+    ]
+    if prod(len(parameter.choices) for parameter in open_ones) > limits.PARAMETER_COMBINATIONS:
         limit = limits.PARAMETER_COMBINATIONS
         raise PdlError(f"the parameters have more than {limit:,} combinations; fix some with -D")
     yield patterns
-    options = [dict.fromkeys([one.value, *one.choices]) for one in open_ones]
+    options = [dict.fromkeys([parameter.value, *parameter.choices]) for parameter in open_ones]
     for values in islice(product(*options), 1, None):
         assert patterns.reload is not None
-        yield patterns.reload({one.name: value for one, value in zip(open_ones, values)})
+        yield patterns.reload(
+            {parameter.name: value for parameter, value in zip(open_ones, values)}
+        )
 
 
 def _doings(rule: Rule) -> Hashable:
@@ -128,19 +137,19 @@ class _Checker:
         patterns = self.patterns.values()
         return tuple(
             (
-                one.name,
-                one.priority,
-                one.written[0].shadowed_by,
-                one.conditions,
-                *map(_doings, one.written),
+                pattern.name,
+                pattern.priority,
+                pattern.written[0].shadowed_by,
+                pattern.conditions,
+                *map(_doings, pattern.written),
             )
-            for one in patterns
+            for pattern in patterns
         )
 
     def findings(self) -> Iterator[Finding]:
         overlaps = Overlaps(list(self.patterns.values()))
         tiers = Tiers(list(self.patterns.values()))
-        self.proofs.try_families(rule for one in self.patterns.values() for rule in one.written)
+        self.proofs.try_families(rule for entry in self.patterns.values() for rule in entry.written)
         for pattern in self.patterns.values():
             rules = pattern.written
             rivals = overlaps.rivals(pattern)
@@ -182,7 +191,7 @@ class _Checker:
         expected: bool = False,
         is_of_a_claim: bool = False,
     ) -> Finding:
-        names = tuple(one if isinstance(one, str) else one.name for one in by)
+        names = tuple(shadow if isinstance(shadow, str) else shadow.name for shadow in by)
         return Finding(
             kind,
             rule.name,
@@ -249,7 +258,7 @@ class _Checker:
         if rule.shadowed_by:
             yield self.not_shadowed(rule, "on some ops", self.witness([pattern], higher))
             return
-        loose = higher and any(one.loosely_modelled for one in (pattern, *higher))
+        loose = higher and any(side.loosely_modelled for side in (pattern, *higher))
         if loose and proofs.overlaps(pattern, higher):
             # The solver's way past the rivals may not exist. Only an example settles that.
             self.witness([pattern], higher)
@@ -266,7 +275,10 @@ class _Checker:
             module = read_module(Source(witness, "<witness>"), self.proofs.catalog.find)
             result = driver.run(self.phase, module, _FEW_REWRITES)
             refused = {refusal.op for refusal in result.refused if refusal.pattern == rival.name}
-            if any(one.pattern == pattern.name and one.op in refused for one in result.applied):
+            if any(
+                application.pattern == pattern.name and application.op in refused
+                for application in result.applied
+            ):
                 return witness
         return None
 
@@ -286,7 +298,7 @@ class _Checker:
                 if any(condition.late for condition in conditions):
                     break
                 tests = [Test(condition, rule.location) for condition in conditions]
-                sure.append(replace(rule, tests=(*rule.tests, *tests)))
+                sure.append(evolve(rule, tests=(*rule.tests, *tests)))
             certain.append(rival._replace(sure=_first_that_matches(rival.written, sure)))
         return None if self.proofs.cover(pattern, certain) else doubt
 
@@ -328,7 +340,7 @@ class _Checker:
         rule, both = pattern.rules[0], [rival, pattern]
         try:
             # Most pairs are apart as they are written, which few parameters have a say in.
-            can_meet = self.proofs.can_match([one.as_written for one in both])
+            can_meet = self.proofs.can_match([side.as_written for side in both])
             if not (can_meet and self.proofs.can_match(both, higher)):
                 return None
             witness = self.witness(both, higher)
@@ -342,7 +354,9 @@ class _Checker:
         try:
             return confirmed_witness(self.proofs, together, without)
         except UndecidedError:
-            if test := next(filter(None, (one.unmodelled for one in together + without)), None):
+            if test := next(
+                filter(None, (pattern.unmodelled for pattern in together + without)), None
+            ):
                 raise UndecidedError(_why(test)) from None
             raise
 
@@ -352,8 +366,8 @@ def _first_that_matches(ways: Sequence[Rule], sure: Sequence[Rule]) -> tuple[Rul
     earlier: list[Test] = []
     found = []
     for way, rule in zip(ways, sure):
-        found.append(replace(rule, tests=(*rule.tests, *earlier)))
-        matches, succeeds = (build.all_of(test.term for test in one.tests) for one in (way, rule))
+        found.append(evolve(rule, tests=(*rule.tests, *earlier)))
+        matches, succeeds = (build.all_of(test.term for test in side.tests) for side in (way, rule))
         earlier.append(Test(build.any_of([build.negate(matches), succeeds]), way.location))
     return tuple(found)
 
@@ -365,9 +379,9 @@ def _impossible(rules: Sequence[Rule], proofs: Proofs) -> str | None:
 
 
 def _why(test: Test) -> str:
-    called = (one.builtin for one in subterms([test.term]) if one.calls_python)
+    called = (subterm.builtin for subterm in subterms([test.term]) if subterm.calls_python)
     if function := next(called, None):
         return f"it depends on the Python function {function} (line {test.location.line})"
-    if any(one.builtin is fn.EACH for one in subterms([test.term])):
+    if any(subterm.builtin is fn.EACH for subterm in subterms([test.term])):
         return f"it depends on a list comprehension (line {test.location.line})"
     return f"it depends on a value's other users (line {test.location.line})"

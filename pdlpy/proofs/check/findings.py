@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from attrs import frozen
 
 from pdlpy.source import Location, plural, printable
 
 
-@dataclass(frozen=True)
+@frozen
 class Finding:
     """One thing that `check` has to say of a pattern."""
 
@@ -43,7 +44,7 @@ class Finding:
         return "\n".join(map(printable, lines))
 
 
-@dataclass(frozen=True)
+@frozen
 class CheckReport:
     """What `check` returns."""
 
@@ -60,31 +61,33 @@ class CheckReport:
 
     @property
     def passed(self) -> bool:
-        return not (self.has_failed or any(one.leaves_a_claim_open for one in self.findings))
+        return not (
+            self.has_failed or any(finding.leaves_a_claim_open for finding in self.findings)
+        )
 
     def to_json(self) -> str:
         findings = [
             {
-                "kind": one.kind,
-                "pattern": one.pattern,
-                "by": list(one.by),
-                "expected": one.expected,
-                "witness": one.witness,
-                "message": one.message,
-                "location": str(one.location),
-                "params": dict(one.params),
+                "kind": finding.kind,
+                "pattern": finding.pattern,
+                "by": list(finding.by),
+                "expected": finding.expected,
+                "witness": finding.witness,
+                "message": finding.message,
+                "location": str(finding.location),
+                "params": dict(finding.params),
             }
-            | ({"phase": one.phase} if one.phase else {})
-            for one in self.findings
+            | ({"phase": finding.phase} if finding.phase else {})
+            for finding in self.findings
         ]
         return json.dumps({"findings": findings, "skipped": list(self.skipped)}, indent=2)
 
     def __str__(self) -> str:
-        errors = sum(one.fails for one in self.findings)
-        expected = sum(one.expected for one in self.findings)
+        errors = sum(finding.fails for finding in self.findings)
+        expected = sum(finding.expected for finding in self.findings)
         tally = [plural(errors, "error")]
         tally += [f"{plural(expected, 'declared shadow')} proved"] * bool(expected)
-        if cycles := sum(one.kind == "cycle" for one in self.findings):
+        if cycles := sum(finding.kind == "cycle" for finding in self.findings):
             tally.append(plural(cycles, "cycle"))
         if unknown := len(self.findings) - errors - expected - cycles:
             tally.append(f"{unknown} unknown")

@@ -1,7 +1,8 @@
 """Proves a pattern's requirements from its conditions, or finds an op that does not meet one."""
 
-from dataclasses import replace
 from typing import NamedTuple
+
+from attrs import evolve
 
 from pdlpy.ir.module import read_module
 from pdlpy.matcher.requirements import first_unmet, why_unmet
@@ -25,7 +26,9 @@ def find_unmet(pattern: Pattern, proofs: Proofs) -> Unmet | None:
     doubt = None
     for rule in pattern.written:
         stated = {test.term for test in rule.tests}
-        for test in (one for one in rule.requires if one.term not in stated):
+        for test in (
+            requirement for requirement in rule.requires if requirement.term not in stated
+        ):
             try:
                 if found := _unmet(rule, test, proofs):
                     return found
@@ -37,8 +40,8 @@ def find_unmet(pattern: Pattern, proofs: Proofs) -> Unmet | None:
 
 
 def _unmet(rule: Rule, test: Test, proofs: Proofs) -> Unmet | None:
-    matching = Pattern.of_one(replace(rule, requires=(test,)))
-    meeting = Pattern.of_one(replace(rule, name=f"{rule.name}, met", tests=(*rule.tests, test)))
+    matching = Pattern.of_one(evolve(rule, requires=(test,)))
+    meeting = Pattern.of_one(evolve(rule, name=f"{rule.name}, met", tests=(*rule.tests, test)))
     if is_modelled(test):
         query = proofs.query([matching], [meeting], Pattern.may_match)
         if not query.solve():

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import NamedTuple
+
+from attrs import evolve
 
 from pdlpy.proofs.diff.cases import Case, cases_of
 from pdlpy.proofs.diff.contest import Contest, Lesson, Winners
@@ -40,7 +41,7 @@ def _title(phase: PatternSet) -> str:
 
 def paired(old: PatternSet, new: PatternSet) -> list[Pair]:
     """Names do not count, and nor does a phase that has nothing to do."""
-    nothing = replace(new, rules=(), phases=())
+    nothing = evolve(new, rules=(), phases=())
     turns = zip_longest(old.live_phases, new.live_phases, fillvalue=nothing)
     return [Pair(*turn) for turn in turns]
 
@@ -73,9 +74,9 @@ def diff_by_proof(old: PatternSet, new: PatternSet, timeout: float) -> DiffRepor
                 differences.setdefault((found.old, found.new), found)
             else:
                 undecided.setdefault(found, found + flags(params[-1]) * (len(params) > 1))
-    for one in old, new:
-        if one.skipped and not one.rules:
-            undecided[one.name] = f"every rule of {one.name} was skipped"
+    for pattern_set in old, new:
+        if pattern_set.skipped and not pattern_set.rules:
+            undecided[pattern_set.name] = f"every rule of {pattern_set.name} was skipped"
     skipped = (*old.skipped, *new.skipped)
     return DiffReport(
         tuple(differences.values()), tuple(undecided.values()), tuple(params), skipped
@@ -92,12 +93,12 @@ def _findings(old: PatternSet, new: PatternSet, prover: Prover) -> Iterator[Diff
     found: list[Difference | str] = []
     for pair in pairs:
         own = list(_in_phase(pair, witnesses, prover))
-        found += [one for one in own if isinstance(one, Difference)]
-        if doubts := [one for one in own if isinstance(one, str)]:
+        found += [outcome for outcome in own if isinstance(outcome, Difference)]
+        if doubts := [outcome for outcome in own if isinstance(outcome, str)]:
             # A phase that has moved raises a doubt for each of its patterns.
             more = f" (and {plural(len(doubts) - 1, 'more doubt')})" if doubts[1:] else ""
             found.append(f"{pair.title}, {doubts[0]}{more}")
-    if found and not any(isinstance(one, Difference) for one in found):
+    if found and not any(isinstance(outcome, Difference) for outcome in found):
         with suppress(UndecidedError):
             if difference := witnesses.of_meetings(meetings(pairs)):
                 found.append(difference)
@@ -182,7 +183,7 @@ class _Comparison:
             contest = self._contest(suspect, sides, lessons)
             contest.query.require(contest.outcomes_differ())
             for winners in self._told:
-                if all(one is None or one in side for one, side in zip(winners, sides)):
+                if all(winner is None or winner in side for winner, side in zip(winners, sides)):
                     contest.query.require(neg(contest.won_by(winners)))
             if not contest.query.solve():
                 return

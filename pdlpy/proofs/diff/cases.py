@@ -1,10 +1,11 @@
 """A set of rules as a list of cases, of which the first that holds at an op decides its fate."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, islice
 from typing import NamedTuple
+
+from attrs import evolve, frozen
 
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.proofs.diff.effects import Effect, Shapes
@@ -16,7 +17,7 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Action, Branch, PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.structure.tests import consequences
-from pdlpy.rules.terms import TRUE, plain, term
+from pdlpy.rules.terms import TRUE, make_term, plain
 
 _MOST_PATHS = 32  # through the `if`s of one rewrite; with more, it is compared as a whole
 
@@ -28,7 +29,7 @@ class Condition(NamedTuple):
     opaque: tuple[Hashable, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False, slots=False)
 class Case:
     """One way for a pattern to match, and one path through its rewrite."""
 
@@ -70,9 +71,9 @@ def cases_of(patterns: PatternSet) -> list[Case]:
 def _cases(rule: Rule, unless: tuple[Condition, ...], setting: Setting) -> Iterator[Case]:
     paths = list(islice(_paths(rule.actions), _MOST_PATHS + 1))
     for tests, actions in paths if len(paths) <= _MOST_PATHS else [_Path((), rule.actions)]:
-        path = replace(rule, actions=actions)
+        path = evolve(rule, actions=actions)
         needed, enough = acceptance(path)
-        path = replace(path, tests=(*rule.tests, *tests, *needed))
+        path = evolve(path, tests=(*rule.tests, *tests, *needed))
         shapes = Shapes(path, setting.find)
         effect = shapes.effect(actions)
         is_sure = effect.shape is None and not enough and certainty(path, setting) == []
@@ -111,6 +112,6 @@ def _as_equation(test: Term, others: Mapping[Term, None]) -> Term:
     """A tuning spec says `M == 64` as `64 <= M` and `M <= 64`."""
     if test.builtin is not fn.LE or not any(arg.constant for arg in test.args):
         return test
-    if term(fn.LE, *test.args[::-1]) not in others:
+    if make_term(fn.LE, *test.args[::-1]) not in others:
         return test
-    return term(fn.EQ, *sorted(test.args, key=lambda arg: arg.constant))
+    return make_term(fn.EQ, *sorted(test.args, key=lambda arg: arg.constant))

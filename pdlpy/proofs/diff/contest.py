@@ -16,7 +16,7 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.solver.formulas import FALSE, Relation, both, either, eq, implies, ite, neg
 from pdlpy.rules.solver.models import agree
 from pdlpy.rules.sorts import ATTR, BOOL, INT, OP, STR, TYPE, VALUE
-from pdlpy.rules.terms import ROOT, literal, subterms, term
+from pdlpy.rules.terms import ROOT, literal, make_term, subterms
 
 # What the solver cannot look into is a truth that it may choose, once for both sets.
 _PASSES, _ACCEPTED = (Relation(name, 1, "Bool") for name in ("passes", "accepted"))
@@ -52,21 +52,26 @@ class Contest:
         self._keys = sorted({key for effect in self._effects for key, _ in effect.attributes})
         self._outcomes = {effect: self._outcome(effect) for effect in self._effects}
         values = [value for effect in self._effects for value in _values(effect)]
-        self._spelt = [one for one in subterms(values) if _is_spelt(one)]
+        self._spelt = [subterm for subterm in subterms(values) if _is_spelt(subterm)]
         for formula in (*self._about_refusals(), *self._about_spelling()):
             query.require(formula)
         for spelt, numbers, value in lessons:
             if spelt in query.terms:
-                given = (query.use(term(fn.EQ, *pair)).true for pair in numbers)
-                query.require(implies(both(*given), query.use(term(fn.SAME, spelt, value)).true))
+                given = (query.use(make_term(fn.EQ, *pair)).true for pair in numbers)
+                query.require(
+                    implies(both(*given), query.use(make_term(fn.SAME, spelt, value)).true)
+                )
         assume_valid_ir(query)
 
     def holds(self, case: Case) -> str:
-        earlier = (neg(self._is_met(one)) for one in case.unless)
+        earlier = (neg(self._is_met(condition)) for condition in case.unless)
         return both(self._is_met(case.condition), *earlier)
 
     def won_by(self, winners: Winners) -> str:
-        places = [-1 if one is None else side.index(one) for one, side in zip(winners, self._sides)]
+        places = [
+            -1 if winner is None else side.index(winner)
+            for winner, side in zip(winners, self._sides)
+        ]
         return both(*map(eq, self._winners, places))
 
     def none_is_refused(self) -> str:
@@ -75,7 +80,7 @@ class Contest:
     def outcomes_differ(self) -> str:
         unchanged = self._outcome(NOTHING)
         differences = []
-        for part in dict.fromkeys(part for one in self._outcomes.values() for part in one):
+        for part in dict.fromkeys(part for outcome in self._outcomes.values() for part in outcome):
             found = []
             for winner, cases in zip(self._winners, self._sides):
                 usual = unchanged.get(part, "0")
@@ -105,16 +110,16 @@ class Contest:
             if isinstance(folded.value, Attribute | str):
                 yield Lesson(spelt, tuple(numbers.items()), folded.value)
 
-    def _folded(self, one: Term, model: dict[str, Any], numbers: dict[Term, int]) -> Term:
-        if not one.constant and one.sort is INT:
-            return literal(numbers.setdefault(one, model.get(self.query.use(one).value, 0)))
-        if not (one.builtin and _is_spelt(one)):
-            return one
-        arguments = (self._folded(arg, model, numbers) for arg in one.args)
-        return term(one.builtin, *arguments, sort=one.sort)
+    def _folded(self, term: Term, model: dict[str, Any], numbers: dict[Term, int]) -> Term:
+        if not term.constant and term.sort is INT:
+            return literal(numbers.setdefault(term, model.get(self.query.use(term).value, 0)))
+        if not (term.builtin and _is_spelt(term)):
+            return term
+        arguments = (self._folded(arg, model, numbers) for arg in term.args)
+        return make_term(term.builtin, *arguments, sort=term.sort)
 
     def _is_met(self, condition: Condition) -> str:
-        opaque = (_PASSES(self.query.identity(("test", one))) for one in condition.opaque)
+        opaque = (_PASSES(self.query.identity(("test", hashable))) for hashable in condition.opaque)
         return both(*(self.query.use(test).true for test in condition.tests), *opaque)
 
     def _accepted(self, effect: Effect) -> str:
@@ -135,7 +140,7 @@ class Contest:
         """The parts of an op's fate, each as an integer. A part that is left out is 0."""
         parts: dict[Hashable, str] = {"shape": self.query.identity(("shape", effect.shape))}
         given = dict(effect.attributes)
-        held = {key: given.get(key) or term(fn.ATTR_OF, ROOT, key) for key in self._keys}
+        held = {key: given.get(key) or make_term(fn.ATTR_OF, ROOT, key) for key in self._keys}
         for place, value in (*held.items(), *enumerate(effect.values)):
             own, is_plain = self.query.use(value), self._is_plain(value)
             # A value that no integer stands for is equal only to the very same term.
@@ -157,7 +162,9 @@ class Contest:
             if not case.may_be_refused:
                 yield implies(self.holds(case), self._accepted(case.effect))
         doubtful = {case.effect for case in self._cases if case.may_be_refused}
-        computed = [one for one in self._effects if not all(v.constant for v in _values(one))]
+        computed = [
+            effect for effect in self._effects if not all(v.constant for v in _values(effect))
+        ]
         for first in computed if doubtful else ():
             for second in self._effects:
                 if first.shape == second.shape and _keys(first) == _keys(second):
@@ -169,26 +176,26 @@ class Contest:
         """Only exact numbers can be spelt, and equal ones are spelt alike."""
         use = self.query.use
         alike: dict[Hashable, list[Term]] = {}
-        for one in self._spelt:
-            if one.builtin is not fn.LIST_OF:
-                yield implies(use(one).known, *(use(n).as_number.exact for n in _numbers_in(one)))
-            written = (INT if arg.sort is INT else arg for arg in one.args)
-            if one.builtin in (fn.TEXT, fn.MLIR):
-                alike.setdefault((one.builtin, *written), []).append(one)
+        for term in self._spelt:
+            if term.builtin is not fn.LIST_OF:
+                yield implies(use(term).known, *(use(n).as_number.exact for n in _numbers_in(term)))
+            written = (INT if arg.sort is INT else arg for arg in term.args)
+            if term.builtin in (fn.TEXT, fn.MLIR):
+                alike.setdefault((term.builtin, *written), []).append(term)
         for first, second in (pair for ones in alike.values() for pair in combinations(ones, 2)):
             pairs = [pair for pair in zip(first.args, second.args) if pair[0].sort is INT]
-            are_equal = both(*(use(term(fn.EQ, *pair)).true for pair in pairs))
+            are_equal = both(*(use(make_term(fn.EQ, *pair)).true for pair in pairs))
             are_exact = both(*(use(n).as_number.exact for pair in pairs for n in pair))
             yield implies(both(are_equal, are_exact), agree(use(first), use(second)))
-        for one in self._spelt:
-            if all(leaf.constant or leaf.sort is INT for leaf in _leaves(one)):
-                are_known = both(*(use(leaf).known for leaf in _leaves(one)))
-                are_exact = both(*(use(n).as_number.exact for n in _numbers_in(one)))
-                yield implies(both(are_known, are_exact), use(one).known)
+        for term in self._spelt:
+            if all(leaf.constant or leaf.sort is INT for leaf in _leaves(term)):
+                are_known = both(*(use(leaf).known for leaf in _leaves(term)))
+                are_exact = both(*(use(n).as_number.exact for n in _numbers_in(term)))
+                yield implies(both(are_known, are_exact), use(term).known)
 
 
-def _is_spelt(one: Term) -> bool:
-    return one.builtin in _SPELLING and not one.constant
+def _is_spelt(term: Term) -> bool:
+    return term.builtin in _SPELLING and not term.constant
 
 
 def _leaves(spelt: Term) -> Iterator[Term]:
@@ -197,7 +204,7 @@ def _leaves(spelt: Term) -> Iterator[Term]:
 
 
 def _numbers_in(spelt: Term) -> list[Term]:
-    return [one for one in _leaves(spelt) if one.sort is INT]
+    return [term for term in _leaves(spelt) if term.sort is INT]
 
 
 def _keys(effect: Effect) -> set[str]:

@@ -33,18 +33,18 @@ class Shapes:
         searches = (test.term for test in rule.tests if test.term.variables)
         self._searches = tuple(map(self.of_term, searches))
 
-    def of_term(self, one: Term, gaps: list[Term] | None = None) -> Hashable:
+    def of_term(self, term: Term, gaps: list[Term] | None = None) -> Hashable:
         """With `gaps`, the parts that the solver can compare are moved there."""
-        if not one.late and gaps is not None:
-            gaps.append(plain(one))
-            return one.sort
-        if not one.late:
-            return plain(one)
-        if one.builtin is None:
-            return self._numbers.setdefault(one, len(self._numbers)), one.sort
+        if not term.late and gaps is not None:
+            gaps.append(plain(term))
+            return term.sort
+        if not term.late:
+            return plain(term)
+        if term.builtin is None:
+            return self._numbers.setdefault(term, len(self._numbers)), term.sort
         # Each load makes a new built-in for a Python function.
-        called = getattr(one.builtin.evaluate, "__wrapped__", one.builtin)
-        return id(called), one.sort, *(self.of_term(arg, gaps) for arg in one.args)
+        called = getattr(term.builtin.evaluate, "__wrapped__", term.builtin)
+        return id(called), term.sort, *(self.of_term(arg, gaps) for arg in term.args)
 
     def effect(self, actions: Sequence[Action]) -> Effect:
         actions = _joined(actions)
@@ -60,7 +60,7 @@ class Shapes:
         gaps: list[Term] = []
         steps = self._of(tuple(actions), gaps)
         # A rewrite that changes ops also erases those of its match that it leaves unused.
-        only_annotates = all(isinstance(one, Annotate) for one in all_actions(actions))
+        only_annotates = all(isinstance(action, Annotate) for action in all_actions(actions))
         matched = None if only_annotates else self._matched(actions)
         return Effect(frozenset(), (steps, matched, self._searches), tuple(gaps))
 
@@ -72,7 +72,9 @@ class Shapes:
             (self.of_term(op), awareness.known_of(op, names.get(op), self._find(names.get(op, ""))))
             for op in awareness.ops
         )
-        removed = [one.op for one in all_actions(actions) if isinstance(one, Replace | Erase)]
+        removed = [
+            action.op for action in all_actions(actions) if isinstance(action, Replace | Erase)
+        ]
         is_ordered = len(set(removed)) > 1 and any(op.variables for op in removed)
         order = tuple(self.of_term(op) for op in rule.written_order if is_ordered and op in removed)
         return frozenset(map(self.of_term, rule.ops)), known, order
@@ -86,7 +88,7 @@ class Shapes:
         if isinstance(part, Location):
             return None
         if isinstance(part, tuple):
-            return type(part), *(self._of(one, gaps) for one in part)
+            return type(part), *(self._of(inner, gaps) for inner in part)
         assert isinstance(part, Hashable)
         return part
 

@@ -21,7 +21,7 @@ from pdlpy.rules.meanings import OP_NAMES
 from pdlpy.rules.model import Reach, Term
 from pdlpy.rules.rule import Annotate, Create, Erase, Replace, all_actions
 from pdlpy.rules.sorts import STR, VALUE
-from pdlpy.rules.terms import ROOT, subterms, term
+from pdlpy.rules.terms import ROOT, make_term, subterms
 
 _Names = frozenset[str] | None  # of ops or of attributes; None is any
 
@@ -57,14 +57,14 @@ def entangled(cases: Sequence[Case], rivals: Rivals, find: FindDefinition) -> se
     overtaking = _Part(_Aspect.STRUCTURE)
     if any(part.aspect is _Aspect.STRUCTURE for part in changers):
         for case in filter(_can_be_brought_about, cases):
-            if any(one.rule.name != case.rule.name for one in _own(rivals, case)):
+            if any(rival.rule.name != case.rule.name for rival in _own(rivals, case)):
                 watchers.setdefault(overtaking, []).append(case)
-    seen = [part for part in watchers if any(part.meets(one) for one in changers)]
+    seen = [part for part in watchers if any(part.meets(changer) for changer in changers)]
     if not seen:
         return set()
     found = {case for part in seen for case in watchers[part]}
     for part, owners in changers.items():
-        if part.aspect is _Aspect.STRUCTURE or any(part.meets(one) for one in seen):
+        if part.aspect is _Aspect.STRUCTURE or any(part.meets(earlier) for earlier in seen):
             found.update(owners)
     return {rival for case in found for rival in _own(rivals, case)}
 
@@ -90,7 +90,7 @@ def _names_of(op: Term, case: Case) -> _Names:
         names = root_names(case.rule)
         return None if names is None else frozenset(names)
     for asked, answer in map(question, case.condition.tests):
-        if asked is term(fn.NAME, op):
+        if asked is make_term(fn.NAME, op):
             return frozenset([str(answer)])
     return None
 
@@ -116,7 +116,7 @@ def _changed(case: Case) -> Iterator[_Part]:
             yield _Part(_Aspect.STRUCTURE, _names_of(action.op, case))
         elif isinstance(action, Create):
             yield _Part(_Aspect.STRUCTURE, _names_of(ROOT, case))
-    if any(one.calls_python for one in _terms(case, with_tests=False)):
+    if any(term.calls_python for term in _terms(case, with_tests=False)):
         yield from (_Part(_Aspect.ATTRIBUTES), _Part(_Aspect.STRUCTURE))
 
 
@@ -126,25 +126,25 @@ def _watched(case: Case, find: FindDefinition) -> Iterator[_Part]:
         names = _names_of(op, case)
         if names is None or any(find(name).effects is not Effects.NONE for name in names):
             yield _Part(_Aspect.STRUCTURE)  # a write in between can have the rewrite refused
-    for one in _terms(case, with_tests=True):
-        builtin = one.builtin
-        if builtin is None or one.constant:
+    for term in _terms(case, with_tests=True):
+        builtin = term.builtin
+        if builtin is None or term.constant:
             continue
         if builtin in (fn.SIZE, fn.OPERAND_SIZE):
             yield _Part(_Aspect.SIZES)
         elif builtin.reach not in (Reach.ARGUMENTS, Reach.TYPES, Reach.DEFINER):
             yield _Part(_Aspect.STRUCTURE)
         if builtin.reach is Reach.DEFINER:
-            yield _Part(_Aspect.STRUCTURE, _names_of(one, case))
+            yield _Part(_Aspect.STRUCTURE, _names_of(term, case))
         if builtin.reach is Reach.ANYWHERE:
             yield _Part(_Aspect.ATTRIBUTES)
         elif builtin is fn.BODY:
             yield _Part(_Aspect.ATTRIBUTES, _in_outlines(case))
         elif builtin.keys and builtin.reach is not Reach.ARGUMENTS:
-            yield _Part(_Aspect.ATTRIBUTES, None, _keys(one.args[builtin.keys]))
-        elif builtin.keys and one.args[0] is not ROOT:
+            yield _Part(_Aspect.ATTRIBUTES, None, _keys(term.args[builtin.keys]))
+        elif builtin.keys and term.args[0] is not ROOT:
             yield _Part(
-                _Aspect.ATTRIBUTES, _names_of(one.args[0], case), _keys(one.args[builtin.keys])
+                _Aspect.ATTRIBUTES, _names_of(term.args[0], case), _keys(term.args[builtin.keys])
             )
     for action in all_actions(case.rule.actions):
         if isinstance(action, Annotate) and action.op is not ROOT:
@@ -159,10 +159,10 @@ def _watched(case: Case, find: FindDefinition) -> Iterator[_Part]:
 def _in_outlines(case: Case) -> _Names:
     """A body that is only compared with outlines can match only if it has no other ops."""
     names: set[str] = set()
-    for one in _terms(case, with_tests=True):
-        if any(arg.builtin is fn.BODY for arg in one.args):
-            outlines = [arg.value for arg in one.args if isinstance(arg.value, Outline)]
-            if one.builtin is not fn.SAME or not outlines:
+    for term in _terms(case, with_tests=True):
+        if any(arg.builtin is fn.BODY for arg in term.args):
+            outlines = [arg.value for arg in term.args if isinstance(arg.value, Outline)]
+            if term.builtin is not fn.SAME or not outlines:
                 return None
             names.update(step.name for step in outlines[0].steps())
     return frozenset(names)
@@ -171,9 +171,9 @@ def _in_outlines(case: Case) -> _Names:
 def _can_be_brought_about(case: Case) -> bool:
     """Whether its tests can tell one operand from another of the same type."""
     return any(
-        one.builtin and one.builtin.reach is not Reach.TYPES and arg.sort.innermost is VALUE
-        for one in subterms(test.term for test in case.rule.tests)
-        for arg in one.args
+        subterm.builtin and subterm.builtin.reach is not Reach.TYPES and arg.sort.innermost is VALUE
+        for subterm in subterms(test.term for test in case.rule.tests)
+        for arg in subterm.args
     )
 
 

@@ -11,13 +11,16 @@ from pdlpy.source import PdlError, suggestion
 
 def given_to_each(sets: Sequence[PatternSet], given: Mapping[str, str]) -> list[PatternSet]:
     """Each value goes to the sets that declare its parameter."""
-    declared = list(dict.fromkeys(name for one in sets for name in _declared(one)))
+    declared = list(dict.fromkeys(name for pattern_set in sets for name in _declared(pattern_set)))
     for name in given:
         if name not in declared:
             cure = suggestion(name, declared) or f"; they have {', '.join(declared) or 'none'}"
-            files = " nor ".join(one.name for one in sets)
+            files = " nor ".join(pattern_set.name for pattern_set in sets)
             raise PdlError(f"neither {files} has a parameter '{name}'{cure}")
-    return [_with(one, {k: v for k, v in given.items() if k in _declared(one)}) for one in sets]
+    return [
+        _with(pattern_set, {k: v for k, v in given.items() if k in _declared(pattern_set)})
+        for pattern_set in sets
+    ]
 
 
 def _declared(patterns: PatternSet) -> list[str]:
@@ -29,14 +32,17 @@ def _with(patterns: PatternSet, values: Mapping[str, str]) -> PatternSet:
     if not values or reload is None:
         return patterns
     # A set that is loaded again keeps only the values that it was first given.
-    given = {one.name: one.value for one in patterns.parameters if one.given}
+    given = {
+        parameter.name: parameter.value for parameter in patterns.parameters if parameter.given
+    }
     return reload({**given, **values})
 
 
 def combinations(old: PatternSet, new: PatternSet) -> Iterator[tuple[PatternSet, PatternSet]]:
     """The sets as they are, then with each value that both list for a parameter left open."""
     first, second = (
-        {p.name: p.choices for p in one.parameters if not p.given} for one in (old, new)
+        {p.name: p.choices for p in pattern_set.parameters if not p.given}
+        for pattern_set in (old, new)
     )
     common = {name: [v for v in first[name] if v in second.get(name, ())] for name in first}
     options = {name: values for name, values in common.items() if values}
@@ -46,7 +52,7 @@ def combinations(old: PatternSet, new: PatternSet) -> Iterator[tuple[PatternSet,
     yield old, new
     for values in product(*options.values()):
         chosen = dict(zip(options, values))
-        if not all(chosen.items() <= one.params.items() for one in (old, new)):
+        if not all(chosen.items() <= pattern_set.params.items() for pattern_set in (old, new)):
             yield _with(old, chosen), _with(new, chosen)
 
 

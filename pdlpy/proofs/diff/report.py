@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from attrs import field, frozen
 
 from pdlpy.source import Location, plural, printable
 
 
-@dataclass(frozen=True)
+@frozen
 class Difference:
     """An op whose outcome changes: the one at `location`, or one in `witness`."""
 
@@ -30,7 +31,7 @@ class Difference:
         return "\n".join(map(printable, lines))
 
 
-@dataclass(frozen=True)
+@frozen
 class DiffReport:
     """What `diff` returns."""
 
@@ -42,7 +43,7 @@ class DiffReport:
     skipped: tuple[str, ...]
     models: int | None = None
     """How many were compared, or None for a proof."""
-    errors: Mapping[str, str] = field(default_factory=dict)
+    errors: Mapping[str, str] = field(factory=dict)
 
     @property
     def same(self) -> bool | None:
@@ -58,15 +59,15 @@ class DiffReport:
     def to_json(self) -> str:
         differences = [
             {
-                "old": one.old,
-                "new": one.new,
-                "witness": one.witness,
-                "location": one.location and str(one.location),
-                "op": one.op,
-                "details": list(one.details),
-                "params": dict(one.params),
+                "old": difference.old,
+                "new": difference.new,
+                "witness": difference.witness,
+                "location": difference.location and str(difference.location),
+                "op": difference.op,
+                "details": list(difference.details),
+                "params": dict(difference.params),
             }
-            for one in self.differences
+            for difference in self.differences
         ]
         report = {
             "same": self.same,

@@ -1,9 +1,10 @@
 """Narrows a comparison, without the solver, to the cases at which two rule sets could differ."""
 
 from collections.abc import Collection, Hashable, Sequence
-from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
+
+from attrs import evolve
 
 from pdlpy.proofs.diff.cases import Case
 from pdlpy.proofs.smt.overlap import Overlaps
@@ -58,8 +59,8 @@ class Rivals:
 
     def _overtakes_a_rival(self, old: Case) -> bool:
         rank, twins = self._rank, self.twins
-        before = (one for one in self.around(old).old if one in twins and rank[one] < rank[old])
-        return any(rank[twins[one]] > rank[twins[old]] for one in before)
+        before = (case for case in self.around(old).old if case in twins and rank[case] < rank[old])
+        return any(rank[twins[case]] > rank[twins[old]] for case in before)
 
     def behind_twins(self, sides: Sides) -> Sides:
         """Without the twins that lead both lists. Any op that one of them takes has one fate."""
@@ -83,5 +84,5 @@ class Rivals:
 
 def _as_pattern(case: Case, rank: int) -> Pattern:
     tests = tuple(Test(test, case.rule.location) for test in case.condition.tests)
-    rules = (replace(case.rule, tests=tests),)
+    rules = (evolve(case.rule, tests=tests),)
     return Pattern(str(rank), case.rule.priority, rules, rules, rules)

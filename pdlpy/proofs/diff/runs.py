@@ -54,7 +54,7 @@ class _Run(Observer):
         self._places = {
             op: (origin, place)
             for origin, made in self._made.items()
-            for place, op in enumerate(one for one in made if not one.erased)
+            for place, op in enumerate(new_op for new_op in made if not new_op.erased)
         }
 
     def planned(self, winner: Match, plan: Plan) -> None:
@@ -83,12 +83,12 @@ class _Run(Observer):
         if len(takers) > 1:
             own, theirs = _attributes(self.ops[number]), _attributes(other.ops[number])
             changed = {key for key in own if own[key] != theirs.get(key)}
-            takers = [one for one in takers if changed & one.attributes.keys()] or takers
+            takers = [taker for taker in takers if changed & taker.attributes.keys()] or takers
         return takers[-1].pattern if takers else None
 
     def fate(self, number: int) -> _Fate:
         op = self.ops[number]
-        made = [self._new_op(one) for one in self._made.get(number, ()) if not one.erased]
+        made = [self._new_op(new_op) for new_op in self._made.get(number, ()) if not new_op.erased]
         given = [value for value in op.results if value in self._replaced]
         heirs = [(value.index, self._name(self._heir(value))) for value in given]
         return _Fate(None if op.erased else _attributes(op), (made, heirs))
@@ -159,7 +159,9 @@ def changes(
     if not (first.result.settled or second.result.settled):
         raise UndecidedError("rewriting does not settle with either set")
     details: dict[int, list[str]] = {}
-    for number in sorted({one for run in runs for one in (*run.causes, *run.winners)}):
+    for number in sorted(
+        {pattern_name for run in runs for pattern_name in (*run.causes, *run.winners)}
+    ):
         fates = first.fate(number), second.fate(number)
         if fates[0] == fates[1]:
             continue
@@ -167,7 +169,7 @@ def changes(
             details.setdefault(number, []).extend(_details(*fates))
         else:
             cause = next(run.causes[number] for run in runs if number in run.causes)
-            words = (f"{first.ops[number].name}: {one}" for one in _details(*fates))
+            words = (f"{first.ops[number].name}: {detail}" for detail in _details(*fates))
             details.setdefault(cause, []).extend(words)
     for run, side in zip(runs, ("old", "new")):
         if not run.result.settled:

@@ -20,7 +20,7 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.rule import PatternSet
 from pdlpy.rules.solver.formulas import UndecidedError, neg
 from pdlpy.rules.sorts import OP
-from pdlpy.rules.terms import ROOT, term
+from pdlpy.rules.terms import ROOT, make_term
 from pdlpy.source import PdlError, Source
 
 _MOST_REWRITES = 500
@@ -56,7 +56,7 @@ class Witnesses:
         if latest:
             query = asked().query
             for size, number in (pair for lesson in latest for pair in lesson.numbers):
-                query.require(query.use(term(fn.EQ, size, number)).true)
+                query.require(query.use(make_term(fn.EQ, size, number)).true)
             if found := self._from_query(query, wanted):
                 return found
         for text in (text for case in cases for text in case.rule.examples):
@@ -121,7 +121,9 @@ class Witnesses:
             return None
         if not found:
             return None
-        op, old, new, details = next((one for one in found if one.op.offset == root), found[-1])
+        op, old, new, details = next(
+            (change for change in found if change.op.offset == root), found[-1]
+        )
         return Difference(old, new, text, None, op.name, details, described(*self._sets))
 
 
@@ -151,7 +153,7 @@ def _meetings(moved: Case, other: Case) -> Iterator[Sequence[Term]]:
         yield from (_nested(outer, op, inner) for op in _inner_ops(outer))
 
 
-def _rooted(one: Term, root: Term) -> Term:
-    if one.builtin is None or one.constant:
-        return root if one is ROOT else one
-    return term(one.builtin, *(_rooted(arg, root) for arg in one.args), sort=one.sort)
+def _rooted(term: Term, root: Term) -> Term:
+    if term.builtin is None or term.constant:
+        return root if term is ROOT else term
+    return make_term(term.builtin, *(_rooted(arg, root) for arg in term.args), sort=term.sort)

@@ -24,7 +24,7 @@ from pdlpy.rules.rule import (
     Test,
     all_actions,
 )
-from pdlpy.rules.terms import FALSE, ROOT, TRUE, subterms, term
+from pdlpy.rules.terms import FALSE, ROOT, TRUE, make_term, subterms
 
 
 class Acceptance(NamedTuple):
@@ -41,11 +41,11 @@ class _Need(NamedTuple):
 
 def acceptance(rule: Rule) -> Acceptance:
     actions = list(all_actions(rule.actions))
-    removals = [one for one in actions if isinstance(one, Erase | Replace)]
+    removals = [action for action in actions if isinstance(action, Erase | Replace)]
     # With another removal, or with Python, the root's users might go too.
-    root_alone = len(removals) == 1 and not any(calls_python(one) for one in actions)
+    root_alone = len(removals) == 1 and not any(calls_python(action) for action in actions)
     needs = [
-        one for one in _needs(rule.actions, TRUE, True, root_alone) if one.test.term is not TRUE
+        need for need in _needs(rule.actions, TRUE, True, root_alone) if need.test.term is not TRUE
     ]
     return Acceptance(
         [*rule.requires, *(need.test for need in needs if need.is_certain)],
@@ -66,12 +66,12 @@ def _needs(
     for action in actions:
         for value in _values(action):
             if not (value.late or value is ROOT):
-                yield need(term(fn.PRESENT, value), action)
-            elif any(one.builtin is fn.EACH for one in subterms([value])):
+                yield need(make_term(fn.PRESENT, value), action)
+            elif any(subterm.builtin is fn.EACH for subterm in subterms([value])):
                 # The solver cannot tell when a comprehension has a value.
                 yield _Need(Test(FALSE, action.location), is_certain=False)
         if isinstance(action, Erase) and action.op is ROOT:
-            unused = need(term(fn.EQ, term(fn.OP_USES, ROOT), 0), action)
+            unused = need(make_term(fn.EQ, make_term(fn.OP_USES, ROOT), 0), action)
             if root_alone:
                 yield unused
         elif isinstance(action, Create):

@@ -26,7 +26,7 @@ from pdlpy.rules.rule import Annotate, Create, Erase, Replace, Rule, all_actions
 from pdlpy.rules.sorts import VALUE
 from pdlpy.rules.structure.awareness import Awareness
 from pdlpy.rules.structure.tests import names_asked
-from pdlpy.rules.terms import ROOT, subterms, term
+from pdlpy.rules.terms import ROOT, make_term, subterms
 
 Conditions = list[Term] | None
 
@@ -95,7 +95,9 @@ def _definitions(rewrite: _Rewrite) -> Conditions:
         return None
     made = {action.variable: action for action in rewrite.creations}
     answers = [_is_valid(rewrite, action, made) for action in rewrite.creations]
-    answers += [_keeps_types(one, made) for one in rewrite.removals if isinstance(one, Replace)]
+    answers += [
+        _keeps_types(removal, made) for removal in rewrite.removals if isinstance(removal, Replace)
+    ]
     return None if None in answers else [test for tests in answers for test in tests or ()]
 
 
@@ -134,9 +136,11 @@ def _is_valid(rewrite: _Rewrite, new: Create, made: dict[Term, Create]) -> Condi
     operands = [_type_of(value, made) for value in new.operands]
     if new.attributes or new.passed_on or definition.traits.has_regions or None in operands:
         return None
-    of_root = (term(fn.TYPE_OF, term(fn.OPERAND, ROOT, at)) for at in range(len(operands)))
+    of_root = (
+        make_term(fn.TYPE_OF, make_term(fn.OPERAND, ROOT, at)) for at in range(len(operands))
+    )
     same = [build.equals(own, other) for own, other in zip(operands, of_root) if own]
-    count = term(fn.EQ, term(fn.OPERAND_COUNT, ROOT), len(operands))
+    count = make_term(fn.EQ, make_term(fn.OPERAND_COUNT, ROOT), len(operands))
     return [count, *same, *_are_root_types(new.types)]
 
 
@@ -144,7 +148,7 @@ def _type_of(value: Term, made: dict[Term, Create]) -> Term | None:
     if value.sort is not VALUE:
         return None
     if not value.variables:
-        return term(fn.TYPE_OF, value)
+        return make_term(fn.TYPE_OF, value)
     new = made.get(value.args[0]) if value.builtin is fn.RESULT else None
     is_single = new and new.types and len(new.types) == 1 and not new.types[0].sort.item
     return new.types[0] if new and new.types and is_single and value.args[1].value == 0 else None
@@ -156,15 +160,15 @@ def _keeps_types(action: Replace, made: dict[Term, Create]) -> Conditions:
             types = made[op].types
             return None if types is None else _are_root_types(types)
     singles = [_type_of(value, made) for value in action.values]
-    return None if None in singles else _are_root_types([one for one in singles if one])
+    return None if None in singles else _are_root_types([single for single in singles if single])
 
 
 def _are_root_types(types: Sequence[Term]) -> list[Term]:
-    every = term(fn.TYPES_OF, term(fn.RESULTS, ROOT, 0))
+    every = make_term(fn.TYPES_OF, make_term(fn.RESULTS, ROOT, 0))
     if any(type_.sort.item for type_ in types):
         return [] if list(types) == [every] else [build.equals(build.joined(types), every)]
-    results = (term(fn.TYPE_OF, term(fn.RESULT, ROOT, at)) for at in range(len(types)))
-    count = term(fn.EQ, term(fn.RESULT_COUNT, ROOT), len(types))
+    results = (make_term(fn.TYPE_OF, make_term(fn.RESULT, ROOT, at)) for at in range(len(types)))
+    count = make_term(fn.EQ, make_term(fn.RESULT_COUNT, ROOT), len(types))
     return [count, *map(build.equals, types, results)]
 
 
@@ -194,7 +198,12 @@ def _overlooks(rewrite: _Rewrite, op: Term, name: str, key: str) -> bool:
 def _is_in_place(rewrite: _Rewrite) -> bool:
     """Whether it only puts other values, made of those that feed the root, in the root's place."""
     used = [value for new in rewrite.creations for value in new.operands]
-    used += [value for one in rewrite.removals if isinstance(one, Replace) for value in one.values]
+    used += [
+        value
+        for removal in rewrite.removals
+        if isinstance(removal, Replace)
+        for value in removal.values
+    ]
     made = {new.variable for new in rewrite.creations}
     return len(rewrite.removals) == 1 and all(_feeds_root(value, made) for value in used)
 
@@ -212,7 +221,10 @@ def _feeds_root(value: Term, made: set[Term]) -> bool:
 def _place(rewrite: _Rewrite) -> Conditions:
     """In the root's own place, only an access of another matched op can move."""
     others = map(rewrite.definition, Awareness(rewrite.rule).ops[1:])
-    are_pure = all(one.effects is Effects.NONE and not one.traits.has_regions for one in others)
+    are_pure = all(
+        definition.effects is Effects.NONE and not definition.traits.has_regions
+        for definition in others
+    )
     return _if(are_pure and _is_in_place(rewrite))
 
 
@@ -223,7 +235,7 @@ def _terminators(rewrite: _Rewrite) -> Conditions:
         for traits in (*new, rewrite.definition(ROOT).traits)
     ):
         return None
-    has_result = term(fn.LE, 1, term(fn.RESULT_COUNT, ROOT))
+    has_result = make_term(fn.LE, 1, make_term(fn.RESULT_COUNT, ROOT))
     return [] if rewrite.definition(ROOT).is_known else [has_result]
 
 
@@ -240,7 +252,7 @@ def _symbols(rewrite: _Rewrite) -> Conditions:
         or any(action.passed_on for action in actions)
     ):
         return None
-    return [term(fn.LE, 1, term(fn.RESULT_COUNT, ROOT))] if rewrite.removals else []
+    return [make_term(fn.LE, 1, make_term(fn.RESULT_COUNT, ROOT))] if rewrite.removals else []
 
 
 def sets_attributes_elsewhere(rule: Rule) -> bool:

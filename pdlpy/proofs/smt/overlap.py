@@ -11,18 +11,18 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.meanings.nest import Nest
 from pdlpy.rules.rule import Rule
-from pdlpy.rules.terms import ROOT, term
+from pdlpy.rules.terms import ROOT, make_term
 
 
 def _along_loops(answers: dict[object, Sequence[object]]) -> dict[object, Sequence[object]]:
     """A loop's size is one number, whichever operand a rule reads it from."""
     found: dict[object, Sequence[object]] = {}
     for meaning in MEANINGS:
-        for form in answers.get(term(meaning.form, ROOT), ()):
+        for form in answers.get(make_term(meaning.form, ROOT), ()):
             assert isinstance(form, Nest)
             for loop in () if form.may_regroup else form.loops:
                 places = meaning.functions.operand_places(form, loop)
-                sizes = [term(fn.OPERAND_SIZE, ROOT, *place) for place in places]
+                sizes = [make_term(fn.OPERAND_SIZE, ROOT, *place) for place in places]
                 if given := [answers[size] for size in sizes if size in answers]:
                     found[sizes[0]] = given[0]
     return found

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import chain, groupby
 from typing import NamedTuple
+
+from attrs import evolve
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.ir.literals.cursor import MalformedError
@@ -53,7 +54,7 @@ class Pattern(NamedTuple):
         """Whether the solver may think up IR for it that cannot exist."""
         terms = subterms(test.term for rule in self.rules for test in rule.tests)
         return any(
-            one.builtin and not (one.constant or one.builtin.model.is_complete) for one in terms
+            term.builtin and not (term.constant or term.builtin.model.is_complete) for term in terms
         )
 
     @property
@@ -93,8 +94,8 @@ def _pattern(written: tuple[Rule, ...]) -> Pattern:
             needed, enough = acceptance(rule)
         except MalformedError:  # the conditions are past the limit of a term's size
             needed, enough = [], [Test(literal(False), rule.location)]
-        rules.append(replace(rule, tests=(*rule.tests, *needed)))
-        sure.append(replace(rule, tests=(*rule.tests, *needed, *enough)))
+        rules.append(evolve(rule, tests=(*rule.tests, *needed)))
+        sure.append(evolve(rule, tests=(*rule.tests, *needed, *enough)))
     return Pattern(written[0].name, written[0].priority, written, tuple(rules), tuple(sure))
 
 
@@ -104,7 +105,7 @@ def _open_tests(tests: Iterable[Term]) -> frozenset[Term]:
 
 def _without_constant(test: Term) -> Hashable:
     """The same for `M == 64` and `M == 128`."""
-    return test.builtin, *(None if one.constant else one for one in test.args)
+    return test.builtin, *(None if argument.constant else argument for argument in test.args)
 
 
 class Proofs:
@@ -162,7 +163,7 @@ class Proofs:
         return [switches[name] for name in query.smallest_core(list(switches))]
 
     def can_match(self, together: Sequence[Pattern], without: Sequence[Pattern] = ()) -> bool:
-        key = tuple(tuple(one.conditions for one in side) for side in (together, without))
+        key = tuple(tuple(pattern.conditions for pattern in side) for side in (together, without))
         if key not in self._answers:
             self._answers[key] = self.query(together, without).solve()
         return self._answers[key]

@@ -26,7 +26,7 @@ from pdlpy.rules.model import Builtin, Calling, Term
 from pdlpy.rules.solver.formulas import TRUE, Relation, UndecidedError, both, eq, implies
 from pdlpy.rules.solver.models import Symbol
 from pdlpy.rules.sorts import ATTR, ATTRS, OP, STR, STRS, TYPE, Sort
-from pdlpy.rules.terms import strictly, term
+from pdlpy.rules.terms import make_term, strictly
 
 _CONSTANT = re.compile(r"\(define-fun (\w+) \(\) \w+\s+(.*?)\)\s*(?=\(define-fun|\Z)", re.DOTALL)
 _GROUND_SORTS = TYPE, ATTR, STR, STRS, ATTRS
@@ -96,7 +96,7 @@ class Query:
         return self.encoding.identity(value)
 
     def calls_of(self, builtin: Builtin) -> list[Term]:
-        return [one for one in self.terms if one.builtin is builtin]
+        return [term for term in self.terms if term.builtin is builtin]
 
     def constants_of(self, sort: Sort) -> list[Any]:
         return list(self.constants.get(sort, ()))
@@ -126,8 +126,8 @@ class Query:
     def complete(self) -> None:
         """Bring in each term's axioms, and the terms that those speak of."""
         self._explain_new_terms()
-        for one in list(self.terms):
-            for formula in list(one.builtin.relates(one, self)) if one.builtin else ():
+        for term in list(self.terms):
+            for formula in list(term.builtin.relates(term, self)) if term.builtin else ():
                 self.require(formula)
         self._explain_new_terms()
         self._related = len(self.terms)
@@ -136,22 +136,22 @@ class Query:
         while self._explained < len(self.terms):
             new = list(self.terms)[self._explained :]
             self._explained = len(self.terms)
-            for one in new:
-                if one not in self.prover.axioms:
-                    self.prover.axioms[one] = self._axioms_of(one)
-                formulas, companions = self.prover.axioms[one]
+            for term in new:
+                if term not in self.prover.axioms:
+                    self.prover.axioms[term] = self._axioms_of(term)
+                formulas, companions = self.prover.axioms[term]
                 self._assertions |= dict.fromkeys(formulas)
                 for companion in companions:
                     self.use(companion)
 
-    def _axioms_of(self, one: Term) -> _Axioms:
+    def _axioms_of(self, term: Term) -> _Axioms:
         """These do not depend on the query, so they are worked out once for all queries."""
         self._companions = []
-        formulas = list(one.builtin.implies(one, self)) if one.builtin else []
-        if one.sort in _ABOUT_SORTS:
-            formulas += _ABOUT_SORTS[one.sort](one, self)
-        if one.builtin is fn.OPERAND_SIZE:
-            op, name = self.use(one.args[0]), self.use(term(fn.NAME, one.args[0]))
+        formulas = list(term.builtin.implies(term, self)) if term.builtin else []
+        if term.sort in _ABOUT_SORTS:
+            formulas += _ABOUT_SORTS[term.sort](term, self)
+        if term.builtin is fn.OPERAND_SIZE:
+            op, name = self.use(term.args[0]), self.use(make_term(fn.NAME, term.args[0]))
             is_tied = both(op.known, TIES_SIZES(op.value))
             formulas.append(implies(is_tied, is_one_of(name, OP_NAMES, self)))
         assertions = [f"(assert {formula})" for formula in formulas if formula != TRUE]

@@ -16,7 +16,7 @@ from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.meanings.functions import operand_type
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.solver.formulas import both, eq, implies, le
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 
 def assume_valid_ir(query: Query) -> None:
@@ -39,7 +39,7 @@ def assume_valid_ir(query: Query) -> None:
 
 
 def _holds(query: Query, builtin: Builtin, *arguments: object) -> str:
-    return query.use(term(builtin, *arguments)).true
+    return query.use(make_term(builtin, *arguments)).true
 
 
 def of_signature(query: Query, op: Term, signature: Signature) -> Iterator[str]:
@@ -49,14 +49,14 @@ def of_signature(query: Query, op: Term, signature: Signature) -> Iterator[str]:
     )
     types: dict[str, Term] = {}
     for groups, part, counted in sides:
-        count = query.use(term(counted, op)).value
+        count = query.use(make_term(counted, op)).value
         yield le(sum(group.least for group in groups), count)
         if all(group.most is not None for group in groups):
             yield le(count, sum(group.most or 0 for group in groups))
         for index, group in enumerate(groups):
             if not group.least == group.most == 1:
                 break
-            types[group.name] = term(fn.TYPE_OF, term(part, op, index))
+            types[group.name] = make_term(fn.TYPE_OF, make_term(part, op, index))
     for group in signature.groups:
         if group.name in types and (implied := _implied_type(op, group, types)):
             # An attribute can have a type that its text does not show.
@@ -76,15 +76,15 @@ def _implied_type(op: Term, group: Group, types: dict[str, Term]) -> object:
         case Fixed(text):
             return parse_type(text)
         case TypeOfAttribute(key):
-            return term(fn.ATTR_TYPE, term(fn.ATTR_OF, op, key))
+            return make_term(fn.ATTR_TYPE, make_term(fn.ATTR_OF, op, key))
     return None
 
 
 def _of_destination(query: Query, op: Term, written: Term, only_tensors: bool) -> Iterator[str]:
     """An op that writes into one tensor has one result, of its type. With a buffer it has none."""
-    results = query.use(term(fn.RESULT_COUNT, op)).value
-    has_result = _holds(query, fn.SAME, term(fn.TYPE_OF, term(fn.RESULT, op, 0)), written)
-    is_tensor = _holds(query, fn.SAME, term(fn.CONTAINER, written), "tensor")
+    results = query.use(make_term(fn.RESULT_COUNT, op)).value
+    has_result = _holds(query, fn.SAME, make_term(fn.TYPE_OF, make_term(fn.RESULT, op, 0)), written)
+    is_tensor = _holds(query, fn.SAME, make_term(fn.CONTAINER, written), "tensor")
     if only_tensors:
         yield implies(is_tensor, eq(results, 1), has_result)
         yield implies(le(1, results), is_tensor)
@@ -94,14 +94,14 @@ def _of_destination(query: Query, op: Term, written: Term, only_tensors: bool) -
 
 def _of_last_destination(query: Query, op: Term) -> Iterator[str]:
     """Its last operands are its destinations, and it has a result for each."""
-    has_one = _holds(query, fn.EQ, term(fn.RESULT_COUNT, op), 1)
-    result = term(fn.TYPE_OF, term(fn.RESULT, op, 0))
+    has_one = _holds(query, fn.EQ, make_term(fn.RESULT_COUNT, op), 1)
+    result = make_term(fn.TYPE_OF, make_term(fn.RESULT, op, 0))
     for operand in query.calls_of(fn.OPERAND):
         if operand.args[0] is op:
             is_last = _holds(
-                query, fn.EQ, term(fn.OPERAND_COUNT, op), term(fn.ADD, operand.args[1], 1)
+                query, fn.EQ, make_term(fn.OPERAND_COUNT, op), make_term(fn.ADD, operand.args[1], 1)
             )
-            is_tied = _holds(query, fn.SAME, result, term(fn.TYPE_OF, operand))
+            is_tied = _holds(query, fn.SAME, result, make_term(fn.TYPE_OF, operand))
             yield implies(both(has_one, is_last, query.use(operand).known), is_tied)
 
 
@@ -110,6 +110,6 @@ def _of_number(query: Query, is_same: Term, number: Attribute) -> Iterator[str]:
     if number.kind in ("integer", "float") and number.type and number.value == number.value:
         asked = is_same.args[0]
         has_value = _holds(query, fn.IS_NUMBER, asked, number.value)
-        has_type = _holds(query, fn.SAME, term(fn.ATTR_TYPE, asked), number.type)
-        yield implies(has_value, _holds(query, fn.PRESENT, term(fn.ATTR_TYPE, asked)))
+        has_type = _holds(query, fn.SAME, make_term(fn.ATTR_TYPE, asked), number.type)
+        yield implies(has_value, _holds(query, fn.PRESENT, make_term(fn.ATTR_TYPE, asked)))
         yield implies(both(has_value, has_type), query.use(is_same).true)

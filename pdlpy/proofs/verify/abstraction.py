@@ -66,7 +66,7 @@ def abstracted(formula: Formula) -> Formula | None:
     stand_ins: list[tuple[Formula, Formula]] = []
     functions = _Functions(widest)
     for part in hard:
-        arguments = [z3.substitute(one, *stand_ins) for one in part.children()]
+        arguments = [z3.substitute(child, *stand_ins) for child in part.children()]
         stand_ins.append((part, functions.stand_in(part, arguments)))
     coarse = all_of(z3.substitute(whole, *stand_ins), *functions.facts)
     return by_ranks(coarse) if any(map(_is_from_integer, hard)) else coarse
@@ -79,15 +79,16 @@ def by_ranks(formula: Formula) -> Formula:
         for part in parts_of(formula, _TESTS.__contains__)
         if z3.is_fp(part.arg(0))
     ]
-    floats = {one.get_id() for _, operands in tests for one in operands}
+    floats = {operand.get_id() for _, operands in tests for operand in operands}
     # Rank 0 is a NaN's.
     ranks = {
-        one: z3.BitVec(f"rank {at}", len(floats).bit_length()) for at, one in enumerate(floats)
+        compared: z3.BitVec(f"rank {at}", len(floats).bit_length())
+        for at, compared in enumerate(floats)
     }
-    are_numbers = {one: rank != 0 for one, rank in ranks.items()}
+    are_numbers = {compared: rank != 0 for compared, rank in ranks.items()}
     stand_ins = []
     for part, operands in tests:
-        kind, ids = _kind(part), [one.get_id() for one in operands]
+        kind, ids = _kind(part), [operand.get_id() for operand in operands]
         first, last = ranks[ids[0]], ranks[ids[-1]]
         if kind == z3.Z3_OP_FPA_IS_NAN:
             stand_ins.append((part, first == 0))
@@ -123,12 +124,14 @@ class _Functions:
         if kind not in (z3.Z3_OP_BUDIV, z3.Z3_OP_BUREM):
             return self._call(kind, part.sort(), arguments)
         # One function for all widths, since leading zeros make no difference.
-        wide = [z3.ZeroExt(self._widest - part.size(), one) for one in arguments]
+        wide = [z3.ZeroExt(self._widest - part.size(), argument) for argument in arguments]
         return z3.Extract(part.size() - 1, 0, self._call(kind, z3.BitVecSort(self._widest), wide))
 
     def _call(self, kind: int, sort: Formula, arguments: Sequence[Formula]) -> Formula:
         result = z3.FreshConst(sort, "some")
-        calls = self._calls.setdefault((kind, sort, *(one.sort() for one in arguments)), [])
+        calls = self._calls.setdefault(
+            (kind, sort, *(argument.sort() for argument in arguments)), []
+        )
         for others, other_result in calls:
             orders = [others, [*others[:-2], *others[:-3:-1]]] if kind in _COMMUTING else [others]
             for order in orders:
@@ -202,7 +205,7 @@ def _signed_laws(
 ) -> Iterator[Formula]:
     """SMT-LIB defines a signed division by that of the magnitudes."""
     quotient, rest = x / y, z3.SRem(x, y)
-    top, bottom = (z3.If(one < 0, -one, one) for one in (x, y))
+    top, bottom = (z3.If(operand < 0, -operand, operand) for operand in (x, y))
     yield x == quotient * y + rest
     yield quotient == z3.If((x < 0) == (y < 0), z3.UDiv(top, bottom), -z3.UDiv(top, bottom))
     yield rest == z3.If(x < 0, -z3.URem(top, bottom), z3.URem(top, bottom))

@@ -12,7 +12,7 @@ from pdlpy.proofs.verify.symbolic_ir import SomeValue
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Term
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 MAY_CHANGE_A_SHAPE = (
     "its ops broadcast, so a size that is `?` can change when an operand is left out or added;"
@@ -71,7 +71,7 @@ def _static_types(tests: Sequence[Term]) -> Iterator[Term]:
         elif asked.builtin is fn.DIM:
             written.add((asked.args[0], asked.args[1].value))
         elif asked.builtin in fn.SIZES and test.builtin is fn.EQ and other.constant:
-            written.add((term(fn.TYPE_OF, sized_value(asked)), asked.args[-1].value))
+            written.add((make_term(fn.TYPE_OF, sized_value(asked)), asked.args[-1].value))
     for type_, rank in ranks.items():
         if all((type_, dim) in written for dim in range(rank)):
             yield type_

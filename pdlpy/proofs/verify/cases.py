@@ -62,7 +62,7 @@ def always(value: object) -> Cases:
 
 def only_if(condition: Formula, value: object, otherwise: object = None) -> Cases:
     cases = Case(condition, value), Case(negated(condition), otherwise)
-    return [one for one in cases if one.when is not FALSE]
+    return [case for case in cases if case.when is not FALSE]
 
 
 def truth(condition: Formula) -> Cases:
@@ -70,7 +70,7 @@ def truth(condition: Formula) -> Cases:
 
 
 def when_true(cases: Cases) -> Formula:
-    return any_of(*(one.when for one in cases if one.value is True))
+    return any_of(*(case.when for case in cases if case.value is True))
 
 
 def merged(cases: Iterable[Case]) -> Cases:
@@ -82,4 +82,4 @@ def merged(cases: Iterable[Case]) -> Cases:
             groups.setdefault((case.value, repr(case.value)), []).append(case)
     if len(groups) == 1:
         return always(next(iter(groups.values()))[0].value)
-    return [Case(any_of(*(one.when for one in same)), same[0].value) for same in groups.values()]
+    return [Case(any_of(*(twin.when for twin in same)), same[0].value) for same in groups.values()]

@@ -43,13 +43,15 @@ class Claim(NamedTuple):
 
     @property
     def becomes_undefined(self) -> Formula:
-        return any_of(*(one for trace in self.new for one in trace.undefined))
+        return any_of(*(formula for trace in self.new for formula in trace.undefined))
 
     @property
     def violation(self) -> Formula:
         """The rewrite is wrong if this can hold for all of `choices` at once."""
-        undefined = [one for trace in (*self.going, *self.staying) for one in trace.undefined]
-        is_wrong = any_of(self.becomes_undefined, *(one.is_wrong for one in self.changes))
+        undefined = [
+            formula for trace in (*self.going, *self.staying) for formula in trace.undefined
+        ]
+        is_wrong = any_of(self.becomes_undefined, *(change.is_wrong for change in self.changes))
         if self.excuse is not FALSE:
             undefined.append(all_of(self.becomes_undefined, self.excuse))
         return all_of(self.premise, negated(any_of(*undefined)), is_wrong)
@@ -57,15 +59,15 @@ class Claim(NamedTuple):
     @property
     def choices(self) -> list[Formula]:
         """Where an old op may give one of several results, the new ops may give any of them."""
-        return [one for trace in self.going for one in trace.choices]
+        return [choice for trace in self.going for choice in trace.choices]
 
     @property
     def applications(self) -> list[Application]:
-        return [one for trace in self.traces for one in trace.applications]
+        return [application for trace in self.traces for application in trace.applications]
 
     @property
     def gaps(self) -> list[Gap]:
-        return [one for trace in self.traces for one in trace.gaps]
+        return [gap for trace in self.traces for gap in trace.gaps]
 
     @property
     def licences(self) -> dict[str, Formula]:

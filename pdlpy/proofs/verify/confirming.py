@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import z3
+from attrs import frozen
 
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir import floats
@@ -36,7 +36,7 @@ class Step(NamedTuple):
     value: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Counterexample:
     """A module and inputs for which a rewrite changes the result. Values are as MLIR spells them.
 
@@ -102,7 +102,7 @@ def _other_elements_are_defined(example: Example) -> bool:
     if not any(value.type and value.type.container for value in example.plan.root.results):
         return True
     claim, _ = _claim(example, lane=-1)
-    undefined = (one for trace in (*claim.going, *claim.staying) for one in trace.undefined)
+    undefined = (formula for trace in (*claim.going, *claim.staying) for formula in trace.undefined)
     return bool(z3.is_false(z3.simplify(any_of(*undefined))))
 
 
@@ -134,7 +134,9 @@ class _Reading:
             is_exact = self._holds(scalar.value == scalars.float_value(number, dtype))
             return repr(number) if is_exact else scalars.digits_of(scalar, dtype)
         shorter = (float(f"{number:.{digits}g}") for digits in range(1, 18))
-        return repr(next(one for one in shorter if floats.round_to(dtype, one) == number))
+        return repr(
+            next(candidate for candidate in shorter if floats.round_to(dtype, candidate) == number)
+        )
 
     def step(self, value: Value, op: str) -> Step:
         return Step(value.name, op, str(value.type), self._text(value))

@@ -102,11 +102,11 @@ class Evaluation:
                 holds = self.holds(args[0])
                 return merged([*self._under(holds, args[1]), *self._under(negated(holds), args[2])])
             case fn.PRESENT:
-                return merged(Case(when, one is not None) for when, one in self.cases(args[0]))
+                return merged(Case(when, value is not None) for when, value in self.cases(args[0]))
             case fn.OR_ELSE:
                 given = self.cases(args[0])
-                is_absent = any_of(*(one.when for one in given if one.value is None))
-                there = [one for one in given if one.value is not None]
+                is_absent = any_of(*(case.when for case in given if case.value is None))
+                there = [case for case in given if case.value is not None]
                 return merged([*there, *self._under(is_absent, args[1])])
             case terms.NAMED:
                 return self.cases(args[1])
@@ -126,11 +126,11 @@ class Evaluation:
                 if not isinstance(value, lanes.Lanes) or condition.value is not True:
                     raise NotModelledError("a list that is known only at a match is not modelled")
                 results = []
-                for is_this, one in value.item:
-                    self.known[variable] = always(one)
+                for is_this, element in value.item:
+                    self.known[variable] = always(element)
                     results += self._under(is_this, item)
                 outcome = value.mapped(results)
-            found += [Case(all_of(when, one.when), one.value) for one in outcome]
+            found += [Case(all_of(when, case.when), case.value) for case in outcome]
         return merged(found)
 
     def _junction(self, parts: Sequence[Term], decisive: Formula) -> Formula:
@@ -147,17 +147,17 @@ class Evaluation:
         return [Case(all_of(condition, when), value) for when, value in self.cases(term)]
 
     def _strict(self, term: Term, builtin: Builtin) -> Cases:
-        arguments = [self.cases(one) for one in term.args]
+        arguments = [self.cases(argument) for argument in term.args]
         if prod(map(len, arguments)) > limits.VERIFIED_CASES:
             raise NotModelledError(f"a term has more than {limits.VERIFIED_CASES:,} cases")
         if builtin in (fn.SAME, fn.MEMBER) and self._compares_open_shapes(term, arguments):
             raise NotModelledError("a condition on shapes is not modelled")
-        if builtin is fn.SAME and not any(has_unknown(one.value) for s in arguments for one in s):
+        if builtin is fn.SAME and not any(has_unknown(case.value) for s in arguments for case in s):
             return truth(_same_known(*arguments))
         found = []
         for combination in product(*arguments):
-            outcome = self._call(term, builtin, [one.value for one in combination])
-            conditions = [one.when for one in combination]
+            outcome = self._call(term, builtin, [case.value for case in combination])
+            conditions = [case.when for case in combination]
             found += [Case(all_of(*conditions, when), value) for when, value in outcome]
         return merged(found)
 
@@ -172,7 +172,7 @@ class Evaluation:
         return any(type_.container for type_ in first & second)
 
     def _call(self, term: Term, builtin: Builtin, values: list[Any]) -> Cases:
-        if any(one is None for one in values):
+        if any(value is None for value in values):
             return always(False if term.sort is BOOL else None)
         if builtin is fn.DEFINER:
             names = [self._fixed[term]] if term in self._fixed else [NO_OP, *self._names, ANOTHER]
@@ -186,12 +186,12 @@ class Evaluation:
         if builtin is fn.RESULT_INDEX:
             definer = self.scene.definer(values[0].itself, [NO_OP, *self._names, ANOTHER])
             return always(definer and definer.modelled() and values[0].itself.index)
-        sees_a_shape = any(isinstance(one, Type) and one.container for one in values)
+        sees_a_shape = any(isinstance(value, Type) and value.container for value in values)
         if sees_a_shape and builtin not in _BLIND_TO_SHAPES and not self.scene.form.is_written:
             raise NotModelledError("a condition on shapes is not modelled")
         if builtin in lanes.MODELS and has_unknown(tuple(values)):
             return lanes.MODELS[builtin](*values)
-        if any(isinstance(one, lanes.Lanes) for one in values):
+        if any(isinstance(value, lanes.Lanes) for value in values):
             raise NotModelledError("this use of the elements of a constant is not modelled")
         is_a_move = builtin in _OF_LISTS and not (
             builtin in (fn.AT, fn.REPEAT) and has_unknown(values[1])
@@ -219,15 +219,15 @@ class Evaluation:
             return TRUE if first == second else FALSE
         if type(first) is tuple and type(second) is tuple:
             return all_of(*map(self._same, first, second)) if len(first) == len(second) else FALSE
-        if all(isinstance(one, SomeValue) for one in sides):
+        if all(isinstance(side, SomeValue) for side in sides):
             return TRUE if self.scene.are_same(first, second) else FALSE
-        if all(isinstance(one, SomeOp) and one.modelled() for one in sides):
+        if all(isinstance(side, SomeOp) and side.modelled() for side in sides):
             return self._same(first.results[0], second.results[0])
-        if all(isinstance(one, Number | Bare | Attribute) for one in sides):
+        if all(isinstance(side, Number | Bare | Attribute) for side in sides):
             return numbers.same_attribute(first, second)
-        if all(isinstance(one, Integer | Float | int | float) for one in sides):
+        if all(isinstance(side, Integer | Float | int | float) for side in sides):
             return all_of(*(numbers.ordered(*pair, or_equal=True) for pair in (sides, sides[::-1])))
-        if any(isinstance(one, str) and one in self._names for one in sides):
+        if any(isinstance(side, str) and side in self._names for side in sides):
             return FALSE
         raise NotModelledError("this comparison is not modelled")
 
@@ -237,7 +237,9 @@ def _same_known(first: Cases, second: Cases) -> Formula:
     where: dict[object, Formula] = {}
     for when, value in second:
         where[value] = any_of(where.get(value, FALSE), when)
-    return any_of(*(all_of(when, where.get(one, FALSE)) for when, one in first if one is not None))
+    return any_of(
+        *(all_of(when, where.get(value, FALSE)) for when, value in first if value is not None)
+    )
 
 
 def _at(items: Sequence[SomeValue], index: object) -> SomeValue | None:
@@ -261,14 +263,19 @@ def attribute_cases(op: SomeOp, key: str) -> Cases:
         return always(op.constant)
     if key not in semantics.options:
         raise NotModelledError(f"the attribute {key} of {op.name} is not modelled")
-    return [Case(*one) for one in op.alternatives(key)]
+    return [Case(*alternative) for alternative in op.alternatives(key)]
 
 
 def _word(op: SomeOp, key: str) -> Cases:
     kind = op.definition.kind_of(key)
     return [
-        Case(when, (kind.word_for(one) or string_of(one)) if isinstance(one, Attribute) else None)
-        for when, one in attribute_cases(op, key)
+        Case(
+            when,
+            (kind.word_for(attribute) or string_of(attribute))
+            if isinstance(attribute, Attribute)
+            else None,
+        )
+        for when, attribute in attribute_cases(op, key)
     ]
 
 

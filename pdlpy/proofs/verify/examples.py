@@ -112,12 +112,12 @@ def _forms(situation: Situation) -> Iterator[Form]:
     rank, sizes = 1, {}
     for test in situation.words.tests:
         if test.builtin in (fn.EQ, fn.LE):
-            asked, wanted = sorted(test.args, key=lambda one: one.constant)
+            asked, wanted = sorted(test.args, key=lambda term: term.constant)
             if wanted.constant and asked.builtin is fn.RANK:
                 rank = wanted.value
             elif wanted.constant and asked.builtin in fn.SIZES:
                 sizes[asked.args[-1].value] = wanted.value
-    others = [4, *(one for one in situation.words.numbers if 1 < one < 1 << 20)]
+    others = [4, *(number for number in situation.words.numbers if 1 < number < 1 << 20)]
     for size in islice(others if 0 <= rank <= 8 else (), _MOST_SHAPES):
         yield shaped_form(form.container, [sizes.get(dim, size) for dim in range(rank)])
 
@@ -180,7 +180,9 @@ class _Builder:
         attributes = _other_attributes(self._situation, op)
         for key, alternatives in op.attributes.items():
             chosen = next(
-                one for one in alternatives if z3.is_true(value_in(self._model, one.when))
+                alternative
+                for alternative in alternatives
+                if z3.is_true(value_in(self._model, alternative.when))
             )
             usual = op.definition.attributes.get(key)
             if chosen.attribute and not (usual and usual.default == chosen.attribute.text):
@@ -201,7 +203,9 @@ class _Builder:
         ones = [Scalar(scalars.float_value(n, dtype)) for n in (1, 2)] if is_float(dtype) else []
         ones = ones or [Scalar(z3.BitVecVal(n, scalars.width(dtype))) for n in (1, 2)]
         first = scalars.digits_of(scalar, dtype)
-        other = next(text for one in ones if (text := scalars.digits_of(one, dtype)) != first)
+        other = next(
+            text for candidate in ones if (text := scalars.digits_of(candidate, dtype)) != first
+        )
         rows = [first, *[other] * (prod(shape) - 1)]
         for size in reversed(shape):
             rows = [f"[{', '.join(rows[at : at + size])}]" for at in range(0, len(rows), size)]
@@ -211,8 +215,8 @@ class _Builder:
 def fixed(scalar: Scalar, model: Model) -> Scalar:
     """The value that it has in a model."""
     poison, has_bits = (
-        TRUE if z3.is_true(value_in(model, one)) else FALSE
-        for one in (scalar.poison, scalar.has_nan_bits)
+        TRUE if z3.is_true(value_in(model, flag)) else FALSE
+        for flag in (scalar.poison, scalar.has_nan_bits)
     )
     nan_bits = None if scalar.nan_bits is None else value_in(model, scalar.nan_bits)
     return Scalar(value_in(model, scalar.value), poison, nan_bits, has_bits)

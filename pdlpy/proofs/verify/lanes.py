@@ -42,16 +42,16 @@ class Lanes(Unknown):
 
     def mapped(self, item: Cases) -> Cases:
         """A list has no value if one of its items has none."""
-        there = [one for one in item if one.value is not None]
-        has_value = TRUE if len(there) == len(item) else any_of(*(one.when for one in there))
+        there = [case for case in item if case.value is not None]
+        has_value = TRUE if len(there) == len(item) else any_of(*(case.when for case in there))
         return only_if(all_of(has_value, self.of_the_others()), Lanes(there, self.shape))
 
 
 def _side_by_side(*attributes: object) -> Cases:
-    numbers = [number for one in attributes if (number := as_number(one))]
-    if len(numbers) < len(attributes) or len({one.type.shape for one in numbers}) > 1:
+    numbers = [number for attribute in attributes if (number := as_number(attribute))]
+    if len(numbers) < len(attributes) or len({number.type.shape for number in numbers}) > 1:
         raise NotModelledError("only numbers of one shape are modelled side by side")
-    row = tuple(Number(one.scalar, one.type.dtype) for one in numbers)
+    row = tuple(Number(number.scalar, number.type.dtype) for number in numbers)
     lanes = Lanes(always(row), numbers[0].type.shape)
     return only_if(lanes.of_the_others(), lanes)  # there may be too many
 
@@ -73,7 +73,7 @@ def _from_elements(type_: Type, lanes: object) -> Cases:
         raise NotModelledError("only elements that keep their places are modelled")
     is_splat = lanes.of_the_others()
     elements = ((when, _element(value, type_.dtype)) for when, value in lanes.item)
-    return [Case(when, one and Number(one, type_, is_splat)) for when, one in elements]
+    return [Case(when, scalar and Number(scalar, type_, is_splat)) for when, scalar in elements]
 
 
 def _all(lanes: object) -> Cases:

@@ -123,10 +123,10 @@ def typed(number: Unknown, type_: Type) -> Cases:
 
 def _filled_in(*pieces: Any) -> Cases:
     """`${n} : i32` and `dense<${n}> : ${T}`."""
-    numbers = [one for one in pieces[1::2] if isinstance(one, Unknown)]
+    numbers = [piece for piece in pieces[1::2] if isinstance(piece, Unknown)]
     texts = (
-        one if at % 2 == 0 else "\0" if isinstance(one, Unknown) else spell(one)
-        for at, one in enumerate(pieces)
+        piece if at % 2 == 0 else "\0" if isinstance(piece, Unknown) else spell(piece)
+        for at, piece in enumerate(pieces)
     )
     text = "".join(texts)
     if text.strip() == "\0":
@@ -175,12 +175,12 @@ def _is_number(attribute: Number | Attribute, wanted: Any) -> Cases:
         return always(False)
     value, dtype = found.scalar.value, found.type.dtype
     if not isinstance(wanted, Unknown):
-        ways = [value == one for one in _values_equal_to(wanted, dtype)]
+        ways = [value == formula for formula in _values_equal_to(wanted, dtype)]
     elif isinstance(wanted, Integer) and _has_integers(dtype):
         readings = [_integer(found)]
         if dtype.text.startswith("i"):
             readings.append(integers.of_bits(value, is_signed=dtype.text == "i1"))
-        ways = [integers.equal(one, wanted) for one in readings]
+        ways = [integers.equal(reading, wanted) for reading in readings]
     elif (
         isinstance(wanted, Float)
         and wanted.value.sort() == value.sort()
@@ -206,14 +206,18 @@ def _values_equal_to(wanted: float, dtype: Type) -> list[Formula]:
     else:
         return []
     spelt = (scalars.attribute_of(Scalar(value), dtype) for value in candidates)
-    return [value for value, one in zip(candidates, spelt) if fn.IS_NUMBER.evaluate(one, wanted)]
+    return [
+        value
+        for value, attribute in zip(candidates, spelt)
+        if fn.IS_NUMBER.evaluate(attribute, wanted)
+    ]
 
 
 def ordered(first: Any, second: Any, or_equal: bool) -> Formula:
     """Integers and floats compare exactly, as they do in Python."""
     if isinstance(first, Float) or isinstance(second, Float):
         return (z3.fpLEQ if or_equal else z3.fpLT)(*_comparable_floats(first, second))
-    if any(type(one) is float and math.isinf(one) for one in (first, second)):
+    if any(type(side) is float and math.isinf(side) for side in (first, second)):
         return TRUE if (first < 0 if type(first) is float else second > 0) else FALSE
     if type(first) is float:
         first = math.ceil(first) if or_equal else math.floor(first)
@@ -224,22 +228,24 @@ def ordered(first: Any, second: Any, or_equal: bool) -> Formula:
 
 def _comparable_floats(first: Any, second: Any) -> list[Formula]:
     sides = first, second
-    if all(isinstance(one, Float) for one in sides) and first.value.sort() == second.value.sort():
+    if all(isinstance(side, Float) for side in sides) and first.value.sort() == second.value.sort():
         return [first.value, second.value]
     for unknown, known in sides, sides[::-1]:
         if isinstance(unknown, Float) and type(known) is float:
             double = scalars.float_value(known, F64)
             narrow = z3.simplify(z3.fpFPToFP(z3.RNE(), double, unknown.value.sort()))
             if z3.simplify(z3.fpFPToFP(z3.RNE(), narrow, double.sort())).eq(double):
-                return [one.value if one is unknown else narrow for one in sides]  # none is widened
+                return [
+                    side.value if side is unknown else narrow for side in sides
+                ]  # none is widened
     digits = (
-        one.value.sbits() if isinstance(one, Float) else lifted(one).width
-        for one in sides
-        if type(one) is not float
+        side.value.sbits() if isinstance(side, Float) else lifted(side).width
+        for side in sides
+        if type(side) is not float
     )
     if (most := max(digits)) > floats.precision(F128):
         raise NotModelledError("a comparison of a float with a long integer is not modelled")
-    return [in_sort(one, F64 if most <= floats.precision(F64) else F128) for one in sides]
+    return [in_sort(side, F64 if most <= floats.precision(F64) else F128) for side in sides]
 
 
 def _compute(operation: Callable[..., Formula], *operands: Any) -> Cases:
@@ -251,22 +257,27 @@ def _compute(operation: Callable[..., Formula], *operands: Any) -> Cases:
         ):
             plain = *operands[:at], _whole(operand)[0].value, *operands[at + 1 :]
             computed = (
-                Case(all_of(is_whole, when), one) for when, one in _compute(operation, *plain)
+                Case(all_of(is_whole, when), outcome)
+                for when, outcome in _compute(operation, *plain)
             )
             return merged([*computed, Case(negated(is_whole), None)])
-    numbers = [as_number(one) for one in operands if isinstance(one, Attribute | Number | Bare)]
-    typed_ones = [one for one in numbers if one is not None]
-    shaped = {one.type for one in typed_ones if one.type.container}
-    type_ = next(iter(shaped or [one.type for one in typed_ones]), F64)
-    dtypes = {one.type.dtype for one in typed_ones} | {type_.dtype}
+    numbers = [
+        as_number(argument)
+        for argument in operands
+        if isinstance(argument, Attribute | Number | Bare)
+    ]
+    typed_ones = [number for number in numbers if number is not None]
+    shaped = {number.type for number in typed_ones if number.type.container}
+    type_ = next(iter(shaped or [number.type for number in typed_ones]), F64)
+    dtypes = {number.type.dtype for number in typed_ones} | {type_.dtype}
     if None in numbers or len(shaped) > 1 or len(dtypes) > 1 or not is_computable(type_.dtype):
         return always(None)
     in_turn = iter(typed_ones)
     values = [
         next(in_turn).scalar.value
-        if isinstance(one, Attribute | Number)
-        else in_sort(one, type_.dtype)
-        for one in operands
+        if isinstance(argument, Attribute | Number)
+        else in_sort(argument, type_.dtype)
+        for argument in operands
     ]
     result = (
         operation(type_.dtype, *values) if operation is _float_remainder else operation(*values)
@@ -276,7 +287,9 @@ def _compute(operation: Callable[..., Formula], *operands: Any) -> Cases:
         result = scalars.converted(result, type_.dtype, z3.RNE())
     if not typed_ones:
         return only_if(z3.Not(z3.fpIsNaN(result)), Float(result))
-    return only_if(all_of(*(one.is_splat for one in typed_ones)), Number(Scalar(result), type_))
+    return only_if(
+        all_of(*(number.is_splat for number in typed_ones)), Number(Scalar(result), type_)
+    )
 
 
 def _extreme(is_minimum: bool, a: Formula, b: Formula) -> Formula:
@@ -305,8 +318,8 @@ def _rounded(number: Any, type_: Type) -> Cases:
         return always(None)
     read = _plain_number(number, True) if isinstance(number, Number | Bare) else always(number)
     return [
-        one._replace(value=one.value and Number(Scalar(in_sort(one.value, type_.dtype)), type_))
-        for one in read
+        case._replace(value=case.value and Number(Scalar(in_sort(case.value, type_.dtype)), type_))
+        for case in read
     ]
 
 
@@ -351,7 +364,7 @@ MODELS: dict[Builtin, Callable[..., Cases]] = {
     fn.SUM: lambda items: always(reduce(integers.add, map(lifted, items))),
     fn.PRODUCT: lambda items: always(reduce(integers.multiply, map(lifted, items))),
     fn.EXACT: lambda number: always(True),
-    **{one: partial(_reading, one) for one in (fn.WRAP, fn.SIGNED, fn.UNSIGNED)},
+    **{builtin: partial(_reading, builtin) for builtin in (fn.WRAP, fn.SIGNED, fn.UNSIGNED)},
     fn.INT_OF: partial(_plain_number, may_be_a_float=False),
     fn.WHOLE: _whole,
     fn.ARE_INTEGERS: lambda *numbers: truth(all_of(*map(_is_whole, numbers))),

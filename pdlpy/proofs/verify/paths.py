@@ -58,7 +58,7 @@ class Situation:
     def dtypes(self) -> list[Type]:
         """Those that its ops leave open. A constant only follows its user."""
         ops = [op for op in self.matched if op.operands] or self.matched
-        chosen = {one for op in ops for one in op.chosen_dtypes}
+        chosen = {dtype for op in ops for dtype in op.chosen_dtypes}
         every = {value.type.dtype for op in ops for value in op.operands or op.results}
         return sorted(chosen or every, key=narrow_first)
 

@@ -57,7 +57,7 @@ def _wishes(situation: Situation) -> Iterator[Formula]:
     claim = situation.claim
     is_specified = negated(any_of(*(gap.when for gap in claim.gaps)))
     is_licensed = any_of(*claim.licences.values())
-    no_poison = all_of(*(negated(one.poison) for one in situation.inputs.values()))
+    no_poison = all_of(*(negated(input_.poison) for input_ in situation.inputs.values()))
     splats = all_of(*(op.constant.is_splat for op in situation.matched if op.constant))
     strict = all_of(is_specified, negated(is_licensed))
     if not claim.applications:
@@ -82,9 +82,9 @@ def _has_no_flags(situation: Situation) -> Formula:
 
 def _has_small_integers(situation: Situation) -> Formula:
     constants = [op.constant.scalar for op in situation.matched if op.constant]
-    values = [one.value for one in (*situation.inputs.values(), *constants)]
-    wide = (one for one in values if z3.is_bv(one) and one.size() >= 8)
-    return all_of(*(z3.And(one >= -8, one <= 8) for one in wide))
+    values = [scalar.value for scalar in (*situation.inputs.values(), *constants)]
+    wide = (value for value in values if z3.is_bv(value) and value.size() >= 8)
+    return all_of(*(z3.And(unknown >= -8, unknown <= 8) for unknown in wide))
 
 
 def _has_small_constants(situation: Situation) -> Formula:
@@ -107,15 +107,15 @@ def _special_values(dtype: Type) -> list[Formula]:
     if is_float(dtype):
         tiny = floats.from_bits(dtype, 1)
         huge = floats.largest(dtype)
-        return [_value(one, dtype) for one in (*_SPECIAL_FLOATS, tiny, huge, -huge)]
+        return [_value(number, dtype) for number in (*_SPECIAL_FLOATS, tiny, huge, -huge)]
     least = 1 << scalars.width(dtype) - 1
-    return [_value(one, dtype) for one in (0, 1, -1, 2, 3, least, least - 1)]
+    return [_value(number, dtype) for number in (0, 1, -1, 2, 3, least, least - 1)]
 
 
 def _tries(situation: Situation, values_of: Callable[[Type], list[Formula]]) -> Iterator[Formula]:
     """Conditions that fix every input. The constants are left to z3, which knows the `where`."""
     ways = [
-        [scalar.value == one for one in values_of(value.type.dtype)]
+        [scalar.value == formula for formula in values_of(value.type.dtype)]
         for value, scalar in situation.inputs.items()
     ]
     if math.prod(map(len, ways)) <= _MOST_TRIES:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
+
+from attrs import frozen
 
 from pdlpy.ir.types import FLOATS
 from pdlpy.proofs.verify.confirming import Counterexample, Step
@@ -15,7 +16,7 @@ from pdlpy.source import plural, printable
 PROVED, WRONG, UNKNOWN = "proved", "wrong", "unknown"
 
 
-@dataclass(frozen=True)
+@frozen
 class Verdict:
     """`types` are those that are proved, or for a wrong pattern those of its counterexample."""
 
@@ -29,7 +30,7 @@ class Verdict:
     """In words, what `apply` would rewrite and the proof does not cover."""
 
 
-@dataclass(frozen=True)
+@frozen
 class VerifyReport:
     """A verdict for each pattern that rewrites, in the order of the file."""
 
@@ -38,32 +39,32 @@ class VerifyReport:
 
     @property
     def passed(self) -> bool:
-        return all(one.verdict == PROVED for one in self.patterns)
+        return all(pattern.verdict == PROVED for pattern in self.patterns)
 
     @property
     def has_failed(self) -> bool:
-        return any(one.verdict == WRONG for one in self.patterns)
+        return any(pattern.verdict == WRONG for pattern in self.patterns)
 
     def to_json(self) -> str:
         patterns = [
             {
-                "name": one.name,
-                "verdict": one.verdict,
-                "types": list(one.types),
-                "assumes": list(one.assumes),
-                "reason": one.reason,
-                "counterexample": one.counterexample and _as_data(one.counterexample),
+                "name": pattern.name,
+                "verdict": pattern.verdict,
+                "types": list(pattern.types),
+                "assumes": list(pattern.assumes),
+                "reason": pattern.reason,
+                "counterexample": pattern.counterexample and _as_data(pattern.counterexample),
             }
-            for one in self.patterns
+            for pattern in self.patterns
         ]
         return json.dumps({"patterns": patterns}, indent=2)
 
     def __str__(self) -> str:
         worst_last = sorted(
-            self.patterns, key=lambda one: (PROVED, UNKNOWN, WRONG).index(one.verdict)
+            self.patterns, key=lambda verdict: (PROVED, UNKNOWN, WRONG).index(verdict.verdict)
         )
-        lines = [line for one in worst_last for line in _lines(one)]
-        counts = Counter(one.verdict for one in self.patterns)
+        lines = [line for verdict in worst_last for line in _lines(verdict)]
+        counts = Counter(pattern.verdict for pattern in self.patterns)
         tally = ", ".join(f"{counts[word]} {word}" for word in (PROVED, WRONG, UNKNOWN))
         summary = f"Verified {plural(len(self.patterns), 'pattern')}: {tally}."
         if self.left_out:
@@ -77,19 +78,19 @@ def _as_data(found: Counterexample) -> dict[str, Any]:
     return {"module": found.module, "rewritten": found.rewritten, **values}
 
 
-def _lines(one: Verdict) -> Iterator[str]:
-    types = ", ".join(one.types)
-    if set(FLOATS).issubset(one.types):
-        types = ", ".join([*(text for text in one.types if text not in FLOATS), "every float"])
-    if one.verdict == PROVED:
-        but = f", if {' and '.join(one.assumes)}" if one.assumes else ""
-        yield f"{one.name}: proved for {types}{but}"
-    elif one.counterexample is None:
+def _lines(verdict: Verdict) -> Iterator[str]:
+    types = ", ".join(verdict.types)
+    if set(FLOATS).issubset(verdict.types):
+        types = ", ".join([*(text for text in verdict.types if text not in FLOATS), "every float"])
+    if verdict.verdict == PROVED:
+        but = f", if {' and '.join(verdict.assumes)}" if verdict.assumes else ""
+        yield f"{verdict.name}: proved for {types}{but}"
+    elif verdict.counterexample is None:
         partly = f"; proved for {types}" if types else ""
-        yield f"{one.place}: warning: {one.name} is unknown: {one.reason}{partly}"
+        yield f"{verdict.place}: warning: {verdict.name} is unknown: {verdict.reason}{partly}"
     else:
-        yield f"{one.place}: error: {one.name} is wrong for {types}: {one.reason}"
-        yield from _table(one.counterexample)
+        yield f"{verdict.place}: error: {verdict.name} is wrong for {types}: {verdict.reason}"
+        yield from _table(verdict.counterexample)
 
 
 def _table(found: Counterexample) -> Iterator[str]:

@@ -81,7 +81,7 @@ class Rewriting:
         return self._one_of(self._terms.cases(term))
 
     def _one_of(self, cases: Cases) -> Any:
-        there = [one for one in cases if one.value is not None]
+        there = [outcome for outcome in cases if outcome.value is not None]
         if not there:
             raise DeadEndError("a value that it needs is absent")
         case = self._scene.decisions.among(there)
@@ -146,7 +146,9 @@ class Rewriting:
         if semantics.constant_key:
             constant = self._one_of(given.get(semantics.constant_key, []))
         types = self._checked_types(op, constant, types)
-        op.results = [SomeValue(f"{op.label}#{at}", one, op, at) for at, one in enumerate(types)]
+        op.results = [
+            SomeValue(f"{op.label}#{at}", type_, op, at) for at, type_ in enumerate(types)
+        ]
         if isinstance(constant, Bare):
             op.constant = self._one_of(numbers.typed(constant.number, types[0]))
         elif isinstance(constant, Number):
@@ -165,7 +167,7 @@ class Rewriting:
                 shared = [key for key in keys if key in (*old.options, old.constant_key)]
                 given |= {key: attribute_cases(dictionary.op, key) for key in shared}
             elif isinstance(dictionary, Attribute) and dictionary.kind == "dictionary":
-                given |= {key: always(one) for key, one in dictionary.value.items()}
+                given |= {key: always(entry) for key, entry in dictionary.value.items()}
             else:
                 raise DeadEndError("only a dictionary can be passed on")
         for name, value in action.attributes:
@@ -174,11 +176,11 @@ class Rewriting:
         return given
 
     def _present(self, cases: Cases) -> Cases:
-        there = [one for one in cases if one.value is not None]
+        there = [case for case in cases if case.value is not None]
         if not there:
             raise DeadEndError("an attribute that it needs is absent or invalid")
         if len(there) < len(cases):
-            self._scene.premises.append(any_of(*(one.when for one in there)))
+            self._scene.premises.append(any_of(*(case.when for case in there)))
         return there
 
     def _alternatives(self, op: SomeOp, key: str, cases: Cases) -> list[Alternative]:
@@ -191,7 +193,11 @@ class Rewriting:
 
     def _checked_types(self, op: SomeOp, constant: object, types: list[Type] | None) -> list[Type]:
         """The real rewrite's checks, on an op whose unknown constant is a zero."""
-        sample = {key: one[0].attribute for key, one in op.attributes.items() if one[0].attribute}
+        sample = {
+            key: attribute[0].attribute
+            for key, attribute in op.attributes.items()
+            if attribute[0].attribute
+        }
         key = op.modelled().constant_key
         if key:
             sample[key] = _sample(constant)
@@ -203,7 +209,7 @@ class Rewriting:
             raise DeadEndError(str(error)) from None
         if fault := Candidate(op.definition, operands, sample).fault(types):
             raise DeadEndError(f"the new {op.name} {fault}")
-        dtypes = (tuple(one.dtype for one in side) for side in (operands, types))
+        dtypes = (tuple(type_.dtype for type_ in side) for side in (operands, types))
         if not is_specified(op.definition, *dtypes):
             raise NotModelledError(f"a new {op.name} would have types that it cannot take")
         if key and sample[key].type != types[0]:

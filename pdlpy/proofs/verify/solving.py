@@ -88,9 +88,9 @@ def _without_lone_unknowns(simple: Formula) -> tuple[Formula, list[Formula]]:
     """A true unknown such as "it is a splat" is all that sets a vector's formula apart from its
     scalar's. If nothing else mentions it, it has no bearing on whether the formula can hold."""
     parts = simple.children() if z3.is_and(simple) else [simple]
-    lone = [one for one in parts if z3.is_const(one) and not z3.is_true(one)]
-    core = all_of(*sorted((one for one in parts if not z3.is_const(one)), key=z3.AstRef.get_id))
-    is_apart = z3.substitute(core, *((one, TRUE) for one in lone)).eq(core)
+    lone = [part for part in parts if z3.is_const(part) and not z3.is_true(part)]
+    core = all_of(*sorted((part for part in parts if not z3.is_const(part)), key=z3.AstRef.get_id))
+    is_apart = z3.substitute(core, *((unknown, TRUE) for unknown in lone)).eq(core)
     return (core, lone) if is_apart else (simple, [])
 
 
@@ -133,10 +133,10 @@ def _truthfully(formula: Formula, functions: Sequence[Application], clock: Clock
             return None
         facts = []
         for use in functions:
-            arguments = [value_in(model, one) for one in use.arguments]
+            arguments = [value_in(model, argument) for argument in use.arguments]
             is_true = use.result == use.evaluate(arguments)
             if not z3.is_true(value_in(model, is_true)):
-                is_there = [one == value for one, value in zip(use.arguments, arguments)]
+                is_there = [argument == value for argument, value in zip(use.arguments, arguments)]
                 facts.append(z3.Implies(z3.And(is_there), is_true))
         if not facts:
             return model
@@ -162,13 +162,15 @@ def violation_of(claim: Claim, wish: Formula, clock: Clock, is_truthful: bool) -
         model = _truthfully(formula, uses, clock)
         if model is None or not choices:
             return model
-        is_chosen = {one.get_id() for one in choices}
-        others = (one for one in unknowns_of(violation) if one.get_id() not in is_chosen)
-        kept = [one == value_in(model, one) for one in others]
+        is_chosen = {choice.get_id() for choice in choices}
+        others = (
+            unknown for unknown in unknowns_of(violation) if unknown.get_id() not in is_chosen
+        )
+        kept = [other == value_in(model, other) for other in others]
         excuse = _truthfully(all_of(*kept, z3.Not(violation)), functions, clock)
         if excuse is None:
             return model
-        chosen = [(one, value_in(excuse, one)) for one in choices]
+        chosen = [(choice, value_in(excuse, choice)) for choice in choices]
         if str(chosen) in tried:
             return model
         ways = [chosen]
@@ -178,13 +180,13 @@ def violation_of(claim: Claim, wish: Formula, clock: Clock, is_truthful: bool) -
 
 def _likely_ways(claim: Claim) -> Iterator[list[tuple[Formula, Formula]]]:
     """The old ops choose as the new ones do, or in every way if there are few."""
-    old, new = claim.choices, [one for trace in claim.new for one in trace.choices]
-    if [one.sort() for one in old] == [one.sort() for one in new]:
+    old, new = claim.choices, [choice for trace in claim.new for choice in trace.choices]
+    if [formula.sort() for formula in old] == [unknown.sort() for unknown in new]:
         yield list(zip(old, new))
     if len(old) <= _FEW_CHOICES and all(map(z3.is_bool, old)):
         yield from (list(zip(old, way)) for way in product((FALSE, TRUE), repeat=len(old)))
 
 
 def _with_choices(use: Application, chosen: Sequence[tuple[Formula, Formula]]) -> Application:
-    arguments = [z3.substitute(one, *chosen) for one in use.arguments]
+    arguments = [z3.substitute(argument, *chosen) for argument in use.arguments]
     return use._replace(arguments=arguments, result=z3.substitute(use.result, *chosen))

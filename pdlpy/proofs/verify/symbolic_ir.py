@@ -173,7 +173,8 @@ class Scene:
         twin = copy(op)
         twin.label = f"{op.label}.copy"
         twin.results = [
-            SomeValue(f"{twin.label}#{one.index}", one.type, twin, one.index) for one in op.results
+            SomeValue(f"{twin.label}#{result.index}", result.type, twin, result.index)
+            for result in op.results
         ]
         self.sought.append(twin)
         return twin
@@ -188,7 +189,7 @@ class Scene:
         if result and result.container and result != form.of(result.dtype):
             form = Form(Form(result).of(self.dtypes[0]))
         every = typings(op.definition, form, self.dtypes)
-        typing = self.decisions.among([one for one in every if fits(one.results)])
+        typing = self.decisions.among([candidate for candidate in every if fits(candidate.results)])
         op.chosen_dtypes = typing.chosen
         for at, type_ in enumerate(typing.operands):
             op.operand_places.append(SomeValue(f"{op.label}.{at}", type_))
@@ -222,10 +223,10 @@ class Scene:
 def _may_be_same(first: SomeValue, second: SomeValue) -> bool:
     if first.type != second.type:
         return False
-    for one, other in (first, second), (second, first):
-        if one.definer and one.definer.is_new:
+    for side, other in (first, second), (second, first):
+        if side.definer and side.definer.is_new:
             return False
-        if any(other in op.operands for op in upstream(list(definers([one])))):
+        if any(other in op.operands for op in upstream(list(definers([side])))):
             return False
     if not (first.is_settled and second.is_settled):
         return True

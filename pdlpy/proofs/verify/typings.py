@@ -68,9 +68,9 @@ def dtypes_among(types: Iterable[Type]) -> tuple[Type, ...]:
 
 
 def forms_for(mentioned: Sequence[Type]) -> list[Form]:
-    shaped = [one for one in mentioned if one.container in ("vector", "tensor")]
-    written = dict.fromkeys(Form(Form(one).of(USUAL[0]), is_written=True) for one in shaped)
-    size = next(n for n in count(4) if all(one.shape != (n,) for one in shaped))
+    shaped = [type_ for type_ in mentioned if type_.container in ("vector", "tensor")]
+    written = dict.fromkeys(Form(Form(type_).of(USUAL[0]), is_written=True) for type_ in shaped)
+    size = next(n for n in count(4) if all(type_.shape != (n,) for type_ in shaped))
     return [Form(), *written, shaped_form("vector", [size]), shaped_form("tensor", [size])]
 
 
@@ -89,7 +89,7 @@ def typings(definition: OpDefinition, form: Form, dtypes: tuple[Type, ...]) -> t
     types = list(dict.fromkeys([*map(form.of, dtypes), *dtypes]))
     if semantics.constant_key and form.like and not _is_static(form.like):
         types = list(dtypes)  # a constant has a static shape
-    usual = {key: one[0] for key, one in semantics.options.items() if one[0] is not None}
+    usual = {key: option[0] for key, option in semantics.options.items() if option[0] is not None}
     is_open = [_is_open(group, types) for group in signature.groups for _ in range(group.least)]
     found = []
     for operands in _choices(definition, signature.operands, types, ()):
@@ -99,7 +99,7 @@ def typings(definition: OpDefinition, form: Form, dtypes: tuple[Type, ...]) -> t
             taken = _with_singles(operands, semantics)
             is_valid = Candidate(definition, taken, usual | constant).fault(results) is None
             if is_valid and is_specified(definition, _dtypes(operands), _dtypes(results)):
-                chosen = frozenset(one.dtype for one, free in zip(everything, is_open) if free)
+                chosen = frozenset(type_.dtype for type_, free in zip(everything, is_open) if free)
                 found.append(Typing(taken, results, chosen))
     return tuple(found)
 
@@ -114,13 +114,13 @@ def takes_only_tensors(definition: OpDefinition) -> bool:
 def _with_singles(operands: tuple[Type, ...], semantics: Semantics) -> tuple[Type, ...]:
     single = shaped_form("tensor", [1])
     return tuple(
-        single.of(one.dtype) if at in semantics.single_operands else one
-        for at, one in enumerate(operands)
+        single.of(operand.dtype) if at in semantics.single_operands else operand
+        for at, operand in enumerate(operands)
     )
 
 
 def _dtypes(types: Sequence[Type]) -> tuple[Type, ...]:
-    return tuple(one.dtype for one in types)
+    return tuple(type_.dtype for type_ in types)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -130,10 +130,10 @@ def is_specified(
     """A signature may let types pass that the op's specification rules out."""
     semantics = semantics_of(definition)
     assert semantics is not None
-    attributes = {key: [Alternative(TRUE, one[0])] for key, one in semantics.options.items()}
+    attributes = {key: [Alternative(TRUE, option[0])] for key, option in semantics.options.items()}
     if not all(map(is_modelled, (*operands, *results))):
         return True
-    values = [_any_value(one) for one in operands]
+    values = [_any_value(operand) for operand in operands]
     instance = Instance(
         "", definition, values, operands, results, attributes, _any_value(results[0])
     )
@@ -141,7 +141,7 @@ def is_specified(
         computed = results_of(instance, Trace())
     except NotModelledError as error:
         return not isinstance(error, IllTypedError)
-    return [one.value.sort() for one in computed] == list(map(sort_of, results))
+    return [scalar.value.sort() for scalar in computed] == list(map(sort_of, results))
 
 
 @cache
@@ -156,7 +156,7 @@ def _is_static(type_: Type) -> bool:
 def _is_open(group: Group, types: Sequence[Type]) -> bool:
     rule = group.type
     if isinstance(rule, Constraint):
-        return len({one.dtype for one in types if rule.accepts(one)}) > 1
+        return len({type_.dtype for type_ in types if rule.accepts(type_)}) > 1
     return isinstance(rule, TypeOfAttribute)
 
 
@@ -187,6 +187,6 @@ def _choices(
         return
     rule, size = groups[0].type, groups[0].least
     implied = implied_types(rule, size, _SoFar(definition, before))
-    allowed = [one for one in types if not isinstance(rule, Constraint) or rule.accepts(one)]
+    allowed = [type_ for type_ in types if not isinstance(rule, Constraint) or rule.accepts(type_)]
     for chosen in product(allowed, repeat=size) if implied is None else [tuple(implied)]:
         yield from _choices(definition, groups[1:], types, before + chosen)

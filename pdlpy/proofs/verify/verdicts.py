@@ -51,7 +51,7 @@ def verdict_on(rules: Sequence[Rule], catalog: Catalog, seconds: float) -> Verdi
     except _RefutedError as refuted:
         types = _texts(refuted.situation.dtypes)
         return Verdict(name, WRONG, types, refuted.found.difference, refuted.found, place)
-    doubted = {dtype for one in trial.open for dtype in one.dtypes}
+    doubted = {dtype for undecided in trial.open for dtype in undecided.dtypes}
     types = _texts(sorted(trial.proved - doubted, key=narrow_first))
     if trial.open:
         return Verdict(name, UNKNOWN, types if doubted else (), trial.open[0].reason, None, place)
@@ -61,7 +61,7 @@ def verdict_on(rules: Sequence[Rule], catalog: Catalog, seconds: float) -> Verdi
 
 
 def _texts(dtypes: Sequence[Type]) -> tuple[str, ...]:
-    return tuple(one.text for one in dtypes)
+    return tuple(dtype.text for dtype in dtypes)
 
 
 class _Trial:
@@ -81,8 +81,8 @@ class _Trial:
         self._outcomes: dict[int, tuple[Formula, str | None]] = {}
 
     def run(self, rules: Sequence[Rule], catalog: Catalog) -> None:
-        found = sorted(self._gather(rules, catalog), key=lambda one: one.cost)
-        hard = [one for one in found if not self._settle(one, _FIRST_ROUND)]
+        found = sorted(self._gather(rules, catalog), key=lambda path: path.cost)
+        hard = [path for path in found if not self._settle(path, _FIRST_ROUND)]
         for at, situation in enumerate(hard):
             if not self._settle(situation, 2 * self._clock.left / (len(hard) - at + 1), False):
                 types = " and ".join(_texts(situation.dtypes))
@@ -92,7 +92,7 @@ class _Trial:
 
     def _gather(self, rules: Sequence[Rule], catalog: Catalog) -> list[Situation]:
         found: list[Situation] = []
-        for outcome in (one for rule in rules for one in situations(rule, catalog)):
+        for outcome in (path for rule in rules for path in situations(rule, catalog)):
             if isinstance(outcome, Situation):
                 found.append(outcome)
             elif isinstance(outcome, Unmodelled):
@@ -203,7 +203,7 @@ def verify_patterns(
     if only is not None and only not in patterns.names:
         raise PdlError(f"{patterns.name} has no pattern '{only}'{suggestion(only, patterns.names)}")
     by_name: dict[str, list[Rule]] = {}
-    for rule in sorted(patterns.rules, key=lambda one: one.location.offset):
+    for rule in sorted(patterns.rules, key=lambda located: located.location.offset):
         if (
             only in (None, rule.name)
             and not rule.switched_off

@@ -35,14 +35,22 @@ class Vocabulary:
         searches, tests = opened(rule)
         self.sought = list(searches)
         self.tests = [*tests, *(test.term for test in rule.requires)]
-        constants = list(_flattened([one.value for one in subterms(self.tests) if one.constant]))
-        words = dict.fromkeys(one for one in constants if type(one) is str)
+        constants = list(
+            _flattened([subterm.value for subterm in subterms(self.tests) if subterm.constant])
+        )
+        words = dict.fromkeys(constant for constant in constants if type(constant) is str)
         self.names = [word for word in words if catalog.find(word).is_known]
-        self.numbers = sorted({one for one in constants if type(one) is int})
-        self.types = [one for one in constants if isinstance(one, Type)]
-        self.types += [one.type for one in constants if isinstance(one, Attribute) and one.type]
-        in_actions = [one.value for one in subterms(terms_in(rule.actions)) if one.constant]
-        self.types += [one for one in _flattened(in_actions) if isinstance(one, Type)]
+        self.numbers = sorted({constant for constant in constants if type(constant) is int})
+        self.types = [constant for constant in constants if isinstance(constant, Type)]
+        self.types += [
+            constant.type
+            for constant in constants
+            if isinstance(constant, Attribute) and constant.type
+        ]
+        in_actions = [
+            subterm.value for subterm in subterms(terms_in(rule.actions)) if subterm.constant
+        ]
+        self.types += [type_ for type_ in _flattened(in_actions) if isinstance(type_, Type)]
         self.fixed = names_asked(rule)
         self.names += [name for name in self.fixed.values() if name not in self.names]
         self.awareness = Awareness(rule)
@@ -63,7 +71,7 @@ def _telling_widths(terms: Sequence[Term], shifts: bool) -> list[Type]:
     """The integers on each side of the rule's own numbers, where those may stand for widths."""
     parts = list(subterms(terms))
     numbers = {
-        n for n in _flattened([one.value for one in parts if one.constant]) if type(n) is int
+        n for n in _flattened([term.value for term in parts if term.constant]) if type(n) is int
     }
     widths = {abs(n).bit_length() + 1 for n in numbers if abs(n).bit_length() >= 128}
     widths |= {n + 1 for n in numbers if shifts and n >= 128}

@@ -17,22 +17,22 @@ def confirmed_witness(
     proofs: Proofs, together: Sequence[Pattern], without: Sequence[Pattern]
 ) -> str:
     """A module on whose root the matcher finds all of `together` and none of `without`."""
-    matcher = Matcher([rule for one in (*together, *without) for rule in one.rules])
+    matcher = Matcher([rule for pattern in (*together, *without) for rule in pattern.rules])
 
     def is_confirmed(text: str, offset: int | None) -> bool:
         for op in read_module(Source(text, "<witness>"), proofs.catalog.find).walk():
             if offset in (None, op.location.offset):
                 names = {match.rule.name for match in matcher.matches(op, size_facts())}
-                all_match = all(one.name in names for one in together)
-                if all_match and not any(one.name in names for one in without):
+                all_match = all(pattern.name in names for pattern in together)
+                if all_match and not any(pattern.name in names for pattern in without):
                     return True
         return False
 
-    for text in (text for one in together for rule in one.rules for text in rule.examples):
+    for text in (text for pattern in together for rule in pattern.rules for text in rule.examples):
         with suppress(PdlError):
             if is_confirmed(text, None):
                 return text
-    wanted = [test.term for one in together for test in one.rules[0].tests]
+    wanted = [test.term for pattern in together for test in pattern.rules[0].tests]
     facts = find_example(proofs.query(together, without, Pattern.may_match), wanted)
     for apart in (False, True) if facts else ():
         with suppress(PdlError):

@@ -15,7 +15,7 @@ from pdlpy.rules.builtins.attributes import AMOUNT
 from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.model import Term
 from pdlpy.rules.sorts import ATTR, BOOL, INT, STR, TYPE, Sort
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 _VALUES = fn.OPERAND, fn.RESULT, fn.ARGUMENT
 
@@ -60,8 +60,8 @@ def find_example(query: Query, wanted: Sequence[Term]) -> Facts | None:
             query.add_constant(form, meaning.form.result)
     query.complete()
     of_regions = list(region_wishes(query, wanted)) if asks_about_regions(query) else []
-    for value in (one for part in _VALUES for one in query.calls_of(part)):
-        query.use(term(fn.DTYPE, term(fn.TYPE_OF, value)))
+    for value in (term for part in _VALUES for term in query.calls_of(part)):
+        query.use(make_term(fn.DTYPE, make_term(fn.TYPE_OF, value)))
     of_verifier = list(verifier_wishes(query, wanted))
     query.complete()
     ranked = sorted([*of_regions, *of_verifier, *plain_wishes(query)], key=lambda wish: wish.rank)
@@ -91,8 +91,8 @@ def _read_facts(query: Query) -> Facts:
 
     facts: Facts = {}
     values: dict[Term, Any] = {}
-    for one in query.terms:
-        own = query.use(one)
+    for term in query.terms:
+        own = query.use(term)
         if read(own.unproved):
             continue
         value = read(own.value)
@@ -100,16 +100,16 @@ def _read_facts(query: Query) -> Facts:
             value = None
         elif own.number and read(own.number.high) != value:
             step, identity = (
-                read(query.encoding.steps.get(one, "1")),
+                read(query.encoding.steps.get(term, "1")),
                 read(own.number.identity or "0"),
             )
             value = Dynamic(value, read(own.number.high), step, identity)
-        elif one.sort not in (INT, BOOL):
-            value = constants.get((one.sort, value), Unnamed(one.sort, int(value)))
-        if one.sort is ATTR and value is not None:
-            facts[AMOUNT, value] = Amount(*map(read, query.encoding.attribute_details[one]))
-        values[one] = value
-        arguments = [arg.value if arg.constant else values.get(arg) for arg in one.args]
+        elif term.sort not in (INT, BOOL):
+            value = constants.get((term.sort, value), Unnamed(term.sort, int(value)))
+        if term.sort is ATTR and value is not None:
+            facts[AMOUNT, value] = Amount(*map(read, query.encoding.attribute_details[term]))
+        values[term] = value
+        arguments = [arg.value if arg.constant else values.get(arg) for arg in term.args]
         if not any(argument is None or isinstance(argument, Dynamic) for argument in arguments):
-            facts[(one.builtin, *arguments)] = value
+            facts[(term.builtin, *arguments)] = value
     return facts

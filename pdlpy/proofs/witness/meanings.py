@@ -1,8 +1,9 @@
 """Hands what the solver chose for an op with a meaning to that meaning, which writes the op."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
+
+from attrs import define
 
 from pdlpy.dialects.builder import FunctionText, Handle
 from pdlpy.ir.attributes import Attribute
@@ -19,7 +20,7 @@ from pdlpy.rules.solver.formulas import UndecidedError
 _MakeOperand = Callable[[int, Type | None], Handle]
 
 
-@dataclass
+@define
 class Example:
     """The `ExampleOp` that a meaning's writer is given."""
 
@@ -38,16 +39,18 @@ class Example:
             raise UndecidedError(f"pdlpy cannot write an example of {self.name}")
         written = spelling.write(self)
         inputs = written.operands[:2] if isinstance(written, Generic) else ()
-        for type_ in (one.type for one in inputs):
+        for type_ in (input_.type for input_ in inputs):
             has_no_sign = type_.container in TORCH_CONTAINERS and is_signless(type_.dtype)
             if type_.container != spelling.container or has_no_sign:
                 raise UndecidedError(f"an example would give {self.name} a {type_}")
         return written
 
     def fact(self, spelling: str, *arguments: object) -> Any:
-        functions = (one.functions.by_spelling for one in with_keyword(self.meaning.keyword))
+        functions = (
+            meaning.functions.by_spelling for meaning in with_keyword(self.meaning.keyword)
+        )
         keys = [(own[spelling], self.op, *arguments) for own in functions if spelling in own]
-        return next((one for one in map(self.spelling.facts.get, keys) if one is not None), None)
+        return next((fact for fact in map(self.spelling.facts.get, keys) if fact is not None), None)
 
     def numbers(self, spelling: str, count: int, usual: int) -> list[int]:
         chosen = self.fact(spelling)

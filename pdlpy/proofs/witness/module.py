@@ -39,12 +39,12 @@ def written_ops(facts: Facts, op: Any, region: int) -> Sequence[Any] | None:
     }
     if verdicts and not any(verdicts.values()):
         return None
-    lists = (key[1:] for key, one in facts.items() if key[0] is fn.LIST_OF and verdicts.get(one))
+    lists = (key[1:] for key, fact in facts.items() if key[0] is fn.LIST_OF and verdicts.get(fact))
     return max(lists, key=len, default=())
 
 
 def statements(facts: Facts, op: Any, region: int) -> list[Any]:
-    found = {key[3]: one for key, one in facts.items() if key[:3] == (fn.STATEMENT, op, region)}
+    found = {key[3]: fact for key, fact in facts.items() if key[:3] == (fn.STATEMENT, op, region)}
     return [found[index] for index in sorted(found) if found[index]]
 
 
@@ -55,14 +55,14 @@ def attributes_for_body(
     given: Mapping[str, Attribute],
 ) -> dict[str, Attribute]:
     """Those that say how the op walks over its operands, where no pattern speaks of them."""
-    ranks = [len(one.shape or ()) for one in (*operands, *results)]
+    ranks = [len(type_.shape or ()) for type_ in (*operands, *results)]
     texts = {}
     if definition.blocks is blocks.reducer and operands and results:
         reduced = ", ".join(map(str, range(ranks[-1], ranks[0])))
         texts["dimensions"] = f"array<i64: {reduced}>" if reduced else "array<i64>"
     elif definition.blocks is blocks.on_elements and operands:
         written = items_of_maps(given.get("indexing_maps"))
-        counts = [found.dimensions for one in written if (found := affine_map_of(one))]
+        counts = [found.dimensions for attribute in written if (found := affine_map_of(attribute))]
         loops = [f"d{number}" for number in range(max(counts or ranks))]
         maps = (
             f"affine_map<({', '.join(loops)}) -> ({', '.join(loops[:rank])})>"
@@ -233,18 +233,20 @@ class _Witness(FunctionText):
         found = self.spelling.about(fn.ATTR_OF, op)
         if op == _ROOT:
             inherited = (
-                (k[2:], one) for k, one in self.facts.items() if k[0] is fn.INHERITED and one
+                (k[2:], fact) for k, fact in self.facts.items() if k[0] is fn.INHERITED and fact
             )
-            found |= {min(keys, key=lambda key: ":" in key): one for keys, one in inherited}
+            found |= {min(keys, key=lambda key: ":" in key): entry for keys, entry in inherited}
         results = definition.signature.results if definition.signature else ()
         typing = [
-            one.type.key for one in results if isinstance(one.type, TypeOfAttribute) and types
+            result.type.key
+            for result in results
+            if isinstance(result.type, TypeOfAttribute) and types
         ]
         spelt = {}
-        for key, one in ((self.spelling.string(k), one) for k, one in found.items()):
+        for key, entry in ((self.spelling.string(k), entry) for k, entry in found.items()):
             kind = definition.kind_of(key)
             own_type = parse_type(kind.type) if isinstance(kind, Number) else None
-            text = self.spelling.attribute(one, types[0] if key in typing else own_type)
+            text = self.spelling.attribute(entry, types[0] if key in typing else own_type)
             if isinstance(kind, Prefixed) and text.startswith('"'):
                 text = kind.spell(text[1:-1])
             spelt[key] = "unit" if isinstance(kind, Unit) else text
@@ -253,8 +255,8 @@ class _Witness(FunctionText):
             if not required or key in spelt or (fn.ATTR_OF, op, key) in self.facts:
                 continue
             if key in typing:
-                one = "1.0" if is_float(types[0].dtype) else "1"
-                spelt[key] = f"{f'dense<{one}>' if types[0].container else one} : {types[0]}"
+                entry = "1.0" if is_float(types[0].dtype) else "1"
+                spelt[key] = f"{f'dense<{entry}>' if types[0].container else entry} : {types[0]}"
             elif isinstance(kind, Number):
                 spelt[key] = f"0 : {kind.type}"
         made = {key: parse_attribute(text) for key, text in spelt.items()}
@@ -291,7 +293,9 @@ class _Witness(FunctionText):
         count = few(self.get((fn.REGION_COUNT, op)), 0)
         regions = [self.region(op, number) for number in range(count)]
         regions += ["{}"] * (definition.traits.regions - count)
-        entries = attributes_for_body(definition, [one.type for one in operands], types, attributes)
+        entries = attributes_for_body(
+            definition, [operand.type for operand in operands], types, attributes
+        )
         self.lines.append(generic_text(name, operands, entries, made, f" ({', '.join(regions)})"))
         return made
 
@@ -318,7 +322,7 @@ class _Witness(FunctionText):
 
     def add_text(self, text: str, types: Sequence[Type]) -> tuple[Handle, ...]:
         made = self.fresh(types)
-        self.lines.append(f"{', '.join(one.name for one in made)} = {text}" if made else text)
+        self.lines.append(f"{', '.join(handle.name for handle in made)} = {text}" if made else text)
         return made
 
 

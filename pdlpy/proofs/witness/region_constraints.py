@@ -21,7 +21,7 @@ from pdlpy.rules.meanings.structured import items_of_maps
 from pdlpy.rules.model import Term
 from pdlpy.rules.solver.formulas import both, either, eq, implies, le, lt, neg
 from pdlpy.rules.sorts import ATTR
-from pdlpy.rules.terms import literal, term
+from pdlpy.rules.terms import literal, make_term
 
 _MOST_VALUES = 8  # inputs, and results
 _MOST_LAYOUTS = 4
@@ -45,43 +45,48 @@ class _Parts:
         self.regions = range(regions)
 
     def operand(self, index: int) -> Term:
-        return term(fn.TYPE_OF, term(fn.OPERAND, self.op, index))
+        return make_term(fn.TYPE_OF, make_term(fn.OPERAND, self.op, index))
 
     def result(self, index: int) -> Term:
-        return term(fn.TYPE_OF, term(fn.RESULT, self.op, index))
+        return make_term(fn.TYPE_OF, make_term(fn.RESULT, self.op, index))
 
     def argument(self, index: int) -> Term:
-        return term(fn.TYPE_OF, term(fn.ARGUMENT, self.op, 0, index))
+        return make_term(fn.TYPE_OF, make_term(fn.ARGUMENT, self.op, 0, index))
 
     def passed(self, index: int, region: int = 0) -> Term:
-        return term(fn.TYPE_OF, term(fn.OPERAND, term(fn.TERMINATOR, self.op, region), index))
+        return make_term(
+            fn.TYPE_OF, make_term(fn.OPERAND, make_term(fn.TERMINATOR, self.op, region), index)
+        )
 
     def same_sizes(self, first: Term, second: Term) -> Iterator[Term]:
         """As far as both have them."""
         for dim in self._dims:
-            lacks_it = (term(fn.LE, term(fn.RANK, one), dim) for one in (first, second))
-            sizes = (term(fn.DIM, one, dim) for one in (first, second))
-            yield build.any_of([*lacks_it, term(fn.EQ, *sizes)])
+            lacks_it = (make_term(fn.LE, make_term(fn.RANK, term), dim) for term in (first, second))
+            sizes = (make_term(fn.DIM, term, dim) for term in (first, second))
+            yield build.any_of([*lacks_it, make_term(fn.EQ, *sizes)])
 
     def counts(self, operands: int, results: int, arguments: int) -> dict[Term, int]:
         """Each region passes on a value for each result."""
         counts = {
-            term(fn.OPERAND_COUNT, self.op): operands,
-            term(fn.RESULT_COUNT, self.op): results,
+            make_term(fn.OPERAND_COUNT, self.op): operands,
+            make_term(fn.RESULT_COUNT, self.op): results,
         }
         for region in self.regions:
-            counts[term(fn.ARGUMENT_COUNT, self.op, region)] = arguments
-            counts[term(fn.OPERAND_COUNT, term(fn.TERMINATOR, self.op, region))] = results
+            counts[make_term(fn.ARGUMENT_COUNT, self.op, region)] = arguments
+            counts[make_term(fn.OPERAND_COUNT, make_term(fn.TERMINATOR, self.op, region))] = results
         return counts
 
 
 def _alike(first: Term, *others: object) -> list[Term]:
-    return [term(fn.SAME, first, other) for other in others]
+    return [make_term(fn.SAME, first, other) for other in others]
 
 
 def _is_tensor(type_: Term) -> list[Term]:
-    rank = term(fn.RANK, type_)
-    return [term(fn.SAME, term(fn.CONTAINER, type_), "tensor"), term(fn.PRESENT, rank)]
+    rank = make_term(fn.RANK, type_)
+    return [
+        make_term(fn.SAME, make_term(fn.CONTAINER, type_), "tensor"),
+        make_term(fn.PRESENT, rank),
+    ]
 
 
 def _on_elements(op: _Parts) -> Iterator[_Layout]:
@@ -89,8 +94,10 @@ def _on_elements(op: _Parts) -> Iterator[_Layout]:
         count, needed, usual = inputs + outputs, [], []
         for index in range(count):
             own = op.operand(index)
-            needed += _is_tensor(own) + _alike(op.argument(index), term(fn.DTYPE, own))
-            usual.append(term(fn.EQ, term(fn.RANK, own), term(fn.RANK, op.operand(0))))
+            needed += _is_tensor(own) + _alike(op.argument(index), make_term(fn.DTYPE, own))
+            usual.append(
+                make_term(fn.EQ, make_term(fn.RANK, own), make_term(fn.RANK, op.operand(0)))
+            )
             usual += op.same_sizes(own, op.operand(0))
         for index in range(outputs):
             needed += _alike(op.passed(index), op.argument(inputs + index))
@@ -104,10 +111,13 @@ def _reducer(op: _Parts) -> Iterator[_Layout]:
         for index in range(count):
             whole, cell, result = op.operand(index), op.operand(count + index), op.result(index)
             needed += _is_tensor(whole) + _is_tensor(cell) + _is_tensor(result)
-            needed += _alike(*(term(fn.DTYPE, one) for one in (cell, whole, result)))
+            needed += _alike(*(make_term(fn.DTYPE, term) for term in (cell, whole, result)))
             needed += _alike(cell, op.argument(index), op.argument(count + index), op.passed(index))
-            needed.append(term(fn.EQ, term(fn.RANK, cell), 0))
-            usual += [term(fn.EQ, term(fn.RANK, one), n) for one, n in ((whole, 2), (result, 1))]
+            needed.append(make_term(fn.EQ, make_term(fn.RANK, cell), 0))
+            usual += [
+                make_term(fn.EQ, make_term(fn.RANK, term), n)
+                for term, n in ((whole, 2), (result, 1))
+            ]
             usual += [*op.same_sizes(whole, result), *op.same_sizes(whole, op.operand(0))]
         yield _Layout(op.counts(2 * count, count, 2 * count), needed, usual)
 
@@ -126,7 +136,7 @@ def _counted_loop(op: _Parts) -> Iterator[_Layout]:
 def _branches(op: _Parts) -> Iterator[_Layout]:
     for count in range(_MOST_VALUES):
         places = product(range(count), op.regions)
-        needed = [term(fn.SAME, op.result(n), op.passed(n, region)) for n, region in places]
+        needed = [make_term(fn.SAME, op.result(n), op.passed(n, region)) for n, region in places]
         yield _Layout(op.counts(1, count, 0), needed, [])
 
 
@@ -139,7 +149,7 @@ _LAYOUTS: dict[object, Callable[[_Parts], Iterator[_Layout]]] = {
 
 
 def asks_about_regions(query: Query) -> bool:
-    return any(one.builtin in (fn.REGION_COUNT, *INTO_A_BLOCK) for one in query.terms)
+    return any(term.builtin in (fn.REGION_COUNT, *INTO_A_BLOCK) for term in query.terms)
 
 
 def region_wishes(query: Query, wanted: Sequence[Term]) -> Iterator[Wish]:
@@ -154,8 +164,8 @@ def region_wishes(query: Query, wanted: Sequence[Term]) -> Iterator[Wish]:
             if definition.traits.regions and definition.body is None:
                 yield from _of_regions(query, op, definition, wanted)
     query.complete()
-    for one in list(query.terms):
-        yield from _plain(query, one)
+    for term in list(query.terms):
+        yield from _plain(query, term)
 
 
 def _first_way(tests: Sequence[Term]) -> Iterator[Term]:
@@ -170,13 +180,13 @@ def _first_way(tests: Sequence[Term]) -> Iterator[Term]:
 
 
 def _exactly(count: Term, wanted: Sequence[Term]) -> int | None:
-    stated = (one.args[1] for one in wanted if one.builtin is fn.EQ and one.args[0] is count)
-    return next((one.value for one in stated if one.constant), None)
+    stated = (term.args[1] for term in wanted if term.builtin is fn.EQ and term.args[0] is count)
+    return next((term.value for term in stated if term.constant), None)
 
 
 def _can_be(count: Term, number: int, wanted: Sequence[Term]) -> bool:
-    bounds = (one.args[0] for one in wanted if one.builtin is fn.LE and one.args[1] is count)
-    is_enough = all(one.value <= number for one in bounds if one.constant)
+    bounds = (term.args[0] for term in wanted if term.builtin is fn.LE and term.args[1] is count)
+    is_enough = all(bound.value <= number for bound in bounds if bound.constant)
     return is_enough and _exactly(count, wanted) in (None, number)
 
 
@@ -186,22 +196,24 @@ def _of_regions(
     def holds(test: Term) -> str:
         return query.use(test).true
 
-    traits, count = definition.traits, term(fn.REGION_COUNT, op)
+    traits, count = definition.traits, make_term(fn.REGION_COUNT, op)
     regions = min(_exactly(count, wanted) or traits.regions, _MOST_VALUES)
     parts = _Parts(op, regions, has_sizes=bool(query.calls_of(fn.DIM)))
-    yield Wish(1, holds(term(fn.EQ, count, len(parts.regions))))
+    yield Wish(1, holds(make_term(fn.EQ, count, len(parts.regions))))
     if len(parts.regions) < traits.regions:  # there is no `else`
-        yield Wish(1, holds(term(fn.EQ, term(fn.RESULT_COUNT, op), 0)))
+        yield Wish(1, holds(make_term(fn.EQ, make_term(fn.RESULT_COUNT, op), 0)))
     for region in parts.regions if traits.ends_with else ():
-        ending = term(fn.NAME, term(fn.TERMINATOR, op, region))
-        yield Wish(1, holds(term(fn.SAME, ending, literal(traits.ends_with))))
+        ending = make_term(fn.NAME, make_term(fn.TERMINATOR, op, region))
+        yield Wish(1, holds(make_term(fn.SAME, ending, literal(traits.ends_with))))
     if definition.blocks is blocks.on_elements:
         yield from (Wish(1, holds(test)) for test in _ranks_by_attributes(parts, wanted))
     layouts = _LAYOUTS[definition.blocks](parts) if definition.blocks in _LAYOUTS else ()
-    fitting = (one for one in layouts if all(_can_be(*n, wanted) for n in one.counts.items()))
+    fitting = (
+        layout for layout in layouts if all(_can_be(*n, wanted) for n in layout.counts.items())
+    )
     options = []
     for counts, needed, usual in islice(fitting, _MOST_LAYOUTS):
-        options.append(both(*(holds(term(fn.EQ, *count)) for count in counts.items())))
+        options.append(both(*(holds(make_term(fn.EQ, *count)) for count in counts.items())))
         yield from (Wish(1, implies(options[-1], holds(test))) for test in needed)
         yield from (Wish(2, implies(options[-1], holds(test))) for test in usual)
     if options:
@@ -210,17 +222,19 @@ def _of_regions(
 
 def _ranks_by_attributes(op: _Parts, wanted: Sequence[Term]) -> Iterator[Term]:
     """The ranks that go with the maps that a pattern writes, or else with its loops."""
-    maps, loops = (term(fn.ATTR_OF, op.op, key) for key in ("indexing_maps", "iterator_types"))
-    values = {one.args[0]: one.args[1].value for one in wanted if one.builtin is fn.SAME}
-    items = (term(fn.AT, term(fn.ITEMS, maps), n, sort=ATTR) for n in range(_MOST_VALUES))
-    listed = [values.get(one) for one in items]
+    maps, loops = (make_term(fn.ATTR_OF, op.op, key) for key in ("indexing_maps", "iterator_types"))
+    values = {term.args[0]: term.args[1].value for term in wanted if term.builtin is fn.SAME}
+    items = (make_term(fn.AT, make_term(fn.ITEMS, maps), n, sort=ATTR) for n in range(_MOST_VALUES))
+    listed = [values.get(item) for item in items]
     written = items_of_maps(values.get(maps)) or listed
     ranks = {
-        n: len(found.results) for n, one in enumerate(written) if (found := affine_map_of(one))
+        n: len(found.results)
+        for n, written_map in enumerate(written)
+        if (found := affine_map_of(written_map))
     }
-    count = _exactly(term(fn.COUNT, term(fn.ITEMS, loops)), wanted)
+    count = _exactly(make_term(fn.COUNT, make_term(fn.ITEMS, loops)), wanted)
     for index, rank in (ranks or ({0: count} if count else {})).items():
-        yield term(fn.EQ, term(fn.RANK, op.operand(index)), rank)
+        yield make_term(fn.EQ, make_term(fn.RANK, op.operand(index)), rank)
 
 
 def _of_types(
@@ -233,11 +247,13 @@ def _of_types(
         (signature.operands, fn.OPERAND, fn.OPERAND_COUNT),
         (signature.results, fn.RESULT, fn.RESULT_COUNT),
     ):
-        count = _exactly(term(counted, op), wanted) or sum(group.least for group in groups)
-        yield Wish(3, query.use(term(fn.EQ, term(counted, op), count)).true)
+        count = _exactly(make_term(counted, op), wanted) or sum(group.least for group in groups)
+        yield Wish(3, query.use(make_term(fn.EQ, make_term(counted, op), count)).true)
         sizes = divide(groups, count) or ()
         each = [group for group, size in zip(groups, sizes) for _ in range(size)]
-        places += [(group, term(fn.TYPE_OF, term(part, op, n))) for n, group in enumerate(each)]
+        places += [
+            (group, make_term(fn.TYPE_OF, make_term(part, op, n))) for n, group in enumerate(each)
+        ]
     types = {group.name: own for group, own in places}
     tests = []
     for group, own in places:
@@ -245,18 +261,18 @@ def _of_types(
             case Fixed(text):
                 tests += _alike(own, parse_type(text))
             case ElementOf(other) if other in types:
-                tests += _alike(own, term(fn.DTYPE, types[other]))
+                tests += _alike(own, make_term(fn.DTYPE, types[other]))
                 if signature.operands[-1].most is None:  # an index for each dimension
-                    fixed = sum(one.least for one in signature.operands)
-                    indices = term(fn.SUB, term(fn.OPERAND_COUNT, op), fixed)
-                    tests.append(term(fn.EQ, term(fn.RANK, types[other]), indices))
+                    fixed = sum(operand.least for operand in signature.operands)
+                    indices = make_term(fn.SUB, make_term(fn.OPERAND_COUNT, op), fixed)
+                    tests.append(make_term(fn.EQ, make_term(fn.RANK, types[other]), indices))
             case ShapedLike(_, element) if element:
-                tests += _alike(term(fn.DTYPE, own), parse_type(element))
+                tests += _alike(make_term(fn.DTYPE, own), parse_type(element))
             case Constraint() as constraint:
                 yield from _of_constraint(query, own, constraint)
     required = (key for key, attribute in definition.attributes.items() if attribute.required)
-    asked = (term(fn.ATTR_OF, op, key) for key in required)
-    tests += [term(fn.PRESENT, one) for one in asked if one in query.terms]
+    asked = (make_term(fn.ATTR_OF, op, key) for key in required)
+    tests += [make_term(fn.PRESENT, term) for term in asked if term in query.terms]
     if definition.traits.usual_result == "same":
         tests += _alike(*(own for _, own in places))
     yield from (Wish(2, query.use(test).true) for test in tests)
@@ -264,31 +280,37 @@ def _of_types(
 
 def _of_constraint(query: Query, type_: Term, constraint: Constraint) -> Iterator[Wish]:
     def takes(shape: str) -> bool:
-        return any(constraint.accepts(parse_type(shape.format(one))) for one in dtypes)
+        return any(constraint.accepts(parse_type(shape.format(dtype))) for dtype in dtypes)
 
     dtypes = (*USUAL_DTYPES, "index", "i1")
-    containers = [one for one in ("tensor", "memref", "vector") if takes(f"{one}<4x{{}}>")]
+    containers = [
+        container for container in ("tensor", "memref", "vector") if takes(f"{container}<4x{{}}>")
+    ]
     if containers and not takes("{}"):
-        yield Wish(2, query.use(term(fn.SAME, term(fn.CONTAINER, type_), containers[0])).true)
-        yield Wish(2, query.use(term(fn.RANK, type_)).known)
+        yield Wish(
+            2, query.use(make_term(fn.SAME, make_term(fn.CONTAINER, type_), containers[0])).true
+        )
+        yield Wish(2, query.use(make_term(fn.RANK, type_)).known)
 
 
-def _plain(query: Query, one: Term) -> Iterator[Wish]:
+def _plain(query: Query, term: Term) -> Iterator[Wish]:
     """As few regions, arguments and effects as can be, and one block with an end in each."""
-    own = query.use(one)
-    match one.builtin:
+    own = query.use(term)
+    match term.builtin:
         case fn.REGION_COUNT:
             yield from (Wish(1, le(own.value, 16)), Wish(6, eq(own.value, 0)))
         case fn.ARGUMENT_COUNT:
-            regions = query.use(term(fn.REGION_COUNT, one.args[0]))
-            is_there = both(regions.known, lt(query.use(one.args[1]).value, regions.value))
+            regions = query.use(make_term(fn.REGION_COUNT, term.args[0]))
+            is_there = both(regions.known, lt(query.use(term.args[1]).value, regions.value))
             yield Wish(1, implies(is_there, own.known, le(own.value, 16)))
             yield from (Wish(5, le(own.value, 4)), Wish(6, eq(own.value, 0)))
         case fn.TERMINATOR:
-            yield Wish(1, implies(query.use(term(fn.ARGUMENT_COUNT, *one.args)).known, own.known))
-            yield Wish(1, eq(query.use(term(fn.RESULT_COUNT, one)).value, 0))
+            yield Wish(
+                1, implies(query.use(make_term(fn.ARGUMENT_COUNT, *term.args)).known, own.known)
+            )
+            yield Wish(1, eq(query.use(make_term(fn.RESULT_COUNT, term)).value, 0))
         case fn.STATEMENT:
             yield Wish(5, own.absent)
-            yield Wish(5, eq(query.use(term(fn.RESULT_COUNT, one)).value, 0))
+            yield Wish(5, eq(query.use(make_term(fn.RESULT_COUNT, term)).value, 0))
         case fn.ONLY_EFFECTS_OF:
             yield from (Wish(0, neg(own.unproved)), Wish(7, own.true))

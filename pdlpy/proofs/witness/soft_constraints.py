@@ -25,7 +25,7 @@ from pdlpy.rules.meanings.regrouping import is_layout_size
 from pdlpy.rules.model import Term
 from pdlpy.rules.solver.formulas import both, either, eq, implies, le, lt, neg
 from pdlpy.rules.sorts import ATTR, BOOL, OP, TYPE, VALUE, Sort
-from pdlpy.rules.terms import ROOT, term
+from pdlpy.rules.terms import ROOT, make_term
 
 USUAL_DTYPES = ("f32", "f16", "i32", "i8", "f64", "i64", "bf16", "i16")
 _ONE_DTYPE = "same_dtype", "stablehlo.alike"
@@ -55,30 +55,38 @@ def verifier_wishes(query: Query, wanted: Sequence[Term]) -> Iterator[Wish]:
 def _of_meaning(query: Query, op: Term, meaning: Meaning) -> Iterator[Wish]:
     """Its operands are held in one kind of container, which is the kind that its op takes."""
     types = [operand_type(op, index) for index, _ in enumerate(meaning.operand_names)]
-    containers = [term(fn.CONTAINER, one) for one in types]
-    yield from (_same(query, one, containers[-1]) for one in containers[:-1])
+    containers = [make_term(fn.CONTAINER, term) for term in types]
+    yield from (_same(query, term, containers[-1]) for term in containers[:-1])
     in_linalg = meaning.functions.narrower or meaning.functions
     if in_linalg.has_results and types:  # even an accumulator of one number is a tensor
-        rank = term(fn.RANK, operand_type(op, max(2, len(types) - 1)))
-        yield Wish(3, implies(query.use(term(in_linalg.form, op)).known, query.use(rank).known))
-    dtypes = [term(fn.DTYPE, one) for one in types[: 2 if meaning.functions.has_results else None]]
+        rank = make_term(fn.RANK, operand_type(op, max(2, len(types) - 1)))
+        yield Wish(
+            3, implies(query.use(make_term(in_linalg.form, op)).known, query.use(rank).known)
+        )
+    dtypes = [
+        make_term(fn.DTYPE, term) for term in types[: 2 if meaning.functions.has_results else None]
+    ]
     yield from (_same(query, *pair)._replace(rank=6) for pair in pairwise(dtypes))
     spellings = meaning.functions.spellings.by_name
-    for container in dict.fromkeys(one.container for one in spellings.values()):
+    for container in dict.fromkeys(spelling.container for spelling in spellings.values()):
         if container != "tensor":
-            names = [name for name, one in spellings.items() if one.container == container]
-            is_held = query.use(term(fn.SAME, containers[0], container)).true
+            names = [
+                name for name, spelling in spellings.items() if spelling.container == container
+            ]
+            is_held = query.use(make_term(fn.SAME, containers[0], container)).true
             yield Wish(1, eq(meaning.functions.is_named(op, query, names), is_held))
     for type_, usual in zip(types, meaning.usual_dtypes):
-        yield Wish(6, query.use(term(fn.SAME, term(fn.DTYPE, type_), parse_type(usual))).true)
+        yield Wish(
+            6, query.use(make_term(fn.SAME, make_term(fn.DTYPE, type_), parse_type(usual))).true
+        )
 
 
 def _of_spelling(query: Query, op: Term, name: str) -> Iterator[Wish]:
     for meaning in MEANINGS:
-        spelling, asked = meaning.functions.spellings.by_name.get(name), term(meaning.form, op)
+        spelling, asked = meaning.functions.spellings.by_name.get(name), make_term(meaning.form, op)
         if spelling and asked in query.terms and (form := spelling.usual_form()):
             yield Wish(
-                2, implies(query.use(asked).known, query.use(term(fn.SAME, asked, form)).true)
+                2, implies(query.use(asked).known, query.use(make_term(fn.SAME, asked, form)).true)
             )
 
 
@@ -90,7 +98,7 @@ def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> 
     types: dict[str, Term] = {}  # of each group's first value
     for groups, part in sides:
         for group, index in _fixed_places(groups):
-            place = term(fn.TYPE_OF, term(part, op, index))
+            place = make_term(fn.TYPE_OF, make_term(part, op, index))
             if types.setdefault(group.name, place) is not place:
                 yield _same(query, types[group.name], place)._replace(rank=6)
     for group in (*signature.operands, *signature.results):
@@ -99,33 +107,33 @@ def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> 
             case SameAs(other) if own and other in types:
                 yield _same(query, own, types[other])
             case Fixed(text) if own:
-                yield Wish(2, query.use(term(fn.SAME, own, parse_type(text))).true)
+                yield Wish(2, query.use(make_term(fn.SAME, own, parse_type(text))).true)
             case ShapedLike(_, element) if own and element not in ("", "part"):
-                dtype = term(fn.DTYPE, own)
-                yield Wish(2, query.use(term(fn.SAME, dtype, parse_type(element))).true)
+                dtype = make_term(fn.DTYPE, own)
+                yield Wish(2, query.use(make_term(fn.SAME, dtype, parse_type(element))).true)
             case TypeOfAttribute(key) if own:
-                value = term(fn.ATTR_OF, op, key)
-                if any(one.builtin is fn.SAME and value in one.args for one in wanted):
-                    yield _same(query, term(fn.ATTR_TYPE, value), own)
+                value = make_term(fn.ATTR_OF, op, key)
+                if any(term.builtin is fn.SAME and value in term.args for term in wanted):
+                    yield _same(query, make_term(fn.ATTR_TYPE, value), own)
             case Constraint(_, accepts) if own and group.type is not ANY_TYPE:
-                fitting = [one for one in map(parse_type, USUAL_DTYPES) if accepts(one)]
+                fitting = [type_ for type_ in map(parse_type, USUAL_DTYPES) if accepts(type_)]
                 if not fitting and accepts(_BOOL):
-                    yield Wish(2, query.use(term(fn.SAME, own, _BOOL)).true)
+                    yield Wish(2, query.use(make_term(fn.SAME, own, _BOOL)).true)
                 elif not fitting and _is_functional(query, name) and (held := _held(accepts)):
                     # Saying nothing of the element leaves the solver free, where any will do.
                     fitting = [] if accepts(_TENSOR) else held
-                    container = term(fn.CONTAINER, own)
-                    yield Wish(2, query.use(term(fn.SAME, container, "tensor")).true)
-                    yield Wish(2, query.use(term(fn.RANK, own)).known)
-                options = (term(fn.SAME, term(fn.DTYPE, own), one) for one in fitting)
+                    container = make_term(fn.CONTAINER, own)
+                    yield Wish(2, query.use(make_term(fn.SAME, container, "tensor")).true)
+                    yield Wish(2, query.use(make_term(fn.RANK, own)).known)
+                options = (make_term(fn.SAME, make_term(fn.DTYPE, own), type_) for type_ in fitting)
                 if fitting:
-                    yield Wish(2, either(*(query.use(one).true for one in options)))
+                    yield Wish(2, either(*(query.use(option).true for option in options)))
     for requirement, names in signature.requirements:
         if requirement == "wider" and all(name in types for name in names):
-            wide, narrow = (term(fn.BITS, term(fn.DTYPE, types[name])) for name in names)
-            yield Wish(2, query.use(term(fn.LT, narrow, wide)).true)
+            wide, narrow = (make_term(fn.BITS, make_term(fn.DTYPE, types[name])) for name in names)
+            yield Wish(2, query.use(make_term(fn.LT, narrow, wide)).true)
         elif requirement in _ONE_DTYPE and all(name in types for name in names):
-            yield _same(query, *(term(fn.DTYPE, types[name]) for name in names))
+            yield _same(query, *(make_term(fn.DTYPE, types[name]) for name in names))
 
 
 def _held(accepts: Callable[[Type], bool | None]) -> list[Type]:
@@ -150,66 +158,72 @@ def _fixed_places(groups: Sequence[Group]) -> Iterator[tuple[Group, int]]:
 
 def _same(query: Query, first: Term, second: Term) -> Wish:
     are_known = both(query.use(first).known, query.use(second).known)
-    return Wish(1, implies(are_known, query.use(term(fn.SAME, first, second)).true))
+    return Wish(1, implies(are_known, query.use(make_term(fn.SAME, first, second)).true))
 
 
 def plain_wishes(query: Query) -> Iterator[Wish]:
     """Nothing in doubt, nothing shared by chance, and nothing there that is not asked for."""
-    for number, one in enumerate(list(query.terms)):
-        own = query.use(one)
-        if one.sort is not BOOL or (one.args and one.args[0].sort is OP):
+    for number, term in enumerate(list(query.terms)):
+        own = query.use(term)
+        if term.sort is not BOOL or (term.args and term.args[0].sort is OP):
             yield Wish(0, neg(own.unproved))
-        if one.sort in (OP, VALUE) and one is not ROOT:
-            rank = 3 if one.builtin in (fn.OPERAND, fn.DEFINER) else 4
+        if term.sort in (OP, VALUE) and term is not ROOT:
+            rank = 3 if term.builtin in (fn.OPERAND, fn.DEFINER) else 4
             yield Wish(rank, eq(own.value, number + 1))
-        if is_layout_size(one):
+        if is_layout_size(term):
             yield Wish(4, le(2, own.value, _BIG))  # with 1, a group would be none
-        if meaning := meaning_asked(one):
-            for form in query.constants_of(one.sort):
+        if meaning := meaning_asked(term):
+            for form in query.constants_of(term.sort):
                 has_it = both(own.known, eq(own.value, query.identity(form)))
-                yield Wish(3, implies(has_it, *meaning.functions.wishes(one.args[0], form, query)))
-            yield Wish(1, implies(own.known, _among_constants(query, own.value, one.sort)))
+                yield Wish(3, implies(has_it, *meaning.functions.wishes(term.args[0], form, query)))
+            yield Wish(1, implies(own.known, _among_constants(query, own.value, term.sort)))
             yield Wish(5, own.absent)
-        yield from _of_builtin(query, one)
-        if one.sort is ATTR:
+        yield from _of_builtin(query, term)
+        if term.sort is ATTR:
             yield Wish(1, eq(WRAPS_AT(own.value), 64))  # 4, and not its other reading `-4 : i3`
             yield Wish(7, eq(KIND(own.value), AN_INTEGER))
 
 
 def _among_constants(query: Query, value: str, sort: Sort) -> str:
-    options = (one for one in query.constants_of(sort) if not (sort is TYPE and one.container))
-    return either(*(eq(value, query.identity(one)) for one in options))
+    options = (
+        known for known in query.constants_of(sort) if not (sort is TYPE and known.container)
+    )
+    return either(*(eq(value, query.identity(option)) for option in options))
 
 
 def _among_usual_ops(query: Query, form: Term, meaning: Meaning) -> Iterator[Wish]:
     """The first of them if it can be, else one of the first two, and so on, else any of those
     that the meaning can write."""
-    writable = [name for name, one in meaning.functions.spellings.by_name.items() if one.write]
+    writable = [
+        name for name, spelling in meaning.functions.spellings.by_name.items() if spelling.write
+    ]
     choices = [meaning.usual_ops[:count] for count in range(len(meaning.usual_ops), 0, -1)]
     for names in writable, *choices:
         is_among = meaning.functions.is_named(form.args[0], query, names)
         yield Wish(3, implies(query.use(form).known, is_among))
 
 
-def _of_builtin(query: Query, one: Term) -> Iterator[Wish]:
-    own, identity = query.use(one), query.identity
-    match one.builtin:
+def _of_builtin(query: Query, term: Term) -> Iterator[Wish]:
+    own, identity = query.use(term), query.identity
+    match term.builtin:
         case fn.DTYPE:
             yield Wish(1, implies(own.known, _among_constants(query, own.value, TYPE)))
             for rank, usual in (7, "f32"), (9, "i32"):
                 yield Wish(rank, implies(own.known, eq(own.value, identity(parse_type(usual)))))
         case fn.OPERAND_COUNT | fn.RESULT_COUNT | fn.RANK | fn.USES | fn.OP_USES | fn.COUNT:
             yield Wish(1, le(own.value, 16))
-            yield Wish(4 if one.builtin is fn.RANK else 2, le(own.value, 4))
-            yield Wish(6, le(own.value, 2) if one.builtin is fn.OPERAND_COUNT else eq(own.value, 1))
+            yield Wish(4 if term.builtin is fn.RANK else 2, le(own.value, 4))
+            yield Wish(
+                6, le(own.value, 2) if term.builtin is fn.OPERAND_COUNT else eq(own.value, 1)
+            )
         case fn.SIZE | fn.OPERAND_SIZE:
             yield Wish(4, le(1, own.value, _BIG))
             yield Wish(8, le(own.value, 1024))
         case fn.STRIDE | fn.OFFSET:
-            yield Wish(4, le(int(one.builtin is fn.STRIDE), own.value, _BIG))
-        case fn.DIM if one.args[0].builtin is fn.TYPE_OF:
-            dims = query.use(term(fn.RANK, one.args[0]))
-            is_there = both(dims.known, lt(query.use(one.args[1]).value, dims.value))
+            yield Wish(4, le(int(term.builtin is fn.STRIDE), own.value, _BIG))
+        case fn.DIM if term.args[0].builtin is fn.TYPE_OF:
+            dims = query.use(make_term(fn.RANK, term.args[0]))
+            is_there = both(dims.known, lt(query.use(term.args[1]).value, dims.value))
             yield Wish(2, implies(is_there, own.known))
             yield Wish(4, implies(own.known, le(1, own.value)))
         case fn.CONTAINER:
@@ -219,12 +233,12 @@ def _of_builtin(query: Query, one: Term) -> Iterator[Wish]:
             yield Wish(5, own.absent)
         case fn.NAME:
             for meaning in MEANINGS:
-                if (form := term(meaning.form, *one.args)) in query.terms:
+                if (form := make_term(meaning.form, *term.args)) in query.terms:
                     yield from _among_usual_ops(query, form, meaning)
         case fn.ITEM | fn.ITEMS:
-            yield Wish(1, implies(own.known, eq(KIND(query.use(one.args[0]).value), AN_ARRAY)))
+            yield Wish(1, implies(own.known, eq(KIND(query.use(term.args[0]).value), AN_ARRAY)))
         case fn.WORD:
-            as_string = query.use(term(fn.STRING_OF, term(fn.ATTR_OF, *one.args)))
+            as_string = query.use(make_term(fn.STRING_OF, make_term(fn.ATTR_OF, *term.args)))
             yield Wish(1, implies(own.known, as_string.known))
         case fn.AT if own.number:
             yield Wish(7, implies(own.known, le(0, own.value, 1)))
@@ -234,4 +248,4 @@ def _of_builtin(query: Query, one: Term) -> Iterator[Wish]:
         case fn.INT_OF | fn.FLOAT_OF:
             yield Wish(7, le(-128, own.value, 127))
         case fn.WRAP | fn.SIGNED | fn.UNSIGNED:  # the solver does not know where these wrap
-            yield Wish(2, eq(own.value, query.use(one.args[0]).value))
+            yield Wish(2, eq(own.value, query.use(term.args[0]).value))

@@ -39,7 +39,11 @@ class Spelling:
     def about(self, builtin: Builtin, subject: Any) -> dict[Any, Any]:
         """A function of two arguments, by its second, without the results that are absent."""
         found = self._about[builtin, subject]
-        return {key: one for key, one in found.items() if one is not None and one is not False}
+        return {
+            key: answer
+            for key, answer in found.items()
+            if answer is not None and answer is not False
+        }
 
     def operand_sizes(self, op: object, index: int) -> dict[int, Any]:
         subject = fn.OPERAND_SIZE, op, index
@@ -103,11 +107,11 @@ class Spelling:
             count = few(get((fn.COUNT, listed)), max(items, default=-1) + 1)
             spelt = (self.attribute(items.get(n, 0), None, depth + 1) for n in range(count))
             held = self._members(fn.HOLDS, listed)
-            members = [spell(one) for one in held if not isinstance(one, Unnamed)]
+            members = [spell(item) for item in held if not isinstance(item, Unnamed)]
             return f"[{', '.join([*spelt, *members])}]"
         entries = ", ".join(
-            f"{spell_key(self.string(key))} = {self.attribute(one, None, depth + 1)}"
-            for key, one in self.about(fn.ENTRY, found).items()
+            f"{spell_key(self.string(key))} = {self.attribute(entry, None, depth + 1)}"
+            for key, entry in self.about(fn.ENTRY, found).items()
         )
         string, mnemonic = get((fn.STRING_OF, found)), get((fn.MNEMONIC, found))
         if isinstance(mnemonic, str):
@@ -125,12 +129,16 @@ class Spelling:
         end = max(self._written(fn.ENDS_WITH, found), key=len, default="")
         middle = "".join(self._written(fn.CONTAINS, found))
         for mark, pieces in self._written(fn.SPLIT, found).items():
-            middle += mark.join(one for one in self._members(fn.MEMBER, pieces) if type(one) is str)
+            middle += mark.join(
+                piece for piece in self._members(fn.MEMBER, pieces) if type(piece) is str
+            )
         return f"{start}{middle or filler or f's{abs(found.number)}'}{end}"
 
     def _written(self, builtin: Builtin, string: Unnamed) -> dict[str, Any]:
         """As `about`, for second arguments that a rule writes out and does not compute."""
-        return {key: one for key, one in self.about(builtin, string).items() if type(key) is str}
+        return {
+            key: answer for key, answer in self.about(builtin, string).items() if type(key) is str
+        }
 
 
 def _number(amount: Amount, type_: Type | None) -> str:

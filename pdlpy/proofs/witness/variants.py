@@ -33,7 +33,7 @@ def variants(text: str, numbers: Iterable[int]) -> Iterator[str]:
     """
     tried = list(dict.fromkeys([0, 1, -1, 2, 3, 4, *numbers]))[:_MOST_NUMBERS]
     found = [*_with_other_types(text), *_with_other_constants(text, tried)]
-    return (one for one in dict.fromkeys(found) if one != text)
+    return (variant for variant in dict.fromkeys(found) if variant != text)
 
 
 def _with_other_types(text: str) -> Iterator[str]:

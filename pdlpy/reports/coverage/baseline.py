@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from attrs import frozen
 
 from pdlpy import files
 from pdlpy.reports.coverage.data import FORMAT_VERSION, ModelCoverage
@@ -15,12 +16,12 @@ _Counts = Counter[tuple[str, str, str]]  # by pattern, measure and shape
 _MEASURES = ("matched", "applied", "covered")
 
 
-@dataclass(frozen=True)
+@frozen
 class Baseline:
     _models: dict[str, _Counts]
 
 
-@dataclass(frozen=True)
+@frozen
 class Loss:
     """`model` is None where the files have other names than in the baseline."""
 
@@ -53,7 +54,7 @@ def read_baseline(path: files.Path) -> Baseline:
                 0, f"this pdlpy reads reports of version {FORMAT_VERSION}, not {version!r}"
             )
         models: dict[str, _Counts] = defaultdict(Counter)
-        vetoes = {one["name"] for one in report.get("patterns", ()) if one.get("veto")}
+        vetoes = {pattern["name"] for pattern in report.get("patterns", ()) if pattern.get("veto")}
         for model in report["models"]:
             for name, hits in model["patterns"].items():
                 # An older report does not say. With phases, a later veto may have undone a win.
@@ -85,7 +86,7 @@ def losses(baseline: Baseline, models: Sequence[ModelCoverage]) -> list[Loss]:
     found = []
     for where, counts in missing.items():
         for name, shape in sorted({(name, shape) for name, _, shape in +counts}):
-            unmatched, unapplied, uncovered = (counts[name, one, shape] for one in _MEASURES)
+            unmatched, unapplied, uncovered = (counts[name, metric, shape] for metric in _MEASURES)
             most, still_matches = max(unmatched, unapplied, uncovered), unmatched <= 0
             still_wins = still_matches and unapplied <= 0
             found.append(Loss(name, shape, most, where, still_matches, still_wins))

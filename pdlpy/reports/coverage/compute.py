@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
+
+from attrs import evolve
 
 from pdlpy.analysis.trip_counts.counts import Count, Doubt
 from pdlpy.analysis.trip_counts.program import RunCounts
@@ -68,26 +69,26 @@ def compute_of(weighed: Mapping[Op, Weighed], missed: Mapping[Op, NearestMiss | 
     """`missed` has the ops that are not covered."""
     kinds = {}
     for kind in KINDS:
-        own = {op: one for op, one in weighed.items() if one.work.kind == kind}
-        covered = [one for op, one in own.items() if op not in missed]
+        own = {op: weight for op, weight in weighed.items() if weight.work.kind == kind}
+        covered = [weight for op, weight in own.items() if op not in missed]
         kinds[kind] = KindCompute(
-            ops=sum(one.runs.counted for one in own.values()),
-            covered=sum(one.runs.counted for one in covered),
-            flops=sum(one.flops for one in own.values()),
-            covered_flops=sum(one.flops for one in covered),
+            ops=sum(weight.runs.counted for weight in own.values()),
+            covered=sum(weight.runs.counted for weight in covered),
+            flops=sum(weight.flops for weight in own.values()),
+            covered_flops=sum(weight.flops for weight in covered),
         )
-    notes = Counter(note for one in weighed.values() for note in _notes(one))
+    notes = Counter(note for weight in weighed.values() for note in _notes(weight))
     return Compute(
         flops=sum(kind.flops for kind in kinds.values()),
         covered_flops=sum(kind.covered_flops for kind in kinds.values()),
         kinds=kinds,
-        least_flops=sum(one.work.least * one.runs.least for one in weighed.values()),
-        most_flops=_bound([one.most_flops for one in weighed.values()]),
+        least_flops=sum(weight.work.least * weight.runs.least for weight in weighed.values()),
+        most_flops=_bound([weight.most_flops for weight in weighed.values()]),
         notes=tuple(
             Note(cause, ops, f"{plural(ops, 'op')} {words}")
             for (cause, words), ops in sorted(notes.items())
         ),
-        uncovered=_ranked([(one, missed[op]) for op, one in weighed.items() if op in missed]),
+        uncovered=_ranked([(weight, missed[op]) for op, weight in weighed.items() if op in missed]),
     )
 
 
@@ -95,32 +96,32 @@ def _bound(parts: Sequence[int | None]) -> int | None:
     return None if None in parts else sum(filter(None, parts))
 
 
-def _notes(one: Weighed) -> Iterator[tuple[str, str]]:
+def _notes(weighed: Weighed) -> Iterator[tuple[str, str]]:
     """Each as its cause and its words."""
-    yield from ((doubt.name.lower(), _DOUBTS[doubt]) for doubt in one.runs.doubts)
-    if one.runs.counted == 0:
+    yield from ((doubt.name.lower(), _DOUBTS[doubt]) for doubt in weighed.runs.doubts)
+    if weighed.runs.counted == 0:
         return
-    if one.work.problem:
-        yield "not_counted", f"left out of the FLOPs: {one.work.problem}"
-    elif one.work.least == 0 and one.work.most != 0:
+    if weighed.work.problem:
+        yield "not_counted", f"left out of the FLOPs: {weighed.work.problem}"
+    elif weighed.work.least == 0 and weighed.work.most != 0:
         yield "no_least_size", "with a dynamic size that has no lower bound: left out of the FLOPs"
-    elif one.work.least != one.work.most:
+    elif weighed.work.least != weighed.work.most:
         yield "dynamic_size", "with a dynamic size: counted at the least size that is proved"
 
 
 def _ranked(missed: Sequence[tuple[Weighed, NearestMiss | None]]) -> tuple[UncoveredCompute, ...]:
     rows: dict[object, UncoveredCompute] = {}
-    for one, miss in missed:
-        if one.runs.counted:
-            key = one.shape, one.function, miss
+    for weighed, miss in missed:
+        if weighed.runs.counted:
+            key = weighed.shape, weighed.function, miss
             row = rows.get(key) or UncoveredCompute(
-                one.work.kind, one.shape, one.function, 0, 0, 0, one.line, miss
+                weighed.work.kind, weighed.shape, weighed.function, 0, 0, 0, weighed.line, miss
             )
-            rows[key] = replace(
+            rows[key] = evolve(
                 row,
-                ops=row.ops + one.runs.counted,
-                flops=row.flops + one.flops,
-                most_flops=_bound([row.most_flops, one.most_flops]),
+                ops=row.ops + weighed.runs.counted,
+                flops=row.flops + weighed.flops,
+                most_flops=_bound([row.most_flops, weighed.most_flops]),
             )
     return tuple(
         sorted(rows.values(), key=lambda row: (-row.flops, -(row.most_flops or 0), -row.ops))

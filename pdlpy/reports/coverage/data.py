@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass, field
 from functools import cached_property
 from typing import Any
+
+from attrs import asdict, astuple, field, frozen
 
 from pdlpy.matcher.tree import root_names
 from pdlpy.rules.rule import PatternSet, Rule
@@ -26,7 +27,7 @@ LATER_STAGE = (
 PASSED_OVER = "Passed over, because bytecode needs --opt TOOL"
 
 
-@dataclass(frozen=True)
+@frozen
 class Hits:
     """One pattern in one model. `matched`, `applied` and `covered` count ops by their shape."""
 
@@ -37,7 +38,7 @@ class Hits:
     covered: dict[str, int]
 
 
-@dataclass(frozen=True)
+@frozen
 class NearestMiss:
     pattern: str
     reason: str
@@ -45,7 +46,7 @@ class NearestMiss:
     line: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Uncovered:
     """The matmuls of one shape that no pattern took. `flops` is their sum, or None if dynamic.
 
@@ -59,7 +60,7 @@ class Uncovered:
     nearest_miss: NearestMiss | None
 
 
-@dataclass(frozen=True)
+@frozen
 class UncoveredCompute:
     """The ops of one shape in one function that no pattern covers. `ops` counts their runs."""
 
@@ -73,7 +74,7 @@ class UncoveredCompute:
     nearest_miss: NearestMiss | None
 
 
-@dataclass(frozen=True)
+@frozen
 class Note:
     """Why some ops, counted as written, may not weigh in the figure what they do in a run."""
 
@@ -82,7 +83,7 @@ class Note:
     message: str
 
 
-@dataclass(frozen=True)
+@frozen
 class KindCompute:
     """`ops` and `covered` count runs."""
 
@@ -96,7 +97,7 @@ class KindCompute:
         return self.covered_flops / self.flops if self.flops else None
 
 
-@dataclass(frozen=True)
+@frozen
 class Compute:
     """`least_flops` and `most_flops` are proved. The notes say why they differ from `flops`."""
 
@@ -121,7 +122,7 @@ def added(parts: Iterable[KindCompute]) -> KindCompute:
     return KindCompute(*map(sum, zip((0, 0, 0, 0), *map(astuple, parts))))
 
 
-@dataclass(frozen=True)
+@frozen
 class ModelCoverage:
     path: str
     matmuls: int
@@ -144,7 +145,7 @@ class ModelCoverage:
         return self.covered_flops / self.flops if self.flops else None
 
 
-@dataclass(frozen=True)
+@frozen
 class PatternCoverage:
     name: str
     priority: int
@@ -162,7 +163,7 @@ class PatternCoverage:
         return self.applied == 0
 
 
-@dataclass(frozen=True)
+@frozen(slots=False)
 class Coverage:
     """The figures of one survey. `report.Report` adds the ways to show and compare them."""
 
@@ -179,10 +180,10 @@ class Coverage:
         op_names = [model.op_names for model in self.models]
         for name, rule in {rule.name: rule for rule in self.pattern_set.rules}.items():
             hits = [model.patterns[name] for model in self.models if name in model.patterns]
-            lost_to = sum((Counter(one.lost_to) for one in hits), Counter[str]())
-            matched = sum(sum(one.matched.values()) for one in hits)
-            applied = sum(sum(one.applied.values()) for one in hits)
-            refused = sum(one.refused for one in hits)
+            lost_to = sum((Counter(hit.lost_to) for hit in hits), Counter[str]())
+            matched = sum(sum(hit.matched.values()) for hit in hits)
+            applied = sum(sum(hit.applied.values()) for hit in hits)
+            refused = sum(hit.refused for hit in hits)
             awaited = None if matched else awaited_op(rule, self.pattern_set, op_names)
             totals.append(
                 PatternCoverage(
@@ -210,9 +211,12 @@ class Coverage:
             "rules": self.pattern_set.name,
             "params": self.pattern_set.params,
             "counting": COUNTING,
-            "patterns": [asdict(one) | {"never_used": one.never_used} for one in self.patterns],
+            "patterns": [
+                asdict(pattern_coverage) | {"never_used": pattern_coverage.never_used}
+                for pattern_coverage in self.patterns
+            ],
             "models": [
-                {key: one for key, one in asdict(model).items() if key != "op_names"}
+                {key: value for key, value in asdict(model).items() if key != "op_names"}
                 for model in self.models
             ],
             "skipped": list(self.pattern_set.skipped),

@@ -6,9 +6,10 @@ import gc
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
+
+from attrs import define, evolve, field
 
 from pdlpy import collector, files
 from pdlpy.ir.module import Module
@@ -149,7 +150,7 @@ def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
             miss = missed[op]
             row = uncovered.get((shape, miss)) or Uncovered(shape, 0, 0, op.location.line, miss)
             total = None if cost is None else cost + (row.flops or 0)
-            uncovered[shape, miss] = replace(row, count=row.count + 1, flops=total)
+            uncovered[shape, miss] = evolve(row, count=row.count + 1, flops=total)
     rows = sorted(uncovered.values(), key=lambda row: (-(row.flops or 0), -row.count))
     total_flops = sum(cost or 0 for _, cost in matmuls.values())
     return ModelCoverage(
@@ -168,7 +169,7 @@ def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
 
 
 def _nearest_of(misses: Sequence[_Distant]) -> NearestMiss | None:
-    return min(misses, key=lambda one: one.distance).miss if misses else None
+    return min(misses, key=lambda distant: distant.distance).miss if misses else None
 
 
 def _nearest_miss(recorder: Recorder, op: Op) -> _Distant | None:
@@ -185,7 +186,7 @@ def _nearest_miss(recorder: Recorder, op: Op) -> _Distant | None:
         return ranked[:1]
 
     for name, failures in recorder.misses(op, nearest) or ():
-        reason = "; ".join(one.reason for one in failures)
+        reason = "; ".join(failure.reason for failure in failures)
         return _distant(distances[0], name, reason, failures[0].location)
     return None
 
@@ -194,13 +195,13 @@ def _distant(distance: float, pattern: str, reason: str, place: Location) -> _Di
     return _Distant(distance, NearestMiss(pattern, reason, place.file, place.line))
 
 
-@dataclass
+@define
 class _Tally:
     """One pattern's hits so far. Which of them cover their ops is known after the last phase."""
 
-    matched: Counter[str] = field(default_factory=Counter)
-    won: dict[Op, str] = field(default_factory=dict)  # each with its shape
-    lost_to: Counter[str] = field(default_factory=Counter)
+    matched: Counter[str] = field(factory=Counter)
+    won: dict[Op, str] = field(factory=dict)  # each with its shape
+    lost_to: Counter[str] = field(factory=Counter)
     refused: int = 0
 
     def hits(self, is_covered: Callable[[Op], bool]) -> Hits:

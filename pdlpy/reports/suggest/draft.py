@@ -154,7 +154,9 @@ def _kept(tests: Sequence[Test], subject: Subject, included: Included) -> list[s
 def _as_a_call(via: str, terms: Sequence[Term], subject: Subject, included: Included) -> str | None:
     """A test keeps the name of its constraint but not the arguments, so a guess is tried out."""
     parts = set(subterms(terms))
-    operands = [name for name, one in subject.names if one.builtin is fn.OPERAND and one in parts]
+    operands = [
+        name for name, term in subject.names if term.builtin is fn.OPERAND and term in parts
+    ]
     call = f"{via}({operands[0] if len(operands) == 1 else subject.names[0][0]})"
     name = "_".join(["probe", subject.title, str(len(included.patterns.rules))])
     pattern = f"pattern {name} priority 0 {{ {subject.statement} where {call} }}"

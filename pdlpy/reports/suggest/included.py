@@ -32,13 +32,13 @@ class Included:
         if output and os.path.isabs(path):
             # The system follows a link before it goes up a folder.
             folders = (
-                os.path.realpath(os.path.dirname(one) or ".") for one in (path, self._output)
+                os.path.realpath(os.path.dirname(file) or ".") for file in (path, self._output)
             )
             path = os.path.normpath(os.path.join(os.path.relpath(*folders), os.path.basename(path)))
         self.line = f"include {string_text(path)}"
         self.patterns = self.load(self.line)
         sources = {self._origin.source, *(rule.location.source for rule in self.patterns.rules)}
-        self.declared = {name for one in sources for name in _DECLARATION.findall(one.text)}
+        self.declared = {name for source in sources for name in _DECLARATION.findall(source.text)}
 
     def load(self, text: str) -> PatternSet:
         return self._origin.load(Source(text, self._output))
@@ -48,33 +48,43 @@ class Included:
         if not (self.patterns.phases and patterns):
             return patterns
         sets = [self.patterns, *(self._variants or ())]
-        name = untaken("drafts", {phase for one in sets for phase in one.phases})
+        name = untaken("drafts", {phase for pattern_set in sets for phase in pattern_set.phases})
         return f"phase {name} {{\n{indent(patterns, '  ')}\n}}"
 
     @cached_property
     def _variants(self) -> list[PatternSet] | None:
         """For the other values of the parameters, all of which `check` tries. None if too many."""
         own, reload = self.patterns, self.patterns.reload
-        choices = {one.name: one.choices for one in own.parameters if one.choices}
+        choices = {
+            parameter.name: parameter.choices for parameter in own.parameters if parameter.choices
+        }
         if reload is None or prod(map(len, choices.values())) > _MOST_COMBINATIONS:
             return None
         combinations = (dict(zip(choices, values)) for values in product(*choices.values()))
-        return [reload(one) for one in combinations if not one.items() <= own.params.items()]
+        return [
+            reload(combination)
+            for combination in combinations
+            if not combination.items() <= own.params.items()
+        ]
 
     @cached_property
     def priorities(self) -> list[int]:
         sets = [self.patterns, *(self._variants or ())]
-        return [rule.priority for one in sets for rule in one.rules]
+        return [rule.priority for pattern_set in sets for rule in pattern_set.rules]
 
     def guards(self, op: Op, facts: SizeFacts) -> list[str]:
         """Keeps a draft to these parameters, if with others it could be dead."""
         variants = self._variants
         if variants is not None and not any(
-            one.derived(Matcher).matches(op, facts) for one in variants
+            variant.derived(Matcher).matches(op, facts) for variant in variants
         ):
             return []
         return [
-            f"{one.name} == {one.value if _BARE.fullmatch(one.value) else string_text(one.value)}"
-            for one in self.patterns.parameters
-            if len(one.choices) > 1
+            f"{parameter.name} == {_as_written(parameter.value)}"
+            for parameter in self.patterns.parameters
+            if len(parameter.choices) > 1
         ]
+
+
+def _as_written(value: str) -> str:
+    return value if _BARE.fullmatch(value) else string_text(value)

@@ -1,8 +1,9 @@
 """Finds the rule whose attributes a draft starts from, and what speaks against them at its op."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
+
+from attrs import evolve
 
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.ir.nodes import Op
@@ -42,11 +43,13 @@ def loans(patterns: PatternSet, op: Op, facts: SizeFacts) -> Iterator[Loan]:
         asked = root_meaning(rule)
         if asked is None or (meaning and asked.keyword == meaning.keyword):
             rules.append(rule)
-    matching = [Miss(one.rule, (), 0) for one in matcher.matches(op, facts) if one.rule in rules]
+    matching = [
+        Miss(match.rule, (), 0) for match in matcher.matches(op, facts) if match.rule in rules
+    ]
     misses, env = Misses(rules, facts).at(op)
     for miss in (*matching, *misses):
         try:
-            settings = make_plan(Match(replace(miss.rule, requires=()), op, env)).annotated.get(op)
+            settings = make_plan(Match(evolve(miss.rule, requires=()), op, env)).annotated.get(op)
         except RefusedError:
             continue
         if settings:
@@ -56,7 +59,9 @@ def loans(patterns: PatternSet, op: Op, facts: SizeFacts) -> Iterator[Loan]:
 def _can_lend(rule: Rule) -> bool:
     if rule.veto or rule.switched_off or any(test.term.variables for test in rule.tests):
         return False
-    return any(isinstance(one, Annotate) and one.op is ROOT for one in all_actions(rule.actions))
+    return any(
+        isinstance(action, Annotate) and action.op is ROOT for action in all_actions(rule.actions)
+    )
 
 
 def _loan(miss: Miss, settings: Settings, op: Op, env: Environment, facts: SizeFacts) -> Loan:

@@ -21,7 +21,7 @@ from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.meanings.nest import Window
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import string_text, value_text
-from pdlpy.rules.terms import ROOT, term
+from pdlpy.rules.terms import ROOT, make_term
 
 _NO_BOUND = 1 << 52  # IREE assumes about twice this of any size, which is not worth a condition
 _LONGEST_ATTRIBUTE = 400
@@ -39,7 +39,9 @@ class Subject(NamedTuple):
 
 def meaning_of(op: Op) -> Meaning | None:
     """With the accumulator, if the op has one."""
-    return next((one for one in MEANINGS if op.name in one.op_names and one.found(op)), None)
+    return next(
+        (meaning for meaning in MEANINGS if op.name in meaning.op_names and meaning.found(op)), None
+    )
 
 
 def size_of(op: Op, extent: Extent, facts: SizeFacts) -> Number:
@@ -91,14 +93,16 @@ class _Writer:
         operands = []
         for index, value in enumerate(op.operand_list):
             sizes = [
-                self._size(one, (index, one.dim), f"D{index}_{one.dim}")
-                for one in dimensions(value)
+                self._size(dimension, (index, dimension.dim), f"D{index}_{dimension.dim}")
+                for dimension in dimensions(value)
             ]
             operands.append(self._operand(f"x{index}", index, sizes))
         entries = _own_attributes(op)
-        tail = " {\n" + "".join(f"    {one},\n" for one in entries) + "  }" if entries else ""
+        tail = " {\n" + "".join(f"    {entry},\n" for entry in entries) + "  }" if entries else ""
         main = (*op.results, *op.operand_list)[:1]
-        sizes_shown = [size_of(op, one, self._facts) for value in main for one in dimensions(value)]
+        sizes_shown = [
+            size_of(op, dimension, self._facts) for value in main for dimension in dimensions(value)
+        ]
         title = _title(op.name.rpartition(".")[2], sizes_shown, *main)
         return self._subject(call_lines(f"{name} = {op_name(op.name)}", operands, tail), title, 2)
 
@@ -114,7 +118,7 @@ class _Writer:
 
     def _operand(self, usual: str, index: int, sizes: Sequence[str]) -> str:
         name, type_ = (
-            self._name(usual, term(fn.OPERAND, ROOT, index)),
+            self._name(usual, make_term(fn.OPERAND, ROOT, index)),
             self._op.operands[index].type,
         )
         if type_ and type_.shape is not None:
@@ -146,7 +150,7 @@ def _about_meaning(name: str, meaning: Meaning, found: Found) -> list[str]:
     conditions = []
     if found.sliding:
         moves = {"strides": found.sliding.strides, "dilations": found.sliding.dilations}
-        conditions += [f"{word}({name}) == {list(one)}" for word, one in moves.items() if one]
+        conditions += [f"{word}({name}) == {list(move)}" for word, move in moves.items() if move]
     if isinstance(found.form, ConvolutionLayout) and found.form.orders[1:]:
         conditions.append(f"loop_order({name}) == {string_text(found.order or found.form.letters)}")
     if "masked" in meaning.functions.by_spelling and found.masked is not None:

@@ -54,7 +54,7 @@ def uncovered(module: Module, trial: Trial, describe: Callable[[Op], Subject]) -
             shape = op.name if op.opaque else describe(op)
             groups.setdefault((shape, trial.taker(op)), {})[op] = weighed
     for group in sorted(groups.values(), key=_cost, reverse=True):
-        op = max(group, key=lambda one: group[one].flops)
+        op = max(group, key=lambda member: group[member].flops)
         flops, _, runs = _cost(group)
         yield Target(op, runs, flops, trial.taker(op))
 
@@ -62,8 +62,8 @@ def uncovered(module: Module, trial: Trial, describe: Callable[[Op], Subject]) -
 def _cost(group: dict[Op, Weighed]) -> tuple[int, int, int]:
     """As `coverage` ranks them."""
     ops = group.values()
-    most = sum(one.most_flops or 0 for one in ops)
-    return sum(one.flops for one in ops), most, sum(one.runs.counted for one in ops)
+    most = sum(op.most_flops or 0 for op in ops)
+    return sum(op.flops for op in ops), most, sum(op.runs.counted for op in ops)
 
 
 def at_line(module: Module, trial: Trial, line: int) -> Target:
@@ -72,7 +72,9 @@ def at_line(module: Module, trial: Trial, line: int) -> Target:
     starts, weighed = starts_at(source_of(module), ops, line), weigh(ops)
     there = [op for op in ops if op.location.line and op.location.offset in starts]
     starting = [op for op in there if op.location.line == line]
-    op = next((one for one in there if one in weighed), None) or next(iter(starting), None)
+    op = next((candidate for candidate in there if candidate in weighed), None) or next(
+        iter(starting), None
+    )
     if op is None:
         raise PdlError(f"no op starts on line {line} of {module.name}")
     cost = weighed.get(op)

@@ -103,7 +103,11 @@ def _overriding(draft: Draft) -> str | None:
 def _text(
     included: Included, module: Module, drafts: Sequence[Draft], passed_over: dict[Op, str]
 ) -> str:
-    given = [f"-D {one.name}={one.value}" for one in included.patterns.parameters if one.given]
+    given = [
+        f"-D {parameter.name}={parameter.value}"
+        for parameter in included.patterns.parameters
+        if parameter.given
+    ]
     head = f"Drafts by `pdlpy suggest` for {os.path.basename(module.name)}."
     head += f" They were made for {' '.join(given)}; give that to each command." if given else ""
     notes = [
@@ -113,7 +117,9 @@ def _text(
     notes += [f"{note}." for note in map(_overriding, drafts) if note]
     priorities = _priorities(included, drafts)
     blocks = [comment(head), included.line, "\n".join(map(comment, notes))]
-    blocks.append(included.placed("\n\n".join(one.text(priorities[one.name]) for one in drafts)))
+    blocks.append(
+        included.placed("\n\n".join(draft.text(priorities[draft.name]) for draft in drafts))
+    )
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 

@@ -100,7 +100,9 @@ def _check_new(plan: Plan, op: Op) -> None:
     spelt = tuple((key, value, value.text) for key, value in attributes.items())
     # A cache that held weights would keep them alive after their module has gone.
     is_small = all(
-        len(one.text) < _LONG_LITERAL for one in (*attributes.values(), *constants) if one
+        len(attribute.text) < _LONG_LITERAL
+        for attribute in (*attributes.values(), *constants)
+        if attribute
     )
     if fault := (_cached_fault if is_small else _fault)(definition, *types, spelt, constants):
         raise RefusedError(f"the new {op.name} {fault}")
@@ -128,7 +130,9 @@ _cached_fault = lru_cache(maxsize=1024)(_fault)
 def _check_annotation(plan: Plan, op: Op, attributes: Mapping[str, Attribute]) -> None:
     definition, parsed = definition_of(op), op.parsed()
     assert parsed is not None
-    changed = {key: one for key, one in attributes.items() if op.attribute(key) != one}
+    changed = {
+        key: attribute for key, attribute in attributes.items() if op.attribute(key) != attribute
+    }
     own = [key for key in changed if key in definition.attributes]
     if definition.is_function and "function_type" in changed:
         raise RefusedError(f"the type of {named(op)} is tied to its body and its callers")

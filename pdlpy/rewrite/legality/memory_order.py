@@ -89,7 +89,8 @@ class MemoryOrder:
         """An op on the way that the program may never get past."""
         on_the_way = self._between(place, Place(op), only_writers=True)
         return next(
-            (one for one, _ in on_the_way if self._accesses.of_itself(one).may_not_return), None
+            (passed for passed, _ in on_the_way if self._accesses.of_itself(passed).may_not_return),
+            None,
         )
 
     def follow(self, changes: Changes) -> None:

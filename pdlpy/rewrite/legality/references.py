@@ -58,10 +58,10 @@ def _target(plan: Plan, user: Op, name: str) -> Op | None:
         op = parent
     block = stand_in.block
     beside = [*plan.functions, *(plan.created if plan.place.op.block is block else ())]
-    renamed = [one for one, keys in plan.annotated.items() if symbols.NAME_KEY in keys]
-    for one in (*beside, *renamed, symbols.tables_of(plan.root)[block].find(name)):
-        if one and one not in plan.erased and _name_after(plan, one) == name:
-            return one
+    renamed = [annotated for annotated, keys in plan.annotated.items() if symbols.NAME_KEY in keys]
+    for candidate in (*beside, *renamed, symbols.tables_of(plan.root)[block].find(name)):
+        if candidate and candidate not in plan.erased and _name_after(plan, candidate) == name:
+            return candidate
     return None
 
 

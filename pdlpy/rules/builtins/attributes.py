@@ -51,7 +51,7 @@ from pdlpy.rules.solver.models import (
     uninterpreted,
 )
 from pdlpy.rules.sorts import ANY, ATTR, ATTRS, BOOL, FLOAT, INT, INTS, STR, TYPE
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 _ROUNDING = 128  # a literal such as 0.1 matches a float that is off by at most 1 part in this
 
@@ -132,7 +132,7 @@ def _holds(wanted: Any, items: Sequence[Attribute]) -> bool:
     """`x in array`, by the same rules as `x == item`."""
     if isinstance(wanted, str):
         return wanted in map(string_of, items)
-    return any(_is_number(one, wanted) for one in items)
+    return any(_is_number(attribute, wanted) for attribute in items)
 
 
 def _attribute_item(attribute: Attribute, index: Number) -> Attribute | Unproved | None:
@@ -196,7 +196,7 @@ def _encode_whole(call: Call) -> Symbol:
 
 def _about_whole(whole: Term, theory: Theory) -> Iterator[str]:
     if whole.args[0].sort is ATTR:
-        own, read = theory.use(whole), theory.use(term(INT_OF, *whole.args))
+        own, read = theory.use(whole), theory.use(make_term(INT_OF, *whole.args))
         yield implies(own.known, eq(own.value, read.value))
 
 
@@ -205,7 +205,7 @@ def about_any_attribute(attribute: Term, theory: Theory) -> Iterator[str]:
     kind, amount = KIND(own), AMOUNT(own)
     yield le(AN_INTEGER, kind, ANOTHER)
     yield implies(MINUS_ZERO(own), eq(kind, A_FLOAT), eq(amount, "0.0"))
-    whole = theory.use(term(INT_OF, attribute))
+    whole = theory.use(make_term(INT_OF, attribute))
     yield implies(both(whole.known, eq(kind, AN_INTEGER)), eq(amount, f"(to_real {whole.value})"))
 
 
@@ -215,7 +215,7 @@ def _only_for(*kinds: int, always_for: int | None = None) -> Axioms:
     def axioms(found: Term, theory: Theory) -> Iterator[str]:
         own, attribute = theory.use(found), theory.use(found.args[0])
         kind = KIND(attribute.value)
-        yield implies(own.known, either(*(eq(kind, one) for one in kinds)))
+        yield implies(own.known, either(*(eq(kind, candidate) for candidate in kinds)))
         if always_for is not None:
             yield implies(both(attribute.known, eq(kind, always_for)), own.known)
 

@@ -19,7 +19,7 @@ from pdlpy.rules.model import Builtin, Reach, Term, Theory, Unproved, Wording
 from pdlpy.rules.solver.formulas import Relation, both, either, eq, implies, in_range, ite, le, neg
 from pdlpy.rules.solver.models import never, perhaps_unproved, uninterpreted
 from pdlpy.rules.sorts import BOOL, INT, OP, OPS, VALUE, VALUES
-from pdlpy.rules.terms import LIST_OF, subterms, term
+from pdlpy.rules.terms import LIST_OF, make_term, subterms
 
 _OWNER_OF, _REGION_OF = Relation("block_owner", 1), Relation("block_region", 1)
 _POSITION_OF = Relation("argument_position", 1)
@@ -57,7 +57,9 @@ def with_effects(block: Block) -> list[Op]:
 
 def _statement(block: Block, index: Number) -> Any:
     """The ops that are there only for their effects. No operand leads to them."""
-    unused = [op for op in with_effects(block) if not any(one.use_count for one in op.results)]
+    unused = [
+        op for op in with_effects(block) if not any(result.use_count for result in op.results)
+    ]
     return item(unused, index)
 
 
@@ -74,7 +76,7 @@ def _ordered(ops: list[Op]) -> list[Op]:
 
 def _about_argument(argument: Term, theory: Theory) -> Iterator[str]:
     own, op, region, index = map(theory.use, (argument, *argument.args))
-    count = theory.use(term(ARGUMENT_COUNT, *argument.args[:2]))
+    count = theory.use(make_term(ARGUMENT_COUNT, *argument.args[:2]))
     yield implies(
         own.known,
         neg(DEFINED(own.value)),
@@ -90,19 +92,21 @@ def _about_argument(argument: Term, theory: Theory) -> Iterator[str]:
 def _about_argument_count(count: Term, theory: Theory) -> Iterator[str]:
     yield from not_negative(count, theory)
     own, index = theory.use(count), theory.use(count.args[1])
-    regions = theory.use(term(REGION_COUNT, count.args[0]))
+    regions = theory.use(make_term(REGION_COUNT, count.args[0]))
     yield implies(own.known, regions.known, in_range(index.value, regions.value))
 
 
 def _about_arguments(values: Term, theory: Theory) -> Iterator[str]:
     use, (op, region, first) = theory.use, values.args
-    own, count, start = use(values), use(term(ARGUMENT_COUNT, op, region)), use(first)
+    own, count, start = use(values), use(make_term(ARGUMENT_COUNT, op, region)), use(first)
     is_asked = both(count.known, start.known, start.as_number.exact)
     yield implies(is_asked, eq(own.known, le(0, start.value, count.value)))
-    yield implies(own.known, eq(use(term(COUNT, values)).value, f"(- {count.value} {start.value})"))
+    yield implies(
+        own.known, eq(use(make_term(COUNT, values)).value, f"(- {count.value} {start.value})")
+    )
     for at in range(USUAL_COUNT):
-        by_index = use(term(ARGUMENT, op, region, term(ADD, first, at)))
-        listed = use(term(AT, values, at, sort=VALUE))
+        by_index = use(make_term(ARGUMENT, op, region, make_term(ADD, first, at)))
+        listed = use(make_term(AT, values, at, sort=VALUE))
         yield implies(
             both(own.known, by_index.known), listed.known, eq(listed.value, by_index.value)
         )
@@ -110,10 +114,10 @@ def _about_arguments(values: Term, theory: Theory) -> Iterator[str]:
 
 def _about_inner_op(inner: Term, theory: Theory) -> Iterator[str]:
     own, owner = theory.use(inner), theory.use(inner.args[0])
-    has_one_block = theory.use(term(ARGUMENT_COUNT, *inner.args[:2])).known
+    has_one_block = theory.use(make_term(ARGUMENT_COUNT, *inner.args[:2])).known
     yield implies(own.known, has_one_block, neg(eq(own.value, owner.value)))
     if inner.builtin is STATEMENT:
-        is_unused = eq(theory.use(term(OP_USES, inner)).value, 0)
+        is_unused = eq(theory.use(make_term(OP_USES, inner)).value, 0)
         yield implies(own.known, neg(_PURE(own.value)), is_unused)
 
 
@@ -128,10 +132,10 @@ def _about_effects(test: Term, theory: Theory) -> Iterator[str]:
         return
     own, op, region, ops = map(theory.use, (test, *test.args))
     sequence = "0"
-    for one in (theory.use(one).value for one in written):
-        longer = ite(_PURE(one), "before", _FOLLOWED_BY("before", one))
+    for statement in (theory.use(term).value for term in written):
+        longer = ite(_PURE(statement), "before", _FOLLOWED_BY("before", statement))
         sequence = f"(let ((before {sequence})) {longer})"
-    is_asked = both(theory.use(term(ARGUMENT_COUNT, *test.args[:2])).known, ops.known)
+    is_asked = both(theory.use(make_term(ARGUMENT_COUNT, *test.args[:2])).known, ops.known)
     yield implies(is_asked, eq(own.true, _HAS_EFFECTS(op.value, region.value, sequence)))
 
 
@@ -141,12 +145,14 @@ def _about_other_effects(test: Term, theory: Theory) -> Iterator[str]:
         return
     use = theory.use
     yield from _about_purity(written, theory)
-    inside = [(one, use(one).known) for one in theory.calls_of(STATEMENT) if _same_block(one, test)]
+    inside = [
+        (term, use(term).known) for term in theory.calls_of(STATEMENT) if _same_block(term, test)
+    ]
     for other in theory.calls_of(ONLY_EFFECTS_OF):
         if other is not test and _same_block(other, test):
             inside += [(op, use(other).true) for op in _written(other) or ()]
     for op, is_inside in inside:
-        is_written = either(*(eq(use(op).value, use(one).value) for one in written))
+        is_written = either(*(eq(use(op).value, use(term).value) for term in written))
         yield implies(both(use(test).true, is_inside, neg(_PURE(use(op).value))), is_written)
 
 
@@ -171,9 +177,9 @@ def _cannot_hold_ops(definition: OpDefinition) -> bool:
     return is_described and not definition.traits.has_regions
 
 
-def is_in_a_region(one: Term) -> bool:
+def is_in_a_region(term: Term) -> bool:
     """Whether the way to it leads through a region."""
-    return any(part.builtin in INTO_A_BLOCK for part in subterms([one]))
+    return any(part.builtin in INTO_A_BLOCK for part in subterms([term]))
 
 
 REGION_COUNT = Builtin(

@@ -41,7 +41,7 @@ from pdlpy.rules.sorts import (
     INTS,
     LIST,
 )
-from pdlpy.rules.terms import LIST_OF, about_dynamic_items, term
+from pdlpy.rules.terms import LIST_OF, about_dynamic_items, make_term
 
 
 def item(items: Sequence[Any], index: Number) -> Any:
@@ -109,7 +109,7 @@ def _about_item(found: Term, theory: Theory) -> Iterator[str]:
     if own.number:
         yield implies(own.known, either(own.number.exact, HOLDS_DYNAMIC(items.value)))
     if found.sort is not BOOL:
-        inside = in_range(index.value, theory.use(term(COUNT, found.args[0])).value)
+        inside = in_range(index.value, theory.use(make_term(COUNT, found.args[0])).value)
         asked = both(items.known, index.known, index.as_number.exact)
         yield implies(asked, eq(own.known, inside), neg(own.unproved))
 

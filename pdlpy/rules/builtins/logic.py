@@ -95,7 +95,7 @@ def _same(first: Any, second: Any) -> bool | Unproved:
     if type(first) is tuple and type(second) is tuple:
         return len(first) == len(second) and _junction(map(_same, first, second), decisive=False)
     if type(first) is Size or type(second) is Size:
-        are_numbers = all(type(one) in (int, Size) for one in (first, second))
+        are_numbers = all(type(side) in (int, Size) for side in (first, second))
         return are_numbers and EQ.evaluate(first, second)
     return bool(first == second)
 

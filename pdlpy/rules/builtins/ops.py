@@ -24,7 +24,7 @@ from pdlpy.rules.solver.models import (
     uninterpreted,
 )
 from pdlpy.rules.sorts import BOOL, INT, OP, OPS, STR, TYPE, TYPES, VALUE, VALUES
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 # The shape of the IR, for the solver.
 READ, TYPED, DEFINED = (Relation(name, 1, "Bool") for name in ("read", "typed", "defined"))
@@ -48,7 +48,9 @@ def _operand_count(op: Op) -> int | Unproved:
 
 def _uses_of_results(op: Op) -> int:
     results = op.results
-    return results[0].use_count if len(results) == 1 else sum(one.use_count for one in results)
+    return (
+        results[0].use_count if len(results) == 1 else sum(result.use_count for result in results)
+    )
 
 
 def _operand_group(op: Op, index: Number) -> Any:
@@ -94,7 +96,7 @@ def about_any_op(op: Term, theory: Theory) -> Iterator[str]:
     own = theory.use(op).value
     yield both(le(0, OPERAND_COUNT_OF(own)), le(0, RESULT_COUNT_OF(own)))
     for part in NAME, OPERAND_COUNT, RESULT_COUNT, IS_READ:
-        theory.use(term(part, op))  # so that an example has them
+        theory.use(make_term(part, op))  # so that an example has them
 
 
 def _about_operand(operand: Term, theory: Theory) -> Iterator[str]:
@@ -115,14 +117,14 @@ def _about_result(result: Term, theory: Theory) -> Iterator[str]:
 
 def _about_definer(definer: Term, theory: Theory) -> Iterator[str]:
     op, value, index = map(
-        theory.use, (definer, definer.args[0], term(RESULT_INDEX, *definer.args))
+        theory.use, (definer, definer.args[0], make_term(RESULT_INDEX, *definer.args))
     )
     is_that_result = eq(RESULT_OF(op.value, index.value), value.value)
     yield implies(op.known, is_that_result, in_range(index.value, RESULT_COUNT_OF(op.value)))
 
 
 def _about_result_index(index: Term, theory: Theory) -> Iterable[str]:
-    theory.use(term(DEFINER, *index.args))
+    theory.use(make_term(DEFINER, *index.args))
     return ()
 
 
@@ -130,21 +132,21 @@ def _about_tail(values: Term, theory: Theory) -> Iterator[str]:
     """The operands or the results from some index on."""
     use, (op, first) = theory.use, values.args
     single, _, counted = OPERAND_SIDE if values.builtin is OPERANDS else RESULT_SIDE
-    own, count, start = use(values), use(term(counted, op)), use(first)
+    own, count, start = use(values), use(make_term(counted, op)), use(first)
     is_asked = both(count.known, start.known, start.as_number.exact)
     yield implies(is_asked, eq(own.absent, neg(le(0, start.value, count.value))))
-    length = use(term(COUNT, values))
+    length = use(make_term(COUNT, values))
     yield implies(own.known, eq(length.value, f"(- {count.value} {start.value})"))
     for at in range(USUAL_COUNT):
-        by_index = use(term(single, op, term(ADD, first, at)))
-        listed = use(term(AT, values, at, sort=VALUE))
+        by_index = use(make_term(single, op, make_term(ADD, first, at)))
+        listed = use(make_term(AT, values, at, sort=VALUE))
         same = both(listed.known, eq(listed.value, by_index.value))
         yield implies(both(own.known, by_index.known), same)
 
 
 def _about_op_uses(uses: Term, theory: Theory) -> Iterator[str]:
     own, op = theory.use(uses), uses.args[0]
-    first = theory.use(term(USES, term(RESULT, op, 0)))
+    first = theory.use(make_term(USES, make_term(RESULT, op, 0)))
     results = RESULT_COUNT_OF(theory.use(op).value)
     yield le(0, own.value)
     yield implies(both(own.known, eq(results, 0)), eq(own.value, 0))
@@ -157,9 +159,9 @@ def _about_uses_shown(uses: Term, theory: Theory) -> Iterator[str]:
     use = theory.use
     count, value = use(uses), use(uses.args[0])
     takes = {
-        one: both(count.known, use(one).known, eq(use(one).value, value.value))
-        for one in theory.calls_of(OPERAND)
-        if one.args[1].constant
+        term: both(count.known, use(term).known, eq(use(term).value, value.value))
+        for term in theory.calls_of(OPERAND)
+        if term.args[1].constant
     }
     yield implies(either(*takes.values()), le(1, count.value))
     for a, b in combinations(takes, 2):

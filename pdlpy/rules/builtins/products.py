@@ -32,16 +32,16 @@ def _coefficient(product: Product) -> float | None:
 
 
 def _factors(product: Product) -> tuple[Value, ...]:
-    return tuple([one.value for one in product.factors])
+    return tuple([factor.value for factor in product.factors])
 
 
 def _factors_with(product: Product, exponent: float) -> tuple[Value, ...]:
-    return tuple([one.value for one in product.factors if one.exponent == exponent])
+    return tuple([factor.value for factor in product.factors if factor.exponent == exponent])
 
 
 def _factor_dims(product: Product, factor: Value) -> tuple[int, ...] | None:
     """A factor that is there twice, as in `x * transpose(x)`, may have no one answer."""
-    found = {one.dims for one in product.factors if one.value is factor}
+    found = {part.dims for part in product.factors if part.value is factor}
     return found.pop() if len(found) == 1 else None
 
 

@@ -16,7 +16,7 @@ from pdlpy.rules.model import Builtin, Calling, Reach, Term, Theory, Unproved, W
 from pdlpy.rules.solver.formulas import both, eq, implies, le
 from pdlpy.rules.solver.models import perhaps_unproved, uninterpreted
 from pdlpy.rules.sorts import ANY, INT, INTS, OP, STR, TYPE, VALUE
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 DYNAMIC = "?"
 
@@ -45,13 +45,13 @@ def _operand_shape(facts: SizeFacts, op: Op, index: int, start: int) -> Any:
 
 def shaped_value(shape: Term) -> Term:
     """The value whose sizes a shape lists."""
-    return term(OPERAND, *shape.args[:2]) if shape.builtin is OPERAND_SHAPE else shape.args[0]
+    return make_term(OPERAND, *shape.args[:2]) if shape.builtin is OPERAND_SHAPE else shape.args[0]
 
 
 def _about_shape(shape: Term, theory: Theory) -> Iterator[str]:
     own, start = theory.use(shape), theory.use(shape.args[-1])
-    rank = theory.use(term(RANK, term(TYPE_OF, shaped_value(shape))))
-    count = theory.use(term(COUNT, shape))
+    rank = theory.use(make_term(RANK, make_term(TYPE_OF, shaped_value(shape))))
+    count = theory.use(make_term(COUNT, shape))
     yield implies(own.known, rank.known, eq(f"(+ {count.value} {start.value})", rank.value))
     is_inside = both(start.known, start.as_number.exact, le(0, start.value, rank.value))
     yield implies(both(rank.known, is_inside), own.known)
@@ -59,8 +59,8 @@ def _about_shape(shape: Term, theory: Theory) -> Iterator[str]:
 
 def _shaped(container: str, element: Type, *parts: Any) -> Type | None:
     """Absent where MLIR has no such type."""
-    sizes = [DYNAMIC if type(one) is Size else one for one in spliced(parts)]
-    numbers = [one for one in sizes if one != DYNAMIC]
+    sizes = [DYNAMIC if type(size) is Size else size for size in spliced(parts)]
+    numbers = [size for size in sizes if size != DYNAMIC]
     if container not in CONTAINERS or not all(
         type(n) is int and 0 <= n <= LARGEST for n in numbers
     ):

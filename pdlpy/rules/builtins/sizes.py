@@ -13,7 +13,7 @@ from pdlpy.rules.solver import numbers
 from pdlpy.rules.solver.formulas import Relation, both, either, eq, implies, in_range, ite, le
 from pdlpy.rules.solver.models import Call, perhaps_unproved, uninterpreted
 from pdlpy.rules.sorts import INT, OP, VALUE
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 # Whether an op has a meaning that ties the sizes of its operands together.
 TIES_SIZES = Relation("ties_sizes", 1, "Bool")
@@ -65,12 +65,12 @@ def _identity_of_operand(op: str, index: str, dim: str) -> str:
 
 def sized_value(size: Term) -> Term:
     """The value that a call of `size` or `operand_size` is about."""
-    return term(OPERAND, *size.args[:2]) if size.builtin is OPERAND_SIZE else size.args[0]
+    return make_term(OPERAND, *size.args[:2]) if size.builtin is OPERAND_SIZE else size.args[0]
 
 
 def _about_size(size: Term, theory: Theory) -> Iterator[str]:
-    use, dim, type_ = theory.use, size.args[-1], term(TYPE_OF, sized_value(size))
-    own, rank, written = use(size), use(term(RANK, type_)), use(term(DIM, type_, dim))
+    use, dim, type_ = theory.use, size.args[-1], make_term(TYPE_OF, sized_value(size))
+    own, rank, written = use(size), use(make_term(RANK, type_)), use(make_term(DIM, type_, dim))
     number = own.as_number
     yield le(0, number.low, number.high)
     yield either(le(number.high, LARGEST), number.exact)

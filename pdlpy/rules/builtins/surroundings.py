@@ -25,7 +25,7 @@ from pdlpy.rules.model import (
 from pdlpy.rules.solver.formulas import both, either, eq, implies
 from pdlpy.rules.solver.models import agree, never, perhaps_unproved, uninterpreted
 from pdlpy.rules.sorts import ATTR, OP, STR, STRS
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 
 def _enclosing(op: Op, name: str) -> Op | None:
@@ -61,25 +61,27 @@ def _word(op: Op, key: str) -> str | None:
 
 
 def _about_word(word: Term, theory: Theory) -> Iterator[str]:
-    attribute = term(ATTR_OF, *word.args)
-    own, found, string = map(theory.use, (word, attribute, term(STRING_OF, attribute)))
+    attribute = make_term(ATTR_OF, *word.args)
+    own, found, string = map(theory.use, (word, attribute, make_term(STRING_OF, attribute)))
     yield either(both(found.known, eq(KIND(found.value), AN_INTEGER)), agree(own, string))
 
 
 def _about_cases(word: Term, theory: Theory) -> Iterator[str]:
     """Which word a number is, for each op that the query names."""
-    (op, key), attribute = word.args, term(ATTR_OF, *word.args)
-    own, number = theory.use(word), theory.use(term(INT_OF, attribute))
-    for name in [one for one in theory.constants_of(STR) if "." in one and key.constant]:
+    (op, key), attribute = word.args, make_term(ATTR_OF, *word.args)
+    own, number = theory.use(word), theory.use(make_term(INT_OF, attribute))
+    for name in [
+        known_key for known_key in theory.constants_of(STR) if "." in known_key and key.constant
+    ]:
         kind, is_named = (
             theory.definition(name).kind_of(key.value or ""),
-            theory.use(term(SAME, term(NAME, op), name)).true,
+            theory.use(make_term(SAME, make_term(NAME, op), name)).true,
         )
         cases = [
             both(number.known, eq(number.value, position), eq(own.value, theory.identity(case)))
             for case, position in (kind.numbers.items() if isinstance(kind, Cases) else ())
         ]
-        as_string = agree(own, theory.use(term(STRING_OF, attribute)))
+        as_string = agree(own, theory.use(make_term(STRING_OF, attribute)))
         yield implies(is_named, either(both(own.known, either(*cases)), as_string))
 
 

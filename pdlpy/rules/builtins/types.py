@@ -17,7 +17,7 @@ from pdlpy.rules.solver import numbers
 from pdlpy.rules.solver.formulas import both, either, eq, implies, in_range, le, neg
 from pdlpy.rules.solver.models import Call, Symbol, never, uninterpreted
 from pdlpy.rules.sorts import ATTR, BOOL, INT, STR, TYPE
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 USUAL_COUNT = 4  # of dimensions or operands; beyond it, the solver knows less
 
@@ -55,12 +55,12 @@ def is_one_of(symbol: Symbol, words: Sequence[str], theory: Theory) -> str:
 
 def _about_dtype(dtype: Term, theory: Theory) -> Iterator[str]:
     own, type_ = theory.use(dtype), dtype.args[0]
-    is_scalar = both(own.known, theory.use(term(CONTAINER, type_)).absent)
+    is_scalar = both(own.known, theory.use(make_term(CONTAINER, type_)).absent)
     yield implies(is_scalar, eq(own.value, theory.use(type_).value))
 
 
 def _about_container(container: Term, theory: Theory) -> Iterator[str]:
-    theory.use(term(RANK, container.args[0]))  # so that an example has one
+    theory.use(make_term(RANK, container.args[0]))  # so that an example has one
     own = theory.use(container)
     yield implies(own.known, is_one_of(own, ALL_CONTAINERS, theory))
 
@@ -68,29 +68,31 @@ def _about_container(container: Term, theory: Theory) -> Iterator[str]:
 def _about_rank(rank: Term, theory: Theory) -> Iterator[str]:
     own = theory.use(rank)
     yield le(0, own.value)
-    yield implies(own.known, theory.use(term(CONTAINER, rank.args[0])).known)
+    yield implies(own.known, theory.use(make_term(CONTAINER, rank.args[0])).known)
 
 
 def _about_bits(bits: Term, theory: Theory) -> Iterator[str]:
     use, type_ = theory.use, bits.args[0]
-    is_number = either(use(term(IS_FLOAT, type_)).true, use(term(IS_INTEGER, type_)).true)
-    yield implies(use(bits).known, is_number, use(term(CONTAINER, type_)).absent)
+    is_number = either(use(make_term(IS_FLOAT, type_)).true, use(make_term(IS_INTEGER, type_)).true)
+    yield implies(use(bits).known, is_number, use(make_term(CONTAINER, type_)).absent)
 
 
 def _about_is_float(is_float: Term, theory: Theory) -> Iterator[str]:
-    yield neg(both(theory.use(is_float).true, theory.use(term(IS_INTEGER, is_float.args[0])).true))
+    yield neg(
+        both(theory.use(is_float).true, theory.use(make_term(IS_INTEGER, is_float.args[0])).true)
+    )
 
 
 def _about_dim(size: Term, theory: Theory) -> Iterator[str]:
-    own, rank, dim = map(theory.use, (size, term(RANK, size.args[0]), size.args[1]))
+    own, rank, dim = map(theory.use, (size, make_term(RANK, size.args[0]), size.args[1]))
     yield le(0, own.value)
     yield implies(own.known, rank.known, in_range(dim.value, rank.value))
 
 
 def _about_elements(elements: Term, theory: Theory) -> Iterator[str]:
     own, type_ = theory.use(elements), elements.args[0]
-    rank = theory.use(term(RANK, type_))
-    dims = [theory.use(term(DIM, type_, dim)) for dim in range(USUAL_COUNT)]
+    rank = theory.use(make_term(RANK, type_))
+    dims = [theory.use(make_term(DIM, type_, dim)) for dim in range(USUAL_COUNT)]
     yield le(0, own.value)
     yield implies(own.known, rank.known)
     for count in range(USUAL_COUNT + 1):
@@ -101,7 +103,7 @@ def _about_elements(elements: Term, theory: Theory) -> Iterator[str]:
 
 
 def _is_held_in(container: str, part: Term, theory: Theory) -> str:
-    found = theory.use(term(CONTAINER, part.args[0]))
+    found = theory.use(make_term(CONTAINER, part.args[0]))
     return both(found.known, is_one_of(found, [container], theory))
 
 
@@ -114,7 +116,7 @@ def _about_memory_space(space: Term, theory: Theory) -> Iterator[str]:
 
 
 def _about_layout(part: Term, theory: Theory) -> Iterator[str]:
-    own, rank = theory.use(part), theory.use(term(RANK, part.args[0]))
+    own, rank = theory.use(part), theory.use(make_term(RANK, part.args[0]))
     yield le(own.value, own.as_number.high)
     yield implies(own.known, _is_held_in("memref", part, theory), rank.known)
     if part.builtin is STRIDE:

@@ -36,7 +36,9 @@ OP_NAMES = list(_BY_OP_NAME)
 
 
 def all_builtins() -> list[Builtin]:
-    of_meanings = (one for meaning in MEANINGS for one in meaning.functions.by_spelling.values())
+    of_meanings = (
+        builtin for meaning in MEANINGS for builtin in meaning.functions.by_spelling.values()
+    )
     return [*builtins.TABLE, *of_meanings]
 
 
@@ -71,4 +73,4 @@ def size_facts() -> SizeFacts:
 def _tied_dimensions(op: Op) -> list[list[tuple[Value, int]]]:
     found = computed_by(op)
     loops = map(found.along, found.form.loops) if found else ()
-    return [[one for one in extents if isinstance(one, Dimension)] for extents in loops]
+    return [[extent for extent in extents if isinstance(extent, Dimension)] for extents in loops]

@@ -124,7 +124,7 @@ def _of_generic(op: Op) -> LookAlike | None:
     segments = integers_of(op.attribute(SEGMENTS))
     if op.opaque or not segments or None in maps or len(maps) != len(op.operand_list):
         return LookAlike("its indexing maps cannot be read")
-    inputs = [_loops_in(*one.results) for one in maps[: segments[0]] if one]
+    inputs = [_loops_in(*map_.results) for map_ in maps[: segments[0]] if map_]
     reduced = {loop for loop, kind in enumerate(iterators) if kind == "reduction"}
     count = len(_accumulated_products(body, inputs, reduced))
     if not count:
@@ -139,7 +139,7 @@ def _of_generic(op: Op) -> LookAlike | None:
 
 
 def _loops_in(*indices: Expression) -> set[int]:
-    loops = {one.position for one in indices if isinstance(one, Input)}
+    loops = {index.position for index in indices if isinstance(index, Input)}
     return loops.union(*(_loops_in(x.left, x.right) for x in indices if isinstance(x, Binary)))
 
 
@@ -149,13 +149,13 @@ def _accumulated_products(body: Block, inputs: Sequence[set[int]], reduced: set[
     found: set[Op] = set()
     for op in body.ops:
         operands = [origins.get(value, _Origin()) for value in op.operand_list]
-        arguments = frozenset[int]().union(*(one.arguments for one in operands))
-        products = frozenset[Op]().union(*(one.products for one in operands))
+        arguments = frozenset[int]().union(*(operand.arguments for operand in operands))
+        products = frozenset[Op]().union(*(operand.products for operand in operands))
         is_on_bits = op.name in (_AND, *_ADD_BITS) and all(str(v.type) == "i1" for v in op.results)
         multiplies = op.name in _MULTIPLY or op.name in _FUSED or (is_on_bits and op.name == _AND)
         if multiplies and _contracts(operands[:2], inputs, reduced):
             # An earlier multiply only prepares a factor, as a dequantizing scale does.
-            products = frozenset([op]).union(*(one.products for one in operands[2:]))
+            products = frozenset([op]).union(*(operand.products for operand in operands[2:]))
         adds = op.name in _ADD or op.name in _FUSED or (is_on_bits and op.name != _AND)
         if adds and max(arguments, default=-1) >= len(inputs):
             found |= products
@@ -165,8 +165,8 @@ def _accumulated_products(body: Block, inputs: Sequence[set[int]], reduced: set[
 
 def _contracts(factors: Sequence[_Origin], inputs: Sequence[set[int]], reduced: set[int]) -> bool:
     """Two different inputs meet along a reduced loop, or each has a loop of its own."""
-    read = [{index for index in one.arguments if index < len(inputs)} for one in factors]
+    read = [{index for index in factor.arguments if index < len(inputs)} for factor in factors]
     if len(read) != 2 or read[0] == read[1]:
         return False
-    left, right = (set[int]().union(*(inputs[index] for index in one)) for one in read)
+    left, right = (set[int]().union(*(inputs[index] for index in positions)) for positions in read)
     return bool(left & right & reduced or (left - right and right - left))

@@ -132,7 +132,7 @@ def listed(values: Sequence[Handle]) -> str:
 
 def with_results(text: str, outputs: Sequence[Handle], around: str = "({})") -> Written:
     """Each tensor that is written into is a result."""
-    results = [one.type for one in outputs if one.type.container == "tensor"]
+    results = [output.type for output in outputs if output.type.container == "tensor"]
     types = ", ".join(map(str, results))
     arrow = f" -> {around.format(types) if results[1:] else types}" if results else ""
     return Written(text + arrow, results)
@@ -144,7 +144,7 @@ def generic_text(op: ExampleOp, operands: Sequence[Handle], maps: str, lines: li
     written_maps = attributes.pop("indexing_maps", parse_attribute(maps))
     kinds = ", ".join(f'"{kind}"' for kind in op.form.iterators)
     head = f"linalg.generic {{indexing_maps = {written_maps}, iterator_types = [{kinds}]}}"
-    arguments = ", ".join(f"%x{n}: {one.type.dtype}" for n, one in enumerate(operands))
+    arguments = ", ".join(f"%x{n}: {operand.type.dtype}" for n, operand in enumerate(operands))
     body = "".join(f"  {line}\n" for line in lines)
     outputs = len(operands) - op.form.input_count
     return structured_text(

@@ -23,14 +23,14 @@ from pdlpy.rules.solver import numbers
 from pdlpy.rules.solver.formulas import TRUE, Relation, both, either, eq, implies, le, lt, neg
 from pdlpy.rules.solver.models import Symbol, agree, perhaps_unproved, uninterpreted
 from pdlpy.rules.sorts import BOOL, INT, OP, STR, Sort
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 _MODEL = uninterpreted(unproved=perhaps_unproved, is_complete=True)
 _MEANING_OF = Relation("meaning_of", 1)  # no op has two
 
 
 def operand_type(op: Term, index: Term | int) -> Term:
-    return term(fn.TYPE_OF, term(fn.OPERAND, op, index))
+    return make_term(fn.TYPE_OF, make_term(fn.OPERAND, op, index))
 
 
 class Functions:
@@ -142,7 +142,7 @@ class Functions:
 
     def is_named(self, op: Term, theory: Theory, names: Sequence[str] | None = None) -> str:
         names = list(self.spellings.by_name) if names is None else names
-        return is_one_of(theory.use(term(fn.NAME, op)), names, theory)
+        return is_one_of(theory.use(make_term(fn.NAME, op)), names, theory)
 
     def _about_any_layout(self, layout: Term, theory: Theory) -> Iterator[str]:
         use, op_term = theory.use, layout.args[0]
@@ -152,12 +152,14 @@ class Functions:
         is_no_other = eq(_MEANING_OF(op.value), theory.identity(self.sort))
         yield implies(own.known, READ(op.value), TIES_SIZES(op.value), is_no_other)
         yield implies(own.known, le(2, OPERAND_COUNT_OF(op.value)))
-        regrouping = [name for name, one in self.spellings.by_name.items() if one.regroups]
+        regrouping = [
+            name for name, spelling in self.spellings.by_name.items() if spelling.regroups
+        ]
         is_regrouped = both(own.known, REGROUPED(op.value))
         yield implies(is_regrouped, self.is_named(op_term, theory, regrouping))
         if self.narrower:
             is_both = both(op.known, self.narrower.is_named(op_term, theory))
-            yield implies(is_both, agree(own, use(term(self.narrower.form, op_term))))
+            yield implies(is_both, agree(own, use(make_term(self.narrower.form, op_term))))
         if self._has_one_accumulator:
             yield implies(own.known, *_about_accumulator(op_term, theory))
 
@@ -173,13 +175,15 @@ class Functions:
             if not form.may_regroup:
                 consequences += self._about_result(op, form, theory)
                 consequences.append(neg(is_regrouped))
-            able = [name for name, one in self.spellings.by_name.items() if one.can_have(form)]
+            able = [
+                name for name, spelling in self.spellings.by_name.items() if spelling.can_have(form)
+            ]
             if len(able) < len(self.spellings.by_name):
                 consequences.append(self.is_named(op, theory, able))
             for asked in (*theory.calls_of(self.loop_count), *theory.calls_of(self.loop_dim)):
                 if asked.args[0] is op:
                     consequences.append(self._about_loops(asked, form, theory))
-            yield implies(theory.use(term(fn.SAME, found, form)).true, *consequences)
+            yield implies(theory.use(make_term(fn.SAME, found, form)).true, *consequences)
 
     def operand_count(self, form: Nest) -> int:
         """How many of the layout's operands are the op's."""
@@ -193,25 +197,25 @@ class Functions:
         if self.has_results:
             yield eq(OPERAND_COUNT_OF(use(op).value), len(form.maps))
         for index, axes in enumerate(form.maps[: self.operand_count(form)]):
-            rank = use(term(fn.RANK, operand_type(op, index)))
+            rank = use(make_term(fn.RANK, operand_type(op, index)))
             has_it = both(rank.known, eq(rank.value, len(axes)))
             yield has_it if axes else either(rank.absent, has_it)
         for loop in form.loops:
             places = self.operand_places(form, loop)
-            yield from are_equal([use(term(fn.OPERAND_SIZE, op, *at)) for at in places])
+            yield from are_equal([use(make_term(fn.OPERAND_SIZE, op, *at)) for at in places])
 
     def _about_result(self, op: Term, form: Nest, theory: Theory) -> Iterator[str]:
         """Where it has no accumulator, the sizes that are written agree with its result's."""
-        result = term(fn.RESULT, op, 0)
+        result = make_term(fn.RESULT, op, 0)
         if self.has_results or result not in theory.calls_of(fn.RESULT):
             return
-        use, type_ = theory.use, term(fn.TYPE_OF, result)
-        rank = use(term(fn.RANK, type_))
+        use, type_ = theory.use, make_term(fn.TYPE_OF, result)
+        rank = use(make_term(fn.RANK, type_))
         yield implies(rank.known, eq(rank.value, len(form.maps[-1])))
         for dim, loop in enumerate(loops_in(form.maps[-1])):
-            own = use(term(fn.DIM, type_, dim))
+            own = use(make_term(fn.DIM, type_, dim))
             for operand, at in self.operand_places(form, loop):
-                other = use(term(fn.DIM, operand_type(op, operand), at))
+                other = use(make_term(fn.DIM, operand_type(op, operand), at))
                 yield implies(both(own.known, other.known), eq(own.value, other.value))
 
     def _about_loops(self, asked: Term, form: Nest, theory: Theory) -> str:
@@ -226,12 +230,12 @@ class Functions:
         operand, dim = form.places(loops[index[0].value])[0]
         if operand >= self.operand_count(form):
             return TRUE
-        as_written = agree(own, theory.use(term(fn.DIM, operand_type(op, operand), dim)))
+        as_written = agree(own, theory.use(make_term(fn.DIM, operand_type(op, operand), dim)))
         return either(REGROUPED(theory.use(op).value), as_written)
 
     def _about_part(self, part: Term, theory: Theory) -> Iterator[str]:
         """Only an op with the meaning has casts, loops and so on."""
-        own, layout = theory.use(part), theory.use(term(self.form, part.args[0]))
+        own, layout = theory.use(part), theory.use(make_term(self.form, part.args[0]))
         others = [theory.use(arg) for arg in part.args[1:]]
         are_plain = both(*map(_is_plain, others))
         yield implies(own.true if part.sort is BOOL else own.known, layout.known)
@@ -242,13 +246,15 @@ class Functions:
             yield le(0, own.value)
         spelling = part.builtin.wording.spelling if part.builtin else None
         if self.narrower and (twin := self.narrower.by_spelling.get(spelling or "")):
-            is_both = theory.use(term(self.narrower.form, part.args[0])).known
-            yield implies(both(is_both, are_plain), agree(own, theory.use(term(twin, *part.args))))
+            is_both = theory.use(make_term(self.narrower.form, part.args[0])).known
+            yield implies(
+                both(is_both, are_plain), agree(own, theory.use(make_term(twin, *part.args)))
+            )
 
     def _about_bias(self, biased: Term, theory: Theory) -> Iterator[str]:
-        takers = [name for name, one in self.spellings.by_name.items() if one.takes_bias]
+        takers = [name for name, spelling in self.spellings.by_name.items() if spelling.takes_bias]
         can_be = both(
-            theory.use(term(self.form, *biased.args)).known, neg(theory.use(biased).false)
+            theory.use(make_term(self.form, *biased.args)).known, neg(theory.use(biased).false)
         )
         yield implies(can_be, self.is_named(biased.args[0], theory, takers))
 
@@ -257,12 +263,12 @@ class Functions:
         own = use(cast)
         yield implies(own.known, is_one_of(own, CASTS, theory))
         if self.has_results and index.constant and index.value in (0, 1):
-            dtype, total = (term(fn.DTYPE, operand_type(op, n)) for n in (index, 2))
+            dtype, total = (make_term(fn.DTYPE, operand_type(op, n)) for n in (index, 2))
             same = eq(use(dtype).value, use(total).value)
-            is_real = use(term(fn.IS_FLOAT, dtype)).true
+            is_real = use(make_term(fn.IS_FLOAT, dtype)).true
             none, widened = (is_one_of(own, [kind], theory) for kind in ("none", "float"))
             kinds = eq(none, same), eq(widened, both(neg(same), is_real))
-            yield implies(use(term(self.form, op)).known, own.known, *kinds)
+            yield implies(use(make_term(self.form, op)).known, own.known, *kinds)
 
 
 def _is_plain(argument: Symbol) -> str:
@@ -280,19 +286,26 @@ def _about_accumulator(op_term: Term, theory: Theory) -> Iterator[str]:
     """It comes after two inputs, whose elements have its type or widen to that."""
     use, op = theory.use, theory.use(op_term).value
     yield both(eq(OPERAND_COUNT_OF(op), 3), le(RESULT_COUNT_OF(op), 1))
-    *inputs, total = (term(fn.DTYPE, operand_type(op_term, n)) for n in range(3))
+    *inputs, total = (make_term(fn.DTYPE, operand_type(op_term, n)) for n in range(3))
     for dtype in inputs:
-        narrow, wide = use(term(fn.BITS, dtype)), use(term(fn.BITS, total))
-        kinds = either(use(term(fn.IS_FLOAT, total)).true, use(term(fn.IS_INTEGER, dtype)).true)
+        narrow, wide = use(make_term(fn.BITS, dtype)), use(make_term(fn.BITS, total))
+        kinds = either(
+            use(make_term(fn.IS_FLOAT, total)).true, use(make_term(fn.IS_INTEGER, dtype)).true
+        )
         widens = both(narrow.known, wide.known, lt(narrow.value, wide.value), kinds)
         yield either(eq(use(dtype).value, use(total).value), widens)
 
 
 def _about_tied_result(op: Term, theory: Theory) -> Iterator[str]:
     """In valid IR, an op that writes into a tensor has one result, of that type."""
-    if term(fn.RESULT, op, 0) in theory.calls_of(fn.RESULT):
-        result, accumulator = term(fn.TYPE_OF, term(fn.RESULT, op, 0)), operand_type(op, 2)
-        yield implies(theory.use(result).known, theory.use(term(fn.SAME, result, accumulator)).true)
+    if make_term(fn.RESULT, op, 0) in theory.calls_of(fn.RESULT):
+        result, accumulator = (
+            make_term(fn.TYPE_OF, make_term(fn.RESULT, op, 0)),
+            operand_type(op, 2),
+        )
+        yield implies(
+            theory.use(result).known, theory.use(make_term(fn.SAME, result, accumulator)).true
+        )
 
 
 def _cast(found: Found, index: Number) -> Any:

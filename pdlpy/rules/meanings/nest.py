@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
 from typing import Any, ClassVar, NamedTuple, Self
+
+from attrs import frozen
 
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.affine_maps import affine_map_of
@@ -44,7 +45,7 @@ def loops_in(axes: Iterable[Axis]) -> Iterator[int]:
         yield from (loop for loop in parts if loop is not None)
 
 
-@dataclass(frozen=True, repr=False)
+@frozen(repr=False, slots=False)
 class Nest:
     """What all layouts share. Each meaning has a subclass, which gives the loops their roles."""
 
@@ -148,7 +149,9 @@ class Nest:
     def letters(self) -> str:
         chosen = self.own_letters
         usual = "bcdefghijlopqrstuvwxyza"
-        spare = chain((one for one in usual if one not in chosen.values()), map(chr, count(0x4E00)))
+        spare = chain(
+            (letter for letter in usual if letter not in chosen.values()), map(chr, count(0x4E00))
+        )
         return "".join(chosen.get(loop) or next(spare) for loop in self.loops)
 
     def spelt_axes(self, operand: int) -> list[str]:
@@ -181,7 +184,7 @@ class Nest:
             raise unlike
         inputs, results, order = found[1].split(","), found[2].split(","), found[3]
         letters = list(dict.fromkeys(re.findall(r"\w", found[2] + found[1])))
-        nest = cls(tuple(_axes(one, letters, found[2]) for one in (*inputs, *results)))
+        nest = cls(tuple(_axes(operand, letters, found[2]) for operand in (*inputs, *results)))
         if not cls.has_so_many(len(inputs), len(results)):
             raise unlike
         if problem := (None if order else nest.slip) or nest.problem:

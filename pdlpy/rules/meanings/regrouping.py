@@ -17,7 +17,7 @@ from pdlpy.rules.model import UNPROVED, Builtin, Calling, Reach, Term, Theory, W
 from pdlpy.rules.solver.formulas import both, eq, implies, le, neg
 from pdlpy.rules.solver.models import perhaps_unproved, uninterpreted
 from pdlpy.rules.sorts import INT, OP
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 SPELLING = "layout_size"
 
@@ -38,7 +38,7 @@ def define_layout_size(functions: Functions) -> None:
         )
 
     def about_any(size: Term, theory: Theory) -> Iterator[str]:
-        own, layout = theory.use(size), theory.use(term(functions.form, size.args[0]))
+        own, layout = theory.use(size), theory.use(make_term(functions.form, size.args[0]))
         yield implies(own.known, layout.known, le(0, own.as_number.low, own.as_number.high))
 
     def about_named_layouts(size: Term, theory: Theory) -> Iterator[str]:
@@ -47,14 +47,14 @@ def define_layout_size(functions: Functions) -> None:
             return
         for form in theory.constants_of(functions.sort):
             axes = form.maps[index.value] if index.value in range(form.input_count) else ()
-            has_it = use(term(fn.SAME, term(functions.form, op), form)).true
+            has_it = use(make_term(fn.SAME, make_term(functions.form, op), form)).true
             if dim.value not in range(len(axes)):
                 continue
             places = functions.operand_places(form, axes[dim.value])
-            equals = [use(term(builtin, op, *place)) for place in places]
+            equals = [use(make_term(builtin, op, *place)) for place in places]
             yield implies(has_it, use(size).known, *are_equal(equals))
             # The model says as much, but a witness reads its sizes from this term.
-            as_written = use(term(fn.OPERAND_SIZE, op, index, dim))
+            as_written = use(make_term(fn.OPERAND_SIZE, op, index, dim))
             is_plain = both(has_it, neg(REGROUPED(use(op).value)))
             yield implies(is_plain, eq(use(size).value, as_written.value))
 

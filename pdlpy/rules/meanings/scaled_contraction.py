@@ -78,7 +78,7 @@ def _examine(op: Op) -> Examined:
 
 def _write(op: ExampleOp) -> Written:
     operands = [op.operand(index) for index in range(5)]
-    *inputs, total = (one.type.dtype for one in operands)
+    *inputs, total = (operand.type.dtype for operand in operands)
     lines = [
         *(
             f"%scaled{n} = {_SCALING} %x{n}, %x{n + 2} : {inputs[n]}, {inputs[n + 2]} to {total}"

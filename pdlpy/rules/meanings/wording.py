@@ -44,9 +44,9 @@ def advice(op: Op, found: Found, wanted: Nest) -> str | None:
             continue
         part = "result" if found.values[index].definition is op else usual
         sizes = dict(zip(now, map(written, found.extents(index))))
-        steps = [f"drop {one} (size {sizes.get(one) or '?'})" for one in now if one not in goal]
-        steps += [f"add {one}" for one in goal if one not in now]
-        if [one for one in now if one in goal] != [one for one in goal if one in now]:
+        steps = [f"drop {loop} (size {sizes.get(loop) or '?'})" for loop in now if loop not in goal]
+        steps += [f"add {loop}" for loop in goal if loop not in now]
+        if [loop for loop in now if loop in goal] != [loop for loop in goal if loop in now]:
             steps.append("transpose")
         changes.append(f"the {part} from {''.join(now)} to {''.join(goal)}: {' and '.join(steps)}")
     return f"change {'; '.join(changes)}" if changes else f"order its loops as {wanted.letters}"

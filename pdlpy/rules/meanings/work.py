@@ -66,8 +66,8 @@ def _work(kind: str, products: Products | None, problem: str, facts: SizeFacts) 
 def _bounds(equal: Factor, facts: SizeFacts) -> tuple[int, int]:
     if (size := _written(equal)) is not None:
         return size, size
-    known = [parts(one if isinstance(one, int) else facts.size(*one)) for one in equal]
-    low, high = max(one[0] for one in known), min(one[1] for one in known)
+    known = [parts(size if isinstance(size, int) else facts.size(*size)) for size in equal]
+    low, high = max(entry[0] for entry in known), min(entry[1] for entry in known)
     return low, max(low, high)
 
 

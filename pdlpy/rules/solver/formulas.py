@@ -49,7 +49,7 @@ def eq(first: str, second: str | int) -> str:
 
 
 def le(*chain: str | int) -> str:
-    return f"(<= {' '.join(one if isinstance(one, str) else number(one) for one in chain)})"
+    return f"(<= {' '.join(link if isinstance(link, str) else number(link) for link in chain)})"
 
 
 def number(value: int) -> str:

@@ -61,22 +61,22 @@ class Awareness:
 
     def is_tied(self, op: Term, index: int) -> bool:
         """Whether the rule asks that this operand is some other value, or hands it to Python."""
-        return any(one.builtin is fn.SAME or one.calls_python for one in self._about(op, index))
+        return any(term.builtin is fn.SAME or term.calls_python for term in self._about(op, index))
 
     def maker_of(self, op: Term, index: int) -> Term | None:
-        return next((one for one in self._about(op, index) if one.builtin is fn.DEFINER), None)
+        return next((term for term in self._about(op, index) if term.builtin is fn.DEFINER), None)
 
     def _about(self, op: Term, index: int) -> Iterator[Term]:
         operands = (question for question in self._questions[op] if _selects(question, index))
         return (question for operand in operands for question in self._questions[operand])
 
     def reads(self, op: Term, key: str) -> bool:
-        read = (one for question in self._questions[op] for one in _keys_read(question))
-        return any(not one.constant or one.value == key for one in read)
+        read = (term for question in self._questions[op] for term in _keys_read(question))
+        return any(not term.constant or term.value == key for term in read)
 
     def known_of(self, op: Term, name: str | None, definition: OpDefinition) -> Hashable:
         """Equal for two rules that are refused alike for what they overlook of this op."""
-        read = frozenset(one for question in self._questions[op] for one in _keys_read(question))
+        read = frozenset(term for question in self._questions[op] for term in _keys_read(question))
         keys = tuple(self.overlooked_keys(op, name, definition)) if name else read
         asked = frozenset(
             question.builtin for question in self._questions[op] if op in self.by_meaning

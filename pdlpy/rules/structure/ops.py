@@ -13,7 +13,7 @@ from pdlpy.rules.meanings.nest import Nest, Place, Window
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.structure.tests import consequences, opened
-from pdlpy.rules.terms import ROOT, term
+from pdlpy.rules.terms import ROOT, make_term
 
 
 class Slot(NamedTuple):
@@ -86,14 +86,16 @@ class _Recovery:
         if meaning and meaning.operand_names:
             operands = self._operands_of_meaning(op, meaning, form)
         else:
-            name = None if meaning else self._constant(term(fn.NAME, op))
+            name = None if meaning else self._constant(make_term(fn.NAME, op))
             fixed, is_open = self._arity(op, OPERAND_SIDE)
-            operands = tuple(self._operand(term(fn.OPERAND, op, n)) for n in range(fixed))
+            operands = tuple(self._operand(make_term(fn.OPERAND, op, n)) for n in range(fixed))
             more = self._more_operands(op, fixed) if is_open else None
         attributes = self._attributes(op)
         fixed, is_open = self._arity(op, RESULT_SIDE)
-        results = tuple(self._slot(term(fn.TYPE_OF, term(fn.RESULT, op, n))) for n in range(fixed))
-        other_types = term(fn.TYPES_OF, term(fn.RESULTS, op, fixed))
+        results = tuple(
+            self._slot(make_term(fn.TYPE_OF, make_term(fn.RESULT, op, n))) for n in range(fixed)
+        )
+        other_types = make_term(fn.TYPES_OF, make_term(fn.RESULTS, op, fixed))
         more_results = self._slot(other_types, may_be_constant=False) if is_open else None
         return MatchedOp(
             op,
@@ -122,7 +124,7 @@ class _Recovery:
         ]
 
     def _constant(self, found: Term) -> Term | None:
-        test = next((one for one in self._equalities(found) if one.args[1].constant), None)
+        test = next((term for term in self._equalities(found) if term.args[1].constant), None)
         return test.args[1] if test and self._take(test) else None
 
     def _slot(self, found: Term, usual_name: str = "", may_be_constant: bool = True) -> Slot:
@@ -137,58 +139,58 @@ class _Recovery:
 
     def _meaning(self, op: Term) -> tuple[Meaning | None, Any]:
         for meaning in MEANINGS:
-            asked = term(meaning.form, op)
+            asked = make_term(meaning.form, op)
             if form := self._constant(asked):
                 return meaning, form.value
-            if self._take(term(fn.PRESENT, asked)):
+            if self._take(make_term(fn.PRESENT, asked)):
                 return meaning, None
         return None, None
 
     def _arity(self, op: Term, side: Side) -> tuple[int, bool]:
         """How many are listed, and whether more may follow."""
-        length = term(side.length, op)
+        length = make_term(side.length, op)
         if exact := self._constant(length):
             return exact.value, False
         tails = (test.args[0] for test in self._left if test.builtin is fn.SAME)
         starts = [
-            one.args[1].value for one in tails if one.builtin is side.rest and one.args[0] is op
+            tail.args[1].value for tail in tails if tail.builtin is side.rest and tail.args[0] is op
         ]
         least = 0
-        while term(fn.LE, least + 1, length) in self._implied:
+        while make_term(fn.LE, least + 1, length) in self._implied:
             least += 1
         least = min([least, *starts])
-        if side is RESULT_SIDE and term(fn.LE, least, length) not in self._left:
+        if side is RESULT_SIDE and make_term(fn.LE, least, length) not in self._left:
             return 0, True
-        self._said.append(term(fn.LE, least, length))
-        self._take(term(fn.LE, least, length))
+        self._said.append(make_term(fn.LE, least, length))
+        self._take(make_term(fn.LE, least, length))
         return least, True
 
     def _value(self, value: Term, usual_name: str = "") -> Operand:
-        op = term(fn.DEFINER, value)
-        if op in self._matched and (index := self._constant(term(fn.RESULT_INDEX, value))):
+        op = make_term(fn.DEFINER, value)
+        if op in self._matched and (index := self._constant(make_term(fn.RESULT_INDEX, value))):
             definer = self.op(op)
             self._placed.add(value)
             return Operand(Slot(value), definer, index.value)
         return Operand(self._slot(value, usual_name))
 
     def _operand(self, value: Term) -> Operand:
-        rank = self._constant(term(fn.RANK, term(fn.TYPE_OF, value)))
+        rank = self._constant(make_term(fn.RANK, make_term(fn.TYPE_OF, value)))
         operand = self._value(value)
         if rank is None:
-            return operand._replace(type=self._slot(term(fn.TYPE_OF, value)))
+            return operand._replace(type=self._slot(make_term(fn.TYPE_OF, value)))
         sizes = [build.size(value, dim) for dim in range(rank.value)]
         slots = tuple(Slot(size, self._constant(size)) for size in sizes)
         self._placed.update(slot.term for slot in slots if slot.same_as is None)
         return operand._replace(type=Shape(self._dtype(value), slots))
 
     def _dtype(self, value: Term) -> Term | None:
-        return self._constant(term(fn.DTYPE, term(fn.TYPE_OF, value)))
+        return self._constant(make_term(fn.DTYPE, make_term(fn.TYPE_OF, value)))
 
     def _operands_of_meaning(self, op: Term, meaning: Meaning, form: Any) -> tuple[Operand, ...]:
         shapes = form.maps if form and not meaning.size_in(form) else None
         operands = []
         for index, usual_name in enumerate(meaning.operand_names):
-            value = term(fn.OPERAND, op, index)
+            value = make_term(fn.OPERAND, op, index)
             operand = self._value(value, usual_name)
             dims = range(len(shapes[index])) if shapes else ()
             sizes = tuple(self._size_in_layout(op, form, Place(index, dim)) for dim in dims)
@@ -201,16 +203,19 @@ class _Recovery:
     def _size_in_layout(self, op: Term, form: Nest, place: Place) -> Slot:
         axis = form.maps[place.operand][place.dim]
         if isinstance(axis, Window):
-            size = term(fn.OPERAND_SIZE, op, *place)
+            size = make_term(fn.OPERAND_SIZE, op, *place)
             return Slot(size, self._constant(size))
         # The sizes along one loop are equal, so they all go by the first one's name.
-        first = term(fn.OPERAND_SIZE, op, *min(form.places(axis)))
+        first = make_term(fn.OPERAND_SIZE, op, *min(form.places(axis)))
         return Slot(first, None, form.letters[axis].upper())
 
     def _more_operands(self, op: Term, start: int) -> Operand:
-        values, source = term(fn.OPERANDS, op, start), term(fn.DEFINER, term(fn.OPERAND, op, start))
+        values, source = (
+            make_term(fn.OPERANDS, op, start),
+            make_term(fn.DEFINER, make_term(fn.OPERAND, op, start)),
+        )
         if source in self._matched and self._take(
-            term(fn.SAME, values, term(fn.RESULTS, source, 0))
+            make_term(fn.SAME, values, make_term(fn.RESULTS, source, 0))
         ):
             return Operand(Slot(values), self.op(source))
         return Operand(self._slot(values, "rest" if start else "inputs", may_be_constant=False))
@@ -222,7 +227,7 @@ class _Recovery:
             if not is_own or found.args[1].value in entries:
                 continue
             key = found.args[1].value
-            if self._take(term(fn.PRESENT, found)):
+            if self._take(make_term(fn.PRESENT, found)):
                 self._placed.add(found)
                 entries[key] = Slot(found, None, key.rpartition(".")[2])
             elif (slot := self._slot(found)).same_as:

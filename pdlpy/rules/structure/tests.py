@@ -11,7 +11,7 @@ from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import Calling, Term
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.sorts import BOOL
-from pdlpy.rules.terms import ROOT, term
+from pdlpy.rules.terms import ROOT, make_term
 
 _MOST_LISTED = 64
 _SIDE_OF = {part: side for side in (OPERAND_SIDE, RESULT_SIDE) for part in side}
@@ -42,13 +42,13 @@ def names_asked(rule: Rule) -> dict[Term, str]:
 
 def consequences(tests: Iterable[Term]) -> set[Term]:
     """Other tests that are true wherever all of these are."""
-    found = {term(fn.IS_READ, ROOT), term(fn.PRESENT, ROOT)}
+    found = {make_term(fn.IS_READ, ROOT), make_term(fn.PRESENT, ROOT)}
     for test in tests:
         if test.builtin not in (fn.EQ, fn.SAME, fn.LE, fn.PRESENT):
             continue
         for part in _evaluated(test.args):
             if test.builtin is not fn.PRESENT or part is not test.args[0]:
-                found.add(term(fn.PRESENT, part))
+                found.add(make_term(fn.PRESENT, part))
             if part.builtin in (fn.OPERAND, fn.RESULT) and part.args[1].constant:
                 found.update(
                     _at_least(part.args[0], _SIDE_OF[part.builtin], part.args[1].value + 1)
@@ -65,35 +65,42 @@ def consequences(tests: Iterable[Term]) -> set[Term]:
 
 def _evaluated(terms: Sequence[Term]) -> Iterator[Term]:
     """The parts that must exist for these terms to exist."""
-    for one in terms:
-        if not one.constant:
-            yield one
-        strict = one.builtin and one.builtin.calling in (Calling.STRICT, Calling.WITH_FACTS)
-        if strict and one.sort is not BOOL:
-            yield from _evaluated(one.args)
+    for term in terms:
+        if not term.constant:
+            yield term
+        strict = term.builtin and term.builtin.calling in (Calling.STRICT, Calling.WITH_FACTS)
+        if strict and term.sort is not BOOL:
+            yield from _evaluated(term.args)
 
 
 def _at_least(op: Term, side: Side, count: int) -> Iterator[Term]:
-    return (term(fn.LE, n + 1, term(side.length, op)) for n in range(min(count, _MOST_LISTED)))
+    return (
+        make_term(fn.LE, n + 1, make_term(side.length, op)) for n in range(min(count, _MOST_LISTED))
+    )
 
 
 def _exist(op: Term, side: Side, count: int) -> Iterator[Term]:
     for index in range(min(count, _MOST_LISTED)):
-        yield term(fn.PRESENT, term(side.one, op, index))
-        yield term(fn.PRESENT, term(side.rest, op, index + 1))
+        yield make_term(fn.PRESENT, make_term(side.one, op, index))
+        yield make_term(fn.PRESENT, make_term(side.rest, op, index + 1))
 
 
 def _of_meaning(op: Term, meaning: Meaning, form: Term) -> Iterator[Term]:
     count = len(meaning.operand_names)
     if count and meaning.functions.has_results:
-        yield term(fn.EQ, term(fn.OPERAND_COUNT, op), count)
+        yield make_term(fn.EQ, make_term(fn.OPERAND_COUNT, op), count)
     yield from _at_least(op, OPERAND_SIDE, count)
     yield from _exist(op, OPERAND_SIDE, count)
-    ranks = [term(fn.RANK, term(fn.TYPE_OF, term(fn.OPERAND, op, n))) for n in range(count)]
-    yield from (term(fn.LE, 0, rank) for rank in ranks)
+    ranks = [
+        make_term(fn.RANK, make_term(fn.TYPE_OF, make_term(fn.OPERAND, op, n)))
+        for n in range(count)
+    ]
+    yield from (make_term(fn.LE, 0, rank) for rank in ranks)
     if count and form.constant and not meaning.size_in(form.value):
-        yield from (term(fn.EQ, rank, n) for rank, n in zip(ranks, meaning.ranks(form.value)) if n)
+        yield from (
+            make_term(fn.EQ, rank, n) for rank, n in zip(ranks, meaning.ranks(form.value)) if n
+        )
         for loop in form.value.loops:
             places = sorted(meaning.functions.operand_places(form.value, loop))
-            sizes = [term(fn.OPERAND_SIZE, op, *place) for place in places]
-            yield from (term(fn.EQ, *pair) for pair in combinations(sizes, 2))
+            sizes = [make_term(fn.OPERAND_SIZE, op, *place) for place in places]
+            yield from (make_term(fn.EQ, *pair) for pair in combinations(sizes, 2))

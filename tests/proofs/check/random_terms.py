@@ -24,7 +24,7 @@ from pdlpy.rules.sorts import (
     TYPE,
     VALUE,
 )
-from pdlpy.rules.terms import ROOT, listed, literal, term
+from pdlpy.rules.terms import ROOT, listed, literal, make_term
 
 ZOO = Path(__file__).with_name("zoo.mlir").read_text()
 # The prover leaves out every test that searches among users, or loops.
@@ -119,12 +119,12 @@ class RandomTerms:
         if builtin.wording.spelling == "loop_dim" and self.chooser.random() < 0.5:
             arguments = [ROOT, literal(self.chooser.choice(("batch", "m", "image"))), literal(0)]
         if builtin in (fn.LOOPS_OF, fn.LOOPS_ALONG) and self.chooser.random() < 0.9:
-            arguments[0] = term(self.chooser.choice(MEANINGS).form, ROOT)
+            arguments[0] = make_term(self.chooser.choice(MEANINGS).form, ROOT)
         if builtin is fn.SHAPED:
             arguments[0] = literal(self.chooser.choice(("tensor", "vector")))
         if builtin in (fn.TEXT, fn.MLIR):
             arguments = [literal("["), *arguments, literal("]")]
-        return term(builtin, *arguments, sort=result)
+        return make_term(builtin, *arguments, sort=result)
 
     def _lively(self, draw):
         for _ in range(40):
@@ -144,17 +144,17 @@ class RandomTerms:
             return literal(choose(_CONSTANTS[sort]), sort)
         if sort.item:
             return listed([self._simple(sort.item) for _ in range(choose((1, 2)))])
-        value = term(choose((fn.OPERAND, fn.OPERAND, fn.RESULT)), ROOT, choose((0, 0, 1)))
-        attribute = term(fn.ATTR_OF, ROOT, choose("kvs"))
-        sizes = [term(fn.OPERAND_SIZE, ROOT, choose((0, 1)), choose((0, 1))) for _ in range(2)]
+        value = make_term(choose((fn.OPERAND, fn.OPERAND, fn.RESULT)), ROOT, choose((0, 0, 1)))
+        attribute = make_term(fn.ATTR_OF, ROOT, choose("kvs"))
+        sizes = [make_term(fn.OPERAND_SIZE, ROOT, choose((0, 1)), choose((0, 1))) for _ in range(2)]
         paths = {
-            OP: [ROOT, ROOT, term(fn.DEFINER, value)],
+            OP: [ROOT, ROOT, make_term(fn.DEFINER, value)],
             VALUE: [value],
-            TYPE: [term(fn.TYPE_OF, value)],
+            TYPE: [make_term(fn.TYPE_OF, value)],
             ATTR: [attribute],
-            INT: [*sizes, term(fn.SIZE, value, 0), term(fn.INT_OF, attribute)],
-            FLOAT: [term(fn.FLOAT_OF, attribute)],
-            STR: [term(fn.NAME, ROOT), term(fn.STRING_OF, attribute)],
-            BOOL: [term(fn.PRESENT, attribute), term(fn.LE, *sizes)],
+            INT: [*sizes, make_term(fn.SIZE, value, 0), make_term(fn.INT_OF, attribute)],
+            FLOAT: [make_term(fn.FLOAT_OF, attribute)],
+            STR: [make_term(fn.NAME, ROOT), make_term(fn.STRING_OF, attribute)],
+            BOOL: [make_term(fn.PRESENT, attribute), make_term(fn.LE, *sizes)],
         }
         return choose(paths[sort]) if sort in paths else self.of_sort(sort, 1)

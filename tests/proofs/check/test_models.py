@@ -19,7 +19,7 @@ from pdlpy.rules.meanings import MEANINGS, size_facts
 from pdlpy.rules.model import Unproved
 from pdlpy.rules.solver.formulas import both, eq, neg, number, real
 from pdlpy.rules.sorts import BOOL, FLOAT, INT, OPS
-from pdlpy.rules.terms import ROOT, listed, literal, term
+from pdlpy.rules.terms import ROOT, listed, literal, make_term
 from tests.against_iree.iree_tools import parse
 from tests.against_iree.matmuls import TILED
 from tests.proofs.check.random_terms import MODELLED, RandomTerms, is_known, zoo_ops
@@ -100,13 +100,13 @@ ARITHMETIC = [one for one in MODELLED if one.parameters == (INT, INT)]
 
 @pytest.mark.parametrize("builtin", ARITHMETIC, ids=str)
 def test_arithmetic_agrees_on_each_pair_of_sizes_and_numbers(builtin):
-    rows, columns = (term(fn.OPERAND_SIZE, ROOT, 0, dim) for dim in (0, 1))
-    negative = term(fn.SUB, columns, 5)
+    rows, columns = (make_term(fn.OPERAND_SIZE, ROOT, 0, dim) for dim in (0, 1))
+    negative = make_term(fn.SUB, columns, 5)
     arguments = [rows, columns, negative, *map(literal, (-2, 0, 3, 4))]
     ops = [op for op in zoo_ops() if is_known(evaluate(columns, op[1]))]
     assert {type(evaluate(rows, env)) for _, env in ops} == {int, Size}
     for pair in product(arguments, repeat=2):
-        if not (call := term(builtin, *pair)).constant:
+        if not (call := make_term(builtin, *pair)).constant:
             assert disagreements(call, ops) == [], call
 
 
@@ -133,32 +133,36 @@ def test_what_is_assumed_of_valid_ir_holds_on_ops_that_iree_verifies():
     parse(VALID)
     facts = size_facts()
     ops = [(op, environment(op, facts)) for op in pdlpy.parse_ir(VALID).walk()] + zoo_ops()
-    value, last = term(fn.ATTR_OF, ROOT, "value"), term(fn.OPERAND, ROOT, 2)
+    value, last = make_term(fn.ATTR_OF, ROOT, "value"), make_term(fn.OPERAND, ROOT, 2)
     numbers = map(pdlpy.parse_attribute, ("0.0 : f32", "-0.0 : f32", "-1 : i8", "0 : index"))
-    calls = [term(fn.SAME, value, number) for number in numbers]
-    calls += [term(meaning.form, ROOT) for meaning in MEANINGS if meaning.functions.has_results]
+    calls = [make_term(fn.SAME, value, number) for number in numbers]
+    calls += [
+        make_term(meaning.form, ROOT) for meaning in MEANINGS if meaning.functions.has_results
+    ]
     for call in calls:
         assert disagreements(call, ops) == [], call
     for name in dict.fromkeys(op.name for op, _ in ops):
-        call = term(fn.AND, term(fn.SAME, term(fn.NAME, ROOT), name), term(fn.PRESENT, last))
+        call = make_term(
+            fn.AND, make_term(fn.SAME, make_term(fn.NAME, ROOT), name), make_term(fn.PRESENT, last)
+        )
         assert disagreements(call, [one for one in ops if one[0].name == name]) == [], call
 
 
 def test_what_is_assumed_of_a_block_holds_for_each_way_to_list_its_ops():
-    yielded = term(fn.DEFINER, term(fn.OPERAND, term(fn.TERMINATOR, ROOT, 0), 0))
+    yielded = make_term(fn.DEFINER, make_term(fn.OPERAND, make_term(fn.TERMINATOR, ROOT, 0), 0))
     names = {
-        term(fn.DEFINER, term(fn.OPERAND, yielded, 1)): "memref.load",
-        term(fn.STATEMENT, ROOT, 0, 0): "memref.store",
-        term(fn.STATEMENT, ROOT, 0, 1): "scf.if",
+        make_term(fn.DEFINER, make_term(fn.OPERAND, yielded, 1)): "memref.load",
+        make_term(fn.STATEMENT, ROOT, 0, 0): "memref.store",
+        make_term(fn.STATEMENT, ROOT, 0, 1): "scf.if",
         yielded: "arith.addf",
     }
     lists = [ops for count in (0, 1, 3, 4) for ops in permutations(names, count)]
-    tests = [term(fn.ONLY_EFFECTS_OF, ROOT, 0, listed(ops, OPS)) for ops in lists]
-    named = [term(fn.SAME, term(fn.NAME, op), name) for op, name in names.items()]
+    tests = [make_term(fn.ONLY_EFFECTS_OF, ROOT, 0, listed(ops, OPS)) for ops in lists]
+    named = [make_term(fn.SAME, make_term(fn.NAME, op), name) for op, name in names.items()]
     owners = [(op, env) for op, env in zoo_ops() if op.regions or op.name.startswith("linalg")]
     (loop,) = (env for op, env in owners if op.name == "scf.for")
     assert sum(evaluate(test, loop) is True for test in tests) == 5
-    assert disagreements(term(fn.AND, *tests, *named), owners) == []
+    assert disagreements(make_term(fn.AND, *tests, *named), owners) == []
 
 
 def test_the_arguments_are_at_times_absent_unproved_and_dynamic():

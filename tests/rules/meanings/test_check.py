@@ -10,7 +10,7 @@ from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import MEANINGS, computed_by, size_facts
 from pdlpy.rules.sorts import BOOL, INT, STR
-from pdlpy.rules.terms import ROOT, literal, term
+from pdlpy.rules.terms import ROOT, literal, make_term
 from tests.against_iree.iree_tools import parse
 from tests.frontend.importers import specs
 from tests.proofs.check.test_models import disagreements
@@ -217,14 +217,14 @@ def test_a_spec_s_entries_shadow_each_other_or_are_shown_to_fire(tmp_path):
 def questions(meaning, found):
     """All that the meaning's functions can be asked about an op with this layout."""
     options = {INT: [0, 1], STR: [*found.form.ROLES, "sliding"]}
-    asked = [term(fn.SAME, term(meaning.form, ROOT), found.form)]
+    asked = [make_term(fn.SAME, make_term(meaning.form, ROOT), found.form)]
     chooser = random.Random(str(found.form))
     for builtin in meaning.functions.by_spelling.values():
         for _ in range(3):
-            call = term(
+            call = make_term(
                 builtin, ROOT, *(chooser.choice(options[one]) for one in builtin.parameters[1:])
             )
-            asked.append(call if call.sort is BOOL else term(fn.PRESENT, call))
+            asked.append(call if call.sort is BOOL else make_term(fn.PRESENT, call))
     return build.any_of([*asked, literal(False)])
 
 

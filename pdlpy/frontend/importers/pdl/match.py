@@ -24,7 +24,7 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.natives import Natives
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import ATTR, BOOL, OP, TYPE, TYPES, VALUE, VALUES, Sort
-from pdlpy.rules.terms import listed, literal, term, variable
+from pdlpy.rules.terms import listed, literal, make_term, variable
 
 RESULTS = ("pdl.result", "pdl.results")
 _MEETS = {TYPE: fn.TYPE_MEETS, ATTR: fn.ATTR_MEETS}
@@ -46,7 +46,7 @@ def is_range(value: Value) -> bool:
 
 def _first(values: Term) -> Term:
     if values.builtin in (fn.OPERANDS, fn.RESULTS):
-        return term(fn.OPERAND if values.builtin is fn.OPERANDS else fn.RESULT, *values.args)
+        return make_term(fn.OPERAND if values.builtin is fn.OPERANDS else fn.RESULT, *values.args)
     first = build.item(values, literal(0)) if values.sort is VALUES else values
     return build.convert(first, VALUE)
 
@@ -102,7 +102,7 @@ class PdlMatch:
             case "pdl.result" | "pdl.results":
                 parent = build.convert(self.term_of(one(op, op.operands)), OP)
                 part = fn.RESULTS if is_range(one(op, op.results)) else fn.RESULT
-                return term(part, parent, optional(op, "index", "integer") or 0)
+                return make_term(part, parent, optional(op, "index", "integer") or 0)
         return None
 
     def bind(self, value: Value, found: Term) -> None:
@@ -128,13 +128,13 @@ class PdlMatch:
 
     def _result(self, op: Op, parent: Value, found: Term) -> None:
         value, index = one(op, op.results), optional(op, "index", "integer") or 0
-        definer = term(fn.DEFINER, _first(found))
-        self.terms[value] = term(fn.RESULTS, definer, index) if found.sort is VALUES else found
+        definer = make_term(fn.DEFINER, _first(found))
+        self.terms[value] = make_term(fn.RESULTS, definer, index) if found.sort is VALUES else found
         self.bind(parent, definer)
         if found.sort is VALUES:
-            self.test(term(fn.SAME, found, self.terms[value]), op)
+            self.test(make_term(fn.SAME, found, self.terms[value]), op)
         else:
-            self.test(term(fn.EQ, term(fn.RESULT_INDEX, found), index), op)
+            self.test(make_term(fn.EQ, make_term(fn.RESULT_INDEX, found), index), op)
 
     def _type_constraint(self, op: Op, found: Term) -> None:
         typing = {
@@ -154,38 +154,44 @@ class PdlMatch:
         self.ops.append(found)
         name = optional(op, "opName", "string")
         self.test(
-            term(fn.SAME, term(fn.NAME, found), name) if name else term(fn.PRESENT, found), op
+            make_term(fn.SAME, make_term(fn.NAME, found), name)
+            if name
+            else make_term(fn.PRESENT, found),
+            op,
         )
         self._sequence(op, group(op, 0), found, OPERAND_SIDE)
         for key, value in zip(strings(op, "attributeValueNames"), group(op, 1)):
-            attribute = term(fn.ATTR_OF, found, key)
+            attribute = make_term(fn.ATTR_OF, found, key)
             if value not in self.terms and self._derive(maker(value)) is None:
-                self.test(term(fn.PRESENT, attribute), op)
+                self.test(make_term(fn.PRESENT, attribute), op)
             self.bind(value, attribute)
         self._sequence(op, group(op, 2), found, RESULT_SIDE)
 
     def _sequence(self, op: Op, values: Sequence[Value], found: Term, side: Side) -> None:
         ranges = list(map(is_range, values))
-        singles, length = ranges.count(False), term(side.length, found)
+        singles, length = ranges.count(False), make_term(side.length, found)
         if singles or not values:
             self.test(
-                term(fn.LE, singles, length) if any(ranges) else term(fn.EQ, length, singles), op
+                make_term(fn.LE, singles, length)
+                if any(ranges)
+                else make_term(fn.EQ, length, singles),
+                op,
             )
         # Unless one range is the whole list, MLIR takes it from the op's segments, if it has any.
         name = optional(op, "opName", "string")
         segmented = any(ranges[:-1]) or not name or self.natives.catalog.find(name).traits.segmented
         grouped = side is OPERAND_SIDE and len(values) > 1 and segmented
         for index, (value, many) in enumerate(zip(values, ranges)):
-            position = term(fn.OPERAND_GROUP if grouped else side.rest, found, index)
+            position = make_term(fn.OPERAND_GROUP if grouped else side.rest, found, index)
             if not many and any(ranges[:index]):
-                self.test(term(fn.EQ, term(fn.COUNT, position), 1), op)
+                self.test(make_term(fn.EQ, make_term(fn.COUNT, position), 1), op)
                 position = build.item(position, literal(0))
             elif not many:
-                position = term(side.one, found, index)
+                position = make_term(side.one, found, index)
             elif grouped or index > singles:
-                self.test(term(fn.PRESENT, position), op)
+                self.test(make_term(fn.PRESENT, position), op)
             if side is RESULT_SIDE:
-                position = term(fn.TYPES_OF if many else fn.TYPE_OF, position)
+                position = make_term(fn.TYPES_OF if many else fn.TYPE_OF, position)
             self.bind(value, position)
 
     def reach(self, operations: Sequence[Op]) -> None:
@@ -210,16 +216,16 @@ class PdlMatch:
         if op.name == "pdl.results" and not is_range(value):
             # MLIR takes all the results from this index on, and wants that to be one value.
             parent = build.convert(self.term_of(one(op, op.operands)), OP)
-            self.test(term(fn.EQ, term(fn.RESULT_COUNT, parent), index + 1), op)
+            self.test(make_term(fn.EQ, make_term(fn.RESULT_COUNT, parent), index + 1), op)
         elif value not in self.terms and (index or not is_range(value)):
-            self.test(term(fn.PRESENT, self.term_of(value)), op)
+            self.test(make_term(fn.PRESENT, self.term_of(value)), op)
 
     def constraint(self, op: Op) -> None:
         name = required(op, "name", "string")
         arguments = [self.term_of(value) for value in op.operands]
         if name in self.natives.constraints:
             call = native_call(op, name, self.natives, arguments)
-            conditions = [call if call.sort is BOOL else term(fn.PRESENT, call)]
+            conditions = [call if call.sort is BOOL else make_term(fn.PRESENT, call)]
             for value, result in zip(op.results, native_results(op, call)):
                 if value in self.terms:
                     conditions.append(build.equals(self.terms[value], result))
@@ -242,4 +248,4 @@ class PdlMatch:
         builtin = _MEETS.get(arguments[0].sort) if len(arguments) == 1 else None
         if builtin is None or op.results:
             raise UnsupportedError(op, f"{name} takes one type or attribute, and returns nothing")
-        return term(builtin, arguments[0], self.natives.catalog.written_out(name))
+        return make_term(builtin, arguments[0], self.natives.catalog.written_out(name))

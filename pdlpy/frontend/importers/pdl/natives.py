@@ -11,7 +11,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.natives import Natives
 from pdlpy.rules.sorts import ANY, ATTR, LIST, OP, TYPE, VALUE, Sort
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 _SORTS = {"operation": OP, "attribute": ATTR, "type": TYPE, "value": VALUE}
 
@@ -56,7 +56,7 @@ def native_results(op: Op, call: Term) -> list[Term]:
     if op.results and not call.sort.item:
         wanted = "a tuple" if op.results[1:] else _sort(op.results[0]).description
         raise UnsupportedError(op, f"annotate this native function as returning {wanted}")
-    return [term(fn.AT, call, n, sort=_sort(value)) for n, value in enumerate(op.results)]
+    return [make_term(fn.AT, call, n, sort=_sort(value)) for n, value in enumerate(op.results)]
 
 
 def missing_native(op: Op, name: str, argument: str) -> UnsupportedError:

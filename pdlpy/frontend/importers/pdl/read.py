@@ -27,7 +27,7 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.natives import Natives
 from pdlpy.rules.rule import Action, Annotate, Assign, Create, Erase, Replace, Rule, Test
 from pdlpy.rules.sorts import ATTR, OP, STR, TYPE, VALUE, Sort
-from pdlpy.rules.terms import ROOT, literal, term
+from pdlpy.rules.terms import ROOT, literal, make_term
 from pdlpy.source import PdlError
 
 _DERIVED = ("pdl.attribute", "pdl.type", "pdl.types", "pdl.result", "pdl.results", "pdl.range")
@@ -70,7 +70,7 @@ def _rule(pattern: Op, natives: Natives, name: str) -> Rule:
     return Rule(
         name=name,
         priority=required(pattern, "benefit", "integer"),
-        tests=(Test(term(fn.IS_READ, ROOT), maker(root).location), *tests),
+        tests=(Test(make_term(fn.IS_READ, ROOT), maker(root).location), *tests),
         actions=tuple(_Rewrite(match, rewrite).actions()),
         bindings=bindings,
         ops=tuple(match.ops),
@@ -80,7 +80,7 @@ def _rule(pattern: Op, natives: Natives, name: str) -> Rule:
 
 def _in_order(tests: list[Test]) -> list[Test]:
     """A meaning's form goes first, as in the language, so that `explain` starts with it."""
-    kept = [test for test in tests if test.term is not term(fn.PRESENT, ROOT)]
+    kept = [test for test in tests if test.term is not make_term(fn.PRESENT, ROOT)]
     return sorted(
         kept,
         key=lambda test: (
@@ -137,7 +137,7 @@ class _Rewrite:
                 case "pdl.replace":
                     values = self.spliced(group(op, 2), VALUE)
                     if other := group(op, 1):
-                        values = (term(fn.RESULTS, self.op(op, other), 0),)
+                        values = (make_term(fn.RESULTS, self.op(op, other), 0),)
                     yield Replace(self.op(op, group(op, 0)), values, op.location)
                 case "pdl.apply_native_rewrite":
                     with blaming(op):
@@ -178,8 +178,10 @@ class _Rewrite:
                 replaced = self.op(other, group(other, 0))
                 for index, value in enumerate(given):
                     if value in open_types and maker(value).name == "pdl.type":
-                        self.match.terms[value] = term(fn.TYPE_OF, term(fn.RESULT, replaced, index))
-                return (term(fn.TYPES_OF, term(fn.RESULTS, replaced, 0)),)
+                        self.match.terms[value] = make_term(
+                            fn.TYPE_OF, make_term(fn.RESULT, replaced, index)
+                        )
+                return (make_term(fn.TYPES_OF, make_term(fn.RESULTS, replaced, 0)),)
         if self.match.natives.catalog.find(name).implies_results:
             return None
         if given or any(made in other.operands and "result" in other.name for other in self.ops):

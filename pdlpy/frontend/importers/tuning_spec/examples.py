@@ -12,7 +12,7 @@ from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Test
-from pdlpy.rules.terms import literal, term
+from pdlpy.rules.terms import literal, make_term
 
 _NAME_ONLY = "match.operation_name_only"
 
@@ -24,7 +24,7 @@ def same_regions(matcher: Op, target: Term) -> list[Term]:
         raise UnsupportedError(matcher, f"{matcher.name} must hold one op, which has a region")
     if traced.captured:
         raise _never(example, f"its body uses {traced.captured[0].name}, which is outside it")
-    return [term(fn.SAME, term(fn.BODY, target), traced.outline)]
+    return [make_term(fn.SAME, make_term(fn.BODY, target), traced.outline)]
 
 
 class Dag(NamedTuple):
@@ -42,9 +42,9 @@ def same_dag(matcher: Op, root: Term) -> Dag:
             pending += walk.visit(example, op)
     walk.pair_captured()
     arguments = matcher.regions[0].blocks[0].arguments
-    if unused := [one for one in arguments if one not in walk.values]:
+    if unused := [argument for argument in arguments if argument not in walk.values]:
         raise _never(matcher, f"no op that it compares takes {unused[0].name}")
-    return Dag(walk.tests, [walk.values[one] for one in arguments], walk.values)
+    return Dag(walk.tests, [walk.values[argument] for argument in arguments], walk.values)
 
 
 class _Walk:
@@ -63,39 +63,42 @@ class _Walk:
         """Returns the producers that are still to be compared."""
         require_read(example)
         if example in self.ops:
-            self.require(example, term(fn.SAME, op, self.ops[example]))
+            self.require(example, make_term(fn.SAME, op, self.ops[example]))
             return []
-        self.require(example, term(fn.SAME, term(fn.NAME, op), example.name))
+        self.require(example, make_term(fn.SAME, make_term(fn.NAME, op), example.name))
         if example.attribute(_NAME_ONLY):
             return []
         self.ops[example] = op
         self.compare(example, op)
         producers = []
         for index, value in enumerate(example.operands):
-            operand = term(fn.OPERAND, op, index)
+            operand = make_term(fn.OPERAND, op, index)
             if value.type is None:
                 raise UnsupportedError(example, f"the type of {value.name} is not known")
             self.require(example, *iree_natives.casts_to(operand, value.type))
             first = self.values.setdefault(value, operand)
             if value.definition:  # IREE does not ask which of the producer's results it is
-                producers.append((value.definition, term(fn.DEFINER, operand)))
+                producers.append((value.definition, make_term(fn.DEFINER, operand)))
             elif first is not operand:
-                self.require(example, term(fn.SAME, operand, first))
+                self.require(example, make_term(fn.SAME, operand, first))
         return producers
 
     def compare(self, example: Op, op: Term) -> None:
         attributes, definition = attributes_of(example), definition_of(example)
         self.require(
             example,
-            term(fn.EQ, term(fn.OPERAND_COUNT, op), len(example.operands)),
-            term(fn.EQ, term(fn.RESULT_COUNT, op), len(example.results)),
-            build.equals(term(fn.ATTR_NAMES, op), literal(tuple(sorted(attributes)))),
-            *(term(fn.SAME, term(fn.ATTR_OF, op, key), one) for key, one in attributes.items()),
+            make_term(fn.EQ, make_term(fn.OPERAND_COUNT, op), len(example.operands)),
+            make_term(fn.EQ, make_term(fn.RESULT_COUNT, op), len(example.results)),
+            build.equals(make_term(fn.ATTR_NAMES, op), literal(tuple(sorted(attributes)))),
+            *(
+                make_term(fn.SAME, make_term(fn.ATTR_OF, op, key), attribute)
+                for key, attribute in attributes.items()
+            ),
         )
         if example.regions or definition.traits.has_regions or not definition.is_known:
             traced = _traced(example)
             self.captured[example] = traced.captured
-            self.require(example, term(fn.SAME, term(fn.BODY, op), traced.outline))
+            self.require(example, make_term(fn.SAME, make_term(fn.BODY, op), traced.outline))
 
     def pair_captured(self) -> None:
         """IREE compares bodies last op first, and knows only the results of the ops so far."""
@@ -105,9 +108,9 @@ class _Walk:
                 if value.definition is None or value.definition not in known:
                     source = "the result of an op that it reaches later through operands"
                     raise _never(example, f"its body uses {value.name}, which is not {source}")
-                found = term(fn.CAPTURED, op, index)
-                wanted = term(fn.RESULT, self.ops[value.definition], value.index)
-                self.require(example, term(fn.SAME, found, wanted))
+                found = make_term(fn.CAPTURED, op, index)
+                wanted = make_term(fn.RESULT, self.ops[value.definition], value.index)
+                self.require(example, make_term(fn.SAME, found, wanted))
             known.add(example)
 
 
@@ -115,7 +118,7 @@ def example_module(matcher: Op) -> str:
     """The example as a function, which `check` can try as a witness."""
     ops = _examples(matcher)
     source, arguments = matcher.part.source.text, matcher.regions[0].blocks[0].arguments
-    signature = ", ".join(f"{one.name}: {one.type}" for one in arguments)
+    signature = ", ".join(f"{argument.name}: {argument.type}" for argument in arguments)
     texts = (
         " " * (op.location.column - 1) + source[op.offset : op.span.end] for op in ops if op.span
     )

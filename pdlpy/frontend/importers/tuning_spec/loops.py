@@ -10,7 +10,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings.functions import Functions
 from pdlpy.rules.meanings.nest import Nest
 from pdlpy.rules.model import Term
-from pdlpy.rules.terms import literal, term
+from pdlpy.rules.terms import literal, make_term
 
 
 class Loops(NamedTuple):
@@ -24,17 +24,17 @@ class Loops(NamedTuple):
 
     @property
     def length(self) -> Term:
-        return term(self.functions.loop_count, self.op, self.role)
+        return make_term(self.functions.loop_count, self.op, self.role)
 
     def written(self, index: int) -> Term:
         """Absent for a `?`, which IREE hands on as DYNAMIC."""
         if self.numbers:
             return build.item(self.numbers, literal(index))
-        return term(self.functions.loop_dim, self.op, self.role, index)
+        return make_term(self.functions.loop_dim, self.op, self.role, index)
 
     def equal(self, expected: Sequence[int]) -> list[Term]:
         """A size of -1 stands for any, and MLIR's marker for dynamic sizes for a `?`."""
-        counted = term(fn.EQ, self.length, len(expected))
+        counted = make_term(fn.EQ, self.length, len(expected))
         wanted = [(index, size) for index, size in enumerate(expected) if size != -1]
         if self.layout is None or self.numbers:
             return [counted, *(_is_size(self.written(index), size) for index, size in wanted)]
@@ -43,7 +43,7 @@ class Loops(NamedTuple):
             return [counted]
         tests = []
         for index, size in wanted:
-            found = term(fn.OPERAND_SIZE, self.op, *places[index])
+            found = make_term(fn.OPERAND_SIZE, self.op, *places[index])
             if size == DYNAMIC:
                 tests.append(build.negate(build.is_static(found)))
             else:
@@ -53,5 +53,5 @@ class Loops(NamedTuple):
 
 def _is_size(written: Term, size: int) -> Term:
     if size == DYNAMIC:
-        return build.negate(term(fn.PRESENT, written))
-    return term(fn.EQ, written, size)
+        return build.negate(make_term(fn.PRESENT, written))
+    return make_term(fn.EQ, written, size)

@@ -21,7 +21,7 @@ from pdlpy.rules.meanings.convolution.layout import indexing_of_maps
 from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.meanings.nest import Nest
 from pdlpy.rules.model import Term
-from pdlpy.rules.terms import literal, term
+from pdlpy.rules.terms import literal, make_term
 
 _MAPS = "indexing_maps"
 _LINALG_OPERANDS = {0: "lhs", 1: "rhs", 2: "output"}
@@ -66,7 +66,7 @@ def _convolution(matcher: Op, target: Term) -> Matched:
     layout = indexing.layout.shared if indexing else None
     tests, loops = _matched(matcher, target, CONVOLUTION, layout, _LINALG_OPERANDS)
     image = Loops(target, "image", layout, CONVOLUTION.functions)
-    moves = [term(builtin, target) for builtin in (WINDOWS.strides, WINDOWS.dilations)]
+    moves = [make_term(builtin, target) for builtin in (WINDOWS.strides, WINDOWS.dilations)]
     if indexing:
         strides, dilations = (numbers or () for numbers in indexing.sliding[:2])
         tests += map(build.equals, moves, map(literal, (strides, dilations)))
@@ -74,14 +74,16 @@ def _convolution(matcher: Op, target: Term) -> Matched:
         # IREE tells `d1 * 2 + d4` from `d4 + d1 * 2`. A named op implies the first.
         implied = parse_attribute(indexing.layout.maps_with(strides, dilations))
         maps = matcher.attribute(_MAPS)
-        options = [term(fn.SAME, term(fn.ATTR_OF, target, _MAPS), maps)]
+        options = [make_term(fn.SAME, make_term(fn.ATTR_OF, target, _MAPS), maps)]
         options += [build.negate(build.has(target, _MAPS))] * (maps == implied)
         if maps != implied or max(*strides, *dilations) > 1:
             tests.append(build.any_of(options))
     # To IREE, an op with a window that has lost one of its two loops is no convolution.
     if layout is None or any(None in window for window in layout.windows):
         whole = image._replace(role="sliding").length
-        tests += [term(fn.EQ, one.length, whole) for one in (image, image._replace(role="filter"))]
+        tests += [
+            make_term(fn.EQ, loop.length, whole) for loop in (image, image._replace(role="filter"))
+        ]
     return Matched(tests, [*loops, *(image._replace(numbers=numbers) for numbers in moves)])
 
 
@@ -95,9 +97,11 @@ def _attention(name: str, matcher: Op, target: Term) -> Matched:
     tests, loops = _matched(matcher, target, ATTENTION, layout, operands)
     if name == iree.ONLINE:  # IREE's matcher takes none that has a mask
         count = iree.UNMASKED_INPUTS + iree.OUTPUTS[name]
-        tests.append(term(fn.EQ, term(fn.OPERAND_COUNT, target), count))
-    is_named = term(fn.SAME, term(fn.NAME, target), name)
-    return Matched([is_named, *tests, term(fn.SAME, term(fn.ATTR_OF, target, _MAPS), maps)], loops)
+        tests.append(make_term(fn.EQ, make_term(fn.OPERAND_COUNT, target), count))
+    is_named = make_term(fn.SAME, make_term(fn.NAME, target), name)
+    return Matched(
+        [is_named, *tests, make_term(fn.SAME, make_term(fn.ATTR_OF, target, _MAPS), maps)], loops
+    )
 
 
 MATCHERS: dict[str, Callable[[Op, Term], Matched]] = {

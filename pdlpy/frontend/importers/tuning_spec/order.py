@@ -18,7 +18,7 @@ from pdlpy.rules.meanings.multiply_add import BODY_OPS
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Annotate, Rule
 from pdlpy.rules.structure.tests import consequences
-from pdlpy.rules.terms import ROOT, subterms, term
+from pdlpy.rules.terms import ROOT, make_term, subterms
 
 _Answers = dict[Hashable, set[object]]  # for questions about one op, those that a rule accepts
 
@@ -47,7 +47,7 @@ class _Look(NamedTuple):
         if not touch.sets or (self.keys is not None and touch.key not in (None, *self.keys)):
             return False
         names, bodies = (
-            setter.answers[touch.op].get(_seen_from(ROOT, term(asked, ROOT)))
+            setter.answers[touch.op].get(_seen_from(ROOT, make_term(asked, ROOT)))
             for asked in (fn.NAME, fn.BODY)
         )
         if self.is_flat and bodies and Outline(()) not in bodies:
@@ -119,7 +119,7 @@ class Order:
                 )
         for own in (touch for touch in new.elsewhere if touch.sets):
             for other in (*self._entries, new):
-                if any(one.needs and new.meets(own, other, one) for one in other.touches):
+                if any(touch.needs and new.meets(own, other, touch) for touch in other.touches):
                     return (
                         f"it sets {own.key} on a producer, which {other.rule.name} could then take;"
                         " IREE does not come back to an op"
@@ -155,7 +155,7 @@ def _looks(rule: Rule) -> Iterator[_Look]:
     tests = [test.term for test in rule.tests]
     for op, look in (found for test in tests for found in _looks_of(test)):
         asked = (test.args[0] for test in tests if test.builtin in (fn.SAME, fn.PRESENT))
-        has_meaning = any(one.args == (op,) and meaning_asked(one) for one in asked)
+        has_meaning = any(term.args == (op,) and meaning_asked(term) for term in asked)
         yield look._replace(names=BODY_OPS) if look.names is None and has_meaning else look
 
 
@@ -177,25 +177,27 @@ def _looks_of(test: Term) -> tuple[tuple[Term, _Look], ...]:
 
 def _answers(tests: list[Term], op: Term) -> _Answers:
     """Attributes are left out, since a run changes them."""
-    name, found = term(fn.NAME, op), dict[Term, set[object]]()
+    name, found = make_term(fn.NAME, op), dict[Term, set[object]]()
     for test in tests:
         options = test.args if test.builtin is fn.OR else (test,)
         asked = options[0].args[0] if options and options[0].args else test
         is_choice = all(
-            one.builtin in (fn.EQ, fn.SAME) and one.args[0] is asked and one.args[1].constant
-            for one in options
+            option.builtin in (fn.EQ, fn.SAME)
+            and option.args[0] is asked
+            and option.args[1].constant
+            for option in options
         )
         if is_choice and asked.builtin not in (fn.ATTR_OF, fn.WORD, fn.ATTR_NAMES, fn.ADD, fn.IF):
-            found.setdefault(asked, {one.args[1].value for one in options})
+            found.setdefault(asked, {option.args[1].value for option in options})
         is_asserted = is_choice or test.builtin is fn.PRESENT
         if is_asserted and asked.args == (op,) and (meaning := meaning_asked(asked)):
             found.setdefault(name, set(meaning.op_names))
-    has_operands = term(fn.LE, 1, term(fn.OPERAND_COUNT, op))
-    if has_operands in tests or term(fn.EQ, term(fn.OPERAND_COUNT, op), 0) in tests:
+    has_operands = make_term(fn.LE, 1, make_term(fn.OPERAND_COUNT, op))
+    if has_operands in tests or make_term(fn.EQ, make_term(fn.OPERAND_COUNT, op), 0) in tests:
         found[has_operands] = {has_operands in tests}
-    definitions = [shipped(str(one)) for one in found.get(name, [""])]
-    if all(one.is_known and not one.traits.has_regions for one in definitions):
-        found.setdefault(term(fn.BODY, op), {Outline(())})
+    definitions = [shipped(str(op_name)) for op_name in found.get(name, [""])]
+    if all(definition.is_known and not definition.traits.has_regions for definition in definitions):
+        found.setdefault(make_term(fn.BODY, op), {Outline(())})
     return {_seen_from(op, asked): answers for asked, answers in found.items()}
 
 

@@ -10,7 +10,7 @@ from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.sorts import ATTR, INT
-from pdlpy.rules.terms import FALSE, literal, term
+from pdlpy.rules.terms import FALSE, literal, make_term
 
 _MOST_LOOPS = 8  # of one role, where both lists have a length that depends on the op
 
@@ -30,11 +30,11 @@ def _equal(first: _Item, second: _Item) -> Term:
 
 def _less(first: _Item, second: _Item) -> Term:
     only_first = build.all_of([first.is_least, build.negate(second.is_least)])
-    return build.any_of([term(fn.LT, first.number, second.number), only_first])
+    return build.any_of([make_term(fn.LT, first.number, second.number), only_first])
 
 
 def _at_most(first: _Item, second: _Item) -> Term:
-    return build.any_of([term(fn.LE, first.number, second.number), first.is_least])
+    return build.any_of([make_term(fn.LE, first.number, second.number), first.is_least])
 
 
 _PREDICATES: dict[str, Callable[[_Item, _Item], Term]] = {
@@ -52,26 +52,33 @@ def compared(predicate: str | None, first: Term | Loops, second: Term | Loops) -
         raise MalformedError(f"the predicate must be one of {', '.join(_PREDICATES)}")
     holds = _PREDICATES[predicate]
     if isinstance(first, Loops) and isinstance(second, Loops):
-        tests = [term(fn.EQ, first.length, second.length), term(fn.LE, first.length, _MOST_LOOPS)]
+        tests = [
+            make_term(fn.EQ, first.length, second.length),
+            make_term(fn.LE, first.length, _MOST_LOOPS),
+        ]
         # Past the end both items are absent, like two of `?`.
         holds_past_the_end = predicate in ("eq", "le", "ge")
         for index in range(_MOST_LOOPS):
-            has_ended = FALSE if holds_past_the_end else term(fn.LE, first.length, index)
+            has_ended = FALSE if holds_past_the_end else make_term(fn.LE, first.length, index)
             tests.append(
                 build.any_of([holds(_item(first, index), _item(second, index)), has_ended])
             )
         return tests
-    left, right = (_item(one, 0) for one in _without_common_addend(first, second))
+    left, right = (_item(side, 0) for side in _without_common_addend(first, second))
     if left.type != right.type:
         problem = f"this compares an {left.type} with an {right.type}, on which IREE stops"
         raise MalformedError(problem)
-    counts = [term(fn.EQ, one.length, 1) for one in (first, second) if isinstance(one, Loops)]
+    counts = [
+        make_term(fn.EQ, loops.length, 1) for loops in (first, second) if isinstance(loops, Loops)
+    ]
     return [*counts, holds(left, right)]
 
 
 def _without_common_addend(first: Term | Loops, second: Term | Loops) -> Sequence[Term | Loops]:
     """Two counts of one search share the ops inside its target, which need not be looked at."""
-    sums = [one.args for one in (first, second) if isinstance(one, Term) and one.builtin is fn.ADD]
+    sums = [
+        side.args for side in (first, second) if isinstance(side, Term) and side.builtin is fn.ADD
+    ]
     if len(sums) == 2 and sums[0][1] is sums[1][1]:
         return sums[0][0], sums[1][0]
     return first, second
@@ -80,7 +87,7 @@ def _without_common_addend(first: Term | Loops, second: Term | Loops) -> Sequenc
 def _item(parameter: Term | Loops, index: int) -> _Item:
     if isinstance(parameter, Loops):
         size = parameter.written(index)
-        return _Item(size, build.negate(term(fn.PRESENT, size)))
+        return _Item(size, build.negate(make_term(fn.PRESENT, size)))
     if parameter.sort is INT:
         return _Item(parameter, FALSE)
     attribute = parameter.value

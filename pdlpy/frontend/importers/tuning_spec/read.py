@@ -114,7 +114,7 @@ class _Spec:
             )
         if problem := self.orders.setdefault(listing, Order()).add(rule):
             raise UnsupportedError(self.sequence(listing, matcher), problem)
-        keys = [key.value for one in rule.actions for key, _ in getattr(one, "attributes", ())]
+        keys = [key.value for step in rule.actions for key, _ in getattr(step, "attributes", ())]
         configures = not set(keys).isdisjoint(CONFIG_KEYS)
         self.configures[listing] = self.configures.get(listing, True) and configures
         return rule

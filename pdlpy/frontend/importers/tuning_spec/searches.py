@@ -10,7 +10,7 @@ from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.sorts import INT
-from pdlpy.rules.terms import literal, term
+from pdlpy.rules.terms import literal, make_term
 
 _OTHER_FILTERS = ("interface", "filter_result_type", "filter_operand_types")
 # MLIR passes over an attribute with the name of a filter, and an outline has no symbols' names.
@@ -26,7 +26,7 @@ class Finds(NamedTuple):
 
     @property
     def length(self) -> Term:
-        return term(fn.ADD, self.itself, self.inside) if self.inside else self.itself
+        return make_term(fn.ADD, self.itself, self.inside) if self.inside else self.itself
 
     def with_target(self) -> "Finds":
         return self._replace(itself=literal(1))
@@ -37,13 +37,18 @@ def found_by(search: Op, target: Term, has_no_regions: bool) -> Finds:
     others = [key for key in _OTHER_FILTERS if search.attribute(key)]
     if others := others + [key for key in UNSEARCHABLE_KEYS if key in wanted]:
         raise UnsupportedError(search, f"{search.name} by {others[0]} is not supported")
-    tests = [term(fn.SAME, term(fn.ATTR_OF, target, key), one) for key, one in wanted.items()]
+    tests = [
+        make_term(fn.SAME, make_term(fn.ATTR_OF, target, key), wanted_value)
+        for key, wanted_value in wanted.items()
+    ]
     if search.attribute("ops"):
         if not names:
             return Finds(target, literal(0))
-        tests.append(build.any_of(term(fn.SAME, term(fn.NAME, target), one) for one in names))
-    itself = term(fn.IF, build.all_of(tests), 1, 0, sort=INT)
+        tests.append(
+            build.any_of(make_term(fn.SAME, make_term(fn.NAME, target), name) for name in names)
+        )
+    itself = make_term(fn.IF, build.all_of(tests), 1, 0, sort=INT)
     if has_no_regions:
         return Finds(target, itself)
     dictionary = search.attribute("op_attrs") or parse_attribute("{}")
-    return Finds(target, itself, term(fn.COUNT_INSIDE, target, tuple(names), dictionary))
+    return Finds(target, itself, make_term(fn.COUNT_INSIDE, target, tuple(names), dictionary))

@@ -36,7 +36,7 @@ from pdlpy.rules.meanings.functions import operand_type
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Annotate, Rule, Test
 from pdlpy.rules.sorts import ATTR, INT, OP, VALUE, Sort
-from pdlpy.rules.terms import ROOT, literal, term
+from pdlpy.rules.terms import ROOT, literal, make_term
 
 CONFIG_KEYS = ("lowering_config", "compilation_info")
 _MOST_STEPS = 10_000
@@ -75,7 +75,7 @@ class Translation:
         self.acting = True
         self.call(self.listing, action, yielded, 0)
         place = self.find(self.listing, matcher).location
-        tests = (Test(term(fn.IS_READ, ROOT), place), *build.close_searches(self.tests))
+        tests = (Test(make_term(fn.IS_READ, ROOT), place), *build.close_searches(self.tests))
         actions, examples = tuple(self.actions), tuple(self.examples)
         return Rule(
             name, priority, tests, actions, self.bindings, (ROOT,), place, examples=examples
@@ -111,7 +111,7 @@ class Translation:
                 return [literal(value)]
             case "annotate" if self.acting and given:
                 value_term = (
-                    self.handle(op, given[1:], ATTR) if given[1:] else term(fn.MLIR, "unit")
+                    self.handle(op, given[1:], ATTR) if given[1:] else make_term(fn.MLIR, "unit")
                 )
                 entry = literal(required(op, "name", "string")), value_term
                 self.actions.append(Annotate(self.handle(op, given, OP), (entry,), op.location))
@@ -124,9 +124,9 @@ class Translation:
                 position = required(op, "operand_number", "integer")
                 if position < 0:
                     raise UnsupportedError(op, "an operand's number cannot be negative here")
-                operand = term(fn.OPERAND, self.handle(op, given, OP), position)
-                producer = term(fn.DEFINER, operand)
-                self.require(op, [term(fn.PRESENT, operand), term(fn.PRESENT, producer)])
+                operand = make_term(fn.OPERAND, self.handle(op, given, OP), position)
+                producer = make_term(fn.DEFINER, operand)
+                self.require(op, [make_term(fn.PRESENT, operand), make_term(fn.PRESENT, producer)])
                 self.name(one(op, op.results), producer)
                 return [producer]
             case "iree.match.cast_compatible_dag_from_root" if not self.acting:
@@ -173,7 +173,7 @@ class Translation:
         """Whether it asks only what the op's meaning says already."""
         target = self.handle(op, given, OP)
         tests = [test.term for test in self.tests if test.term.builtin in (fn.SAME, fn.PRESENT)]
-        total = term(fn.DTYPE, operand_type(target, 2))
+        total = make_term(fn.DTYPE, operand_type(target, 2))
         dtypes = [test.args[1].value for test in tests if test.args[0] is total]
         has_meaning = any(
             test.args[0].args == (target,)
@@ -201,32 +201,41 @@ class Translation:
         self.handle(op, self.call(op, name, given, depth + 1), OP)
         passes = build.all_of(test.term for test in self.tests[before:])
         del self.tests[before:]
-        return Several(term(fn.IF, passes, 1, 0, sort=INT))
+        return Several(make_term(fn.IF, passes, 1, 0, sort=INT))
 
     def part(self, op: Op, owner: Term, side: Side) -> Handle:
         """An operand or a result."""
-        positions, count = integers(op.attribute("raw_position_list")), term(side.length, owner)
+        positions, count = (
+            integers(op.attribute("raw_position_list")),
+            make_term(side.length, owner),
+        )
         if op.attribute("is_all"):
             return Several(count)
         if op.attribute("is_inverted") or len(positions) != 1:
             raise UnsupportedError(op, f"only one {side.one}, by its position, is supported")
-        from_end = term(fn.SUB, count, -positions[0])
-        found = term(side.one, owner, from_end if positions[0] < 0 else positions[0])
-        self.require(op, [term(fn.PRESENT, found)])
+        from_end = make_term(fn.SUB, count, -positions[0])
+        found = make_term(side.one, owner, from_end if positions[0] < 0 else positions[0])
+        self.require(op, [make_term(fn.PRESENT, found)])
         self.name(one(op, op.results), found)
         return found
 
     def has_no_regions(self, op: Term) -> bool:
-        name = term(fn.NAME, op)
+        name = make_term(fn.NAME, op)
         tests = (test.term for test in self.tests if test.term.builtin is fn.SAME)
         definitions = (shipped(test.args[1].value) for test in tests if test.args[0] is name)
-        return any(one.is_known and not one.traits.has_regions for one in definitions)
+        return any(
+            definition.is_known and not definition.traits.has_regions for definition in definitions
+        )
 
     def conditions(self, op: Op, given: list[Handle]) -> list[Term]:
         match op.name.removeprefix("transform.").removeprefix("iree.match."):
             case "match.operation_name":
-                name = term(fn.NAME, self.handle(op, given, OP))
-                return [build.any_of(term(fn.SAME, name, one) for one in strings(op, "op_names"))]
+                name = make_term(fn.NAME, self.handle(op, given, OP))
+                return [
+                    build.any_of(
+                        make_term(fn.SAME, name, op_name) for op_name in strings(op, "op_names")
+                    )
+                ]
             case "has_no_lowering_config":
                 return has_no_config(self.handle(op, given, OP))
             case "cast_compatible_type":
@@ -243,7 +252,7 @@ class Translation:
                 self.examples.append(example_module(op))
                 return same_regions(op, self.handle(op, given, OP))
             case "match.param.cmpi":
-                lists = [one for one in given if isinstance(one, Term | Loops)]
+                lists = [handle for handle in given if isinstance(handle, Term | Loops)]
                 if len(lists) != 2:
                     raise UnsupportedError(op, f"{op.name} needs two parameters")
                 kind, predicate = definition_of(op).kind_of("predicate"), op.attribute("predicate")
@@ -258,11 +267,11 @@ class Translation:
         self.examples.append(example_module(op))
         for value, found in values.items():
             self.name(value, found)
-        count = term(fn.RESULT_COUNT, root)
-        is_one = any(test.term is term(fn.EQ, count, 1) for test in tests)
+        count = make_term(fn.RESULT_COUNT, root)
+        is_one = any(test.term is make_term(fn.EQ, count, 1) for test in tests)
         return [
             inputs[0] if len(inputs) == 1 else Several(literal(len(inputs))),
-            term(fn.RESULT, root, 0) if is_one else Several(count),
+            make_term(fn.RESULT, root, 0) if is_one else Several(count),
         ]
 
     def require(self, op: Op, conditions: list[Term]) -> None:

@@ -83,7 +83,7 @@ class Chains:
         together = tuple(dict.fromkeys([*sketch.tests, *filter(None, tests)]))
         if _contradict(together):
             return
-        others = (one for one in sketch.roots if one is not op or spares_its_root(rule))
+        others = (root for root in sketch.roots if root is not op or spares_its_root(rule))
         rewrite.sketch = sketch._replace(tests=together, roots=tuple(others))
         for outcome in islice(rewrite.outcomes(rule.actions), _MOST_OUTCOMES):
             total = chain.growth + self._growth[rule]

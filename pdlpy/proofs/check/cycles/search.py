@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice, product
+
+from attrs import evolve
 
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.module import read_module
@@ -25,7 +26,7 @@ from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
-from pdlpy.rules.terms import subterms, term
+from pdlpy.rules.terms import make_term, subterms
 from pdlpy.source import PdlError, Source
 
 _MOST_CHAINS = 8  # that are tried for one rule
@@ -49,7 +50,7 @@ class Rings:
             chains = Chains(rules, patterns.catalog.find)
             for rule in rules:
                 for chain in islice(chains.closed(rule), _MOST_CHAINS):
-                    names = frozenset(one.name for one in chain.rules)
+                    names = frozenset(link.name for link in chain.rules)
                     is_new = not any(known <= names for known in self._explained)
                     if is_new and self._try_chain(patterns, chains, chain):
                         self._explained.add(names)
@@ -63,19 +64,19 @@ class Rings:
             if text is None:
                 break
             fired: set[str] = set()
-            written = [one.value for one in subterms(tests) if type(one.value) is int]
+            written = [subterm.value for subterm in subterms(tests) if type(subterm.value) is int]
             numbers = [*written, *(1 << abs(number).bit_length() for number in written)]
             others = () if attempt else (*start.examples, *variants(text, numbers))
-            for one in (text, *others):
-                if not is_valid(one, patterns.catalog.find):
+            for variant in (text, *others):
+                if not is_valid(variant, patterns.catalog.find):
                     continue
                 made = _NewAttributes()
-                result = _run(patterns, one, _SHORT_RUN, made)
+                result = _run(patterns, variant, _SHORT_RUN, made)
                 fired = fired or set(result.counts if result else ())
                 # A large constant would make a counter that does run down look like a ring.
-                if result is None or result.settled or (one != text and made.keep_changing):
+                if result is None or result.settled or (variant != text and made.keep_changing):
                     continue
-                if start.name in self._ring(patterns, one, result):
+                if start.name in self._ring(patterns, variant, result):
                     return True
             intruders = [rule for rule in patterns.rules if rule.name in fired - seen]
             if not intruders:
@@ -88,7 +89,7 @@ class Rings:
         key = frozenset(tests)
         if key not in self._inputs:
             self._inputs[key] = None
-            rule = replace(start, tests=tuple(Test(one, start.location) for one in tests))
+            rule = evolve(start, tests=tuple(Test(test, start.location) for test in tests))
             with suppress(UndecidedError, MalformedError, PdlError):
                 query = self._proofs.query([Pattern.of_one(rule)])
                 if facts := find_example(query, tests):
@@ -114,7 +115,9 @@ class _NewAttributes(Observer):
         self._seen: set[str] = set()
 
     def planned(self, winner: Match, plan: Plan) -> None:
-        self._seen.update(one.text for op in plan.made for one in op.set_attributes.values())
+        self._seen.update(
+            attribute.text for op in plan.made for attribute in op.set_attributes.values()
+        )
 
     @property
     def keep_changing(self) -> bool:
@@ -126,7 +129,7 @@ def _usual_forms(tests: Sequence[Term]) -> Iterator[Term]:
     for (asked, name), meaning in product(map(question, tests), MEANINGS):
         spelling = meaning.functions.spellings.by_name.get(str(name))
         if asked.builtin is fn.NAME and spelling and (form := spelling.usual_form()):
-            yield term(fn.SAME, term(meaning.form, *asked.args), form)
+            yield make_term(fn.SAME, make_term(meaning.form, *asked.args), form)
 
 
 def _run(
@@ -141,7 +144,7 @@ def _run(
 
 def _finding(patterns: PatternSet, witness: str, result: Result) -> Finding:
     first, *others = result.cycle
-    rule = next(one for one in patterns.rules if one.name == first)
+    rule = next(candidate for candidate in patterns.rules if candidate.name == first)
     if others:
         claim = f"{', '.join(result.cycle[:-1])} and {others[-1]} can keep each other firing"
     else:

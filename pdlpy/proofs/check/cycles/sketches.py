@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
+
+from attrs import define, evolve, field
 
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.type_rules import SameAs
@@ -26,21 +27,21 @@ from pdlpy.rules.rule import (
     outlines,
 )
 from pdlpy.rules.sorts import ATTR, INT
-from pdlpy.rules.terms import FALSE, NAMED, ROOT, TRUE, literal, term
+from pdlpy.rules.terms import FALSE, NAMED, ROOT, TRUE, literal, make_term
 
 
 class UnknownError(Exception):
     """The sketch does not show this."""
 
 
-@dataclass(eq=False)
+@define(eq=False)
 class NewOp:
     """An op that a rewrite has made. A part is None where the sketch does not show it."""
 
     name: str | None = None
     operands: Sequence[Term | NewValue | None] | None = None
     types: Sequence[Term | None] = ()
-    attributes: dict[str, Term | None] = field(default_factory=dict)
+    attributes: dict[str, Term | None] = field(factory=dict)
     has_more_attributes: bool = True
 
 
@@ -69,10 +70,10 @@ class Rewrite:
         self._known: dict[Term, Any] = {ROOT: root}
         self._made: list[NewOp] = []
 
-    def on_input(self, one: Term) -> Any:
+    def on_input(self, term: Term) -> Any:
         """A term over the input's root, a new op or value, or a list of those; or else None."""
         with suppress(UnknownError, MalformedError):
-            return self._value(one)
+            return self._value(term)
         return None
 
     def outcomes(self, actions: Sequence[Action]) -> Iterator[Sketch]:
@@ -101,7 +102,7 @@ class Rewrite:
             case Create():
                 self._known[action.variable] = op = self._create(action)
                 self._made.append(op)
-                for inner in (one for region in action.regions for one in region.actions):
+                for inner in (inner for region in action.regions for inner in region.actions):
                     self._perform(inner)
             case Replace() | Erase():
                 values = self._spliced(action.values) if isinstance(action, Replace) else None
@@ -110,7 +111,7 @@ class Rewrite:
                 replaced = {**self.sketch.replaced, op: () if is_wrapped else values or ()}
                 self.sketch = self.sketch._replace(replaced=replaced)
             case Annotate() if (op := self.on_input(action.op)) in self._made:
-                op.attributes |= {key.value: self.on_input(one) for key, one in action.attributes}
+                op.attributes |= {key.value: self.on_input(term) for key, term in action.attributes}
             case Assign() if outlines(action) or is_python_rewrite(action):
                 self._made.append(NewOp())
             case Assign():
@@ -128,53 +129,55 @@ class Rewrite:
             name.value if name and name.constant else None,
             self._spliced(action.operands),
             self._spliced(action.types or ()) or (),
-            {key.value: self.on_input(one) for key, one in action.attributes},
+            {key.value: self.on_input(term) for key, term in action.attributes},
             bool(action.passed_on),
         )
         signature = self._find(op.name).signature if op.name else None
         if action.types is None and op.operands and signature and signature.results:
             is_like_first = signature.results[0].type == SameAs(signature.groups[0].name)
-            return replace(op, types=[_type_of(op.operands[0])] if is_like_first else ())
+            return evolve(op, types=[_type_of(op.operands[0])] if is_like_first else ())
         return op
 
     def _spliced(self, terms: Sequence[Term]) -> list[Any] | None:
         """An op is taken to have one result. Any other list has a length that is not known."""
         items = []
-        for one in terms:
-            if one.sort.item is None:
-                items.append(self.on_input(one))
-            elif one.builtin is fn.RESULTS:
-                items.append(self.on_input(term(fn.RESULT, *one.args)))
-            elif one.builtin is fn.TYPES_OF and one.args[0].builtin is fn.RESULTS:
-                items.append(self.on_input(term(fn.TYPE_OF, term(fn.RESULT, *one.args[0].args))))
+        for term in terms:
+            if term.sort.item is None:
+                items.append(self.on_input(term))
+            elif term.builtin is fn.RESULTS:
+                items.append(self.on_input(make_term(fn.RESULT, *term.args)))
+            elif term.builtin is fn.TYPES_OF and term.args[0].builtin is fn.RESULTS:
+                items.append(
+                    self.on_input(make_term(fn.TYPE_OF, make_term(fn.RESULT, *term.args[0].args)))
+                )
             else:
                 return None
         return items
 
-    def _value(self, one: Term) -> Any:
-        if one.constant:
-            return one
-        if one not in self._known:
-            self._known[one] = None
-            self._known[one] = self._call(one)
-        if self._known[one] is None:
+    def _value(self, term: Term) -> Any:
+        if term.constant:
+            return term
+        if term not in self._known:
+            self._known[term] = None
+            self._known[term] = self._call(term)
+        if self._known[term] is None:
             raise UnknownError
-        return self._known[one]
+        return self._known[term]
 
-    def _call(self, one: Term) -> Any:
-        builtin = one.builtin
-        if builtin is None or one.calls_python:
+    def _call(self, term: Term) -> Any:
+        builtin = term.builtin
+        if builtin is None or term.calls_python:
             return None
         if builtin is NAMED:
-            return self._value(one.args[1])
-        args = [self._value(arg) for arg in one.args]
+            return self._value(term.args[1])
+        args = [self._value(arg) for arg in term.args]
         if all(isinstance(arg, Term) for arg in args):
             # An op settles the type and the spelling of the attributes that it is given.
             is_new = any(
                 arg.builtin is fn.ATTR_OF and isinstance(self._known.get(arg.args[0]), NewOp)
-                for arg in one.args
+                for arg in term.args
             )
-            found = (_of_new_attribute if is_new else _again)(one, args)
+            found = (_of_new_attribute if is_new else _again)(term, args)
         elif builtin is fn.SAME:
             found = TRUE if args[0] == args[1] else FALSE
         elif builtin is fn.PRESENT:
@@ -184,7 +187,7 @@ class Rewrite:
             parts: dict[object, Any] = {fn.DEFINER: op, fn.RESULT_INDEX: literal(position)}
             found = _type_of(args[0]) if builtin is fn.TYPE_OF else parts.get(builtin)
         else:
-            found = self._of_new_op(one, *args) if isinstance(args[0], NewOp) else None
+            found = self._of_new_op(term, *args) if isinstance(args[0], NewOp) else None
         return self._current(found) if builtin is fn.OPERAND else found
 
     def _current(self, value: Any) -> Any:
@@ -193,11 +196,11 @@ class Rewrite:
                 value = values[0]
         return value
 
-    def _of_new_op(self, one: Term, op: NewOp, *rest: Any) -> Any:
+    def _of_new_op(self, term: Term, op: NewOp, *rest: Any) -> Any:
         if not all(isinstance(arg, Term) and arg.constant for arg in rest):
             return None
         key: Any = rest[0].value if rest else None
-        match one.builtin:
+        match term.builtin:
             case fn.IS_READ:
                 return TRUE
             case fn.NAME if op.name:
@@ -218,21 +221,21 @@ class Rewrite:
 
 def _maker(value: Any) -> Any:
     if isinstance(value, Term):
-        return value.args[0] if value.builtin is fn.RESULT else term(fn.DEFINER, value)
+        return value.args[0] if value.builtin is fn.RESULT else make_term(fn.DEFINER, value)
     return value and value.op
 
 
 def _type_of(value: Term | NewValue | None) -> Term | None:
     if isinstance(value, NewValue):
         return value.op.types[value.position] if value.position < len(value.op.types) else None
-    return value and term(fn.TYPE_OF, value)
+    return value and make_term(fn.TYPE_OF, value)
 
 
 def _again(call: Term, args: list[Term]) -> Term:
     assert call.builtin is not None
     if call.builtin is fn.SAME and args[0] is args[1]:
         return TRUE
-    return term(call.builtin, *args, sort=call.sort)
+    return make_term(call.builtin, *args, sort=call.sort)
 
 
 def _of_new_attribute(call: Term, args: list[Term]) -> Term | None:

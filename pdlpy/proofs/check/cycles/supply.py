@@ -18,7 +18,7 @@ from pdlpy.rules.rule import (
     all_actions,
     outlines,
 )
-from pdlpy.rules.terms import ROOT, subterms, term
+from pdlpy.rules.terms import ROOT, make_term, subterms
 
 
 def renewable(rules: Sequence[Rule]) -> list[Rule]:
@@ -53,20 +53,23 @@ def is_outlining(rule: Rule) -> bool:
 def is_python_rewrite(action: Action) -> bool:
     if not isinstance(action, Assign) or outlines(action):
         return False
-    called = (one.builtin for one in subterms([action.value]) if one.builtin)
+    called = (subterm.builtin for subterm in subterms([action.value]) if subterm.builtin)
     return any(builtin.calling is Calling.WITH_REWRITER for builtin in called)
 
 
 def spares_its_root(rule: Rule) -> bool:
     """Whether it takes away only other ops, and so can fire at one root again."""
-    taken = [one.op for one in all_actions(rule.actions) if isinstance(one, Replace | Erase)]
+    taken = [
+        action.op for action in all_actions(rule.actions) if isinstance(action, Replace | Erase)
+    ]
     return bool(taken) and ROOT not in taken
 
 
 def _changes_structure(rule: Rule) -> bool:
     actions = all_actions(rule.actions)
     return any(
-        isinstance(one, Create | Replace | Erase) or is_python_rewrite(one) for one in actions
+        isinstance(action, Create | Replace | Erase) or is_python_rewrite(action)
+        for action in actions
     )
 
 
@@ -93,9 +96,9 @@ def growth(rule: Rule) -> float:
                 return inf
         elif isinstance(action, Replace):
             values += action.values
-    are_plain = all(one.builtin in (fn.RESULT, fn.RESULTS, fn.OPERAND) for one in values)
-    sources = [_source(one) for one in values] if are_plain else []
-    is_copied = any(one in subterms([other]) for one, other in permutations(sources, 2))
+    are_plain = all(value.builtin in (fn.RESULT, fn.RESULTS, fn.OPERAND) for value in values)
+    sources = [_source(value) for value in values] if are_plain else []
+    is_copied = any(first in subterms([other]) for first, other in permutations(sources, 2))
     if not are_plain or is_copied or spares_its_root(rule):
         return inf
     kept = [op for op in rule.ops if not set(sources).isdisjoint(subterms([op]))]
@@ -103,4 +106,4 @@ def growth(rule: Rule) -> float:
 
 
 def _source(value: Term) -> Term:
-    return term(fn.DEFINER, value) if value.builtin is fn.OPERAND else value.args[0]
+    return make_term(fn.DEFINER, value) if value.builtin is fn.OPERAND else value.args[0]

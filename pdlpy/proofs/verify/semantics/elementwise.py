@@ -1,9 +1,9 @@
 """What the tensor dialects share: one op for several kinds of element, and results left open."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 
 import z3
+from attrs import frozen
 
 from pdlpy.ir.attributes import string_of
 from pdlpy.ir.types import Type, is_float
@@ -24,7 +24,7 @@ OnValues = Callable[..., Formula]
 OVERFLOW = "an integer overflow"
 
 
-@dataclass(frozen=True)
+@frozen
 class ByKind:
     """What an op computes for each kind of element that it takes."""
 
@@ -80,9 +80,14 @@ def _modes(op: Instance) -> Mapping[str, Formula]:
     """Each attribute's word, as a number."""
     modes = {}
     for key, alternatives in op.attributes.items():
-        words = [string_of(one) or one.text if one else "" for _, one in alternatives]
+        words = [
+            string_of(attribute) or attribute.text if attribute else ""
+            for _, attribute in alternatives
+        ]
         numbers = [z3.BitVecVal(int.from_bytes(word.encode()), 128) for word in words]
-        modes[key] = first_that_holds(zip((one.when for one in alternatives), numbers), numbers[-1])
+        modes[key] = first_that_holds(
+            zip((alternative.when for alternative in alternatives), numbers), numbers[-1]
+        )
     return modes
 
 

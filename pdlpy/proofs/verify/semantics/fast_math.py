@@ -33,8 +33,8 @@ def with_fast_math(
             trace.licences[name] = is_set
     nnan, ninf, nsz = (has_flag(op, "fastmath", name) for name in ("nnan", "ninf", "nsz"))
     operands = [
-        _with_either_zero(one, nsz, trace) if place in signed_zeros else one
-        for place, one in enumerate(op.operands)
+        _with_either_zero(operand, nsz, trace) if place in signed_zeros else operand
+        for place, operand in enumerate(op.operands)
     ]
     result = strict(op, trace, *operands)
     floats = [value for value in values_of([*op.operands, result]) if z3.is_fp(value)]

@@ -21,12 +21,12 @@ def _joined(
 ) -> Formula:
     """z3's own `And` and `Or` spend far longer on checking sorts in Python than on their work.
     It keeps one copy of each formula, so equal addresses mean equal formulas."""
-    open_ = [one for one in conditions if one.ast.value != neutral.ast.value]
-    if any(one.ast.value == decisive.ast.value for one in open_):
+    open_ = [condition for condition in conditions if condition.ast.value != neutral.ast.value]
+    if any(formula.ast.value == decisive.ast.value for formula in open_):
         return decisive
     if len(open_) < 2:
         return open_[0] if open_ else neutral
-    parts = (z3.Ast * len(open_))(*(one.ast for one in open_))
+    parts = (z3.Ast * len(open_))(*(formula.ast for formula in open_))
     return z3.BoolRef(make(neutral.ctx_ref(), len(open_), parts), neutral.ctx)
 
 
@@ -59,7 +59,7 @@ def is_plainly_not_zero(value: Formula) -> bool:
 
 def uninterpreted(name: str, arguments: Sequence[Formula], sort: Formula) -> Formula:
     """z3 takes functions of the same name and sorts for one."""
-    return z3.Function(name, *(one.sort() for one in arguments), sort)(*arguments)
+    return z3.Function(name, *(argument.sort() for argument in arguments), sort)(*arguments)
 
 
 def values_of(scalars: Iterable[Scalar]) -> list[Formula]:

@@ -57,8 +57,8 @@ def _known_cases(name: str, dtype: Type, x: Formula, y: Formula = None) -> Cases
 
 def _evaluate(name: str, dtype: Type, arguments: Sequence[Formula]) -> Formula:
     numbers = [
-        number_in(one, dtype) if z3.is_fp(one) else z3.simplify(one).as_signed_long()
-        for one in arguments
+        number_in(argument, dtype) if z3.is_fp(argument) else z3.simplify(argument).as_signed_long()
+        for argument in arguments
     ]
     return float_value(libm.FUNCTIONS[name](*numbers), dtype)
 
@@ -75,13 +75,13 @@ def applied(name: str, dtype: Type, arguments: Sequence[Formula], trace: Trace) 
 
 def _float_function(name: str, op: Instance, trace: Trace, *operands: Scalar) -> Scalar:
     if name == "atan2":
-        are_zeros = z3.And([z3.fpIsZero(one.value) for one in operands])
+        are_zeros = z3.And([z3.fpIsZero(operand.value) for operand in operands])
         trace.gaps.append(Gap(are_zeros, "MLIR folds atan2 of two zeros to NaN, unlike C"))
     return Scalar(applied(name, op.operand_types[0], values_of(operands), trace))
 
 
 def _evaluate_power(arguments: Sequence[Formula]) -> Formula:
-    base, exponent = (z3.simplify(one) for one in arguments)
+    base, exponent = (z3.simplify(argument) for argument in arguments)
     return z3.BitVecVal(pow(base.as_long(), exponent.as_long(), 1 << base.size()), base.size())
 
 

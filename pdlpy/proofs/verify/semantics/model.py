@@ -35,7 +35,7 @@ class Instance(NamedTuple):
     def holds(self, key: str, test: Callable[[Attribute | None], bool]) -> Formula:
         """The condition under which the attribute passes a test."""
         alternatives = self.attributes[key]
-        passing = [one.when for one in alternatives if test(one.attribute)]
+        passing = [alternative.when for alternative in alternatives if test(alternative.attribute)]
         if len(passing) == len(alternatives):
             return TRUE
         return any_of(*passing)

@@ -38,8 +38,8 @@ def _spellings(definition: OpDefinition, key: str) -> list[str]:
         return []
     if key in _FLAG_SETS:
         flags = FLAG_SETS[_FLAG_SETS[key]].flags
-        subsets = (one for size in range(len(flags) + 1) for one in combinations(flags, size))
-        return [f"#{_FLAG_SETS[key]}<{','.join(one) or 'none'}>" for one in subsets]
+        subsets = (subset for size in range(len(flags) + 1) for subset in combinations(flags, size))
+        return [f"#{_FLAG_SETS[key]}<{','.join(subset) or 'none'}>" for subset in subsets]
     kind = definition.kind_of(key)
     if isinstance(kind, Cases):
         return [f"{number} : {kind.type}" for number in kind.numbers.values()]
@@ -55,15 +55,23 @@ def _flags_in(attribute: Attribute | None) -> frozenset[str | None]:
 
 
 def has_flag(op: Instance, key: str, flag: str) -> Formula:
-    return op.holds(key, lambda one: flag in _flags_in(one)) if key in op.attributes else FALSE
+    return (
+        op.holds(key, lambda attribute: flag in _flags_in(attribute))
+        if key in op.attributes
+        else FALSE
+    )
 
 
 def is_present(op: Instance, key: str) -> Formula:
-    return op.holds(key, lambda one: one is not None) if key in op.attributes else FALSE
+    return op.holds(key, lambda attribute: attribute is not None) if key in op.attributes else FALSE
 
 
 def has_word(op: Instance, key: str, word: str) -> Formula:
-    return op.holds(key, lambda one: _word(op, key, one) == word) if key in op.attributes else FALSE
+    return (
+        op.holds(key, lambda attribute: _word(op, key, attribute) == word)
+        if key in op.attributes
+        else FALSE
+    )
 
 
 def _word(op: Instance, key: str, attribute: Attribute | None) -> str:
@@ -73,10 +81,12 @@ def _word(op: Instance, key: str, attribute: Attribute | None) -> str:
 
 
 def is_true(op: Instance, key: str) -> Formula:
-    return op.holds(key, lambda one: bool(one and one.value))
+    return op.holds(key, lambda attribute: bool(attribute and attribute.value))
 
 
 def by_case(op: Instance, key: str, formula_for: Callable[[str], Formula]) -> Formula:
     """The formula for the word that an enum has. The word of an absent one is empty."""
-    cases = [(when, formula_for(_word(op, key, one))) for when, one in op.attributes[key]]
+    cases = [
+        (when, formula_for(_word(op, key, attribute))) for when, attribute in op.attributes[key]
+    ]
     return first_that_holds(cases[:-1], cases[-1][1])

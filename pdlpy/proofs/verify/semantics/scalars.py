@@ -68,7 +68,7 @@ def as_nan(bits: Formula, dtype: Type) -> Formula:
     if not floats.has_infinity(dtype):
         return z3.If(bits < 0, *(_nan_of_sign(sign, dtype) for sign in (-1, 1)))
     fraction = (1 << floats.precision(dtype) - 1) - 1
-    infinity, usual = (floats.special_bits(dtype, one) for one in (math.inf, math.nan))
+    infinity, usual = (floats.special_bits(dtype, special) for special in (math.inf, math.nan))
     return z3.If(bits & fraction == 0, bits | usual, bits | infinity)
 
 

@@ -79,7 +79,7 @@ def _integer_sign(a: Formula) -> Formula:
 
 
 def _float_sign(op: Instance, trace: Trace, a: Formula) -> Formula:
-    units = (float_value(one, op.operand_types[0]) for one in (-1, 1))
+    units = (float_value(number, op.operand_types[0]) for number in (-1, 1))
     return z3.If(z3.Or(z3.fpIsNaN(a), z3.fpIsZero(a)), a, z3.If(z3.fpIsNegative(a), *units))
 
 

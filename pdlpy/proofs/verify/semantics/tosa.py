@@ -94,17 +94,17 @@ def _float_product(op: Instance, trace: Trace, a: Formula, b: Formula, shift: Fo
 
 def _negate_integer(op: Instance, trace: Trace, a: Formula, *zero_points: Formula) -> Formula:
     if a.size() == 8:
-        value, before, after = (resized(one, 10, True) for one in (a, *zero_points))
+        value, before, after = (resized(operand, 10, True) for operand in (a, *zero_points))
         whole = before - value + after
         return resized(z3.If(whole > 127, 127, z3.If(whole < -128, -128, whole)), 8, True)
     is_least = a == integers.least(a)
     # Narrow numbers are negated in 32 bits, and then clipped.
     value = z3.If(is_least, ~a, -a) if a.size() < 32 else unless(op, trace, is_least, OVERFLOW, -a)
-    return unless(op, trace, z3.Or([one != 0 for one in zero_points]), _ZERO_POINT, value)
+    return unless(op, trace, z3.Or([point != 0 for point in zero_points]), _ZERO_POINT, value)
 
 
 def _negate_float(op: Instance, trace: Trace, a: Formula, *zero_points: Formula) -> Formula:
-    is_open = z3.Not(z3.And([z3.fpIsZero(one) for one in zero_points]))
+    is_open = z3.Not(z3.And([z3.fpIsZero(point) for point in zero_points]))
     return unless(op, trace, is_open, _ZERO_POINT, z3.fpNeg(a))
 
 
@@ -185,15 +185,18 @@ _FUNCTIONS: dict[str, Compute] = {
     "greater": _comparison("sgt", "ogt"),
     "greater_equal": _comparison("sge", "oge"),
     "cast": ByKind(_cast_integer, _cast_integer, _flushing(_cast_float)),
-    **{f"bitwise_{name}": ByKind(plain(one), plain(one)) for name, one in _BITWISE.items()},
-    **{f"logical_{name}": ByKind(plain(one)) for name, one in _BITWISE.items()},
+    **{
+        f"bitwise_{name}": ByKind(plain(operation), plain(operation))
+        for name, operation in _BITWISE.items()
+    },
+    **{f"logical_{name}": ByKind(plain(operation)) for name, operation in _BITWISE.items()},
     **{name: _numeric(None, plain(floats.UNROUNDED[name])) for name in ("ceil", "floor")},
     **{name: _numeric(None, library(name)) for name in _IN_LIBRARY.split()},
 }
 
 
 def _of_signless(name: str, op: Instance, trace: Trace) -> list[Scalar]:
-    if any(one.text.startswith("ui") for one in (*op.operand_types, *op.result_types)):
+    if any(type_.text.startswith("ui") for type_ in (*op.operand_types, *op.result_types)):
         raise NotModelledError(f"{op.name} on unsigned types is not modelled")
     types = op.operand_types
     if (

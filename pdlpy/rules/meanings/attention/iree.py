@@ -58,7 +58,10 @@ def _write(op: ExampleOp) -> Written:
     rows = [loop for loop in form.maps[3] if form.role(loop) != "n"]
     masks: list[list[Axis]] = [rows + form.loops_of("k2")] * (count - outputs - UNMASKED_INPUTS)
     others = [[], *masks, form.maps[3], *[rows] * (outputs - 1)]
-    maps = (form.affine_map(f"d{n}" for n in loops_in(one)) for one in (*form.maps[:3], *others))
+    maps = (
+        form.affine_map(f"d{n}" for n in loops_in(indexing))
+        for indexing in (*form.maps[:3], *others)
+    )
     indexing = given or parse_attribute(f"[{', '.join(maps)}]")
     operands = [op.operand(index) for index in range(3)]
     sizes, query = loop_sizes(form, operands), operands[0].type

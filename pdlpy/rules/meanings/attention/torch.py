@@ -29,7 +29,7 @@ def steps_of(op: Op) -> Products | None:
     if len(op.operand_list) < 3 or not op.results:
         return None
     query, key, _, result = shapes = [
-        dimensions(one) for one in (*op.operand_list[:3], op.results[0])
+        dimensions(value) for value in (*op.operand_list[:3], op.results[0])
     ]
     if min(map(len, shapes)) < 2:
         return None
@@ -49,10 +49,10 @@ def _examine(op: Op) -> Examined:
     if arguments.constant(operands[4]) != 0:
         return LookAlike("it may drop scores at random", steps)
     heads = [shape_of(value)[_HEADS:-2] for value in values[:3]]
-    may_share = any(arguments.constant(one) != 0 for one in operands[_SHARES_HEADS:])
+    may_share = any(arguments.constant(operand) != 0 for operand in operands[_SHARES_HEADS:])
     if may_share and (None,) in heads:
         return LookAlike("it may share heads, and their number is dynamic", steps)
-    of_query, of_key, of_value = (one[0] if one else None for one in heads)
+    of_query, of_key, of_value = (head[0] if head else None for head in heads)
     shares = of_query and of_key and of_key == of_value != of_query and of_query % of_key == 0
     b, g, m, n, d, s = count_off((rank - 2, int(bool(shares)), 1, 1, 1, 1))
     layout = AttentionLayout.in_usual_order(b + g + m + d, b + s + d, b + s + n, b + g + m + n)
@@ -62,7 +62,9 @@ def _examine(op: Op) -> Examined:
         regrouped[at] = [*own[:_HEADS], of_key or 1, (of_query or 1) // (of_key or 1), *own[-2:]]
     masks = arguments.is_given(operands[3]), arguments.constant(operands[5])
     masked = True if any(masks) else None if None in masks else False
-    scale = next((one for one in operands[6:7] if arguments.is_given(one) is not False), None)
+    scale = next(
+        (operand for operand in operands[6:7] if arguments.is_given(operand) is not False), None
+    )
     found = Found(layout, values, regrouped=regrouped, masked=masked, scale=scale)
     return found if found.shapes_fit() else LookAlike("it broadcasts an input", steps)
 

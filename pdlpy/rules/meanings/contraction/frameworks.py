@@ -137,7 +137,7 @@ def _write_linear(op: ExampleOp) -> Generic:
 
 def _write_tosa(op: ExampleOp) -> Generic:
     plain = _write_plain(op)
-    zeros = [tosa_zeros(op, at, one.type.dtype) for at, one in enumerate(plain.operands, 2)]
+    zeros = [tosa_zeros(op, at, operand.type.dtype) for at, operand in enumerate(plain.operands, 2)]
     return plain._replace(operands=[*plain.operands, *zeros])
 
 

@@ -10,7 +10,7 @@ from pdlpy.rules.meanings.regrouping import define_layout_size
 from pdlpy.rules.meanings.spellings import Spellings
 from pdlpy.rules.model import Term
 from pdlpy.rules.sorts import STR, Sort
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 _A_LAYOUT = Sort(
     "convolution", "a convolution's layout", ConvolutionLayout, parse=ConvolutionLayout.parse
@@ -34,7 +34,9 @@ _LOOP_ORDER = _ANYWHERE.define(
 
 def in_just_this_order(op: Term, layout: ConvolutionLayout) -> list[Term]:
     """What tells apart the two orders of loops that some layouts stand for."""
-    return [term(fn.SAME, term(_LOOP_ORDER, op), layout.order)] if layout.orders[1:] else []
+    return (
+        [make_term(fn.SAME, make_term(_LOOP_ORDER, op), layout.order)] if layout.orders[1:] else []
+    )
 
 
 def _if_loops_are_listed(op: Term, text: str) -> list[Term]:

@@ -43,7 +43,9 @@ class Split(NamedTuple):
 def steps_of(op: Op, labels: Labels) -> Products:
     """Each element of the result takes one feature's part of the filter."""
     taps = zip(dimensions(op.operand_list[1]), labels.filter)
-    return product_of(*dimensions(op.results[0]), *(one for one, label in taps if label != FEATURE))
+    return product_of(
+        *dimensions(op.results[0]), *(dimension for dimension, label in taps if label != FEATURE)
+    )
 
 
 def grouped(

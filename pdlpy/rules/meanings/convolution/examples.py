@@ -45,7 +45,9 @@ def _in_layout(op: ExampleOp) -> list[Handle]:
         for axes in op.form.maps
     )
     types = map(op.chosen_type, range(2))
-    return [Handle("", shaped_like(one, shape, one.dtype)) for one, shape in zip(types, shapes)]
+    return [
+        Handle("", shaped_like(type_, shape, type_.dtype)) for type_, shape in zip(types, shapes)
+    ]
 
 
 def _joined(op: ExampleOp, operand: int) -> list[list[Axis]]:
@@ -84,7 +86,7 @@ def _parts(op: ExampleOp) -> _Parts:
 
     result = type_of(2, op.result_dtype(inputs[0].type.dtype))
     if is_regrouped:
-        inputs = [op.argument(type_of(at, one.type.dtype)) for at, one in enumerate(inputs)]
+        inputs = [op.argument(type_of(at, input_.type.dtype)) for at, input_ in enumerate(inputs)]
     groups = prod(sizes.get(loop) or 1 for loop in op.form.loops_of("depth"))
     return _Parts(inputs, result, strides, dilations, padding, groups)
 
@@ -95,7 +97,9 @@ def _array(numbers: Sequence[int]) -> str:
 
 def write_stablehlo(op: ExampleOp) -> Generic:
     inputs, result, strides, dilations, padding, groups = _parts(op)
-    spatial = {axis: str(at) for at, one in enumerate(op.form.windows) for axis in (one, *one)}
+    spatial = {
+        axis: str(at) for at, window in enumerate(op.form.windows) for axis in (window, *window)
+    }
     letters = {"batch": "b?b", "input_channel": "fi?", "output_channel": "?of", "depth": "fof"}
 
     def label(operand: int, axes: list[Axis]) -> str:
@@ -119,7 +123,7 @@ def write_stablehlo(op: ExampleOp) -> Generic:
 def write_tosa(op: ExampleOp) -> Generic:
     inputs, result, strides, dilations, padding, _ = _parts(op)
     bias = op.bias(result, -1) if op.fact("biased") else tosa_zeros(op, 2, result.dtype)
-    zeros = [tosa_zeros(op, at, one.type.dtype) for at, one in enumerate(inputs, 3)]
+    zeros = [tosa_zeros(op, at, input_.type.dtype) for at, input_ in enumerate(inputs, 3)]
     attributes = {"stride": _array(strides), "dilation": _array(dilations), "pad": _array(padding)}
     attributes["acc_type"] = "f32" if is_float(result.dtype) else "i32"
     return Generic([*inputs, bias, *zeros], result, attributes)

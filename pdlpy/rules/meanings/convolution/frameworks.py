@@ -80,7 +80,7 @@ def _stablehlo(op: Op) -> Examined:
         # It is counted as torch's is, without the products of the zeros that it puts in.
         # The filter has the channels of one group, which are those that a feature meets.
         image = zip(dimensions(op.operand_list[0]), labels.input)
-        pixels = [one for one, label in image if label != CHANNEL]
+        pixels = [dimension for dimension, label in image if label != CHANNEL]
         is_plain = strides == tuple(ones) and batch_groups == 1
         steps = product_of(*pixels, *dimensions(op.operand_list[1])) if is_plain else None
         return LookAlike("it dilates its input, as a transposed convolution does", steps)

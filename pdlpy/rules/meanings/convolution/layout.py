@@ -55,7 +55,11 @@ class ConvolutionLayout(Nest):
         if role == "filter":
             return [window.filter for window in self.windows if window.filter is not None]
         if role == "sliding":
-            return [one.image for one in self.windows if one.image is not None and None not in one]
+            return [
+                window.image
+                for window in self.windows
+                if window.image is not None and None not in window
+            ]
         return super().loops_of(role)
 
     @property
@@ -86,7 +90,7 @@ class ConvolutionLayout(Nest):
     @property
     def kind(self) -> str:
         grouping = "grouped" if self.loops_of("input_channel") else "depthwise"
-        lost = " that has lost a loop of a window" * any(None in one for one in self.windows)
+        lost = " that has lost a loop of a window" * any(None in window for window in self.windows)
         grouping = grouping if self.may_regroup else "ungrouped"
         return f"a {len(self.windows)}-D {grouping} convolution{lost}"
 
@@ -106,7 +110,7 @@ class ConvolutionLayout(Nest):
         }
         chosen = {loop: wanted[role] for role in wanted for loop in self.loops_of(role)[-1:]}
         for window, letters in zip(self.windows[::-1], ("ws", "hr", "dq")):
-            chosen |= {loop: one for loop, one in zip(window, letters) if loop is not None}
+            chosen |= {loop: letter for loop, letter in zip(window, letters) if loop is not None}
         return chosen
 
     @classmethod
@@ -170,7 +174,11 @@ class Indexing(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def indexing_of_maps(maps: Attribute) -> Indexing | None:
-    parsed = [one for one in map(affine_map_of, items_of_maps(maps)) if one and not one.symbols]
+    parsed = [
+        affine_map
+        for affine_map in map(affine_map_of, items_of_maps(maps))
+        if affine_map and not affine_map.symbols
+    ]
     if len(parsed) != 3 or len(items_of_maps(maps)) != 3 or parsed[0].dimensions > MOST_LOOPS:
         return None
     of_filter, of_result = parsed[1].picked_dimensions, parsed[2].picked_dimensions
@@ -190,7 +198,7 @@ def indexing_of_maps(maps: Attribute) -> Indexing | None:
     used = [list(loops_in(axes)) for axes in layout.maps]
     if any(len(set(loops)) < len(loops) for loops in used):
         return None
-    if {one.dimensions for one in parsed} != {len(layout.loops)} or layout.problem:
+    if {affine_map.dimensions for affine_map in parsed} != {len(layout.loops)} or layout.problem:
         return None
     strides, dilations = (tuple(map(factors.__getitem__, loops)) for loops in zip(*layout.windows))
     return Indexing(layout, Sliding(strides, dilations, (0, 0) * len(strides)))

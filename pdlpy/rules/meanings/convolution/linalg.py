@@ -108,7 +108,7 @@ def _write_named(op: ExampleOp) -> Written:
 SPELLINGS = {
     GENERIC: Spelling(_examine, _write_generic, may_multiply_two, takes_bias=True),
     **{
-        name: with_one_form(one.shared, _examine, _write_named, takes_bias=True)
-        for name, one in NAMED.items()
+        name: with_one_form(convolution_layout.shared, _examine, _write_named, takes_bias=True)
+        for name, convolution_layout in NAMED.items()
     },
 }

@@ -13,7 +13,7 @@ from pdlpy.rules.meanings.nest import Place
 from pdlpy.rules.model import UNPROVED, Builtin, Term, Theory
 from pdlpy.rules.solver.formulas import TRUE, both, eq, implies, ite, le, lt, neg
 from pdlpy.rules.sorts import INT, INTS
-from pdlpy.rules.terms import term
+from pdlpy.rules.terms import make_term
 
 LEAVES_ITS_INPUT = LookAlike("its window moves past the end of its input")
 
@@ -66,18 +66,18 @@ class Windows:
             (self.dilations, count),
             (self.padding, 2 * count),
         ):
-            numbers = term(builtin, op)
+            numbers = make_term(builtin, op)
             own = theory.use(numbers)
             yield both(
                 neg(own.absent),
-                implies(own.known, eq(theory.use(term(fn.COUNT, numbers)).value, length)),
+                implies(own.known, eq(theory.use(make_term(fn.COUNT, numbers)).value, length)),
             )
             if builtin is not self.padding:
                 yield implies(
                     own.known, *(le(1, _item(numbers, at, theory)) for at in range(count))
                 )
-        result = term(fn.RESULT, op, 0)
-        of_result = term(fn.TYPE_OF, result) if result in theory.calls_of(fn.RESULT) else None
+        result = make_term(fn.RESULT, op, 0)
+        of_result = make_term(fn.TYPE_OF, result) if result in theory.calls_of(fn.RESULT) else None
         yield implies(
             neg(REGROUPED(theory.use(op).value)), *self._inside(op, form, theory, of_result)
         )
@@ -85,21 +85,23 @@ class Windows:
     def _about_linalg(self, op: Term, form: ConvolutionLayout, theory: Theory) -> Iterator[str]:
         yield from self._about_any(op, form, theory)
         for builtin in self.strides, self.dilations, self.padding:
-            yield theory.use(term(builtin, op)).known
+            yield theory.use(make_term(builtin, op)).known
         for at in range(2 * len(form.windows)):
-            yield eq(_item(term(self.padding, op), at, theory), 0)
+            yield eq(_item(make_term(self.padding, op), at, theory), 0)
         for at, window in enumerate(form.windows):
             if None in window:  # with a factor of 1 it would be a plain loop
                 factors = self.dilations if window.image is None else self.strides
-                yield le(2, _item(term(factors, op), at, theory))
+                yield le(2, _item(make_term(factors, op), at, theory))
         yield from self._inside(op, form, theory, operand_type(op, 2))
 
     def _ends_at_the_end(self, op: Term, form: ConvolutionLayout, theory: Theory) -> Iterator[str]:
         """Outside linalg, the verifiers demand that a result is as large as the input allows."""
-        result = term(fn.RESULT, op, 0)
+        result = make_term(fn.RESULT, op, 0)
         if result in theory.calls_of(fn.RESULT):
-            for at, reach in enumerate(self._reaches(op, form, theory, term(fn.TYPE_OF, result))):
-                stride = _item(term(self.strides, op), at, theory)
+            for at, reach in enumerate(
+                self._reaches(op, form, theory, make_term(fn.TYPE_OF, result))
+            ):
+                stride = _item(make_term(self.strides, op), at, theory)
                 yield implies(reach.is_written, lt(reach.room, f"(+ {reach.needed} {stride})"))
 
     def _inside(
@@ -117,10 +119,10 @@ class Windows:
             """Whether it is written and above zero, and its value."""
             if axis is None or types[operand] is None:
                 return TRUE, "1"
-            own = theory.use(term(fn.DIM, types[operand], form.maps[operand].index(axis)))
+            own = theory.use(make_term(fn.DIM, types[operand], form.maps[operand].index(axis)))
             return both(own.known, le(1, own.value)), own.value
 
-        lists = [term(builtin, op) for builtin in (self.strides, self.dilations, self.padding)]
+        lists = [make_term(builtin, op) for builtin in (self.strides, self.dilations, self.padding)]
         strides, dilations, padding = lists
         for at, window in enumerate(form.windows):
             (has_size, length), (has_taps, taps) = size(0, window), size(1, window.filter)
@@ -128,9 +130,9 @@ class Windows:
             moved = f"(* (- {steps} 1) {_item(strides, at, theory)})"
             spread = f"(* (- {taps} 1) {_item(dilations, at, theory)})"
             before, after = (_item(padding, 2 * at + end, theory) for end in range(2))
-            is_written = both(has_size, has_taps, *(theory.use(one).known for one in lists))
+            is_written = both(has_size, has_taps, *(theory.use(list_).known for list_ in lists))
             yield _Reach(is_written, f"(+ {moved} {spread} 1)", f"(+ {length} {before} {after})")
 
 
 def _item(numbers: Term, index: int, theory: Theory) -> str:
-    return theory.use(term(fn.AT, numbers, index, sort=INT)).value
+    return theory.use(make_term(fn.AT, numbers, index, sort=INT)).value
