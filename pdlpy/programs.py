@@ -9,7 +9,8 @@ import subprocess
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy import files
 from pdlpy.source import PdlError, shorten
@@ -18,7 +19,8 @@ _MOST_LINES = 20
 _LONGEST_LINE = 1_000
 
 
-class Finished(NamedTuple):
+@frozen
+class Finished:
     """A program that has ended. A `status` below zero is the signal that killed it."""
 
     program: str

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import attrs
 import pytest
 
 import pdlpy
@@ -103,7 +104,7 @@ def test_the_manual_of_dialect_files_has_every_word_and_an_example_that_loads(tm
         *constraints._PARTS_OF_TYPES,
         *constraints._PARTS_OF_ATTRIBUTES,
     )
-    assert {*CUSTOM, *PAIRWISE, *Traits._fields, *conditions} - words - internal == set()
+    assert {*CUSTOM, *PAIRWISE, *attrs.fields_dict(Traits), *conditions} - words - internal == set()
     (tmp_path / "toy.dialect").write_text(blocks(page, "dialect")[0])
     text = "%a = t.source : tensor<f32>\n%b = toy.mul %a, %a round zero : tensor<f32>"
     *_, op = pdlpy.parse_ir(text, dialects=tmp_path / "toy.dialect").walk()

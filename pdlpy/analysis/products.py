@@ -9,6 +9,8 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
+from attrs import frozen
+
 from pdlpy import limits
 from pdlpy.dialects.registry import shipped
 from pdlpy.ir.attributes import Attribute, integers_of, number_of
@@ -48,7 +50,8 @@ class Product(NamedTuple):
     factors: tuple[Factor, ...]  # the last to be defined comes first
 
 
-class _Step(NamedTuple):
+@frozen
+class _Step:
     """What an op does to its operands, as far as its own name, types and attributes tell."""
 
     function: str = ""  # which of StableHLO's elementwise functions it computes, on floats
@@ -136,24 +139,26 @@ def _take_apart(factor: Factor, steps: dict[Value, _Step], parts: list[Factor]) 
     step = steps.get(value)
     if step is None or op.set_attributes:
         step = steps[value] = _step(op, value)
-    function, places, number, powers = step
-    if places is not None:
-        moved = tuple([UNIT if place == UNIT else dims[place] for place in places])
+    if step.places is not None:
+        moved = tuple([UNIT if place == UNIT else dims[place] for place in step.places])
         parts.append(Factor(op.operand_list[0], exponent, moved))
         return 1.0
-    if function == "convert":
-        number = _number(value)
+    number = _number(value) if step.function == "convert" else step.number
     if number is not None:
         return _raised(number, exponent)
     # A root does not go into a product: sqrt(x * x) is not x.
-    if not function or (abs(exponent) != 1 and function != "convert"):
+    if not step.function or (abs(exponent) != 1 and step.function != "convert"):
         return None
-    raised = list(zip(op.operand_list, powers)) if powers else _raised_operands(op, function)
+    raised = (
+        list(zip(op.operand_list, step.powers))
+        if step.powers
+        else _raised_operands(op, step.function)
+    )
     for operand, power in raised:
         parts.append(Factor(operand, exponent * power, dims))
     if not raised:
         return None
-    return -1.0 if function == "negate" else 1.0
+    return -1.0 if step.function == "negate" else 1.0
 
 
 def _step(op: Op, result: Value) -> _Step:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from attrs import evolve, frozen
+
 from pdlpy.dialects.bodies import block_arguments
 from pdlpy.dialects.type_rules import members_of
 from pdlpy.ir.attributes import Attribute, items_of
@@ -12,7 +14,8 @@ from pdlpy.ir.types import Type, signature_of, sizes_as_written
 Types = Sequence[Type]
 
 
-class OpTypes(NamedTuple):
+@frozen
+class OpTypes:
     operands: Types
     outputs: Types  # of the operands that it writes to
     results: Types
@@ -78,7 +81,7 @@ def reducer(op: OpTypes) -> list[BlockType]:
 
 def shared_reducer(op: OpTypes) -> list[BlockType]:
     """One pair of elements at a time, whichever operand they are from."""
-    return reducer(op._replace(results=op.results[:1]))
+    return reducer(evolve(op, results=op.results[:1]))
 
 
 def mapper(op: OpTypes) -> list[BlockType]:
@@ -91,7 +94,7 @@ def comparator(op: OpTypes) -> list[BlockType]:
 
 
 def selector_and_reducer(op: OpTypes) -> list[BlockType]:
-    return comparator(op._replace(operands=op.operands[:1])) + reducer(op)
+    return comparator(evolve(op, operands=op.operands[:1])) + reducer(op)
 
 
 def scanner(op: OpTypes) -> list[BlockType]:

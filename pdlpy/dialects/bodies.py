@@ -49,7 +49,8 @@ class ScalarOp(NamedTuple):
     type: Type | None
 
 
-class _Spelling(NamedTuple):
+@frozen
+class _Spelling:
     for_floats: str | None
     for_integers: str | None = None
     for_complex: str | None = None

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
+from attrs import asdict, evolve
+
 from pdlpy.dialects import syntax
 from pdlpy.dialects.attribute_kinds import (
     ANY_KIND,
@@ -94,7 +96,7 @@ class OpDefinition:
         """
         known_forms = [text.replace("attr-dict", f"{options} attr-dict") for text in self._formats]
         signature = signature or self._signature
-        known: dict[str, Any] = self.traits._asdict()
+        known: dict[str, Any] = asdict(self.traits, recurse=False)
         known |= {"effects": self.effects, "written": self.written}
         return OpDefinition(
             f"{signature} where {where}" if where else signature,
@@ -158,7 +160,7 @@ class OpDefinition:
         for spelt in found:
             for key, attribute in spelt.items():
                 required = all(key in other and other[key].required for other in found)
-                merged.setdefault(key, attribute._replace(required=required))
+                merged.setdefault(key, evolve(attribute, required=required))
         return merged
 
     def always_spells(self, key: str) -> bool:
@@ -174,7 +176,7 @@ class OpDefinition:
         merged = dict(self._spelt_attributes)
         for key, given in self.declared_attributes.items():
             has_no_kind = given.kind is ANY_KIND and key in merged
-            merged[key] = given._replace(kind=merged[key].kind) if has_no_kind else given
+            merged[key] = evolve(given, kind=merged[key].kind) if has_no_kind else given
         return merged
 
     @cached_property

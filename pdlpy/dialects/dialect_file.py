@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import attrs
 from attrs import evolve
 
 from pdlpy.dialects import attribute_kinds as kinds
@@ -31,7 +32,7 @@ _ATTRIBUTE = re.compile(r"([\w.$]+)(\?)?(?:\s*:\s*(.+?))?(?:\s=\s(.+))?")
 _EFFECTS = re.compile(r"(.*?)(?:\s+to\s+(\w+))?")
 _FIELDS = ("signature", "attribute", "property", "syntax", "traits", "effects")
 _KEYWORDS = ("dialect", "constraint", "op", *_FIELDS)
-_TRAITS = {name: type(default) for name, default in Traits._field_defaults.items()}
+_TRAITS = {trait.name: type(trait.default) for trait in attrs.fields(Traits)}
 
 
 class _Line(NamedTuple):

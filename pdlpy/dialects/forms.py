@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
+from attrs import evolve
+
 from pdlpy.dialects import syntax
 from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import OpDefinition
@@ -91,7 +93,7 @@ def _signature_of(tree: syntax.Syntax) -> Signature:
                 elif RESULT in shared:
                     types[RESULT] = EachOf(first, only_tensors=False)
     ordered = [groups[name] for name in tree.order or groups]
-    operands = tuple(member._replace(type=types.get(member.name, ANY_TYPE)) for member in ordered)
+    operands = tuple(evolve(member, type=types.get(member.name, ANY_TYPE)) for member in ordered)
     result = types.get(RESULT, ANY_TYPE)
     is_single = RESULT in types and not isinstance(result, EachOf)
     return Signature(operands, (Group(RESULT, int(is_single), 1 if is_single else None, result),))

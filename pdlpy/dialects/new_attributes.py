@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product, takewhile
 
+from attrs import evolve
+
 from pdlpy.dialects.attribute_kinds import Cases, array_text
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.op_view import OpView, UnmetError
@@ -94,7 +96,7 @@ def _counted(group: Group, op: OpView) -> Group:
         if name in COUNTS and arguments[0] == group.name:
             with suppress(UnmetError):
                 count = COUNTS[name](op, *arguments[1:])
-                return group._replace(least=count, most=count)
+                return evolve(group, least=count, most=count)
     return group
 
 

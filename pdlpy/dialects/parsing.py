@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence, Sized
 
+from attrs import evolve
+
 from pdlpy.dialects.attribute_kinds import AttributeDefinition, Flag, array_text
 from pdlpy.dialects.directives.common import read_generic
 from pdlpy.dialects.reading import MISCOUNTED, RESULT, RESULT_SEGMENTS, SEGMENTS, Reading
@@ -174,7 +176,7 @@ def _respell(reading: Reading, attributes: Attributes) -> None:
                 text = reading.aliases.attribute(text).text
             usual = definition.kind.respell(text)
             if usual != text:
-                reading.entries[key] = entry._replace(text=usual)
+                reading.entries[key] = evolve(entry, text=usual)
 
 
 def with_defaults(parsed: ParsedText, attributes: Attributes) -> ParsedText:

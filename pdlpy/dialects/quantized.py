@@ -2,7 +2,8 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import SCALAR, Type
@@ -13,7 +14,8 @@ _QUANTIZED = re.compile(
 )
 
 
-class Quantized(NamedTuple):
+@frozen
+class Quantized:
     """An integer that stands for `(stored - zero_point) * scale`."""
 
     storage: Type  # such as i8 or ui8

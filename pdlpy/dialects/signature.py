@@ -12,6 +12,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple, TypeVar
 
+from attrs import frozen
+
 from pdlpy.dialects import type_rules as rules
 from pdlpy.dialects.type_rules import (
     ANY_TYPE,
@@ -32,7 +34,8 @@ _DERIVED = re.compile(r"(dtype|like|each|tensors)\(%(\w+)(?:,\s*(.+))?\)")
 _MARK = re.compile(r"[<>]=|->|\bwhere\b|[,()<>]")
 
 
-class Group(NamedTuple):
+@frozen
+class Group:
     name: str
     least: int
     most: int | None

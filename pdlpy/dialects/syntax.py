@@ -220,7 +220,8 @@ def groups_typed_by(element: Element) -> tuple[str, ...]:
     return element.groups if isinstance(element, OneType | TypeList) else ()
 
 
-class Syntax(NamedTuple):
+@frozen
+class Syntax:
     """One custom form. `order`, `segments` and `block` list groups, if its format has them."""
 
     elements: tuple[Element, ...]

@@ -1,7 +1,8 @@
 """What a definition says of an op besides its operands, results and attributes."""
 
 from enum import Enum
-from typing import NamedTuple
+
+from attrs import frozen
 
 
 class Effects(Enum):
@@ -15,7 +16,8 @@ class Effects(Enum):
     READS_AND_WRITES = "reads and writes"
 
 
-class Traits(NamedTuple):
+@frozen
+class Traits:
     terminator: bool = False
     commutative: bool = False
     segmented: bool = False  # `operandSegmentSizes` divides its operands into their groups

@@ -9,6 +9,8 @@ from enum import Enum
 from math import gcd
 from typing import NamedTuple
 
+from attrs import frozen
+
 
 class Operator(Enum):
     ADD = "+"
@@ -18,14 +20,16 @@ class Operator(Enum):
     MODULO = "mod"
 
 
-class Input(NamedTuple):
+@frozen
+class Input:
     """A dimension or a symbol of the map. Dimensions sort first."""
 
     is_symbol: bool
     position: int
 
 
-class Binary(NamedTuple):
+@frozen
+class Binary:
     operator: Operator
     left: Expression
     right: Expression
@@ -121,7 +125,7 @@ def _divisor_of_remainder(whole: Expression, part: Expression, factor: int) -> E
     """The q for which `whole + part * factor` is `whole - (whole floordiv q) * q`."""
     divisor: Expression = -factor
     if factor == -1 and isinstance(part, Binary) and part.operator is Operator.MULTIPLY:
-        _, part, divisor, _ = part
+        divisor, part = part.right, part.left
     if isinstance(divisor, int) and divisor < 1:
         return None
     return divisor if part == _binary(Operator.FLOOR_DIVIDE, whole, divisor) else None
@@ -177,11 +181,10 @@ def _modulo(left: Expression, by: int) -> Expression | None:
 def _known_divisor(expression: Expression) -> int:
     if not isinstance(expression, Binary):
         return abs(expression) if isinstance(expression, int) else 1
-    operator, left, right, _ = expression
-    divisor = _known_divisor(left)
-    if operator is Operator.MULTIPLY:
-        return divisor * _known_divisor(right)
-    if operator in (Operator.ADD, Operator.MODULO):
-        return gcd(divisor, _known_divisor(right))
-    divides = isinstance(right, int) and right and divisor % right == 0
-    return abs(divisor // right) if divides and isinstance(right, int) else 1
+    divisor = _known_divisor(expression.left)
+    if expression.operator is Operator.MULTIPLY:
+        return divisor * _known_divisor(expression.right)
+    if expression.operator in (Operator.ADD, Operator.MODULO):
+        return gcd(divisor, _known_divisor(expression.right))
+    right = expression.right
+    return abs(divisor // right) if isinstance(right, int) and right and divisor % right == 0 else 1

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Protocol
 
+from attrs import frozen
+
 from pdlpy.ir.literals.aliases import Aliases
 from pdlpy.ir.literals.cursor import Entry
 
@@ -27,7 +29,8 @@ class OpText(NamedTuple):
     repeats: tuple[int, ...]  # where a form merges operands: the first mention of each one's value
 
 
-class Payload(NamedTuple):
+@frozen
+class Payload:
     """The one op of a body that a custom form only names, as in `applies stablehlo.add`."""
 
     name: str

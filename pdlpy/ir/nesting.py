@@ -6,12 +6,13 @@ pointer beside its parent, as in Myers's random-access stack, which finds an anc
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from attrs import frozen
 
 from pdlpy.ir.nodes import Block, Document, Op
 
 
-class Level(NamedTuple):
+@frozen
+class Level:
     depth: int
     jump: Block
     isolated: Op | None  # the nearest op around it that is isolated from above

@@ -12,13 +12,15 @@ op that may repeat its regions, or goes from one block to another, it may go thr
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.ir.nodes import Block, Op
 from pdlpy.ir.order import Place, enclosing_ops, position
 
 
-class Stretch(NamedTuple):
+@frozen
+class Stretch:
     """The ops of a block from one place to another. None is the block's start, or its end."""
 
     block: Block

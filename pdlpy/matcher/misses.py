@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from attrs import frozen
+
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
@@ -57,7 +59,8 @@ class Miss(NamedTuple):
         return self.failed[:1] if any(test.is_gate for test in self.rule.tests) else self.failed
 
 
-class _Step(NamedTuple):
+@frozen
+class _Step:
     """One test of a rule, as a question and the answer that it wants."""
 
     test: Test

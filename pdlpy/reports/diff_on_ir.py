@@ -29,8 +29,11 @@ def diff_on_ir(
         name = source if isinstance(source, str) else source.name
         try:
             module = read(files.read_source(source)) if isinstance(source, str) else source
-            for op, before, after, details in changes(old, new, module):
-                found = Difference(before, after, None, op.location, op.name, details, params)
+            for change in changes(old, new, module):
+                op = change.op
+                found = Difference(
+                    change.old, change.new, None, op.location, op.name, change.details, params
+                )
                 differences.append(found)
             compared += 1
         except UndecidedError as error:

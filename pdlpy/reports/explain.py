@@ -127,10 +127,10 @@ class Explanation:
         alike: dict[tuple[str, ...], list[str]] = {}
         for position, miss in enumerate(group[0].misses):
             lines = []
-            for number, (_, location, via, _) in enumerate(miss.failures):
+            for number, first in enumerate(miss.failures):
                 failures = [story.misses[position].failures[number] for story in group]
                 reasons = list(dict.fromkeys(failure.reason for failure in failures))
-                place = f"{location}{f', in {via}' if via else ''}"
+                place = f"{first.location}{f', in {first.via}' if first.via else ''}"
                 lines += [f"    {reason}  [{place}]" for reason in reasons[:3]]
                 if reasons[3:]:
                     lines.append(f"    and {plural(len(reasons) - 3, 'other value')}")

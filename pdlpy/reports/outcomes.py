@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from attrs import define, field
+from attrs import define, field, frozen
 
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
@@ -25,7 +25,8 @@ DRAFT_MARK = "pdlpy.draft"  # what `suggest` sets where it has no config to star
 Choice = Callable[[list[Miss]], Sequence[Miss]]
 
 
-class Failure(NamedTuple):
+@frozen
+class Failure:
     """A condition that an op failed. `location` is the condition's, in the rule file."""
 
     reason: str

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection
 from itertools import chain
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.analysis.calls import only_computes
 from pdlpy.analysis.copies import copies_of
@@ -14,7 +15,8 @@ from pdlpy.rewrite import outlining, symbols
 from pdlpy.rewrite.plan import Plan
 
 
-class Changes(NamedTuple):
+@frozen
+class Changes:
     """What a commit did, from which the driver works out what to match again."""
 
     created: list[Op]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from heapq import heappop, heappush
-from typing import Any, NamedTuple
+from typing import Any
+
+from attrs import frozen
 
 from pdlpy import collector
 from pdlpy.ir.literals.cursor import MalformedError
@@ -73,7 +75,8 @@ class _Queued:
         return self.op.rank > other.op.rank
 
 
-class _Chosen(NamedTuple):
+@frozen
+class _Chosen:
     """The match that gets an op, with its checked plan, its ops, and all matches at that op."""
 
     match: Match
@@ -225,7 +228,7 @@ class _Run:
         return plan, ops
 
     def carry_out(self, chosen: _Chosen) -> None:
-        match, plan, ops, matches = chosen
+        match, plan, ops, matches = chosen.match, chosen.plan, chosen.ops, chosen.matches
         rule, op = match.rule, match.op
         if len(matches) > 1:
             behind = matches[matches.index(match) :]

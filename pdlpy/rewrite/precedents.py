@@ -6,7 +6,8 @@ So the first such rewrite is planned and checked in full, and the like ones afte
 """
 
 from collections.abc import Hashable
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.dialects.hints import telling_keys
 from pdlpy.dialects.registry import definition_of
@@ -26,7 +27,8 @@ _OPERANDS = fn.OPERAND, fn.OPERANDS
 _VALUES = *_OPERANDS, fn.RESULT, fn.RESULTS
 
 
-class _Precedent(NamedTuple):
+@frozen
+class _Precedent:
     """The new op of a plan that passed all checks."""
 
     name: str

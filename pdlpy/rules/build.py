@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
+
+from attrs import evolve, frozen
 
 from pdlpy.ir.literals.arrays import dense_array, dense_elements
 from pdlpy.ir.literals.cursor import MalformedError
@@ -63,7 +64,8 @@ _COMPARED_AS = {
 }
 
 
-class Search(NamedTuple):
+@frozen
+class Search:
     """The tests that follow may be about `user`, which is any op that uses `value`."""
 
     user: Term
@@ -348,7 +350,7 @@ def close_searches(steps: Sequence[Test | Search]) -> list[Test]:
                 make_term(fn.SOME_USER, step.user, step.value, all_of(inner)), step.location
             )
         if step.term.builtin is fn.AND:
-            tests += [step._replace(term=part) for part in reversed(step.term.args)]
+            tests += [evolve(step, term=part) for part in reversed(step.term.args)]
         else:
             tests.append(step)
     distinct: dict[Term, Test] = {}

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, IntEnum, auto
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
+
+from attrs import frozen
 
 from pdlpy import limits
 from pdlpy.dialects.definition import OpDefinition
@@ -14,7 +16,8 @@ from pdlpy.rules.solver.models import Model, Symbol
 from pdlpy.rules.sorts import Sort
 
 
-class Unproved(NamedTuple):
+@frozen
+class Unproved:
     """Neither true nor false. `cause` is the opaque op or untyped value, if there is one."""
 
     cause: Op | Value | None = None
@@ -68,7 +71,8 @@ class Level(IntEnum):
     ATOM = auto()
 
 
-class Wording(NamedTuple):
+@frozen
+class Wording:
     """How a built-in is written in a rule, and spoken of in an explanation."""
 
     spelling: str | None = None  # its name in the pattern language, if it has one

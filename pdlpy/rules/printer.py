@@ -92,21 +92,21 @@ class Printer:
         return ", ".join(map(self.text, parts))
 
     def _text(self, term: Term) -> _Text:
-        args, (_, operator, level, *_) = term.args, wording_of(term)
+        args, wording = term.args, wording_of(term)
         match term.builtin:
             case fn.OR if tested := self._tested_against_constants(term):
                 options = ", ".join(self.text(option.args[1]) for option in args)
                 return _Text(f"{self._compared(tested)} in ({options})", Level.COMPARISON)
             case fn.AND | fn.OR:
-                parts = (self.text(arg, level + 1) for arg in args)
-                return _Text(f" {operator} ".join(parts) or "true", level)
+                parts = (self.text(arg, wording.level + 1) for arg in args)
+                return _Text(f" {wording.operator} ".join(parts) or "true", wording.level)
             case fn.NOT if numbers.is_by_kind(args[0]):
                 return self._text(build.negate(args[0].args[2]))
             case fn.NOT if args[0].builtin in fn.EQUALITIES:
                 sides = (self.text(side, Level.SUM) for side in _sides(args[0]))
                 return _Text(" != ".join(sides), Level.COMPARISON)
             case fn.NOT:
-                return _Text(f"not {self.text(args[0], Level.ATOM)}", level)
+                return _Text(f"not {self.text(args[0], Level.ATOM)}", wording.level)
             case terms.NAMED:
                 return _Text(args[0].value, Level.ATOM)
             case fn.IF if numbers.is_by_kind(term):
@@ -118,8 +118,10 @@ class Printer:
             case fn.INTS_OF:
                 return self._same_as(args[0].args[0] if args[0].builtin is fn.AS_ATTR else args[0])
             case fn.IF:
-                return _Text("if {} then {} else {}".format(*map(self.text, args)), level)
-        return _Text(self._infix(term, operator, level) if operator else self._atom(term), level)
+                return _Text("if {} then {} else {}".format(*map(self.text, args)), wording.level)
+        if wording.operator:
+            return _Text(self._infix(term, wording.operator, wording.level), wording.level)
+        return _Text(self._atom(term), wording.level)
 
     def _same_as(self, term: Term) -> _Text:
         return _Text(self.names[term], Level.ATOM) if term in self.names else self._text(term)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
-from attrs import evolve, field, frozen
+from attrs import AttrsInstance, astuple, evolve, field, frozen
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.rules.builtins.symbols import OUTLINE
@@ -24,7 +24,8 @@ class Reason(NamedTuple):
     constraint: str | None = None  # the innermost one that has the test
 
 
-class Test(NamedTuple):
+@frozen
+class Test:
     """A condition that must be true. `via` names the constraint that it came from."""
 
     term: Term
@@ -38,7 +39,8 @@ class Test(NamedTuple):
         return self.reason is not None and [piece.value for piece in self.reason.pieces] == [""]
 
 
-class Assign(NamedTuple):
+@frozen
+class Assign:
     """Gives a variable a value. A Python rewrite is called this way too."""
 
     variable: Term
@@ -59,7 +61,8 @@ class NewRegion(NamedTuple):
         return bool(self.arguments) and self.arguments[-1].sort.item is not None
 
 
-class Create(NamedTuple):
+@frozen
+class Create:
     """Operands and types may be lists, which are spliced in. Types of None are inferred."""
 
     variable: Term
@@ -72,32 +75,37 @@ class Create(NamedTuple):
     regions: tuple[NewRegion, ...] = ()
 
 
-class Replace(NamedTuple):
+@frozen
+class Replace:
     op: Term
     values: tuple[Term, ...]
     location: Location
 
 
-class Erase(NamedTuple):
+@frozen
+class Erase:
     op: Term
     location: Location
 
 
-class Annotate(NamedTuple):
+@frozen
+class Annotate:
     op: Term
     attributes: Attributes
     location: Location
     passed_on: tuple[Term, ...] = ()
 
 
-class Loop(NamedTuple):
+@frozen
+class Loop:
     variable: Term
     items: Term
     body: tuple[Action, ...]
     location: Location
 
 
-class Branch(NamedTuple):
+@frozen
+class Branch:
     condition: Term
     then: tuple[Action, ...]
     otherwise: tuple[Action, ...]
@@ -127,9 +135,16 @@ def terms_in(part: object) -> Iterator[Term]:
     """Those of some actions, or of any part of one."""
     if isinstance(part, Term):
         yield part
-    elif isinstance(part, tuple):
-        for inner in part:
+    else:
+        for inner in parts_of(part):
             yield from terms_in(inner)
+
+
+def parts_of(part: object) -> tuple[object, ...]:
+    """The fields of an action or a test, or the items of a tuple of those. Others have none."""
+    if isinstance(part, Action | NewRegion | Test):
+        return astuple(cast(AttrsInstance, part), recurse=False)
+    return part if isinstance(part, tuple) else ()
 
 
 @frozen(eq=False)
@@ -165,7 +180,8 @@ class Rule:
         return None
 
 
-class Parameter(NamedTuple):
+@frozen
+class Parameter:
     """A `param` of the file. `given` says whether the caller set it."""
 
     name: str

@@ -111,12 +111,13 @@ import sys
 from attrs import fields
 import pdlpy
 from pdlpy.frontend.libraries import open_patterns
+from pdlpy.rules.rule import parts_of
 from pdlpy.source import Location
 
 def described(part):
     if isinstance(part, Location):
         return str(part)
-    return list(map(described, part)) if isinstance(part, tuple) else part
+    return list(map(described, parts_of(part))) or part
 
 def in_full(patterns):
     rules = [[described(getattr(rule, one.name)) for one in fields(type(rule))] for rule in patterns.rules]

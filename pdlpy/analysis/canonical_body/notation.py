@@ -23,7 +23,8 @@ _OUTER = re.compile(r"%outer(\d+)")
 SYMBOL_KEYS = ("sym_name", "function_ref")
 
 
-class Step(NamedTuple):
+@frozen
+class Step:
     """One op. Values are numbered as they are defined; those from outside are -1, -2 and so on."""
 
     name: str

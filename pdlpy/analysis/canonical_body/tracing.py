@@ -1,7 +1,8 @@
 """Makes the outline of an op's regions, whether its text writes them out or implies them."""
 
 from itertools import count
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy import limits
 from pdlpy.analysis.blocks import ops_of, regions_of
@@ -15,12 +16,14 @@ from pdlpy.ir.types import Type
 _CACHE_KEY = "linalg.memoized_indexing_maps"
 
 
-class Traced(NamedTuple):
+@frozen
+class Traced:
     outline: Outline
     captured: tuple[Value, ...]  # from outside, in the order of their first uses
 
 
-class Untraced(NamedTuple):
+@frozen
+class Untraced:
     """Why there is no outline. `cause` is the opaque op or untyped value, if there is one."""
 
     reason: str

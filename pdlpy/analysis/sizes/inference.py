@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from attrs import evolve, frozen
+
 from pdlpy.analysis.sizes import dimensions, intervals, linear, scalars
 from pdlpy.analysis.sizes.elimination import sharpest_bounds
 from pdlpy.analysis.sizes.intervals import ANY_INDEX, ANY_SIZE, Number, Size
 from pdlpy.analysis.sizes.linear import Sum
-from pdlpy.analysis.sizes.queries import Growth, Question, Rule, Signed
+from pdlpy.analysis.sizes.queries import Growth, Question, Rule, Signed, asked_about
 from pdlpy.ir.nodes import Block, Op, Value
 
 _Answers = dict[Value, dict[int | None, Sum]]
@@ -27,7 +29,8 @@ class _Iteration(NamedTuple):
     outer: _Iteration | None
 
 
-class _OpenRule(NamedTuple):
+@frozen
+class _OpenRule:
     rule: Rule
     answers: dict[int | None, Sum]  # where its answer goes
     dim: int | None
@@ -52,7 +55,7 @@ class SizeFacts:
         if known not in self._sharpest:
             bounds = sharpest_bounds(known)
             if isinstance(bounds, Size):
-                bounds = bounds._replace(identities=frozenset({(known.terms, known.constant)}))
+                bounds = evolve(bounds, identities=frozenset({(known.terms, known.constant)}))
             self._sharpest[known] = bounds
         return self._sharpest[known]
 
@@ -75,7 +78,7 @@ class SizeFacts:
                         return next(size for size in equals if isinstance(size, int))
                     joined |= not all(map(identities.issuperset, dynamic))
                     identities = identities.union(*dynamic)
-        return own._replace(identities=identities)
+        return evolve(own, identities=identities)
 
     def bounds(self, rule: Rule) -> Number:
         """Of a number that is no value of the IR. Its rule may ask only about values."""
@@ -106,29 +109,32 @@ class SizeFacts:
         stack: list[_OpenRule] = []
         answer = self._begin(question, None, question[0], stack)
         while stack:
-            rule, answers, dim, turn, asker, subject = stack[-1]
+            top = stack[-1]
             try:
-                asked = rule.send(answer)  # type: ignore[arg-type]  # None starts a rule
+                asked = top.rule.send(answer)  # type: ignore[arg-type]  # None starts a rule
             except StopIteration as stop:
                 stack.pop()
-                answer = stop.value or answers[dim]
-                answer = answers[dim] = answer if dim is None else linear.narrowed(answer, ANY_SIZE)
-                if subject:
-                    self._pass_on_doubt(subject, stack)
+                answer = stop.value or top.answers[top.dim]
+                answer = top.answers[top.dim] = (
+                    answer if top.dim is None else linear.narrowed(answer, ANY_SIZE)
+                )
+                if top.subject:
+                    self._pass_on_doubt(top.subject, stack)
                 continue
-            self._answers.setdefault(asked[0], {})
-            self._askers.setdefault(asked[0], []).append(asker)
+            about = asked_about(asked)
+            self._answers.setdefault(about, {})
+            self._askers.setdefault(about, []).append(top.asker)
             if isinstance(asked, Growth):
-                inner = _Iteration(asked.argument.block, {}, turn)
-                stack.append(_OpenRule(_growth(asked), {}, None, inner, asker))
+                inner = _Iteration(asked.argument.block, {}, top.turn)
+                stack.append(_OpenRule(_growth(asked), {}, None, inner, top.asker))
                 answer = None
             elif isinstance(asked, Signed):
-                stack.append(_OpenRule(self._signed(asked.value), {}, None, turn, asker))
+                stack.append(_OpenRule(self._signed(asked.value), {}, None, top.turn, top.asker))
                 answer = None
             else:
-                answer = self._begin(asked, turn, asker, stack)
-                if subject and answer and asked[1] is None and asked[0] in self._unsigned:
-                    self._unsigned.add(subject)
+                answer = self._begin(asked, top.turn, top.asker, stack)
+                if top.subject and answer and asked[1] is None and asked[0] in self._unsigned:
+                    self._unsigned.add(top.subject)
         assert answer is not None
         return answer
 
@@ -148,7 +154,7 @@ class SizeFacts:
             return known
         step = intervals.parts(known.bounds)[2]
         power_of_two = step & -step  # only that divides both readings
-        bounds = intervals.meet(ANY_INDEX, ANY_INDEX._replace(step=power_of_two))
+        bounds = intervals.meet(ANY_INDEX, evolve(ANY_INDEX, step=power_of_two))
         return linear.unknown(bounds, key=value)
 
     def _begin(

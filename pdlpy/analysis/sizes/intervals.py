@@ -3,14 +3,16 @@
 import operator
 from collections.abc import Hashable
 from math import gcd, lcm
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.analysis.sizes.arithmetic import Arithmetic
 
 LARGEST = (1 << 63) - 1
 
 
-class Size(NamedTuple):
+@frozen
+class Size:
     """A dynamic number: a multiple of `step` from `low` to `high`.
 
     Two sizes that share an identity are the same number.
@@ -31,7 +33,9 @@ ANY_INDEX = Size(-LARGEST - 1, LARGEST)
 
 
 def parts(number: Number) -> tuple[int, int, int]:
-    return (number, number, abs(number)) if isinstance(number, int) else number[:3]
+    if isinstance(number, int):
+        return number, number, abs(number)
+    return number.low, number.high, number.step
 
 
 def between(low: int, high: int, step: int = 1) -> Number:

@@ -63,7 +63,7 @@ def constant(value: int) -> Sum:
 def unknown(bounds: Number, key: Hashable = None, ties: Iterable[Tie] = ()) -> Sum:
     if isinstance(bounds, int):
         return constant(bounds)
-    low, high, step, _ = bounds
+    low, high, step = bounds.low, bounds.high, bounds.step
     if max(-low, high) >> 192:
         # Unbounded sizes multiply to huge bounds. Cutting those off keeps the numbers small.
         low, high = max(low, -1 << 128), min(high, 1 << 128)

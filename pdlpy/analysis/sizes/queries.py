@@ -5,14 +5,17 @@ are followed without recursion. It returns None where the IR shows nothing.
 """
 
 from collections.abc import Generator, Iterable
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
+
+from attrs import frozen
 
 from pdlpy.analysis.sizes import linear
 from pdlpy.analysis.sizes.linear import Sum
 from pdlpy.ir.nodes import Value
 
 
-class Growth(NamedTuple):
+@frozen
+class Growth:
     """Asks what one turn of a loop adds to a number or size that it carries."""
 
     argument: Value
@@ -20,7 +23,8 @@ class Growth(NamedTuple):
     dim: int | None
 
 
-class Signed(NamedTuple):
+@frozen
+class Signed:
     """Asks for what holds of an integer even if its top bit is set and read as a sign."""
 
     value: Value
@@ -30,6 +34,12 @@ Question = tuple[Value, int | None]  # a value and one of its dimensions, or Non
 _Result = TypeVar("_Result")
 Asking = Generator[Question | Growth | Signed, Sum, _Result]
 Rule = Asking[Sum | None]
+
+
+def asked_about(question: Question | Growth | Signed) -> Value:
+    if isinstance(question, Growth):
+        return question.argument
+    return question.value if isinstance(question, Signed) else question[0]
 
 
 def numbers(items: Iterable[Value | int]) -> Asking[list[Sum]]:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from attrs import frozen
+
 from pdlpy.analysis.operands import size_kind
 from pdlpy.analysis.sizes import intervals
 from pdlpy.analysis.sizes.inference import SizeFacts
@@ -46,7 +48,8 @@ def carried_values(
     }
 
 
-class _Test(NamedTuple):
+@frozen
+class _Test:
     direction: str
     left: Value
     right: Value

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from enum import Enum, auto
-from typing import NamedTuple
+
+from attrs import evolve, frozen
 
 from pdlpy.dialects.registry import definition_of, shipped
 from pdlpy.dialects.summaries import RunRule, Runs
@@ -26,7 +27,8 @@ class Doubt(Enum):
     UNREACHED = auto()
 
 
-class Count(NamedTuple):
+@frozen
+class Count:
     """`counted` takes every branch, and gives a loop its fewest turns, but at least one."""
 
     counted: int
@@ -51,7 +53,7 @@ def _capped(count: Count) -> Count:
     if count.counted > _MOST_RUNS:
         least = min(count.least, _MOST_RUNS)
         return Count(_MOST_RUNS, least, None, count.doubts | {Doubt.TOO_OFTEN})
-    return count._replace(most=None) if (count.most or 0) > _MOST_RUNS else count
+    return evolve(count, most=None) if (count.most or 0) > _MOST_RUNS else count
 
 
 def exactly(runs: int, *doubts: Doubt) -> Count:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
+from attrs import evolve, frozen
+
 from pdlpy.analysis.operands import size_kind
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.analysis.trip_counts.blocks import block_runs
@@ -27,7 +29,8 @@ from pdlpy.ir.nodes import Block, Op, Part
 _RECURSIVE = Count(1, 1, None, frozenset({Doubt.RECURSION}))
 
 
-class _Place(NamedTuple):
+@frozen
+class _Place:
     """Where a block is. A routine is a function or an initializer."""
 
     routine: Op | None = None
@@ -87,17 +90,17 @@ class RunCounts:
             op = region.parent
             around = self._places[op.block]
             if _is_routine(op):
-                place = around._replace(routine=op, runs=ONCE)
+                place = evolve(around, routine=op, runs=ONCE)
             else:
-                place = around._replace(runs=around.runs.times(region_runs(region, self._facts)))
+                place = evolve(around, runs=around.runs.times(region_runs(region, self._facts)))
             if run_kind(op) is Runs.EXECUTABLE:
-                place = place._replace(executable=op)
+                place = evolve(place, executable=op)
             elif run_kind(op) is Runs.VARIANT:
-                place = place._replace(variant=op)
+                place = evolve(place, variant=op)
             self._places[region.blocks[0]] = place
             if len(region.blocks) > 1:
                 for inner, runs in block_runs(region, self._facts).items():
-                    self._places[inner] = place._replace(runs=place.runs.times(runs))
+                    self._places[inner] = evolve(place, runs=place.runs.times(runs))
         return self._places[block]
 
     def _read(self, op: Op, symbols: Symbols) -> None:

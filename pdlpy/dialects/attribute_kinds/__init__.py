@@ -1,6 +1,6 @@
 """The kinds of attribute that a definition can ask for, and how a custom form spells each."""
 
-from typing import NamedTuple
+from attrs import evolve, frozen
 
 from pdlpy.dialects.attribute_kinds.enums import Bits, Cases, Prefixed, PrefixedArray
 from pdlpy.dialects.attribute_kinds.plain import (
@@ -45,7 +45,8 @@ __all__ = [
 ]
 
 
-class AttributeDefinition(NamedTuple):
+@frozen
+class AttributeDefinition:
     """An attribute that belongs to the op itself, which MLIR calls inherent."""
 
     kind: AttributeKind = ANY_KIND
@@ -81,7 +82,7 @@ def is_float_kind(kind: AttributeKind) -> bool:
 
 
 def required(spelling: str = "", where: str = "") -> AttributeDefinition:
-    return optional(spelling, where=where)._replace(required=True)
+    return evolve(optional(spelling, where=where), required=True)
 
 
 def optional(
@@ -92,4 +93,4 @@ def optional(
 
 
 def element_of_result(where: str) -> AttributeDefinition:
-    return required(where=where)._replace(typed_like_result=True)
+    return evolve(required(where=where), typed_like_result=True)

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
+
+from attrs import frozen
 
 from pdlpy.dialects.reading import Reading
 from pdlpy.ir.kinds import REGION_MARK
@@ -13,7 +15,8 @@ from pdlpy.ir.types import Type
 NONE, FIRST, SECOND, ALL = slice(0), slice(1), slice(1, 2), slice(None)
 
 
-class Notation(NamedTuple):
+@frozen
+class Notation:
     """How a directive is read, and what its arguments name. `read` takes a Reading, then those."""
 
     read: Callable[..., None]

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from attrs import evolve
+
 from pdlpy.dialects.mlir_opt.diagnostics import Diagnostics, without_excerpts
 from pdlpy.dialects.mlir_opt.locations import without_locations
 from pdlpy.dialects.mlir_opt.tool import Tool
@@ -102,7 +104,7 @@ def rejection(
 
     error = Diagnostics(again.messages, sent, locate).first_error()
     if error is None:
-        failure = failed._replace(messages=without_excerpts(failed.messages)).failure()
+        failure = evolve(failed, messages=without_excerpts(failed.messages)).failure()
         blame = quoted("\n".join(authors.blame(None)))
         return nowhere.error(f"the result was not verified, because {failure}{blame}")
     op = None if error.offset is None else op_at(error.offset)

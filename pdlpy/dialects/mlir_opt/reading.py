@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from attrs import evolve
+
 from pdlpy import collector
 from pdlpy.dialects.mlir_opt.diagnostics import Diagnostics, without_excerpts
 from pdlpy.dialects.mlir_opt.locations import PIPED, with_file_name, without_locations
@@ -76,7 +78,7 @@ def _messages(done: Finished, file: Source, sent: Source) -> str:
 def _failure(done: Finished, file: Source, sent: Source) -> PdlError:
     error = Diagnostics(done.messages, sent, partial(Location, file)).first_error()
     if file.is_bytecode or error is None:
-        message = done._replace(messages=_messages(done, file, sent)).failure()
+        message = evolve(done, messages=_messages(done, file, sent)).failure()
         return Unplaced(file, 0).error(message)
     place = Unplaced(file, 0) if error.offset is None else Location(file, error.offset)
     return place.error(f"{done.program} rejects this file: {error.message}{quoted(error.rest)}")

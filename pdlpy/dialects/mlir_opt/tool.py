@@ -7,7 +7,7 @@ import shlex
 import tempfile
 from collections.abc import Container, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from pdlpy import files, limits, programs
 from pdlpy.programs import Finished
@@ -67,7 +67,7 @@ class Tool:
         with programs.cleanup_on_sigterm(), tempfile.NamedTemporaryFile(suffix=".mlirbc") as copy:
             files.write_pieces(copy, [source.text])
             done = self._run([*flags, copy.name], "")
-        return done._replace(messages=done.messages.replace(f"{copy.name}:0:0", source.name))
+        return evolve(done, messages=done.messages.replace(f"{copy.name}:0:0", source.name))
 
     def print(self, text: str, *, with_locations: bool, as_text: bool) -> Finished:
         """Have pdlpy's result verified and printed."""

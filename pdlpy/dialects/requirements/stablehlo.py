@@ -30,7 +30,7 @@ from pdlpy.ir.types import Type, extras_of, is_complex, is_float, is_integer, pa
 def _kind(dtype: Type) -> Hashable:
     """Two quantized types count as one if only their scales and zero points differ."""
     parts = quantized(dtype)
-    return (*parts[:3], parts.axis is None) if parts else dtype
+    return (parts.storage, parts.limits, parts.expressed, parts.axis is None) if parts else dtype
 
 
 def _expressed(dtype: Type) -> Type | None:

@@ -1,7 +1,8 @@
 """The shapes of StableHLO's results."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from attrs import fields_dict, frozen
 
 from pdlpy.dialects.hlo import GATHER_FIELDS, SCATTER_FIELDS
 from pdlpy.dialects.op_view import OpView, Shape, UnmetError, need
@@ -142,7 +143,8 @@ def sort(op: OpView) -> Shape | None:
 # Gathering and scattering. One is the other run backwards, and they name the same things apart.
 
 
-class _Indexing(NamedTuple):
+@frozen
+class _Indexing:
     """Which dimensions of a gather or a scatter play which part."""
 
     window: tuple[int, ...]  # of the gathered slices: those that run through a slice
@@ -158,7 +160,7 @@ def _indexing(
     """The dimension numbers, and the shape of the grid of indices."""
     dims, names = (
         _Indexing(*(field(numbers, key) for key in fields)),
-        dict(zip(_Indexing._fields, fields)),
+        dict(zip(fields_dict(_Indexing), fields)),
     )
     vector = number_in(numbers, "index_vector_dim")
     need(0 <= vector <= len(indices), "index_vector_dim must be at most the rank of the indices")

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from attrs import evolve
+
 from pdlpy.dialects import blocks
 from pdlpy.dialects.attribute_kinds import required
 from pdlpy.dialects.definition import Dialect
@@ -60,7 +62,7 @@ _with_body(
     " to affine-bound(upper, upperBoundMap) [[ step $step:index ]]"
     f" [[ iter_args {CARRIED} ]] region attr-dict",
     attributes={
-        "step": required("index", "value(>=1)")._replace(default="1 : index"),
+        "step": evolve(required("index", "value(>=1)"), default="1 : index"),
         **dict.fromkeys(("lowerBoundMap", "upperBoundMap"), _MAP),
     },
     segmented=True,

@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+from attrs import evolve
+
 from pdlpy.dialects import blocks, hlo
 from pdlpy.dialects.attribute_kinds import AttributeDefinition, PrefixedArray, optional, required
 from pdlpy.dialects.definition import Dialect
@@ -53,7 +55,7 @@ def _elementwise(names: str, count: int, takes: str, gives: str = "", **facts: A
 # Elementwise
 _each = partial(define_each, _elementwise, "stablehlo")
 _ACCURATE: dict[str, Any] = {
-    "attributes": {"result_accuracy": hlo.ACCURACY._replace(required=False)},
+    "attributes": {"result_accuracy": evolve(hlo.ACCURACY, required=False)},
     "where": "stablehlo.alike(operands, result) stablehlo.accuracy()",
 }
 _each("ceil floor round_nearest_afz=round round_nearest_even=roundeven", 1, "QuantizableFloats")
@@ -305,7 +307,7 @@ _op(
     attributes={
         **_PRECISIONS,
         "dot_dimension_numbers": hlo.DOT,
-        "algorithm": hlo.ALGORITHM._replace(required=False),
+        "algorithm": evolve(hlo.ALGORITHM, required=False),
     },
 )
 _EINSUM = f", config = $einsum_config:quoted {_TYPES}"
@@ -399,7 +401,7 @@ _define(
     where=_REDUCES,
     shape="stablehlo.reduce_window",
     attributes={
-        "window_dimensions": _POSITIVE._replace(required=True),
+        "window_dimensions": evolve(_POSITIVE, required=True),
         **dict.fromkeys(("base_dilations", "window_dilations"), _POSITIVE),
         **_WINDOW,
     },
@@ -537,7 +539,7 @@ _kept(
 )
 
 # Between devices
-_CHANNEL = {"channel_handle": hlo.CHANNEL._replace(required=False)}
+_CHANNEL = {"channel_handle": evolve(hlo.CHANNEL, required=False)}
 _GROUPS = {"replica_groups": required("dense<i64>"), **_CHANNEL}
 _GLOBAL = {**_GROUPS, "use_global_device_ids": optional("unit")}
 _PAIRS = optional("dense<i64>")
@@ -594,7 +596,7 @@ _kept(
     "collective_permute",
     _ONE,
     where="stablehlo.each_alike(operands, result) stablehlo.pairs_devices()",
-    attributes={"source_target_pairs": _PAIRS._replace(required=True), **_CHANNEL},
+    attributes={"source_target_pairs": evolve(_PAIRS, required=True), **_CHANNEL},
 )
 _kept(
     "async_start",

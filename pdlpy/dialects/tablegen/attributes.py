@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+
+from attrs import evolve, frozen
 
 from pdlpy.dialects.attribute_kinds import Number, Prefixed
 from pdlpy.dialects.tablegen.predicates import ANY, UNKNOWN, both, condition_of
@@ -15,7 +16,8 @@ _DENSE_ARRAY = re.compile(r"Dense(Bool|[IF]\d+)ArrayAttr")
 _PROPERTY_KINDS = {"int32_t": "i32", "int64_t": "i64", "StringRef": "quoted"}
 
 
-class OdsAttribute(NamedTuple):
+@frozen
+class OdsAttribute:
     """The parts of an `attribute` line."""
 
     kind: str
@@ -33,7 +35,8 @@ def translate_attribute(record: Record, name_for: Callable[[Record], str]) -> Od
     translated = _translated(record, name_for)
     limits = (limit for layer in record.layers() for limit in layer.all("attrConstraints"))
     condition = both(filter(lambda text: text != UNKNOWN, map(condition_of, limits)))
-    return translated._replace(
+    return evolve(
+        translated,
         is_property=record.is_a("Property"),
         keyword=_keyword(record),
         condition="" if condition == ANY else condition,

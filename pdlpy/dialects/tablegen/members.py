@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from enum import Enum, auto
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.dialects.reading import RESULT
 from pdlpy.dialects.tablegen.attributes import OdsAttribute, translate_attribute
@@ -16,7 +17,8 @@ class Role(Enum):
     SUCCESSOR = auto()
 
 
-class Member(NamedTuple):
+@frozen
+class Member:
     """`mark` is as in a signature: empty for one value, `?` for none or one, `*` for any number."""
 
     name: str

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Container, Iterable
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.dialects.constraints import is_reserved
 from pdlpy.dialects.dialect_file import HEADING, VERSION, DialectFile
@@ -16,7 +17,8 @@ _LONGEST_UNNAMED = 30
 COMMON_FILES = ("CommonTypeConstraints.td", "CommonAttrConstraints.td")
 
 
-class Translation(NamedTuple):
+@frozen
+class Translation:
     """The text of a dialect file, and what it lacks."""
 
     text: str

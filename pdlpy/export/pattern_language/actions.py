@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from pdlpy.export.pattern_language.text import (
     WIDTH,
     Writer,
@@ -29,7 +31,7 @@ def merged(actions: Sequence[Action]) -> list[Action]:
         if isinstance(action, Annotate) and isinstance(last, Annotate) and last.op is action.op:
             entries = (*last.attributes, *action.attributes)
             if all(key.constant for key, _ in entries):
-                joined[-1] = last._replace(attributes=tuple(dict(entries).items()))
+                joined[-1] = evolve(last, attributes=tuple(dict(entries).items()))
                 continue
         joined.append(action)
     return joined

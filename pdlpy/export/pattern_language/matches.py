@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from attrs import evolve
+
 from pdlpy.export.pattern_language.text import Writer, call_lines, filled, key_text, listed, op_name
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
@@ -65,17 +67,17 @@ class MatchWriter:
         return f"{text}: {written}" if written else text
 
     def value(self, operand: Operand) -> str:
-        writer, (value, same_as, usual) = self.writer, operand.slot
+        writer, slot = self.writer, operand.slot
         if op := operand.definer:
             index, is_shaped = operand.result_index, isinstance(operand.type, Shape)
-            is_named = writer.needs(op.term) or writer.needs(value)
+            is_named = writer.needs(op.term) or writer.needs(slot.term)
             text = self.statement(op, may_nest=not (index or is_shaped or is_named))
-            writer.names[value] = f"{writer.names[op.term]}.{index}"
-            return writer.names[value] if index else text
-        if same_as:
-            return writer.operand(same_as)
-        is_wanted = usual or writer.needs(value) or value in writer.given
-        return writer.name(value, usual) if is_wanted else "_"
+            writer.names[slot.term] = f"{writer.names[op.term]}.{index}"
+            return writer.names[slot.term] if index else text
+        if slot.same_as:
+            return writer.operand(slot.same_as)
+        is_wanted = slot.usual_name or writer.needs(slot.term) or slot.term in writer.given
+        return writer.name(slot.term, slot.usual_name) if is_wanted else "_"
 
     def more_operands(self, more: Operand) -> str:
         if more.definer:
@@ -93,7 +95,7 @@ class MatchWriter:
         if slot.usual_name:
             return self.writer.names.get(slot.term) or self.writer.name(slot.term, slot.usual_name)
         usual = f"{self.writer.given.get(value, 'd')}{dim}".upper()
-        return self.slot(slot._replace(usual_name=usual)) or "?"
+        return self.slot(evolve(slot, usual_name=usual)) or "?"
 
     def slot(self, slot: Slot) -> str | None:
         """What it must equal, or a new name for it, or None if nothing is said of it."""
@@ -111,7 +113,7 @@ class MatchWriter:
     def results(self, op: MatchedOp) -> str:
         entries = [self.slot(slot) or "_" for slot in op.results]
         if op.more_results:
-            more = self.slot(op.more_results._replace(usual_name="Ts"))
+            more = self.slot(evolve(op.more_results, usual_name="Ts"))
             if not (more or entries):
                 return ""
             entries.append(f"{more or ''}...")

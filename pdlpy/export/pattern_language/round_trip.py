@@ -8,7 +8,7 @@ from pdlpy.export.pattern_language.actions import merged
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import Printer
-from pdlpy.rules.rule import Annotate, Assign, Create, Rule
+from pdlpy.rules.rule import Action, Annotate, Assign, Create, NewRegion, Rule, parts_of
 from pdlpy.rules.structure.tests import consequences, opened
 from pdlpy.rules.terms import make_term
 from pdlpy.source import Location, shorten
@@ -49,8 +49,8 @@ class _Essence:
             if part not in self.keys:
                 self.keys[part] = self.of_term(part)
             return self.keys[part]
-        if isinstance(part, tuple) and not isinstance(part, Location):
-            return tuple(map(self.of, part))
+        if isinstance(part, tuple | Action | NewRegion) and not isinstance(part, Location):
+            return tuple(map(self.of, parts_of(part)))
         return None
 
     def of_term(self, term: Term) -> Hashable:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
+from attrs import evolve, frozen
+
 from pdlpy import limits
 from pdlpy.dialects.registry import Catalog
 from pdlpy.export.converted import UnsayableError
@@ -38,7 +40,8 @@ class Attempt(NamedTuple):
         return (*self.rule.tests, *self.chosen)
 
 
-class Cases(NamedTuple):
+@frozen
+class Cases:
     """Those of one pattern, and how they together differ from it."""
 
     rules: Sequence[Rule]
@@ -121,4 +124,4 @@ def _split(attempt: Attempt, choice: ChoiceError) -> Iterator[Attempt]:
         if isinstance(choice, EitherError):
             yield attempt._replace(decided={**attempt.decided, choice.either: option})
         else:
-            yield attempt._replace(chosen=(*attempt.chosen, cause._replace(term=option)))
+            yield attempt._replace(chosen=(*attempt.chosen, evolve(cause, term=option)))

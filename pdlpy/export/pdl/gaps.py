@@ -49,7 +49,7 @@ def _outline(name: str, rules: Sequence[Rule]) -> Pattern:
             return test
         is_natural = asked.args[1].constant and asked.args[1].value >= 0
         equal = make_term(fn.EQ, make_term(fn.INT_OF, asked.args[0]), asked.args[1])
-        return test._replace(term=equal) if is_natural else test
+        return evolve(test, term=equal) if is_natural else test
 
     outlined = tuple(evolve(rule, tests=tuple(map(plain, rule.tests))) for rule in rules)
     return Pattern(name, 0, outlined, outlined, outlined)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 
+from attrs import evolve
+
 from pdlpy.dialects.registry import Catalog
 from pdlpy.export.converted import UnsayableError
 from pdlpy.export.pdl import choices
@@ -115,7 +117,7 @@ class Match:
             yield test
             return
         for part in parts:
-            yield from self._opened(test._replace(term=part), decided)
+            yield from self._opened(evolve(test, term=part), decided)
 
     def _takes(self, test: Test) -> bool:
         self.graph.cause = test

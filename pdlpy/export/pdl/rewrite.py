@@ -6,6 +6,8 @@ Where pdlpy would refuse the rewrite for a missing value or a wrong type, the ma
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from attrs import frozen
+
 from pdlpy import limits
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.new_attributes import bare_value, in_kind, typed_value, with_segments
@@ -37,7 +39,8 @@ from pdlpy.rules.terms import ROOT, literal, make_term, variable
 from pdlpy.source import Location
 
 
-class Rest(NamedTuple):
+@frozen
+class Rest:
     """An op's operands or results from some index on, or their types, of an unknown number."""
 
     op: Node
@@ -49,7 +52,8 @@ class Rest(NamedTuple):
 Item = Node | Rest
 
 
-class NewOp(NamedTuple):
+@frozen
+class NewOp:
     """Types of None follow from its definition."""
 
     op: Node

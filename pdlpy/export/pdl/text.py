@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from attrs import evolve
+
 from pdlpy.export.converted import UnsayableError
 from pdlpy.export.pattern_language.text import untaken
 from pdlpy.export.pdl.graph import Node
@@ -215,7 +217,7 @@ class PatternText:
         handles = []
         for item in items:
             if isinstance(item, Rest):
-                handles += self._rest(item._replace(op=self._at_hand(item.op, location)), location)
+                handles += self._rest(evolve(item, op=self._at_hand(item.op, location)), location)
             elif item.term.sort is TYPE:
                 handles.append(self._type(self._at_hand(item, location)))
             elif item.own in self._names:
@@ -226,7 +228,7 @@ class PatternText:
         return handles
 
     def _rest(self, rest: Rest, location: Location) -> list[_Handle]:
-        op, side, start, are_types = rest
+        op, side, start, are_types = rest.op, rest.side, rest.start, rest.are_types
         is_open = op.known(side.length) is None
         if is_open and side is RESULT_SIDE and not are_types:
             self._needed.add(op)

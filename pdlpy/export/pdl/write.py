@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 from typing import NamedTuple
 
+from attrs import evolve
+
 from pdlpy import limits
 from pdlpy.export.converted import Converted, UnsayableError, refusal, require_one_phase
 from pdlpy.export.pattern_language.text import comment, untaken
@@ -49,7 +51,7 @@ def write_pdl(patterns: PatternSet, skip_unsupported: bool) -> Converted:
             leave_out(first, error)
             continue
         overlooked = (overlooked_attributes(rule, patterns.catalog.find) for rule in rules)
-        found = found._replace(remarks=[*found.remarks, *dict.fromkeys(chain(*overlooked))])
+        found = evolve(found, remarks=[*found.remarks, *dict.fromkeys(chain(*overlooked))])
         written.append(found)
         total += len(found.cases)
         if total > limits.PATTERNS:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from attrs import evolve, frozen
+
 from pdlpy.export.converted import UnsayableError
 from pdlpy.export.tuning_spec.terms import Replacement, spelling_of, substituted
 from pdlpy.ir.types import Type
@@ -68,7 +70,8 @@ class Condition(NamedTuple):
     written: Test
 
 
-class Case(NamedTuple):
+@frozen
+class Case:
     """What a rule still asks and sets, once the values in the last three fields are put in."""
 
     meaning: Meaning | None  # of the root
@@ -115,21 +118,21 @@ class Case(NamedTuple):
             Setting(substituted(key, replacement), substituted(value, replacement), place)
             for key, value, place in self.settings
         )
-        return self._replace(conditions=conditions, settings=settings)
+        return evolve(self, conditions=conditions, settings=settings)
 
     def given(self, values: Mapping[Term, object]) -> Case:
         return self.changed({term: literal(value, term.sort) for term, value in values.items()}.get)
 
     def choosing(self, spelling: str, value: object) -> Case:
         case = self.given(dict.fromkeys(self.asked(spelling), value))
-        return case._replace(chosen={**self.chosen, spelling: value})
+        return evolve(case, chosen={**self.chosen, spelling: value})
 
     def about(self, asked: Term) -> Case:
         """Just the conditions that speak of it, for trying many values of it quickly."""
         conditions = tuple(
             condition for condition in self.conditions if asked in subterms([condition.term])
         )
-        return self._replace(conditions=conditions, settings=())
+        return evolve(self, conditions=conditions, settings=())
 
     def constants_beside(self, asked: Term) -> list[Any]:
         """Those in the comparisons that speak of it."""

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
+from attrs import evolve
+
 from pdlpy import limits
 from pdlpy.export.converted import UnsayableError
 from pdlpy.export.tuning_spec.case import Case, Condition
@@ -57,7 +59,7 @@ def _dtypes_of(case: Case, value: Term) -> _Dtypes:
     for dtype in *named, *usual, *unusual:
         if dtype in allowed or not trial.given({asked: dtype}).is_possible:
             continue
-        typed = case._replace(dtypes={**case.dtypes, value: dtype})
+        typed = evolve(case, dtypes={**case.dtypes, value: dtype})
         if not all(type_ == total or widens(type_, total) for type_, total in _sums(typed)):
             continue
         if (typed := typed.given({asked: dtype})).is_possible:
@@ -116,7 +118,7 @@ def _by_choices(whole: Case) -> Iterator[Case]:
             asked = choice.term if truth else build.negate(choice.term)
             decided = case.given({choice.term: truth})
             added = (choice._replace(term=part) for part in build.conjuncts(asked))
-            pending.append(decided._replace(conditions=(*decided.conditions, *added)))
+            pending.append(evolve(decided, conditions=(*decided.conditions, *added)))
     raise too_many()
 
 
@@ -132,7 +134,7 @@ def _first_choice(case: Case) -> Condition | None:
             continue
         seen.add(part)
         if part.builtin is fn.IF:
-            return Condition(part.args[0], written._replace(term=part.args[0]))
+            return Condition(part.args[0], evolve(written, term=part.args[0]))
         if part.builtin in (fn.AS_ATTR, fn.LIST_OF, fn.TEXT, fn.MLIR):
             flags += (Condition(arg, written) for arg in part.args if arg.sort is BOOL)
         pending += (Condition(arg, written) for arg in part.args)
@@ -199,7 +201,7 @@ class Splitter:
                 known[call] = len(form.loops_of(call.args[1].value))
         for call in case.asked("padding"):
             known[call] = (0, 0) * len(form.windows)
-        return case.given(known)._replace(ranks=ranks)
+        return evolve(case.given(known), ranks=ranks)
 
     def _by_factors(self, case: Case, word: str) -> Iterator[Case]:
         """The indexing maps that a matcher is given hold the strides and dilations too."""
@@ -232,8 +234,8 @@ class Splitter:
             )
         for count in range(_MOST_LOOPS + 1):
             counts = (*case.chosen.get("loop_count", ()), (role, count))
-            counted = case.given({calls[0]: count})._replace(
-                chosen={**case.chosen, "loop_count": counts}
+            counted = evolve(
+                case.given({calls[0]: count}), chosen={**case.chosen, "loop_count": counts}
             )
             yield from self._by_loops(counted) if counted.is_possible else ()
 
@@ -278,7 +280,7 @@ class Splitter:
         if not as_tensor.is_possible:
             raise UnsayableError("a spec can ask for a tensor, but for no other container")
         tensors = (*case.chosen.get("tensors", ()), value)
-        as_tensor = as_tensor._replace(chosen={**case.chosen, "tensors": tensors})
+        as_tensor = evolve(as_tensor, chosen={**case.chosen, "tensors": tensors})
         for ranked in self._each(lambda part: self._by_rank(part, value), [as_tensor]):
             for typed in self._each(lambda part: self._by_dtype(part, value), [ranked]):
                 yield from self._by_other_types(typed)
@@ -299,7 +301,7 @@ class Splitter:
                 f" {ranks[-1]}"
             )
         for rank in ranks:
-            yield case.given({asked: rank})._replace(ranks={**case.ranks, value: rank})
+            yield evolve(case.given({asked: rank}), ranks={**case.ranks, value: rank})
 
     def _by_dtype(self, case: Case, value: Term) -> Iterator[Case]:
         if value in case.dtypes:
@@ -333,4 +335,4 @@ class Splitter:
         ):
             self._note("it takes no op that widens one input as signed and the other as unsigned")
         for sign in ("signed", "unsigned") if any(has_sign) else ("",):
-            yield with_signs(sign, sign)._replace(chosen={**case.chosen, "cast": sign})
+            yield evolve(with_signs(sign, sign), chosen={**case.chosen, "cast": sign})

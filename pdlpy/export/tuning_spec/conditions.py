@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from math import lcm
 
+from attrs import evolve
+
 from pdlpy.dialects.reading import DYNAMIC
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.type_rules import TypeOfAttribute
@@ -101,7 +103,7 @@ class Conditions:
         """Inside `or` and `not`, where what one part says of an op helps to ask another."""
         together = Test(build.all_of(parts), self._case.conditions[0].written.location)
         added = (Condition(part, together) for part in parts)
-        case = self._case._replace(conditions=(*self._case.conditions, *added))
+        case = evolve(self._case, conditions=(*self._case.conditions, *added))
         case = in_plain_terms(case, self._find)
         inner = Conditions(case, self._find, self._written, self._notes)
         return all_of(

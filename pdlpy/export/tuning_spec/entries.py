@@ -121,7 +121,7 @@ class Translation:
         if case.given({result: None}).is_possible:
             self._of_conditions.gap("a spec takes no op that has no result")
         condition = Condition(has_one, Test(has_one, self.rule.location))
-        return case._replace(conditions=(*case.conditions, condition))
+        return evolve(case, conditions=(*case.conditions, condition))
 
     @staticmethod
     def _meaning(tests: Sequence[Test]) -> Meaning | None:

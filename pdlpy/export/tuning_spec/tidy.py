@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from attrs import evolve
+
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.signature import Group
@@ -109,10 +111,11 @@ def _without_least_ranks(case: Case) -> Case:
         is_shaped = case.meaning is not None and value.args[0] is ROOT
         return bool(test.args[0].value <= least.get(value, 0 if is_shaped else -1))
 
-    return case._replace(
+    return evolve(
+        case,
         conditions=tuple(
             condition for condition in case.conditions if not is_implied(condition.term)
-        )
+        ),
     )
 
 
@@ -146,4 +149,4 @@ def with_loops_tied(case: Case) -> Case:
         return pin.term.args[1] if pin else None
 
     rest = case.changed(pinned)
-    return rest._replace(conditions=(*pins.values(), *rest.conditions))
+    return evolve(rest, conditions=(*pins.values(), *rest.conditions))

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from attrs import evolve, frozen
+
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
@@ -17,7 +19,8 @@ class Count(NamedTuple):
     is_exact: bool = False
 
 
-class Mention(NamedTuple):
+@frozen
+class Mention:
     """`creation` is the action that makes a new op, and `keys` are then its attributes."""
 
     op: Term
@@ -40,7 +43,7 @@ def firm_tests(rule: Rule) -> Iterator[Test]:
         test = pending.pop()
         if test.term.builtin is fn.SOME_USER:
             inner = build.conjuncts(test.term.args[2])
-            pending += [test._replace(term=term) for term in reversed(inner)]
+            pending += [evolve(test, term=term) for term in reversed(inner)]
         elif test.term.builtin:
             yield test
 

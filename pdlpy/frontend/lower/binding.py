@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.frontend import syntax
 from pdlpy.frontend.lower import truncation, wildcards
@@ -24,7 +25,8 @@ LIKE_A_DTYPE = re.compile(
 )
 
 
-class _Postponed(NamedTuple):
+@frozen
+class _Postponed:
     """A comparison that may use any name, so it waits until all are bound, but keeps its place."""
 
     position: int
@@ -59,13 +61,15 @@ class Binding:
 
     def _compare_postponed(self) -> None:
         expressions, scope = self._expressions, self.scope
-        for position, node, found, may_be_a_set in self._later:
-            wanted = expressions.term(node, scope)
-            truncation.forbid_beside([found], [node], scope)
-            compare = expressions.is_in if may_be_a_set and wanted.sort.item else expressions.equals
-            with blaming(node.span):
-                condition = compare(found, wanted, node.span, scope)
-            self._steps[position] = Test(condition, node.span.location)
+        for later in self._later:
+            wanted = expressions.term(later.node, scope)
+            truncation.forbid_beside([later.found], [later.node], scope)
+            compare = (
+                expressions.is_in if later.may_be_a_set and wanted.sort.item else expressions.equals
+            )
+            with blaming(later.node.span):
+                condition = compare(later.found, wanted, later.node.span, scope)
+            self._steps[later.position] = Test(condition, later.node.span.location)
 
     def _type(self, node: Expression, value: Term) -> None:
         type_ = make_term(fn.TYPE_OF, value)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from pdlpy.dialects.attribute_kinds import Cases
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.frontend import syntax
@@ -408,7 +410,7 @@ def _through(constraint: str, test: Test) -> Test:
     reason = test.reason
     if reason and not reason.constraint:
         reason = reason._replace(constraint=constraint)
-    return test._replace(via=constraint, reason=reason)
+    return evolve(test, via=constraint, reason=reason)
 
 
 def _misplaced(node: Expression) -> str:

@@ -127,7 +127,7 @@ class PatternFile:
         as_plain = syntax.Param(node.span, node.name, node.choices, node.choices[0])
         chosen = self._parameter(as_plain, self._for_options, inner)
         # No command tries its other values.
-        self.parameters.append(chosen._replace(choices=(chosen.value,)))
+        self.parameters.append(evolve(chosen, choices=(chosen.value,)))
         self._items(node.items, inner, phase)
 
     def _items(self, items: Sequence[Item], scope: Scope, phase: _Phase | None = None) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from pdlpy.frontend import syntax
 from pdlpy.frontend.lower.expressions import Expressions
@@ -25,7 +25,8 @@ class Imported(NamedTuple):
     phase: syntax.Span | None  # of the one that it is included in
 
 
-class Placed(NamedTuple):
+@frozen
+class Placed:
     """An import, with the name of its phase and the names that its priority can use."""
 
     include: syntax.Include
@@ -38,11 +39,14 @@ def imported_rules(imports: Sequence[Placed], own_names: Collection[str]) -> Ite
     taken = set(own_names)
     written = {rule.name for placed in imports for rule in placed.file.patterns.rules}
     floors: dict[str | None, int] = {}  # a phase's next list goes below this
-    for include, (patterns, is_list), phase, scope in imports:
+    for placed in imports:
+        include, phase, (patterns, is_list) = placed.include, placed.phase, placed.file
         priorities = [rule.priority for rule in patterns.rules] or [0]
         shift = 0
         if include.priority is not None:
-            shift = Expressions().constant(include.priority, scope, INT).value - min(priorities)
+            shift = Expressions().constant(include.priority, placed.scope, INT).value - min(
+                priorities
+            )
         elif is_list:
             shift = floors.get(phase, 0) - 1 - max(priorities)
             floors[phase] = min(priorities) + shift

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple
 
+from attrs import frozen
+
 from pdlpy import limits
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.frontend import syntax
@@ -38,7 +40,8 @@ def blaming(span: Span) -> Iterator[None]:
         raise span.error(str(error)) from None
 
 
-class Declaration(NamedTuple):
+@frozen
+class Declaration:
     """A const, def or constraint. It is lowered where it is used, so order never matters."""
 
     node: syntax.Const | syntax.Def | syntax.Constraint

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
+
+from attrs import frozen
 
 from pdlpy import limits
 from pdlpy.source import PdlError, shorten
@@ -50,7 +52,8 @@ class LimitError(MalformedError):
     """Text is past a limit, so trying another reading of it is pointless."""
 
 
-class Entry(NamedTuple):
+@frozen
+class Entry:
     """An attribute's text, and the span of its ` = value` after the key."""
 
     text: str

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy import limits
 from pdlpy.ir.literals.cursor import (
@@ -69,7 +70,8 @@ LONGEST_CACHED_LINE = 4000
 _LONGEST_SYMBOL = 500
 
 
-class Piece(NamedTuple):
+@frozen
+class Piece:
     """What a stretch of an op's text is like, apart from its place and its digits."""
 
     stop: int

@@ -299,7 +299,7 @@ class _Checker:
                     break
                 tests = [Test(condition, rule.location) for condition in conditions]
                 sure.append(evolve(rule, tests=(*rule.tests, *tests)))
-            certain.append(rival._replace(sure=_first_that_matches(rival.written, sure)))
+            certain.append(evolve(rival, sure=_first_that_matches(rival.written, sure)))
         return None if self.proofs.cover(pattern, certain) else doubt
 
     def shadowed(

@@ -3,9 +3,11 @@
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from attrs import evolve
+
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.rules.model import Term
-from pdlpy.rules.rule import Action, Annotate, Create, Erase, Replace, Rule, all_actions
+from pdlpy.rules.rule import Action, Annotate, Create, Erase, Replace, Rule, all_actions, parts_of
 from pdlpy.rules.structure.awareness import Awareness
 from pdlpy.rules.structure.tests import names_asked
 from pdlpy.rules.terms import ROOT, plain
@@ -84,11 +86,11 @@ class Shapes:
             return self.of_term(part, gaps)
         if isinstance(part, Annotate | Create) and all(key.constant for key, _ in part.attributes):
             by_key = {str(key.value): (key, value) for key, value in part.attributes}
-            part = part._replace(attributes=tuple(by_key[key] for key in sorted(by_key)))
+            part = evolve(part, attributes=tuple(by_key[key] for key in sorted(by_key)))
         if isinstance(part, Location):
             return None
-        if isinstance(part, tuple):
-            return type(part), *(self._of(inner, gaps) for inner in part)
+        if parts := parts_of(part):
+            return type(part), *(self._of(inner, gaps) for inner in parts)
         assert isinstance(part, Hashable)
         return part
 
@@ -104,7 +106,7 @@ def _joined(actions: Sequence[Action]) -> list[Action]:
             and last.op is action.op
             and not action.passed_on  # those would replace what the last one names
         ):
-            joined[-1] = last._replace(attributes=(*last.attributes, *action.attributes))
+            joined[-1] = evolve(last, attributes=(*last.attributes, *action.attributes))
         else:
             joined.append(action)
     return joined

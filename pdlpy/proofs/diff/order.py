@@ -19,7 +19,7 @@ from pdlpy.proofs.diff.rivals import Rivals
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import OP_NAMES
 from pdlpy.rules.model import Reach, Term
-from pdlpy.rules.rule import Annotate, Create, Erase, Replace, all_actions
+from pdlpy.rules.rule import Annotate, Create, Erase, Replace, all_actions, parts_of
 from pdlpy.rules.sorts import STR, VALUE
 from pdlpy.rules.terms import ROOT, make_term, subterms
 
@@ -184,8 +184,8 @@ def _terms(case: Case, with_tests: bool) -> Iterator[Term]:
         part = pending.pop()
         if isinstance(part, Term):
             found.append(part)
-        elif isinstance(part, tuple):
-            pending += part
+        else:
+            pending += parts_of(part)
     return subterms(found)
 
 

@@ -7,6 +7,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import count, takewhile
 from typing import NamedTuple
 
+from attrs import frozen
+
 from pdlpy.ir.attributes import Attribute, mnemonic
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Block, Op, Value
@@ -19,7 +21,8 @@ from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.source import shorten
 
 
-class Change(NamedTuple):
+@frozen
+class Change:
     """An op of the module, the pattern that took it in each run, and what came out otherwise."""
 
     op: Op

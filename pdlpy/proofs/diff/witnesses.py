@@ -121,10 +121,10 @@ class Witnesses:
             return None
         if not found:
             return None
-        op, old, new, details = next(
-            (change for change in found if change.op.offset == root), found[-1]
+        shown = next((change for change in found if change.op.offset == root), found[-1])
+        return Difference(
+            shown.old, shown.new, text, None, shown.op.name, shown.details, described(*self._sets)
         )
-        return Difference(old, new, text, None, op.name, details, described(*self._sets))
 
 
 def _with_more(facts: Facts) -> Iterator[Facts]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
+
+from attrs import evolve, frozen
 
 from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.rules import builtins as fn
@@ -16,7 +18,8 @@ from pdlpy.rules.sorts import ATTR, BOOL, FLOAT, INT, Sort
 _FIRST_CONSTANT = 1_000_000  # far from the small numbers that the solver picks for the unknown
 
 
-class AttributeDetails(NamedTuple):
+@frozen
+class AttributeDetails:
     """The names under which a solution gives what a witness needs of an attribute."""
 
     kind: str
@@ -50,9 +53,7 @@ class Encoding:
         if sort is BOOL:
             return Symbol(unproved, FALSE, TRUE if value is True else FALSE)
         if sort is INT:
-            return of_number(numbers.constant(known or 0), unproved, absent)._replace(
-                constant=known
-            )
+            return evolve(of_number(numbers.constant(known or 0), unproved, absent), constant=known)
         amount = real(known) if sort is FLOAT and known is not None else None
         return Symbol(unproved, absent, self.identity(known), real=amount, constant=known)
 
@@ -81,7 +82,7 @@ class Encoding:
         unproved = both(neg(missing), doubt)
         if term.sort is BOOL:
             return Symbol(unproved, FALSE, both(neg(missing), own.value))
-        return own._replace(unproved=unproved, absent=either(missing, both(neg(doubt), own.absent)))
+        return evolve(own, unproved=unproved, absent=either(missing, both(neg(doubt), own.absent)))
 
     def _named(self, term: Term, symbol: Symbol) -> Symbol:
         """Each part gets a name, which keeps formulas small and lets a solution be read back."""
@@ -109,5 +110,5 @@ class Encoding:
             identity = number.identity and name("i", number.identity)
             if identity and term.builtin in fn.SIZES:
                 self.steps[term] = name("s", numbers.STEP(identity))
-            number = number._replace(low=value, high=high, identity=identity)
+            number = evolve(number, low=value, high=high, identity=identity)
         return Symbol(unproved, absent, value, number, symbol.real)

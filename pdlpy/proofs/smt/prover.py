@@ -6,9 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, groupby
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.ir.literals.cursor import MalformedError
@@ -26,7 +25,8 @@ def is_modelled(test: Test) -> bool:
     return not test.term.late
 
 
-class Pattern(NamedTuple):
+@frozen
+class Pattern:
     """A pattern as the prover sees it. It has a rule for each way in which it can match."""
 
     name: str
@@ -42,7 +42,7 @@ class Pattern(NamedTuple):
 
     @property
     def as_written(self) -> Pattern:
-        return self._replace(rules=self.written, sure=self.written)
+        return evolve(self, rules=self.written, sure=self.written)
 
     @property
     def unmodelled(self) -> Test | None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import z3
+from attrs import frozen
 
 from pdlpy.proofs.verify.cases import negated
 from pdlpy.proofs.verify.semantics.formulas import all_of, any_of
@@ -26,7 +27,8 @@ class Change(NamedTuple):
         return all_of(negated(self.old.poison), differs)
 
 
-class Claim(NamedTuple):
+@frozen
+class Claim:
     """The ops that go, those that the new ones still use, and the new ones."""
 
     premise: Formula

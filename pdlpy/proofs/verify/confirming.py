@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import z3
 from attrs import frozen
@@ -27,7 +26,8 @@ POISON, UNDEFINED = "poison", "undefined behaviour"
 _ROUNDING = 8  # results that differ by less than one part in this may only be rounded otherwise
 
 
-class Step(NamedTuple):
+@frozen
+class Step:
     """One result in a counterexample. An input has no `op`."""
 
     name: str

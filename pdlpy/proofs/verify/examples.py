@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from math import prod
-from typing import NamedTuple
 
 import z3
+from attrs import frozen
 
 from pdlpy.dialects.builder import FunctionText, Handle
 from pdlpy.ir.attributes import Attribute
@@ -45,7 +45,8 @@ _MOST_USES = 100
 _SPELLABLE = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
 
-class Example(NamedTuple):
+@frozen
+class Example:
     """A module that the rule has rewritten once."""
 
     text: str  # as it was

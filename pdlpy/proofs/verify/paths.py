@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+
+from attrs import evolve, frozen
 
 from pdlpy.dialects.registry import Catalog
 from pdlpy.ir.literals.parse import parse_type
@@ -139,7 +140,7 @@ class Situation:
         """Anything may replace a result that has no use, just as if it were poison."""
         scalar, count = self.value(old), self.scene.use_counts.get(old)
         is_unused = FALSE if count is None else count == 0
-        return scalar._replace(poison=any_of(scalar.poison, is_undefined, is_unused))
+        return evolve(scalar, poison=any_of(scalar.poison, is_undefined, is_unused))
 
     def added_licences(self) -> dict[str, Formula]:
         """When a new op has a flag such as `reassoc` that an op whose work it takes over lacks."""
@@ -195,7 +196,8 @@ def _rounds(op: SomeOp, trace: Trace) -> bool:
     )
 
 
-class Unmodelled(NamedTuple):
+@frozen
+class Unmodelled:
     """The rule may rewrite in a situation that cannot be stated."""
 
     reason: str

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from attrs import astuple, frozen
+
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.proofs.smt.query import Query
 from pdlpy.proofs.witness.region_constraints import asks_about_regions, region_wishes
@@ -27,7 +29,8 @@ class Unnamed(NamedTuple):
     number: int
 
 
-class Dynamic(NamedTuple):
+@frozen
+class Dynamic:
     """A dynamic size. Two with one identity are the same number."""
 
     low: int
@@ -36,7 +39,8 @@ class Dynamic(NamedTuple):
     identity: int
 
 
-class Amount(NamedTuple):
+@frozen
+class Amount:
     """An attribute's kind, and its value if it is a number."""
 
     kind: int
@@ -107,7 +111,9 @@ def _read_facts(query: Query) -> Facts:
         elif term.sort not in (INT, BOOL):
             value = constants.get((term.sort, value), Unnamed(term.sort, int(value)))
         if term.sort is ATTR and value is not None:
-            facts[AMOUNT, value] = Amount(*map(read, query.encoding.attribute_details[term]))
+            facts[AMOUNT, value] = Amount(
+                *map(read, astuple(query.encoding.attribute_details[term]))
+            )
         values[term] = value
         arguments = [arg.value if arg.constant else values.get(arg) for arg in term.args]
         if not any(argument is None or isinstance(argument, Dynamic) for argument in arguments):

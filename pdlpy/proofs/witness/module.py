@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from math import gcd
 from typing import Any
 
+from attrs import astuple
+
 from pdlpy.dialects import blocks
 from pdlpy.dialects.attribute_kinds import Number, Prefixed, Unit
 from pdlpy.dialects.builder import FunctionText, Handle
@@ -174,7 +176,9 @@ class _Witness(FunctionText):
         if size is None:
             return self.argument("index")
         if size not in self.handles:
-            low, high, step = (size, size, 1) if isinstance(size, int) else size[:3]
+            low, high, step = (
+                (size, size, 1) if isinstance(size, int) else (size.low, size.high, size.step)
+            )
             given, (self.handles[size],) = self.argument("index"), self.fresh(["index"])
             bounds = f"umin = {low}, umax = {high}, udiv = {gcd(step, low, high) or 1}"
             self.lines.append(
@@ -251,8 +255,9 @@ class _Witness(FunctionText):
                 text = kind.spell(text[1:-1])
             spelt[key] = "unit" if isinstance(kind, Unit) else text
         # What the definition needs and no pattern speaks of gets a plain value.
-        for key, (kind, required, *_) in definition.attributes.items():
-            if not required or key in spelt or (fn.ATTR_OF, op, key) in self.facts:
+        for key, attribute in definition.attributes.items():
+            kind = attribute.kind
+            if not attribute.required or key in spelt or (fn.ATTR_OF, op, key) in self.facts:
                 continue
             if key in typing:
                 entry = "1.0" if is_float(types[0].dtype) else "1"
@@ -268,7 +273,7 @@ class _Witness(FunctionText):
         self, name: str, example: Written | Generic, attributes: dict[str, Attribute]
     ) -> tuple[Handle, ...]:
         if isinstance(example, Written):
-            return self.add_text(*example)
+            return self.add_text(*astuple(example, recurse=False))
         own = {key: parse_attribute(text) for key, text in example.attributes.items()}
         return self.add_op(name, list(example.operands), [example.result], attributes | own)
 
@@ -278,7 +283,9 @@ class _Witness(FunctionText):
         definition = self.find(name)
         is_structured = definition.body is not None and definition.traits.segmented
         if is_structured and operands[1:] and [operands[-1].type] == types:
-            return self.add_text(*structured_text(name, operands, attributes))
+            return self.add_text(
+                *astuple(structured_text(name, operands, attributes), recurse=False)
+            )
         return self.add_op(name, operands, types, attributes)
 
     def write_with_regions(

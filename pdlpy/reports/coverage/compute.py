@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from pdlpy.analysis.trip_counts.counts import Count, Doubt
 from pdlpy.analysis.trip_counts.program import RunCounts
@@ -31,7 +30,8 @@ _DOUBTS = {
 }
 
 
-class Weighed(NamedTuple):
+@frozen
+class Weighed:
     """An op as it was before any rewrite."""
 
     work: Work

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from attrs import frozen
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pdlpy.proofs.smt.overlap import Overlaps
@@ -63,7 +64,8 @@ def precedence(report: Coverage) -> tuple[list[PatternCoverage], list[Arc]]:
     return rows, [Arc(row_of[winner], row_of[loser], n) for (winner, loser), n in pairs.items()]
 
 
-class _Line(NamedTuple):
+@frozen
+class _Line:
     number: int
     text: str
     patterns: list[PatternCoverage]  # those that begin here

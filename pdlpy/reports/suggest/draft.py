@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from types import MappingProxyType
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.export.pattern_language.text import attribute_text, comment, filled, key_text
@@ -30,7 +31,8 @@ _NO_CONFIG = (
 )
 
 
-class Start(NamedTuple):
+@frozen
+class Start:
     """What a draft sets, and what its comment says of that."""
 
     settings: Settings
@@ -40,7 +42,8 @@ class Start(NamedTuple):
     conditions: Sequence[str] = ()  # that the settings rely on
 
 
-class Draft(NamedTuple):
+@frozen
+class Draft:
     name: str
     target: Target
     subject: Subject
@@ -63,11 +66,10 @@ class Draft(NamedTuple):
 
 
 def _about(target: Target) -> str:
-    op, runs, flops, _ = target
-    cost = f": {plural(runs, 'run')} of this shape" if runs else ""
-    cost += f", {flops_text(flops, 'FLOPs')}" if flops else ""
-    line = f":{op.location.line}" if op.location.line else ""
-    return f"For the {op.name} at {os.path.basename(op.location.file)}{line}{cost}."
+    cost = f": {plural(target.runs, 'run')} of this shape" if target.runs else ""
+    cost += f", {flops_text(target.flops, 'FLOPs')}" if target.flops else ""
+    line = f":{target.op.location.line}" if target.op.location.line else ""
+    return f"For the {target.op.name} at {os.path.basename(target.op.location.file)}{line}{cost}."
 
 
 def _entries(settings: Settings) -> Iterator[str]:

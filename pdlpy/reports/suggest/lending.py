@@ -1,9 +1,8 @@
 """Finds the rule whose attributes a draft starts from, and what speaks against them at its op."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.ir.nodes import Op
@@ -27,7 +26,8 @@ _OF_THE_ROOT = (fn.IS_READ, fn.NAME, fn.OPERAND_COUNT)
 _OF_LOOPS = ("strides", "dilations", "loop_count", "loop_dim", "loop_order", "masked")
 
 
-class Loan(NamedTuple):
+@frozen
+class Loan:
     rule: Rule
     settings: Settings
     problems: list[str]  # why they cannot be expected to work for the op

@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable, Sequence
 from math import prod
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.analysis.sizes.intervals import Number, Size
@@ -27,7 +28,8 @@ _NO_BOUND = 1 << 52  # IREE assumes about twice this of any size, which is not w
 _LONGEST_ATTRIBUTE = 400
 
 
-class Subject(NamedTuple):
+@frozen
+class Subject:
     """Ops with equal subjects have one shape, and get one draft."""
 
     statement: str

@@ -1,7 +1,8 @@
 """Chooses the ops to draft patterns for."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.ir.module import Module, source_of
 from pdlpy.ir.nodes import Op
@@ -13,7 +14,8 @@ from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import PdlError
 
 
-class Target(NamedTuple):
+@frozen
+class Target:
     """An op, which stands for all those of its shape. `taker` is the rule that has it now."""
 
     op: Op

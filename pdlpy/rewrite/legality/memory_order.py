@@ -164,7 +164,7 @@ class MemoryOrder:
                 yield from ((inner, may_repeat) for inner in (op.walk() if op.regions else [op]))
 
     def _ops_in(self, stretch: Stretch, only_writers: bool) -> Iterator[Op]:
-        block, start, end = stretch
+        block, start, end = stretch.block, stretch.start, stretch.end
         if start and end and start.op is end.op:
             return iter([start.op] if end.after and not start.after else [])
         if (block, only_writers) not in self._lists:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
+from attrs import evolve
+
 from pdlpy import limits
 from pdlpy.analysis.sizes.intervals import Number, Size
 from pdlpy.ir import attributes, floats
@@ -191,7 +193,7 @@ def _encode_are_integers(call: Call) -> Symbol:
 def _encode_whole(call: Call) -> Symbol:
     exact = call.sorts[0] is ATTR
     model = uninterpreted(absent=never, number=None if exact else any_number, takes_dynamic=True)
-    return model.encode(call)._replace(unproved=neg(_holds_an_integer(call, 0)))
+    return evolve(model.encode(call), unproved=neg(_holds_an_integer(call, 0)))
 
 
 def _about_whole(whole: Term, theory: Theory) -> Iterator[str]:

@@ -1,7 +1,9 @@
 """What a meaning is given to write its op in a witness, and the parts that all meanings write."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
+
+from attrs import frozen
 
 from pdlpy.dialects.builder import Handle
 from pdlpy.ir.attributes import Attribute
@@ -47,14 +49,16 @@ class ExampleOp(Protocol):
         """Make another op before it."""
 
 
-class Written(NamedTuple):
+@frozen
+class Written:
     """An op in custom form, without the names of its results."""
 
     text: str
     results: Sequence[Type]
 
 
-class Generic(NamedTuple):
+@frozen
+class Generic:
     """An op that the witness writes in generic form."""
 
     operands: Sequence[Handle]

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
+from attrs import frozen
+
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.rules.meanings.nest import Nest, Place
 
@@ -28,7 +30,8 @@ class Sliding(NamedTuple):
     padding: tuple[int, ...] | None  # before and after, for each window
 
 
-class Found(NamedTuple):
+@frozen
+class Found:
     """What an op is found to compute."""
 
     form: Nest
@@ -68,7 +71,8 @@ class Found(NamedTuple):
         return True
 
 
-class LookAlike(NamedTuple):
+@frozen
+class LookAlike:
     """An op that is near to a meaning, but does not match."""
 
     reason: str

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.ir.nodes import Op
 from pdlpy.rules import builtins as fn
@@ -16,7 +17,8 @@ from pdlpy.rules.model import Builtin, Term
 _MOST_LOOPS_OF_A_ROLE = 4  # in a witness
 
 
-class Meaning(NamedTuple):
+@frozen
+class Meaning:
     """All that the language, the matcher, the prover and the reports know of one meaning.
 
     An op with the meaning has a *form*: its layout. A rule writes that as a string after the

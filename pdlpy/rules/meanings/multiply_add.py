@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+from attrs import evolve
+
 from pdlpy.analysis.effects import is_pure
 from pdlpy.dialects.bodies import Apply, casts_in, is_signed
 from pdlpy.dialects.registry import shipped
@@ -67,8 +69,8 @@ def with_casts_by_type(found: Found, bools_are_signed: bool = False) -> Found | 
     ]
     casts = _casts(inputs, signed, result)
     if isinstance(casts, LookAlike):
-        return casts._replace(products=found.products)
-    return found._replace(casts=casts)
+        return evolve(casts, products=found.products)
+    return evolve(found, casts=casts)
 
 
 @lru_cache(maxsize=1024)

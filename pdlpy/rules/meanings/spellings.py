@@ -1,7 +1,9 @@
 """The ops that can spell a meaning."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
+
+from attrs import frozen
 
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.types import TORCH_CONTAINERS
@@ -13,7 +15,8 @@ from pdlpy.rules.model import Unproved
 TORCH = TORCH_CONTAINERS[0]
 
 
-class Spelling(NamedTuple):
+@frozen
+class Spelling:
     """One op name that can have a meaning."""
 
     examine: Callable[[Op], Examined]  # never given an opaque op

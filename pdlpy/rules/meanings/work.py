@@ -3,6 +3,8 @@
 from math import prod
 from typing import NamedTuple
 
+from attrs import frozen
+
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.analysis.sizes.intervals import LARGEST, parts
 from pdlpy.ir.nodes import Op
@@ -17,7 +19,8 @@ _NOT_READ = "its custom form was not read"
 _NO_BOUND = LARGEST // 2  # a size may be this large even where nothing is proved of it
 
 
-class Work(NamedTuple):
+@frozen
+class Work:
     """The FLOPs of one op. They are exact if `least` equals `most`."""
 
     kind: str  # one of KINDS

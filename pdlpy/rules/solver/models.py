@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from attrs import frozen
+
 from pdlpy.rules import sorts
 from pdlpy.rules.solver import numbers
 from pdlpy.rules.solver.formulas import FALSE, Relation, both, declaration, either, eq, ite, neg
@@ -18,7 +20,8 @@ from pdlpy.rules.sorts import Sort
 HOLDS_DYNAMIC = Relation("holds_dynamic", 1, "Bool")  # of a list: a dynamic size is in it
 
 
-class Symbol(NamedTuple):
+@frozen
+class Symbol:
     """A term for the solver. `value` is a condition, an identity, or a number's lower bound."""
 
     unproved: str

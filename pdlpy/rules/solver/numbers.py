@@ -10,6 +10,8 @@ from collections.abc import Callable
 from math import isqrt
 from typing import NamedTuple
 
+from attrs import frozen
+
 from pdlpy.analysis.sizes.arithmetic import Arithmetic
 from pdlpy.rules.solver import formulas
 from pdlpy.rules.solver.formulas import FALSE, TRUE, Relation, UndecidedError, eq, ite, le, neg
@@ -53,7 +55,8 @@ class Step(NamedTuple):
 _UNIT_STEP = Step(lambda divisor: FALSE)
 
 
-class Number(NamedTuple):
+@frozen
+class Number:
     """An exact number or a dynamic size. Which of the two, the solver decides."""
 
     low: str

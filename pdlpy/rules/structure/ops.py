@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from attrs import evolve, frozen
+
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
@@ -16,7 +18,8 @@ from pdlpy.rules.structure.tests import consequences, opened
 from pdlpy.rules.terms import ROOT, make_term
 
 
-class Slot(NamedTuple):
+@frozen
+class Slot:
     """A place in an op. It must equal a constant or an earlier place, or else it is free."""
 
     term: Term
@@ -24,12 +27,14 @@ class Slot(NamedTuple):
     usual_name: str = ""
 
 
-class Shape(NamedTuple):
+@frozen
+class Shape:
     dtype: Term | None
     sizes: tuple[Slot, ...] | None  # None for any rank
 
 
-class Operand(NamedTuple):
+@frozen
+class Operand:
     """With a `definer`, it is that op's result. For an open list it stands for all the rest."""
 
     slot: Slot
@@ -38,7 +43,8 @@ class Operand(NamedTuple):
     type: Slot | Shape | None = None
 
 
-class MatchedOp(NamedTuple):
+@frozen
+class MatchedOp:
     """An op with a name, or with a meaning and perhaps a form, or with neither."""
 
     term: Term
@@ -177,11 +183,11 @@ class _Recovery:
         rank = self._constant(make_term(fn.RANK, make_term(fn.TYPE_OF, value)))
         operand = self._value(value)
         if rank is None:
-            return operand._replace(type=self._slot(make_term(fn.TYPE_OF, value)))
+            return evolve(operand, type=self._slot(make_term(fn.TYPE_OF, value)))
         sizes = [build.size(value, dim) for dim in range(rank.value)]
         slots = tuple(Slot(size, self._constant(size)) for size in sizes)
         self._placed.update(slot.term for slot in slots if slot.same_as is None)
-        return operand._replace(type=Shape(self._dtype(value), slots))
+        return evolve(operand, type=Shape(self._dtype(value), slots))
 
     def _dtype(self, value: Term) -> Term | None:
         return self._constant(make_term(fn.DTYPE, make_term(fn.TYPE_OF, value)))
@@ -196,7 +202,7 @@ class _Recovery:
             sizes = tuple(self._size_in_layout(op, form, Place(index, dim)) for dim in dims)
             self._placed.update(slot.term for slot in sizes if slot.same_as is None)
             if sizes or not shapes:
-                operand = operand._replace(type=Shape(self._dtype(value), sizes or None))
+                operand = evolve(operand, type=Shape(self._dtype(value), sizes or None))
             operands.append(operand)
         return tuple(operands)
 

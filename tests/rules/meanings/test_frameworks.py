@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from attrs import evolve
 from iree import runtime
 
 import pdlpy
@@ -60,7 +61,7 @@ def test_custom_and_generic_forms_mean_the_same(dialect):
     def meanings(*flags):
         text = run("iree-opt", *flags, text="".join(case.text for case in cases(dialect)))
         found = filter(None, map(computed_by, pdlpy.parse_ir(text).walk()))
-        return [one._replace(values=(), bias=None, regrouped={}) for one in found]
+        return [evolve(one, values=(), bias=None, regrouped={}) for one in found]
 
     assert meanings() == meanings("--mlir-print-op-generic")
     assert len(meanings()) == len(cases(dialect))

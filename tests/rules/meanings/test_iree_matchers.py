@@ -4,6 +4,7 @@ import random
 import re
 
 import pytest
+from attrs import evolve
 
 import pdlpy
 from pdlpy.rules.meanings import computed_by
@@ -68,8 +69,8 @@ def is_whole(case):
 
 def test_a_named_convolution_means_what_iree_generalizes_it_to():
     for named, twin in ops.named_convolutions():
-        assert found_in(named)._replace(values=(), bias=None) == found_in(twin)._replace(
-            values=(), bias=None
+        assert evolve(found_in(named), values=(), bias=None) == evolve(
+            found_in(twin), values=(), bias=None
         ), named.text
     assert len(ops.named_convolutions()) == 2 * 22
 

@@ -1,7 +1,8 @@
 """The lists of numbers that IREE's matchers for a meaning hand on, such as the sizes of loops."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.dialects.reading import DYNAMIC
 from pdlpy.frontend.importers import iree_natives
@@ -13,7 +14,8 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.terms import literal, make_term
 
 
-class Loops(NamedTuple):
+@frozen
+class Loops:
     """The sizes of an op's loops of one role: a parameter with one number for each."""
 
     op: Term

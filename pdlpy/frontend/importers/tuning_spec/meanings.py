@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from attrs import evolve
+
 from pdlpy.frontend.importers.iree_natives import has_meaning
 from pdlpy.frontend.importers.rule_ops import required
 from pdlpy.frontend.importers.tuning_spec.loops import Loops
@@ -80,11 +82,11 @@ def _convolution(matcher: Op, target: Term) -> Matched:
             tests.append(build.any_of(options))
     # To IREE, an op with a window that has lost one of its two loops is no convolution.
     if layout is None or any(None in window for window in layout.windows):
-        whole = image._replace(role="sliding").length
+        whole = evolve(image, role="sliding").length
         tests += [
-            make_term(fn.EQ, loop.length, whole) for loop in (image, image._replace(role="filter"))
+            make_term(fn.EQ, loop.length, whole) for loop in (image, evolve(image, role="filter"))
         ]
-    return Matched(tests, [*loops, *(image._replace(numbers=numbers) for numbers in moves)])
+    return Matched(tests, [*loops, *(evolve(image, numbers=numbers) for numbers in moves)])
 
 
 def _attention(name: str, matcher: Op, target: Term) -> Matched:

@@ -10,6 +10,8 @@ from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
+from attrs import frozen
+
 from pdlpy.analysis.canonical_body.notation import Outline
 from pdlpy.dialects.registry import shipped
 from pdlpy.rules import builtins as fn
@@ -23,7 +25,8 @@ from pdlpy.rules.terms import ROOT, make_term, subterms
 _Answers = dict[Hashable, set[object]]  # for questions about one op, those that a rule accepts
 
 
-class _Touch(NamedTuple):
+@frozen
+class _Touch:
     """An attribute that a rule reads or sets. A `key` of None is any."""
 
     op: Term

@@ -1,6 +1,6 @@
 """`structured.match`, as the number of ops that it finds."""
 
-from typing import NamedTuple
+from attrs import evolve, frozen
 
 from pdlpy.analysis.canonical_body.notation import SYMBOL_KEYS
 from pdlpy.frontend.importers.rule_ops import UnsupportedError, optional, strings
@@ -17,7 +17,8 @@ _OTHER_FILTERS = ("interface", "filter_result_type", "filter_operand_types")
 UNSEARCHABLE_KEYS = ("ops", "interface", *SYMBOL_KEYS)
 
 
-class Finds(NamedTuple):
+@frozen
+class Finds:
     """How many ops a search finds: the op that it starts at, and those inside that."""
 
     target: Term
@@ -29,7 +30,7 @@ class Finds(NamedTuple):
         return make_term(fn.ADD, self.itself, self.inside) if self.inside else self.itself
 
     def with_target(self) -> "Finds":
-        return self._replace(itself=literal(1))
+        return evolve(self, itself=literal(1))
 
 
 def found_by(search: Op, target: Term, has_no_regions: bool) -> Finds:

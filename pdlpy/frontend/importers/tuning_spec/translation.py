@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy import limits
 from pdlpy.analysis.operands import integers
@@ -42,7 +43,8 @@ CONFIG_KEYS = ("lowering_config", "compilation_info")
 _MOST_STEPS = 10_000
 
 
-class Several(NamedTuple):
+@frozen
+class Several:
     """A handle to any number of ops or values, of which only that number can be asked."""
 
     length: Term

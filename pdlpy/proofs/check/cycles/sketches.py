@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from attrs import define, evolve, field
+from attrs import define, evolve, field, frozen
 
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.type_rules import SameAs
@@ -45,7 +45,8 @@ class NewOp:
     has_more_attributes: bool = True
 
 
-class NewValue(NamedTuple):
+@frozen
+class NewValue:
     op: NewOp
     position: int
 
@@ -183,7 +184,7 @@ class Rewrite:
         elif builtin is fn.PRESENT:
             found = TRUE
         elif isinstance(args[0], NewValue):
-            op, position = args[0]
+            op, position = args[0].op, args[0].position
             parts: dict[object, Any] = {fn.DEFINER: op, fn.RESULT_INDEX: literal(position)}
             found = _type_of(args[0]) if builtin is fn.TYPE_OF else parts.get(builtin)
         else:

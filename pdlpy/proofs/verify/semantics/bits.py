@@ -1,6 +1,7 @@
 """The bits of a float, and the ops that keep them even in a NaN."""
 
 import z3
+from attrs import evolve
 
 from pdlpy.ir.types import Type, is_float
 from pdlpy.proofs.verify.semantics.formulas import any_of, either
@@ -56,13 +57,13 @@ def bitcast(op: Instance, trace: Trace) -> list[Scalar]:
 def negated(scalar: Scalar) -> Scalar:
     bits = scalar.nan_bits
     flipped = None if bits is None else bits ^ least(bits)
-    return scalar._replace(value=z3.fpNeg(scalar.value), nan_bits=flipped)
+    return evolve(scalar, value=z3.fpNeg(scalar.value), nan_bits=flipped)
 
 
 def absolute(scalar: Scalar) -> Scalar:
     bits = scalar.nan_bits
     cleared = None if bits is None else bits & ~least(bits)
-    return scalar._replace(value=z3.fpAbs(scalar.value), nan_bits=cleared)
+    return evolve(scalar, value=z3.fpAbs(scalar.value), nan_bits=cleared)
 
 
 def copysign(op: Instance, trace: Trace, magnitude: Scalar, sign: Scalar) -> Scalar:
@@ -91,4 +92,4 @@ def select(op: Instance, trace: Trace) -> list[Scalar]:
         raise IllTypedError(f"{op.name} needs an i1, and two values of its result's type")
     condition, then, otherwise = op.operands
     result = picked(condition.value == 1, then, otherwise)
-    return [result._replace(poison=any_of(condition.poison, result.poison))]
+    return [evolve(result, poison=any_of(condition.poison, result.poison))]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container
 
 import z3
+from attrs import evolve
 
 from pdlpy.proofs.verify.semantics.formulas import (
     all_of,
@@ -43,7 +44,7 @@ def with_fast_math(
         all_of(nnan, any_of(*map(z3.fpIsNaN, floats))),
         all_of(ninf, any_of(*map(z3.fpIsInf, floats))),
     )
-    return [_with_either_zero(result, nsz, trace)._replace(poison=poison)]
+    return [evolve(_with_either_zero(result, nsz, trace), poison=poison)]
 
 
 def _with_either_zero(scalar: Scalar, nsz: Formula, trace: Trace) -> Scalar:
@@ -51,4 +52,4 @@ def _with_either_zero(scalar: Scalar, nsz: Formula, trace: Trace) -> Scalar:
     if z3.is_false(nsz) or not z3.is_fp(value) or is_plainly_not_zero(value):
         return scalar
     flips = all_of(nsz, z3.fpIsZero(value), trace.choose(z3.BoolSort()))
-    return scalar._replace(value=z3.If(flips, z3.fpNeg(value), value))
+    return evolve(scalar, value=z3.If(flips, z3.fpNeg(value), value))

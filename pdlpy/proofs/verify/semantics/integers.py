@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 import z3
+from attrs import evolve
 
 from pdlpy.proofs.verify.semantics.formulas import (
     all_of,
@@ -125,9 +126,7 @@ def _ceiling_of_index(op: Instance, trace: Trace) -> list[Scalar]:
     is_open = z3.Or(z3.And(a == least(a), b > 1), z3.And(a == ~least(a), b == -1))
     trace.gaps.append(Gap(is_open, f"MLIR overflows in {op.name} of the least or greatest index"))
     return [
-        result._replace(
-            value=z3.If(is_open, uninterpreted(op.name, [a, b], a.sort()), result.value)
-        )
+        evolve(result, value=z3.If(is_open, uninterpreted(op.name, [a, b], a.sort()), result.value))
     ]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import z3
+from attrs import frozen
 
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.ir.attributes import Attribute
@@ -21,7 +22,8 @@ class Alternative(NamedTuple):
     attribute: Attribute | None
 
 
-class Instance(NamedTuple):
+@frozen
+class Instance:
     """One op, for one element. Its types are those of the elements."""
 
     name: str
@@ -79,7 +81,8 @@ class Trace:
 Compute = Callable[[Instance, Trace], Sequence[Scalar]]
 
 
-class Semantics(NamedTuple):
+@frozen
+class Semantics:
     """What an op computes, for every value of its attributes."""
 
     compute: Compute

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 import struct
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import z3
+from attrs import frozen
 
 from pdlpy.ir import floats
 from pdlpy.ir.attributes import Attribute
@@ -33,7 +34,8 @@ class IllTypedError(NotModelledError):
     """The op's specification rules out these types, though its signature lets them pass."""
 
 
-class Scalar(NamedTuple):
+@frozen
+class Scalar:
     """One value, or one element of a vector or tensor. If it is poison, `value` means nothing."""
 
     value: Formula

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 
 import z3
+from attrs import evolve
 
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.summaries import ValueRule
@@ -100,7 +101,7 @@ def results_of(op: Instance, trace: Trace, index_bits: int = INDEX_BITS) -> list
 
 def _resized(scalar: Scalar, dtype: Type, size: int) -> Scalar:
     is_index = dtype.text == "index"
-    return scalar._replace(value=integers.resized(scalar.value, size, True)) if is_index else scalar
+    return evolve(scalar, value=integers.resized(scalar.value, size, True)) if is_index else scalar
 
 
 def as_index(scalar: Scalar, dtype: Type, index_bits: int) -> Scalar:
@@ -112,7 +113,8 @@ def _with_narrow_index(op: Instance, size: int) -> Instance:
     def narrowed(types: Sequence[Type]) -> list[Type]:
         return [parse_type(f"i{size}") if dtype.text == "index" else dtype for dtype in types]
 
-    return op._replace(
+    return evolve(
+        op,
         operands=[_resized(*operand, size) for operand in zip(op.operands, op.operand_types)],
         operand_types=narrowed(op.operand_types),
         result_types=narrowed(op.result_types),

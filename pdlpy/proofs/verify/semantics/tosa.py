@@ -4,6 +4,7 @@ import operator
 from functools import partial
 
 import z3
+from attrs import evolve
 
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.ir.types import Type, is_float
@@ -209,10 +210,14 @@ def _of_signless(name: str, op: Instance, trace: Trace) -> list[Scalar]:
 
 
 def semantics(definition: OpDefinition, name: str) -> Semantics:
-    return steered(
-        definition,
-        partial(_of_signless, name),
-        round="false true",
-        input_unsigned="false true",
-        nan_mode="#tosa.nan_mode<PROPAGATE> #tosa.nan_mode<IGNORE>",
-    )._replace(single_operands={"mul": (2,), "negate": (1, 2)}.get(name, ()), broadcasts=True)
+    return evolve(
+        steered(
+            definition,
+            partial(_of_signless, name),
+            round="false true",
+            input_unsigned="false true",
+            nan_mode="#tosa.nan_mode<PROPAGATE> #tosa.nan_mode<IGNORE>",
+        ),
+        single_operands={"mul": (2,), "negate": (1, 2)}.get(name, ()),
+        broadcasts=True,
+    )

@@ -1,5 +1,7 @@
 """Contractions: matmuls of any layout, whichever op spells them."""
 
+from attrs import evolve
+
 from pdlpy.rules.meanings.contraction import frameworks, linalg
 from pdlpy.rules.meanings.contraction.layout import Layout
 from pdlpy.rules.meanings.functions import Functions
@@ -28,7 +30,8 @@ CONTRACTION = Meaning(
     operand_names=("lhs", "rhs", "acc"),
     operands_wanted="two inputs, and may have an accumulator as its third operand",
 )
-ANY_CONTRACTION = CONTRACTION._replace(
+ANY_CONTRACTION = evolve(
+    CONTRACTION,
     sought="a contraction",
     functions=_ANYWHERE.with_casts().with_bias(),
     operand_names=("lhs", "rhs"),

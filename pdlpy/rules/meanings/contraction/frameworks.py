@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from attrs import evolve
+
 from pdlpy.ir.attributes import integers_of, string_of
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.meanings import arguments
@@ -75,7 +77,7 @@ def _write_dot_general(op: ExampleOp) -> Generic:
         for kind, role in (("batching", "batch"), ("contracting", "k"))
         for side, axes in zip(("lhs", "rhs"), op.form.maps)
     )
-    return _write_plain(op)._replace(attributes={_DOT_KEY: f"#stablehlo.dot<{', '.join(fields)}>"})
+    return evolve(_write_plain(op), attributes={_DOT_KEY: f"#stablehlo.dot<{', '.join(fields)}>"})
 
 
 def _steps_by_result(op: Op) -> Products:
@@ -132,13 +134,13 @@ def _write_plain(op: ExampleOp) -> Generic:
 def _write_linear(op: ExampleOp) -> Generic:
     plain = _write_plain(op)
     bias = op.bias(plain.result, -1) if op.fact("biased") else torch_constant(op, 2, None)
-    return plain._replace(operands=[*plain.operands, bias])
+    return evolve(plain, operands=[*plain.operands, bias])
 
 
 def _write_tosa(op: ExampleOp) -> Generic:
     plain = _write_plain(op)
     zeros = [tosa_zeros(op, at, operand.type.dtype) for at, operand in enumerate(plain.operands, 2)]
-    return plain._replace(operands=[*plain.operands, *zeros])
+    return evolve(plain, operands=[*plain.operands, *zeros])
 
 
 def _fixed(text: str, is_tosa: bool = False) -> Spelling:
@@ -161,7 +163,7 @@ def _vector_contract(op: Op) -> Examined:
     if layout is None or len(op.operand_list) != 3 or not (is_typed(op) and loops_fit(op, layout)):
         return None
     if kind and string_of(kind) != "add":
-        return OTHER_BODY._replace(reason=f"its kind is {string_of(kind)}, not add")
+        return evolve(OTHER_BODY, reason=f"its kind is {string_of(kind)}, not add")
     found = with_casts_by_type(
         Found(layout, op.operand_list, bias=op.operand_list[2]), bools_are_signed=True
     )
@@ -171,11 +173,11 @@ def _vector_contract(op: Op) -> Examined:
 
 
 def _write_vector_contract(op: ExampleOp) -> Generic:
-    inputs, result, _ = _write_plain(op)
+    plain = _write_plain(op)
     kinds = ", ".join(f"#vector.iterator_type<{kind}>" for kind in op.form.iterators)
     attributes = {"indexing_maps": op.form.affine_maps(), "iterator_types": f"[{kinds}]"}
-    accumulator = op.operand(2, result)
-    return Generic([*inputs, accumulator], accumulator.type, attributes)
+    accumulator = op.operand(2, plain.result)
+    return Generic([*plain.operands, accumulator], accumulator.type, attributes)
 
 
 def _is_linear(form: Nest) -> bool:

@@ -1,5 +1,7 @@
 """Recognises a contraction by what it computes, whichever linalg op spells it."""
 
+from attrs import evolve
+
 from pdlpy.dialects.registry import shipped
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op
@@ -43,9 +45,9 @@ def _examine(op: Op) -> Examined:
         return MISFIT
     if isinstance(casts, LookAlike):
         if op.name != GENERIC:
-            return casts._replace(products=found.products)
+            return evolve(casts, products=found.products)
         # With an input that is broadcast, it may be some other reduction, such as a variance.
-        return casts._replace(is_work=False) if layout.slip else casts
+        return evolve(casts, is_work=False) if layout.slip else casts
     return found
 
 

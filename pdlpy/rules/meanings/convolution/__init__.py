@@ -1,5 +1,7 @@
 """Convolutions of any layout, depthwise and grouped ones too, whichever op spells them."""
 
+from attrs import evolve
+
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings.convolution import frameworks, linalg
 from pdlpy.rules.meanings.convolution.layout import ConvolutionLayout
@@ -57,7 +59,8 @@ CONVOLUTION = Meaning(
     operands_wanted="an input and a filter, and may have an accumulator as its third operand",
     more_tests=_if_loops_are_listed,
 )
-ANY_CONVOLUTION = CONVOLUTION._replace(
+ANY_CONVOLUTION = evolve(
+    CONVOLUTION,
     sought="a convolution",
     functions=_ANYWHERE.with_casts().with_bias(),
     operand_names=("image", "filter"),

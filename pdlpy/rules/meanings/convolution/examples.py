@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from math import prod
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.dialects.builder import Handle
 from pdlpy.ir.types import Type, is_float
@@ -20,7 +21,8 @@ from pdlpy.rules.meanings.nest import Axis, Nest, Window
 _GROUPED = "input_channel", "output_channel", "output_channel"  # in input, filter and result
 
 
-class _Parts(NamedTuple):
+@frozen
+class _Parts:
     inputs: Sequence[Handle]
     result: Type
     strides: list[int]
@@ -96,7 +98,7 @@ def _array(numbers: Sequence[int]) -> str:
 
 
 def write_stablehlo(op: ExampleOp) -> Generic:
-    inputs, result, strides, dilations, padding, groups = _parts(op)
+    parts = _parts(op)
     spatial = {
         axis: str(at) for at, window in enumerate(op.form.windows) for axis in (window, *window)
     }
@@ -108,34 +110,46 @@ def write_stablehlo(op: ExampleOp) -> Generic:
         return spatial.get(axes[0]) or letters.get(op.form.role(axes[0]), "???")[operand]
 
     lhs, rhs, out = (", ".join(label(at, axes) for axes in _joined(op, at)) for at in range(3))
-    pairs = [padding[at : at + 2] for at in range(0, len(padding), 2)]
+    pairs = [parts.padding[at : at + 2] for at in range(0, len(parts.padding), 2)]
     attributes = {
         "dimension_numbers": f"#stablehlo.conv<[{lhs}]x[{rhs}]->[{out}]>",
-        "window_strides": _array(strides),
-        "rhs_dilation": _array(dilations),
+        "window_strides": _array(parts.strides),
+        "rhs_dilation": _array(parts.dilations),
         "padding": f"dense<{pairs}> : tensor<{len(pairs)}x2xi64>",
-        "feature_group_count": str(groups),
+        "feature_group_count": str(parts.groups),
         "batch_group_count": "1",
     }
-    return Generic(inputs, result, attributes)
+    return Generic(parts.inputs, parts.result, attributes)
 
 
 def write_tosa(op: ExampleOp) -> Generic:
-    inputs, result, strides, dilations, padding, _ = _parts(op)
-    bias = op.bias(result, -1) if op.fact("biased") else tosa_zeros(op, 2, result.dtype)
-    zeros = [tosa_zeros(op, at, input_.type.dtype) for at, input_ in enumerate(inputs, 3)]
-    attributes = {"stride": _array(strides), "dilation": _array(dilations), "pad": _array(padding)}
-    attributes["acc_type"] = "f32" if is_float(result.dtype) else "i32"
-    return Generic([*inputs, bias, *zeros], result, attributes)
+    parts = _parts(op)
+    bias = op.bias(parts.result, -1) if op.fact("biased") else tosa_zeros(op, 2, parts.result.dtype)
+    zeros = [tosa_zeros(op, at, input_.type.dtype) for at, input_ in enumerate(parts.inputs, 3)]
+    attributes = {
+        "stride": _array(parts.strides),
+        "dilation": _array(parts.dilations),
+        "pad": _array(parts.padding),
+    }
+    attributes["acc_type"] = "f32" if is_float(parts.result.dtype) else "i32"
+    return Generic([*parts.inputs, bias, *zeros], parts.result, attributes)
 
 
 def write_torch(op: ExampleOp) -> Generic:
-    inputs, result, strides, dilations, padding, groups = _parts(op)
-    bias = op.bias(result, -len(strides) - 1) if op.fact("biased") else torch_constant(op, 2, None)
-    others: list[Constant] = [strides, padding[::2], dilations]
+    parts = _parts(op)
+    bias = (
+        op.bias(parts.result, -len(parts.strides) - 1)
+        if op.fact("biased")
+        else torch_constant(op, 2, None)
+    )
+    others: list[Constant] = [parts.strides, parts.padding[::2], parts.dilations]
     if op.name.endswith(".padding"):
-        others[1] = "same" if any(padding) else "valid"
-    others += [False, [0] * len(strides), groups] if op.name.endswith("convolution") else [groups]
+        others[1] = "same" if any(parts.padding) else "valid"
+    others += (
+        [False, [0] * len(parts.strides), parts.groups]
+        if op.name.endswith("convolution")
+        else [parts.groups]
+    )
     others += [False] * 4 * op.name.endswith("._convolution")
     constants = [torch_constant(op, at, value) for at, value in enumerate(others, 3)]
-    return Generic([*inputs, bias, *constants], result, {})
+    return Generic([*parts.inputs, bias, *constants], parts.result, {})

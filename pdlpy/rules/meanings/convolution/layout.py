@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.ir.affine import Binary, Expression, Input, Operator
 from pdlpy.ir.attributes import Attribute
@@ -165,7 +166,8 @@ class ConvolutionLayout(Nest):
 _NAMED_ORDERS = set(map(ConvolutionLayout.parse_exactly, OTHERWISE_ORDERED.values()))
 
 
-class Indexing(NamedTuple):
+@frozen
+class Indexing:
     """All that the maps of a linalg convolution say."""
 
     layout: ConvolutionLayout  # with its loops in their true order

@@ -1,5 +1,7 @@
 """Recognises a convolution by what it computes, whichever linalg op spells it."""
 
+from attrs import evolve
+
 from pdlpy.ir.attributes import integers_of
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op
@@ -73,16 +75,19 @@ def _examine(op: Op) -> Examined:
     indexing = _indexing(op) if len(op.operand_list) == 3 and is_typed(op) else None
     if not isinstance(indexing, Indexing):
         return indexing
-    layout, sliding = indexing
     found = Found(
-        layout.shared, op.operand_list, order=layout.order, sliding=sliding, bias=op.operand_list[2]
+        indexing.layout.shared,
+        op.operand_list,
+        order=indexing.layout.order,
+        sliding=indexing.sliding,
+        bias=op.operand_list[2],
     )
     if not found.shapes_fit():
         return MISFIT
     casts = linalg_casts(op)
     if isinstance(casts, LookAlike):
-        return casts if op.name == GENERIC else casts._replace(products=found.products)
-    return found._replace(casts=casts) if stays_inside(found) else LEAVES_ITS_INPUT
+        return casts if op.name == GENERIC else evolve(casts, products=found.products)
+    return evolve(found, casts=casts) if stays_inside(found) else LEAVES_ITS_INPUT
 
 
 def _factors(op: ExampleOp) -> list[list[int]]:

@@ -6,6 +6,7 @@ from itertools import product
 
 import pytest
 import z3
+from attrs import evolve
 
 from pdlpy import parse_attribute, parse_ir
 from pdlpy.proofs.verify.semantics.programs import Execution
@@ -167,7 +168,7 @@ def test_a_select_passes_on_the_poison_of_its_condition_and_of_the_arm_taken():
 @pytest.mark.parametrize("name", ["divsi", "remsi", "floordivsi"])
 def test_dividing_by_poison_is_undefined_and_so_is_dividing_it_by_minus_one(name):
     poison, two, minus_one = (Scalar(z3.BitVecVal(one, 8)) for one in (5, 2, -1))
-    poison = poison._replace(poison=TRUE)
+    poison = evolve(poison, poison=TRUE)
     case = flagged(f"arith.{name}", "i8 i8", "i8")
     for operands, expected in (
         ([two, poison], True),
