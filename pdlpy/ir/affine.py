@@ -20,7 +20,7 @@ class Operator(Enum):
     MODULO = "mod"
 
 
-@frozen
+@frozen(order=True)
 class Input:
     """A dimension or a symbol of the map. Dimensions sort first."""
 
