@@ -11,6 +11,7 @@ from attrs import AttrsInstance, astuple, evolve, field, frozen
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.rules.builtins.symbols import OUTLINE
 from pdlpy.rules.model import Term
+from pdlpy.rules.pattern_graph import PatternGraph, flattened
 from pdlpy.source import Location, Source
 
 _Derived = TypeVar("_Derived")
@@ -147,7 +148,7 @@ def parts_of(part: object) -> tuple[object, ...]:
     return part if isinstance(part, tuple) else ()
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class Rule:
     """One way for a pattern to match. A pattern has several if its ops are commutative."""
 
@@ -165,6 +166,16 @@ class Rule:
     phase: str | None = None
     variable_names: Mapping[Term, str] = field(factory=dict)  # for messages
     written_order: tuple[Term, ...] = ()  # of `ops`, where the format gives that a meaning
+
+    @cached_property
+    def graph(self) -> PatternGraph:
+        """What the tests say of the matched ops."""
+        return PatternGraph([test.term for test in self.tests])
+
+    @property
+    def flat_tests(self) -> list[Test]:
+        """`graph.tests`, each with its place in the source."""
+        return [evolve(test, term=term) for test in self.tests for term in flattened(test.term)]
 
     @property
     def conditions(self) -> tuple[Test, ...]:
