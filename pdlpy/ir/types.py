@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple, cast
 
@@ -46,6 +46,20 @@ class Type:
     _element: Type | None = field(default=None, eq=False)
     _sizes: str = field(default="", eq=False)  # as in `4x[8]x`, which tells more than `shape`
     _extras: Extras = field(default=NO_EXTRAS, eq=False)
+
+    @staticmethod
+    def shaped(container: str, shape: Sequence[int | None] | None, dtype: Type) -> Type:
+        """Such as `tensor<4x?xf32>`, equal to the parsed one. With no shape it is unranked."""
+        dims = None if shape is None else tuple(shape)
+        sizes = ["*"] if dims is None else ["?" if size is None else str(size) for size in dims]
+        written = "".join(f"{size}x" for size in sizes)
+        key: Hashable
+        if container in TORCH_CONTAINERS:
+            listed = "*" if dims is None else f"[{','.join(sizes)}]"
+            text, key = f"{container}<{listed},{dtype}>", (container, dims, dtype, "")
+        else:
+            text, key = f"{container}<{written}{dtype}>", (container, written, dtype)
+        return Type(text, key, container, dims, dtype, written)
 
     @property
     def dtype(self) -> Type:
@@ -132,6 +146,21 @@ def with_element(type_: Type, element: str) -> str:
         return element
     parts = [type_._sizes + element, *filter(None, type_._extras)]
     return f"{type_.container}<{', '.join(parts)}>"
+
+
+def with_extras(type_: Type, extras: Sequence[str]) -> str:
+    """The text of a container with these after its element, such as an encoding."""
+    return f"{type_.container}<{', '.join([f'{type_._sizes}{type_.dtype}', *extras])}>"
+
+
+def dense(elements: object, type_: Type) -> str:
+    """The text of a constant: `dense<[1, 2]> : tensor<2xi32>`, or `1 : i32` for a scalar."""
+    return f"dense<{elements}> : {type_}" if type_.container else f"{elements} : {type_}"
+
+
+def splat(number: int, type_: Type) -> str:
+    """The text of a constant with this number in every element."""
+    return dense(f"{number}.0" if is_float(type_.dtype) else number, type_)
 
 
 class FunctionType(NamedTuple):

@@ -1,17 +1,20 @@
 """Finds a value that a rule and its ops' definitions leave no type for.
 
-It keeps, for each value, the types or dtypes that the rule allows and the constraints of the ops
-that take or give it. Values that must have one type share that record.
+It unifies the type equations of the rule's ops. Each class of equal types has a record of the types
+or dtypes that the rule allows, and of the constraints of the ops that take or give its values.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
-from pdlpy.dialects.signature import Group, Signature, divide
+from attrs import define, field
+
+from pdlpy.dialects.signature import Signature
+from pdlpy.dialects.type_equations import Slot, TypeEquation, type_equations
 from pdlpy.dialects.type_rules import ANY_TYPE, Constraint, Fixed, SameAs
-from pdlpy.frontend.lint.mentions import Count, Mention, firm_tests
+from pdlpy.frontend.lint.mentions import Mention, firm_tests
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type, is_complex, is_float
 from pdlpy.rules import builtins as fn
@@ -58,15 +61,15 @@ def _listed(types: set[Type]) -> str:
     return " or ".join(sorted(map(str, types)))
 
 
-class _Known:
-    """What is known of one type. None allows any."""
+@define(eq=False)
+class _Allowed:
+    """What one class of equal types can still be. None allows any."""
 
-    def __init__(self) -> None:
-        self.types: set[Type] | None = None
-        self.dtypes: set[Type] | None = None
-        self.constraints: dict[Constraint, str] = {}  # with the name of the op that has each
+    types: set[Type] | None = None
+    dtypes: set[Type] | None = None
+    constraints: dict[Constraint, str] = field(factory=dict)  # with the op that has each
 
-    def absorb(self, other: _Known, op_name: str) -> str | None:
+    def absorb(self, other: _Allowed, op_name: str) -> str | None:
         """Add what is known of a type that must be the same. Says why, if it cannot be."""
         for own, given in (self.all_dtypes(), other.all_dtypes()), (self.types, other.types):
             if own and given and not own & given:
@@ -105,25 +108,28 @@ def _common(first: set[Type] | None, second: set[Type] | None) -> set[Type] | No
 
 
 class _Types:
-    """The record of each term that is a type."""
+    """A union-find over the terms that are types, with what each class allows.
+
+    Every `apply` of a user's rules runs it, so it does without networkx and its slow import.
+    """
 
     def __init__(self, rule: Rule) -> None:
-        self._same_as: dict[Term, Term] = {}
-        self._known: dict[Term, _Known] = {}
+        self._parent: dict[Term, Term] = {}
+        self._allowed: dict[Term, _Allowed] = {}
         for test in firm_tests(rule):
             self._learn(test.term)
 
-    def _leader(self, type_: Term) -> Term:
-        while type_ in self._same_as:
-            type_ = self._same_as[type_]
+    def _representative(self, type_: Term) -> Term:
+        while type_ in self._parent:
+            type_ = self._parent[type_]
         return type_
 
-    def of(self, type_: Term) -> _Known:
-        known = _Known()
+    def of(self, type_: Term) -> _Allowed:
+        known = _Allowed()
         if type_.constant:
             known.types = {type_.value} if isinstance(type_.value, Type) else None
             return known
-        return self._known.setdefault(self._leader(type_), known)
+        return self._allowed.setdefault(self._representative(type_), known)
 
     def join(self, first: Term, second: Term, op_name: str = "") -> str | None:
         if first.constant:
@@ -132,7 +138,7 @@ class _Types:
             return None
         problem = self.of(first).absorb(self.of(second), op_name)
         if not (problem or second.constant):
-            self._same_as[self._leader(second)] = self._leader(first)
+            self._parent[self._representative(second)] = self._representative(first)
         return problem
 
     def _learn(self, test: Term) -> None:
@@ -166,28 +172,17 @@ def _type_of(value: Term) -> Term:
     return make_term(fn.TYPE_OF, value)
 
 
-def _positions(groups: Sequence[Group], count: Count) -> Iterator[tuple[int, Group]]:
-    """The group of each position, as far as that is certain."""
-    sizes = divide(groups, count.least) if count.is_exact else None
-    position = 0
-    for at, group in enumerate(groups):
-        size = sizes[at] if sizes else group.least
-        yield from ((position + offset, group) for offset in range(size))
-        position += size
-        if not sizes and group.least != group.most:
-            return
-
-
-def _places(mention: Mention, signature: Signature) -> Iterator[tuple[str, Group, Term]]:
-    """Each operand and result: how to speak of it, its group, and its type."""
-    new = mention.creation
-    for index, group in _positions(signature.operands, mention.operands):
-        if new is None:
-            yield f"operand {index}", group, _type_of(make_term(fn.OPERAND, mention.op, index))
-        elif index < len(new.operands) and all(x.sort is VALUE for x in new.operands[: index + 1]):
-            yield f"operand {index}", group, _type_of(new.operands[index])
-    for index, group in _positions(signature.results, mention.results):
-        yield f"result {index}", group, _result_type(mention, index)
+def _type_at(mention: Mention, slot: Slot) -> Term | None:
+    """None where a list among a new op's operands leaves open which value stands there."""
+    side, position = slot
+    if side == "result":
+        return _result_type(mention, position)
+    if mention.creation is None:
+        return _type_of(make_term(fn.OPERAND, mention.op, position))
+    leading = mention.creation.operands[: position + 1]
+    if len(leading) > position and all(operand.sort is VALUE for operand in leading):
+        return _type_of(leading[position])
+    return None
 
 
 def _result_type(mention: Mention, index: int) -> Term:
@@ -224,18 +219,30 @@ def _constrain(
     """Adds what the definitions say, up to the first conflict."""
     for mention, signature in mentions:
         # A new op in one arm of an `if` says nothing of the other arm.
-        is_certain = mention.creation is None or mention.creation in rule.actions
-        places = list(_places(mention, signature)) if is_certain else []
-        by_group = {group.name: type_ for _, group, type_ in reversed(places)}
-        for words, group, type_ in places:
-            problem, needed = None, _Known()
-            if isinstance(group.type, SameAs) and group.type.group in by_group:
-                problem = types.join(by_group[group.type.group], type_, mention.name)
-            elif isinstance(group.type, Fixed):
-                fixed = parse_type(group.type.text)
-                needed.constraints = {Constraint(fixed.text, fixed.__eq__): mention.name}
-            elif isinstance(group.type, Constraint) and group.type is not ANY_TYPE:
-                needed.constraints = {group.type: mention.name}
-            if problem := problem or types.of(type_).absorb(needed, mention.name):
-                return mention, f"as {words}, {problem}"
+        if mention.creation is not None and mention.creation not in rule.actions:
+            continue
+        counts = (mention.operands, mention.results)
+        exact = (count.least if count.is_exact else None for count in counts)
+        for equation in type_equations(signature, *exact):
+            if problem := _unify(types, mention, equation):
+                side, position = equation.slot
+                return mention, f"as {side} {position}, {problem}"
     return None
+
+
+def _unify(types: _Types, mention: Mention, equation: TypeEquation) -> str | None:
+    """Says why, if the equation cannot hold."""
+    type_ = _type_at(mention, equation.slot)
+    if type_ is None:
+        return None
+    match equation.rule:
+        case SameAs() if equation.source and (source := _type_at(mention, equation.source)):
+            return types.join(source, type_, mention.name)
+        case Fixed(text):
+            fixed = parse_type(text)
+            constraint = Constraint(fixed.text, fixed.__eq__)
+        case Constraint() as constraint if constraint is not ANY_TYPE:
+            pass
+        case _:
+            return None
+    return types.of(type_).absorb(_Allowed(constraints={constraint: mention.name}), mention.name)

@@ -6,7 +6,8 @@ their types, where a pattern leaves them unsaid, so comparing the two needs thes
 
 from collections.abc import Iterator
 
-from pdlpy.dialects.signature import Group, Signature
+from pdlpy.dialects.signature import Signature
+from pdlpy.dialects.type_equations import Slot, TypeEquation, count_bounds, type_equations
 from pdlpy.dialects.type_rules import EachOf, Fixed, SameAs, TypeOfAttribute
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_type
@@ -16,7 +17,7 @@ from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.meanings.functions import operand_type
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.solver.formulas import both, eq, implies, le
-from pdlpy.rules.terms import make_term
+from pdlpy.rules.terms import literal, make_term
 
 
 def assume_valid_ir(query: Query) -> None:
@@ -42,42 +43,44 @@ def _holds(query: Query, builtin: Builtin, *arguments: object) -> str:
     return query.use(make_term(builtin, *arguments)).true
 
 
-def of_signature(query: Query, op: Term, signature: Signature) -> Iterator[str]:
-    sides = (
-        (signature.operands, fn.OPERAND, fn.OPERAND_COUNT),
-        (signature.results, fn.RESULT, fn.RESULT_COUNT),
-    )
-    types: dict[str, Term] = {}
-    for groups, part, counted in sides:
-        count = query.use(make_term(counted, op)).value
-        yield le(sum(group.least for group in groups), count)
-        if all(group.most is not None for group in groups):
-            yield le(count, sum(group.most or 0 for group in groups))
-        for index, group in enumerate(groups):
-            if not group.least == group.most == 1:
-                break
-            types[group.name] = make_term(fn.TYPE_OF, make_term(part, op, index))
-    for group in signature.groups:
-        if group.name in types and (implied := _implied_type(op, group, types)):
-            # An attribute can have a type that its text does not show.
-            is_shown = _holds(query, fn.PRESENT, implied)
-            yield implies(is_shown, _holds(query, fn.SAME, types[group.name], implied))
-    if len(signature.results) == 1 and isinstance(rule := signature.results[0].type, EachOf):
-        if rule.group in types:
-            yield from _of_destination(query, op, types[rule.group], rule.only_tensors)
-        elif rule.group == signature.operands[-1].name and not rule.only_tensors:
-            yield from _of_last_destination(query, op)
+def type_at(op: Term, slot: Slot) -> Term:
+    part = fn.OPERAND if slot.side == "operand" else fn.RESULT
+    return make_term(fn.TYPE_OF, make_term(part, op, slot.position))
 
 
-def _implied_type(op: Term, group: Group, types: dict[str, Term]) -> object:
-    match group.type:
-        case SameAs(other):
-            return types.get(other)
+def equal_type(op: Term, equation: TypeEquation) -> Term | None:
+    """The term for the type that the equation gives its slot, if it names a whole type."""
+    match equation.rule:
+        case SameAs() if equation.source:
+            return type_at(op, equation.source)
         case Fixed(text):
-            return parse_type(text)
+            return literal(parse_type(text))
         case TypeOfAttribute(key):
             return make_term(fn.ATTR_TYPE, make_term(fn.ATTR_OF, op, key))
     return None
+
+
+def of_signature(query: Query, op: Term, signature: Signature) -> Iterator[str]:
+    """Formulas that hold of every op with this signature."""
+    sides = (signature.operands, fn.OPERAND_COUNT), (signature.results, fn.RESULT_COUNT)
+    for groups, counted in sides:
+        count = query.use(make_term(counted, op)).value
+        least, most = count_bounds(groups)
+        yield le(least, count)
+        if most is not None:
+            yield le(count, most)
+    equations = type_equations(signature)
+    for equation in equations:
+        if implied := equal_type(op, equation):
+            # An attribute can have a type that its text does not show.
+            is_shown = _holds(query, fn.PRESENT, implied)
+            yield implies(is_shown, _holds(query, fn.SAME, type_at(op, equation.slot), implied))
+    if len(signature.results) == 1 and isinstance(rule := signature.results[0].type, EachOf):
+        destinations = [equation.slot for equation in equations if equation.group == rule.group]
+        if len(destinations) == 1:
+            yield from _of_destination(query, op, type_at(op, destinations[0]), rule.only_tensors)
+        elif rule.group == signature.operands[-1].name and not rule.only_tensors:
+            yield from _of_last_destination(query, op)
 
 
 def _of_destination(query: Query, op: Term, written: Term, only_tensors: bool) -> Iterator[str]:

@@ -6,13 +6,21 @@ from typing import NamedTuple
 
 from pdlpy.dialects import blocks
 from pdlpy.dialects.definition import OpDefinition
-from pdlpy.dialects.signature import Signature, divide
-from pdlpy.dialects.type_rules import Constraint, ElementOf, Fixed, ShapedLike
+from pdlpy.dialects.signature import Signature
+from pdlpy.dialects.type_equations import Slot, count_bounds, type_equations
+from pdlpy.dialects.type_rules import Constraint, ElementOf
 from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.types import CONTAINERS, Type
 from pdlpy.proofs.smt.query import Query
-from pdlpy.proofs.smt.valid_ir import of_signature
-from pdlpy.proofs.witness.soft_constraints import USUAL_DTYPES, Wish
+from pdlpy.proofs.smt.valid_ir import of_signature, type_at
+from pdlpy.proofs.witness.soft_constraints import (
+    USUAL_DTYPES,
+    Wish,
+    in_container,
+    of_written_type,
+    prefer,
+)
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.blocks import INTO_A_BLOCK, is_in_a_region
@@ -45,18 +53,16 @@ class _Parts:
         self.regions = range(regions)
 
     def operand(self, index: int) -> Term:
-        return make_term(fn.TYPE_OF, make_term(fn.OPERAND, self.op, index))
+        return type_at(self.op, Slot("operand", index))
 
     def result(self, index: int) -> Term:
-        return make_term(fn.TYPE_OF, make_term(fn.RESULT, self.op, index))
+        return type_at(self.op, Slot("result", index))
 
     def argument(self, index: int) -> Term:
         return make_term(fn.TYPE_OF, make_term(fn.ARGUMENT, self.op, 0, index))
 
     def passed(self, index: int, region: int = 0) -> Term:
-        return make_term(
-            fn.TYPE_OF, make_term(fn.OPERAND, make_term(fn.TERMINATOR, self.op, region), index)
-        )
+        return type_at(make_term(fn.TERMINATOR, self.op, region), Slot("operand", index))
 
     def same_sizes(self, first: Term, second: Term) -> Iterator[Term]:
         """As far as both have them."""
@@ -242,55 +248,45 @@ def _of_types(
 ) -> Iterator[Wish]:
     """A body ties the types of its ops together, so all that their definitions say matters."""
     yield from (Wish(1, formula) for formula in of_signature(query, op, signature))
-    places = []
-    for groups, part, counted in (
-        (signature.operands, fn.OPERAND, fn.OPERAND_COUNT),
-        (signature.results, fn.RESULT, fn.RESULT_COUNT),
-    ):
-        count = _exactly(make_term(counted, op), wanted) or sum(group.least for group in groups)
-        yield Wish(3, query.use(make_term(fn.EQ, make_term(counted, op), count)).true)
-        sizes = divide(groups, count) or ()
-        each = [group for group, size in zip(groups, sizes) for _ in range(size)]
-        places += [
-            (group, make_term(fn.TYPE_OF, make_term(part, op, n))) for n, group in enumerate(each)
-        ]
-    types = {group.name: own for group, own in places}
+    counts = []
+    sides = (signature.operands, fn.OPERAND_COUNT), (signature.results, fn.RESULT_COUNT)
+    for groups, counted in sides:
+        count = make_term(counted, op)
+        counts.append(_exactly(count, wanted) or count_bounds(groups)[0])
+        yield prefer(query, 3, fn.EQ, count, counts[-1])
+    equations = type_equations(signature, *counts)
     tests = []
-    for group, own in places:
-        match group.type:
-            case Fixed(text):
-                tests += _alike(own, parse_type(text))
-            case ElementOf(other) if other in types:
-                tests += _alike(own, make_term(fn.DTYPE, types[other]))
+    for equation in equations:
+        own = type_at(op, equation.slot)
+        match equation.rule:
+            case ElementOf() if equation.source:
+                whole = type_at(op, equation.source)
+                tests += _alike(own, make_term(fn.DTYPE, whole))
                 if signature.operands[-1].most is None:  # an index for each dimension
-                    fixed = sum(operand.least for operand in signature.operands)
+                    fixed, _ = count_bounds(signature.operands)
                     indices = make_term(fn.SUB, make_term(fn.OPERAND_COUNT, op), fixed)
-                    tests.append(make_term(fn.EQ, make_term(fn.RANK, types[other]), indices))
-            case ShapedLike(_, element) if element:
-                tests += _alike(make_term(fn.DTYPE, own), parse_type(element))
+                    tests.append(make_term(fn.EQ, make_term(fn.RANK, whole), indices))
             case Constraint() as constraint:
                 yield from _of_constraint(query, own, constraint)
+            case _:
+                yield from of_written_type(query, op, equation)
     required = (key for key, attribute in definition.attributes.items() if attribute.required)
     asked = (make_term(fn.ATTR_OF, op, key) for key in required)
     tests += [make_term(fn.PRESENT, term) for term in asked if term in query.terms]
     if definition.traits.usual_result == "same":
-        tests += _alike(*(own for _, own in places))
+        tests += _alike(*(type_at(op, equation.slot) for equation in equations))
     yield from (Wish(2, query.use(test).true) for test in tests)
 
 
 def _of_constraint(query: Query, type_: Term, constraint: Constraint) -> Iterator[Wish]:
-    def takes(shape: str) -> bool:
-        return any(constraint.accepts(parse_type(shape.format(dtype))) for dtype in dtypes)
-
-    dtypes = (*USUAL_DTYPES, "index", "i1")
-    containers = [
-        container for container in ("tensor", "memref", "vector") if takes(f"{container}<4x{{}}>")
-    ]
-    if containers and not takes("{}"):
-        yield Wish(
-            2, query.use(make_term(fn.SAME, make_term(fn.CONTAINER, type_), containers[0])).true
-        )
-        yield Wish(2, query.use(make_term(fn.RANK, type_)).known)
+    """If it takes no scalar, the first container that it takes."""
+    dtypes = [parse_type(name) for name in (*USUAL_DTYPES, "index", "i1")]
+    if any(map(constraint.accepts, dtypes)):
+        return
+    for container in CONTAINERS:
+        if any(constraint.accepts(Type.shaped(container, [4], dtype)) for dtype in dtypes):
+            yield from in_container(query, type_, container)
+            return
 
 
 def _plain(query: Query, term: Term) -> Iterator[Wish]:

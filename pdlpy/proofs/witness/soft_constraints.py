@@ -1,10 +1,10 @@
 """Steers the solver to a small and ordinary example, which MLIR's verifier is likely to accept."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import count, pairwise, takewhile
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from pdlpy.dialects.signature import Group
+from pdlpy.dialects.type_equations import TypeEquation, type_equations
 from pdlpy.dialects.type_rules import (
     ANY_TYPE,
     Constraint,
@@ -16,13 +16,14 @@ from pdlpy.dialects.type_rules import (
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type
 from pdlpy.proofs.smt.query import Query
+from pdlpy.proofs.smt.valid_ir import equal_type, type_at
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import AN_ARRAY, AN_INTEGER, KIND, WRAPS_AT
 from pdlpy.rules.meanings import MEANINGS, meaning_asked
 from pdlpy.rules.meanings.functions import operand_type
 from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.meanings.regrouping import is_layout_size
-from pdlpy.rules.model import Term
+from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.solver.formulas import both, either, eq, implies, le, lt, neg
 from pdlpy.rules.sorts import ATTR, BOOL, OP, TYPE, VALUE, Sort
 from pdlpy.rules.terms import ROOT, make_term
@@ -38,6 +39,11 @@ class Wish(NamedTuple):
 
     rank: int
     formula: str
+
+
+def prefer(query: Query, rank: int, builtin: Builtin, *arguments: object) -> Wish:
+    """That this call of a built-in is true."""
+    return Wish(rank, query.use(make_term(builtin, *arguments)).true)
 
 
 def verifier_wishes(query: Query, wanted: Sequence[Term]) -> Iterator[Wish]:
@@ -66,7 +72,7 @@ def _of_meaning(query: Query, op: Term, meaning: Meaning) -> Iterator[Wish]:
     dtypes = [
         make_term(fn.DTYPE, term) for term in types[: 2 if meaning.functions.has_results else None]
     ]
-    yield from (_same(query, *pair)._replace(rank=6) for pair in pairwise(dtypes))
+    yield from (_same(query, first, second, rank=6) for first, second in pairwise(dtypes))
     spellings = meaning.functions.spellings.by_name
     for container in dict.fromkeys(spelling.container for spelling in spellings.values()):
         if container != "tensor":
@@ -76,9 +82,7 @@ def _of_meaning(query: Query, op: Term, meaning: Meaning) -> Iterator[Wish]:
             is_held = query.use(make_term(fn.SAME, containers[0], container)).true
             yield Wish(1, eq(meaning.functions.is_named(op, query, names), is_held))
     for type_, usual in zip(types, meaning.usual_dtypes):
-        yield Wish(
-            6, query.use(make_term(fn.SAME, make_term(fn.DTYPE, type_), parse_type(usual))).true
-        )
+        yield prefer(query, 6, fn.SAME, make_term(fn.DTYPE, type_), parse_type(usual))
 
 
 def _of_spelling(query: Query, op: Term, name: str) -> Iterator[Wish]:
@@ -94,52 +98,68 @@ def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> 
     signature = query.definition(name).signature
     if signature is None:
         return
-    sides = (signature.operands, fn.OPERAND), (signature.results, fn.RESULT)
     types: dict[str, Term] = {}  # of each group's first value
-    for groups, part in sides:
-        for group, index in _fixed_places(groups):
-            place = make_term(fn.TYPE_OF, make_term(part, op, index))
-            if types.setdefault(group.name, place) is not place:
-                yield _same(query, types[group.name], place)._replace(rank=6)
-    for group in (*signature.operands, *signature.results):
-        own = types.get(group.name)
-        match group.type:
-            case SameAs(other) if own and other in types:
-                yield _same(query, own, types[other])
-            case Fixed(text) if own:
-                yield Wish(2, query.use(make_term(fn.SAME, own, parse_type(text))).true)
-            case ShapedLike(_, element) if own and element not in ("", "part"):
-                dtype = make_term(fn.DTYPE, own)
-                yield Wish(2, query.use(make_term(fn.SAME, dtype, parse_type(element))).true)
-            case TypeOfAttribute(key) if own:
+    equations = type_equations(signature)
+    for equation in equations:
+        own = type_at(op, equation.slot)
+        if types.setdefault(equation.group, own) is not own:
+            yield _same(query, types[equation.group], own, rank=6)
+    for equation in equations:
+        own, equal = type_at(op, equation.slot), equal_type(op, equation)
+        match equation.rule:
+            case SameAs() if equal:
+                yield _same(query, own, equal)
+            case TypeOfAttribute(key) if equal:
                 value = make_term(fn.ATTR_OF, op, key)
                 if any(term.builtin is fn.SAME and value in term.args for term in wanted):
-                    yield _same(query, make_term(fn.ATTR_TYPE, value), own)
-            case Constraint(_, accepts) if own and group.type is not ANY_TYPE:
-                fitting = [type_ for type_ in map(parse_type, USUAL_DTYPES) if accepts(type_)]
-                if not fitting and accepts(_BOOL):
-                    yield Wish(2, query.use(make_term(fn.SAME, own, _BOOL)).true)
-                elif not fitting and _is_functional(query, name) and (held := _held(accepts)):
-                    # Saying nothing of the element leaves the solver free, where any will do.
-                    fitting = [] if accepts(_TENSOR) else held
-                    container = make_term(fn.CONTAINER, own)
-                    yield Wish(2, query.use(make_term(fn.SAME, container, "tensor")).true)
-                    yield Wish(2, query.use(make_term(fn.RANK, own)).known)
-                options = (make_term(fn.SAME, make_term(fn.DTYPE, own), type_) for type_ in fitting)
-                if fitting:
-                    yield Wish(2, either(*(query.use(option).true for option in options)))
+                    yield _same(query, equal, own)
+            case Constraint() as constraint if constraint is not ANY_TYPE:
+                yield from _of_constraint(query, name, own, constraint)
+            case _:
+                yield from of_written_type(query, op, equation)
     for requirement, names in signature.requirements:
         if requirement == "wider" and all(name in types for name in names):
             wide, narrow = (make_term(fn.BITS, make_term(fn.DTYPE, types[name])) for name in names)
-            yield Wish(2, query.use(make_term(fn.LT, narrow, wide)).true)
+            yield prefer(query, 2, fn.LT, narrow, wide)
         elif requirement in _ONE_DTYPE and all(name in types for name in names):
-            yield _same(query, *(make_term(fn.DTYPE, types[name]) for name in names))
+            first, second = (make_term(fn.DTYPE, types[name]) for name in names)
+            yield _same(query, first, second)
 
 
-def _held(accepts: Callable[[Type], bool | None]) -> list[Type]:
-    """The usual elements with which a tensor meets the constraint."""
-    dtypes = (*USUAL_DTYPES, "i1")
-    return [parse_type(dtype) for dtype in dtypes if accepts(parse_type(f"tensor<4x{dtype}>"))]
+def of_written_type(query: Query, op: Term, equation: TypeEquation) -> Iterator[Wish]:
+    """For an equation that spells out the type or its element."""
+    own = type_at(op, equation.slot)
+    match equation.rule:
+        case Fixed(text):
+            yield prefer(query, 2, fn.SAME, own, parse_type(text))
+        case ShapedLike(_, element) if element not in ("", "part"):
+            yield prefer(query, 2, fn.SAME, make_term(fn.DTYPE, own), parse_type(element))
+
+
+def _of_constraint(query: Query, name: str, type_: Term, constraint: Constraint) -> Iterator[Wish]:
+    usual = list(map(parse_type, USUAL_DTYPES))
+    fitting = list(filter(constraint.holds, usual))
+    if not fitting and constraint.holds(_BOOL):
+        yield prefer(query, 2, fn.SAME, type_, _BOOL)
+    elif not fitting and _is_functional(query, name):
+        held = [
+            dtype
+            for dtype in (*usual, _BOOL)
+            if constraint.holds(Type.shaped("tensor", [4], dtype))
+        ]
+        if held:
+            yield from in_container(query, type_, "tensor")
+        # Saying nothing of the element leaves the solver free, where any will do.
+        fitting = [] if constraint.holds(_TENSOR) else held
+    if fitting:
+        options = (make_term(fn.SAME, make_term(fn.DTYPE, type_), dtype) for dtype in fitting)
+        yield Wish(2, either(*(query.use(option).true for option in options)))
+
+
+def in_container(query: Query, type_: Term, container: str) -> Iterator[Wish]:
+    """The type is a ranked container of this kind."""
+    yield prefer(query, 2, fn.SAME, make_term(fn.CONTAINER, type_), container)
+    yield Wish(2, query.use(make_term(fn.RANK, type_)).known)
 
 
 def _is_functional(query: Query, name: str) -> bool:
@@ -150,15 +170,9 @@ def _is_functional(query: Query, name: str) -> bool:
     return are_free and any(group.least for group in operands) and definition.written is None
 
 
-def _fixed_places(groups: Sequence[Group]) -> Iterator[tuple[Group, int]]:
-    """The group of each position, up to the first group whose length can vary."""
-    fixed = takewhile(lambda group: group.least == group.most, groups)
-    return zip((group for group in fixed for _ in range(group.least)), count())
-
-
-def _same(query: Query, first: Term, second: Term) -> Wish:
+def _same(query: Query, first: Term, second: Term, rank: int = 1) -> Wish:
     are_known = both(query.use(first).known, query.use(second).known)
-    return Wish(1, implies(are_known, query.use(make_term(fn.SAME, first, second)).true))
+    return Wish(rank, implies(are_known, query.use(make_term(fn.SAME, first, second)).true))
 
 
 def plain_wishes(query: Query) -> Iterator[Wish]:
