@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from pdlpy import collector, files
 from pdlpy.arguments import PATH, checked
-from pdlpy.ir.graph import graph_of
 from pdlpy.ir.kinds import FindKind
 from pdlpy.ir.nodes import Document, Op
 from pdlpy.ir.text import reader, writer
@@ -54,9 +53,11 @@ class Module:
     def graph(self) -> MultiDiGraph[Any]:
         """Def-use: an edge from each definition to each user, keyed by operand index.
 
-        Rewrites keep it current.
+        It is a read-only view of the IR, so it follows rewrites.
         """
-        return graph_of(self._document)
+        from pdlpy.ir.graph import def_use_graph
+
+        return self._document.derived(def_use_graph)
 
     @checked(path=PATH)
     def save(self, path: files.Path) -> None:

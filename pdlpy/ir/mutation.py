@@ -3,7 +3,6 @@
 import re
 from collections.abc import Container, Iterable, Mapping
 
-from pdlpy.ir import graph
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Document, Op, Value, enter
 from pdlpy.ir.order import Place, rank_after
@@ -36,8 +35,6 @@ def insert(draft: Op, place: Place) -> None:
     if document._moves:
         _finish_moves_to(value for op in ops for value in op._operands)
     enter(ops)
-    if document._graph is not None:
-        graph.add_ops(document._graph, ops)
     document._touched[draft] = None
 
 
@@ -64,15 +61,13 @@ def replace_uses(old: Value, new: Value, but: Container[Op] = ()) -> list[Op]:
     old._uses = None
     users = []
     for use in uses:
-        user, index = use
+        user, _ = use
         if user in but:
             old._uses = old._uses or {}
             old._uses[use] = None
             continue
         _set_operand(document, use, new)
         users.append(user)
-        if document._graph is not None:
-            graph.move_edge(document._graph, old, new, user, index)
     return users
 
 
@@ -121,7 +116,7 @@ class _Move:
 def replace_uses_later(old: Value, new: Value) -> None:
     """As `replace_uses`, for a value that is about to be erased. It returns no users."""
     document = old.owner.part.document
-    if document._graph is not None or old is new:
+    if old is new:
         replace_uses(old, new)
         return
     _finish_moves_to([new])
@@ -150,8 +145,6 @@ def erase(op: Op) -> list[Value]:
             assert value._uses is not None
             del value._uses[inner, index]
             released.append(value)
-    if document._graph is not None:
-        graph.remove_ops(document._graph, ops)
     op.block._unlink(op)
     document._touched[op] = None
     return released

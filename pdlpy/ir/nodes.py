@@ -6,7 +6,7 @@ The members that docs/embedding.md lists are public. The others serve the rest o
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from pdlpy import collector
 from pdlpy.ir.attributes import Attribute
@@ -17,9 +17,6 @@ from pdlpy.ir.parse_cache import ParseCache
 from pdlpy.ir.spans import OpSpan, Span, value_names, without_names
 from pdlpy.ir.types import Type
 from pdlpy.source import Location, PdlError, Source
-
-if TYPE_CHECKING:
-    from networkx import MultiDiGraph
 
 # The cure for an opaque op.
 GENERIC_HINT = "read the IR with --opt TOOL, or print it with --mlir-print-op-generic"
@@ -398,7 +395,6 @@ class Document:
         self.parts: list[Part] = []
         self._has_uses = False
         self._moves: dict[Value, Move] = {}  # by each value that they are from, and by their target
-        self._graph: MultiDiGraph[Any] | None = None
         # What the writer needs to know of the rewrites so far.
         self._touched: dict[Op, None] = {}  # made, changed or erased
         self._written_operands: dict[Op, tuple[Value, ...]] = {}
