@@ -1,7 +1,8 @@
-"""Reads a StableHLO value as a number times some factors, whatever their order and grouping.
+"""Reads a value as a number times some factors, whatever their order and grouping.
 
 `g * x / broadcast(sqrt(v)) * 2` is 2 times g, x and v to the power of -1/2. This is the arithmetic
-of real numbers: it says nothing about rounding or overflow.
+of real numbers: it says nothing about rounding or overflow. An op takes part if its definition
+has a `ProductRule`.
 """
 
 import math
@@ -13,6 +14,7 @@ from attrs import frozen
 
 from pdlpy import limits
 from pdlpy.dialects.registry import shipped
+from pdlpy.dialects.summaries import Multiplies
 from pdlpy.ir.attributes import Attribute, integers_of, number_of
 from pdlpy.ir.nodes import Document, Op, Value
 from pdlpy.ir.order import position
@@ -22,21 +24,7 @@ UNIT = -1  # stands for a dimension of size 1, which runs along nothing
 _LEAST_BITS = 16  # to convert to a narrower float is to quantize, which is more than rounding
 _MOST_KEPT = 1_000  # products; the questions about one op and its neighbours come together
 
-# The ops that only move elements, and the attribute that says where to.
-_MOVES = {
-    "stablehlo.broadcast_in_dim": "broadcast_dimensions",
-    "stablehlo.transpose": "permutation",
-    "stablehlo.reshape": None,
-}
-
-# The power to which a function raises each of its operands.
-_EXPONENTS = {
-    "multiply": (1.0, 1.0),
-    "divide": (1.0, -1.0),
-    "negate": (1.0,),
-    "sqrt": (0.5,),
-    "rsqrt": (-0.5,),
-}
+_MOVES = Multiplies.BROADCAST, Multiplies.TRANSPOSE, Multiplies.RESHAPE
 
 
 class Factor(NamedTuple):
@@ -51,29 +39,29 @@ class Product(NamedTuple):
 
 
 @frozen
-class _Step:
+class _Factoring:
     """What an op does to its operands, as far as its own name, types and attributes tell."""
 
-    function: str = ""  # which of StableHLO's elementwise functions it computes, on floats
+    function: Multiplies | None = None  # if it works on floats, element by element
     places: tuple[int, ...] | None = None  # if it only moves its operand: where each dimension goes
     number: float | None = None  # if it is a constant whose elements are all equal
     powers: tuple[float, ...] = ()  # if it is a product of its operands: the power of each
 
 
-class _Known:
+class _KnownProducts:
     """What has been worked out about one file. Rules ask many questions of each product."""
 
     def __init__(self, document: Document) -> None:
         self.revision = document.revision
         self.products: dict[tuple[Value, ...], Product | None] = {}
         # These outlast a rewrite, since a new operand has the type of the old one.
-        self.steps: dict[Value, _Step] = {}
+        self.steps: dict[Value, _Factoring] = {}
 
 
 def product_of(value: Value, stops: Collection[Value] = ()) -> Product | None:
     """The values in `stops` are not taken apart. None unless the shape is static."""
     document = value.owner.part.document
-    known, key = document.derived(_Known), (value, *stops)
+    known, key = document.derived(_KnownProducts), (value, *stops)
     if known.revision != document.revision or len(known.products) > _MOST_KEPT:
         known.revision, known.products = document.revision, {}
     if key not in known.products:
@@ -82,7 +70,7 @@ def product_of(value: Value, stops: Collection[Value] = ()) -> Product | None:
 
 
 def _multiplied_out(
-    value: Value, stops: Collection[Value], steps: dict[Value, _Step]
+    value: Value, stops: Collection[Value], steps: dict[Value, _Factoring]
 ) -> Product | None:
     shape = _shape(value)
     if shape is None:
@@ -121,13 +109,14 @@ def _is_wide_float(value: Value) -> bool:
     return dtype is not None and is_float(dtype) and (dtype.bits or 0) >= _LEAST_BITS
 
 
-def _function(op: Op) -> str:
-    """Which of StableHLO's elementwise functions the op computes, if any."""
-    rule = shipped(op.name).value
-    return rule.detail if rule and rule.function == "stablehlo" else ""
+def _kind(op: Op) -> Multiplies | None:
+    rule = shipped(op.name).product
+    return rule.kind if rule else None
 
 
-def _take_apart(factor: Factor, steps: dict[Value, _Step], parts: list[Factor]) -> float | None:
+def _take_apart(
+    factor: Factor, steps: dict[Value, _Factoring], parts: list[Factor]
+) -> float | None:
     """One step: adds the operands of its op to `parts`, and returns the number that is left.
 
     None if the factor stays whole.
@@ -143,11 +132,12 @@ def _take_apart(factor: Factor, steps: dict[Value, _Step], parts: list[Factor]) 
         moved = tuple([UNIT if place == UNIT else dims[place] for place in step.places])
         parts.append(Factor(op.operand_list[0], exponent, moved))
         return 1.0
-    number = _number(value) if step.function == "convert" else step.number
+    converts = step.function is Multiplies.CONVERSION
+    number = _number(value) if converts else step.number
     if number is not None:
         return _raised(number, exponent)
     # A root does not go into a product: sqrt(x * x) is not x.
-    if not step.function or (abs(exponent) != 1 and step.function != "convert"):
+    if not step.function or (abs(exponent) != 1 and not converts):
         return None
     raised = (
         list(zip(op.operand_list, step.powers))
@@ -158,36 +148,40 @@ def _take_apart(factor: Factor, steps: dict[Value, _Step], parts: list[Factor]) 
         parts.append(Factor(operand, exponent * power, dims))
     if not raised:
         return None
-    return -1.0 if step.function == "negate" else 1.0
+    return -1.0 if step.function is Multiplies.NEGATION else 1.0
 
 
-def _step(op: Op, result: Value) -> _Step:
-    if op.opaque:
-        return _Step()
-    if op.name == "stablehlo.constant":
-        return _Step(number=_number(result))
+def _step(op: Op, result: Value) -> _Factoring:
+    rule = shipped(op.name).product
+    if rule is None or op.opaque:
+        return _Factoring()
+    if rule.kind is Multiplies.CONSTANT:
+        return _Factoring(number=_number(result))
     if not op.operand_list:
-        return _Step()
-    if op.name in _MOVES:
-        key = _MOVES[op.name]
+        return _Factoring()
+    if rule.kind in _MOVES:
         before, after = _shape(op.operand_list[0]), _shape(result)
-        return _move(op.name, op.attribute(key) if key else None, before, after)
-    function = _function(op) if result.type and is_float(result.type.dtype) else ""
-    powers = _EXPONENTS.get(function, ())
-    shapes = {_shape(operand) for operand in op.operand_list[: len(powers) or 1]}
-    return _Step(function, powers=powers) if shapes == {_shape(result)} else _Step()
+        return _move(rule.kind, op.attribute(rule.key) if rule.key else None, before, after)
+    if not (result.type and is_float(result.type.dtype)):
+        return _Factoring()
+    shapes = {_shape(operand) for operand in op.operand_list[: len(rule.exponents) or 1]}
+    return (
+        _Factoring(rule.kind, powers=rule.exponents) if shapes == {_shape(result)} else _Factoring()
+    )
 
 
-def _raised_operands(op: Op, function: str) -> list[tuple[Value, float]]:
-    """For the functions that are products only sometimes, or not of each operand once."""
+def _raised_operands(op: Op, function: Multiplies) -> list[tuple[Value, float]]:
+    """For the functions whose rule has no `exponents`. Empty if this op is no product."""
     first, last = op.operand_list[0], op.operand_list[-1]
-    if function == "convert":
+    if function is Multiplies.NEGATION:
+        return [(first, 1.0)]
+    if function is Multiplies.CONVERSION:
         return [(first, 1.0)] if _is_wide_float(first) and _is_wide_float(op.results[0]) else []
-    if function == "square":
+    if function is Multiplies.SQUARE:
         return [(first, 1.0)] * 2
-    if function == "subtract":
+    if function is Multiplies.DIFFERENCE:
         return [(first, 1.0)] if _splat(last) == 0 else []
-    if function == "power":
+    if function is Multiplies.POWER:
         power = _splat(last) or 0.0
         if power in (2, 3):
             return [(first, 1.0)] * int(power)
@@ -205,11 +199,12 @@ def _raised(number: float, exponent: float) -> float | None:
 def _number(value: Value) -> float | None:
     """Of a constant whose elements are all equal, or of one that is converted to a float."""
     op = value.definition
-    if op and _function(op) == "convert" and op.operand_list and _is_wide_float(value):
+    if op and _kind(op) is Multiplies.CONVERSION and op.operand_list and _is_wide_float(value):
         op = op.operand_list[0].definition
-    if op is None or op.opaque or op.name != "stablehlo.constant":
+    rule = shipped(op.name).product if op else None
+    if op is None or rule is None or rule.kind is not Multiplies.CONSTANT:
         return None
-    written = op.attribute("value")
+    written = op.attribute(rule.key)
     number = number_of(written) if written else None
     return float(number.value) if number and number.value == number.value else None
 
@@ -218,7 +213,7 @@ def _splat(value: Value) -> float | None:
     """The number of a constant, also behind broadcasts."""
     for _ in range(limits.PRODUCT_STEPS):
         op = value.definition
-        if op is None or op.name != "stablehlo.broadcast_in_dim" or not op.operand_list:
+        if op is None or _kind(op) is not Multiplies.BROADCAST or not op.operand_list:
             break
         value = op.operand_list[0]
     return _number(value)
@@ -226,24 +221,24 @@ def _splat(value: Value) -> float | None:
 
 @lru_cache(maxsize=1024)
 def _move(
-    name: str,
+    kind: Multiplies,
     listed: Attribute | None,
     before: tuple[int, ...] | None,
     after: tuple[int, ...] | None,
-) -> _Step:
+) -> _Factoring:
     """It has `places` if the op only repeats its operand, turns it or moves sizes of 1."""
     if before is None or after is None:
-        return _Step()
+        return _Factoring()
     long_before = [dim for dim, size in enumerate(before) if size != 1]
-    if name == "stablehlo.broadcast_in_dim":
+    if kind is Multiplies.BROADCAST:
         places = dict(enumerate(integers_of(listed) or ()))
-    elif name == "stablehlo.transpose":
+    elif kind is Multiplies.TRANSPOSE:
         places = {old: new for new, old in enumerate(integers_of(listed) or ())}
     else:
         places = dict(zip(long_before, (dim for dim, size in enumerate(after) if size != 1)))
     sizes = dict(enumerate(after))
     if any(sizes.get(places.get(dim, UNIT)) != before[dim] for dim in long_before):
-        return _Step()
-    return _Step(
+        return _Factoring()
+    return _Factoring(
         places=tuple(UNIT if size == 1 else places[dim] for dim, size in enumerate(before))
     )

@@ -23,7 +23,7 @@ from pdlpy.dialects.format_strings import parse_format
 from pdlpy.dialects.parsing import CustomForm, parse_text, with_defaults
 from pdlpy.dialects.reading import RESULT_SEGMENTS, SEGMENTS
 from pdlpy.dialects.signature import Requirement, Signature, deferred, parse_signature
-from pdlpy.dialects.summaries import Reference, RunRule, SizeRule, ValueRule
+from pdlpy.dialects.summaries import ProductRule, Reference, RunRule, SizeRule, ValueRule
 from pdlpy.dialects.traits import Effects, Traits
 from pdlpy.dialects.type_rules import Constraint, FindConstraint, no_constraints
 from pdlpy.ir.kinds import OpText, ParsedText
@@ -40,12 +40,12 @@ class OpDefinition:
     """
 
     is_known = True
-    is_exact = True  # whether an op that differs from its signature and attributes is invalid
 
     def __init__(
         self,
-        signature: str | None = None,
+        signature: str | Signature | None = None,
         *formats: str,
+        is_exact: bool = True,
         attributes: Mapping[str, AttributeDefinition] | None = None,
         effects: Effects = Effects.UNKNOWN,
         written: str | None = None,
@@ -54,6 +54,7 @@ class OpDefinition:
         maps: str | None = None,
         sizes: SizeRule | None = None,
         runs: RunRule | None = None,
+        product: ProductRule | None = None,
         value: ValueRule | None = None,
         refers: Reference | None = None,
         made_from: str | None = None,
@@ -62,6 +63,8 @@ class OpDefinition:
     ) -> None:
         self._signature = signature
         self._formats = formats
+        # Whether an op that differs from its signature and attributes is invalid, or only unusual.
+        self.is_exact = is_exact
         self.declared_attributes = attributes or {}  # a format can spell further ones
         self._constraints = constraints
         self.traits = Traits(**traits)
@@ -72,6 +75,7 @@ class OpDefinition:
         self.maps = maps  # the text of its indexing maps, where no attribute gives them
         self.sizes = sizes
         self.runs = runs
+        self.product = product
         self.value = value
         self.refers = refers
         self.made_from = made_from  # the op that a late stage of its compiler turns into this one
@@ -95,6 +99,7 @@ class OpDefinition:
         `options` are words that a newer MLIR has just before the dictionary, in the same form.
         """
         known_forms = [text.replace("attr-dict", f"{options} attr-dict") for text in self._formats]
+        assert not isinstance(self._signature, Signature), "only dialect files are amended"
         signature = signature or self._signature
         known: dict[str, Any] = asdict(self.traits, recurse=False)
         known |= {"effects": self.effects, "written": self.written}
@@ -109,17 +114,18 @@ class OpDefinition:
 
     @cached_property
     def signature(self) -> Signature | None:
-        return parse_signature(self._signature, self._constraints) if self._signature else None
+        if isinstance(self._signature, str):
+            return parse_signature(self._signature, self._constraints) if self._signature else None
+        return self._signature
 
     @cached_property
     def forms(self) -> tuple[CustomForm, ...]:
         """Its custom syntax. Where versions of MLIR differ, there are several to try."""
-        signature = self.signature
-        groups = (
-            [group.name for group in (*signature.operands, *signature.results)] if signature else []
-        )
+        # What only describes the usual op must not keep a format from reading another.
+        signature, traits = (self.signature, self.traits) if self.is_exact else (None, Traits())
+        groups = [group.name for group in signature.groups] if signature else []
         trees = (parse_format(text, groups, self.declared_attributes) for text in self._formats)
-        return tuple(CustomForm(tree, signature, self.traits) for tree in trees)
+        return tuple(CustomForm(tree, signature, traits) for tree in trees)
 
     @cached_property
     def requirements(self) -> tuple[Requirement, ...]:

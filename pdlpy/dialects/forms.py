@@ -1,7 +1,6 @@
-"""OpForm: the public way to write a definition, as a format string."""
+"""OpForm: the public way to write an `OpDefinition` in Python, from formats alone."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 
 from attrs import evolve
 
@@ -9,10 +8,9 @@ from pdlpy.dialects import syntax
 from pdlpy.dialects.attribute_kinds import optional
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.format_strings import parse_format
-from pdlpy.dialects.parsing import CustomForm
 from pdlpy.dialects.reading import RESULT
 from pdlpy.dialects.signature import Group, Signature
-from pdlpy.dialects.traits import Effects, Traits
+from pdlpy.dialects.traits import Effects
 from pdlpy.dialects.type_rules import ANY_TYPE, EachOf, Fixed, SameAs, TypeRule
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_attribute
@@ -43,38 +41,45 @@ class OpForm:
         self._isolated = isolated
         self._terminator = terminator
 
-
-class _FormDefinition(OpDefinition):
-    """A format shows how an op is usually written. It may have other valid shapes."""
-
-    is_exact = False
-
-    def __init__(self, form: OpForm, trees: list[syntax.Syntax]) -> None:
-        elements = [element for tree in trees for element in tree.leaves]
-        super().__init__(
-            None,
-            *form._formats,
-            attributes={key: optional(default=text) for key, text in form._defaults.items()},
-            effects=Effects.NONE if form._pure else Effects.UNKNOWN,
-            isolated=form._isolated,
-            terminator=form._terminator,
+    def _definition(self, name: str) -> OpDefinition:
+        """A bad format is reported at once, not when an op of that name is first looked at."""
+        try:
+            trees = list(map(parse_format, self._formats))
+        except MalformedError as error:
+            raise PdlError(f"bad op format {' | '.join(self._formats)!r}: {error}") from None
+        for key, text in self._defaults.items():
+            try:
+                parse_attribute(text if isinstance(text, str) else "")
+            except MalformedError:
+                raise PdlError(f"the default of '{key}' for {name} must be MLIR text") from None
+        signatures = set(map(_signature_of, trees))
+        leaves = (element for tree in trees for element in tree.leaves)
+        return OpDefinition(
+            signatures.pop() if len(signatures) == 1 else None,
+            *self._formats,
+            is_exact=False,
+            attributes={key: optional(default=text) for key, text in self._defaults.items()},
+            effects=Effects.NONE if self._pure else Effects.UNKNOWN,
+            isolated=self._isolated,
+            terminator=self._terminator,
             segmented=any(tree.segments for tree in trees),
-            regions=int(any(isinstance(element, syntax.RegionSlot) for element in elements)),
+            regions=int(any(isinstance(element, syntax.RegionSlot) for element in leaves)),
         )
-        self._trees = trees
 
-    @cached_property
-    def forms(self) -> tuple[CustomForm, ...]:
-        return tuple(CustomForm(tree, None, Traits()) for tree in self._trees)
 
-    @cached_property
-    def signature(self) -> Signature | None:
-        """What all the formats agree on."""
-        found = list(map(_signature_of, self._trees))
-        return found[0] if len(set(found)) == 1 else None
+def definitions_of(forms: Mapping[str, OpForm] | None) -> dict[str, OpDefinition]:
+    if not isinstance(forms or {}, Mapping):
+        raise PdlError("forms must be a dictionary from op names to pdlpy.OpForm")
+    definitions = {}
+    for name, form in (forms or {}).items():
+        if not isinstance(form, OpForm):
+            raise PdlError(f"the form of {name} must be a pdlpy.OpForm, not {form!r}")
+        definitions[name] = form._definition(name)
+    return definitions
 
 
 def _signature_of(tree: syntax.Syntax) -> Signature:
+    """The operands and results that a format shows."""
     groups: dict[str, Group] = {}
     types: dict[str, TypeRule] = {}
     for element, is_optional in syntax.flattened(tree.elements):
@@ -97,25 +102,3 @@ def _signature_of(tree: syntax.Syntax) -> Signature:
     result = types.get(RESULT, ANY_TYPE)
     is_single = RESULT in types and not isinstance(result, EachOf)
     return Signature(operands, (Group(RESULT, int(is_single), 1 if is_single else None, result),))
-
-
-def definitions_of(forms: Mapping[str, OpForm] | None) -> dict[str, OpDefinition]:
-    """A bad format is reported at once, not when an op of that name is first looked at."""
-    if not isinstance(forms or {}, Mapping):
-        raise PdlError("forms must be a dictionary from op names to pdlpy.OpForm")
-    return {name: _checked(name, form) for name, form in (forms or {}).items()}
-
-
-def _checked(name: str, form: OpForm) -> OpDefinition:
-    if not isinstance(form, OpForm):
-        raise PdlError(f"the form of {name} must be a pdlpy.OpForm, not {form!r}")
-    try:
-        trees = list(map(parse_format, form._formats))
-    except MalformedError as error:
-        raise PdlError(f"bad op format {' | '.join(form._formats)!r}: {error}") from None
-    for key, text in form._defaults.items():
-        try:
-            parse_attribute(text if isinstance(text, str) else "")
-        except MalformedError:
-            raise PdlError(f"the default of '{key}' for {name} must be MLIR text") from None
-    return _FormDefinition(form, trees)

@@ -1,8 +1,8 @@
 """What a definition can say of an op for the analyses to follow, as plain records.
 
 These are its sizes and integer results (`analysis.sizes`), how often it runs other ops
-(`analysis.trip_counts`), the symbol that it names (`rewrite.legality.references`), and what it
-computes (`proofs.verify.semantics`).
+(`analysis.trip_counts`), how it multiplies (`analysis.products`), the symbol that it names
+(`rewrite.legality.references`), and what it computes (`proofs.verify.semantics`).
 """
 
 from collections.abc import Callable
@@ -32,7 +32,7 @@ class Sizes(Enum):
     SAME_VALUE = auto()
     UNSIGNED_CAST = auto()
     ASSUMED = auto()
-    OPERATION = auto()  # the one of `facts.sizes.operations` that `detail` names
+    OPERATION = auto()  # the one of `analysis.sizes.operations` that `detail` names
     COMPARISON = auto()
     AFFINE_MINIMUM = auto()
     AFFINE_MAXIMUM = auto()
@@ -89,6 +89,27 @@ class Runs(Enum):
 class RunRule(NamedTuple):
     kind: Runs
     detail: str = ""
+
+
+class Multiplies(Enum):
+    # Element by element, on floats.
+    POWERS = auto()  # the product of its operands, each raised to its own of `exponents`
+    NEGATION = auto()
+    SQUARE = auto()
+    CONVERSION = auto()  # its operand, if neither type is so narrow that it quantizes
+    DIFFERENCE = auto()  # its first operand, if the second is zero
+    POWER = auto()  # its first operand raised to the second, if that is a small constant
+    # Of any element type. `key` is the attribute with the number, or with the dimensions.
+    CONSTANT = auto()
+    BROADCAST = auto()
+    TRANSPOSE = auto()
+    RESHAPE = auto()
+
+
+class ProductRule(NamedTuple):
+    kind: Multiplies
+    key: str = ""
+    exponents: tuple[float, ...] = ()
 
 
 class Use(Enum):

@@ -13,7 +13,9 @@ INNER = make_term(fn.DEFINER, FIRST)
 
 
 def rule_of(match):
-    return pdlpy.parse_patterns(f"pattern p priority 1 {{\n{match}\nannotate r {{seen = 1}}\n}}").rules[0]
+    return pdlpy.parse_patterns(
+        f"pattern p priority 1 {{\n{match}\nannotate r {{seen = 1}}\n}}"
+    ).rules[0]
 
 
 def test_names_edges_and_equal_values_of_nested_ops():

@@ -8,7 +8,7 @@ from pdlpy.dialects.attribute_kinds import element_of_result, optional, required
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.hlo import COMPARED_AS, DIRECTIONS, PRECISIONS, RAGGED_DOT, name_constraints
 from pdlpy.dialects.notation import FUNCTIONAL
-from pdlpy.dialects.summaries import ValueRule
+from pdlpy.dialects.summaries import Multiplies, ProductRule, ValueRule
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect(complete=True)
@@ -41,7 +41,13 @@ _elementwise("acos acosh asin asinh atan atanh bessel_i1e conj cosh sinh tan", 1
 _elementwise("_asin_acos_kernel", 1, "Complex")
 _elementwise("digamma erf erf_inv erfc lgamma", 1, "Floats")
 _elementwise("is_inf is_neg_inf is_pos_inf", 1, "Floats", "Booleans")
-_elementwise("square", 1, "FloatsOrComplex", value=ValueRule("stablehlo", "square"))
+_elementwise(
+    "square",
+    1,
+    "FloatsOrComplex",
+    product=ProductRule(Multiplies.SQUARE),
+    value=ValueRule("stablehlo", "square"),
+)
 _elementwise("next_after polygamma zeta", 2, "Floats")
 _elementwise("mulhi", 2, "RankedIntegers")
 

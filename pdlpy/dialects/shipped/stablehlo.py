@@ -10,7 +10,16 @@ from pdlpy.dialects.attribute_kinds import AttributeDefinition, PrefixedArray, o
 from pdlpy.dialects.definition import Dialect
 from pdlpy.dialects.hlo import COMPARED_AS, DIRECTIONS, PRECISIONS, name_constraints
 from pdlpy.dialects.notation import YIELD
-from pdlpy.dialects.summaries import Reference, RunRule, Runs, Use, ValueRule, define_each
+from pdlpy.dialects.summaries import (
+    Multiplies,
+    ProductRule,
+    Reference,
+    RunRule,
+    Runs,
+    Use,
+    ValueRule,
+    define_each,
+)
 from pdlpy.dialects.traits import Effects
 
 OPS = Dialect(complete=True)
@@ -52,6 +61,10 @@ def _elementwise(names: str, count: int, takes: str, gives: str = "", **facts: A
     _op(names, types, syntax, shape="same, operands", **facts)
 
 
+def _powers(*exponents: float) -> ProductRule:
+    return ProductRule(Multiplies.POWERS, exponents=exponents)
+
+
 # Elementwise
 _each = partial(define_each, _elementwise, "stablehlo")
 _ACCURATE: dict[str, Any] = {
@@ -61,28 +74,34 @@ _ACCURATE: dict[str, Any] = {
 _each("ceil floor round_nearest_afz=round round_nearest_even=roundeven", 1, "QuantizableFloats")
 _each("count_leading_zeros popcnt", 1, "Integers")
 _each("not", 1, "Bits")
-_each("negate", 1, "Numbers")
+_each("negate", 1, "Numbers", product=ProductRule(Multiplies.NEGATION))
 _each("sign", 1, "SignedNumbers")
 _each(
     "cbrt cosine=cos exponential=exp exponential_minus_one=expm1 log log_plus_one=log1p logistic"
-    " rsqrt sine=sin sqrt tan tanh",
+    " sine=sin tan tanh",
     1,
     "Fractions",
     **_ACCURATE,
 )
+_each("sqrt", 1, "Fractions", product=_powers(0.5), **_ACCURATE)
+_each("rsqrt", 1, "Fractions", product=_powers(-0.5), **_ACCURATE)
 _elementwise("exp2 log2", 1, "Fractions", **_ACCURATE)
 _REAL_PART = "stablehlo.real_part(operands, result)"
 _each("abs", 1, "SignedNumbers", "SignedNumbers", where=_REAL_PART)
 _elementwise("imag real", 1, "FloatsOrComplex", "Floats", where=_REAL_PART)
-_each("convert", 1, "Unquantized", "Unquantized")
+_each("convert", 1, "Unquantized", "Unquantized", product=ProductRule(Multiplies.CONVERSION))
 _each("is_finite=isfinite", 1, "QuantizableFloats", "Booleans")
 _EXPRESSED = "stablehlo.same_expressed(operands, result) stablehlo.scales_fit()"
 _elementwise("uniform_quantize", 1, "FloatsOrQuantized", "Quantized", where=_EXPRESSED)
 _elementwise("uniform_dequantize", 1, "Quantized", "Floats", where=_EXPRESSED)
 _each("add", 2, "AnyTensor", where="stablehlo.adds()", commutative=True, runs=RunRule(Runs.SUM))
-_each("maximum minimum multiply", 2, "Tensor", commutative=True)
+_each("maximum minimum", 2, "Tensor", commutative=True)
+_each("multiply", 2, "Tensor", commutative=True, product=_powers(1.0, 1.0))
 _each("and or xor", 2, "Bits", commutative=True)
-_each("divide power remainder subtract", 2, "Numbers")
+_each("divide", 2, "Numbers", product=_powers(1.0, -1.0))
+_each("power", 2, "Numbers", product=ProductRule(Multiplies.POWER))
+_each("remainder", 2, "Numbers")
+_each("subtract", 2, "Numbers", product=ProductRule(Multiplies.DIFFERENCE))
 _each("atan2", 2, "Fractions")
 _each("shift_left shift_right_arithmetic shift_right_logical", 2, "Integers")
 _elementwise("fma", 3, "Floats")
@@ -151,6 +170,7 @@ _define(
     where="stablehlo.holds_constant(result)",
     attributes={"value": required("constant", "elements_attr")},
     runs=RunRule(Runs.NUMBER, "value"),
+    product=ProductRule(Multiplies.CONSTANT, "value"),
     value=ValueRule("constant", "value"),
 )
 _COUNTS_ALONG = "dimensions(iota_dimension, result)"
@@ -168,7 +188,13 @@ _to_given_shape(
     _COUNTS_ALONG,
 )
 _RESHAPES = f"{_KEEPS_SCALES} same_count(operand, result)"
-_op("reshape", _MOVED_BY_AXIS, _TYPES, f"{_RESHAPES} stablehlo.bounded(result)")
+_op(
+    "reshape",
+    _MOVED_BY_AXIS,
+    _TYPES,
+    f"{_RESHAPES} stablehlo.bounded(result)",
+    product=ProductRule(Multiplies.RESHAPE),
+)
 _TO_SHAPE = "operand: AnyTensor, output_shape: Sizes -> result: AnyTensor"
 _to_given_shape("dynamic_reshape", _TO_SHAPE, _TYPES, f"{_RESHAPES} stablehlo.keeps_count()")
 _op(
@@ -179,7 +205,13 @@ _op(
     shape="stablehlo.broadcast",
 )
 _PLACED = f", dims = $broadcast_dimensions:array {_TYPES}", f"{_KEEPS_SCALES} stablehlo.placed()"
-_op("broadcast_in_dim", _MOVED_BY_AXIS, _PLACED[0], f"{_PLACED[1]} stablehlo.bounded(result)")
+_op(
+    "broadcast_in_dim",
+    _MOVED_BY_AXIS,
+    _PLACED[0],
+    f"{_PLACED[1]} stablehlo.bounded(result)",
+    product=ProductRule(Multiplies.BROADCAST, "broadcast_dimensions"),
+)
 _to_given_shape(
     "dynamic_broadcast_in_dim",
     _TO_SHAPE,
@@ -192,6 +224,7 @@ _op(
     f", dims = $permutation:array {_TYPES}",
     f"{_KEEPS_SCALES} stablehlo.transposes_axis()",
     shape="transposed, operand, permutation",
+    product=ProductRule(Multiplies.TRANSPOSE, "permutation"),
 )
 _elementwise(
     "reverse",
