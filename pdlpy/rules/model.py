@@ -1,4 +1,21 @@
-"""The two things that the normal form is made of: terms, and the built-ins that they call."""
+"""The two things that every rule is made of: terms, and the built-ins that they call.
+
+A term is an expression over the op at which a rule is tried, its root. `rank(x) == 2`, where x is
+the root's first operand, is `eq(rank(type(operand(root, 0))), 2)`.
+
+Terms are hash-consed: only `rules/terms.py` makes them, and it gives one object for equal terms. So
+`is` compares them, rules share them, and the matcher evaluates each once for an op.
+
+Conditions are three-valued: true, false or `Unproved`. `M >= 64` is unproved for a dynamic size
+with no bounds, and so is its negation. A rule matches only where its tests are true, so it never
+fires on a guess. Any other term may also be *absent* (None), as a missing attribute is.
+
+To add a built-in, define it in a module of `rules/builtins/`, and list it in docs/language.md:
+
+    TITLE = Builtin("title", [STR], STR, str.title, reach=Reach.ARGUMENTS)
+
+Rules can then call `title(s)`, and Python code can name it as `fn.TITLE`.
+"""
 
 from __future__ import annotations
 
@@ -6,13 +23,13 @@ from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, IntEnum, auto
 from typing import Any, Protocol
 
-from attrs import frozen
+from attrs import Factory, define, field, frozen
 
 from pdlpy import limits
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.rules.solver.models import Model, Symbol
+from pdlpy.rules.solver.models import ANY_FUNCTION, Model, Symbol
 from pdlpy.rules.sorts import Sort
 
 
@@ -38,7 +55,10 @@ class Calling(Enum):
 
 
 class Reach(Enum):
-    """How far into the IR a built-in looks, and so which changes can alter its result."""
+    """How far into the IR a built-in looks, and so which changes can alter its result.
+
+    After a rewrite, the driver matches again only the ops within this reach of the change.
+    """
 
     ARGUMENTS = auto()  # at its arguments alone: an op's own parts, and no other op
     TYPES = auto()  # as ARGUMENTS, and it cannot tell two values of one type apart
@@ -49,8 +69,8 @@ class Reach(Enum):
     ANYWHERE = auto()
 
 
-NEARBY = Reach.ARGUMENTS, Reach.TYPES, Reach.DEFINER  # the others can look any distance
-# The op stands for the keys of a built-in that reads them all: a key that is not constant is any.
+NEARBY = Reach.ARGUMENTS, Reach.TYPES, Reach.DEFINER  # the others are non-local
+# The `keys` of a built-in that may read any attribute. It picks the op, which is no constant key.
 ANY_KEY = slice(0, 1)
 
 
@@ -84,6 +104,9 @@ class Wording:
     needs: str | None = None  # of its arguments, to have a value
 
 
+UNSPELT = Wording()  # of a built-in that rules cannot call by name
+
+
 class Theory(Protocol):
     """What axioms are stated in: one query of the prover."""
 
@@ -108,73 +131,77 @@ def nothing(term: Term, theory: Theory) -> Iterable[str]:
     return ()
 
 
-class Builtin:
-    """One function of the normal form, with all that any part of pdlpy needs to know of it.
+def _as_tuple(sorts: Sequence[Sort]) -> tuple[Sort, ...]:
+    return tuple(sorts)
 
-    The matcher runs `evaluate`, the driver asks `reach`, the prover uses `model` and the axioms,
-    and messages use `wording`. A test generated from the table holds the model to the evaluation.
+
+@frozen(eq=False, repr=False)
+class Builtin:
+    """A pure function that terms call, with all that any part of pdlpy needs to know of it.
+
+    It must say what it reads, or the driver would miss matches: its `reach`, and its `keys` if it
+    reads an op's attributes. The other defaults are sound, and at worst cost a proof.
+    `evaluate` gives None for absent. An integer that it gets may be a dynamic size, unless
+    `for_exact_numbers` wraps it.
     """
 
-    def __init__(
-        self,
-        name: str,
-        parameters: Sequence[Sort],
-        result: Sort,
-        evaluate: Callable[..., Any],
-        *,
-        reach: Reach,
-        model: Model,
-        implies: Axioms,
-        wording: Wording,
-        relates: Axioms = nothing,
-        calling: Calling = Calling.STRICT,
-        variadic: bool = False,
-        keys: slice | None = None,
-        words: Sequence[str] = (),
-    ) -> None:
-        self.name = name
-        self.parameters = tuple(parameters)
-        self.variadic = variadic  # the last parameter may stand any number of times
-        self.result = result
-        self.words = words  # the only strings that it can give, if there is such a list
-        self.evaluate = evaluate
-        self.calling = calling
-        self.reach = reach
-        self.keys = keys  # which of its arguments name the attributes that it reads
-        self.model = model
-        self.implies = implies  # what holds of a call in all valid IR. It must be true.
-        self.relates = relates  # the same, but about the other terms and constants of a query
-        self.wording = wording
+    name: str
+    parameters: tuple[Sort, ...] = field(converter=_as_tuple)
+    result: Sort
+    evaluate: Callable[..., Any]
+
+    # For the matcher and the driver.
+    reach: Reach = field(kw_only=True)
+    calling: Calling = Calling.STRICT
+    variadic: bool = False  # the last parameter may stand any number of times
+    keys: slice | None = None  # which of its arguments name the attributes that it reads
+
+    # For proofs. A test holds each built-in's model and axioms to its `evaluate`.
+    model: Model = ANY_FUNCTION
+    implies: Axioms = nothing  # what holds of a call in all valid IR
+    relates: Axioms = nothing  # the same, but about the other terms and constants of a query
+    ignores_shapes: bool = False  # it reads no rank or size from a type
+
+    # For the language and its messages. Unless told otherwise, rules call it by its name.
+    wording: Wording = Factory(lambda self: Wording(self.name), takes_self=True)
+    words: Sequence[str] = ()  # the only strings that it can give, if there is such a list
 
     def __repr__(self) -> str:
         return self.name
 
 
+@define(eq=False, repr=False, init=False)
 class Term:
-    """A position, value or condition that is worked out from a match's root.
+    """A call of a built-in, or with no `builtin` a literal, a variable or the root."""
 
-    It is a call of a built-in, or with no `builtin` a literal, a variable or the root itself.
-    It evaluates to a value, to None where it names something absent, or to an `Unproved`.
-    """
+    builtin: Builtin | None
+    sort: Sort
+    args: tuple[Term, ...]
+    constant: bool
+    value: Any  # a constant's value, or a variable's number
+    code: Callable[[Any], Any] | None  # what the matcher has compiled it to
 
-    __slots__ = (
-        *("__weakref__", "args", "builtin", "code", "constant", "depth", "from_parameter"),
-        *("size", "sort", "uses_python", "value", "variables", "free_variables"),
-    )
+    # Summaries of the whole expression, so that nobody has to walk it.
+    from_parameter: bool
+    uses_python: bool
+    variables: frozenset[int]
+    free_variables: frozenset[int]  # not those of a comprehension in it
+    depth: int
+    size: int
 
     def __init__(self, builtin: Builtin | None, sort: Sort, args: tuple[Term, ...] = ()) -> None:
         self.builtin = builtin
         self.sort = sort
         self.args = args
         self.constant = False
-        self.value: Any = None  # a constant's value, or a variable's number
-        self.code: Callable[[Any], Any] | None = None  # the matcher's compiled form
-        self.from_parameter: bool = False
-        self.uses_python: bool = builtin is not None and builtin.reach is Reach.ANYWHERE
-        self.variables: frozenset[int] = frozenset()
-        self.free_variables: frozenset[int] = frozenset()  # not those of a comprehension in it
-        self.depth: int = 1
-        self.size: int = 1
+        self.value = None
+        self.code = None
+        self.from_parameter = False
+        self.uses_python = builtin is not None and builtin.reach is Reach.ANYWHERE
+        self.variables = frozenset()
+        self.free_variables = frozenset()
+        self.depth = 1
+        self.size = 1
         for arg in args:
             self.from_parameter |= arg.from_parameter
             self.uses_python |= arg.uses_python

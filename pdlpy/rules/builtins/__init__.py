@@ -1,317 +1,38 @@
-"""The table of built-in functions. docs/language.md describes each to rule authors."""
+"""All built-ins, which other packages name as `fn.RANK`. docs/language.md lists them for users.
 
-from pdlpy.rules.builtins.attributes import (
-    ARE_INTEGERS,
-    ARRAY,
-    AS_ATTR,
-    AS_TYPE,
-    ATTR_TYPE,
-    DENSE,
-    ENTRY,
-    FLOAT_OF,
-    HOLDS,
-    INT_OF,
-    INTS_OF,
-    IS_NUMBER,
-    ITEM,
-    ITEMS,
-    MAP_DIMS,
-    MNEMONIC,
-    STRING_OF,
-    WHOLE,
-)
-from pdlpy.rules.builtins.bitwise import (
-    BIT_AND,
-    BIT_OR,
-    BIT_XOR,
-    SHIFT_LEFT,
-    SHIFT_RIGHT,
-    SIGNED,
-    UNSIGNED,
-    WRAP,
-)
-from pdlpy.rules.builtins.blocks import (
-    ARGUMENT,
-    ARGUMENT_COUNT,
-    ARGUMENTS,
-    ONLY_EFFECTS_OF,
-    REGION_COUNT,
-    STATEMENT,
-    TERMINATOR,
-)
-from pdlpy.rules.builtins.constants import (
-    BITCAST,
-    EARLIER_COPY,
-    FROM_ELEMENTS,
-    SIDE_BY_SIDE,
-    TO_SIGNED,
-    TO_UNSIGNED,
-)
-from pdlpy.rules.builtins.constraints import ATTR_MEETS, TYPE_MEETS
-from pdlpy.rules.builtins.floats import (
-    FLOAT_ABS,
-    FLOAT_ADD,
-    FLOAT_DIV,
-    FLOAT_MAX,
-    FLOAT_MIN,
-    FLOAT_MOD,
-    FLOAT_MUL,
-    FLOAT_NEG,
-    FLOAT_SUB,
-    ROUND,
-    SQRT,
-)
-from pdlpy.rules.builtins.layouts import LOOPS_ALONG, LOOPS_OF
-from pdlpy.rules.builtins.lists import (
-    ALL_TRUE,
-    ANY_TRUE,
-    AT,
-    COUNT,
-    EACH,
-    INDEX_OF,
-    JOIN,
-    MEMBER,
-    PRODUCT,
-    RANGE,
-    REPEAT,
-    SUM,
-)
-from pdlpy.rules.builtins.logic import AND, IF, NOT, OR, OR_ELSE, PRESENT, SAME, SOME_USER
-from pdlpy.rules.builtins.numbers import (
-    ADD,
-    AS_FLOAT,
-    DIV,
-    EQ,
-    EXACT,
-    FLOAT_LE,
-    FLOAT_LT,
-    LE,
-    LT,
-    MAX,
-    MIN,
-    MOD,
-    MUL,
-    SUB,
-)
-from pdlpy.rules.builtins.ops import (
-    DEFINER,
-    FIRST_RESULTS,
-    IS_READ,
-    NAME,
-    OP_USES,
-    OPERAND,
-    OPERAND_COUNT,
-    OPERAND_GROUP,
-    OPERANDS,
-    RESULT,
-    RESULT_COUNT,
-    RESULT_INDEX,
-    RESULTS,
-    TYPE_OF,
-    TYPES_OF,
-    USES,
-    VIEWED,
-    WITH_RESULT,
-)
-from pdlpy.rules.builtins.products import COEFFICIENT, FACTOR_DIMS, FACTORS, FACTORS_WITH
-from pdlpy.rules.builtins.regions import BODY, CAPTURED, COUNT_INSIDE
-from pdlpy.rules.builtins.shapes import OPERAND_SHAPE, SHAPE, SHAPED, WRITTEN_SHAPE
-from pdlpy.rules.builtins.sizes import OPERAND_SIZE, SIZE
-from pdlpy.rules.builtins.strings import (
-    CONTAINS,
-    ENDS_WITH,
-    KEYWORD,
-    LENGTH,
-    LOWER,
-    MLIR,
-    SPLIT,
-    STARTS_WITH,
-    TEXT,
-    UPPER,
-)
-from pdlpy.rules.builtins.surroundings import (
-    ATTR_NAMES,
-    ATTR_OF,
-    ATTRS,
-    ENCLOSING,
-    INHERITED,
-    PARENT,
-    WORD,
-)
-from pdlpy.rules.builtins.symbols import CALLEE_OF, SYMBOL
-from pdlpy.rules.builtins.types import (
-    BITS,
-    CONTAINER,
-    DIM,
-    DTYPE,
-    ELEMENTS,
-    ENCODING,
-    IS_FLOAT,
-    IS_INTEGER,
-    MEMORY_SPACE,
-    OFFSET,
-    RANK,
-    STRIDE,
-)
+A `Builtin` that one of these modules assigns to a public name is thereby in `TABLE`.
+"""
+
+# ruff: noqa: F403, F405
+from pdlpy.rules.builtins.attributes import *
+from pdlpy.rules.builtins.bitwise import *
+from pdlpy.rules.builtins.blocks import *
+from pdlpy.rules.builtins.constraints import *
+from pdlpy.rules.builtins.floats import *
+from pdlpy.rules.builtins.libraries.arith import *
+from pdlpy.rules.builtins.libraries.fusions import *
+from pdlpy.rules.builtins.libraries.iree_gpu import *
+from pdlpy.rules.builtins.lists import *
+from pdlpy.rules.builtins.logic import *
+from pdlpy.rules.builtins.numbers import *
+from pdlpy.rules.builtins.ops import *
+from pdlpy.rules.builtins.regions import *
+from pdlpy.rules.builtins.shapes import *
+from pdlpy.rules.builtins.sizes import *
+from pdlpy.rules.builtins.strings import *
+from pdlpy.rules.builtins.surroundings import *
+from pdlpy.rules.builtins.symbols import *
+from pdlpy.rules.builtins.types import *
 from pdlpy.rules.model import Builtin
-from pdlpy.rules.terms import LIST_OF, PARAMETER
+from pdlpy.rules.terms import LIST_OF as LIST_OF
+from pdlpy.rules.terms import PARAMETER as PARAMETER
 
-__all__ = [
-    "ADD",
-    "ALL_TRUE",
-    "AND",
-    "ANY_TRUE",
-    "ARE_INTEGERS",
-    "ARGUMENT",
-    "ARGUMENTS",
-    "ARGUMENT_COUNT",
-    "ARRAY",
-    "AS_ATTR",
-    "AS_FLOAT",
-    "AS_TYPE",
-    "AT",
-    "ATTRS",
-    "ATTR_MEETS",
-    "ATTR_NAMES",
-    "ATTR_OF",
-    "ATTR_TYPE",
-    "BITCAST",
-    "BITS",
-    "BIT_AND",
-    "BIT_OR",
-    "BIT_XOR",
-    "BODY",
-    "CALLEE_OF",
-    "CAPTURED",
-    "COEFFICIENT",
-    "CONTAINER",
-    "CONTAINS",
-    "COUNT",
-    "COUNT_INSIDE",
-    "DEFINER",
-    "DENSE",
-    "DIM",
-    "DIV",
-    "DTYPE",
-    "EACH",
-    "EARLIER_COPY",
-    "ELEMENTS",
-    "ENCLOSING",
-    "ENCODING",
-    "ENDS_WITH",
-    "ENTRY",
-    "EQ",
-    "EXACT",
-    "FACTORS",
-    "FACTORS_WITH",
-    "FACTOR_DIMS",
-    "FIRST_RESULTS",
-    "FLOAT_ABS",
-    "FLOAT_ADD",
-    "FLOAT_DIV",
-    "FLOAT_LE",
-    "FLOAT_LT",
-    "FLOAT_MAX",
-    "FLOAT_MIN",
-    "FLOAT_MOD",
-    "FLOAT_MUL",
-    "FLOAT_NEG",
-    "FLOAT_OF",
-    "FLOAT_SUB",
-    "FROM_ELEMENTS",
-    "HOLDS",
-    "IF",
-    "INDEX_OF",
-    "INHERITED",
-    "INTS_OF",
-    "INT_OF",
-    "IS_FLOAT",
-    "IS_INTEGER",
-    "IS_NUMBER",
-    "IS_READ",
-    "ITEM",
-    "ITEMS",
-    "JOIN",
-    "KEYWORD",
-    "LE",
-    "LENGTH",
-    "LIST_OF",
-    "LOOPS_ALONG",
-    "LOOPS_OF",
-    "LOWER",
-    "LT",
-    "MAP_DIMS",
-    "MAX",
-    "MEMBER",
-    "MEMORY_SPACE",
-    "MIN",
-    "MLIR",
-    "MNEMONIC",
-    "MOD",
-    "MUL",
-    "NAME",
-    "NOT",
-    "OFFSET",
-    "ONLY_EFFECTS_OF",
-    "OPERAND",
-    "OPERANDS",
-    "OPERAND_COUNT",
-    "OPERAND_GROUP",
-    "OPERAND_SHAPE",
-    "OPERAND_SIZE",
-    "OP_USES",
-    "OR",
-    "OR_ELSE",
-    "PARAMETER",
-    "PARENT",
-    "PRESENT",
-    "PRODUCT",
-    "RANGE",
-    "RANK",
-    "REGION_COUNT",
-    "REPEAT",
-    "RESULT",
-    "RESULTS",
-    "RESULT_COUNT",
-    "RESULT_INDEX",
-    "ROUND",
-    "SAME",
-    "SHAPE",
-    "SHAPED",
-    "SHIFT_LEFT",
-    "SHIFT_RIGHT",
-    "SIDE_BY_SIDE",
-    "SIGNED",
-    "SIZE",
-    "SOME_USER",
-    "SPLIT",
-    "SQRT",
-    "STARTS_WITH",
-    "STATEMENT",
-    "STRIDE",
-    "STRING_OF",
-    "SUB",
-    "SUM",
-    "SYMBOL",
-    "TERMINATOR",
-    "TEXT",
-    "TO_SIGNED",
-    "TO_UNSIGNED",
-    "TYPES_OF",
-    "TYPE_MEETS",
-    "TYPE_OF",
-    "UNSIGNED",
-    "UPPER",
-    "USES",
-    "VIEWED",
-    "WHOLE",
-    "WITH_RESULT",
-    "WORD",
-    "WRAP",
-    "WRITTEN_SHAPE",
-]
-
-TABLE: tuple[Builtin, ...] = tuple(globals()[name] for name in __all__)
+# Sorted, so that the order of overloads such as `len` does not depend on that of the imports.
+TABLE: tuple[Builtin, ...] = tuple(
+    value
+    for _, value in sorted(globals().items())
+    if isinstance(value, Builtin) and value is not OUTLINE
+)
 EQUALITIES = EQ, SAME, IS_NUMBER
 SIZES = SIZE, OPERAND_SIZE
 SHAPES = SHAPE, OPERAND_SHAPE

@@ -21,6 +21,7 @@ from pdlpy.ir.types import Type
 from pdlpy.rules.builtins.lists import for_exact_numbers, holds_no_sizes
 from pdlpy.rules.model import (
     UNPROVED,
+    UNSPELT,
     Axioms,
     Builtin,
     Level,
@@ -29,7 +30,6 @@ from pdlpy.rules.model import (
     Theory,
     Unproved,
     Wording,
-    nothing,
 )
 from pdlpy.rules.solver.formulas import (
     FALSE,
@@ -44,6 +44,8 @@ from pdlpy.rules.solver.formulas import (
     real,
 )
 from pdlpy.rules.solver.models import (
+    PARTIAL,
+    TOTAL,
     Call,
     Symbol,
     any_number,
@@ -52,7 +54,7 @@ from pdlpy.rules.solver.models import (
     of_truth,
     uninterpreted,
 )
-from pdlpy.rules.sorts import ANY, ATTR, ATTRS, BOOL, FLOAT, INT, INTS, STR, TYPE
+from pdlpy.rules.sorts import ANY, ATTR, BOOL, FLOAT, INT, INTS, STR, TYPE
 from pdlpy.rules.terms import make_term
 
 _ROUNDING = 128  # a literal such as 0.1 matches a float that is off by at most 1 part in this
@@ -231,16 +233,7 @@ def _list_writer(name: str, write: Callable[[Type, Attribute], Attribute]) -> Bu
         except MalformedError:
             return None
 
-    return Builtin(
-        name,
-        [TYPE, ATTR],
-        ATTR,
-        evaluate,
-        reach=Reach.ARGUMENTS,
-        model=uninterpreted(),
-        implies=nothing,
-        wording=Wording(name),
-    )
+    return Builtin(name, [TYPE, ATTR], ATTR, evaluate, reach=Reach.ARGUMENTS, model=PARTIAL)
 
 
 _HAS_ITEMS = AN_INTEGER, A_FLOAT, AN_ARRAY, ANOTHER
@@ -274,8 +267,7 @@ ARE_INTEGERS = Builtin(
     variadic=True,
     reach=Reach.ARGUMENTS,
     model=exactly(_encode_are_integers),
-    implies=nothing,
-    wording=Wording(),
+    wording=UNSPELT,
 )
 FLOAT_OF = Builtin(
     "float",
@@ -284,7 +276,6 @@ FLOAT_OF = Builtin(
     _float_of,
     reach=Reach.ARGUMENTS,
     model=exactly(_encode_float),
-    implies=nothing,
     wording=Wording("float", is_conversion=True),
 )
 STRING_OF = Builtin(
@@ -293,7 +284,7 @@ STRING_OF = Builtin(
     STR,
     string_of,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=_only_for(A_TYPE, ANOTHER),
     wording=Wording("string", is_conversion=True),
 )
@@ -303,17 +294,17 @@ AS_TYPE = Builtin(
     TYPE,
     lambda found: found.value if found.kind == "type" else None,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=_only_for(A_TYPE, always_for=A_TYPE),
     wording=Wording("as_type", is_conversion=True),
 )
 ITEMS = Builtin(
     "items",
     [ATTR],
-    ATTRS,
+    ATTR.list,
     attributes.items_of,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=_only_for(*_HAS_ITEMS, always_for=AN_ARRAY),
     wording=Wording("items", is_conversion=True),
 )
@@ -323,7 +314,7 @@ INTS_OF = Builtin(
     INTS,
     attributes.integers_of,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=holds_no_sizes,
     wording=Wording(is_conversion=True),
 )
@@ -333,9 +324,8 @@ MAP_DIMS = Builtin(
     INTS,
     _map_dims,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=holds_no_sizes,
-    wording=Wording("map_dims"),
 )
 ENTRY = Builtin(
     "entry",
@@ -343,9 +333,9 @@ ENTRY = Builtin(
     ATTR,
     Attribute.get,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=_only_for(ANOTHER),
-    wording=Wording(),
+    wording=UNSPELT,
 )
 ITEM = Builtin(
     "item",
@@ -353,9 +343,9 @@ ITEM = Builtin(
     ATTR,
     _attribute_item,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=_only_for(*_HAS_ITEMS),
-    wording=Wording(),
+    wording=UNSPELT,
 )
 MNEMONIC = Builtin(
     "mnemonic",
@@ -363,9 +353,8 @@ MNEMONIC = Builtin(
     STR,
     attributes.mnemonic,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=_only_for(ANOTHER),
-    wording=Wording("mnemonic"),
 )
 ATTR_TYPE = Builtin(
     "attr_type",
@@ -373,8 +362,7 @@ ATTR_TYPE = Builtin(
     TYPE,
     lambda attribute: attribute.type,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
-    implies=nothing,
+    model=PARTIAL,
     wording=Wording("type"),
 )
 AS_ATTR = Builtin(
@@ -383,9 +371,8 @@ AS_ATTR = Builtin(
     ATTR,
     for_exact_numbers(to_attribute),
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(absent=never),
-    implies=nothing,
-    wording=Wording("as_attr"),
+    model=TOTAL,
+    ignores_shapes=True,
 )
 ARRAY, DENSE = _list_writer("array", dense_array), _list_writer("dense", dense_elements)
 IS_NUMBER = Builtin(
@@ -395,16 +382,14 @@ IS_NUMBER = Builtin(
     _is_number,
     reach=Reach.ARGUMENTS,
     model=exactly(_encode_is_number),
-    implies=nothing,
     wording=Wording(operator="==", level=Level.COMPARISON),
 )
 HOLDS = Builtin(
     "holds",
-    [ANY, ATTRS],
+    [ANY, ATTR.list],
     BOOL,
     for_exact_numbers(_holds),
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
-    implies=nothing,
+    model=PARTIAL,
     wording=Wording(operator="in", level=Level.COMPARISON),
 )

@@ -8,7 +8,7 @@ from pdlpy.ir.types import Type, is_integer
 from pdlpy.rules.builtins.lists import for_exact_numbers
 from pdlpy.rules.model import Axioms, Builtin, Level, Reach, Term, Theory, Wording
 from pdlpy.rules.solver.formulas import both, eq, implies, le, neg, number
-from pdlpy.rules.solver.models import never, perhaps_absent, uninterpreted
+from pdlpy.rules.solver.models import PARTIAL, TOTAL
 from pdlpy.rules.sorts import INT, TYPE
 
 INDEX_BITS = 64
@@ -82,7 +82,7 @@ def _operator(
         INT,
         for_exact_numbers(evaluate),
         reach=Reach.ARGUMENTS,
-        model=uninterpreted(absent=perhaps_absent if level is Level.SHIFT else never),
+        model=PARTIAL if level is Level.SHIFT else TOTAL,
         implies=axioms,
         wording=Wording(operator=sign, level=level),
     )
@@ -103,9 +103,9 @@ def _reading(name: str, evaluate: Callable[[int, Type], int | None]) -> Builtin:
         INT,
         for_exact_numbers(evaluate),
         reach=Reach.ARGUMENTS,
-        model=uninterpreted(),
+        model=PARTIAL,
         implies=axioms,
-        wording=Wording(name),
+        ignores_shapes=True,
     )
 
 

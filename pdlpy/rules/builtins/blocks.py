@@ -208,9 +208,7 @@ ARGUMENT = Builtin(
     VALUE,
     _of_block(lambda block, index: item(block.arguments, index)),
     reach=Reach.FACTS,
-    model=uninterpreted(unproved=perhaps_unproved),
     implies=_about_argument,
-    wording=Wording("argument"),
 )
 ARGUMENTS = Builtin(
     "arguments",
@@ -218,9 +216,7 @@ ARGUMENTS = Builtin(
     VALUES,
     _of_block(lambda block, start: rest(block.arguments, start)),
     reach=Reach.FACTS,
-    model=uninterpreted(unproved=perhaps_unproved),
     implies=_about_arguments,
-    wording=Wording("arguments"),
 )
 TERMINATOR = Builtin(
     "terminator",
@@ -228,9 +224,7 @@ TERMINATOR = Builtin(
     OP,
     _of_block(terminator_of),
     reach=Reach.FACTS,
-    model=uninterpreted(unproved=perhaps_unproved),
     implies=_about_inner_op,
-    wording=Wording("terminator"),
 )
 STATEMENT = Builtin(
     "statement",
@@ -238,9 +232,7 @@ STATEMENT = Builtin(
     OP,
     _of_block(_statement),
     reach=Reach.FACTS,
-    model=uninterpreted(unproved=perhaps_unproved),
     implies=_about_inner_op,
-    wording=Wording("statement"),
 )
 ONLY_EFFECTS_OF = Builtin(
     "only_effects_of",
@@ -248,10 +240,8 @@ ONLY_EFFECTS_OF = Builtin(
     BOOL,
     _of_block(_has_only_effects_of, absent=False),
     reach=Reach.FACTS,
-    model=uninterpreted(unproved=perhaps_unproved),
     implies=_about_effects,
     relates=_about_other_effects,
-    wording=Wording("only_effects_of"),
 )
 # Their first two arguments are an op and the number of one of its regions.
 INTO_A_BLOCK = ARGUMENT_COUNT, ARGUMENT, ARGUMENTS, TERMINATOR, STATEMENT, ONLY_EFFECTS_OF

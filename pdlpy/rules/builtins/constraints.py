@@ -7,8 +7,7 @@ from pdlpy.dialects.type_rules import Constraint
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import Type
-from pdlpy.rules.model import UNPROVED, Builtin, Reach, Unproved, Wording, nothing
-from pdlpy.rules.solver.models import perhaps_unproved, uninterpreted
+from pdlpy.rules.model import UNPROVED, Builtin, Reach, Unproved, Wording
 from pdlpy.rules.sorts import ATTR, BOOL, STR, TYPE, Sort
 
 
@@ -28,16 +27,7 @@ def _meets(subject: Type | Attribute, text: str) -> bool | Unproved:
 
 
 def _builtin(name: str, sort: Sort) -> Builtin:
-    return Builtin(
-        name,
-        [sort, STR],
-        BOOL,
-        _meets,
-        reach=Reach.ARGUMENTS,
-        model=uninterpreted(unproved=perhaps_unproved),
-        implies=nothing,
-        wording=Wording("meets"),
-    )
+    return Builtin(name, [sort, STR], BOOL, _meets, reach=Reach.ARGUMENTS, wording=Wording("meets"))
 
 
 TYPE_MEETS = _builtin("type_meets", TYPE)

@@ -5,15 +5,8 @@ from functools import partial
 
 from pdlpy.ir.literals import float_arithmetic as ieee
 from pdlpy.rules.builtins.lists import for_exact_numbers
-from pdlpy.rules.model import (
-    UNPROVED,
-    Builtin,
-    Level,
-    Reach,
-    Wording,
-    nothing,
-)
-from pdlpy.rules.solver.models import perhaps_unproved, uninterpreted
+from pdlpy.rules.model import UNPROVED, UNSPELT, Builtin, Level, Reach, Wording
+from pdlpy.rules.solver.models import PARTIAL
 from pdlpy.rules.sorts import ANY, ROUNDED, TYPE
 
 
@@ -38,8 +31,6 @@ def _operation(
         ROUNDED,
         _computed(partial(ieee.compute, operation)),
         reach=Reach.ARGUMENTS,
-        model=uninterpreted(unproved=perhaps_unproved),
-        implies=nothing,
         wording=wording,
     )
 
@@ -51,7 +42,7 @@ FLOAT_DIV = _operation("div", ieee.divide, 2, Wording(operator="/", level=Level.
 FLOAT_MIN = _operation("min", ieee.minimum, 2, Wording("min"))
 FLOAT_MAX = _operation("max", ieee.maximum, 2, Wording("max"))
 FLOAT_MOD = _operation("mod", ieee.remainder, 2, Wording("fmod"))
-FLOAT_NEG = _operation("neg", ieee.negate, 1, Wording())
+FLOAT_NEG = _operation("neg", ieee.negate, 1, UNSPELT)
 FLOAT_ABS = _operation("abs", ieee.absolute, 1, Wording("abs"))
 SQRT = _operation("sqrt", ieee.square_root, 1, Wording("sqrt"))
 ROUND = Builtin(
@@ -60,7 +51,6 @@ ROUND = Builtin(
     ROUNDED,
     for_exact_numbers(ieee.rounded),
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
-    implies=nothing,
-    wording=Wording("rounded"),
+    model=PARTIAL,
+    ignores_shapes=True,
 )

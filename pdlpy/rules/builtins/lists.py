@@ -8,6 +8,7 @@ from pdlpy.analysis.sizes.intervals import Number, Size, add, multiply, parts
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.rules.model import (
     UNPROVED,
+    UNSPELT,
     Builtin,
     Calling,
     Level,
@@ -15,32 +16,18 @@ from pdlpy.rules.model import (
     Term,
     Theory,
     Wording,
-    nothing,
 )
-from pdlpy.rules.solver.formulas import (
-    both,
-    either,
-    eq,
-    implies,
-    in_range,
-    le,
-    neg,
-)
+from pdlpy.rules.solver.formulas import both, either, eq, implies, in_range, le, neg
 from pdlpy.rules.solver.models import (
     HOLDS_DYNAMIC,
     NOT_MODELLED,
+    PARTIAL,
+    TOTAL,
     any_number,
     never,
     uninterpreted,
 )
-from pdlpy.rules.sorts import (
-    ANY,
-    BOOL,
-    BOOLS,
-    INT,
-    INTS,
-    LIST,
-)
+from pdlpy.rules.sorts import ANY, BOOL, BOOLS, INT, INTS, LIST
 from pdlpy.rules.terms import LIST_OF, about_dynamic_items, make_term
 
 
@@ -137,26 +124,12 @@ def _total(name: str, combine: Callable[[Number, Number], Number], start: int) -
         evaluate,
         reach=Reach.ARGUMENTS,
         model=uninterpreted(number=any_number, takes_dynamic=True),
-        implies=nothing,
-        wording=Wording(name),
-    )
-
-
-def _quantifier(name: str, evaluate: Callable[[Sequence[bool]], bool]) -> Builtin:
-    return Builtin(
-        name,
-        [BOOLS],
-        BOOL,
-        evaluate,
-        reach=Reach.ARGUMENTS,
-        model=uninterpreted(),
-        implies=nothing,
-        wording=Wording(name),
     )
 
 
 SUM, PRODUCT = _total("sum", add, 0), _total("product", multiply, 1)
-ALL_TRUE, ANY_TRUE = _quantifier("all", all), _quantifier("any", any)
+ALL_TRUE = Builtin("all", [BOOLS], BOOL, all, reach=Reach.ARGUMENTS, model=PARTIAL)
+ANY_TRUE = Builtin("any", [BOOLS], BOOL, any, reach=Reach.ARGUMENTS, model=PARTIAL)
 # A comprehension: its variable, the list that this goes through, the item, and the condition.
 EACH = Builtin(
     "each",
@@ -165,8 +138,7 @@ EACH = Builtin(
     lambda *arguments: None,
     reach=Reach.ARGUMENTS,
     model=NOT_MODELLED,
-    implies=nothing,
-    wording=Wording(),
+    wording=UNSPELT,
     calling=Calling.LOOP,
 )
 COUNT = Builtin(
@@ -187,7 +159,7 @@ AT = Builtin(
     reach=Reach.ARGUMENTS,
     model=uninterpreted(number=any_number),
     implies=_about_item,
-    wording=Wording(),
+    wording=UNSPELT,
 )
 JOIN = Builtin(
     "join",
@@ -197,7 +169,7 @@ JOIN = Builtin(
     reach=Reach.ARGUMENTS,
     model=uninterpreted(absent=never, takes_dynamic=True),
     implies=about_dynamic_items,
-    wording=Wording(),
+    wording=UNSPELT,
     variadic=True,
 )
 REPEAT = Builtin(
@@ -206,9 +178,8 @@ REPEAT = Builtin(
     LIST,
     _repeat,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(absent=never),
+    model=TOTAL,
     implies=about_dynamic_items,
-    wording=Wording("repeat"),
 )
 RANGE = Builtin(
     "range",
@@ -216,9 +187,8 @@ RANGE = Builtin(
     INTS,
     for_exact_numbers(lambda count: tuple(_steps(count))),
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(absent=never),
+    model=TOTAL,
     implies=holds_no_sizes,
-    wording=Wording("range"),
 )
 INDEX_OF = Builtin(
     "index_of",
@@ -226,9 +196,8 @@ INDEX_OF = Builtin(
     INT,
     for_exact_numbers(_index_of),
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=not_negative,
-    wording=Wording("index_of"),
 )
 MEMBER = Builtin(
     "member",
@@ -236,7 +205,7 @@ MEMBER = Builtin(
     BOOL,
     for_exact_numbers(lambda wanted, items: wanted in items),
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
-    implies=nothing,
+    model=PARTIAL,
     wording=Wording(operator="in", level=Level.COMPARISON),
+    ignores_shapes=True,
 )

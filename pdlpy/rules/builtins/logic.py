@@ -5,7 +5,16 @@ from typing import Any
 
 from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.rules.builtins.numbers import EQ
-from pdlpy.rules.model import Builtin, Calling, Level, Reach, Term, Unproved, Wording, nothing
+from pdlpy.rules.model import (
+    UNSPELT,
+    Builtin,
+    Calling,
+    Level,
+    Reach,
+    Term,
+    Unproved,
+    Wording,
+)
 from pdlpy.rules.solver import numbers
 from pdlpy.rules.solver.formulas import FALSE, TRUE, both, either, eq, ite, neg
 from pdlpy.rules.solver.models import (
@@ -115,7 +124,6 @@ AND = Builtin(
     _conjunction,
     reach=Reach.ARGUMENTS,
     model=exactly(_encode_and),
-    implies=nothing,
     wording=Wording(operator="and", level=Level.AND),
     calling=Calling.LAZY,
     variadic=True,
@@ -127,7 +135,6 @@ OR = Builtin(
     _disjunction,
     reach=Reach.ARGUMENTS,
     model=exactly(_encode_or),
-    implies=nothing,
     wording=Wording(operator="or", level=Level.OR),
     calling=Calling.LAZY,
     variadic=True,
@@ -139,7 +146,6 @@ NOT = Builtin(
     lambda truth: not truth,
     reach=Reach.ARGUMENTS,
     model=exactly(lambda call: of_truth(neg(call.values[0]))),
-    implies=nothing,
     wording=Wording(level=Level.NOT),
 )
 IF = Builtin(
@@ -149,7 +155,6 @@ IF = Builtin(
     _choose,
     reach=Reach.ARGUMENTS,
     model=exactly(_encode_if),
-    implies=nothing,
     wording=Wording(level=Level.CHOICE),
     calling=Calling.LAZY,
 )
@@ -160,7 +165,6 @@ OR_ELSE = Builtin(
     _or_else,
     reach=Reach.ARGUMENTS,
     model=exactly(_encode_or_else),
-    implies=nothing,
     wording=Wording(is_conversion=True),
     calling=Calling.LAZY,
 )
@@ -171,8 +175,6 @@ PRESENT = Builtin(
     _present,
     reach=Reach.TYPES,
     model=exactly(lambda call: Symbol(call.args[0].unproved, FALSE, neg(call.args[0].absent))),
-    implies=nothing,
-    wording=Wording("present"),
     calling=Calling.LAZY,
 )
 SAME = Builtin(
@@ -182,8 +184,8 @@ SAME = Builtin(
     _same,
     reach=Reach.ARGUMENTS,
     model=exactly(_encode_same),
-    implies=nothing,
     wording=Wording(operator="==", level=Level.COMPARISON),
+    ignores_shapes=True,
 )
 # Some user of a value, bound to the variable that comes first, passes the condition.
 SOME_USER = Builtin(
@@ -193,7 +195,6 @@ SOME_USER = Builtin(
     lambda *arguments: None,
     reach=Reach.USERS,
     model=NOT_MODELLED,
-    implies=nothing,
-    wording=Wording(),
+    wording=UNSPELT,
     calling=Calling.SEARCH,
 )

@@ -8,23 +8,9 @@ from operator import lt as below
 
 from pdlpy.analysis.sizes.arithmetic import Verdict
 from pdlpy.analysis.sizes.intervals import ON_NUMBERS, Number, Size
-from pdlpy.rules.model import (
-    UNPROVED,
-    Builtin,
-    Level,
-    Reach,
-    Unproved,
-    Wording,
-    nothing,
-)
+from pdlpy.rules.model import UNPROVED, Builtin, Level, Reach, Unproved, Wording
 from pdlpy.rules.solver.formulas import FALSE, Relation, le, neg
-from pdlpy.rules.solver.models import (
-    Call,
-    Symbol,
-    exactly,
-    of_number,
-    of_truth,
-)
+from pdlpy.rules.solver.models import Call, Symbol, exactly, of_number, of_truth
 from pdlpy.rules.solver.numbers import Integer, OnFormulas
 from pdlpy.rules.sorts import BOOL, FLOAT, INT
 
@@ -45,7 +31,6 @@ def _operation(name: str, method: str, wording: Wording) -> Builtin:
         getattr(ON_NUMBERS, method),
         reach=Reach.ARGUMENTS,
         model=exactly(encode),
-        implies=nothing,
         wording=wording,
     )
 
@@ -73,7 +58,6 @@ def _division(name: str, method: str, operator: str, plainly: Callable[[int, int
         evaluate,
         reach=Reach.ARGUMENTS,
         model=exactly(encode),
-        implies=nothing,
         wording=Wording(operator=operator, level=Level.PRODUCT, needs="a divisor above zero"),
     )
 
@@ -100,7 +84,6 @@ def _comparison(
         evaluate,
         reach=Reach.ARGUMENTS,
         model=exactly(encode),
-        implies=nothing,
         wording=Wording(operator=operator, level=Level.COMPARISON),
     )
 
@@ -119,7 +102,6 @@ def _float_comparison(
         evaluate,
         reach=Reach.ARGUMENTS,
         model=exactly(encode),
-        implies=nothing,
         wording=Wording(operator=operator, level=Level.COMPARISON),
     )
 
@@ -149,8 +131,6 @@ EXACT = Builtin(
     lambda number: isinstance(number, int),
     reach=Reach.ARGUMENTS,
     model=exactly(lambda call: of_truth(call.args[0].as_number.exact)),
-    implies=nothing,
-    wording=Wording("exact"),
 )
 AS_FLOAT = Builtin(
     "as_float",
@@ -159,6 +139,5 @@ AS_FLOAT = Builtin(
     lambda number: UNPROVED if isinstance(number, Size) else number,
     reach=Reach.ARGUMENTS,
     model=exactly(_encode_as_float),
-    implies=nothing,
     wording=Wording(is_conversion=True),
 )

@@ -13,9 +13,20 @@ from pdlpy.ir.types import Type
 from pdlpy.rules.builtins.lists import AT, COUNT, item, not_negative, rest
 from pdlpy.rules.builtins.numbers import ADD
 from pdlpy.rules.builtins.types import USUAL_COUNT
-from pdlpy.rules.model import UNPROVED, Builtin, Reach, Term, Theory, Unproved, Wording, nothing
+from pdlpy.rules.model import (
+    UNPROVED,
+    UNSPELT,
+    Builtin,
+    Reach,
+    Term,
+    Theory,
+    Unproved,
+    Wording,
+)
 from pdlpy.rules.solver.formulas import Relation, both, either, eq, implies, in_range, le, neg
 from pdlpy.rules.solver.models import (
+    PARTIAL,
+    TOTAL,
     Call,
     exactly,
     never,
@@ -176,8 +187,6 @@ IS_READ = Builtin(
     lambda op: op.parsed() is not None,
     reach=Reach.ARGUMENTS,
     model=exactly(lambda call: of_truth(READ(call.values[0]))),
-    implies=nothing,
-    wording=Wording("is_read"),
 )
 NAME = Builtin(
     "name",
@@ -186,7 +195,6 @@ NAME = Builtin(
     attrgetter("name"),
     reach=Reach.ARGUMENTS,
     model=uninterpreted(absent=never, is_complete=True),
-    implies=nothing,
     wording=Wording("name", noun="the name"),
 )
 OPERAND_COUNT = Builtin(
@@ -196,7 +204,6 @@ OPERAND_COUNT = Builtin(
     _operand_count,
     reach=Reach.ARGUMENTS,
     model=uninterpreted(value=OPERAND_COUNT_OF, absent=never, unproved=if_unread, is_complete=True),
-    implies=nothing,
     wording=Wording("operand_count", noun="the number of operands", distance=4),
 )
 OPERAND = Builtin(
@@ -219,7 +226,6 @@ OPERANDS = Builtin(
     reach=Reach.ARGUMENTS,
     model=uninterpreted(unproved=if_unread),
     implies=_about_tail,
-    wording=Wording("operands"),
 )
 OPERAND_GROUP = Builtin(
     "operand_group",
@@ -228,8 +234,6 @@ OPERAND_GROUP = Builtin(
     of_read_op(_operand_group),
     reach=Reach.ARGUMENTS,
     model=uninterpreted(unproved=if_unread),
-    implies=nothing,
-    wording=Wording("operand_group"),
 )
 RESULT_COUNT = Builtin(
     "result_count",
@@ -238,7 +242,6 @@ RESULT_COUNT = Builtin(
     lambda op: len(op.results),
     reach=Reach.ARGUMENTS,
     model=uninterpreted(value=RESULT_COUNT_OF, absent=never, is_complete=True),
-    implies=nothing,
     wording=Wording("result_count", noun="the number of results"),
 )
 RESULT = Builtin(
@@ -257,9 +260,8 @@ RESULTS = Builtin(
     VALUES,
     lambda op, start: rest(op.results, start),
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=_about_tail,
-    wording=Wording("results"),
 )
 FIRST_RESULTS = Builtin(
     "first_results",
@@ -267,8 +269,7 @@ FIRST_RESULTS = Builtin(
     VALUES,
     _first_results,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
-    implies=nothing,
+    model=PARTIAL,
     wording=Wording(is_conversion=True),
 )
 WITH_RESULT = Builtin(
@@ -277,9 +278,8 @@ WITH_RESULT = Builtin(
     VALUES,
     _with_result,
     reach=Reach.DEFINER,
-    model=uninterpreted(),
-    implies=nothing,
-    wording=Wording(),
+    model=PARTIAL,
+    wording=UNSPELT,
 )
 DEFINER = Builtin(
     "definer",
@@ -289,18 +289,8 @@ DEFINER = Builtin(
     reach=Reach.DEFINER,
     model=uninterpreted(value=_DEFINER_OF, absent=_if_argument, is_complete=True),
     implies=_about_definer,
-    wording=Wording("definer"),
 )
-VIEWED = Builtin(
-    "viewed",
-    [VALUE],
-    VALUE,
-    effects.viewed,
-    reach=Reach.FACTS,
-    model=uninterpreted(absent=never),
-    implies=nothing,
-    wording=Wording("viewed"),
-)
+VIEWED = Builtin("viewed", [VALUE], VALUE, effects.viewed, reach=Reach.FACTS, model=TOTAL)
 RESULT_INDEX = Builtin(
     "result_index",
     [VALUE],
@@ -320,7 +310,6 @@ TYPE_OF = Builtin(
     model=uninterpreted(
         absent=never, unproved=lambda call: neg(TYPED(call.values[0])), is_complete=True
     ),
-    implies=nothing,
     wording=Wording("type", noun="the type", distance=2),
 )
 TYPES_OF = Builtin(
@@ -330,7 +319,6 @@ TYPES_OF = Builtin(
     _types_of,
     reach=Reach.TYPES,
     model=uninterpreted(absent=never, unproved=perhaps_unproved),
-    implies=nothing,
     wording=Wording("types", noun="the types"),
 )
 USES = Builtin(
@@ -339,7 +327,7 @@ USES = Builtin(
     INT,
     lambda value: value.use_count,
     reach=Reach.USERS,
-    model=uninterpreted(absent=never),
+    model=TOTAL,
     implies=not_negative,
     wording=Wording("uses", noun="the number of uses"),
     relates=_about_uses_shown,
@@ -350,7 +338,7 @@ OP_USES = Builtin(
     INT,
     _uses_of_results,
     reach=Reach.USERS,
-    model=uninterpreted(absent=never),
+    model=TOTAL,
     implies=_about_op_uses,
     wording=Wording("uses", noun="the number of uses"),
 )

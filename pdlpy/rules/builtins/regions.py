@@ -9,7 +9,7 @@ from pdlpy.dialects.registry import definition_named
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.builtins.lists import item, not_negative
-from pdlpy.rules.model import ANY_KEY, Builtin, Reach, Unproved, Wording, nothing
+from pdlpy.rules.model import ANY_KEY, Builtin, Reach, Unproved, Wording
 from pdlpy.rules.solver.models import never, perhaps_unproved, uninterpreted
 from pdlpy.rules.sorts import ATTR, INT, OP, STRS, VALUE, Sort
 
@@ -41,7 +41,6 @@ BODY = Builtin(
     _of_traced(lambda traced: traced.outline),
     reach=Reach.FACTS,
     model=uninterpreted(absent=never, unproved=perhaps_unproved),
-    implies=nothing,
     wording=Wording("body", noun="the body", distance=2),
     keys=ANY_KEY,
 )
@@ -51,8 +50,6 @@ CAPTURED = Builtin(
     VALUE,
     _of_traced(lambda traced, index: item(traced.captured, index)),
     reach=Reach.FACTS,
-    model=uninterpreted(unproved=perhaps_unproved),
-    implies=nothing,
     wording=Wording("captured", noun="the outer value {} in the body"),
 )
 COUNT_INSIDE = Builtin(
@@ -63,6 +60,5 @@ COUNT_INSIDE = Builtin(
     reach=Reach.FACTS,
     model=uninterpreted(unproved=perhaps_unproved),
     implies=not_negative,
-    wording=Wording("count_inside"),
     keys=ANY_KEY,
 )

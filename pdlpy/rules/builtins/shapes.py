@@ -12,9 +12,17 @@ from pdlpy.rules.builtins.lists import COUNT, rest, spliced
 from pdlpy.rules.builtins.ops import OPERAND, TYPE_OF, operand_at
 from pdlpy.rules.builtins.sizes import OPERAND_SIZE, SIZE
 from pdlpy.rules.builtins.types import RANK
-from pdlpy.rules.model import Builtin, Calling, Reach, Term, Theory, Unproved, Wording, nothing
+from pdlpy.rules.model import (
+    UNSPELT,
+    Builtin,
+    Calling,
+    Reach,
+    Term,
+    Theory,
+    Unproved,
+)
 from pdlpy.rules.solver.formulas import both, eq, implies, le
-from pdlpy.rules.solver.models import perhaps_unproved, uninterpreted
+from pdlpy.rules.solver.models import uninterpreted
 from pdlpy.rules.sorts import ANY, INT, INTS, OP, STR, TYPE, VALUE
 from pdlpy.rules.terms import make_term
 
@@ -82,9 +90,7 @@ SHAPE = Builtin(
     INTS,
     _shape,
     reach=Reach.FACTS,
-    model=uninterpreted(unproved=perhaps_unproved),
     implies=_about_shape,
-    wording=Wording("shape"),
     calling=Calling.WITH_FACTS,
 )
 OPERAND_SHAPE = Builtin(
@@ -93,9 +99,8 @@ OPERAND_SHAPE = Builtin(
     INTS,
     _operand_shape,
     reach=Reach.FACTS,
-    model=uninterpreted(unproved=perhaps_unproved),
     implies=_about_shape,
-    wording=Wording(),
+    wording=UNSPELT,
     calling=Calling.WITH_FACTS,
 )
 # With a dynamic size for each `?`, even one that the IR shows to be a number.
@@ -105,9 +110,8 @@ WRITTEN_SHAPE = Builtin(
     INTS,
     _written_shape,
     reach=Reach.TYPES,
-    model=uninterpreted(unproved=perhaps_unproved),
     implies=_about_shape,
-    wording=Wording(),
+    wording=UNSPELT,
 )
 # Each argument after the element type is a size, a list of sizes, or DYNAMIC.
 SHAPED = Builtin(
@@ -117,7 +121,5 @@ SHAPED = Builtin(
     _shaped,
     reach=Reach.ARGUMENTS,
     model=uninterpreted(takes_dynamic=True),
-    implies=nothing,
-    wording=Wording("shaped"),
     variadic=True,
 )

@@ -99,6 +99,5 @@ OPERAND_SIZE = Builtin(
     reach=Reach.FACTS,
     model=uninterpreted(number=_number_of_operand, unproved=perhaps_unproved, is_complete=True),
     implies=_about_size,
-    wording=Wording("operand_size"),
     calling=Calling.WITH_FACTS,
 )

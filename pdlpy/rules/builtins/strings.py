@@ -6,13 +6,13 @@ from typing import Any
 
 from pdlpy import limits
 from pdlpy.ir.attributes import Attribute, string_of
+from pdlpy.ir.literals import cursor
 from pdlpy.ir.literals.arrays import dense_array
 from pdlpy.ir.literals.cursor import (
     COMMENT,
     NUMBER,
     QUOTED,
     STRING,
-    WORD,
     MalformedError,
     escape,
     one_line,
@@ -21,9 +21,9 @@ from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.literals.spell import plain_number, spell, to_attribute
 from pdlpy.rules import sorts
 from pdlpy.rules.builtins.lists import for_exact_numbers, not_negative
-from pdlpy.rules.model import Builtin, Reach, Term, Theory, Wording, nothing
+from pdlpy.rules.model import UNSPELT, Builtin, Reach, Term, Theory, Wording
 from pdlpy.rules.solver.formulas import both, implies, neg
-from pdlpy.rules.solver.models import never, uninterpreted
+from pdlpy.rules.solver.models import PARTIAL, TOTAL, never, uninterpreted
 from pdlpy.rules.sorts import ANY, ATTR, BOOL, INT, STR, STRS
 from pdlpy.source import shorten
 
@@ -77,7 +77,7 @@ def _fill_mlir(*pieces: Any) -> Attribute:
 
 
 def _keyword(word: str) -> Attribute | None:
-    return parse_attribute(word) if WORD.fullmatch(word) else None
+    return parse_attribute(word) if cursor.WORD.fullmatch(word) else None
 
 
 def _about_other_parts(known: Term, theory: Theory) -> Iterator[str]:
@@ -102,45 +102,23 @@ def _part_test(name: str, evaluate: Callable[[str, str], bool]) -> Builtin:
         BOOL,
         evaluate,
         reach=Reach.ARGUMENTS,
-        model=uninterpreted(),
-        implies=nothing,
+        model=PARTIAL,
         relates=_about_other_parts,
-        wording=Wording(name),
     )
 
 
 STARTS_WITH = _part_test("starts_with", str.startswith)
 ENDS_WITH = _part_test("ends_with", str.endswith)
 CONTAINS = _part_test("contains", str.__contains__)
-LOWER = Builtin(
-    "lower",
-    [STR],
-    STR,
-    str.lower,
-    reach=Reach.ARGUMENTS,
-    model=uninterpreted(absent=never),
-    implies=nothing,
-    wording=Wording("lower"),
-)
-UPPER = Builtin(
-    "upper",
-    [STR],
-    STR,
-    str.upper,
-    reach=Reach.ARGUMENTS,
-    model=uninterpreted(absent=never),
-    implies=nothing,
-    wording=Wording("upper"),
-)
+LOWER = Builtin("lower", [STR], STR, str.lower, reach=Reach.ARGUMENTS, model=TOTAL)
+UPPER = Builtin("upper", [STR], STR, str.upper, reach=Reach.ARGUMENTS, model=TOTAL)
 SPLIT = Builtin(
     "split",
     [STR, STR],
     STRS,
     lambda text, mark: tuple(text.split(mark)) if mark else None,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
-    implies=nothing,
-    wording=Wording("split"),
+    model=PARTIAL,
 )
 LENGTH = Builtin(
     "length",
@@ -148,20 +126,11 @@ LENGTH = Builtin(
     INT,
     len,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(absent=never),
+    model=TOTAL,
     implies=not_negative,
     wording=Wording("len"),
 )
-KEYWORD = Builtin(
-    "keyword",
-    [STR],
-    ATTR,
-    _keyword,
-    reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
-    implies=nothing,
-    wording=Wording("keyword"),
-)
+KEYWORD = Builtin("keyword", [STR], ATTR, _keyword, reach=Reach.ARGUMENTS, model=PARTIAL)
 TEXT = Builtin(
     "text",
     [ANY],
@@ -169,8 +138,7 @@ TEXT = Builtin(
     for_exact_numbers(_fill_text),
     reach=Reach.ARGUMENTS,
     model=uninterpreted(absent=never, by_value=False),
-    implies=nothing,
-    wording=Wording(),
+    wording=UNSPELT,
     variadic=True,
 )
 MLIR = Builtin(
@@ -180,7 +148,7 @@ MLIR = Builtin(
     for_exact_numbers(_fill_mlir),
     reach=Reach.ARGUMENTS,
     model=uninterpreted(absent=never, by_value=False),
-    implies=nothing,
-    wording=Wording(),
+    wording=UNSPELT,
     variadic=True,
+    ignores_shapes=True,
 )

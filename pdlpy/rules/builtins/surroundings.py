@@ -20,10 +20,9 @@ from pdlpy.rules.model import (
     Theory,
     Unproved,
     Wording,
-    nothing,
 )
 from pdlpy.rules.solver.formulas import both, either, eq, implies
-from pdlpy.rules.solver.models import agree, never, perhaps_unproved, uninterpreted
+from pdlpy.rules.solver.models import PARTIAL, agree, never, uninterpreted
 from pdlpy.rules.sorts import ATTR, OP, STR, STRS
 from pdlpy.rules.terms import make_term
 
@@ -92,7 +91,6 @@ ATTR_OF = Builtin(
     of_read_op(Op.attribute),
     reach=Reach.ARGUMENTS,
     model=uninterpreted(unproved=if_unread, is_complete=True),
-    implies=nothing,
     wording=Wording("attr", noun="the attribute {}"),
     keys=slice(1, 2),
 )
@@ -103,7 +101,6 @@ ATTR_NAMES = Builtin(
     of_read_op(lambda op: tuple(sorted(attributes_of(op)))),
     reach=Reach.ARGUMENTS,
     model=uninterpreted(absent=never, unproved=if_unread),
-    implies=nothing,
     wording=Wording("attr_names", noun="the list of attributes"),
     keys=ANY_KEY,
 )
@@ -114,7 +111,6 @@ ATTRS = Builtin(
     of_read_op(lambda op: parse_attribute(f"{{{entries_text(attributes_of(op))}}}")),
     reach=Reach.ARGUMENTS,
     model=uninterpreted(absent=never, unproved=if_unread),
-    implies=nothing,
     wording=Wording("attrs", noun="the attributes"),
     keys=ANY_KEY,
 )
@@ -130,35 +126,14 @@ WORD = Builtin(
     relates=_about_cases,
     keys=slice(1, 2),
 )
-PARENT = Builtin(
-    "parent",
-    [OP],
-    OP,
-    lambda op: op.parent,
-    reach=Reach.SURROUNDINGS,
-    model=uninterpreted(),
-    implies=nothing,
-    wording=Wording("parent"),
-)
-ENCLOSING = Builtin(
-    "enclosing",
-    [OP, STR],
-    OP,
-    _enclosing,
-    reach=Reach.SURROUNDINGS,
-    model=uninterpreted(),
-    implies=nothing,
-    wording=Wording("enclosing"),
-)
+PARENT = Builtin("parent", [OP], OP, lambda op: op.parent, reach=Reach.SURROUNDINGS, model=PARTIAL)
+ENCLOSING = Builtin("enclosing", [OP, STR], OP, _enclosing, reach=Reach.SURROUNDINGS, model=PARTIAL)
 INHERITED = Builtin(
     "inherited",
     [OP, STR],
     ATTR,
     _inherited,
     reach=Reach.SURROUNDINGS,
-    model=uninterpreted(unproved=perhaps_unproved),
-    implies=nothing,
-    wording=Wording("inherited"),
     variadic=True,
     keys=slice(1, None),
 )

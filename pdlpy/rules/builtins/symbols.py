@@ -2,8 +2,8 @@
 
 from pdlpy.analysis.calls import callee_of
 from pdlpy.ir.literals.spell import symbol
-from pdlpy.rules.model import ANY_KEY, Builtin, Calling, Reach, Wording, nothing
-from pdlpy.rules.solver.models import NOT_MODELLED, uninterpreted
+from pdlpy.rules.model import ANY_KEY, Builtin, Calling, Reach
+from pdlpy.rules.solver.models import NOT_MODELLED, PARTIAL
 from pdlpy.rules.sorts import ATTR, OP, OPS, STR, VALUES
 
 CALL, CALLEE = "func.call", "callee"
@@ -15,9 +15,7 @@ SYMBOL = Builtin(
     ATTR,
     lambda name: symbol(name) if name else None,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
-    implies=nothing,
-    wording=Wording("symbol"),
+    model=PARTIAL,
 )
 CALLEE_OF = Builtin(
     "callee",
@@ -25,12 +23,10 @@ CALLEE_OF = Builtin(
     OP,
     callee_of,
     reach=Reach.SURROUNDINGS,
-    model=uninterpreted(),
-    implies=nothing,
-    wording=Wording("callee"),
+    model=PARTIAL,
     keys=ANY_KEY,  # the call's symbol, and the names of the functions
 )
-# It changes the plan, as a rewrite in Python does, so it is not in the table of functions.
+# It changes the plan, as a rewrite in Python does, so `TABLE` leaves it out.
 OUTLINE = Builtin(
     "outline",
     [STR, OPS, VALUES],
@@ -39,6 +35,4 @@ OUTLINE = Builtin(
     calling=Calling.WITH_REWRITER,
     reach=Reach.ANYWHERE,
     model=NOT_MODELLED,
-    implies=nothing,
-    wording=Wording("outline"),
 )

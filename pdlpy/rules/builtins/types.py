@@ -12,10 +12,10 @@ from pdlpy.ir.literals.parameters import lenient
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.types import ALL_CONTAINERS, Type, extras_of
 from pdlpy.rules.builtins.lists import item
-from pdlpy.rules.model import Builtin, Reach, Term, Theory, Wording, nothing
+from pdlpy.rules.model import Builtin, Reach, Term, Theory, Wording
 from pdlpy.rules.solver import numbers
 from pdlpy.rules.solver.formulas import both, either, eq, implies, in_range, le, neg
-from pdlpy.rules.solver.models import Call, Symbol, never, uninterpreted
+from pdlpy.rules.solver.models import PARTIAL, Call, Symbol, never, uninterpreted
 from pdlpy.rules.sorts import ATTR, BOOL, INT, STR, TYPE
 from pdlpy.rules.terms import make_term
 
@@ -136,6 +136,7 @@ DTYPE = Builtin(
     model=uninterpreted(absent=never, is_complete=True),
     implies=_about_dtype,
     wording=Wording("dtype", noun="the dtype", distance=2),
+    ignores_shapes=True,
 )
 CONTAINER = Builtin(
     "container",
@@ -147,6 +148,7 @@ CONTAINER = Builtin(
     implies=_about_container,
     wording=Wording("container", noun="the container"),
     words=ALL_CONTAINERS,
+    ignores_shapes=True,
 )
 RANK = Builtin(
     "rank",
@@ -174,9 +176,8 @@ ELEMENTS = Builtin(
     INT,
     _elements,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=_about_elements,
-    wording=Wording("elements"),
 )
 BITS = Builtin(
     "bits",
@@ -184,9 +185,9 @@ BITS = Builtin(
     INT,
     lambda type_: type_.bits,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=_about_bits,
-    wording=Wording("bits"),
+    ignores_shapes=True,
 )
 IS_FLOAT = Builtin(
     "is_float",
@@ -194,9 +195,9 @@ IS_FLOAT = Builtin(
     BOOL,
     types.is_float,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=_about_is_float,
-    wording=Wording("is_float"),
+    ignores_shapes=True,
 )
 IS_INTEGER = Builtin(
     "is_integer",
@@ -204,9 +205,8 @@ IS_INTEGER = Builtin(
     BOOL,
     types.is_integer,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
-    implies=nothing,
-    wording=Wording("is_integer"),
+    model=PARTIAL,
+    ignores_shapes=True,
 )
 ENCODING = Builtin(
     "encoding",
@@ -214,9 +214,8 @@ ENCODING = Builtin(
     ATTR,
     _encoding,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=_about_encoding,
-    wording=Wording("encoding"),
 )
 MEMORY_SPACE = Builtin(
     "memory_space",
@@ -224,7 +223,7 @@ MEMORY_SPACE = Builtin(
     ATTR,
     _memory_space,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=_about_memory_space,
     wording=Wording("memory_space", noun="the memory space"),
 )
@@ -236,7 +235,6 @@ STRIDE = Builtin(
     reach=Reach.ARGUMENTS,
     model=uninterpreted(number=_perhaps_dynamic),
     implies=_about_layout,
-    wording=Wording("stride"),
 )
 OFFSET = Builtin(
     "offset",
@@ -246,5 +244,4 @@ OFFSET = Builtin(
     reach=Reach.ARGUMENTS,
     model=uninterpreted(number=_perhaps_dynamic),
     implies=_about_layout,
-    wording=Wording("offset"),
 )

@@ -1,13 +1,19 @@
-"""A built-in's model: formulas that say how the matcher evaluates a call of it.
+"""A built-in's model: formulas that tell the prover how the matcher evaluates a call of it.
 
-Ops, values, types, attributes, strings and lists are integers that stand for them. Whatever a model
-leaves open can only add IR that does not exist, so a proof that there is none stays sound.
+Ops, values, types, attributes, strings and lists are integers that stand for them. A term becomes a
+`Symbol`: one formula for "it is unproved", one for "it is absent", and one for its value.
+
+The invariant is that a model over-approximates: whatever `evaluate` gives on real IR satisfies it.
+What a model leaves open can only add IR that does not exist, so a proof that there is none stays
+sound. A model that rules out too much could prove a live rule dead.
+
+For example, `lower(s)` is an uninterpreted function that always has a value. The prover can show
+that `lower(s) == "a"` excludes `lower(s) == "b"`, but not that `lower(s) == "A"` never holds.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from attrs import frozen
 
@@ -100,7 +106,8 @@ class Call:
         return either(*inexact, *(HOLDS_DYNAMIC(arg.value) for arg in lists if not arg.constant))
 
 
-class Model(NamedTuple):
+@frozen
+class Model:
     """For a strict built-in, `encode` may take every argument to be there and known."""
 
     encode: Callable[[Call], Symbol]
@@ -162,6 +169,13 @@ def any_number(call: Call) -> Number:
     """An exact number or any dynamic size, as an item of a list can be."""
     has_identity = call.unknown("identified", "Bool")
     return numbers.size(call.unknown("size", "Int"), natural=False, has_identity=has_identity)
+
+
+# The default. It says only that equal arguments give equal results, so it fits any pure function.
+ANY_FUNCTION = uninterpreted(unproved=perhaps_unproved, number=any_number)
+# These add that an integer result is exact, and that only a dynamic size leaves a call unproved.
+PARTIAL = uninterpreted()  # it may be absent
+TOTAL = uninterpreted(absent=never)
 
 
 def _not_modelled(call: Call) -> Symbol:

@@ -7,12 +7,11 @@ from pdlpy import limits
 from pdlpy.analysis.copies import earlier_copy
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals import elementwise
-from pdlpy.ir.literals import elementwise as conversions
 from pdlpy.ir.types import Type, is_integer
 from pdlpy.rules.builtins.lists import for_exact_numbers
 from pdlpy.rules.builtins.ops import if_unread, of_read_op
-from pdlpy.rules.model import ANY_KEY, Builtin, Reach, Wording, nothing
-from pdlpy.rules.solver.models import uninterpreted
+from pdlpy.rules.model import ANY_KEY, Builtin, Reach, Wording
+from pdlpy.rules.solver.models import PARTIAL, uninterpreted
 from pdlpy.rules.sorts import ATTR, INT, LIST, OP, TYPE, Sort
 
 
@@ -30,10 +29,10 @@ def _conversion(
         result,
         evaluate,
         reach=Reach.ARGUMENTS,
-        model=uninterpreted(),
-        implies=nothing,
+        model=PARTIAL,
         wording=Wording(name, needs=needs),
         variadic=variadic,
+        ignores_shapes=True,
     )
 
 
@@ -42,7 +41,7 @@ def _whole_part(is_signed: bool, number: Attribute, type_: Type) -> int | None:
     if not (is_integer(type_.dtype) and width):
         return None
     least = -(1 << width - 1) if is_signed else 0
-    return conversions.whole_part(number, least, least + (1 << width) - 1)
+    return elementwise.whole_part(number, least, least + (1 << width) - 1)
 
 
 _FITS = "a float whose whole part fits the integer type"
@@ -50,7 +49,7 @@ _FEW = f"at most {limits.FOLDED_ELEMENTS:,} elements unless they are all equal"
 TO_SIGNED = _conversion("to_signed", [ATTR, TYPE], INT, partial(_whole_part, True), _FITS)
 TO_UNSIGNED = _conversion("to_unsigned", [ATTR, TYPE], INT, partial(_whole_part, False), _FITS)
 BITCAST = _conversion(
-    "bitcast", [ATTR, TYPE], ATTR, conversions.bitcast, "a number or a splat of the type's width"
+    "bitcast", [ATTR, TYPE], ATTR, elementwise.bitcast, "a number or a splat of the type's width"
 )
 SIDE_BY_SIDE = _conversion(
     "side_by_side",
@@ -74,7 +73,5 @@ EARLIER_COPY = Builtin(
     of_read_op(earlier_copy),
     reach=Reach.SURROUNDINGS,
     model=uninterpreted(unproved=if_unread),
-    implies=nothing,
-    wording=Wording("earlier_copy"),
     keys=ANY_KEY,
 )

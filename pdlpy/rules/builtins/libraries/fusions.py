@@ -5,8 +5,8 @@ from typing import Any
 
 from pdlpy.analysis.products import Product, product_of
 from pdlpy.ir.nodes import Value
-from pdlpy.rules.model import Builtin, Reach, Wording, nothing
-from pdlpy.rules.solver.models import uninterpreted
+from pdlpy.rules.model import Builtin, Reach
+from pdlpy.rules.solver.models import PARTIAL
 from pdlpy.rules.sorts import FLOAT, INTS, VALUE, VALUES, Sort
 
 
@@ -15,16 +15,7 @@ def _of_product(name: str, more: list[Sort], result: Sort, read: Callable[..., A
         product = product_of(value, stops)
         return read(product, *others) if product else None
 
-    return Builtin(
-        name,
-        [VALUE, VALUES, *more],
-        result,
-        evaluate,
-        reach=Reach.FACTS,
-        model=uninterpreted(),
-        implies=nothing,
-        wording=Wording(name),
-    )
+    return Builtin(name, [VALUE, VALUES, *more], result, evaluate, reach=Reach.FACTS, model=PARTIAL)
 
 
 def _coefficient(product: Product) -> float | None:

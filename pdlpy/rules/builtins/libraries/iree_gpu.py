@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any, Protocol, runtime_checkable
 
 from pdlpy.rules.builtins.lists import for_exact_numbers, holds_no_sizes
-from pdlpy.rules.model import Builtin, Reach, Wording
-from pdlpy.rules.solver.models import uninterpreted
+from pdlpy.rules.model import Builtin, Reach
+from pdlpy.rules.solver.models import PARTIAL
 from pdlpy.rules.sorts import ANY, INT, INTS, STRS
 
 
@@ -40,9 +40,8 @@ LOOPS_OF = Builtin(
     INTS,
     _loops_of,
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=holds_no_sizes,
-    wording=Wording("loops_of"),
 )
 LOOPS_ALONG = Builtin(
     "loops_along",
@@ -50,7 +49,6 @@ LOOPS_ALONG = Builtin(
     INTS,
     for_exact_numbers(_loops_along),
     reach=Reach.ARGUMENTS,
-    model=uninterpreted(),
+    model=PARTIAL,
     implies=holds_no_sizes,
-    wording=Wording("loops_along"),
 )
