@@ -36,7 +36,7 @@ from pdlpy.rules.sorts import (
     VALUES,
     Sort,
 )
-from pdlpy.rules.terms import FALSE, TRUE, listed, literal, make_term
+from pdlpy.rules.terms import FALSE, TRUE, listed, literal, make_term, when_absent
 from pdlpy.source import Location, plural
 
 _CONVERSIONS = {
@@ -92,7 +92,7 @@ def try_convert(value: Term, sort: Sort) -> Term | None:
     if sort in (have, ANY) or fits_a_list:
         return value
     if have is NOTHING:
-        return literal(False if sort is BOOL else None, sort)  # an item of `[]` is never there
+        return literal(when_absent(sort), sort)  # an item of `[]` is never there
     if have is ANY:
         return None
     if (have, sort) in _CONVERSIONS:

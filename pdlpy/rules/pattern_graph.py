@@ -79,7 +79,8 @@ def meaning_test(test: Term) -> tuple[Term, Meaning] | None:
     return None
 
 
-def _choice_of_names(test: Term) -> tuple[Term, tuple[str, ...]] | None:
+def choice_of_names(test: Term) -> tuple[Term, tuple[str, ...]] | None:
+    """The op and the names, if the test is that an op has one of certain names."""
     options = test.args if test.builtin is fn.OR else (test,)
     named = [found for option in options if (found := name_test(option))]
     if named and len(named) == len(options) and all(op is named[0][0] for op, _ in named):
@@ -157,7 +158,7 @@ class PatternGraph:
     def _listed_names(self, op: Term) -> Sequence[str] | None:
         for test in self.tests:
             if test.builtin in (fn.SAME, fn.OR):
-                choice = _choice_of_names(test)
+                choice = choice_of_names(test)
                 if choice and choice[0] is op:
                     return choice[1]
         return None

@@ -10,8 +10,9 @@ from attrs import AttrsInstance, astuple, evolve, field, frozen
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.rules.builtins.symbols import OUTLINE
-from pdlpy.rules.model import Term
+from pdlpy.rules.model import Calling, Term
 from pdlpy.rules.pattern_graph import PatternGraph, flattened
+from pdlpy.rules.terms import subterms
 from pdlpy.source import Location, Source
 
 _Derived = TypeVar("_Derived")
@@ -49,7 +50,8 @@ class Assign:
     location: Location
 
 
-class NewRegion(NamedTuple):
+@frozen
+class NewRegion:
     """A region of a new op. The ops that its actions make go into its one block."""
 
     arguments: tuple[Term, ...]  # variables
@@ -120,6 +122,19 @@ def outlines(action: object) -> bool:
     return isinstance(action, Assign) and action.value.builtin is OUTLINE
 
 
+def uses_rewriter(action: Action) -> bool:
+    """Whether it outlines, or calls a Python rewrite. Either is given the Rewriter, and so can do
+    what the other actions do. A Python constraint is not, and only computes a value."""
+    if not (isinstance(action, Assign) and action.value.uses_python):
+        return False
+    called = (term.builtin for term in subterms([action.value]) if term.builtin)
+    return any(builtin.calling is Calling.WITH_REWRITER for builtin in called)
+
+
+def is_python_rewrite(action: Action) -> bool:
+    return uses_rewriter(action) and not outlines(action)
+
+
 def all_actions(actions: Sequence[Action]) -> Iterator[Action]:
     for action in actions:
         yield action
@@ -175,7 +190,11 @@ class Rule:
     @property
     def flat_tests(self) -> list[Test]:
         """`graph.tests`, each with its place in the source."""
-        return [evolve(test, term=term) for test in self.tests for term in flattened(test.term)]
+        return [
+            test if term is test.term else evolve(test, term=term)
+            for test in self.tests
+            for term in flattened(test.term)
+        ]
 
     @property
     def conditions(self) -> tuple[Test, ...]:

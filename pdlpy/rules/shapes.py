@@ -8,7 +8,7 @@ from pdlpy.rules.builtins.shapes import shaped_value
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.sorts import INT
-from pdlpy.rules.terms import make_term
+from pdlpy.rules.terms import make_term, with_args
 
 # The arguments that these pass on as they are.
 _PASSED_ON: dict[Builtin | None, slice] = {
@@ -37,11 +37,11 @@ def as_written(sizes: Term) -> Term:
         return make_term(fn.AT, whole, sizes.args[-1], sort=INT)
     if sizes.builtin in fn.SHAPES:
         return make_term(fn.WRITTEN_SHAPE, shaped_value(sizes), sizes.args[-1])
-    if sizes.builtin is None or sizes.constant or sizes.builtin not in _PASSED_ON:
+    if sizes.constant or sizes.builtin not in _PASSED_ON:
         return sizes
     args, passed_on = list(sizes.args), _PASSED_ON[sizes.builtin]
     args[passed_on] = map(as_written, args[passed_on])
-    return make_term(sizes.builtin, *args, sort=sizes.sort)
+    return with_args(sizes, args)
 
 
 def shaped_type(container: Term, element: Term, sizes: Sequence[Term]) -> Term:

@@ -59,16 +59,21 @@ def variable(number: int, sort: Sort) -> Term:
     return _intern(("variable", number, sort), make)
 
 
+def when_absent(sort: Sort) -> bool | None:
+    """The value of a call that has nothing to work on: a condition is false, all else absent."""
+    return False if sort is BOOL else None
+
+
 def strictly(builtin: Builtin, sort: Sort, values: Sequence[Any]) -> Any:
-    """Absence makes a condition false, and anything else absent. Else doubt is passed on."""
+    """Calls a built-in in three-valued logic: absence goes first, then doubt is passed on."""
     doubt = None
     for value in values:
         if value is None:
-            return False if sort is BOOL else None
+            return when_absent(sort)
         if type(value) is Unproved:
             doubt = doubt or value
     result = doubt or builtin.evaluate(*values)
-    return False if result is None and sort is BOOL else result
+    return when_absent(sort) if result is None else result
 
 
 def make_term(builtin: Builtin, *arguments: object, sort: Sort | None = None) -> Term:
@@ -84,6 +89,12 @@ def make_term(builtin: Builtin, *arguments: object, sort: Sort | None = None) ->
     if not made.constant or made.from_parameter or builtin is LIST_OF:
         return made
     return made if isinstance(made.value, Unproved | Size) else literal(made.value, made.sort)
+
+
+def with_args(call: Term, args: Iterable[Term]) -> Term:
+    """The same built-in, called on other arguments."""
+    assert call.builtin is not None
+    return make_term(call.builtin, *args, sort=call.sort)
 
 
 def _call(builtin: Builtin, sort: Sort, args: tuple[Term, ...]) -> Term:
@@ -182,8 +193,7 @@ def plain(term: Term) -> Term:
         return literal(term.value, term.sort)
     if term.builtin is PARAMETER:
         return plain(term.args[1])
-    assert term.builtin is not None
-    return make_term(term.builtin, *map(plain, term.args), sort=term.sort)
+    return with_args(term, map(plain, term.args))
 
 
 def subterms(terms: Iterable[Term]) -> Iterator[Term]:

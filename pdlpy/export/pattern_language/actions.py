@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from attrs import evolve
-
 from pdlpy.export.pattern_language.text import (
     WIDTH,
     Writer,
@@ -21,20 +19,6 @@ from pdlpy.rules.rule import Action, Annotate, Assign, Create, Erase, Replace
 from pdlpy.rules.terms import make_term
 
 _LONGEST_NESTED = 70
-
-
-def merged(actions: Sequence[Action]) -> list[Action]:
-    """PDL and tuning specs set one attribute at a time."""
-    joined: list[Action] = []
-    for action in actions:
-        last = joined[-1] if joined else None
-        if isinstance(action, Annotate) and isinstance(last, Annotate) and last.op is action.op:
-            entries = (*last.attributes, *action.attributes)
-            if all(key.constant for key, _ in entries):
-                joined[-1] = evolve(last, attributes=tuple(dict(entries).items()))
-                continue
-        joined.append(action)
-    return joined
 
 
 class ActionWriter:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pdlpy.export.converted import Converted, UnsayableError, refusal
-from pdlpy.export.pattern_language.actions import ActionWriter, merged
+from pdlpy.export.pattern_language.actions import ActionWriter
 from pdlpy.export.pattern_language.matches import MatchWriter
 from pdlpy.export.pattern_language.round_trip import difference
 from pdlpy.export.pattern_language.text import Shared, Writer, attribute_text, fresh, pattern_name
@@ -14,6 +14,7 @@ from pdlpy.frontend.importers.mlir_rules import MlirRules
 from pdlpy.ir.attributes import Attribute
 from pdlpy.rules.rule import Annotate, Assign, Create, PatternSet, Rule
 from pdlpy.rules.structure.ops import structure_of
+from pdlpy.rules.walks import merge_annotations
 from pdlpy.source import PdlError, Source, printable
 
 _LONG_ATTRIBUTE = 60
@@ -93,7 +94,7 @@ def _repeated_attributes(rules: Sequence[Rule]) -> dict[str, tuple[Attribute, st
 
 def _pattern(rule: Rule, shared: Shared) -> str:
     """Written twice: the first time names everything, and shows which names are needed."""
-    structure, actions, needed = structure_of(rule), merged(rule.actions), None
+    structure, actions, needed = structure_of(rule), merge_annotations(rule.actions), None
     for _ in range(2):
         writer = Writer(rule, shared, needed)
         lines = MatchWriter(rule, structure, writer).lines() + ActionWriter(writer).lines(actions)

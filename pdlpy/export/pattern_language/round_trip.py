@@ -4,79 +4,65 @@ from collections.abc import Hashable
 
 from pdlpy.analysis.effects import may_be_pure
 from pdlpy.dialects.registry import shipped
-from pdlpy.export.pattern_language.actions import merged
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import Printer
-from pdlpy.rules.rule import Action, Annotate, Assign, Create, NewRegion, Rule, parts_of
-from pdlpy.rules.structure.tests import consequences, opened
+from pdlpy.rules.rule import Annotate, Assign, Create, Rule
+from pdlpy.rules.structure.tests import consequences
 from pdlpy.rules.terms import make_term
-from pdlpy.source import Location, shorten
+from pdlpy.rules.walks import CanonicalKeys, merge_annotations
+from pdlpy.source import shorten
 
 
-class _Essence:
-    """A rule's parts in a form that ignores how variables are numbered and values are reached."""
+class _RuleKeys(CanonicalKeys):
+    """The canonical keys of a rule's parts, which also ignore the path that reaches a value."""
 
     def __init__(self, rule: Rule) -> None:
-        searches, tests = opened(rule)
-        actions = merged(rule.actions)
+        super().__init__()
+        graph, actions = rule.graph, merge_annotations(rule.actions)
         made = [action.variable for action in actions if isinstance(action, Create | Assign)]
-        self.keys: dict[Term, Hashable] = {term: n for n, term in enumerate([*searches, *made])}
-        self.aliases = {
-            make_term(
-                fn.RESULT, make_term(fn.DEFINER, test.args[0].args[0]), test.args[1]
-            ): test.args[0]
-            for test in tests
-            if test.builtin is fn.EQ
-            and test.args[0].builtin is fn.RESULT_INDEX
-            and test.args[1].constant
+        self._keys: dict[Term, Hashable] = {
+            variable: number for number, variable in enumerate([*graph.searches, *made])
         }
-        self.searches = self.of(tuple(searches.values()))
-        self.tests = {self.of(test): test for test in tests}
-        sought = (make_term(fn.PRESENT, user) for user in searches)
-        self.known = {*self.tests, *map(self.of, [*consequences(tests), *sought])}
-        self.actions = [(type(action), self.of(action)) for action in actions]
-        names = {test.args[0]: test.args[1].value for test in tests if test.builtin is fn.SAME}
+        # `result(definer(v), n)` is v, where n is its result index.
+        self._aliases = {
+            make_term(fn.RESULT, make_term(fn.DEFINER, *asked.args), index): asked.args[0]
+            for asked, index in graph.constants.items()
+            if asked.builtin is fn.RESULT_INDEX
+        }
+        self.searches = self.of(tuple(graph.searches.values()))
+        self.tests = {self.of(test): test for test in graph.tests}
+        sought = (make_term(fn.PRESENT, user) for user in graph.searches)
+        self.known = {*self.tests, *map(self.of, [*consequences(graph.tests), *sought])}
+        self.actions = list(map(self.of, actions))
         erases = not all(isinstance(action, Annotate | Create) for action in actions)
-        self.tidied = {
-            self.of(op)
-            for op in rule.ops
-            if erases and _may_be_pure(names.get(make_term(fn.NAME, op)))
-        }
-
-    def of(self, part: object) -> Hashable:
-        if isinstance(part, Term):
-            if part not in self.keys:
-                self.keys[part] = self.of_term(part)
-            return self.keys[part]
-        if isinstance(part, tuple | Action | NewRegion) and not isinstance(part, Location):
-            return tuple(map(self.of, parts_of(part)))
-        return None
+        self.tidied = {self.of(op) for op in rule.ops if erases and _may_be_pure(graph.name(op))}
 
     def of_term(self, term: Term) -> Hashable:
-        if term in self.aliases:
-            return self.of(self.aliases[term].args[0])
-        if term.is_literal:
-            return term.sort, term.value
-        if (
-            term.builtin is fn.AT
-            and term.args[0].builtin in (fn.OPERANDS, fn.RESULTS)
-            and term.args[1].value == 0
-        ):
-            return self.of(
-                make_term(
-                    fn.OPERAND if term.args[0].builtin is fn.OPERANDS else fn.RESULT,
-                    *term.args[0].args,
-                )
-            )
-        if term.builtin is fn.TEXT and [arg.value for arg in term.args] == ["", None, ""]:
-            return self.of(term.args[1])
-        if term.calls_python:
-            return str(term.builtin), term.sort, self.of(term.args)
-        arguments = map(self.of, term.args)
-        return term.builtin, frozenset(arguments) if term.builtin in (fn.EQ, fn.SAME) else tuple(
-            arguments
-        )
+        if term not in self._keys:
+            self._keys[term] = (term.sort, term.value) if term.is_literal else super().of_term(term)
+        return self._keys[term]
+
+    def of_call(self, call: Term) -> Hashable:
+        if simpler := self._aliases.get(call) or _simplified(call):
+            return self.of(simpler)
+        arguments = tuple(map(self.of, call.args))
+        if call.calls_python:
+            return str(call.builtin), call.sort, arguments
+        return call.builtin, frozenset(arguments) if call.builtin in (fn.EQ, fn.SAME) else arguments
+
+
+def _simplified(call: Term) -> Term | None:
+    """`operands(op, n)[0]` is `operand(op, n)`, and the text `"${x}"` is x."""
+    if call.builtin is fn.AT and call.args[1].value == 0:
+        values = call.args[0]
+        for side in OPERAND_SIDE, RESULT_SIDE:
+            if values.builtin is side.rest:
+                return make_term(side.one, *values.args)
+    if call.builtin is fn.TEXT and [arg.value for arg in call.args] == ["", None, ""]:
+        return call.args[1]
+    return None
 
 
 def _may_be_pure(name: str | None) -> bool:
@@ -84,7 +70,7 @@ def _may_be_pure(name: str | None) -> bool:
 
 
 def difference(original: Rule, converted: Rule) -> str | None:
-    first, second = _Essence(original), _Essence(converted)
+    first, second = _RuleKeys(original), _RuleKeys(converted)
     for rule, own, other, fate in (
         (original, first, second, "lose"),
         (converted, second, first, "gain"),

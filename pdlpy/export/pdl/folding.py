@@ -9,7 +9,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import Side
 from pdlpy.rules.model import Builtin, Term, Unproved
 from pdlpy.rules.sorts import STR, TYPES, VALUES
-from pdlpy.rules.terms import listed, literal, make_term
+from pdlpy.rules.terms import listed, literal, make_term, with_args
 
 SIDE_OF_RANGE: dict[Builtin | None, Side] = {side.rest: side for side in SIDES}
 
@@ -44,7 +44,7 @@ class Folding:
         args = list(map(self.of, term.args))
         if term.builtin is fn.IF and args[0].constant and isinstance(args[0].value, bool):
             return args[1] if args[0].value else args[2]
-        made = make_term(term.builtin, *args, sort=term.sort)
+        made = with_args(term, args)
         node = self._graph.find(made)
         if node and node.constant is not None:
             return literal(node.constant)

@@ -16,7 +16,6 @@ from pdlpy.rules.builtins.symbols import CALL
 from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.rule import Rule, all_actions, terms_in
 from pdlpy.rules.structure.awareness import Awareness
-from pdlpy.rules.structure.tests import names_asked
 from pdlpy.rules.terms import subterms
 
 _ACCESSES = Effects.READS, Effects.WRITES, Effects.READS_AND_WRITES
@@ -40,14 +39,14 @@ def check_safety(match: Match, rewrite: Rewrite) -> None:
 def overlooked_attributes(rule: Rule, find: FindDefinition) -> Iterator[str]:
     """PDL cannot ask that an attribute is absent, as `apply` does of one that is overlooked."""
     awareness = Awareness(rule)
-    for op, name in names_asked(rule).items():
+    for op, name in rule.graph.named.items():
         for key in awareness.overlooked_keys(op, name, find(name)):
             yield f"it also takes any {name} that has '{key}', and drops that"
 
 
 def _check_accumulators(rule: Rule) -> None:
     awareness = Awareness(rule)
-    for op, name in names_asked(rule).items():
+    for op, name in rule.graph.named.items():
         spellings = (meaning.functions.spellings.by_name.get(name) for meaning in MEANINGS)
         may_add = any(spelling and spelling.takes_bias for spelling in spellings)
         is_used = any(

@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 from attrs import evolve, frozen
 
 from pdlpy.export.converted import UnsayableError
-from pdlpy.export.tuning_spec.terms import Replacement, spelling_of, substituted
+from pdlpy.export.tuning_spec.terms import spelling_of
 from pdlpy.ir.types import Type
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import Term
-from pdlpy.rules.rule import Action, Annotate, Assign, Branch, Test
+from pdlpy.rules.rule import Action, Annotate, Assign, Test
 from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, literal, subterms
+from pdlpy.rules.walks import Guard, Replacement, substitute
 from pdlpy.source import Location
 
 
@@ -26,41 +27,39 @@ class Setting(NamedTuple):
     location: Location
 
 
-class Way(NamedTuple):
-    """`tests` are the conditions of the branches that it takes."""
+class Path(NamedTuple):
+    """One path through a rewrite: the conditions under which it is taken, and what it sets."""
 
-    tests: tuple[Test, ...] = ()
-    settings: tuple[Setting, ...] = ()
+    tests: list[Test]
+    settings: list[Setting]
 
 
-def ways(actions: Sequence[Action], way: Way, values: Mapping[Term, Term]) -> Iterator[Way]:
-    """`values` holds what the variables have been set to."""
+def executed(steps: Sequence[Guard | Action]) -> Path:
+    """Symbolic execution of one path, which leaves no variable in its terms."""
+    path = Path([], [])
+    values: dict[Term, Term] = {}
 
     def known(term: Term) -> Term:
-        return substituted(term, values.get)
+        return substitute(term, values.get)
 
-    for position, action in enumerate(actions):
-        rest = actions[position + 1 :]
-        match action:
-            case Annotate() if action.passed_on:
+    for step in steps:
+        match step:
+            case Annotate() if step.passed_on:
                 problem = "a spec sets attributes one by one, and cannot pass on a dictionary"
-                raise UnsayableError(problem, action.location)
+                raise UnsayableError(problem, step.location)
             case Annotate(op, attributes, place) if op is ROOT:
-                added = (Setting(known(key), known(value), place) for key, value in attributes)
-                way = way._replace(settings=(*way.settings, *added))
+                path.settings.extend(
+                    Setting(known(key), known(value), place) for key, value in attributes
+                )
             case Annotate():
-                raise UnsayableError("it annotates another op than its root", action.location)
+                raise UnsayableError("it annotates another op than its root", step.location)
             case Assign(variable, value) if not value.uses_python:
-                values = {**values, variable: known(value)}
-            case Branch(condition, then, otherwise, place):
-                holds = known(condition)
-                for taken, arm in (holds, then), (build.negate(holds), otherwise):
-                    branched = way._replace(tests=(*way.tests, Test(taken, place)))
-                    yield from ways([*arm, *rest], branched, values)
-                return
+                values[variable] = known(value)
+            case Guard(condition):
+                path.tests.append(evolve(step, condition=known(condition)).test)
             case _:
-                raise UnsayableError("a spec can only set attributes", action.location)
-    yield way
+                raise UnsayableError("a spec can only set attributes", step.location)
+    return path
 
 
 class Condition(NamedTuple):
@@ -111,11 +110,11 @@ class Case:
         conditions = tuple(
             Condition(part, written)
             for whole, written in self.conditions
-            for part in build.conjuncts(substituted(whole, replacement))
+            for part in build.conjuncts(substitute(whole, replacement))
             if not (part.constant and part.value is True)
         )
         settings = tuple(
-            Setting(substituted(key, replacement), substituted(value, replacement), place)
+            Setting(substitute(key, replacement), substitute(value, replacement), place)
             for key, value, place in self.settings
         )
         return evolve(self, conditions=conditions, settings=settings)

@@ -40,6 +40,7 @@ from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings.nest import Place
 from pdlpy.rules.model import Term
+from pdlpy.rules.pattern_graph import choice_of_names
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import OP, VALUE
 from pdlpy.rules.terms import ROOT, make_term, subterms
@@ -74,8 +75,9 @@ class Conditions:
         match test.builtin, test.args:
             case fn.AND, parts:
                 return self._all_hold(parts)
-            case fn.OR, parts if names := _names_among(parts):
-                return [(Named(handle(parts[0].args[0].args[0]), names),)]
+            case fn.OR, _ if choice := choice_of_names(test):
+                op, names = choice
+                return [(Named(handle(op), names),)]
             case fn.OR, parts:
                 return any_of(map(self.holds, parts))
             case fn.NOT, (inner,):
@@ -307,13 +309,3 @@ def _divisibility(test: Term) -> tuple[Term, int] | None:
         return None
     number, divisor = test.args[0].args
     return (number, divisor.value) if divisor.constant and test.args[1].constant else None
-
-
-def _names_among(options: tuple[Term, ...]) -> tuple[str, ...]:
-    """Of `name(op) in (...)`."""
-    are_names = all(
-        option.builtin is fn.SAME and option.args[0].builtin is fn.NAME and option.args[1].constant
-        for option in options
-    )
-    is_one_op = are_names and len({option.args[0] for option in options}) == 1
-    return tuple(option.args[1].value for option in options) if is_one_op else ()

@@ -13,7 +13,7 @@ from pdlpy.dialects.new_attributes import in_kind
 from pdlpy.dialects.registry import Catalog
 from pdlpy.export.converted import UnsayableError
 from pdlpy.export.tuning_spec.attributes import Written
-from pdlpy.export.tuning_spec.case import Case, Condition, Setting, Way, ways
+from pdlpy.export.tuning_spec.case import Case, Condition, Path, Setting, executed
 from pdlpy.export.tuning_spec.cases import Splitter, names_dtypes
 from pdlpy.export.tuning_spec.conditions import Conditions
 from pdlpy.export.tuning_spec.notes import Notes
@@ -21,14 +21,15 @@ from pdlpy.export.tuning_spec.roots import body_steps, root_steps
 from pdlpy.export.tuning_spec.steps import Alternatives, Steps, all_of, without_needless
 from pdlpy.export.tuning_spec.tidy import in_plain_terms, with_loops_tied
 from pdlpy.ir.attributes import Attribute
-from pdlpy.matcher.tree import root_names
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import meaning_asked, meaning_with_function
 from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import Term
+from pdlpy.rules.pattern_graph import PatternGraph
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Annotate, Rule, Test
 from pdlpy.rules.terms import ROOT, make_term, subterms
+from pdlpy.rules.walks import paths
 from pdlpy.source import shorten
 
 Settings = tuple[tuple[str, Attribute], ...]
@@ -53,7 +54,7 @@ class Translation:
         self._find = catalog.find
         self._printer = Printer(rule.bindings)
         splitter = Splitter(self.notes.gap, self._name_of)
-        self._wholes = list(map(self._whole, ways(rule.actions, Way(), {})))
+        self._wholes = [self._whole(executed(steps)) for steps in paths(rule.actions)]
         self._cases = [
             case
             for whole in self._wholes
@@ -62,8 +63,8 @@ class Translation:
         ]
 
     @cached_property
-    def ways(self) -> list[Rule]:
-        """The rule for each way through its rewrite, with all that it needs there as tests."""
+    def rule_per_path(self) -> list[Rule]:
+        """The rule for each path through its rewrite, with all that it needs there as tests."""
         found = []
         for whole in self._wholes:
             tests = [condition.written for condition in whole.conditions]
@@ -99,10 +100,10 @@ class Translation:
             return f"operand {value.args[1].value}"
         return self._printer.text(value)
 
-    def _whole(self, way: Way) -> Case:
-        tests = [*self.rule.tests, *self._unproved, *way.tests]
+    def _whole(self, path: Path) -> Case:
+        tests = [*self.rule.tests, *self._unproved, *path.tests]
         conditions = tuple(Condition(test.term, test) for test in tests)
-        case = Case(self._meaning(tests), conditions, way.settings, {}, {}, {})
+        case = Case(self._meaning(tests), conditions, tuple(path.settings), {}, {}, {})
         for part in case.parts:
             asked = meaning_with_function(part)
             if asked and not (case.meaning and case.meaning.keyword == asked.keyword):
@@ -125,7 +126,6 @@ class Translation:
 
     @staticmethod
     def _meaning(tests: Sequence[Test]) -> Meaning | None:
-        found = None
         for test in tests:
             if test.term.variables:
                 raise UnsayableError("a spec cannot look among the users of a value", test.location)
@@ -137,11 +137,7 @@ class Translation:
                     raise UnsayableError(
                         f"IREE has no matcher for {meaning.noun} {where}", test.location
                     )
-                is_demanded = (
-                    test.term.builtin in (fn.SAME, fn.PRESENT) and test.term.args[0] is part
-                )
-                found = found or (meaning if is_demanded else None)
-        return found
+        return PatternGraph(test.term for test in tests).meanings.get(ROOT)
 
     @cached_property
     def settings(self) -> list[Settings]:
@@ -172,7 +168,7 @@ class Translation:
 
     @cached_property
     def _roots(self) -> dict[str, OpDefinition] | None:
-        names = root_names(self.rule)
+        names = self.rule.graph.root_names
         return None if names is None else {name: self._find(name) for name in names}
 
     def _require_constant(self, setting: Setting) -> None:

@@ -29,7 +29,9 @@ def heirs(
     translations: Sequence[Translation], read_back: ReadBack, catalog: Catalog
 ) -> Iterator[tuple[Translation, UnsayableError]]:
     """Each with the reason. `translations` are in the order of the list."""
-    patterns = [_pattern(str(at), translation.ways) for at, translation in enumerate(translations)]
+    patterns = [
+        _pattern(str(at), translation.rule_per_path) for at, translation in enumerate(translations)
+    ]
     overlaps, proofs = Overlaps(patterns), Proofs(PROOF_SECONDS, catalog)
     all_check_bodies = all(translation.checks_body for translation in translations)
 

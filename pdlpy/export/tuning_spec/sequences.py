@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from attrs import astuple
+
 from pdlpy.export.pattern_language.text import untaken
 from pdlpy.export.tuning_spec import steps as kinds
 from pdlpy.export.tuning_spec.entries import Settings
@@ -51,7 +53,7 @@ def action_lines(settings: Settings) -> list[str]:
 
 
 def _asks_of_results(step: Step) -> bool:
-    handles = (term for term in vars(step).values() if isinstance(term, Term))
+    handles = (term for term in astuple(step, recurse=False) if isinstance(term, Term))
     is_counted = isinstance(step, kinds.Counted) and step.part == "result"
     return is_counted or any(subterm.builtin is fn.RESULT for subterm in subterms(handles))
 

@@ -16,17 +16,14 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.meanings.regrouping import is_layout_size
 from pdlpy.rules.model import Term
+from pdlpy.rules.pattern_graph import PatternGraph
 from pdlpy.rules.terms import ROOT, TRUE, literal, make_term
 
 
 def definitions(case: Case, find: FindDefinition) -> Callable[[Term], OpDefinition]:
     """Of the ops whose names the case demands."""
-    names = {
-        test.args[0].args[0]: test.args[1].value
-        for test in case.tests
-        if test.builtin is fn.SAME and test.args[0].builtin is fn.NAME and test.args[1].constant
-    }
-    return lambda op: find(names.get(op, ""))
+    graph = PatternGraph(case.tests)
+    return lambda op: find(graph.name(op) or "")
 
 
 def _fixed_count(groups: tuple[Group, ...]) -> int | None:

@@ -104,7 +104,7 @@ def _out_of_turn(
 ) -> Iterator[tuple[Translation, UnsayableError]]:
     order = Order()
     for translation in translations:
-        for problem in filter(None, map(order.add, translation.ways)):
+        for problem in filter(None, map(order.add, translation.rule_per_path)):
             yield translation, UnsayableError(problem)
 
 

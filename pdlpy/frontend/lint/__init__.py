@@ -13,11 +13,12 @@ from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import Catalog
 from pdlpy.dialects.signature import Group, Signature
 from pdlpy.dialects.type_rules import TypeOfAttribute
-from pdlpy.frontend.lint.mentions import Count, Mention, keys_in, mentions_in
+from pdlpy.frontend.lint.mentions import Mention, keys_in, mentions_in
 from pdlpy.frontend.lint.types import holds_floats, type_conflict
 from pdlpy.rules import builtins as fn
 from pdlpy.rules import numbers
 from pdlpy.rules.model import Term
+from pdlpy.rules.pattern_graph import Count
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.terms import make_term

@@ -3,20 +3,23 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import frozen
 
-from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.rule import Annotate, Assign, Create, Rule, Test, all_actions, outlines
+from pdlpy.rules.pattern_graph import Count as Count
+from pdlpy.rules.pattern_graph import name_test
+from pdlpy.rules.rule import (
+    Annotate,
+    Create,
+    Rule,
+    Test,
+    all_actions,
+    is_python_rewrite,
+)
 from pdlpy.rules.sorts import TYPE, VALUE, Sort
 from pdlpy.rules.terms import subterms
 from pdlpy.source import Location
-
-
-class Count(NamedTuple):
-    least: int = 0
-    is_exact: bool = False
 
 
 @frozen
@@ -37,47 +40,24 @@ class Mention:
 
 
 def firm_tests(rule: Rule) -> Iterator[Test]:
-    """Those that every match passes, also inside a search among a value's users."""
-    pending = list(rule.tests)[::-1]
-    while pending:
-        test = pending.pop()
-        if test.term.builtin is fn.SOME_USER:
-            inner = build.conjuncts(test.term.args[2])
-            pending += [evolve(test, term=term) for term in reversed(inner)]
-        elif test.term.builtin:
-            yield test
+    return (test for test in rule.flat_tests if test.term.builtin)
 
 
 def mentions_in(rule: Rule) -> list[Mention]:
-    names: dict[Term, Test] = {}
-    counts: dict[tuple[object, Term], Count] = {}
-    for test in firm_tests(rule):
-        builtin, args = test.term.builtin, test.term.args
-        if builtin is fn.SAME and args[0].builtin is fn.NAME and isinstance(args[1].value, str):
-            names.setdefault(args[0].args[0], test)
-        elif builtin in (fn.EQ, fn.LE):
-            counted, number = args if builtin is fn.EQ else args[::-1]
-            is_count = counted.builtin in (fn.OPERAND_COUNT, fn.RESULT_COUNT)
-            if is_count and number.constant and isinstance(number.value, int):
-                count = Count(number.value, is_exact=builtin is fn.EQ)
-                counts.setdefault((counted.builtin, counted.args[0]), count)
-    matched = [
-        Mention(
-            op,
-            test.term.args[1].value,
-            test.location,
-            counts.get((fn.OPERAND_COUNT, op), Count()),
-            counts.get((fn.RESULT_COUNT, op), Count()),
-        )
-        for op, test in names.items()
-    ]
-    return matched + list(_made(rule))
+    graph = rule.graph
+    matched: dict[Term, Mention] = {}
+    for test in rule.flat_tests:
+        if found := name_test(test.term):
+            op, name = found
+            counts = graph.operand_count(op), graph.result_count(op)
+            matched.setdefault(op, Mention(op, name, test.location, *counts))
+    return [*matched.values(), *_made(rule)]
 
 
 def _made(rule: Rule) -> Iterator[Mention]:
     actions = list(all_actions(rule.actions))
     # A later action can give a new op more attributes.
-    may_add = any(isinstance(step, Annotate) or _calls_python(step) for step in actions)
+    may_add = any(isinstance(step, Annotate) or is_python_rewrite(step) for step in actions)
     for action in actions:
         if isinstance(action, Create) and action.name.constant:
             keys = [key.value for key, _ in action.attributes if key.constant]
@@ -91,10 +71,6 @@ def _made(rule: Rule) -> Iterator[Mention]:
                 action,
                 frozenset(keys) if are_all else None,
             )
-
-
-def _calls_python(action: object) -> bool:
-    return isinstance(action, Assign) and action.value.uses_python and not outlines(action)
 
 
 def _count(items: tuple[Term, ...], single: Sort) -> Count:

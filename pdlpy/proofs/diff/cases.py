@@ -8,16 +8,16 @@ from typing import NamedTuple
 from attrs import evolve, frozen
 
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.proofs.diff.effects import Effect, Shapes
+from pdlpy.proofs.diff.effects import Effect, EffectKeys
 from pdlpy.proofs.smt.acceptance import acceptance
 from pdlpy.proofs.smt.certainty import Setting, certainty, sets_attributes_elsewhere
-from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.rule import Action, Branch, PatternSet, Rule, Test
+from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.structure.tests import consequences
 from pdlpy.rules.terms import TRUE, make_term, plain
+from pdlpy.rules.walks import Guard, paths
 
 _MOST_PATHS = 32  # through the `if`s of one rewrite; with more, it is compared as a whole
 
@@ -64,46 +64,27 @@ def cases_of(patterns: PatternSet) -> list[Case]:
                 cases += _cases(rule, tuple(earlier), Setting(patterns.catalog.find, above))
             except MalformedError as error:
                 raise UndecidedError(f"{name} is too large to compare: {error}") from None
-            earlier.append(_condition(rule.tests, Shapes(rule, patterns.catalog.find)))
+            earlier.append(_condition(rule.tests, EffectKeys(rule, patterns.catalog.find)))
     return cases
 
 
 def _cases(rule: Rule, unless: tuple[Condition, ...], setting: Setting) -> Iterator[Case]:
-    paths = list(islice(_paths(rule.actions), _MOST_PATHS + 1))
-    for tests, actions in paths if len(paths) <= _MOST_PATHS else [_Path((), rule.actions)]:
+    found = list(islice(paths(rule.actions, lambda condition: not condition.late), _MOST_PATHS + 1))
+    for steps in found if len(found) <= _MOST_PATHS else [rule.actions]:
+        tests = [step.test for step in steps if isinstance(step, Guard)]
+        actions = tuple(step for step in steps if not isinstance(step, Guard))
         path = evolve(rule, actions=actions)
         needed, enough = acceptance(path)
         path = evolve(path, tests=(*rule.tests, *tests, *needed))
-        shapes = Shapes(path, setting.find)
-        effect = shapes.effect(actions)
+        keys = EffectKeys(path, setting.find)
+        effect = keys.effect(actions)
         is_sure = effect.shape is None and not enough and certainty(path, setting) == []
-        yield Case(path, _condition(path.tests, shapes), unless, effect, not is_sure)
+        yield Case(path, _condition(path.tests, keys), unless, effect, not is_sure)
 
 
-class _Path(NamedTuple):
-    tests: tuple[Test, ...]
-    actions: tuple[Action, ...]
-
-
-def _paths(actions: Sequence[Action]) -> Iterator[_Path]:
-    """Where an `if` is unproved, no path is taken, as the rewrite is refused."""
-    pending = [(_Path((), tuple(actions)), 0)]
-    while pending:
-        (tests, steps), start = pending.pop()
-        for at, step in enumerate(steps[start:], start):
-            if isinstance(step, Branch) and not step.condition.late:
-                holds = step.condition
-                for arm, taken in (step.otherwise, build.negate(holds)), (step.then, holds):
-                    inlined = (*steps[:at], *arm, *steps[at + 1 :])
-                    pending.append((_Path((*tests, Test(taken, step.location)), inlined), at))
-                break
-        else:
-            yield _Path(tests, steps)
-
-
-def _condition(tests: Sequence[Test], shapes: Shapes) -> Condition:
+def _condition(tests: Sequence[Test], keys: EffectKeys) -> Condition:
     modelled = dict.fromkeys(plain(test.term) for test in tests if not test.term.late)
-    opaque = tuple(shapes.of_term(test.term) for test in tests if test.term.late)
+    opaque = tuple(keys.of_term(test.term) for test in tests if test.term.late)
     tidied = dict.fromkeys(_as_equation(test, modelled) for test in modelled if test is not TRUE)
     return Condition(tuple(tidied), opaque)
 

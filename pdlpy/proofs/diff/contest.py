@@ -16,7 +16,7 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.solver.formulas import FALSE, Relation, both, either, eq, implies, ite, neg
 from pdlpy.rules.solver.models import agree
 from pdlpy.rules.sorts import ATTR, BOOL, INT, OP, STR, TYPE, VALUE
-from pdlpy.rules.terms import ROOT, literal, make_term, subterms
+from pdlpy.rules.terms import ROOT, literal, make_term, subterms, with_args
 
 # What the solver cannot look into is a truth that it may choose, once for both sets.
 _PASSES, _ACCEPTED = (Relation(name, 1, "Bool") for name in ("passes", "accepted"))
@@ -113,10 +113,9 @@ class Contest:
     def _folded(self, term: Term, model: dict[str, Any], numbers: dict[Term, int]) -> Term:
         if not term.constant and term.sort is INT:
             return literal(numbers.setdefault(term, model.get(self.query.use(term).value, 0)))
-        if not (term.builtin and _is_spelt(term)):
+        if not _is_spelt(term):
             return term
-        arguments = (self._folded(arg, model, numbers) for arg in term.args)
-        return make_term(term.builtin, *arguments, sort=term.sort)
+        return with_args(term, (self._folded(arg, model, numbers) for arg in term.args))
 
     def _is_met(self, condition: Condition) -> str:
         opaque = (_PASSES(self.query.identity(("test", hashable))) for hashable in condition.opaque)

@@ -12,16 +12,15 @@ from typing import NamedTuple
 from pdlpy.analysis.canonical_body.notation import Outline
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.traits import Effects
-from pdlpy.matcher.tree import question, root_names
 from pdlpy.proofs.diff.cases import Case
 from pdlpy.proofs.diff.contest import Winners
 from pdlpy.proofs.diff.rivals import Rivals
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import OP_NAMES
-from pdlpy.rules.model import Reach, Term
-from pdlpy.rules.rule import Annotate, Create, Erase, Replace, all_actions, parts_of
+from pdlpy.rules.model import NEARBY, Reach, Term
+from pdlpy.rules.rule import Annotate, Create, Erase, Replace, all_actions, terms_in
 from pdlpy.rules.sorts import STR, VALUE
-from pdlpy.rules.terms import ROOT, make_term, subterms
+from pdlpy.rules.terms import ROOT, subterms
 
 _Names = frozenset[str] | None  # of ops or of attributes; None is any
 
@@ -86,13 +85,8 @@ def _by_part(pairs: Iterator[tuple[Case, _Part]]) -> dict[_Part, list[Case]]:
 
 
 def _names_of(op: Term, case: Case) -> _Names:
-    if op is ROOT:
-        names = root_names(case.rule)
-        return None if names is None else frozenset(names)
-    for asked, answer in map(question, case.condition.tests):
-        if asked is make_term(fn.NAME, op):
-            return frozenset([str(answer)])
-    return None
+    names = case.rule.graph.possible_names(op)
+    return None if names is None else frozenset(names)
 
 
 def _keys(keys: Sequence[Term]) -> _Names:
@@ -132,7 +126,7 @@ def _watched(case: Case, find: FindDefinition) -> Iterator[_Part]:
             continue
         if builtin in (fn.SIZE, fn.OPERAND_SIZE):
             yield _Part(_Aspect.SIZES)
-        elif builtin.reach not in (Reach.ARGUMENTS, Reach.TYPES, Reach.DEFINER):
+        elif builtin.reach not in NEARBY:
             yield _Part(_Aspect.STRUCTURE)
         if builtin.reach is Reach.DEFINER:
             yield _Part(_Aspect.STRUCTURE, _names_of(term, case))
@@ -178,15 +172,7 @@ def _can_be_brought_about(case: Case) -> bool:
 
 
 def _terms(case: Case, with_tests: bool) -> Iterator[Term]:
-    pending: list[object] = [case.rule.actions, case.rule.tests if with_tests else ()]
-    found = []
-    while pending:
-        part = pending.pop()
-        if isinstance(part, Term):
-            found.append(part)
-        else:
-            pending += parts_of(part)
-    return subterms(found)
+    return subterms(terms_in((case.rule.actions, case.rule.tests if with_tests else ())))
 
 
 def out_of_order(pairs: Sequence[Winners]) -> tuple[Case, ...]:

@@ -1,10 +1,8 @@
 """Which values of their parameters two rule sets are compared under."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
-from math import prod
 
-from pdlpy import limits
+from pdlpy.rules.parameters import assignments, open_choices, with_values
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError, suggestion
 
@@ -18,7 +16,7 @@ def given_to_each(sets: Sequence[PatternSet], given: Mapping[str, str]) -> list[
             files = " nor ".join(pattern_set.name for pattern_set in sets)
             raise PdlError(f"neither {files} has a parameter '{name}'{cure}")
     return [
-        _with(pattern_set, {k: v for k, v in given.items() if k in _declared(pattern_set)})
+        with_values(pattern_set, {k: v for k, v in given.items() if k in _declared(pattern_set)})
         for pattern_set in sets
     ]
 
@@ -27,33 +25,15 @@ def _declared(patterns: PatternSet) -> list[str]:
     return [*patterns.params, *patterns.options]
 
 
-def _with(patterns: PatternSet, values: Mapping[str, str]) -> PatternSet:
-    reload = patterns.reload
-    if not values or reload is None:
-        return patterns
-    # A set that is loaded again keeps only the values that it was first given.
-    given = {
-        parameter.name: parameter.value for parameter in patterns.parameters if parameter.given
-    }
-    return reload({**given, **values})
-
-
 def combinations(old: PatternSet, new: PatternSet) -> Iterator[tuple[PatternSet, PatternSet]]:
     """The sets as they are, then with each value that both list for a parameter left open."""
-    first, second = (
-        {p.name: p.choices for p in pattern_set.parameters if not p.given}
-        for pattern_set in (old, new)
-    )
+    first, second = open_choices(old), open_choices(new)
     common = {name: [v for v in first[name] if v in second.get(name, ())] for name in first}
-    options = {name: values for name, values in common.items() if values}
-    if prod(map(len, options.values())) > limits.PARAMETER_COMBINATIONS:
-        limit = limits.PARAMETER_COMBINATIONS
-        raise PdlError(f"the parameters have more than {limit:,} combinations; fix some with -D")
+    others = assignments({name: values for name, values in common.items() if values})
     yield old, new
-    for values in product(*options.values()):
-        chosen = dict(zip(options, values))
+    for chosen in others:
         if not all(chosen.items() <= pattern_set.params.items() for pattern_set in (old, new)):
-            yield _with(old, chosen), _with(new, chosen)
+            yield with_values(old, chosen), with_values(new, chosen)
 
 
 def described(old: PatternSet, new: PatternSet) -> dict[str, str]:

@@ -21,6 +21,7 @@ from pdlpy.rules.rule import PatternSet
 from pdlpy.rules.solver.formulas import UndecidedError, neg
 from pdlpy.rules.sorts import OP
 from pdlpy.rules.terms import ROOT, make_term
+from pdlpy.rules.walks import substitute
 from pdlpy.source import PdlError, Source
 
 _MOST_REWRITES = 500
@@ -142,7 +143,8 @@ def _inner_ops(case: Case) -> list[Term]:
 
 
 def _nested(outer: Case, op: Term, inner: Case) -> list[Term]:
-    return [*outer.condition.tests, *(_rooted(test, op) for test in inner.condition.tests)]
+    at_op = (substitute(test, {ROOT: op}.get) for test in inner.condition.tests)
+    return [*outer.condition.tests, *at_op]
 
 
 def _meetings(moved: Case, other: Case) -> Iterator[Sequence[Term]]:
@@ -151,9 +153,3 @@ def _meetings(moved: Case, other: Case) -> Iterator[Sequence[Term]]:
     yield other.condition.tests
     for outer, inner in (moved, other), (other, moved):
         yield from (_nested(outer, op, inner) for op in _inner_ops(outer))
-
-
-def _rooted(term: Term, root: Term) -> Term:
-    if term.builtin is None or term.constant:
-        return root if term is ROOT else term
-    return make_term(term.builtin, *(_rooted(arg, root) for arg in term.args), sort=term.sort)

@@ -11,11 +11,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.hints import STARTS_FROM, telling_keys
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import meaning_asked
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule, terms_in
 from pdlpy.rules.sorts import OP, VALUE
-from pdlpy.rules.structure.tests import opened
 from pdlpy.rules.terms import subterms
 
 _FEW_OPERANDS = 8  # no op that adds to something has it further back
@@ -25,14 +23,13 @@ class Awareness:
     """All that one rule asks about its ops, in its match or in its rewrite."""
 
     def __init__(self, rule: Rule) -> None:
-        _, tests = opened(rule)
-        asked = [test.args[0] for test in tests if test.builtin in (fn.SAME, fn.PRESENT)]
-        self.by_meaning = {question.args[0] for question in asked if meaning_asked(question)}
-        named = [question.args[0] for question in asked if question.builtin is fn.NAME]
+        graph = rule.graph
+        self.by_meaning = graph.meanings.keys()
+        named = [asked.args[0] for asked, _ in graph.equalities if asked.builtin is fn.NAME]
         # A constraint's ops are not among the rule's own, but the rewrite relies on them alike.
-        self.ops: Sequence[Term] = list(dict.fromkeys([*rule.ops, *named, *self.by_meaning]))
-        sides = (test.args[0] for test in tests if test.builtin is fn.SAME)
-        self.tied = [side for side in sides if side.sort.innermost is VALUE]  # to another value
+        self.ops: Sequence[Term] = list(dict.fromkeys([*rule.ops, *named, *graph.meanings]))
+        # The values that must be the same as another.
+        self.tied = [side for side, _ in graph.equalities if side.sort.innermost is VALUE]
         self._in_rewrite = set(subterms(terms_in(rule.actions)))
         self._questions: dict[Term, list[Term]] = defaultdict(list)
         for question in subterms(_all_terms(rule)):

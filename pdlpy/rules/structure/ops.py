@@ -14,7 +14,7 @@ from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.meanings.nest import Nest, Place, Window
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule
-from pdlpy.rules.structure.tests import consequences, opened
+from pdlpy.rules.structure.tests import consequences
 from pdlpy.rules.terms import ROOT, make_term
 
 
@@ -64,20 +64,20 @@ class Structure(NamedTuple):
 
 
 def structure_of(rule: Rule) -> Structure:
-    searches, tests = opened(rule)
-    recovery = _Recovery(rule, tests)
-    ops = tuple(map(recovery.op, (ROOT, *searches)))
+    recovery = _Recovery(rule)
+    ops = tuple(map(recovery.op, (ROOT, *rule.graph.searches)))
     return Structure(ops, recovery.left_over())
 
 
 class _Recovery:
     """Walks from the root to the operands, and takes each test that it can place on the way."""
 
-    def __init__(self, rule: Rule, tests: list[Term]) -> None:
+    def __init__(self, rule: Rule) -> None:
         self._matched = rule.ops
-        self._left = dict.fromkeys(tests)
+        self._graph = rule.graph
+        self._left = dict.fromkeys(rule.graph.tests)
         self._said: list[Term] = []
-        self._implied = consequences(tests)
+        self._implied = consequences(rule.graph.tests)
         self._placed: set[Term] = set()
 
     def left_over(self) -> list[Term]:
@@ -228,11 +228,7 @@ class _Recovery:
 
     def _attributes(self, op: Term) -> dict[str, Slot]:
         entries = {}
-        for found in [test.args[0] for test in self._left if test.builtin in (fn.PRESENT, fn.SAME)]:
-            is_own = found.builtin is fn.ATTR_OF and found.args[0] is op and found.args[1].constant
-            if not is_own or found.args[1].value in entries:
-                continue
-            key = found.args[1].value
+        for key, found in self._graph.attributes(op).items():
             if self._take(make_term(fn.PRESENT, found)):
                 self._placed.add(found)
                 entries[key] = Slot(found, None, key.rpartition(".")[2])

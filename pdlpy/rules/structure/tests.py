@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
-from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
 from pdlpy.rules.meanings import meaning_asked
@@ -18,26 +17,11 @@ _SIDE_OF = {part: side for side in (OPERAND_SIDE, RESULT_SIDE) for part in side}
 
 
 def opened(rule: Rule) -> tuple[dict[Term, Term], list[Term]]:
-    """The value among whose users each op is sought, and the tests with those searches undone."""
-    searches, tests = {}, []
-    pending = [test.term for test in reversed(rule.tests)]
-    while pending:
-        test = pending.pop()
-        if test.builtin is fn.SOME_USER:
-            searches[test.args[0]] = test.args[1]
-            pending += reversed(build.conjuncts(test.args[2]))
-        else:
-            tests.append(test)
-    return dict(sorted(searches.items(), key=lambda search: search[0].value)), tests
+    return dict(rule.graph.searches), list(rule.graph.tests)
 
 
 def names_asked(rule: Rule) -> dict[Term, str]:
-    """The ops that must have one name, each with that name."""
-    return {
-        test.args[0].args[0]: test.args[1].value
-        for test in opened(rule)[1]
-        if test.builtin is fn.SAME and test.args[0].builtin is fn.NAME and test.args[1].constant
-    }
+    return dict(rule.graph.named)
 
 
 def consequences(tests: Iterable[Term]) -> set[Term]:
