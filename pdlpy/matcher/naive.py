@@ -5,18 +5,21 @@ from typing import Any
 
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import FACTS, Environment, environment, loop, search
+from pdlpy.matcher.tree import Match
 from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.model import Calling, Term
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.terms import strictly
 
 
-def matching_rules(rules: Sequence[Rule], op: Op) -> list[Rule]:
-    def passes(rule: Rule) -> bool:
+def matches_at(op: Op, rules: Sequence[Rule]) -> list[Match]:
+    """One for each pattern that matches, in the order of the rules, which is best first."""
+    matches: dict[str, Match] = {}
+    for rule in rules:
         variables = environment(op, size_facts())
-        return all(_value(test.term, variables) is True for test in rule.tests)
-
-    return list(filter(passes, rules))
+        if all(_value(test.term, variables) is True for test in rule.tests):
+            matches.setdefault(rule.name, Match(rule, op, variables))
+    return list(matches.values())
 
 
 def _value(term: Term, variables: Environment) -> Any:

@@ -103,14 +103,14 @@ class _Tree:
         return reached
 
     @cached_property
-    def far_questions(self) -> Answers:
-        far: set[Term] = set()
+    def non_local_questions(self) -> Answers:
+        non_local: set[Term] = set()
         for subterm in subterms(self._answers):
             if subterm.builtin and (
-                subterm.builtin.reach not in NEARBY or not far.isdisjoint(subterm.args)
+                subterm.builtin.reach not in NEARBY or not non_local.isdisjoint(subterm.args)
             ):
-                far.add(subterm)
-        return {asked: wanted for asked, wanted in self._answers.items() if asked in far}
+                non_local.add(subterm)
+        return {asked: wanted for asked, wanted in self._answers.items() if asked in non_local}
 
 
 class Matcher:
@@ -155,10 +155,10 @@ class Matcher:
         except MalformedError as error:
             raise PdlError(f"cannot match this {op.name}: {error}", op.location) from None
 
-    def far_questions(self, op_name: str) -> Answers:
+    def non_local_questions(self, op_name: str) -> Answers:
         """Of a tree that has been tried, those whose answers a distant change can alter."""
         tree = self._trees[op_name]
-        return tree.far_questions if tree else {}
+        return tree.non_local_questions if tree else {}
 
     @staticmethod
     def _confirmed(reached: list[Reached], op: Op, shared: Environment) -> list[Match]:

@@ -24,16 +24,19 @@ class Changes:
     annotated: dict[Op, list[str]]
     recounted: list[Value]  # those that gained or lost a use
     erased: list[Op]
+    moved: list[tuple[Value, list[Op]]]  # each replacement, with the users that it gained
 
 
 def commit(
-    plan: Plan, matched: Collection[Op], can_wait: Callable[[Value, Value], bool] | None = None
+    plan: Plan,
+    matched: Collection[Op],
+    can_delay_move: Callable[[Value, Value], bool] | None = None,
 ) -> Changes:
     """The matched and outlined ops that this leaves unused are erased too, if they are pure.
 
-    Where `can_wait(old, new)`, the users of a replaced value are not listed as rewired.
+    Where `can_delay_move(old, new)`, the users of a replaced value are not listed as rewired.
     """
-    changes = Changes([], [], {}, [], [])
+    changes = Changes([], [], {}, [], [], [])
     plan.root.part.document.revision += 1
     place = plan.place
     for op in plan.created:
@@ -61,10 +64,17 @@ def commit(
         for old, value in zip(op.results, values):
             if value is old:
                 continue
-            if can_wait and not plan.made and op in plan.erased and can_wait(old, value):
+            if (
+                can_delay_move
+                and not plan.made
+                and op in plan.erased
+                and can_delay_move(old, value)
+            ):
                 mutation.replace_uses_later(old, value)
             else:
-                changes.rewired.extend(mutation.replace_uses(old, value, but=plan.made))
+                users = mutation.replace_uses(old, value, but=plan.made)
+                changes.rewired.extend(users)
+                changes.moved.append((value, users))
         changes.recounted.extend(values if op in plan.erased else (*values, *op.results))
     symbols.tables_of(plan.root).follow(chain(changes.created, changes.annotated))
     copies_of(plan.root).follow(chain(changes.created, changes.annotated))

@@ -1,4 +1,11 @@
-"""How far from its root a set of rules can see, and so which ops a change can affect."""
+"""Which ops a change can affect, worked out from the reach of the built-ins that the rules call.
+
+A rule is *local* if it looks only at its root and at the ops that define operands, up to some
+number of steps. The largest such number is the rules' *dependency radius*: for
+`addi(x, muli(y, constant()))` it is 2. A change can then alter only the matches at the changed op
+and at its users, that many steps down. A rule that counts uses, follows sizes or calls Python is
+*non-local*. For it these ops are only the likely ones, and a sweep of the worklist finds the rest.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -9,7 +16,7 @@ from pdlpy.matcher.tree import Question, question, root_names
 from pdlpy.rewrite.commit import Changes
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import NEARBY, Reach, Term
-from pdlpy.rules.rule import Rule
+from pdlpy.rules.rule import Erase, Replace, Rule
 from pdlpy.rules.sorts import VALUE
 from pdlpy.rules.terms import ROOT, make_term, subterms
 
@@ -26,16 +33,16 @@ class _Watch(NamedTuple):
     definer: str | None
 
 
-class Horizon:
-    """What a set of rules can see, put together from the reach of each built-in that they call."""
+class Dependencies:
+    """What the matches of a set of rules depend on."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         terms = subterms(test.term for rule in rules for test in rule.conditions)
         calls = {term: term.builtin for term in terms if term.builtin and not term.constant}
         reaches = {builtin.reach for builtin in calls.values()}
         self.counts_uses = bool(reaches & {Reach.USERS, Reach.ANYWHERE})
-        # A run with such rules ends only when a whole sweep finds nothing.
-        self.is_unbounded = bool(reaches.difference(NEARBY))
+        self.is_local = reaches.issubset(NEARBY)
+        self.only_priority = None if self.is_local else _only_priority(rules)
         self._uses_facts = Reach.FACTS in reaches
         hops: dict[Term, int] = {}
         keys: list[Term] = []
@@ -46,12 +53,12 @@ class Horizon:
             is_of_root = builtin.reach is Reach.ARGUMENTS and term.args[:1] == (ROOT,)
             if builtin.keys and not is_of_root:
                 keys += term.args[builtin.keys]
-        self._depth = max(hops.values(), default=0)
+        self._radius = max(hops.values(), default=0)
         self._any_key = Reach.ANYWHERE in reaches or not all(key.constant for key in keys)
         self._keys = {str(key.value).rpartition(":")[2] for key in keys}
         # A replacement has the type of what it replaces, so rules that ask only for types cannot
         # tell that an operand has changed.
-        self._sees_operands = self.is_unbounded or any(
+        self._sees_operands = not self.is_local or any(
             builtin.reach is not Reach.TYPES and argument.sort.innermost is VALUE
             for term, builtin in calls.items()
             for argument in term.args
@@ -59,9 +66,13 @@ class Horizon:
         self._rules = rules
         self._users_looking: dict[str, set[str | None]] = {}
 
-    def sees(self, op: Op, keys: Iterable[str], root: Op) -> bool:
-        """Whether setting these attributes could change a match that is still to be made."""
-        if op is not root or self._any_key or not self._keys.isdisjoint(keys):
+    def visibly_annotated(self, changes: Changes, root: Op) -> list[Op]:
+        """The ops whose new attributes could change a match that is still to be made."""
+        annotated = changes.annotated.items()
+        return [op for op, keys in annotated if op is not root or self._reads(op, keys)]
+
+    def _reads(self, op: Op, keys: Iterable[str]) -> bool:
+        if self._any_key or not self._keys.isdisjoint(keys):
             return True
         # Facts come from an op's own attributes, which it has from the start.
         parsed = op.parsed()
@@ -78,7 +89,7 @@ class Horizon:
     def _watches(self) -> set[_Watch]:
         watches: set[_Watch] = set()
         for rule in self._rules:
-            if rule not in self._far_sighted:
+            if rule not in self._non_local_rules:
                 watches.update(_watches_of(rule))
             else:
                 # It may have begun to match unnoticed, and is tried again after any change nearby.
@@ -88,7 +99,7 @@ class Horizon:
         return watches
 
     @cached_property
-    def _far_sighted(self) -> set[Rule]:
+    def _non_local_rules(self) -> set[Rule]:
         """The rules that can begin to match without their roots being matched again at once."""
         conditions = {test.term for rule in self._rules for test in rule.conditions}
         unnoticed = {condition for condition in conditions if not _is_noticed(condition)}
@@ -105,7 +116,7 @@ class Horizon:
     @cached_property
     def _looks(self) -> set[_Watch]:
         """Each step that a rule takes from an op into the op that defines an operand."""
-        if self._far_sighted:
+        if self._non_local_rules:
             names: Iterable[str | None] = [None] if self._inner_names is None else self._inner_names
             return {_Watch(None, name) for name in names}
         return {look for rule in self._rules for look in _looks_of(rule)}
@@ -129,10 +140,10 @@ class Horizon:
 
     def _and_users(self, ops: list[Op]) -> Iterable[Op]:
         found = {op: None for op in ops if not op.erased}
-        if not self._depth:
+        if not self._radius:
             return found
         frontier = list(found)
-        for _ in range(self._depth):
+        for _ in range(self._radius):
             passing, frontier = frontier, []
             for op in passing:
                 looking = self._looking_into(op.name)
@@ -142,6 +153,21 @@ class Horizon:
                             found[user] = None
                             frontier.append(user)
         return found
+
+
+def _only_priority(rules: Sequence[Rule]) -> int | None:
+    """The priority of rules that all have the same, and that all replace or erase an op.
+
+    A non-local match is made again when its turn comes, if any rewrite came between. With one
+    priority, an op's turn is known without matching, so it need not be matched before that too.
+    Python constraints are left out, since a caller can count their calls.
+    """
+    priorities = {rule.priority for rule in rules}
+    for rule in rules:
+        takes_an_op_out = any(isinstance(action, Replace | Erase) for action in rule.actions)
+        if not takes_an_op_out or any(test.term.uses_python for test in rule.tests):
+            return None
+    return priorities.pop() if len(priorities) == 1 else None
 
 
 def _may_have_operands(rule: Rule) -> bool:

@@ -15,6 +15,7 @@ from pdlpy.ir import drafts
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.types import Type
+from pdlpy.matcher.tree import Match
 from pdlpy.rewrite.legality.definitions import stands_anywhere
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rules import builtins as fn
@@ -44,7 +45,7 @@ class Precedents:
         self._swaps: dict[Rule, bool] = {}
         self._known: dict[Hashable, _Precedent] = {}
 
-    def circumstances(self, rule: Rule, root: Op) -> Hashable | None:
+    def _circumstances(self, rule: Rule, root: Op) -> Hashable | None:
         """Equal for two rewrites of which one can be a copy of the other. None if it cannot."""
         if rule not in self._swaps:
             self._swaps[rule] = _only_swaps(rule)
@@ -67,9 +68,10 @@ class Precedents:
                 return None  # in a graph region, an op can use its own result
         return tuple(key)
 
-    def copy(self, circumstances: Hashable, root: Op) -> Plan | None:
+    def copy(self, match: Match) -> Plan | None:
         """A plan that needs no check, if there is one to copy."""
-        known = self._known.get(circumstances)
+        root = match.op
+        known = self._known.get(self._circumstances(match.rule, root))
         if known is None:
             return None
         operands = list(map(root.operand_list.__getitem__, known.positions))
@@ -80,8 +82,11 @@ class Precedents:
         plan.replaced[root] = list(op.results)
         return plan
 
-    def remember(self, circumstances: Hashable, plan: Plan) -> None:
+    def remember(self, match: Match, plan: Plan) -> None:
         """The plan has passed its checks."""
+        circumstances = self._circumstances(match.rule, match.op)
+        if circumstances is None:
+            return
         (op,), operands = plan.created, plan.root.operand_list
         # With one value in two places, the plan does not show which of them the rule meant.
         position = {value: index for index, value in enumerate(operands)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.tree import Match
@@ -63,6 +63,16 @@ class Result:
     def counts(self) -> dict[str, int]:
         """How often each pattern was applied, most often first."""
         return dict(Counter(application.pattern for application in self.applied).most_common())
+
+
+def joined(phases: Sequence[Result]) -> Result:
+    """The result of a whole run, from those of its phases."""
+    return evolve(
+        phases[-1],
+        applied=tuple(application for phase in phases for application in phase.applied),
+        refused=tuple(refusal for phase in phases for refusal in phase.refused),
+        ties=tuple(tie for phase in phases for tie in phase.ties),
+    )
 
 
 class Observer:

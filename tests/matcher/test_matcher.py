@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 import pdlpy
 from pdlpy.matcher.misses import Misses
-from pdlpy.matcher.naive import matching_rules
+from pdlpy.matcher.naive import matches_at
 from pdlpy.rules.meanings import size_facts
 from tests.matcher.generators import modules, pattern_files
 from tests.support import EXAMPLE, rewrite
@@ -11,9 +11,7 @@ from tests.support import EXAMPLE, rewrite
 
 def naive_matches(patterns, module):
     return [
-        (op, name)
-        for op in module.walk()
-        for name in dict.fromkeys(rule.name for rule in matching_rules(patterns.rules, op))
+        (op, match.rule.name) for op in module.walk() for match in matches_at(op, patterns.rules)
     ]
 
 

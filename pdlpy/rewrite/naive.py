@@ -1,0 +1,44 @@
+"""The reference driver: after each rewrite, every rule is tried at every op again.
+
+It is quadratic, and only tests run it. It states what the worklist driver must do.
+"""
+
+from pdlpy.ir.module import Module
+from pdlpy.matcher.naive import matches_at
+from pdlpy.rewrite.commit import commit
+from pdlpy.rewrite.legality.checker import Safety
+from pdlpy.rewrite.log import Log
+from pdlpy.rewrite.perform import make_plan, matched_ops
+from pdlpy.rewrite.refusal import FinalRefusalError, RefusedError
+from pdlpy.rewrite.result import Result
+from pdlpy.rules.rule import PatternSet
+
+
+def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
+    checker = Safety()
+    while True:
+        later_first = sorted(module.walk(), key=lambda op: (op.offset, op.rank), reverse=True)
+        log.budget.allow_for(len(later_first))
+        found = {op: matches_at(op, patterns.rules) for op in later_first if op not in log.claimed}
+        for op in later_first:
+            log.refused.pop(op, None)
+        waiting = [match for matches in found.values() for match in matches]
+        for match in sorted(waiting, key=lambda match: -match.rule.priority):
+            if match.op not in found:
+                continue
+            try:
+                plan = make_plan(match)
+                checker.check(match, plan, matched_ops(match, plan))
+                break
+            except RefusedError as refusal:
+                log.refuse(match, refusal)
+                if isinstance(refusal, FinalRefusalError):
+                    del found[match.op]
+        else:
+            return log.result()
+        if log.budget.is_spent:
+            return log.result(unsettled=match)
+        log.accept(match, plan, found[match.op])
+        changes = commit(plan, matched_ops(match, plan))
+        checker.follow(match.rule, plan, changes)
+        log.committed(match, plan, changes)
