@@ -54,30 +54,11 @@ def question(test: Term) -> Question:
 
 
 def root_meaning(rule: Rule) -> Meaning | None:
-    """The meaning that a rule asks of its root, unless it also asks for a name."""
-    if _names_asked(rule):
-        return None
-    for test in rule.tests:
-        asked = test.term.args[0] if test.term.builtin is fn.PRESENT else question(test.term).asked
-        if asked.args == (ROOT,) and (meaning := meaning_asked(asked)):
-            return meaning
-    return None
+    return rule.graph.root_meaning
 
 
 def root_names(rule: Rule) -> Sequence[str] | None:
-    """The ops at which a rule can match, or None for any."""
-    meaning = root_meaning(rule)
-    return meaning.op_names if meaning else _names_asked(rule)
-
-
-def _names_asked(rule: Rule) -> list[str] | None:
-    for test in rule.tests:
-        parts = test.term.args if test.term.builtin is fn.OR else (test.term,)
-        if parts and question(parts[0]).asked is _ROOT_NAME:
-            options = list(map(question, parts))
-            if all(asked is _ROOT_NAME for asked, _ in options):
-                return [str(name) for _, name in options]
-    return None
+    return rule.graph.root_names
 
 
 def _parses_nothing(asked: Term) -> bool:
@@ -125,7 +106,7 @@ class Matcher:
         self._anywhere: list[Rule] = []
         self._by_name: dict[str, list[Rule]] = {}
         for rule in rules:
-            names = root_names(rule)
+            names = rule.graph.root_names
             if names is None:
                 self._anywhere.append(rule)
             for name in dict.fromkeys(names or ()):

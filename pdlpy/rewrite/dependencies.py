@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.matcher.tree import Question, question, root_names
+from pdlpy.matcher.tree import question
 from pdlpy.rewrite.commit import Changes
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import NEARBY, Reach, Term
@@ -93,7 +93,7 @@ class Dependencies:
                 watches.update(_watches_of(rule))
             else:
                 # It may have begun to match unnoticed, and is tried again after any change nearby.
-                for names in self._inner_names, root_names(rule):
+                for names in self._inner_names, rule.graph.root_names:
                     watched: Iterable[str | None] = [None] if names is None else names
                     watches.update(_Watch(name, None) for name in watched)
         return watches
@@ -106,7 +106,8 @@ class Dependencies:
         return {
             rule
             for rule in self._rules
-            if any(test.term in unnoticed for test in rule.conditions) and _may_have_operands(rule)
+            if any(test.term in unnoticed for test in rule.conditions)
+            and rule.graph.operand_count(ROOT).exact != 0
         }
 
     @cached_property
@@ -170,12 +171,6 @@ def _only_priority(rules: Sequence[Rule]) -> int | None:
     return priorities.pop() if len(priorities) == 1 else None
 
 
-def _may_have_operands(rule: Rule) -> bool:
-    return Question(make_term(fn.OPERAND_COUNT, ROOT), 0) not in (
-        question(t.term) for t in rule.tests
-    )
-
-
 def _is_noticed(condition: Term) -> bool:
     if condition.builtin in (fn.AND, fn.OR):
         return all(map(_is_noticed, condition.args))
@@ -185,15 +180,9 @@ def _is_noticed(condition: Term) -> bool:
     return all(part.builtin is None or part.builtin.reach in NEARBY for part in parts)
 
 
-def _names_in(rule: Rule) -> dict[Term, str]:
-    """The ops of a rule that must have one name, with that name."""
-    questions = (question(test.term) for test in rule.tests)
-    return {asked.args[0]: str(name) for asked, name in questions if asked.builtin is fn.NAME}
-
-
 def _looks_of(rule: Rule) -> Iterator[_Watch]:
     """An op's name never changes, so to ask only for that is not to look into the op."""
-    names = _names_in(rule)
+    names = rule.graph.named
     for subterm in subterms(test.term for test in rule.conditions):
         for op in subterm.args if subterm.builtin is not fn.NAME else ():
             if op.builtin is fn.DEFINER:
@@ -203,7 +192,7 @@ def _looks_of(rule: Rule) -> Iterator[_Watch]:
 
 
 def _watches_of(rule: Rule) -> Iterator[_Watch]:
-    names = _names_in(rule)
+    names = rule.graph.named
     for subterm in subterms(test.term for test in rule.conditions):
         if subterm.builtin is None or subterm.builtin.reach is Reach.TYPES:
             continue
@@ -225,7 +214,7 @@ def _inner_names(rules: Sequence[Rule]) -> set[str] | None:
     """The ops that rules look into below their roots, or None for any."""
     inner = set()
     for rule in rules:
-        names = _names_in(rule)
+        names = rule.graph.named
         for subterm in subterms(test.term for test in rule.conditions):
             if subterm.builtin is fn.DEFINER:
                 if subterm not in names:
