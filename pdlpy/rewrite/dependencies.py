@@ -63,6 +63,7 @@ class Dependencies:
             for term, builtin in calls.items()
             for argument in term.args
         )
+        self._sought_names = {rule.graph.name(op) for rule in rules for op in rule.graph.searches}
         self._rules = rules
         self._users_looking: dict[str, set[str | None]] = {}
 
@@ -137,7 +138,15 @@ class Dependencies:
     def affected(self, changed: list[Op], changes: Changes) -> Iterable[Op]:
         """Those, and the ops around a value whose uses have changed."""
         neighbours = [op for value in changes.recounted for op in _neighbours(value)]
-        return self._and_users([*changed, *changes.created, *changes.rewired, *neighbours])
+        found = self._and_users([*changed, *changes.created, *changes.rewired, *neighbours])
+        if not self._sought_names:
+            return found
+        # A search gets from a root to such an op through one of that op's operands.
+        sought = (op for op in found if not self._sought_names.isdisjoint((op.name, None)))
+        beside = [
+            other for op in sought for value in op.operand_list for other in _neighbours(value)
+        ]
+        return dict.fromkeys([*found, *self._and_users(beside)])
 
     def _and_users(self, ops: list[Op]) -> Iterable[Op]:
         found = {op: None for op in ops if not op.erased}

@@ -6,8 +6,7 @@ import pytest
 
 import pdlpy
 from pdlpy.matcher import evaluate, tree
-from pdlpy.rewrite import dependencies, driver
-from pdlpy.rewrite.precedents import Precedents
+from pdlpy.rewrite import dependencies, driver, naive, worklist
 from tests.rewrite.test_properties import GROWING, SHRINKING
 
 RULES = [
@@ -45,37 +44,62 @@ def random_module(random):
     return builder.build(values[-2:])
 
 
-def outcome(seed):
-    random = Random(seed)
-    patterns = "".join(
-        f"pattern p{number} priority {random.randrange(3)} {{ root o {body} }}"
-        for number, body in enumerate(random.sample(RULES, random.choice([1, 2, 3, 6])))
+def random_rules(random, bodies):
+    return pdlpy.parse_patterns(
+        "".join(
+            f"pattern p{number} priority {random.randrange(3)} {{ root o {body} }}"
+            for number, body in enumerate(random.sample(bodies, random.choice([1, 2, 3, 6])))
+        )
     )
-    module = random_module(random)
-    result = pdlpy.apply(pdlpy.parse_patterns(patterns), module, max_rewrites=80)
+
+
+def outcome(seed, run_phase, bodies=RULES):
+    random = Random(seed)
+    patterns, module = random_rules(random, bodies), random_module(random)
+    result = driver.run(patterns, module, 80, run_phase=run_phase)
+    # A run that is cut short has not tried its refused rewrites again.
+    refused = result.refused if result.settled else ()
     return (
-        [(one.pattern, one.op.offset) for one in result.applied],
-        sorted((one.pattern, one.reason) for one in result.refused),
+        [(application.pattern, application.op.offset) for application in result.applied],
+        sorted((refusal.pattern, refusal.reason) for refusal in refused),
+        [(tie.patterns, tie.op.offset) for tie in result.ties],
+        (result.stop_reason, result.cycle),
         [[(user.offset, at) for user, at in v.uses] for op in module.walk() for v in op.results],
         str(module),
     )
 
 
-@pytest.mark.parametrize("first", range(0, 600, 200))
-def test_a_run_with_every_shortcut_does_what_one_with_none_does(first, monkeypatch):
-    def outcomes(threshold):
-        monkeypatch.setattr(evaluate, "_MANY_USES", threshold)
-        monkeypatch.setattr(tree, "_WALKS_BEFORE_GENERATING", threshold)
-        monkeypatch.setattr(driver, "_QUICK_TO_MOVE", threshold)
-        return [outcome(seed) for seed in range(first, first + 200)]
+@pytest.fixture
+def eager_shortcuts(monkeypatch):
+    """The modules are small, so the shortcuts are made to start at once."""
+    monkeypatch.setattr(evaluate, "_MANY_USES", 0)
+    monkeypatch.setattr(tree, "_WALKS_BEFORE_GENERATING", 0)
+    monkeypatch.setattr(worklist, "_QUICK_TO_MOVE", 0)
 
-    short = outcomes(0)
-    monkeypatch.setattr(Precedents, "remember", lambda *_: None)
-    monkeypatch.setattr(driver._Run, "still_fails", lambda *_: False)
-    monkeypatch.setattr(driver, "_only_priority", lambda rules: None)
-    monkeypatch.setattr(dependencies, "_looks_of", lambda rule: [dependencies._Watch(None, None)])
-    for seed, (one, other) in enumerate(zip(short, outcomes(10**9)), first):
-        assert one == other, seed
+
+@pytest.mark.parametrize("first", range(0, 600, 200))
+def test_the_driver_does_what_the_naive_one_does(first, eager_shortcuts, monkeypatch):
+    monkeypatch.setattr(dependencies, "_FEW_USES", 10**9)  # no match waits for a sweep
+    for seed in range(first, first + 200):
+        assert outcome(seed, driver.run_phase) == outcome(seed, naive.run_phase), seed
+
+
+def test_only_a_search_among_many_users_can_wait_for_a_sweep(eager_shortcuts):
+    bodies = [body for body in RULES if " p = " not in body]
+    for seed in range(200):
+        expected = outcome(seed, naive.run_phase, bodies)
+        assert outcome(seed, driver.run_phase, bodies) == expected, seed
+
+
+def test_a_match_that_a_rewrite_brings_about_among_many_users_is_found():
+    patterns = pdlpy.parse_patterns("""
+      pattern pair priority 2 { root o o = t.sin(x) c = t.cos(x) replace o with t.found(c) }
+      pattern make priority 1 { o = t.tan(x) replace o with t.cos(x) }""")
+    builder = pdlpy.FunctionBuilder()
+    x = builder.argument("i32")
+    names = ["t.tan", "t.sin", *["t.other"] * 20]
+    module = builder.build([builder.op(name, [x], ["i32"])[0] for name in names])
+    assert pdlpy.apply(patterns, module).counts == {"make": 1, "pair": 1}
 
 
 PAIRS = """pattern pair priority 1 { o = t.b(i) i = t.a(x) where uses(i) == 1 replace o with x erase i }
