@@ -21,7 +21,7 @@ from pdlpy.dialects.signature import Group, Signature, divide
 from pdlpy.dialects.type_rules import EachOf, ElementOf, SameAs, ShapedLike, TypeRule
 
 
-class Slot(NamedTuple):
+class ValueSlot(NamedTuple):
     """The place of one operand or result."""
 
     side: Literal["operand", "result"]
@@ -35,10 +35,10 @@ class TypeEquation:
     `source` is the first value of the group that the rule names, if its place is certain.
     """
 
-    slot: Slot
+    slot: ValueSlot
     group: str
     rule: TypeRule
-    source: Slot | None
+    source: ValueSlot | None
 
 
 def type_equations(
@@ -46,11 +46,11 @@ def type_equations(
 ) -> list[TypeEquation]:
     """In order, operands first. The counts are how many the op has, where that is known."""
     groups = {
-        Slot("operand", position): group
+        ValueSlot("operand", position): group
         for position, group in enumerate(groups_by_position(signature.operands, operands))
     }
     groups |= {
-        Slot("result", position): group
+        ValueSlot("result", position): group
         for position, group in enumerate(groups_by_position(signature.results, results))
     }
     first_of = {group.name: slot for slot, group in reversed(groups.items())}

@@ -3,7 +3,7 @@
 import pytest
 
 from pdlpy.dialects.signature import parse_signature
-from pdlpy.dialects.type_equations import Slot, count_bounds, fixed_count, type_equations
+from pdlpy.dialects.type_equations import ValueSlot, count_bounds, fixed_count, type_equations
 
 
 @pytest.mark.parametrize(
@@ -25,9 +25,9 @@ def test_only_certain_positions_get_an_equation(signature, counts, groups):
 def test_the_source_is_the_first_value_of_the_group_that_a_rule_names():
     signature = parse_signature("a: %r, b[2], c*, d -> r: dtype(%b), s: %d")
     sources = {equation.slot: equation.source for equation in type_equations(signature)}
-    assert sources[Slot("operand", 0)] == Slot("result", 0)
-    assert sources[Slot("result", 0)] == Slot("operand", 1)
-    assert sources[Slot("result", 1)] is None
+    assert sources[ValueSlot("operand", 0)] == ValueSlot("result", 0)
+    assert sources[ValueSlot("result", 0)] == ValueSlot("operand", 1)
+    assert sources[ValueSlot("result", 1)] is None
 
 
 @pytest.mark.parametrize(

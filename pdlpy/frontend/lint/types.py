@@ -12,7 +12,7 @@ from functools import lru_cache
 from attrs import define, field
 
 from pdlpy.dialects.signature import Signature
-from pdlpy.dialects.type_equations import Slot, TypeEquation, type_equations
+from pdlpy.dialects.type_equations import TypeEquation, ValueSlot, type_equations
 from pdlpy.dialects.type_rules import ANY_TYPE, Constraint, Fixed, SameAs
 from pdlpy.frontend.lint.mentions import Mention, firm_tests
 from pdlpy.ir.literals.parse import parse_type
@@ -172,7 +172,7 @@ def _type_of(value: Term) -> Term:
     return make_term(fn.TYPE_OF, value)
 
 
-def _type_at(mention: Mention, slot: Slot) -> Term | None:
+def _type_at(mention: Mention, slot: ValueSlot) -> Term | None:
     """None where a list among a new op's operands leaves open which value stands there."""
     side, position = slot
     if side == "result":

@@ -12,14 +12,14 @@ from attrs import evolve
 
 from pdlpy import limits
 from pdlpy.frontend.lint import impossibility
-from pdlpy.ir.module import read_module
-from pdlpy.proofs.check.cycles.search import Rings
+from pdlpy.proofs.check.confirm import confirmed_witness
+from pdlpy.proofs.check.cycles.search import CycleSearch
 from pdlpy.proofs.check.findings import CheckReport, Finding
 from pdlpy.proofs.check.requirements import find_unmet
 from pdlpy.proofs.smt.certainty import Setting, certainty, sets_attributes_elsewhere
 from pdlpy.proofs.smt.overlap import Overlaps, Tiers
 from pdlpy.proofs.smt.prover import Pattern, Proofs, live_patterns
-from pdlpy.proofs.witness.confirm import confirmed_witness
+from pdlpy.proofs.witness.module import Witness
 from pdlpy.rewrite import driver
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
@@ -28,7 +28,7 @@ from pdlpy.rules.refusals import Ground
 from pdlpy.rules.rule import Annotate, PatternSet, Rule, Test, all_actions, terms_in
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.terms import subterms
-from pdlpy.source import PdlError, Source, shorten
+from pdlpy.source import PdlError, shorten
 
 _FEW_RIVALS = 8  # with more, those that others stand for are left out of a proof
 _FEW_REWRITES = 100  # for a run on a witness
@@ -66,10 +66,10 @@ def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
         for key, found in findings.items()
     ]
     found += filter(None, never_on.values())
-    rings = Rings(proofs)
+    cycles = CycleSearch(proofs)
     for combination in combinations:
-        rings.search(combination)
-    found += rings.findings.values()
+        cycles.search(combination)
+    found += cycles.findings.values()
     found.sort(key=lambda found: (found.location.file, found.location.offset, found.pattern))
     return CheckReport(tuple(found), len(never_on), len(combinations), patterns.skipped)
 
@@ -187,7 +187,7 @@ class _Checker:
         rule: Rule,
         by: Iterable[Pattern | str],
         message: str,
-        witness: str | None = None,
+        witness: Witness | None = None,
         expected: bool = False,
         is_of_a_claim: bool = False,
     ) -> Finding:
@@ -197,7 +197,7 @@ class _Checker:
             rule.name,
             names,
             expected,
-            witness,
+            witness.text if witness else None,
             message,
             rule.location,
             self.params,
@@ -263,17 +263,16 @@ class _Checker:
             # The solver's way past the rivals may not exist. Only an example settles that.
             self.witness([pattern], higher)
 
-    def not_shadowed(self, rule: Rule, where: str, witness: str) -> Finding:
+    def not_shadowed(self, rule: Rule, where: str, witness: Witness) -> Finding:
         claim = f"{rule.name} is declared shadowed_by {', '.join(rule.shadowed_by)}"
         message = f"{claim}, but it wins {where}"
         return self.finding("not_shadowed", rule, rule.shadowed_by, message, witness)
 
-    def won_after_a_refusal(self, pattern: Pattern, rival: Pattern) -> str | None:
+    def won_after_a_refusal(self, pattern: Pattern, rival: Pattern) -> Witness | None:
         """A module on which both match, if a real run shows that the pattern gets its turn."""
         with suppress(UndecidedError, PdlError):
             witness = self.witness([pattern.as_written, rival.as_written], [])
-            module = read_module(Source(witness, "<witness>"), self.proofs.catalog.find)
-            result = driver.run(self.phase, module, _FEW_REWRITES)
+            result = driver.run(self.phase, witness.read(), _FEW_REWRITES)
             refused = {refusal.op for refusal in result.refused if refusal.pattern == rival.name}
             if any(
                 application.pattern == pattern.name and application.op in refused
@@ -350,7 +349,7 @@ class _Checker:
         message = f"{_names(both)} tie at priority {rule.priority}; give one a higher priority"
         return self.finding("tie", rule, [rival], message, witness)
 
-    def witness(self, together: list[Pattern], without: list[Pattern]) -> str:
+    def witness(self, together: list[Pattern], without: list[Pattern]) -> Witness:
         try:
             return confirmed_witness(self.proofs, together, without)
         except UndecidedError:

@@ -4,21 +4,20 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from pdlpy.ir.module import read_module
 from pdlpy.matcher.requirements import first_unmet, why_unmet
 from pdlpy.matcher.tree import Matcher
+from pdlpy.proofs.check.confirm import confirmed_witness
 from pdlpy.proofs.smt.prover import Pattern, Proofs, is_modelled
-from pdlpy.proofs.witness.confirm import confirmed_witness
+from pdlpy.proofs.witness.module import Witness
 from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
-from pdlpy.source import Source
 
 
 class Unmet(NamedTuple):
     test: Test
     reason: str
-    witness: str | None
+    witness: Witness | None
 
 
 def find_unmet(pattern: Pattern, proofs: Proofs) -> Unmet | None:
@@ -53,7 +52,7 @@ def _unmet(rule: Rule, test: Test, proofs: Proofs) -> Unmet | None:
             raise
         return Unmet(test, why_unmet(rule, test, None), None)  # it fails on every op
     matcher = Matcher(matching.rules)
-    for op in read_module(Source(witness, "<witness>"), proofs.catalog.find).walk():
+    for op in witness.read().walk():
         for match in matcher.matches(op, size_facts()):
             if first_unmet(match.rule, match.env):
                 return Unmet(test, why_unmet(rule, test, match.env), witness)

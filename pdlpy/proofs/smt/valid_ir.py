@@ -7,7 +7,7 @@ their types, where a pattern leaves them unsaid, so comparing the two needs thes
 from collections.abc import Iterator
 
 from pdlpy.dialects.signature import Signature
-from pdlpy.dialects.type_equations import Slot, TypeEquation, count_bounds, type_equations
+from pdlpy.dialects.type_equations import TypeEquation, ValueSlot, count_bounds, type_equations
 from pdlpy.dialects.type_rules import EachOf, Fixed, SameAs, TypeOfAttribute
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_type
@@ -43,7 +43,7 @@ def _holds(query: Query, builtin: Builtin, *arguments: object) -> str:
     return query.use(make_term(builtin, *arguments)).true
 
 
-def type_at(op: Term, slot: Slot) -> Term:
+def type_at(op: Term, slot: ValueSlot) -> Term:
     part = fn.OPERAND if slot.side == "operand" else fn.RESULT
     return make_term(fn.TYPE_OF, make_term(part, op, slot.position))
 

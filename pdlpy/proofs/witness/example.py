@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from attrs import astuple, frozen
+from attrs import astuple, field, frozen
 
 from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.types import Type
 from pdlpy.proofs.smt.query import Query
-from pdlpy.proofs.witness.region_constraints import asks_about_regions, region_wishes
-from pdlpy.proofs.witness.soft_constraints import USUAL_DTYPES, plain_wishes, verifier_wishes
+from pdlpy.proofs.witness.region_constraints import asks_about_regions, region_constraints
+from pdlpy.proofs.witness.soft_constraints import (
+    USUAL_DTYPES,
+    plain_constraints,
+    verifier_constraints,
+)
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import AMOUNT
 from pdlpy.rules.meanings import MEANINGS
@@ -52,10 +57,24 @@ class Amount:
 Facts = dict[tuple[Any, ...], Any]  # from (built-in, *arguments) to its result, or None if absent
 
 
-def find_example(query: Query, wanted: Sequence[Term]) -> Facts | None:
-    """The facts of some IR that fits the query, as near to every wish as it allows.
+@frozen
+class Blueprint:
+    """What one module is written from: the facts, and how to fill in what they leave open."""
 
-    `wanted` holds the tests that it is to pass.
+    facts: Facts
+    keeps_apart: bool = False
+    """Types and attributes that the solver keeps distinct are made to differ in their text."""
+    has_real_types: bool = False
+    """Where any type would do it takes an integer, since MLIR rejects the usual `!test.t0`."""
+    retyped: Mapping[Type, Type] = field(factory=dict)
+    """Each of these dtypes gives way to another, whatever the facts say."""
+
+
+def find_example(query: Query, wanted: Sequence[Term]) -> Facts | None:
+    """The facts of some IR that fits the query, or None if there is none.
+
+    `wanted` holds the tests that it is to pass. While the soft constraints conflict, the least
+    important one in the solver's unsatisfiable core is dropped.
     """
     for name in USUAL_DTYPES:
         query.add_constant(parse_type(name), TYPE)
@@ -63,18 +82,20 @@ def find_example(query: Query, wanted: Sequence[Term]) -> Facts | None:
         for form in meaning.usual_forms(wanted):
             query.add_constant(form, meaning.form.result)
     query.complete()
-    of_regions = list(region_wishes(query, wanted)) if asks_about_regions(query) else []
+    of_regions = list(region_constraints(query, wanted)) if asks_about_regions(query) else []
     for value in (term for part in _VALUES for term in query.calls_of(part)):
         query.use(make_term(fn.DTYPE, make_term(fn.TYPE_OF, value)))
-    of_verifier = list(verifier_wishes(query, wanted))
+    of_verifier = list(verifier_constraints(query, wanted))
     query.complete()
-    ranked = sorted([*of_regions, *of_verifier, *plain_wishes(query)], key=lambda wish: wish.rank)
-    wishes = [query.switch(formula) for formula in dict.fromkeys(wish.formula for wish in ranked)]
-    while not query.solve(wishes):
-        blamed = query.core(wishes)
+    ranked = sorted(
+        [*of_regions, *of_verifier, *plain_constraints(query)], key=lambda soft: soft.rank
+    )
+    switches = [query.switch(formula) for formula in dict.fromkeys(soft.formula for soft in ranked)]
+    while not query.solve(switches):
+        blamed = query.core(switches)
         if not blamed:
             return None
-        wishes.remove(blamed[-1])
+        switches.remove(blamed[-1])
     return _read_facts(query)
 
 

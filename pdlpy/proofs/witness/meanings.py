@@ -7,9 +7,9 @@ from attrs import define
 
 from pdlpy.dialects.builder import FunctionText, Handle
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.types import TORCH_CONTAINERS, Type, is_signless
-from pdlpy.proofs.witness.spelling import Spelling
+from pdlpy.proofs.witness.spelling import Speller
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import MEANINGS, with_keyword
 from pdlpy.rules.meanings.examples import Generic, Written, shaped_like
@@ -21,7 +21,7 @@ _MakeOperand = Callable[[int, Type | None], Handle]
 
 
 @define
-class Example:
+class ChosenOp:
     """The `ExampleOp` that a meaning's writer is given."""
 
     meaning: Meaning
@@ -30,7 +30,7 @@ class Example:
     form: Any
     attributes: Mapping[str, Attribute]
     function: FunctionText
-    spelling: Spelling
+    spelling: Speller
     make_operand: _MakeOperand
 
     def write(self) -> Written | Generic:
@@ -69,7 +69,7 @@ class Example:
         return self.make_operand(index, usual)
 
     def chosen_type(self, index: int) -> Type:
-        return self._type_of(fn.OPERAND, index) or parse_type("f32")
+        return self._type_of(fn.OPERAND, index) or self.spelling.type(None)
 
     def argument(self, type_: Type) -> Handle:
         return self.function.argument(type_)
@@ -101,12 +101,12 @@ def example_of(
     name: str,
     attributes: Mapping[str, Attribute],
     function: FunctionText,
-    spelling: Spelling,
+    spelling: Speller,
     make_operand: _MakeOperand,
-) -> Example | None:
+) -> ChosenOp | None:
     """None unless the solver gave the op a layout."""
     for meaning in MEANINGS:
         form = spelling.facts.get((meaning.form, op))
         if isinstance(form, Nest):
-            return Example(meaning, op, name, form, attributes, function, spelling, make_operand)
+            return ChosenOp(meaning, op, name, form, attributes, function, spelling, make_operand)
     return None

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from math import gcd
 from typing import Any
 
-from attrs import astuple
+from attrs import field, frozen
 
 from pdlpy.dialects import blocks
 from pdlpy.dialects.attribute_kinds import Number, Prefixed, Unit
@@ -22,19 +22,25 @@ from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.literals.cursor import quote
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.module import Module, read_module
 from pdlpy.ir.text.writer import generic_text
-from pdlpy.ir.types import Type, is_float
-from pdlpy.proofs.witness.example import Dynamic, Facts, Unnamed
+from pdlpy.ir.types import Type, splat
+from pdlpy.proofs.witness.example import Blueprint, Dynamic, Facts, Unnamed
 from pdlpy.proofs.witness.meanings import example_of
-from pdlpy.proofs.witness.spelling import Spelling, few
+from pdlpy.proofs.witness.spelling import Speller, few
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings.examples import Generic, Written, structured_text
 from pdlpy.rules.meanings.structured import items_of_maps
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.sorts import OP
+from pdlpy.source import Source
+
+CONSTANT_KEY = "value"
+_ROOT = Unnamed(OP, 0)
+_Sizes = dict[int, Any]
 
 
-def written_ops(facts: Facts, op: Any, region: int) -> Sequence[Any] | None:
+def _written_ops(facts: Facts, op: Any, region: int) -> Sequence[Any] | None:
     """The ops that a pattern writes in the region, in order. None if it needs a further effect."""
     verdicts = {
         key[3]: holds for key, holds in facts.items() if key[:3] == (fn.ONLY_EFFECTS_OF, op, region)
@@ -45,12 +51,12 @@ def written_ops(facts: Facts, op: Any, region: int) -> Sequence[Any] | None:
     return max(lists, key=len, default=())
 
 
-def statements(facts: Facts, op: Any, region: int) -> list[Any]:
+def _statements(facts: Facts, op: Any, region: int) -> list[Any]:
     found = {key[3]: fact for key, fact in facts.items() if key[:3] == (fn.STATEMENT, op, region)}
     return [found[index] for index in sorted(found) if found[index]]
 
 
-def attributes_for_body(
+def _attributes_for_body(
     definition: OpDefinition,
     operands: Sequence[Type],
     results: Sequence[Type],
@@ -78,33 +84,52 @@ def attributes_for_body(
     if definition.blocks is blocks.on_elements and definition.traits.segmented:
         outputs = max(len(results), 1)
         texts[SEGMENTS] = f"array<i32: {len(operands) - outputs}, {outputs}>"
-    return {key: parse_attribute(text) for key, text in texts.items()} | in_kind(
-        definition, dict(given)
-    )
+    usual = {key: parse_attribute(text) for key, text in texts.items()}
+    return usual | in_kind(definition, dict(given))
 
 
-_ROOT = Unnamed(OP, 0)
-_USUAL_TYPE = parse_type("f32")
-_Sizes = dict[int, Any]
+@frozen(eq=False)
+class Witness:
+    """A module that may show what a query asks. It proves nothing until it has been confirmed."""
+
+    text: str
+    find: FindDefinition
+    # A rule's own example has none of the following.
+    root_offset: int | None = None
+    blueprint: Blueprint | None = None
+    dtypes: Sequence[Type] = ()
+    constants: Mapping[Unnamed, Type] = field(factory=dict)  # ops whose `value` is one number
+
+    def read(self) -> Module:
+        """A new module each time, since a run changes it."""
+        return read_module(Source(self.text, "<witness>"), self.find)
+
+
+def write(blueprint: Blueprint, find: FindDefinition) -> Witness:
+    writer = _Writer(blueprint, find)
+    text, root_offset = writer.module()
+    dtypes = list(writer.spelling.dtypes)
+    return Witness(text, find, root_offset, blueprint, dtypes, writer.constants)
 
 
 def write_witness(facts: Facts, apart: bool, find: FindDefinition) -> tuple[str, int]:
     """The module, and the offset of its root op."""
-    return _Witness(facts, apart, find).module()
+    return _Writer(Blueprint(facts, apart), find).module()
 
 
-class _Witness(FunctionText):
+class _Writer(FunctionText):
     """Makes the root, and on demand each op and argument that it depends on."""
 
-    def __init__(self, facts: Facts, apart: bool, find: FindDefinition) -> None:
+    def __init__(self, blueprint: Blueprint, find: FindDefinition) -> None:
         super().__init__("witness")
         self.find = find
-        self.get = facts.get
-        self.facts = facts
-        self.spelling = Spelling(facts, apart)
+        self.facts = blueprint.facts
+        self.get = self.facts.get
+        self.spelling = Speller(blueprint)
         self.handles: dict[Any, Handle] = {}
-        self.results: dict[Any, tuple[Handle, ...] | None] = {}
+        self.results: dict[Any, tuple[Handle, ...] | None] = {}  # None while an op is being made
         self.uses: Counter[Handle] = Counter()
+        self.constants: dict[Unnamed, Type] = {}
         self.top_lines = self.lines  # `lines` are those of the block that is being written
 
     def module(self) -> tuple[str, int]:
@@ -133,8 +158,7 @@ class _Witness(FunctionText):
         return text, text.index(root_line)
 
     def type_of(self, value: Any, usual: Type | None) -> Type:
-        found = self.get((fn.TYPE_OF, value))
-        return self.spelling.type(found) if found else usual or _USUAL_TYPE
+        return self.spelling.type(self.get((fn.TYPE_OF, value)) or usual)
 
     def value(self, found: Any, usual: Type | None, sizes: _Sizes) -> Handle:
         if found not in self.handles:
@@ -161,10 +185,8 @@ class _Witness(FunctionText):
     def source(self, type_: Type, sizes: _Sizes) -> Handle:
         """An argument, or a new tensor if something must be proved of its dynamic sizes."""
         dynamic = [sizes.get(dim) for dim, size in enumerate(type_.shape or ()) if size is None]
-        if not any(size is not None for size in dynamic) or type_.container not in (
-            "tensor",
-            "memref",
-        ):
+        can_be_made = type_.container in ("tensor", "memref")
+        if not can_be_made or all(size is None for size in dynamic):
             return self.argument(type_)
         names = ", ".join(self.index(size).name for size in dynamic)
         (made,) = self.fresh([type_])
@@ -228,6 +250,9 @@ class _Witness(FunctionText):
             else:
                 made = self.write_op(name, operands, attributes, types)
         self.results[op] = made
+        constant = attributes.get(CONSTANT_KEY)
+        if constant and constant.type and constant.kind in ("integer", "float"):
+            self.constants[op] = constant.type
         self.handles |= {value: made[n] for n, value in values.items() if n < len(made)}
         return made
 
@@ -260,11 +285,15 @@ class _Witness(FunctionText):
             if not attribute.required or key in spelt or (fn.ATTR_OF, op, key) in self.facts:
                 continue
             if key in typing:
-                entry = "1.0" if is_float(types[0].dtype) else "1"
-                spelt[key] = f"{f'dense<{entry}>' if types[0].container else entry} : {types[0]}"
+                spelt[key] = splat(1, types[0])
             elif isinstance(kind, Number):
                 spelt[key] = f"0 : {kind.type}"
         made = {key: parse_attribute(text) for key, text in spelt.items()}
+        for key, number in made.items():
+            if not isinstance(definition.kind_of(key), Number):  # which fixes the type
+                made[key] = self.spelling.retyped_number(
+                    number, types[0] if key in typing else None
+                )
         if any(made[key].type not in (None, types[0]) for key in typing if key in made):
             raise UndecidedError("an example would have a constant of another type than its value")
         return made
@@ -273,7 +302,7 @@ class _Witness(FunctionText):
         self, name: str, example: Written | Generic, attributes: dict[str, Attribute]
     ) -> tuple[Handle, ...]:
         if isinstance(example, Written):
-            return self.add_text(*astuple(example, recurse=False))
+            return self.add_text(example)
         own = {key: parse_attribute(text) for key, text in example.attributes.items()}
         return self.add_op(name, list(example.operands), [example.result], attributes | own)
 
@@ -283,9 +312,7 @@ class _Witness(FunctionText):
         definition = self.find(name)
         is_structured = definition.body is not None and definition.traits.segmented
         if is_structured and operands[1:] and [operands[-1].type] == types:
-            return self.add_text(
-                *astuple(structured_text(name, operands, attributes), recurse=False)
-            )
+            return self.add_text(structured_text(name, operands, attributes))
         return self.add_op(name, operands, types, attributes)
 
     def write_with_regions(
@@ -300,7 +327,7 @@ class _Witness(FunctionText):
         count = few(self.get((fn.REGION_COUNT, op)), 0)
         regions = [self.region(op, number) for number in range(count)]
         regions += ["{}"] * (definition.traits.regions - count)
-        entries = attributes_for_body(
+        entries = _attributes_for_body(
             definition, [operand.type for operand in operands], types, attributes
         )
         self.lines.append(generic_text(name, operands, entries, made, f" ({', '.join(regions)})"))
@@ -312,10 +339,10 @@ class _Witness(FunctionText):
         values = [self.get((fn.ARGUMENT, op, number, n)) or object() for n in range(count)]
         arguments = self.fresh(self.type_of(value, None) for value in values)
         self.handles |= zip(values, arguments)
-        written = written_ops(self.facts, op, number)
+        written = _written_ops(self.facts, op, number)
         if written is None:
             self.add_op("test.effect", [])
-        for inner in (*(written or ()), *statements(self.facts, op, number)):
+        for inner in (*(written or ()), *_statements(self.facts, op, number)):
             if not self.can_be_hoisted(inner):
                 self.make_op(inner, None, {})
         if last := self.get((fn.TERMINATOR, op, number)):
@@ -327,8 +354,8 @@ class _Witness(FunctionText):
         label = ", ".join(f"{name}: {type_}" for name, type_ in arguments)
         return f"{{\n^bb0({label}):\n{inside}}}" if label else f"{{\n{inside}}}"
 
-    def add_text(self, text: str, types: Sequence[Type]) -> tuple[Handle, ...]:
-        made = self.fresh(types)
+    def add_text(self, written: Written) -> tuple[Handle, ...]:
+        made, text = self.fresh(written.results), written.text
         self.lines.append(f"{', '.join(handle.name for handle in made)} = {text}" if made else text)
         return made
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pdlpy.dialects import blocks
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.signature import Signature
-from pdlpy.dialects.type_equations import Slot, count_bounds, type_equations
+from pdlpy.dialects.type_equations import ValueSlot, count_bounds, type_equations
 from pdlpy.dialects.type_rules import Constraint, ElementOf
 from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.literals.parse import parse_type
@@ -16,7 +16,7 @@ from pdlpy.proofs.smt.query import Query
 from pdlpy.proofs.smt.valid_ir import of_signature, type_at
 from pdlpy.proofs.witness.soft_constraints import (
     USUAL_DTYPES,
-    Wish,
+    Soft,
     in_container,
     of_written_type,
     prefer,
@@ -53,16 +53,16 @@ class _Parts:
         self.regions = range(regions)
 
     def operand(self, index: int) -> Term:
-        return type_at(self.op, Slot("operand", index))
+        return type_at(self.op, ValueSlot("operand", index))
 
     def result(self, index: int) -> Term:
-        return type_at(self.op, Slot("result", index))
+        return type_at(self.op, ValueSlot("result", index))
 
     def argument(self, index: int) -> Term:
         return make_term(fn.TYPE_OF, make_term(fn.ARGUMENT, self.op, 0, index))
 
     def passed(self, index: int, region: int = 0) -> Term:
-        return type_at(make_term(fn.TERMINATOR, self.op, region), Slot("operand", index))
+        return type_at(make_term(fn.TERMINATOR, self.op, region), ValueSlot("operand", index))
 
     def same_sizes(self, first: Term, second: Term) -> Iterator[Term]:
         """As far as both have them."""
@@ -158,10 +158,10 @@ def asks_about_regions(query: Query) -> bool:
     return any(term.builtin in (fn.REGION_COUNT, *INTO_A_BLOCK) for term in query.terms)
 
 
-def region_wishes(query: Query, wanted: Sequence[Term]) -> Iterator[Wish]:
+def region_constraints(query: Query, wanted: Sequence[Term]) -> Iterator[Soft]:
     """`wanted` holds the tests that the example is to pass."""
     wanted = list(_first_way(wanted))
-    yield from (Wish(0, query.use(test).true) for test in wanted if is_in_a_region(test))
+    yield from (Soft(0, query.use(test).true) for test in wanted if is_in_a_region(test))
     for test in wanted:
         if test.builtin is fn.SAME and test.args[0].builtin is fn.NAME and test.args[1].constant:
             op, definition = test.args[0].args[0], query.definition(test.args[1].value)
@@ -198,21 +198,21 @@ def _can_be(count: Term, number: int, wanted: Sequence[Term]) -> bool:
 
 def _of_regions(
     query: Query, op: Term, definition: OpDefinition, wanted: Sequence[Term]
-) -> Iterator[Wish]:
+) -> Iterator[Soft]:
     def holds(test: Term) -> str:
         return query.use(test).true
 
     traits, count = definition.traits, make_term(fn.REGION_COUNT, op)
     regions = min(_exactly(count, wanted) or traits.regions, _MOST_VALUES)
     parts = _Parts(op, regions, has_sizes=bool(query.calls_of(fn.DIM)))
-    yield Wish(1, holds(make_term(fn.EQ, count, len(parts.regions))))
+    yield Soft(1, holds(make_term(fn.EQ, count, len(parts.regions))))
     if len(parts.regions) < traits.regions:  # there is no `else`
-        yield Wish(1, holds(make_term(fn.EQ, make_term(fn.RESULT_COUNT, op), 0)))
+        yield Soft(1, holds(make_term(fn.EQ, make_term(fn.RESULT_COUNT, op), 0)))
     for region in parts.regions if traits.ends_with else ():
         ending = make_term(fn.NAME, make_term(fn.TERMINATOR, op, region))
-        yield Wish(1, holds(make_term(fn.SAME, ending, literal(traits.ends_with))))
+        yield Soft(1, holds(make_term(fn.SAME, ending, literal(traits.ends_with))))
     if definition.blocks is blocks.on_elements:
-        yield from (Wish(1, holds(test)) for test in _ranks_by_attributes(parts, wanted))
+        yield from (Soft(1, holds(test)) for test in _ranks_by_attributes(parts, wanted))
     layouts = _LAYOUTS[definition.blocks](parts) if definition.blocks in _LAYOUTS else ()
     fitting = (
         layout for layout in layouts if all(_can_be(*n, wanted) for n in layout.counts.items())
@@ -220,10 +220,10 @@ def _of_regions(
     options = []
     for counts, needed, usual in islice(fitting, _MOST_LAYOUTS):
         options.append(both(*(holds(make_term(fn.EQ, *count)) for count in counts.items())))
-        yield from (Wish(1, implies(options[-1], holds(test))) for test in needed)
-        yield from (Wish(2, implies(options[-1], holds(test))) for test in usual)
+        yield from (Soft(1, implies(options[-1], holds(test))) for test in needed)
+        yield from (Soft(2, implies(options[-1], holds(test))) for test in usual)
     if options:
-        yield from (Wish(1, either(*options)), Wish(3, options[0]))
+        yield from (Soft(1, either(*options)), Soft(3, options[0]))
 
 
 def _ranks_by_attributes(op: _Parts, wanted: Sequence[Term]) -> Iterator[Term]:
@@ -245,9 +245,9 @@ def _ranks_by_attributes(op: _Parts, wanted: Sequence[Term]) -> Iterator[Term]:
 
 def _of_types(
     query: Query, op: Term, definition: OpDefinition, signature: Signature, wanted: Sequence[Term]
-) -> Iterator[Wish]:
+) -> Iterator[Soft]:
     """A body ties the types of its ops together, so all that their definitions say matters."""
-    yield from (Wish(1, formula) for formula in of_signature(query, op, signature))
+    yield from (Soft(1, formula) for formula in of_signature(query, op, signature))
     counts = []
     sides = (signature.operands, fn.OPERAND_COUNT), (signature.results, fn.RESULT_COUNT)
     for groups, counted in sides:
@@ -275,10 +275,10 @@ def _of_types(
     tests += [make_term(fn.PRESENT, term) for term in asked if term in query.terms]
     if definition.traits.usual_result == "same":
         tests += _alike(*(type_at(op, equation.slot) for equation in equations))
-    yield from (Wish(2, query.use(test).true) for test in tests)
+    yield from (Soft(2, query.use(test).true) for test in tests)
 
 
-def _of_constraint(query: Query, type_: Term, constraint: Constraint) -> Iterator[Wish]:
+def _of_constraint(query: Query, type_: Term, constraint: Constraint) -> Iterator[Soft]:
     """If it takes no scalar, the first container that it takes."""
     dtypes = [parse_type(name) for name in (*USUAL_DTYPES, "index", "i1")]
     if any(map(constraint.accepts, dtypes)):
@@ -289,24 +289,24 @@ def _of_constraint(query: Query, type_: Term, constraint: Constraint) -> Iterato
             return
 
 
-def _plain(query: Query, term: Term) -> Iterator[Wish]:
+def _plain(query: Query, term: Term) -> Iterator[Soft]:
     """As few regions, arguments and effects as can be, and one block with an end in each."""
     own = query.use(term)
     match term.builtin:
         case fn.REGION_COUNT:
-            yield from (Wish(1, le(own.value, 16)), Wish(6, eq(own.value, 0)))
+            yield from (Soft(1, le(own.value, 16)), Soft(6, eq(own.value, 0)))
         case fn.ARGUMENT_COUNT:
             regions = query.use(make_term(fn.REGION_COUNT, term.args[0]))
             is_there = both(regions.known, lt(query.use(term.args[1]).value, regions.value))
-            yield Wish(1, implies(is_there, own.known, le(own.value, 16)))
-            yield from (Wish(5, le(own.value, 4)), Wish(6, eq(own.value, 0)))
+            yield Soft(1, implies(is_there, own.known, le(own.value, 16)))
+            yield from (Soft(5, le(own.value, 4)), Soft(6, eq(own.value, 0)))
         case fn.TERMINATOR:
-            yield Wish(
+            yield Soft(
                 1, implies(query.use(make_term(fn.ARGUMENT_COUNT, *term.args)).known, own.known)
             )
-            yield Wish(1, eq(query.use(make_term(fn.RESULT_COUNT, term)).value, 0))
+            yield Soft(1, eq(query.use(make_term(fn.RESULT_COUNT, term)).value, 0))
         case fn.STATEMENT:
-            yield Wish(5, own.absent)
-            yield Wish(5, eq(query.use(make_term(fn.RESULT_COUNT, term)).value, 0))
+            yield Soft(5, own.absent)
+            yield Soft(5, eq(query.use(make_term(fn.RESULT_COUNT, term)).value, 0))
         case fn.ONLY_EFFECTS_OF:
-            yield from (Wish(0, neg(own.unproved)), Wish(7, own.true))
+            yield from (Soft(0, neg(own.unproved)), Soft(7, own.true))

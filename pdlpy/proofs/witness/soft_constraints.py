@@ -34,19 +34,19 @@ _BIG = 1 << 16
 _BOOL, _TENSOR = parse_type("i1"), parse_type("tensor<4xf32>")
 
 
-class Wish(NamedTuple):
-    """Something that the example should have if it can. A lower rank matters more."""
+class Soft(NamedTuple):
+    """A soft constraint, which the example meets if it can. A lower rank matters more."""
 
     rank: int
     formula: str
 
 
-def prefer(query: Query, rank: int, builtin: Builtin, *arguments: object) -> Wish:
+def prefer(query: Query, rank: int, builtin: Builtin, *arguments: object) -> Soft:
     """That this call of a built-in is true."""
-    return Wish(rank, query.use(make_term(builtin, *arguments)).true)
+    return Soft(rank, query.use(make_term(builtin, *arguments)).true)
 
 
-def verifier_wishes(query: Query, wanted: Sequence[Term]) -> Iterator[Wish]:
+def verifier_constraints(query: Query, wanted: Sequence[Term]) -> Iterator[Soft]:
     """What the definitions ask of the types of the ops that the tests name."""
     for test in wanted:
         asked = test.args[0] if test.builtin in (fn.SAME, fn.PRESENT) else None
@@ -58,7 +58,7 @@ def verifier_wishes(query: Query, wanted: Sequence[Term]) -> Iterator[Wish]:
             yield from _of_spelling(query, op, name)
 
 
-def _of_meaning(query: Query, op: Term, meaning: Meaning) -> Iterator[Wish]:
+def _of_meaning(query: Query, op: Term, meaning: Meaning) -> Iterator[Soft]:
     """Its operands are held in one kind of container, which is the kind that its op takes."""
     types = [operand_type(op, index) for index, _ in enumerate(meaning.operand_names)]
     containers = [make_term(fn.CONTAINER, term) for term in types]
@@ -66,7 +66,7 @@ def _of_meaning(query: Query, op: Term, meaning: Meaning) -> Iterator[Wish]:
     in_linalg = meaning.functions.narrower or meaning.functions
     if in_linalg.has_results and types:  # even an accumulator of one number is a tensor
         rank = make_term(fn.RANK, operand_type(op, max(2, len(types) - 1)))
-        yield Wish(
+        yield Soft(
             3, implies(query.use(make_term(in_linalg.form, op)).known, query.use(rank).known)
         )
     dtypes = [
@@ -80,21 +80,21 @@ def _of_meaning(query: Query, op: Term, meaning: Meaning) -> Iterator[Wish]:
                 name for name, spelling in spellings.items() if spelling.container == container
             ]
             is_held = query.use(make_term(fn.SAME, containers[0], container)).true
-            yield Wish(1, eq(meaning.functions.is_named(op, query, names), is_held))
+            yield Soft(1, eq(meaning.functions.is_named(op, query, names), is_held))
     for type_, usual in zip(types, meaning.usual_dtypes):
         yield prefer(query, 6, fn.SAME, make_term(fn.DTYPE, type_), parse_type(usual))
 
 
-def _of_spelling(query: Query, op: Term, name: str) -> Iterator[Wish]:
+def _of_spelling(query: Query, op: Term, name: str) -> Iterator[Soft]:
     for meaning in MEANINGS:
         spelling, asked = meaning.functions.spellings.by_name.get(name), make_term(meaning.form, op)
         if spelling and asked in query.terms and (form := spelling.usual_form()):
-            yield Wish(
+            yield Soft(
                 2, implies(query.use(asked).known, query.use(make_term(fn.SAME, asked, form)).true)
             )
 
 
-def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> Iterator[Wish]:
+def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> Iterator[Soft]:
     signature = query.definition(name).signature
     if signature is None:
         return
@@ -126,7 +126,7 @@ def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> 
             yield _same(query, first, second)
 
 
-def of_written_type(query: Query, op: Term, equation: TypeEquation) -> Iterator[Wish]:
+def of_written_type(query: Query, op: Term, equation: TypeEquation) -> Iterator[Soft]:
     """For an equation that spells out the type or its element."""
     own = type_at(op, equation.slot)
     match equation.rule:
@@ -136,7 +136,7 @@ def of_written_type(query: Query, op: Term, equation: TypeEquation) -> Iterator[
             yield prefer(query, 2, fn.SAME, make_term(fn.DTYPE, own), parse_type(element))
 
 
-def _of_constraint(query: Query, name: str, type_: Term, constraint: Constraint) -> Iterator[Wish]:
+def _of_constraint(query: Query, name: str, type_: Term, constraint: Constraint) -> Iterator[Soft]:
     usual = list(map(parse_type, USUAL_DTYPES))
     fitting = list(filter(constraint.holds, usual))
     if not fitting and constraint.holds(_BOOL):
@@ -153,13 +153,13 @@ def _of_constraint(query: Query, name: str, type_: Term, constraint: Constraint)
         fitting = [] if constraint.holds(_TENSOR) else held
     if fitting:
         options = (make_term(fn.SAME, make_term(fn.DTYPE, type_), dtype) for dtype in fitting)
-        yield Wish(2, either(*(query.use(option).true for option in options)))
+        yield Soft(2, either(*(query.use(option).true for option in options)))
 
 
-def in_container(query: Query, type_: Term, container: str) -> Iterator[Wish]:
+def in_container(query: Query, type_: Term, container: str) -> Iterator[Soft]:
     """The type is a ranked container of this kind."""
     yield prefer(query, 2, fn.SAME, make_term(fn.CONTAINER, type_), container)
-    yield Wish(2, query.use(make_term(fn.RANK, type_)).known)
+    yield Soft(2, query.use(make_term(fn.RANK, type_)).known)
 
 
 def _is_functional(query: Query, name: str) -> bool:
@@ -170,32 +170,32 @@ def _is_functional(query: Query, name: str) -> bool:
     return are_free and any(group.least for group in operands) and definition.written is None
 
 
-def _same(query: Query, first: Term, second: Term, rank: int = 1) -> Wish:
+def _same(query: Query, first: Term, second: Term, rank: int = 1) -> Soft:
     are_known = both(query.use(first).known, query.use(second).known)
-    return Wish(rank, implies(are_known, query.use(make_term(fn.SAME, first, second)).true))
+    return Soft(rank, implies(are_known, query.use(make_term(fn.SAME, first, second)).true))
 
 
-def plain_wishes(query: Query) -> Iterator[Wish]:
+def plain_constraints(query: Query) -> Iterator[Soft]:
     """Nothing in doubt, nothing shared by chance, and nothing there that is not asked for."""
     for number, term in enumerate(list(query.terms)):
         own = query.use(term)
         if term.sort is not BOOL or (term.args and term.args[0].sort is OP):
-            yield Wish(0, neg(own.unproved))
+            yield Soft(0, neg(own.unproved))
         if term.sort in (OP, VALUE) and term is not ROOT:
             rank = 3 if term.builtin in (fn.OPERAND, fn.DEFINER) else 4
-            yield Wish(rank, eq(own.value, number + 1))
+            yield Soft(rank, eq(own.value, number + 1))
         if is_layout_size(term):
-            yield Wish(4, le(2, own.value, _BIG))  # with 1, a group would be none
+            yield Soft(4, le(2, own.value, _BIG))  # with 1, a group would be none
         if meaning := meaning_asked(term):
             for form in query.constants_of(term.sort):
                 has_it = both(own.known, eq(own.value, query.identity(form)))
-                yield Wish(3, implies(has_it, *meaning.functions.wishes(term.args[0], form, query)))
-            yield Wish(1, implies(own.known, _among_constants(query, own.value, term.sort)))
-            yield Wish(5, own.absent)
+                yield Soft(3, implies(has_it, *meaning.functions.wishes(term.args[0], form, query)))
+            yield Soft(1, implies(own.known, _among_constants(query, own.value, term.sort)))
+            yield Soft(5, own.absent)
         yield from _of_builtin(query, term)
         if term.sort is ATTR:
-            yield Wish(1, eq(WRAPS_AT(own.value), 64))  # 4, and not its other reading `-4 : i3`
-            yield Wish(7, eq(KIND(own.value), AN_INTEGER))
+            yield Soft(1, eq(WRAPS_AT(own.value), 64))  # 4, and not its other reading `-4 : i3`
+            yield Soft(7, eq(KIND(own.value), AN_INTEGER))
 
 
 def _among_constants(query: Query, value: str, sort: Sort) -> str:
@@ -205,7 +205,7 @@ def _among_constants(query: Query, value: str, sort: Sort) -> str:
     return either(*(eq(value, query.identity(option)) for option in options))
 
 
-def _among_usual_ops(query: Query, form: Term, meaning: Meaning) -> Iterator[Wish]:
+def _among_usual_ops(query: Query, form: Term, meaning: Meaning) -> Iterator[Soft]:
     """The first of them if it can be, else one of the first two, and so on, else any of those
     that the meaning can write."""
     writable = [
@@ -214,52 +214,52 @@ def _among_usual_ops(query: Query, form: Term, meaning: Meaning) -> Iterator[Wis
     choices = [meaning.usual_ops[:count] for count in range(len(meaning.usual_ops), 0, -1)]
     for names in writable, *choices:
         is_among = meaning.functions.is_named(form.args[0], query, names)
-        yield Wish(3, implies(query.use(form).known, is_among))
+        yield Soft(3, implies(query.use(form).known, is_among))
 
 
-def _of_builtin(query: Query, term: Term) -> Iterator[Wish]:
+def _of_builtin(query: Query, term: Term) -> Iterator[Soft]:
     own, identity = query.use(term), query.identity
     match term.builtin:
         case fn.DTYPE:
-            yield Wish(1, implies(own.known, _among_constants(query, own.value, TYPE)))
+            yield Soft(1, implies(own.known, _among_constants(query, own.value, TYPE)))
             for rank, usual in (7, "f32"), (9, "i32"):
-                yield Wish(rank, implies(own.known, eq(own.value, identity(parse_type(usual)))))
+                yield Soft(rank, implies(own.known, eq(own.value, identity(parse_type(usual)))))
         case fn.OPERAND_COUNT | fn.RESULT_COUNT | fn.RANK | fn.USES | fn.OP_USES | fn.COUNT:
-            yield Wish(1, le(own.value, 16))
-            yield Wish(4 if term.builtin is fn.RANK else 2, le(own.value, 4))
-            yield Wish(
+            yield Soft(1, le(own.value, 16))
+            yield Soft(4 if term.builtin is fn.RANK else 2, le(own.value, 4))
+            yield Soft(
                 6, le(own.value, 2) if term.builtin is fn.OPERAND_COUNT else eq(own.value, 1)
             )
         case fn.SIZE | fn.OPERAND_SIZE:
-            yield Wish(4, le(1, own.value, _BIG))
-            yield Wish(8, le(own.value, 1024))
+            yield Soft(4, le(1, own.value, _BIG))
+            yield Soft(8, le(own.value, 1024))
         case fn.STRIDE | fn.OFFSET:
-            yield Wish(4, le(int(term.builtin is fn.STRIDE), own.value, _BIG))
+            yield Soft(4, le(int(term.builtin is fn.STRIDE), own.value, _BIG))
         case fn.DIM if term.args[0].builtin is fn.TYPE_OF:
             dims = query.use(make_term(fn.RANK, term.args[0]))
             is_there = both(dims.known, lt(query.use(term.args[1]).value, dims.value))
-            yield Wish(2, implies(is_there, own.known))
-            yield Wish(4, implies(own.known, le(1, own.value)))
+            yield Soft(2, implies(is_there, own.known))
+            yield Soft(4, implies(own.known, le(1, own.value)))
         case fn.CONTAINER:
-            yield Wish(3, implies(own.known, eq(own.value, identity("tensor"))))
-            yield Wish(6, own.absent)
+            yield Soft(3, implies(own.known, eq(own.value, identity("tensor"))))
+            yield Soft(6, own.absent)
         case fn.DEFINER | fn.ATTR_OF | fn.ENTRY | fn.INHERITED | fn.ENCLOSING | fn.ENCODING:
-            yield Wish(5, own.absent)
+            yield Soft(5, own.absent)
         case fn.NAME:
             for meaning in MEANINGS:
                 if (form := make_term(meaning.form, *term.args)) in query.terms:
                     yield from _among_usual_ops(query, form, meaning)
         case fn.ITEM | fn.ITEMS:
-            yield Wish(1, implies(own.known, eq(KIND(query.use(term.args[0]).value), AN_ARRAY)))
+            yield Soft(1, implies(own.known, eq(KIND(query.use(term.args[0]).value), AN_ARRAY)))
         case fn.WORD:
             as_string = query.use(make_term(fn.STRING_OF, make_term(fn.ATTR_OF, *term.args)))
-            yield Wish(1, implies(own.known, as_string.known))
+            yield Soft(1, implies(own.known, as_string.known))
         case fn.AT if own.number:
-            yield Wish(7, implies(own.known, le(0, own.value, 1)))
-            yield Wish(8, implies(own.known, eq(own.value, 0)))
+            yield Soft(7, implies(own.known, le(0, own.value, 1)))
+            yield Soft(8, implies(own.known, eq(own.value, 0)))
         case fn.COUNT_INSIDE:
-            yield Wish(2, eq(own.value, 0))
+            yield Soft(2, eq(own.value, 0))
         case fn.INT_OF | fn.FLOAT_OF:
-            yield Wish(7, le(-128, own.value, 127))
+            yield Soft(7, le(-128, own.value, 127))
         case fn.WRAP | fn.SIGNED | fn.UNSIGNED:  # the solver does not know where these wrap
-            yield Wish(2, eq(own.value, query.use(term.args[0]).value))
+            yield Soft(2, eq(own.value, query.use(term.args[0]).value))

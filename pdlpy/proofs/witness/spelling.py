@@ -2,36 +2,43 @@
 
 import sys
 from collections import defaultdict
+from itertools import cycle
 from typing import Any
 
+from pdlpy.ir.attributes import Attribute, number_of
 from pdlpy.ir.literals.cursor import quote, spell_key
-from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.literals.spell import spell
-from pdlpy.ir.types import TORCH_CONTAINERS, Type, is_float
-from pdlpy.proofs.witness.example import Amount, Facts, Unnamed
+from pdlpy.ir.types import TORCH_CONTAINERS, Type, dense, is_float, splat, with_element, with_extras
+from pdlpy.proofs.witness.example import Amount, Blueprint, Unnamed
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import A_FLOAT, A_TYPE, AMOUNT, AN_ARRAY, AN_INTEGER
 from pdlpy.rules.model import Builtin
 from pdlpy.rules.solver.formulas import UndecidedError
 
 USUAL_SIZE = 16
+_USUAL_TYPE = parse_type("f32")
+_REAL_TYPES = "i32", "i64", "i16"
 _MOST = 64
 
 
 def few(count: Any, usual: int) -> int:
+    """The count that the solver chose, or the usual one if it chose none."""
     if isinstance(count, int) and count > _MOST:
         raise UndecidedError("an example would be too large")
     return count if isinstance(count, int) else usual
 
 
-class Spelling:
-    """With `apart`, types that the solver keeps distinct are made to differ in their text."""
+class Speller:
+    """Spells the parts of one module. `dtypes` gathers those that it has given out."""
 
-    def __init__(self, facts: Facts, apart: bool) -> None:
-        self.facts = facts
-        self._apart = apart
+    def __init__(self, blueprint: Blueprint) -> None:
+        self.facts = blueprint.facts
+        self.dtypes: dict[Type, None] = {}
+        self._blueprint = blueprint
+        self._real_types = cycle(_REAL_TYPES)
         self._about: dict[tuple[Builtin, Any], dict[Any, Any]] = defaultdict(dict)
-        for (builtin, *arguments), result in facts.items():
+        for (builtin, *arguments), result in self.facts.items():
             if len(arguments) == 2:
                 self._about[builtin, arguments[0]][arguments[1]] = result
         self._types: dict[Any, Type] = {}
@@ -56,37 +63,69 @@ class Spelling:
         )
         return [value for value, is_member in asked if is_member]
 
-    def type(self, found: Any) -> Type:
-        if isinstance(found, Type):
-            return found
+    def type(self, found: Type | Unnamed | None) -> Type:
+        """None is a type of which nothing is said."""
+        if not isinstance(found, Unnamed):
+            return self._retyped(found or _USUAL_TYPE)
         if found not in self._types:
-            self._types[found] = parse_type("f32")  # in case it is its own dtype
+            self._types[found] = _USUAL_TYPE  # in case it is its own dtype
             self._types[found] = self._new_type(found)
         return self._types[found]
+
+    def _retyped(self, type_: Type) -> Type:
+        self.dtypes[type_.dtype] = None
+        dtype = self._blueprint.retyped.get(type_.dtype)
+        return parse_type(with_element(type_, dtype.text)) if dtype else type_
 
     def _new_type(self, found: Unnamed) -> Type:
         get = self.facts.get
         container, rank = get((fn.CONTAINER, found)), get((fn.RANK, found))
         if container is None:
-            bits = get((fn.BITS, found))
-            return parse_type(f"i{bits}" if bits else f"!test.t{len(self._types)}")
+            return self._retyped(parse_type(self._scalar(found)))
         sizes = [get((fn.DIM, found, dim), USUAL_SIZE) for dim in range(few(rank, 0))]
-        shape = "".join(f"{'?' if n is None else n}x" for n in sizes) if rank is not None else "*x"
-        extras = [get((builtin, found)) for builtin in (fn.ENCODING, fn.MEMORY_SPACE)]
-        parts = [self.attribute(extra) for extra in extras if extra is not None]
+        extras = self._extras(found, len(sizes))
+        dtype = self.type(get((fn.DTYPE, found)))
+        type_ = Type.shaped(container, None if rank is None else sizes, dtype)
+        if container in TORCH_CONTAINERS:
+            return parse_type(type_.text)
+        if self._blueprint.keeps_apart and not extras and type_ in self._types.values():
+            extras = [str(len(self._types))]
+        return parse_type(with_extras(type_, extras))
+
+    def _scalar(self, found: Unnamed) -> str:
+        if bits := self.facts.get((fn.BITS, found)):
+            return f"i{bits}"
+        if self._blueprint.has_real_types:
+            return next(self._real_types)
+        return f"!test.t{len(self._types)}"
+
+    def _extras(self, found: Unnamed, rank: int) -> list[str]:
+        """What follows a container's element: its layout, encoding and memory space."""
+        get = self.facts.get
+        chosen = [get((builtin, found)) for builtin in (fn.ENCODING, fn.MEMORY_SPACE)]
+        extras = [self.attribute(extra) for extra in chosen if extra is not None]
         strides, offset = self.about(fn.STRIDE, found), get((fn.OFFSET, found))
         if strides or offset:
-            numbers = [*(strides.get(dim, 1) for dim in range(len(sizes))), offset or 0]
+            numbers = [*(strides.get(dim, 1) for dim in range(rank)), offset or 0]
             *listed, start = (str(n) if isinstance(n, int) else "?" for n in numbers)
-            parts.insert(0, f"strided<[{', '.join(listed)}], offset: {start}>")
-        dtype = self.type(get((fn.DTYPE, found)) or parse_type("f32"))
-        if container in TORCH_CONTAINERS:
-            listed_sizes = f"[{shape.replace('x', ',')[:-1]}]" if rank is not None else "*"
-            return parse_type(f"{container}<{listed_sizes},{dtype}>")
-        type_ = parse_type(f"{container}<{', '.join([f'{shape}{dtype}', *parts])}>")
-        if self._apart and type_ in self._types.values() and not parts:
-            return parse_type(f"{container}<{shape}{dtype}, {len(self._types)}>")
-        return type_
+            extras.insert(0, f"strided<[{', '.join(listed)}], offset: {start}>")
+        return extras
+
+    def retyped_number(self, attribute: Attribute, typed: Type | None) -> Attribute:
+        """A number or a splat follows the blueprint's change of dtype. Its value stays."""
+        number = number_of(attribute)
+        if number is None or attribute.type is None:
+            return attribute
+        type_ = self._retyped(attribute.type)
+        if typed and self._blueprint.retyped:
+            type_ = typed
+        if type_ == attribute.type:
+            return attribute
+        if is_float(type_.dtype):
+            return parse_attribute(dense(spell(float(number.value)), type_))
+        if number.value % 1:
+            raise UndecidedError("an example would have a fraction as an integer")
+        return parse_attribute(splat(int(number.value), type_))
 
     def attribute(self, found: Any, typed: Type | None = None, depth: int = 0) -> str:
         """`typed` is the type that a number should have, as for a constant's value."""
@@ -118,9 +157,9 @@ class Spelling:
             return f"#{mnemonic}<{entries or (self.string(string) if string else '')}>"
         if string is not None:
             return quote(self.string(string))
-        return (
-            f"{{{entries}}}" if entries else f"{{a{abs(found.number)}}}" if self._apart else "unit"
-        )
+        if entries:
+            return f"{{{entries}}}"
+        return f"{{a{abs(found.number)}}}" if self._blueprint.keeps_apart else "unit"
 
     def string(self, found: Any, filler: str = "") -> str:
         if isinstance(found, str):
@@ -146,8 +185,8 @@ def _number(amount: Amount, type_: Type | None) -> str:
     if type_ and type_.container in ("tensor", "vector") and None not in (type_.shape or (None,)):
         number, _, dtype = _number(amount, type_.dtype).partition(" : ")
         if (dtype or "i1") == type_.dtype.text:
-            return f"dense<{number}> : {type_}"
-    widest = 63 if type_ else 64  # 64 is what is wished for where the width does not matter
+            return dense(number, type_)
+    widest = 63 if type_ else 64  # 64 is preferred where the width does not matter
     if (
         integer
         and 1 < amount.wraps_at <= widest

@@ -1,71 +1,99 @@
-"""Varies the types and constants of an example, and tells which examples are valid IR."""
+"""The ways in which one solution can be written, and which of the modules are valid IR."""
 
-import re
 from collections.abc import Iterable, Iterator
-from itertools import cycle, product
+from contextlib import suppress
+from itertools import islice, product
 
-from pdlpy.dialects.registry import FindDefinition, definition_of
+from attrs import evolve
+
+from pdlpy.dialects.registry import definition_of
 from pdlpy.dialects.verify import Candidate
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.module import read_module
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.nodes import Op
-from pdlpy.source import PdlError, Source
+from pdlpy.ir.types import is_float, splat
+from pdlpy.proofs.witness.example import Blueprint, Facts, Unnamed
+from pdlpy.proofs.witness.module import CONSTANT_KEY, Witness, write
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.rules.sorts import OP
+from pdlpy.source import PdlError
 
-_CONSTANT = re.compile(r"(?<=value = )(-?\d+)(?:\.0)? : (i\d+|f\d+|index)\b")
-_CHOSEN_TYPE = re.compile(r"(?<![a-wyz_.])[if](?:8|16|32|64)\b")
-_MADE_UP_TYPE = re.compile(r"!test\.t\d+\b")
+_VARIED_TYPES = "i8", "i16", "i32", "i64", "f16", "f32", "f64"
 _OTHER_TYPES = "i32", "f32", "i8", "i64", "index", "i1"
 _MOST_CONSTANTS = 3
 _MOST_NUMBERS = 12
+_STRAY_KEY = "test.other"  # with a dialect in its name, any op can have it
 
 
-def with_real_types(text: str) -> str:
-    """MLIR rejects the types that stand in an example where any would do."""
-    for old, new in zip(dict.fromkeys(_MADE_UP_TYPE.findall(text)), cycle(("i32", "i64", "i16"))):
-        text = re.sub(rf"{old}\b", new, text)
-    return text
+def as_solved(facts: Facts) -> Iterator[Blueprint]:
+    """The plainest module, and then one in which nothing is equal by chance."""
+    yield Blueprint(facts)
+    yield Blueprint(facts, keeps_apart=True)
 
 
-def variants(text: str, numbers: Iterable[int]) -> Iterator[str]:
-    """The solver knows little of wrap-around, of floats, and of the types that new ops need.
+def with_unnamed_parts(facts: Facts) -> Iterator[Blueprint]:
+    """A solution has only the attributes and operands that rules name, but they pass on others."""
+    yield from as_solved(facts)
+    ops = {part for fact in facts for part in fact if isinstance(part, Unnamed) and part.sort is OP}
+    strays = {(fn.ATTR_OF, op, _STRAY_KEY): parse_attribute(str(op.number)) for op in ops}
+    yield from as_solved(facts | strays)
+    for op in sorted(ops, key=lambda op: op.number):
+        if isinstance(count := facts.get((fn.OPERAND_COUNT, op), 0), int):
+            yield from as_solved(facts | {(fn.OPERAND_COUNT, op): count + 1})
 
-    `numbers` are worth trying as constants.
+
+def with_real_types(facts: Facts) -> Iterator[Blueprint]:
+    """For a module that is to be rewritten, where new ops must fit their definitions."""
+    yield Blueprint(facts, has_real_types=True)
+
+
+def variants(witness: Witness, numbers: Iterable[int]) -> Iterator[Witness]:
+    """Each has one other dtype or one other constant, for which `numbers` are worth trying.
+
+    The solver knows little of wrap-around, of floats, and of the types that new ops need.
     """
+    seen = {witness.text}
+    for blueprint in (*_with_other_types(witness), *_with_other_constants(witness, numbers)):
+        try:
+            variant = write(blueprint, witness.find)
+        except (PdlError, UndecidedError):  # as where a constant does not fit its new type
+            continue
+        if variant.text not in seen:
+            seen.add(variant.text)
+            yield variant
+
+
+def _with_other_types(witness: Witness) -> Iterator[Blueprint]:
+    for old, new in product(witness.dtypes, map(parse_type, _OTHER_TYPES)):
+        if witness.blueprint and old.text in _VARIED_TYPES:
+            yield evolve(witness.blueprint, retyped={old: new})
+
+
+def _with_other_constants(witness: Witness, numbers: Iterable[int]) -> Iterator[Blueprint]:
+    if (blueprint := witness.blueprint) is None:
+        return
     tried = list(dict.fromkeys([0, 1, -1, 2, 3, 4, *numbers]))[:_MOST_NUMBERS]
-    found = [*_with_other_types(text), *_with_other_constants(text, tried)]
-    return (variant for variant in dict.fromkeys(found) if variant != text)
+    for op, type_ in islice(witness.constants.items(), _MOST_CONSTANTS):
+        bits = 64 if type_.text == "index" else type_.bits or 0
+        lowest = [-(1 << bits - 1)] if not is_float(type_) and 0 < bits <= 64 else []
+        for number in (*tried, *lowest):
+            with suppress(PdlError):  # the number does not fit the type
+                changed = {(fn.ATTR_OF, op, CONSTANT_KEY): parse_attribute(splat(number, type_))}
+                yield evolve(blueprint, facts=blueprint.facts | changed)
 
 
-def _with_other_types(text: str) -> Iterator[str]:
-    for old, new in product(dict.fromkeys(_CHOSEN_TYPE.findall(text)), _OTHER_TYPES):
-        retyped = re.sub(rf"(?<![a-wyz_.]){old}\b", new, text)
-        yield _CONSTANT.sub(lambda found: _spelt(int(found[1]), found[2]), retyped)
-
-
-def _with_other_constants(text: str, numbers: list[int]) -> Iterator[str]:
-    for found in list(_CONSTANT.finditer(text))[:_MOST_CONSTANTS]:
-        type_ = found[2]
-        bits = 64 if type_ == "index" else int(type_[1:])
-        lowest = [-(1 << bits - 1)] if type_.startswith("i") and 0 < bits <= 64 else []
-        for number in (*numbers, *lowest):
-            yield text[: found.start()] + _spelt(number, type_) + text[found.end() :]
-
-
-def _spelt(number: int, type_: str) -> str:
-    return f"{number}{'.0' * type_.startswith('f')} : {type_}"
-
-
-def is_valid(text: str, find: FindDefinition) -> bool:
+def is_valid(witness: Witness) -> bool:
     """As far as the definitions of its ops tell."""
     try:
-        return all(map(_is_valid_op, read_module(Source(text, "<witness>"), find).walk()))
+        return all(map(_is_valid_op, witness.read().walk()))
     except PdlError:
         return False
 
 
 def _is_valid_op(op: Op) -> bool:
     definition, attributes = definition_of(op), op.attributes
-    if attributes is None or not all(map(_fits_its_type, attributes.values())):
+    if attributes is None or any(map(_is_too_large_an_index, attributes.values())):
         return False
     traits = definition.traits
     if not definition.is_known or not (op.span and op.span.generic):
@@ -80,9 +108,7 @@ def _is_valid_op(op: Op) -> bool:
     return Candidate(definition, operands, attributes).fault(results) is None
 
 
-def _fits_its_type(attribute: Attribute) -> bool:
-    written = re.fullmatch(r"(-?\d+) : (?:i(\d+)|index)", attribute.text)
-    if written is None:
-        return True
-    number, bits = int(written[1]), int(written[2] or 64)
-    return -(1 << bits) <= 2 * number < (2 << bits if written[2] else 1 << bits)
+def _is_too_large_an_index(attribute: Attribute) -> bool:
+    """The parser lets one wrap around, as it does an i64, but MLIR does not."""
+    is_index = attribute.kind == "integer" and str(attribute.type) == "index"
+    return is_index and attribute.value < 0 and not attribute.text.startswith("-")

@@ -37,7 +37,7 @@ def counting(condition, step):
     return f"toy.count(x) {{n = n}}\n where {condition} => toy.count(x) {{n = {step}}}"
 
 
-RINGS = {
+CYCLES = {
     "double": rules(TO_SUM, TO_PRODUCT),
     "negate": rules(negating("subi", "addi"), negating("addi", "subi")),
     "shift": rules(
@@ -108,7 +108,7 @@ pdl.pattern @a : benefit(1) {
 }""",
 }
 
-NO_RINGS = {
+NO_CYCLES = {
     "guards": rules(negating("subi", "addi", "c > 1"), negating("addi", "subi", "c > 1")),
     "countdown": rules(counting("n > 0", "n - 1")),
     "long countdown": rules("toy.start(x) => toy.count(x) {n = 3000}", counting("n > 0", "n - 1")),
@@ -129,18 +129,18 @@ def cycles(patterns):
     return [one for one in pdlpy.check(patterns).findings if one.kind == "cycle"]
 
 
-@pytest.mark.parametrize("name", RINGS)
-def test_a_ring_is_reported_once_with_a_valid_witness_that_does_not_settle(name):
-    patterns = pdlpy.parse_patterns(RINGS[name])
+@pytest.mark.parametrize("name", CYCLES)
+def test_a_cycle_is_reported_once_with_a_valid_witness_that_does_not_settle(name):
+    patterns = pdlpy.parse_patterns(CYCLES[name])
     (finding,) = cycles(patterns)
     assert {finding.pattern, *finding.by} == set(patterns.names)
     run("mlir-opt-22", "--allow-unregistered-dialect", text=finding.witness)
     assert not pdlpy.apply(patterns, pdlpy.parse_ir(finding.witness)).settled
 
 
-@pytest.mark.parametrize("name", NO_RINGS)
+@pytest.mark.parametrize("name", NO_CYCLES)
 def test_rules_that_only_look_circular_get_no_warning(name):
-    assert not cycles(pdlpy.parse_patterns(NO_RINGS[name]))
+    assert not cycles(pdlpy.parse_patterns(NO_CYCLES[name]))
 
 
 def test_a_witness_has_tensors_where_its_op_needs_them():
@@ -148,7 +148,7 @@ def test_a_witness_has_tensors_where_its_op_needs_them():
     run("iree-opt", text=finding.witness)
 
 
-def test_a_ring_is_found_past_a_rule_that_breaks_it_for_small_constants():
+def test_a_cycle_is_found_past_a_rule_that_breaks_it_for_small_constants():
     breaker = f"arith.addi(x, {C})\n where c < 500 => toy.small(x)"
     text = rules(negating("subi", "addi"), negating("addi", "subi"), breaker)
     (finding,) = cycles(pdlpy.parse_patterns(text))

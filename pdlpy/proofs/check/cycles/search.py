@@ -1,4 +1,13 @@
-"""Runs the rules on an input for each closed chain, and reports those that never settle."""
+"""Runs the rules on an input for each closed chain, and reports those that never settle.
+
+With `x * 2 -> x + x` and `x + x -> x * 2`, the chain "first, second, first" is closed. Its tests,
+in terms of the input, say that the root multiplies by the constant 2. The witness builder writes
+such a module, and the real driver runs the whole file on it.
+
+Invariant: a cycle is reported only after that run has reached the limit at which `apply` stops.
+Termination is undecidable, and a chain knows nothing of priorities, refusals or wrap-around, so
+everything before the run is a heuristic. It can miss a cycle, but cannot invent one.
+"""
 
 from __future__ import annotations
 
@@ -8,15 +17,13 @@ from itertools import islice, product
 
 from attrs import evolve
 
-from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.ir.module import read_module
-from pdlpy.matcher.tree import Match, question
+from pdlpy.matcher.tree import Match
 from pdlpy.proofs.check.cycles.chains import Chain, Chains
 from pdlpy.proofs.check.cycles.supply import renewable
 from pdlpy.proofs.check.findings import Finding
 from pdlpy.proofs.smt.prover import Pattern, Proofs
-from pdlpy.proofs.witness.example import find_example
-from pdlpy.proofs.witness.module import write_witness
+from pdlpy.proofs.witness.builder import witnesses
+from pdlpy.proofs.witness.module import Witness
 from pdlpy.proofs.witness.variants import is_valid, variants, with_real_types
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.plan import Plan
@@ -24,10 +31,11 @@ from pdlpy.rewrite.result import Observer, Result
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.model import Term
+from pdlpy.rules.pattern_graph import name_test
 from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.terms import make_term, subterms
-from pdlpy.source import PdlError, Source
+from pdlpy.source import PdlError
 
 _MOST_CHAINS = 8  # that are tried for one rule
 _MOST_INPUTS = 3  # that the solver writes for one chain
@@ -35,14 +43,14 @@ _SHORT_RUN = 200  # rewrites
 _FEW_ATTRIBUTES = 20
 
 
-class Rings:
-    """Gathers a finding for each ring, over all combinations of parameters."""
+class CycleSearch:
+    """Gathers a finding for each cycle, over all combinations of parameters."""
 
     def __init__(self, proofs: Proofs) -> None:
         self.findings: dict[frozenset[str], Finding] = {}
         self._proofs = proofs
         self._explained: set[frozenset[str]] = set()  # patterns whose run led to a finding
-        self._inputs: dict[Hashable, str | None] = {}
+        self._solved: dict[Hashable, Witness | None] = {}
 
     def search(self, patterns: PatternSet) -> None:
         for phase in patterns.by_phase:
@@ -56,27 +64,23 @@ class Rings:
                         self._explained.add(names)
 
     def _try_chain(self, patterns: PatternSet, chains: Chains, chain: Chain) -> bool:
-        """Where other patterns break the ring, the next input is one that they leave alone."""
+        """Where other patterns break the cycle, the next input is one that they leave alone."""
         start, tests = chain.rules[0], chain.tests
         seen = {rule.name for rule in chain.rules}
         for attempt in range(_MOST_INPUTS):
-            text = self._input(start, (*tests, *_usual_forms(tests))) or self._input(start, tests)
-            if text is None:
+            solved = self._input(start, (*tests, *_usual_forms(tests))) or self._input(start, tests)
+            if solved is None:
                 break
             fired: set[str] = set()
-            written = [subterm.value for subterm in subterms(tests) if type(subterm.value) is int]
-            numbers = [*written, *(1 << abs(number).bit_length() for number in written)]
-            others = () if attempt else (*start.examples, *variants(text, numbers))
-            for variant in (text, *others):
-                if not is_valid(variant, patterns.catalog.find):
-                    continue
+            for witness in filter(is_valid, [solved] if attempt else _inputs(solved, start, tests)):
                 made = _NewAttributes()
-                result = _run(patterns, variant, _SHORT_RUN, made)
+                result = _run(patterns, witness, _SHORT_RUN, made)
                 fired = fired or set(result.counts if result else ())
-                # A large constant would make a counter that does run down look like a ring.
-                if result is None or result.settled or (variant != text and made.keep_changing):
+                # A large constant would make a counter that does run down look like a cycle.
+                is_counting = witness is not solved and made.keep_changing
+                if result is None or result.settled or is_counting:
                     continue
-                if start.name in self._ring(patterns, variant, result):
+                if start.name in self._confirmed_cycle(patterns, witness, result):
                     return True
             intruders = [rule for rule in patterns.rules if rule.name in fired - seen]
             if not intruders:
@@ -85,27 +89,36 @@ class Rings:
             tests += tuple(test for rule in intruders for test in chains.keeping_out(chain, rule))
         return False
 
-    def _input(self, start: Rule, tests: Sequence[Term]) -> str | None:
+    def _input(self, start: Rule, tests: Sequence[Term]) -> Witness | None:
         key = frozenset(tests)
-        if key not in self._inputs:
-            self._inputs[key] = None
+        if key not in self._solved:
+            self._solved[key] = None
             rule = evolve(start, tests=tuple(Test(test, start.location) for test in tests))
-            with suppress(UndecidedError, MalformedError, PdlError):
+            with suppress(UndecidedError, PdlError):
                 query = self._proofs.query([Pattern.of_one(rule)])
-                if facts := find_example(query, tests):
-                    text, _ = write_witness(facts, False, self._proofs.catalog.find)
-                    self._inputs[key] = with_real_types(text)
-        return self._inputs[key]
+                self._solved[key] = next(witnesses(query, tests, with_real_types), None)
+        return self._solved[key]
 
-    def _ring(self, patterns: PatternSet, text: str, short: Result) -> Sequence[str]:
-        """Only a run up to the limit that `apply` has tells a ring from a long way down."""
+    def _confirmed_cycle(
+        self, patterns: PatternSet, witness: Witness, short: Result
+    ) -> Sequence[str]:
+        """Only a run up to the limit that `apply` has tells a cycle from a long countdown."""
         if frozenset(short.cycle) in self.findings:
             return short.cycle
-        result = _run(patterns, text)
+        result = _run(patterns, witness)
         if result is None or result.settled:
             return ()
-        self.findings.setdefault(frozenset(result.cycle), _finding(patterns, text, result))
+        self.findings.setdefault(frozenset(result.cycle), _finding(patterns, witness.text, result))
         return result.cycle
+
+
+def _inputs(solved: Witness, start: Rule, tests: Sequence[Term]) -> Iterator[Witness]:
+    """The solver's own, then the rule's examples, then the first with other types and constants."""
+    yield solved
+    yield from (Witness(text, solved.find) for text in start.examples)
+    written = [subterm.value for subterm in subterms(tests) if type(subterm.value) is int]
+    powers_of_two = [1 << abs(number).bit_length() for number in written]
+    yield from variants(solved, [*written, *powers_of_two])
 
 
 class _NewAttributes(Observer):
@@ -126,19 +139,21 @@ class _NewAttributes(Observer):
 
 def _usual_forms(tests: Sequence[Term]) -> Iterator[Term]:
     """An op with a meaning gets operands that fit it only if that meaning is asked for."""
-    for (asked, name), meaning in product(map(question, tests), MEANINGS):
-        spelling = meaning.functions.spellings.by_name.get(str(name))
-        if asked.builtin is fn.NAME and spelling and (form := spelling.usual_form()):
-            yield make_term(fn.SAME, make_term(meaning.form, *asked.args), form)
+    for (op, name), meaning in product(filter(None, map(name_test, tests)), MEANINGS):
+        spelling = meaning.functions.spellings.by_name.get(name)
+        if spelling and (form := spelling.usual_form()):
+            yield make_term(fn.SAME, make_term(meaning.form, op), form)
 
 
 def _run(
-    patterns: PatternSet, text: str, limit: int | None = None, observer: Observer | None = None
+    patterns: PatternSet,
+    witness: Witness,
+    limit: int | None = None,
+    observer: Observer | None = None,
 ) -> Result | None:
     """None if it ends in an error, as where a Python function does not expect this input."""
     with suppress(PdlError):
-        module = read_module(Source(text, "<witness>"), patterns.catalog.find)
-        return driver.run(patterns, module, limit, observer)
+        return driver.run(patterns, witness.read(), limit, observer)
     return None
 
 
