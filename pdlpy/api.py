@@ -48,7 +48,7 @@ from pdlpy.source import PdlError, Source
 
 if TYPE_CHECKING:
     from pdlpy.dialects.tablegen.translate import Translation
-    from pdlpy.matcher.search import Found
+    from pdlpy.matcher.search import PatternMatch
     from pdlpy.proofs.check.findings import CheckReport
     from pdlpy.proofs.diff.report import DiffReport
     from pdlpy.proofs.verify.report import VerifyReport
@@ -220,7 +220,7 @@ def apply(patterns: PatternSet, module: Module, *, max_rewrites: int | None = No
 
 
 @_checked()
-def find_matches(patterns: PatternSet, module: Module) -> list[Found]:
+def find_matches(patterns: PatternSet, module: Module) -> list[PatternMatch]:
     """Every match in the order of the text, and at each op in order of phase and priority.
 
     No phase is run, so a later phase's pattern too is tried on the module as it is.

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from attrs import Factory, define
+
 from pdlpy.matcher.evaluate import Environment, compiled
 from pdlpy.rules.model import Calling, Term, Unproved
 from pdlpy.rules.rule import Rule
@@ -27,14 +29,12 @@ class Reached(NamedTuple):
 Walk = Callable[[Environment], list[Reached]]
 
 
-class Node:
+@define(eq=False)
+class DecisionNode:
     """A point in the tree: the rules that end here, and the questions that lead on."""
 
-    __slots__ = ("finished", "switches")
-
-    def __init__(self) -> None:
-        self.switches: dict[Term, dict[Any, Node]] = {}
-        self.finished: list[Reached] = []
+    switches: dict[Term, dict[Any, DecisionNode]] = Factory(dict)
+    finished: list[Reached] = Factory(list)
 
     def walk(self, env: Environment) -> list[Reached]:
         reached: list[Reached] = []
@@ -48,7 +48,7 @@ class Node:
         return reached
 
 
-def generated_walk(tree: Node) -> Walk:
+def generated_walk(tree: DecisionNode) -> Walk:
     """A function that does what `tree.walk` does, in nested `if`s with a variable for each term:
 
         v1 = k2(root, k3)
@@ -57,20 +57,20 @@ def generated_walk(tree: Node) -> Walk:
 
     The source has only such made-up names. All that comes from a rule is an object behind a `k`.
     """
-    writer = _Writer()
+    writer = _WalkWriter()
     writer.write(tree, {ROOT: "root"}, 1)
     exec("\n".join([*writer.lines, " return reached"]), writer.objects)
     return writer.objects["walk"]  # type: ignore[no-any-return]
 
 
-class _Writer:
+class _WalkWriter:
     """Collects the lines of the function, and the objects that they refer to."""
 
     def __init__(self) -> None:
         self.lines = ["def walk(env):", " root, reached = env[ROOT], []"]
         self.objects: dict[str, Any] = {"ROOT": ROOT, "Unproved": Unproved, "strictly": strictly}
 
-    def write(self, node: Node, known: dict[Term, str], depth: int) -> None:
+    def write(self, node: DecisionNode, known: dict[Term, str], depth: int) -> None:
         """`known` has the variable of each term that is worked out on the way to this node."""
         if depth > _DEEPEST or len(self.lines) > _LONGEST:
             self._line(depth, f"reached += {self._name(node)}.walk(env)")

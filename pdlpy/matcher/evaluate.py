@@ -1,4 +1,9 @@
-"""Compiles terms to closures, which keep what they find in one environment for each op."""
+"""Compiles terms to closures, which memoize their values in one environment for each op.
+
+Terms are hash-consed, so `definer(operand(root, 0))` is one object in all the rules that have it,
+and is the key under which its value is kept. Invariant: a value is memoized only if it depends on
+the root alone. One with a free variable is worked out again each time, as the variable changes.
+"""
 
 from collections.abc import Callable
 from types import NoneType
@@ -11,7 +16,7 @@ from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.model import Builtin, Calling, Term, Unproved
 from pdlpy.rules.sorts import BOOL
-from pdlpy.rules.terms import ROOT, strictly
+from pdlpy.rules.terms import ROOT, strictly, when_absent
 
 Environment = dict[Term | str, Any]  # the value of each term so far, the facts and the Rewriter
 Code = Callable[[Environment], Any]
@@ -67,7 +72,7 @@ def _compile(term: Term) -> Code:
 
 def _of_one_argument(term: Term, builtin: Builtin, argument: Code, constants: list[Any]) -> Code:
     """Nearly every term has this shape, so it gets one closure with `strictly` written out."""
-    run, absent = builtin.evaluate, False if term.sort is BOOL else None
+    run, absent = builtin.evaluate, when_absent(term.sort)
 
     def code(env: Environment) -> Any:
         found = env.get(term, _NOT_YET)

@@ -1,4 +1,10 @@
-"""Why a rule does not match an op. The matcher pays nothing for this until it is asked."""
+"""Why a rule does not match an op. The matcher pays nothing for this until it is asked.
+
+The same tests are evaluated again, so an explanation cannot disagree with the matcher. Each failed
+test adds to the rule's *distance* from the op, by which the nearest misses are listed first. A
+failure that only follows from an earlier one is not told: if an operand is not a `linalg.fill`,
+it is no news that the fill's value is not zero.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""The reference matcher: each test of each rule, with nothing shared, indexed or remembered."""
+"""The reference matcher: each test of each rule, with nothing shared, indexed or remembered.
+
+This file defines matching. A rule matches at an op if each of its tests is exactly True there.
+False fails, and so does `Unproved`. `tree.py` must give the same matches, only sooner.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -16,7 +16,7 @@ from pdlpy.rules.rule import PatternSet
 
 
 @frozen
-class Found:
+class PatternMatch:
     """A pattern that matches at `op`. A size that is not known exactly is bound to None."""
 
     pattern: str
@@ -26,11 +26,11 @@ class Found:
     phase: str | None = None
 
 
-def find_all(patterns: PatternSet, module: Module) -> Iterator[Found]:
+def find_all(patterns: PatternSet, module: Module) -> Iterator[PatternMatch]:
     """No phase is run, so the patterns of all phases are tried on the module as it is."""
     matcher, facts = patterns.derived(Matcher), size_facts()
     for op in module.walk():
         for rule, _, env in matcher.matches(op, facts):
             values = {name: evaluate(term, env) for name, term in rule.bindings.items()}
             known = {n: None if isinstance(v, Size | Unproved) else v for n, v in values.items()}
-            yield Found(rule.name, rule.priority, op, known, rule.phase)
+            yield PatternMatch(rule.name, rule.priority, op, known, rule.phase)

@@ -1,4 +1,20 @@
-"""The matcher: rules indexed by root op, in a tree that asks each shared question once."""
+"""The matcher: rules indexed by root op, in a decision tree that asks each shared question once.
+
+Invariant: it finds just the matches that `naive.py` finds. It may sort a rule's tests as it likes,
+since a test has no side effects and can be evaluated at any op: one about an operand that is not
+there is false. Tests that call Python, search or loop stay out of the tree, and run last.
+
+A test `term == constant` is split into a *question* and an *answer*. For the rules
+A: `addi(x, constant() {value = 0})` and B: `addi(x, muli(y, z))`, the tree for `arith.addi` is
+
+    operand_count(root)?
+      2: name(definer(operand(root, 1)))?
+           "arith.constant": is_number(attr(..., "value"), 0)?
+                               True: A
+           "arith.muli":     B
+
+The answer is looked up in a dictionary, so a thousand rules for exact shapes cost what ten do.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +26,7 @@ from typing import NamedTuple
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
-from pdlpy.matcher.decisions import Node, Reached, Walk, generated_walk
+from pdlpy.matcher.decisions import DecisionNode, Reached, Walk, generated_walk
 from pdlpy.matcher.evaluate import Environment, environment, evaluate
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import meaning_asked
@@ -69,7 +85,7 @@ def _parses_nothing(asked: Term) -> bool:
 class _Tree:
     """The decision tree of some rules. Once it has been walked often, it becomes Python code."""
 
-    def __init__(self, root: Node, answers: Answers) -> None:
+    def __init__(self, root: DecisionNode, answers: Answers) -> None:
         self.walk: Walk = self._walk_and_count
         self._root = root
         self._answers = answers
@@ -95,11 +111,7 @@ class _Tree:
 
 
 class Matcher:
-    """Finds the rules that match at an op. For each op name it grows a decision tree on first use.
-
-    A question is asked once for all the rules that share it, and its answer is looked up in a
-    table, so a thousand rules for exact shapes cost what ten do.
-    """
+    """Finds the rules that match at an op. It grows the tree for an op name on first use."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._ranks = {rule: rank for rank, rule in enumerate(rules)}
@@ -170,7 +182,7 @@ class Matcher:
             term: (not _parses_nothing(term), -count, position)
             for position, (term, count) in enumerate(asked.items())
         }
-        root = Node()
+        root = DecisionNode()
         answers: dict[Term, set[object]] = {}
         for rule in rules:
             tests = [test.term for test in rule.tests if test.term is not _ROOT_IS_READ]
@@ -180,6 +192,6 @@ class Matcher:
             for asked_term, answer in sorted(shared, key=lambda pair: order[pair.asked]):
                 answers.setdefault(asked_term, set()).add(answer)
                 children = node.switches.setdefault(asked_term, {})
-                node = children.get(answer) or children.setdefault(answer, Node())
+                node = children.get(answer) or children.setdefault(answer, DecisionNode())
             node.finished.append(Reached(self._ranks[rule], rule, unshared))
         return _Tree(root, answers)

@@ -39,9 +39,9 @@ class _Conditions:
                         self.brought.append(own)
                         self.wanted.append(other)
         hops: dict[Term, int] = {}
-        for first in subterms([*self.filters, *self.brought]):
-            is_hop = first.builtin is not None and first.builtin.reach is Reach.DEFINER
-            hops[first] = is_hop + max((hops.get(arg, 0) for arg in first.args), default=0)
+        for part in subterms([*self.filters, *self.brought]):
+            is_hop = part.builtin is not None and part.builtin.reach is Reach.DEFINER
+            hops[part] = is_hop + max((hops.get(arg, 0) for arg in part.args), default=0)
         self.depth = max(hops.values(), default=0)  # how far above a user they look
 
     def _is_about_user_alone(self, term: Term) -> bool:
@@ -83,7 +83,7 @@ class _Index:
 
 
 class UserIndexes:
-    """Those of one run. Each is made on first use, and then follows the rewrites."""
+    """Those of one run. Each is made on part use, and then follows the rewrites."""
 
     def __init__(self) -> None:
         self._conditions: dict[Term, _Conditions] = {}

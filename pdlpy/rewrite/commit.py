@@ -1,4 +1,12 @@
-"""Carries out a plan that has been checked."""
+"""Carries out a plan that has been checked. This is the only caller of `ir/mutation.py`.
+
+Invariant: a commit cannot fail, so the module is never left half rewritten. It inserts the new
+ops, sets attributes, moves the uses to the replacements, and erases last, when no use is left.
+
+An op that the pattern matched goes too if it is pure and has lost its last user. After
+`addi(x, constant 0) -> x` that is the constant, unless something else uses it. No other op is
+cleaned up, so text that no rule looked at stays as it is.
+"""
 
 from collections.abc import Callable, Collection
 from itertools import chain

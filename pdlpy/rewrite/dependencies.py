@@ -157,7 +157,9 @@ class Dependencies:
             passing, frontier = frontier, []
             for op in passing:
                 looking = self._looking_into(op.name)
-                for value in op.results if looking else ():
+                if not looking:
+                    continue
+                for value in op.results:
                     for user, _ in value.uses:
                         if user not in found and (None in looking or user.name in looking):
                             found[user] = None
@@ -193,7 +195,9 @@ def _looks_of(rule: Rule) -> Iterator[_Watch]:
     """An op's name never changes, so to ask only for that is not to look into the op."""
     names = rule.graph.named
     for subterm in subterms(test.term for test in rule.conditions):
-        for op in subterm.args if subterm.builtin is not fn.NAME else ():
+        if subterm.builtin is fn.NAME:
+            continue
+        for op in subterm.args:
             if op.builtin is fn.DEFINER:
                 value = op.args[0]
                 user = names.get(value.args[0]) if value.builtin is fn.OPERAND else None

@@ -199,8 +199,8 @@ def _copy(op: Op, block: Block, copies: dict[Value, Value], depth: int = 0) -> N
         original = region.blocks[0]
         inner = drafts.add_region(copy, known_types(original.arguments))
         copies.update(zip(original.arguments, inner.arguments))
-        for one in ops_of(original):
-            _copy(one, inner, copies, depth + 1)
+        for nested in ops_of(original):
+            _copy(nested, inner, copies, depth + 1)
         if inner.last is None and original.label is None:
             inner.label = None
     while len(copy.regions) < max(len(op.regions), definition_of(op).traits.regions):

@@ -1,4 +1,8 @@
-"""Runs a rule's actions at a match, to make a plan."""
+"""Runs a rule's actions at a match, to make a plan.
+
+Each action evaluates its terms in the match's environment, and calls the `Rewriter` just as a
+rewrite in Python would. A value that is absent or unproved refuses the rewrite: nothing is guessed.
+"""
 
 import operator
 from collections.abc import Callable, Sequence

@@ -1,4 +1,16 @@
-"""The plan of one rewrite. Making a plan changes nothing."""
+"""The plan of one rewrite: a record of all that it would do, made before anything is done.
+
+Invariant: making a plan changes no IR. Its new ops are *drafts*, which point at their operands but
+are in no block, and which no value lists as a user. So to drop a plan is all that a refusal takes.
+
+For `o = arith.muli(x, two)  replace o with arith.addi(x, x)`, the plan is
+
+    created   {the draft of the addi}
+    replaced  {the muli: [the draft's result]}
+    erased    {the muli}
+
+`perform.py` fills it in, by running the rule's actions against a `Rewriter`.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 

@@ -25,7 +25,6 @@ from pdlpy.rewrite.legality import (
     placement,
     references,
 )
-from pdlpy.rewrite.legality import references as calls
 from pdlpy.rewrite.legality.memory_order import MemoryOrder
 from pdlpy.rewrite.legality.reliance import reached_by_chance
 from pdlpy.rewrite.plan import Plan
@@ -102,8 +101,8 @@ class Safety:
 
     def check_place(self, attempt: _Attempt) -> None:
         plan = attempt.plan
-        for op in plan.outlined if plan.created else ():
-            if not (only_computes(op) or plan.takes_away(op)):
+        for op in plan.outlined:
+            if plan.created and not (only_computes(op) or plan.takes_away(op)):
                 problem = "may have an effect, and would run in the outlined function too"
                 raise RefusedError(f"{named(op)} {problem}; erase or replace it")
         if plan.restructures:
@@ -115,7 +114,7 @@ class Safety:
     def check_symbols(self, attempt: _Attempt) -> None:
         references.check_symbols(attempt.plan)
         if attempt.plan.created:
-            calls.check_calls(attempt.plan)
+            references.check_calls(attempt.plan)
 
     def check_priority(self, attempt: _Attempt) -> None:
         """A claim guards only a root. This guards what a pattern has set on any other op."""

@@ -174,9 +174,10 @@ def _can_be_reprinted(op: Op) -> bool:
 def _check_still_valid(plan: Plan, op: Op, changed: dict[str, Attribute]) -> None:
     """A fault that pdlpy finds with the op as it is does not count against the rewrite."""
     definition = definition_of(op)
-    for key, attribute in changed.items() if definition.is_exact else ():
-        if fault := definition.attribute_named(key).fault(key, attribute):
-            raise RefusedError(f"{named(op)} {fault}")
+    if definition.is_exact:
+        for key, attribute in changed.items():
+            if fault := definition.attribute_named(key).fault(key, attribute):
+                raise RefusedError(f"{named(op)} {fault}")
     operands, results = known_types(op.operands), known_types(op.results)
     before = dict(op.attributes or {})
     after, constants = before | changed, constant_operands.constants_of(op, op.operand_list, {})

@@ -33,7 +33,9 @@ class Availability:
     def check_erased_results(self) -> None:
         plan = self._plan
         for op in plan.erased:
-            for value in op.results if op not in plan.replaced else ():
+            if op in plan.replaced:
+                continue
+            for value in op.results:
                 if user := next((user for user, _ in value.uses if not self.goes(user)), None):
                     raise RefusedError(f"{value_name(value)} is still used, by {named(user)}")
 

@@ -69,7 +69,9 @@ class MemoryOrder:
                 _check_same_block(op, place)
             if is_taken_over and not whole.writes:
                 _check_not_repeated(plan, op, access)
-            for other, theirs in accesses.items() if op in given_up else ():
+            if op not in given_up:
+                continue
+            for other, theirs in accesses.items():
                 if is_inside(other, op) or is_inside(op, other):
                     continue
                 if access.writes:

@@ -111,9 +111,9 @@ def check_symbols(plan: Plan) -> None:
 def check_users(plan: Plan) -> None:
     """A symbol that is in use must stay as its users know it."""
     for op, name, heir in _touched_symbols(plan):
-        change = heir and _change(plan, op, heir)
-        for user in _staying_users(plan, op, name) if change else ():
-            raise RefusedError(f"@{name} would {change}, but {named(user)} depends on that")
+        if change := heir and _change(plan, op, heir):
+            for user in _staying_users(plan, op, name):
+                raise RefusedError(f"@{name} would {change}, but {named(user)} depends on that")
 
 
 def _touched_symbols(plan: Plan) -> Iterator[tuple[Op, str, Op | None]]:

@@ -33,7 +33,9 @@ def check(plan: Plan, matched: Sequence[Op], place: Place) -> None:
 def _check_allocation(plan: Plan, old: Op, new: Op, place: Place) -> None:
     if old.block is not place.op.block:
         raise RefusedError(f"the new {new.name} may not run just as often as {named(old)}")
-    for buffer in old.results if old not in plan.replaced else ():
+    if old in plan.replaced:
+        return
+    for buffer in old.results:
         for user, _ in buffer.uses:
             if not plan.takes_away(user):
                 problem = f"{named(user)} would still use the old buffer, {value_name(buffer)}"

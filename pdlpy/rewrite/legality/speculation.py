@@ -42,10 +42,12 @@ def check(plan: Plan, place: Place, memory: MemoryOrder) -> None:
     doubts = {op: _why_it_may_not_run(op, place, memory) for op in removed}
     running = [op for op, doubt in doubts.items() if not doubt]
     risky = [new for new in risky if not any(_trap_alike(new, old) for old in running)]
+    if not risky:
+        return
     needed = sure_to_run(removed, definition_of)
     if not any(op in running for op in plan.replaced or removed):
         needed.append(removed[0])
-    for op in needed if risky else ():
+    for op in needed:
         if doubts[op]:
             problem = f"the new {risky[0].name} could run where {named(op)} does not"
             raise RefusedError(f"{problem}, {doubts[op]}")
