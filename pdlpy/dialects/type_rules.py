@@ -14,7 +14,7 @@ from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type, is_complex, is_float, is_signless, part_of, with_element
 
 
-class Typed(Protocol):
+class PartialOp(Protocol):
     """An op as far as it is known: one that is being read, or one that a rewrite would make."""
 
     def types(self, group: str) -> Sequence[Type]: ...
@@ -91,7 +91,7 @@ class TypeOfAttribute:
 TypeRule = Constraint | Fixed | SameAs | ElementOf | ShapedLike | EachOf | TypeOfAttribute
 
 
-def implied_types(rule: TypeRule, count: int, op: Typed) -> Sequence[Type] | None:
+def implied_types(rule: TypeRule, count: int, op: PartialOp) -> Sequence[Type] | None:
     """The types that a rule gives a group of `count` values, or None if it leaves them open."""
     if isinstance(rule, EachOf):
         types = op.types(rule.group)
@@ -104,7 +104,7 @@ def implied_types(rule: TypeRule, count: int, op: Typed) -> Sequence[Type] | Non
     return None if type_ is None else [type_] * count
 
 
-def _implied_type(rule: TypeRule, op: Typed) -> Type | None:
+def _implied_type(rule: TypeRule, op: PartialOp) -> Type | None:
     match rule:
         case Fixed(text):
             return parse_type(text)

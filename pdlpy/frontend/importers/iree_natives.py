@@ -28,6 +28,15 @@ def _written(argument: Term, sort: Sort, what: str) -> object:
     return converted.value
 
 
+def has_name(op: Term, *names: str) -> Term:
+    """Any one of them."""
+    return build.any_of(make_term(fn.SAME, make_term(fn.NAME, op), name) for name in names)
+
+
+def has_value(op: Term, key: str, value: Attribute | Term | None) -> Term:
+    return make_term(fn.SAME, make_term(fn.ATTR_OF, op, key), value)
+
+
 def has_meaning(
     op: Term, meaning: Meaning, form: Nest | None, dtypes: Mapping[int, Term]
 ) -> list[Term]:

@@ -4,7 +4,7 @@ from attrs import field, frozen
 
 from pdlpy.dialects.registry import shipped
 from pdlpy.frontend.importers.pdl import read as pdl_dialect
-from pdlpy.frontend.importers.rule_ops import Entry, UnsupportedError
+from pdlpy.frontend.importers.rule_ops import RuleEntry, UnsupportedError
 from pdlpy.frontend.importers.tuning_spec import read as tuning_spec
 from pdlpy.frontend.lint import warnings_about
 from pdlpy.ir.literals.cursor import MalformedError
@@ -25,7 +25,7 @@ class MlirRules(PatternSet):
 def read_rules(source: Source, natives: Natives, skip: bool) -> MlirRules:
     ops = list(read_module(source, shipped).walk())
     in_pdl = list(pdl_dialect.entries(ops, natives))
-    entries: list[Entry] = [*in_pdl, *tuning_spec.entries(ops)]
+    entries: list[RuleEntry] = [*in_pdl, *tuning_spec.entries(ops)]
     if not entries:
         raise source.error(
             ops[0].offset if ops else 0,

@@ -1,6 +1,6 @@
 """Checked access to the ops that rules are written with, in custom or generic form."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -25,7 +25,7 @@ def blaming(op: Op) -> Iterator[None]:
         raise UnsupportedError(op, str(error)) from None
 
 
-class Entry(NamedTuple):
+class RuleEntry(NamedTuple):
     """One rule of a file, which `translate` makes under the name that it is given."""
 
     name: str
@@ -72,7 +72,7 @@ def group(op: Op, index: int) -> list[Value]:
     return list(values)
 
 
-def one(op: Op, values: list[Value] | tuple[Value, ...]) -> Value:
+def single(op: Op, values: Sequence[Value]) -> Value:
     if len(values) != 1:
         raise UnsupportedError(op, f"{op.name} has {len(values)} values where one is expected")
     return values[0]

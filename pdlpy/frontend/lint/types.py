@@ -14,7 +14,7 @@ from attrs import define, field
 from pdlpy.dialects.signature import Signature
 from pdlpy.dialects.type_equations import TypeEquation, ValueSlot, type_equations
 from pdlpy.dialects.type_rules import ANY_TYPE, Constraint, Fixed, SameAs
-from pdlpy.frontend.lint.mentions import Mention, firm_tests
+from pdlpy.frontend.lint.mentions import Mention
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type, is_complex, is_float
 from pdlpy.rules import builtins as fn
@@ -116,8 +116,8 @@ class _Types:
     def __init__(self, rule: Rule) -> None:
         self._parent: dict[Term, Term] = {}
         self._allowed: dict[Term, _Allowed] = {}
-        for test in firm_tests(rule):
-            self._learn(test.term)
+        for test in rule.graph.tests:
+            self._learn(test)
 
     def _representative(self, type_: Term) -> Term:
         while type_ in self._parent:

@@ -1,16 +1,29 @@
-"""Finds the patterns that never match, are shadowed, tie, loop, or have an unmet requirement."""
+"""Finds the patterns that never match, are shadowed, tie, loop, or have an unmet requirement.
+
+Each phase is checked by itself, under each combination of parameters. For each pattern:
+
+    never matches    its own tests have no solution
+    unmet            its tests hold, and a `require` does not
+    shadowed         its tests have no solution on which all higher patterns fail
+    tie              it and one of its priority match, and no higher one does
+
+So with `a: M >= 64` above `b: M == 128`, b is shadowed: `M == 128 and not M >= 64` has no solution.
+The finding comes with a module on which both match.
+
+Invariant: "for every op" is said only after the solver has found no solution, and "on some op" only
+with a witness that the real matcher has confirmed. The solver sees more IR than exists, so each of
+its two answers can be trusted only in this way. All else is reported as "unknown".
+"""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice, product
-from math import prod
+from itertools import islice
 
 from attrs import evolve
 
-from pdlpy import limits
 from pdlpy.frontend.lint import impossibility
 from pdlpy.proofs.check.confirm import confirmed_witness
 from pdlpy.proofs.check.cycles.search import CycleSearch
@@ -23,6 +36,7 @@ from pdlpy.proofs.witness.module import Witness
 from pdlpy.rewrite import driver
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.parameters import assignments, open_choices, with_values
 from pdlpy.rules.printer import Prose
 from pdlpy.rules.refusals import Ground
 from pdlpy.rules.rule import Annotate, PatternSet, Rule, Test, all_actions, terms_in
@@ -87,25 +101,17 @@ def _qualified(finding: Finding, always: bool) -> Finding:
 
 def _combinations(patterns: PatternSet) -> Iterator[PatternSet]:
     """Each combination of the listed values of the parameters that were not given."""
-    open_ones = [
-        parameter
-        for parameter in patterns.parameters
-        if len(parameter.choices) > 1 and not parameter.given
-    ]
-    if prod(len(parameter.choices) for parameter in open_ones) > limits.PARAMETER_COMBINATIONS:
-        limit = limits.PARAMETER_COMBINATIONS
-        raise PdlError(f"the parameters have more than {limit:,} combinations; fix some with -D")
+    choices = {
+        name: list(dict.fromkeys([patterns.params[name], *listed]))
+        for name, listed in open_choices(patterns).items()
+    }
+    others = islice(assignments(choices), 1, None)  # the first is the one that is loaded
     yield patterns
-    options = [dict.fromkeys([parameter.value, *parameter.choices]) for parameter in open_ones]
-    for values in islice(product(*options), 1, None):
-        assert patterns.reload is not None
-        yield patterns.reload(
-            {parameter.name: value for parameter, value in zip(open_ones, values)}
-        )
+    yield from (with_values(patterns, values) for values in others)
 
 
-def _doings(rule: Rule) -> Hashable:
-    """The rewrite, but for the values that it annotates with, for which nothing is refused."""
+def _rewrite_key(rule: Rule) -> Hashable:
+    """Leaves out the values that the rewrite annotates with, which no proof depends on."""
     return tuple(
         (action.op, *(key for key, _ in action.attributes))
         if isinstance(action, Annotate)
@@ -129,7 +135,7 @@ class _Checker:
         self.phase, self.params = patterns, patterns.params
         self.proofs = proofs
         self.patterns = live_patterns(patterns)
-        rules = (rule for pattern in self.patterns.values() for rule in pattern.written)
+        rules = (rule for pattern in self.patterns.values() for rule in pattern.rules)
         self.outreaching = list(filter(sets_attributes_elsewhere, rules))
 
     def questions(self) -> Hashable:
@@ -139,9 +145,9 @@ class _Checker:
             (
                 pattern.name,
                 pattern.priority,
-                pattern.written[0].shadowed_by,
+                pattern.rules[0].shadowed_by,
                 pattern.conditions,
-                *map(_doings, pattern.written),
+                *map(_rewrite_key, pattern.rules),
             )
             for pattern in patterns
         )
@@ -149,9 +155,9 @@ class _Checker:
     def findings(self) -> Iterator[Finding]:
         overlaps = Overlaps(list(self.patterns.values()))
         tiers = Tiers(list(self.patterns.values()))
-        self.proofs.try_families(rule for entry in self.patterns.values() for rule in entry.written)
+        self.proofs.try_families(rule for entry in self.patterns.values() for rule in entry.rules)
         for pattern in self.patterns.values():
-            rules = pattern.written
+            rules = pattern.rules
             rivals = overlaps.rivals(pattern)
             higher = [rival for rival in rivals if rival.priority > pattern.priority]
             if higher[_FEW_RIVALS:]:
@@ -167,7 +173,7 @@ class _Checker:
                     continue
                 if unmet := self.unmet(pattern):
                     yield unmet
-                needs_more = pattern.rules[0].tests != rules[0].tests
+                needs_more = pattern.over_approximation[0].tests != rules[0].tests
                 if needs_more and not self.proofs.can_match([pattern]):
                     if not unmet:
                         yield self.never_rewrites(pattern)
@@ -216,7 +222,7 @@ class _Checker:
         return self.finding("never_matches", rule, (), f"{rule.name} can never match: {reason}")
 
     def unmet(self, pattern: Pattern) -> Finding | None:
-        rule = pattern.written[0]
+        rule = pattern.rules[0]
         try:
             found = find_unmet(pattern, self.proofs)
         except UndecidedError as error:
@@ -229,7 +235,7 @@ class _Checker:
 
     def never_rewrites(self, pattern: Pattern) -> Finding:
         message = f"{pattern.name} can match, but its rewrite is always refused there"
-        return self.finding("never_matches", pattern.written[0], (), message)
+        return self.finding("never_matches", pattern.rules[0], (), message)
 
     def shadow(self, pattern: Pattern, higher: list[Pattern]) -> Iterator[Finding]:
         rule, proofs = pattern.rules[0], self.proofs
@@ -250,7 +256,7 @@ class _Checker:
             return
         if any(rival.unmodelled for rival in higher):
             hoped = proofs.cover(pattern, higher, hopeful=True) or []
-            if test := next(filter(None, (rival.unmodelled for rival in hoped)), None):
+            if test := _first_unmodelled(hoped):
                 message = f"cannot tell whether {_names(hoped)} shadows {rule.name}: {_why(test)}"
                 is_declared = bool(rule.shadowed_by)
                 yield self.finding("unknown", rule, hoped, message, is_of_a_claim=is_declared)
@@ -287,9 +293,9 @@ class _Checker:
         find = self.proofs.catalog.find
         for rival in rivals:
             above = [rule for rule in self.outreaching if rule.priority > rival.priority]
-            setting = Setting(find, above, pattern.written)
-            sure = []
-            for written, rule in zip(rival.written, rival.sure):
+            setting = Setting(find, above, pattern.rules)
+            unrefused = []
+            for written, rule in zip(rival.rules, rival.under_approximation):
                 conditions = certainty(written, setting)
                 if isinstance(conditions, Ground):
                     doubt = f"the rewrite of {rival.name} may be refused ({conditions.value})"
@@ -297,8 +303,9 @@ class _Checker:
                 if any(condition.late for condition in conditions):
                     break
                 tests = [Test(condition, rule.location) for condition in conditions]
-                sure.append(evolve(rule, tests=(*rule.tests, *tests)))
-            certain.append(evolve(rival, sure=_first_that_matches(rival.written, sure)))
+                unrefused.append(evolve(rule, tests=(*rule.tests, *tests)))
+            under = _first_that_matches(rival.rules, unrefused)
+            certain.append(evolve(rival, under_approximation=under))
         return None if self.proofs.cover(pattern, certain) else doubt
 
     def shadowed(
@@ -353,18 +360,16 @@ class _Checker:
         try:
             return confirmed_witness(self.proofs, together, without)
         except UndecidedError:
-            if test := next(
-                filter(None, (pattern.unmodelled for pattern in together + without)), None
-            ):
+            if test := _first_unmodelled(together + without):
                 raise UndecidedError(_why(test)) from None
             raise
 
 
-def _first_that_matches(ways: Sequence[Rule], sure: Sequence[Rule]) -> tuple[Rule, ...]:
+def _first_that_matches(ways: Sequence[Rule], unrefused: Sequence[Rule]) -> tuple[Rule, ...]:
     """Of the ways in which a pattern matches, only the first is tried, even if it is refused."""
     earlier: list[Test] = []
     found = []
-    for way, rule in zip(ways, sure):
+    for way, rule in zip(ways, unrefused):
         found.append(evolve(rule, tests=(*rule.tests, *earlier)))
         matches, succeeds = (build.all_of(test.term for test in side.tests) for side in (way, rule))
         earlier.append(Test(build.any_of([build.negate(matches), succeeds]), way.location))
@@ -375,6 +380,10 @@ def _impossible(rules: Sequence[Rule], proofs: Proofs) -> str | None:
     """What the definitions of its ops have against every way in which the pattern can match."""
     reasons = [impossibility(rule, proofs.catalog) for rule in rules]
     return f"{rules[0].name} can never fire: {reasons[0]}" if all(reasons) else None
+
+
+def _first_unmodelled(patterns: Iterable[Pattern]) -> Test | None:
+    return next(filter(None, (pattern.unmodelled for pattern in patterns)), None)
 
 
 def _why(test: Test) -> str:

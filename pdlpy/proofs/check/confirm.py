@@ -14,12 +14,13 @@ def confirmed_witness(
     proofs: Proofs, together: Sequence[Pattern], without: Sequence[Pattern]
 ) -> Witness:
     """A module on whose root the matcher finds all of `together` and none of `without`."""
-    matcher = Matcher([rule for pattern in (*together, *without) for rule in pattern.rules])
+    patterns = (*together, *without)
+    matcher = Matcher([rule for pattern in patterns for rule in pattern.over_approximation])
 
     def candidates() -> Iterator[Witness]:
-        for rule in (rule for pattern in together for rule in pattern.rules):
+        for rule in (rule for pattern in together for rule in pattern.over_approximation):
             yield from (Witness(text, proofs.catalog.find) for text in rule.examples)
-        wanted = [test.term for pattern in together for test in pattern.rules[0].tests]
+        wanted = [test.term for pattern in together for test in pattern.over_approximation[0].tests]
         yield from witnesses(proofs.query(together, without, Pattern.may_match), wanted)
 
     def confirm(witness: Witness) -> Witness | None:

@@ -1,8 +1,6 @@
 """Proves a pattern's requirements from its conditions, or finds an op that does not meet one."""
 
-from typing import NamedTuple
-
-from attrs import evolve
+from attrs import evolve, frozen
 
 from pdlpy.matcher.requirements import first_unmet, why_unmet
 from pdlpy.matcher.tree import Matcher
@@ -14,7 +12,8 @@ from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
 
 
-class Unmet(NamedTuple):
+@frozen
+class Unmet:
     test: Test
     reason: str
     witness: Witness | None
@@ -23,11 +22,11 @@ class Unmet(NamedTuple):
 def find_unmet(pattern: Pattern, proofs: Proofs) -> Unmet | None:
     """None is a proof. A requirement that stays undecided raises, unless another one fails."""
     doubt = None
-    for rule in pattern.written:
+    for rule in pattern.rules:
         stated = {test.term for test in rule.tests}
-        for test in (
-            requirement for requirement in rule.requires if requirement.term not in stated
-        ):
+        for test in rule.requires:
+            if test.term in stated:
+                continue
             try:
                 if found := _unmet(rule, test, proofs):
                     return found

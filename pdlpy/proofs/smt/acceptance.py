@@ -8,6 +8,8 @@ is still in use. `certainty` has what rules out the other grounds.
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from attrs import frozen
+
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
@@ -34,7 +36,8 @@ class Acceptance(NamedTuple):
     enough: list[Test]
 
 
-class _Need(NamedTuple):
+@frozen
+class _Need:
     test: Test
     is_certain: bool  # whether it is known when the action that has it runs
 

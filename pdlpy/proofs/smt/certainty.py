@@ -1,11 +1,13 @@
-"""When a rule that matches is sure not to be refused, on any of its grounds.
+"""When a rule that matches is certain not to be refused, on any of its grounds.
 
-`shadowed_by` is proved only if the rule above is sure to take the op. There is an answer here for
-each ground of `rules/refusals.py`: conditions that rule it out, or None if none are known.
+`shadowed_by` is proved only if the rule above is certain to take the op. For each ground of
+`rules/refusals.py` this gives conditions that rule it out, or None if none are known. They narrow
+a pattern's under-approximation, so they may ask for too much but never for too little.
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.hints import STARTS_FROM
@@ -15,7 +17,6 @@ from pdlpy.dialects.well_formed import check_attribute, check_type
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import Type
-from pdlpy.matcher.tree import root_names
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.symbols import CALL
@@ -25,13 +26,13 @@ from pdlpy.rules.refusals import Ground, calls_python, grounds_of
 from pdlpy.rules.rule import Annotate, Create, Erase, Replace, Rule, all_actions, terms_in
 from pdlpy.rules.sorts import VALUE
 from pdlpy.rules.structure.awareness import Awareness
-from pdlpy.rules.structure.tests import names_asked
 from pdlpy.rules.terms import ROOT, make_term, subterms
 
 Conditions = list[Term] | None
 
 
-class Setting(NamedTuple):
+@frozen
+class Setting:
     """What else decides whether a rule gets its op."""
 
     find: FindDefinition
@@ -39,7 +40,7 @@ class Setting(NamedTuple):
     below: Sequence[Rule] = ()  # those that would get the op if it is refused
 
 
-class _Rewrite:
+class _Actions:
     """The actions of one rule, on any path through them."""
 
     def __init__(self, rule: Rule, setting: Setting) -> None:
@@ -51,7 +52,7 @@ class _Rewrite:
         self.acts_on_root_alone = not any(map(calls_python, actions)) and all(
             action.op is ROOT for action in (*self.annotations, *self.removals)
         )
-        self.names = names_asked(rule)
+        self.names = rule.graph.named
 
     def definition(self, op: Term) -> OpDefinition:
         return self.setting.find(self.names.get(op, ""))
@@ -59,7 +60,7 @@ class _Rewrite:
 
 def certainty(rule: Rule, setting: Setting) -> list[Term] | Ground:
     """Conditions under which it is not refused, or else a ground that cannot be ruled out."""
-    rewrite, conditions = _Rewrite(rule, setting), []
+    rewrite, conditions = _Actions(rule, setting), []
     for ground in grounds_of(rule):
         enough = RULED_OUT_BY[ground](rewrite)
         if enough is None:
@@ -72,19 +73,19 @@ def _if(is_ruled_out: bool) -> Conditions:
     return [] if is_ruled_out else None
 
 
-def _values(rewrite: _Rewrite) -> Conditions:
+def _values(rewrite: _Actions) -> Conditions:
     """`acceptance` has whether they are there. Text with a hole may still turn out not to parse."""
     parts = subterms(terms_in(rewrite.rule.actions))
     holes = (hole for part in parts if part.builtin is fn.MLIR for hole in part.args[1::2])
     return _if(all(hole.constant or hole.builtin in (*fn.SIZES, fn.LIST_OF) for hole in holes))
 
 
-def _text(rewrite: _Rewrite) -> Conditions:
+def _text(rewrite: _Actions) -> Conditions:
     """A root is never opaque, nor a part of an implied body."""
     return _if(rewrite.acts_on_root_alone)
 
 
-def _definitions(rewrite: _Rewrite) -> Conditions:
+def _definitions(rewrite: _Actions) -> Conditions:
     if not all(_annotates_freely(rewrite, action) for action in rewrite.annotations):
         return None
     if not all(
@@ -112,8 +113,8 @@ def _is_well_formed(constant: object) -> bool:
     return True
 
 
-def _annotates_freely(rewrite: _Rewrite, action: Annotate) -> bool:
-    names = root_names(rewrite.rule)
+def _annotates_freely(rewrite: _Actions, action: Annotate) -> bool:
+    names = rewrite.rule.graph.root_names
     if action.passed_on or not all(key.constant for key, _ in action.attributes):
         return False
     keys = [key.value for key, _ in action.attributes]
@@ -122,7 +123,7 @@ def _annotates_freely(rewrite: _Rewrite, action: Annotate) -> bool:
     return all(rewrite.setting.find(name).takes_freely(key) for name in names for key in keys)
 
 
-def _is_valid(rewrite: _Rewrite, new: Create, made: dict[Term, Create]) -> Conditions:
+def _is_valid(rewrite: _Actions, new: Create, made: dict[Term, Create]) -> Conditions:
     """An op with no definition is. So is one with the root's signature and the root's types."""
     definition = rewrite.setting.find(new.name.value) if new.name.constant else None
     if definition is None or new.regions or new.types is None:
@@ -172,10 +173,10 @@ def _are_root_types(types: Sequence[Term]) -> list[Term]:
     return [count, *map(build.equals, types, results)]
 
 
-def _oversight(rewrite: _Rewrite) -> Conditions:
+def _oversight(rewrite: _Actions) -> Conditions:
     """An attribute that the rules below overlook too keeps all of them from the op."""
     awareness = Awareness(rewrite.rule)
-    below = [_Rewrite(rule, rewrite.setting) for rule in rewrite.setting.below]
+    below = [_Actions(rule, rewrite.setting) for rule in rewrite.setting.below]
     conditions = []
     for op in awareness.ops:
         name = rewrite.names.get(op)
@@ -189,13 +190,13 @@ def _oversight(rewrite: _Rewrite) -> Conditions:
     return conditions
 
 
-def _overlooks(rewrite: _Rewrite, op: Term, name: str, key: str) -> bool:
+def _overlooks(rewrite: _Actions, op: Term, name: str, key: str) -> bool:
     replaces = any(isinstance(action, Replace) for action in rewrite.rule.actions)
     overlooked = Awareness(rewrite.rule).overlooked_keys(op, name, rewrite.setting.find(name))
     return replaces and op is ROOT and _is_in_place(rewrite) and key in overlooked
 
 
-def _is_in_place(rewrite: _Rewrite) -> bool:
+def _is_in_place(rewrite: _Actions) -> bool:
     """Whether it only puts other values, made of those that feed the root, in the root's place."""
     used = [value for new in rewrite.creations for value in new.operands]
     used += [
@@ -218,7 +219,7 @@ def _feeds_root(value: Term, made: set[Term]) -> bool:
     return op is ROOT or (op.builtin is fn.DEFINER and _feeds_root(op.args[0], made))
 
 
-def _place(rewrite: _Rewrite) -> Conditions:
+def _place(rewrite: _Actions) -> Conditions:
     """In the root's own place, only an access of another matched op can move."""
     others = map(rewrite.definition, Awareness(rewrite.rule).ops[1:])
     are_pure = all(
@@ -228,7 +229,7 @@ def _place(rewrite: _Rewrite) -> Conditions:
     return _if(are_pure and _is_in_place(rewrite))
 
 
-def _terminators(rewrite: _Rewrite) -> Conditions:
+def _terminators(rewrite: _Actions) -> Conditions:
     new = [rewrite.setting.find(action.name.value or "").traits for action in rewrite.creations]
     if any(
         traits.terminator or traits.only_inside
@@ -239,7 +240,7 @@ def _terminators(rewrite: _Rewrite) -> Conditions:
     return [] if rewrite.definition(ROOT).is_known else [has_result]
 
 
-def _symbols(rewrite: _Rewrite) -> Conditions:
+def _symbols(rewrite: _Actions) -> Conditions:
     actions: list[Annotate | Create] = [*rewrite.annotations, *rewrite.creations]
     keys = [key.value for action in actions for key, _ in action.attributes]
     calls = any(action.name.value == CALL for action in rewrite.creations)
@@ -262,7 +263,7 @@ def sets_attributes_elsewhere(rule: Rule) -> bool:
     return any(map(calls_python, actions)) or any(op is not ROOT for op in annotated)
 
 
-def _priority(rewrite: _Rewrite) -> Conditions:
+def _priority(rewrite: _Actions) -> Conditions:
     """A rule that sets an attribute on its own root claims that op, so this one never sees it."""
     own = {key.value for action in rewrite.annotations for key, _ in action.attributes}
     for action in (
@@ -277,7 +278,7 @@ def _priority(rewrite: _Rewrite) -> Conditions:
     return []
 
 
-RULED_OUT_BY: dict[Ground, Callable[[_Rewrite], Conditions]] = {
+RULED_OUT_BY: dict[Ground, Callable[[_Actions], Conditions]] = {
     Ground.REQUIREMENTS: lambda rewrite: [],  # they are among the tests that `acceptance` adds
     Ground.VALUES: _values,
     Ground.TEXT: _text,

@@ -1,4 +1,19 @@
-"""Turns each term of the normal form into named formulas, by the model of its built-in."""
+"""Turns each term of the normal form into named formulas, by the model of its built-in.
+
+A term can have a value, be absent (an op has no such attribute), or be unproved (it depends on a
+dynamic size). z3 has two truth values, so this three-valued logic is spelt out: a `Symbol` has a
+formula for each of the three. For `size(x, 0) == 4` it comes to about this:
+
+    size(x, 0)    absent if x has no such dimension; else a number from v7 to h7
+    ... == 4      false if that is absent; unproved if it may or may not be 4
+
+Ops, values, types and attributes are integers that stand for their identity. Each constant has its
+own, so two different constants are never equal.
+
+Invariant: for every real op there is a solution in which each symbol agrees with the evaluator. So
+absence and doubt must spread exactly as in `terms.strictly`. If they did not, a negated test would
+rule out an op that exists, and a proof could miss it.
+"""
 
 from __future__ import annotations
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from pdlpy.matcher.tree import question, root_names
+from pdlpy.matcher.tree import question
 from pdlpy.proofs.smt.prover import Pattern
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import MEANINGS
@@ -35,7 +35,7 @@ def _answers(rule: Rule) -> dict[object, Sequence[object]]:
             asked, answer = question(test.term)
             answers[asked] = [answer]
     answers |= _along_loops(answers)
-    if names := root_names(rule):
+    if names := rule.graph.root_names:
         answers["root name"] = names
     return answers
 
@@ -44,10 +44,12 @@ class Overlaps:
     """Sets of rules are bit masks, so a thousand exact shapes are told apart in a few steps."""
 
     def __init__(self, patterns: Sequence[Pattern]) -> None:
-        self._owners = [pattern for pattern in patterns for _ in pattern.rules]
+        self._owners = [pattern for pattern in patterns for _ in pattern.over_approximation]
         self._asking: dict[object, int] = defaultdict(int)
         self._answering: dict[tuple[object, object], int] = defaultdict(int)
-        for bit, rule in enumerate(rule for pattern in patterns for rule in pattern.rules):
+        for bit, rule in enumerate(
+            rule for pattern in patterns for rule in pattern.over_approximation
+        ):
             for asked, options in _answers(rule).items():
                 self._asking[asked] |= 1 << bit
                 for answer in options:
@@ -56,7 +58,7 @@ class Overlaps:
     def rivals(self, pattern: Pattern) -> list[Pattern]:
         """The other patterns that might match at the same op."""
         found = 0
-        for rule in pattern.rules:
+        for rule in pattern.over_approximation:
             compatible = (1 << len(self._owners)) - 1
             for asked, options in _answers(rule).items():
                 agreeing = ~self._asking[asked]
@@ -80,11 +82,11 @@ class _Bounds(NamedTuple):
 
 
 def _bounds(pattern: Pattern) -> _Bounds:
-    if pattern.sure[1:] or pattern.unmodelled:
+    if pattern.under_approximation[1:] or pattern.unmodelled:
         return _Bounds(pattern.name, ())
     others: list[Hashable] = []
     room = []
-    for test in pattern.sure[0].tests:
+    for test in pattern.under_approximation[0].tests:
         low, high = test.term.args if test.term.builtin in (fn.LE, fn.LT) else (test.term,) * 2
         if low.constant == high.constant or not all(
             type(n.value) is int for n in (low, high) if n.constant

@@ -1,4 +1,21 @@
-"""The questions that `check` asks about patterns, each answered by the solver."""
+"""The questions that `check` asks about patterns, each answered by the solver.
+
+The solver cannot say exactly which ops a pattern takes. A test may call Python, and a rewrite may
+be refused. So each pattern has two formulas, with the truth between them:
+
+    under-approximation (`must_match`)  =>  it takes the op  =>  over-approximation (`may_match`)
+
+Invariant: in a query whose "unsatisfiable" counts as a proof, a pattern is asserted only by its
+over-approximation and negated only by its under-approximation. Both can then only add solutions,
+so if there is none, there is no real op either. The other way round would prove false claims.
+
+For example, "a shadows b" is proved if `may_match(b) and not must_match(a)` has no solution. Let a
+be `M >= 64 and my_python(op)`, and b be `M == 128`. The over-approximation of a is `M >= 64`, whose
+negation would give a proof, though b wins wherever `my_python` fails. The under-approximation of a
+is false, so nothing is proved.
+
+"Satisfiable" proves nothing, since the solution may be IR that cannot exist. That takes a witness.
+"""
 
 from __future__ import annotations
 
@@ -27,32 +44,40 @@ def is_modelled(test: Test) -> bool:
 
 @frozen
 class Pattern:
-    """A pattern as the prover sees it. It has a rule for each way in which it can match."""
+    """A pattern as the prover sees it. Each tuple has a rule for each way in which it can match."""
 
     name: str
     priority: int
-    written: tuple[Rule, ...]
-    rules: tuple[Rule, ...]  # with the tests that its rewrite cannot do without
-    sure: tuple[Rule, ...]  # and with those that it may need
+    rules: tuple[Rule, ...]
+    """As they are written."""
+    over_approximation: tuple[Rule, ...]
+    """With the tests without which the rewrite is always refused."""
+    under_approximation: tuple[Rule, ...]
+    """And with those that it needs on some paths only. `certainty` has the other refusals."""
+
+    @classmethod
+    def of_matches(cls, name: str, priority: int, rules: Iterable[Rule]) -> Pattern:
+        """One that takes every op that it matches, whatever its rewrite needs."""
+        exact = tuple(rules)
+        return cls(name, priority, exact, exact, exact)
 
     @classmethod
     def of_one(cls, rule: Rule) -> Pattern:
-        """Just as it is, whatever its rewrite needs."""
-        return cls(rule.name, rule.priority, (rule,), (rule,), (rule,))
+        return cls.of_matches(rule.name, rule.priority, [rule])
 
     @property
     def as_written(self) -> Pattern:
-        return evolve(self, rules=self.written, sure=self.written)
+        return self.of_matches(self.name, self.priority, self.rules)
 
     @property
     def unmodelled(self) -> Test | None:
-        tests = (test for rule in self.written for test in rule.conditions)
+        tests = (test for rule in self.rules for test in rule.conditions)
         return next((test for test in tests if not is_modelled(test)), None)
 
     @property
     def loosely_modelled(self) -> bool:
         """Whether the solver may think up IR for it that cannot exist."""
-        terms = subterms(test.term for rule in self.rules for test in rule.tests)
+        terms = subterms(test.term for rule in self.over_approximation for test in rule.tests)
         return any(
             term.builtin and not (term.constant or term.builtin.model.is_complete) for term in terms
         )
@@ -60,7 +85,7 @@ class Pattern:
     @property
     def conditions(self) -> Hashable:
         """All that a proof asks of it, with the parameters' values written in."""
-        rules = (*self.written, *self.rules, *self.sure)
+        rules = (*self.rules, *self.over_approximation, *self.under_approximation)
         return tuple(
             tuple(
                 tuple(plain(test.term) for test in tests) for tests in (rule.tests, rule.requires)
@@ -70,11 +95,13 @@ class Pattern:
 
     def may_match(self, query: Query) -> str:
         """True wherever it can take an op. What the solver cannot model is taken to hold."""
-        return either(*(_holds(rule, query) for rule in self.rules))
+        return either(*(_holds(rule, query) for rule in self.over_approximation))
 
     def must_match(self, query: Query) -> str:
         """True only where it matches, and has all that its rewrite needs."""
-        return FALSE if self.unmodelled else either(*(_holds(rule, query) for rule in self.sure))
+        if self.unmodelled:
+            return FALSE
+        return either(*(_holds(rule, query) for rule in self.under_approximation))
 
 
 def _holds(rule: Rule, query: Query) -> str:
@@ -87,16 +114,16 @@ def live_patterns(patterns: PatternSet) -> dict[str, Pattern]:
     return {name: _pattern(tuple(rules)) for name, rules in groupby(live, lambda rule: rule.name)}
 
 
-def _pattern(written: tuple[Rule, ...]) -> Pattern:
-    rules, sure = [], []
-    for rule in written:
+def _pattern(rules: tuple[Rule, ...]) -> Pattern:
+    over, under = [], []
+    for rule in rules:
         try:
             needed, enough = acceptance(rule)
         except MalformedError:  # the conditions are past the limit of a term's size
             needed, enough = [], [Test(literal(False), rule.location)]
-        rules.append(evolve(rule, tests=(*rule.tests, *needed)))
-        sure.append(evolve(rule, tests=(*rule.tests, *needed, *enough)))
-    return Pattern(written[0].name, written[0].priority, written, tuple(rules), tuple(sure))
+        over.append(evolve(rule, tests=(*rule.tests, *needed)))
+        under.append(evolve(rule, tests=(*rule.tests, *needed, *enough)))
+    return Pattern(rules[0].name, rules[0].priority, rules, tuple(over), tuple(under))
 
 
 def _open_tests(tests: Iterable[Term]) -> frozenset[Term]:
@@ -176,7 +203,7 @@ class Proofs:
     def cover(
         self, pattern: Pattern, rivals: Sequence[Pattern], hopeful: bool = False
     ) -> list[Pattern] | None:
-        """A fewest rivals of which one matches wherever the pattern does, or None.
+        """The fewest rivals of which one matches wherever the pattern does, or None.
 
         `hopeful` takes what the solver cannot model to hold in the rivals too: that is no proof.
         """
@@ -196,6 +223,10 @@ class Proofs:
         without: Sequence[Pattern] = (),
         matches: Callable[[Pattern, Query], str] = Pattern.must_match,
     ) -> Query:
+        """For an op that all of `together` take, and none of `without`.
+
+        With `matches=Pattern.may_match` it asks for less IR than exists, which suits a witness.
+        """
         query = Query(self._prover)
         for pattern in together:
             query.require(pattern.may_match(query))

@@ -1,4 +1,19 @@
-"""One question for z3: the terms that it involves, their axioms, and the answer."""
+"""One question for z3: the terms that it involves, their axioms, and the answer.
+
+    query = Query(prover)
+    query.require(query.use(m_is_128).true)             # `use` brings in a term and its arguments
+    small = query.switch(query.use(m_is_below_64).true)
+    query.solve()                                       # True
+    query.solve([small])                                # False, and `core([small])` blames it
+
+Most built-ins are uninterpreted functions. In place of quantifiers, their axioms are instantiated
+for just the terms of the query: what one term implies, how it relates to the others, and what it
+gives for each constant that its argument may equal. That keeps z3 quick and its answers definite.
+
+Invariant: every axiom is true of all real IR. A missing one only lets in solutions that no IR has,
+so "unsatisfiable" stays a proof. A false one would make every later proof worthless, which is why
+the tests hold the axioms against the evaluator on real ops.
+"""
 
 from __future__ import annotations
 
@@ -127,8 +142,9 @@ class Query:
         """Bring in each term's axioms, and the terms that those speak of."""
         self._explain_new_terms()
         for term in list(self.terms):
-            for formula in list(term.builtin.relates(term, self)) if term.builtin else ():
-                self.require(formula)
+            if term.builtin:
+                for formula in list(term.builtin.relates(term, self)):
+                    self.require(formula)
         self._explain_new_terms()
         self._related = len(self.terms)
 

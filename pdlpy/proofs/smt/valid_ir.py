@@ -16,6 +16,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.meanings.functions import operand_type
 from pdlpy.rules.model import Builtin, Term
+from pdlpy.rules.pattern_graph import name_test
 from pdlpy.rules.solver.formulas import both, eq, implies, le
 from pdlpy.rules.terms import literal, make_term
 
@@ -23,8 +24,9 @@ from pdlpy.rules.terms import literal, make_term
 def assume_valid_ir(query: Query) -> None:
     for test in query.calls_of(fn.SAME):
         asked, wanted = test.args
-        if asked.builtin is fn.NAME and isinstance(wanted.value, str):
-            definition, op = query.definition(wanted.value), asked.args[0]
+        if named := name_test(test):
+            op, name = named
+            definition = query.definition(name)
             if definition.is_exact and definition.signature:
                 is_one = both(query.use(test).true, _holds(query, fn.IS_READ, op))
                 query.require(implies(is_one, *of_signature(query, op, definition.signature)))

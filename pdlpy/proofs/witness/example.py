@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 from attrs import astuple, field, frozen
 
@@ -27,7 +27,8 @@ from pdlpy.rules.terms import make_term
 _VALUES = fn.OPERAND, fn.RESULT, fn.ARGUMENT
 
 
-class Unnamed(NamedTuple):
+@frozen(cache_hash=True)
+class Unnamed:
     """An op or a value, or a type, attribute or string that is none of the constants."""
 
     sort: Sort

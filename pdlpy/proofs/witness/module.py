@@ -106,7 +106,7 @@ class Witness:
 
 
 def write(blueprint: Blueprint, find: FindDefinition) -> Witness:
-    writer = _Writer(blueprint, find)
+    writer = _ModuleWriter(blueprint, find)
     text, root_offset = writer.module()
     dtypes = list(writer.spelling.dtypes)
     return Witness(text, find, root_offset, blueprint, dtypes, writer.constants)
@@ -114,10 +114,10 @@ def write(blueprint: Blueprint, find: FindDefinition) -> Witness:
 
 def write_witness(facts: Facts, apart: bool, find: FindDefinition) -> tuple[str, int]:
     """The module, and the offset of its root op."""
-    return _Writer(Blueprint(facts, apart), find).module()
+    return _ModuleWriter(Blueprint(facts, apart), find).module()
 
 
-class _Writer(FunctionText):
+class _ModuleWriter(FunctionText):
     """Makes the root, and on demand each op and argument that it depends on."""
 
     def __init__(self, blueprint: Blueprint, find: FindDefinition) -> None:

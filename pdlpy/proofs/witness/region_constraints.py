@@ -27,16 +27,17 @@ from pdlpy.rules.builtins.blocks import INTO_A_BLOCK, is_in_a_region
 from pdlpy.rules.builtins.types import USUAL_COUNT
 from pdlpy.rules.meanings.structured import items_of_maps
 from pdlpy.rules.model import Term
+from pdlpy.rules.pattern_graph import PatternGraph
 from pdlpy.rules.solver.formulas import both, either, eq, implies, le, lt, neg
 from pdlpy.rules.sorts import ATTR
-from pdlpy.rules.terms import literal, make_term
+from pdlpy.rules.terms import make_term
 
 _MOST_VALUES = 8  # inputs, and results
-_MOST_LAYOUTS = 4
+_MOST_FITS = 4
 _INDEX = parse_type("index")
 
 
-class _Layout(NamedTuple):
+class _Fit(NamedTuple):
     """One way for an op and its regions to fit together."""
 
     counts: dict[Term, int]
@@ -44,7 +45,7 @@ class _Layout(NamedTuple):
     usual: list[Term]
 
 
-class _Parts:
+class _OpTypes:
     """The terms for the types of an op and of its regions."""
 
     def __init__(self, op: Term, regions: int, has_sizes: bool) -> None:
@@ -95,7 +96,7 @@ def _is_tensor(type_: Term) -> list[Term]:
     ]
 
 
-def _on_elements(op: _Parts) -> Iterator[_Layout]:
+def _on_elements(op: _OpTypes) -> Iterator[_Fit]:
     for outputs, inputs in product(range(1, _MOST_VALUES), (*range(1, _MOST_VALUES), 0)):
         count, needed, usual = inputs + outputs, [], []
         for index in range(count):
@@ -108,10 +109,10 @@ def _on_elements(op: _Parts) -> Iterator[_Layout]:
         for index in range(outputs):
             needed += _alike(op.passed(index), op.argument(inputs + index))
             needed += _alike(op.result(index), op.operand(inputs + index))
-        yield _Layout(op.counts(count, outputs, count), needed, usual)
+        yield _Fit(op.counts(count, outputs, count), needed, usual)
 
 
-def _reducer(op: _Parts) -> Iterator[_Layout]:
+def _reducer(op: _OpTypes) -> Iterator[_Fit]:
     for count in range(1, _MOST_VALUES):
         needed, usual = [], []
         for index in range(count):
@@ -125,28 +126,26 @@ def _reducer(op: _Parts) -> Iterator[_Layout]:
                 for term, n in ((whole, 2), (result, 1))
             ]
             usual += [*op.same_sizes(whole, result), *op.same_sizes(whole, op.operand(0))]
-        yield _Layout(op.counts(2 * count, count, 2 * count), needed, usual)
+        yield _Fit(op.counts(2 * count, count, 2 * count), needed, usual)
 
 
-def _counted_loop(op: _Parts) -> Iterator[_Layout]:
+def _counted_loop(op: _OpTypes) -> Iterator[_Fit]:
     for count in range(_MOST_VALUES):
         needed = _alike(op.argument(0), *map(op.operand, range(3)))
         for index in range(count):
             carried = op.operand(3 + index), op.argument(1 + index), op.passed(index)
             needed += _alike(op.result(index), *carried)
-        yield _Layout(
-            op.counts(3 + count, count, 1 + count), needed, _alike(op.argument(0), _INDEX)
-        )
+        yield _Fit(op.counts(3 + count, count, 1 + count), needed, _alike(op.argument(0), _INDEX))
 
 
-def _branches(op: _Parts) -> Iterator[_Layout]:
+def _branches(op: _OpTypes) -> Iterator[_Fit]:
     for count in range(_MOST_VALUES):
         places = product(range(count), op.regions)
         needed = [make_term(fn.SAME, op.result(n), op.passed(n, region)) for n, region in places]
-        yield _Layout(op.counts(1, count, 0), needed, [])
+        yield _Fit(op.counts(1, count, 0), needed, [])
 
 
-_LAYOUTS: dict[object, Callable[[_Parts], Iterator[_Layout]]] = {
+_FITS: dict[object, Callable[[_OpTypes], Iterator[_Fit]]] = {
     blocks.on_elements: _on_elements,
     blocks.reducer: _reducer,
     blocks.counted_loop: _counted_loop,
@@ -160,15 +159,14 @@ def asks_about_regions(query: Query) -> bool:
 
 def region_constraints(query: Query, wanted: Sequence[Term]) -> Iterator[Soft]:
     """`wanted` holds the tests that the example is to pass."""
-    wanted = list(_first_way(wanted))
-    yield from (Soft(0, query.use(test).true) for test in wanted if is_in_a_region(test))
-    for test in wanted:
-        if test.builtin is fn.SAME and test.args[0].builtin is fn.NAME and test.args[1].constant:
-            op, definition = test.args[0].args[0], query.definition(test.args[1].value)
-            if definition.signature:
-                yield from _of_types(query, op, definition, definition.signature, wanted)
-            if definition.traits.regions and definition.body is None:
-                yield from _of_regions(query, op, definition, wanted)
+    graph = PatternGraph(_first_way(wanted))
+    yield from (Soft(0, query.use(test).true) for test in graph.tests if is_in_a_region(test))
+    for op, name in graph.named.items():
+        definition = query.definition(name)
+        if definition.signature:
+            yield from _of_types(query, op, definition, definition.signature, graph)
+        if definition.traits.regions and definition.body is None:
+            yield from _of_regions(query, op, definition, graph)
     query.complete()
     for term in list(query.terms):
         yield from _plain(query, term)
@@ -185,40 +183,32 @@ def _first_way(tests: Sequence[Term]) -> Iterator[Term]:
             yield test
 
 
-def _exactly(count: Term, wanted: Sequence[Term]) -> int | None:
-    stated = (term.args[1] for term in wanted if term.builtin is fn.EQ and term.args[0] is count)
-    return next((term.value for term in stated if term.constant), None)
-
-
-def _can_be(count: Term, number: int, wanted: Sequence[Term]) -> bool:
-    bounds = (term.args[0] for term in wanted if term.builtin is fn.LE and term.args[1] is count)
-    is_enough = all(bound.value <= number for bound in bounds if bound.constant)
-    return is_enough and _exactly(count, wanted) in (None, number)
-
-
 def _of_regions(
-    query: Query, op: Term, definition: OpDefinition, wanted: Sequence[Term]
+    query: Query, op: Term, definition: OpDefinition, graph: PatternGraph
 ) -> Iterator[Soft]:
     def holds(test: Term) -> str:
         return query.use(test).true
 
     traits, count = definition.traits, make_term(fn.REGION_COUNT, op)
-    regions = min(_exactly(count, wanted) or traits.regions, _MOST_VALUES)
-    parts = _Parts(op, regions, has_sizes=bool(query.calls_of(fn.DIM)))
-    yield Soft(1, holds(make_term(fn.EQ, count, len(parts.regions))))
+    regions = min(graph.count(count).exact or traits.regions, _MOST_VALUES)
+    parts = _OpTypes(op, regions, has_sizes=bool(query.calls_of(fn.DIM)))
+    yield prefer(query, 1, fn.EQ, count, len(parts.regions))
     if len(parts.regions) < traits.regions:  # there is no `else`
-        yield Soft(1, holds(make_term(fn.EQ, make_term(fn.RESULT_COUNT, op), 0)))
-    for region in parts.regions if traits.ends_with else ():
-        ending = make_term(fn.NAME, make_term(fn.TERMINATOR, op, region))
-        yield Soft(1, holds(make_term(fn.SAME, ending, literal(traits.ends_with))))
+        yield prefer(query, 1, fn.EQ, make_term(fn.RESULT_COUNT, op), 0)
+    if traits.ends_with:
+        for region in parts.regions:
+            ending = make_term(fn.NAME, make_term(fn.TERMINATOR, op, region))
+            yield prefer(query, 1, fn.SAME, ending, traits.ends_with)
     if definition.blocks is blocks.on_elements:
-        yield from (Soft(1, holds(test)) for test in _ranks_by_attributes(parts, wanted))
-    layouts = _LAYOUTS[definition.blocks](parts) if definition.blocks in _LAYOUTS else ()
+        yield from (Soft(1, holds(test)) for test in _ranks_by_attributes(parts, graph))
+    fits = _FITS[definition.blocks](parts) if definition.blocks in _FITS else ()
     fitting = (
-        layout for layout in layouts if all(_can_be(*n, wanted) for n in layout.counts.items())
+        fit
+        for fit in fits
+        if all(graph.count(length).allows(n) for length, n in fit.counts.items())
     )
     options = []
-    for counts, needed, usual in islice(fitting, _MOST_LAYOUTS):
+    for counts, needed, usual in islice(fitting, _MOST_FITS):
         options.append(both(*(holds(make_term(fn.EQ, *count)) for count in counts.items())))
         yield from (Soft(1, implies(options[-1], holds(test))) for test in needed)
         yield from (Soft(2, implies(options[-1], holds(test))) for test in usual)
@@ -226,10 +216,10 @@ def _of_regions(
         yield from (Soft(1, either(*options)), Soft(3, options[0]))
 
 
-def _ranks_by_attributes(op: _Parts, wanted: Sequence[Term]) -> Iterator[Term]:
+def _ranks_by_attributes(op: _OpTypes, graph: PatternGraph) -> Iterator[Term]:
     """The ranks that go with the maps that a pattern writes, or else with its loops."""
     maps, loops = (make_term(fn.ATTR_OF, op.op, key) for key in ("indexing_maps", "iterator_types"))
-    values = {term.args[0]: term.args[1].value for term in wanted if term.builtin is fn.SAME}
+    values = {asked: constant.value for asked, constant in graph.constants.items()}
     items = (make_term(fn.AT, make_term(fn.ITEMS, maps), n, sort=ATTR) for n in range(_MOST_VALUES))
     listed = [values.get(item) for item in items]
     written = items_of_maps(values.get(maps)) or listed
@@ -238,13 +228,13 @@ def _ranks_by_attributes(op: _Parts, wanted: Sequence[Term]) -> Iterator[Term]:
         for n, written_map in enumerate(written)
         if (found := affine_map_of(written_map))
     }
-    count = _exactly(make_term(fn.COUNT, make_term(fn.ITEMS, loops)), wanted)
+    count = graph.count(make_term(fn.COUNT, make_term(fn.ITEMS, loops))).exact
     for index, rank in (ranks or ({0: count} if count else {})).items():
         yield make_term(fn.EQ, make_term(fn.RANK, op.operand(index)), rank)
 
 
 def _of_types(
-    query: Query, op: Term, definition: OpDefinition, signature: Signature, wanted: Sequence[Term]
+    query: Query, op: Term, definition: OpDefinition, signature: Signature, graph: PatternGraph
 ) -> Iterator[Soft]:
     """A body ties the types of its ops together, so all that their definitions say matters."""
     yield from (Soft(1, formula) for formula in of_signature(query, op, signature))
@@ -252,7 +242,7 @@ def _of_types(
     sides = (signature.operands, fn.OPERAND_COUNT), (signature.results, fn.RESULT_COUNT)
     for groups, counted in sides:
         count = make_term(counted, op)
-        counts.append(_exactly(count, wanted) or count_bounds(groups)[0])
+        counts.append(graph.count(count).exact or count_bounds(groups)[0])
         yield prefer(query, 3, fn.EQ, count, counts[-1])
     equations = type_equations(signature, *counts)
     tests = []

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.dialects.type_equations import TypeEquation, type_equations
 from pdlpy.dialects.type_rules import (
@@ -24,6 +25,7 @@ from pdlpy.rules.meanings.functions import operand_type
 from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.meanings.regrouping import is_layout_size
 from pdlpy.rules.model import Builtin, Term
+from pdlpy.rules.pattern_graph import meaning_test, name_test
 from pdlpy.rules.solver.formulas import both, either, eq, implies, le, lt, neg
 from pdlpy.rules.sorts import ATTR, BOOL, OP, TYPE, VALUE, Sort
 from pdlpy.rules.terms import ROOT, make_term
@@ -34,7 +36,8 @@ _BIG = 1 << 16
 _BOOL, _TENSOR = parse_type("i1"), parse_type("tensor<4xf32>")
 
 
-class Soft(NamedTuple):
+@frozen
+class Soft:
     """A soft constraint, which the example meets if it can. A lower rank matters more."""
 
     rank: int
@@ -49,11 +52,10 @@ def prefer(query: Query, rank: int, builtin: Builtin, *arguments: object) -> Sof
 def verifier_constraints(query: Query, wanted: Sequence[Term]) -> Iterator[Soft]:
     """What the definitions ask of the types of the ops that the tests name."""
     for test in wanted:
-        asked = test.args[0] if test.builtin in (fn.SAME, fn.PRESENT) else None
-        if asked and (meaning := meaning_asked(asked)):
-            yield from _of_meaning(query, asked.args[0], meaning)
-        elif asked and asked.builtin is fn.NAME and test.args[-1].constant:
-            op, name = asked.args[0], str(test.args[-1].value)
+        if meant := meaning_test(test):
+            yield from _of_meaning(query, *meant)
+        elif named := name_test(test):
+            op, name = named
             yield from _of_signature(query, op, name, wanted)
             yield from _of_spelling(query, op, name)
 
@@ -89,9 +91,8 @@ def _of_spelling(query: Query, op: Term, name: str) -> Iterator[Soft]:
     for meaning in MEANINGS:
         spelling, asked = meaning.functions.spellings.by_name.get(name), make_term(meaning.form, op)
         if spelling and asked in query.terms and (form := spelling.usual_form()):
-            yield Soft(
-                2, implies(query.use(asked).known, query.use(make_term(fn.SAME, asked, form)).true)
-            )
+            is_asked = query.use(asked).known
+            yield Soft(2, implies(is_asked, query.use(make_term(fn.SAME, asked, form)).true))
 
 
 def _of_signature(query: Query, op: Term, name: str, wanted: Sequence[Term]) -> Iterator[Soft]:

@@ -9,10 +9,10 @@ from pdlpy.frontend.importers.pdl.natives import missing_native, native_call, na
 from pdlpy.frontend.importers.rule_ops import (
     UnsupportedError,
     group,
-    one,
     optional,
     require_read,
     required,
+    single,
     strings,
 )
 from pdlpy.ir.nodes import Op, Value
@@ -42,6 +42,10 @@ def is_range(value: Value) -> bool:
     if op.name == "pdl.results" and optional(op, "index", "integer") is None:
         return True
     return op.name in ("pdl.operands", "pdl.types", "pdl.range") or "range" in str(value.type)
+
+
+def _index(result: Op) -> int:
+    return int(optional(result, "index", "integer") or 0)
 
 
 def _first(values: Term) -> Term:
@@ -80,6 +84,10 @@ class PdlMatch:
             self.terms[value] = found
         return self.terms[value]
 
+    def _parent(self, result: Op) -> Term:
+        """The op whose result a `pdl.result` or `pdl.results` stands for."""
+        return build.convert(self.term_of(single(result, result.operands)), OP)
+
     def _descend(self, op: Op) -> None:
         self._depth += 1
         if self._depth > limits.EXPRESSION_DEPTH:
@@ -100,15 +108,15 @@ class PdlMatch:
             case "pdl.range":
                 return build.joined([self.term_of(item) for item in op.operands])
             case "pdl.result" | "pdl.results":
-                parent = build.convert(self.term_of(one(op, op.operands)), OP)
-                part = fn.RESULTS if is_range(one(op, op.results)) else fn.RESULT
-                return make_term(part, parent, optional(op, "index", "integer") or 0)
+                parent = self._parent(op)
+                part = fn.RESULTS if is_range(single(op, op.results)) else fn.RESULT
+                return make_term(part, parent, _index(op))
         return None
 
     def bind(self, value: Value, found: Term) -> None:
         op = maker(value)
         self._descend(op)
-        parent = one(op, op.operands) if op.name in RESULTS else None
+        parent = single(op, op.operands) if op.name in RESULTS else None
         if value in self.terms:
             self.test(build.equals(found, self.terms[value]), op)
         elif op.name == "pdl.operation":
@@ -127,7 +135,7 @@ class PdlMatch:
         self._depth -= 1
 
     def _result(self, op: Op, parent: Value, found: Term) -> None:
-        value, index = one(op, op.results), optional(op, "index", "integer") or 0
+        value, index = single(op, op.results), _index(op)
         definer = make_term(fn.DEFINER, _first(found))
         self.terms[value] = make_term(fn.RESULTS, definer, index) if found.sort is VALUES else found
         self.bind(parent, definer)
@@ -146,19 +154,14 @@ class PdlMatch:
             raise UnsupportedError(op, f"{op.name} is not supported in a match")
         if op.operands and op.name in typing:
             type_ = build.apply(typing[op.name], [found])
-            self.bind(one(op, op.operands), type_)
+            self.bind(single(op, op.operands), type_)
 
     def _operation(self, op: Op, found: Term) -> None:
         if found.sort is not OP:
             raise UnsupportedError(op, "an operation stands where a value, type or attribute must")
         self.ops.append(found)
         name = optional(op, "opName", "string")
-        self.test(
-            make_term(fn.SAME, make_term(fn.NAME, found), name)
-            if name
-            else make_term(fn.PRESENT, found),
-            op,
-        )
+        self.test(iree_natives.has_name(found, name) if name else make_term(fn.PRESENT, found), op)
         self._sequence(op, group(op, 0), found, OPERAND_SIDE)
         for key, value in zip(strings(op, "attributeValueNames"), group(op, 1)):
             attribute = make_term(fn.ATTR_OF, found, key)
@@ -196,7 +199,7 @@ class PdlMatch:
 
     def reach(self, operations: Sequence[Op]) -> None:
         """Find the pattern's other roots, among the users of values that are bound."""
-        while waiting := [op for op in operations if one(op, op.results) not in self.terms]:
+        while waiting := [op for op in operations if single(op, op.results) not in self.terms]:
             anchors = (
                 (op, used) for op in waiting for used in group(op, 0) if self._is_known(used)
             )
@@ -209,13 +212,13 @@ class PdlMatch:
 
     def _is_known(self, value: Value) -> bool:
         op = maker(value)
-        return value in self.terms or (op.name in RESULTS and one(op, op.operands) in self.terms)
+        return value in self.terms or (op.name in RESULTS and single(op, op.operands) in self.terms)
 
     def result_exists(self, op: Op) -> None:
-        value, index = one(op, op.results), optional(op, "index", "integer") or 0
+        value, index = single(op, op.results), _index(op)
         if op.name == "pdl.results" and not is_range(value):
             # MLIR takes all the results from this index on, and wants that to be one value.
-            parent = build.convert(self.term_of(one(op, op.operands)), OP)
+            parent = self._parent(op)
             self.test(make_term(fn.EQ, make_term(fn.RESULT_COUNT, parent), index + 1), op)
         elif value not in self.terms and (index or not is_range(value)):
             self.test(make_term(fn.PRESENT, self.term_of(value)), op)

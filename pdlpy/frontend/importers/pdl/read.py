@@ -7,15 +7,15 @@ from pdlpy.frontend.importers import iree_natives
 from pdlpy.frontend.importers.pdl.match import RESULTS, PdlMatch, maker
 from pdlpy.frontend.importers.pdl.natives import missing_native, native_call, native_results
 from pdlpy.frontend.importers.rule_ops import (
-    Entry,
+    RuleEntry,
     UnsupportedError,
     blaming,
     body,
     group,
-    one,
     optional,
     require_read,
     required,
+    single,
     strings,
     symbol_name,
 )
@@ -34,13 +34,13 @@ _DERIVED = ("pdl.attribute", "pdl.type", "pdl.types", "pdl.result", "pdl.results
 _MATCHED = (*_DERIVED, "pdl.operand", "pdl.operands", "pdl.operation")
 
 
-def entries(ops: Sequence[Op], natives: Natives) -> Iterator[Entry]:
+def entries(ops: Sequence[Op], natives: Natives) -> Iterator[RuleEntry]:
     if lowered := next((op for op in ops if op.name.startswith("pdl_interp.")), None):
         raise PdlError(
             "pdl_interp is not supported; give the pdl that it came from", lowered.location
         )
     for number, op in enumerate((op for op in ops if op.name == "pdl.pattern"), 1):
-        yield Entry(symbol_name(op) or f"pattern_{number}", op, partial(_rule, op, natives))
+        yield RuleEntry(symbol_name(op) or f"pattern_{number}", op, partial(_rule, op, natives))
 
 
 def _rule(pattern: Op, natives: Natives, name: str) -> Rule:
@@ -71,7 +71,7 @@ def _rule(pattern: Op, natives: Natives, name: str) -> Rule:
         name=name,
         priority=required(pattern, "benefit", "integer"),
         tests=(Test(make_term(fn.IS_READ, ROOT), maker(root).location), *tests),
-        actions=tuple(_Rewrite(match, rewrite).actions()),
+        actions=tuple(_PdlRewrite(match, rewrite).actions()),
         bindings=bindings,
         ops=tuple(match.ops),
         location=pattern.location,
@@ -91,7 +91,7 @@ def _in_order(tests: list[Test]) -> list[Test]:
 
 def _root(rewrite: Op, operations: Sequence[Op]) -> Value:
     if named := group(rewrite, 0):
-        if one(rewrite, named).definition not in operations:
+        if single(rewrite, named).definition not in operations:
             raise UnsupportedError(rewrite, "the root must be a pdl.operation of the match")
         return named[0]
     makers = (maker(value) for op in operations for value in group(op, 0))
@@ -108,7 +108,7 @@ def _flattened(terms: Sequence[Term]) -> Iterator[Term]:
         yield from _flattened(item.args) if item.builtin in (fn.LIST_OF, fn.JOIN) else (item,)
 
 
-class _Rewrite:
+class _PdlRewrite:
     def __init__(self, match: PdlMatch, rewrite: Op) -> None:
         self.match = match
         self.rewrite = rewrite
@@ -122,7 +122,7 @@ class _Rewrite:
         return tuple(build.convert(t, sort.list if t.sort.item else sort) for t in terms)
 
     def op(self, op: Op, values: Sequence[Value]) -> Term:
-        return build.convert(self.match.term_of(one(op, list(values))), OP)
+        return build.convert(self.match.term_of(single(op, values)), OP)
 
     def actions(self) -> Iterator[Action]:
         if external := optional(self.rewrite, "name", "string"):
@@ -164,12 +164,12 @@ class _Rewrite:
         keys = map(literal, strings(op, "attributeValueNames"))
         attributes = tuple(zip(keys, (build.convert(t, ATTR) for t in self.terms(group(op, 1)))))
         operands, types = self.spliced(group(op, 0), VALUE), self.types(op, name)
-        variable = self.match.terms[one(op, op.results)] = self.match.variable(OP)
+        variable = self.match.terms[single(op, op.results)] = self.match.variable(OP)
         return Create(variable, literal(name), operands, attributes, types, op.location)
 
     def types(self, op: Op, name: str) -> tuple[Term, ...] | None:
         """Types left out come from the op that this replaces, or else from the reader's table."""
-        given, made = group(op, 2), one(op, op.results)
+        given, made = group(op, 2), single(op, op.results)
         open_types = [value for value in given if self.is_open(value)]
         if given and not open_types:
             return self.spliced(given, TYPE)

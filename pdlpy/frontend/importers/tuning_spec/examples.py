@@ -65,7 +65,7 @@ class _Walk:
         if example in self.ops:
             self.require(example, make_term(fn.SAME, op, self.ops[example]))
             return []
-        self.require(example, make_term(fn.SAME, make_term(fn.NAME, op), example.name))
+        self.require(example, iree_natives.has_name(op, example.name))
         if example.attribute(_NAME_ONLY):
             return []
         self.ops[example] = op
@@ -90,10 +90,7 @@ class _Walk:
             make_term(fn.EQ, make_term(fn.OPERAND_COUNT, op), len(example.operands)),
             make_term(fn.EQ, make_term(fn.RESULT_COUNT, op), len(example.results)),
             build.equals(make_term(fn.ATTR_NAMES, op), literal(tuple(sorted(attributes)))),
-            *(
-                make_term(fn.SAME, make_term(fn.ATTR_OF, op, key), attribute)
-                for key, attribute in attributes.items()
-            ),
+            *(iree_natives.has_value(op, key, attribute) for key, attribute in attributes.items()),
         )
         if example.regions or definition.traits.has_regions or not definition.is_known:
             traced = _traced(example)

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from attrs import evolve
 
-from pdlpy.frontend.importers.iree_natives import has_meaning
+from pdlpy.frontend.importers.iree_natives import has_meaning, has_name, has_value
 from pdlpy.frontend.importers.rule_ops import required
 from pdlpy.frontend.importers.tuning_spec.loops import Loops
 from pdlpy.ir.attributes import Attribute
@@ -76,7 +76,7 @@ def _convolution(matcher: Op, target: Term) -> Matched:
         # IREE tells `d1 * 2 + d4` from `d4 + d1 * 2`. A named op implies the first.
         implied = parse_attribute(indexing.layout.maps_with(strides, dilations))
         maps = matcher.attribute(_MAPS)
-        options = [make_term(fn.SAME, make_term(fn.ATTR_OF, target, _MAPS), maps)]
+        options = [has_value(target, _MAPS, maps)]
         options += [build.negate(build.has(target, _MAPS))] * (maps == implied)
         if maps != implied or max(*strides, *dilations) > 1:
             tests.append(build.any_of(options))
@@ -100,10 +100,7 @@ def _attention(name: str, matcher: Op, target: Term) -> Matched:
     if name == iree.ONLINE:  # IREE's matcher takes none that has a mask
         count = iree.UNMASKED_INPUTS + iree.OUTPUTS[name]
         tests.append(make_term(fn.EQ, make_term(fn.OPERAND_COUNT, target), count))
-    is_named = make_term(fn.SAME, make_term(fn.NAME, target), name)
-    return Matched(
-        [is_named, *tests, make_term(fn.SAME, make_term(fn.ATTR_OF, target, _MAPS), maps)], loops
-    )
+    return Matched([has_name(target, name), *tests, has_value(target, _MAPS, maps)], loops)
 
 
 MATCHERS: dict[str, Callable[[Op, Term], Matched]] = {

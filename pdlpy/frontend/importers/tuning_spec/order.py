@@ -8,9 +8,8 @@ looks only at the attributes of its own root, and sets only those.
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import product
-from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from pdlpy.analysis.canonical_body.notation import Outline
 from pdlpy.dialects.registry import shipped
@@ -39,7 +38,8 @@ class _Touch:
         return (self.sets or other.sets) and len({self.key, other.key} - {None}) < 2
 
 
-class _Look(NamedTuple):
+@frozen
+class _Look:
     """A question about the ops in a body: those with these names, for these keys. None is any."""
 
     names: frozenset[str] | None
@@ -100,20 +100,8 @@ class Order:
         self._touches.update(new.touches)
         pairs = product(new.touches, self._touches)
         can_clash = any(a.may_meet(b) for a, b in pairs if not (a.op is b.op is ROOT))
-        for earlier in self._reaching if can_clash else ():
-            if earlier.reaches(new, new.touches):
-                return (
-                    f"it could take an op whose attributes {earlier.rule.name} reads or sets as a"
-                    " producer's; IREE goes by the order of the ops and pdlpy by that of the list,"
-                    f" so list it before {earlier.rule.name}"
-                )
-        for level in (*self._entries, new) if can_clash else ():
-            at_root = [touch for touch in level.touches if touch.op is ROOT]
-            if level.rule.priority == rule.priority and new.reaches(level, at_root):
-                return (
-                    f"it reads or sets the attributes of a producer that {level.rule.name} could"
-                    " take; IREE comes to the producer first, and at one priority pdlpy to its user"
-                )
+        if can_clash and (problem := self._clash_on_a_producer(new)):
+            return problem
         for look, earlier in self._looks.items():
             if any(look.sees(new, touch) for touch in new.touches):
                 return (
@@ -130,6 +118,23 @@ class Order:
         self._entries.append(new)
         self._looks = dict.fromkeys(new.looks, new) | self._looks
         self._reaching += [new] * bool(new.elsewhere)
+        return None
+
+    def _clash_on_a_producer(self, new: _Entry) -> str | None:
+        for earlier in self._reaching:
+            if earlier.reaches(new, new.touches):
+                return (
+                    f"it could take an op whose attributes {earlier.rule.name} reads or sets as a"
+                    " producer's; IREE goes by the order of the ops and pdlpy by that of the list,"
+                    f" so list it before {earlier.rule.name}"
+                )
+        for level in (*self._entries, new):
+            at_root = [touch for touch in level.touches if touch.op is ROOT]
+            if level.rule.priority == new.rule.priority and new.reaches(level, at_root):
+                return (
+                    f"it reads or sets the attributes of a producer that {level.rule.name} could"
+                    " take; IREE comes to the producer first, and at one priority pdlpy to its user"
+                )
         return None
 
 
@@ -155,11 +160,9 @@ def _touches(rule: Rule) -> Iterator[_Touch]:
 
 
 def _looks(rule: Rule) -> Iterator[_Look]:
-    tests = [test.term for test in rule.tests]
-    for op, look in (found for test in tests for found in _looks_of(test)):
-        asked = (test.args[0] for test in tests if test.builtin in (fn.SAME, fn.PRESENT))
-        has_meaning = any(term.args == (op,) and meaning_asked(term) for term in asked)
-        yield look._replace(names=BODY_OPS) if look.names is None and has_meaning else look
+    for op, look in (found for test in rule.tests for found in _looks_of(test.term)):
+        is_narrowed = look.names is None and op in rule.graph.meanings
+        yield evolve(look, names=BODY_OPS) if is_narrowed else look
 
 
 @lru_cache(maxsize=1024)

@@ -1,7 +1,8 @@
 """`match.param.cmpi`, which compares two lists of integers item by item."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.dialects.reading import DYNAMIC
 from pdlpy.frontend.importers.tuning_spec.loops import Loops
@@ -15,7 +16,8 @@ from pdlpy.rules.terms import FALSE, literal, make_term
 _MOST_LOOPS = 8  # of one role, where both lists have a length that depends on the op
 
 
-class _Item(NamedTuple):
+@frozen
+class _Item:
     """IREE hands on a `?` as the least integer. Here its `number` is absent."""
 
     number: Term

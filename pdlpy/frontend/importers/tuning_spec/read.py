@@ -5,7 +5,7 @@ from functools import partial
 
 from pdlpy import limits
 from pdlpy.frontend.importers.rule_ops import (
-    Entry,
+    RuleEntry,
     UnsupportedError,
     require_read,
     required,
@@ -14,7 +14,11 @@ from pdlpy.frontend.importers.rule_ops import (
 )
 from pdlpy.frontend.importers.tuning_spec.meanings import Matched
 from pdlpy.frontend.importers.tuning_spec.order import Order
-from pdlpy.frontend.importers.tuning_spec.translation import CONFIG_KEYS, Translation, has_no_config
+from pdlpy.frontend.importers.tuning_spec.translation import (
+    CONFIG_KEYS,
+    EntryTranslation,
+    has_no_config,
+)
 from pdlpy.ir.nodes import Block, Op
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.terms import ROOT
@@ -23,7 +27,7 @@ from pdlpy.source import PdlError
 _ENTRY_MARK, _ENTRY_NAME = "iree_codegen.tuning_spec_entrypoint", "__kernel_config"
 
 
-def entries(ops: Sequence[Op]) -> Iterator[Entry]:
+def entries(ops: Sequence[Op]) -> Iterator[RuleEntry]:
     sequences = [op for op in ops if op.name == "transform.named_sequence"]
     if not sequences:
         return
@@ -36,7 +40,7 @@ def entries(ops: Sequence[Op]) -> Iterator[Entry]:
     if not listed:
         raise PdlError("this entry point holds no transform.foreach_match", starts[0].location)
     for position, (name, op, translate) in enumerate(listed):
-        yield Entry(name, op, partial(translate, len(listed) - position))
+        yield RuleEntry(name, op, partial(translate, len(listed) - position))
 
 
 _Listed = tuple[str, Op, Callable[[int, str], Rule]]
@@ -103,7 +107,9 @@ class _Spec:
             yield matcher, listing, partial(self.rule, listing, matcher, action)
 
     def rule(self, listing: Op, matcher: str, action: str, priority: int, name: str) -> Rule:
-        rule = Translation(self.sequence, listing, self.seen).rule(matcher, action, priority, name)
+        rule = EntryTranslation(self.sequence, listing, self.seen).rule(
+            matcher, action, priority, name
+        )
         # IREE runs each list over every op, but pdlpy gives an op to one entry only.
         earlier = [done for other, done in self.configures.items() if other is not listing]
         if earlier and not (_is_guarded(rule) and all(earlier)):

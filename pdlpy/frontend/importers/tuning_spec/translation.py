@@ -13,10 +13,10 @@ from pdlpy.frontend.importers.rule_ops import (
     UnsupportedError,
     blaming,
     body,
-    one,
     optional,
     require_read,
     required,
+    single,
     strings,
 )
 from pdlpy.frontend.importers.tuning_spec import body_check
@@ -24,22 +24,23 @@ from pdlpy.frontend.importers.tuning_spec.examples import example_module, same_d
 from pdlpy.frontend.importers.tuning_spec.loops import Loops
 from pdlpy.frontend.importers.tuning_spec.meanings import MATCHERS, Matched
 from pdlpy.frontend.importers.tuning_spec.parameters import compared
-from pdlpy.frontend.importers.tuning_spec.searches import Finds, found_by
+from pdlpy.frontend.importers.tuning_spec.searches import SearchCount, found_by
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import is_float, is_integer
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
-from pdlpy.rules.meanings import meaning_asked
 from pdlpy.rules.meanings.contraction import CONTRACTION
 from pdlpy.rules.meanings.convolution import CONVOLUTION
 from pdlpy.rules.meanings.functions import operand_type
 from pdlpy.rules.model import Term
+from pdlpy.rules.pattern_graph import PatternGraph
 from pdlpy.rules.rule import Annotate, Rule, Test
 from pdlpy.rules.sorts import ATTR, INT, OP, VALUE, Sort
 from pdlpy.rules.terms import ROOT, literal, make_term
 
 CONFIG_KEYS = ("lowering_config", "compilation_info")
+_FAILURE_MODE = "failure_propagation_mode"
 _MOST_STEPS = 10_000
 
 
@@ -50,7 +51,7 @@ class Several:
     length: Term
 
 
-Handle = Term | Loops | Several | Finds
+Handle = Term | Loops | Several | SearchCount
 FindSequence = Callable[[Op, str], Op]  # from the op that names one, and that name
 
 
@@ -58,7 +59,7 @@ def has_no_config(op: Term) -> list[Term]:
     return [build.negate(build.has(op, key)) for key in CONFIG_KEYS]
 
 
-class Translation:
+class EntryTranslation:
     """The tests and actions that the steps so far have asked for."""
 
     def __init__(self, find: FindSequence, listing: Op, seen: dict[Hashable, Matched]) -> None:
@@ -129,7 +130,7 @@ class Translation:
                 operand = make_term(fn.OPERAND, self.handle(op, given, OP), position)
                 producer = make_term(fn.DEFINER, operand)
                 self.require(op, [make_term(fn.PRESENT, operand), make_term(fn.PRESENT, producer)])
-                self.name(one(op, op.results), producer)
+                self.name(single(op, op.results), producer)
                 return [producer]
             case "iree.match.cast_compatible_dag_from_root" if not self.acting:
                 return self.dag(op, self.handle(op, given, OP))
@@ -138,7 +139,7 @@ class Translation:
                 return [found_by(op, target, self.has_no_regions(target))]
             case "merge_handles" if op.attribute("deduplicate") and len(given) == 2:
                 first, second = given
-                if isinstance(second, Finds) and second.target is first:
+                if isinstance(second, SearchCount) and second.target is first:
                     return [second.with_target()]
             case "num_associations" if given:
                 return [literal(1) if isinstance(given[0], Term) else given[0].length]
@@ -159,33 +160,24 @@ class Translation:
         return found
 
     def include(self, op: Op, given: list[Handle], depth: int) -> Sequence[Handle]:
-        name, mode = (
-            required(op, "target", "symbol"),
-            op.attribute(key := "failure_propagation_mode"),
-        )
-        if mode and definition_of(op).kind_of(key).word_for(mode) != "propagate":
+        name, mode = required(op, "target", "symbol"), op.attribute(_FAILURE_MODE)
+        if mode and definition_of(op).kind_of(_FAILURE_MODE).word_for(mode) != "propagate":
             return [self.attempt(op, name, given, depth)]
-        if name in (body_check.FOR_FLOATS, body_check.FOR_INTEGERS) and self.is_body_check(
-            op, name, given
-        ):
+        has_its_name = name in (body_check.FOR_FLOATS, body_check.FOR_INTEGERS)
+        if has_its_name and self.is_body_check(op, name, given):
             return []
         return self.call(op, name, given, depth + 1)
 
     def is_body_check(self, op: Op, name: str, given: list[Handle]) -> bool:
         """Whether it asks only what the op's meaning says already."""
         target = self.handle(op, given, OP)
-        tests = [test.term for test in self.tests if test.term.builtin in (fn.SAME, fn.PRESENT)]
-        total = make_term(fn.DTYPE, operand_type(target, 2))
-        dtypes = [test.args[1].value for test in tests if test.args[0] is total]
-        has_meaning = any(
-            test.args[0].args == (target,)
-            and meaning_asked(test.args[0]) in (CONTRACTION, CONVOLUTION)
-            for test in tests
-        )
+        graph = self.graph()
+        total = graph.constants.get(make_term(fn.DTYPE, operand_type(target, 2)))
         is_its_kind = is_float if name == body_check.FOR_FLOATS else is_integer
         return (
-            has_meaning
-            and any(map(is_its_kind, dtypes))
+            graph.meanings.get(target) in (CONTRACTION, CONVOLUTION)
+            and total is not None
+            and is_its_kind(total.value)
             and body_check.is_intact(partial(self.find, op))
         )
 
@@ -207,10 +199,8 @@ class Translation:
 
     def part(self, op: Op, owner: Term, side: Side) -> Handle:
         """An operand or a result."""
-        positions, count = (
-            integers(op.attribute("raw_position_list")),
-            make_term(side.length, owner),
-        )
+        positions = integers(op.attribute("raw_position_list"))
+        count = make_term(side.length, owner)
         if op.attribute("is_all"):
             return Several(count)
         if op.attribute("is_inverted") or len(positions) != 1:
@@ -218,26 +208,22 @@ class Translation:
         from_end = make_term(fn.SUB, count, -positions[0])
         found = make_term(side.one, owner, from_end if positions[0] < 0 else positions[0])
         self.require(op, [make_term(fn.PRESENT, found)])
-        self.name(one(op, op.results), found)
+        self.name(single(op, op.results), found)
         return found
 
+    def graph(self) -> PatternGraph:
+        """Of the tests so far."""
+        return PatternGraph(test.term for test in self.tests)
+
     def has_no_regions(self, op: Term) -> bool:
-        name = make_term(fn.NAME, op)
-        tests = (test.term for test in self.tests if test.term.builtin is fn.SAME)
-        definitions = (shipped(test.args[1].value) for test in tests if test.args[0] is name)
-        return any(
-            definition.is_known and not definition.traits.has_regions for definition in definitions
-        )
+        definition = shipped(self.graph().name(op) or "")
+        return definition.is_known and not definition.traits.has_regions
 
     def conditions(self, op: Op, given: list[Handle]) -> list[Term]:
         match op.name.removeprefix("transform.").removeprefix("iree.match."):
             case "match.operation_name":
-                name = make_term(fn.NAME, self.handle(op, given, OP))
-                return [
-                    build.any_of(
-                        make_term(fn.SAME, name, op_name) for op_name in strings(op, "op_names")
-                    )
-                ]
+                target = self.handle(op, given, OP)
+                return [iree_natives.has_name(target, *strings(op, "op_names"))]
             case "has_no_lowering_config":
                 return has_no_config(self.handle(op, given, OP))
             case "cast_compatible_type":
@@ -291,7 +277,7 @@ class Translation:
 
     @staticmethod
     def handle(op: Op, given: Sequence[Handle], sort: Sort) -> Term:
-        if given and isinstance(given[0], Several | Finds):
+        if given and isinstance(given[0], Several | SearchCount):
             raise UnsupportedError(
                 op, f"{op.name} is not supported on a handle that can hold several"
             )

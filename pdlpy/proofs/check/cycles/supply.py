@@ -1,60 +1,80 @@
 """What a rule uses up and what it makes, going by op names and counts alone."""
 
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from itertools import permutations
 from math import inf
+from typing import Any
 
-from pdlpy.matcher.tree import root_names
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.model import Calling, Term
+from pdlpy.rules.model import Term
 from pdlpy.rules.rule import (
-    Action,
-    Assign,
     Create,
     Erase,
     Loop,
     Replace,
     Rule,
     all_actions,
+    is_python_rewrite,
     outlines,
+    uses_rewriter,
 )
 from pdlpy.rules.terms import ROOT, make_term, subterms
+
+
+class _Supply(Enum):
+    """What a rule makes or needs, besides the ops of one name."""
+
+    UNKNOWN_OP = auto()  # its name is computed, so it can feed any rule
+    SOME_OP = auto()  # all that a rule needs if it takes any op, or keeps its root
+    COPY = auto()  # of an outlined op
 
 
 def renewable(rules: Sequence[Rule]) -> list[Rule]:
     """The rules that may never run out of ops.
 
     A rewrite erases or claims an op. So a rule can fire for ever only if others that do so keep
-    making that op.
+    making that op: in the graph of who supplies whom, it is on a cycle or downstream of one.
     """
-    made = {rule: set(_names_made(rule)) for rule in rules}
-    used_up = {rule: None if spares_its_root(rule) else root_names(rule) for rule in rules}
-    kept = [rule for rule in rules if _changes_structure(rule)]
-    while True:
-        names = {name for rule in kept for name in made[rule]}
-        are_copied = any(map(is_outlining, kept))
-        supplied = [
-            rule
-            for rule in kept
-            if None in names
-            or (are_copied and not is_outlining(rule))
-            or names.intersection(used_up[rule] or names)
-        ]
-        if len(supplied) == len(kept):
-            return kept
-        kept = supplied
+    restructuring = list(filter(_changes_structure, rules))
+    if not restructuring:
+        return []
+    import networkx  # slow to import, and tuning rules only annotate
+
+    graph: networkx.DiGraph[Any] = networkx.DiGraph()
+    for rule in restructuring:
+        graph.add_edges_from((rule, made) for made in _supplied_by(rule))
+        graph.add_edges_from((needed, rule) for needed in _feeding(rule))
+    components = networkx.strongly_connected_components(graph)
+    on_cycles = [node for component in components if len(component) > 1 for node in component]
+    fed = {node for layer in networkx.bfs_layers(graph, on_cycles) for node in layer}
+    return [rule for rule in restructuring if rule in fed]
+
+
+def _supplied_by(rule: Rule) -> Iterator[str | _Supply]:
+    for action in all_actions(rule.actions):
+        if isinstance(action, Create) and action.name.constant:
+            yield from (action.name.value, _Supply.SOME_OP)
+        elif isinstance(action, Create) or is_python_rewrite(action):
+            yield _Supply.UNKNOWN_OP
+        elif outlines(action):
+            yield _Supply.COPY
+
+
+def _feeding(rule: Rule) -> Iterator[str | _Supply]:
+    """Any one of these lets the rule fire again."""
+    used_up = None if spares_its_root(rule) else rule.graph.root_names
+    yield from used_up or ()
+    if not used_up:
+        yield _Supply.SOME_OP
+    yield _Supply.UNKNOWN_OP
+    if not is_outlining(rule):
+        yield _Supply.COPY
 
 
 def is_outlining(rule: Rule) -> bool:
     """Such a rule copies ops of any name, into a function where no rule like it matches."""
     return any(map(outlines, all_actions(rule.actions)))
-
-
-def is_python_rewrite(action: Action) -> bool:
-    if not isinstance(action, Assign) or outlines(action):
-        return False
-    called = (subterm.builtin for subterm in subterms([action.value]) if subterm.builtin)
-    return any(builtin.calling is Calling.WITH_REWRITER for builtin in called)
 
 
 def spares_its_root(rule: Rule) -> bool:
@@ -73,21 +93,12 @@ def _changes_structure(rule: Rule) -> bool:
     )
 
 
-def _names_made(rule: Rule) -> Iterator[str | None]:
-    """None stands for any name."""
-    for action in all_actions(rule.actions):
-        if isinstance(action, Create):
-            yield action.name.value if action.name.constant else None
-        elif is_python_rewrite(action):
-            yield None
-
-
 def growth(rule: Rule) -> float:
     """At most how many ops the rule adds to the root's expression, written out as a tree."""
     made = 0
     values: list[Term] = []
     for action in all_actions(rule.actions):
-        if isinstance(action, Loop) or outlines(action) or is_python_rewrite(action):
+        if isinstance(action, Loop) or uses_rewriter(action):
             return inf
         if isinstance(action, Create):
             made += 1

@@ -1,17 +1,16 @@
-"""The IR after some rewrites, in terms of an input that is not known yet."""
+"""Symbolic execution of rewrites: the IR after some of them, in terms of an unknown input."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from attrs import define, evolve, field, frozen
 
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.type_rules import SameAs
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.proofs.check.cycles.supply import is_python_rewrite
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
@@ -24,52 +23,53 @@ from pdlpy.rules.rule import (
     Erase,
     Loop,
     Replace,
-    outlines,
+    uses_rewriter,
 )
 from pdlpy.rules.sorts import ATTR, INT
-from pdlpy.rules.terms import FALSE, NAMED, ROOT, TRUE, literal, make_term
+from pdlpy.rules.terms import FALSE, NAMED, ROOT, TRUE, literal, make_term, with_args
 
 
 class UnknownError(Exception):
-    """The sketch does not show this."""
+    """The state does not show this."""
 
 
 @define(eq=False)
-class NewOp:
-    """An op that a rewrite has made. A part is None where the sketch does not show it."""
+class MadeOp:
+    """An op that a rewrite has made. A part is None where the state does not show it."""
 
     name: str | None = None
-    operands: Sequence[Term | NewValue | None] | None = None
+    operands: Sequence[Term | MadeValue | None] | None = None
     types: Sequence[Term | None] = ()
     attributes: dict[str, Term | None] = field(factory=dict)
     has_more_attributes: bool = True
 
 
 @frozen
-class NewValue:
-    op: NewOp
+class MadeValue:
+    op: MadeOp
     position: int
 
 
-SketchedOp = Term | NewOp  # a term is an op of the input
+AnyOp = Term | MadeOp  # a term is an op of the input
 
 
-class Sketch(NamedTuple):
+@frozen
+class SymbolicState:
     """`tests` are what the input must pass for the rewrites to come this far."""
 
     tests: tuple[Term, ...] = ()
-    roots: tuple[SketchedOp, ...] = (ROOT,)  # the ops at which a rule can fire next
-    replaced: Mapping[SketchedOp, Sequence[Any]] = {}
+    roots: tuple[AnyOp, ...] = (ROOT,)  # the ops at which a rule can fire next
+    replaced: Mapping[AnyOp, Sequence[Any]] = field(factory=dict)
 
 
-class Rewrite:
-    """Evaluates one rule's terms and actions at an op of a sketch."""
+class SymbolicRewrite:
+    """Evaluates one rule's terms and actions at an op of a state."""
 
-    def __init__(self, sketch: Sketch, root: SketchedOp, find: FindDefinition) -> None:
-        self.sketch = sketch
+    def __init__(self, state: SymbolicState, root: AnyOp, find: FindDefinition) -> None:
+        self.state = state
         self._find = find
         self._known: dict[Term, Any] = {ROOT: root}
-        self._made: list[NewOp] = []
+        self._made: list[MadeOp] = []
 
     def on_input(self, term: Term) -> Any:
         """A term over the input's root, a new op or value, or a list of those; or else None."""
@@ -77,7 +77,7 @@ class Rewrite:
             return self._value(term)
         return None
 
-    def outcomes(self, actions: Sequence[Action]) -> Iterator[Sketch]:
+    def outcomes(self, actions: Sequence[Action]) -> Iterator[SymbolicState]:
         """One for each way through the rewrite's branches."""
         for at, action in enumerate(actions):
             if isinstance(action, Branch):
@@ -88,13 +88,13 @@ class Rewrite:
                         yield from self._fork(test).outcomes([*taken, *actions[at + 1 :]])
                 return
             self._perform(action)
-        roots = (*self._made, *self.sketch.roots)
-        gone = self.sketch.replaced
-        yield self.sketch._replace(roots=tuple(op for op in roots if op not in gone))
+        roots = (*self._made, *self.state.roots)
+        gone = self.state.replaced
+        yield evolve(self.state, roots=tuple(op for op in roots if op not in gone))
 
-    def _fork(self, test: Term | None) -> Rewrite:
-        sketch = self.sketch._replace(tests=(*self.sketch.tests, test or TRUE))
-        fork = Rewrite(sketch, ROOT, self._find)
+    def _fork(self, test: Term | None) -> SymbolicRewrite:
+        state = evolve(self.state, tests=(*self.state.tests, test or TRUE))
+        fork = SymbolicRewrite(state, ROOT, self._find)
         fork._known, fork._made = dict(self._known), list(self._made)
         return fork
 
@@ -109,12 +109,12 @@ class Rewrite:
                 values = self._spliced(action.values) if isinstance(action, Replace) else None
                 op = self.on_input(action.op)
                 is_wrapped = any(op is _maker(v) for new in self._made for v in new.operands or ())
-                replaced = {**self.sketch.replaced, op: () if is_wrapped else values or ()}
-                self.sketch = self.sketch._replace(replaced=replaced)
+                replaced = {**self.state.replaced, op: () if is_wrapped else values or ()}
+                self.state = evolve(self.state, replaced=replaced)
             case Annotate() if (op := self.on_input(action.op)) in self._made:
                 op.attributes |= {key.value: self.on_input(term) for key, term in action.attributes}
-            case Assign() if outlines(action) or is_python_rewrite(action):
-                self._made.append(NewOp())
+            case Assign() if uses_rewriter(action):
+                self._made.append(MadeOp())
             case Assign():
                 self._known[action.variable] = self.on_input(action.value)
             case Loop():
@@ -124,9 +124,9 @@ class Rewrite:
                 for inner in (*action.otherwise, *action.then):
                     self._perform(inner)
 
-    def _create(self, action: Create) -> NewOp:
+    def _create(self, action: Create) -> MadeOp:
         name = self.on_input(action.name)
-        op = NewOp(
+        op = MadeOp(
             name.value if name and name.constant else None,
             self._spliced(action.operands),
             self._spliced(action.types or ()) or (),
@@ -136,7 +136,7 @@ class Rewrite:
         signature = self._find(op.name).signature if op.name else None
         if action.types is None and op.operands and signature and signature.results:
             is_like_first = signature.results[0].type == SameAs(signature.groups[0].name)
-            return evolve(op, types=[_type_of(op.operands[0])] if is_like_first else ())
+            op.types = [_type_of(op.operands[0])] if is_like_first else ()
         return op
 
     def _spliced(self, terms: Sequence[Term]) -> list[Any] | None:
@@ -175,29 +175,29 @@ class Rewrite:
         if all(isinstance(arg, Term) for arg in args):
             # An op settles the type and the spelling of the attributes that it is given.
             is_new = any(
-                arg.builtin is fn.ATTR_OF and isinstance(self._known.get(arg.args[0]), NewOp)
+                arg.builtin is fn.ATTR_OF and isinstance(self._known.get(arg.args[0]), MadeOp)
                 for arg in term.args
             )
-            found = (_of_new_attribute if is_new else _again)(term, args)
+            found = (_of_new_attribute if is_new else _rebuilt)(term, args)
         elif builtin is fn.SAME:
             found = TRUE if args[0] == args[1] else FALSE
         elif builtin is fn.PRESENT:
             found = TRUE
-        elif isinstance(args[0], NewValue):
+        elif isinstance(args[0], MadeValue):
             op, position = args[0].op, args[0].position
             parts: dict[object, Any] = {fn.DEFINER: op, fn.RESULT_INDEX: literal(position)}
             found = _type_of(args[0]) if builtin is fn.TYPE_OF else parts.get(builtin)
         else:
-            found = self._of_new_op(term, *args) if isinstance(args[0], NewOp) else None
+            found = self._of_new_op(term, *args) if isinstance(args[0], MadeOp) else None
         return self._current(found) if builtin is fn.OPERAND else found
 
     def _current(self, value: Any) -> Any:
-        for op, values in self.sketch.replaced.items():  # in the order of the rewrites
+        for op, values in self.state.replaced.items():  # in the order of the rewrites
             if values and op is _maker(value):
                 value = values[0]
         return value
 
-    def _of_new_op(self, term: Term, op: NewOp, *rest: Any) -> Any:
+    def _of_new_op(self, term: Term, op: MadeOp, *rest: Any) -> Any:
         if not all(isinstance(arg, Term) and arg.constant for arg in rest):
             return None
         key: Any = rest[0].value if rest else None
@@ -211,7 +211,7 @@ class Rewrite:
             case fn.OPERAND if op.operands and key < len(op.operands):
                 return op.operands[key]
             case fn.RESULT:
-                return NewValue(op, key)
+                return MadeValue(op, key)
             case fn.ATTR_OF if key in op.attributes:
                 return op.attributes[key]
             case fn.ATTR_OF if op.name and not op.has_more_attributes:
@@ -226,17 +226,16 @@ def _maker(value: Any) -> Any:
     return value and value.op
 
 
-def _type_of(value: Term | NewValue | None) -> Term | None:
-    if isinstance(value, NewValue):
+def _type_of(value: Term | MadeValue | None) -> Term | None:
+    if isinstance(value, MadeValue):
         return value.op.types[value.position] if value.position < len(value.op.types) else None
     return value and make_term(fn.TYPE_OF, value)
 
 
-def _again(call: Term, args: list[Term]) -> Term:
-    assert call.builtin is not None
+def _rebuilt(call: Term, args: list[Term]) -> Term:
     if call.builtin is fn.SAME and args[0] is args[1]:
         return TRUE
-    return make_term(call.builtin, *args, sort=call.sort)
+    return with_args(call, args)
 
 
 def _of_new_attribute(call: Term, args: list[Term]) -> Term | None:
@@ -248,7 +247,7 @@ def _of_new_attribute(call: Term, args: list[Term]) -> Term | None:
         is_same = first.value.value == last.value.value
         return literal(is_same) if is_same or first.value.kind == last.value.kind else None
     if all(arg.builtin is not fn.AS_ATTR for arg in args):
-        return _again(call, args)
+        return _rebuilt(call, args)
     if call.builtin is fn.PRESENT:
         return TRUE
     if first.builtin is not fn.AS_ATTR or first.args[0].sort is not INT:
