@@ -23,12 +23,25 @@ from pdlpy.rules.builtins.symbols import CALL
 from pdlpy.rules.meanings import OP_NAMES
 from pdlpy.rules.model import Term
 from pdlpy.rules.refusals import Ground, calls_python, grounds_of
-from pdlpy.rules.rule import Annotate, Create, Erase, Replace, Rule, all_actions, terms_in
-from pdlpy.rules.sorts import VALUE
+from pdlpy.rules.rule import (
+    Annotate,
+    Assign,
+    Create,
+    Erase,
+    Loop,
+    Replace,
+    Rule,
+    all_actions,
+    terms_in,
+)
+from pdlpy.rules.sorts import INT, VALUE
 from pdlpy.rules.structure.awareness import Awareness
-from pdlpy.rules.terms import ROOT, make_term, subterms
+from pdlpy.rules.terms import ROOT, TRUE, make_term, subterms
 
 Conditions = list[Term] | None
+
+# These give a value whenever a variable holds one. A new op's results are a matter of DEFINITIONS.
+_PASSING_ON = fn.RESULT, fn.RESULTS, fn.TYPE_OF, fn.TYPES_OF, fn.LIST_OF, fn.JOIN, fn.AS_ATTR
 
 
 @frozen
@@ -74,10 +87,29 @@ def _if(is_ruled_out: bool) -> Conditions:
 
 
 def _values(rewrite: _Actions) -> Conditions:
-    """`acceptance` has whether they are there. Text with a hole may still turn out not to parse."""
-    parts = subterms(terms_in(rewrite.rule.actions))
+    """`acceptance` has whether the values that follow from the match are there. The rest is here.
+
+    The solver cannot follow Python, or a value through a variable. Text with a hole may turn out
+    not to parse.
+    """
+    parts = list(subterms(terms_in(rewrite.rule.actions)))
     holes = (hole for part in parts if part.builtin is fn.MLIR for hole in part.args[1::2])
-    return _if(all(hole.constant or hole.builtin in (*fn.SIZES, fn.LIST_OF) for hole in holes))
+    if not all(hole.constant or hole.builtin in (*fn.SIZES, fn.LIST_OF) for hole in holes):
+        return None
+    if any(part.late and part.builtin and part.builtin not in _PASSING_ON for part in parts):
+        return None
+    actions = list(all_actions(rewrite.rule.actions))
+    sources = [action.value for action in actions if isinstance(action, Assign)]
+    sources += [action.items for action in actions if isinstance(action, Loop)]
+    if any(map(_may_be_dynamic, sources)):
+        return None
+    are_there = (make_term(fn.PRESENT, source) for source in sources if not source.late)
+    return [condition for condition in are_there if condition is not TRUE]
+
+
+def _may_be_dynamic(value: Term) -> bool:
+    """A dynamic size is there, but cannot be written into the IR."""
+    return not value.constant and (value.sort is INT or value.sort.may_hold_sizes)
 
 
 def _text(rewrite: _Actions) -> Conditions:

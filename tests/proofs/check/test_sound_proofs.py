@@ -80,3 +80,43 @@ def test_a_rule_that_fires_is_not_proved_never_to_match(attribute, condition):
     text = f"pattern p priority 1 {{ o = t.op() {{k = a}} where {condition} }}"
     assert rewrite(text, f'"t.op"() {{k = {attribute}}} : () -> ()')[1].counts == {"p": 1}
     assert list(pdlpy.check(pdlpy.parse_patterns(text)).findings) == []
+
+
+def nothing(op: pdlpy.Op) -> int | None:
+    return None
+
+
+def above_a_declared_shadow(body):
+    text = f"""pattern high priority 2 {{ {SIZED}\n {body} }}
+        pattern low priority 1 shadowed_by high {{ {SIZED}\n annotate o {{ v }} }}"""
+    return pdlpy.parse_patterns(text, constraints={"nothing": nothing})
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "annotate o { v = nothing(o) }",
+        "let n = 1\n set n = nothing(o)\n annotate o { v = n }",
+        'let a = `1`\n set a = attr(o, "k")\n annotate o { v = a }',
+        "let n = 1\n set n = N\n annotate o { v = n }",
+        "for n in [M, N] { annotate o { v = n } }",
+        "for n in [1, 0] { annotate o { v = 6 % n } }",
+    ],
+)
+def test_a_value_that_is_worked_out_during_the_rewrite_may_be_missing(body):
+    patterns = above_a_declared_shadow(body)
+    assert rewrite(patterns, DYNAMIC)[1].counts == {"low": 1}
+    (finding,) = pdlpy.check(patterns).findings
+    assert finding.kind in ("not_shadowed", "unknown")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "let n = 1\n if uses(o) > 1 { set n = 2 }\n annotate o { v = n }",
+        "for n in [1, 0] { annotate o { v = n } }",
+    ],
+)
+def test_a_variable_that_holds_only_constants_is_never_missing(body):
+    (finding,) = pdlpy.check(above_a_declared_shadow(body)).findings
+    assert (finding.kind, finding.expected) == ("shadowed", True)
