@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from pdlpy.ir.types import Type
 from pdlpy.proofs.verify.evaluation import Evaluation
-from pdlpy.proofs.verify.symbolic_ir import SomeValue
+from pdlpy.proofs.verify.symbolic_ir import SymbolicValue
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Term
@@ -20,7 +20,7 @@ MAY_CHANGE_A_SHAPE = (
 )
 
 
-def keeps_shape(old: SomeValue, new: SomeValue, static: set[SomeValue]) -> bool:
+def keeps_shape(old: SymbolicValue, new: SymbolicValue, static: set[SymbolicValue]) -> bool:
     """The two have one type, so only a size that it leaves open can differ."""
     before, after = set(_sources(old)), set(_sources(new))
     if before == after:
@@ -29,7 +29,7 @@ def keeps_shape(old: SomeValue, new: SomeValue, static: set[SomeValue]) -> bool:
     return is_known or _is_static(old, static) or _is_static(new, static)
 
 
-def _sources(value: SomeValue) -> Iterator[SomeValue]:
+def _sources(value: SymbolicValue) -> Iterator[SymbolicValue]:
     """The values whose shapes broadcast to this one's."""
     op = value.itself.definer
     if op is None or op.semantics is None or not op.operands:
@@ -40,12 +40,12 @@ def _sources(value: SomeValue) -> Iterator[SomeValue]:
             yield from _sources(operand)
 
 
-def _is_static(value: SomeValue, static: set[SomeValue]) -> bool:
+def _is_static(value: SymbolicValue, static: set[SymbolicValue]) -> bool:
     op = value.itself.definer
     return value.itself in static or bool(op and op.constant)
 
 
-def static_values(tests: Sequence[Term], evaluation: Evaluation) -> set[SomeValue]:
+def static_values(tests: Sequence[Term], evaluation: Evaluation) -> set[SymbolicValue]:
     """Those that have a static shape wherever all the tests hold."""
     types = set(_static_types(tests))
     ties = [test.args for test in tests if test.builtin is fn.SAME]
@@ -53,7 +53,7 @@ def static_values(tests: Sequence[Term], evaluation: Evaluation) -> set[SomeValu
         types.update(type_ for tie in ties if not types.isdisjoint(tie) for type_ in tie)
     values = (type_.args[0] for type_ in types if type_.builtin is fn.TYPE_OF)
     found = (case.value for value in values for case in evaluation.cases(value))
-    return {value.itself for value in found if isinstance(value, SomeValue)}
+    return {value.itself for value in found if isinstance(value, SymbolicValue)}
 
 
 def _static_types(tests: Sequence[Term]) -> Iterator[Term]:

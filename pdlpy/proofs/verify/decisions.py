@@ -1,4 +1,4 @@
-"""Goes through every way in which a function can decide, by running it again for each."""
+"""Forks a path by replay: runs a function again for each way in which it can decide."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar

@@ -1,6 +1,6 @@
-"""Evaluates a rule's terms in a scene. Where all is known, the matcher's own functions do it."""
+"""Evaluates a rule's terms on symbolic IR. Where all is known, the matcher's functions do it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from math import prod
 from typing import Any
@@ -8,28 +8,27 @@ from typing import Any
 import z3
 
 from pdlpy import limits
-from pdlpy.ir.attributes import Attribute, string_of
+from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import Type
-from pdlpy.proofs.verify import conversions, lanes, numbers
+from pdlpy.proofs.verify import lanes, numbers
+from pdlpy.proofs.verify.builtins import ON_UNKNOWNS
 from pdlpy.proofs.verify.cases import (
-    Bare,
-    Case,
     Cases,
-    Float,
-    Number,
-    Unknown,
+    Guarded,
+    SymbolicFloat,
+    SymbolicNumber,
+    UntypedNumber,
     always,
     has_unknown,
     merged,
-    negated,
     truth,
     when_true,
 )
-from pdlpy.proofs.verify.integers import Integer
-from pdlpy.proofs.verify.semantics.formulas import all_of, any_of
+from pdlpy.proofs.verify.integers import SymbolicInt
+from pdlpy.proofs.verify.semantics.formulas import all_of, any_of, negated
 from pdlpy.proofs.verify.semantics.scalars import FALSE, TRUE, Formula, NotModelledError
-from pdlpy.proofs.verify.symbolic_ir import ANOTHER, NO_OP, Scene, SomeOp, SomeValue
+from pdlpy.proofs.verify.symbolic_ir import ANOTHER, NO_OP, SymbolicIR, SymbolicOp, SymbolicValue
 from pdlpy.rules import builtins as fn
 from pdlpy.rules import terms
 from pdlpy.rules.builtins.lists import spliced
@@ -39,35 +38,20 @@ from pdlpy.rules.terms import ROOT, strictly
 
 # These move items about without looking at them, if their indices are known.
 _OF_LISTS = {fn.LIST_OF, fn.JOIN, fn.COUNT, fn.AT, fn.REPEAT, fn.PARAMETER}
-# A scene has one shape, which stands for all. Only these cannot tell it from another.
-_BLIND_TO_SHAPES = {fn.DTYPE, fn.CONTAINER, fn.BITS, fn.IS_FLOAT, fn.IS_INTEGER, fn.SAME, fn.MEMBER}
-_BLIND_TO_SHAPES |= {fn.WRAP, fn.SIGNED, fn.UNSIGNED, fn.ROUND, fn.AS_ATTR, fn.MLIR, *_OF_LISTS}
-_BLIND_TO_SHAPES |= {*conversions.MODELS, *lanes.MODELS}
-
-
-class AnotherName(Unknown):
-    """An op's name, of which we know only that the rule does not have it."""
-
-
-class AttributesOf(Unknown):
-    """`attrs(op)`."""
-
-    def __init__(self, op: SomeOp) -> None:
-        self.op = op
 
 
 class Evaluation:
     """The terms of one rule. It mentions the ops `names`, and insists on those in `fixed`."""
 
-    def __init__(self, scene: Scene, names: Sequence[str], fixed: Mapping[Term, str]) -> None:
-        self.scene = scene
+    def __init__(self, ir: SymbolicIR, names: Sequence[str], fixed: Mapping[Term, str]) -> None:
+        self.ir = ir
         self._names, self._fixed = names, fixed
-        self.root = scene.root([fixed[ROOT]] if ROOT in fixed else [*names, ANOTHER])
+        self.root = ir.root([fixed[ROOT]] if ROOT in fixed else [*names, ANOTHER])
         self.known: dict[Term, Cases] = {ROOT: always(self.root)}  # and the variables
 
     def seek(self, user: Term) -> None:
         names = [self._fixed[user]] if user in self._fixed else [*self._names, ANOTHER]
-        self.known[user] = always(self.scene.user(names))
+        self.known[user] = always(self.ir.user(names))
 
     def holds(self, condition: Term) -> Formula:
         return when_true(self.cases(condition))
@@ -83,7 +67,7 @@ class Evaluation:
             if term.sort is not BOOL:
                 raise NotModelledError(str(error)) from None
             # What is proved for both answers is proved. A counterexample is confirmed anyway.
-            self.scene.doubts.append(str(error))
+            self.ir.doubts.append(str(error))
             found = truth(z3.FreshBool("condition"))
         if not term.variables:
             self.known[term] = found
@@ -102,7 +86,9 @@ class Evaluation:
                 holds = self.holds(args[0])
                 return merged([*self._under(holds, args[1]), *self._under(negated(holds), args[2])])
             case fn.PRESENT:
-                return merged(Case(when, value is not None) for when, value in self.cases(args[0]))
+                return merged(
+                    Guarded(when, value is not None) for when, value in self.cases(args[0])
+                )
             case fn.OR_ELSE:
                 given = self.cases(args[0])
                 is_absent = any_of(*(case.when for case in given if case.value is None))
@@ -123,14 +109,14 @@ class Evaluation:
         for when, value in self.cases(items):
             outcome = always(None)
             if value is not None:
-                if not isinstance(value, lanes.Lanes) or condition.value is not True:
+                if not isinstance(value, lanes.SymbolicLanes) or condition.value is not True:
                     raise NotModelledError("a list that is known only at a match is not modelled")
                 results = []
                 for is_this, element in value.item:
                     self.known[variable] = always(element)
                     results += self._under(is_this, item)
                 outcome = value.mapped(results)
-            found += [Case(all_of(when, case.when), case.value) for case in outcome]
+            found += [Guarded(all_of(when, case.when), case.value) for case in outcome]
         return merged(found)
 
     def _junction(self, parts: Sequence[Term], decisive: Formula) -> Formula:
@@ -144,7 +130,7 @@ class Evaluation:
     def _under(self, condition: Formula, term: Term) -> Cases:
         if condition is FALSE:
             return []
-        return [Case(all_of(condition, when), value) for when, value in self.cases(term)]
+        return [Guarded(all_of(condition, when), value) for when, value in self.cases(term)]
 
     def _strict(self, term: Term, builtin: Builtin) -> Cases:
         arguments = [self.cases(argument) for argument in term.args]
@@ -158,12 +144,12 @@ class Evaluation:
         for combination in product(*arguments):
             outcome = self._call(term, builtin, [case.value for case in combination])
             conditions = [case.when for case in combination]
-            found += [Case(all_of(*conditions, when), value) for when, value in outcome]
+            found += [Guarded(all_of(*conditions, when), value) for when, value in outcome]
         return merged(found)
 
     def _compares_open_shapes(self, term: Term, arguments: Sequence[Cases]) -> bool:
         """Where operands may differ in shape, two types that are equal here need not be."""
-        if not self.scene.shapes_may_differ or any(argument.constant for argument in term.args):
+        if not self.ir.shapes_may_differ or any(argument.constant for argument in term.args):
             return False
         first, second = (
             {type_ for case in cases for type_ in spliced([case.value]) if isinstance(type_, Type)}
@@ -173,25 +159,26 @@ class Evaluation:
 
     def _call(self, term: Term, builtin: Builtin, values: list[Any]) -> Cases:
         if any(value is None for value in values):
-            return always(False if term.sort is BOOL else None)
+            return always(terms.when_absent(term.sort))
         if builtin is fn.DEFINER:
             names = [self._fixed[term]] if term in self._fixed else [NO_OP, *self._names, ANOTHER]
-            return always(self.scene.definer(values[0].itself, names))
+            return always(self.ir.definer(values[0].itself, names))
         if builtin is fn.USES:
-            return always(self.scene.use_count(values[0]))
+            return always(self.ir.use_count(values[0]))
         if builtin is fn.OP_USES and len(values[0].results) == 1:
-            return always(self.scene.use_count(values[0].results[0]))
+            return always(self.ir.use_count(values[0].results[0]))
         if builtin is fn.EARLIER_COPY:
-            return always(self.scene.earlier_copy(values[0]))
+            return always(self.ir.earlier_copy(values[0]))
         if builtin is fn.RESULT_INDEX:
-            definer = self.scene.definer(values[0].itself, [NO_OP, *self._names, ANOTHER])
+            definer = self.ir.definer(values[0].itself, [NO_OP, *self._names, ANOTHER])
             return always(definer and definer.modelled() and values[0].itself.index)
         sees_a_shape = any(isinstance(value, Type) and value.container for value in values)
-        if sees_a_shape and builtin not in _BLIND_TO_SHAPES and not self.scene.form.is_written:
+        # The one shape of the symbolic IR stands for all, unless the rule names just that one.
+        may_tell_shapes = not (builtin.ignores_shapes or builtin in _OF_LISTS)
+        if sees_a_shape and may_tell_shapes and not self.ir.shaping.is_written:
             raise NotModelledError("a condition on shapes is not modelled")
-        if builtin in lanes.MODELS and has_unknown(tuple(values)):
-            return lanes.MODELS[builtin](*values)
-        if any(isinstance(value, lanes.Lanes) for value in values):
+        has_lanes = any(isinstance(value, lanes.SymbolicLanes) for value in values)
+        if has_lanes and builtin not in (fn.FROM_ELEMENTS, fn.ALL_TRUE):
             raise NotModelledError("this use of the elements of a constant is not modelled")
         is_a_move = builtin in _OF_LISTS and not (
             builtin in (fn.AT, fn.REPEAT) and has_unknown(values[1])
@@ -202,12 +189,8 @@ class Evaluation:
             return truth(self._same(*values))
         if builtin is fn.MEMBER:
             return truth(any_of(*(self._same(values[0], item) for item in values[1])))
-        if builtin in _OF_OPS:
-            return _OF_OPS[builtin](*values)
-        if builtin in numbers.MODELS:
-            return numbers.MODELS[builtin](*values)
-        if builtin in conversions.MODELS:
-            return conversions.MODELS[builtin](*values)
+        if builtin in ON_UNKNOWNS:
+            return ON_UNKNOWNS[builtin](*values)
         if builtin in (*fn.SIZES, *fn.SHAPES):
             raise NotModelledError("a condition on shapes is not modelled")
         what = f"{builtin.wording.spelling}(...)" if builtin.wording.spelling else "taking an item"
@@ -219,13 +202,13 @@ class Evaluation:
             return TRUE if first == second else FALSE
         if type(first) is tuple and type(second) is tuple:
             return all_of(*map(self._same, first, second)) if len(first) == len(second) else FALSE
-        if all(isinstance(side, SomeValue) for side in sides):
-            return TRUE if self.scene.are_same(first, second) else FALSE
-        if all(isinstance(side, SomeOp) and side.modelled() for side in sides):
+        if all(isinstance(side, SymbolicValue) for side in sides):
+            return TRUE if self.ir.are_same(first, second) else FALSE
+        if all(isinstance(side, SymbolicOp) and side.modelled() for side in sides):
             return self._same(first.results[0], second.results[0])
-        if all(isinstance(side, Number | Bare | Attribute) for side in sides):
+        if all(isinstance(side, SymbolicNumber | UntypedNumber | Attribute) for side in sides):
             return numbers.same_attribute(first, second)
-        if all(isinstance(side, Integer | Float | int | float) for side in sides):
+        if all(isinstance(side, SymbolicInt | SymbolicFloat | int | float) for side in sides):
             return all_of(*(numbers.ordered(*pair, or_equal=True) for pair in (sides, sides[::-1])))
         if any(isinstance(side, str) and side in self._names for side in sides):
             return FALSE
@@ -240,74 +223,3 @@ def _same_known(first: Cases, second: Cases) -> Formula:
     return any_of(
         *(all_of(when, where.get(value, FALSE)) for when, value in first if value is not None)
     )
-
-
-def _at(items: Sequence[SomeValue], index: object) -> SomeValue | None:
-    return fn.AT.evaluate(tuple(items), _known_index(index))  # type: ignore[no-any-return]
-
-
-def _from(items: Sequence[SomeValue], start: object) -> tuple[SomeValue, ...] | None:
-    index = _known_index(start)
-    return tuple(items[index:]) if 0 <= index <= len(items) else None
-
-
-def _known_index(index: object) -> int:
-    if not isinstance(index, int):
-        raise NotModelledError("an index that depends on a constant is not modelled")
-    return index
-
-
-def attribute_cases(op: SomeOp, key: str) -> Cases:
-    semantics = op.modelled()
-    if key == semantics.constant_key:
-        return always(op.constant)
-    if key not in semantics.options:
-        raise NotModelledError(f"the attribute {key} of {op.name} is not modelled")
-    return [Case(*alternative) for alternative in op.alternatives(key)]
-
-
-def _word(op: SomeOp, key: str) -> Cases:
-    kind = op.definition.kind_of(key)
-    return [
-        Case(
-            when,
-            (kind.word_for(attribute) or string_of(attribute))
-            if isinstance(attribute, Attribute)
-            else None,
-        )
-        for when, attribute in attribute_cases(op, key)
-    ]
-
-
-def _with_result(old: SomeValue, new: tuple[SomeValue, ...]) -> Cases:
-    op, index = old.itself.definer, old.itself.index
-    return always(op and op.modelled() and (*op.results[:index], *new, *op.results[index + 1 :]))
-
-
-def _part(find: Callable[..., object]) -> Callable[..., Cases]:
-    def model(op: SomeOp, *others: object) -> Cases:
-        op.modelled()
-        return always(find(op, *others))
-
-    return model
-
-
-_OF_OPS: dict[Builtin, Callable[..., Cases]] = {
-    fn.IS_READ: lambda op: always(True),
-    fn.NAME: lambda op: always(op.name or AnotherName()),
-    fn.OPERAND_COUNT: _part(lambda op: len(op.operands)),
-    fn.RESULT_COUNT: _part(lambda op: len(op.results)),
-    fn.REGION_COUNT: _part(lambda op: 0),
-    fn.OPERAND: _part(lambda op, index: _at(op.operands, index)),
-    fn.RESULT: _part(lambda op, index: _at(op.results, index)),
-    fn.OPERANDS: _part(lambda op, start: _from(op.operands, start)),
-    fn.OPERAND_GROUP: _part(lambda op, start: _from(op.operands, start)),
-    fn.RESULTS: _part(lambda op, start: _from(op.results, start)),
-    fn.FIRST_RESULTS: lambda ops: always(tuple(op.modelled() and op.results[0] for op in ops)),
-    fn.WITH_RESULT: _with_result,
-    fn.TYPE_OF: lambda value: always(value.type),
-    fn.TYPES_OF: lambda values: always(tuple(value.type for value in values)),
-    fn.ATTR_OF: attribute_cases,
-    fn.WORD: _word,
-    fn.ATTRS: _part(AttributesOf),
-}

@@ -10,7 +10,7 @@ from typing import Any
 from attrs import frozen
 
 from pdlpy.ir.types import FLOATS
-from pdlpy.proofs.verify.confirming import Counterexample, Step
+from pdlpy.proofs.verify.confirming import Counterexample, ShownValue
 from pdlpy.source import plural, printable
 
 PROVED, WRONG, UNKNOWN = "proved", "wrong", "unknown"
@@ -101,5 +101,5 @@ def _table(found: Counterexample) -> Iterator[str]:
             yield f"  {'' if at else title:<7} {_head(step):<{width}}   is {step.value}"
 
 
-def _head(step: Step) -> str:
+def _head(step: ShownValue) -> str:
     return f"{step.name} = {step.op} : {step.type}" if step.op else f"{step.name} : {step.type}"

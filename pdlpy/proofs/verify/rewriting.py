@@ -1,4 +1,4 @@
-"""Carries out a rule's actions in a scene. It ends where the real rewrite would be refused."""
+"""Carries out a rule's actions on symbolic IR. It ends where the real rewrite would be refused."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -14,15 +14,23 @@ from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.ir.types import Type
 from pdlpy.proofs.verify import numbers
-from pdlpy.proofs.verify.cases import Bare, Case, Cases, Float, Number, always
+from pdlpy.proofs.verify.builtins import AttributesOf, attribute_cases
+from pdlpy.proofs.verify.cases import (
+    Cases,
+    Guarded,
+    SymbolicFloat,
+    SymbolicNumber,
+    UntypedNumber,
+    always,
+)
 from pdlpy.proofs.verify.decisions import DeadEndError
-from pdlpy.proofs.verify.evaluation import AttributesOf, Evaluation, attribute_cases
+from pdlpy.proofs.verify.evaluation import Evaluation
 from pdlpy.proofs.verify.semantics.formulas import any_of
-from pdlpy.proofs.verify.semantics.model import Alternative
+from pdlpy.proofs.verify.semantics.records import Alternative
 from pdlpy.proofs.verify.semantics.scalars import NotModelledError
 from pdlpy.proofs.verify.semantics.table import semantics_of
-from pdlpy.proofs.verify.symbolic_ir import SomeOp, SomeValue
-from pdlpy.proofs.verify.typings import is_specified, shaped_form, zero_of
+from pdlpy.proofs.verify.symbolic_ir import SymbolicOp, SymbolicValue
+from pdlpy.proofs.verify.typings import is_specified, shaping_of, zero_of
 from pdlpy.rewrite.new_ops import with_result_types
 from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rules import builtins as fn
@@ -32,15 +40,15 @@ from pdlpy.rules.rule import Action, Annotate, Assign, Branch, Create, Erase, Lo
 
 
 class Rewriting:
-    """What a rewrite makes and replaces. An action that can go two ways splits the scene."""
+    """What a rewrite makes and replaces. An action that can go two ways forks the path."""
 
     def __init__(self, evaluation: Evaluation) -> None:
         self._terms = evaluation
-        self._scene = evaluation.scene
+        self._ir = evaluation.ir
         self._steps = 0
-        self.made: list[SomeOp] = []
-        self.replaced: dict[SomeOp, list[SomeValue]] = {}
-        self.annotated: SomeOp | None = None  # the op whose value an annotation can change
+        self.made: list[SymbolicOp] = []
+        self.replaced: dict[SymbolicOp, list[SymbolicValue]] = {}
+        self.annotated: SymbolicOp | None = None  # the op whose value an annotation can change
 
     def run(self, actions: Sequence[Action]) -> None:
         for action in actions:
@@ -72,23 +80,23 @@ class Rewriting:
             self.run(loop.body)
 
     def _value(self, term: Term) -> Any:
-        if term.builtin is fn.SHAPED and not term.constant and self._scene.form.like:
-            # An op that keeps shapes can have only the scene's, whatever sizes the rule gives it.
+        if term.builtin is fn.SHAPED and not term.constant and self._ir.shaping.like:
+            # An elementwise op has the symbolic IR's one shape, whatever sizes the rule gives it.
             container, dtype = map(self._value, term.args[:2])
-            if container == self._scene.form.container:
-                return self._scene.form.of(dtype)
-            return shaped_form(container, [1]).of(dtype)
+            if container == self._ir.shaping.container:
+                return self._ir.shaping.of(dtype)
+            return shaping_of(container, [1]).of(dtype)
         return self._one_of(self._terms.cases(term))
 
     def _one_of(self, cases: Cases) -> Any:
         there = [outcome for outcome in cases if outcome.value is not None]
         if not there:
             raise DeadEndError("a value that it needs is absent")
-        case = self._scene.decisions.among(there)
-        self._scene.premises.append(case.when)
+        case = self._ir.decisions.among(there)
+        self._ir.premises.append(case.when)
         return case.value
 
-    def _replace(self, op: SomeOp, values: list[SomeValue]) -> None:
+    def _replace(self, op: SymbolicOp, values: list[SymbolicValue]) -> None:
         op.modelled()
         if op.is_new or op in self.replaced:
             raise DeadEndError(f"it replaces a {op.name} that is new, or twice")
@@ -97,7 +105,7 @@ class Rewriting:
             raise DeadEndError(f"the replacement of {op.name} has another type")
         self.replaced[op] = values
 
-    def _annotate(self, op: SomeOp, action: Annotate) -> None:
+    def _annotate(self, op: SymbolicOp, action: Annotate) -> None:
         """Setting a flag or a mode is as if a copy of the op with that attribute took its place."""
         semantics, given = op.modelled(), self._attributes(action, op)
         keys = [self._value(key) for key, _ in action.attributes]
@@ -109,19 +117,15 @@ class Rewriting:
         if op.is_new or self.made or self.replaced:
             raise NotModelledError(f"a change to {op.name} beside other changes is not modelled")
         self.annotated = op
-        kept = {
-            key: attribute_cases(op, key)
-            for key in (*semantics.options, semantics.constant_key)
-            if key
-        }
+        kept = {key: attribute_cases(op, key) for key in semantics.keys}
         types = [value.type for value in op.results]
         self.replaced[op] = self._made(op.name, op.operands, kept | given, types).results
 
-    def _create(self, action: Create) -> SomeOp:
+    def _create(self, action: Create) -> SymbolicOp:
         name = self._value(action.name)
         if not isinstance(name, str):
             raise NotModelledError("a new op of any name has no semantics")
-        op = SomeOp("", name, self._scene.catalog.find(name))
+        op = SymbolicOp("", name, self._ir.catalog.find(name))
         op.modelled()
         if action.regions:
             raise DeadEndError(f"the new {name} cannot have a region")
@@ -132,11 +136,11 @@ class Rewriting:
     def _made(
         self,
         name: str,
-        operands: Sequence[SomeValue],
+        operands: Sequence[SymbolicValue],
         given: dict[str, Cases],
         types: list[Type] | None,
-    ) -> SomeOp:
-        op = SomeOp(f"new{len(self.made)}", name, self._scene.catalog.find(name))
+    ) -> SymbolicOp:
+        op = SymbolicOp(f"new{len(self.made)}", name, self._ir.catalog.find(name))
         semantics = op.modelled()
         op.is_new = True
         op.operand_places = list(operands)
@@ -147,24 +151,23 @@ class Rewriting:
             constant = self._one_of(given.get(semantics.constant_key, []))
         types = self._checked_types(op, constant, types)
         op.results = [
-            SomeValue(f"{op.label}#{at}", type_, op, at) for at, type_ in enumerate(types)
+            SymbolicValue(f"{op.label}#{at}", type_, op, at) for at, type_ in enumerate(types)
         ]
-        if isinstance(constant, Bare):
+        if isinstance(constant, UntypedNumber):
             op.constant = self._one_of(numbers.typed(constant.number, types[0]))
-        elif isinstance(constant, Number):
+        elif isinstance(constant, SymbolicNumber):
             op.constant = constant
         self.made.append(op)
         return op
 
-    def _attributes(self, action: Create | Annotate, op: SomeOp) -> dict[str, Cases]:
+    def _attributes(self, action: Create | Annotate, op: SymbolicOp) -> dict[str, Cases]:
         """Those that bear on its value."""
-        semantics = op.modelled()
+        keys = op.modelled().keys
         given: dict[str, Cases] = {}
-        keys = [key for key in (*semantics.options, semantics.constant_key) if key]
         for dictionary in map(self._value, action.passed_on):
             if isinstance(dictionary, AttributesOf):
                 old = dictionary.op.modelled()
-                shared = [key for key in keys if key in (*old.options, old.constant_key)]
+                shared = [key for key in keys if key in old.keys]
                 given |= {key: attribute_cases(dictionary.op, key) for key in shared}
             elif isinstance(dictionary, Attribute) and dictionary.kind == "dictionary":
                 given |= {key: always(entry) for key, entry in dictionary.value.items()}
@@ -180,18 +183,20 @@ class Rewriting:
         if not there:
             raise DeadEndError("an attribute that it needs is absent or invalid")
         if len(there) < len(cases):
-            self._scene.premises.append(any_of(*(case.when for case in there)))
+            self._ir.premises.append(any_of(*(case.when for case in there)))
         return there
 
-    def _alternatives(self, op: SomeOp, key: str, cases: Cases) -> list[Alternative]:
+    def _alternatives(self, op: SymbolicOp, key: str, cases: Cases) -> list[Alternative]:
         held = []
         for when, value in cases:
             if value is not None and not isinstance(value, Attribute):
                 raise NotModelledError(f"a computed number is not modelled as {key}")
-            held.append(Case(when, _as_held(op.definition, key, value)))
+            held.append(Guarded(when, _as_held(op.definition, key, value)))
         return [Alternative(when, value) for when, (value,) in self._present(held)]
 
-    def _checked_types(self, op: SomeOp, constant: object, types: list[Type] | None) -> list[Type]:
+    def _checked_types(
+        self, op: SymbolicOp, constant: object, types: list[Type] | None
+    ) -> list[Type]:
         """The real rewrite's checks, on an op whose unknown constant is a zero."""
         sample = {
             key: attribute[0].attribute
@@ -243,8 +248,8 @@ def _as_held(
 def _sample(constant: object) -> Attribute:
     if isinstance(constant, Attribute):
         return constant
-    if isinstance(constant, Number):
+    if isinstance(constant, SymbolicNumber):
         return zero_of(constant.type)
-    if isinstance(constant, Bare):
-        return to_attribute(0.0 if isinstance(constant.number, Float) else 0)
+    if isinstance(constant, UntypedNumber):
+        return to_attribute(0.0 if isinstance(constant.number, SymbolicFloat) else 0)
     raise NotModelledError("this value of a constant is not modelled")

@@ -1,4 +1,7 @@
-"""The ops at which a rule is tried. They are made up as the rule's tests ask about them."""
+"""The ops at which a rule is tried, with symbolic constants and flags.
+
+They are initialized lazily: a value is an input until a test asks for its definer.
+"""
 
 from __future__ import annotations
 
@@ -7,42 +10,44 @@ from copy import copy
 from functools import cache
 
 import z3
+from attrs import Factory, define
 
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import Catalog
+from pdlpy.dialects.type_equations import count_bounds
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.types import Type
-from pdlpy.proofs.verify.cases import Number, Unknown
+from pdlpy.proofs.verify.cases import Symbolic, SymbolicNumber
 from pdlpy.proofs.verify.decisions import Decisions
-from pdlpy.proofs.verify.integers import Integer, of_bits
+from pdlpy.proofs.verify.integers import SymbolicInt, of_bits
 from pdlpy.proofs.verify.semantics import scalars
-from pdlpy.proofs.verify.semantics.model import Alternative, Semantics
+from pdlpy.proofs.verify.semantics.records import Alternative, Semantics
 from pdlpy.proofs.verify.semantics.scalars import TRUE, Formula, NotModelledError
 from pdlpy.proofs.verify.semantics.table import semantics_of
-from pdlpy.proofs.verify.typings import Form, typings
+from pdlpy.proofs.verify.typings import Shaping, typings
 
 ANOTHER = ""  # the name of an op that is none of those which the rule names
 NO_OP = None  # in its place among the names: the value is a block's argument
 
 
-class SomeValue(Unknown):
+class SymbolicValue(Symbolic):
     """Until a test asks for its definer, it is an input: any value of its type."""
 
-    def __init__(self, label: str, type_: Type, definer: SomeOp | None = None, index: int = 0):
+    def __init__(self, label: str, type_: Type, definer: SymbolicOp | None = None, index: int = 0):
         self.label = label
         self.type = type_
         self.definer = definer
         self.index = index
         self.is_settled = definer is not None  # whether it is decided what defines it
-        self.same_as: SomeValue | None = None
+        self.same_as: SymbolicValue | None = None
 
     @property
-    def itself(self) -> SomeValue:
+    def itself(self) -> SymbolicValue:
         """The one that stands for all the places at which a test has found this value."""
         return self.same_as.itself if self.same_as else self
 
 
-class SomeOp(Unknown):
+class SymbolicOp(Symbolic):
     """An op that is matched or made. With no `semantics`, only its name is known."""
 
     def __init__(self, label: str, name: str, definition: OpDefinition) -> None:
@@ -51,20 +56,24 @@ class SomeOp(Unknown):
         self.definition = definition
         self.semantics = semantics_of(definition)
         self.is_new = False
-        self.operand_places: list[SomeValue] = []
-        self.results: list[SomeValue] = []
+        self.operand_places: list[SymbolicValue] = []
+        self.results: list[SymbolicValue] = []
         self.attributes: dict[str, Sequence[Alternative]] = {}  # those that were asked for or set
-        self.constant: Number | None = None
+        self.constant: SymbolicNumber | None = None
         self.chosen_dtypes: frozenset[Type] = frozenset()
 
     @property
-    def operands(self) -> tuple[SomeValue, ...]:
+    def operands(self) -> tuple[SymbolicValue, ...]:
         return tuple(value.itself for value in self.operand_places)
 
     def modelled(self) -> Semantics:
         if self.semantics is None:
             raise NotModelledError(f"{self.name or 'an op of any name'} has no semantics")
         return self.semantics
+
+    def assume_first_option(self, key: str) -> None:
+        """Unless the rule has asked for the attribute, or set it."""
+        self.attributes.setdefault(key, [Alternative(TRUE, self.modelled().options[key][0])])
 
     def alternatives(self, key: str) -> Sequence[Alternative]:
         """Each value that the attribute can have."""
@@ -84,11 +93,11 @@ def _one_of(name: str, options: tuple[Attribute | None, ...]) -> Sequence[Altern
     return list(map(Alternative, conditions, options))
 
 
-def upstream(ops: Sequence[SomeOp]) -> list[SomeOp]:
+def upstream(ops: Sequence[SymbolicOp]) -> list[SymbolicOp]:
     """These ops and the modelled ones that they need, each before its users."""
-    ordered: dict[SomeOp, None] = {}
+    ordered: dict[SymbolicOp, None] = {}
 
-    def visit(op: SomeOp) -> None:
+    def visit(op: SymbolicOp) -> None:
         if op not in ordered and op.semantics:
             for value in op.operands:
                 if value.definer:
@@ -100,41 +109,35 @@ def upstream(ops: Sequence[SomeOp]) -> list[SomeOp]:
     return list(ordered)
 
 
-def definers(values: Sequence[SomeValue]) -> Iterator[SomeOp]:
+def definers(values: Sequence[SymbolicValue]) -> Iterator[SymbolicOp]:
     return (value.definer for value in values if value.definer)
 
 
-class Scene:
+@define(eq=False)
+class SymbolicIR:
     """One choice of ops, types and equal values. Constants and flags stay open, for z3."""
 
-    def __init__(
-        self,
-        decisions: Decisions,
-        catalog: Catalog,
-        form: Form,
-        dtypes: tuple[Type, ...],
-        shapes_may_differ: bool = False,
-    ) -> None:
-        self.decisions = decisions
-        self.catalog = catalog
-        self.form = form
-        self.dtypes = dtypes
-        self.shapes_may_differ = shapes_may_differ  # among the operands and results of one op
-        self.premises: list[Formula] = []
-        self.twins: list[tuple[SomeValue, SomeValue]] = []  # one value, which has two ops here
-        self.use_counts: dict[SomeValue, Formula] = {}  # those that were asked for
-        self.sought: list[SomeOp] = []  # found among some value's users, or as copies
-        self.doubts: list[str] = []  # why a condition was left open
-        self._distinct: set[frozenset[SomeValue]] = set()
+    decisions: Decisions
+    catalog: Catalog
+    shaping: Shaping
+    dtypes: tuple[Type, ...]
+    shapes_may_differ: bool  # among the operands and results of one op
+    premises: list[Formula] = Factory(list)  # the path condition
+    # Pairs that a test has found to be one value, though each has its own defining op here.
+    twins: list[tuple[SymbolicValue, SymbolicValue]] = Factory(list)
+    use_counts: dict[SymbolicValue, Formula] = Factory(dict)  # those that were asked for
+    sought: list[SymbolicOp] = Factory(list)  # found among some value's users, or as copies
+    doubts: list[str] = Factory(list)  # why a condition was left open
+    _distinct: set[frozenset[SymbolicValue]] = Factory(set)
 
-    def root(self, names: Sequence[str]) -> SomeOp:
+    def root(self, names: Sequence[str]) -> SymbolicOp:
         op = self._op("root", self.decisions.among(names))
         if op.semantics:
-            # The other typings come up in other forms.
-            self._type(op, lambda results: results[0] == self.form.of(results[0].dtype))
+            # The other typings come up with other shapings.
+            self._type(op, lambda results: results[0] == self.shaping.of(results[0].dtype))
         return op
 
-    def user(self, names: Sequence[str]) -> SomeOp:
+    def user(self, names: Sequence[str]) -> SymbolicOp:
         """The tests that follow tie its operands to the other ops."""
         op = self._op(f"user{len(self.sought)}", self.decisions.among(names))
         op.modelled()
@@ -142,7 +145,7 @@ class Scene:
         self.sought.append(op)
         return op
 
-    def definer(self, value: SomeValue, names: Sequence[str | None]) -> SomeOp | None:
+    def definer(self, value: SymbolicValue, names: Sequence[str | None]) -> SymbolicOp | None:
         if value.is_settled:
             return value.definer
         value.is_settled = True
@@ -152,19 +155,19 @@ class Scene:
         op = value.definer = self._op(value.label, name)
         if op.semantics:
             signature = op.definition.signature
-            count = sum(group.least for group in signature.results) if signature else 1
+            count = count_bounds(signature.results)[0] if signature else 1
             value.index = self.decisions.among(range(count))
             self._type(op, lambda results: results[value.index] == value.type, value.type)
             op.results[value.index] = value
         return op
 
-    def use_count(self, value: SomeValue) -> Integer:
+    def use_count(self, value: SymbolicValue) -> SymbolicInt:
         """Any number. It matters to a proof only that no one sees a value which has no use."""
         self.doubts.append("uses(...) is not modelled")
         count = self.use_counts.setdefault(value.itself, z3.BitVec(f"{value.label}.uses", 64))
         return of_bits(count, is_signed=False)
 
-    def earlier_copy(self, op: SomeOp) -> SomeOp | None:
+    def earlier_copy(self, op: SymbolicOp) -> SymbolicOp | None:
         """It shares the op's constant and attributes, and so its value."""
         op.modelled()
         is_there = self.decisions.among([False] if op.operands else [True, False])
@@ -173,35 +176,35 @@ class Scene:
         twin = copy(op)
         twin.label = f"{op.label}.copy"
         twin.results = [
-            SomeValue(f"{twin.label}#{result.index}", result.type, twin, result.index)
+            SymbolicValue(f"{twin.label}#{result.index}", result.type, twin, result.index)
             for result in op.results
         ]
         self.sought.append(twin)
         return twin
 
-    def _op(self, label: str, name: str) -> SomeOp:
-        return SomeOp(label, name, self.catalog.find(name))
+    def _op(self, label: str, name: str) -> SymbolicOp:
+        return SymbolicOp(label, name, self.catalog.find(name))
 
     def _type(
-        self, op: SomeOp, fits: Callable[[Sequence[Type]], bool], result: Type | None = None
+        self, op: SymbolicOp, fits: Callable[[Sequence[Type]], bool], result: Type | None = None
     ) -> None:
-        form = self.form
-        if result and result.container and result != form.of(result.dtype):
-            form = Form(Form(result).of(self.dtypes[0]))
-        every = typings(op.definition, form, self.dtypes)
+        shaping = self.shaping
+        if result and result.container and result != shaping.of(result.dtype):
+            shaping = Shaping(Shaping(result).of(self.dtypes[0]))
+        every = typings(op.definition, shaping, self.dtypes)
         typing = self.decisions.among([candidate for candidate in every if fits(candidate.results)])
         op.chosen_dtypes = typing.chosen
         for at, type_ in enumerate(typing.operands):
-            op.operand_places.append(SomeValue(f"{op.label}.{at}", type_))
+            op.operand_places.append(SymbolicValue(f"{op.label}.{at}", type_))
         for at, type_ in enumerate(typing.results):
-            op.results.append(SomeValue(f"{op.label}#{at}", type_, op, at))
+            op.results.append(SymbolicValue(f"{op.label}#{at}", type_, op, at))
         if op.modelled().constant_key:
             type_ = typing.results[0]
             is_splat = z3.Bool(f"{op.label}.splat") if set(type_.shape or ()) - {1} else TRUE
             scalar = scalars.unknown(op.label, type_.dtype, may_be_poison=False)
-            op.constant = Number(scalar, type_, is_splat)
+            op.constant = SymbolicNumber(scalar, type_, is_splat)
 
-    def are_same(self, first: SomeValue, second: SomeValue) -> bool:
+    def are_same(self, first: SymbolicValue, second: SymbolicValue) -> bool:
         first, second = first.itself, second.itself
         if first is second:
             return True
@@ -220,7 +223,7 @@ class Scene:
         return True
 
 
-def _may_be_same(first: SomeValue, second: SomeValue) -> bool:
+def _may_be_same(first: SymbolicValue, second: SymbolicValue) -> bool:
     if first.type != second.type:
         return False
     for side, other in (first, second), (second, first):

@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import count, product
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.signature import Group
+from pdlpy.dialects.type_equations import fixed_count, groups_by_position
 from pdlpy.dialects.type_rules import Constraint, TypeOfAttribute, implied_types
 from pdlpy.dialects.verify import Candidate
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
-from pdlpy.ir.types import FLOATS, Type, is_float, with_element
-from pdlpy.proofs.verify.semantics.model import Alternative, Instance, Semantics, Trace
+from pdlpy.ir.types import FLOATS, Type, is_float, splat, with_element
+from pdlpy.proofs.verify.semantics.records import Alternative, Instance, Semantics, Trace
 from pdlpy.proofs.verify.semantics.scalars import (
     TRUE,
     IllTypedError,
@@ -34,7 +36,8 @@ UNUSUAL = tuple(t for t in map(parse_type, ["i3", "i33", "i128", *FLOATS]) if t 
 OF_TENSOR_DIALECTS = tuple(map(parse_type, ["i4", "ui4", "ui8", "ui16", "ui32", "ui64"]))
 
 
-class Form(NamedTuple):
+@frozen
+class Shaping:
     """Whether a rule's values are scalars, vectors or tensors. One shape stands for all others."""
 
     like: Type | None = None  # a vector or tensor, of which all but the dtype counts
@@ -48,11 +51,12 @@ class Form(NamedTuple):
         return parse_type(with_element(self.like, dtype.text)) if self.like else dtype
 
 
-def shaped_form(container: str, shape: Sequence[int]) -> Form:
-    return Form(parse_type(f"{container}<{''.join(f'{size}x' for size in shape)}i1>"))
+def shaping_of(container: str, shape: Sequence[int]) -> Shaping:
+    return Shaping(Type.shaped(container, shape, USUAL[0]))
 
 
-class Typing(NamedTuple):
+@frozen
+class Typing:
     operands: tuple[Type, ...]
     results: tuple[Type, ...]
     chosen: frozenset[Type]  # the dtypes in it that the op's definition leaves open
@@ -67,30 +71,33 @@ def dtypes_among(types: Iterable[Type]) -> tuple[Type, ...]:
     return tuple(sorted(filter(is_modelled, dtypes), key=narrow_first))
 
 
-def forms_for(mentioned: Sequence[Type]) -> list[Form]:
+def shapings_for(mentioned: Sequence[Type]) -> list[Shaping]:
     shaped = [type_ for type_ in mentioned if type_.container in ("vector", "tensor")]
-    written = dict.fromkeys(Form(Form(type_).of(USUAL[0]), is_written=True) for type_ in shaped)
+    written = dict.fromkeys(
+        Shaping(Shaping(type_).of(USUAL[0]), is_written=True) for type_ in shaped
+    )
     size = next(n for n in count(4) if all(type_.shape != (n,) for type_ in shaped))
-    return [Form(), *written, shaped_form("vector", [size]), shaped_form("tensor", [size])]
+    return [Shaping(), *written, shaping_of("vector", [size]), shaping_of("tensor", [size])]
 
 
 def zero_of(type_: Type) -> Attribute:
-    digits = "0.0" if is_float(type_.dtype) else "0"
-    return parse_attribute(f"{f'dense<{digits}>' if type_.container else digits} : {type_}")
+    return parse_attribute(splat(0, type_))
 
 
 @lru_cache(maxsize=1024)
-def typings(definition: OpDefinition, form: Form, dtypes: tuple[Type, ...]) -> tuple[Typing, ...]:
-    """All that are valid. In a shaped form, an operand such as a condition may be a scalar."""
+def typings(
+    definition: OpDefinition, shaping: Shaping, dtypes: tuple[Type, ...]
+) -> tuple[Typing, ...]:
+    """All that are valid. Beside vectors or tensors, a condition, say, may be a scalar."""
     signature, semantics = definition.signature, semantics_of(definition)
     assert semantics is not None
-    if signature is None or any(group.least != group.most for group in signature.groups):
+    if signature is None or fixed_count(signature.groups) is None:
         raise NotModelledError("an op with a varying number of operands is not modelled")
-    types = list(dict.fromkeys([*map(form.of, dtypes), *dtypes]))
-    if semantics.constant_key and form.like and not _is_static(form.like):
+    types = list(dict.fromkeys([*map(shaping.of, dtypes), *dtypes]))
+    if semantics.constant_key and shaping.like and not _is_static(shaping.like):
         types = list(dtypes)  # a constant has a static shape
     usual = {key: option[0] for key, option in semantics.options.items() if option[0] is not None}
-    is_open = [_is_open(group, types) for group in signature.groups for _ in range(group.least)]
+    is_open = [_is_open(group, types) for group in groups_by_position(signature.groups)]
     found = []
     for operands in _choices(definition, signature.operands, types, ()):
         for everything in _choices(definition, signature.results, types, operands):
@@ -112,7 +119,7 @@ def takes_only_tensors(definition: OpDefinition) -> bool:
 
 
 def _with_singles(operands: tuple[Type, ...], semantics: Semantics) -> tuple[Type, ...]:
-    single = shaped_form("tensor", [1])
+    single = shaping_of("tensor", [1])
     return tuple(
         single.of(operand.dtype) if at in semantics.single_operands else operand
         for at, operand in enumerate(operands)
@@ -165,7 +172,7 @@ class _SoFar:
 
     def __init__(self, definition: OpDefinition, types: Sequence[Type]) -> None:
         assert definition.signature is not None
-        names = [group.name for group in definition.signature.groups for _ in range(group.least)]
+        names = [group.name for group in groups_by_position(definition.signature.groups)]
         self._named = list(zip(names, types))
 
     def types(self, group: str) -> Sequence[Type]:

@@ -3,44 +3,52 @@
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy import limits
 from pdlpy.dialects.registry import Catalog, all_shipped
 from pdlpy.ir.types import Type
-from pdlpy.matcher.tree import root_names
 from pdlpy.proofs.verify.broadcasting import MAY_CHANGE_A_SHAPE
 from pdlpy.proofs.verify.confirming import Counterexample
 from pdlpy.proofs.verify.examples import examples
-from pdlpy.proofs.verify.paths import Situation, Unmodelled, situations, unmodelled_elements
+from pdlpy.proofs.verify.paths import Path, Unmodelled, paths_through, unmodelled_elements
 from pdlpy.proofs.verify.refuting import counterexample
 from pdlpy.proofs.verify.report import PROVED, UNKNOWN, WRONG, Verdict, VerifyReport
 from pdlpy.proofs.verify.semantics.formulas import all_of
 from pdlpy.proofs.verify.semantics.scalars import TRUE, Formula, NotModelledError
-from pdlpy.proofs.verify.solving import Clock, Model, satisfy, violation_of
+from pdlpy.proofs.verify.solving import Clock, Solution, satisfy, violation_of
 from pdlpy.proofs.verify.typings import narrow_first
-from pdlpy.rules.refusals import calls_python
-from pdlpy.rules.rule import Annotate, Create, Erase, PatternSet, Replace, Rule, all_actions
+from pdlpy.rules.rule import (
+    Annotate,
+    Create,
+    Erase,
+    PatternSet,
+    Replace,
+    Rule,
+    all_actions,
+    uses_rewriter,
+)
 from pdlpy.rules.solver.formulas import UndecidedError
-from pdlpy.rules.structure.tests import names_asked
 from pdlpy.rules.terms import ROOT
 from pdlpy.source import PdlError, suggestion
 from pdlpy.workers import perform
 
-_FIRST_ROUND = 1.5  # seconds for each situation, so that a hard one cannot hide a wrong one
+_FIRST_ROUND = 1.5  # seconds for each path, so that a hard one cannot hide a wrong one
 _TRIES_FOR_AN_EXAMPLE = 20
 
 
-class _Open(NamedTuple):
-    """A situation that is neither proved nor refuted."""
+@frozen
+class _Undecided:
+    """A path that is neither proved nor refuted."""
 
     dtypes: Sequence[Type]
     reason: str
 
 
 class _RefutedError(Exception):
-    def __init__(self, situation: Situation, found: Counterexample) -> None:
-        self.situation, self.found = situation, found
+    def __init__(self, path: Path, found: Counterexample) -> None:
+        self.path, self.found = path, found
 
 
 def verdict_on(rules: Sequence[Rule], catalog: Catalog, seconds: float) -> Verdict:
@@ -49,7 +57,7 @@ def verdict_on(rules: Sequence[Rule], catalog: Catalog, seconds: float) -> Verdi
     try:
         trial.run(rules, catalog)
     except _RefutedError as refuted:
-        types = _texts(refuted.situation.dtypes)
+        types = _texts(refuted.path.dtypes)
         return Verdict(name, WRONG, types, refuted.found.difference, refuted.found, place)
     doubted = {dtype for undecided in trial.open for dtype in undecided.dtypes}
     types = _texts(sorted(trial.proved - doubted, key=narrow_first))
@@ -65,11 +73,11 @@ def _texts(dtypes: Sequence[Type]) -> tuple[str, ...]:
 
 
 class _Trial:
-    """Works through a pattern's situations, the cheapest first."""
+    """Works through a pattern's paths, the cheapest first."""
 
     def __init__(self, clock: Clock, out_of_time: str) -> None:
         self.proved: set[Type] = set()
-        self.open: list[_Open] = []
+        self.open: list[_Undecided] = []
         self._clock = clock
         self._out_of_time = out_of_time
         self._dead_end = ""  # why the rewrite was refused somewhere
@@ -77,31 +85,32 @@ class _Trial:
         self._example_tries = 0
         self._has_example = False
         # A vector's formulas are mostly those of its scalar, so each is asked only once.
-        self._models: dict[int, tuple[Formula, Model | None]] = {}
+        self._solutions: dict[int, tuple[Formula, Solution | None]] = {}
         self._outcomes: dict[int, tuple[Formula, str | None]] = {}
 
     def run(self, rules: Sequence[Rule], catalog: Catalog) -> None:
         found = sorted(self._gather(rules, catalog), key=lambda path: path.cost)
         hard = [path for path in found if not self._settle(path, _FIRST_ROUND)]
-        for at, situation in enumerate(hard):
-            if not self._settle(situation, 2 * self._clock.left / (len(hard) - at + 1), False):
-                types = " and ".join(_texts(situation.dtypes))
-                self.open.append(_Open(situation.dtypes, f"{self._out_of_time}, for {types}"))
+        for at, path in enumerate(hard):
+            if not self._settle(path, 2 * self._clock.left / (len(hard) - at + 1), False):
+                types = " and ".join(_texts(path.dtypes))
+                self.open.append(_Undecided(path.dtypes, f"{self._out_of_time}, for {types}"))
         if not (self.open or self._has_example):
-            self.open.append(_Open((), self._why_no_example()))
+            self.open.append(_Undecided((), self._why_no_example()))
 
-    def _gather(self, rules: Sequence[Rule], catalog: Catalog) -> list[Situation]:
-        found: list[Situation] = []
-        for outcome in (path for rule in rules for path in situations(rule, catalog)):
-            if isinstance(outcome, Situation):
+    def _gather(self, rules: Sequence[Rule], catalog: Catalog) -> list[Path]:
+        found: list[Path] = []
+        for outcome in (path for rule in rules for path in paths_through(rule, catalog)):
+            if isinstance(outcome, Path):
                 found.append(outcome)
             elif isinstance(outcome, Unmodelled):
-                self.open.append(_Open((), outcome.reason))
+                self.open.append(_Undecided((), outcome.reason))
             else:
                 self._dead_end = self._dead_end or str(outcome)
             if self._clock.left <= 0 or len(found) > limits.VERIFIED_SITUATIONS:
                 many = f"it has more than {limits.VERIFIED_SITUATIONS:,} choices of ops and types"
-                self.open.append(_Open((), many if self._clock.left > 0 else self._out_of_time))
+                reason = many if self._clock.left > 0 else self._out_of_time
+                self.open.append(_Undecided((), reason))
                 break
         return found
 
@@ -112,81 +121,78 @@ class _Trial:
             return f"its rewrite is always refused: {self._dead_end}"
         return "it matches nothing, for any of the types that are tried"
 
-    def _settle(self, situation: Situation, seconds: float, may_refute: bool = True) -> bool:
+    def _settle(self, path: Path, seconds: float, may_refute: bool = True) -> bool:
         """False if that takes more time."""
         if self._clock.left <= 0:
             return False
         try:
-            reason = self._judge(situation, self._clock.at_most(seconds))
+            reason = self._judge(path, self._clock.at_most(seconds))
         except UndecidedError:
             if may_refute:
-                self._refute(situation, self._clock.at_most(seconds))
+                self._refute(path, seconds)
             return False
         except NotModelledError as error:
             reason = str(error)
         if reason:
-            self.open.append(_Open(situation.dtypes, reason))
+            self.open.append(_Undecided(path.dtypes, reason))
         return True
 
-    def _judge(self, situation: Situation, clock: Clock) -> str | None:
-        """Why the situation stays open, or None if it does not."""
-        claim = situation.claim
-        if claim.premise.get_id() not in self._models:
-            self._models[claim.premise.get_id()] = (
-                claim.premise,
-                satisfy(claim.premise, clock, is_likely=True),
-            )
-        model = self._models[claim.premise.get_id()][1]
-        if model is None:
+    def _judge(self, path: Path, clock: Clock) -> str | None:
+        """Why the path stays open, or None if it does not."""
+        obligation = path.obligation
+        premise = obligation.premise
+        if premise.get_id() not in self._solutions:
+            self._solutions[premise.get_id()] = premise, satisfy(premise, clock, is_likely=True)
+        solution = self._solutions[premise.get_id()][1]
+        if solution is None:
             return None
-        violation = claim.violation
+        violation = obligation.violation
         if violation.get_id() not in self._outcomes:
             reason = None
-            if violation_of(claim, TRUE, clock, is_truthful=False) is not None:
-                self._refute(situation, self._clock.at_most(self._clock.left / 3))
-                reason = _why_unconfirmed(situation)
+            if violation_of(obligation, TRUE, clock, is_truthful=False) is not None:
+                self._refute(path, self._clock.left / 3)
+                reason = _why_unconfirmed(path)
             self._outcomes[violation.get_id()] = violation, reason
-        elif self._outcomes[violation.get_id()][1] and situation.scene.doubts:
-            self._refute(
-                situation, self._clock.at_most(self._clock.left / 3)
-            )  # a condition on shapes may hold only now
-        reason = self._outcomes[violation.get_id()][1] or _added_licence(situation, clock)
-        if reason is None and not situation.keeps_shapes:
+        elif self._outcomes[violation.get_id()][1] and path.ir.doubts:
+            # The formula is an old one, but a condition on shapes may hold only on this path.
+            self._refute(path, self._clock.left / 3)
+        reason = self._outcomes[violation.get_id()][1] or _added_licence(path, clock)
+        if reason is None and not path.keeps_shapes:
             reason = MAY_CHANGE_A_SHAPE
         if reason is None:
-            self.proved.update(situation.dtypes)
-            self._look_for_example(situation, model)
+            self.proved.update(path.dtypes)
+            self._look_for_example(path, solution)
         return reason
 
-    def _refute(self, situation: Situation, clock: Clock) -> None:
-        if found := counterexample(situation, clock):
-            raise _RefutedError(situation, found)
+    def _refute(self, path: Path, seconds: float) -> None:
+        if found := counterexample(path, self._clock.at_most(seconds)):
+            raise _RefutedError(path, found)
 
-    def _look_for_example(self, situation: Situation, model: Model) -> None:
-        """A rule that never fires is right in an empty way, so it must be seen to fire."""
+    def _look_for_example(self, path: Path, solution: Solution) -> None:
+        """A rule that never fires is vacuously right, so it must be seen to fire."""
         if not self._has_example and self._example_tries < _TRIES_FOR_AN_EXAMPLE:
             self._example_tries += 1
-            self._has_example = any(examples(situation, model))
-            self._doubt = self._doubt or next(iter(situation.scene.doubts), "")
+            self._has_example = any(examples(path, solution))
+            self._doubt = self._doubt or next(iter(path.ir.doubts), "")
 
 
-def _added_licence(situation: Situation, clock: Clock) -> str | None:
-    for flag, is_added in situation.added_licences().items():
-        if satisfy(all_of(situation.claim.premise, is_added), clock) is not None:
+def _added_licence(path: Path, clock: Clock) -> str | None:
+    for flag, is_added in path.added_licences().items():
+        if satisfy(all_of(path.obligation.premise, is_added), clock) is not None:
             return f"a new op has the flag {flag}, which an op that it takes the place of may lack"
     return None
 
 
-def _why_unconfirmed(situation: Situation) -> str:
-    claim = situation.claim
-    if claim.applications:
-        names = " and ".join(dict.fromkeys(use.name for use in claim.applications))
+def _why_unconfirmed(path: Path) -> str:
+    obligation = path.obligation
+    if obligation.applications:
+        names = " and ".join(dict.fromkeys(use.name for use in obligation.applications))
         return f"it depends on the values of {names}, which no special value refutes"
-    if claim.licences:
-        return f"it relies on what {' or '.join(claim.licences)} allows, which is not modelled"
-    if claim.gaps and not situation.scene.doubts:
-        return f"it depends on a result that is not specified: {claim.gaps[0].reason}"
-    doubt = next(iter(situation.scene.doubts), "the real rewrite does not show it")
+    if obligation.licences:
+        return f"it relies on what {' or '.join(obligation.licences)} allows, which is not modelled"
+    if obligation.gaps and not path.ir.doubts:
+        return f"it depends on a result that is not specified: {obligation.gaps[0].reason}"
+    doubt = next(iter(path.ir.doubts), "the real rewrite does not show it")
     return f"a counterexample could not be confirmed: {doubt}"
 
 
@@ -230,15 +236,15 @@ def _rewrites(rule: Rule, catalog: Catalog) -> bool:
     return any(
         _sets_own_attribute(action, rule, catalog)
         if isinstance(action, Annotate)
-        else isinstance(action, Create | Replace | Erase) or calls_python(action)
+        else isinstance(action, Create | Replace | Erase) or uses_rewriter(action)
         for action in all_actions(rule.actions)
     )
 
 
 def _sets_own_attribute(action: Annotate, rule: Rule, catalog: Catalog) -> bool:
     """MLIR lets any other attribute be dropped, so none has a bearing on an op's value."""
-    name = names_asked(rule).get(action.op)
-    names = [name] if name else root_names(rule) if action.op is ROOT else None
+    name = rule.graph.name(action.op)
+    names = [name] if name else rule.graph.root_names if action.op is ROOT else None
     if names is None:  # it may be any op, so those that have a value stand for all
         names = [name for name, definition in all_shipped() if definition.value]
     own = {key for name in names for key in catalog.find(name).attributes}

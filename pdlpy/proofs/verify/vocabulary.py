@@ -1,6 +1,6 @@
 """What a rule mentions, from which `verify` knows which ops and types to try."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from pdlpy.dialects.registry import Catalog
 from pdlpy.dialects.summaries import ValueRule
@@ -19,7 +19,6 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule, terms_in
 from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.structure.awareness import Awareness
-from pdlpy.rules.structure.tests import names_asked, opened
 from pdlpy.rules.terms import subterms
 
 _SHIFTS = ("shl", "shr", "shift")
@@ -32,12 +31,9 @@ class Vocabulary:
     """The op names, types and numbers that a rule mentions."""
 
     def __init__(self, rule: Rule, catalog: Catalog) -> None:
-        searches, tests = opened(rule)
-        self.sought = list(searches)
-        self.tests = [*tests, *(test.term for test in rule.requires)]
-        constants = list(
-            _flattened([subterm.value for subterm in subterms(self.tests) if subterm.constant])
-        )
+        self.sought = list(rule.graph.searches)
+        self.tests = [*rule.graph.tests, *(test.term for test in rule.requires)]
+        constants = _constants_in(self.tests)
         words = dict.fromkeys(constant for constant in constants if type(constant) is str)
         self.names = [word for word in words if catalog.find(word).is_known]
         self.numbers = sorted({constant for constant in constants if type(constant) is int})
@@ -47,11 +43,9 @@ class Vocabulary:
             for constant in constants
             if isinstance(constant, Attribute) and constant.type
         ]
-        in_actions = [
-            subterm.value for subterm in subterms(terms_in(rule.actions)) if subterm.constant
-        ]
-        self.types += [type_ for type_ in _flattened(in_actions) if isinstance(type_, Type)]
-        self.fixed = names_asked(rule)
+        in_actions = _constants_in(terms_in(rule.actions))
+        self.types += [type_ for type_ in in_actions if isinstance(type_, Type)]
+        self.fixed = rule.graph.named
         self.names += [name for name in self.fixed.values() if name not in self.names]
         self.awareness = Awareness(rule)
         self.usual_dtypes = dtypes_among([*USUAL, *self.types])
@@ -69,13 +63,10 @@ class Vocabulary:
 
 def _telling_widths(terms: Sequence[Term], shifts: bool) -> list[Type]:
     """The integers on each side of the rule's own numbers, where those may stand for widths."""
-    parts = list(subterms(terms))
-    numbers = {
-        n for n in _flattened([term.value for term in parts if term.constant]) if type(n) is int
-    }
+    numbers = {n for n in _constants_in(terms) if type(n) is int}
     widths = {abs(n).bit_length() + 1 for n in numbers if abs(n).bit_length() >= 128}
     widths |= {n + 1 for n in numbers if shifts and n >= 128}
-    for part in parts:
+    for part in subterms(terms):
         # `8` also matches the -8 of an i4, and a new constant of 8 is that.
         number = _literal_in(part)
         if number is not None:
@@ -108,6 +99,10 @@ def _compares_two_widths(part: Term) -> bool:
 def _converts(rules: Sequence[ValueRule]) -> bool:
     """Between integers and floats, whose widths do not say how much of one the other holds."""
     return any(word in rule.detail for rule in rules for word in _CONVERSIONS)
+
+
+def _constants_in(terms: Iterable[Term]) -> list[object]:
+    return list(_flattened([part.value for part in subterms(terms) if part.constant]))
 
 
 def _flattened(values: Sequence[object]) -> Iterator[object]:

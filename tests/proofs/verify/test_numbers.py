@@ -10,8 +10,9 @@ from pdlpy import parse_attribute, parse_type
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.spell import to_attribute
-from pdlpy.proofs.verify import abstraction, conversions, integers, numbers
-from pdlpy.proofs.verify.cases import Bare, Float, Number
+from pdlpy.proofs.verify import abstraction, integers, numbers
+from pdlpy.proofs.verify.builtins import ON_UNKNOWNS
+from pdlpy.proofs.verify.cases import SymbolicFloat, SymbolicNumber, UntypedNumber
 from pdlpy.proofs.verify.semantics import scalars
 from pdlpy.proofs.verify.semantics.scalars import NotModelledError
 from pdlpy.rules import builtins as fn
@@ -64,26 +65,26 @@ def disguised(value, draw):
         bits = z3.BitVecVal(value, value.bit_length() + draw.choice([1, 1, 9]))
         return integers.of_bits(bits, is_signed)
     if type(value) is float:
-        return Float(scalars.float_value(value, numbers.F64))
+        return SymbolicFloat(scalars.float_value(value, numbers.F64))
     return numbers.as_number(value) if isinstance(value, Attribute) else value
 
 
 def revealed(value):
-    if isinstance(value, integers.Integer):
+    if isinstance(value, integers.SymbolicInt):
         bits = z3.simplify(value.low_bits(value.width))
         number = bits.as_signed_long() if value.is_signed else bits.as_long()
         assert value.least <= number <= value.most
         assert z3.simplify(value.low_bits(3)).as_long() == number % 8
         return number
-    if isinstance(value, Float):
+    if isinstance(value, SymbolicFloat):
         return scalars.number_in(numbers.in_sort(value, numbers.F64), numbers.F64)
-    if isinstance(value, Number):
+    if isinstance(value, SymbolicNumber):
         return scalars.attribute_of(value.scalar, value.type)
-    return to_attribute(revealed(value.number)) if isinstance(value, Bare) else value
+    return to_attribute(revealed(value.number)) if isinstance(value, UntypedNumber) else value
 
 
 def needs_remf(value):
-    number = value.scalar if isinstance(value, Number) else value
+    number = value.scalar if isinstance(value, SymbolicNumber) else value
     return number is not None and "remf" in z3.simplify(number.value).sexpr()
 
 
@@ -96,11 +97,15 @@ def comparable(value):
     return repr(value)
 
 
-MODELS = numbers.MODELS | conversions.MODELS
+ON_NUMBERS = [
+    builtin
+    for builtin in ON_UNKNOWNS
+    if set(builtin.parameters) <= set(POOLS) and builtin is not fn.SIDE_BY_SIDE
+]
 
 
-@pytest.mark.parametrize("builtin", MODELS, ids=str)
-def test_a_model_agrees_with_the_evaluator(builtin):
+@pytest.mark.parametrize("builtin", ON_NUMBERS, ids=str)
+def test_a_builtin_on_unknowns_agrees_with_the_evaluator(builtin):
     draw, compared = random.Random(builtin.name), 0
     for _ in range(250):
         values = drawn(builtin, draw)
@@ -109,7 +114,7 @@ def test_a_model_agrees_with_the_evaluator(builtin):
         hidden = draw.sample(places, draw.randint(1, len(places)))
         unknowns = [disguised(one, draw) if at in hidden else one for at, one in enumerate(values)]
         try:
-            cases = MODELS[builtin](*unknowns)
+            cases = ON_UNKNOWNS[builtin](*unknowns)
         except NotModelledError:
             continue
         try:

@@ -4,9 +4,9 @@ import z3
 from attrs import evolve
 
 from pdlpy.ir.types import Type, is_float
-from pdlpy.proofs.verify.semantics.formulas import any_of, either
+from pdlpy.proofs.verify.semantics.formulas import any_of, ite
 from pdlpy.proofs.verify.semantics.integers import least
-from pdlpy.proofs.verify.semantics.model import Instance, Trace
+from pdlpy.proofs.verify.semantics.records import Instance, Trace
 from pdlpy.proofs.verify.semantics.scalars import (
     FALSE,
     Formula,
@@ -27,9 +27,7 @@ def _nan_bits(scalar: Scalar, dtype: Type, trace: Trace) -> Formula:
     if scalar.nan_bits is not None and z3.is_true(scalar.has_nan_bits):
         return scalar.nan_bits
     chosen = as_nan(trace.choose(z3.BitVecSort(width(dtype))), dtype)
-    return (
-        chosen if scalar.nan_bits is None else either(scalar.has_nan_bits, scalar.nan_bits, chosen)
-    )
+    return chosen if scalar.nan_bits is None else ite(scalar.has_nan_bits, scalar.nan_bits, chosen)
 
 
 def bits_of(scalar: Scalar, dtype: Type, trace: Trace) -> Formula:
@@ -75,8 +73,8 @@ def copysign(op: Instance, trace: Trace, magnitude: Scalar, sign: Scalar) -> Sca
 
 
 def picked(condition: Formula, then: Scalar, otherwise: Scalar) -> Scalar:
-    value = either(condition, then.value, otherwise.value)
-    poison = either(condition, then.poison, otherwise.poison)
+    value = ite(condition, then.value, otherwise.value)
+    poison = ite(condition, then.poison, otherwise.poison)
     known = [arm.nan_bits for arm in (then, otherwise) if arm.nan_bits is not None]
     if not known:
         return Scalar(value, poison)
@@ -84,7 +82,7 @@ def picked(condition: Formula, then: Scalar, otherwise: Scalar) -> Scalar:
         FALSE if arm.nan_bits is None and not _is_a_number(arm) else arm.has_nan_bits
         for arm in (then, otherwise)
     ]
-    return Scalar(value, poison, either(condition, known[0], known[-1]), either(condition, *fixed))
+    return Scalar(value, poison, ite(condition, known[0], known[-1]), ite(condition, *fixed))
 
 
 def select(op: Instance, trace: Trace) -> list[Scalar]:

@@ -7,8 +7,8 @@ import z3
 from pdlpy.proofs.verify.semantics.bits import bitcast
 from pdlpy.proofs.verify.semantics.formulas import all_of, any_of
 from pdlpy.proofs.verify.semantics.integers import resized
-from pdlpy.proofs.verify.semantics.model import Compute, Instance, Trace
 from pdlpy.proofs.verify.semantics.options import has_flag, is_present
+from pdlpy.proofs.verify.semantics.records import Compute, Instance, Trace
 from pdlpy.proofs.verify.semantics.scalars import Formula, Scalar, sort_of, width
 
 

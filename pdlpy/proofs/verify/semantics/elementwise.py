@@ -9,15 +9,15 @@ from pdlpy.ir.attributes import string_of
 from pdlpy.ir.types import Type, is_float
 from pdlpy.proofs.verify.semantics import floats, functions, integers
 from pdlpy.proofs.verify.semantics.formulas import (
-    either,
     first_that_holds,
     in_order,
+    ite,
     poison_of,
     uninterpreted,
     values_of,
 )
-from pdlpy.proofs.verify.semantics.model import Gap, Instance, Trace
-from pdlpy.proofs.verify.semantics.scalars import Formula, IllTypedError, Scalar
+from pdlpy.proofs.verify.semantics.records import Gap, Instance, Trace
+from pdlpy.proofs.verify.semantics.scalars import Formula, IllTypedError, Scalar, is_signed
 
 # From the op, its trace and the operands' values, to the result's value.
 OnValues = Callable[..., Formula]
@@ -45,10 +45,6 @@ def is_boolean(dtype: Type) -> bool:
     return dtype.text == "i1"
 
 
-def is_signed(dtype: Type) -> bool:
-    return not (is_boolean(dtype) or dtype.text.startswith("ui"))
-
-
 def plain(function: Callable[..., Formula]) -> OnValues:
     return lambda op, trace, *values: function(*values)
 
@@ -73,7 +69,7 @@ def unless(
         operands[:2] = in_order(*operands[:2])
     name = " ".join(map(str, (op.name, case, *op.operand_types, *op.result_types)))
     arguments = [*operands, *_modes(op).values()]
-    return either(is_open, uninterpreted(name, arguments, value.sort()), value)
+    return ite(is_open, uninterpreted(name, arguments, value.sort()), value)
 
 
 def _modes(op: Instance) -> Mapping[str, Formula]:

@@ -12,8 +12,8 @@ from pdlpy.proofs.verify.semantics.formulas import (
     poison_of,
     values_of,
 )
-from pdlpy.proofs.verify.semantics.model import Instance, Trace
 from pdlpy.proofs.verify.semantics.options import has_flag
+from pdlpy.proofs.verify.semantics.records import Instance, Trace
 from pdlpy.proofs.verify.semantics.scalars import Formula, Scalar
 
 _LICENCES = ("reassoc", "arcp", "contract", "afn")

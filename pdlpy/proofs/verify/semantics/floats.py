@@ -18,8 +18,8 @@ from pdlpy.proofs.verify.semantics.formulas import (
     uninterpreted,
     values_of,
 )
-from pdlpy.proofs.verify.semantics.model import Compute, Gap, Instance, Trace
 from pdlpy.proofs.verify.semantics.options import by_case, has_word
+from pdlpy.proofs.verify.semantics.records import Compute, Gap, Instance, Trace
 from pdlpy.proofs.verify.semantics.scalars import (
     FALSE,
     TRUE,

@@ -30,7 +30,11 @@ def _joined(
     return z3.BoolRef(make(neutral.ctx_ref(), len(open_), parts), neutral.ctx)
 
 
-def either(condition: Formula, then: Formula, otherwise: Formula) -> Formula:
+def negated(condition: Formula) -> Formula:
+    return FALSE if condition is TRUE else TRUE if condition is FALSE else z3.Not(condition)
+
+
+def ite(condition: Formula, then: Formula, otherwise: Formula) -> Formula:
     if z3.is_true(condition) or then.eq(otherwise):
         return then
     return otherwise if z3.is_false(condition) else z3.If(condition, then, otherwise)
@@ -39,7 +43,7 @@ def either(condition: Formula, then: Formula, otherwise: Formula) -> Formula:
 def first_that_holds(cases: Iterable[tuple[Formula, Formula]], otherwise: Formula) -> Formula:
     """Each case is a condition and a value."""
     for condition, value in reversed(list(cases)):
-        otherwise = either(condition, value, otherwise)
+        otherwise = ite(condition, value, otherwise)
     return otherwise
 
 

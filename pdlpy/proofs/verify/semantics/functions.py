@@ -15,7 +15,7 @@ from pdlpy.proofs.verify.semantics.formulas import (
     uninterpreted,
     values_of,
 )
-from pdlpy.proofs.verify.semantics.model import Application, Compute, Gap, Instance, Trace
+from pdlpy.proofs.verify.semantics.records import Compute, Gap, Instance, Trace, UninterpretedCall
 from pdlpy.proofs.verify.semantics.scalars import Formula, Scalar, float_value, number_in, width
 
 Cases = list[tuple[Formula, Formula]]
@@ -68,7 +68,7 @@ def applied(name: str, dtype: Type, arguments: Sequence[Formula], trace: Trace) 
     result = uninterpreted(name, arguments, arguments[0].sort())
     evaluate = partial(_evaluate, name, dtype)
     trace.applications.append(
-        Application(name, arguments, result, evaluate, name == "remf" and width(dtype) <= 64)
+        UninterpretedCall(name, arguments, result, evaluate, name == "remf" and width(dtype) <= 64)
     )
     return first_that_holds(_known_cases(name, dtype, *arguments), result)
 
@@ -88,7 +88,9 @@ def _evaluate_power(arguments: Sequence[Formula]) -> Formula:
 def wrapped_power(base: Formula, exponent: Formula, trace: Trace) -> Formula:
     """For an exponent that is read as unsigned."""
     result = uninterpreted("ipowi", [base, exponent], base.sort())
-    trace.applications.append(Application("ipowi", [base, exponent], result, _evaluate_power, True))
+    trace.applications.append(
+        UninterpretedCall("ipowi", [base, exponent], result, _evaluate_power, True)
+    )
     cases = [
         (z3.Or(exponent == 0, base == 1), z3.BitVecVal(1, base.size())),
         (z3.Or(exponent == 1, base == 0), base),

@@ -17,8 +17,8 @@ from pdlpy.proofs.verify.semantics.formulas import (
     uninterpreted,
     values_of,
 )
-from pdlpy.proofs.verify.semantics.model import Compute, Gap, Instance, Trace
 from pdlpy.proofs.verify.semantics.options import by_case, has_flag, is_present
+from pdlpy.proofs.verify.semantics.records import Compute, Gap, Instance, Trace
 from pdlpy.proofs.verify.semantics.scalars import FALSE, Formula, Scalar
 
 Binary = Callable[[Formula, Formula], Formula]

@@ -10,7 +10,7 @@ from pdlpy.ir.attributes import Attribute, items_of, string_of
 from pdlpy.ir.literals.parameters import FLAG_SETS
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.proofs.verify.semantics.formulas import first_that_holds
-from pdlpy.proofs.verify.semantics.model import Compute, Instance, Semantics
+from pdlpy.proofs.verify.semantics.records import Compute, Instance, Semantics
 from pdlpy.proofs.verify.semantics.scalars import FALSE, Formula
 
 _FLAG_SETS = {"overflowFlags": "arith.overflow", "fastmath": "arith.fastmath"}

@@ -6,7 +6,7 @@ from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.attributes import Attribute, items_of, number_of
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import Type
-from pdlpy.proofs.verify.semantics.model import Alternative, Instance, Trace
+from pdlpy.proofs.verify.semantics.records import Alternative, Instance, Trace
 from pdlpy.proofs.verify.semantics.scalars import TRUE, NotModelledError, Scalar, known
 from pdlpy.proofs.verify.semantics.table import results_of, semantics_of
 from pdlpy.rules.builtins.bitwise import INDEX_BITS

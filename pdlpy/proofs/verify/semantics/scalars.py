@@ -15,7 +15,7 @@ from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals import numbers
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.literals.spell import spell
-from pdlpy.ir.types import Type, is_float, is_integer
+from pdlpy.ir.types import Type, dense, is_float, is_integer
 from pdlpy.proofs.verify.semantics import small_floats
 from pdlpy.proofs.verify.semantics.small_floats import is_emulated
 from pdlpy.rules.builtins.bitwise import INDEX_BITS
@@ -158,11 +158,12 @@ def number_in(value: Formula, dtype: Type) -> int | float:
             return math.nan
         return floats.from_bits(dtype, z3.simplify(ieee_bits(value, dtype)).as_long())
     bits = z3.simplify(value)
-    return int(bits.as_long() if reads_unsigned(dtype) else bits.as_signed_long())
+    return int(bits.as_signed_long() if is_signed(dtype) else bits.as_long())
 
 
-def reads_unsigned(dtype: Type) -> bool:
-    return dtype.text == "i1" or dtype.text.startswith("ui")
+def is_signed(dtype: Type) -> bool:
+    """Whether `int(a)` and the tensor dialects read such an integer with a sign."""
+    return not (dtype.text == "i1" or dtype.text.startswith("ui"))
 
 
 def digits_of(scalar: Scalar, dtype: Type) -> str:
@@ -181,6 +182,4 @@ def digits_of(scalar: Scalar, dtype: Type) -> str:
 def attribute_of(scalar: Scalar, type_: Type) -> Attribute:
     """A number, or for a shaped type a splat."""
     digits = digits_of(scalar, type_.dtype)
-    if type_.container:
-        return parse_attribute(f"dense<{digits}> : {type_}")
-    return parse_attribute(digits if type_.text == "i1" else f"{digits} : {type_}")
+    return parse_attribute(digits if type_.text == "i1" else dense(digits, type_))

@@ -20,7 +20,6 @@ from pdlpy.proofs.verify.semantics.elementwise import (
     checked_sum,
     extreme,
     is_boolean,
-    is_signed,
     library,
     plain,
     rounded,
@@ -28,8 +27,8 @@ from pdlpy.proofs.verify.semantics.elementwise import (
 )
 from pdlpy.proofs.verify.semantics.formulas import all_of, bit
 from pdlpy.proofs.verify.semantics.functions import wrapped_power
-from pdlpy.proofs.verify.semantics.model import Compute, Instance, Trace
 from pdlpy.proofs.verify.semantics.options import by_case, has_word
+from pdlpy.proofs.verify.semantics.records import Compute, Instance, Trace
 from pdlpy.proofs.verify.semantics.scalars import (
     FALSE,
     Formula,
@@ -38,6 +37,7 @@ from pdlpy.proofs.verify.semantics.scalars import (
     Scalar,
     converted,
     float_value,
+    is_signed,
     sort_of,
     width,
 )

@@ -21,8 +21,8 @@ from pdlpy.proofs.verify.semantics import (
     tosa,
 )
 from pdlpy.proofs.verify.semantics.formulas import uninterpreted
-from pdlpy.proofs.verify.semantics.model import Compute, Gap, Instance, Semantics, Trace
 from pdlpy.proofs.verify.semantics.options import steered
+from pdlpy.proofs.verify.semantics.records import Compute, Gap, Instance, Semantics, Trace
 from pdlpy.proofs.verify.semantics.scalars import (
     TRUE,
     IllTypedError,

@@ -26,10 +26,10 @@ from pdlpy.proofs.verify.semantics.elementwise import (
     rounded,
     unless,
 )
-from pdlpy.proofs.verify.semantics.formulas import all_of, bit, either, first_that_holds, in_order
+from pdlpy.proofs.verify.semantics.formulas import all_of, bit, first_that_holds, in_order, ite
 from pdlpy.proofs.verify.semantics.integers import resized
-from pdlpy.proofs.verify.semantics.model import Compute, Gap, Instance, Semantics, Trace
 from pdlpy.proofs.verify.semantics.options import has_word, is_true, steered
+from pdlpy.proofs.verify.semantics.records import Compute, Gap, Instance, Semantics, Trace
 from pdlpy.proofs.verify.semantics.scalars import (
     Formula,
     IllTypedError,
@@ -111,12 +111,12 @@ def _negate_float(op: Instance, trace: Trace, a: Formula, *zero_points: Formula)
 
 def _shift_right(op: Instance, trace: Trace, a: Formula, b: Formula) -> Formula:
     rounds_up = all_of(is_true(op, "round"), b != 0, (a >> b - 1) & 1 == 1)
-    return checked_shift(lambda a, b: either(rounds_up, (a >> b) + 1, a >> b))(op, trace, a, b)
+    return checked_shift(lambda a, b: ite(rounds_up, (a >> b) + 1, a >> b))(op, trace, a, b)
 
 
 def _float_extreme(name: str, op: Instance, trace: Trace, a: Formula, b: Formula) -> Formula:
     skipping, passing = (floats.UNROUNDED[name + end](a, b) for end in ("numf", "f"))
-    value = either(has_word(op, "nan_mode", "IGNORE"), skipping, passing)
+    value = ite(has_word(op, "nan_mode", "IGNORE"), skipping, passing)
     return unless(op, trace, are_opposite_zeros(a, b), "zeros of both signs", value, commutes=True)
 
 

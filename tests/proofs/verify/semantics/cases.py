@@ -3,16 +3,16 @@
 import random
 import re
 import subprocess
-from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
 
 import z3
+from attrs import frozen
 
 from pdlpy import parse_type
 from pdlpy.dialects.registry import all_shipped, shipped
 from pdlpy.ir.types import is_float
-from pdlpy.proofs.verify.semantics.model import Alternative, Instance, Trace
+from pdlpy.proofs.verify.semantics.records import Alternative, Instance, Trace
 from pdlpy.proofs.verify.semantics.scalars import FALSE, TRUE, Scalar, float_value, sort_of, width
 from pdlpy.proofs.verify.semantics.table import semantics_of
 from tests.support import TIME_LIMIT, located
@@ -90,7 +90,7 @@ def _model(types, row, choice):
 _CHOICE = z3.Bool("every choice")
 
 
-@dataclass(frozen=True)
+@frozen(repr=False, slots=False)
 class Case:
     name: str
     operands: tuple

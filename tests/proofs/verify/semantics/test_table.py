@@ -7,7 +7,7 @@ from pdlpy import parse_ir
 from pdlpy.dialects.registry import all_shipped, shipped
 from pdlpy.proofs.verify.semantics import libm
 from pdlpy.proofs.verify.semantics.functions import applied
-from pdlpy.proofs.verify.semantics.model import Alternative, Instance, Trace
+from pdlpy.proofs.verify.semantics.records import Alternative, Instance, Trace
 from pdlpy.proofs.verify.semantics.scalars import TRUE, unknown
 from pdlpy.proofs.verify.semantics.table import semantics_of
 from tests.proofs.verify.semantics.cases import Case, dtype, rows

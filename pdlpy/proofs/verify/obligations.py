@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import z3
 from attrs import frozen
 
-from pdlpy.proofs.verify.cases import negated
-from pdlpy.proofs.verify.semantics.formulas import all_of, any_of
-from pdlpy.proofs.verify.semantics.model import Application, Gap, Trace
+from pdlpy.proofs.verify.semantics.formulas import all_of, any_of, negated
+from pdlpy.proofs.verify.semantics.records import Gap, Trace, UninterpretedCall
 from pdlpy.proofs.verify.semantics.scalars import FALSE, Formula, Scalar
 
 
-class Change(NamedTuple):
+@frozen
+class Substitution:
     """A replaced value, before and after."""
 
     old: Scalar
@@ -28,15 +27,18 @@ class Change(NamedTuple):
 
 
 @frozen
-class Claim:
-    """The ops that go, those that the new ones still use, and the new ones."""
+class Obligation:
+    """What must be proved on one path: under `premise`, the new ops refine the old ones.
+
+    It has the traces of the ops that go, of those that the new ones still use, and of the new ones.
+    """
 
     premise: Formula
     going: Sequence[Trace]
     staying: Sequence[Trace]
     new: Sequence[Trace]
-    changes: Sequence[Change]
-    # The old ops that are sure to run wherever a new one can trap have undefined behaviour.
+    changes: Sequence[Substitution]
+    # When a new op may trap: an old one that is sure to run there has undefined behaviour anyway.
     excuse: Formula = FALSE
 
     @property
@@ -64,12 +66,20 @@ class Claim:
         return [choice for trace in self.going for choice in trace.choices]
 
     @property
-    def applications(self) -> list[Application]:
+    def applications(self) -> list[UninterpretedCall]:
         return [application for trace in self.traces for application in trace.applications]
 
     @property
     def gaps(self) -> list[Gap]:
         return [gap for trace in self.traces for gap in trace.gaps]
+
+    @property
+    def is_specified(self) -> Formula:
+        return negated(any_of(*(gap.when for gap in self.gaps)))
+
+    @property
+    def is_licensed(self) -> Formula:
+        return any_of(*self.licences.values())
 
     @property
     def licences(self) -> dict[str, Formula]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import z3
-from attrs import frozen
+from attrs import Factory, define, frozen
 
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.ir.attributes import Attribute
@@ -43,7 +43,8 @@ class Instance:
         return any_of(*passing)
 
 
-class Application(NamedTuple):
+@frozen
+class UninterpretedCall:
     """A use of a function that z3 knows nothing of, except that it is a function."""
 
     name: str
@@ -54,24 +55,25 @@ class Application(NamedTuple):
     is_exact: bool  # if not, implementations differ in the last bits
 
 
-class Gap(NamedTuple):
+@frozen
+class Gap:
     """A case in which the op's specification does not fix the result."""
 
     when: Formula
     reason: str
 
 
+@define(eq=False)
 class Trace:
     """All that running an op gives besides its results."""
 
-    def __init__(self) -> None:
-        self.undefined: list[Formula] = []  # the program has no meaning if one of these holds
-        self.choices: list[Formula] = []  # unknowns that the op may settle as it likes
-        self.applications: list[Application] = []
-        self.gaps: list[Gap] = []
-        # Flags such as `reassoc`, which let a compiler change the result in ways that no formula
-        # states, each with the condition under which it is set. The results ignore them.
-        self.licences: dict[str, Formula] = {}
+    undefined: list[Formula] = Factory(list)  # the program has no meaning if one of these holds
+    choices: list[Formula] = Factory(list)  # unknowns that the op may settle as it likes
+    applications: list[UninterpretedCall] = Factory(list)
+    gaps: list[Gap] = Factory(list)
+    # Flags such as `reassoc`, which let a compiler change the result in ways that no formula
+    # states, each with the condition under which it is set. The results ignore them.
+    licences: dict[str, Formula] = Factory(dict)
 
     def choose(self, sort: Formula) -> Formula:
         self.choices.append(z3.FreshConst(sort, "choice"))
@@ -93,3 +95,8 @@ class Semantics:
     constant_key: str | None = None
     single_operands: tuple[int, ...] = ()  # those that are one number for all elements
     broadcasts: bool = False  # it stretches an operand's size of 1 to that of the others
+
+    @property
+    def keys(self) -> list[str]:
+        """Of all the attributes that bear on the op's value."""
+        return [key for key in (*self.options, self.constant_key) if key]
