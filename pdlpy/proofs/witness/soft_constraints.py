@@ -190,7 +190,10 @@ def plain_constraints(query: Query) -> Iterator[Soft]:
         if meaning := meaning_asked(term):
             for form in query.constants_of(term.sort):
                 has_it = both(own.known, eq(own.value, query.identity(form)))
-                yield Soft(3, implies(has_it, *meaning.functions.wishes(term.args[0], form, query)))
+                yield Soft(
+                    3,
+                    implies(has_it, *meaning.functions.soft_constraints(term.args[0], form, query)),
+                )
             yield Soft(1, implies(own.known, _among_constants(query, own.value, term.sort)))
             yield Soft(5, own.absent)
         yield from _of_builtin(query, term)

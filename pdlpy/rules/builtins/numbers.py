@@ -11,7 +11,7 @@ from pdlpy.analysis.sizes.intervals import ON_NUMBERS, Number, Size
 from pdlpy.rules.model import UNPROVED, Builtin, Level, Reach, Unproved, Wording
 from pdlpy.rules.solver.formulas import FALSE, Relation, le, neg
 from pdlpy.rules.solver.models import Call, Symbol, exactly, of_number, of_truth
-from pdlpy.rules.solver.numbers import Integer, OnFormulas
+from pdlpy.rules.solver.numbers import Bound, OnFormulas
 from pdlpy.rules.sorts import BOOL, FLOAT, INT
 
 _REAL_OF = Relation("real_of", 1, "Real")
@@ -48,7 +48,7 @@ def _division(name: str, method: str, operator: str, plainly: Callable[[int, int
 
     def encode(call: Call) -> Symbol:
         number, divisor = (arg.as_number for arg in call.args)
-        result = getattr(OnFormulas(call.serial), method)(number, Integer(divisor.low))
+        result = getattr(OnFormulas(call.serial), method)(number, Bound(divisor.low))
         return of_number(result, unproved=neg(divisor.exact), absent=le(divisor.low, 0))
 
     return Builtin(

@@ -45,15 +45,15 @@ def _operand_size(facts: SizeFacts, op: Op, index: int, dim: int) -> Any:
     return facts.operand_size(op, index, dim) if written is ... else written
 
 
-def _number_of_value(call: Call) -> numbers.Number:
+def _number_of_value(call: Call) -> numbers.Interval:
     return numbers.size(_SIZE_OF_VALUE(*call.values))
 
 
-def _number_of_operand(call: Call) -> numbers.Number:
+def _number_of_operand(call: Call) -> numbers.Interval:
     return numbers.size(_identity_of_operand(*call.values))
 
 
-def number_in_layout(call: Call) -> numbers.Number:
+def number_in_layout(call: Call) -> numbers.Interval:
     own = _REGROUPED_SIZE(*call.values)
     return numbers.size(ite(REGROUPED(call.values[0]), own, _identity_of_operand(*call.values)))
 

@@ -123,8 +123,8 @@ def _about_layout(part: Term, theory: Theory) -> Iterator[str]:
         yield implies(own.known, in_range(theory.use(part.args[1]).value, rank.value))
 
 
-def _perhaps_dynamic(call: Call) -> numbers.Number:
-    return numbers.Number(call.unknown("low", "Int"), call.unknown("high", "Int"))
+def _perhaps_dynamic(call: Call) -> numbers.Interval:
+    return numbers.Interval(call.unknown("low", "Int"), call.unknown("high", "Int"))
 
 
 DTYPE = Builtin(

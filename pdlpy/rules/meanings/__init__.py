@@ -24,7 +24,7 @@ MEANINGS: list[Meaning] = [
 ]
 KEYWORDS = list(dict.fromkeys(meaning.keyword for meaning in MEANINGS))
 
-_BY_FORM = {meaning.form: meaning for meaning in MEANINGS}
+_BY_LAYOUT = {meaning.form: meaning for meaning in MEANINGS}
 _BY_FUNCTION = {
     function: meaning for meaning in MEANINGS for function in meaning.functions.by_spelling.values()
 }
@@ -43,12 +43,12 @@ def all_builtins() -> list[Builtin]:
 
 
 def meaning_asked(asked: Term) -> Meaning | None:
-    """The meaning whose form a term asks for, if it does."""
-    return _BY_FORM.get(asked.builtin) if asked.builtin else None
+    """The meaning whose layout a term asks for, if it does."""
+    return _BY_LAYOUT.get(asked.builtin) if asked.builtin else None
 
 
 def meaning_with_function(call: Term) -> Meaning | None:
-    """The meaning whose form, cast, strides or the like a term asks for, if it does."""
+    """The meaning whose layout, cast, strides or the like a term asks for, if it does."""
     return _BY_FUNCTION.get(call.builtin) if call.builtin else None
 
 
@@ -73,4 +73,7 @@ def size_facts() -> SizeFacts:
 def _tied_dimensions(op: Op) -> list[list[tuple[Value, int]]]:
     found = computed_by(op)
     loops = map(found.along, found.form.loops) if found else ()
-    return [[extent for extent in extents if isinstance(extent, Dimension)] for extents in loops]
+    return [
+        [(extent.value, extent.dim) for extent in extents if isinstance(extent, Dimension)]
+        for extents in loops
+    ]

@@ -1,7 +1,8 @@
 """Sums of products that are written out op by op, and that no meaning matches."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.analysis.effects import viewed
 from pdlpy.dialects.reading import SEGMENTS
@@ -102,7 +103,8 @@ def _comes_round(add: Op, total: Value) -> bool:
     return holder is not None and not holder.kind.is_function and total.block.last in users
 
 
-class _Origin(NamedTuple):
+@frozen
+class _Origin:
     """What a value in a body is computed from."""
 
     arguments: frozenset[int] = frozenset()

@@ -41,8 +41,10 @@ def is_zero(value: Value) -> bool:
     source = value.definition
     if source and source.name == "linalg.fill" and len(source.operand_list) == 2:
         source = source.operand_list[0].definition
-    for key in _SPLAT_KEYS.get(source.name, ()) if source else ():
-        if source and (held := source.attribute(key)) and (number := number_of(held)):
+    if source is None:
+        return False
+    for key in _SPLAT_KEYS.get(source.name, ()):
+        if (held := source.attribute(key)) and (number := number_of(held)):
             return bool(number.value == 0)
     return False
 
@@ -60,8 +62,8 @@ def unless_shifted(op: Op, found: Found | LookAlike, first_zero_point: int) -> F
     lhs = op.operand_list[0].type
     if isinstance(found, LookAlike) or not (lhs and is_integer(lhs.dtype)):
         return found
-    in_older_form = any(op.attribute(key) for key in ("quantization_info", "input_zp", "a_zp"))
-    if in_older_form or not all(map(is_zero, op.operand_list[first_zero_point:])):
+    has_older_keys = any(op.attribute(key) for key in ("quantization_info", "input_zp", "a_zp"))
+    if has_older_keys or not all(map(is_zero, op.operand_list[first_zero_point:])):
         return LookAlike("its zero points are not the constant 0", found.products)
     return found
 

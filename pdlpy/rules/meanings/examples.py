@@ -7,10 +7,10 @@ from attrs import frozen
 
 from pdlpy.dialects.builder import Handle
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.text.writer import entries_text
-from pdlpy.ir.types import TORCH_CONTAINERS, Type, is_float
+from pdlpy.ir.types import Type, is_float, splat
 from pdlpy.rules.meanings.nest import Axis, Nest
 
 Constant = bool | int | float | str | list[int] | None
@@ -69,16 +69,13 @@ class Generic:
 Writer = Callable[[ExampleOp], Written | Generic]
 
 
-def shaped_like(model: Type, shape: Shape, dtype: Type) -> Type:
-    sizes = ["?" if size is None else str(size) for size in shape]
-    if model.container in TORCH_CONTAINERS:
-        return parse_type(f"{model.container}<[{','.join(sizes)}],{dtype}>")
-    return parse_type(f"{model.container or 'tensor'}<{'x'.join([*sizes, str(dtype)])}>")
+def shaped_like(other: Type, shape: Shape, dtype: Type) -> Type:
+    return Type.shaped(other.container or "tensor", shape, dtype)
 
 
-def loop_sizes(form: Nest, inputs: Sequence[Handle]) -> dict[Axis, int | None]:
+def loop_sizes(layout: Nest, inputs: Sequence[Handle]) -> dict[Axis, int | None]:
     sizes: dict[Axis, int | None] = {}
-    for axes, value in zip(form.maps, inputs):
+    for axes, value in zip(layout.maps, inputs):
         for axis, size in zip(axes, value.type.shape or ()):
             sizes[axis] = sizes.get(axis) or size
     return sizes
@@ -106,10 +103,10 @@ def _torch_constant(op: ExampleOp, value: Constant) -> Handle:
 
 
 def tosa_zeros(op: ExampleOp, index: int, dtype: Type) -> Handle:
-    type_, zero = f"tensor<1x{dtype}>", "0.0" if is_float(dtype) else "0"
     if op.is_chosen(index):
         return op.operand(index)
-    return op.add("tosa.const", [], type_, values=f"dense<{zero}> : {type_}")
+    type_ = Type.shaped("tensor", [1], dtype)
+    return op.add("tosa.const", [], str(type_), values=splat(0, type_))
 
 
 def structured_text(
@@ -177,8 +174,7 @@ def multiply_add(op: ExampleOp, operands: Sequence[Handle], positions: Sequence[
 def with_accumulator(op: ExampleOp) -> list[Handle]:
     *inputs, total = (op.operand(index) for index in range(3))
     if op.fact("biased") is False and not op.is_chosen(2):
-        zero = "0.0" if is_float(total.type.dtype) else "0"
-        total = op.add("arith.constant", [], str(total.type), value=f"dense<{zero}> : {total.type}")
+        total = op.add("arith.constant", [], str(total.type), value=splat(0, total.type))
     return [*inputs, total]
 
 

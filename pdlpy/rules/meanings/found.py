@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from attrs import frozen
 
@@ -12,9 +12,13 @@ from pdlpy.ir.nodes import Op, Value
 from pdlpy.rules.meanings.nest import Nest, Place
 
 
-class Dimension(NamedTuple):
+@frozen
+class Dimension:
     value: Value
     dim: int
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.value, self.dim))
 
 
 Extent = Dimension | int
@@ -35,11 +39,11 @@ class Found:
     """What an op is found to compute."""
 
     form: Nest
-    values: Sequence[Value]  # one for each of the form's maps
+    values: Sequence[Value]  # one for each of the layout's maps
     casts: tuple[str, ...] = ()  # how each input is widened
-    # For a value whose dimensions are not the form's, as where groups lie in one with channels.
+    # For a value whose dimensions are not the layout's, as where groups lie in one with channels.
     regrouped: Mapping[int, Sequence[Extent]] = MappingProxyType({})
-    order: str | None = None  # the letters of its loops, if it has another order than the form
+    order: str | None = None  # the letters of its loops, if it has another order than the layout
     sliding: Sliding | None = None
     bias: Value | None = None  # what the products are added to: a bias, or an accumulator
     masked: bool | None = False

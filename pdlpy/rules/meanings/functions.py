@@ -23,7 +23,7 @@ from pdlpy.rules.solver import numbers
 from pdlpy.rules.solver.formulas import TRUE, Relation, both, either, eq, implies, le, lt, neg
 from pdlpy.rules.solver.models import Symbol, agree, perhaps_unproved, uninterpreted
 from pdlpy.rules.sorts import BOOL, INT, OP, STR, Sort
-from pdlpy.rules.terms import make_term
+from pdlpy.rules.terms import make_term, when_absent
 
 _MODEL = uninterpreted(unproved=perhaps_unproved, is_complete=True)
 _MEANING_OF = Relation("meaning_of", 1)  # no op has two
@@ -54,10 +54,10 @@ class Functions:
         self.has_results = has_results
         self.narrower = narrower
         self.by_spelling: dict[str, Builtin] = {}
-        # What else follows for an op, if it has a given form.
-        self.about_form: Callable[[Term, Any, Theory], Iterable[str]] = lambda *_: ()
+        # What else follows for an op, if it has a given layout.
+        self.about_layout: Callable[[Term, Any, Theory], Iterable[str]] = lambda *_: ()
         # What a witness of such an op should have, beyond that.
-        self.wishes: Callable[[Term, Any, Theory], Iterable[str]] = lambda *_: ()
+        self.soft_constraints: Callable[[Term, Any, Theory], Iterable[str]] = lambda *_: ()
         self._prefix = prefix
         self.form = self._define(
             "layout",
@@ -125,7 +125,7 @@ class Functions:
             found = self.spellings.asked(op)
             if isinstance(found, Found):
                 return answer(found, *arguments)
-            return False if found is None and result is BOOL else found
+            return when_absent(result) if found is None else found
 
         made = self.by_spelling[spelling] = Builtin(
             self._prefix + spelling,
@@ -144,9 +144,9 @@ class Functions:
         names = list(self.spellings.by_name) if names is None else names
         return is_one_of(theory.use(make_term(fn.NAME, op)), names, theory)
 
-    def _about_any_layout(self, layout: Term, theory: Theory) -> Iterator[str]:
-        use, op_term = theory.use, layout.args[0]
-        own, op = use(layout), use(op_term)
+    def _about_any_layout(self, asked: Term, theory: Theory) -> Iterator[str]:
+        use, op_term = theory.use, asked.args[0]
+        own, op = use(asked), use(op_term)
         yield implies(both(op.known, READ(op.value)), neg(own.unproved))
         yield implies(both(op.known, neg(own.absent)), self.is_named(op_term, theory))
         is_no_other = eq(_MEANING_OF(op.value), theory.identity(self.sort))
@@ -169,66 +169,68 @@ class Functions:
         if self._has_one_accumulator:
             yield implies(theory.use(found).known, *_about_tied_result(op, theory))
         is_regrouped = REGROUPED(theory.use(op).value)
-        for form in theory.constants_of(self.sort):
-            shapes = both(*self._about_shapes(op, form, theory))
-            consequences = [either(is_regrouped, shapes), *self.about_form(op, form, theory)]
-            if not form.may_regroup:
-                consequences += self._about_result(op, form, theory)
+        for layout in theory.constants_of(self.sort):
+            shapes = both(*self._about_shapes(op, layout, theory))
+            consequences = [either(is_regrouped, shapes), *self.about_layout(op, layout, theory)]
+            if not layout.may_regroup:
+                consequences += self._about_result(op, layout, theory)
                 consequences.append(neg(is_regrouped))
             able = [
-                name for name, spelling in self.spellings.by_name.items() if spelling.can_have(form)
+                name
+                for name, spelling in self.spellings.by_name.items()
+                if spelling.can_have(layout)
             ]
             if len(able) < len(self.spellings.by_name):
                 consequences.append(self.is_named(op, theory, able))
             for asked in (*theory.calls_of(self.loop_count), *theory.calls_of(self.loop_dim)):
                 if asked.args[0] is op:
-                    consequences.append(self._about_loops(asked, form, theory))
-            yield implies(theory.use(make_term(fn.SAME, found, form)).true, *consequences)
+                    consequences.append(self._about_loops(asked, layout, theory))
+            yield implies(theory.use(make_term(fn.SAME, found, layout)).true, *consequences)
 
-    def operand_count(self, form: Nest) -> int:
+    def operand_count(self, layout: Nest) -> int:
         """How many of the layout's operands are the op's."""
-        return len(form.maps) if self.has_results else form.input_count
+        return len(layout.maps) if self.has_results else layout.input_count
 
-    def operand_places(self, form: Nest, loop: int) -> list[Place]:
-        return [at for at in form.places(loop) if at.operand < self.operand_count(form)]
+    def operand_places(self, layout: Nest, loop: int) -> list[Place]:
+        return [at for at in layout.places(loop) if at.operand < self.operand_count(layout)]
 
-    def _about_shapes(self, op: Term, form: Nest, theory: Theory) -> Iterator[str]:
+    def _about_shapes(self, op: Term, layout: Nest, theory: Theory) -> Iterator[str]:
         use = theory.use
         if self.has_results:
-            yield eq(OPERAND_COUNT_OF(use(op).value), len(form.maps))
-        for index, axes in enumerate(form.maps[: self.operand_count(form)]):
+            yield eq(OPERAND_COUNT_OF(use(op).value), len(layout.maps))
+        for index, axes in enumerate(layout.maps[: self.operand_count(layout)]):
             rank = use(make_term(fn.RANK, operand_type(op, index)))
             has_it = both(rank.known, eq(rank.value, len(axes)))
             yield has_it if axes else either(rank.absent, has_it)
-        for loop in form.loops:
-            places = self.operand_places(form, loop)
+        for loop in layout.loops:
+            places = self.operand_places(layout, loop)
             yield from are_equal([use(make_term(fn.OPERAND_SIZE, op, *at)) for at in places])
 
-    def _about_result(self, op: Term, form: Nest, theory: Theory) -> Iterator[str]:
+    def _about_result(self, op: Term, layout: Nest, theory: Theory) -> Iterator[str]:
         """Where it has no accumulator, the sizes that are written agree with its result's."""
         result = make_term(fn.RESULT, op, 0)
         if self.has_results or result not in theory.calls_of(fn.RESULT):
             return
         use, type_ = theory.use, make_term(fn.TYPE_OF, result)
         rank = use(make_term(fn.RANK, type_))
-        yield implies(rank.known, eq(rank.value, len(form.maps[-1])))
-        for dim, loop in enumerate(loops_in(form.maps[-1])):
+        yield implies(rank.known, eq(rank.value, len(layout.maps[-1])))
+        for dim, loop in enumerate(loops_in(layout.maps[-1])):
             own = use(make_term(fn.DIM, type_, dim))
-            for operand, at in self.operand_places(form, loop):
+            for operand, at in self.operand_places(layout, loop):
                 other = use(make_term(fn.DIM, operand_type(op, operand), at))
                 yield implies(both(own.known, other.known), eq(own.value, other.value))
 
-    def _about_loops(self, asked: Term, form: Nest, theory: Theory) -> str:
+    def _about_loops(self, asked: Term, layout: Nest, theory: Theory) -> str:
         op, role, *index = asked.args
         if not all(arg.constant and arg.value is not None for arg in (role, *index)):
             return TRUE
-        own, loops = theory.use(asked), form.loops_of(role.value)
+        own, loops = theory.use(asked), layout.loops_of(role.value)
         if not index:
             return both(own.known, eq(own.value, len(loops)))
         if index[0].value not in range(len(loops)):
             return own.absent
-        operand, dim = form.places(loops[index[0].value])[0]
-        if operand >= self.operand_count(form):
+        operand, dim = layout.places(loops[index[0].value])[0]
+        if operand >= self.operand_count(layout):
             return TRUE
         as_written = agree(own, theory.use(make_term(fn.DIM, operand_type(op, operand), dim)))
         return either(REGROUPED(theory.use(op).value), as_written)

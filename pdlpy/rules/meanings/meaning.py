@@ -1,4 +1,15 @@
-"""Meaning: what an op computes, whichever op spells it."""
+"""A meaning: what an op computes, whichever op spells it.
+
+`linalg.matmul`, a `linalg.generic` that multiplies and adds, and `torch.aten.mm` are all
+contractions with the layout "mk,kn->mn", so `contraction "mk,kn->mn" (a, b)` matches each of them.
+
+A meaning adds no new kind of test. It brings built-ins, such as `layout(op)`, which are absent for
+an op that lacks it. So the matcher and the prover treat such a rule like any other.
+
+The invariant is that an op has a meaning only if it computes just what the layout says. One that
+comes near, as a matmul that narrows its inputs does, is a `LookAlike`: it never matches, since a
+rewrite would change its result, and it carries the reason for `explain` and `coverage`.
+"""
 
 from __future__ import annotations
 
@@ -21,8 +32,7 @@ _MOST_LOOPS_OF_A_ROLE = 4  # in a witness
 class Meaning:
     """All that the language, the matcher, the prover and the reports know of one meaning.
 
-    An op with the meaning has a *form*: its layout. A rule writes that as a string after the
-    keyword. Two meanings share a keyword if a rule can leave the accumulator out.
+    Two meanings share a keyword if a rule can leave the accumulator out.
     """
 
     keyword: str
@@ -41,7 +51,7 @@ class Meaning:
 
     @property
     def form(self) -> Builtin:
-        """From an op to its form, which is absent unless the op has this meaning."""
+        """From an op to its layout, which is absent unless the op has this meaning."""
         return self.functions.form
 
     @property
@@ -61,13 +71,13 @@ class Meaning:
         found = self.functions.spellings.examine(op)
         return found.reason if isinstance(found, LookAlike) else None
 
-    def ranks(self, form: Nest) -> list[int]:
+    def ranks(self, layout: Nest) -> list[int]:
         """Of the operands that a rule lists."""
-        return [len(axes) for axes in form.maps[: self.functions.operand_count(form)]]
+        return [len(axes) for axes in layout.maps[: self.functions.operand_count(layout)]]
 
-    def size_in(self, form: Nest | None) -> Builtin | None:
-        """What gives an operand's sizes, if with this form they need not be those of its type."""
-        may_regroup = form is not None and form.may_regroup
+    def size_in(self, layout: Nest | None) -> Builtin | None:
+        """What gives an operand's sizes, if with this layout they need not be those of its type."""
+        may_regroup = layout is not None and layout.may_regroup
         return self.functions.by_spelling.get(regrouping.SPELLING) if may_regroup else None
 
     def usual_forms(self, wanted: Sequence[Term]) -> Iterator[Nest]:
@@ -83,7 +93,7 @@ class Meaning:
                     counts[asked.args[1].value] = answer
             elif asked.builtin is fn.NAME:
                 spelling = self.functions.spellings.by_name.get(answer)
-                if spelling and (form := spelling.usual_form()):
-                    yield form
+                if spelling and (layout := spelling.usual_form()):
+                    yield layout
         if counts:
             yield from self.layout.with_counts(counts)

@@ -21,11 +21,15 @@ _OPERANDS = rf"(?:{_AXIS.pattern}|,)*"
 _SPELLING = re.compile(rf"({_OPERANDS})->([\w,]*)(?: loops (\w+))?")
 
 
-class Window(NamedTuple):
+@frozen
+class Window:
     """A dimension that is read at `image * stride + filter * dilation`. One loop may be missing."""
 
     image: int | None
     filter: int | None
+
+    def __iter__(self) -> Iterator[int | None]:
+        return iter((self.image, self.filter))
 
 
 Axis = int | Window  # a number is a loop

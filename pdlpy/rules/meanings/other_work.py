@@ -5,9 +5,9 @@ Coverage counts them, or says that it cannot. A rule asks for them by name.
 
 from collections.abc import Callable
 from math import isqrt, prod
-from typing import NamedTuple
 
-from pdlpy.dialects.registry import shipped
+from attrs import frozen
+
 from pdlpy.ir.attributes import string_of
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op
@@ -15,7 +15,7 @@ from pdlpy.rules.meanings import arguments
 from pdlpy.rules.meanings.attention import torch as torch_attention
 from pdlpy.rules.meanings.contraction.layout import Layout
 from pdlpy.rules.meanings.convolution.frameworks import transposed_steps
-from pdlpy.rules.meanings.convolution.linalg import NAMED
+from pdlpy.rules.meanings.convolution.linalg import NAMED, layout_of_named
 from pdlpy.rules.meanings.found import (
     Extent,
     Found,
@@ -26,13 +26,14 @@ from pdlpy.rules.meanings.found import (
     shape_of,
 )
 from pdlpy.rules.meanings.nest import Nest
-from pdlpy.rules.meanings.structured import items_of_maps
+from pdlpy.rules.meanings.structured import indexing_maps, items_of_maps
 
 DATA_TILED = "iree_codegen.inner_tiled"
 _ADD = parse_attribute("#vector.kind<add>")
 
 
-class OtherWork(NamedTuple):
+@frozen
+class OtherWork:
     kind: str
     products: Callable[[Op], Products | None] = lambda op: None
 
@@ -46,8 +47,7 @@ def _with_layout(op: Op, layout: Nest | None, rhs: int = 1) -> Products | None:
 
 
 def _layout_among_maps(op: Op, rhs: int = 1) -> Layout | None:
-    fixed = shipped(op.name).maps
-    maps = items_of_maps(parse_attribute(fixed) if fixed else op.attribute("indexing_maps"))
+    maps = items_of_maps(indexing_maps(op))
     return Layout.of_maps([maps[0], maps[rhs], maps[-1]]) if len(maps) >= rhs + 2 else None
 
 
@@ -119,8 +119,8 @@ def _if_ranked(products: Callable[[Op], Products | None]) -> Callable[[Op], Prod
     )
 
 
-def _quantized(layout: Nest) -> OtherWork:
-    return OtherWork("convolution", lambda op: _with_layout(op, layout))
+def _quantized(twin: str) -> OtherWork:
+    return OtherWork("convolution", lambda op: _with_layout(op, layout_of_named(twin)))
 
 
 def _each(names: str, work: OtherWork, prefix: str = "") -> dict[str, OtherWork]:
@@ -137,7 +137,7 @@ _TABLE = {
         "linalg.quantized_matmul linalg.quantized_batch_matmul",
         OtherWork("contraction", lambda op: _with_layout(op, _layout_among_maps(op))),
     ),
-    **{f"{name}_q": _quantized(layout) for name, layout in NAMED.items()},
+    **{f"{name}_q": _quantized(name) for name in NAMED},
     "vector.outerproduct": OtherWork("contraction", _outer_product),
     **_each("addmm addmm_ baddbmm baddbmm_ addbmm addbmm_", _matmul_at(1), _ATEN),
     **_each("_scaled_mm _scaled_mm_v2", _matmul_at(0), _ATEN),

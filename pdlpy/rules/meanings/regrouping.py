@@ -45,12 +45,12 @@ def define_layout_size(functions: Functions) -> None:
         use, (op, index, dim) = theory.use, size.args
         if not (index.constant and dim.constant):
             return
-        for form in theory.constants_of(functions.sort):
-            axes = form.maps[index.value] if index.value in range(form.input_count) else ()
-            has_it = use(make_term(fn.SAME, make_term(functions.form, op), form)).true
+        for layout in theory.constants_of(functions.sort):
+            axes = layout.maps[index.value] if index.value in range(layout.input_count) else ()
+            has_it = use(make_term(fn.SAME, make_term(functions.form, op), layout)).true
             if dim.value not in range(len(axes)):
                 continue
-            places = functions.operand_places(form, axes[dim.value])
+            places = functions.operand_places(layout, axes[dim.value])
             equals = [use(make_term(builtin, op, *place)) for place in places]
             yield implies(has_it, use(size).known, *are_equal(equals))
             # The model says as much, but a witness reads its sizes from this term.

@@ -22,7 +22,7 @@ class Spelling:
     examine: Callable[[Op], Examined]  # never given an opaque op
     write: Writer | None = None  # for a witness
     may_be: Callable[[Op], bool] = lambda op: True  # a quick test, which parses nothing
-    can_have: Callable[[Nest], bool] = lambda form: True  # the prover relies on a False
+    can_have: Callable[[Nest], bool] = lambda layout: True  # the prover relies on a False
     usual_form: Callable[[], Nest | None] = lambda: None  # for a witness
     container: str = "tensor"  # of a witness's operands
     takes_bias: bool = False
@@ -57,7 +57,7 @@ class Spellings:
         return found if isinstance(found, Found) else None
 
 
-def with_one_form(
-    form: Nest, examine: Callable[[Op], Examined], write: Writer, **details: Any
+def with_one_layout(
+    layout: Nest, examine: Callable[[Op], Examined], write: Writer, **details: Any
 ) -> Spelling:
-    return Spelling(examine, write, can_have=form.__eq__, usual_form=lambda: form, **details)
+    return Spelling(examine, write, can_have=layout.__eq__, usual_form=lambda: layout, **details)

@@ -10,10 +10,10 @@ from pdlpy.rules.meanings.nest import Nest
 
 def describe(found: Found) -> str:
     """As in `mk,nk->mn 8x4xf16 * 2x4xf16 -> 8x2xf32`."""
-    form = found.form
-    shapes = [_shape(found, operand) for operand in range(len(form.maps))]
-    inputs, results = shapes[: form.input_count], shapes[form.input_count :]
-    text = f"{form} {' * '.join(inputs)} -> {', '.join(results)}"
+    layout = found.form
+    shapes = [_shape(found, operand) for operand in range(len(layout.maps))]
+    inputs, results = shapes[: layout.input_count], shapes[layout.input_count :]
+    text = f"{layout} {' * '.join(inputs)} -> {', '.join(results)}"
     if found.sliding:
         for (word, numbers), usual in zip(found.sliding._asdict().items(), (1, 1, 0)):
             if numbers is None or set(numbers) != {usual}:

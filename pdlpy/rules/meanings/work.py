@@ -1,7 +1,6 @@
 """How much arithmetic an op is, each time that it runs: two FLOPs for each multiply and add."""
 
 from math import prod
-from typing import NamedTuple
 
 from attrs import frozen
 
@@ -29,7 +28,8 @@ class Work:
     problem: str | None = None  # why nothing can be counted, as in "its custom form was not read"
 
 
-class MatmulWork(NamedTuple):
+@frozen
+class MatmulWork:
     flops: int | None  # None unless all its sizes are written as numbers
 
 

@@ -20,7 +20,7 @@ from attrs import frozen
 from pdlpy.rules import sorts
 from pdlpy.rules.solver import numbers
 from pdlpy.rules.solver.formulas import FALSE, Relation, both, declaration, either, eq, ite, neg
-from pdlpy.rules.solver.numbers import Number
+from pdlpy.rules.solver.numbers import Interval
 from pdlpy.rules.sorts import Sort
 
 HOLDS_DYNAMIC = Relation("holds_dynamic", 1, "Bool")  # of a list: a dynamic size is in it
@@ -33,7 +33,7 @@ class Symbol:
     unproved: str
     absent: str
     value: str
-    number: Number | None = None
+    number: Interval | None = None
     real: str | None = None  # of a float, where that is known
     constant: object = None  # its value, if it is a constant
 
@@ -50,12 +50,12 @@ class Symbol:
         return both(neg(self.unproved), neg(self.value))
 
     @property
-    def as_number(self) -> Number:
+    def as_number(self) -> Interval:
         assert self.number is not None
         return self.number
 
 
-def of_number(number: Number, unproved: str = FALSE, absent: str = FALSE) -> Symbol:
+def of_number(number: Interval, unproved: str = FALSE, absent: str = FALSE) -> Symbol:
     return Symbol(unproved, absent, number.low, number)
 
 
@@ -139,7 +139,7 @@ def uninterpreted(
     absent: Part = perhaps_absent,
     unproved: Part = never,
     value: Relation | None = None,
-    number: Callable[[Call], Number] | None = None,
+    number: Callable[[Call], Interval] | None = None,
     is_complete: bool = False,
     by_value: bool = True,
     takes_dynamic: bool = False,
@@ -159,13 +159,13 @@ def uninterpreted(
         if call.sort is sorts.INT and number:
             return of_number(number(call), doubt, absent(call))
         result = value(*call.values) if value else call.unknown("value", "Int", by_value)
-        exact = Number(result, result) if call.sort is sorts.INT else None
+        exact = Interval(result, result) if call.sort is sorts.INT else None
         return Symbol(doubt, absent(call), result, exact)
 
     return Model(encode, is_complete, by_value)
 
 
-def any_number(call: Call) -> Number:
+def any_number(call: Call) -> Interval:
     """An exact number or any dynamic size, as an item of a list can be."""
     has_identity = call.unknown("identified", "Bool")
     return numbers.size(call.unknown("size", "Int"), natural=False, has_identity=has_identity)

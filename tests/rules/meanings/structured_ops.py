@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pdlpy
 from pdlpy.dialects.registry import all_shipped
-from pdlpy.rules.meanings.convolution.linalg import NAMED
+from pdlpy.rules.meanings.convolution.linalg import layout_of_named
 from tests.against_iree.iree_tools import parse
 from tests.frontend.importers.specs import tensor
 
@@ -77,7 +77,7 @@ def convolution_shapes(operands, chooser, factors):
 
 
 def named_convolution(name, op, chooser):
-    layout = NAMED[op]
+    layout = layout_of_named(op)
     operands = [[re.findall(r"\w", one) for one in layout.spelt_axes(n)] for n in range(3)]
     windows = [loops for loops in operands[0] if loops[1:]]
     has_strides = len(operands[0]) > len(windows)

@@ -5,6 +5,8 @@ import re
 import pytest
 
 import pdlpy
+from pdlpy.dialects.registry import all_shipped
+from pdlpy.rules.meanings.convolution.linalg import NAMED, layout_in_definition, layout_of_named
 from tests.rules.meanings import structured_ops as ops
 from tests.rules.meanings.framework_ops import builtin_op, torch_attention, torch_op
 from tests.support import cli, rewrite, run
@@ -356,3 +358,10 @@ def test_a_baseline_holds_when_an_op_is_respelt(tmp_path):
         flags = ["--baseline", "old.json"] if statuses else ["--format", "json", "-o", "old.json"]
         statuses.append(cli("coverage", "rules.pdl", "model.mlir", *flags, cwd=tmp_path).returncode)
     assert statuses == [0, 0, 1]
+
+
+def test_each_named_convolution_has_the_layout_that_its_definition_gives():
+    defined = [name for name, _ in all_shipped() if re.fullmatch(r"linalg\.\w*conv_\w+", name)]
+    assert set(NAMED) == {name.removesuffix("_q") for name in defined}
+    for name in NAMED:
+        assert layout_of_named(name).shared == layout_in_definition(name), name

@@ -51,20 +51,20 @@ def _changes_scores(op: Op) -> bool:
 
 
 def _write(op: ExampleOp) -> Written:
-    form, attributes = op.form, dict(op.attributes)
+    layout, attributes = op.form, dict(op.attributes)
     given = attributes.pop("indexing_maps", None)
     outputs = OUTPUTS[op.name]
     count = len(items_of_maps(given)) or UNMASKED_INPUTS + bool(op.fact("masked")) + outputs
-    rows = [loop for loop in form.maps[3] if form.role(loop) != "n"]
-    masks: list[list[Axis]] = [rows + form.loops_of("k2")] * (count - outputs - UNMASKED_INPUTS)
-    others = [[], *masks, form.maps[3], *[rows] * (outputs - 1)]
+    rows = [loop for loop in layout.maps[3] if layout.role(loop) != "n"]
+    masks: list[list[Axis]] = [rows + layout.loops_of("k2")] * (count - outputs - UNMASKED_INPUTS)
+    others = [[], *masks, layout.maps[3], *[rows] * (outputs - 1)]
     maps = (
-        form.affine_map(f"d{n}" for n in loops_in(indexing))
-        for indexing in (*form.maps[:3], *others)
+        layout.affine_map(f"d{n}" for n in loops_in(indexing))
+        for indexing in (*layout.maps[:3], *others)
     )
     indexing = given or parse_attribute(f"[{', '.join(maps)}]")
     operands = [op.operand(index) for index in range(3)]
-    sizes, query = loop_sizes(form, operands), operands[0].type
+    sizes, query = loop_sizes(layout, operands), operands[0].type
     for index, item in enumerate(items_of_maps(indexing)[3:], 3):
         shape = [sizes.get(loop) for loop in picked_loops(item)]
         usual = parse_type("f32") if index == 3 else shaped_like(query, shape, query.dtype)

@@ -57,9 +57,10 @@ def _examine(op: Op) -> Examined:
     b, g, m, n, d, s = count_off((rank - 2, int(bool(shares)), 1, 1, 1, 1))
     layout = AttentionLayout.in_usual_order(b + g + m + d, b + s + d, b + s + n, b + g + m + n)
     regrouped: dict[int, list[Extent]] = {}
-    for at in (0, 3) if shares and of_query and of_key else ():
-        own = dimensions(values[at])
-        regrouped[at] = [*own[:_HEADS], of_key or 1, (of_query or 1) // (of_key or 1), *own[-2:]]
+    if shares and of_query and of_key:
+        for at in 0, 3:  # the query and the result
+            own = dimensions(values[at])
+            regrouped[at] = [*own[:_HEADS], of_key, of_query // of_key, *own[-2:]]
     masks = arguments.is_given(operands[3]), arguments.constant(operands[5])
     masked = True if any(masks) else None if None in masks else False
     scale = next(

@@ -28,7 +28,7 @@ from pdlpy.rules.meanings.found import (
 )
 from pdlpy.rules.meanings.multiply_add import OTHER_BODY, with_casts_by_type
 from pdlpy.rules.meanings.nest import Nest, count_off
-from pdlpy.rules.meanings.spellings import TORCH, Spelling, with_one_form
+from pdlpy.rules.meanings.spellings import TORCH, Spelling, with_one_layout
 from pdlpy.rules.meanings.structured import is_typed, loops_fit
 
 _DOT_KEY = "dot_dimension_numbers"
@@ -154,7 +154,7 @@ def _fixed(text: str, is_tosa: bool = False) -> Spelling:
         return _broadcast_batch(op) or arguments.unless_shifted(op, found, first_zero_point=2)
 
     write, container = (_write_tosa, "tensor") if is_tosa else (_write_plain, TORCH)
-    return with_one_form(layout, examine, write, container=container)
+    return with_one_layout(layout, examine, write, container=container)
 
 
 def _vector_contract(op: Op) -> Examined:
@@ -180,8 +180,8 @@ def _write_vector_contract(op: ExampleOp) -> Generic:
     return Generic([*plain.operands, accumulator], accumulator.type, attributes)
 
 
-def _is_linear(form: Nest) -> bool:
-    return form == _linear_layout(len(form.maps[0]), len(form.maps[1]))
+def _is_linear(layout: Nest) -> bool:
+    return layout == _linear_layout(len(layout.maps[0]), len(layout.maps[1]))
 
 
 SPELLINGS = {

@@ -53,9 +53,9 @@ class Layout(Nest):
                 yield cls.in_usual_order(b + k + m, b + k + n, b + m + n)
 
 
-def innermost_letters(form: Nest) -> dict[int, str]:
+def innermost_letters(layout: Nest) -> dict[int, str]:
     """m, n and k for the innermost loop of each of those roles."""
-    named = {form.role(loop): loop for loop in form.loops}
+    named = {layout.role(loop): loop for loop in layout.loops}
     return {loop: role for role, loop in named.items() if role in ("m", "n", "k")}
 
 

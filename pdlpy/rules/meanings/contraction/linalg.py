@@ -17,7 +17,13 @@ from pdlpy.rules.meanings.found import MISFIT, Examined, Found, LookAlike
 from pdlpy.rules.meanings.multiply_add import linalg_casts
 from pdlpy.rules.meanings.nest import Nest
 from pdlpy.rules.meanings.spellings import Spelling
-from pdlpy.rules.meanings.structured import GENERIC, is_typed, loops_fit, may_multiply_two
+from pdlpy.rules.meanings.structured import (
+    GENERIC,
+    indexing_maps,
+    is_typed,
+    loops_fit,
+    may_multiply_two,
+)
 
 _NAMED = (
     *("contract", "matmul", "batch_matmul", "batch_reduce_matmul", "dot", "matvec", "vecmat"),
@@ -29,8 +35,7 @@ _NAMED = (
 def _examine(op: Op) -> Examined:
     if len(op.operand_list) != 3 or not is_typed(op):
         return None
-    fixed = shipped(op.name).maps
-    maps = parse_attribute(fixed) if fixed else op.attribute("indexing_maps")
+    maps = indexing_maps(op)
     layout = layout_of_maps(maps) if maps else None
     if layout is None or (op.name == GENERIC and not loops_fit(op, layout)):
         return None
@@ -67,8 +72,8 @@ def _named(name: str) -> Spelling:
         maps = shipped(name).maps or (rule and rule.default)
         return layout_of_maps(parse_attribute(maps)) if maps else None
 
-    def can_have(form: Nest) -> bool:
-        return not shipped(name).maps or form == usual_form()
+    def can_have(layout: Nest) -> bool:
+        return not shipped(name).maps or layout == usual_form()
 
     return Spelling(
         _examine, _write_named, can_have=can_have, usual_form=usual_form, takes_bias=True

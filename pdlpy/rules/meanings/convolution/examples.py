@@ -22,7 +22,7 @@ _GROUPED = "input_channel", "output_channel", "output_channel"  # in input, filt
 
 
 @frozen
-class _Parts:
+class _Pieces:
     inputs: Sequence[Handle]
     result: Type
     strides: list[int]
@@ -31,8 +31,8 @@ class _Parts:
     groups: int
 
 
-def has_its_windows_last(form: Nest) -> bool:
-    return isinstance(form.maps[0][-1], Window)
+def has_its_windows_last(layout: Nest) -> bool:
+    return isinstance(layout.maps[0][-1], Window)
 
 
 def _in_layout(op: ExampleOp) -> list[Handle]:
@@ -66,7 +66,7 @@ def _joined(op: ExampleOp, operand: int) -> list[list[Axis]]:
     return dims
 
 
-def _parts(op: ExampleOp) -> _Parts:
+def _pieces(op: ExampleOp) -> _Pieces:
     is_regrouped = op.form.may_regroup and not op.name.startswith("tosa.")
     inputs = _in_layout(op) if is_regrouped else [op.operand(0), op.operand(1)]
     count = len(op.form.windows)
@@ -90,7 +90,7 @@ def _parts(op: ExampleOp) -> _Parts:
     if is_regrouped:
         inputs = [op.argument(type_of(at, input_.type.dtype)) for at, input_ in enumerate(inputs)]
     groups = prod(sizes.get(loop) or 1 for loop in op.form.loops_of("depth"))
-    return _Parts(inputs, result, strides, dilations, padding, groups)
+    return _Pieces(inputs, result, strides, dilations, padding, groups)
 
 
 def _array(numbers: Sequence[int]) -> str:
@@ -98,7 +98,7 @@ def _array(numbers: Sequence[int]) -> str:
 
 
 def write_stablehlo(op: ExampleOp) -> Generic:
-    parts = _parts(op)
+    pieces = _pieces(op)
     spatial = {
         axis: str(at) for at, window in enumerate(op.form.windows) for axis in (window, *window)
     }
@@ -110,46 +110,48 @@ def write_stablehlo(op: ExampleOp) -> Generic:
         return spatial.get(axes[0]) or letters.get(op.form.role(axes[0]), "???")[operand]
 
     lhs, rhs, out = (", ".join(label(at, axes) for axes in _joined(op, at)) for at in range(3))
-    pairs = [parts.padding[at : at + 2] for at in range(0, len(parts.padding), 2)]
+    pairs = [pieces.padding[at : at + 2] for at in range(0, len(pieces.padding), 2)]
     attributes = {
         "dimension_numbers": f"#stablehlo.conv<[{lhs}]x[{rhs}]->[{out}]>",
-        "window_strides": _array(parts.strides),
-        "rhs_dilation": _array(parts.dilations),
+        "window_strides": _array(pieces.strides),
+        "rhs_dilation": _array(pieces.dilations),
         "padding": f"dense<{pairs}> : tensor<{len(pairs)}x2xi64>",
-        "feature_group_count": str(parts.groups),
+        "feature_group_count": str(pieces.groups),
         "batch_group_count": "1",
     }
-    return Generic(parts.inputs, parts.result, attributes)
+    return Generic(pieces.inputs, pieces.result, attributes)
 
 
 def write_tosa(op: ExampleOp) -> Generic:
-    parts = _parts(op)
-    bias = op.bias(parts.result, -1) if op.fact("biased") else tosa_zeros(op, 2, parts.result.dtype)
-    zeros = [tosa_zeros(op, at, input_.type.dtype) for at, input_ in enumerate(parts.inputs, 3)]
+    pieces = _pieces(op)
+    bias = (
+        op.bias(pieces.result, -1) if op.fact("biased") else tosa_zeros(op, 2, pieces.result.dtype)
+    )
+    zeros = [tosa_zeros(op, at, input_.type.dtype) for at, input_ in enumerate(pieces.inputs, 3)]
     attributes = {
-        "stride": _array(parts.strides),
-        "dilation": _array(parts.dilations),
-        "pad": _array(parts.padding),
+        "stride": _array(pieces.strides),
+        "dilation": _array(pieces.dilations),
+        "pad": _array(pieces.padding),
     }
-    attributes["acc_type"] = "f32" if is_float(parts.result.dtype) else "i32"
-    return Generic([*parts.inputs, bias, *zeros], parts.result, attributes)
+    attributes["acc_type"] = "f32" if is_float(pieces.result.dtype) else "i32"
+    return Generic([*pieces.inputs, bias, *zeros], pieces.result, attributes)
 
 
 def write_torch(op: ExampleOp) -> Generic:
-    parts = _parts(op)
+    pieces = _pieces(op)
     bias = (
-        op.bias(parts.result, -len(parts.strides) - 1)
+        op.bias(pieces.result, -len(pieces.strides) - 1)
         if op.fact("biased")
         else torch_constant(op, 2, None)
     )
-    others: list[Constant] = [parts.strides, parts.padding[::2], parts.dilations]
+    others: list[Constant] = [pieces.strides, pieces.padding[::2], pieces.dilations]
     if op.name.endswith(".padding"):
-        others[1] = "same" if any(parts.padding) else "valid"
+        others[1] = "same" if any(pieces.padding) else "valid"
     others += (
-        [False, [0] * len(parts.strides), parts.groups]
+        [False, [0] * len(pieces.strides), pieces.groups]
         if op.name.endswith("convolution")
-        else [parts.groups]
+        else [pieces.groups]
     )
     others += [False] * 4 * op.name.endswith("._convolution")
     constants = [torch_constant(op, at, value) for at, value in enumerate(others, 3)]
-    return Generic([*parts.inputs, bias, *constants], parts.result, {})
+    return Generic([*pieces.inputs, bias, *constants], pieces.result, {})

@@ -29,7 +29,7 @@ from pdlpy.rules.meanings.found import (
     product_of,
     shape_of,
 )
-from pdlpy.rules.meanings.spellings import TORCH, Spelling, with_one_form
+from pdlpy.rules.meanings.spellings import TORCH, Spelling, with_one_layout
 
 
 def _stablehlo_labels(numbers: Attribute | None) -> Labels | None:
@@ -112,7 +112,7 @@ def _tosa(windows: int) -> Spelling:
         found = grouped(op, labels, 1, _tosa_sliding(op), _tosa_bias(op))
         return arguments.unless_shifted(op, found, first_zero_point=3)
 
-    return with_one_form(layout_of(labels, {}), examine, examples.write_tosa, takes_bias=True)
+    return with_one_layout(layout_of(labels, {}), examine, examples.write_tosa, takes_bias=True)
 
 
 @of_two_inputs
@@ -200,7 +200,7 @@ SPELLINGS = {
     "stablehlo.dynamic_conv": Spelling(_stablehlo, regroups=True),
     "tosa.conv2d": _tosa(2),
     "tosa.conv3d": _tosa(3),
-    "tosa.depthwise_conv2d": with_one_form(
+    "tosa.depthwise_conv2d": with_one_layout(
         layout_of(_DEPTHWISE, _depthwise(1, 1)),
         _tosa_depthwise,
         examples.write_tosa,

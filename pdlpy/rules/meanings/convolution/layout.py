@@ -18,7 +18,8 @@ from pdlpy.rules.meanings.structured import items_of_maps
 # By whether the input, the filter and the result have the loop, outside any window.
 _ROLE_OF = {"101": "batch", "011": "output_channel", "110": "input_channel", "111": "depth"}
 
-# Those named linalg ops whose loops are not in the usual order.
+# The named linalg ops whose loops are not in the usual order. Parsing any layout needs these, so
+# they are spelt out here, where that does not load linalg's definitions. A test compares the two.
 OTHERWISE_ORDERED = {
     "depthwise_conv_1d_ncw_cw": "nc(w+s),cs->ncw loops nwcs",
     "depthwise_conv_2d_nchw_chw": "nc(h+r)(w+s),crs->nchw loops nhwcrs",

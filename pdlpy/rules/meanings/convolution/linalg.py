@@ -1,7 +1,10 @@
 """Recognises a convolution by what it computes, whichever linalg op spells it."""
 
+from functools import cache
+
 from attrs import evolve
 
+from pdlpy.dialects.registry import shipped
 from pdlpy.ir.attributes import integers_of
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op
@@ -21,38 +24,44 @@ from pdlpy.rules.meanings.examples import (
 )
 from pdlpy.rules.meanings.found import MISFIT, Examined, Found, LookAlike, Sliding
 from pdlpy.rules.meanings.multiply_add import linalg_casts
-from pdlpy.rules.meanings.spellings import Spelling, with_one_form
+from pdlpy.rules.meanings.spellings import Spelling
 from pdlpy.rules.meanings.structured import GENERIC, is_typed, loops_fit, may_multiply_two
 
-_WITHOUT_STRIDES = {
-    "conv_1d": "(w+s),s->w",
-    "conv_2d": "(h+r)(w+s),rs->hw",
-    "conv_3d": "(d+q)(h+r)(w+s),qrs->dhw",
-}
-_TEXTS = {
-    **_WITHOUT_STRIDES,
-    **OTHERWISE_ORDERED,
-    "conv_1d_ncw_fcw": "nc(w+s),fcs->nfw",
-    "conv_1d_nwc_wcf": "n(w+s)c,scf->nwf",
-    "conv_2d_nchw_fchw": "nc(h+r)(w+s),fcrs->nfhw",
-    "conv_2d_nhwc_fhwc": "n(h+r)(w+s)c,frsc->nhwf",
-    "conv_2d_nhwc_hwcf": "n(h+r)(w+s)c,rscf->nhwf",
-    "conv_2d_ngchw_fgchw": "ngc(h+r)(w+s),fgcrs->ngfhw",
-    "conv_2d_ngchw_gfchw": "ngc(h+r)(w+s),gfcrs->ngfhw",
-    "conv_2d_nhwgc_gfhwc": "n(h+r)(w+s)gc,gfrsc->nhwgf",
-    "conv_3d_ncdhw_fcdhw": "nc(d+q)(h+r)(w+s),fcqrs->nfdhw",
-    "conv_3d_ndhwc_dhwcf": "n(d+q)(h+r)(w+s)c,qrscf->ndhwf",
-    "depthwise_conv_1d_nwc_wc": "n(w+s)c,sc->nwc",
-    "depthwise_conv_1d_nwc_wcm": "n(w+s)c,scm->nwcm",
-    "depthwise_conv_2d_nhwc_hwc": "n(h+r)(w+s)c,rsc->nhwc",
-    "depthwise_conv_2d_nhwc_hwcm": "n(h+r)(w+s)c,rscm->nhwcm",
-}
-NAMED = {f"linalg.{name}": ConvolutionLayout.parse_exactly(text) for name, text in _TEXTS.items()}
+_NAMES = (
+    *("conv_1d", "conv_2d", "conv_3d", *OTHERWISE_ORDERED),
+    *("conv_1d_ncw_fcw", "conv_1d_nwc_wcf", "conv_2d_nchw_fchw", "conv_2d_nhwc_fhwc"),
+    *("conv_2d_nhwc_hwcf", "conv_2d_ngchw_fgchw", "conv_2d_ngchw_gfchw", "conv_2d_nhwgc_gfhwc"),
+    *("conv_3d_ncdhw_fcdhw", "conv_3d_ndhwc_dhwcf"),
+    *("depthwise_conv_1d_nwc_wc", "depthwise_conv_1d_nwc_wcm"),
+    *("depthwise_conv_2d_nhwc_hwc", "depthwise_conv_2d_nhwc_hwcm"),
+)
+NAMED = [f"linalg.{name}" for name in _NAMES]
 _KEYS = "strides", "dilations"
+# A definition has one letter for a sliding dimension. A layout has a second, for the filter's loop.
+_AS_WINDOWS = str.maketrans({"d": "(d+q)", "h": "(h+r)", "w": "(w+s)"})
+_AS_FILTER_LOOPS = str.maketrans("dhw", "qrs")
+
+
+def layout_in_definition(name: str) -> ConvolutionLayout:
+    """Its loops are in the usual order, since a definition does not give one."""
+    image, filter_, result = next(
+        requirement.arguments
+        for requirement in shipped(name).requirements
+        if requirement.name == "linalg.slides"
+    )
+    inputs = image.translate(_AS_WINDOWS), filter_.translate(_AS_FILTER_LOOPS)
+    return ConvolutionLayout.parse_exactly(f"{','.join(inputs)}->{result}")
+
+
+@cache
+def layout_of_named(name: str) -> ConvolutionLayout:
+    """With its loops in their true order. It is asked late, since loading linalg takes time."""
+    text = OTHERWISE_ORDERED.get(name.removeprefix("linalg."))
+    return ConvolutionLayout.parse_exactly(text) if text else layout_in_definition(name)
 
 
 def _has_strides(name: str) -> bool:
-    return name.removeprefix("linalg.") not in _WITHOUT_STRIDES
+    return "strides" in shipped(name).attributes
 
 
 def _indexing(op: Op) -> Indexing | LookAlike | None:
@@ -60,7 +69,7 @@ def _indexing(op: Op) -> Indexing | LookAlike | None:
         maps = op.attribute("indexing_maps")
         indexing = indexing_of_maps(maps) if maps else None
         return indexing if indexing and loops_fit(op, indexing.layout) else None
-    layout, factors = NAMED[op.name], []
+    layout, factors = layout_of_named(op.name), []
     count = len(layout.windows)
     for key in _KEYS:
         given = op.attribute(key) if _has_strides(op.name) else None
@@ -110,10 +119,17 @@ def _write_named(op: ExampleOp) -> Written:
     return structured_text(op.name, with_accumulator(op), own | dict(op.attributes))
 
 
+def _named(name: str) -> Spelling:
+    return Spelling(
+        _examine,
+        _write_named,
+        can_have=lambda layout: layout == layout_of_named(name).shared,
+        usual_form=lambda: layout_of_named(name).shared,
+        takes_bias=True,
+    )
+
+
 SPELLINGS = {
     GENERIC: Spelling(_examine, _write_generic, may_multiply_two, takes_bias=True),
-    **{
-        name: with_one_form(convolution_layout.shared, _examine, _write_named, takes_bias=True)
-        for name, convolution_layout in NAMED.items()
-    },
+    **{name: _named(name) for name in NAMED},
 }

@@ -48,9 +48,9 @@ class Windows:
     def __init__(self, anywhere: Functions, in_linalg: Functions) -> None:
         self._anywhere, self._in_linalg = anywhere, in_linalg
         self.strides, self.dilations, self.padding = map(self._define, Sliding._fields)
-        anywhere.about_form = self._about_any
-        in_linalg.about_form = self._about_linalg
-        anywhere.wishes = self._ends_at_the_end
+        anywhere.about_layout = self._about_any
+        in_linalg.about_layout = self._about_linalg
+        anywhere.soft_constraints = self._ends_at_the_end
 
     def _define(self, field: str) -> Builtin:
         def answer(found: Found) -> object:
@@ -59,8 +59,8 @@ class Windows:
 
         return self._anywhere.define(field, [], INTS, answer, holds_no_sizes)
 
-    def _about_any(self, op: Term, form: ConvolutionLayout, theory: Theory) -> Iterator[str]:
-        count = len(form.windows)
+    def _about_any(self, op: Term, layout: ConvolutionLayout, theory: Theory) -> Iterator[str]:
+        count = len(layout.windows)
         for builtin, length in (
             (self.strides, count),
             (self.dilations, count),
@@ -79,39 +79,40 @@ class Windows:
         result = make_term(fn.RESULT, op, 0)
         of_result = make_term(fn.TYPE_OF, result) if result in theory.calls_of(fn.RESULT) else None
         yield implies(
-            neg(REGROUPED(theory.use(op).value)), *self._inside(op, form, theory, of_result)
+            neg(REGROUPED(theory.use(op).value)), *self._inside(op, layout, theory, of_result)
         )
 
-    def _about_linalg(self, op: Term, form: ConvolutionLayout, theory: Theory) -> Iterator[str]:
-        yield from self._about_any(op, form, theory)
+    def _about_linalg(self, op: Term, layout: ConvolutionLayout, theory: Theory) -> Iterator[str]:
+        yield from self._about_any(op, layout, theory)
         for builtin in self.strides, self.dilations, self.padding:
             yield theory.use(make_term(builtin, op)).known
-        for at in range(2 * len(form.windows)):
+        for at in range(2 * len(layout.windows)):
             yield eq(_item(make_term(self.padding, op), at, theory), 0)
-        for at, window in enumerate(form.windows):
+        for at, window in enumerate(layout.windows):
             if None in window:  # with a factor of 1 it would be a plain loop
                 factors = self.dilations if window.image is None else self.strides
                 yield le(2, _item(make_term(factors, op), at, theory))
-        yield from self._inside(op, form, theory, operand_type(op, 2))
+        yield from self._inside(op, layout, theory, operand_type(op, 2))
 
-    def _ends_at_the_end(self, op: Term, form: ConvolutionLayout, theory: Theory) -> Iterator[str]:
+    def _ends_at_the_end(
+        self, op: Term, layout: ConvolutionLayout, theory: Theory
+    ) -> Iterator[str]:
         """Outside linalg, the verifiers demand that a result is as large as the input allows."""
         result = make_term(fn.RESULT, op, 0)
         if result in theory.calls_of(fn.RESULT):
-            for at, reach in enumerate(
-                self._reaches(op, form, theory, make_term(fn.TYPE_OF, result))
-            ):
+            reaches = self._reaches(op, layout, theory, make_term(fn.TYPE_OF, result))
+            for at, (is_written, needed, room) in enumerate(reaches):
                 stride = _item(make_term(self.strides, op), at, theory)
-                yield implies(reach.is_written, lt(reach.room, f"(+ {reach.needed} {stride})"))
+                yield implies(is_written, lt(room, f"(+ {needed} {stride})"))
 
     def _inside(
-        self, op: Term, form: ConvolutionLayout, theory: Theory, result: Term | None
+        self, op: Term, layout: ConvolutionLayout, theory: Theory, result: Term | None
     ) -> Iterator[str]:
-        for reach in self._reaches(op, form, theory, result):
-            yield implies(reach.is_written, le(reach.needed, reach.room))
+        for is_written, needed, room in self._reaches(op, layout, theory, result):
+            yield implies(is_written, le(needed, room))
 
     def _reaches(
-        self, op: Term, form: ConvolutionLayout, theory: Theory, result: Term | None
+        self, op: Term, layout: ConvolutionLayout, theory: Theory, result: Term | None
     ) -> Iterator[_Reach]:
         types = operand_type(op, 0), operand_type(op, 1), result
 
@@ -119,12 +120,12 @@ class Windows:
             """Whether it is written and above zero, and its value."""
             if axis is None or types[operand] is None:
                 return TRUE, "1"
-            own = theory.use(make_term(fn.DIM, types[operand], form.maps[operand].index(axis)))
+            own = theory.use(make_term(fn.DIM, types[operand], layout.maps[operand].index(axis)))
             return both(own.known, le(1, own.value)), own.value
 
         lists = [make_term(builtin, op) for builtin in (self.strides, self.dilations, self.padding)]
         strides, dilations, padding = lists
-        for at, window in enumerate(form.windows):
+        for at, window in enumerate(layout.windows):
             (has_size, length), (has_taps, taps) = size(0, window), size(1, window.filter)
             steps = ite(*size(2, window.image), "1")
             moved = f"(* (- {steps} 1) {_item(strides, at, theory)})"
