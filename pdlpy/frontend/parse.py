@@ -1,6 +1,7 @@
 """Parses the pattern language into its syntax tree, or recalls the tree from an earlier run."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -30,12 +31,12 @@ def _parse(source: Source, start: int, end: int, rule: str) -> Any:
     return grammar.parse(source, start, end, rule)
 
 
-def _parse_holes(tree: tuple[object, ...]) -> None:
+def _parse_holes(tree: Sequence[object]) -> None:
     """Before their use, so that they are kept with the tree. A bad one is reported on use."""
     for node in descendants(tree):
         if isinstance(node, Text | Mlir) and node.holes:
             with suppress(PdlError):
-                _parse_holes(tuple(split_holes(node)))
+                _parse_holes(split_holes(node))
 
 
 def split_holes(node: Text | Mlir) -> list[str | Expression]:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, dataclass_transform
+
+from attrs import Factory, define, frozen
 
 from pdlpy.source import Location, PdlError, Source
 
@@ -34,187 +36,203 @@ class Span(NamedTuple):
         return PdlError(message, self.location)
 
 
+_Class = TypeVar("_Class", bound=type)
+
+
+@dataclass_transform(frozen_default=True)
+def _node(cls: _Class) -> _Class:
+    """Every run makes these classes, so they get only what is used. Nodes compare by identity."""
+    return frozen(cls, eq=False, repr=False, slots=False)
+
+
+@_node
+class Node:
+    span: Span
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} at {self.span.location}>"
+
+
 # Tokens
 
 
-class Name(NamedTuple):
-    span: Span
+@_node
+class Name(Node):
     text: str
 
 
-class ResultOf(NamedTuple):
+@_node
+class ResultOf(Node):
     """`both.1`."""
 
-    span: Span
     name: Name
     digits: str
 
 
-class Integer(NamedTuple):
-    span: Span
+@_node
+class Integer(Node):
     digits: str
 
 
-class Float(NamedTuple):
-    span: Span
+@_node
+class Float(Node):
     value: float
 
 
+@define(eq=False)
 class Holes:
     """The parts of a token that has a `${...}`, once `split_holes` has parsed them."""
 
-    def __init__(self) -> None:
-        self.pieces: list[str | Expression] = []
+    pieces: list[str | Expression] = Factory(list)
 
 
-class Text(NamedTuple):
+@_node
+class Text(Node):
     """A string, or a bare op name, key or pattern name. A `${...}` in it is parsed on use."""
 
-    span: Span
     written: str
     is_quoted: bool
     holes: Holes | None = None
 
 
-class Mlir(NamedTuple):
+@_node
+class Mlir(Node):
     """Text in backticks, with them."""
 
-    span: Span
     written: str
     holes: Holes | None = None
 
 
-class AnySize(NamedTuple):
+@_node
+class AnySize(Node):
     """`?`."""
 
-    span: Span
 
-
-class Rest(NamedTuple):
+@_node
+class Rest(Node):
     """`...`, or with `items`, `xs...`."""
 
-    span: Span
     items: Expression | None
 
 
 # Expressions
 
 
-class Negative(NamedTuple):
-    span: Span
+@_node
+class Negative(Node):
     operand: Expression
 
 
-class Inverted(NamedTuple):
+@_node
+class Inverted(Node):
     """`~x`."""
 
-    span: Span
     operand: Expression
 
 
-class Link(NamedTuple):
+@_node
+class Link(Node):
     """An operator and what follows it, in a chain such as `8 <= M <= 128`."""
 
-    span: Span
     operator: str
     operand: Expression
 
 
-class Arithmetic(NamedTuple):
-    span: Span
+@_node
+class Arithmetic(Node):
     first: Expression
     links: tuple[Link, ...]
 
 
-class Comparison(NamedTuple):
-    span: Span
+@_node
+class Comparison(Node):
     first: Expression
     links: tuple[Link, ...]
 
 
-class Membership(NamedTuple):
-    span: Span
+@_node
+class Membership(Node):
     item: Expression
     items: Expression
     is_negated: bool
 
 
-class Not(NamedTuple):
-    span: Span
+@_node
+class Not(Node):
     operand: Expression
 
 
-class Junction(NamedTuple):
+@_node
+class Junction(Node):
     """`a and b`, or `a or b`."""
 
-    span: Span
     needs_all: bool
     parts: tuple[Expression, ...]
 
 
-class Choice(NamedTuple):
-    span: Span
+@_node
+class Choice(Node):
     condition: Expression
     then: Expression
     otherwise: Expression
 
 
-class Listing(NamedTuple):
+@_node
+class Listing(Node):
     """`[a, b]`, or `(a, b)`."""
 
-    span: Span
     items: tuple[Expression, ...]
     is_tuple: bool
 
 
-class Comprehension(NamedTuple):
+@_node
+class Comprehension(Node):
     """`[item for names in items if condition]`."""
 
-    span: Span
     item: Expression
     names: Name | Names
     items: Expression
     condition: Expression | None
 
 
-class Subscript(NamedTuple):
+@_node
+class Subscript(Node):
     """`xs[0]`, or a shape such as `f16[M, K]`."""
 
-    span: Span
     whole: Expression
     keys: tuple[Expression, ...]
 
 
-class Call(NamedTuple):
+@_node
+class Call(Node):
     """`f(a, b)`. Only `call("kernel", a) -> T` has results."""
 
-    span: Span
     name: Name
     arguments: tuple[Expression, ...]
     results: Expression | None = None
 
 
-class Entry(NamedTuple):
+@_node
+class Entry(Node):
     """`key = value default other`, between an op's braces."""
 
-    span: Span
     key: Text
     value: Expression | None
     default: Expression | None
 
 
-class Region(NamedTuple):
+@_node
+class Region(Node):
     """`^(arguments) { statements, then the terminator }`."""
 
-    span: Span
     arguments: tuple[Expression, ...]
     body: tuple[Statement | OpCall, ...]
 
 
-class OpCall(NamedTuple):
+@_node
+class OpCall(Node):
     """An op to match or to make. With a `meaning`, `name` is its form, such as a layout."""
 
-    span: Span
     commutative: Name | None
     meaning: Name | None
     name: Text | Name
@@ -229,10 +247,10 @@ class OpCall(NamedTuple):
         return (self.name.text if isinstance(self.name, Name) else self.name.written) == "_"
 
 
-class Typed(NamedTuple):
+@_node
+class Typed(Node):
     """`x: f32`."""
 
-    span: Span
     value: Expression
     type: Expression
 
@@ -265,85 +283,85 @@ Expression = (
 # Statements
 
 
-class Match(NamedTuple):
-    span: Span
+@_node
+class Match(Node):
     name: Name
     op: OpCall
 
 
-class Explained(NamedTuple):
+@_node
+class Explained(Node):
     """`condition else "what is wrong"`."""
 
-    span: Span
     condition: Expression
     reason: Text
 
 
-class Where(NamedTuple):
-    span: Span
+@_node
+class Where(Node):
     clauses: tuple[Expression | Explained, ...]
 
 
-class Require(NamedTuple):
-    span: Span
+@_node
+class Require(Node):
     clauses: tuple[Expression | Explained, ...]
 
 
-class Root(NamedTuple):
-    span: Span
+@_node
+class Root(Node):
     name: Name
 
 
-class Let(NamedTuple):
-    span: Span
+@_node
+class Let(Node):
     name: Name
     value: Expression
 
 
-class Set(NamedTuple):
-    span: Span
+@_node
+class Set(Node):
     name: Name
     value: Expression
 
 
-class Annotate(NamedTuple):
-    span: Span
+@_node
+class Annotate(Node):
     op: Expression
     attributes: tuple[Entry | Rest, ...]
 
 
-class Replace(NamedTuple):
-    span: Span
+@_node
+class Replace(Node):
     op: Expression
     replacement: Expression
 
 
-class Erase(NamedTuple):
-    span: Span
+@_node
+class Erase(Node):
     op: Expression
 
 
-class Do(NamedTuple):
-    span: Span
+@_node
+class Do(Node):
     call: Call
 
 
-class Names(NamedTuple):
+@_node
+class Names(Node):
     """`(a, b)`, as parameters or as the columns of a `for`."""
 
-    span: Span
     names: tuple[Name, ...]
 
 
-class For(NamedTuple):
-    span: Span
+@_node
+class For(Node):
     names: Name | Names
     items: Expression
     body: tuple[Statement, ...]
 
 
-class If(NamedTuple):
-    span: Span
+@_node
+class If(Node):
     condition: Expression
     then: tuple[Statement, ...]
     otherwise: tuple[Statement, ...]
@@ -354,50 +372,50 @@ Statement = Match | Where | Require | Root | Let | Set | Annotate | Replace | Er
 # The items of a file
 
 
-class Param(NamedTuple):
-    span: Span
+@_node
+class Param(Node):
     name: Name
     choices: tuple[Name | Integer | Text, ...]
     default: Name | Integer | Text
 
 
-class Option(NamedTuple):
+@_node
+class Option(Node):
     """A `param` with items in place of a default. Neither exists until the caller sets it."""
 
-    span: Span
     name: Name
     choices: tuple[Name | Integer | Text, ...]
     items: tuple[Item, ...]
 
 
-class Const(NamedTuple):
-    span: Span
+@_node
+class Const(Node):
     name: Name
     value: Expression
 
 
-class Def(NamedTuple):
-    span: Span
+@_node
+class Def(Node):
     name: Name
     parameters: Names
     value: Expression
 
 
-class Constraint(NamedTuple):
-    span: Span
+@_node
+class Constraint(Node):
     name: Name
     parameters: Names
     body: tuple[Statement, ...]
 
 
-class Include(NamedTuple):
-    span: Span
+@_node
+class Include(Node):
     path: Text
     priority: Expression | None
 
 
-class Pattern(NamedTuple):
-    span: Span
+@_node
+class Pattern(Node):
     name: Text
     priority: Expression
     veto: bool
@@ -405,22 +423,22 @@ class Pattern(NamedTuple):
     body: tuple[Statement, ...]
 
 
-class Family(NamedTuple):
-    span: Span
+@_node
+class Family(Node):
     names: Name | Names
     rows: Expression
     items: tuple[Item, ...]
 
 
-class Guard(NamedTuple):
-    span: Span
+@_node
+class Guard(Node):
     condition: Expression
     then: tuple[Item, ...]
     otherwise: tuple[Item, ...]
 
 
-class Phase(NamedTuple):
-    span: Span
+@_node
+class Phase(Node):
     name: Text
     items: tuple[Item, ...]
 
@@ -428,14 +446,16 @@ class Phase(NamedTuple):
 Item = Param | Option | Const | Def | Constraint | Include | Pattern | Family | Guard | Phase
 
 
-def descendants(node: tuple[object, ...]) -> Iterator[object]:
-    """A node, or a tuple of nodes, and all that is inside."""
-    pending = [node]
+def descendants(start: Node | Sequence[object]) -> Iterator[Node]:
+    """A node, or those of a sequence, and all the nodes inside, in preorder."""
+    pending: list[object] = [start] if isinstance(start, Node) else list(reversed(start))
     while pending:
-        node = pending.pop()
-        yield node
-        inner = (part for part in node if isinstance(part, tuple) and not isinstance(part, Span))
-        pending += reversed(list(inner))
+        part = pending.pop()
+        if isinstance(part, Node):
+            yield part
+            pending += reversed(vars(part).values())
+        elif type(part) is tuple:
+            pending += reversed(part)
 
 
 def result_list(results: Expression | None) -> tuple[Expression, ...]:

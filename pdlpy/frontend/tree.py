@@ -137,7 +137,7 @@ def _node(rule: str, span: Span, parts: Sequence[Any]) -> object:
         case "region", (_, arguments, body):
             return syntax.Region(span, arguments, body)
         case "typed_call", (call, results):
-            return call._replace(span=span, results=results)
+            return syntax.Call(span, call.name, call.arguments, results)
         case "passed_on", (key, arguments, _):
             name = syntax.Name(key.span, key.written)
             return syntax.Rest(

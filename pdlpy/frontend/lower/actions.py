@@ -43,7 +43,7 @@ class Actions(Making):
         self._statements = statements
         self._changing = {
             assignment.name.text
-            for assignment in descendants(tuple(statements))
+            for assignment in descendants(statements)
             if isinstance(assignment, syntax.Set)
         }
         self._variables: dict[Term, Span] = {}  # those that `set` may assign to, and their `let`

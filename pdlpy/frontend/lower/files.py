@@ -89,7 +89,7 @@ class PatternFile:
                     raise PdlError(f"{problem}; patterns compete only within one", rule.location)
 
     def _parameter(self, node: syntax.Param, given: Mapping[str, str], scope: Scope) -> Parameter:
-        _, name, listed, default = node
+        name, listed, default = node.name, node.choices, node.default
         with blaming(node.span):
             choices = dict(map(_choice, listed))
             spelt, value = _choice(default)

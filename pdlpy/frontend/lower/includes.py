@@ -66,7 +66,7 @@ class _Reader:
             is_included = node.span.source is not phase.span.source
             is_shared = isinstance(node, syntax.Param) or (declares and is_included)
             (outside if is_shared else inside).append(node)
-        return [*outside, phase._replace(items=tuple(inside))]
+        return [*outside, syntax.Phase(phase.span, phase.name, tuple(inside))]
 
     def _include(
         self, node: syntax.Include, chain: list[str], phase: syntax.Phase | None

@@ -47,9 +47,10 @@ class Making(Expressions, ABC):
 
     def _attributes(self, written: Sequence[syntax.Entry], scope: Scope) -> Attributes:
         entries = {}
-        for _, key, value, default in written:
-            if default:
-                raise default.span.error("`default` belongs in an op that is matched")
+        for entry in written:
+            key, value = entry.key, entry.value
+            if entry.default:
+                raise entry.default.span.error("`default` belongs in an op that is matched")
             name = self.text(key, scope)
             if name in entries:
                 raise key.span.error(f"the attribute {key.written} is set twice")
@@ -72,7 +73,9 @@ class Making(Expressions, ABC):
         variable, name = scope.loading.variable(OP), self.text(node.name, scope)
         definition = scope.loading.natives.catalog.find(name.value or "")
         written = [
-            entry._replace(value=self.attribute_value(entry, definition))
+            syntax.Entry(
+                entry.span, entry.key, self.attribute_value(entry, definition), entry.default
+            )
             for entry in named_entries(node.attributes)
         ]
         entries = self._attributes(written, scope)

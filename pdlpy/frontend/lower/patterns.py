@@ -67,7 +67,11 @@ def _requirements(
     matched: Sequence[Statement], tests: Sequence[Test], scope: Scope
 ) -> tuple[Test, ...]:
     """They are asked only where the tests hold, so a layout or dtype that those fix is known."""
-    wheres = [syntax.Where(*node) for node in matched if isinstance(node, syntax.Require)]
+    wheres = [
+        syntax.Where(node.span, node.clauses)
+        for node in matched
+        if isinstance(node, syntax.Require)
+    ]
     if not wheres:
         return ()
     equalities = (test.term.args for test in tests if test.term.builtin is fn.SAME)

@@ -88,7 +88,7 @@ def _nearest(name: str, known: Sequence[str], shortest: int) -> str | None:
 
 def uses(name: Name, body: Body) -> int:
     count, word = 0, re.compile(rf"\b{re.escape(name.text)}\b")
-    for node in descendants(tuple(body)):
+    for node in descendants(body):
         if isinstance(node, Name):
             count += node.text == name.text
         elif isinstance(node, syntax.Text | syntax.Mlir) and (holes := _HOLE.search(node.written)):
@@ -97,7 +97,7 @@ def uses(name: Name, body: Body) -> int:
 
 
 def _uses_as_attribute(name: Name, body: Body) -> int:
-    values = (node.value for node in descendants(tuple(body)) if isinstance(node, syntax.Entry))
+    values = (node.value for node in descendants(body) if isinstance(node, syntax.Entry))
     return sum(isinstance(value, Name) and value.text == name.text for value in values)
 
 
