@@ -1,6 +1,6 @@
 """The memory that an op may read and write, with all that it contains and calls.
 
-What is not known counts against: an op whose effects no definition states may read and write any
+This is an over-approximation: an op whose effects no definition states may read and write any
 memory, and so may a call of a function that is only declared.
 """
 

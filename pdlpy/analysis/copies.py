@@ -6,6 +6,8 @@ from bisect import insort
 from collections.abc import Hashable, Iterable, Iterator
 from heapq import heappop, heappush
 
+from attrs import define
+
 from pdlpy.analysis.effects import buffers_among, is_pure
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.nesting import at_depth, level_of
@@ -20,7 +22,7 @@ def _identity(op: Op) -> Hashable | None:
     if definition_of(op).traits.only_inside:
         return None  # it asks about the op around it, as `linalg.index` does
     if buffers_among(op.results):
-        return None  # each may be a new one, and one of the two be written to
+        return None  # two such ops may give two buffers, of which only one is written to
     return (
         op.name,
         frozenset((op.attributes or {}).items()),
@@ -28,11 +30,11 @@ def _identity(op: Op) -> Hashable | None:
     )
 
 
+@define(eq=False)
 class _InOrder:
     """An op in a heap that has the earliest on top."""
 
-    def __init__(self, op: Op) -> None:
-        self.op = op
+    op: Op
 
     def __lt__(self, other: _InOrder) -> bool:
         return precedes(self.op, other.op)
@@ -103,7 +105,9 @@ def earlier_copy(op: Op) -> Op | None:
     """The first copy in the op's block or in one around it, if the op could use its results."""
     copies = copies_of(op)
     identity = copies.identity(op)
-    for outer in copies.blocks_around(op, identity) if identity else ():
+    if identity is None:
+        return None
+    for outer in copies.blocks_around(op, identity):
         first = copies.first(outer.block, identity)
         if first and precedes(first, outer):
             return first

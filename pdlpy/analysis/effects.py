@@ -1,4 +1,18 @@
-"""What ops do to memory, as far as their definitions say."""
+"""What one op does to memory, as far as its definition says. `accesses` adds regions and calls.
+
+Invariant: `is_pure` is true, and `may_overlap` false, only where that is certain. The first lets a
+dead op be erased and the second lets a load pass a store, so a wrong guess would change what the
+program does. An op with no definition is therefore not pure, and a value of unknown type may be a
+buffer.
+
+A definition's `Effects` are about the buffers among the operands:
+
+    linalg.fill ins(%c : f32) outs(%t : tensor<4xf32>)    // pure: a tensor is a value
+    linalg.fill ins(%c : f32) outs(%m : memref<4xf32>)    // writes %m
+
+`buffers_read` and `buffers_written` list only what a definition states. They are empty for
+`Effects.UNKNOWN`, which their callers must treat as touching anything.
+"""
 
 from collections.abc import Sequence
 

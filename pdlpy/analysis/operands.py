@@ -34,7 +34,7 @@ def segment(op: Op, index: int) -> Sequence[Value] | None:
     return op.operand_list[start : start + counts[index]]
 
 
-def outline(op: Op) -> str:
+def bare_text(op: Op) -> str:
     """The op's own text with `%` for each name, and without strings and comments."""
     return _NOT_CODE.sub(" ", op.template())
 
@@ -64,7 +64,7 @@ def destination(value: Value) -> Value | None:
         return operands[from_end]
     if value.owner is not op:
         return None
-    if op.opaque and (found := _DESTINATIONS_IN_TEXT.search(text := outline(op))):
+    if op.opaque and (found := _DESTINATIONS_IN_TEXT.search(text := bare_text(op))):
         candidates = operands[text.count("%", 0, found.start()) :][: found[1].count("%")]
     elif rule.kind is Sizes.SECOND_DESTINATION:
         candidates = operands[1:2]

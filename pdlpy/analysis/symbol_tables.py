@@ -1,18 +1,16 @@
 """Symbol tables: which names are taken where, and who uses them."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
-from pdlpy.analysis.trip_counts.symbols import names_in
+from pdlpy.analysis.trip_counts.symbols import SYMBOL_MENTION, names_in
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.attributes import string_of
-from pdlpy.ir.literals.cursor import COMMENT, STRING, SYMBOL, unquote
+from pdlpy.ir.literals.cursor import unquote
 from pdlpy.ir.nodes import Block, Document, Op
 from pdlpy.ir.order import enclosing_ops
 
 NAME_KEY = "sym_name"
-_FIRST_SYMBOL = re.compile(rf"{STRING}|{COMMENT}|({SYMBOL.pattern})")
 
 
 def name_of(op: Op) -> str | None:
@@ -20,7 +18,7 @@ def name_of(op: Op) -> str | None:
     if not op.opaque:
         written = op.attribute(NAME_KEY)
         return string_of(written) if written else None
-    mentioned = next(filter(None, _FIRST_SYMBOL.findall(op.template())), None)
+    mentioned = next(filter(None, SYMBOL_MENTION.findall(op.template())), None)
     if mentioned is None:
         return None
     return unquote(mentioned[1:]) if mentioned.endswith('"') else mentioned[1:]
@@ -71,7 +69,9 @@ class Tables(dict[Block, SymbolTable]):
         return table
 
     def follow(self, changed: Iterable[Op]) -> None:
-        for op in changed if self or self._mentions is not None else ():
+        if not self and self._mentions is None:
+            return
+        for op in changed:
             if op.block in self and not op.erased:
                 self[op.block].add(op)
             self._note_mentions(op)
@@ -105,7 +105,9 @@ def _leads_to(path: Sequence[str], user: Op, definition: Op, name: str) -> bool:
     if len(path) > 1 and path[-1] == name:
         table = definition.parent
         return user.part is definition.part and table is not None and name_of(table) == path[-2]
-    for op in enclosing_ops(user) if path[0] == name else ():
+    if path[0] != name:
+        return False
+    for op in enclosing_ops(user):
         if op.block is definition.block:
             return True
         if op.parent and definition_of(op.parent).traits.symbol_table:

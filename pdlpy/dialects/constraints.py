@@ -157,7 +157,7 @@ def _any_of_name(name: str) -> Test:
     return lambda subject: isinstance(subject, Attribute) and mnemonic(subject) == name[1:]
 
 
-class _Parser:
+class _ConstraintParser:
     """Reads one condition, and counts its parts with those of the named ones that it uses."""
 
     def __init__(self, text: str, find: FindConstraint) -> None:
@@ -239,7 +239,7 @@ def parse_constraint(text: str, find: FindConstraint) -> Constraint:
     """`find` gives the constraints that have a name."""
     if named := find(text):
         return named
-    parser = _Parser(text, find)
+    parser = _ConstraintParser(text, find)
     test = parser.either()
     parser.cursor.finish()
     name = _ANY_OF_NAME.match(text)

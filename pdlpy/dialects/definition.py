@@ -1,4 +1,25 @@
-"""OpDefinition: all that pdlpy knows of an op."""
+"""OpDefinition: all that pdlpy knows of an op.
+
+Python modules in `shipped/`, dialect files and `OpForm` are three ways to write this one record.
+
+Invariant: what a definition leaves out is unknown, and what is unknown counts against a rewrite.
+With no format an op's custom form is opaque, and with no `effects` it may write to any memory and
+is never erased as dead. So a definition may be partial, but all that it says must be true.
+
+To add an op, define it in `shipped/DIALECT.py`. A new file there is found by its name.
+
+    OPS = Dialect()
+    OPS.define(
+        "scale",                                       # %r = toy.scale %x by 2 : f32
+        "x: floats -> result: %x",                     # its operands, results and their types
+        "%x by $factor:i32 attr-dict : type(x)",       # its custom form; there can be several
+        effects=Effects.NONE,
+    )
+
+docs/dialects.md has the notation of both strings. Other keywords are the fields of `Traits`, and
+the rules in `summaries` that the analyses follow. If `shipped/DIALECT.dialect` has the op already,
+add to it with `OPS.amend`. tests/dialects/test_definitions.py holds definitions against MLIR.
+"""
 
 from __future__ import annotations
 

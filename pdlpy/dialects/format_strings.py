@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from attrs import Factory, define
+
 from pdlpy import limits
 from pdlpy.dialects import syntax
 from pdlpy.dialects import type_rules as rules
@@ -21,12 +23,12 @@ _LISTS = ("order", "segments", "block")
 _CLOSERS = {"[[": ("]]",), "{{": ("}}", "}}*")}
 
 
-class _Open:
+@define
+class _OpenGroup:
     """A `[[` or a `{{` whose end has not come yet. Only a `{{` can have several parts."""
 
-    def __init__(self, opener: str) -> None:
-        self.opener = opener
-        self.parts: list[list[Element]] = [[]]
+    opener: str
+    parts: list[list[Element]] = Factory(lambda: [[]])
 
     def closed(self, closer: str) -> Element:
         parts = tuple(syntax.OptionalPart(tuple(part)) for part in self.parts)
@@ -37,12 +39,12 @@ def parse_format(
     text: str, groups: Iterable[str] = (), attributes: Attributes | None = None
 ) -> Syntax:
     """`groups` are those of the op's signature. `attributes` give the kind of a plain `$key`."""
-    nested = [_Open("")]
+    nested = [_OpenGroup("")]
     lists: dict[str, tuple[str, ...]] = {}
     for word in _WORD.findall(text):
         name, arguments = _split(word)
         if word in _CLOSERS:
-            nested.append(_Open(word))
+            nested.append(_OpenGroup(word))
             if len(nested) > limits.FORMAT_DEPTH:
                 raise LimitError(f"a format nests deeper than the limit of {limits.FORMAT_DEPTH}")
         elif word in _CLOSERS.get(nested[-1].opener, ()):

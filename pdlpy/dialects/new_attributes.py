@@ -18,7 +18,7 @@ from pdlpy.ir.literals import arrays
 from pdlpy.ir.literals.cursor import NUMBER, MalformedError
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.literals.spell import spell
-from pdlpy.ir.types import Type, is_complex, is_float, part_of
+from pdlpy.ir.types import Type, dense, is_complex, is_float, part_of
 
 Attributes = dict[str, Attribute]
 
@@ -148,8 +148,7 @@ def typed_value(definition: OpDefinition, attributes: Attributes, types: list[Ty
     digits = number.text.partition(" ")[0]
     if is_float(types[0].dtype):
         digits = spell(float(digits if digits.lstrip("-").isdigit() else number.value))
-    value = f"dense<{digits}>" if types[0].container else digits
-    typed = parse_attribute(f"{value} : {types[0]}")
+    typed = parse_attribute(dense(digits, types[0]))
     number_of(typed)  # raises if the number of a splat does not fit the type
     return {key: typed}
 

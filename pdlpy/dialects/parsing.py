@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence, Sized
 
 from attrs import evolve
 
-from pdlpy.dialects.attribute_kinds import AttributeDefinition, Flag, array_text
+from pdlpy.dialects.attribute_kinds import Flag, array_text
 from pdlpy.dialects.directives.common import read_generic
+from pdlpy.dialects.format_strings import Attributes
 from pdlpy.dialects.reading import MISCOUNTED, RESULT, RESULT_SEGMENTS, SEGMENTS, Reading
 from pdlpy.dialects.signature import Group, Signature, divide, grouped
 from pdlpy.dialects.syntax import Choice, Directive, Element, Syntax, groups_typed_by
@@ -13,9 +14,7 @@ from pdlpy.dialects.traits import Traits
 from pdlpy.dialects.type_rules import Constraint, EachOf, Fixed, SameAs, implied_types
 from pdlpy.ir.kinds import OpText, ParsedText
 from pdlpy.ir.literals.aliases import Aliases
-from pdlpy.ir.literals.cursor import Entry, LimitError, MalformedError
-
-Attributes = Mapping[str, AttributeDefinition]
+from pdlpy.ir.literals.cursor import AttributeText, LimitError, MalformedError
 
 
 class CustomForm:
@@ -183,20 +182,23 @@ def with_defaults(parsed: ParsedText, attributes: Attributes) -> ParsedText:
     for key, definition in attributes.items():
         entry = parsed.entries.get(key)
         if entry is None and definition.default is not None:
-            parsed.entries[key] = Entry(definition.default, -1, -1)
+            parsed.entries[key] = AttributeText(definition.default, -1, -1)
         elif entry and isinstance(definition.kind, Flag) and entry.text == "false":
             del parsed.entries[key]
     return parsed
 
 
 def _parsed(reading: Reading, order: Sequence[str], block: Sequence[str] = ()) -> ParsedText:
-    parsed = ParsedText()
-    parsed.entries, parsed.payload = reading.entries, reading.payload
-    parsed.dictionary, parsed.dictionary_keys = reading.dictionary, reading.dictionary_keys
-    parsed.property_places = reading.property_places
+    parsed = ParsedText(
+        entries=reading.entries,
+        mentions=reading.mentions,
+        payload=reading.payload,
+        dictionary=reading.dictionary,
+        dictionary_keys=reading.dictionary_keys,
+        property_places=reading.property_places,
+    )
     if RESULT in reading.type_texts:
         parsed.result_types = [text or None for text in reading.type_texts[RESULT]]
-    parsed.mentions = reading.mentions
     parsed.operand_types, parsed.operand_order = _in_order(reading, reading.groups, order)
     if len(parsed.operand_types) != reading.mentions and not parsed.operand_order:
         parsed.operand_order = list(range(len(parsed.operand_types)))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.kinds import Insertion, OpText, Payload
 from pdlpy.ir.literals.aliases import Aliases
-from pdlpy.ir.literals.cursor import WORD, Cursor, Entry, LimitError, MalformedError
+from pdlpy.ir.literals.cursor import WORD, AttributeText, Cursor, LimitError, MalformedError
 from pdlpy.ir.types import CONTAINERS, Type, is_keyword
 
 RESULT = "result"  # in a format, the name of all the op's results together
@@ -30,7 +30,7 @@ class Reading:
         self.groups: dict[str, tuple[int, ...]] = {}  # operands, by their position in the text
         self.declared: dict[str, tuple[int, ...]] = {}  # a region's arguments, likewise
         self.type_texts: dict[str, list[str]] = {}
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, AttributeText] = {}
         self.dictionary: Insertion | None = None
         self.dictionary_keys: dict[str, int] = {}
         self.property_places: dict[str, Insertion] = {}
@@ -106,4 +106,4 @@ class Reading:
 
     def imply(self, key: str, text: str) -> None:
         """Give the op an attribute that does not stand in its text as `key = value`."""
-        self.entries[key] = Entry(text, -1, -1)
+        self.entries[key] = AttributeText(text, -1, -1)

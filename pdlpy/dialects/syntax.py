@@ -190,19 +190,19 @@ Element = (
 )
 
 
-class Found(NamedTuple):
+class Leaf(NamedTuple):
     element: Element
     is_optional: bool
 
 
-def flattened(elements: Sequence[Element], is_optional: bool = False) -> Iterator[Found]:
+def flattened(elements: Sequence[Element], is_optional: bool = False) -> Iterator[Leaf]:
     for element in elements:
         if isinstance(element, OptionalPart):
             yield from flattened(element.elements, is_optional=True)
         elif isinstance(element, Choice):
             yield from flattened(element.parts)
         else:
-            yield Found(element, is_optional)
+            yield Leaf(element, is_optional)
 
 
 def groups_declared_by(element: Element) -> tuple[str, ...]:

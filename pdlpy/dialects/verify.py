@@ -96,7 +96,9 @@ class Candidate(OpView):
         for key, attribute in self._attributes.items():
             if fault := definition.attribute_named(key).fault(key, attribute):
                 return fault
-        for key in self._attributes if definition.traits.only_prefixed else ():
+        if not definition.traits.only_prefixed:
+            return None
+        for key in self._attributes:
             if "." not in key and key not in definition.attributes:
                 return f"cannot have '{key}'; it needs a name with a dialect, such as 'my.{key}'"
         return None

@@ -7,11 +7,13 @@ Entries are pickles, which run code when they are loaded. So one is read only if
 have written it.
 """
 
+import io
 import os
+import pickle
 import stat
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from pdlpy import files
@@ -67,6 +69,28 @@ def keep(name: str, made_from: bytes, contents: bytes) -> None:
             with files.swapped_in(path) as draft:
                 os.chmod(draft.name, 0o600)
                 draft.write(_entry(made_from, contents))
+
+
+class Pickler(pickle.Pickler):
+    """Stores only the names of the `parts` that belong to one run, such as the source."""
+
+    def __init__(self, file: io.BytesIO, parts: Mapping[str, object]) -> None:
+        super().__init__(file)
+        self._names = {id(part): name for name, part in parts.items()}
+
+    def persistent_id(self, part: object) -> str | None:
+        return self._names.get(id(part))
+
+
+class Unpickler(pickle.Unpickler):
+    """Puts this run's `parts` in."""
+
+    def __init__(self, stored: bytes, parts: Mapping[str, object]) -> None:
+        super().__init__(io.BytesIO(stored))
+        self._parts = parts
+
+    def persistent_load(self, name: str) -> object:
+        return self._parts[name]
 
 
 def _is_private(file: str | int) -> bool:

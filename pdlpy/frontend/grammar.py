@@ -1,4 +1,13 @@
-"""Runs lark on the grammar, and puts its complaints into words."""
+"""Parses text by grammar.lark with lark's LALR parser, and puts its complaints into words.
+
+The grammar has the whole syntax and no more: names and sorts are checked in `lower`. `tree` turns
+lark's tree into the nodes of `syntax`.
+
+Invariant: nothing of lark gets out, neither a tree nor an exception. So a run whose syntax trees
+are cached never imports lark, and a mistake is told in the language's words and at its place:
+
+    where M = 4    ->  expected ..., found '='; to compare, write ==
+"""
 
 from __future__ import annotations
 

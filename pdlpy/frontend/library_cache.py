@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import Any, cast
 
 from pdlpy.dialects.registry import Catalog
-from pdlpy.frontend.cache import keep, recall, this_installation
+from pdlpy.frontend.cache import Pickler, Unpickler, keep, recall, this_installation
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.literals.spell import to_attribute
@@ -44,24 +44,17 @@ def load_library(source: Source, catalog: Catalog, lower: Callable[[], PatternSe
 
     if stored := recall(name, made_from):
         parts = {"source": source, "catalog": catalog, "reload": reload}
-        return cast(PatternSet, _Unpickler(stored, parts).load())
+        return cast(PatternSet, Unpickler(stored, parts).load())
     patterns, written = lower(), io.BytesIO()
     parts = {"source": source, "catalog": catalog, "reload": patterns.reload}
     with suppress(pickle.PicklingError, RecursionError):
-        _Pickler(written, parts).dump(patterns)
+        _RulePickler(written, parts).dump(patterns)
         keep(name, made_from, written.getvalue())
     return patterns
 
 
-class _Pickler(pickle.Pickler):
-    """Leaves out the `parts` that belong to one run, and stores the rest as calls that make it."""
-
-    def __init__(self, file: io.BytesIO, parts: Mapping[str, object]) -> None:
-        super().__init__(file)
-        self._names = {id(part): name for name, part in parts.items()}
-
-    def persistent_id(self, part: object) -> str | None:
-        return self._names.get(id(part))
+class _RulePickler(Pickler):
+    """Stores terms, types and attributes as the calls that make them."""
 
     def reducer_override(self, part: object) -> Any:
         """A copy will not do for these: they are compared by identity, or hold a hash."""
@@ -83,17 +76,6 @@ class _Pickler(pickle.Pickler):
             case Attribute():
                 return parse_attribute, (part.text,)
         return NotImplemented
-
-
-class _Unpickler(pickle.Unpickler):
-    """Puts this run's `parts` in."""
-
-    def __init__(self, stored: bytes, parts: Mapping[str, object]) -> None:
-        super().__init__(io.BytesIO(stored))
-        self._parts = parts
-
-    def persistent_load(self, name: str) -> object:
-        return self._parts[name]
 
 
 def _call(builtin: Builtin, arguments: tuple[Term, ...], sort: Sort) -> Term:

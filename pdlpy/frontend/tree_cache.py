@@ -2,13 +2,12 @@
 
 import io
 import os
-import pickle
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from typing import cast
 
-from pdlpy.frontend.cache import keep, recall, this_installation
+from pdlpy.frontend.cache import Pickler, Unpickler, keep, recall, this_installation
 from pdlpy.frontend.libraries import Library
 from pdlpy.frontend.syntax import Item
 from pdlpy.source import Source
@@ -26,28 +25,11 @@ def kept_tree(source: Source, parse: Callable[[], tuple[Item, ...]]) -> tuple[It
         return None
     text = source.text.encode("utf-8", "surrogatepass")
     name, made_from = f"tree-{zlib.crc32(text) % _SLOTS}", installation + text
+    parts = {"source": source}  # the same text can come under another name
     if stored := recall(name, made_from):
-        return cast(tuple[Item, ...], _Unpickler(stored, source).load())
+        return cast(tuple[Item, ...], Unpickler(stored, parts).load())
     items, written = parse(), io.BytesIO()
     with suppress(RecursionError):  # a tree near the limit of depth is parsed each time
-        _Pickler(written).dump(items)
+        Pickler(written, parts).dump(items)
         keep(name, made_from, written.getvalue())
     return items
-
-
-class _Pickler(pickle.Pickler):
-    """Leaves out the source, since the same text can come under another name."""
-
-    def persistent_id(self, part: object) -> str | None:
-        return "source" if isinstance(part, Source) else None
-
-
-class _Unpickler(pickle.Unpickler):
-    """Puts the source back."""
-
-    def __init__(self, stored: bytes, source: Source) -> None:
-        super().__init__(io.BytesIO(stored))
-        self._source = source
-
-    def persistent_load(self, _: object) -> Source:
-        return self._source

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
-from attrs import frozen
+from attrs import Factory, define, fields_dict, frozen
 
 from pdlpy.ir.literals.aliases import Aliases
-from pdlpy.ir.literals.cursor import Entry
+from pdlpy.ir.literals.cursor import AttributeText
 
 REGION_MARK = "\x01"  # stands for a region in an op's template
 
@@ -39,48 +40,35 @@ class Payload:
     has_tensors: bool = False  # it works on tensors of rank 0, not on scalars
 
 
+@define(eq=False, weakref_slot=False)
 class ParsedText:
     """What an op's text says. Offsets count in its template, so like ops share one of these."""
 
-    __slots__ = (
-        "argument_order",
-        "argument_types",
-        "dictionary",
-        "dictionary_keys",
-        "entries",
-        "mentions",
-        "operand_order",
-        "operand_types",
-        "payload",
-        "property_places",
-        "result_types",
-    )
-
-    def __init__(self) -> None:
-        self.entries: dict[str, Entry] = {}  # the attributes, written or implied
-        self.operand_types: list[str | None] = []
-        self.result_types: list[str | None] | None = None
-        self.mentions = 0  # of operands. A map's `[%i, %i]` is two mentions of one operand
-        self.operand_order: list[int] | None = None  # if the text has them in another
-        # The arguments of a region that the op's own syntax declares, as a loop's does.
-        self.argument_types: list[str | None] = []
-        self.argument_order: list[int] | None = None
-        self.payload: Payload | None = None
-        self.dictionary: Insertion | None = None
-        self.dictionary_keys: dict[str, int] = {}  # where each key that it already has starts
-        self.property_places: dict[str, Insertion] = {}  # for keys that belong elsewhere
+    entries: dict[str, AttributeText] = Factory(dict)  # the attributes, written or implied
+    operand_types: list[str | None] = Factory(list)
+    result_types: list[str | None] | None = None
+    mentions: int = 0  # of operands. A map's `[%i, %i]` is two mentions of one operand
+    operand_order: list[int] | None = None  # if the text has them in another
+    # The arguments of a region that the op's own syntax declares, as a loop's does.
+    argument_types: list[str | None] = Factory(list)
+    argument_order: list[int] | None = None
+    payload: Payload | None = None
+    dictionary: Insertion | None = None
+    dictionary_keys: dict[str, int] = Factory(dict)  # where each key that it already has starts
+    property_places: dict[str, Insertion] = Factory(dict)  # for keys that belong elsewhere
 
     def with_types(self, new: Mapping[Any, str]) -> ParsedText:
         """A copy in which values have the new types in the place of the old."""
-        copy = ParsedText.__new__(ParsedText)
-        for field in self.__slots__:
-            setattr(copy, field, getattr(self, field))
+        copy = ParsedText(*_all_fields(self))
         copy.operand_types = [new.get(old, old) for old in self.operand_types]
         if self.result_types:
             copy.result_types = [new.get(old, old) for old in self.result_types]
         if self.argument_types:
             copy.argument_types = [new.get(old, old) for old in self.argument_types]
         return copy
+
+
+_all_fields = attrgetter(*fields_dict(ParsedText))  # far quicker than `evolve`, for most ops
 
 
 class OpKind(Protocol):

@@ -1,4 +1,16 @@
-"""The only code that changes IR. It checks nothing: `rewrite.safety` has done that."""
+"""The only code that changes IR. It checks nothing: `rewrite.legality` has done that.
+
+Each function keeps two invariants. Operands and uses mirror each other, as `nodes` describes. And
+each op that is made, changed or erased is in `Document._touched`, because the writer looks at no
+other op. The source text itself never changes.
+
+To fold `%b = arith.addi %a, %zero`, `rewrite.commit` calls
+
+    replace_uses(b, a)    # each user of %b takes %a, and is touched
+    erase(addi)           # gives [a, zero], whose definitions may now be dead
+
+It also advances `Document.revision`, by which memoized answers know that they are stale.
+"""
 
 import re
 from collections.abc import Container, Iterable, Mapping
@@ -19,6 +31,7 @@ def _fresh_name(document: Document) -> str:
 
 
 def insert(draft: Op, place: Place) -> None:
+    """Put a draft, with all that is inside it, into the module, and name its values."""
     neighbour, document = place.op, draft.part.document
     document.find_uses()
     draft.block = neighbour.block
@@ -39,6 +52,7 @@ def insert(draft: Op, place: Place) -> None:
 
 
 def declare(function: Op, before: Op) -> None:
+    """Insert a new function, which is printed in its custom form."""
     insert(function, Place(before))
     function.part.document._declared.add(function)
 
@@ -83,8 +97,11 @@ def _set_operand(document: Document, use: tuple[Op, int], value: Value) -> None:
 
 
 class _Move:
-    """A `Move` that can be handed on. Along a chain of ops that each give way to the one before,
-    the users pile up, and to move them all at each step would take N² steps."""
+    """A delayed `replace_uses`, whose target can itself be replaced.
+
+    If %n is replaced by %n-1, that by %n-2 and so on, the users pile up. Moving all of them at each
+    step would take N² steps, so they are moved once, to the last target.
+    """
 
     def __init__(self, first: Value) -> None:
         self.target = first
@@ -127,7 +144,7 @@ def replace_uses_later(old: Value, new: Value) -> None:
 
 
 def _finish_moves_to(values: Iterable[Value]) -> None:
-    """Before a value gains a use, which must come after those that it has."""
+    """Call this before a value gains a use, so that its uses stay in the order they came in."""
     for value in values:
         if move := value.owner.part.document._moves.get(value):
             move.finish()

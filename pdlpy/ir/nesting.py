@@ -12,30 +12,32 @@ from pdlpy.ir.nodes import Block, Document, Op
 
 
 @frozen
-class Level:
+class Nesting:
     depth: int
     jump: Block
     isolated: Op | None  # the nearest op around it that is isolated from above
     unknown: Op | None  # the nearest that has no definition, and so may be
 
 
-class _Levels(dict[Block, Level]):
+class _Levels(dict[Block, Nesting]):
     def __init__(self, document: Document) -> None:
         super().__init__()
 
-    def __missing__(self, block: Block) -> Level:
+    def __missing__(self, block: Block) -> Nesting:
         unseen = [block]
         while (parent := unseen[-1].parent) and parent.block not in self:
             unseen.append(parent.block)
         for inner in reversed(unseen):
-            self[inner] = self._below(inner.parent) if inner.parent else Level(0, inner, None, None)
+            self[inner] = (
+                self._below(inner.parent) if inner.parent else Nesting(0, inner, None, None)
+            )
         return self[block]
 
-    def _below(self, parent: Op) -> Level:
+    def _below(self, parent: Op) -> Nesting:
         around = self[parent.block]
         jumped = self[around.jump]
         is_even = around.depth - jumped.depth == jumped.depth - self[jumped.jump].depth
-        return Level(
+        return Nesting(
             around.depth + 1,
             jumped.jump if is_even else parent.block,
             parent if parent.kind.isolated else around.isolated,
@@ -43,7 +45,7 @@ class _Levels(dict[Block, Level]):
         )
 
 
-def level_of(block: Block) -> Level:
+def level_of(block: Block) -> Nesting:
     """Not for the block of a draft, whose place is still open."""
     return block.part.document.derived(_Levels)[block]
 

@@ -1,4 +1,17 @@
-"""Ops, values, blocks and regions. They are read-only; `mutation` alone changes them.
+"""The IR: ops, values, blocks and regions. They are read-only; `mutation` alone changes them.
+
+    %sum = arith.addi %x, %y : i32
+
+is an `Op` with two `operands` and one result. That `Value` has the op as its `definition`, and its
+`uses` are pairs (user, operand index). An op stands in a `Block`, a block in a `Region`, and a
+region belongs to an op. A `Document` holds what the ops of one file share.
+
+Invariant: `(op, i)` is in `value.uses` exactly if `op` is in the module and `op.operands[i]` is
+that value. The matcher walks the graph both ways, and `module.graph` is a view of the two.
+
+Most ops of a model are never looked into, so three things wait until someone asks: parsing an op's
+types and attributes (`Op.parsed`), finding the uses (`Document.find_uses`), and moving the uses of
+a replaced value (`Move`). The properties catch up first, and the fields with `_` do not.
 
 The members that docs/embedding.md lists are public. The others serve the rest of the engine.
 """
@@ -7,6 +20,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, TypeVar
+
+from attrs import Factory, define
 
 from pdlpy import collector
 from pdlpy.ir.attributes import Attribute
@@ -337,16 +352,14 @@ class Block:
         return f"<Block {self.label or '^entry'}>"
 
 
+@define(eq=False, repr=False, weakref_slot=False)
 class Region:
     """The blocks between one pair of braces of an op."""
 
-    __slots__ = ("_dominators", "blocks", "parent", "span")
-
-    def __init__(self, parent: Op, span: Span | None) -> None:
-        self.parent = parent
-        self.blocks: list[Block] = []
-        self.span = span
-        self._dominators: dict[Block, Block] | None = None
+    parent: Op
+    span: Span | None
+    blocks: list[Block] = Factory(list)
+    _dominators: dict[Block, Block] | None = None  # each block's immediate one, once asked for
 
 
 class Part:

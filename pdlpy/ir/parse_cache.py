@@ -19,7 +19,7 @@ _LONGEST_TEMPLATE = 4000
 _MOST_TENSORS = 100  # so that a stand-in's number fits in the shortest type
 
 
-class _Outline(NamedTuple):
+class _Skeleton(NamedTuple):
     """A parse of a template with stand-ins, and those in the order of the text."""
 
     parsed: ParsedText
@@ -32,7 +32,7 @@ class ParseCache:
     def __init__(self, aliases: Aliases) -> None:
         self._aliases = aliases
         self._by_text: dict[tuple[str, str, bool, tuple[int, ...]], ParsedText | None] = {}
-        self._outlines: dict[tuple[object, ...], _Outline] = {}
+        self._skeletons: dict[tuple[object, ...], _Skeleton] = {}
         self._need_their_types: set[str] = set()  # the names of ops for which stand-ins failed
 
     def parse(
@@ -41,11 +41,11 @@ class ParseCache:
         key = name, template, generic, repeats
         if key not in self._by_text:
             text = OpText(template, generic, repeats)
-            shared = self._from_outline(name, kind, text)
+            shared = self._from_skeleton(name, kind, text)
             self._by_text[key] = shared or kind.parse(text, self._aliases)
         return self._by_text[key]
 
-    def _from_outline(self, name: str, kind: OpKind, text: OpText) -> ParsedText | None:
+    def _from_skeleton(self, name: str, kind: OpKind, text: OpText) -> ParsedText | None:
         if len(text.template) > _LONGEST_TEMPLATE or STAND_IN in text.template:
             return None
         pieces = _TENSOR.split(text.template)
@@ -54,16 +54,16 @@ class ParseCache:
             return None
         # With the lengths, since a parse has offsets in its template.
         key = name, text.generic, text.repeats, *between, *map(len, tensors)
-        outline = self._outlines.get(key)
-        if outline is None and name not in self._need_their_types:
-            outline = self._outline(kind, text, pieces)
-        if outline is None:
+        skeleton = self._skeletons.get(key)
+        if skeleton is None and name not in self._need_their_types:
+            skeleton = self._skeleton(kind, text, pieces)
+        if skeleton is None:
             self._need_their_types.add(name)
             return None
-        self._outlines[key] = outline
-        return outline.parsed.with_types(dict(zip(outline.stand_ins, tensors)))
+        self._skeletons[key] = skeleton
+        return skeleton.parsed.with_types(dict(zip(skeleton.stand_ins, tensors)))
 
-    def _outline(self, kind: OpKind, text: OpText, pieces: list[str]) -> _Outline | None:
+    def _skeleton(self, kind: OpKind, text: OpText, pieces: list[str]) -> _Skeleton | None:
         stand_ins = [
             f"{STAND_IN}{number}".ljust(len(tensor) - 1, "_") + ">"
             for number, tensor in enumerate(pieces[1::2])
@@ -77,4 +77,4 @@ class ParseCache:
             return None
         types = [*parsed.operand_types, *(parsed.result_types or ()), *parsed.argument_types]
         handed_on = {type_ for type_ in types if type_ and STAND_IN in type_}
-        return _Outline(parsed, stand_ins) if handed_on == set(stand_ins) else None
+        return _Skeleton(parsed, stand_ins) if handed_on == set(stand_ins) else None

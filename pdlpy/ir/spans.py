@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from attrs import define
+
 from pdlpy.ir.literals.cursor import COMMENT, DIALECT_HEAD, STRING, VALUE, dialect_body_end
 
 _VALUE = re.compile(VALUE)
@@ -44,23 +46,19 @@ def plain_name(name: str) -> str:
     return f"{found[1]}#{found[2]}" if found[2] else found[1]
 
 
+@define(eq=False, weakref_slot=False)
 class Span:
     """Offsets in the source, from the first character to just after the last."""
 
-    __slots__ = ("end", "start")
-
-    def __init__(self, start: int, end: int) -> None:
-        self.start = start
-        self.end = end
+    start: int
+    end: int
 
 
+@define(eq=False, weakref_slot=False)
 class OpSpan:
     """An op's text. `body` is where its name ends, and `generic` tells the form that it is in."""
 
-    __slots__ = ("body", "end", "generic", "start")
-
-    def __init__(self, start: int, body: int, end: int, generic: bool) -> None:
-        self.start = start
-        self.body = body
-        self.end = end
-        self.generic = generic
+    start: int
+    body: int
+    end: int
+    generic: bool

@@ -38,7 +38,7 @@ class Bodies:
         self._entries = [part for part in self._parts if part.builtin in INTO_A_BLOCK]
 
     def reason(self) -> str | None:
-        """None if the test is not about the build of a region."""
+        """None if the test is not about the structure of a region."""
         if self._test.late:
             return None
         if problem := self._cannot_be_entered():

@@ -1,4 +1,4 @@
-"""Says what became of each candidate op, with ops of the same story told together."""
+"""Says what became of each candidate op, and groups the ops with the same outcome."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from pdlpy.ir.module import Module, source_of
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.places import starts_at
 from pdlpy.matcher.misses import Miss
-from pdlpy.matcher.tree import Matcher, root_meaning, root_names
+from pdlpy.matcher.tree import Matcher
 from pdlpy.reports.outcomes import NearMiss, Outcome, Recorder
 from pdlpy.reports.shapes import shape_of
 from pdlpy.rules.meanings import size_facts, with_keyword
@@ -42,7 +42,7 @@ class OpStory:
     """Whether a rewrite made the op. Its location is then that of the op that it came from."""
 
 
-class _Place(NamedTuple):
+class _Declared(NamedTuple):
     priority: int
     location: Location
 
@@ -54,7 +54,7 @@ class Explanation:
     ops: tuple[OpStory, ...]
     settled: bool
     _heading: str
-    _places: Mapping[str, _Place]
+    _places: Mapping[str, _Declared]
     _phase_headings: Mapping[str, str]
 
     def __str__(self) -> str:
@@ -217,7 +217,7 @@ def explain_run(
     heading = "\n".join([_heading(patterns, module, told, pattern, line), *hints])
     if not result.settled:
         heading += f"\nRewriting did not settle; still firing: {', '.join(result.cycle)}."
-    places = {rule.name: _Place(rule.priority, rule.location) for rule in patterns.rules}
+    places = {rule.name: _Declared(rule.priority, rule.location) for rule in patterns.rules}
     ops = tuple(story for _, story in told)
     phases = _phase_headings(patterns, ops, pattern, result.unsettled_phase)
     return Explanation(ops, result.settled, heading, places, phases)
@@ -285,9 +285,8 @@ def _heading(
 
 
 def _outside_linalg(patterns: PatternSet, module: Module) -> str:
-    for meaning in {
-        asked.form: asked for asked in map(root_meaning, patterns.rules) if asked
-    }.values():
+    meanings = (rule.graph.root_meaning for rule in patterns.rules)
+    for meaning in {asked.form: asked for asked in meanings if asked}.values():
         wider = with_keyword(meaning.keyword)[-1]
         if wider is not meaning and (count := sum(1 for op in module.walk() if wider.found(op))):
             return (
@@ -298,8 +297,8 @@ def _outside_linalg(patterns: PatternSet, module: Module) -> str:
 
 
 def _roots(rule: Rule) -> Sequence[str]:
-    meaning = root_meaning(rule)
-    return [meaning.sought] if meaning else root_names(rule) or ["any op"]
+    meaning = rule.graph.root_meaning
+    return [meaning.sought] if meaning else rule.graph.root_names or ["any op"]
 
 
 def _unset_options(patterns: PatternSet, ops: Sequence[Op]) -> Iterator[str]:

@@ -10,7 +10,7 @@ from attrs import define, field, frozen
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.misses import Miss, Misses
-from pdlpy.matcher.tree import Match, Matcher, root_meaning
+from pdlpy.matcher.tree import Match, Matcher
 from pdlpy.reports.reasons import Reasons
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.plan import Plan
@@ -127,7 +127,7 @@ class Recorder(Observer):
         if op.name not in self._rules:
             rules = self.phase.derived(Matcher).candidates(op.name)
             chosen = (rule for rule in rules if self._only in (None, rule.name))
-            self._rules[op.name] = {rule: root_meaning(rule) for rule in chosen}
+            self._rules[op.name] = {rule: rule.graph.root_meaning for rule in chosen}
             self._meanings[op.name] = [m for m in MEANINGS if m in self._rules[op.name].values()]
         unlike = tuple(
             m.keyword for m in self._meanings[op.name] if not (always or m.resembles(op))

@@ -33,11 +33,11 @@ def test_size_arithmetic_allows_the_real_result(first, second, by):
         (intervals.multiply(a, b), x * y),
         (intervals.minimum(a, b), min(x, y)),
         (intervals.maximum(a, b), max(x, y)),
-        (intervals.either(a, b), x),
-        (intervals.either(a, b), y),
+        (intervals.join(a, b), x),
+        (intervals.join(a, b), y),
         (intervals.divide(a, by), x // by),
         (intervals.remainder(a, by), x % by),
-        (intervals.meet(a, intervals.either(b, x)), x),
+        (intervals.meet(a, intervals.join(b, x)), x),
     ]
     assert [pair for pair in results if not allows(intervals.parts(pair[0]), pair[1])] == []
     assert builtins.EQ.evaluate(a, b) in (UNPROVED, x == y)

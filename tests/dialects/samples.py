@@ -152,8 +152,9 @@ def _generated(name, definition):
         )
         attributes = {
             key: pdlpy.parse_attribute(text)
-            for key, (kind, required, *_) in definition.attributes.items()
-            if (required or chooser.random() < 0.5) and (text := _pick_attribute(chooser, kind))
+            for key, wanted in definition.attributes.items()
+            if (wanted.required or chooser.random() < 0.5)
+            and (text := _pick_attribute(chooser, wanted.kind))
         }
         if definition.traits.segmented:
             counts = [str(len(groups[one.name])) for one in signature.operands]

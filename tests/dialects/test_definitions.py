@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import textwrap
 from contextlib import suppress
 
 import pytest
@@ -9,11 +10,15 @@ from iree.compiler import ir
 
 import pdlpy
 from pdlpy.analysis.blocks import implied_body
+from pdlpy.dialects import definition as definition_module
 from pdlpy.dialects.registry import SHIPPED, all_shipped, shipped
 from pdlpy.dialects.requirements import requirement_named
+from pdlpy.dialects.traits import Effects
 from pdlpy.dialects.type_rules import Constraint
 from pdlpy.dialects.verify import Candidate
+from pdlpy.ir.module import read_module
 from pdlpy.rewrite.legality.constant_operands import constants_of
+from pdlpy.source import Source
 from tests.dialects.samples import DEFINED, RETIRED, TOOLS, generated, samples, through, written
 from tests.dialects.unverified import misreadings, printed, shipped_trips
 from tests.support import rewrite
@@ -282,3 +287,14 @@ def test_every_definition_is_well_formed():
         for group in definition.signature.groups if definition.signature else ():
             if isinstance(group.type, Constraint):
                 group.type.holds(some_type)  # a condition is parsed when it is first asked
+
+
+def test_the_example_of_adding_an_op_works():
+    example = re.search(r"^    OPS = .*?^    \)$", definition_module.__doc__, re.M | re.S)[0]
+    names = {"Dialect": definition_module.Dialect, "Effects": Effects}
+    exec(textwrap.dedent(example), names)
+    scale = names["OPS"].defined["scale"]
+    source = Source('%x = "a.b"() : () -> f32\n%r = toy.scale %x by 2 : f32', "example")
+    module = read_module(source, lambda name: scale if name == "toy.scale" else shipped(name))
+    _, op = module.walk()
+    assert (str(op.attribute("factor")), str(op.results[0].type)) == ("2 : i32", "f32")

@@ -77,7 +77,7 @@ def test_an_op_with_other_tensors_is_parsed_as_if_alone(text, monkeypatch):
         for part, again in zip(parts, without_aliases)
     )
     shared = parses(twice)
-    monkeypatch.setattr(ParseCache, "_from_outline", lambda *_: None)
+    monkeypatch.setattr(ParseCache, "_from_skeleton", lambda *_: None)
     assert shared == parses(twice)
 
 
@@ -98,7 +98,7 @@ def test_a_parse_is_shared_only_where_the_types_do_not_matter(op, monkeypatch):
     ops = [f"%{number} = {op.replace('T', one)}" for number, one in enumerate(types)]
     text = "\n".join(["%a = toy.source", *ops])
     shared = parses(text)
-    monkeypatch.setattr(ParseCache, "_from_outline", lambda *_: None)
+    monkeypatch.setattr(ParseCache, "_from_skeleton", lambda *_: None)
     assert all(shared[1:]) and shared == parses(text)
 
 

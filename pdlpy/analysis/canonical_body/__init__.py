@@ -1,1 +1,1 @@
-"""What is inside an op's regions, as a value that is the same for all spellings."""
+"""What is inside an op's regions, as a canonical key: the same for all spellings."""

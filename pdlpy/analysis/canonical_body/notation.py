@@ -24,37 +24,37 @@ SYMBOL_KEYS = ("sym_name", "function_ref")
 
 
 @frozen
-class Step:
+class CanonicalOp:
     """One op. Values are numbered as they are defined; those from outside are -1, -2 and so on."""
 
     name: str
     operands: tuple[int, ...]
     attributes: tuple[tuple[str, Attribute], ...]
     types: tuple[Type, ...]
-    regions: tuple[Body, ...] = ()
+    regions: tuple[CanonicalRegion, ...] = ()
 
     def has(self, wanted: Mapping[str, Attribute], definition: OpDefinition) -> bool:
         own = _defaults(definition) | dict(self.attributes)
         return all(own.get(key) == value for key, value in wanted.items())
 
 
-class Body(NamedTuple):
+class CanonicalRegion(NamedTuple):
     """A region of one block."""
 
     arguments: tuple[Type, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[CanonicalOp, ...]
 
 
 @frozen
 class Outline:
     """All the regions of an op."""
 
-    regions: tuple[Body, ...]
+    regions: tuple[CanonicalRegion, ...]
 
     def __str__(self) -> str:
         return _regions_text(self.regions, count())
 
-    def steps(self) -> Iterator[Step]:
+    def steps(self) -> Iterator[CanonicalOp]:
         for step in (step for body in self.regions for step in body.steps):
             yield step
             yield from Outline(step.regions).steps()
@@ -95,7 +95,7 @@ def _defaults(definition: OpDefinition) -> dict[str, Attribute]:
     return {key: parse_attribute(entry.text) for key, entry in definition.unwritten.entries.items()}
 
 
-def _regions_text(regions: tuple[Body, ...], numbers: Iterator[int]) -> str:
+def _regions_text(regions: tuple[CanonicalRegion, ...], numbers: Iterator[int]) -> str:
     texts = []
     for body in regions:
         head = _arguments_text(body, numbers)
@@ -103,11 +103,11 @@ def _regions_text(regions: tuple[Body, ...], numbers: Iterator[int]) -> str:
     return " ".join(texts)
 
 
-def _arguments_text(body: Body, numbers: Iterator[int]) -> str:
+def _arguments_text(body: CanonicalRegion, numbers: Iterator[int]) -> str:
     return f"({', '.join(f'%{next(numbers)}: {type_}' for type_ in body.arguments)})"
 
 
-def _step_text(step: Step, numbers: Iterator[int]) -> str:
+def _step_text(step: CanonicalOp, numbers: Iterator[int]) -> str:
     operands = (f"%{operand}" if operand >= 0 else f"%outer{~operand}" for operand in step.operands)
     text = f"{spell_key(step.name)}({', '.join(operands)})"
     if step.attributes:
@@ -120,7 +120,7 @@ def _step_text(step: Step, numbers: Iterator[int]) -> str:
 
 
 def parse_outline(text: str) -> Outline:
-    parser = _Parser(text)
+    parser = _BodyParser(text)
     try:
         regions = parser.regions(0)
         parser.cursor.finish()
@@ -130,24 +130,24 @@ def parse_outline(text: str) -> Outline:
     return Outline(regions)
 
 
-class _Parser:
+class _BodyParser:
     def __init__(self, text: str) -> None:
         self.cursor = Cursor(text)
         self.numbers: dict[str, int] = {}
 
-    def regions(self, depth: int) -> tuple[Body, ...]:
+    def regions(self, depth: int) -> tuple[CanonicalRegion, ...]:
         if depth > limits.BODY_DEPTH:
             raise MalformedError(f"this nests deeper than the limit of {limits.BODY_DEPTH}")
         cursor, regions = self.cursor, []
         while cursor.at("("):
             arguments = tuple(cursor.separated("(", self.argument))
             cursor.expect("{")
-            steps: list[Step] = []
+            steps: list[CanonicalOp] = []
             while not cursor.accept("}"):
                 if steps:
                     cursor.expect(";")
                 steps.append(self.step(depth))
-            regions.append(Body(arguments, tuple(steps)))
+            regions.append(CanonicalRegion(arguments, tuple(steps)))
         return tuple(regions)
 
     def define(self) -> None:
@@ -169,7 +169,7 @@ class _Parser:
             raise MalformedError(f"{name} is not defined")
         return self.numbers[name]
 
-    def step(self, depth: int) -> Step:
+    def step(self, depth: int) -> CanonicalOp:
         cursor, results = self.cursor, 0
         while cursor.at("%"):
             self.define()
@@ -182,8 +182,8 @@ class _Parser:
         for index in range(results):
             cursor.expect("," if index else ":")
             types.append(parse_type(cursor.type()))
-        regions: tuple[Body, ...] = ()
+        regions: tuple[CanonicalRegion, ...] = ()
         if cursor.accept("["):
             regions = self.regions(depth + 1)
             cursor.expect("]")
-        return Step(name, operands, telling(written, shipped(name)), tuple(types), regions)
+        return CanonicalOp(name, operands, telling(written, shipped(name)), tuple(types), regions)

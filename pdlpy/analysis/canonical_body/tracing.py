@@ -6,7 +6,7 @@ from attrs import frozen
 
 from pdlpy import limits
 from pdlpy.analysis.blocks import ops_of, regions_of
-from pdlpy.analysis.canonical_body.notation import Body, Outline, Step, telling
+from pdlpy.analysis.canonical_body.notation import CanonicalOp, CanonicalRegion, Outline, telling
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Op, Region, Value
@@ -62,7 +62,7 @@ class _Tracer:
         self.counter = count()
         self.steps = count(1)
 
-    def regions(self, op: Op, depth: int) -> tuple[Body, ...]:
+    def regions(self, op: Op, depth: int) -> tuple[CanonicalRegion, ...]:
         if op.opaque:
             raise _StuckError(f"{op.name} is not written in a form that pdlpy knows", op)
         regions = regions_of(op)
@@ -72,14 +72,14 @@ class _Tracer:
             raise _StuckError(f"its regions nest deeper than the limit of {limits.BODY_DEPTH}")
         bodies = tuple(self.body(region, depth) for region in op.regions or regions)
         left_out = definition_of(op).traits.regions - len(bodies) if bodies else 0
-        return bodies + (Body((), ()),) * left_out
+        return bodies + (CanonicalRegion((), ()),) * left_out
 
-    def body(self, region: Region, depth: int) -> Body:
+    def body(self, region: Region, depth: int) -> CanonicalRegion:
         if len(region.blocks) > 1:
             raise _StuckError(f"a region of {region.parent.name} has several blocks")
         block = region.blocks[0]
         arguments = self.define(block.arguments)
-        return Body(arguments, tuple([self.step(op, depth) for op in ops_of(block)]))
+        return CanonicalRegion(arguments, tuple([self.step(op, depth) for op in ops_of(block)]))
 
     def define(self, values: tuple[Value, ...]) -> tuple[Type, ...]:
         self.numbers |= zip(values, self.counter)
@@ -90,10 +90,10 @@ class _Tracer:
             return self.numbers[value]
         return self.captured.setdefault(value, ~len(self.captured))
 
-    def step(self, op: Op, depth: int) -> Step:
+    def step(self, op: Op, depth: int) -> CanonicalOp:
         if next(self.steps) > limits.BODY_OPS:
             raise _StuckError(f"its regions hold more than the limit of {limits.BODY_OPS:,} ops")
         operands = tuple(map(self.use, op.operand_list))
         attributes = telling(attributes_of(op), definition_of(op))
         types = () if op.opaque else self.define(op.results)
-        return Step(op.name, operands, attributes, types, self.regions(op, depth + 1))
+        return CanonicalOp(op.name, operands, attributes, types, self.regions(op, depth + 1))

@@ -49,7 +49,7 @@ def branches(op: Op, value: Value, dim: int | None) -> Rule:
     second = yield arms[1], dim
     blocks = {block for region in op.regions for block in region.blocks}
     outer = (known for arm, known in zip(arms, (first, second)) if arm.block not in blocks)
-    return linear.either(first, second, outer)
+    return linear.join(first, second, outer)
 
 
 def carried(loop: Op, value: Value, dim: int | None) -> Rule:

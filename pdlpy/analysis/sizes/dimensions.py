@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pdlpy.analysis.operands import destination, integers, mixed_list, outline, segment, size_kind
+from pdlpy.analysis.operands import bare_text, destination, integers, mixed_list, segment, size_kind
 from pdlpy.analysis.sizes import control_flow, linear
 from pdlpy.analysis.sizes.affine import apply_map
 from pdlpy.analysis.sizes.linear import Sum
@@ -76,7 +76,7 @@ def _given(op: Op, value: Value, dim: int) -> Rule:
 
 def _written_shape(op: Op) -> Shape | None:
     """For an opaque op that takes its result's sizes. Its text ends with that result's type."""
-    shapes = _WRITTEN_SHAPE.findall(outline(op))
+    shapes = _WRITTEN_SHAPE.findall(bare_text(op))
     if not shapes:
         return None
     return tuple(None if size == "?" else int(size) for size in shapes[-1].split("x")[:-1])

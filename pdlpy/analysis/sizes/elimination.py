@@ -8,7 +8,7 @@ from math import gcd
 
 from pdlpy.analysis.sizes import intervals
 from pdlpy.analysis.sizes.intervals import Number, Size
-from pdlpy.analysis.sizes.linear import Sum, Unknown
+from pdlpy.analysis.sizes.linear import Atom, Sum
 
 _MOST_TIED = 12
 _MOST_PAIRS = 2000
@@ -19,7 +19,7 @@ _System = dict[tuple[int, ...], int]
 
 def sharpest_bounds(value: Sum) -> Number:
     atoms = sorted((atom for atom, _ in value.terms), key=lambda atom: -atom.age)
-    tied: list[Unknown] = []
+    tied: list[Atom] = []
     for atom in atoms:
         if atom.ties and len(tied) < _MOST_TIED:
             tied.append(atom)
@@ -30,7 +30,7 @@ def sharpest_bounds(value: Sum) -> Number:
     atoms.sort(key=lambda atom: atom.age)
     system: _System = {}
 
-    def require(own: int, terms: dict[Unknown, int], offset: int) -> None:
+    def require(own: int, terms: dict[Atom, int], offset: int) -> None:
         _insert(system, (own, *(terms.get(atom, 0) for atom in atoms)), offset)
 
     require(-1, dict(value.terms), value.constant)

@@ -1,4 +1,19 @@
-"""Proves what it can about dynamic sizes, and remembers it until the IR changes."""
+"""Proves bounds and divisors of dynamic sizes on demand, and memoizes them.
+
+    %m = arith.muli %n, %c64 : index
+    %t = tensor.empty(%m) : tensor<?xf32>
+
+Asked for dimension 0 of %t, the rule of `tensor.empty` asks for %m, and that of `arith.muli` for %n
+and %c64. The answer is the linear sum `64 * n`, so `M % 64 == 0` is proved.
+
+Invariant: each answer is an over-approximation, true of every run of the program. An op with no
+rule, or a cycle, gives a new unknown. So a condition may go unproved, but is never wrongly proved.
+For that to hold after a rewrite, each value records who asked about it, and `forget` drops all the
+answers that were built on it.
+
+Rules are generators (see `queries`) that run on an explicit stack, since a chain of ops can be
+longer than Python's recursion allows.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +37,10 @@ TiedDimensions = Callable[[Op], Sequence[Sequence[tuple[Value, int]]]]
 
 
 class _Iteration(NamedTuple):
-    """One turn of a loop, from unknown arguments. Its answers are not the body's true facts."""
+    """Symbolic execution of one turn of a loop, to find what it adds to a carried value.
+
+    The arguments are fresh unknowns, so these answers are kept apart from the lasting ones.
+    """
 
     body: Block
     answers: _Answers
@@ -119,7 +137,7 @@ class SizeFacts:
                     answer if top.dim is None else linear.narrowed(answer, ANY_SIZE)
                 )
                 if top.subject:
-                    self._pass_on_doubt(top.subject, stack)
+                    self._propagate_unsigned(top.subject, stack)
                 continue
             about = asked_about(asked)
             self._answers.setdefault(about, {})
@@ -138,8 +156,8 @@ class SizeFacts:
         assert answer is not None
         return answer
 
-    def _pass_on_doubt(self, finished: Value, stack: list[_OpenRule]) -> None:
-        """What is computed from a value with only unsigned bounds has the same doubt."""
+    def _propagate_unsigned(self, finished: Value, stack: list[_OpenRule]) -> None:
+        """If an operand's facts hold only where it is not negative, so do the result's."""
         match scalars.may_be_negative(finished):
             case True:
                 self._unsigned.add(finished)

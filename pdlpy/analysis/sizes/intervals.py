@@ -54,7 +54,7 @@ def meet(first: Number, second: Number) -> Number:
     return between(low, high, step) if low <= high else first
 
 
-def either(first: Number, second: Number) -> Number:
+def join(first: Number, second: Number) -> Number:
     (a, b, s), (c, d, t) = parts(first), parts(second)
     return between(min(a, c), max(b, d), gcd(s, t))
 

@@ -8,6 +8,9 @@ from itertools import count
 from math import gcd
 from typing import NamedTuple
 
+from attrs import define, field
+from attrs.setters import NO_OP
+
 from pdlpy.analysis.sizes import intervals
 from pdlpy.analysis.sizes.intervals import ANY_INDEX, Number, Size
 
@@ -15,32 +18,28 @@ _MOST_UNKNOWNS = 16  # longer sums become one unknown, which keeps long chains l
 _MOST_ELIMINATIONS = 100  # for one bound of one sum, for the same reason
 _FAR = 1 << 60  # a tie with this much slack says nothing
 _ANY_SUM = Size(-1 << 192, 1 << 192)
-_ages = count()
 
 
-class Unknown:
-    """Equal to another only if both were made from the same key.
+def _useful(ties: Iterable[Tie]) -> tuple[Tie, ...]:
+    return tuple((n, rest) for n, rest in ties if rest.terms and rest.constant < _FAR)
+
+
+@define(unsafe_hash=True, cache_hash=True, on_setattr=NO_OP, weakref_slot=False)
+class Atom:
+    """An unknown integer. It equals another only if both were made from the same key.
 
     Each of its `ties` is a pair (n, rest) of which `n * self + rest >= 0` is known. The rest holds
     only older unknowns.
     """
 
-    __slots__ = ("_hash", "age", "bounds", "key", "ties")
-
-    def __init__(self, key: Hashable, bounds: Size, ties: Iterable[Tie]) -> None:
-        self.key, self.bounds, self._hash = key, bounds, hash(key)
-        self.ties = tuple((n, rest) for n, rest in ties if rest.terms and rest.constant < _FAR)
-        self.age = next(_ages)
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Unknown) and self.key == other.key
+    key: Hashable
+    bounds: Size = field(eq=False)
+    ties: tuple[Tie, ...] = field(eq=False, converter=_useful)
+    age: int = field(eq=False, init=False, factory=count().__next__)
 
 
 class Sum(NamedTuple):
-    terms: frozenset[tuple[Unknown, int]]
+    terms: frozenset[tuple[Atom, int]]
     constant: int
     bounds: Number
 
@@ -72,7 +71,7 @@ def unknown(bounds: Number, key: Hashable = None, ties: Iterable[Tie] = ()) -> S
             bounds, Size(bounds.low, bounds.high, step if step < 1 << 64 else 1)
         )
         return unknown(bounds)
-    atom = Unknown(object() if key is None else key, bounds, ties)
+    atom = Atom(object() if key is None else key, bounds, ties)
     return Sum(frozenset({(atom, 1)}), 0, bounds)
 
 
@@ -90,7 +89,7 @@ def below(limit: Sum) -> Sum:
     return unknown(intervals.between(0, max(0, last.high)), ties=[at_most(last)])
 
 
-def _least(terms: dict[Unknown, int], offset: int, budget: list[int]) -> int:
+def _least(terms: dict[Atom, int], offset: int, budget: list[int]) -> int:
     """A lower bound, found by trading the youngest unknown for each of its ties in turn."""
     ends = {atom: n * (atom.bounds.low if n > 0 else atom.bounds.high) for atom, n in terms.items()}
     best = offset + sum(ends.values())
@@ -113,7 +112,7 @@ def _least(terms: dict[Unknown, int], offset: int, budget: list[int]) -> int:
     return max(best, _least(others, offset + ends[atom], budget))
 
 
-def _sum(terms: dict[Unknown, int], offset: int, bounds: Number) -> Sum:
+def _sum(terms: dict[Atom, int], offset: int, bounds: Number) -> Sum:
     kept = frozenset(item for item in terms.items() if item[1])
     scaled = (intervals.multiply(atom.bounds, factor) for atom, factor in kept)
     bounds = intervals.meet(reduce(intervals.add, [offset, *scaled]), bounds)
@@ -215,7 +214,7 @@ def truncating_divide(value: Sum, divisor: Sum) -> Sum:
     down, up = floor_divide(value, divisor), ceil_divide(value, divisor)
     if value.low >= 0 or value.high <= 0:
         return down if value.low >= 0 else up
-    bounds = intervals.meet(intervals.either(down.bounds, up.bounds), Size(up.low, down.high))
+    bounds = intervals.meet(intervals.join(down.bounds, up.bounds), Size(up.low, down.high))
     return unknown(bounds, ties=[at_least(down), at_most(up)])
 
 
@@ -249,12 +248,13 @@ def truncating_remainder(value: Sum, divisor: Sum) -> Sum:
     return unknown(bounds, ties=[at_most(most), at_least(negate(most))])
 
 
-def either(first: Sum, second: Sum, anchors: Iterable[Sum] = ()) -> Sum:
-    """One of two. What is known of each may hold only when it is the one, as in a branch.
+def join(first: Sum, second: Sum, anchors: Iterable[Sum] = ()) -> Sum:
+    """A number that is one of the two, as the result of a branch is.
 
+    What is known of each may hold only when it is the one that is taken.
     So the result is tied only to what they share, and to `anchors`, whose facts always hold.
     """
-    bounds = intervals.either(first.bounds, second.bounds)
+    bounds = intervals.join(first.bounds, second.bounds)
     if first[:2] == second[:2]:
         return first._replace(bounds=bounds)
     shared = _sum(dict(first.terms & second.terms), 0, _ANY_SUM)

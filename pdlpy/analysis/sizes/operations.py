@@ -40,14 +40,14 @@ def _unsigned_minimum(first: Sum, second: Sum) -> Sum:
     natural = [value for value in (first, second) if value.low >= 0]
     if len(natural) == 2:
         return linear.minimum(first, second)
-    chosen = linear.either(first, second, (first, second))
+    chosen = linear.join(first, second, (first, second))
     return linear.narrowed(_up_to(natural[0]), chosen.bounds) if natural else chosen
 
 
 def _unsigned_maximum(first: Sum, second: Sum) -> Sum:
     if min(first.low, second.low) >= 0:
         return linear.maximum(first, second)
-    return linear.either(first, second, (first, second))
+    return linear.join(first, second, (first, second))
 
 
 def _bitwise(fold: Callable[[int, int], int], neutral: int) -> Operation:

@@ -3,7 +3,7 @@
 import re
 from functools import reduce
 
-from pdlpy.analysis.operands import mixed_list, outline, size_kind
+from pdlpy.analysis.operands import bare_text, mixed_list, size_kind
 from pdlpy.analysis.sizes import control_flow, intervals, linear, operations
 from pdlpy.analysis.sizes.affine import apply_map
 from pdlpy.analysis.sizes.intervals import ANY_INDEX, ANY_SIZE, LARGEST, Number, Size
@@ -104,7 +104,7 @@ def _symbolic(op: Op) -> Sum | None:
 
 
 def _id_or_count(op: Op, rule: SizeRule) -> Sum:
-    written = _UPPER_BOUND.search(outline(op))
+    written = _UPPER_BOUND.search(bare_text(op))
     most = max(1, int(written[1] if written else rule.detail or LARGEST))
     low, high = (0, most - 1) if rule.kind is Sizes.ID else (1, most)
     return linear.unknown(intervals.between(low, high))
@@ -178,7 +178,7 @@ def _unsigned(value: Value) -> Rule:
 def may_be_negative(value: Value) -> bool | None:
     """For a result of `util.assume.int`, whether its facts need it not to be negative.
 
-    None is for any other value, which has the doubts of its operands.
+    None is for any other value, which needs that if an operand does.
 
     The bounds are unsigned. With no `umax`, a value of -1 is above every `umin`. A size cannot be
     negative, so there they hold, but they say nothing to an op that reads the value as signed.
@@ -217,7 +217,7 @@ def _assumptions(op: Op, value: Value) -> Number:
     cases = written and written.get(value.index)
     if cases is None or cases.kind != "array" or not cases.value:
         return ANY_INDEX
-    return reduce(intervals.either, map(case, cases.value))
+    return reduce(intervals.join, map(case, cases.value))
 
 
 def _loop_index(op: Op) -> Rule:

@@ -13,7 +13,7 @@ from pdlpy.analysis.trip_counts.counts import (
     MAYBE,
     NEVER,
     ONCE,
-    Count,
+    RunCount,
     run_kind,
     tests_for,
 )
@@ -30,7 +30,7 @@ class _Edge(NamedTuple):
     position: int  # among the source's successors
 
 
-def block_runs(region: Region, facts: SizeFacts) -> dict[Block, Count]:
+def block_runs(region: Region, facts: SizeFacts) -> dict[Block, RunCount]:
     flow = _Flow(region, facts)
     flow.count(set(region.blocks), region.blocks[0], ONCE, 0)
     return flow.runs
@@ -58,7 +58,7 @@ class _Flow:
                 self._sources[target].append(edge)
                 pending.append(target)
 
-    def count(self, blocks: Collection[Block], head: Block, passes: Count, depth: int) -> None:
+    def count(self, blocks: Collection[Block], head: Block, passes: RunCount, depth: int) -> None:
         """A pass begins at `head`. It ends on returning there, or from the region."""
 
         def onward(block: Block) -> list[Block]:
@@ -81,7 +81,7 @@ class _Flow:
             else:
                 self.runs[group[0]] = runs
 
-    def _count_loop(self, loop: set[Block], entries: Count, depth: int) -> None:
+    def _count_loop(self, loop: set[Block], entries: RunCount, depth: int) -> None:
         heads = [b for b in loop if any(edge.source not in loop for edge in self._sources[b])]
         if len(heads) != 1 or depth > _DEEPEST:
             self.runs |= dict.fromkeys(loop, entries.times(ANY_TURNS))
@@ -90,7 +90,7 @@ class _Flow:
         self.count(loop, heads[0], entries.times(turns), depth)
         self.runs[heads[0]] = entries.times(tests_for(turns))
 
-    def _turns(self, loop: set[Block], head: Block) -> Count:
+    def _turns(self, loop: set[Block], head: Block) -> RunCount:
         """Known for a loop that is left only by a test at its head, as a lowered `scf.for` is."""
         exits = [
             edge for block in loop for edge, to in self._edges[block].items() if to not in loop

@@ -9,7 +9,7 @@ from pdlpy.analysis.operands import size_kind
 from pdlpy.analysis.sizes import intervals
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.analysis.sizes.intervals import Number
-from pdlpy.analysis.trip_counts.counts import ANY_TURNS, Count, run_kind, run_rule, turns
+from pdlpy.analysis.trip_counts.counts import ANY_TURNS, RunCount, run_kind, run_rule, turns
 from pdlpy.dialects.registry import definition_of
 from pdlpy.dialects.summaries import Runs, SizeRule, Sizes
 from pdlpy.ir.attributes import number_of, string_of
@@ -68,18 +68,18 @@ def number(value: Value, facts: SizeFacts) -> Number:
     return found.value if found and found.kind == "integer" else facts.size(value, None)
 
 
-def within(least: int, most: int) -> Count:
+def within(least: int, most: int) -> RunCount:
     least, most = max(0, least), max(0, most)
     return turns(least, None if most >= _NO_REAL_BOUND and most != least else most)
 
 
-def stepped(span: Number, step: Number) -> Count:
+def stepped(span: Number, step: Number) -> RunCount:
     """How many steps it takes to cross a span."""
     (low, high, _), (shortest, longest, _) = intervals.parts(span), intervals.parts(step)
     return within(-(-low // longest), -(-high // shortest)) if shortest > 0 else ANY_TURNS
 
 
-def while_turns(condition: Value, carried: Mapping[Value, Carried], facts: SizeFacts) -> Count:
+def while_turns(condition: Value, carried: Mapping[Value, Carried], facts: SizeFacts) -> RunCount:
     test = _comparison(condition.definition) if condition.definition else None
     if test is None or test.direction not in _MIRRORED:
         return ANY_TURNS
@@ -123,7 +123,7 @@ def _step(counter: Carried, steady: Callable[[Value], Number]) -> int | None:
     return sign * step if sign and isinstance(step, int) else None
 
 
-def _turns(test: _Test, start: Number, stop: Number, step: int) -> Count:
+def _turns(test: _Test, start: Number, stop: Number, step: int) -> RunCount:
     (first, last, _), (low, high, _) = intervals.parts(start), intervals.parts(stop)
     type_ = test.left.type
     element = type_.dtype if type_ and type_.container else type_

@@ -1,4 +1,4 @@
-"""Orders a graph that may have cycles."""
+"""Orders the strongly connected components of a call graph or a control-flow graph."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
@@ -9,8 +9,7 @@ _Node = TypeVar("_Node")
 def in_order(
     starts: Iterable[_Node], onward: Callable[[_Node], Iterable[_Node]]
 ) -> list[list[_Node]]:
-    """What the starts lead to, in groups that each hold one node or one cycle. No edge leads back
-    to an earlier group."""
+    """The components that the starts lead to, in topological order."""
     import networkx
 
     graph: networkx.DiGraph[Any] = networkx.DiGraph()

@@ -12,7 +12,15 @@ from attrs import evolve, frozen
 from pdlpy.analysis.operands import size_kind
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.analysis.trip_counts.blocks import block_runs
-from pdlpy.analysis.trip_counts.counts import NEVER, ONCE, Count, Doubt, exactly, run_kind, unknown
+from pdlpy.analysis.trip_counts.counts import (
+    NEVER,
+    ONCE,
+    Doubt,
+    RunCount,
+    exactly,
+    run_kind,
+    unknown,
+)
 from pdlpy.analysis.trip_counts.cycles import in_order
 from pdlpy.analysis.trip_counts.regions import region_runs
 from pdlpy.analysis.trip_counts.symbols import (
@@ -26,22 +34,22 @@ from pdlpy.analysis.trip_counts.symbols import (
 from pdlpy.dialects.summaries import Runs, Sizes
 from pdlpy.ir.nodes import Block, Op, Part
 
-_RECURSIVE = Count(1, 1, None, frozenset({Doubt.RECURSION}))
+_RECURSIVE = RunCount(1, 1, None, frozenset({Doubt.RECURSION}))
 
 
 @frozen
-class _Place:
+class _Site:
     """Where a block is. A routine is a function or an initializer."""
 
     routine: Op | None = None
-    runs: Count = ONCE  # for each run of the routine
+    runs: RunCount = ONCE  # for each run of the routine
     executable: Op | None = None
     variant: Op | None = None
 
 
 class _Call(NamedTuple):
     callee: Op
-    runs: Count  # for each run of the caller
+    runs: RunCount  # for each run of the caller
 
 
 def _is_routine(op: Op) -> bool:
@@ -53,20 +61,20 @@ class RunCounts:
 
     def __init__(self, ops: Sequence[Op], facts: SizeFacts) -> None:
         self._facts = facts
-        self._places: dict[Block, _Place] = {}
+        self._places: dict[Block, _Site] = {}
         self._calls: dict[Op | None, list[_Call]] = defaultdict(list)
         self._alternatives: set[Op] = set()  # the functions that could run in another's place
         self._dispatching: set[Part] = set()
         self._first_variants: dict[Op | None, Op | None] = {}
         self._with_ids: set[Op | None] = set()  # they ask which workgroup or thread they are
-        self._runs: dict[Op | None, Count] = {None: ONCE}
+        self._runs: dict[Op | None, RunCount] = {None: ONCE}
         self._names: dict[Op, str | None] = {}
         symbols = Symbols(filter(is_symbol, ops))
         for op in ops:
             self._read(op, symbols)
         self._spread([op for op in ops if _is_routine(op) and has_body(op)])
 
-    def of(self, op: Op) -> Count:
+    def of(self, op: Op) -> RunCount:
         place = self._place(op.block)
         if place.routine in self._runs:
             return self._runs[place.routine].times(place.runs)
@@ -80,12 +88,12 @@ class RunCounts:
             self._names[routine] = name_of(routine)
         return self._names[routine] if routine else None
 
-    def _place(self, block: Block) -> _Place:
+    def _place(self, block: Block) -> _Site:
         unplaced, outer = [], block
         while outer not in self._places and outer.region:
             unplaced.append(outer.region)
             outer = outer.region.parent.block
-        self._places.setdefault(outer, _Place())
+        self._places.setdefault(outer, _Site())
         for region in reversed(unplaced):
             op = region.parent
             around = self._places[op.block]
@@ -133,7 +141,7 @@ class RunCounts:
         public = {op for op in routines if op.kind.is_function and is_public(op)}
         with_entry = {op.part for op in public if not self._place(op.block).executable}
         outside = {op: self._from_outside(op, op in public, with_entry) for op in routines}
-        arriving: dict[Op, Count] = {}
+        arriving: dict[Op, RunCount] = {}
 
         def call_from(caller: Op | None) -> None:
             for callee, runs in self._calls[caller]:
@@ -149,7 +157,7 @@ class RunCounts:
             entries = entries or [runs for op in group if (runs := outside.get(op))][:1]
             if not entries:
                 continue
-            runs = reduce(Count.plus, entries, NEVER)
+            runs = reduce(RunCount.plus, entries, NEVER)
             if len(group) > 1:
                 runs = runs.times(unknown(Doubt.RECURSION))
             elif group[0] in callees(group[0]):
@@ -159,7 +167,7 @@ class RunCounts:
                 self._runs[op] = runs.times(unknown(Doubt.LAUNCH)) if is_per_thread else runs
                 call_from(op)
 
-    def _from_outside(self, routine: Op, public: bool, with_entry: set[Part]) -> Count | None:
+    def _from_outside(self, routine: Op, public: bool, with_entry: set[Part]) -> RunCount | None:
         """How often a routine runs if nothing in the module calls it."""
         place = self._place(routine.block)
         if not routine.kind.is_function:

@@ -13,8 +13,8 @@ from pdlpy.analysis.trip_counts.counts import (
     MAYBE,
     NEVER,
     ONCE,
-    Count,
     Doubt,
+    RunCount,
     exactly,
     run_kind,
     tests_for,
@@ -25,7 +25,7 @@ from pdlpy.dialects.summaries import Runs, Sizes
 from pdlpy.ir.nodes import Op, Region, Value
 
 
-def region_runs(region: Region, facts: SizeFacts) -> Count:
+def region_runs(region: Region, facts: SizeFacts) -> RunCount:
     op = region.parent
     is_first = region is op.regions[0]
     match run_kind(op):
@@ -54,16 +54,16 @@ def region_runs(region: Region, facts: SizeFacts) -> Count:
     return MAYBE if definition_of(op).traits.runs_once else unknown(Doubt.UNKNOWN_OP)
 
 
-def _product(counts: Iterable[Count]) -> Count:
-    return reduce(Count.times, counts, ONCE)
+def _product(counts: Iterable[RunCount]) -> RunCount:
+    return reduce(RunCount.times, counts, ONCE)
 
 
-def _counted(loop: Op, counter: int, facts: SizeFacts) -> Count:
+def _counted(loop: Op, counter: int, facts: SizeFacts) -> RunCount:
     low, high, _ = intervals.parts(facts.bounds(control_flow.trip_count(loop, counter)))
     return within(low, high)
 
 
-def _grid(op: Op, facts: SizeFacts) -> Count:
+def _grid(op: Op, facts: SizeFacts) -> RunCount:
     lower, upper, step = (
         [number(value, facts) for value in segment(op, at) or ()] for at in range(3)
     )
@@ -72,7 +72,7 @@ def _grid(op: Op, facts: SizeFacts) -> Count:
     return _product(map(stepped, map(intervals.subtract, upper, lower), step))
 
 
-def _affine_grid(op: Op) -> Count:
+def _affine_grid(op: Op) -> RunCount:
     """Only constant bounds are counted: a map that takes operands gives no results here."""
     lower, upper = (apply_map(op.attribute(f"{end}BoundsMap"), []) for end in ("lower", "upper"))
     steps = integers(op.attribute("steps"))
@@ -88,7 +88,7 @@ def _passed_on(region: Region) -> Sequence[Value]:
     return last.operand_list if last and not last.opaque else ()
 
 
-def _while(op: Op, facts: SizeFacts) -> Count:
+def _while(op: Op, facts: SizeFacts) -> RunCount:
     if op.opaque or len(op.regions) != 2 or not (tested := _passed_on(op.regions[0])):
         return ANY_TURNS
     before, after = (region.blocks[0].arguments for region in op.regions)
@@ -97,7 +97,7 @@ def _while(op: Op, facts: SizeFacts) -> Count:
     return while_turns(tested[0], carried, facts)
 
 
-def _limited_while(op: Op, facts: SizeFacts) -> Count:
+def _limited_while(op: Op, facts: SizeFacts) -> RunCount:
     if op.opaque or len(op.operand_list) < 2 or not (passed := _passed_on(op.regions[0])):
         return ANY_TURNS
     limit, starts, goes_on = (number(value, facts) for value in (*op.operand_list[:2], passed[0]))

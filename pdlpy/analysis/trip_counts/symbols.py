@@ -16,7 +16,7 @@ from pdlpy.ir.nodes import Block, Op
 Path = tuple[str, ...]
 
 _SCOPES = Runs.MODULE, Runs.EXECUTABLE, Runs.VARIANT
-_REFERENCE = re.compile(rf"{STRING}|{COMMENT}|({SYMBOL.pattern})")
+SYMBOL_MENTION = re.compile(rf"{STRING}|{COMMENT}|({SYMBOL.pattern})")
 _PART = re.compile(rf"@(?:([\w$.-]++)|({STRING}))")
 _HEAD = re.compile(rf"\s*+(\w*+)\s*+({SYMBOL.pattern})(?:\s*+as\s*+\(\s*+({STRING}))?")
 
@@ -61,7 +61,7 @@ def names_in(op: Op) -> list[Path]:
         text = op.template()
     else:
         return []
-    return [_path(found) for found in _REFERENCE.findall(text) if found] if "@" in text else []
+    return [_path(found) for found in SYMBOL_MENTION.findall(text) if found] if "@" in text else []
 
 
 class Symbols:

@@ -34,5 +34,7 @@ def has_tiles(op: OpView, packed: str) -> None:
 def fills_tiles(op: OpView) -> None:
     """Without a padding value, a pack has nothing to put into the rest of a tile."""
     shape, tiled = op.shape("source"), op.shape("dest")[len(op.shape("source")) :]
-    for dim, tile in zip(op.integers("inner_dims_pos"), tiled) if not op.types("padding") else ():
+    if op.types("padding"):
+        return
+    for dim, tile in zip(op.integers("inner_dims_pos"), tiled):
         need((shape[dim] or 0) % (tile or 1) == 0, "with no padding value, each tile must be full")

@@ -15,7 +15,7 @@ from pdlpy.ir.types import Type, extras_of, is_float, is_integer, sizes_as_writt
 _POISON = -1  # as a position or in a mask
 
 
-class Lanes(NamedTuple):
+class VectorSize(NamedTuple):
     """One size of a vector. A scalable one is multiplied by a factor that the hardware has."""
 
     number: int
@@ -25,16 +25,18 @@ class Lanes(NamedTuple):
         return f"[{self.number}]" if self.is_scalable else str(self.number)
 
 
-def _lanes(type_: Type) -> list[Lanes]:
+def _lanes(type_: Type) -> list[VectorSize]:
     written = sizes_as_written(type_) if type_.container == "vector" else ()
-    return [Lanes(int(size.strip("[]")), size[0] == "[") for size in written]
+    return [VectorSize(int(size.strip("[]")), size[0] == "[") for size in written]
 
 
-def _of(op: OpView, group: str) -> list[Lanes]:
+def _of(op: OpView, group: str) -> list[VectorSize]:
     return _lanes(op.type(group))
 
 
-def _need_shape(op: OpView, group: str, shape: Sequence[Lanes], is_scalar: bool = False) -> None:
+def _need_shape(
+    op: OpView, group: str, shape: Sequence[VectorSize], is_scalar: bool = False
+) -> None:
     """With `is_scalar`, no sizes stand for an element, and not for a vector of rank 0."""
     fits = _of(op, group) == list(shape)
     if is_scalar:
@@ -42,10 +44,10 @@ def _need_shape(op: OpView, group: str, shape: Sequence[Lanes], is_scalar: bool 
     need(fits, f"{group} must have the shape [{', '.join(map(str, shape))}]")
 
 
-def _with_last(shape: Sequence[Lanes], times: int, over: int = 1) -> list[Lanes]:
-    number, is_scalable = shape[-1] if shape else Lanes(1)
+def _with_last(shape: Sequence[VectorSize], times: int, over: int = 1) -> list[VectorSize]:
+    number, is_scalable = shape[-1] if shape else VectorSize(1)
     need(number * times % over == 0, "the last size must divide evenly")
-    return [*shape[:-1], Lanes(number * times // over, is_scalable)]
+    return [*shape[:-1], VectorSize(number * times // over, is_scalable)]
 
 
 # Reshaping.
@@ -53,7 +55,7 @@ def _with_last(shape: Sequence[Lanes], times: int, over: int = 1) -> list[Lanes]
 
 def broadcast(op: OpView) -> None:
     narrow, wide = _of(op, "in"), _of(op, "result")
-    fits = all(a in (b, Lanes(1)) for a, b in zip(reversed(narrow), reversed(wide)))
+    fits = all(a in (b, VectorSize(1)) for a, b in zip(reversed(narrow), reversed(wide)))
     need(fits and len(narrow) <= len(wide), "in must broadcast to the shape of result")
 
 
@@ -83,13 +85,13 @@ def interleaved(op: OpView, whole: str, half: str) -> None:
 
 
 def shuffle(op: OpView) -> None:
-    first, second = (_of(op, x) or [Lanes(1)] for x in ("v1", "v2"))
+    first, second = (_of(op, x) or [VectorSize(1)] for x in ("v1", "v2"))
     mask, is_fixed = op.integers("mask"), None not in (*op.shape("v1"), *op.shape("v2"))
     fits = first[1:] == second[1:] and len(op.shape("v1")) == len(op.shape("v2"))
     need(is_fixed and fits, "v1 and v2 must have fixed sizes, and differ only in the first")
     count = first[0].number + second[0].number
     need(all(_POISON <= at < count for at in mask), f"the mask must pick from {count} rows")
-    _need_shape(op, "result", [Lanes(len(mask)), *first[1:]])
+    _need_shape(op, "result", [VectorSize(len(mask)), *first[1:]])
 
 
 def type_cast(op: OpView) -> None:
@@ -112,7 +114,9 @@ def is_part(op: OpView, part: str, whole: str) -> None:
     _need_shape(op, part, shape[len(position) :], is_scalar=True)
 
 
-def _need_window(shape: Sequence[Lanes], offsets: Sequence[int], sizes: Sequence[Lanes]) -> None:
+def _need_window(
+    shape: Sequence[VectorSize], offsets: Sequence[int], sizes: Sequence[VectorSize]
+) -> None:
     for whole, offset, size in zip(shape, offsets, sizes):
         need(0 <= offset <= whole.number - size.number and size.number > 0, "the slice must fit")
         need(
@@ -134,8 +138,8 @@ def strided_slice_into(op: OpView) -> None:
     part, shape, offsets = _of(op, "valueToStore"), _of(op, "dest"), op.integers("offsets")
     fits = len(part) <= len(shape) == len(offsets) and op.integers("strides") == (1,) * len(part)
     need(fits, "dest needs an offset for each dimension, and the value a stride of 1 for each")
-    leading = [Lanes(size.number) for size in shape[: len(shape) - len(part)]]
-    _need_window([*leading, *shape[len(leading) :]], offsets, [Lanes(1)] * len(leading) + part)
+    leading = [VectorSize(size.number) for size in shape[: len(shape) - len(part)]]
+    _need_window([*leading, *shape[len(leading) :]], offsets, [VectorSize(1)] * len(leading) + part)
 
 
 def aligned_with(op: OpView, part: str) -> None:
@@ -145,7 +149,7 @@ def aligned_with(op: OpView, part: str) -> None:
 
 
 def constant_mask(op: OpView) -> None:
-    shape, counts = _of(op, "result") or [Lanes(1)], op.integers("mask_dim_sizes")
+    shape, counts = _of(op, "result") or [VectorSize(1)], op.integers("mask_dim_sizes")
     need(len(counts) == len(shape), "mask_dim_sizes must have a number for each dimension")
     for size, count in zip(shape, counts):
         allowed = (0, size.number) if size.is_scalable else range(size.number + 1)
@@ -192,7 +196,7 @@ def contracts(op: OpView) -> None:
         [x or 0 for x in fits] == list(map(len, shapes)) and None not in loops,
         "the maps must pick loops",
     )
-    sizes: dict[int, Lanes] = {}
+    sizes: dict[int, VectorSize] = {}
     for picked, shape in zip(loops, shapes):
         for loop, size in zip(picked or (), shape):
             need(sizes.setdefault(loop, size) == size, "the shapes must fit the indexing maps")
@@ -219,7 +223,7 @@ def prints(op: OpView) -> None:
 def accesses(op: OpView, group: str) -> None:
     """A load or a store of whole rows."""
     moved, base = op.type(group), op.type("base")
-    is_single = all(size == Lanes(1) for size in _lanes(moved))
+    is_single = all(size == VectorSize(1) for size in _lanes(moved))
     is_dense = not base.shape or layout_of(op, "base").strides[-1] == 1
     need(is_single or is_dense, "the last dimension of base must be contiguous")
     if base.dtype.container == "vector":
@@ -256,11 +260,13 @@ def transfers(op: OpView, group: str) -> None:
         _need_shape(op, "mask", _by_dimension([permutation], [shape]))
 
 
-def _by_dimension(maps: Sequence[AffineMap], shapes: Sequence[Sequence[Lanes]]) -> list[Lanes]:
+def _by_dimension(
+    maps: Sequence[AffineMap], shapes: Sequence[Sequence[VectorSize]]
+) -> list[VectorSize]:
     """The size of each dimension that the maps pick, in the order of their inputs."""
     pairs = (pair for map_, shape in zip(maps, shapes) for pair in zip(map_.results, shape))
     sizes = {dim: size for dim, size in pairs if isinstance(dim, Input)}
-    return [sizes[dim] for dim in sorted(sizes)] or [Lanes(1)]
+    return [sizes[dim] for dim in sorted(sizes)] or [VectorSize(1)]
 
 
 def mask_for(op: OpView) -> Type:
@@ -279,4 +285,4 @@ def mask_for(op: OpView) -> Type:
 def _row_bits(type_: Type) -> int:
     dtype = type_.dtype
     is_number = is_float(dtype) or is_integer(dtype) or dtype.text == "index"
-    return (dtype.bits or 64) * (_lanes(type_) or [Lanes(1)])[-1].number if is_number else 0
+    return (dtype.bits or 64) * (_lanes(type_) or [VectorSize(1)])[-1].number if is_number else 0

@@ -4,7 +4,7 @@ from functools import partial
 
 from pdlpy.dialects.attribute_kinds import required
 from pdlpy.dialects.definition import Dialect
-from pdlpy.dialects.notation import FUNCTIONAL, YIELDED
+from pdlpy.dialects.notation import FUNCTIONAL, YIELD, YIELDED
 from pdlpy.dialects.summaries import RunRule, Runs, SizeRule, Sizes
 from pdlpy.dialects.traits import Effects
 
@@ -16,7 +16,6 @@ _ends = partial(_pure, terminator=True)
 _MANY = "operands* -> result*"
 _ONE = "in -> result"
 _ARROW = "%operands* attr-dict [[ : types(operands) ]] [[ -> types(result) ]]"
-_PASSED = "%operands* attr-dict [[ : types(operands) ]]"
 
 # Constants
 for _name, _type, _kind in (
@@ -122,7 +121,7 @@ OPS.define("prim.Print", "operands* ->", _LISTED)
 OPS.define("aten.format", "operands* -> result: !torch.str", _LISTED)
 OPS.define("promote_dtypes", "operands[2] -> result: !torch.int", FUNCTIONAL)
 OPS.define("operator", _MANY, "$name:quoted ( %operands* ) attr-dict : functional-type regions()")
-OPS.define("operator_terminator", YIELDED, _PASSED, terminator=True)
+OPS.define("operator_terminator", YIELDED, YIELD, terminator=True)
 OPS.define(
     "onnx.rotary_embedding",
     "operands[9] -> result",
@@ -130,7 +129,7 @@ OPS.define(
     effects=Effects.READS,
 )
 OPS.define("hop_flex_attention", "operands[6] -> result[3]", _ARROW, effects=Effects.READS)
-OPS.define("linear_params.create", "operands* -> result: !torch.LinearParams", _PASSED)
+OPS.define("linear_params.create", "operands* -> result: !torch.LinearParams", YIELD)
 
 # Modules and their slots
 _NAME = "$name:quoted"

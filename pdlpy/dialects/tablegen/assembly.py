@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pdlpy.dialects.format_strings import is_literal
 from pdlpy.dialects.reading import ALL_OPERANDS, RESULT
-from pdlpy.dialects.tablegen.assembly_syntax import Node, parse_assembly_format
+from pdlpy.dialects.tablegen.assembly_syntax import FormatElement, parse_assembly_format
 from pdlpy.dialects.tablegen.custom import translate_custom
 from pdlpy.dialects.tablegen.members import Member, Members, Role
 from pdlpy.dialects.tablegen.records import UntranslatableError
@@ -18,7 +18,7 @@ _PLAIN = {
 }
 
 
-class _Place(Enum):
+class _Position(Enum):
     """Where an element stands, which decides whether it may be left out."""
 
     ANYWHERE = auto()
@@ -48,14 +48,16 @@ class AssemblyFormat:
         self.lists_all_as_one = False
         self.text = self._sequence(parse_assembly_format(text))
 
-    def _sequence(self, nodes: Sequence[Node], is_group: bool = False) -> str:
+    def _sequence(self, nodes: Sequence[FormatElement], is_group: bool = False) -> str:
         words = []
         for position, node in enumerate(nodes):
-            place = _Place.ANCHOR if node.is_anchor else _Place.ANYWHERE
-            words.append(self._element(node, _Place.FIRST if is_group and not position else place))
+            place = _Position.ANCHOR if node.is_anchor else _Position.ANYWHERE
+            words.append(
+                self._element(node, _Position.FIRST if is_group and not position else place)
+            )
         return " ".join(filter(None, words))
 
-    def _element(self, node: Node, place: _Place) -> str:
+    def _element(self, node: FormatElement, place: _Position) -> str:
         head = node.head
         if node.is_literal:
             return head[1:-1] if is_literal(head[1:-1]) else head
@@ -87,14 +89,14 @@ class AssemblyFormat:
             raise UntranslatableError(f"its assemblyFormat has '{head}'")
         return _PLAIN[head]
 
-    def _group(self, branches: Sequence[Sequence[Node]]) -> str:
+    def _group(self, branches: Sequence[Sequence[FormatElement]]) -> str:
         if branches[1:]:
             first, second = self._sequence(branches[0], True), self._sequence(branches[1])
             return f"{{{{ {first} || {second} }}}}"
         clause = self._clause(branches[0])
         return f"[[ {clause} ]]" if clause else ""
 
-    def _clauses(self, clauses: Sequence[Sequence[Node]]) -> str:
+    def _clauses(self, clauses: Sequence[Sequence[FormatElement]]) -> str:
         # A flag that is all of its clause is not printed. `a` would also match the start of `a2`.
         anchored = [
             [*clause[:-1], clause[-1]._replace(is_anchor=len(clause) == 2)]
@@ -105,7 +107,7 @@ class AssemblyFormat:
         parts = list(filter(None, map(self._clause, anchored)))
         return f"{{{{ {' || '.join(parts)} }}}}*" if parts else ""
 
-    def _clause(self, nodes: Sequence[Node]) -> str:
+    def _clause(self, nodes: Sequence[FormatElement]) -> str:
         try:
             return self._sequence(nodes, is_group=True)
         except UntranslatableError as error:
@@ -119,7 +121,7 @@ class AssemblyFormat:
             raise UntranslatableError(f"its assemblyFormat names ${name}, which it does not have")
         return self.members.by_name[name]
 
-    def _variable(self, name: str, place: _Place) -> str:
+    def _variable(self, name: str, place: _Position) -> str:
         if name in self.members.attributes:
             return self._attribute(name, place)
         member = self._member(name)
@@ -130,25 +132,25 @@ class AssemblyFormat:
         if member.lengths_key:
             return f"nested({member.name}, {member.lengths_key})"
         if member.mark == "*":
-            return f"%{member.name}{'+' if place is _Place.FIRST else '*'}"
-        may_be_missing = member.mark and place is _Place.ANYWHERE
+            return f"%{member.name}{'+' if place is _Position.FIRST else '*'}"
+        may_be_missing = member.mark and place is _Position.ANYWHERE
         return f"[[ %{member.name} ]]" if may_be_missing else f"%{member.name}"
 
-    def _attribute(self, key: str, place: _Place) -> str:
+    def _attribute(self, key: str, place: _Position) -> str:
         attribute = self.members.attributes[key]
         if not attribute.is_readable:
             raise UntranslatableError(f"the attribute {key} has a syntax of its own")
         word = f"{attribute.keyword} < ${key} >" if attribute.keyword else f"${key}"
-        if attribute.kind in ("unit", "flag") and place is not _Place.ANCHOR:
+        if attribute.kind in ("unit", "flag") and place is not _Position.ANCHOR:
             word = f"unit {word}"
-        may_be_missing = attribute.is_optional and place is _Place.ANYWHERE
+        may_be_missing = attribute.is_optional and place is _Position.ANYWHERE
         return f"[[ {word} ]]" if may_be_missing else word
 
-    def _all_operands(self, place: _Place) -> str:
+    def _all_operands(self, place: _Position) -> str:
         operands = self.members.of_role(Role.OPERAND)
         if any(operand.mark for operand in operands[:-1]):
             self.lists_all_as_one = True
-            return f"%{ALL_OPERANDS}{'+' if place is _Place.FIRST else '*'}"
+            return f"%{ALL_OPERANDS}{'+' if place is _Position.FIRST else '*'}"
         names = list(self.members.by_name)
         words = " , ".join(f"%{operand.name}" for operand in operands if not operand.mark)
         if not (operands and operands[-1].mark):
@@ -170,7 +172,7 @@ class AssemblyFormat:
             else [member.name for member in members]
         )
 
-    def _types(self, head: str, place: _Place) -> str:
+    def _types(self, head: str, place: _Position) -> str:
         groups = self._groups(head)
         if not head.startswith("$"):
             listed = ", ".join(groups)
@@ -178,10 +180,10 @@ class AssemblyFormat:
         member = self._member(head[1:])
         if member.lengths_key:
             return f"nested-types({member.name})"
-        is_one = not member.mark or (member.mark == "?" and place is not _Place.ANYWHERE)
+        is_one = not member.mark or (member.mark == "?" and place is not _Position.ANYWHERE)
         return f"type({member.name})" if is_one else f"types({member.name})"
 
-    def _argument(self, node: Node) -> _Argument:
+    def _argument(self, node: FormatElement) -> _Argument:
         if node.head in ("type", "ref", "qualified"):
             inner = self._argument(_only(node))
             is_type = node.head != "ref" and (inner.is_type or node.head == "type")
@@ -190,7 +192,7 @@ class AssemblyFormat:
         return _Argument(member.name if member else node.head.strip('$"'))
 
 
-def _only(node: Node) -> Node:
+def _only(node: FormatElement) -> FormatElement:
     if len(node.arguments) != 1 or len(node.arguments[0]) != 1:
         raise UntranslatableError(f"its assemblyFormat needs one argument for '{node.head}'")
     return node.arguments[0][0]

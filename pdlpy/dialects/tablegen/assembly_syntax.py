@@ -11,14 +11,14 @@ from pdlpy.dialects.tablegen.records import UntranslatableError
 _TOKEN = re.compile(r'`[^`]*+`|"(?>[^"\\]++|\\.)*+"|\$?[\w-]++|//.*+|\S')
 
 
-class Node(NamedTuple):
+class FormatElement(NamedTuple):
     """One element. `head` is a `literal`, a $variable, a "string", a directive's name, or "(".
 
     A group in brackets has its two branches as `arguments`, and an `oilist` has its clauses.
     """
 
     head: str
-    arguments: tuple[tuple[Node, ...], ...] = ()
+    arguments: tuple[tuple[FormatElement, ...], ...] = ()
     is_anchor: bool = False
 
     @property
@@ -30,16 +30,16 @@ class Node(NamedTuple):
         return self.is_literal and self.head[1:-1] in ("", " ", "\\n")
 
 
-def parse_assembly_format(text: str) -> tuple[Node, ...]:
+def parse_assembly_format(text: str) -> tuple[FormatElement, ...]:
     tokens = [token for token in _TOKEN.findall(text) if not token.startswith("//")]
-    parser = _Parser(tokens[::-1])
+    parser = _AssemblyParser(tokens[::-1])
     nodes = parser.sequence()
     if parser.tokens:
         raise UntranslatableError(f"its assemblyFormat has a stray '{parser.tokens[-1]}'")
     return nodes
 
 
-class _Parser:
+class _AssemblyParser:
     def __init__(self, tokens: list[str]) -> None:
         self.tokens = tokens  # the next one is last
         self.depth = 0
@@ -54,7 +54,7 @@ class _Parser:
         if not self.accept(token):
             raise UntranslatableError(f"its assemblyFormat lacks a '{token}'")
 
-    def sequence(self) -> tuple[Node, ...]:
+    def sequence(self) -> tuple[FormatElement, ...]:
         self.depth += 1
         if self.depth > limits.FORMAT_DEPTH:
             raise UntranslatableError("its assemblyFormat nests too deeply")
@@ -66,7 +66,7 @@ class _Parser:
         self.depth -= 1
         return tuple(nodes)
 
-    def element(self) -> Node:
+    def element(self) -> FormatElement:
         head = self.tokens.pop()
         if head == "(":
             return self.group()
@@ -75,15 +75,15 @@ class _Parser:
             head = f"custom<{self.tokens.pop() if self.tokens else ''}>"
             self.expect(">")
         elif head not in ("functional-type", "oilist", "qualified", "ref", "type"):
-            return Node(head)
+            return FormatElement(head)
         self.expect("(")
         arguments = [self.sequence()]
         while self.accept(",") or self.accept("|"):
             arguments.append(self.sequence())
         self.expect(")")
-        return Node(head, tuple(arguments))
+        return FormatElement(head, tuple(arguments))
 
-    def group(self) -> Node:
+    def group(self) -> FormatElement:
         branches = [self.sequence()]
         self.expect(")")
         if self.accept(":"):
@@ -91,4 +91,4 @@ class _Parser:
             branches.append(self.sequence())
             self.expect(")")
         self.expect("?")
-        return Node("(", tuple(branches))
+        return FormatElement("(", tuple(branches))

@@ -7,7 +7,7 @@ from attrs import frozen
 
 from pdlpy.dialects.reading import RESULT
 from pdlpy.dialects.tablegen.attributes import OdsAttribute, translate_attribute
-from pdlpy.dialects.tablegen.records import Named, Record
+from pdlpy.dialects.tablegen.records import DagArgument, Record
 
 
 class Role(Enum):
@@ -55,7 +55,7 @@ class Members:
     def values(self) -> list[Member]:
         return self.of_role(Role.OPERAND) + self.of_role(Role.RESULT)
 
-    def _add(self, item: Named, role: Role) -> None:
+    def _add(self, item: DagArgument, role: Role) -> None:
         constraint = item.record.get("constraint") or item.record
         is_only_result = role is Role.RESULT and self._results == 1
         position = len(self.of_role(role))

@@ -12,7 +12,7 @@ class UntranslatableError(Exception):
     """A part of a definition is C++, or has no equal in pdlpy's notation."""
 
 
-class Named(NamedTuple):
+class DagArgument(NamedTuple):
     """One item of a list such as `(ins I32:$lhs)`. Its name can be empty."""
 
     name: str
@@ -60,10 +60,10 @@ class Record:
         """How many items a list with names has."""
         return len((self._fields.get(field) or {}).get("args", ()))
 
-    def named(self, field: str) -> list[Named]:
+    def named(self, field: str) -> list[DagArgument]:
         items = (self._fields.get(field) or {}).get("args", ())
         found = ((name or "", self._followed(value)) for value, name in items)
-        return [Named(name, record) for name, record in found if record]
+        return [DagArgument(name, record) for name, record in found if record]
 
     def layers(self) -> Iterator[Record]:
         """An attribute or a property, and those that it wraps, as `OptionalAttr<I32Attr>` does."""

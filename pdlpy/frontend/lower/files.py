@@ -12,7 +12,7 @@ from pdlpy.frontend import syntax
 from pdlpy.frontend.libraries import Library
 from pdlpy.frontend.lower.expressions import Expressions, blaming
 from pdlpy.frontend.lower.imported import Imported, Placed, imported_rules
-from pdlpy.frontend.lower.includes import Contents
+from pdlpy.frontend.lower.includes import FileContents
 from pdlpy.frontend.lower.matching import constraint_tests
 from pdlpy.frontend.lower.patterns import lower_pattern
 from pdlpy.frontend.lower.scope import Declaration, Loading, Scope
@@ -42,7 +42,7 @@ class _Phase(NamedTuple):
 class PatternFile:
     """The rules of a file's items, for one choice of its parameters."""
 
-    def __init__(self, contents: Contents, given: Mapping[str, str], natives: Natives) -> None:
+    def __init__(self, contents: FileContents, given: Mapping[str, str], natives: Natives) -> None:
         items, imports = contents
         self.parameters: list[Parameter] = []
         self.options: list[str] = []

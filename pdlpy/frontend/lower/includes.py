@@ -17,22 +17,22 @@ from pdlpy.source import PdlError, Source, require_text
 ReadMlir = Callable[[Source], MlirFile | None]
 
 
-class Contents(NamedTuple):
+class FileContents(NamedTuple):
     items: list[Item]
     imports: list[Imported]
 
 
-def read_contents(source: Source, read_mlir: ReadMlir) -> Contents:
+def read_contents(source: Source, read_mlir: ReadMlir) -> FileContents:
     """The file's items with those of its includes. A file is included once, however often named.
 
     `read_mlir` gives None for a file in the pattern language.
     """
-    reader = _Reader(read_mlir)
+    reader = _Includer(read_mlir)
     items = reader.expand(parse_file(source), [os.path.realpath(source.name)], None)
-    return Contents(items, reader.imports)
+    return FileContents(items, reader.imports)
 
 
-class _Reader:
+class _Includer:
     """Puts the items of each included file in the place of its `include`."""
 
     def __init__(self, read_mlir: ReadMlir) -> None:

@@ -44,7 +44,7 @@ class _Entered(NamedTuple):
 
 
 class Matching(Binding):
-    """One reading of a block. Bit i of `swaps` turns the i-th commutative op around.
+    """Lowers a block for one order of operands. Bit i of `swaps` swaps the i-th commutative op.
 
     It starts at the root, and walks to the operands and into the regions.
     """
@@ -83,8 +83,9 @@ class Matching(Binding):
                 scope.truncated[statement.name.text] = truncation.among([statement.value], scope)
         self._compare_postponed()
         for statement in self._statements:
-            for clause in statement.clauses if isinstance(statement, syntax.Where) else ():
-                self._where(clause)
+            if isinstance(statement, syntax.Where):
+                for clause in statement.clauses:
+                    self._where(clause)
         return build.close_searches(self._steps)
 
     def _where(self, clause: Expression | syntax.Explained) -> None:
@@ -192,7 +193,7 @@ class Matching(Binding):
         self.scope.loading.leave()
 
     def _region(self, entered: _Entered) -> None:
-        """The way in is the terminator, and then any op that is there only for its effect."""
+        """Matches from the terminator backwards, and then each op that is there for its effect."""
         node, owner, number = entered
         check_ending(node, self.scope.op_names.get(owner, ""), self.scope)
         if not (node.body and op_of(node.body[-1])):

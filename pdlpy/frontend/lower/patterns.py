@@ -1,4 +1,20 @@
-"""Lowers one `pattern` to its rules."""
+"""Lowers one `pattern` to its rules: a flat list of tests, and a list of actions.
+
+    pattern add_zero priority 1 {
+      sum = arith.addi(x, zero)       name(ROOT) == "arith.addi", and it has two operands
+      zero = arith.constant()         name(definer(operand(ROOT, 1))) == "arith.constant", ...
+      replace sum with x              Replace(ROOT, operand(ROOT, 0))
+    }
+
+The body is split into its match and its rewrite, and one op is chosen as the root. `matching` walks
+from there and binds each name to the path that reaches it. Then `actions` lowers the rewrite.
+
+Invariant: no test or action depends on the pattern's names. `x` has become `operand(ROOT, 0)`, and
+since terms are hash-consed, two patterns that ask the same of an op hold the same test. That lets
+the matcher share tests, and the prover compare rules. The names are kept only for messages.
+
+A rule has no alternative orders of operands: n `commutative` ops give up to 2ⁿ rules of one name.
+"""
 
 from collections.abc import Sequence
 
@@ -57,7 +73,7 @@ def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
 
 
 def _not_outlined(span: syntax.Span) -> Test:
-    """The copy would match again, in this run or the next, and so without end."""
+    """Without this test, the op's copy in the new function would be outlined again, without end."""
     is_outlined = make_term(fn.PRESENT, make_term(fn.INHERITED, ROOT, OUTLINED))
     reason = Reason((literal("it is in an outlined function already"),))
     return Test(build.negate(is_outlined), span.location, reason=reason)
@@ -66,7 +82,7 @@ def _not_outlined(span: syntax.Span) -> Test:
 def _requirements(
     matched: Sequence[Statement], tests: Sequence[Test], scope: Scope
 ) -> tuple[Test, ...]:
-    """They are asked only where the tests hold, so a layout or dtype that those fix is known."""
+    """The `require` clauses. They run only after a match, so what the tests fix is folded in."""
     wheres = [
         syntax.Where(node.span, node.clauses)
         for node in matched

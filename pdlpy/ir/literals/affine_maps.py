@@ -19,7 +19,7 @@ class AffineContents(Contents):
     @cached_property
     def canonical(self) -> Hashable:
         try:
-            return _Parser(self.text).whole()
+            return _AffineParser(self.text).whole()
         except MalformedError:
             return self.squeezed
 
@@ -31,7 +31,7 @@ def affine_map_of(attribute: Attribute | None) -> AffineMap | None:
     return None
 
 
-class _Parser:
+class _AffineParser:
     def __init__(self, text: str) -> None:
         self.cursor = Cursor(text)
         self.inputs: dict[str, Input] = {}

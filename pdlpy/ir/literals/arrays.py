@@ -4,7 +4,7 @@ from pdlpy.ir.attributes import Attribute, items_of
 from pdlpy.ir.literals import float_arithmetic
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_attribute
-from pdlpy.ir.types import Type, is_float, is_integer
+from pdlpy.ir.types import Type, dense, is_float, is_integer
 
 
 def digits_of(number: Attribute, type_: Type) -> str:
@@ -51,10 +51,10 @@ def dense_elements(type_: Type, numbers: Attribute) -> Attribute:
     """`dense<[1, 2]> : tensor<2xi32>`. For a scalar type, the lists give the tensor's shape."""
     text, shape = _nested(type_.dtype, numbers)
     if type_.container is None:
-        return parse_attribute(f"dense<{text}> : tensor<{''.join(f'{n}x' for n in shape)}{type_}>")
+        type_ = Type.shaped("tensor", shape, type_)
     if type_.shape != shape or type_.container not in ("tensor", "vector"):
         raise MalformedError(f"a list of shape {list(shape)} is not a value of type {type_}")
-    return parse_attribute(f"dense<{text}> : {type_}")
+    return parse_attribute(dense(text, type_))
 
 
 def _nested(element: Type, numbers: Attribute) -> tuple[str, tuple[int, ...]]:

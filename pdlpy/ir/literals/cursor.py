@@ -53,7 +53,7 @@ class LimitError(MalformedError):
 
 
 @frozen
-class Entry:
+class AttributeText:
     """An attribute's text, and the span of its ` = value` after the key."""
 
     text: str
@@ -217,11 +217,11 @@ class Cursor:
         quoted = self.take(QUOTED)
         return unquote(quoted) if quoted else self.need(WORD, "an attribute name")
 
-    def entries(self, opener: str = "{") -> dict[str, Entry]:
-        def entry() -> tuple[str, Entry]:
+    def entries(self, opener: str = "{") -> dict[str, AttributeText]:
+        def entry() -> tuple[str, AttributeText]:
             key_start, key, start = self.pos, self.key(), self.last
             text = self.attribute() if self.accept("=") else "unit"
-            return key, Entry(text, start, self.last, key_start)
+            return key, AttributeText(text, start, self.last, key_start)
 
         return dict(self.separated(opener, entry))
 

@@ -9,7 +9,7 @@ from pdlpy import limits
 from pdlpy.ir.attributes import Attribute, items_of, number_of
 from pdlpy.ir.literals.numbers import nan_bits
 from pdlpy.ir.literals.parse import parse_attribute
-from pdlpy.ir.types import Type, is_float, is_integer
+from pdlpy.ir.types import Type, dense, is_float, is_integer
 
 
 def _size(type_: Type | None) -> int | None:
@@ -59,7 +59,9 @@ def from_elements(type_: Type, elements: Sequence[object]) -> Attribute | None:
     rows = [digits for element in elements if (digits := _digits(element, type_.dtype))]
     if len(rows) != len(elements) or len(rows) not in (1, _size(type_)):
         return None
-    for size in reversed(type_.shape or ()) if len(set(rows)) > 1 else ():
+    if len(set(rows)) <= 1:
+        return constant_of(rows[0], type_)
+    for size in reversed(type_.shape or ()):
         assert size is not None
         rows = [f"[{', '.join(rows[at : at + size])}]" for at in range(0, len(rows), size)]
     return constant_of(rows[0], type_)
@@ -93,9 +95,9 @@ def bitcast(attribute: Attribute, type_: Type) -> Attribute | None:
 
 
 def constant_of(digits: str, type_: Type) -> Attribute | None:
-    if type_.container is None:
-        return parse_attribute(f"{digits} : {type_}")
-    return parse_attribute(f"dense<{digits}> : {type_}") if _can_be_dense(type_) else None
+    """A number or a `dense<...>`. None for a type that can have no such constant."""
+    is_possible = type_.container is None or _can_be_dense(type_)
+    return parse_attribute(dense(digits, type_)) if is_possible else None
 
 
 def _can_be_dense(type_: Type) -> bool:

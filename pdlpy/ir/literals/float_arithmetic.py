@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from pdlpy.ir import floats
 from pdlpy.ir.attributes import Attribute, number_of
+from pdlpy.ir.literals.elementwise import constant_of
 from pdlpy.ir.literals.numbers import nan_bits
-from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import Type, is_float
 
@@ -79,15 +80,6 @@ def _scalar(type_: Type, operand: object) -> Scalar | None:
     return _rounded(type_, number.value)
 
 
-def _attribute(scalar: Scalar, type_: Type) -> Attribute | None:
-    if type_.container is None:
-        return parse_attribute(f"{scalar.text} : {type_}")
-    is_static = type_.container == "vector" or None not in (type_.shape or ())
-    if type_.container not in ("tensor", "vector") or type_.shape is None or not is_static:
-        return None
-    return parse_attribute(f"dense<{scalar.text}> : {type_}")
-
-
 def is_computable(type_: Type) -> bool:
     return is_float(type_) and _COMPUTABLE.fullmatch(type_.text) is not None
 
@@ -102,7 +94,7 @@ def rounded(number: object, type_: Type) -> Attribute | None:
             return None
         number = found.value
     scalar = _scalar(type_.dtype, number) if is_computable(type_.dtype) else None
-    return _attribute(scalar, type_) if scalar else None
+    return constant_of(scalar.text, type_) if scalar else None
 
 
 def compute(operation: Callable[..., Scalar], *operands: object) -> Attribute | float | None:
@@ -118,7 +110,7 @@ def compute(operation: Callable[..., Scalar], *operands: object) -> Attribute | 
         raise NotComputableError
     result = operation(*scalars)
     if types:
-        return _attribute(result, type_)
+        return constant_of(result.text, type_)
     return None if math.isnan(result.value) else result.value
 
 

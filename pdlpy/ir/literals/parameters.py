@@ -53,7 +53,7 @@ FLAG_SETS = {
 }
 
 
-class Parameter(NamedTuple):
+class AttributeParameter(NamedTuple):
     key: str | None
     value: Attribute
 
@@ -117,7 +117,7 @@ class Parameters(Contents):
         return tuple(parameter.value for parameter in self._parameters if parameter.key is None)
 
     @cached_property
-    def _parameters(self) -> tuple[Parameter, ...]:
+    def _parameters(self) -> tuple[AttributeParameter, ...]:
         if "<" not in self.text:
             return ()
         cursor = Cursor(Cursor(self.text[self.text.index("<") :]).brackets()[1:-1])
@@ -125,7 +125,9 @@ class Parameters(Contents):
         while not cursor.done:
             key = cursor.take(_KEY)
             if text := _next_value(cursor):
-                found.append(Parameter(key and key.rstrip("= "), lenient(text, self._parse)))
+                found.append(
+                    AttributeParameter(key and key.rstrip("= "), lenient(text, self._parse))
+                )
             cursor.accept(",")
         return tuple(found)
 

@@ -1,7 +1,23 @@
-"""Finds the ops, regions, blocks and values in MLIR text. docs/reading.md gives the rules."""
+"""Finds the ops, regions, blocks and values in MLIR text. docs/reading.md gives the rules.
+
+It finds only structure, which needs little knowledge of any dialect. Of
+
+    %r = toy.scale %x by 2 {fast} : f32
+
+it keeps the op's name, that it defines %r and uses %x, and the span of its text. Whether `by 2` is
+an attribute is left to the op's definition, when a pattern first asks (`Op.parsed`). So an op of an
+unknown dialect is still part of the def-use graph, and an op that no pattern looks into is cheap.
+
+Invariant: in the document that is returned, every operand is a defined value, and the spans of ops
+and regions nest without overlapping. The writer relies on that to edit one op and no other.
+
+`scanner` finds where an op's text ends, and `scopes` resolves the names.
+"""
 
 import re
 from sys import intern
+
+from attrs import Factory, define
 
 from pdlpy import collector, limits
 from pdlpy.ir.kinds import FindKind
@@ -56,34 +72,21 @@ def read_document(source: Source, find_kind: FindKind) -> Document:
     return document
 
 
+@define(eq=False)
 class _Header:
     """An op whose text has not ended yet, with the names met since its last region."""
 
-    __slots__ = (
-        "brackets",
-        "carried",
-        "has_arrow",
-        "names",
-        "op",
-        "regions",
-        "results",
-        "resumed",
-        "roles",
-        "span",
-        "unfinished",
-    )
-
-    def __init__(self, op: Op, span: OpSpan, results: str | None) -> None:
-        self.op = op
-        self.span = span
-        self.resumed = span.body  # where its text went on after its last region
-        self.results = results
-        self.names: list[str] = []
-        self.roles: list[str] = []
-        self.regions: list[Region] = []
-        self.carried: list[str] = []
-        self.brackets = ""
-        self.unfinished = self.has_arrow = False
+    op: Op
+    span: OpSpan
+    results: str | None  # the text before its `=`
+    resumed: int  # where its text went on after its name, or after its last region
+    names: list[str] = Factory(list)
+    roles: list[str] = Factory(list)  # for each name, what the syntax around it suggests
+    regions: list[Region] = Factory(list)
+    carried: list[str] = Factory(list)  # arguments that its later regions have too
+    brackets: str = ""  # those that are open
+    unfinished: bool = False  # its text so far ends in a token such as `,` or `->`
+    has_arrow: bool = False
 
 
 class _Reader:
@@ -102,6 +105,7 @@ class _Reader:
         self.block = self.begin_part(0)
 
     def read(self) -> None:
+        """Each turn either takes more text into the open op, or ends it and starts what follows."""
         text, pos = self.text, self.source.start
         not_plain = -1  # where the shortcut last stopped
         while True:
@@ -133,7 +137,7 @@ class _Reader:
                 block, span = self.block, OpSpan(start, found.end(), found.end(), kind == "generic")
                 op = Op(name, block, start, span)
                 block._link(op, block._last)
-                header = self.header = _Header(op, span, found["results"])
+                header = self.header = _Header(op, span, found["results"], span.body)
                 pos = self.scan(header, found.end())
             elif kind == "close":
                 pos = self.close_region(start)

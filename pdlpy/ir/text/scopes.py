@@ -1,18 +1,18 @@
 """Resolves %names to values, as regions open and close."""
 
+from attrs import Factory, define
+
 from pdlpy.ir.literals.cursor import one_line
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.spans import plain_name, value_names
 from pdlpy.source import Source
 
 
+@define(eq=False)
 class _Scope:
-    __slots__ = ("defined", "forward", "outer_names")
-
-    def __init__(self, outer_names: dict[str, Value] | None) -> None:
-        self.outer_names = outer_names  # set aside while an isolated region is open
-        self.defined: dict[str, Value | None] = {}  # with the value that each name hides
-        self.forward: dict[str, list[tuple[Op, int]]] = {}
+    outer_names: dict[str, Value] | None  # set aside while an isolated region is open
+    defined: dict[str, Value | None] = Factory(dict)  # with the value that each name hides
+    forward: dict[str, list[tuple[Op, int]]] = Factory(dict)  # uses of names not yet defined
 
 
 class Scopes:

@@ -1,4 +1,16 @@
-"""Prints a module by editing spans of its source, so that untouched text stays as it was."""
+"""Prints a module by editing spans of its source.
+
+Invariant: text that no rewrite touched comes out byte for byte. So pdlpy need not be able to print
+a dialect's custom syntax, comments and layout survive, and a diff shows only the rewrites.
+
+Each touched op gives edits (start, end, new text), which are applied in one pass:
+
+    %a = arith.subi %x, %y : i32    ->  %pdl_0 = "arith.xori"(%x, %y) : (i32, i32) -> i32
+    %b = arith.muli %a, %a : i32    ->  %b = arith.muli %pdl_0, %pdl_0 {k = 1} : i32
+
+An erased op loses its span. A new op is printed in generic form beside its anchor, a written op.
+An op that stays has only the names of its operands and its changed attributes edited.
+"""
 
 import re
 from collections import defaultdict
@@ -26,7 +38,7 @@ _quoted_name = lru_cache(maxsize=1024)(quote)
 _Edit = tuple[int, int, str]  # a start, an end, and the text to put in place of that stretch
 
 
-class Named(Protocol):
+class NamedValue(Protocol):
     """A value as the text shows it."""
 
     @property
@@ -52,9 +64,9 @@ def pieces(document: Document) -> Iterator[str]:
 
 def generic_text(
     name: str,
-    operands: Sequence[Named],
+    operands: Sequence[NamedValue],
     attributes: Mapping[str, Attribute],
-    results: Sequence[Named],
+    results: Sequence[NamedValue],
     regions: str = "",
     properties: Set[str] = frozenset(),
 ) -> str:
@@ -65,9 +77,9 @@ def generic_text(
 
 def _after_results(
     name: str,
-    operands: Sequence[Named],
+    operands: Sequence[NamedValue],
     attributes: Mapping[str, Attribute],
-    results: Sequence[Named],
+    results: Sequence[NamedValue],
     regions: str,
     properties: Set[str],
 ) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import evolve, frozen
 
-from pdlpy.analysis.trip_counts.counts import Count, Doubt
+from pdlpy.analysis.trip_counts.counts import Doubt, RunCount
 from pdlpy.analysis.trip_counts.program import RunCounts
 from pdlpy.ir.nodes import Op
 from pdlpy.reports.coverage.data import Compute, KindCompute, NearestMiss, Note, UncoveredCompute
@@ -35,7 +35,7 @@ class Weighed:
     """An op as it was before any rewrite."""
 
     work: Work
-    runs: Count
+    runs: RunCount
     shape: str
     function: str | None
     line: int

@@ -10,7 +10,6 @@ from typing import Any
 
 from attrs import asdict, astuple, field, frozen
 
-from pdlpy.matcher.tree import root_names
 from pdlpy.rules.rule import PatternSet, Rule
 
 FORMAT_VERSION = 1
@@ -232,8 +231,8 @@ class Coverage:
 
 
 def awaited_op(rule: Rule, patterns: PatternSet, models: Sequence[Collection[str]]) -> str | None:
-    """The rule's root, if these models are too early to have it. Each is the names of its ops."""
-    origins = {name: patterns.catalog.find(name).made_from for name in root_names(rule) or ()}
+    """The rule's root, if only a later stage of the compiler makes it. A model is its op names."""
+    origins = {name: patterns.catalog.find(name).made_from for name in rule.graph.root_names or ()}
     if not origins or not all(origins.values()):
         return None
     has_early = any(origin in names for names in models for origin in origins.values())

@@ -65,14 +65,14 @@ def precedence(report: Coverage) -> tuple[list[PatternCoverage], list[Arc]]:
 
 
 @frozen
-class _Line:
+class _SourceLine:
     number: int
     text: str
     patterns: list[PatternCoverage]  # those that begin here
     stopped: int  # runs of uncovered ops whose nearest miss fails here
 
 
-def _listings(report: Coverage) -> dict[str, list[_Line]]:
+def _listings(report: Coverage) -> dict[str, list[_SourceLine]]:
     places = {rule.name: rule.location for rule in report.pattern_set.rules}
     sources: dict[str, Source] = {place.file: place.source for place in places.values()}
     beginning = defaultdict(list)
@@ -84,7 +84,7 @@ def _listings(report: Coverage) -> dict[str, list[_Line]]:
             stopped[miss.file, miss.line] += row.ops
     return {
         name: [
-            _Line(number, text.expandtabs(4), beginning[name, number], stopped[name, number])
+            _SourceLine(number, text.expandtabs(4), beginning[name, number], stopped[name, number])
             for number, text in enumerate(
                 re.split(r"\r\n?|\n", source.text[source.start :].rstrip()), 1
             )

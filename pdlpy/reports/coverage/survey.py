@@ -15,7 +15,6 @@ from pdlpy import collector, files
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.misses import Miss
-from pdlpy.matcher.tree import root_meaning
 from pdlpy.reports.coverage.compute import compute_of, weigh
 from pdlpy.reports.coverage.data import Hits, ModelCoverage, NearestMiss, Uncovered
 from pdlpy.reports.coverage.report import Report
@@ -221,7 +220,7 @@ def _count(
     for op, outcome in outcomes.items():
         taker = outcome.winner.name if outcome.winner else outcome.erased_by
         for name, rule in outcome.matched.items():
-            shape = shapes.get(op) or (shape_of if root_meaning(rule) else stored_shape)(op)
+            shape = shapes.get(op) or (shape_of if rule.graph.root_meaning else stored_shape)(op)
             tally = tallies[name]
             tally.matched[shape] += 1
             if outcome.winner and name == taker:

@@ -60,7 +60,9 @@ def _compute_rows(model: ModelCoverage) -> Iterator[Sequence[object]]:
     flops = weight_text(compute.flops, compute.most_flops)
     label = next(iter(kinds)) if len(kinds) == 1 else "all"
     yield model.path, label, flops, percent(total.share), f"{total.covered:,} of {total.ops:,}"
-    for name, kind in kinds.items() if len(kinds) > 1 else ():
+    if len(kinds) == 1:
+        return
+    for name, kind in kinds.items():
         runs = f"{kind.covered:,} of {kind.ops:,}"
         yield (
             "",

@@ -8,7 +8,7 @@ from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import Environment, evaluate
 from pdlpy.matcher.misses import Miss, Misses
-from pdlpy.matcher.tree import Match, Matcher, root_meaning
+from pdlpy.matcher.tree import Match, Matcher
 from pdlpy.reports.reasons import Reasons
 from pdlpy.reports.suggest.configs import Settings, has_kernel, tile_problems
 from pdlpy.reports.suggest.subject import meaning_of, size_of
@@ -40,7 +40,7 @@ def loans(patterns: PatternSet, op: Op, facts: SizeFacts) -> Iterator[Loan]:
     matcher, meaning = patterns.derived(Matcher), meaning_of(op)
     rules = []
     for rule in filter(_can_lend, matcher.candidates(op.name)):
-        asked = root_meaning(rule)
+        asked = rule.graph.root_meaning
         if asked is None or (meaning and asked.keyword == meaning.keyword):
             rules.append(rule)
     matching = [

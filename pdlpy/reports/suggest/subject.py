@@ -56,12 +56,12 @@ def size_of(op: Op, extent: Extent, facts: SizeFacts) -> Number:
 
 def subject_of(op: Op, facts: SizeFacts, declared: set[str]) -> Subject:
     """`declared` has the names that mean something else in the file."""
-    writer, meaning = _Writer(op, facts, declared), meaning_of(op)
+    writer, meaning = _SubjectWriter(op, facts, declared), meaning_of(op)
     found = meaning.found(op) if meaning else None
     return writer.by_meaning(meaning, found) if meaning and found else writer.by_name()
 
 
-class _Writer:
+class _SubjectWriter:
     def __init__(self, op: Op, facts: SizeFacts, declared: set[str]) -> None:
         self._op, self._facts = op, facts
         self._taken = set(declared)
