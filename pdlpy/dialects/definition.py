@@ -40,7 +40,7 @@ from pdlpy.dialects.attribute_kinds import (
 from pdlpy.dialects.blocks import BlockRule
 from pdlpy.dialects.bodies import Body, ByCase
 from pdlpy.dialects.directives.common import NOTATIONS
-from pdlpy.dialects.format_strings import parse_format
+from pdlpy.dialects.format_strings import parse_format, signature_shown_by
 from pdlpy.dialects.parsing import CustomForm, parse_text, with_defaults
 from pdlpy.dialects.reading import RESULT_SEGMENTS, SEGMENTS
 from pdlpy.dialects.signature import Requirement, Signature, deferred, parse_signature
@@ -64,7 +64,7 @@ class OpDefinition:
 
     def __init__(
         self,
-        signature: str | Signature | None = None,
+        signature: str | None = None,
         *formats: str,
         is_exact: bool = True,
         attributes: Mapping[str, AttributeDefinition] | None = None,
@@ -120,7 +120,6 @@ class OpDefinition:
         `options` are words that a newer MLIR has just before the dictionary, in the same form.
         """
         known_forms = [text.replace("attr-dict", f"{options} attr-dict") for text in self._formats]
-        assert not isinstance(self._signature, Signature), "only dialect files are amended"
         signature = signature or self._signature
         known: dict[str, Any] = asdict(self.traits, recurse=False)
         known |= {"effects": self.effects, "written": self.written}
@@ -135,14 +134,14 @@ class OpDefinition:
 
     @cached_property
     def signature(self) -> Signature | None:
-        if isinstance(self._signature, str):
-            return parse_signature(self._signature, self._constraints) if self._signature else None
-        return self._signature
+        if not self.is_exact:
+            return signature_shown_by(form.syntax for form in self.forms)
+        return parse_signature(self._signature, self._constraints) if self._signature else None
 
     @cached_property
     def forms(self) -> tuple[CustomForm, ...]:
         """Its custom syntax. Where versions of MLIR differ, there are several to try."""
-        # What only describes the usual op must not keep a format from reading another.
+        # An inexact definition has only its formats: its signature and traits follow from them.
         signature, traits = (self.signature, self.traits) if self.is_exact else (None, Traits())
         groups = [group.name for group in signature.groups] if signature else []
         trees = (parse_format(text, groups, self.declared_attributes) for text in self._formats)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from pdlpy import limits
 from pdlpy.dialects import syntax
@@ -11,6 +11,7 @@ from pdlpy.dialects import type_rules as rules
 from pdlpy.dialects.attribute_kinds import AttributeDefinition, kind_spelt
 from pdlpy.dialects.directives import BARE_NAMES, notation_named
 from pdlpy.dialects.reading import RESULT
+from pdlpy.dialects.signature import Group, Signature
 from pdlpy.dialects.syntax import Element, Syntax
 from pdlpy.ir.literals.cursor import LimitError, MalformedError
 
@@ -161,3 +162,37 @@ def _check_names(parsed: Syntax, groups: Iterable[str], attributes: Attributes) 
     for name in used:
         if name not in declared:
             raise MalformedError(f"a directive needs {name}, which the format does not have")
+
+
+def signature_shown_by(trees: Iterable[Syntax]) -> Signature | None:
+    """None unless all the formats show the same."""
+    signatures = set(map(_signature_of, trees))
+    return signatures.pop() if len(signatures) == 1 else None
+
+
+def _signature_of(tree: Syntax) -> Signature:
+    """The operands and results that a format shows."""
+    groups: dict[str, Group] = {}
+    types: dict[str, rules.TypeRule] = {}
+    for element, is_optional in syntax.flattened(tree.elements):
+        for name in syntax.groups_declared_by(element):
+            single = isinstance(element, syntax.Operands) and not element.many
+            groups[name] = Group(name, int(single and not is_optional), 1 if single else None)
+        match element:
+            case syntax.Operands(group, _, _, written) if written:
+                types[group] = rules.Fixed(written)
+            case syntax.Implied(group, rule):
+                types[group] = rule
+            case syntax.OneType(shared) | syntax.TypeList(shared) if len(shared) > 1:
+                first = next(group for group in shared if group != RESULT)
+                if isinstance(element, syntax.OneType):
+                    types |= dict.fromkeys(shared, rules.SameAs(first))
+                elif RESULT in shared:
+                    types[RESULT] = rules.EachOf(first, only_tensors=False)
+    ordered = [groups[name] for name in tree.order or groups]
+    operands = tuple(
+        evolve(member, type=types.get(member.name, rules.ANY_TYPE)) for member in ordered
+    )
+    result = types.get(RESULT, rules.ANY_TYPE)
+    is_single = RESULT in types and not isinstance(result, rules.EachOf)
+    return Signature(operands, (Group(RESULT, int(is_single), 1 if is_single else None, result),))

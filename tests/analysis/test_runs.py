@@ -27,7 +27,7 @@ def counts(text, name="t.mark"):
 def figures(text, name="t.mark"):
     """For each marked op: the figure, its bounds, and the causes of doubt."""
     return [
-        (*one[:3], *sorted(doubt.name.lower() for doubt in one.doubts))
+        (one.counted, one.least, one.most, *sorted(doubt.name.lower() for doubt in one.doubts))
         for one in counts(text, name)
     ]
 

@@ -251,8 +251,8 @@ def truncating_remainder(value: Sum, divisor: Sum) -> Sum:
 def join(first: Sum, second: Sum, anchors: Iterable[Sum] = ()) -> Sum:
     """A number that is one of the two, as the result of a branch is.
 
-    What is known of each may hold only when it is the one that is taken.
-    So the result is tied only to what they share, and to `anchors`, whose facts always hold.
+    What is known of each may hold only when it is the one that is taken. So the result is tied
+    only to what they share, and to `anchors`, whose facts always hold.
     """
     bounds = intervals.join(first.bounds, second.bounds)
     if first[:2] == second[:2]:
