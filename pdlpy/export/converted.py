@@ -1,10 +1,13 @@
-"""What `convert` gives, whatever it writes."""
+"""What `convert` gives, and how it refuses a rule, whatever it writes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
-from pdlpy.rules.rule import PatternSet, Rule
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.blocks import INTO_A_BLOCK
+from pdlpy.rules.rule import PatternSet, Rule, all_actions, outlines
+from pdlpy.rules.terms import subterms
 from pdlpy.source import Location, PdlError
 
 
@@ -39,10 +42,19 @@ def require_one_phase(patterns: PatternSet, written_as: str, why: str) -> None:
 
 def refusal(rule: Rule, error: UnsayableError, written_as: str, skip: bool) -> str:
     """The warning for a rule that is left out. Without `skip`, the conversion stops here."""
-    place, problem = (
-        error.location or rule.location,
-        f"cannot write {rule.name} {written_as}: {error}",
-    )
+    place = error.location or rule.location
+    problem = f"cannot write {rule.name} {written_as}: {error}"
     if not skip:
         raise PdlError(f"{problem}; --skip-unsupported leaves it out and goes on", place)
     return f"{place}: warning: {problem}; it is left out"
+
+
+def refuse_matched_regions(rule: Rule, reason: str) -> None:
+    for test in rule.conditions:
+        if any(part.builtin in (fn.REGION_COUNT, *INTO_A_BLOCK) for part in subterms([test.term])):
+            raise UnsayableError(reason, test.location)
+
+
+def refuse_outlining(rule: Rule, reason: str) -> None:
+    for action in filter(outlines, all_actions(rule.actions)):
+        raise UnsayableError(reason, action.location)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.builtins.lists import for_exact_numbers
-from pdlpy.rules.model import Builtin, Calling, Reach, Wording, nothing
+from pdlpy.rules.model import Builtin, Calling, Reach
 from pdlpy.rules.solver.models import NOT_MODELLED
 from pdlpy.rules.sorts import ANY, BOOL, BY_PYTHON_TYPE, Sort
 from pdlpy.source import PdlError
@@ -62,8 +62,6 @@ class Natives(NamedTuple):
             calling=Calling.WITH_REWRITER if rewrites else Calling.STRICT,
             reach=Reach.ANYWHERE,
             model=NOT_MODELLED,
-            implies=nothing,
-            wording=Wording(name),
         )
 
 

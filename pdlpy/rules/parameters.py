@@ -1,4 +1,4 @@
-"""Loads a set of rules again with other values of its parameters."""
+"""The values that the parameters of a set of rules can take, and the set under each."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
@@ -34,3 +34,8 @@ def with_values(patterns: PatternSet, values: Mapping[str, str]) -> PatternSet:
         parameter.name: parameter.value for parameter in patterns.parameters if parameter.given
     }
     return patterns.reload({**given, **values})
+
+
+def as_flags(values: Mapping[str, str]) -> str:
+    """Each with a space before it, to follow a command."""
+    return "".join(f" -D {name}={value}" for name, value in values.items())

@@ -14,7 +14,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins import blocks
 from pdlpy.rules.builtins.shapes import DYNAMIC, shaped_value
 from pdlpy.rules.builtins.sizes import sized_value
-from pdlpy.rules.model import Level, Term, Wording
+from pdlpy.rules.model import UNSPELT, Level, Term, Wording
 from pdlpy.rules.terms import ROOT, make_term
 
 _NAME = re.compile(r"[^\W\d]\w*")
@@ -43,7 +43,7 @@ def value_text(value: object) -> str:
 
 
 def wording_of(term: Term) -> Wording:
-    return term.builtin.wording if term.builtin else Wording()
+    return term.builtin.wording if term.builtin else UNSPELT
 
 
 def converted_from(term: Term) -> Term:
@@ -153,13 +153,9 @@ class Printer:
     def _atom(self, term: Term) -> str:
         args, builtin = term.args, term.builtin
         if builtin is None:
-            return (
-                value_text(term.value)
-                if term.constant
-                else "root"
-                if term is ROOT
-                else self._variable_names.get(term, f"v{term.value}")
-            )
+            if term.constant:
+                return value_text(term.value)
+            return "root" if term is ROOT else self._variable_names.get(term, f"v{term.value}")
         match builtin:
             case fn.PARAMETER:
                 return str(args[0].value)

@@ -1,4 +1,18 @@
-"""Rules, their actions, and the sets that they are loaded into."""
+"""Rules, their actions, and the sets that they are loaded into.
+
+Every format is lowered to this one normal form, so the matcher, the provers and the exporters know
+no syntax. A rule is a flat list of tests and a list of actions, both made of terms:
+
+    r = arith.subi(x, x)        Test     same(name(root), "arith.subi")
+                                Test     eq(operand_count(root), 2)
+                                Test     same(operand(root, 1), operand(root, 0))
+    annotate r { zero }         Annotate root, with "zero" set to `unit`
+
+Invariant: a rule matches at an op just if every test is true there. False, absent and unproved all
+fail, and a test changes nothing, so the tests may run in any order. A name is no variable:
+`x` is just the term `operand(root, 0)`. That lets rules share their tests, and lets a prover take a
+rule for one formula. Only the actions run in order, and they add to a plan, never to the IR.
+"""
 
 from __future__ import annotations
 
@@ -80,6 +94,8 @@ class Create:
 
 @frozen
 class Replace:
+    """Gives the users of the op's results these values instead. Lists are spliced in."""
+
     op: Term
     values: tuple[Term, ...]
     location: Location
@@ -93,6 +109,8 @@ class Erase:
 
 @frozen
 class Annotate:
+    """Sets attributes. `passed_on` is as for Create."""
+
     op: Term
     attributes: Attributes
     location: Location
@@ -136,6 +154,7 @@ def is_python_rewrite(action: Action) -> bool:
 
 
 def all_actions(actions: Sequence[Action]) -> Iterator[Action]:
+    """With those in loops, in both arms of branches, and in the regions of new ops."""
     for action in actions:
         yield action
         if isinstance(action, Loop):
@@ -171,7 +190,7 @@ class Rule:
     priority: int
     tests: tuple[Test, ...]
     actions: tuple[Action, ...]
-    bindings: Mapping[str, Term]
+    bindings: Mapping[str, Term]  # the pattern's names, for messages and for printing
     ops: tuple[Term, ...]  # the matched ops, root first
     location: Location
     shadowed_by: tuple[str, ...] = ()
@@ -298,5 +317,7 @@ class PatternSet:
 
 
 def ranked(rules: Sequence[Rule], phases: Sequence[str] = ()) -> tuple[Rule, ...]:
+    """In the order in which they are tried. The name breaks ties, so a file's order is of no
+    account."""
     turns = {name: turn for turn, name in enumerate([None, *phases])}
     return tuple(sorted(rules, key=lambda rule: (turns[rule.phase], -rule.priority, rule.name)))

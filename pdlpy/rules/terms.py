@@ -1,4 +1,15 @@
-"""Makes terms. Equal terms are one object, which rules share and a matcher evaluates once."""
+"""Makes terms, by hash-consing.
+
+Invariant: two terms of the same structure are one object. So `is` compares terms, a term is a cheap
+key of a dictionary, and whatever two rules ask in common the matcher evaluates once, though the
+rules came from different files or formats. For that, no other module calls `Term(...)`.
+
+    make_term(NAME, ROOT) is make_term(NAME, ROOT)
+    make_term(ADD, 1, 2) is literal(3)
+
+A call on constants is folded as it is made. The table holds its terms weakly, so they go when the
+last rule that has them does.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +23,15 @@ from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.rules import sorts
-from pdlpy.rules.model import Builtin, Calling, Reach, Term, Theory, Unproved, Wording, nothing
+from pdlpy.rules.model import (
+    UNSPELT,
+    Builtin,
+    Calling,
+    Reach,
+    Term,
+    Theory,
+    Unproved,
+)
 from pdlpy.rules.solver.formulas import either, implies, neg
 from pdlpy.rules.solver.models import HOLDS_DYNAMIC, exactly, never, uninterpreted
 from pdlpy.rules.sorts import ANY, BOOL, OP, STR, VALUE, Sort
@@ -30,6 +49,7 @@ def _intern(key: object, make: Callable[[], Term]) -> Term:
 
 
 def literal(value: Any, sort: Sort | None = None) -> Term:
+    """A constant. The sort need be given only where the value does not show it, as for None."""
     if type(value) is tuple:
         return listed([literal(item) for item in value], sort)
     too_long = isinstance(value, str) and len(value) > limits.COMPUTED_LENGTH
@@ -140,7 +160,7 @@ LIST_OF = Builtin(
     reach=Reach.ARGUMENTS,
     model=uninterpreted(absent=never, takes_dynamic=True),
     implies=about_dynamic_items,
-    wording=Wording(),
+    wording=UNSPELT,
 )
 PARAMETER = Builtin(
     "parameter",
@@ -149,8 +169,7 @@ PARAMETER = Builtin(
     lambda name, value: value,
     reach=Reach.ARGUMENTS,
     model=exactly(lambda call: call.args[1]),
-    implies=nothing,
-    wording=Wording(),
+    wording=UNSPELT,
 )
 NAMED = Builtin(
     "named",
@@ -159,8 +178,7 @@ NAMED = Builtin(
     lambda name, value: value,
     reach=Reach.ARGUMENTS,
     model=exactly(lambda call: call.args[1]),
-    implies=nothing,
-    wording=Wording(),
+    wording=UNSPELT,
 )
 _LONG_PATH = 64  # parts
 
@@ -173,6 +191,7 @@ def listed(items: Sequence[Term], sort: Sort | None = None) -> Term:
 
 
 def parameter(name: str, value: Term) -> Term:
+    """A constant that remembers the `param` that it came from, so that messages can name it."""
     return make_term(PARAMETER, name, value, sort=value.sort)
 
 

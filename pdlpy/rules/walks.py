@@ -51,7 +51,7 @@ def _is_decided(condition: Term) -> bool:
 
 
 @frozen
-class Guard:
+class PathCondition:
     """What stands in a path for an `if`: the arm that follows runs if `condition` is `truth`."""
 
     condition: Term
@@ -65,19 +65,19 @@ class Guard:
 
 def paths(
     actions: Sequence[Action], splits_on: Callable[[Term], bool] = lambda condition: True
-) -> Iterator[tuple[Guard | Action, ...]]:
+) -> Iterator[tuple[PathCondition | Action, ...]]:
     """Each path through the `if`s, as a straight list. The path through `then` comes first.
 
     Where a condition is unproved no path is taken, as the rewrite is refused. An `if` stays whole
     if it is in a loop or a region, or if `splits_on` is false of its condition.
     """
-    pending: list[tuple[tuple[Guard | Action, ...], int]] = [(tuple(actions), 0)]
+    pending: list[tuple[tuple[PathCondition | Action, ...], int]] = [(tuple(actions), 0)]
     while pending:
         steps, start = pending.pop()
         for at, step in enumerate(steps[start:], start):
             if isinstance(step, Branch) and splits_on(step.condition):
                 for truth, arm in (False, step.otherwise), (True, step.then):
-                    guard = Guard(step.condition, truth, step.location)
+                    guard = PathCondition(step.condition, truth, step.location)
                     pending.append(((*steps[:at], guard, *arm, *steps[at + 1 :]), at))
                 break
         else:

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import pdlpy
-from pdlpy.export.pdl.write import MOST, Rank, benefits
+from pdlpy.export.pdl.write import HIGHEST_BENEFIT, Rank, benefits
 from tests.export.pdl_cases import CASES, one
 from tests.frontend.importers.judge import by_mlir, function, graphs
 from tests.libraries.lowerings import test_wmma
@@ -213,7 +213,11 @@ def test_benefits_are_the_priorities_where_they_can_be():
     assert benefits([Rank(20, "a"), Rank(20, "b"), Rank(0, "a")]) == [20, 20, 0]
     assert benefits([Rank(2, "a"), Rank(1, "a"), Rank(1, "a"), Rank(1, "b")]) == [3, 2, 1, 1]
     assert benefits([Rank(1, "a"), Rank(1, None), Rank(-1, "a")]) == [2, 1, 0]
-    assert benefits([Rank(MOST, "a"), Rank(MOST, "a"), Rank(7, "a")]) == [2, 1, 0]
+    assert benefits([Rank(HIGHEST_BENEFIT, "a"), Rank(HIGHEST_BENEFIT, "a"), Rank(7, "a")]) == [
+        2,
+        1,
+        0,
+    ]
 
 
 def test_an_attribute_of_a_new_op_must_meet_its_condition():

@@ -4,16 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from attrs import frozen
+
 from pdlpy.export.converted import Converted, UnsayableError, refusal
 from pdlpy.export.pattern_language.actions import ActionWriter
 from pdlpy.export.pattern_language.matches import MatchWriter
 from pdlpy.export.pattern_language.round_trip import difference
-from pdlpy.export.pattern_language.text import Shared, Writer, attribute_text, fresh, pattern_name
+from pdlpy.export.pattern_language.structure import structure_of
+from pdlpy.export.pattern_language.text import Preamble, Writer, attribute_text, fresh, pattern_name
 from pdlpy.frontend import loader
 from pdlpy.frontend.importers.mlir_rules import MlirRules
 from pdlpy.ir.attributes import Attribute
 from pdlpy.rules.rule import Annotate, Assign, Create, PatternSet, Rule
-from pdlpy.rules.structure.ops import structure_of
 from pdlpy.rules.walks import merge_annotations
 from pdlpy.source import PdlError, Source, printable
 
@@ -26,7 +28,8 @@ class _Printed(NamedTuple):
     bodies: list[str]  # that of each rule
 
 
-class _Fault(NamedTuple):
+@frozen
+class _Fault:
     rule: Rule
     reason: str
 
@@ -55,7 +58,7 @@ def unparse(patterns: PatternSet, skip_unsupported: bool) -> Converted:
 
 
 def _printed(rules: Sequence[Rule], skipped: Sequence[str]) -> _Printed:
-    shared = Shared(_repeated_attributes(rules), {})
+    shared = Preamble(_repeated_attributes(rules), {})
     bodies = [_pattern(rule, shared) for rule in rules]
     notes = "\n".join(f"// {printable(line)}" for line in skipped)
     constants = [
@@ -92,7 +95,7 @@ def _repeated_attributes(rules: Sequence[Rule]) -> dict[str, tuple[Attribute, st
     return constants
 
 
-def _pattern(rule: Rule, shared: Shared) -> str:
+def _pattern(rule: Rule, shared: Preamble) -> str:
     """Written twice: the first time names everything, and shows which names are needed."""
     structure, actions, needed = structure_of(rule), merge_annotations(rule.actions), None
     for _ in range(2):

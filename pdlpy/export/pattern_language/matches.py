@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
+from pdlpy.export.pattern_language.structure import MatchedOp, Operand, Shape, Slot, Structure
 from pdlpy.export.pattern_language.text import Writer, call_lines, filled, key_text, listed, op_name
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
@@ -11,7 +12,6 @@ from pdlpy.rules.model import Reach, Term
 from pdlpy.rules.printer import value_text
 from pdlpy.rules.rule import Annotate, Erase, Replace, Rule
 from pdlpy.rules.sorts import BOOL, INT
-from pdlpy.rules.structure.ops import MatchedOp, Operand, Shape, Slot, Structure
 from pdlpy.rules.terms import ROOT, subterms
 
 _LONGEST_NESTED = 56

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.frontend.lower.binding import LIKE_A_DTYPE
 from pdlpy.frontend.lower.scope import SHORTHANDS, spellings
@@ -44,7 +45,8 @@ _BRACKETS = re.compile(rf"{STRING}|->|[<>]=|([(\[{{<])|([>}}\])])")
 _USUAL_NAMES = {VALUE: "xyzuvw", TYPE: "TUVW"}
 
 
-class Shared(NamedTuple):
+@frozen
+class Preamble:
     """What the patterns of one file have in common: consts by their text, and defs by name."""
 
     constants: dict[str, tuple[Attribute, str]]
@@ -72,7 +74,7 @@ def untaken(stem: str, taken: set[str]) -> str:
 class Writer(Printer):
     """Counts the uses of each name. With `needed` of None, every name counts as needed."""
 
-    def __init__(self, rule: Rule, shared: Shared, needed: Counter[Term] | None) -> None:
+    def __init__(self, rule: Rule, shared: Preamble, needed: Counter[Term] | None) -> None:
         super().__init__({})
         self.shared = shared
         self.needed = needed

@@ -1,7 +1,7 @@
 """Splits a pattern into the cases that PDL can say, each of which is one `pdl.pattern`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from attrs import evolve, frozen
 
@@ -10,8 +10,8 @@ from pdlpy.dialects.registry import Catalog
 from pdlpy.export.converted import UnsayableError
 from pdlpy.export.pdl.choices import ChoiceError
 from pdlpy.export.pdl.graph import NeverError
-from pdlpy.export.pdl.match import EitherError, Match
-from pdlpy.export.pdl.rewrite import Rewrite
+from pdlpy.export.pdl.match import CaseMatch, EitherError
+from pdlpy.export.pdl.rewrite import CaseRewrite
 from pdlpy.export.pdl.safety import check_safety
 from pdlpy.export.pdl.text import PatternText
 from pdlpy.export.pdl.validity import require_valid_ops
@@ -25,12 +25,14 @@ _FEWER = "give each number its type, as in `0 : i32`, or split the pattern"
 _Result = TypeVar("_Result")
 
 
-class Case(NamedTuple):
+@frozen
+class PdlCase:
     root: str | None
     lines: tuple[str, ...]
 
 
-class Attempt(NamedTuple):
+@frozen
+class Attempt:
     rule: Rule
     chosen: tuple[Test, ...]  # the constants that were picked
     decided: dict[Term, Term]  # the option that was picked of each `or`
@@ -41,11 +43,11 @@ class Attempt(NamedTuple):
 
 
 @frozen
-class Cases:
+class PatternCases:
     """Those of one pattern, and how they together differ from it."""
 
     rules: Sequence[Rule]
-    cases: list[Case]
+    cases: list[PdlCase]
     attempts: list[Attempt]  # that led to them
     gaps: list[str]  # which of the pattern's ops they leave
     remarks: list[str]
@@ -59,21 +61,21 @@ class Cases:
         return [*self.gaps, *self.remarks]
 
 
-def cases_of(rules: Sequence[Rule], catalog: Catalog) -> Cases:
+def cases_of(rules: Sequence[Rule], catalog: Catalog) -> PatternCases:
     """For the rules of one pattern, in the order in which they are tried."""
-    cases: dict[Case, None] = {}
+    cases: dict[PdlCase, None] = {}
     attempts: list[Attempt] = []
     gaps: list[str] = []
     remarks: list[str] = []
 
     def add(attempt: Attempt) -> None:
-        match = Match(attempt.rule, catalog)
+        match = CaseMatch(attempt.rule, catalog)
         try:
             match.take(attempt.tests, attempt.decided)
             rewrite = rewritten(match)
             check_safety(match, rewrite)
             text = PatternText(match, rewrite)
-            cases[Case(match.roots[0].known(fn.NAME), tuple(text.lines()))] = None
+            cases[PdlCase(match.roots[0].known(fn.NAME), tuple(text.lines()))] = None
         except ChoiceError as choice:
             choice.cause = match.graph.cause
             raise
@@ -83,23 +85,23 @@ def cases_of(rules: Sequence[Rule], catalog: Catalog) -> Cases:
         gaps.extend(match.gaps().values())
         remarks.extend(text.remarks)
 
-    for _, gap in leaves(rules, add):
+    for _, gap in split_cases(rules, add):
         gaps += [gap] if gap else []
         if len(cases) > limits.PDL_PATTERNS:
             limit = limits.PDL_PATTERNS
             raise UnsayableError(f"it needs more than the limit of {limit} PDL patterns; {_FEWER}")
     distinct = (list(dict.fromkeys(notes)) for notes in (gaps, remarks))
-    return Cases(rules, list(cases), attempts, *distinct)
+    return PatternCases(rules, list(cases), attempts, *distinct)
 
 
-def rewritten(match: Match) -> Rewrite:
+def rewritten(match: CaseMatch) -> CaseRewrite:
     """The match then also asks for all that the rewrite needs."""
-    rewrite = Rewrite(match)
+    rewrite = CaseRewrite(match)
     require_valid_ops(match.graph, rewrite)
     return rewrite
 
 
-def leaves(
+def split_cases(
     rules: Sequence[Rule], visit: Callable[[Attempt], _Result]
 ) -> Iterator[tuple[_Result | None, str | None]]:
     """Splits until `visit` needs no more choices. Gives its results, and what a split omits."""
@@ -122,6 +124,6 @@ def _split(attempt: Attempt, choice: ChoiceError) -> Iterator[Attempt]:
     cause = choice.cause or Test(ROOT, attempt.rule.location)
     for option in choice.options:
         if isinstance(choice, EitherError):
-            yield attempt._replace(decided={**attempt.decided, choice.either: option})
+            yield evolve(attempt, decided={**attempt.decided, choice.either: option})
         else:
-            yield attempt._replace(chosen=(*attempt.chosen, evolve(cause, term=option)))
+            yield evolve(attempt, chosen=(*attempt.chosen, evolve(cause, term=option)))

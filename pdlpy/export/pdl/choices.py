@@ -13,12 +13,12 @@ from pdlpy.dialects.attribute_kinds import (
 )
 from pdlpy.dialects.attribute_kinds.plain import Text
 from pdlpy.export.pdl.definitions import allows
-from pdlpy.export.pdl.graph import Graph, Node, is_place
+from pdlpy.export.pdl.graph import PdlGraph, PdlNode, is_place
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError, quote
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.literals.spell import spell
-from pdlpy.ir.types import CONTAINERS, SCALAR, TORCH_CONTAINERS, Type, is_float, is_integer
+from pdlpy.ir.types import CONTAINERS, SCALAR, TORCH_CONTAINERS, Type, dense, is_float, is_integer
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
@@ -60,9 +60,7 @@ def number_in(type_: Type, number: float) -> Attribute | None:
             digits = spell(bool(number) if dtype.text == "i1" else int(number))
         else:
             return None
-        if type_.container:
-            return parse_attribute(f"dense<{digits}> : {type_}")
-        return parse_attribute(digits if dtype.text == "i1" else f"{digits} : {type_}")
+        return parse_attribute(digits if type_.text == "i1" else dense(digits, type_))
     return None
 
 
@@ -75,7 +73,7 @@ def _fits(type_: Type, number: float) -> bool:
     return whole.bit_length() + (type_.text == "index" or type_.text.startswith("s")) <= bits
 
 
-def _usual_types(graph: Graph, node: Node | None, number: float) -> list[Type]:
+def _usual_types(graph: PdlGraph, node: PdlNode | None, number: float) -> list[Type]:
     """Those of the number's own kind, unless the ops allow only the other kind."""
     for names in (_INTEGERS, _FLOATS) if isinstance(number, int) else (_FLOATS, _INTEGERS):
         types = [type_ for type_ in map(parse_type, names) if number_in(type_, number)]
@@ -89,13 +87,13 @@ def _either(items: Sequence[object]) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
-def for_new_constant(graph: Graph, type_: Node, number: float) -> ChoiceError:
+def for_new_constant(graph: PdlGraph, type_: PdlNode, number: float) -> ChoiceError:
     types = _usual_types(graph, type_, number)
     note = f"it applies only where the new constant {number} has the type {_either(types)}"
     return _among(type_.term, types, note)
 
 
-def for_new_op(graph: Graph, type_: Node, op: str) -> ChoiceError:
+def for_new_op(graph: PdlGraph, type_: PdlNode, op: str) -> ChoiceError:
     """A new op can be held against its definition once its types are known."""
     types = [
         candidate
@@ -105,7 +103,7 @@ def for_new_op(graph: Graph, type_: Node, op: str) -> ChoiceError:
     return _among(type_.term, types, f"it makes {op} only on the type {_either(types)}")
 
 
-def for_attribute(graph: Graph, test: Term, others: Sequence[Term]) -> ChoiceError | None:
+def for_attribute(graph: PdlGraph, test: Term, others: Sequence[Term]) -> ChoiceError | None:
     """For a test that compares a number, a word, a type or a list with an attribute's."""
     if test.builtin not in fn.EQUALITIES or not test.args[1].constant:
         return None
@@ -132,7 +130,9 @@ def for_attribute(graph: Graph, test: Term, others: Sequence[Term]) -> ChoiceErr
     return _for_number(graph, attribute, kind, wanted)
 
 
-def _for_number(graph: Graph, attribute: Term, kind: AttributeKind, number: float) -> ChoiceError:
+def _for_number(
+    graph: PdlGraph, attribute: Term, kind: AttributeKind, number: float
+) -> ChoiceError:
     type_, note = graph.node(attribute).get(fn.ATTR_TYPE), None
     if isinstance(kind, Number):
         types = [parse_type(kind.type)]
@@ -149,7 +149,7 @@ def _for_number(graph: Graph, attribute: Term, kind: AttributeKind, number: floa
     )
 
 
-def _for_word(graph: Graph, attribute: Term, kind: AttributeKind, word: str) -> ChoiceError:
+def _for_word(graph: PdlGraph, attribute: Term, kind: AttributeKind, word: str) -> ChoiceError:
     op, key = attribute.args
     string = parse_attribute(quote(word))
     if isinstance(kind, Cases | Prefixed | Text):
@@ -197,7 +197,7 @@ def _for_list(
     return _among(attribute, options, note)
 
 
-def for_shapes(graph: Graph) -> ChoiceError | None:
+def for_shapes(graph: PdlGraph) -> ChoiceError | None:
     """Whole types for those of which the dtype and all the sizes are known."""
     shaped = {node: types for node in graph.nodes() if (types := _whole_types(graph, node))}
     if not shaped:
@@ -220,7 +220,7 @@ def for_shapes(graph: Graph) -> ChoiceError | None:
     return ChoiceError(dict.fromkeys(options), note)
 
 
-def _whole_types(graph: Graph, node: Node) -> dict[str, Type]:
+def _whole_types(graph: PdlGraph, node: PdlNode) -> dict[str, Type]:
     """By their container."""
     rank, dtype = node.known(fn.RANK), node.known(fn.DTYPE)
     if node.constant or rank is None or dtype is None or rank > len(node.all(fn.DIM)):
@@ -237,12 +237,6 @@ def _whole_types(graph: Graph, node: Node) -> dict[str, Type]:
         containers = ["tensor"]
     types = {}
     for container in containers:
-        with suppress(MalformedError):
-            types[container] = parse_type(_spelt(container, sizes, dtype))
+        with suppress(MalformedError):  # a rule can name a container that MLIR lacks
+            types[container] = parse_type(Type.shaped(container, sizes, dtype).text)
     return {name: type_ for name, type_ in types.items() if allows(graph, node, type_)}
-
-
-def _spelt(container: str, sizes: Sequence[int], dtype: Type) -> str:
-    if container in TORCH_CONTAINERS:
-        return f"{container}<[{','.join(map(str, sizes))}],{dtype}>"
-    return f"{container}<{''.join(f'{size}x' for size in sizes)}{dtype}>"

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.signature import divide, grouped
+from pdlpy.dialects.type_equations import fixed_count
 from pdlpy.dialects.type_rules import Constraint, Fixed, SameAs, TypeOfAttribute, TypeRule
-from pdlpy.export.pdl.graph import Graph, Node
+from pdlpy.export.pdl.graph import PdlGraph, PdlNode
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type
 from pdlpy.rules import builtins as fn
@@ -15,19 +16,17 @@ from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE
 
 class _Grouped(NamedTuple):
     rule: TypeRule
-    values: Sequence[Node]
+    values: Sequence[PdlNode]
 
 
 def result_count(definition: OpDefinition) -> int | None:
     """If every such op has the same."""
     if not (definition.is_exact and definition.signature):
         return None
-    groups = definition.signature.results
-    is_fixed = all(group.least == group.most for group in groups)
-    return sum(group.least for group in groups) if is_fixed else None
+    return fixed_count(definition.signature.results)
 
 
-def tie_types(graph: Graph, op: Node) -> None:
+def tie_types(graph: PdlGraph, op: PdlNode) -> None:
     count = result_count(graph.definition(op))
     if count is not None:
         graph.fix(graph.part(op, fn.RESULT_COUNT), count)
@@ -43,12 +42,12 @@ def tie_types(graph: Graph, op: Node) -> None:
                     graph.merge(graph.type_of(value), graph.part(attribute, fn.ATTR_TYPE))
 
 
-def allows(graph: Graph, node: Node, type_: Type) -> bool:
+def allows(graph: PdlGraph, node: PdlNode, type_: Type) -> bool:
     """Whether the ops that have a value of this node's type can have it of that type."""
-    return all(constraint.accepts(type_) for constraint in _constraints(graph, node.own))
+    return all(constraint.accepts(type_) for constraint in _constraints(graph, node.leader))
 
 
-def _constraints(graph: Graph, node: Node) -> Iterator[Constraint]:
+def _constraints(graph: PdlGraph, node: PdlNode) -> Iterator[Constraint]:
     for op in graph.ops():
         for rule, values in groups_of(graph, op).values():
             if isinstance(rule, Constraint) and any(
@@ -57,13 +56,14 @@ def _constraints(graph: Graph, node: Node) -> Iterator[Constraint]:
                 yield rule
 
 
-def groups_of(graph: Graph, op: Node) -> dict[str, _Grouped]:
+def groups_of(graph: PdlGraph, op: PdlNode) -> dict[str, _Grouped]:
     """Those groups of the op's signature whose values the pattern shows."""
     definition = graph.definition(op)
     if not (definition.is_exact and definition.signature):
         return {}
     found: dict[str, _Grouped] = {}
-    for side, groups in zip((OPERAND_SIDE, RESULT_SIDE), definition.signature[:2]):
+    signature = definition.signature
+    for side, groups in (OPERAND_SIDE, signature.operands), (RESULT_SIDE, signature.results):
         count = op.known(side.length)
         if count is not None:
             values = grouped(groups, graph.values(op, side), divide(groups, count)) or {}

@@ -1,8 +1,8 @@
-"""Works out as much of a term as one case of a pattern decides."""
+"""Partial evaluation: works out as much of a term as one case of a pattern decides."""
 
 from collections.abc import Mapping
 
-from pdlpy.export.pdl.graph import SIDES, Graph, Node, is_place
+from pdlpy.export.pdl.graph import SIDES, PdlGraph, PdlNode, is_place
 from pdlpy.ir.attributes import string_of
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
@@ -20,7 +20,9 @@ class Folding:
     An attribute that the graph must have only because PDL has no defaults goes into `demanded`.
     """
 
-    def __init__(self, graph: Graph, demanded: list[Node], assigned: Mapping[Term, Term]) -> None:
+    def __init__(
+        self, graph: PdlGraph, demanded: list[PdlNode], assigned: Mapping[Term, Term]
+    ) -> None:
         self._graph = graph
         self._demanded = demanded
         self._assigned = assigned
@@ -70,10 +72,8 @@ class Folding:
     def _word(self, term: Term) -> Term | None:
         if term.builtin is not fn.WORD:
             return None
-        op, attribute = (
-            self._graph.find(term.args[0]),
-            self._graph.find(make_term(fn.ATTR_OF, *term.args)),
-        )
+        op = self._graph.find(term.args[0])
+        attribute = self._graph.find(make_term(fn.ATTR_OF, *term.args))
         if op is None or attribute is None or attribute.constant is None:
             return None
         kind = self._graph.definition(op).kind_of(term.args[1].value)
@@ -83,11 +83,8 @@ class Folding:
         """A list of a known length becomes its items."""
         first = term.args[0]
         if term.builtin in SIDE_OF_RANGE and term.args[1].constant:
-            side, op, start = (
-                SIDE_OF_RANGE[term.builtin],
-                self._graph.find(first),
-                term.args[1].value,
-            )
+            side, start = SIDE_OF_RANGE[term.builtin], term.args[1].value
+            op = self._graph.find(first)
             if op is None or op.known(side.length) is None:
                 return None
             count = len(self._graph.values(op, side))

@@ -10,9 +10,9 @@ from attrs import evolve
 
 from pdlpy.dialects.registry import Catalog
 from pdlpy.export.converted import UnsayableError
-from pdlpy.export.pdl.cases import Attempt, Cases, leaves, rewritten
-from pdlpy.export.pdl.graph import SIDES, NeverError, Node
-from pdlpy.export.pdl.match import Match
+from pdlpy.export.pdl.cases import Attempt, PatternCases, rewritten, split_cases
+from pdlpy.export.pdl.graph import SIDES, NeverError, PdlNode
+from pdlpy.export.pdl.match import CaseMatch
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.proofs.smt.overlap import Overlaps
 from pdlpy.proofs.smt.prover import Pattern
@@ -25,22 +25,26 @@ from pdlpy.rules.terms import make_term
 _OTHER_ORDER = "`apply` can refuse it for the first order; give the operands and result one type"
 
 
-def heirs(patterns: Sequence[Cases], catalog: Catalog) -> Iterator[tuple[Cases, UnsayableError]]:
+def fall_throughs(
+    patterns: Sequence[PatternCases], catalog: Catalog
+) -> Iterator[tuple[PatternCases, UnsayableError]]:
     """Each with the reason. `patterns` are in the order in which they are tried."""
-    outlines = [_outline(str(at), pattern.rules) for at, pattern in enumerate(patterns)]
-    overlaps = Overlaps(outlines)
+    approximate = [_for_overlap(str(at), pattern.rules) for at, pattern in enumerate(patterns)]
+    overlaps = Overlaps(approximate)
     for first, owner in enumerate(patterns):
         if problem := next(_within(owner, catalog), None):
             yield owner, UnsayableError(problem)
-        rivals = overlaps.rivals(outlines[first]) if owner.gaps else ()
-        for heir in (patterns[int(rival.name)] for rival in rivals if int(rival.name) > first):
-            pairs = ((rule, later) for rule in owner.rules for later in heir.attempts)
+        rivals = overlaps.rivals(approximate[first]) if owner.gaps else ()
+        for later_pattern in (
+            patterns[int(rival.name)] for rival in rivals if int(rival.name) > first
+        ):
+            pairs = ((rule, later) for rule in owner.rules for later in later_pattern.attempts)
             if gap := next(filter(None, (_gap(owner, *pair, catalog) for pair in pairs)), None):
                 problem = f"it could get an op that belongs to {owner.rule.name}, where {gap}"
-                yield heir, UnsayableError(problem)
+                yield later_pattern, UnsayableError(problem)
 
 
-def _outline(name: str, rules: Sequence[Rule]) -> Pattern:
+def _for_overlap(name: str, rules: Sequence[Rule]) -> Pattern:
     """For telling patterns apart quickly. No attribute is two different natural numbers."""
 
     def plain(test: Test) -> Test:
@@ -51,11 +55,11 @@ def _outline(name: str, rules: Sequence[Rule]) -> Pattern:
         equal = make_term(fn.EQ, make_term(fn.INT_OF, asked.args[0]), asked.args[1])
         return evolve(test, term=equal) if is_natural else test
 
-    outlined = tuple(evolve(rule, tests=tuple(map(plain, rule.tests))) for rule in rules)
-    return Pattern(name, 0, outlined, outlined, outlined)
+    approximate = tuple(evolve(rule, tests=tuple(map(plain, rule.tests))) for rule in rules)
+    return Pattern(name, 0, approximate, approximate, approximate)
 
 
-def _within(pattern: Cases, catalog: Catalog) -> Iterator[str]:
+def _within(pattern: PatternCases, catalog: Catalog) -> Iterator[str]:
     """`apply` tries only the first order of commutative operands that matches."""
     for position, rule in enumerate(pattern.rules):
         for later in pattern.attempts:
@@ -67,7 +71,7 @@ def _within(pattern: Cases, catalog: Catalog) -> Iterator[str]:
 
 
 def _gap(
-    owner: Cases, rule: Rule, later: Attempt, catalog: Catalog, is_one_pattern: bool = False
+    owner: PatternCases, rule: Rule, later: Attempt, catalog: Catalog, is_one_pattern: bool = False
 ) -> str | None:
     """Why the later case can take an op that the rule matches and none of its cases takes."""
     fallback = owner.gaps[0] if owner.gaps else _OTHER_ORDER
@@ -76,7 +80,7 @@ def _gap(
     own = [attempt for attempt in owner.attempts if attempt.rule is rule]
 
     def problem_in(attempt: Attempt) -> str | None:
-        match = Match(later.rule, catalog)
+        match = CaseMatch(later.rule, catalog)
         match.take(later.tests, later.decided)
         rewritten(match)
         unavoidable = match.gaps()
@@ -95,7 +99,7 @@ def _gap(
         return None if is_taken else fallback
 
     try:
-        for problem, note in leaves([rule], problem_in):
+        for problem, note in split_cases([rule], problem_in):
             if problem or note:
                 return problem or note
     except (UnsayableError, MalformedError):
@@ -103,21 +107,21 @@ def _gap(
     return None
 
 
-def _open_types(match: Match) -> list[Node]:
+def _open_types(match: CaseMatch) -> list[PdlNode]:
     """Those of the matched values that are not constants."""
     graph = match.graph
     values = [value for op in graph.ops() for side in SIDES for value in op.all(side.one).values()]
     types = list(map(graph.type_of, values))
     match.settle()
-    return [type_ for type_ in {type_.own for type_ in types} if type_.constant is None]
+    return [type_ for type_ in {type_.leader for type_ in types} if type_.constant is None]
 
 
-def _are_still_open(types: Sequence[Node]) -> bool:
+def _are_still_open(types: Sequence[PdlNode]) -> bool:
     """Whether a rewrite has neither fixed one of them, nor asked that two are equal."""
-    return len({type_.own for type_ in types if type_.own.constant is None}) == len(types)
+    return len({type_.leader for type_ in types if type_.leader.constant is None}) == len(types)
 
 
-def _holds(match: Match, test: Term) -> bool:
+def _holds(match: CaseMatch, test: Term) -> bool:
     if test.builtin is fn.PRESENT:
         return match.graph.find(test.args[0]) is not None
     return all(match.folded(part).value is True for part in build.conjuncts(test))

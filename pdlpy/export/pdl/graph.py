@@ -1,12 +1,16 @@
 """The ops, values, types and attributes of one PDL pattern, with those that must be equal merged.
 
-PDL has no conditions. It can only give a place a constant, or use one name in two places.
+PDL has no conditions. It can only give a place a constant, or use one name in two places. So this
+is a union-find with congruence closure: to merge two nodes merges their parts too, and two values
+that are one have one type. Unlike `rule.graph` it draws conclusions, and grows as a case is split.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import Any
+
+from attrs import define, field
 
 from pdlpy import limits
 from pdlpy.dialects.definition import UNKNOWN, OpDefinition
@@ -32,36 +36,38 @@ class NeverError(Exception):
     """What this case asks for contradicts itself."""
 
 
-class Node:
+@define(eq=False, repr=False)
+class PdlNode:
     """One thing in the IR. `term` reaches it, and `cause` is the test that first spoke of it."""
 
-    def __init__(self, reached_by: Term, cause: Test) -> None:
-        self.term = reached_by
-        self.cause = cause
-        self.constant: Any = None
-        self.parts: dict[Key, Node] = {}
-        self.merged_into: Node | None = None
-        self.is_shared = False
+    term: Term
+    cause: Test
+    constant: Any = None
+    parts: dict[Key, PdlNode] = field(factory=dict)
+    merged_into: PdlNode | None = None
+    is_shared: bool = False
 
     @property
-    def own(self) -> Node:
+    def leader(self) -> PdlNode:
         """The node that stands for all those that were merged with this one."""
         node = self
         while node.merged_into:
             node = node.merged_into
         return node
 
-    def get(self, builtin: Builtin, key: object = None) -> Node | None:
-        part = self.own.parts.get((builtin, key))
-        return part.own if part else None
+    def get(self, builtin: Builtin, key: object = None) -> PdlNode | None:
+        part = self.leader.parts.get((builtin, key))
+        return part.leader if part else None
 
     def known(self, builtin: Builtin, key: object = None) -> Any:
         """The constant of a part, or None."""
         part = self.get(builtin, key)
         return part.constant if part else None
 
-    def all(self, builtin: Builtin) -> dict[Any, Node]:
-        return {key: part.own for (kind, key), part in self.own.parts.items() if kind is builtin}
+    def all(self, builtin: Builtin) -> dict[Any, PdlNode]:
+        return {
+            key: part.leader for (kind, key), part in self.leader.parts.items() if kind is builtin
+        }
 
     def listed(self, side: Side) -> int:
         """How many operands or results PDL must list one by one."""
@@ -97,33 +103,32 @@ def _key(term: Term) -> Key:
     return term.builtin, term.args[1].value if term.args[1:] else None
 
 
-class Graph:
+class PdlGraph:
     """`cause` is the test or action that is being taken in, which new nodes remember."""
 
     def __init__(self, catalog: Catalog, cause: Test) -> None:
         self.catalog = catalog
         self.cause = cause
         self.changes = 0
-        self._nodes: list[Node] = []
-        self._by_term: dict[Term, Node] = {}
+        self._nodes: list[PdlNode] = []
+        self._by_term: dict[Term, PdlNode] = {}
 
-    def nodes(self) -> Iterator[Node]:
+    def nodes(self) -> Iterator[PdlNode]:
         return (node for node in list(self._nodes) if not node.merged_into)
 
-    def ops(self) -> Iterator[Node]:
+    def ops(self) -> Iterator[PdlNode]:
         return (node for node in self.nodes() if node.term.sort is OP)
 
-    def definition(self, op: Node) -> OpDefinition:
+    def definition(self, op: PdlNode) -> OpDefinition:
         name = op.known(fn.NAME)
         return self.catalog.find(name) if name else UNKNOWN
 
-    def new(self, reached_by: Term) -> Node:
-        node = Node(reached_by, self.cause)
-        node.constant = reached_by.value if reached_by.constant else None
+    def new(self, reached_by: Term) -> PdlNode:
+        node = PdlNode(reached_by, self.cause, reached_by.value if reached_by.constant else None)
         self._nodes.append(node)
         return node
 
-    def node(self, place: Term) -> Node:
+    def node(self, place: Term) -> PdlNode:
         """The node of a place, which the pattern from now on needs to be there."""
         place = _by_type(place)
         if place.constant:
@@ -131,20 +136,20 @@ class Graph:
         if place not in self._by_term:
             made = self.part(self.node(place.args[0]), *_key(place)) if place.args else None
             self._by_term[place] = made or self.new(place)
-        return self._by_term[place].own
+        return self._by_term[place].leader
 
-    def find(self, place: Term) -> Node | None:
+    def find(self, place: Term) -> PdlNode | None:
         """The node of a place, if the pattern already needs it."""
         if place.constant or not is_place(place):
             return None
         place = _by_type(place)
         if place in self._by_term:
-            return self._by_term[place].own
+            return self._by_term[place].leader
         whole = self.find(place.args[0]) if place.args else None
         return whole.get(*_key(place)) if whole else None
 
-    def part(self, whole: Node, builtin: Builtin, key: object = None) -> Node:
-        whole = whole.own
+    def part(self, whole: PdlNode, builtin: Builtin, key: object = None) -> PdlNode:
+        whole = whole.leader
         if known := whole.get(builtin, key):
             return known
         keys = () if key is None else (key,)
@@ -155,28 +160,28 @@ class Graph:
             made.parts[fn.RESULT_INDEX, None] = self.new(literal(key))
         return made
 
-    def type_of(self, value: Node) -> Node:
+    def type_of(self, value: PdlNode) -> PdlNode:
         return self.part(value, fn.TYPE_OF)
 
-    def values(self, op: Node, side: Side) -> list[Node]:
+    def values(self, op: PdlNode, side: Side) -> list[PdlNode]:
         count = op.listed(side)
         if count > limits.PDL_VALUES:
             problem = f"an op has more than the limit of {limits.PDL_VALUES:,} operands or results"
             raise UnsayableError(problem, op.cause.location)
         return [self.part(op, side.one, index) for index in range(count)]
 
-    def fix(self, node: Node, constant: object) -> None:
-        node = node.own
+    def fix(self, node: PdlNode, constant: object) -> None:
+        node = node.leader
         if constant is None or node.constant not in (None, constant):
             raise NeverError
         if node.constant is None:
             node.constant = constant
             self.changes += 1
 
-    def merge(self, first: Node, second: Node) -> None:
+    def merge(self, first: PdlNode, second: PdlNode) -> None:
         pending = [(first, second)]
         while pending:
-            kept, gone = (node.own for node in pending.pop())
+            kept, gone = (node.leader for node in pending.pop())
             if kept is gone:
                 continue
             if gone.constant is not None:
@@ -196,7 +201,7 @@ class Graph:
                 self._within_counts(node)
                 self._from_constant(node)
 
-    def _as_result(self, value: Node) -> None:
+    def _as_result(self, value: PdlNode) -> None:
         definer, index = value.get(fn.DEFINER), value.known(fn.RESULT_INDEX)
         if definer is None or value.term.sort.item:
             return
@@ -207,15 +212,17 @@ class Graph:
         if index is not None:
             self.merge(value, self.part(definer, fn.RESULT, index))
 
-    def _within_counts(self, op: Node) -> None:
+    def _within_counts(self, op: PdlNode) -> None:
         for side in SIDES:
             count = op.known(side.length)
             if count is not None and count <= max(op.all(side.one), default=-1):
                 raise NeverError
 
-    def _from_constant(self, node: Node) -> None:
-        constant = node.own.constant
-        for (builtin, key), part in list(node.own.parts.items()) if constant is not None else ():
+    def _from_constant(self, node: PdlNode) -> None:
+        constant = node.leader.constant
+        if constant is None:
+            return
+        for (builtin, key), part in list(node.leader.parts.items()):
             found = builtin.evaluate(constant, *(() if key is None else (key,)))
             if found is None and builtin is fn.DIM and key < len(constant.shape or ()):
                 problem = f"PDL cannot ask what is proved of a `?` in {constant}"

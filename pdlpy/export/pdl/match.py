@@ -11,7 +11,7 @@ from pdlpy.export.pdl import choices
 from pdlpy.export.pdl.choices import ChoiceError
 from pdlpy.export.pdl.definitions import tie_types
 from pdlpy.export.pdl.folding import SIDE_OF_RANGE, Folding
-from pdlpy.export.pdl.graph import SIDES, Graph, NeverError, Node, is_place
+from pdlpy.export.pdl.graph import SIDES, NeverError, PdlGraph, PdlNode, is_place
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
@@ -26,24 +26,24 @@ from pdlpy.source import shorten
 _SIDE_OF_COUNT: dict[Builtin | None, Side] = {side.length: side for side in SIDES}
 
 
-class Match:
+class CaseMatch:
     """One case of a rule."""
 
     def __init__(self, rule: Rule, catalog: Catalog) -> None:
         self.rule = rule
         self.new_variables = count(-1, -1)  # for new ops; a rule's own count upwards
-        self._demanded: list[Node] = []  # attributes for which the rule has a default
+        self._demanded: list[PdlNode] = []  # attributes for which the rule has a default
         self.is_narrowed = False  # whether it also asks for what only the rewrite needs
-        self.graph = Graph(catalog, Test(ROOT, rule.location))
+        self.graph = PdlGraph(catalog, Test(ROOT, rule.location))
         self.roots = [self.graph.node(ROOT)]  # then those that are sought among a value's users
 
     def folded(self, term: Term, assigned: Mapping[Term, Term] | None = None) -> Term:
         return Folding(self.graph, self._demanded, assigned or {}).of(term)
 
-    def gaps(self) -> dict[Node, str]:
+    def gaps(self) -> dict[PdlNode, str]:
         """Which ops it leaves although no choice was made, by the node that is the cause."""
         gaps = {
-            node.own: f"it does not take an op that leaves out '{node.term.args[1].value}',"
+            node.leader: f"it does not take an op that leaves out '{node.term.args[1].value}',"
             " which has a default"
             for node in self._demanded
         }
@@ -63,7 +63,7 @@ class Match:
         return gaps
 
     @staticmethod
-    def _is_matched(op: Node) -> bool:
+    def _is_matched(op: PdlNode) -> bool:
         return all(number >= 0 for number in op.term.variables)
 
     def shown(self, term: Term) -> str:
@@ -160,16 +160,16 @@ class Match:
             return True
         if (
             other.args[1].value
-            or tail.parts.setdefault((fn.DEFINER, None), source).own is not source
+            or tail.parts.setdefault((fn.DEFINER, None), source).leader is not source
         ):
             return False
         first = op.get(fn.OPERAND, start)
         is_bare = first and not first.is_shared and len(first.parts) == 1
         if first and is_bare and first.get(fn.DEFINER) is source:
-            del op.own.parts[fn.OPERAND, start]  # it was only the way to that op
+            del op.leader.parts[fn.OPERAND, start]  # it was only the way to that op
         return True
 
-    def _tail(self, op: Node, start: int) -> Node:
+    def _tail(self, op: PdlNode, start: int) -> PdlNode:
         if start:
             self.graph.part(op, fn.OPERAND, start - 1)
         return self.graph.part(op, fn.OPERANDS, start)

@@ -1,4 +1,4 @@
-"""Runs a rule's actions over the graph of one case, which leaves a straight list of steps.
+"""Symbolic execution of a rule's actions on the graph of one case. It leaves a list of steps.
 
 Where pdlpy would refuse the rewrite for a missing value or a wrong type, the match asks for it.
 """
@@ -17,8 +17,8 @@ from pdlpy.export.converted import UnsayableError
 from pdlpy.export.pdl import choices
 from pdlpy.export.pdl.definitions import result_count
 from pdlpy.export.pdl.folding import SIDE_OF_RANGE
-from pdlpy.export.pdl.graph import NeverError, Node, is_place
-from pdlpy.export.pdl.match import Match
+from pdlpy.export.pdl.graph import NeverError, PdlNode, is_place
+from pdlpy.export.pdl.match import CaseMatch
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
 from pdlpy.rules.model import Term
@@ -40,25 +40,25 @@ from pdlpy.source import Location
 
 
 @frozen
-class Rest:
+class OpenRange:
     """An op's operands or results from some index on, or their types, of an unknown number."""
 
-    op: Node
+    op: PdlNode
     side: Side
     start: int
     are_types: bool
 
 
-Item = Node | Rest
+Item = PdlNode | OpenRange
 
 
 @frozen
-class NewOp:
+class CreatedOp:
     """Types of None follow from its definition."""
 
-    op: Node
+    op: PdlNode
     operands: list[Item]
-    attributes: dict[str, Node]
+    attributes: dict[str, PdlNode]
     types: list[Item] | None
     location: Location
 
@@ -66,15 +66,15 @@ class NewOp:
 class Removal(NamedTuple):
     """An op that is replaced by the values, or erased if they are None."""
 
-    op: Node
+    op: PdlNode
     values: list[Item] | None
     location: Location
 
 
-class Rewrite:
-    def __init__(self, match: Match) -> None:
+class CaseRewrite:
+    def __init__(self, match: CaseMatch) -> None:
         self.matched = list(match.graph.ops())
-        self.created: list[NewOp] = []
+        self.created: list[CreatedOp] = []
         self.removed: list[Removal] = []
         self._match, self._graph = match, match.graph
         self._assigned: dict[Term, Term] = {}
@@ -138,7 +138,7 @@ class Rewrite:
             raise self._cannot_compute(term)
         return folded.value
 
-    def _node(self, term: Term) -> Node:
+    def _node(self, term: Term) -> PdlNode:
         folded = self._folded(term)
         if not is_place(folded):
             raise self._cannot_compute(term)
@@ -159,11 +159,11 @@ class Rewrite:
                     raise self._cannot_compute(term)
                 if start:
                     self._graph.part(op, side.one, start - 1)
-                yield Rest(op, side, start, are_types=values is not term)
+                yield OpenRange(op, side, start, are_types=values is not term)
             else:
                 yield self._node(term)
 
-    def _attributes(self, entries: Attributes) -> dict[str, Node]:
+    def _attributes(self, entries: Attributes) -> dict[str, PdlNode]:
         return {self._constant(key): self._node(value) for key, value in entries}
 
     def _annotate(self, action: Annotate) -> None:
@@ -180,10 +180,8 @@ class Rewrite:
         definition = graph.catalog.find(name)
         if action.regions or definition.body or definition.traits.has_regions:
             raise self._refuse(f"PDL cannot give the new {name} its region")
-        operands, attributes = (
-            list(self._items(action.operands)),
-            self._attributes(action.attributes),
-        )
+        operands = list(self._items(action.operands))
+        attributes = self._attributes(action.attributes)
         types = None if action.types is None else list(self._items(action.types))
         if types is None and not definition.implies_results:
             raise self._refuse(f"the result types of the new {name} are not given")
@@ -198,22 +196,24 @@ class Rewrite:
             self._give_types(op, singles)
         elif (results := result_count(definition)) is not None and (source := _source(types)):
             graph.fix(graph.part(source, fn.RESULT_COUNT), results)
-        self.created.append(NewOp(op, operands, attributes, types, action.location))
+        self.created.append(CreatedOp(op, operands, attributes, types, action.location))
         self._match.settle()
         self._share_types(self.created[-1])
 
-    def _merge_all(self, op: Node, side: Side, values: Sequence[Node]) -> None:
+    def _merge_all(self, op: PdlNode, side: Side, values: Sequence[PdlNode]) -> None:
         self._graph.fix(self._graph.part(op, side.length), len(values))
         for value, place in zip(values, self._graph.values(op, side)):
             self._graph.merge(value, place)
 
-    def _give_types(self, op: Node, types: Sequence[Node]) -> None:
+    def _give_types(self, op: PdlNode, types: Sequence[PdlNode]) -> None:
         graph = self._graph
         graph.fix(graph.part(op, fn.RESULT_COUNT), len(types))
         for type_, result in zip(types, graph.values(op, RESULT_SIDE)):
             graph.merge(type_, graph.type_of(result))
 
-    def _imply_types(self, op: Node, definition: OpDefinition, operands: list[Node] | None) -> None:
+    def _imply_types(
+        self, op: PdlNode, definition: OpDefinition, operands: list[PdlNode] | None
+    ) -> None:
         """Beyond those that are another value's type or a fixed one, which `settle` finds."""
         if not operands:
             return
@@ -222,13 +222,13 @@ class Rewrite:
         if definition.traits.usual_result:
             for other in types[1:]:
                 graph.merge(types[0], other)
-        constants = [type_.own.constant for type_ in types]
+        constants = [type_.leader.constant for type_ in types]
         if definition.traits.usual_result == "same":
             self._give_types(op, types[:1])
         elif all(constants) and (implied := Candidate(definition, constants, {}).implied_results()):
             self._give_types(op, [graph.node(literal(type_)) for type_ in implied])
 
-    def _share_types(self, new: NewOp) -> None:
+    def _share_types(self, new: CreatedOp) -> None:
         """Each result that is taken of an op with another op's types must be one of that op too."""
         if new.types is None or _single(new.types) is not None:
             return
@@ -255,7 +255,8 @@ class Rewrite:
                 self._match.is_narrowed |= (old.constant or old) != (new.constant or new)
                 graph.merge(old, new)
         elif not any(
-            items == [Rest(new.op, RESULT_SIDE, 0, False)] and _source(new.types or []) is op.own
+            items == [OpenRange(new.op, RESULT_SIDE, 0, False)]
+            and _source(new.types or []) is op.leader
             for new in self.created
         ):
             raise self._refuse(
@@ -268,13 +269,15 @@ class Rewrite:
         self.removed.append(Removal(op, items, action.location))
         self._match.settle()
 
-    def _complete(self, new: NewOp) -> None:
+    def _complete(self, new: CreatedOp) -> None:
         """Spells its attributes out, as `apply` does when it makes the op."""
         graph, definition = self._graph, self._graph.definition(new.op)
         graph.cause = Test(ROOT, new.location)
         self._share_types(new)
         given = {
-            key: node.own.constant for key, node in new.attributes.items() if node.own.constant
+            key: node.leader.constant
+            for key, node in new.attributes.items()
+            if node.leader.constant
         }
         constants = in_kind(definition, given)
         if definition.traits.segmented and SEGMENTS not in new.attributes:
@@ -298,28 +301,28 @@ class Rewrite:
         self._match.settle()
 
 
-def named(op: Node) -> str:
+def named(op: PdlNode) -> str:
     return f"the {op.known(fn.NAME) or 'op'}"
 
 
-def _single(items: Sequence[Item]) -> list[Node] | None:
+def _single(items: Sequence[Item]) -> list[PdlNode] | None:
     """The items, unless there is a range among them."""
-    nodes = [item for item in items if isinstance(item, Node)]
+    nodes = [item for item in items if isinstance(item, PdlNode)]
     return nodes if len(nodes) == len(items) else None
 
 
-def _source(types: Sequence[Item]) -> Node | None:
+def _source(types: Sequence[Item]) -> PdlNode | None:
     """The op whose result types are just these."""
     match types:
-        case [Rest(op, side, 0)] if side is RESULT_SIDE:
-            return op.own
+        case [OpenRange(op, side, 0)] if side is RESULT_SIDE:
+            return op.leader
     return None
 
 
-def definers(item: Item) -> list[Node | None]:
-    if isinstance(item, Node):
+def definers(item: Item) -> list[PdlNode | None]:
+    if isinstance(item, PdlNode):
         return [item.get(fn.DEFINER)]
     if item.side is RESULT_SIDE:
-        return [item.op.own]
+        return [item.op.leader]
     listed = [node for index, node in item.op.all(fn.OPERAND).items() if index >= item.start]
     return [node.get(fn.DEFINER) for node in (*listed, *item.op.all(fn.OPERANDS).values())]

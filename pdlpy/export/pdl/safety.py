@@ -7,9 +7,9 @@ from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.traits import Effects
 from pdlpy.dialects.type_rules import EachOf
 from pdlpy.export.converted import UnsayableError
-from pdlpy.export.pdl.graph import Graph, Node
-from pdlpy.export.pdl.match import Match
-from pdlpy.export.pdl.rewrite import Rewrite, definers, named
+from pdlpy.export.pdl.graph import PdlGraph, PdlNode
+from pdlpy.export.pdl.match import CaseMatch
+from pdlpy.export.pdl.rewrite import CaseRewrite, definers, named
 from pdlpy.ir.types import is_mutable
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.symbols import CALL
@@ -21,7 +21,7 @@ from pdlpy.rules.terms import subterms
 _ACCESSES = Effects.READS, Effects.WRITES, Effects.READS_AND_WRITES
 
 
-def check_safety(match: Match, rewrite: Rewrite) -> None:
+def check_safety(match: CaseMatch, rewrite: CaseRewrite) -> None:
     _check_users(match)
     _check_removals(match, rewrite)
     for new in rewrite.created:
@@ -58,7 +58,7 @@ def _check_accumulators(rule: Rule) -> None:
             )
 
 
-def _check_users(match: Match) -> None:
+def _check_users(match: CaseMatch) -> None:
     sought = {op.term for op in match.roots[1:]}
     for action in all_actions(match.rule.actions):
         if not sought.isdisjoint(subterms(terms_in(action))):
@@ -69,15 +69,15 @@ def _check_users(match: Match) -> None:
             )
 
 
-def _check_removals(match: Match, rewrite: Rewrite) -> None:
-    gone = [removal.op.own for removal in rewrite.removed]
+def _check_removals(match: CaseMatch, rewrite: CaseRewrite) -> None:
+    gone = [removal.op.leader for removal in rewrite.removed]
     sources = _sources(rewrite)
     for op, values, location in rewrite.removed:
         definition, problem = match.graph.definition(op), None
         traits = definition.traits
-        if gone.count(op.own) > 1 or any(new.op.own is op.own for new in rewrite.created):
+        if gone.count(op.leader) > 1 or any(new.op.leader is op.leader for new in rewrite.created):
             problem = f"it removes {named(op)} twice, or as a new op"
-        elif op.own in sources:
+        elif op.leader in sources:
             problem = f"it still uses {named(op)}, which PDL erases when it replaces it"
         elif values is None and op.known(fn.RESULT_COUNT) != 0:
             problem = f"MLIR would erase {named(op)} even if a result is in use"
@@ -85,9 +85,11 @@ def _check_removals(match: Match, rewrite: Rewrite) -> None:
             problem = f"MLIR would remove {named(op)} even if it ends its block"
         elif traits.function or NAME_KEY in definition.attributes:
             problem = f"MLIR would remove {named(op)} even if its symbol is in use"
-        elif op.own is not match.roots[0].own:
+        elif op.leader is not match.roots[0].leader:
             earlier = set(_inputs(op))
-            if not all(isinstance(value, Node) and value.own in earlier for value in values or ()):
+            if not all(
+                isinstance(value, PdlNode) and value.leader in earlier for value in values or ()
+            ):
                 problem = (
                     f"{named(op)} is not its root, and MLIR does not check that what replaces it"
                     " is defined before each use"
@@ -96,14 +98,14 @@ def _check_removals(match: Match, rewrite: Rewrite) -> None:
             raise UnsayableError(problem, location)
 
 
-def _sources(rewrite: Rewrite) -> set[Node | None]:
+def _sources(rewrite: CaseRewrite) -> set[PdlNode | None]:
     """The ops whose results the rewrite uses."""
     used = [item for new in rewrite.created for item in new.operands]
     used += [item for removal in rewrite.removed for item in removal.values or ()]
     return {op for item in used for op in definers(item)}
 
 
-def _inputs(op: Node) -> list[Node]:
+def _inputs(op: PdlNode) -> list[PdlNode]:
     """The values that the op is computed from, as far as the match goes."""
     values = list(op.all(fn.OPERAND).values())
     for value in values:
@@ -112,12 +114,12 @@ def _inputs(op: Node) -> list[Node]:
     return values
 
 
-def _check_memory(match: Match, rewrite: Rewrite) -> None:
+def _check_memory(match: CaseMatch, rewrite: CaseRewrite) -> None:
     graph = match.graph
-    others = (op for op in rewrite.matched if op.own is not match.roots[0].own)
+    others = (op for op in rewrite.matched if op.leader is not match.roots[0].leader)
     accesses = [op for op in others if _may_touch_memory(graph, op)]
     sources = _sources(rewrite)
-    bypassed = [op for op in accesses if op.own not in sources]
+    bypassed = [op for op in accesses if op.leader not in sources]
     is_beside_another = accesses[1:] or _may_touch_memory(graph, match.roots[0])
     if rewrite.removed and bypassed and is_beside_another:
         raise UnsayableError(
@@ -125,8 +127,8 @@ def _check_memory(match: Match, rewrite: Rewrite) -> None:
             " nothing writes to the memory in between",
             rewrite.removed[0].location,
         )
-    for new in rewrite.created if accesses else ():
-        if graph.definition(new.op).effects is not Effects.NONE:
+    for new in rewrite.created:
+        if accesses and graph.definition(new.op).effects is not Effects.NONE:
             raise UnsayableError(
                 f"{named(new.op)} may take over what {named(accesses[0])} does to memory, and"
                 " MLIR does not check that nothing writes to it in between",
@@ -134,7 +136,7 @@ def _check_memory(match: Match, rewrite: Rewrite) -> None:
             )
 
 
-def _may_touch_memory(graph: Graph, op: Node) -> bool:
+def _may_touch_memory(graph: PdlGraph, op: PdlNode) -> bool:
     definition = graph.definition(op)
     if definition.effects not in _ACCESSES:
         return bool(op.known(fn.NAME) == CALL)

@@ -8,9 +8,9 @@ from attrs import evolve
 
 from pdlpy.export.converted import UnsayableError
 from pdlpy.export.pattern_language.text import untaken
-from pdlpy.export.pdl.graph import Node
-from pdlpy.export.pdl.match import Match
-from pdlpy.export.pdl.rewrite import Item, NewOp, Rest, Rewrite
+from pdlpy.export.pdl.graph import PdlNode
+from pdlpy.export.pdl.match import CaseMatch
+from pdlpy.export.pdl.rewrite import CaseRewrite, CreatedOp, Item, OpenRange
 from pdlpy.ir.literals.cursor import quote
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE
@@ -32,42 +32,42 @@ def _list(handles: Sequence[_Handle]) -> str:
 
 
 class PatternText:
-    def __init__(self, match: Match, rewrite: Rewrite) -> None:
+    def __init__(self, match: CaseMatch, rewrite: CaseRewrite) -> None:
         self._match, self._graph, self._rewrite = match, match.graph, rewrite
         self.remarks: list[str] = []
         self._lines: list[str] = []
         self._indent = "  "
-        self._names: dict[Node, str] = {}
+        self._names: dict[PdlNode, str] = {}
         self._constants: dict[object, str] = {}
         self._taken: set[str] = set()
-        self._entered: set[Node] = set()
-        self._matched: list[Node] = []  # each op after those that it uses
-        self._more_operands: dict[Node, Node] = {}
-        self._more_results: dict[Node, str] = {}
-        self._needed: set[Node] = set()  # the ops that something in the pattern refers to
-        self._given: dict[Node, str] = {}
+        self._entered: set[PdlNode] = set()
+        self._matched: list[PdlNode] = []  # each op after those that it uses
+        self._more_operands: dict[PdlNode, PdlNode] = {}
+        self._more_results: dict[PdlNode, str] = {}
+        self._needed: set[PdlNode] = set()  # the ops that something in the pattern refers to
+        self._given: dict[PdlNode, str] = {}
         for name, bound in match.rule.bindings.items():
             if node := self._graph.find(bound):
                 self._given.setdefault(node, name)
         items = [item for new in rewrite.created for item in (*new.operands, *(new.types or ()))]
         items += [item for removal in rewrite.removed for item in removal.values or ()]
-        self._ranges = [item for item in items if isinstance(item, Rest)]
+        self._ranges = [item for item in items if isinstance(item, OpenRange)]
 
     def lines(self) -> list[str]:
-        root, *_ = (self._op(op.own) for op in self._match.roots)
+        root, *_ = (self._op(op.leader) for op in self._match.roots)
         self._lines.append(f"  rewrite {root} {{")
         self._indent = "    "
         for new in self._rewrite.created:
             self._new_op(new)
         removals = self._removals()
-        for op in dict.fromkeys(op.own for op in self._match.roots[1:]):
-            if op not in self._needed and op is not self._match.roots[0].own:
+        for op in dict.fromkeys(op.leader for op in self._match.roots[1:]):
+            if op not in self._needed and op is not self._match.roots[0].leader:
                 self._lines.append("    // MLIR wants each op of the match to be used.")
                 results = self._define("results", f"results of {self._names[op]}")
                 self._define("unused", f"range {results} : {_VALUES}")
         return [*self._lines, *removals, "  }"]
 
-    def _define(self, usual: str, text: str, node: Node | None = None) -> str:
+    def _define(self, usual: str, text: str, node: PdlNode | None = None) -> str:
         wanted = re.sub(r"\W", "_", self._given.get(node, usual) if node else usual, flags=re.ASCII)
         name = "%" + untaken(wanted if re.match(r"\D", wanted) else f"v{wanted}", self._taken)
         self._lines.append(f"{self._indent}{name} = {text}")
@@ -79,7 +79,7 @@ class PatternText:
 
     def _operation(
         self,
-        op: Node,
+        op: PdlNode,
         operands: Sequence[_Handle],
         attributes: dict[str, str],
         types: Sequence[_Handle],
@@ -94,9 +94,9 @@ class PatternText:
             text += f" {{{entries}}}"
         if types:
             text += f" -> {_list(types)}"
-        return self._define(prefix + (name or "op").rpartition(".")[2], text, op.own)
+        return self._define(prefix + (name or "op").rpartition(".")[2], text, op.leader)
 
-    def _op(self, op: Node) -> str:
+    def _op(self, op: PdlNode) -> str:
         if op in self._names:
             return self._names[op]
         if op in self._entered:
@@ -118,16 +118,18 @@ class PatternText:
         self._matched.append(op)
         return self._operation(op, operands, attributes, types)
 
-    def _must_be_constant(self, nodes: Iterable[Node | None]) -> None:
+    def _must_be_constant(self, nodes: Iterable[PdlNode | None]) -> None:
         for node in nodes:
             if node and node.constant is None:
                 raise self._match.unsayable(
                     node.cause, ": it can compare this only with a constant"
                 )
 
-    def _tail(self, op: Node, start: int) -> _Handle:
+    def _tail(self, op: PdlNode, start: int) -> _Handle:
         ranges = [
-            range_ for range_ in self._ranges if range_.op.own is op and range_.side is OPERAND_SIDE
+            range_
+            for range_ in self._ranges
+            if range_.op.leader is op and range_.side is OPERAND_SIDE
         ]
         if start:
             self._check_segments(op, start, is_used=bool(ranges or op.all(fn.OPERANDS)))
@@ -147,7 +149,7 @@ class PatternText:
             self._define("rest" if start else "operands", f"operands{typed}", tail)
         return _Handle(self._names[tail], _VALUES)
 
-    def _check_segments(self, op: Node, start: int, is_used: bool) -> None:
+    def _check_segments(self, op: PdlNode, start: int, is_used: bool) -> None:
         """For an op with segments, MLIR takes a later range for the segment of that number."""
         definition, name = self._graph.definition(op), op.known(fn.NAME)
         if name is None and is_used:
@@ -161,7 +163,7 @@ class PatternText:
                 problem = f"MLIR would take the `...` of {name} for a segment; list its operands"
                 raise UnsayableError(problem, op.cause.location)
 
-    def _value(self, value: Node) -> _Handle:
+    def _value(self, value: PdlNode) -> _Handle:
         definer, index = value.get(fn.DEFINER), value.known(fn.RESULT_INDEX)
         if definer and index is not None:
             # Each use has a `result` of its own, since MLIR does not compare a second use.
@@ -181,7 +183,7 @@ class PatternText:
             )
         return _Handle(self._names[value], _VALUE)
 
-    def _type(self, type_: Node) -> _Handle:
+    def _type(self, type_: PdlNode) -> _Handle:
         if type_.constant in self._constants:
             self._names.setdefault(type_, self._constants[type_.constant])
         if type_ not in self._names:
@@ -193,7 +195,7 @@ class PatternText:
             self._define("type", f"type : {type_.constant}" if type_.constant else "type", type_)
         return _Handle(self._names[type_], _TYPE)
 
-    def _attribute(self, key: str, attribute: Node) -> str:
+    def _attribute(self, key: str, attribute: PdlNode) -> str:
         if attribute.constant in self._constants:
             self._names.setdefault(attribute, self._constants[attribute.constant])
         if attribute not in self._names:
@@ -205,29 +207,29 @@ class PatternText:
             self._define(key.rpartition(".")[2], text, attribute)
         return self._names[attribute]
 
-    def _is_at_hand(self, node: Node) -> bool:
-        return node.own in self._names or node.own.constant is not None
+    def _is_at_hand(self, node: PdlNode) -> bool:
+        return node.leader in self._names or node.leader.constant is not None
 
-    def _at_hand(self, node: Node, location: Location) -> Node:
+    def _at_hand(self, node: PdlNode, location: Location) -> PdlNode:
         if not self._is_at_hand(node):
             raise UnsayableError(f"PDL cannot compute {self._match.shown(node.term)}", location)
-        return node.own
+        return node.leader
 
     def _handles(self, items: Iterable[Item], location: Location) -> list[_Handle]:
         handles = []
         for item in items:
-            if isinstance(item, Rest):
+            if isinstance(item, OpenRange):
                 handles += self._rest(evolve(item, op=self._at_hand(item.op, location)), location)
             elif item.term.sort is TYPE:
                 handles.append(self._type(self._at_hand(item, location)))
-            elif item.own in self._names:
-                handles.append(_Handle(self._names[item.own], _VALUE))
+            elif item.leader in self._names:
+                handles.append(_Handle(self._names[item.leader], _VALUE))
             else:
                 self._at_hand(item.get(fn.DEFINER) or item, location)
-                handles.append(self._value(item.own))
+                handles.append(self._value(item.leader))
         return handles
 
-    def _rest(self, rest: Rest, location: Location) -> list[_Handle]:
+    def _rest(self, rest: OpenRange, location: Location) -> list[_Handle]:
         op, side, start, are_types = rest.op, rest.side, rest.start, rest.are_types
         is_open = op.known(side.length) is None
         if is_open and side is RESULT_SIDE and not are_types:
@@ -247,7 +249,7 @@ class PatternText:
         wanted = self._at_hand(self._graph.part(tail, fn.TYPES_OF) if are_types else tail, location)
         return [*handles, _Handle(self._names[wanted], _TYPES if are_types else _VALUES)]
 
-    def _new_op(self, new: NewOp) -> None:
+    def _new_op(self, new: CreatedOp) -> None:
         operands = self._handles(new.operands, new.location)
         attributes = {
             key: self._attribute(key, self._at_hand(attribute, new.location))
@@ -279,10 +281,10 @@ class PatternText:
         return [*replaced, *(f"    erase {self._names[op]}" for op in erased)]
 
     def _with(self, values: list[Item], location: Location) -> str:
-        nodes = [item.own if isinstance(item, Node) else item for item in values]
+        nodes = [item.leader if isinstance(item, PdlNode) else item for item in values]
         for new in self._rewrite.created:
-            op = new.op.own
-            whole: Sequence[Item] = [Rest(new.op, RESULT_SIDE, 0, are_types=False)]
+            op = new.op.leader
+            whole: Sequence[Item] = [OpenRange(new.op, RESULT_SIDE, 0, are_types=False)]
             if op.known(fn.RESULT_COUNT) and whole != values:
                 whole = self._graph.values(op, RESULT_SIDE)
             if nodes == whole:

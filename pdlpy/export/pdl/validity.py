@@ -16,12 +16,12 @@ from pdlpy.dialects.verify import Candidate
 from pdlpy.export.converted import UnsayableError
 from pdlpy.export.pdl import choices
 from pdlpy.export.pdl.definitions import groups_of
-from pdlpy.export.pdl.graph import SIDES, Graph, NeverError, Node
-from pdlpy.export.pdl.rewrite import NewOp, Rewrite, named
+from pdlpy.export.pdl.graph import SIDES, NeverError, PdlGraph, PdlNode
+from pdlpy.export.pdl.rewrite import CaseRewrite, CreatedOp, named
 from pdlpy.rules import builtins as fn
 
 
-def require_valid_ops(graph: Graph, rewrite: Rewrite) -> None:
+def require_valid_ops(graph: PdlGraph, rewrite: CaseRewrite) -> None:
     promised = {fact for op in rewrite.matched for fact, _ in _facts(graph, op)}
     for position, new in enumerate(rewrite.created):
         definition = graph.definition(new.op)
@@ -30,9 +30,11 @@ def require_valid_ops(graph: Graph, rewrite: Rewrite) -> None:
         operands, results = (_types(graph, graph.values(new.op, side)) for side in SIDES)
         _check_attributes(graph, new, rewrite.matched)
         is_counted = all(new.op.known(side.length) is not None for side in SIDES)
-        nodes = [*operands, *results, *(attribute.own for attribute in new.attributes.values())]
+        nodes = [*operands, *results, *(attribute.leader for attribute in new.attributes.values())]
         if is_counted and all(node.constant is not None for node in nodes):
-            attributes = {key: attribute.own.constant for key, attribute in new.attributes.items()}
+            attributes = {
+                key: attribute.leader.constant for key, attribute in new.attributes.items()
+            }
             candidate = Candidate(
                 definition, [operand.constant for operand in operands], attributes
             )
@@ -43,17 +45,19 @@ def require_valid_ops(graph: Graph, rewrite: Rewrite) -> None:
         promised.update(fact for fact, _ in _facts(graph, new.op))
 
 
-def _types(graph: Graph, values: Sequence[Node]) -> tuple[Node, ...]:
-    return tuple(graph.type_of(value).own for value in values)
+def _types(graph: PdlGraph, values: Sequence[PdlNode]) -> tuple[PdlNode, ...]:
+    return tuple(graph.type_of(value).leader for value in values)
 
 
-def _facts(graph: Graph, op: Node) -> Iterator[tuple[Hashable, bool]]:
+def _facts(graph: PdlGraph, op: PdlNode) -> Iterator[tuple[Hashable, bool]]:
     """What holds of the op if it is valid, beyond the equal types that the graph has merged.
 
     Each comes with whether it only says what a result's type is.
     """
     groups, signature = groups_of(graph, op), graph.definition(op).signature
-    results = {result.name for result in signature.results} if signature else ()
+    if signature is None:
+        return
+    results = {result.name for result in signature.results}
 
     def argument(name: str) -> Hashable:
         if name in groups:
@@ -69,17 +73,17 @@ def _facts(graph: Graph, op: Node) -> Iterator[tuple[Hashable, bool]]:
         elif isinstance(rule, ElementOf | ShapedLike | EachOf):
             unnamed = evolve(rule, group="")
             yield (unnamed, argument(rule.group), argument(name)), name in results
-    for name, arguments in signature.requirements if signature else ():
+    for name, arguments in signature.requirements:
         yield (name, *map(argument, arguments)), False
 
 
-def _is_promised(graph: Graph, new: NewOp, promised: set[Hashable]) -> bool:
+def _is_promised(graph: PdlGraph, new: CreatedOp, promised: set[Hashable]) -> bool:
     definition = graph.definition(new.op)
     signature = definition.signature
     if signature is None or not definition.is_exact:
         return True
     shown = groups_of(graph, new.op)
-    for side, groups in zip(SIDES, signature[:2]):
+    for side, groups in zip(SIDES, (signature.operands, signature.results)):
         is_anything = [(group.least, group.most, group.type) for group in groups] == [
             (0, None, ANY_TYPE)
         ]
@@ -92,7 +96,7 @@ def _is_promised(graph: Graph, new: NewOp, promised: set[Hashable]) -> bool:
     return all(fact in promised or (is_inferred and of_result) for fact, of_result in facts)
 
 
-def _choice(graph: Graph, new: NewOp, made: Sequence[NewOp]) -> Exception:
+def _choice(graph: PdlGraph, new: CreatedOp, made: Sequence[CreatedOp]) -> Exception:
     values = [value for new_op in made for side in SIDES for value in graph.values(new_op.op, side)]
     for type_ in reversed(_types(graph, values)):
         if type_.constant is None and not type_.term.variables:
@@ -103,7 +107,7 @@ def _choice(graph: Graph, new: NewOp, made: Sequence[NewOp]) -> Exception:
     return UnsayableError(problem, new.location)
 
 
-def _check_attributes(graph: Graph, new: NewOp, matched: Sequence[Node]) -> None:
+def _check_attributes(graph: PdlGraph, new: CreatedOp, matched: Sequence[PdlNode]) -> None:
     definition = graph.definition(new.op)
     if not definition.is_exact:
         return
@@ -111,7 +115,7 @@ def _check_attributes(graph: Graph, new: NewOp, matched: Sequence[Node]) -> None
         raise NeverError
     for key, attribute in new.attributes.items():
         wanted = definition.attribute_named(key)
-        if (constant := attribute.own.constant) is not None:
+        if (constant := attribute.leader.constant) is not None:
             if not wanted.accepts(constant):
                 raise NeverError
             continue
@@ -119,7 +123,7 @@ def _check_attributes(graph: Graph, new: NewOp, matched: Sequence[Node]) -> None
             graph.definition(op).attribute_named(own_key).description
             for op in matched
             for own_key, held in op.all(fn.ATTR_OF).items()
-            if held is attribute.own
+            if held is attribute.leader
         )
         takes_anything = wanted.kind is ANY_KIND and wanted.condition is None
         if key == SEGMENTS or not (takes_anything or wanted.description in sources):
@@ -127,7 +131,7 @@ def _check_attributes(graph: Graph, new: NewOp, matched: Sequence[Node]) -> None
             raise UnsayableError(problem, new.location)
 
 
-def _has_its_keys(definition: OpDefinition, given: Mapping[str, Node]) -> bool:
+def _has_its_keys(definition: OpDefinition, given: Mapping[str, PdlNode]) -> bool:
     own = definition.attributes
     are_allowed = all(key in own or definition.takes_freely(key) for key in given)
     return are_allowed and all(key in given for key in own if own[key].required)

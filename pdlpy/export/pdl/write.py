@@ -4,30 +4,37 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from pdlpy import limits
-from pdlpy.export.converted import Converted, UnsayableError, refusal, require_one_phase
+from pdlpy.export.converted import (
+    Converted,
+    UnsayableError,
+    refusal,
+    refuse_matched_regions,
+    refuse_outlining,
+    require_one_phase,
+)
 from pdlpy.export.pattern_language.text import comment, untaken
-from pdlpy.export.pdl.cases import Cases, cases_of
-from pdlpy.export.pdl.gaps import heirs
+from pdlpy.export.pdl.cases import PatternCases, cases_of
+from pdlpy.export.pdl.gaps import fall_throughs
 from pdlpy.export.pdl.safety import overlooked_attributes
-from pdlpy.export.regions import refuse_matched_regions, refuse_outlining
 from pdlpy.export.requirements import Requirements
 from pdlpy.ir.literals.cursor import quote
+from pdlpy.rules.parameters import as_flags
 from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import PdlError, plural, printable
 
 _DRIVER = (
     "MLIR's greedy driver also folds ops and erases dead ones, and ranks patterns only at one root"
 )
+HIGHEST_BENEFIT = (1 << 15) - 1
 
 
 def write_pdl(patterns: PatternSet, skip_unsupported: bool) -> Converted:
     require_one_phase(patterns, "as PDL", "MLIR runs all the patterns of a file together")
-    written: list[Cases] = []
+    written: list[PatternCases] = []
     warnings, left_out, total = [], list(patterns.skipped), 0
     requirements = Requirements(patterns.catalog)
 
@@ -58,9 +65,9 @@ def write_pdl(patterns: PatternSet, skip_unsupported: bool) -> Converted:
             problem = f"the PDL goes past the limit of {limits.PATTERNS:,} patterns"
             raise PdlError(problem, first.location)
     kept = {found.rule.name: found for found in written}
-    for heir, reason in heirs(written, patterns.catalog):
-        if kept.pop(heir.rule.name, None):
-            leave_out(heir.rule, reason)
+    for later, reason in fall_throughs(written, patterns.catalog):
+        if kept.pop(later.rule.name, None):
+            leave_out(later.rule, reason)
     written = list(kept.values())
     for found in written:
         differs = f"{found.rule.location}: warning: {found.rule.name} differs in PDL"
@@ -72,12 +79,11 @@ def write_pdl(patterns: PatternSet, skip_unsupported: bool) -> Converted:
 
 
 def _heading(patterns: PatternSet) -> str:
-    given = "".join(f" -D {key}={value}" for key, value in patterns.params.items())
-    origin = f"Written by `pdlpy convert {patterns.name}{given} --to pdl`."
+    origin = f"Written by `pdlpy convert {patterns.name}{as_flags(patterns.params)} --to pdl`."
     return f"{comment(origin)}\n{comment(f'Unlike pdlpy, {_DRIVER}.')}"
 
 
-def _blocks(written: list[Cases]) -> Iterator[str]:
+def _blocks(written: list[PatternCases]) -> Iterator[str]:
     ranks = [
         Rank(pattern.rule.priority, case.root) for pattern in written for case in pattern.cases
     ]
@@ -95,10 +101,8 @@ def _blocks(written: list[Cases]) -> Iterator[str]:
         yield "\n".join(lines)
 
 
-MOST = (1 << 15) - 1
-
-
-class Rank(NamedTuple):
+@frozen
+class Rank:
     priority: int
     root: str | None  # None for an op of any name
 
@@ -106,7 +110,11 @@ class Rank(NamedTuple):
 def benefits(ranks: Sequence[Rank]) -> list[int]:
     """For patterns in the order that pdlpy tries them. No two that can share a root are equal."""
     found = _counted(ranks, keep_priorities=True)
-    return found if max(found, default=0) <= MOST else _counted(ranks, keep_priorities=False)
+    return (
+        found
+        if max(found, default=0) <= HIGHEST_BENEFIT
+        else _counted(ranks, keep_priorities=False)
+    )
 
 
 def _counted(ranks: Sequence[Rank], keep_priorities: bool) -> list[int]:

@@ -7,32 +7,36 @@ from pdlpy.dialects.attribute_kinds.plain import Text
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.type_rules import EachOf, ElementOf, TypeOfAttribute
 from pdlpy.export.converted import UnsayableError
-from pdlpy.export.tuning_spec.case import Case
+from pdlpy.export.tuning_spec.case import SpecCase, typed_value
 from pdlpy.export.tuning_spec.notes import Notes
-from pdlpy.export.tuning_spec.steps import NEVER, Alternatives, HasEntry, HasNoConfig
-from pdlpy.export.tuning_spec.terms import handle, typed_value
+from pdlpy.export.tuning_spec.steps import NEVER, Alternatives, HasEntry, HasNoConfig, handle
 from pdlpy.export.tuning_spec.tidy import definitions
 from pdlpy.frontend.importers.tuning_spec.searches import UNSEARCHABLE_KEYS
 from pdlpy.frontend.importers.tuning_spec.translation import CONFIG_KEYS
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError, quote
-from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.literals.spell import spell
-from pdlpy.ir.types import Type, is_float
+from pdlpy.ir.types import Type, dense, is_float
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.terms import ROOT, make_term
 
 # What people write to keep rules away from an op, where any value would do in pdlpy.
 _MARKS = '"none"', "unit"
+CONFIGURED_OPS_STAY = (
+    f"it passes over an op that has {' or '.join(CONFIG_KEYS)}, since IREE may run a spec twice"
+)
 
 Written = Mapping[str, Sequence[Attribute]]
 
 
-class Attributes:
+class AttributeSteps:
     """Turns one case's conditions on attributes into steps."""
 
-    def __init__(self, case: Case, find: FindDefinition, written: Written, notes: Notes) -> None:
+    def __init__(
+        self, case: SpecCase, find: FindDefinition, written: Written, notes: Notes
+    ) -> None:
         self._case = case
         self._find = find
         self._definition_of = definitions(case, find)
@@ -99,13 +103,13 @@ class Attributes:
             self._notes.gap(
                 f"a spec must name the type of {key}, so it takes only {number} : {type_}"
             )
-        is_real = is_float(type_.dtype) if isinstance(type_, Type) else type_[0] in "fb"
+        type_ = parse_type(type_) if isinstance(type_, str) else type_
+        is_real = is_float(type_.dtype)
         if not is_real and number != int(number):
             return NEVER
         text = spell(float(number) if is_real else int(number))
-        is_shaped = isinstance(type_, Type) and type_.container
         try:
-            value = parse_attribute(f"{f'dense<{text}>' if is_shaped else text} : {type_}")
+            value = parse_attribute(dense(text, type_))
         except MalformedError:
             return NEVER
         return self.equal(asked, value) if make_term(fn.IS_NUMBER, value, number).value else NEVER
@@ -141,11 +145,6 @@ class Attributes:
             isinstance(own, ElementOf) and isinstance(result, EachOf) and own.group == result.group
         )
         return self._case.dtypes.get(user.args[0]) if is_its_element else None
-
-
-CONFIGURED_OPS_STAY = (
-    f"it passes over an op that has {' or '.join(CONFIG_KEYS)}, since IREE may run a spec twice"
-)
 
 
 def _op_and_key(asked: Term) -> tuple[Term, str]:

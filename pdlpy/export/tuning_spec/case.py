@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from attrs import evolve, frozen
 
 from pdlpy.export.converted import UnsayableError
-from pdlpy.export.tuning_spec.terms import spelling_of
 from pdlpy.ir.types import Type
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
@@ -17,26 +16,27 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Action, Annotate, Assign, Test
 from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, literal, subterms
-from pdlpy.rules.walks import Guard, Replacement, substitute
+from pdlpy.rules.walks import PathCondition, Replacement, substitute
 from pdlpy.source import Location
 
 
-class Setting(NamedTuple):
+class SetAttribute(NamedTuple):
     key: Term
     value: Term
     location: Location
 
 
-class Path(NamedTuple):
+@frozen
+class ExecutedPath:
     """One path through a rewrite: the conditions under which it is taken, and what it sets."""
 
     tests: list[Test]
-    settings: list[Setting]
+    settings: list[SetAttribute]
 
 
-def executed(steps: Sequence[Guard | Action]) -> Path:
+def executed(steps: Sequence[PathCondition | Action]) -> ExecutedPath:
     """Symbolic execution of one path, which leaves no variable in its terms."""
-    path = Path([], [])
+    path = ExecutedPath([], [])
     values: dict[Term, Term] = {}
 
     def known(term: Term) -> Term:
@@ -49,13 +49,13 @@ def executed(steps: Sequence[Guard | Action]) -> Path:
                 raise UnsayableError(problem, step.location)
             case Annotate(op, attributes, place) if op is ROOT:
                 path.settings.extend(
-                    Setting(known(key), known(value), place) for key, value in attributes
+                    SetAttribute(known(key), known(value), place) for key, value in attributes
                 )
             case Annotate():
                 raise UnsayableError("it annotates another op than its root", step.location)
             case Assign(variable, value) if not value.uses_python:
                 values[variable] = known(value)
-            case Guard(condition):
+            case PathCondition(condition):
                 path.tests.append(evolve(step, condition=known(condition)).test)
             case _:
                 raise UnsayableError("a spec can only set attributes", step.location)
@@ -70,12 +70,12 @@ class Condition(NamedTuple):
 
 
 @frozen
-class Case:
+class SpecCase:
     """What a rule still asks and sets, once the values in the last three fields are put in."""
 
     meaning: Meaning | None  # of the root
     conditions: tuple[Condition, ...]
-    settings: tuple[Setting, ...]
+    settings: tuple[SetAttribute, ...]
     chosen: Mapping[str, Any]  # by the name of the root's function: layout, strides and so on
     dtypes: Mapping[Term, Type]  # by value
     ranks: Mapping[Term, int]
@@ -105,7 +105,7 @@ class Case:
             part for part in self.parts if spelling_of(part) == spelling and part.args[0] is ROOT
         ]
 
-    def changed(self, replacement: Replacement) -> Case:
+    def changed(self, replacement: Replacement) -> SpecCase:
         """A condition that has become true is dropped."""
         conditions = tuple(
             Condition(part, written)
@@ -114,19 +114,19 @@ class Case:
             if not (part.constant and part.value is True)
         )
         settings = tuple(
-            Setting(substitute(key, replacement), substitute(value, replacement), place)
+            SetAttribute(substitute(key, replacement), substitute(value, replacement), place)
             for key, value, place in self.settings
         )
         return evolve(self, conditions=conditions, settings=settings)
 
-    def given(self, values: Mapping[Term, object]) -> Case:
+    def given(self, values: Mapping[Term, object]) -> SpecCase:
         return self.changed({term: literal(value, term.sort) for term, value in values.items()}.get)
 
-    def choosing(self, spelling: str, value: object) -> Case:
+    def choosing(self, spelling: str, value: object) -> SpecCase:
         case = self.given(dict.fromkeys(self.asked(spelling), value))
         return evolve(case, chosen={**self.chosen, spelling: value})
 
-    def about(self, asked: Term) -> Case:
+    def about(self, asked: Term) -> SpecCase:
         """Just the conditions that speak of it, for trying many values of it quickly."""
         conditions = tuple(
             condition for condition in self.conditions if asked in subterms([condition.term])
@@ -146,3 +146,12 @@ class Case:
             for subterm in subterms(about_it)
             if subterm.constant and subterm.value is not None
         ]
+
+
+def typed_value(type_: Term) -> Term | None:
+    """The `x` of `type(x)`."""
+    return type_.args[0] if type_.builtin is fn.TYPE_OF else None
+
+
+def spelling_of(term: Term) -> str | None:
+    return term.builtin.wording.spelling if term.builtin else None

@@ -9,11 +9,11 @@ from pdlpy.dialects.reading import DYNAMIC
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.type_rules import TypeOfAttribute
 from pdlpy.export.converted import UnsayableError
-from pdlpy.export.tuning_spec.attributes import Attributes, Written
-from pdlpy.export.tuning_spec.case import Case, Condition
-from pdlpy.export.tuning_spec.cases import ACCUMULATOR, names_dtypes, operands
+from pdlpy.export.tuning_spec.attributes import AttributeSteps, Written
+from pdlpy.export.tuning_spec.case import Condition, SpecCase, spelling_of, typed_value
 from pdlpy.export.tuning_spec.notes import Notes
-from pdlpy.export.tuning_spec.sizes import Sizes, place_of
+from pdlpy.export.tuning_spec.sizes import SizeSteps, place_of
+from pdlpy.export.tuning_spec.splitting import ACCUMULATOR, names_dtypes, operands
 from pdlpy.export.tuning_spec.steps import (
     ALWAYS,
     NEVER,
@@ -22,20 +22,20 @@ from pdlpy.export.tuning_spec.steps import (
     Counted,
     Exists,
     HasEntry,
+    HasName,
+    HasType,
     LoopsAre,
     LoopsCompare,
     Multiple,
-    Named,
     Steps,
-    Typed,
     all_of,
     any_of,
+    handle,
     none_of,
 )
-from pdlpy.export.tuning_spec.terms import handle, spelling_of, typed_value
 from pdlpy.export.tuning_spec.tidy import definitions, in_plain_terms
-from pdlpy.ir.literals.parse import parse_attribute, parse_type
-from pdlpy.ir.types import is_float
+from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.types import Type, is_float
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings.nest import Place
@@ -51,19 +51,21 @@ _ONLY_FILLS = "a spec knows an accumulator of zeros only as a linalg.fill of the
 _NO_WAY = "a spec has no way to ask that"
 
 
-class Conditions:
+class ConditionSteps:
     """Gives the steps for one case. `written` has each value that the spec sets, by its key."""
 
-    def __init__(self, case: Case, find: FindDefinition, written: Written, notes: Notes) -> None:
+    def __init__(
+        self, case: SpecCase, find: FindDefinition, written: Written, notes: Notes
+    ) -> None:
         self._case = case
         self._notes = notes
         self._find = find
         self._written = written
-        self._attributes = Attributes(case, find, written, notes)
+        self._attributes = AttributeSteps(case, find, written, notes)
         divisors: dict[Term, int] = {}
         for size, divisor in filter(None, map(_divisibility, case.tests)):
             divisors[size] = lcm(divisors.get(size, 1), divisor)
-        self._sizes = Sizes(divisors)
+        self._sizes = SizeSteps(divisors)
 
     def holds(self, test: Term) -> Alternatives:
         if test.constant:
@@ -77,7 +79,7 @@ class Conditions:
                 return self._all_hold(parts)
             case fn.OR, _ if choice := choice_of_names(test):
                 op, names = choice
-                return [(Named(handle(op), names),)]
+                return [(HasName(handle(op), names),)]
             case fn.OR, parts:
                 return any_of(map(self.holds, parts))
             case fn.NOT, (inner,):
@@ -107,7 +109,7 @@ class Conditions:
         added = (Condition(part, together) for part in parts)
         case = evolve(self._case, conditions=(*self._case.conditions, *added))
         case = in_plain_terms(case, self._find)
-        inner = Conditions(case, self._find, self._written, self._notes)
+        inner = ConditionSteps(case, self._find, self._written, self._notes)
         return all_of(
             inner.holds(condition.term)
             for condition in case.conditions
@@ -115,7 +117,7 @@ class Conditions:
         )
 
     def _fails(self, test: Term) -> Alternatives:
-        """In pdlpy `not` keeps a doubt, so a bound is turned around and not just denied."""
+        """In three-valued logic `not M < 8` must be proved too, so it becomes `8 <= M`."""
         match test.builtin, test.args:
             case fn.NOT, (inner,):
                 return self.holds(inner)
@@ -148,7 +150,7 @@ class Conditions:
     def _ruled_out(self, test: Term) -> Alternatives:
         """Steps that miss some of the ops with a property would let those through here."""
         notes = Notes()
-        steps = Conditions(self._case, self._find, self._written, notes).holds(test)
+        steps = ConditionSteps(self._case, self._find, self._written, notes).holds(test)
         if notes.texts:
             raise UnsayableError(
                 f"{next(iter(notes.texts))}, and would let the others through;"
@@ -189,7 +191,7 @@ class Conditions:
     def _same(self, asked: Term, wanted: Term) -> Alternatives:
         match asked.builtin:
             case fn.NAME:
-                return [(Named(handle(asked.args[0]), (wanted.value,)),)]
+                return [(HasName(handle(asked.args[0]), (wanted.value,)),)]
             case fn.ATTR_OF:
                 return self._attributes.equal(asked, wanted.value)
             case fn.WORD:
@@ -202,7 +204,7 @@ class Conditions:
                         f"a spec would also take {type_} with an encoding, or any size for a `?`;"
                         " ask for the element type and the sizes, as in f32[4, _]"
                     )
-                return [(Typed(value, type_),)]
+                return [(HasType(value, type_),)]
         raise UnsayableError(_NO_WAY)
 
     def _is_compared_constant(self, value: Term) -> bool:
@@ -279,8 +281,8 @@ class Conditions:
             raise UnsayableError("a spec can tell that only of the first operand along a loop")
         if value not in self._case.chosen.get("tensors", ()):
             self._notes.gap("a spec asks for a size as it is written only of a tensor")
-        sizes = "".join(f"{number if at == place_of(size)[1] else '?'}x" for at in range(rank))
-        return [(Typed(value, parse_type(f"tensor<{sizes}{dtype}>")),)]
+        shape = [number if at == place_of(size)[1] else None for at in range(rank)]
+        return [(HasType(value, Type.shaped("tensor", shape, dtype)),)]
 
     def _zeroed(self) -> Alternatives:
         self._notes.gap(_ONLY_FILLS)
@@ -288,7 +290,7 @@ class Conditions:
         dtype, fill = self._case.dtypes[accumulator], make_term(fn.DEFINER, accumulator)
         constant = make_term(fn.DEFINER, make_term(fn.OPERAND, fill, 0))
         zero = parse_attribute(f"{'0.0' if is_float(dtype) else 0} : {dtype}")
-        names = Named(fill, ("linalg.fill",)), Named(constant, ("arith.constant",))
+        names = HasName(fill, ("linalg.fill",)), HasName(constant, ("arith.constant",))
         return [(*names, HasEntry(constant, "value", zero))]
 
 

@@ -13,11 +13,11 @@ from pdlpy.dialects.new_attributes import in_kind
 from pdlpy.dialects.registry import Catalog
 from pdlpy.export.converted import UnsayableError
 from pdlpy.export.tuning_spec.attributes import Written
-from pdlpy.export.tuning_spec.case import Case, Condition, Path, Setting, executed
-from pdlpy.export.tuning_spec.cases import Splitter, names_dtypes
-from pdlpy.export.tuning_spec.conditions import Conditions
+from pdlpy.export.tuning_spec.case import Condition, ExecutedPath, SetAttribute, SpecCase, executed
+from pdlpy.export.tuning_spec.conditions import ConditionSteps
 from pdlpy.export.tuning_spec.notes import Notes
 from pdlpy.export.tuning_spec.roots import body_steps, root_steps
+from pdlpy.export.tuning_spec.splitting import Splitter, names_dtypes
 from pdlpy.export.tuning_spec.steps import Alternatives, Steps, all_of, without_needless
 from pdlpy.export.tuning_spec.tidy import in_plain_terms, with_loops_tied
 from pdlpy.ir.attributes import Attribute
@@ -36,14 +36,14 @@ Settings = tuple[tuple[str, Attribute], ...]
 _WITH_A_MATCHER = "contraction", "convolution", "attention"
 
 
-class Entry(NamedTuple):
+class SpecEntry(NamedTuple):
     """One matcher of the spec's list, and what its action sets."""
 
     steps: Steps
     settings: Settings
 
 
-class Translation:
+class RuleEntries:
     """Turns one rule into entries. `notes` says how they differ from it."""
 
     def __init__(self, rule: Rule, unproved: Sequence[Test], catalog: Catalog) -> None:
@@ -89,7 +89,7 @@ class Translation:
     def _kinds(self) -> frozenset[Hashable]:
         return frozenset(case.kind for case in self._cases)
 
-    def is_exact_within(self, other: Translation) -> bool:
+    def is_exact_within(self, other: RuleEntries) -> bool:
         """Whether the entries miss none of the rule's ops among those that the other's take."""
         is_plain = not (self._wholes[1:] or self._of_conditions.gaps)
         return is_plain and other._kinds <= self._kinds
@@ -100,10 +100,10 @@ class Translation:
             return f"operand {value.args[1].value}"
         return self._printer.text(value)
 
-    def _whole(self, path: Path) -> Case:
+    def _whole(self, path: ExecutedPath) -> SpecCase:
         tests = [*self.rule.tests, *self._unproved, *path.tests]
         conditions = tuple(Condition(test.term, test) for test in tests)
-        case = Case(self._meaning(tests), conditions, tuple(path.settings), {}, {}, {})
+        case = SpecCase(self._meaning(tests), conditions, tuple(path.settings), {}, {}, {})
         for part in case.parts:
             asked = meaning_with_function(part)
             if asked and not (case.meaning and case.meaning.keyword == asked.keyword):
@@ -111,12 +111,10 @@ class Translation:
                 raise UnsayableError(f"`{shorten(self._printer.text(part))}`: {problem}")
         return case
 
-    def _with_result(self, case: Case) -> Case:
+    def _with_result(self, case: SpecCase) -> SpecCase:
         """A spec asks the accumulator in the place of the result, which an op on buffers lacks."""
-        result, has_one = (
-            make_term(fn.RESULT, ROOT, 0),
-            make_term(fn.EQ, make_term(fn.RESULT_COUNT, ROOT), 1),
-        )
+        result = make_term(fn.RESULT, ROOT, 0)
+        has_one = make_term(fn.EQ, make_term(fn.RESULT_COUNT, ROOT), 1)
         if not (names_dtypes(case) and result in case.parts) or has_one in case.tests:
             return case
         if case.given({result: None}).is_possible:
@@ -143,7 +141,7 @@ class Translation:
     def settings(self) -> list[Settings]:
         return [found for found in map(self._settings, self._cases) if found is not None]
 
-    def _settings(self, case: Case) -> Settings | None:
+    def _settings(self, case: SpecCase) -> Settings | None:
         """None where a value is absent, for which `apply` refuses the rewrite."""
         for setting in case.settings:
             self._require_constant(setting)
@@ -151,7 +149,7 @@ class Translation:
             return None
         return tuple({entry.key.value: self._as_held(entry) for entry in case.settings}.items())
 
-    def _as_held(self, setting: Setting) -> Attribute:
+    def _as_held(self, setting: SetAttribute) -> Attribute:
         """The value that `apply` sets, which goes by the op's definition. A spec checks nothing."""
         key, value = setting.key.value, setting.value.value
         if self._roots is None and "." not in key:
@@ -171,7 +169,7 @@ class Translation:
         names = self.rule.graph.root_names
         return None if names is None else {name: self._find(name) for name in names}
 
-    def _require_constant(self, setting: Setting) -> None:
+    def _require_constant(self, setting: SetAttribute) -> None:
         if not (setting.key.constant and setting.value.constant):
             computed = setting.value if setting.key.constant else setting.key
             computed = computed.args[0] if computed.builtin is fn.AS_ATTR else computed
@@ -179,12 +177,12 @@ class Translation:
             shown = shorten(self._printer.text(computed), 60)
             raise UnsayableError(f"`{shown}` {problem}", setting.location)
 
-    def entries(self, written: Written) -> list[Entry]:
-        found: list[Entry] = []
+    def entries(self, written: Written) -> list[SpecEntry]:
+        found: list[SpecEntry] = []
         for case in self._cases:
             settings = self._settings(case)
             if settings is not None:
-                found += (Entry(steps, settings) for steps in self._steps(case, written))
+                found += (SpecEntry(steps, settings) for steps in self._steps(case, written))
         self.notes.update(self._of_conditions)
         if self._unproved and not found:
             problem = "no op meets what it requires; `pdlpy check` says why"
@@ -195,8 +193,8 @@ class Translation:
             )
         return list(dict.fromkeys(found))
 
-    def _steps(self, case: Case, written: Written) -> Alternatives:
-        conditions = Conditions(case, self._find, written, self._of_conditions)
+    def _steps(self, case: SpecCase, written: Written) -> Alternatives:
+        conditions = ConditionSteps(case, self._find, written, self._of_conditions)
         found = root_steps(case, self.notes.gap)
         for asked, test in case.conditions:
             try:

@@ -10,7 +10,7 @@ from functools import cache
 from pdlpy.dialects.registry import Catalog
 from pdlpy.export.converted import UnsayableError
 from pdlpy.export.requirements import PROOF_SECONDS
-from pdlpy.export.tuning_spec.entries import Translation
+from pdlpy.export.tuning_spec.entries import RuleEntries
 from pdlpy.proofs.smt.overlap import Overlaps
 from pdlpy.proofs.smt.prover import Pattern, Proofs
 from pdlpy.rules import builtins as fn
@@ -22,12 +22,12 @@ from pdlpy.rules.terms import ROOT, make_term
 _UNUSUAL_BODY = "a spec passes over a body with a chain of casts or an unused op"
 _IS_GENERIC = make_term(fn.SAME, make_term(fn.NAME, ROOT), GENERIC)
 
-ReadBack = Callable[[Translation], Sequence[Rule]]  # its entries, as pdlpy reads them in a spec
+ReadBack = Callable[[RuleEntries], Sequence[Rule]]  # its entries, as pdlpy reads them in a spec
 
 
-def heirs(
-    translations: Sequence[Translation], read_back: ReadBack, catalog: Catalog
-) -> Iterator[tuple[Translation, UnsayableError]]:
+def fall_throughs(
+    translations: Sequence[RuleEntries], read_back: ReadBack, catalog: Catalog
+) -> Iterator[tuple[RuleEntries, UnsayableError]]:
     """Each with the reason. `translations` are in the order of the list."""
     patterns = [
         _pattern(str(at), translation.rule_per_path) for at, translation in enumerate(translations)
@@ -57,20 +57,20 @@ def heirs(
         rivals = sorted(int(rival.name) for rival in overlaps.rivals(patterns[first]))
         ahead = [at for at in rivals if at < first]
         for later in rivals[len(ahead) :]:
-            heir = translations[later]
-            by_body = owner.checks_body and not heir.checks_body
+            receiver = translations[later]
+            by_body = owner.checks_body and not receiver.checks_body
             gaps = [*owner.notes.gaps, *[_UNUSUAL_BODY] * by_body]
-            if not gaps or _set_the_same(owner, heir) or owner.is_exact_within(heir):
+            if not gaps or _set_the_same(owner, receiver) or owner.is_exact_within(receiver):
                 continue
             if can_fall(first, later, [*ahead, first], by_body):
                 problem = f"it could get an op that belongs to {owner.rule.name}, where"
-                yield heir, UnsayableError(f"{problem} {'; and '.join(gaps)}")
+                yield receiver, UnsayableError(f"{problem} {'; and '.join(gaps)}")
 
 
 def _pattern(name: str, rules: Sequence[Rule]) -> Pattern:
     return Pattern(name, 0, tuple(rules), tuple(rules), tuple(rules))
 
 
-def _set_the_same(first: Translation, second: Translation) -> bool:
+def _set_the_same(first: RuleEntries, second: RuleEntries) -> bool:
     is_alike = len(set(map(frozenset, (*first.settings, *second.settings)))) == 1
     return is_alike and first.sets_constants

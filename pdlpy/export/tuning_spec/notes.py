@@ -1,12 +1,14 @@
 """How the entries of one rule differ from it."""
 
+from attrs import define, field
 
+
+@define
 class Notes:
     """Each is a warning, and a comment in the spec. The dictionaries are ordered sets."""
 
-    def __init__(self) -> None:
-        self.texts: dict[str, None] = {}
-        self.gaps: dict[str, None] = {}  # those about ops that a later entry could then get
+    texts: dict[str, None] = field(factory=dict)
+    gaps: dict[str, None] = field(factory=dict)  # about ops that a later entry could then get
 
     def gap(self, text: str) -> None:
         """The entries leave some ops that the rule takes."""

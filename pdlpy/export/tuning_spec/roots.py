@@ -4,26 +4,26 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from pdlpy.export.converted import UnsayableError
-from pdlpy.export.tuning_spec.case import Case
-from pdlpy.export.tuning_spec.cases import names_dtypes, operands
+from pdlpy.export.tuning_spec.case import SpecCase
+from pdlpy.export.tuning_spec.splitting import names_dtypes, operands
 from pdlpy.export.tuning_spec.steps import (
     ALWAYS,
     NEVER,
     Alternatives,
     Counted,
-    Finds,
+    FindsOps,
     HasEntry,
     HasMeaning,
+    HasName,
+    HasType,
     Includes,
     LoopsAre,
-    Named,
     Step,
-    Typed,
     all_of,
 )
 from pdlpy.frontend.importers.tuning_spec import body_check
-from pdlpy.ir.literals.parse import parse_attribute, parse_type
-from pdlpy.ir.types import is_float, is_signless
+from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.types import Type, is_float, is_signless
 from pdlpy.rules.meanings.attention import iree
 from pdlpy.rules.meanings.convolution.layout import ConvolutionLayout
 from pdlpy.rules.meanings.multiply_add import CAST_KINDS
@@ -33,7 +33,7 @@ from pdlpy.rules.terms import ROOT
 _OTHER_SIGN = {"signed": "unsigned", "unsigned": "signed"}
 
 
-def root_steps(case: Case, note: Callable[[str], None]) -> Alternatives:
+def root_steps(case: SpecCase, note: Callable[[str], None]) -> Alternatives:
     if case.meaning is None:
         found = ALWAYS
     elif names_dtypes(case):
@@ -49,13 +49,13 @@ def root_steps(case: Case, note: Callable[[str], None]) -> Alternatives:
     else:
         found = list(_of_attention(case, note))
     tensors = tuple(
-        Typed(value, parse_type(f"tensor<{'?x' * case.ranks[value]}{case.dtypes[value]}>"))
+        HasType(value, Type.shaped("tensor", [None] * case.ranks[value], case.dtypes[value]))
         for value in case.chosen.get("tensors", ())
     )
     return all_of([found, [tensors]])
 
 
-def body_steps(case: Case) -> Alternatives:
+def body_steps(case: SpecCase) -> Alternatives:
     """These take longest, so they come last."""
     if not names_dtypes(case):
         return ALWAYS
@@ -70,14 +70,14 @@ def body_steps(case: Case) -> Alternatives:
     widened = [dtype for dtype in map(case.dtypes.get, operands(2)) if dtype and dtype != total]
     if not all(map(is_float, widened)):
         # One cast each. A chain of them can change an integer, as `extui` of `extsi` does.
-        steps.append(Finds(ROOT, len(widened), tuple(CAST_KINDS)))
+        steps.append(FindsOps(ROOT, len(widened), tuple(CAST_KINDS)))
     if other_sign := _OTHER_SIGN.get(case.chosen.get("cast", "")):
         ruled_out = tuple(name for name, kind in CAST_KINDS.items() if kind == other_sign)
-        steps.append(Finds(ROOT, 0, ruled_out))
+        steps.append(FindsOps(ROOT, 0, ruled_out))
     return [tuple(steps)]
 
 
-def _of_linalg(case: Case) -> Iterator[tuple[Step, ...]]:
+def _of_linalg(case: SpecCase) -> Iterator[tuple[Step, ...]]:
     assert case.meaning is not None
     dtypes, roles = tuple(case.dtypes[value] for value in operands(3)), case.meaning.layout.ROLES
     counts = dict(case.chosen.get("loop_count", ()))
@@ -91,7 +91,7 @@ def _of_linalg(case: Case) -> Iterator[tuple[Step, ...]]:
         yield HasMeaning(case.meaning.keyword, dtypes, maps), *counted
 
 
-def _linalg_maps(case: Case) -> Sequence[str | None]:
+def _linalg_maps(case: SpecCase) -> Sequence[str | None]:
     form = case.chosen.get("layout")
     if not isinstance(form, ConvolutionLayout):
         return [form.affine_maps() if form else None]
@@ -101,16 +101,16 @@ def _linalg_maps(case: Case) -> Sequence[str | None]:
     return [order.maps_with(case.chosen["strides"], case.chosen["dilations"]) for order in orders]
 
 
-def _of_attention(case: Case, note: Callable[[str], None]) -> Iterator[tuple[Step, ...]]:
+def _of_attention(case: SpecCase, note: Callable[[str], None]) -> Iterator[tuple[Step, ...]]:
     """IREE's matchers for attention must be told up to seven element types, so it goes by name."""
     form, masked = case.chosen.get("layout"), case.chosen.get("masked")
     note("a spec takes IREE's attention ops only, not torch's")
     if masked:
         note("a spec takes an op with a mask, but not one whose body masks the scores")
     for name, outputs in iree.OUTPUTS.items():
-        named: tuple[Step, ...] = (Named(ROOT, (name,)),)
+        named: tuple[Step, ...] = (HasName(ROOT, (name,)),)
         # The op and its yield, so that the body leaves the scores alone.
-        plain = (Finds(ROOT, 2),) if masked is False else ()
+        plain = (FindsOps(ROOT, 2),) if masked is False else ()
         if form is None:
             count = iree.UNMASKED_INPUTS + bool(masked) + outputs
             yield *named, *[Counted(ROOT, "operand", count)] * (masked is not None), *plain

@@ -17,7 +17,7 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.terms import ROOT, subterms
 
 OP, VALUE, NUMBERS = "!transform.any_op", "!transform.any_value", "!transform.param<i64>"
-_Search = kinds.Finds | kinds.HasEntry
+_Search = kinds.FindsOps | kinds.HasEntry
 _PARAMETER = "!transform.any_param"
 _OPERAND_KEYS = "lhs_type", "rhs_type", "output_type"
 _LISTS_BESIDE_LOOPS = {"convolution": 2}  # its strides and dilations
@@ -58,7 +58,7 @@ def _asks_of_results(step: Step) -> bool:
     return is_counted or any(subterm.builtin is fn.RESULT for subterm in subterms(handles))
 
 
-class Shared:
+class SharedSequences:
     """The sequences that any matcher may include. Each is written once."""
 
     def __init__(self) -> None:
@@ -83,7 +83,9 @@ class Shared:
 class Lines:
     """The body of one sequence. A handle is got where it is first needed."""
 
-    def __init__(self, shared: Shared, names: Mapping[Term, str], head: Step | None = None) -> None:
+    def __init__(
+        self, shared: SharedSequences, names: Mapping[Term, str], head: Step | None = None
+    ) -> None:
         self.lines: list[str] = []
         self._shared = shared
         self._names = names
@@ -206,7 +208,7 @@ class Lines:
                 text = f"transform.match.param.cmpi {predicate} {lists} : {NUMBERS}"
             case kinds.Exists(one):
                 self._handle(one)
-            case kinds.Named(op, names):
+            case kinds.HasName(op, names):
                 listed = ", ".join(map(quote, names))
                 text = f"transform.match.operation_name {self._handle(op)} [{listed}] : {OP}"
             case kinds.Counted(op, part, count):
@@ -215,7 +217,7 @@ class Lines:
                     f"{values} = transform.get_{part} {source}[all] : ({OP}) -> {VALUE}"
                 )
                 self._count_is(values, VALUE, count)
-            case kinds.Typed(value, type_):
+            case kinds.HasType(value, type_):
                 text = f"{prefix}.cast_compatible_type {self._handle(value)} = {type_} : {VALUE}"
             case kinds.Bounded(value, dim, low, high):
                 least = f"umin = {low}" if low else "none"

@@ -14,9 +14,9 @@ from pdlpy.export.tuning_spec.steps import (
     Multiple,
     all_of,
     any_of,
+    handle,
     too_many,
 )
-from pdlpy.export.tuning_spec.terms import handle
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Term
@@ -50,7 +50,7 @@ def _ceiling(dividend: int, divisor: int) -> int:
     return -(-dividend // divisor)
 
 
-class Sizes:
+class SizeSteps:
     """Gives the steps that bound a number.
 
     `divisors` holds what the rule demands anyway, which spares a product many of its entries.

@@ -11,7 +11,9 @@ from pdlpy import limits
 from pdlpy.export.converted import UnsayableError
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.types import Type
+from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
+from pdlpy.rules.terms import ROOT
 
 
 @frozen
@@ -41,7 +43,7 @@ class Exists:
 
 
 @frozen
-class Named:
+class HasName:
     op: Term
     names: tuple[str, ...]
 
@@ -54,7 +56,7 @@ class Counted:
 
 
 @frozen
-class Typed:
+class HasType:
     value: Term
     type: Type  # a `?` of a tensor is any size
 
@@ -75,7 +77,7 @@ class Multiple:
 
 
 @frozen
-class Finds:
+class FindsOps:
     """How many ops there are with one of the names, among an op and those in it."""
 
     op: Term
@@ -111,14 +113,27 @@ class Unless:
 
 
 Step = (
-    HasMeaning | LoopsAre | LoopsCompare | Exists | Named | Counted | Typed | Bounded | Multiple
-    | Finds | HasEntry | HasNoConfig | Includes | Unless
+    HasMeaning | LoopsAre | LoopsCompare | Exists | HasName | Counted | HasType | Bounded | Multiple
+    | FindsOps | HasEntry | HasNoConfig | Includes | Unless
 )  # fmt: skip
 Steps = tuple[Step, ...]
 Alternatives = list[Steps]  # one of them must pass
 
 ALWAYS: Alternatives = [()]
 NEVER: Alternatives = []
+
+
+def handle(term: Term) -> Term:
+    """The term itself, if a matcher can get from the root to that op or value."""
+    if (term.builtin is fn.DEFINER and term.args[0].builtin is fn.OPERAND) or (
+        term.builtin in (fn.OPERAND, fn.RESULT)
+        and term.args[1].constant
+        and term.args[1].value >= 0
+    ):
+        handle(term.args[0])
+    elif term is not ROOT:
+        raise UnsayableError("a spec gets only from an op to its operands and their producers")
+    return term
 
 
 def too_many() -> UnsayableError:

@@ -6,32 +6,24 @@ from attrs import evolve
 
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import FindDefinition
-from pdlpy.dialects.signature import Group
+from pdlpy.dialects.type_equations import fixed_count
 from pdlpy.dialects.type_rules import EachOf
-from pdlpy.export.tuning_spec.case import Case, Condition
-from pdlpy.export.tuning_spec.cases import ACCUMULATOR, names_dtypes
-from pdlpy.export.tuning_spec.terms import spelling_of, typed_value
+from pdlpy.export.tuning_spec.case import Condition, SpecCase, spelling_of, typed_value
+from pdlpy.export.tuning_spec.splitting import ACCUMULATOR, names_dtypes
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.sizes import sized_value
+from pdlpy.rules.meanings.nest import Nest
 from pdlpy.rules.meanings.regrouping import is_layout_size
 from pdlpy.rules.model import Term
 from pdlpy.rules.pattern_graph import PatternGraph
 from pdlpy.rules.terms import ROOT, TRUE, literal, make_term
 
 
-def definitions(case: Case, find: FindDefinition) -> Callable[[Term], OpDefinition]:
+def definitions(case: SpecCase, find: FindDefinition) -> Callable[[Term], OpDefinition]:
     """Of the ops whose names the case demands."""
     graph = PatternGraph(case.tests)
     return lambda op: find(graph.name(op) or "")
-
-
-def _fixed_count(groups: tuple[Group, ...]) -> int | None:
-    return (
-        sum(group.least for group in groups)
-        if all(group.least == group.most for group in groups)
-        else None
-    )
 
 
 def _has_one_result_at_most(definition: OpDefinition) -> bool:
@@ -47,7 +39,7 @@ def _has_one_result_at_most(definition: OpDefinition) -> bool:
     return (tied[0] if tied else result).most == 1
 
 
-def in_plain_terms(case: Case, find: FindDefinition) -> Case:
+def in_plain_terms(case: SpecCase, find: FindDefinition) -> SpecCase:
     """With all that is asked of a result asked of the operand that it is, or that it is tied to."""
     definition_of, is_linalg = definitions(case, find), names_dtypes(case)
     accumulator = make_term(fn.OPERAND, ROOT, ACCUMULATOR)
@@ -73,7 +65,7 @@ def in_plain_terms(case: Case, find: FindDefinition) -> Case:
                 return literal(3)
             case fn.OPERAND_COUNT | fn.RESULT_COUNT if signature:
                 is_operands = term.builtin is fn.OPERAND_COUNT
-                count = _fixed_count(signature.operands if is_operands else signature.results)
+                count = fixed_count(signature.operands if is_operands else signature.results)
                 return None if count is None else literal(count)
             case fn.SAME if (value := typed_value(op)) and term.args[1].constant:
                 return _with_its_parts(term, value)
@@ -90,11 +82,12 @@ def _with_its_parts(has_type: Term, value: Term) -> Term | None:
     return build.all_of([has_type, dtype]) if is_operand and type_.container == "tensor" else None
 
 
-def _without_least_ranks(case: Case) -> Case:
+def _without_least_ranks(case: SpecCase) -> SpecCase:
     """A step about a dimension fails for a value that lacks it."""
     least: dict[Term, int] = {}
-    for test in case.tests:
-        for size in test.args if test.builtin in (fn.EQ, fn.LE, fn.LT) else ():
+    comparisons = (test for test in case.tests if test.builtin in (fn.EQ, fn.LE, fn.LT))
+    for test in comparisons:
+        for size in test.args:
             if size.builtin in fn.SIZES and size.args[-1].constant:
                 value = sized_value(size)
                 least[value] = max(least.get(value, 0), size.args[-1].value + 1)
@@ -116,13 +109,19 @@ def _without_least_ranks(case: Case) -> Case:
     )
 
 
-def with_loops_tied(case: Case) -> Case:
+def _first_sizes(form: Nest) -> dict[Term, Term]:
+    """For each size of the root's operands, the first along the same loop."""
+    first: dict[Term, Term] = {}
+    for places in map(form.places, form.loops):
+        sizes = [make_term(fn.OPERAND_SIZE, ROOT, *at) for at in sorted(places) if at.operand < 3]
+        first |= dict.fromkeys(sizes, sizes[0])
+    return first
+
+
+def with_loops_tied(case: SpecCase) -> SpecCase:
     """Sizes along one loop are equal, and one that must be a number stands for that number."""
     form = case.chosen.get("layout")
-    first: dict[Term, Term] = {}
-    for places in map(form.places, form.loops) if form else ():
-        sizes = [make_term(fn.OPERAND_SIZE, ROOT, *at) for at in sorted(places) if at.operand < 3]
-        first |= dict.fromkeys(sizes, sizes[0]) if sizes else {}
+    first = _first_sizes(form) if form else {}
 
     def tied(term: Term) -> Term | None:
         if spelling_of(term) == "loop_dim" and form and all(arg.constant for arg in term.args[1:]):

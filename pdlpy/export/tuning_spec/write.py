@@ -9,17 +9,22 @@ from textwrap import indent, wrap
 from typing import NamedTuple
 
 from pdlpy import limits
-from pdlpy.export.converted import Converted, UnsayableError, refusal, require_one_phase
-from pdlpy.export.regions import refuse_matched_regions
+from pdlpy.export.converted import (
+    Converted,
+    UnsayableError,
+    refusal,
+    refuse_matched_regions,
+    require_one_phase,
+)
 from pdlpy.export.requirements import Requirements
 from pdlpy.export.tuning_spec import steps as kinds
 from pdlpy.export.tuning_spec.attributes import CONFIGURED_OPS_STAY, Written
-from pdlpy.export.tuning_spec.entries import Entry, Settings, Translation
-from pdlpy.export.tuning_spec.gaps import heirs
+from pdlpy.export.tuning_spec.entries import RuleEntries, Settings, SpecEntry
+from pdlpy.export.tuning_spec.gaps import fall_throughs
 from pdlpy.export.tuning_spec.sequences import (
     OP,
     Lines,
-    Shared,
+    SharedSequences,
     action_lines,
     include_text,
     sequence_text,
@@ -32,6 +37,7 @@ from pdlpy.frontend.importers.tuning_spec.translation import CONFIG_KEYS
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.rules.natives import Natives
+from pdlpy.rules.parameters import as_flags
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.rules.terms import ROOT
@@ -40,6 +46,7 @@ from pdlpy.source import PdlError, Source, plural, printable
 _WRITTEN_AS = "in a tuning spec"
 _WIDTH = 96
 _MOST_NAMED = 3  # of the patterns in one warning
+_NO_ENTRY = "it has no entry, as it can take no op that a spec sees; `pdlpy check` may say why"
 _ON_DYNAMIC_SIZES = (
     "Of a dynamic size, this spec knows what IREE proves for the operand that a step names."
     " pdlpy can prove more, such as that it equals a static size of another operand."
@@ -48,7 +55,7 @@ _ON_DYNAMIC_SIZES = (
 
 class _Pattern(NamedTuple):
     rule: Rule  # its first
-    entries: list[Entry]
+    entries: list[SpecEntry]
     notes: list[str]
 
 
@@ -56,26 +63,26 @@ def write_spec(patterns: PatternSet, skip: bool) -> Converted:
     require_one_phase(patterns, _WRITTEN_AS, "its one list gives an op to one entry only")
     left_out: dict[str, str] = {}
     live = [rule for rule in patterns.rules if not rule.switched_off]
-    requirements, translations = Requirements(patterns.catalog), []
+    requirements = Requirements(patterns.catalog)
+    translations: list[RuleEntries] = []
+    settings: list[Settings] = []
     for rule in live:
         with _refusing(rule, left_out, skip):
             refuse_matched_regions(rule, "a spec cannot match the ops of a region one by one")
-            translation = Translation(rule, requirements.unproved(rule), patterns.catalog)
-            translations.append((translation, translation.settings))
-    written: dict[str, dict[Attribute, None]] = {}
-    for key, value in (pair for _, all_ in translations for settings in all_ for pair in settings):
-        written.setdefault(key, {})[value] = None
-    values = {key: list(values) for key, values in written.items()}
+            translation = RuleEntries(rule, requirements.unproved(rule), patterns.catalog)
+            settings += translation.settings
+            translations.append(translation)
+    values = _values_by_key(settings)
     found: list[_Pattern] = []
-    for _, group in groupby(
-        (translated for translated, _ in translations), lambda translated: translated.rule.name
-    ):
+    for _, group in groupby(translations, lambda translated: translated.rule.name):
         readings = list(group)
         with _refusing(readings[0].rule, left_out, skip):
             found.append(_pattern(readings, values))
-    kept = [translated for translated, _ in translations if translated.rule.name not in left_out]
+    kept = [translated for translated in translations if translated.rule.name not in left_out]
     read_back = partial(_read_back, patterns, values)
-    for translated, error in chain(_out_of_turn(kept), heirs(kept, read_back, patterns.catalog)):
+    for translated, error in chain(
+        _out_of_turn(kept), fall_throughs(kept, read_back, patterns.catalog)
+    ):
         left_out.setdefault(
             translated.rule.name, refusal(translated.rule, error, _WRITTEN_AS, skip)
         )
@@ -90,6 +97,13 @@ def write_spec(patterns: PatternSet, skip: bool) -> Converted:
     return Converted.of(text, [*left_out.values(), *_warnings(found)])
 
 
+def _values_by_key(settings: Sequence[Settings]) -> Written:
+    values: dict[str, dict[Attribute, None]] = {}
+    for key, value in chain.from_iterable(settings):
+        values.setdefault(key, {})[value] = None
+    return {key: list(distinct) for key, distinct in values.items()}
+
+
 @contextmanager
 def _refusing(rule: Rule, left_out: dict[str, str], skip: bool) -> Iterator[None]:
     try:
@@ -100,15 +114,15 @@ def _refusing(rule: Rule, left_out: dict[str, str], skip: bool) -> Iterator[None
 
 
 def _out_of_turn(
-    translations: Sequence[Translation],
-) -> Iterator[tuple[Translation, UnsayableError]]:
+    translations: Sequence[RuleEntries],
+) -> Iterator[tuple[RuleEntries, UnsayableError]]:
     order = Order()
     for translation in translations:
         for problem in filter(None, map(order.add, translation.rule_per_path)):
             yield translation, UnsayableError(problem)
 
 
-def _read_back(patterns: PatternSet, written: Written, translation: Translation) -> Sequence[Rule]:
+def _read_back(patterns: PatternSet, written: Written, translation: RuleEntries) -> Sequence[Rule]:
     entries = translation.entries(written)
     if not entries:
         return ()
@@ -116,7 +130,7 @@ def _read_back(patterns: PatternSet, written: Written, translation: Translation)
     return read_rules(source, Natives({}, {}, patterns.catalog), skip=False).rules
 
 
-def _pattern(readings: Sequence[Translation], written: Written) -> _Pattern:
+def _pattern(readings: Sequence[RuleEntries], written: Written) -> _Pattern:
     entries = list(
         dict.fromkeys(entry for reading in readings for entry in reading.entries(written))
     )
@@ -130,9 +144,7 @@ def _pattern(readings: Sequence[Translation], written: Written) -> _Pattern:
             entry._replace(steps=tuple(dict.fromkeys((guard, *entry.steps)))) for entry in entries
         ]
     if not entries:
-        notes[
-            "it has no entry, as it can take no op that a spec sees; `pdlpy check` may say why"
-        ] = None
+        notes[_NO_ENTRY] = None
     return _Pattern(readings[0].rule, entries, list(notes))
 
 
@@ -143,9 +155,8 @@ def _warnings(found: Sequence[_Pattern]) -> Iterator[str]:
             by_note.setdefault(note, []).append(pattern.rule)
     for note, rules in by_note.items():
         names = ", ".join(rule.name for rule in rules[:_MOST_NAMED])
-        more = f" and {plural(len(rules) - _MOST_NAMED, 'more pattern')}" * (
-            len(rules) > _MOST_NAMED
-        )
+        unnamed = len(rules) - _MOST_NAMED
+        more = f" and {plural(unnamed, 'more pattern')}" if unnamed > 0 else ""
         yield f"{rules[0].location}: warning: the spec differs from {names}{more}: {note}"
 
 
@@ -161,7 +172,7 @@ def _comment(*paragraphs: str) -> str:
 
 
 def _module(patterns: PatternSet, found: Sequence[_Pattern], left_out: Sequence[str]) -> str:
-    shared = Shared()
+    shared = SharedSequences()
     names = [unique(translated.rule.name, shared.taken) for translated in found]
     parts: list[str] = []
     pairs: list[str] = []
@@ -176,10 +187,9 @@ def _module(patterns: PatternSet, found: Sequence[_Pattern], left_out: Sequence[
         f"  transform.yield %done : {OP}\n}}"
     )
     parts += [*shared.texts, *[body_check.text().rstrip()] * shared.checks_bodies]
-    flags = "".join(f" -D {key}={value}" for key, value in patterns.params.items())
     file = os.path.basename(patterns.name)
     head = _comment(
-        f"Written by `pdlpy convert {file}{flags} --to tuning-spec`.",
+        f"Written by `pdlpy convert {file}{as_flags(patterns.params)} --to tuning-spec`.",
         _ON_DYNAMIC_SIZES,
         *(line.partition(": warning: ")[2] for line in (*patterns.skipped, *left_out)),
     )
@@ -189,7 +199,7 @@ def _module(patterns: PatternSet, found: Sequence[_Pattern], left_out: Sequence[
     return f"{head}\nmodule @{module} attributes {{{attributes}}} {{\n{body}\n}}\n"
 
 
-def _pattern_text(name: str, pattern: _Pattern, shared: Shared, pairs: list[str]) -> str:
+def _pattern_text(name: str, pattern: _Pattern, shared: SharedSequences, pairs: list[str]) -> str:
     """What all of a pattern's entries ask is written once."""
     rule, entries, notes = pattern
     place = f"{os.path.basename(rule.location.file)}:{rule.location.line}"
@@ -221,7 +231,7 @@ def _pattern_text(name: str, pattern: _Pattern, shared: Shared, pairs: list[str]
 def _is_no_head(step: kinds.Step) -> bool:
     """What kind of op it is comes first, as that rules most ops out."""
     return not (
-        isinstance(step, kinds.HasMeaning) or (isinstance(step, kinds.Named) and step.op is ROOT)
+        isinstance(step, kinds.HasMeaning) or (isinstance(step, kinds.HasName) and step.op is ROOT)
     )
 
 
@@ -231,7 +241,7 @@ def _needs_loops(step: kinds.Step) -> bool:
     return isinstance(step, kinds.LoopsAre | kinds.LoopsCompare)
 
 
-def _common_steps(entries: Sequence[Entry]) -> kinds.Steps:
+def _common_steps(entries: Sequence[SpecEntry]) -> kinds.Steps:
     if len(entries) < 2:
         return ()
     everywhere = set.intersection(*(set(entry.steps) for entry in entries))

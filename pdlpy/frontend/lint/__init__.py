@@ -12,6 +12,7 @@ from pdlpy.dialects.attribute_kinds import is_float_kind
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import Catalog
 from pdlpy.dialects.signature import Group, Signature
+from pdlpy.dialects.type_equations import count_bounds
 from pdlpy.dialects.type_rules import TypeOfAttribute
 from pdlpy.frontend.lint.mentions import Mention, keys_in, mentions_in
 from pdlpy.frontend.lint.types import holds_floats, type_conflict
@@ -52,8 +53,10 @@ def impossibility(rule: Rule, catalog: Catalog) -> str | None:
 
 def _mistakes(rule: Rule, catalog: Catalog) -> Iterator[_Mistake]:
     mentions = mentions_in(rule)
+    if not mentions:
+        return
     names = {mention.op: mention.name for mention in mentions}
-    for key in keys_in(rule) if names else ():
+    for key in keys_in(rule):
         if key.op in names and (problem := _stray_key(names[key.op], key.name, catalog)):
             yield _Mistake(key.location, problem)
     sound = []
@@ -82,7 +85,9 @@ def _floats_as_integers(
     matched = {
         matched.op: (matched, signature) for matched, signature in mentions if not matched.is_new
     }
-    for test in rule.conditions if matched else ():
+    if not matched:
+        return
+    for test in rule.conditions:
         for attribute in _needed_as_integers(test.term):
             if attribute.builtin is not fn.ATTR_OF or attribute.args[0] not in matched:
                 continue
@@ -123,12 +128,9 @@ def _unknown_name(name: str, catalog: Catalog) -> str | None:
     known = catalog.all_ops_of(dialect)
     if known is None:
         return None
-    ops = [
-        known_name.partition(".")[2] for known_name in known
-    ]  # the dialect, which all share, says nothing
-    nearest = " or ".join(
-        f"'{dialect}.{nearest}'" for nearest in _nearest(op, ops, _LIKENESS_OF_OPS)
-    )
+    # The dialect's name is left out, since all of them share it.
+    ops = [known_name.partition(".")[2] for known_name in known]
+    nearest = " or ".join(f"'{dialect}.{near}'" for near in _nearest(op, ops, _LIKENESS_OF_OPS))
     advice = f"; did you mean {nearest}?" if nearest else ""
     return f"{name} is not one of the ops of {dialect} that pdlpy knows{advice}"
 
@@ -158,7 +160,7 @@ def _nearest(name: str, known: Sequence[str], least: float) -> list[str]:
 def _wrong_count(mention: Mention, definition: OpDefinition) -> str | None:
     if definition.signature is None or not definition.is_exact:
         return None
-    operands, results, _ = definition.signature
+    operands, results = definition.signature.operands, definition.signature.results
     for noun, groups, count in (
         ("operand", operands, mention.operands),
         ("result", results, mention.results),
@@ -169,18 +171,13 @@ def _wrong_count(mention: Mention, definition: OpDefinition) -> str | None:
     return None
 
 
-def _limits(groups: Sequence[Group]) -> tuple[int, int | None]:
-    mosts = [group.most for group in groups if group.most is not None]
-    return sum(group.least for group in groups), sum(mosts) if len(mosts) == len(groups) else None
-
-
 def _can_be(groups: Sequence[Group], count: Count) -> bool:
-    least, most = _limits(groups)
+    least, most = count_bounds(groups)
     return (most is None or count.least <= most) and (count.least >= least or not count.is_exact)
 
 
 def _allowed(groups: Sequence[Group], noun: str) -> str:
-    least, most = _limits(groups)
+    least, most = count_bounds(groups)
     if most is None:
         return f"at least {plural(least, noun)}"
     return plural(least, noun) if least == most else f"{least} to {plural(most, noun)}"

@@ -1,4 +1,9 @@
-"""Proves that two rule sets do the same to every op, or finds ops on which they do not."""
+"""Proves that two rule sets do the same to every op, or finds ops on which they do not.
+
+Each set becomes a list of `cases`. `rivals` pairs off those that both sets have, and what is left
+goes to the solver as a `contest`. Its counterexamples count only once `witnesses` has made a module
+on which the two sets really differ. Last, `order` asks whether the order of the ops can matter.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,9 +13,9 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from pdlpy.proofs.diff.cases import Case, cases_of
-from pdlpy.proofs.diff.contest import Contest, Lesson, Winners
-from pdlpy.proofs.diff.order import entangled, out_of_order
+from pdlpy.proofs.diff.cases import DiffCase, cases_of
+from pdlpy.proofs.diff.contest import Contest, Lemma, Winners
+from pdlpy.proofs.diff.order import order_dependent, out_of_order
 from pdlpy.proofs.diff.parameters import combinations, described
 from pdlpy.proofs.diff.report import Difference, DiffReport, flags
 from pdlpy.proofs.diff.rivals import Rivals, Sides
@@ -20,9 +25,13 @@ from pdlpy.rules.rule import PatternSet
 from pdlpy.rules.solver.formulas import UndecidedError, neg
 from pdlpy.source import plural
 
+_MOST_FINDINGS = 100
+_FEW_CASES = 24
+_MOST_REFINEMENTS = 16  # for one pair of cases
+
 
 class Pair(NamedTuple):
-    """The phases that have one turn. A set that has run out of phases has no rules here."""
+    """The nth phase of each set. A set that has run out of phases has no rules here."""
 
     old: PatternSet
     new: PatternSet
@@ -46,20 +55,16 @@ def paired(old: PatternSet, new: PatternSet) -> list[Pair]:
     return [Pair(*turn) for turn in turns]
 
 
-def meetings(pairs: list[Pair]) -> Iterator[tuple[Case, Case]]:
-    """Each case that has another turn on the other side, or none, with each case of its own set."""
+def moved_pairs(pairs: list[Pair]) -> Iterator[tuple[DiffCase, DiffCase]]:
+    """Each case that the other set has in another phase, or not at all, paired with each
+    other case of its own set."""
     turns = [(cases_of(old), cases_of(new)) for old, new in pairs]
     for side in 0, 1:
         everyone = [case for turn in turns for case in turn[side]]
         for turn in turns:
-            opposite = {case.essence for case in turn[1 - side]}
-            for moved in (case for case in turn[side] if case.essence not in opposite):
+            opposite = {case.canonical_key for case in turn[1 - side]}
+            for moved in (case for case in turn[side] if case.canonical_key not in opposite):
                 yield from ((moved, other) for other in everyone if other is not moved)
-
-
-_MOST_FINDINGS = 100
-_FEW_CASES = 24
-_MOST_LESSONS = 16  # rounds of them, for one pair of cases
 
 
 def diff_by_proof(old: PatternSet, new: PatternSet, timeout: float) -> DiffReport:
@@ -100,7 +105,7 @@ def _findings(old: PatternSet, new: PatternSet, prover: Prover) -> Iterator[Diff
             found.append(f"{pair.title}, {doubts[0]}{more}")
     if found and not any(isinstance(outcome, Difference) for outcome in found):
         with suppress(UndecidedError):
-            if difference := witnesses.of_meetings(meetings(pairs)):
+            if difference := witnesses.of_moved_pairs(moved_pairs(pairs)):
                 found.append(difference)
     yield from found
 
@@ -129,11 +134,11 @@ class _Comparison:
         self._rivals = Rivals(self._sides)
         self._witnesses = witnesses
         self._with_refusals = False
-        self._told: dict[Winners, None] = {}
+        self._reported: dict[Winners, None] = {}
 
     def at_each_op(self) -> Iterator[Difference | str]:
         """A case with many rivals, such as a catch-all, comes last, when fewer are left."""
-        done: set[Case] = set()  # every op at which one of these holds has been dealt with
+        done: set[DiffCase] = set()  # every op at which one of these holds has been dealt with
         crowded = []
         for suspect in self._rivals.suspects:
             sides = self._rivals.around(suspect)
@@ -153,15 +158,18 @@ class _Comparison:
             self._with_refusals = True
             yield from self.at_each_op()
 
-    def _where_holds(self, suspect: Case, fewer: Sides, sides: Sides) -> Iterator[Difference | str]:
-        """A proof with `fewer` cases stands. A claim must be confirmed, or made with them all."""
+    def _where_holds(
+        self, suspect: DiffCase, fewer: Sides, sides: Sides
+    ) -> Iterator[Difference | str]:
+        """A proof with `fewer` cases stands. A counterexample stands if a witness confirms it,
+        and is otherwise sought again with all the cases."""
         try:
-            for winners, found in self._claims(suspect, fewer):
-                is_as_claimed = found and (found.old, found.new) == _names(winners)
-                if fewer.size < sides.size and not is_as_claimed:
+            for winners, found in self._counterexamples(suspect, fewer):
+                is_confirmed = found and (found.old, found.new) == _names(winners)
+                if fewer.size < sides.size and not is_confirmed:
                     yield from self._where_holds(suspect, sides, sides)
                     return
-                self._told[winners] = None
+                self._reported[winners] = None
                 yield found or self._doubt(winners, sides)
         except UndecidedError as error:
             yield f"cannot compare the ops that {suspect.rule.name} matches: {error}"
@@ -175,29 +183,31 @@ class _Comparison:
             reason = "that depends on a Python function, a comprehension or a value's other users"
         return f"an op might go from {old} to {new} with another outcome, but {reason}"
 
-    def _claims(self, suspect: Case, sides: Sides) -> Iterator[tuple[Winners, Difference | None]]:
-        """Pairs, not yet told, that the solver takes to differ. Each has its witness if it can."""
-        lessons: dict[Lesson, None] = {}
+    def _counterexamples(
+        self, suspect: DiffCase, sides: Sides
+    ) -> Iterator[tuple[Winners, Difference | None]]:
+        """New pairs that the solver takes to differ, each with its witness if there is one."""
+        lemmas: dict[Lemma, None] = {}
         tries = Counter[Winners]()
         while True:
-            contest = self._contest(suspect, sides, lessons)
+            contest = self._contest(suspect, sides, lemmas)
             contest.query.require(contest.outcomes_differ())
-            for winners in self._told:
+            for winners in self._reported:
                 if all(winner is None or winner in side for winner, side in zip(winners, sides)):
                     contest.query.require(neg(contest.won_by(winners)))
             if not contest.query.solve():
                 return
-            winners, known, latest = contest.winners(), len(lessons), list(contest.lessons())
-            lessons |= dict.fromkeys(latest)
+            winners, known, latest = contest.winners(), len(lemmas), list(contest.lemmas())
+            lemmas |= dict.fromkeys(latest)
             tries[winners] += 1
-            is_last_try = len(lessons) == known or tries[winners] > _MOST_LESSONS
+            is_last_try = len(lemmas) == known or tries[winners] > _MOST_REFINEMENTS
             if is_last_try or tries[winners] == 1:
-                found = self._witnesses.of_winners(sides, winners, list(lessons), latest)
+                found = self._witnesses.of_winners(sides, winners, list(lemmas), latest)
                 if found or is_last_try:
                     yield winners, found
 
-    def _contest(self, suspect: Case, sides: Sides, lessons: dict[Lesson, None]) -> Contest:
-        contest = Contest(self._prover, sides, lessons)
+    def _contest(self, suspect: DiffCase, sides: Sides, lemmas: dict[Lemma, None]) -> Contest:
+        contest = Contest(self._prover, sides, lemmas)
         contest.query.require(contest.holds(suspect))
         if not self._with_refusals:
             contest.query.require(contest.none_is_refused())
@@ -206,7 +216,9 @@ class _Comparison:
     def across_ops(self) -> Iterator[Difference | str]:
         """Each op has the same fate if its turn comes. This asks if the turns can matter."""
         find = self._prover.catalog.find
-        involved = {case for side in self._sides for case in entangled(side, self._rivals, find)}
+        involved = {
+            case for side in self._sides for case in order_dependent(side, self._rivals, find)
+        }
         if not involved:
             return
         pairs = [Winners(*pair) for pair in self._rivals.twins.items()]
@@ -224,7 +236,7 @@ class _Comparison:
                 " and one rewrite can change what becomes of another op"
             )
 
-    def _all_winners(self, suspect: Case) -> Iterator[Winners]:
+    def _all_winners(self, suspect: DiffCase) -> Iterator[Winners]:
         sides, found = self._rivals.around(suspect), list[Winners]()
         while True:
             contest = self._contest(suspect, sides, {})

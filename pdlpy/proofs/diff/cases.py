@@ -1,9 +1,8 @@
-"""A set of rules as a list of cases, of which the first that holds at an op decides its fate."""
+"""A set of rules as a decision list: the first case that holds at an op decides its fate."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby, islice
-from typing import NamedTuple
 
 from attrs import evolve, frozen
 
@@ -17,12 +16,13 @@ from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.structure.tests import consequences
 from pdlpy.rules.terms import TRUE, make_term, plain
-from pdlpy.rules.walks import Guard, paths
+from pdlpy.rules.walks import PathCondition, paths
 
 _MOST_PATHS = 32  # through the `if`s of one rewrite; with more, it is compared as a whole
 
 
-class Condition(NamedTuple):
+@frozen
+class Conjunction:
     """All of these hold. `opaque` describes the tests that are beyond the solver."""
 
     tests: tuple[Term, ...]
@@ -30,18 +30,18 @@ class Condition(NamedTuple):
 
 
 @frozen(eq=False, slots=False)
-class Case:
+class DiffCase:
     """One way for a pattern to match, and one path through its rewrite."""
 
     rule: Rule  # with the tests and the actions of that path
-    condition: Condition
-    unless: tuple[Condition, ...]  # the pattern's earlier ways to match
+    condition: Conjunction
+    unless: tuple[Conjunction, ...]  # the pattern's earlier ways to match
     effect: Effect
     may_be_refused: bool  # for a reason that `condition` does not hold
 
     @cached_property
-    def essence(self) -> Hashable:
-        """Two cases with one essence hold at the same ops, and do the same there."""
+    def canonical_key(self) -> Hashable:
+        """Two cases with one key hold at the same ops, and do the same there."""
         tests = {*self.condition.tests, *consequences(self.condition.tests)}
         tests |= consequences(tests)
         asked = frozenset(map(_either_way, tests))
@@ -52,12 +52,12 @@ def _either_way(test: Term) -> Hashable:
     return (test.builtin, frozenset(test.args)) if test.builtin in (fn.EQ, fn.SAME) else test
 
 
-def cases_of(patterns: PatternSet) -> list[Case]:
-    cases: list[Case] = []
+def cases_of(patterns: PatternSet) -> list[DiffCase]:
+    cases: list[DiffCase] = []
     live = (rule for rule in patterns.rules if not rule.switched_off)
     outreaching = list(filter(sets_attributes_elsewhere, patterns.rules))
     for name, rules in groupby(live, lambda rule: rule.name):
-        earlier: list[Condition] = []
+        earlier: list[Conjunction] = []
         for rule in rules:
             try:
                 above = [other for other in outreaching if other.priority > rule.priority]
@@ -68,25 +68,25 @@ def cases_of(patterns: PatternSet) -> list[Case]:
     return cases
 
 
-def _cases(rule: Rule, unless: tuple[Condition, ...], setting: Setting) -> Iterator[Case]:
+def _cases(rule: Rule, unless: tuple[Conjunction, ...], setting: Setting) -> Iterator[DiffCase]:
     found = list(islice(paths(rule.actions, lambda condition: not condition.late), _MOST_PATHS + 1))
     for steps in found if len(found) <= _MOST_PATHS else [rule.actions]:
-        tests = [step.test for step in steps if isinstance(step, Guard)]
-        actions = tuple(step for step in steps if not isinstance(step, Guard))
+        tests = [step.test for step in steps if isinstance(step, PathCondition)]
+        actions = tuple(step for step in steps if not isinstance(step, PathCondition))
         path = evolve(rule, actions=actions)
         needed, enough = acceptance(path)
         path = evolve(path, tests=(*rule.tests, *tests, *needed))
         keys = EffectKeys(path, setting.find)
         effect = keys.effect(actions)
         is_sure = effect.shape is None and not enough and certainty(path, setting) == []
-        yield Case(path, _condition(path.tests, keys), unless, effect, not is_sure)
+        yield DiffCase(path, _condition(path.tests, keys), unless, effect, not is_sure)
 
 
-def _condition(tests: Sequence[Test], keys: EffectKeys) -> Condition:
+def _condition(tests: Sequence[Test], keys: EffectKeys) -> Conjunction:
     modelled = dict.fromkeys(plain(test.term) for test in tests if not test.term.late)
     opaque = tuple(keys.of_term(test.term) for test in tests if test.term.late)
     tidied = dict.fromkeys(_as_equation(test, modelled) for test in modelled if test is not TRUE)
-    return Condition(tuple(tidied), opaque)
+    return Conjunction(tuple(tidied), opaque)
 
 
 def _as_equation(test: Term, others: Mapping[Term, None]) -> Term:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.proofs.diff.cases import Case, Condition
+from pdlpy.proofs.diff.cases import Conjunction, DiffCase
 from pdlpy.proofs.diff.effects import NOTHING, Effect
 from pdlpy.proofs.diff.rivals import Sides
 from pdlpy.proofs.smt.query import Prover, Query
@@ -18,7 +18,7 @@ from pdlpy.rules.solver.models import agree
 from pdlpy.rules.sorts import ATTR, BOOL, INT, OP, STR, TYPE, VALUE
 from pdlpy.rules.terms import ROOT, literal, make_term, subterms, with_args
 
-# What the solver cannot look into is a truth that it may choose, once for both sets.
+# A test or a refusal that is beyond the solver is an unknown predicate, the same in both sets.
 _PASSES, _ACCEPTED = (Relation(name, 1, "Bool") for name in ("passes", "accepted"))
 _NAMED_BY_IDENTITY = OP, VALUE, TYPE, ATTR, STR
 _SPELLING = fn.AS_ATTR, fn.TEXT, fn.MLIR, fn.LIST_OF
@@ -28,12 +28,16 @@ _NONE = "(- 1)"
 class Winners(NamedTuple):
     """The case that gets an op in each set, if any does."""
 
-    old: Case | None
-    new: Case | None
+    old: DiffCase | None
+    new: DiffCase | None
 
 
-class Lesson(NamedTuple):
-    """What a term comes to for these numbers. The solver cannot spell an attribute itself."""
+class Lemma(NamedTuple):
+    """A refinement lemma: what a term comes to for these numbers.
+
+    The solver cannot spell an attribute, so it takes spelling for an unknown function. Each answer
+    that rests on a wrong spelling gives a lemma, and the query is asked again with it.
+    """
 
     spelt: Term
     numbers: tuple[tuple[Term, int], ...]
@@ -43,7 +47,7 @@ class Lesson(NamedTuple):
 class Contest:
     """One query, about the ops at which none but these cases can hold."""
 
-    def __init__(self, prover: Prover, sides: Sides, lessons: Iterable[Lesson] = ()) -> None:
+    def __init__(self, prover: Prover, sides: Sides, lemmas: Iterable[Lemma] = ()) -> None:
         self.query = query = Query(prover)
         self._sides = sides
         self._cases = [*sides.old, *sides.new]
@@ -55,7 +59,7 @@ class Contest:
         self._spelt = [subterm for subterm in subterms(values) if _is_spelt(subterm)]
         for formula in (*self._about_refusals(), *self._about_spelling()):
             query.require(formula)
-        for spelt, numbers, value in lessons:
+        for spelt, numbers, value in lemmas:
             if spelt in query.terms:
                 given = (query.use(make_term(fn.EQ, *pair)).true for pair in numbers)
                 query.require(
@@ -63,7 +67,7 @@ class Contest:
                 )
         assume_valid_ir(query)
 
-    def holds(self, case: Case) -> str:
+    def holds(self, case: DiffCase) -> str:
         earlier = (neg(self._is_met(condition)) for condition in case.unless)
         return both(self._is_met(case.condition), *earlier)
 
@@ -98,7 +102,7 @@ class Contest:
         places = (int(model[name]) for name in self._winners)
         return Winners(*(side[at] if at >= 0 else None for side, at in zip(self._sides, places)))
 
-    def lessons(self) -> Iterator[Lesson]:
+    def lemmas(self) -> Iterator[Lemma]:
         """What the computed attributes really are, for the numbers in the solver's answer."""
         model = self.query.model()
         for spelt in self._spelt:
@@ -108,7 +112,7 @@ class Contest:
             except MalformedError:
                 continue
             if isinstance(folded.value, Attribute | str):
-                yield Lesson(spelt, tuple(numbers.items()), folded.value)
+                yield Lemma(spelt, tuple(numbers.items()), folded.value)
 
     def _folded(self, term: Term, model: dict[str, Any], numbers: dict[Term, int]) -> Term:
         if not term.constant and term.sort is INT:
@@ -117,14 +121,14 @@ class Contest:
             return term
         return with_args(term, (self._folded(arg, model, numbers) for arg in term.args))
 
-    def _is_met(self, condition: Condition) -> str:
+    def _is_met(self, condition: Conjunction) -> str:
         opaque = (_PASSES(self.query.identity(("test", hashable))) for hashable in condition.opaque)
         return both(*(self.query.use(test).true for test in condition.tests), *opaque)
 
     def _accepted(self, effect: Effect) -> str:
         return _ACCEPTED(self.query.identity(effect))
 
-    def _first_to_hold(self, cases: Sequence[Case]) -> str:
+    def _first_to_hold(self, cases: Sequence[DiffCase]) -> str:
         """The name of its place in the list, which is -1 if there is none."""
         first = self.query.unknown()
         place = first
@@ -160,11 +164,12 @@ class Contest:
         for case in self._cases:
             if not case.may_be_refused:
                 yield implies(self.holds(case), self._accepted(case.effect))
-        doubtful = {case.effect for case in self._cases if case.may_be_refused}
+        if not any(case.may_be_refused for case in self._cases):
+            return
         computed = [
             effect for effect in self._effects if not all(v.constant for v in _values(effect))
         ]
-        for first in computed if doubtful else ():
+        for first in computed:
             for second in self._effects:
                 if first.shape == second.shape and _keys(first) == _keys(second):
                     parts = self._outcomes[first].values(), self._outcomes[second].values()

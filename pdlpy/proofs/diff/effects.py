@@ -1,9 +1,8 @@
 """What a rewrite does, in a form that ignores names, places and the order of attributes."""
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.rules.model import Term
@@ -13,7 +12,8 @@ from pdlpy.rules.terms import ROOT, plain
 from pdlpy.rules.walks import CanonicalKeys, merge_annotations
 
 
-class Effect(NamedTuple):
+@frozen
+class Effect:
     """Two effects with one shape do the same wherever their values are the same."""
 
     attributes: frozenset[tuple[str, Term]]  # those that it sets on its root, if that is all

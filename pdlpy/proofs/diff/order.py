@@ -7,12 +7,13 @@ becomes of another op.
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from itertools import pairwise
-from typing import NamedTuple
+
+from attrs import frozen
 
 from pdlpy.analysis.canonical_body.notation import Outline
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.traits import Effects
-from pdlpy.proofs.diff.cases import Case
+from pdlpy.proofs.diff.cases import DiffCase
 from pdlpy.proofs.diff.contest import Winners
 from pdlpy.proofs.diff.rivals import Rivals
 from pdlpy.rules import builtins as fn
@@ -31,7 +32,8 @@ class _Aspect(Enum):
     SIZES = auto()  # what the ops prove of dynamic sizes
 
 
-class _Part(NamedTuple):
+@frozen
+class _Part:
     """One aspect of some ops, which a rewrite changes or a rule looks at."""
 
     aspect: _Aspect
@@ -45,7 +47,9 @@ class _Part(NamedTuple):
         )
 
 
-def entangled(cases: Sequence[Case], rivals: Rivals, find: FindDefinition) -> set[Case]:
+def order_dependent(
+    cases: Sequence[DiffCase], rivals: Rivals, find: FindDefinition
+) -> set[DiffCase]:
     """The cases whose turn matters. With none, any order of the ops gives the same."""
     changers = _by_part((case, part) for case in cases for part in _changed(case))
     for part, owners in list(changers.items()):
@@ -72,19 +76,19 @@ def _may_prove_sizes(ops: _Names, find: FindDefinition) -> bool:
     return ops is None or any(find(name).sizes or name in OP_NAMES for name in ops)
 
 
-def _own(rivals: Rivals, case: Case) -> Sequence[Case]:
+def _own(rivals: Rivals, case: DiffCase) -> Sequence[DiffCase]:
     old, new = rivals.around(case)
     return old if case in old else new
 
 
-def _by_part(pairs: Iterator[tuple[Case, _Part]]) -> dict[_Part, list[Case]]:
-    grouped: dict[_Part, list[Case]] = {}
+def _by_part(pairs: Iterator[tuple[DiffCase, _Part]]) -> dict[_Part, list[DiffCase]]:
+    grouped: dict[_Part, list[DiffCase]] = {}
     for case, part in pairs:
         grouped.setdefault(part, []).append(case)
     return grouped
 
 
-def _names_of(op: Term, case: Case) -> _Names:
+def _names_of(op: Term, case: DiffCase) -> _Names:
     names = case.rule.graph.possible_names(op)
     return None if names is None else frozenset(names)
 
@@ -99,7 +103,7 @@ def _keys_set(action: Annotate) -> _Names:
     return None if action.passed_on else _keys([key for key, _ in action.attributes])
 
 
-def _changed(case: Case) -> Iterator[_Part]:
+def _changed(case: DiffCase) -> Iterator[_Part]:
     for action in all_actions(case.rule.actions):
         if isinstance(action, Annotate):
             ops = _names_of(action.op, case)
@@ -114,12 +118,10 @@ def _changed(case: Case) -> Iterator[_Part]:
         yield from (_Part(_Aspect.ATTRIBUTES), _Part(_Aspect.STRUCTURE))
 
 
-def _watched(case: Case, find: FindDefinition) -> Iterator[_Part]:
+def _watched(case: DiffCase, find: FindDefinition) -> Iterator[_Part]:
     """What it reads or changes of other ops than its root."""
-    for op in case.rule.ops[1:] if case.effect.shape else ():
-        names = _names_of(op, case)
-        if names is None or any(find(name).effects is not Effects.NONE for name in names):
-            yield _Part(_Aspect.STRUCTURE)  # a write in between can have the rewrite refused
+    if case.effect.shape and any(_may_have_effects(op, case, find) for op in case.rule.ops[1:]):
+        yield _Part(_Aspect.STRUCTURE)  # a write in between can have the rewrite refused
     for term in _terms(case, with_tests=True):
         builtin = term.builtin
         if builtin is None or term.constant:
@@ -150,7 +152,12 @@ def _watched(case: Case, find: FindDefinition) -> Iterator[_Part]:
             yield _Part(_Aspect.STRUCTURE)
 
 
-def _in_outlines(case: Case) -> _Names:
+def _may_have_effects(op: Term, case: DiffCase, find: FindDefinition) -> bool:
+    names = _names_of(op, case)
+    return names is None or any(find(name).effects is not Effects.NONE for name in names)
+
+
+def _in_outlines(case: DiffCase) -> _Names:
     """A body that is only compared with outlines can match only if it has no other ops."""
     names: set[str] = set()
     for term in _terms(case, with_tests=True):
@@ -162,7 +169,7 @@ def _in_outlines(case: Case) -> _Names:
     return frozenset(names)
 
 
-def _can_be_brought_about(case: Case) -> bool:
+def _can_be_brought_about(case: DiffCase) -> bool:
     """Whether its tests can tell one operand from another of the same type."""
     return any(
         subterm.builtin and subterm.builtin.reach is not Reach.TYPES and arg.sort.innermost is VALUE
@@ -171,11 +178,11 @@ def _can_be_brought_about(case: Case) -> bool:
     )
 
 
-def _terms(case: Case, with_tests: bool) -> Iterator[Term]:
+def _terms(case: DiffCase, with_tests: bool) -> Iterator[Term]:
     return subterms(terms_in((case.rule.actions, case.rule.tests if with_tests else ())))
 
 
-def out_of_order(pairs: Sequence[Winners]) -> tuple[Case, ...]:
+def out_of_order(pairs: Sequence[Winners]) -> tuple[DiffCase, ...]:
     """Cases that take ops in one order in the old set, and in another in the new, if any do."""
     ranked = []
     for old, new in pairs:

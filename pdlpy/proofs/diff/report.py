@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from attrs import field, frozen
 
+from pdlpy.rules.parameters import as_flags
 from pdlpy.source import Location, plural, printable
 
 
@@ -102,5 +103,4 @@ class DiffReport:
 
 
 def flags(params: Mapping[str, str]) -> str:
-    given = "".join(f" -D {key}={value}" for key, value in params.items())
-    return f", with{given}" if given else ""
+    return f", with{as_flags(params)}" if params else ""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from pdlpy.proofs.diff.cases import Case
+from pdlpy.proofs.diff.cases import DiffCase
 from pdlpy.proofs.smt.overlap import Overlaps
 from pdlpy.proofs.smt.prover import Pattern
 from pdlpy.rules.rule import Test
@@ -15,19 +15,19 @@ from pdlpy.rules.rule import Test
 class Sides(NamedTuple):
     """Cases of both rule sets, each in their order."""
 
-    old: Sequence[Case]
-    new: Sequence[Case]
+    old: Sequence[DiffCase]
+    new: Sequence[DiffCase]
 
     @property
     def size(self) -> int:
         return len(self.old) + len(self.new)
 
-    def without(self, cases: Collection[Case]) -> "Sides":
+    def without(self, cases: Collection[DiffCase]) -> "Sides":
         return Sides(*([case for case in side if case not in cases] for side in self))
 
 
 class Rivals:
-    """A case is a twin of one in the other set if the two have the same essence.
+    """A case is a twin of one in the other set if the two have the same canonical key.
 
     At an op where only twins hold, in the same order on both sides, the outcome is the same.
     """
@@ -38,16 +38,16 @@ class Rivals:
         self._rank = {case: rank for rank, case in enumerate(self._cases)}
         self._patterns = [_as_pattern(case, rank) for case, rank in self._rank.items()]
         self._overlaps = Overlaps(self._patterns)
-        unpaired: dict[Hashable, list[Case]] = {}
+        unpaired: dict[Hashable, list[DiffCase]] = {}
         for case in reversed(sides.new):
-            unpaired.setdefault(case.essence, []).append(case)
-        self.twins: dict[Case, Case] = {}  # from old to new
+            unpaired.setdefault(case.canonical_key, []).append(case)
+        self.twins: dict[DiffCase, DiffCase] = {}  # from old to new
         for case in sides.old:
-            if alike := unpaired.get(case.essence):
+            if alike := unpaired.get(case.canonical_key):
                 self.twins[case] = alike.pop()
         self.suspects = dict.fromkeys(self._suspects())  # one holds wherever the outcomes differ
 
-    def _suspects(self) -> list[Case]:
+    def _suspects(self) -> list[DiffCase]:
         paired = {*self.twins, *self.twins.values()}
         suspects = [case for case in self._cases if case not in paired]
         latest = -1
@@ -57,7 +57,7 @@ class Rivals:
             latest = max(latest, self._rank[new])
         return suspects
 
-    def _overtakes_a_rival(self, old: Case) -> bool:
+    def _overtakes_a_rival(self, old: DiffCase) -> bool:
         rank, twins = self._rank, self.twins
         before = (case for case in self.around(old).old if case in twins and rank[case] < rank[old])
         return any(rank[twins[case]] > rank[twins[old]] for case in before)
@@ -74,7 +74,7 @@ class Rivals:
                 return sides.without(leading)
             leading = {case for side in sides for case in takewhile(whole.__contains__, side)}
 
-    def around(self, case: Case) -> Sides:
+    def around(self, case: DiffCase) -> Sides:
         """The cases that might hold at an op where this one does, and itself."""
         rivals = self._overlaps.rivals(self._patterns[self._rank[case]])
         ranks = sorted([self._rank[case], *(int(rival.name) for rival in rivals)])
@@ -82,7 +82,7 @@ class Rivals:
         return Sides(old, [self._cases[rank] for rank in ranks[len(old) :]])
 
 
-def _as_pattern(case: Case, rank: int) -> Pattern:
+def _as_pattern(case: DiffCase, rank: int) -> Pattern:
     tests = tuple(Test(test, case.rule.location) for test in case.condition.tests)
     rules = (evolve(case.rule, tests=tests),)
     return Pattern(str(rank), case.rule.priority, rules, rules, rules)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import count, takewhile
-from typing import NamedTuple
 
 from attrs import frozen
 
@@ -22,7 +21,7 @@ from pdlpy.source import shorten
 
 
 @frozen
-class Change:
+class ChangedOp:
     """An op of the module, the pattern that took it in each run, and what came out otherwise."""
 
     op: Op
@@ -31,23 +30,25 @@ class Change:
     details: tuple[str, ...]
 
 
-class _Fate(NamedTuple):
+@frozen
+class _Fate:
     attributes: dict[str, Attribute] | None  # None if the op is gone
     successors: object  # what its users got instead of it, and the ops made for it
 
 
-class _Taker(NamedTuple):
+@frozen
+class _Winner:
     pattern: str
     attributes: dict[str, Attribute]  # that it set on the op
 
 
-class _Run(Observer):
+class _TracedRun(Observer):
     """A run on a copy. An op of the input is known by its number, which both runs share."""
 
     def __init__(self, patterns: PatternSet, module: Module, limit: int | None) -> None:
         self.module = module.copy()
         self.ops = list(self.module.walk())
-        self.winners: dict[int, dict[str | None, _Taker]] = {}  # the first in each phase
+        self.winners: dict[int, dict[str | None, _Winner]] = {}  # the first in each phase
         self.causes: dict[int, int] = {}  # the root whose rewrite first touched each op
         self._numbers = {op: number for number, op in enumerate(self.ops)}
         self._origins = dict(self._numbers)  # a new op counts as the op that it was made for
@@ -62,8 +63,8 @@ class _Run(Observer):
 
     def planned(self, winner: Match, plan: Plan) -> None:
         root = self._origins[winner.op]
-        taker = _Taker(winner.rule.name, dict(plan.annotated.get(winner.op, {})))
-        self.winners.setdefault(root, {}).setdefault(winner.rule.phase, taker)
+        winning = _Winner(winner.rule.name, dict(plan.annotated.get(winner.op, {})))
+        self.winners.setdefault(root, {}).setdefault(winner.rule.phase, winning)
         made = [inner for op in (*plan.functions, *plan.created) for inner in op.walk()]
         self._origins |= dict.fromkeys(made, root)
         self._made.setdefault(root, []).extend(made)
@@ -80,27 +81,29 @@ class _Run(Observer):
     def origin(self, op: Op) -> int:
         return self._origins[op]
 
-    def winner(self, number: int, other: _Run) -> str | None:
+    def winner(self, number: int, other: _TracedRun) -> str | None:
         """Of several phases' winners, the last that set what the other run lacks, or the last."""
-        takers = list(self.winners.get(number, {}).values())
-        if len(takers) > 1:
+        candidates = list(self.winners.get(number, {}).values())
+        if len(candidates) > 1:
             own, theirs = _attributes(self.ops[number]), _attributes(other.ops[number])
             changed = {key for key in own if own[key] != theirs.get(key)}
-            takers = [taker for taker in takers if changed & taker.attributes.keys()] or takers
-        return takers[-1].pattern if takers else None
+            candidates = [
+                winning for winning in candidates if changed & winning.attributes.keys()
+            ] or candidates
+        return candidates[-1].pattern if candidates else None
 
     def fate(self, number: int) -> _Fate:
         op = self.ops[number]
         made = [self._new_op(new_op) for new_op in self._made.get(number, ()) if not new_op.erased]
         given = [value for value in op.results if value in self._replaced]
-        heirs = [(value.index, self._name(self._heir(value))) for value in given]
-        return _Fate(None if op.erased else _attributes(op), (made, heirs))
+        replacements = [(value.index, self._name(self._replacement(value))) for value in given]
+        return _Fate(None if op.erased else _attributes(op), (made, replacements))
 
     def _new_op(self, op: Op) -> object:
         types = [value.type for value in op.results]
         return op.name, _attributes(op), types, self._names(op.operands), _regions(op)
 
-    def _heir(self, value: Value) -> Value:
+    def _replacement(self, value: Value) -> Value:
         seen = set()
         while value in self._replaced and value not in seen:
             seen.add(value)
@@ -119,7 +122,7 @@ class _Run(Observer):
             return "argument", owner.offset, value.index, value.name
         return self._numbers.get(owner), self._places.get(owner), value.index
 
-    def outline(self) -> Iterator[Hashable]:
+    def canonical_key(self) -> Iterator[Hashable]:
         """The whole result, without the names of its values."""
         numbers: dict[object, int] = {}
         for op in self.module.walk():
@@ -156,15 +159,13 @@ def _attributes(op: Op) -> dict[str, Attribute]:
 
 def changes(
     old: PatternSet, new: PatternSet, module: Module, limit: int | None = None
-) -> list[Change]:
+) -> list[ChangedOp]:
     """Each is at the root of the rewrite that is to blame. `limit` bounds each run's rewrites."""
-    runs = first, second = _Run(old, module, limit), _Run(new, module, limit)
+    runs = first, second = _TracedRun(old, module, limit), _TracedRun(new, module, limit)
     if not (first.result.settled or second.result.settled):
         raise UndecidedError("rewriting does not settle with either set")
     details: dict[int, list[str]] = {}
-    for number in sorted(
-        {pattern_name for run in runs for pattern_name in (*run.causes, *run.winners)}
-    ):
+    for number in sorted({number for run in runs for number in (*run.causes, *run.winners)}):
         fates = first.fate(number), second.fate(number)
         if fates[0] == fates[1]:
             continue
@@ -179,11 +180,11 @@ def changes(
             last = run.origin(run.result.applied[-1].op)
             details.setdefault(last, []).append(f"rewriting does not settle with the {side} rules")
     are_settled = first.result.settled and second.result.settled
-    if details and are_settled and list(first.outline()) == list(second.outline()):
+    if details and are_settled and list(first.canonical_key()) == list(second.canonical_key()):
         return []
     ops = list(module.walk())
     return [
-        Change(
+        ChangedOp(
             ops[number], first.winner(number, second), second.winner(number, first), tuple(words)
         )
         for number, words in sorted(details.items())
@@ -211,7 +212,7 @@ def changed_fields(path: str, old: Attribute | None, new: Attribute | None) -> I
     if old == new:
         return
     lines: list[str] = []
-    if old and new and _is_long(old, new) and _outline(old) == _outline(new):
+    if old and new and _is_long(old, new) and _apart_from_fields(old) == _apart_from_fields(new):
         before, after = _fields(old), _fields(new)
         for step in before | after:
             lines += changed_fields(path + step, before.get(step), after.get(step))
@@ -222,8 +223,7 @@ def _is_long(old: Attribute, new: Attribute) -> bool:
     return len(old.text) + len(new.text) > _LONGEST_VALUE
 
 
-def _outline(attribute: Attribute) -> object:
-    """What no field shows."""
+def _apart_from_fields(attribute: Attribute) -> object:
     return attribute.kind, mnemonic(attribute), attribute.type
 
 

@@ -6,15 +6,14 @@ note says so.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from pdlpy import limits
 from pdlpy.export.converted import UnsayableError
-from pdlpy.export.tuning_spec.case import Case, Condition
-from pdlpy.export.tuning_spec.steps import too_many
-from pdlpy.export.tuning_spec.terms import handle, typed_value
+from pdlpy.export.tuning_spec.case import Condition, SpecCase, typed_value
+from pdlpy.export.tuning_spec.steps import handle, too_many
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type, is_float, is_integer
 from pdlpy.rules import build
@@ -40,22 +39,23 @@ def operands(count: int) -> list[Term]:
     return [make_term(fn.OPERAND, ROOT, index) for index in range(count)]
 
 
-def names_dtypes(case: Case) -> bool:
+def names_dtypes(case: SpecCase) -> bool:
     """Whether IREE has a matcher for its root that is told three element types."""
     return case.meaning is not None and case.meaning.kind != "attention"
 
 
-class _Dtypes(NamedTuple):
-    cases: list[Case]
+@frozen
+class _Dtypes:
+    cases: list[SpecCase]
     is_open: bool  # whether the rule allows more
 
 
-def _dtypes_of(case: Case, value: Term) -> _Dtypes:
+def _dtypes_of(case: SpecCase, value: Term) -> _Dtypes:
     asked = make_term(fn.DTYPE, make_term(fn.TYPE_OF, value))
     trial = case.about(asked)
     named = [type_ for type_ in trial.constants_beside(asked) if isinstance(type_, Type)]
     usual, unusual = (list(map(parse_type, names.split())) for names in (_USUAL, _UNUSUAL))
-    allowed: dict[Type, Case] = {}
+    allowed: dict[Type, SpecCase] = {}
     for dtype in *named, *usual, *unusual:
         if dtype in allowed or not trial.given({asked: dtype}).is_possible:
             continue
@@ -77,13 +77,13 @@ def _dtypes_of(case: Case, value: Term) -> _Dtypes:
     return _Dtypes([allowed[dtype] for dtype in filter(is_wanted, allowed)], is_open)
 
 
-def _sums(case: Case) -> list[tuple[Type, Type]]:
+def _sums(case: SpecCase) -> list[tuple[Type, Type]]:
     """The element type of each input with the accumulator's, where both are chosen."""
     *inputs, total = map(case.dtypes.get, operands(3))
     return [(input_, total) for input_ in inputs if input_ and total and names_dtypes(case)]
 
 
-def _factors_of(case: Case, word: str, count: int) -> tuple[list[tuple[int, ...]], bool]:
+def _factors_of(case: SpecCase, word: str, count: int) -> tuple[list[tuple[int, ...]], bool]:
     """Lists of strides or dilations that the rule allows, and whether it allows more."""
     usual = [(factor,) * count for factor in _USUAL_FACTORS]
     asked = case.asked(word)
@@ -98,13 +98,12 @@ def _factors_of(case: Case, word: str, count: int) -> tuple[list[tuple[int, ...]
     allowed = [option for option in tried if trial.choosing(word, option).is_possible]
     if len(allowed) <= _MOST_LISTS and not any(beyond & set(option) for option in allowed):
         return allowed, False
-    return [option for option in allowed if option in usual or set(option) <= named][
-        :_MOST_LISTS
-    ], True
+    likely = [option for option in allowed if option in usual or set(option) <= named]
+    return likely[:_MOST_LISTS], True
 
 
-def _by_choices(whole: Case) -> Iterator[Case]:
-    """A case for each way through the `if` expressions, and each value of a flag that is set."""
+def _by_choices(whole: SpecCase) -> Iterator[SpecCase]:
+    """A case for each path through the `if` expressions, and each value of a flag that is set."""
     pending = [whole]
     for _ in range(2 * limits.EXPORTED_ENTRIES):
         if not pending:
@@ -122,7 +121,7 @@ def _by_choices(whole: Case) -> Iterator[Case]:
     raise too_many()
 
 
-def _first_choice(case: Case) -> Condition | None:
+def _first_choice(case: SpecCase) -> Condition | None:
     """The outermost, since an inner one matters in one arm only."""
     pending = list(case.conditions)
     for setting in case.settings:
@@ -148,7 +147,7 @@ class Splitter:
         self._note = note
         self._name_of = name_of
 
-    def cases(self, whole: Case) -> list[Case]:
+    def cases(self, whole: SpecCase) -> list[SpecCase]:
         found = [whole]
         for split in (
             self._by_layout,
@@ -165,15 +164,17 @@ class Splitter:
         return found
 
     @staticmethod
-    def _each(split: Callable[[Case], Iterable[Case]], cases: Sequence[Case]) -> list[Case]:
-        found: list[Case] = []
+    def _each(
+        split: Callable[[SpecCase], Iterable[SpecCase]], cases: Sequence[SpecCase]
+    ) -> list[SpecCase]:
+        found: list[SpecCase] = []
         for case in cases:
             found += (part for part in split(case) if part.is_possible)
             if len(found) > limits.EXPORTED_ENTRIES:
                 raise too_many()
         return found
 
-    def _by_layout(self, case: Case) -> Iterator[Case]:
+    def _by_layout(self, case: SpecCase) -> Iterator[SpecCase]:
         asked = case.asked("layout")
         forms = [
             nest for call in asked for nest in case.constants_beside(call) if isinstance(nest, Nest)
@@ -190,7 +191,7 @@ class Splitter:
             yield self._with_layout(case.choosing("layout", form), form)
 
     @staticmethod
-    def _with_layout(case: Case, form: Any) -> Case:
+    def _with_layout(case: SpecCase, form: Any) -> SpecCase:
         known: dict[Term, object] = {
             make_term(fn.RANK, operand_type(ROOT, index)): len(axes)
             for index, axes in enumerate(form.maps[:3])
@@ -203,7 +204,7 @@ class Splitter:
             known[call] = (0, 0) * len(form.windows)
         return evolve(case.given(known), ranks=ranks)
 
-    def _by_factors(self, case: Case, word: str) -> Iterator[Case]:
+    def _by_factors(self, case: SpecCase, word: str) -> Iterator[SpecCase]:
         """The indexing maps that a matcher is given hold the strides and dilations too."""
         form = case.chosen.get("layout")
         if not isinstance(form, ConvolutionLayout):
@@ -216,12 +217,12 @@ class Splitter:
         yield from (case.choosing(word, list_) for list_ in lists)
 
     @staticmethod
-    def _by_order(case: Case) -> list[Case]:
+    def _by_order(case: SpecCase) -> list[SpecCase]:
         if not (case.asked("loop_order") and "layout" in case.chosen):
             return [case]
         return [case.choosing("loop_order", order.order) for order in case.chosen["layout"].orders]
 
-    def _by_loops(self, case: Case) -> Iterator[Case]:
+    def _by_loops(self, case: SpecCase) -> Iterator[SpecCase]:
         """With no layout, a matcher can still be told how many loops of a role there are."""
         calls = [term for term in case.asked("loop_count") if term.args[1].constant]
         if not (calls and case.meaning and names_dtypes(case)):
@@ -237,15 +238,16 @@ class Splitter:
             counted = evolve(
                 case.given({calls[0]: count}), chosen={**case.chosen, "loop_count": counts}
             )
-            yield from self._by_loops(counted) if counted.is_possible else ()
+            if counted.is_possible:
+                yield from self._by_loops(counted)
 
     @staticmethod
-    def _by_mask(case: Case) -> Iterator[Case]:
+    def _by_mask(case: SpecCase) -> Iterator[SpecCase]:
         if case.asked("masked"):
             return (case.choosing("masked", is_masked) for is_masked in (False, True))
         return iter([case])
 
-    def _by_types(self, case: Case) -> Iterator[Case]:
+    def _by_types(self, case: SpecCase) -> Iterator[SpecCase]:
         """Those that the rule names go first, since they may settle the others."""
         left = [
             term for term in operands(3)[::-1] if term not in case.dtypes and names_dtypes(case)
@@ -257,7 +259,7 @@ class Splitter:
         for typed in self._by_dtype(case, value):
             yield from self._by_types(typed)
 
-    def _by_other_types(self, case: Case) -> Iterator[Case]:
+    def _by_other_types(self, case: SpecCase) -> Iterator[SpecCase]:
         """A spec asks for the rank and the element type of a tensor at once."""
         parts = (part for part in case.parts if part.builtin in (fn.DTYPE, fn.RANK, fn.CONTAINER))
         value = next(filter(None, (typed_value(part.args[0]) for part in parts)), None)
@@ -272,9 +274,8 @@ class Splitter:
             )
         container = make_term(fn.CONTAINER, make_term(fn.TYPE_OF, value))
         siblings = (part for part in case.parts if part.builtin is fn.CONTAINER)
-        if case.given(dict.fromkeys(siblings, "memref")).is_possible and not case.chosen.get(
-            "tensors"
-        ):
+        as_memrefs = case.given(dict.fromkeys(siblings, "memref"))
+        if as_memrefs.is_possible and not case.chosen.get("tensors"):
             self._note(f"a spec asks for the type of {self._name_of(value)} only as a tensor's")
         as_tensor = case.given({container: "tensor"})
         if not as_tensor.is_possible:
@@ -285,7 +286,7 @@ class Splitter:
             for typed in self._each(lambda part: self._by_dtype(part, value), [ranked]):
                 yield from self._by_other_types(typed)
 
-    def _by_rank(self, case: Case, value: Term) -> Iterator[Case]:
+    def _by_rank(self, case: SpecCase, value: Term) -> Iterator[SpecCase]:
         asked = make_term(fn.RANK, make_term(fn.TYPE_OF, value))
         named = (
             number
@@ -303,7 +304,7 @@ class Splitter:
         for rank in ranks:
             yield evolve(case.given({asked: rank}), ranks={**case.ranks, value: rank})
 
-    def _by_dtype(self, case: Case, value: Term) -> Iterator[Case]:
+    def _by_dtype(self, case: SpecCase, value: Term) -> Iterator[SpecCase]:
         if value in case.dtypes:
             yield case
             return
@@ -316,7 +317,7 @@ class Splitter:
             )
         yield from found.cases
 
-    def _by_casts(self, case: Case) -> Iterator[Case]:
+    def _by_casts(self, case: SpecCase) -> Iterator[SpecCase]:
         calls = [term for term in case.asked("cast") if term.args[1].value in (0, 1)]
         if not (calls and names_dtypes(case)):
             yield case
@@ -325,7 +326,7 @@ class Splitter:
         has_sign = [is_integer(dtype) and dtype != total for dtype in inputs]
         plain = ["none" if dtype == total else "float" for dtype in inputs]
 
-        def with_signs(*signs: str) -> Case:
+        def with_signs(*signs: str) -> SpecCase:
             casts = [sign if has else other for sign, has, other in zip(signs, has_sign, plain)]
             return case.given({call: casts[call.args[1].value] for call in calls})
 

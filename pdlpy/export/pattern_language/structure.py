@@ -1,4 +1,4 @@
-"""Recovers a rule's match as a tree of ops. The tests that no op can express are left over."""
+"""Arranges a rule's tests as the nested ops of a pattern. Those that fit no op are left over."""
 
 from __future__ import annotations
 
@@ -216,10 +216,8 @@ class _Recovery:
         return Slot(first, None, form.letters[axis].upper())
 
     def _more_operands(self, op: Term, start: int) -> Operand:
-        values, source = (
-            make_term(fn.OPERANDS, op, start),
-            make_term(fn.DEFINER, make_term(fn.OPERAND, op, start)),
-        )
+        values = make_term(fn.OPERANDS, op, start)
+        source = make_term(fn.DEFINER, make_term(fn.OPERAND, op, start))
         if source in self._matched and self._take(
             make_term(fn.SAME, values, make_term(fn.RESULTS, source, 0))
         ):
