@@ -84,8 +84,12 @@ def paths(
             yield steps
 
 
-def merge_annotations(actions: Sequence[Action]) -> list[Action]:
-    """One `annotate` for each run of them on one op. PDL and specs set one attribute at a time."""
+def merge_annotations(actions: Sequence[Action], with_computed_keys: bool = False) -> list[Action]:
+    """One `annotate` for each run of them on one op. PDL and specs set one attribute at a time.
+
+    A computed key may be any of the others, so no entry beside it can be dropped. The result can
+    then have one key twice, which the pattern language does not allow.
+    """
     merged: list[Action] = []
     for action in actions:
         last = merged[-1] if merged else None
@@ -96,11 +100,13 @@ def merge_annotations(actions: Sequence[Action]) -> list[Action]:
             and not action.passed_on  # those would replace what the last one names
         ):
             entries = (*last.attributes, *action.attributes)
-            if all(key.constant for key, _ in entries):  # a computed key may be any of the others
-                entries = tuple(dict(entries).items())
-            merged[-1] = evolve(last, attributes=entries)
-        else:
-            merged.append(action)
+            if all(key.constant for key, _ in entries):
+                merged[-1] = evolve(last, attributes=tuple(dict(entries).items()))
+                continue
+            if with_computed_keys:
+                merged[-1] = evolve(last, attributes=entries)
+                continue
+        merged.append(action)
     return merged
 
 

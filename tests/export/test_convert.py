@@ -140,3 +140,19 @@ def test_skip_unsupported_goes_on_past_rules_that_cannot_be_printed():
     with pytest.raises(pdlpy.PdlError) as caught:
         pdlpy.convert(patterns)
     assert "skip-unsupported" not in str(caught.value)
+
+
+def test_a_computed_key_that_is_set_twice_keeps_both_statements():
+    call = 'apply_native_rewrite "annotateOperation"'
+    types = "!pdl.operation, !pdl.attribute, !pdl.attribute"
+    text = converted(f"""pdl.pattern @p : benefit(1) {{
+      %k = attribute
+      %o = operation "t.op" {{"k" = %k}}
+      rewrite %o {{
+        %a = attribute = 1
+        %b = attribute = 2
+        {call}(%o, %k, %a : {types})
+        {call}(%o, %k, %b : {types})
+      }}
+    }}""")
+    assert text.count("annotate o") == 2

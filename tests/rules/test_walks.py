@@ -56,7 +56,7 @@ def test_paths_go_through_then_first_and_keep_what_follows():
     ],
 )
 def test_merging_annotations(rewrite, lengths):
-    merged = merge_annotations(rule_of(rewrite).actions)
+    merged = merge_annotations(rule_of(rewrite).actions, with_computed_keys=True)
     assert [len(action.attributes) for action in merged] == lengths
 
 

@@ -50,7 +50,7 @@ class EffectKeys(CanonicalKeys):
         return term.sort
 
     def effect(self, actions: Sequence[Action]) -> Effect:
-        actions = merge_annotations(actions)
+        actions = merge_annotations(actions, with_computed_keys=True)
         if not actions:
             return NOTHING
         first = actions[0]
