@@ -21,7 +21,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from pdlpy.proofs.smt.query import Query
-from pdlpy.proofs.witness.example import Blueprint, Facts, find_example
+from pdlpy.proofs.witness.facts import Blueprint, Facts, solve_for_facts
 from pdlpy.proofs.witness.module import Witness, write
 from pdlpy.proofs.witness.variants import as_solved
 from pdlpy.rules.model import Term
@@ -35,12 +35,12 @@ def witnesses(
     wanted: Sequence[Term],
     blueprints: Callable[[Facts], Iterable[Blueprint]] = as_solved,
 ) -> Iterator[Witness]:
-    """Modules for one solution of the query, plainest first. None if it has no solution.
+    """Modules for one solution of the query, plainest first. There are none without one.
 
     `wanted` holds the tests that their root is to pass. Raises UndecidedError if the solver runs
     out of time, or if its solution cannot be written.
     """
-    facts = find_example(query, wanted)
+    facts = solve_for_facts(query, wanted)
     if not facts:
         return
     for blueprint in blueprints(facts):

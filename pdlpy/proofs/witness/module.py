@@ -25,7 +25,7 @@ from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.module import Module, read_module
 from pdlpy.ir.text.writer import generic_text
 from pdlpy.ir.types import Type, splat
-from pdlpy.proofs.witness.example import Blueprint, Dynamic, Facts, Unnamed
+from pdlpy.proofs.witness.facts import Blueprint, Dynamic, Facts, Unnamed
 from pdlpy.proofs.witness.meanings import example_of
 from pdlpy.proofs.witness.spelling import Speller, few
 from pdlpy.rules import builtins as fn
@@ -110,11 +110,6 @@ def write(blueprint: Blueprint, find: FindDefinition) -> Witness:
     text, root_offset = writer.module()
     dtypes = list(writer.spelling.dtypes)
     return Witness(text, find, root_offset, blueprint, dtypes, writer.constants)
-
-
-def write_witness(facts: Facts, apart: bool, find: FindDefinition) -> tuple[str, int]:
-    """The module, and the offset of its root op."""
-    return _ModuleWriter(Blueprint(facts, apart), find).module()
 
 
 class _ModuleWriter(FunctionText):

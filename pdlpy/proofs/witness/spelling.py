@@ -10,7 +10,7 @@ from pdlpy.ir.literals.cursor import quote, spell_key
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import TORCH_CONTAINERS, Type, dense, is_float, splat, with_element, with_extras
-from pdlpy.proofs.witness.example import Amount, Blueprint, Unnamed
+from pdlpy.proofs.witness.facts import Amount, Blueprint, Unnamed
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import A_FLOAT, A_TYPE, AMOUNT, AN_ARRAY, AN_INTEGER
 from pdlpy.rules.model import Builtin
@@ -87,7 +87,7 @@ class Speller:
         dtype = self.type(get((fn.DTYPE, found)))
         type_ = Type.shaped(container, None if rank is None else sizes, dtype)
         if container in TORCH_CONTAINERS:
-            return parse_type(type_.text)
+            return type_
         if self._blueprint.keeps_apart and not extras and type_ in self._types.values():
             extras = [str(len(self._types))]
         return parse_type(with_extras(type_, extras))

@@ -12,7 +12,7 @@ from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.types import is_float, splat
-from pdlpy.proofs.witness.example import Blueprint, Facts, Unnamed
+from pdlpy.proofs.witness.facts import Blueprint, Facts, Unnamed
 from pdlpy.proofs.witness.module import CONSTANT_KEY, Witness, write
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.solver.formulas import UndecidedError

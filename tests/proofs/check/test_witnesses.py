@@ -7,7 +7,7 @@ from pdlpy.dialects.registry import SHIPPED
 from pdlpy.proofs.smt.prover import Pattern, Proofs
 from pdlpy.proofs.witness import builder
 from pdlpy.proofs.witness.builder import first_confirmed, witnesses
-from pdlpy.proofs.witness.example import Unnamed
+from pdlpy.proofs.witness.facts import Unnamed
 from pdlpy.proofs.witness.module import Witness, write
 from pdlpy.proofs.witness.variants import as_solved, is_valid, variants, with_real_types
 from pdlpy.rules import builtins as fn

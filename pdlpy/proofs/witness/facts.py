@@ -71,7 +71,7 @@ class Blueprint:
     """Each of these dtypes gives way to another, whatever the facts say."""
 
 
-def find_example(query: Query, wanted: Sequence[Term]) -> Facts | None:
+def solve_for_facts(query: Query, wanted: Sequence[Term]) -> Facts | None:
     """The facts of some IR that fits the query, or None if there is none.
 
     `wanted` holds the tests that it is to pass. While the soft constraints conflict, the least
