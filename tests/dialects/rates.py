@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pdlpy
 from tests.dialects.judges import complaints, verdicts
 from tests.dialects.spoiling import spoilt
-from tests.dialects.uses import DIALECTS, Scene, Use, uses_of
+from tests.dialects.uses import DIALECTS, Setup, Use, uses_of
 from tests.support import rewrite
 
 _MAKE = "pattern make priority 1 { here = test.here(...) do make(here) }"
@@ -30,11 +30,11 @@ class Trial(NamedTuple):
 @cache
 def made(use):
     """The trial of a rule that makes the op, and the op with the attributes that pdlpy gave it."""
-    scene = Scene(use)
-    module = pdlpy.parse_ir(scene.before())
-    result = pdlpy.apply(pdlpy.parse_patterns(scene.rule()), module)
+    setup = Setup(use)
+    module = pdlpy.parse_ir(setup.before())
+    result = pdlpy.apply(pdlpy.parse_patterns(setup.rule()), module)
     if not result.applied:
-        return Trial(use, scene.unchecked(), result.refused[0].reason), None
+        return Trial(use, setup.unchecked(), result.refused[0].reason), None
     new = (op for op in module.walk() if op.span is None and op.name != "test.value")
     return Trial(use, str(module), None), _as_written(use, new)
 
@@ -49,25 +49,25 @@ def by_python(uses):
     """A rewrite in Python goes through the same checks as a rule, and needs no parsing."""
 
     def make(rewriter, here: pdlpy.Op):
-        scene.make(rewriter, here)
+        setup.make(rewriter, here)
 
     patterns = pdlpy.parse_patterns(_MAKE, rewrites={"make": make})
     for use in uses:
-        scene = Scene(use)
+        setup = Setup(use)
         try:
-            text, result = rewrite(patterns, scene.before())
+            text, result = rewrite(patterns, setup.before())
         except pdlpy.PdlError as error:
             if not isinstance(error.__cause__ or error, pdlpy.PdlError):
                 raise
-            yield Trial(use, scene.unchecked(), str(error))  # as for a number that does not fit
+            yield Trial(use, setup.unchecked(), str(error))  # as for a number that does not fit
         else:
             reason = None if result.applied else result.refused[0].reason
-            yield Trial(use, text if result.applied else scene.unchecked(), reason)
+            yield Trial(use, text if result.applied else setup.unchecked(), reason)
 
 
 def with_real_operands(uses):
     """Without those whose operands could not be in a module, such as a `vector<0xf32>`."""
-    wanted = [{operand.type for operand in Scene(use).inputs} for use in uses]
+    wanted = [{operand.type for operand in Setup(use).inputs} for use in uses]
     types = sorted(set().union(*wanted))
     texts = [f'"test.value"() : () -> ({type_})' for type_ in types]
     unreal = {type_ for type_, complaint in zip(types, complaints("iree-opt", texts)) if complaint}

@@ -13,7 +13,7 @@ from tests.dialects.judges import knows
 from tests.dialects.rates import made
 from tests.dialects.samples import RETIRED, TOOLS, through, written
 from tests.dialects.unverified import generic_sample, printed
-from tests.dialects.uses import DIALECTS, Operand, Scene, uses_of
+from tests.dialects.uses import DIALECTS, Operand, Setup, uses_of
 from tests.support import rewrite
 
 pytestmark = [pytest.mark.llvm, pytest.mark.xdist_group("new ops")]
@@ -37,7 +37,7 @@ def _uses():
 def _unused(use):
     """Its operands are arguments, so that it cannot be folded. TOSA's shapes must be constants."""
     operands = (x if x.type.startswith("!tosa") else Operand(x.type) for x in use.operands)
-    return re.sub(r'"test.use".*\n', "", Scene(use._replace(operands=tuple(operands))).unchecked())
+    return re.sub(r'"test.use".*\n', "", Setup(use._replace(operands=tuple(operands))).unchecked())
 
 
 def _idle_ops(text):

@@ -162,9 +162,10 @@ def _tie_lists(definition, chosen):
 def generic_sample(name, definition, seed):
     """The first seed leaves out all that is optional, and the others leave out little."""
     chooser, chosen = random.Random(f"{name} {seed}"), _Chosen({}, {})
-    for key, (kind, required, *_) in definition.attributes.items():
+    for key, wanted in definition.attributes.items():
+        kind = wanted.kind
         text = BY_KEY.get(key) if kind is kinds.ANY_KIND else _attribute(chooser, kind)
-        if required or (text and seed and chooser.random() < 0.8):
+        if wanted.required or (text and seed and chooser.random() < 0.8):
             chosen.attributes[key] = pdlpy.parse_attribute(text or chooser.choice(ATTRIBUTES))
     requirements = definition.signature.requirements
     is_tied = any(one.name.endswith(("same_container", "one_container")) for one in requirements)

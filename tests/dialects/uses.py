@@ -97,7 +97,7 @@ class _Step(NamedTuple):
     regions: list[tuple[list[str], list["_Step"]]]
 
 
-class Scene:
+class Setup:
     """A module in which `test.here` takes all that the op needs, and stands where it goes."""
 
     def __init__(self, use):
