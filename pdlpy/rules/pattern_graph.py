@@ -5,13 +5,16 @@ pattern says of it is a test. So `arith.addf(arith.negf(x), x)` is, among other 
 
     same(name(root), "arith.addf")                        graph.name(ROOT)
     eq(operand_count(root), 2)                            graph.operand_count(ROOT)
-    same(name(definer(operand(root, 0))), "arith.negf")   graph.named, graph.edge_to(...)
+    same(name(definer(operand(root, 0))), "arith.negf")   graph.named
     same(operand(root, 1), operand(definer(...), 0))      graph.equalities
+
+The edges need no table. The term `definer(v)` or `terminator(op, n)` is the edge to that op, and
+an op among a value's users is a variable, for which `searches` has the value.
 
 Invariant: whatever the graph says holds at every match. It may say less than the tests do, since
 it does not look under `not`, nor under `or` unless that is a choice of names. So None and an empty
 answer mean "not stated", and a reader may use the graph to rule out ops but never to accept one.
-Where two tests state one thing, the first is taken. Each answer is worked out on first use.
+Where two tests contradict each other, the first is taken. Answers are worked out on first use.
 """
 
 from __future__ import annotations
@@ -24,7 +27,7 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import meaning_asked
 from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import Builtin, Term
-from pdlpy.rules.terms import ROOT, make_term
+from pdlpy.rules.terms import ROOT
 
 
 class Count(NamedTuple):
@@ -41,12 +44,7 @@ class Count(NamedTuple):
         return number == self.least if self.is_exact else number >= self.least
 
 
-class Edge(NamedTuple):
-    """The step to an op from a value (DEFINER, SOME_USER) or from the op that holds it in a region
-    (TERMINATOR, STATEMENT)."""
-
-    kind: Builtin
-    source: Term
+_ANY_COUNT = Count()
 
 
 def _inside(search: Term) -> tuple[Term, ...]:
@@ -105,8 +103,6 @@ class PatternGraph:
             return self._given
         return [inner for test in self._given for inner in flattened(test)]
 
-    # The ops, and the edges between them.
-
     @cached_property
     def searches(self) -> Mapping[Term, Term]:
         """Each op that is sought among the users of a value, with that value. Outer ones first."""
@@ -119,14 +115,6 @@ class PatternGraph:
                 found[user] = value
                 pending += _inside(test)
         return dict(sorted(found.items(), key=lambda search: search[0].value))
-
-    def edge_to(self, op: Term) -> Edge | None:
-        """None for the root, and for an op that some other function gives."""
-        if op in self.searches:
-            return Edge(fn.SOME_USER, self.searches[op])
-        if op.builtin in (fn.DEFINER, fn.TERMINATOR, fn.STATEMENT):
-            return Edge(op.builtin, op.args[0])
-        return None
 
     # What kind of op each is.
 
@@ -190,21 +178,31 @@ class PatternGraph:
                 constants.setdefault(asked, wanted)
         return constants
 
+    @cached_property
+    def _counts(self) -> Mapping[tuple[Builtin | None, tuple[Term, ...]], Count]:
+        """By the length's built-in and arguments, so that a look-up need not make a term."""
+        counts: dict[tuple[Builtin | None, tuple[Term, ...]], Count] = {}
+        for test in self.tests:
+            if test.builtin not in (fn.EQ, fn.LE):
+                continue
+            is_exact = test.builtin is fn.EQ
+            length, number = test.args if is_exact else test.args[::-1]
+            if number.constant and isinstance(number.value, int):
+                key = length.builtin, length.args
+                known = counts.get(key, _ANY_COUNT)
+                if not known.is_exact and (is_exact or number.value > known.least):
+                    counts[key] = Count(number.value, is_exact)
+        return counts
+
     def count(self, length: Term) -> Count:
         """What is asked of a length, such as `region_count(op)`."""
-        if length in self.constants and isinstance(self.constants[length].value, int):
-            return Count(self.constants[length].value, is_exact=True)
-        bounds = [
-            test.args[0] for test in self.tests if test.builtin is fn.LE and test.args[1] is length
-        ]
-        numbers = (bound.value for bound in bounds if bound.constant)
-        return Count(max((number for number in numbers if isinstance(number, int)), default=0))
+        return self._counts.get((length.builtin, length.args), _ANY_COUNT)
 
     def operand_count(self, op: Term) -> Count:
-        return self.count(make_term(fn.OPERAND_COUNT, op))
+        return self._counts.get((fn.OPERAND_COUNT, (op,)), _ANY_COUNT)
 
     def result_count(self, op: Term) -> Count:
-        return self.count(make_term(fn.RESULT_COUNT, op))
+        return self._counts.get((fn.RESULT_COUNT, (op,)), _ANY_COUNT)
 
     def attributes(self, op: Term) -> Mapping[str, Term]:
         """Those that the op must have, or that must equal something: the term for each key."""

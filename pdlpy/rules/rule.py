@@ -25,7 +25,7 @@ from attrs import AttrsInstance, astuple, evolve, field, frozen
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.rules.builtins.symbols import OUTLINE
 from pdlpy.rules.model import Calling, Term
-from pdlpy.rules.pattern_graph import PatternGraph, flattened
+from pdlpy.rules.pattern_graph import PatternGraph
 from pdlpy.rules.terms import subterms
 from pdlpy.source import Location, Source
 
@@ -205,15 +205,6 @@ class Rule:
     def graph(self) -> PatternGraph:
         """What the tests say of the matched ops."""
         return PatternGraph([test.term for test in self.tests])
-
-    @property
-    def flat_tests(self) -> list[Test]:
-        """`graph.tests`, each with its place in the source."""
-        return [
-            test if term is test.term else evolve(test, term=term)
-            for test in self.tests
-            for term in flattened(test.term)
-        ]
 
     @property
     def conditions(self) -> tuple[Test, ...]:

@@ -5,7 +5,7 @@ from attrs import evolve
 
 import pdlpy
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.pattern_graph import Count, Edge
+from pdlpy.rules.pattern_graph import Count
 from pdlpy.rules.terms import ROOT, make_term
 
 FIRST, SECOND = (make_term(fn.OPERAND, ROOT, index) for index in range(2))
@@ -18,12 +18,10 @@ def rule_of(match):
     ).rules[0]
 
 
-def test_names_edges_and_equal_values_of_nested_ops():
+def test_names_and_equal_values_of_nested_ops():
     graph = rule_of("r = arith.addf(arith.negf(x), x)").graph
     assert graph.named == {ROOT: "arith.addf", INNER: "arith.negf"}
     assert graph.root_names == ("arith.addf",)
-    assert graph.edge_to(ROOT) is None
-    assert graph.edge_to(INNER) == Edge(fn.DEFINER, FIRST)
     assert (SECOND, make_term(fn.OPERAND, INNER, 0)) in graph.equalities
 
 
@@ -76,16 +74,15 @@ def test_a_name_narrows_a_meaning():
 def test_an_op_that_is_sought_among_users_is_in_the_graph():
     rule = rule_of("c = math.cos(x)\nr = math.sin(x)")
     (user,) = rule.graph.searches
-    assert rule.graph.edge_to(user) == Edge(fn.SOME_USER, FIRST)
+    assert rule.graph.searches[user] is FIRST
     assert sorted(rule.graph.named.values()) == ["math.cos", "math.sin"]
-    assert [test.term for test in rule.flat_tests] == rule.graph.tests
+    assert all(test.builtin is not fn.SOME_USER for test in rule.graph.tests)
 
 
 def test_an_op_in_a_region_is_in_the_graph():
     graph = rule_of("r = linalg.generic(x, y) ^(v, _) { linalg.yield(v) }").graph
     ending = make_term(fn.TERMINATOR, ROOT, 0)
     assert graph.name(ending) == "linalg.yield"
-    assert graph.edge_to(ending) == Edge(fn.TERMINATOR, ROOT)
 
 
 def test_attributes_belong_to_their_op():

@@ -56,7 +56,7 @@ def _for_overlap(name: str, rules: Sequence[Rule]) -> Pattern:
         return evolve(test, term=equal) if is_natural else test
 
     approximate = tuple(evolve(rule, tests=tuple(map(plain, rule.tests))) for rule in rules)
-    return Pattern(name, 0, approximate, approximate, approximate)
+    return Pattern.of_matches(name, 0, approximate)
 
 
 def _within(pattern: PatternCases, catalog: Catalog) -> Iterator[str]:

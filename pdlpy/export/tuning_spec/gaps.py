@@ -68,7 +68,7 @@ def fall_throughs(
 
 
 def _pattern(name: str, rules: Sequence[Rule]) -> Pattern:
-    return Pattern(name, 0, tuple(rules), tuple(rules), tuple(rules))
+    return Pattern.of_matches(name, 0, tuple(rules))
 
 
 def _set_the_same(first: RuleEntries, second: RuleEntries) -> bool:

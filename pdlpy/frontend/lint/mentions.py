@@ -7,13 +7,11 @@ from attrs import frozen
 
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.pattern_graph import Count as Count
-from pdlpy.rules.pattern_graph import name_test
+from pdlpy.rules.pattern_graph import Count, flattened, name_test
 from pdlpy.rules.rule import (
     Annotate,
     Create,
     Rule,
-    Test,
     all_actions,
     is_python_rewrite,
 )
@@ -39,16 +37,11 @@ class Mention:
         return self.creation is not None
 
 
-def firm_tests(rule: Rule) -> Iterator[Test]:
-    return (test for test in rule.flat_tests if test.term.builtin)
-
-
 def mentions_in(rule: Rule) -> list[Mention]:
     graph = rule.graph
     matched: dict[Term, Mention] = {}
-    for test in rule.flat_tests:
-        if found := name_test(test.term):
-            op, name = found
+    for test in rule.tests:
+        for op, name in filter(None, map(name_test, flattened(test.term))):
             counts = graph.operand_count(op), graph.result_count(op)
             matched.setdefault(op, Mention(op, name, test.location, *counts))
     return [*matched.values(), *_made(rule)]

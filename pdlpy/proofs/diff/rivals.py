@@ -85,4 +85,4 @@ class Rivals:
 def _as_pattern(case: DiffCase, rank: int) -> Pattern:
     tests = tuple(Test(test, case.rule.location) for test in case.condition.tests)
     rules = (evolve(case.rule, tests=tests),)
-    return Pattern(str(rank), case.rule.priority, rules, rules, rules)
+    return Pattern.of_matches(str(rank), case.rule.priority, rules)

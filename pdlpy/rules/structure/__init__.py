@@ -1,1 +1,1 @@
-"""The step from a rule's tests back to the ops that they describe, for any format to print."""
+"""What can be concluded from a rule's tests, beyond what `rule.graph` reads in them."""

@@ -1,4 +1,4 @@
-"""A rule's tests as one flat list, and the other tests that follow from them."""
+"""The tests that follow from others, so that two rules which say one thing compare equal."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
@@ -8,20 +8,11 @@ from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
 from pdlpy.rules.meanings import meaning_asked
 from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import Calling, Term
-from pdlpy.rules.rule import Rule
 from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, make_term
 
 _MOST_LISTED = 64
 _SIDE_OF = {part: side for side in (OPERAND_SIDE, RESULT_SIDE) for part in side}
-
-
-def opened(rule: Rule) -> tuple[dict[Term, Term], list[Term]]:
-    return dict(rule.graph.searches), list(rule.graph.tests)
-
-
-def names_asked(rule: Rule) -> dict[Term, str]:
-    return dict(rule.graph.named)
 
 
 def consequences(tests: Iterable[Term]) -> set[Term]:
