@@ -14,13 +14,7 @@ from attrs import define
 
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.proofs.verify import integers, lanes, numbers
-from pdlpy.proofs.verify.cases import (
-    Cases,
-    Guarded,
-    Symbolic,
-    always,
-    truth,
-)
+from pdlpy.proofs.verify.cases import Cases, Guarded, Symbolic, always, truth
 from pdlpy.proofs.verify.integers import SymbolicInt, lifted
 from pdlpy.proofs.verify.semantics.formulas import all_of
 from pdlpy.proofs.verify.semantics.scalars import Formula, NotModelledError
@@ -30,7 +24,7 @@ from pdlpy.rules.model import Builtin
 
 
 class AnotherName(Symbolic):
-    """An op's name, of which we know only that the rule does not have it."""
+    """An op's name, of which we know only that the rule does not mention it."""
 
 
 @define(eq=False, repr=False)

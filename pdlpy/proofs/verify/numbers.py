@@ -236,9 +236,8 @@ def _comparable_floats(first: Any, second: Any) -> list[Formula]:
             double = scalars.float_value(known, F64)
             narrow = z3.simplify(z3.fpFPToFP(z3.RNE(), double, unknown.value.sort()))
             if z3.simplify(z3.fpFPToFP(z3.RNE(), narrow, double.sort())).eq(double):
-                return [
-                    side.value if side is unknown else narrow for side in sides
-                ]  # none is widened
+                # The constant fits the unknown's own type, which spares z3 a conversion.
+                return [side.value if side is unknown else narrow for side in sides]
     digits = (
         side.value.sbits() if isinstance(side, SymbolicFloat) else lifted(side).width
         for side in sides
@@ -303,7 +302,7 @@ def float_product(mode: Formula, a: Formula, b: Formula) -> Formula:
 
 
 def float_remainder(dtype: Type, a: Formula, b: Formula) -> Formula:
-    """The very function of `arith.remf`."""
+    """The same uninterpreted function as `arith.remf` has, so that a fold of it can be proved."""
     return functions.applied("remf", dtype, [a, b], Trace())
 
 
@@ -315,16 +314,11 @@ def rounded(number: Any, type_: Type) -> Cases:
     )
     if is_too_wide or not is_computable(type_.dtype):
         return always(None)
-    read = (
-        plain_number(number, True)
-        if isinstance(number, SymbolicNumber | UntypedNumber)
-        else always(number)
-    )
+    is_attribute = isinstance(number, SymbolicNumber | UntypedNumber)
+    read = plain_number(number, may_be_a_float=True) if is_attribute else always(number)
     return [
-        case._replace(
-            value=case.value and SymbolicNumber(Scalar(in_sort(case.value, type_.dtype)), type_)
-        )
-        for case in read
+        Guarded(when, value and SymbolicNumber(Scalar(in_sort(value, type_.dtype)), type_))
+        for when, value in read
     ]
 
 

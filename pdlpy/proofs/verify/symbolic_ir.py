@@ -43,7 +43,7 @@ class SymbolicValue(Symbolic):
 
     @property
     def itself(self) -> SymbolicValue:
-        """The one that stands for all the places at which a test has found this value."""
+        """The representative, as in union-find, of the values that tests have found to be one."""
         return self.same_as.itself if self.same_as else self
 
 

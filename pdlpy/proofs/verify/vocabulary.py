@@ -62,7 +62,7 @@ class Vocabulary:
 
 
 def _telling_widths(terms: Sequence[Term], shifts: bool) -> list[Type]:
-    """The integers on each side of the rule's own numbers, where those may stand for widths."""
+    """Integer types whose widths are boundary cases for the numbers that the rule mentions."""
     numbers = {n for n in _constants_in(terms) if type(n) is int}
     widths = {abs(n).bit_length() + 1 for n in numbers if abs(n).bit_length() >= 128}
     widths |= {n + 1 for n in numbers if shifts and n >= 128}
@@ -97,7 +97,7 @@ def _compares_two_widths(part: Term) -> bool:
 
 
 def _converts(rules: Sequence[ValueRule]) -> bool:
-    """Between integers and floats, whose widths do not say how much of one the other holds."""
+    """Whether an op converts between integers and floats. A wider float may hold fewer digits."""
     return any(word in rule.detail for rule in rules for word in _CONVERSIONS)
 
 

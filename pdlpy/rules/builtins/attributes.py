@@ -114,7 +114,7 @@ def _integer_of(attribute: Attribute) -> int | None:
 
 
 def _whole(number: Attribute | Number | float | tuple[Any, ...]) -> object:
-    """A float is no integer, but that does not make `a % 2 != 0` true of it."""
+    """Unproved for a float. Were it absent, `not a % 2 == 0` would be true of 2.0."""
     if type(number) is tuple:
         items = tuple(map(_whole, number))
         return UNPROVED if any(item is UNPROVED for item in items) else items

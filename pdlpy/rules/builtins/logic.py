@@ -1,20 +1,11 @@
-"""Truth values, which are true, false or unproved, and the choices that depend on them."""
+"""Three-valued logic, with true, false and unproved, and the choices that depend on it."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.rules.builtins.numbers import EQ
-from pdlpy.rules.model import (
-    UNSPELT,
-    Builtin,
-    Calling,
-    Level,
-    Reach,
-    Term,
-    Unproved,
-    Wording,
-)
+from pdlpy.rules.model import UNSPELT, Builtin, Calling, Level, Reach, Term, Unproved, Wording
 from pdlpy.rules.solver import numbers
 from pdlpy.rules.solver.formulas import FALSE, TRUE, both, either, eq, ite, neg
 from pdlpy.rules.solver.models import (

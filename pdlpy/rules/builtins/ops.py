@@ -13,16 +13,7 @@ from pdlpy.ir.types import Type
 from pdlpy.rules.builtins.lists import AT, COUNT, item, not_negative, rest
 from pdlpy.rules.builtins.numbers import ADD
 from pdlpy.rules.builtins.types import USUAL_COUNT
-from pdlpy.rules.model import (
-    UNPROVED,
-    UNSPELT,
-    Builtin,
-    Reach,
-    Term,
-    Theory,
-    Unproved,
-    Wording,
-)
+from pdlpy.rules.model import UNPROVED, UNSPELT, Builtin, Reach, Term, Theory, Unproved, Wording
 from pdlpy.rules.solver.formulas import Relation, both, either, eq, implies, in_range, le, neg
 from pdlpy.rules.solver.models import (
     PARTIAL,

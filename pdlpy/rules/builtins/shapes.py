@@ -12,15 +12,7 @@ from pdlpy.rules.builtins.lists import COUNT, rest, spliced
 from pdlpy.rules.builtins.ops import OPERAND, TYPE_OF, operand_at
 from pdlpy.rules.builtins.sizes import OPERAND_SIZE, SIZE
 from pdlpy.rules.builtins.types import RANK
-from pdlpy.rules.model import (
-    UNSPELT,
-    Builtin,
-    Calling,
-    Reach,
-    Term,
-    Theory,
-    Unproved,
-)
+from pdlpy.rules.model import UNSPELT, Builtin, Calling, Reach, Term, Theory, Unproved
 from pdlpy.rules.solver.formulas import both, eq, implies, le
 from pdlpy.rules.solver.models import uninterpreted
 from pdlpy.rules.sorts import ANY, INT, INTS, OP, STR, TYPE, VALUE

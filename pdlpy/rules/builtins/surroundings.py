@@ -12,15 +12,7 @@ from pdlpy.ir.text.writer import entries_text
 from pdlpy.rules.builtins.attributes import AN_INTEGER, INT_OF, KIND, STRING_OF
 from pdlpy.rules.builtins.logic import SAME
 from pdlpy.rules.builtins.ops import NAME, if_unread, of_read_op
-from pdlpy.rules.model import (
-    ANY_KEY,
-    Builtin,
-    Reach,
-    Term,
-    Theory,
-    Unproved,
-    Wording,
-)
+from pdlpy.rules.model import ANY_KEY, Builtin, Reach, Term, Theory, Unproved, Wording
 from pdlpy.rules.solver.formulas import both, either, eq, implies
 from pdlpy.rules.solver.models import PARTIAL, agree, never, uninterpreted
 from pdlpy.rules.sorts import ATTR, OP, STR, STRS

@@ -111,7 +111,7 @@ class Model:
     """For a strict built-in, `encode` may take every argument to be there and known."""
 
     encode: Callable[[Call], Symbol]
-    is_complete: bool  # whether all that the solver can think up for it can happen in real IR
+    is_complete: bool  # whether each of its solutions can occur in real IR
     by_value: bool = True  # whether equal arguments give equal results, however they are spelt
 
 

@@ -1,4 +1,4 @@
-"""What folding needs beyond arithmetic: conversions of constants, and equal constants."""
+"""What constant folding needs beyond arithmetic: conversions of constants, and equal constants."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
