@@ -86,6 +86,20 @@ def test_the_architecture_page_shows_the_real_tests_of_its_rule():
     assert [repr(test.term) for test in rule.tests] == blocks(page, "terms")[0].splitlines()
 
 
+def test_the_source_files_that_the_architecture_page_names_exist():
+    files = [path.as_posix() + "/" * path.is_dir() for path in _tracked_paths()]
+    page = (REPOSITORY / "docs" / "architecture.md").read_text()
+    named = set(re.findall(r"`([a-z_/]+(?:/|\.py|\.mlir|\.lark))`", page))
+    assert len(named) > 50
+    assert [name for name in named if not any(path.endswith(f"/{name}") for path in files)] == []
+
+
+def _tracked_paths():
+    for folder in "pdlpy", "tests", "patterns":
+        yield REPOSITORY / folder
+        yield from (REPOSITORY / folder).rglob("*")
+
+
 def test_links_lead_to_files():
     links = [
         page.parent / link

@@ -30,7 +30,6 @@ from pdlpy.matcher.decisions import DecisionNode, Reached, Walk, generated_walk
 from pdlpy.matcher.evaluate import Environment, environment, evaluate
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import meaning_asked
-from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import NEARBY, Term
 from pdlpy.rules.natives import NativeError
 from pdlpy.rules.rule import Rule
@@ -67,14 +66,6 @@ def question(test: Term) -> Question:
         if wanted.constant and wanted.value is not None and not asked.sort.may_hold_sizes:
             return Question(asked, wanted.value)
     return Question(test, True)
-
-
-def root_meaning(rule: Rule) -> Meaning | None:
-    return rule.graph.root_meaning
-
-
-def root_names(rule: Rule) -> Sequence[str] | None:
-    return rule.graph.root_names
 
 
 def _parses_nothing(asked: Term) -> bool:

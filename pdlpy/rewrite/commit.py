@@ -37,7 +37,6 @@ class Changes:
 
 def commit(
     plan: Plan,
-    matched: Collection[Op],
     can_delay_move: Callable[[Value, Value], bool] | None = None,
 ) -> Changes:
     """The matched and outlined ops that this leaves unused are erased too, if they are pure.
@@ -89,7 +88,7 @@ def commit(
     unused: Collection[Op] = plan.erased
     if kept := [op for op in plan.replaced if op not in unused and _is_dead(op, plan)]:
         unused = [*unused, *kept]  # only the results that were replaced had users
-    candidates = {*matched, *plan.outlined} if unused else set()
+    candidates = {*plan.matched, *plan.outlined} if unused else set()
     if len(candidates) == 1 and plan.root in candidates and plan.root in unused:
         _erase(unused, changes)
         return changes

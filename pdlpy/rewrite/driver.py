@@ -17,9 +17,9 @@ from collections.abc import Callable
 from pdlpy import collector
 from pdlpy.ir.module import Module
 from pdlpy.rewrite.commit import commit
-from pdlpy.rewrite.legality.checker import Safety
+from pdlpy.rewrite.legality.checker import Checker
 from pdlpy.rewrite.log import Budget, Log
-from pdlpy.rewrite.perform import make_plan, matched_ops
+from pdlpy.rewrite.perform import make_plan
 from pdlpy.rewrite.precedents import Precedents
 from pdlpy.rewrite.refusal import FinalRefusalError, RefusedError
 from pdlpy.rewrite.result import Observer, Result, joined
@@ -28,13 +28,13 @@ from pdlpy.rules.rule import PatternSet
 
 
 def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
-    worklist, checker, precedents = Worklist(patterns, module, log), Safety(), Precedents()
+    worklist, checker, precedents = Worklist(patterns, module, log), Checker(), Precedents()
     while entry := worklist.pop():
         for match in worklist.match(entry):
             try:
                 if not (plan := precedents.copy(match)):
                     plan = make_plan(match)
-                    checker.check(match, plan, matched_ops(match, plan))
+                    checker.check(match, plan)
                     precedents.remember(match, plan)
             except RefusedError as refusal:
                 log.refuse(match, refusal)
@@ -44,7 +44,7 @@ def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
             if log.budget.is_spent:
                 return log.result(unsettled=match)
             log.accept(match, plan, entry.matches)
-            changes = commit(plan, matched_ops(match, plan), worklist.can_delay_move)
+            changes = commit(plan, worklist.can_delay_move)
             checker.follow(match.rule, plan, changes)
             log.committed(match, plan, changes)
             worklist.requeue(plan, changes)

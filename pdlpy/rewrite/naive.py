@@ -6,16 +6,16 @@ It is quadratic, and only tests run it. It states what the worklist driver must 
 from pdlpy.ir.module import Module
 from pdlpy.matcher.naive import matches_at
 from pdlpy.rewrite.commit import commit
-from pdlpy.rewrite.legality.checker import Safety
+from pdlpy.rewrite.legality.checker import Checker
 from pdlpy.rewrite.log import Log
-from pdlpy.rewrite.perform import make_plan, matched_ops
+from pdlpy.rewrite.perform import make_plan
 from pdlpy.rewrite.refusal import FinalRefusalError, RefusedError
 from pdlpy.rewrite.result import Result
 from pdlpy.rules.rule import PatternSet
 
 
 def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
-    checker = Safety()
+    checker = Checker()
     while True:
         later_first = sorted(module.walk(), key=lambda op: (op.offset, op.rank), reverse=True)
         log.budget.allow_for(len(later_first))
@@ -28,7 +28,7 @@ def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
                 continue
             try:
                 plan = make_plan(match)
-                checker.check(match, plan, matched_ops(match, plan))
+                checker.check(match, plan)
                 break
             except RefusedError as refusal:
                 log.refuse(match, refusal)
@@ -39,6 +39,6 @@ def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
         if log.budget.is_spent:
             return log.result(unsettled=match)
         log.accept(match, plan, found[match.op])
-        changes = commit(plan, matched_ops(match, plan))
+        changes = commit(plan)
         checker.follow(match.rule, plan, changes)
         log.committed(match, plan, changes)

@@ -56,9 +56,12 @@ def make_plan(match: Match) -> Plan:
         if isinstance(error.__cause__, RefusedError):
             raise error.__cause__ from None
         raise error.report(match.rule.name, match.op) from error.__cause__
-    if runner.plan.replaced:
-        _erase_what_is_not_kept(runner.plan)
-    return runner.plan
+    plan = runner.plan
+    if plan.replaced:
+        _erase_what_is_not_kept(plan)
+    if plan.restructures:
+        plan.matched = [match.op, *[evaluate(op, match.env) for op in match.rule.ops[1:]]]
+    return plan
 
 
 def _erase_what_is_not_kept(plan: Plan) -> None:
@@ -67,13 +70,6 @@ def _erase_what_is_not_kept(plan: Plan) -> None:
     for op, values in plan.replaced.items():
         if op not in wrapped and not any(map(operator.is_, op.results, values)):
             plan.erased[op] = None
-
-
-def matched_ops(match: Match, plan: Plan) -> list[Op]:
-    """The ops of the pattern. A rewrite that only annotates has no need of them."""
-    if not plan.restructures:
-        return []
-    return [match.op, *[evaluate(op, match.env) for op in match.rule.ops[1:]]]
 
 
 class _ActionRunner:

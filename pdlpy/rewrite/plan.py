@@ -14,37 +14,34 @@ For `o = arith.muli(x, two)  replace o with arith.addi(x, x)`, the plan is
 
 from collections.abc import Collection, Iterable, Sequence
 
+from attrs import Factory, define
+
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.ir.order import Place, is_inside
 from pdlpy.rewrite import symbols
 
 
+@define(eq=False, weakref_slot=False)
 class Plan:
     """All that one rewrite would do. The dictionaries with no values are ordered sets."""
 
-    __slots__ = (
-        *("annotated", "blocks", "by_chance", "created", "erased", "functions", "made", "outlined"),
-        *("place", "replaced", "reprinted", "root", "written_order"),
-    )
+    root: Op
+    created: dict[Op, None] = Factory(dict)  # the new ops that go into a block of the module
+    made: dict[Op, None] = Factory(dict)  # those, and the ones in their regions
+    blocks: set[Block] = Factory(set)  # of those regions
+    functions: list[Op] = Factory(list)  # declared or outlined, for the symbol table
+    outlined: list[Op] = Factory(list)  # the ops that were copied into a function
+    replaced: dict[Op, list[Value]] = Factory(dict)
+    erased: dict[Op, None] = Factory(dict)
+    annotated: dict[Op, dict[str, Attribute]] = Factory(dict)
+    matched: Sequence[Op] = ()  # the pattern's ops, root first, if the plan restructures
 
-    def __init__(self, root: Op) -> None:
-        self.root = root
-        self.created: dict[Op, None] = {}  # the new ops that go into a block of the module
-        self.made: dict[Op, None] = {}  # those, and the ones in their regions
-        self.blocks: set[Block] = set()  # of those regions
-        self.functions: list[Op] = []  # declared or outlined, for the symbol table
-        self.outlined: list[Op] = []  # the ops that were copied into a function
-        self.replaced: dict[Op, list[Value]] = {}
-        self.erased: dict[Op, None] = {}
-        self.annotated: dict[Op, dict[str, Attribute]] = {}
-        # The safety check settles the rest.
-        self.written_order: Sequence[Op] = ()  # the matched ops, as the pattern lists them
-        self.by_chance: Collection[
-            Op
-        ] = ()  # matched ops that are used in ways the rule did not ask for
-        self.place = Place(root)  # of the new ops
-        self.reprinted: list[Op] = []  # annotated ops that need the generic form
+    # The legality check settles the rest.
+    written_order: Sequence[Op] = ()  # the matched ops, as the pattern lists them
+    by_chance: Collection[Op] = ()  # matched ops that are used in ways the rule did not ask for
+    place: Place = Factory(lambda self: Place(self.root), takes_self=True)  # of the new ops
+    reprinted: list[Op] = Factory(list)  # annotated ops that need the generic form
 
     @property
     def restructures(self) -> bool:

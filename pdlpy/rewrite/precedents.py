@@ -77,7 +77,7 @@ class Precedents:
         operands = list(map(root.operand_list.__getitem__, known.positions))
         attributes = known.attributes.copy()
         op = drafts.draft_op(known.name, root.block, root.offset, operands, attributes, known.types)
-        plan = Plan(root)
+        plan = Plan(root, matched=[root])
         plan.created[op] = plan.made[op] = plan.erased[root] = None
         plan.replaced[root] = list(op.results)
         return plan

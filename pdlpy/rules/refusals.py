@@ -9,7 +9,16 @@ rewrite is refused for a reason that a proof has not heard of.
 from collections.abc import Iterator
 from enum import Enum
 
-from pdlpy.rules.rule import Action, Annotate, Assign, Create, Erase, Replace, Rule, all_actions
+from pdlpy.rules.rule import (
+    Action,
+    Annotate,
+    Create,
+    Erase,
+    Replace,
+    Rule,
+    all_actions,
+    uses_rewriter,
+)
 
 
 class Ground(Enum):
@@ -38,12 +47,7 @@ def grounds_of(rule: Rule) -> list[Ground]:
 
 
 def _grounds(action: Action) -> Iterator[Ground]:
-    if isinstance(action, Annotate) or calls_python(action):
+    if isinstance(action, Annotate) or uses_rewriter(action):
         yield from _OF_ANNOTATING
-    if isinstance(action, Create | Replace | Erase) or calls_python(action):
+    if isinstance(action, Create | Replace | Erase) or uses_rewriter(action):
         yield from _OF_RESTRUCTURING
-
-
-def calls_python(action: Action) -> bool:
-    """Whether it is given the Rewriter, with which it can do anything."""
-    return isinstance(action, Assign) and action.value.uses_python

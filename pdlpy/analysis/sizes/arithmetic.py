@@ -21,7 +21,7 @@ Step = TypeVar("Step")
 Truth = TypeVar("Truth")
 
 
-class Verdict(NamedTuple, Generic[Truth]):
+class Decision(NamedTuple, Generic[Truth]):
     """Whether a comparison is proved, and whether it is refuted. It may be neither."""
 
     proved: Truth
@@ -72,21 +72,21 @@ class Arithmetic(ABC, Generic[Interval, Bound, Step, Truth]):
         bounds = self.choose(exact, rest, self.zero), self.choose(exact, rest, largest)
         return self.between(*bounds, self.unit_step)
 
-    def equal(self, first: Interval, second: Interval) -> Verdict[Truth]:
+    def equal(self, first: Interval, second: Interval) -> Decision[Truth]:
         (a, b, _), (c, d, _) = self.parts(first), self.parts(second)
         one_number = self.both(self.both(self.same(a, b), self.same(c, d)), self.same(a, c))
         proved = self.either(one_number, self.identical(first, second))
         overlap = self.both(self.not_above(a, d), self.not_above(c, b))
-        return Verdict(proved, self.negate(self.either(proved, overlap)))
+        return Decision(proved, self.negate(self.either(proved, overlap)))
 
-    def at_most(self, first: Interval, second: Interval) -> Verdict[Truth]:
+    def at_most(self, first: Interval, second: Interval) -> Decision[Truth]:
         (a, b, _), (c, d, _) = self.parts(first), self.parts(second)
         proved = self.either(self.not_above(b, c), self.identical(first, second))
-        return Verdict(proved, self.negate(self.either(proved, self.not_above(a, d))))
+        return Decision(proved, self.negate(self.either(proved, self.not_above(a, d))))
 
-    def less(self, first: Interval, second: Interval) -> Verdict[Truth]:
+    def less(self, first: Interval, second: Interval) -> Decision[Truth]:
         opposite = self.at_most(second, first)
-        return Verdict(opposite.refuted, opposite.proved)
+        return Decision(opposite.refuted, opposite.proved)
 
     @abstractmethod
     def parts(self, number: Interval) -> tuple[Bound, Bound, Step]: ...

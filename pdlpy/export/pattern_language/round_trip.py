@@ -6,10 +6,10 @@ from pdlpy.analysis.effects import may_be_pure
 from pdlpy.dialects.registry import shipped
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE
+from pdlpy.rules.consequences import consequences
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Annotate, Assign, Create, Rule
-from pdlpy.rules.structure.tests import consequences
 from pdlpy.rules.terms import make_term
 from pdlpy.rules.walks import CanonicalKeys, merge_annotations
 from pdlpy.source import shorten

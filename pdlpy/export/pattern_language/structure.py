@@ -9,12 +9,12 @@ from attrs import evolve, frozen
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
+from pdlpy.rules.consequences import consequences
 from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.meanings.meaning import Meaning
-from pdlpy.rules.meanings.nest import Nest, Place, Window
+from pdlpy.rules.meanings.nest import Nest, OperandDim, Window
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule
-from pdlpy.rules.structure.tests import consequences
 from pdlpy.rules.terms import ROOT, make_term
 
 
@@ -199,14 +199,14 @@ class _Recovery:
             value = make_term(fn.OPERAND, op, index)
             operand = self._value(value, usual_name)
             dims = range(len(shapes[index])) if shapes else ()
-            sizes = tuple(self._size_in_layout(op, form, Place(index, dim)) for dim in dims)
+            sizes = tuple(self._size_in_layout(op, form, OperandDim(index, dim)) for dim in dims)
             self._placed.update(slot.term for slot in sizes if slot.same_as is None)
             if sizes or not shapes:
                 operand = evolve(operand, type=Shape(self._dtype(value), sizes or None))
             operands.append(operand)
         return tuple(operands)
 
-    def _size_in_layout(self, op: Term, form: Nest, place: Place) -> Slot:
+    def _size_in_layout(self, op: Term, form: Nest, place: OperandDim) -> Slot:
         axis = form.maps[place.operand][place.dim]
         if isinstance(axis, Window):
             size = make_term(fn.OPERAND_SIZE, op, *place)

@@ -12,10 +12,10 @@ from pdlpy.export.pdl.match import CaseMatch
 from pdlpy.export.pdl.rewrite import CaseRewrite, definers, named
 from pdlpy.ir.types import is_mutable
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.builtins.symbols import CALL
 from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.rule import Rule, all_actions, terms_in
-from pdlpy.rules.structure.awareness import Awareness
 from pdlpy.rules.terms import subterms
 
 _ACCESSES = Effects.READS, Effects.WRITES, Effects.READS_AND_WRITES

@@ -38,7 +38,7 @@ from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.types import Type, is_float
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings.nest import Place
+from pdlpy.rules.meanings.nest import OperandDim
 from pdlpy.rules.model import Term
 from pdlpy.rules.pattern_graph import choice_of_names
 from pdlpy.rules.rule import Test
@@ -258,7 +258,7 @@ class ConditionSteps:
             return None
         for position, role in enumerate(form.ROLES):
             firsts = [form.places(loop)[0] for loop in form.loops_of(role)]
-            if (place := Place(operands(3).index(value), dim)) in firsts:
+            if (place := OperandDim(operands(3).index(value), dim)) in firsts:
                 return LoopsAre(
                     position, tuple(written if first == place else -1 for first in firsts)
                 )

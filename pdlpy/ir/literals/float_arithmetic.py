@@ -26,7 +26,7 @@ class NotComputableError(Exception):
     """The operands are not numbers of one type that Python's floats can stand for."""
 
 
-class Scalar(NamedTuple):
+class FloatValue(NamedTuple):
     """One value of a float type. A NaN keeps its bits, since they are passed on."""
 
     type: Type
@@ -48,14 +48,16 @@ class Scalar(NamedTuple):
         return self.type.text.endswith("UZ")
 
 
-def _rounded(type_: Type, value: float) -> Scalar:
+def _rounded(type_: Type, value: float) -> FloatValue:
     nearest = value if math.isnan(value) else floats.round_to(type_, value)
     if math.isnan(nearest):
-        return Scalar(type_, math.nan, floats.special_bits(type_, math.copysign(math.nan, value)))
-    return Scalar(type_, nearest)
+        return FloatValue(
+            type_, math.nan, floats.special_bits(type_, math.copysign(math.nan, value))
+        )
+    return FloatValue(type_, nearest)
 
 
-def _from_integer(type_: Type, number: int) -> Scalar:
+def _from_integer(type_: Type, number: int) -> FloatValue:
     """The bits that a double drops leave a trace in its last one, or rounding twice could err."""
     dropped = abs(number).bit_length() - 53
     if dropped > 0 and type_ != _F64 and number % (1 << dropped):
@@ -66,7 +68,7 @@ def _from_integer(type_: Type, number: int) -> Scalar:
         return _rounded(type_, math.inf if number > 0 else -math.inf)
 
 
-def _scalar(type_: Type, operand: object) -> Scalar | None:
+def _scalar(type_: Type, operand: object) -> FloatValue | None:
     """A plain number takes the type. An attribute must have it already."""
     if type(operand) is int:
         return _from_integer(type_, operand)
@@ -76,7 +78,7 @@ def _scalar(type_: Type, operand: object) -> Scalar | None:
     if number is None or number.type != type_:
         return None
     if math.isnan(number.value):
-        return Scalar(type_, math.nan, nan_bits(number))
+        return FloatValue(type_, math.nan, nan_bits(number))
     return _rounded(type_, number.value)
 
 
@@ -97,7 +99,7 @@ def rounded(number: object, type_: Type) -> Attribute | None:
     return constant_of(scalar.text, type_) if scalar else None
 
 
-def compute(operation: Callable[..., Scalar], *operands: object) -> Attribute | float | None:
+def compute(operation: Callable[..., FloatValue], *operands: object) -> Attribute | float | None:
     """The result has the type of the attributes among the operands. With none, it is a double."""
     operands = tuple(map(_plain_if_integer, operands))
     types = [operand.type for operand in operands if isinstance(operand, Attribute)]
@@ -119,7 +121,7 @@ def _plain_if_integer(operand: object) -> object:
     return number.value if number and number.kind == "integer" else operand
 
 
-def _quiet(nan: Scalar) -> Scalar:
+def _quiet(nan: FloatValue) -> FloatValue:
     assert nan.nan_bits is not None
     if not floats.has_infinity(nan.type):
         return nan
@@ -128,8 +130,8 @@ def _quiet(nan: Scalar) -> Scalar:
 
 def _binary(
     on_doubles: Callable[[float, float], float], neutral: float | None
-) -> Callable[[Scalar, Scalar], Scalar]:
-    def operation(first: Scalar, second: Scalar) -> Scalar:
+) -> Callable[[FloatValue, FloatValue], FloatValue]:
+    def operation(first: FloatValue, second: FloatValue) -> FloatValue:
         if neutral is not None and second.value.hex() == neutral.hex():
             return first  # as in MLIR, even a signalling NaN stays as it is
         for scalar in first, second:
@@ -150,7 +152,9 @@ def _rest(first: float, second: float) -> float:
     return math.fmod(first, second) if second and math.isfinite(first) else math.nan
 
 
-def _extreme(choose: Callable[..., float], neutral: float) -> Callable[[Scalar, Scalar], Scalar]:
+def _extreme(
+    choose: Callable[..., float], neutral: float
+) -> Callable[[FloatValue, FloatValue], FloatValue]:
     def order(value: float) -> tuple[float, float]:
         return value, math.copysign(1, value)  # -0.0 is below 0.0
 
@@ -166,23 +170,23 @@ divide = _binary(_quotient, neutral=1.0)
 remainder = _binary(_rest, neutral=None)
 
 
-def _sign_bit(scalar: Scalar) -> int:
+def _sign_bit(scalar: FloatValue) -> int:
     return 0 if scalar.has_one_zero else floats.sign_bit(scalar.type)
 
 
-def negate(scalar: Scalar) -> Scalar:
+def negate(scalar: FloatValue) -> FloatValue:
     if scalar.nan_bits is None:
         return _rounded(scalar.type, -scalar.value)
     return scalar._replace(nan_bits=scalar.nan_bits ^ _sign_bit(scalar))
 
 
-def absolute(scalar: Scalar) -> Scalar:
+def absolute(scalar: FloatValue) -> FloatValue:
     if scalar.nan_bits is None:
         return scalar._replace(value=abs(scalar.value))
     return scalar._replace(nan_bits=scalar.nan_bits & ~_sign_bit(scalar))
 
 
-def square_root(scalar: Scalar) -> Scalar:
+def square_root(scalar: FloatValue) -> FloatValue:
     if scalar.nan_bits is not None:
         return _quiet(scalar)
     return _rounded(scalar.type, math.sqrt(scalar.value) if scalar.value >= 0 else math.nan)

@@ -11,10 +11,10 @@ from pdlpy.proofs.diff.effects import Effect, EffectKeys
 from pdlpy.proofs.smt.acceptance import acceptance
 from pdlpy.proofs.smt.certainty import Setting, certainty, sets_attributes_elsewhere
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.consequences import consequences
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
-from pdlpy.rules.structure.tests import consequences
 from pdlpy.rules.terms import TRUE, make_term, plain
 from pdlpy.rules.walks import PathCondition, paths
 

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Sequence
 from attrs import evolve, frozen
 
 from pdlpy.dialects.registry import FindDefinition
+from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Action, Annotate, Create, Erase, Replace, Rule, all_actions
-from pdlpy.rules.structure.awareness import Awareness
 from pdlpy.rules.terms import ROOT, plain
 from pdlpy.rules.walks import CanonicalKeys, merge_annotations
 

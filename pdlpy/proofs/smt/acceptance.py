@@ -13,7 +13,6 @@ from attrs import frozen
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.refusals import calls_python
 from pdlpy.rules.rule import (
     Action,
     Annotate,
@@ -25,6 +24,7 @@ from pdlpy.rules.rule import (
     Rule,
     Test,
     all_actions,
+    uses_rewriter,
 )
 from pdlpy.rules.terms import FALSE, ROOT, TRUE, make_term, subterms
 
@@ -46,7 +46,7 @@ def acceptance(rule: Rule) -> Acceptance:
     actions = list(all_actions(rule.actions))
     removals = [action for action in actions if isinstance(action, Erase | Replace)]
     # With another removal, or with Python, the root's users might go too.
-    root_alone = len(removals) == 1 and not any(calls_python(action) for action in actions)
+    root_alone = len(removals) == 1 and not any(uses_rewriter(action) for action in actions)
     needs = [
         need for need in _needs(rule.actions, TRUE, True, root_alone) if need.test.term is not TRUE
     ]

@@ -19,10 +19,11 @@ from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import Type
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.builtins.symbols import CALL
 from pdlpy.rules.meanings import OP_NAMES
 from pdlpy.rules.model import Term
-from pdlpy.rules.refusals import Ground, calls_python, grounds_of
+from pdlpy.rules.refusals import Ground, grounds_of
 from pdlpy.rules.rule import (
     Annotate,
     Assign,
@@ -33,9 +34,9 @@ from pdlpy.rules.rule import (
     Rule,
     all_actions,
     terms_in,
+    uses_rewriter,
 )
 from pdlpy.rules.sorts import INT, VALUE
-from pdlpy.rules.structure.awareness import Awareness
 from pdlpy.rules.terms import ROOT, TRUE, make_term, subterms
 
 Conditions = list[Term] | None
@@ -62,7 +63,7 @@ class _Actions:
         self.annotations = [action for action in actions if isinstance(action, Annotate)]
         self.creations = [action for action in actions if isinstance(action, Create)]
         self.removals = [action for action in actions if isinstance(action, Replace | Erase)]
-        self.acts_on_root_alone = not any(map(calls_python, actions)) and all(
+        self.acts_on_root_alone = not any(map(uses_rewriter, actions)) and all(
             action.op is ROOT for action in (*self.annotations, *self.removals)
         )
         self.names = rule.graph.named
@@ -292,7 +293,7 @@ def sets_attributes_elsewhere(rule: Rule) -> bool:
     """Only such a rule can get in the way of one with a lower priority."""
     actions = list(all_actions(rule.actions))
     annotated = (action.op for action in actions if isinstance(action, Annotate))
-    return any(map(calls_python, actions)) or any(op is not ROOT for op in annotated)
+    return any(map(uses_rewriter, actions)) or any(op is not ROOT for op in annotated)
 
 
 def _priority(rewrite: _Actions) -> Conditions:
@@ -301,7 +302,7 @@ def _priority(rewrite: _Actions) -> Conditions:
     for action in (
         action for rule in rewrite.setting.above for action in all_actions(rule.actions)
     ):
-        if calls_python(action):
+        if uses_rewriter(action):
             return None
         if isinstance(action, Annotate) and action.op is not ROOT:
             keys = (key for key, _ in action.attributes)

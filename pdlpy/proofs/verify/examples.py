@@ -29,9 +29,9 @@ from pdlpy.proofs.verify.solving import Solution, holds_in, value_in
 from pdlpy.proofs.verify.symbolic_ir import SymbolicOp, SymbolicValue
 from pdlpy.proofs.verify.typings import Shaping, shaping_of
 from pdlpy.rewrite.commit import commit
-from pdlpy.rewrite.legality.checker import Safety
+from pdlpy.rewrite.legality.checker import Checker
 from pdlpy.rewrite.new_ops import known_types
-from pdlpy.rewrite.perform import make_plan, matched_ops
+from pdlpy.rewrite.perform import make_plan
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rules import builtins as fn
@@ -77,11 +77,10 @@ def _rewritten(path: Path, text: str, builder: _Builder) -> RewrittenModule | No
         if not matches:
             return None
         plan = make_plan(matches[0])
-        matched = matched_ops(matches[0], plan)
-        Safety().check(matches[0], plan, matched)
+        Checker().check(matches[0], plan)
     except (RefusedError, PdlError, MalformedError):
         return None
-    commit(plan, matched)
+    commit(plan)
     if path.rewriting.annotated:
         function, *ops, _ = read_module(source, path.ir.catalog.find).walk()
         plan = _as_replacement(

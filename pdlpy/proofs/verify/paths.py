@@ -42,9 +42,9 @@ from pdlpy.proofs.verify.symbolic_ir import (
 from pdlpy.proofs.verify.typings import Shaping, narrow_first, shaping_of, shapings_for
 from pdlpy.proofs.verify.vocabulary import Vocabulary
 from pdlpy.rewrite.legality.speculation import sure_to_run
+from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.builtins.bitwise import INDEX_BITS
 from pdlpy.rules.rule import Rule
-from pdlpy.rules.structure.awareness import Awareness
 
 _NARROW_INDEX = 32  # bits, as on many GPUs and embedded targets
 _UNMODELLED = {"complex": "complex<f32>", "quantized": "!quant.uniform<i8:f32, 0.5>"}

@@ -15,10 +15,10 @@ from pdlpy.proofs.verify.typings import (
     takes_only_tensors,
 )
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule, terms_in
 from pdlpy.rules.sorts import BOOL
-from pdlpy.rules.structure.awareness import Awareness
 from pdlpy.rules.terms import subterms
 
 _SHIFTS = ("shl", "shr", "shift")

@@ -18,10 +18,10 @@ from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.places import value_name
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
+from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.meanings.arguments import is_biased, is_zero
 from pdlpy.rules.meanings.found import Found
 from pdlpy.rules.model import Term
-from pdlpy.rules.structure.awareness import Awareness
 
 _ADDITIONS = "addi", "addf", "add"
 

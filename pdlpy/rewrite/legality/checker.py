@@ -1,4 +1,12 @@
-"""Checks that a plan leaves valid IR that means the same, and settles what the plan left open.
+"""Decides whether a plan is legal, and settles where its new ops go.
+
+Invariant: a plan that passes leaves valid IR, and disturbs nothing that the rule did not speak of.
+Whether the new ops compute what the old ones did is the rule's own claim, which `verify` proves.
+What is not known counts against a plan: an op with no definition may read, write or trap.
+
+For `replace r with x`, the check of *definitions* finds that the two types are equal, and that of
+*place* that x dominates each use of r. If either fails, RefusedError says why, and the plan is
+dropped. The checks only read the IR.
 
 There is a check for each ground of `rules/refusals.py` but the first two, which are found while
 the plan is made. A plan gets the checks of just the grounds that its rule can meet.
@@ -29,29 +37,29 @@ from pdlpy.rewrite.legality.memory_order import MemoryOrder
 from pdlpy.rewrite.legality.reliance import reached_by_chance
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import FinalRefusalError, RefusedError, named
+from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.refusals import Ground, grounds_of
 from pdlpy.rules.rule import Rule
-from pdlpy.rules.structure.awareness import Awareness
 
 
 class _Attempt(NamedTuple):
     match: Match
     plan: Plan
-    matched: list[Op]
+    relied_on: list[Op]  # the matched ops, and those of the pattern's constraints
 
 
-class Safety:
+class Checker:
     """Checks the plans of one run, and remembers what its checks need of those that were made."""
 
     def __init__(self) -> None:
         self._memory = MemoryOrder()
         self._setters: dict[tuple[Op, str], Rule] = {}  # who set each attribute
-        self._checks: dict[Rule, list[Callable[[Safety, _Attempt], None]]] = {}
+        self._checks: dict[Rule, list[Callable[[Checker, _Attempt], None]]] = {}
         self._awareness: dict[Rule, Awareness] = {}
 
-    def check(self, match: Match, plan: Plan, matched: list[Op]) -> None:
-        """Raises RefusedError with the reason. `matched` holds the pattern's ops."""
-        rule, attempt = match.rule, _Attempt(match, plan, list(matched))
+    def check(self, match: Match, plan: Plan) -> None:
+        """Raises RefusedError with the reason."""
+        rule, attempt = match.rule, _Attempt(match, plan, list(plan.matched))
         if rule not in self._checks:
             self._checks[rule] = [CHECKS[ground] for ground in grounds_of(rule) if ground in CHECKS]
         for check in self._checks[rule]:
@@ -66,6 +74,7 @@ class Safety:
                     self._setters[op, key] = rule
 
     def check_text(self, attempt: _Attempt) -> None:
+        """The ops that change must be written in this module, in a form that was read."""
         plan = attempt.plan
         for op in (*plan.annotated, *plan.erased, *plan.replaced):
             if op.erased or op.part is not plan.root.part:
@@ -78,6 +87,7 @@ class Safety:
                 raise RefusedError(f"{named(op)} {problem}; {GENERIC_HINT}")
 
     def check_definitions(self, attempt: _Attempt) -> None:
+        """New and annotated ops must fit their definitions, and replacements keep their types."""
         plan = attempt.plan
         for op in (*plan.erased, *plan.replaced):
             if op in plan.made:
@@ -87,6 +97,7 @@ class Safety:
         definitions.check(plan)
 
     def check_oversight(self, attempt: _Attempt) -> None:
+        """The rule must not drop what it never mentioned, such as a rounding mode."""
         rule, _, env = attempt.match
         if rule not in self._awareness:
             self._awareness[rule] = Awareness(rule)
@@ -95,23 +106,25 @@ class Safety:
         if len(ops) > 1:
             attempt.plan.by_chance = reached_by_chance(ops, awareness, env)
             attempt.plan.written_order = [ops[term] for term in rule.written_order if term in ops]
-            # The rewrite relies on the ops of a constraint as on its own.
-            attempt.matched.extend([op for op in ops.values() if op not in attempt.matched])
+            attempt.relied_on.extend([op for op in ops.values() if op not in attempt.relied_on])
         oversight.check(attempt.plan, ops, awareness)
 
     def check_place(self, attempt: _Attempt) -> None:
+        """Some place must keep dominance, the order of memory accesses, and guards on traps."""
         plan = attempt.plan
         for op in plan.outlined:
             if plan.created and not (only_computes(op) or plan.takes_away(op)):
                 problem = "may have an effect, and would run in the outlined function too"
                 raise RefusedError(f"{named(op)} {problem}; erase or replace it")
         if plan.restructures:
-            placement.settle(plan, attempt.matched, self._memory)
+            placement.settle(plan, attempt.relied_on, self._memory)
 
     def check_terminators(self, attempt: _Attempt) -> None:
+        """Each block must still end in its terminator."""
         definitions.check_terminators(attempt.plan)
 
     def check_symbols(self, attempt: _Attempt) -> None:
+        """Symbols must stay unique and defined, and each call must fit its callee."""
         references.check_symbols(attempt.plan)
         if attempt.plan.created:
             references.check_calls(attempt.plan)
@@ -127,6 +140,7 @@ class Safety:
                     raise RefusedError(f"'{key}' of {named(op)} was set by {higher}")
 
     def check_surroundings(self, attempt: _Attempt) -> None:
+        """The ops around must stay valid, as one that needs a constant operand."""
         plan = attempt.plan
         try:
             constant_operands.check_users(plan)
@@ -138,13 +152,13 @@ class Safety:
             raise FinalRefusalError(str(refusal)) from None
 
 
-CHECKS: dict[Ground, Callable[[Safety, _Attempt], None]] = {
-    Ground.TEXT: Safety.check_text,
-    Ground.DEFINITIONS: Safety.check_definitions,
-    Ground.OVERSIGHT: Safety.check_oversight,
-    Ground.PLACE: Safety.check_place,
-    Ground.TERMINATORS: Safety.check_terminators,
-    Ground.SYMBOLS: Safety.check_symbols,
-    Ground.PRIORITY: Safety.check_priority,
-    Ground.SURROUNDINGS: Safety.check_surroundings,
+CHECKS: dict[Ground, Callable[[Checker, _Attempt], None]] = {
+    Ground.TEXT: Checker.check_text,
+    Ground.DEFINITIONS: Checker.check_definitions,
+    Ground.OVERSIGHT: Checker.check_oversight,
+    Ground.PLACE: Checker.check_place,
+    Ground.TERMINATORS: Checker.check_terminators,
+    Ground.SYMBOLS: Checker.check_symbols,
+    Ground.PRIORITY: Checker.check_priority,
+    Ground.SURROUNDINGS: Checker.check_surroundings,
 }

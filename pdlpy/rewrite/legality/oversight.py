@@ -16,10 +16,10 @@ from pdlpy.ir.types import Type, is_signless
 from pdlpy.rewrite.legality import accumulators
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
+from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.meanings import computed_by
 from pdlpy.rules.meanings.found import Found, written
 from pdlpy.rules.model import Term
-from pdlpy.rules.structure.awareness import Awareness
 
 
 class _Particular(NamedTuple):

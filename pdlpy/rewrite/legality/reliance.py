@@ -12,8 +12,8 @@ from collections.abc import Mapping
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.matcher.evaluate import Environment, evaluate
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.model import Term
-from pdlpy.rules.structure.awareness import Awareness
 
 
 def reached_by_chance(ops: Mapping[Term, Op], awareness: Awareness, env: Environment) -> set[Op]:

@@ -23,7 +23,7 @@ def _computed(function: Callable[..., object]) -> Callable[..., object]:
 
 
 def _operation(
-    name: str, operation: Callable[..., ieee.Scalar], operands: int, wording: Wording
+    name: str, operation: Callable[..., ieee.FloatValue], operands: int, wording: Wording
 ) -> Builtin:
     return Builtin(
         f"float_{name}",

@@ -6,7 +6,7 @@ from operator import floordiv, mod
 from operator import le as not_above
 from operator import lt as below
 
-from pdlpy.analysis.sizes.arithmetic import Verdict
+from pdlpy.analysis.sizes.arithmetic import Decision
 from pdlpy.analysis.sizes.intervals import ON_NUMBERS, Number, Size
 from pdlpy.rules.model import UNPROVED, Builtin, Level, Reach, Unproved, Wording
 from pdlpy.rules.solver.formulas import FALSE, Relation, le, neg
@@ -65,7 +65,7 @@ def _division(name: str, method: str, operator: str, plainly: Callable[[int, int
 def _comparison(
     name: str, method: str, operator: str, plainly: Callable[[int, int], bool]
 ) -> Builtin:
-    compare: Callable[[Number, Number], Verdict[bool]] = getattr(ON_NUMBERS, method)
+    compare: Callable[[Number, Number], Decision[bool]] = getattr(ON_NUMBERS, method)
 
     def evaluate(first: Number, second: Number) -> bool | Unproved:
         if type(first) is int and type(second) is int:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from attrs import frozen
 
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.rules.meanings.nest import Nest, Place
+from pdlpy.rules.meanings.nest import Nest, OperandDim
 
 
 @frozen
@@ -52,7 +52,7 @@ class Found:
     def extents(self, operand: int) -> Sequence[Extent]:
         return self.regrouped.get(operand) or dimensions(self.values[operand])
 
-    def extent(self, place: Place) -> Extent:
+    def extent(self, place: OperandDim) -> Extent:
         return self.extents(place.operand)[place.dim]
 
     def along(self, loop: int) -> Factor:

@@ -16,7 +16,7 @@ from pdlpy.rules.builtins.types import is_one_of
 from pdlpy.rules.meanings.arguments import is_biased
 from pdlpy.rules.meanings.found import Found, written
 from pdlpy.rules.meanings.multiply_add import CASTS
-from pdlpy.rules.meanings.nest import Nest, Place, loops_in
+from pdlpy.rules.meanings.nest import Nest, OperandDim, loops_in
 from pdlpy.rules.meanings.spellings import Spellings
 from pdlpy.rules.model import UNPROVED, Axioms, Builtin, Reach, Term, Theory, Wording, nothing
 from pdlpy.rules.solver import numbers
@@ -191,7 +191,7 @@ class Functions:
         """How many of the layout's operands are the op's."""
         return len(layout.maps) if self.has_results else layout.input_count
 
-    def operand_places(self, layout: Nest, loop: int) -> list[Place]:
+    def operand_places(self, layout: Nest, loop: int) -> list[OperandDim]:
         return [at for at in layout.places(loop) if at.operand < self.operand_count(layout)]
 
     def _about_shapes(self, op: Term, layout: Nest, theory: Theory) -> Iterator[str]:

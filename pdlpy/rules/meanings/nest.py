@@ -36,7 +36,7 @@ Axis = int | Window  # a number is a loop
 Maps = tuple[tuple[Axis, ...], ...]
 
 
-class Place(NamedTuple):
+class OperandDim(NamedTuple):
     """A dimension of one of a layout's operands. The results count as the last operands."""
 
     operand: int
@@ -123,10 +123,10 @@ class Nest:
     def loops_of(self, role: str) -> list[int]:
         return [loop for loop in self.loops if self.role(loop) == role]
 
-    def places(self, loop: int) -> list[Place]:
+    def places(self, loop: int) -> list[OperandDim]:
         """The dimensions that are as long as the loop. IREE takes its size from the first."""
         maps = enumerate(self.maps)
-        return [Place(index, axes.index(loop)) for index, axes in maps if loop in axes]
+        return [OperandDim(index, axes.index(loop)) for index, axes in maps if loop in axes]
 
     def standing_in(self, loop: int) -> str:
         """A digit for each operand: "101" for a loop that the first and the third have."""

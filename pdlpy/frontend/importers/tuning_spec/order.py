@@ -14,11 +14,11 @@ from attrs import evolve, frozen
 from pdlpy.analysis.canonical_body.notation import Outline
 from pdlpy.dialects.registry import shipped
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.consequences import consequences
 from pdlpy.rules.meanings import meaning_asked
 from pdlpy.rules.meanings.multiply_add import BODY_OPS
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Annotate, Rule
-from pdlpy.rules.structure.tests import consequences
 from pdlpy.rules.terms import ROOT, make_term, subterms
 
 _Answers = dict[Hashable, set[object]]  # for questions about one op, those that a rule accepts

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from pdlpy.rules.meanings.nest import Nest, Place, count_off
+from pdlpy.rules.meanings.nest import Nest, OperandDim, count_off
 
 # By whether query, key, value and result have the loop. IREE lets a batch loop be broadcast.
 _ROLE_OF = {
@@ -45,7 +45,7 @@ class AttentionLayout(Nest):
             f' as d and s are in "{self.EXAMPLE}"'
         )
 
-    def places(self, loop: int) -> list[Place]:
+    def places(self, loop: int) -> list[OperandDim]:
         """IREE asks the value before the key."""
         return sorted(super().places(loop), key=lambda place: place.operand in (_KEY, 3))
 

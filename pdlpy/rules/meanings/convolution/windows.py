@@ -9,7 +9,7 @@ from pdlpy.rules.builtins.sizes import REGROUPED
 from pdlpy.rules.meanings.convolution.layout import ConvolutionLayout
 from pdlpy.rules.meanings.found import Found, LookAlike, Sliding, written
 from pdlpy.rules.meanings.functions import Functions, operand_type
-from pdlpy.rules.meanings.nest import Place
+from pdlpy.rules.meanings.nest import OperandDim
 from pdlpy.rules.model import UNPROVED, Builtin, Term, Theory
 from pdlpy.rules.solver.formulas import TRUE, both, eq, implies, ite, le, lt, neg
 from pdlpy.rules.sorts import INT, INTS
@@ -25,7 +25,7 @@ def stays_inside(found: Found) -> bool:
     if strides is None or dilations is None or padding is None:
         return True
     for at, window in enumerate(found.form.windows):
-        size = written(found.extent(Place(0, found.form.maps[0].index(window))))
+        size = written(found.extent(OperandDim(0, found.form.maps[0].index(window))))
         steps, taps = (1 if loop is None else written(found.along(loop)[0]) for loop in window)
         if size and taps:
             last = ((steps or 1) - 1) * strides[at] + (taps - 1) * dilations[at]
