@@ -1,6 +1,7 @@
 """Times commands and functions in turns, so that a busy machine slows both sides alike."""
 
 import gc
+import itertools
 import json
 import subprocess
 import sys
@@ -17,15 +18,21 @@ with open(sys.argv[1], "wb") as output:
     done = subprocess.run(sys.argv[2:], stdout=output, stderr=subprocess.PIPE)
     seconds = time.perf_counter() - start
 if done.returncode:
-    sys.exit(done.stderr.decode(errors="replace")[-2000:] or "the command failed")
+    sys.exit(done.stderr.decode(errors="replace")[-2000:] or f"exit status {done.returncode}")
 print(json.dumps([seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024]))
 """
+_OUTPUTS_KEPT = 4  # the latest, for a benchmark to compare
+_outputs = itertools.count()
 
 
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
     output: Path
+
+    @property
+    def text(self):
+        return self.output.read_text()
 
 
 def program(name):
@@ -35,7 +42,7 @@ def program(name):
 
 def commands(folder, runs, *command_lines):
     """The median cost of each command. With several runs, one more goes first to warm up."""
-    outputs = [folder / f"output{number}" for number in range(len(command_lines))]
+    outputs = [folder / f"output{next(_outputs) % _OUTPUTS_KEPT}" for _ in command_lines]
     samples = [[] for _ in command_lines]
     for _ in range(runs + (runs > 1)):
         for line, output, taken in zip(command_lines, outputs, samples):

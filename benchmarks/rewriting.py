@@ -7,9 +7,9 @@ from typing import NamedTuple
 _BINARY = ("addi", "subi", "muli", "andi", "ori", "xori", "maxsi", "minui")
 
 
-def foldable(count, per_function=200):
+def foldable(count, per_function=200, seed=0):
     """Chains of integer ops. A quarter are constants, many of which an op can do without."""
-    chooser = random.Random(0)
+    chooser = random.Random(seed)
     pieces = []
     for first in range(0, count, per_function):
         lines, values = [], ["%x", "%y"]

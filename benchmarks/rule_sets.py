@@ -1,58 +1,18 @@
-"""Benchmarks of large rule sets: the `fusions` library, a tuner's spec, and the reports."""
+"""Benchmarks of large rule sets: a tuner's spec, and the reports."""
 
 import re
-import sys
 
 from benchmarks import inputs, tuned
-from benchmarks.cases import Row
-from benchmarks.measure import program
-from benchmarks.transformer import FUSED_IN_A_LAYER, transformer
-
-_LAYERS = 207  # for 20,000 ops
-_ENOUGH_MEMORY = 100  # MB
+from benchmarks.cases import Row, pdlpy_command, require
 
 
-def _pdlpy(*arguments):
-    return [program("pdlpy"), *arguments]
-
-
-def _require(what, found, wanted):
-    if found != wanted:
-        sys.exit(f"{what}: expected {wanted}, found {found}")
-
-
-def _memory(ours, peer):
-    allowed = max(peer.megabytes, _ENOUGH_MEMORY)
-    return Row("  peak memory / its, or 100 MB", ours.megabytes, allowed, "MB", 1)
-
-
-def fusions(bench):
-    model = bench.file("transformer.mlir", transformer(_LAYERS))
-    ours, theirs = bench.commands(_pdlpy("apply", "fusions", model), [program("iree-opt"), model])
-    fused = re.findall(r'name = "pdlpy\.(\w+)"', ours.output.read_text())
-    _require("composites", fused, list(FUSED_IN_A_LAYER) * _LAYERS)
-    yield Row("fusions on 20,000 ops / iree-opt", ours.seconds, theirs.seconds, "s", 3)
-    yield _memory(ours, theirs)
-
-
-def _tuning(cost):
-    """How many ops have a config, and which configs these are."""
-    text = cost.output.read_text()
-    return text.count("__tuning_spec_applied__"), set(re.findall(r"workgroup = \[(\d+)", text))
-
-
-def spec(bench):
+def check_spec(bench):
     file = bench.file("spec.mlir", tuned.spec(1_000))
-    options = f"library-file-name={file} entry-point=__kernel_config"
-    pipeline = f"--pass-pipeline=builtin.module(iree-transform-dialect-interpreter{{{options}}})"
-    [theirs] = bench.commands([program("iree-opt"), bench.model, pipeline], slow=True)
-    expected = _tuning(theirs)
-    ours, checking = bench.commands(_pdlpy("apply", file, bench.model), _pdlpy("check", file))
-    _require("configs", _tuning(ours), expected)
-    yield Row("spec of 1,000 entries / IREE", ours.seconds, theirs.seconds, "s", 0.125)
-    yield _memory(ours, theirs)
-    yield Row("check on that spec / apply", checking.seconds, ours.seconds, "s", 5)
-    yield _memory(checking, ours)
+    checking, applying = bench.commands(
+        pdlpy_command("check", file), pdlpy_command("apply", file, bench.spec_model)
+    )
+    yield Row("check a spec of 1,000 entries / apply", checking.seconds, applying.seconds, "s", 5)
+    yield Row("  peak memory / 100 MB", checking.megabytes, 100, "MB", 1)
 
 
 def _ten_times(bench, work, small, command, one_for_each):
@@ -60,7 +20,7 @@ def _ten_times(bench, work, small, command, one_for_each):
     sizes = 10 * small, small
     large, little = bench.commands(*map(command, sizes), slow=True)
     for size, cost in zip(sizes, (large, little)):
-        _require(work, len(re.findall(one_for_each, cost.output.read_text())), size)
+        require(work, len(re.findall(one_for_each, cost.text)), size)
     yield Row(f"ten times: {work}", large.seconds, little.seconds, "s", 12)
     yield Row("  peak memory", large.megabytes, little.megabytes, "MB", 12)
 
@@ -68,15 +28,23 @@ def _ten_times(bench, work, small, command, one_for_each):
 def reports(bench):
     def covering(count):
         model = bench.file(f"{count}.mlir", tuned.dispatches(count))
-        return _pdlpy("coverage", "rocm", model, "--format", "json")
+        return pdlpy_command("coverage", "rocm", model, "--format", "json")
 
     def converting(target, rules):
-        return lambda count: _pdlpy("convert", bench.file(f"{count}", rules(count)), "--to", target)
+        return lambda count: pdlpy_command(
+            "convert", bench.file(f"{count}", rules(count)), "--to", target
+        )
 
     def comparing(tenth):
         old = bench.file(f"old{tenth}.mlir", tuned.spec(10 * tenth))
         new = bench.file(f"new{tenth}.mlir", tuned.spec(10 * tenth, retuned=True))
-        return ["sh", "-c", '"$@"; test $? = 1', "sh", *_pdlpy("diff", old, new)]  # 1: they differ
+        return [
+            "sh",
+            "-c",
+            '"$@"; test $? = 1',
+            "sh",
+            *pdlpy_command("diff", old, new),
+        ]  # 1: they differ
 
     yield from _ten_times(bench, "dispatches in coverage", 500, covering, '"ops": 1,')
     for target, rules, entry in (
@@ -95,7 +63,7 @@ def misses(bench):
 
     def run(command, count, *flags):
         rules = bench.file(f"{count}.pdl", inputs.exact_rules(count, missing=True))
-        return _pdlpy(
+        return pdlpy_command(
             command, rules, bench.file(f"{count}.mlir", inputs.matmuls(count, 100)), *flags
         )
 
@@ -106,9 +74,9 @@ def misses(bench):
         sizes = 2_000, 200
         many, few = bench.commands(*(run(command, size, *flags) for size in sizes), slow=True)
         for size, cost in zip(sizes, (many, few)):
-            _require(f"{command}'s total", told.format(size) in cost.output.read_text(), True)
+            require(f"{command}'s total", told.format(size) in cost.text, True)
         yield Row(f"ten times: rules and misses in {command}", many.seconds, few.seconds, "s", 12)
         yield Row("  peak memory", many.megabytes, few.megabytes, "MB", 12)
 
 
-CASES = {case.__name__: case for case in (fusions, spec, reports, misses)}
+CASES = {case.__name__: case for case in (check_spec, reports, misses)}

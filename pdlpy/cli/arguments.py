@@ -89,6 +89,7 @@ def _apply(sub: ArgumentParser) -> None:
         metavar="N",
         help="give up after this many (default: 10,000 and ten for each op)",
     )
+    _with_jobs(sub)
 
 
 def _explain(sub: ArgumentParser) -> None:
