@@ -12,22 +12,19 @@ To fold `%b = arith.addi %a, %zero`, `rewrite.commit` calls
 It also advances `Document.revision`, by which memoized answers know that they are stale.
 """
 
-import re
 from collections.abc import Container, Iterable, Mapping
 
 from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.fresh_names import FRESH, first_fresh_number
 from pdlpy.ir.nodes import Document, Op, Value, enter
 from pdlpy.ir.order import Place, rank_after
-
-_FRESH = "%pdl_"
 
 
 def _fresh_name(document: Document) -> str:
     if document._next_name is None:
-        taken = re.findall(rf"{_FRESH}([0-9]{{1,18}})\b", document.source.text)
-        document._next_name = max(map(int, taken), default=-1) + 1
+        document._next_name = first_fresh_number(document.source.text)
     document._next_name += 1
-    return f"{_FRESH}{document._next_name - 1}"
+    return f"{FRESH}{document._next_name - 1}"
 
 
 def insert(draft: Op, place: Place) -> None:

@@ -43,6 +43,7 @@ def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
                 continue
             if log.budget.is_spent:
                 return log.result(unsettled=match)
+            log.observer.turn(entry.priority)
             log.accept(match, plan, entry.matches)
             changes = commit(plan, worklist.can_delay_move)
             checker.follow(match.rule, plan, changes)

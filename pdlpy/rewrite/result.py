@@ -86,6 +86,12 @@ class Observer:
     def finished(self, result: Result) -> None:
         """The phase is over, and this is what it alone did."""
 
+    def sweeping(self, ops: int) -> None:
+        """The worklist takes in all of this many ops, as it does when a phase starts."""
+
+    def turn(self, priority: int) -> None:
+        """The next rewrite's root waited at this priority. It may match a higher one by now."""
+
     def matched(self, matches: Sequence[Match]) -> None:
         """These patterns match at one op. An op can be matched again after a change."""
 

@@ -126,6 +126,7 @@ class Worklist:
         self._swept_at = self._epoch
         ops = list(self._module.walk())
         self._log.budget.allow_for(len(ops))
+        self._log.observer.sweeping(len(ops))
         self._add(ops)
 
     def _add(self, ops: Iterable[Op]) -> None:
