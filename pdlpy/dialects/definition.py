@@ -8,6 +8,9 @@ is never erased as dead. So a definition may be partial, but all that it says mu
 
 To add an op, define it in `shipped/DIALECT.py`. A new file there is found by its name.
 
+    from pdlpy.dialects.definition import Dialect
+    from pdlpy.dialects.traits import Effects
+
     OPS = Dialect()
     OPS.define(
         "scale",                                       # %r = toy.scale %x by 2 : f32

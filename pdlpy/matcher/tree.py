@@ -176,6 +176,7 @@ class Matcher:
         root = DecisionNode()
         answers: dict[Term, set[object]] = {}
         for rule in rules:
+            # Every rule asks this, and it costs a parse, so it is asked last and once.
             tests = [test.term for test in rule.tests if test.term is not _ROOT_IS_READ]
             unshared = [test for test in tests if test.late]
             shared = [question(test) for test in tests if test not in unshared]

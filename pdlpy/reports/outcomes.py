@@ -84,6 +84,9 @@ class Recorder(Observer):
     def finished(self, result: Result) -> None:
         for refusal in result.refused:
             self.outcomes[refusal.op].refused[refusal.pattern] = refusal.reason
+        for op, outcome in self.outcomes.items():
+            if result.settled and not (outcome.winner or outcome.refused or op.erased):
+                outcome.matched.clear()  # a rewrite elsewhere came first, and undid the match
         self.after_phase()
 
     def matched(self, matches: Sequence[Match]) -> None:

@@ -41,7 +41,8 @@ def commit(
 ) -> Changes:
     """The matched and outlined ops that this leaves unused are erased too, if they are pure.
 
-    Where `can_delay_move(old, new)`, the users of a replaced value are not listed as rewired.
+    Where `can_delay_move(old, new)`, the uses move only when something looks at them, and are not
+    listed as rewired. Along a chain of replacements, each use then moves once.
     """
     changes = Changes([], [], {}, [], [], [])
     plan.root.part.document.revision += 1

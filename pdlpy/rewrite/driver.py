@@ -1,8 +1,8 @@
 """The greedy driver: pop, match, plan, check, commit, requeue, until nothing is left to apply.
 
-Invariant: between two turns of the loop the module is valid IR. Planning only records what a
-rewrite would do, and checking only reads that record, so a refusal has nothing to undo. The
-commit cannot fail.
+Invariant: between two turns of the loop the module is whole, and valid as far as its ops'
+definitions say. Planning only records what a rewrite would do, and checking only reads that
+record, so a refusal has nothing to undo. The commit cannot fail.
 
 `naive.py` says what a run does. This does the same, but after a rewrite it matches again only
 the ops that could have noticed. With `addi(x, 0) -> x` and `muli(x, 1) -> x`:
@@ -10,6 +10,8 @@ the ops that could have noticed. With `addi(x, 0) -> x` and `muli(x, 1) -> x`:
     %a = arith.addi %x, %zero     turn 2: %a gives way to %x, and the return is looked at again
     %b = arith.muli %a, %one      turn 1, since it is later: %b gives way to %a
     return %b
+
+A swap of one op for another that has passed its checks is copied for equal ops: `precedents.py`.
 """
 
 from collections.abc import Callable

@@ -1,5 +1,10 @@
 """The reference driver: after each rewrite, every rule is tried at every op again.
 
+Of all matches in the module, the one of the highest priority goes first, and of those the latest
+in the text. If its rewrite is refused, the next match is tried. A final refusal leaves that op to
+no other pattern. A root that outlives its rewrite, as when it is annotated, is *claimed*: it is
+not tried again. The run ends when every match that is left is refused.
+
 It is quadratic, and only tests run it. It states what the worklist driver must do.
 """
 

@@ -14,7 +14,8 @@ To add a built-in, define it in a module of `rules/builtins/`, and list it in do
 
     TITLE = Builtin("title", [STR], STR, str.title, reach=Reach.ARGUMENTS)
 
-Rules can then call `title(s)`, and Python code can name it as `fn.TITLE`.
+Rules can then call `title(s)`, and Python code can name it as `fn.TITLE`. A new module needs a line
+in that package's `__init__.py`.
 """
 
 from __future__ import annotations
@@ -70,7 +71,8 @@ class Reach(Enum):
 
 
 NEARBY = Reach.ARGUMENTS, Reach.TYPES, Reach.DEFINER  # the others are non-local
-# The `keys` of a built-in that may read any attribute. It picks the op, which is no constant key.
+# A built-in's `keys` pick its arguments that name attributes: `slice(1, 2)` for `attr(op, key)`.
+# One that is no constant stands for any key, so a built-in that may read them all picks the op.
 ANY_KEY = slice(0, 1)
 
 

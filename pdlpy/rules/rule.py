@@ -3,7 +3,8 @@
 Every format is lowered to this one normal form, so the matcher, the provers and the exporters know
 no syntax. A rule is a flat list of tests and a list of actions, both made of terms:
 
-    r = arith.subi(x, x)        Test     same(name(root), "arith.subi")
+    r = arith.subi(x, x)        Test     is_read(root), which is false of an opaque op
+                                Test     same(name(root), "arith.subi")
                                 Test     eq(operand_count(root), 2)
                                 Test     same(operand(root, 1), operand(root, 0))
     annotate r { zero }         Annotate root, with "zero" set to `unit`
@@ -12,6 +13,9 @@ Invariant: a rule matches at an op just if every test is true there. False, abse
 fail, and a test changes nothing, so the tests may run in any order. A name is no variable:
 `x` is just the term `operand(root, 0)`. That lets rules share their tests, and lets a prover take a
 rule for one formula. Only the actions run in order, and they add to a plan, never to the IR.
+
+Variables are for what no path from the root leads to: a new op, a loop's item, or an op that is
+*searched* for among a value's users, as c is in `s = math.sin(x)  c = math.cos(x)`.
 """
 
 from __future__ import annotations

@@ -150,7 +150,7 @@ def about_dynamic_items(items: Term, theory: Theory) -> Iterator[str]:
         yield implies(own.known, implies(HOLDS_DYNAMIC(own.value), either(*causes)))
 
 
-# These two stand here because literals and parameters are made with them.
+# These stand here because literals, parameters and names are made with them.
 LIST_OF = Builtin(
     "list",
     [ANY],

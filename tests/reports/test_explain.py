@@ -184,3 +184,19 @@ def test_each_op_has_its_own_nearest_among_many_rules():
     stories = pdlpy.explain(pdlpy.parse_patterns(tiers), pdlpy.parse_ir(matmuls(50))).ops
     nearest = [(story.misses[0].pattern, len(story.misses[0].failures)) for story in stories]
     assert nearest == [(f"rows_{1024 + 128 * (n % 25)}", 1 + n // 25) for n in range(50)]
+
+
+def test_a_match_that_another_rewrite_has_undone_is_a_miss():
+    patterns = pdlpy.parse_patterns("""
+      pattern zero priority 2 { r = arith.addi(x, arith.constant() {value = 0}) replace r with x }
+      pattern once priority 1 { r = arith.subi(x, y) where uses(x) == 1 annotate r {k} }""")
+    text = explained(
+        """func.func @f(%y: i32) -> i32 {
+          %z = arith.constant 0 : i32
+          %c = arith.addi %y, %z : i32
+          %s = arith.subi %c, %y : i32
+          return %s : i32
+        }""",
+        patterns,
+    )
+    assert "missed: once" in text and "lost" not in text

@@ -339,3 +339,32 @@ def test_a_literal_that_mlir_cannot_read_is_never_written(literal):
 )
 def test_a_literal_that_mlir_reads_is_written(literal):
     assert literal in applied(f"o = arith.negf(x) annotate o {{ k = `{literal}` }}", NEGATED)
+
+
+SIZED = function("""affine.for %k = 0 to 4 {
+  %size = arith.maxsi %i, %i : index
+  %buffer = memref.alloc(%size) : memref<?xf32>
+  %zero = arith.constant 0 : index
+  %length = memref.dim %buffer, %zero : memref<?xf32>
+  affine.for %j = 0 to %length { }
+}""")
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "o = memref.alloc(n) -> T replace o with memref.alloca(n) -> T",
+        "o = arith.maxsi(x, _) replace o with t.varying(x)",
+    ],
+)
+def test_the_size_of_a_buffer_stays_an_affine_symbol(rule):
+    assert "no affine symbol" in refusal(rule, SIZED)
+
+
+@pytest.mark.parametrize("body", ["{ scf.reduce }", "{\n scf.reduce\n}"])
+def test_a_step_does_not_become_the_constant_zero(body):
+    text = function(
+        f"%k = arith.subi %i, %i : index\nscf.parallel (%p) = (%i) to (%i) step (%k) {body}"
+    )
+    rule = "o = arith.subi(x, x) replace o with arith.constant() {value = 0}"
+    assert "scf.parallel" in refusal(rule, text)

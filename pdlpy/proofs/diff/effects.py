@@ -1,10 +1,13 @@
 """What a rewrite does, in a form that ignores names, places and the order of attributes."""
 
 from collections.abc import Hashable, Sequence
+from itertools import combinations
 
 from attrs import evolve, frozen
 
 from pdlpy.dialects.registry import FindDefinition
+from pdlpy.dialects.traits import Effects
+from pdlpy.rules import builtins as fn
 from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Action, Annotate, Create, Erase, Replace, Rule, all_actions
@@ -79,6 +82,23 @@ class EffectKeys(CanonicalKeys):
         removed = [
             action.op for action in all_actions(actions) if isinstance(action, Replace | Erase)
         ]
-        is_ordered = len(set(removed)) > 1 and any(op.variables for op in removed)
-        order = tuple(self.of_term(op) for op in rule.written_order if is_ordered and op in removed)
+        accesses = [op for op in rule.written_order if op in removed and self._may_access(op)]
+        order = frozenset(
+            (self.of_term(first), self.of_term(second))
+            for first, second in combinations(accesses, 2)
+            if not (_feeds(first, second) or _feeds(second, first))
+        )
         return frozenset(map(self.of_term, rule.ops)), known, order
+
+    def _may_access(self, op: Term) -> bool:
+        definition = self._find(self._rule.graph.name(op) or "")
+        return definition.effects is not Effects.NONE or definition.traits.has_regions
+
+
+def _feeds(maker: Term, user: Term) -> bool:
+    """Whether the pattern reaches the first op through operands of the second."""
+    while maker.builtin is fn.DEFINER and maker.args[0].builtin is fn.OPERAND:
+        maker = maker.args[0].args[0]
+        if maker is user:
+            return True
+    return False

@@ -247,8 +247,11 @@ def _sets_own_attribute(action: Annotate, rule: Rule, catalog: Catalog) -> bool:
     names = [name] if name else rule.graph.root_names if action.op is ROOT else None
     if names is None:  # it may be any op, so those that have a value stand for all
         names = [name for name, definition in all_shipped() if definition.value]
-    own = {key for name in names for key in catalog.find(name).attributes}
+    definitions = list(map(catalog.find, names))
+    own = {key for definition in definitions for key in definition.attributes}
     keys = [key for key, _ in action.attributes]
+    lists_all = all(definition.is_known and definition.is_exact for definition in definitions)
     if action.passed_on or not all(key.constant for key in keys):
-        return bool(own)
-    return any(key.value in own for key in keys)
+        return bool(own) or not lists_all
+    # Only a key with a dialect's prefix is sure to be none of an op's own.
+    return any(key.value in own or not (lists_all or "." in key.value) for key in keys)

@@ -18,7 +18,6 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule, terms_in
-from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import subterms
 
 _SHIFTS = ("shl", "shr", "shift")
@@ -71,7 +70,7 @@ def _telling_widths(terms: Sequence[Term], shifts: bool) -> list[Type]:
         number = _literal_in(part)
         if number is not None:
             widths.add(number.bit_length() if number > 0 else (~number).bit_length() + 1)
-        if part.sort is BOOL and any(side.builtin is fn.BITS for side in part.args):
+        if any(side.builtin is fn.BITS for side in part.args):
             compared = [
                 side.value for side in part.args if type(side.value) is int and side.constant
             ]

@@ -50,7 +50,7 @@ class _Presence:
 
 def is_concerned(op: Op) -> bool:
     """Whether putting this op in place of another can break the rule."""
-    gives_index = any(value.type and value.type.text == "index" for value in op.results)
+    gives_index = any(_is_index(value) or _is_buffer(value) for value in op.results)
     is_possible = gives_index and op.part.document.derived(_Presence).is_possible
     return is_possible or bool(definition_of(op).traits.affine_maps)
 
@@ -65,38 +65,47 @@ def check(plan: Plan) -> None:
     if not presence.is_possible:
         return
     new_for = {
-        old: new
-        for op, values in plan.replaced.items()
-        for old, new in zip(op.results, values)
-        if old.type and old.type.text == "index"
+        old: new for op, values in plan.replaced.items() for old, new in zip(op.results, values)
     }
     before, after = _Roles(plan, {}), _Roles(plan, new_for)
     for op in particular:
         if op in plan.made or not _fault(op, op.attributes or {}, before):
             _check(plan, op, after)
-    changed = [old for old, new in new_for.items() if after.of(new) is not _Role.SYMBOL]
+    changed = [old for old, new in new_for.items() if not after.is_fixed(new)]
     for op in _dependents(changed):
         if not plan.takes_away(op):
             _check(plan, op, after)
 
 
 def _dependents(values: list[Value]) -> Iterator[Op]:
-    """The ops with affine indices that are computed from these values."""
+    """The ops with affine indices that are computed from these values.
+
+    The way can lead through a buffer: the size of an `alloc` is a symbol if its operand is.
+    """
     seen = set()
     while values:
-        for user, _ in values.pop().uses:
+        value = values.pop()
+        for user, _ in value.uses:
+            if _is_index(value) and definition_of(user).traits.affine_maps:
+                yield user
             if user not in seen:
                 seen.add(user)
-                if definition_of(user).traits.affine_maps:
-                    yield user
-                if _follows_operands(user):
-                    values += user.results
+                is_followed = _follows_operands(user)
+                values += [result for result in user.results if is_followed or _is_buffer(result)]
+
+
+def _is_index(value: Value) -> bool:
+    return value.type is not None and value.type.text == "index"
+
+
+def _is_buffer(value: Value) -> bool:
+    return value.type is not None and value.type.container == "memref"
 
 
 def _follows_operands(op: Op) -> bool:
     """Whether the role of its results depends on those of its operands."""
     is_plain = definition_of(op).effects is Effects.NONE and not op.regions and not op.opaque
-    return is_plain and all(value.type and value.type.text == "index" for value in op.results)
+    return is_plain and all(map(_is_index, op.results))
 
 
 def _check(plan: Plan, op: Op, roles: "_Roles") -> None:
@@ -117,10 +126,8 @@ def _fault(op: Op, attributes: Mapping[str, Attribute], roles: "_Roles") -> str 
     # The maps take the indices in turn. Only a stored value can stand before the first buffer.
     operands = list(op.operand_list)
     is_store = definition_of(op).effects is Effects.WRITES and SEGMENTS not in attributes
-    start = next(
-        (at for at, x in enumerate(operands) if x.type and x.type.container == "memref"), 0
-    )
-    indices = (x for x in operands[start if is_store else 0 :] if x.type and x.type.text == "index")
+    start = next((at for at, operand in enumerate(operands) if _is_buffer(operand)), 0)
+    indices = filter(_is_index, operands[start if is_store else 0 :])
     for value, role in zip(indices, needed):
         value = roles.operand(op, value)
         found = roles.of(value)
@@ -140,6 +147,12 @@ class _Roles:
 
     def operand(self, user: Op, value: Value) -> Value:
         return value if user in self._plan.made else self._new_for.get(value, value)
+
+    def is_fixed(self, value: Value) -> bool:
+        """Whether no index can lose its role by being computed from this value."""
+        if _is_buffer(value):
+            return self._is_at_top(value)
+        return not _is_index(value) or self.of(value) is _Role.SYMBOL
 
     def of(self, value: Value) -> _Role:
         pending = [value]  # a chain can be longer than Python's stack
@@ -164,7 +177,7 @@ class _Roles:
 
     def _role(self, value: Value, sources: list[Value]) -> _Role:
         op = value.definition
-        if not (value.type and value.type.text == "index"):
+        if not _is_index(value):
             return _Role.NEITHER
         if self._is_at_top(value):
             return _Role.SYMBOL

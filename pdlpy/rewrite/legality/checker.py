@@ -1,15 +1,17 @@
 """Decides whether a plan is legal, and settles where its new ops go.
 
-Invariant: a plan that passes leaves valid IR, and disturbs nothing that the rule did not speak of.
-Whether the new ops compute what the old ones did is the rule's own claim, which `verify` proves.
-What is not known counts against a plan: an op with no definition may read, write or trap.
+Invariant: a plan that passes leaves IR that is valid as far as the definitions say, and moves no
+read, write or trap to where it acts differently. What is not known counts against a plan: an op
+with no definition may do all three. Whether the new ops compute what the old ones and their
+regions did is the rule's own promise, which `verify` proves.
 
 For `replace r with x`, the check of *definitions* finds that the two types are equal, and that of
 *place* that x dominates each use of r. If either fails, RefusedError says why, and the plan is
 dropped. The checks only read the IR.
 
-There is a check for each ground of `rules/refusals.py` but the first two, which are found while
-the plan is made. A plan gets the checks of just the grounds that its rule can meet.
+There is a check for each ground of `rules/refusals.py` but unmet requirements and absent values,
+which are found while the plan is made. A plan gets the checks of just the grounds that its rule
+can meet.
 """
 
 from __future__ import annotations
@@ -97,7 +99,10 @@ class Checker:
         definitions.check(plan)
 
     def check_oversight(self, attempt: _Attempt) -> None:
-        """The rule must not drop what it never mentioned, such as a rounding mode."""
+        """The rule must not drop an attribute or an accumulator that it never mentioned.
+
+        This also finds the ops that the rewrite relies on, for the check of its place.
+        """
         rule, _, env = attempt.match
         if rule not in self._awareness:
             self._awareness[rule] = Awareness(rule)
@@ -130,7 +135,7 @@ class Checker:
             references.check_calls(attempt.plan)
 
     def check_priority(self, attempt: _Attempt) -> None:
-        """A claim guards only a root. This guards what a pattern has set on any other op."""
+        """What a pattern has set on an op that is not its root, no lower priority may change."""
         priority = attempt.match.rule.priority
         for op, attributes in attempt.plan.annotated.items():
             for key, value in attributes.items():

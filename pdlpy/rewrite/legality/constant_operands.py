@@ -7,7 +7,7 @@ from pdlpy.dialects.summaries import Runs
 from pdlpy.dialects.verify import Candidate
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_attribute
-from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.nodes import GENERIC_HINT, Op, Value
 from pdlpy.ir.order import user_names
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
@@ -80,8 +80,11 @@ def check_outlined(plan: Plan) -> None:
 
 def _check_user(plan: Plan, user: Op, new_for: Mapping[Value, Value]) -> None:
     definition, attributes = definition_of(user), user.attributes
-    if not definition.traits.reads_constants or attributes is None or plan.takes_away(user):
+    if not definition.traits.reads_constants or plan.takes_away(user):
         return
+    if attributes is None:
+        problem = "is in a custom form that was not read, so its new constant cannot be checked"
+        raise RefusedError(f"{named(user)} {problem}; {GENERIC_HINT}")
     operands, results = ([x.type for x in side if x.type] for side in (user.operands, user.results))
 
     def fault(values: Sequence[Value], annotated: Annotations) -> str | None:

@@ -246,3 +246,11 @@ def test_what_only_one_rewrite_passes_on_has_a_witness(match, old, new):
     old, new = (ranked(f"{match} replace o with {made}") for made in (old, new))
     report = pdlpy.diff(old, new)
     assert report.same is False and shows_itself(old, new, report.differences[0])
+
+
+def test_accesses_that_are_listed_in_another_order_are_not_the_same():
+    load, update = "a = memref.load(b, i)", "c = memref.atomic_rmw(v, b, i)"
+    rest = "r = arith.addf(a, c) replace r with t.fused(v, b, i) erase c erase a"
+    old, new = ranked(f"{load} {update} {rest}"), ranked(f"{update} {load} {rest}")
+    assert pdlpy.diff(old, new).same is not True
+    assert pdlpy.diff(old, ranked(f"{load} {update} {rest}", name="q")).same is True

@@ -122,3 +122,17 @@ def test_a_small_float_rounds_as_in_mlir(dtype):
         is_open = small_floats.is_unspecified(*given)
         if is_open is None or z3.is_false(z3.simplify(is_open)):
             assert repr(number_in(small_floats.rounded(*given), dtype)) == repr(expected)
+
+
+@pytest.mark.parametrize(("key", "verdicts"), [("predicate", ["unknown"]), ("my.predicate", [])])
+def test_a_plain_key_may_be_the_own_attribute_of_an_op_with_no_definition(key, verdicts):
+    rule = f"pattern p priority 1 {{ r = llvm.icmp(x, y) annotate r {{{key} = 1}} }}"
+    report = pdlpy.verify(pdlpy.parse_patterns(rule))
+    assert [pattern.verdict for pattern in report.patterns] == verdicts
+
+
+def test_a_width_that_a_rule_computes_with_is_tried():
+    rule = (
+        "r = arith.addi(x, y) -> T replace r with if bits(T) % 12 == 0 then x else arith.addi(y, x)"
+    )
+    assert verdict(rule).types == ("i12",)
