@@ -56,16 +56,25 @@ class ParsedText:
     dictionary: Insertion | None = None
     dictionary_keys: dict[str, int] = Factory(dict)  # where each key that it already has starts
     property_places: dict[str, Insertion] = Factory(dict)  # for keys that belong elsewhere
+    # If a skeleton was parsed, as `parse_cache` describes, the offsets above count in that.
+    stand_ins: Mapping[str, int] = Factory(dict)  # where each stands
+    actual_types: Mapping[Any, str] = Factory(dict)  # what each stands for
 
-    def with_types(self, new: Mapping[Any, str]) -> ParsedText:
-        """A copy in which values have the new types in the place of the old."""
+    def with_types(self, actual: Mapping[Any, str]) -> ParsedText:
+        """A copy in which values have the actual types in the place of the stand-ins."""
         copy = ParsedText(*_all_fields(self))
-        copy.operand_types = [new.get(old, old) for old in self.operand_types]
-        if self.result_types:
-            copy.result_types = [new.get(old, old) for old in self.result_types]
-        if self.argument_types:
-            copy.argument_types = [new.get(old, old) for old in self.argument_types]
+        copy.actual_types, operands, results = actual, self.operand_types, self.result_types
+        copy.operand_types = list(map(actual.get, operands, operands))
+        if results:
+            copy.result_types = list(map(actual.get, results, results))
+        if arguments := self.argument_types:
+            copy.argument_types = list(map(actual.get, arguments, arguments))
         return copy
+
+    def in_template(self, offset: int) -> int:
+        """The place in the op's own template of one of the offsets here."""
+        before = (stand_in for stand_in, at in self.stand_ins.items() if at < offset)
+        return offset + sum(len(self.actual_types[stand_in]) - len(stand_in) for stand_in in before)
 
 
 _all_fields = attrgetter(*fields_dict(ParsedText))  # far quicker than `evolve`, for most ops

@@ -197,10 +197,11 @@ class Op:
     def attribute(self, key: str) -> Attribute | None:
         if self._changes and key in self._changes:
             return self._changes[key]
-        parsed = self.parsed()
-        entry = parsed.entries.get(key) if parsed else None
+        parsed = self.parsed() if self._parsed is _UNREAD else self._parsed
+        if parsed is None or key not in parsed.entries:
+            return None
         try:
-            return self.part.aliases.attribute(entry.text) if entry else None
+            return self.part.aliases.attribute(parsed.entries[key].text)
         except MalformedError as error:
             raise PdlError(f"cannot read the attribute '{key}': {error}", self.location) from None
 
@@ -211,13 +212,13 @@ class Op:
             text = REGION_MARK.join([source[start:end] for start, end in self._own_spans()])
         else:
             text = source[self.span.body : self.span.end]
-        return without_names(text)
+        return without_names(text, len(self._operands))
 
     def parsed(self) -> ParsedText | None:
         """What the op's text says, or None if it is opaque."""
         if self._parsed is _UNREAD:
             try:
-                self._parsed = self._bind(self.part._parse(self))
+                self._parsed = self._parse()
             except MalformedError as error:
                 raise PdlError(f"cannot read this {self.name}: {error}", self.location) from None
         return self._parsed
@@ -234,22 +235,32 @@ class Op:
             edges += region.span.start, region.span.end
         return list(zip(edges[::2], [*edges[1::2], self.span.end]))
 
-    def _bind(self, parsed: ParsedText | None) -> ParsedText | None:
-        """Hand the types in the text to the values."""
+    def _parse(self) -> ParsedText | None:
+        """Also hands the types in the text to the values."""
+        part, span = self.part, self.span
+        kind = part.document.find_kind(self.name)
+        assert span is not None
+        if not (span.generic or kind.has_custom_form):
+            return None
+        repeats: tuple[int, ...] = ()
+        if kind.merges_operands:
+            first: dict[Value, int] = {}
+            repeats = tuple(first.setdefault(value, at) for at, value in enumerate(self._operands))
+        parsed = part._parses.parse(self.name, kind, self.template(), span.generic, repeats)
         if parsed is None:
             return None
         operand_types, result_types = parsed.operand_types, parsed.result_types
         if parsed.mentions != len(self._operands) or (
             self._results and result_types is not None and len(result_types) != len(self._results)
         ):
-            if self.span and self.span.generic:
+            if span.generic:
                 raise MalformedError("its type does not list one type for each operand and result")
             return None
         if parsed.operand_order:
             self._operands = [self._operands[index] for index in parsed.operand_order]
         if result_types and not self._results:
             self._results = tuple(Value("", self, index) for index in range(len(result_types)))
-        known_types = self.part.aliases.types
+        known_types = part.aliases.types
         _give_types(self._operands, operand_types, known_types)
         if result_types:
             _give_types(self._results, result_types, known_types)
@@ -371,17 +382,6 @@ class Part:
         self.aliases = Aliases(self.source)
         self.body = Block(self, None, start)
         self._parses = ParseCache(self.aliases)
-
-    def _parse(self, op: Op) -> ParsedText | None:
-        kind = self.document.find_kind(op.name)
-        assert op.span is not None
-        if not (op.span.generic or kind.has_custom_form):
-            return None
-        repeats: tuple[int, ...] = ()
-        if kind.merges_operands:
-            first: dict[Value, int] = {}
-            repeats = tuple(first.setdefault(value, at) for at, value in enumerate(op._operands))
-        return self._parses.parse(op.name, kind, op.template(), op.span.generic, repeats)
 
 
 class Move(Protocol):

@@ -8,7 +8,6 @@ from attrs import define
 from pdlpy.ir.literals.cursor import COMMENT, DIALECT_HEAD, STRING, VALUE, dialect_body_end
 
 _VALUE = re.compile(VALUE)
-_DIALECT_HEAD = re.compile(DIALECT_HEAD)
 _NAME_OR_NOT_CODE = re.compile(rf"{STRING}|{COMMENT}|(?P<head>{DIALECT_HEAD})|(?P<name>{VALUE})")
 _RESULT_NUMBER = re.compile(r"(%[\w$.-]++).*#0*(\d*)", re.DOTALL)
 
@@ -23,14 +22,10 @@ def value_names(text: str, pos: int, end: int) -> Iterator[re.Match[str]]:
             pos = dialect_body_end(text, pos - 1) or pos
 
 
-def without_names(text: str) -> str:
-    """The text with `%` for each of its `value_names`."""
-    last = text.rfind("%")
-    if last < 0:
-        return text
-    could_hide_one = text.find('"', 0, last) >= 0 or "//" in text
-    if not (could_hide_one or _DIALECT_HEAD.search(text, 0, last)):
-        return _VALUE.sub("%", text)
+def without_names(text: str, least: int = 0) -> str:
+    """The text with `%` for each of its `value_names`, of which it has at least so many."""
+    if text.count("%") == least:  # so none is in a string or the like
+        return _VALUE.sub("%", text) if least else text
     pieces, pos = [], 0
     for found in value_names(text, 0, len(text)):
         pieces.append(text[pos : found.start()])

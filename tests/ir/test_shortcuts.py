@@ -59,8 +59,27 @@ def test_plain_lines_are_read_as_any_other(text, monkeypatch):
 
 
 def parses(text):
-    found = [op.parsed() for op in pdlpy.parse_ir(text).walk()]
-    return [one and [getattr(one, field) for field in ParsedText.__slots__] for one in found]
+    return [(parsed := op.parsed()) and facts(parsed) for op in pdlpy.parse_ir(text).walk()]
+
+
+def facts(parsed):
+    """Each field, with its offsets as they count in the op's own template."""
+    place = parsed.in_template
+
+    def moved(insertion):
+        return insertion and insertion._replace(offset=place(insertion.offset))
+
+    return {field: getattr(parsed, field) for field in ParsedText.__slots__} | {
+        "entries": {
+            key: (entry.text, *map(place, (entry.start, entry.end, entry.key_start)))
+            for key, entry in parsed.entries.items()
+        },
+        "dictionary": moved(parsed.dictionary),
+        "dictionary_keys": {key: place(at) for key, at in parsed.dictionary_keys.items()},
+        "property_places": {key: moved(at) for key, at in parsed.property_places.items()},
+        "stand_ins": None,
+        "actual_types": None,
+    }
 
 
 def with_other_sizes(text):
@@ -91,6 +110,9 @@ def test_an_op_with_other_tensors_is_parsed_as_if_alone(text, monkeypatch):
         '"toy.op"(%a) : (T) -> tuple<i1, T>',
         '"toy.op"(%a) {"a T" = 1} : (T) -> T',
         '"toy.op"(%a) {kind = T} : (T) -> T',
+        "linalg.fill ins(%a : f32) outs(%a : T) -> T loc(#loc3)",
+        'arith.constant dense<1.0> : T loc("T":1:2)',
+        "linalg.map { toy.op {kind = T} } ins(%a : T) outs(%a : T)",
     ],
 )
 def test_a_parse_is_shared_only_where_the_types_do_not_matter(op, monkeypatch):
@@ -105,7 +127,13 @@ def test_a_parse_is_shared_only_where_the_types_do_not_matter(op, monkeypatch):
 def test_many_shapes_cost_one_parse(monkeypatch):
     calls, parse = [], OpDefinition.parse
     monkeypatch.setattr(OpDefinition, "parse", lambda *given: calls.append(1) or parse(*given))
-    lines = [f"%{size} = tensor.empty() : tensor<{size}xf32>" for size in range(100, 200)]
+    lines = [f"%{n} = tensor.empty() : tensor<{n}xf32> loc(#loc{n})" for n in range(1, 200)]
     ops = pdlpy.parse_ir("\n".join(lines)).walk()
-    assert [op.results[0].type.shape for op in ops] == [(size,) for size in range(100, 200)]
+    assert [op.results[0].type.shape for op in ops] == [(size,) for size in range(1, 200)]
     assert len(calls) == 1
+
+
+def test_a_location_that_is_an_attribute_is_not_shared():
+    text = 'toy.at loc("a":1:1)\ntoy.at loc("b":2:2)'
+    ops = pdlpy.parse_ir(text, forms={"toy.at": pdlpy.OpForm("$place")}).walk()
+    assert [op.attribute("place").text for op in ops] == ['loc("a":1:1)', 'loc("b":2:2)']

@@ -30,7 +30,7 @@ from pdlpy.ir.literals.parameters import dialect_contents, lenient
 from pdlpy.ir.literals.strided import StridedContents
 from pdlpy.ir.types import CONTAINERS, NO_EXTRAS, SCALAR, Extras, Type
 
-STAND_IN = "tensor<\x02"  # starts what `parse_cache` puts in the place of a type
+STAND_IN = "\x02"  # marks what `parse_cache` puts in the place of a type
 _SIZES = r"(?>(?:\d++|[?*]|\[ ?\d++ ?\]) ?x ?)*+"
 _SHAPED = re.compile(rf"(tensor|memref|vector) ?< ?({_SIZES})(.*)>")
 _PLAIN_SHAPED = re.compile(r"(tensor|memref|vector)<((?>[1-9]\d{0,18}x|\?x)*+)([a-z]\w*+)>")
@@ -48,7 +48,7 @@ def parse_type(text: str) -> Type:
     """The type that `text` spells, which must be free of aliases."""
     if plain := _PLAIN_SHAPED.fullmatch(text):
         return _container(text, plain[1], plain[2], parse_type(plain[3]), [])
-    if text.startswith(STAND_IN):
+    if text.startswith(f"tensor<{STAND_IN}"):
         raise LimitError(f"{text!r} is not a type")  # so that no other form is tried instead
     text = one_line(text)
     cursor = Cursor(text)

@@ -265,7 +265,9 @@ def _attribute_edits(text: str, op: Op, changes: Mapping[str, Attribute]) -> Ite
     for key, value in changes.items():
         entry = parsed.entries.get(key)
         if entry and entry.is_written:
-            start, end = _offset(text, op, entry.start), _offset(text, op, entry.end)
+            start, end = (
+                _offset(text, op, parsed.in_template(at)) for at in (entry.start, entry.end)
+            )
             yield start, end, _assignment(value)
         else:
             added[key] = value
@@ -278,7 +280,7 @@ def _attribute_edits(text: str, op: Op, changes: Mapping[str, Attribute]) -> Ite
         place = parsed.property_places.get(key) or next(later, parsed.dictionary)
         places.setdefault(place, {})[key] = added[key]
     for (at, before, after), entries in places.items():
-        at = _offset(text, op, at)
+        at = _offset(text, op, parsed.in_template(at))
         yield at, at, before + entries_text(entries) + after
 
 
