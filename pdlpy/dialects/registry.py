@@ -126,7 +126,11 @@ class Catalog:
         self._forms = definitions_of(forms)
         self._files = [_users_file(path) for path in _listed(paths)][::-1]
         self.find: FindDefinition = cache(self._find)
-        self.is_extended = bool(self._forms or self._files)
+
+    @property
+    def sources(self) -> list[Source]:
+        """Those of the user's dialect files."""
+        return [file.source for file in self._files]
 
     def _find(self, name: str) -> OpDefinition:
         from_files = filter(None, (file.definition(name) for file in self._files))

@@ -3,8 +3,8 @@
 The grammar has the whole syntax and no more: names and sorts are checked in `lower`. `tree` turns
 lark's tree into the nodes of `syntax`.
 
-Invariant: nothing of lark gets out, neither a tree nor an exception. So a run whose syntax trees
-are cached never imports lark, and a mistake is told in the language's words and at its place:
+Invariant: nothing of lark gets out, neither a tree nor an exception. So a mistake is told in the
+language's words and at its place:
 
     where M = 4    ->  expected ..., found '='; to compare, write ==
 """
@@ -47,12 +47,12 @@ def _parser() -> Lark:
     with open(os.path.join(os.path.dirname(__file__), "grammar.lark"), encoding="utf-8") as file:
         grammar = file.read().replace("KEYWORDS_OF_MEANINGS", "|".join(KEYWORDS))
     # Building the parser's tables takes longer than most jobs.
-    name = f"tables-lark-{lark.__version__}"
-    if stored := recall(name, grammar.encode()):
+    made_from = f"{lark.__version__}\n{grammar}".encode()
+    if stored := recall("tables", made_from):
         return Lark.load(io.BytesIO(stored))
     parser, tables = Lark(grammar, parser="lalr", start=_STARTS), io.BytesIO()
     parser.save(tables)
-    keep(name, grammar.encode(), tables.getvalue())
+    keep("tables", made_from, tables.getvalue())
     return parser
 
 

@@ -1,6 +1,7 @@
 """Finds a pattern file by its path, or by the name of a library that ships with pdlpy."""
 
 import os
+from typing import NamedTuple
 
 from pdlpy.files import Path, read_source
 from pdlpy.source import PdlError, Source
@@ -16,6 +17,35 @@ class Library(Source):
     """A file that ships with pdlpy."""
 
 
+class Opened(NamedTuple):
+    source: Source
+    real_path: str  # the same for each way to name one file
+
+
+class RuleFiles:
+    """A file of rules, and those that it includes. Each is read once, since it may be a pipe."""
+
+    def __init__(self, source: Source) -> None:
+        self.main = _opened(source)
+        self.included: dict[tuple[str, str], Opened] = {}  # by what `include` was given
+
+    @property
+    def opened(self) -> list[Opened]:
+        return [self.main, *self.included.values()]
+
+    def include(self, wanted: str, folder: str) -> Opened:
+        if (wanted, folder) not in self.included:
+            self.included[wanted, folder] = _opened(open_patterns(wanted, folder))
+        return self.included[wanted, folder]
+
+
+def _opened(source: Source) -> Opened:
+    try:
+        return Opened(source, os.path.realpath(source.name))
+    except FileNotFoundError:  # the working folder is gone, which a library does not need
+        return Opened(source, source.name)
+
+
 def library_names() -> list[str]:
     return sorted(name[:-4] for name in os.listdir(FOLDER) if name.endswith(".pdl"))
 
@@ -25,13 +55,6 @@ def _part_names() -> list[str]:
     folders = [entry for entry in os.scandir(FOLDER) if entry.is_dir()]
     paths = [f"{folder.name}/{name}" for folder in folders for name in os.listdir(folder)]
     return [path.removesuffix(".pdl") for path in paths if path.endswith(".pdl")]
-
-
-def is_as_shipped(source: Source) -> bool:
-    """Whether it is a library, and no file of the user's is named like one that it may include."""
-    return isinstance(source, Library) and not any(
-        map(os.path.isfile, (*library_names(), *_part_names()))
-    )
 
 
 def name_to_include(wanted: Path) -> str | None:

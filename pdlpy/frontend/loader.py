@@ -1,103 +1,76 @@
-"""Tells a rule file's format from its content, and loads it as a PatternSet."""
+"""Loads a rule file of any format, or recalls its finished rules from an earlier run.
 
-import re
+Invariant: rules are recalled only if all that they were made from is the same now. That is pdlpy
+itself, the options, and the name and text of the file, of each dialect file and of each include.
+No time stamp of a user's file is trusted.
+
+Which files are included is known only after parsing, so an entry lists them, and each is looked up
+again as the parser would do it. An `include "rocm"` that now finds a user's file of that name, and
+no longer the library, thus outdates the entry just as an edit does.
+"""
+
+import os
+import pickle
 from collections.abc import Mapping
+from contextlib import suppress
 
 from pdlpy import collector
-from pdlpy.frontend.libraries import is_as_shipped
-from pdlpy.ir.literals.cursor import TRIVIA
+from pdlpy.frontend import cache, pickling
+from pdlpy.frontend.formats import Request
+from pdlpy.frontend.libraries import Library, RuleFiles
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.rule import PatternSet, ranked
-from pdlpy.source import PdlError, Source, require_text, suggestion
-
-_PDLL = re.compile(rf"{TRIVIA}(?:#include\b|(?:Pattern|Constraint|Rewrite)\b)")
-_MLIR = re.compile(rf"{TRIVIA}(?:[#!%\"]|module\b|\w+\.\w|\{{-#)")
+from pdlpy.rules.rule import PatternSet
+from pdlpy.source import PdlError, Source, require_text
 
 
 def load(
     source: Source, given: Mapping[str, str], natives: Natives, skip_unsupported: bool
 ) -> PatternSet:
     require_text(source)
-    if _is_mlir(source):
-        from pdlpy.frontend.importers.mlir_rules import read_rules
-
-        _check_given(source, given, [])
-        with collector.paused():
-            return read_rules(source, natives, skip_unsupported)
-
-    def lower() -> PatternSet:
-        return _lower(source, given, natives, skip_unsupported)
-
-    is_changed = given or natives.constraints or natives.rewrites or natives.catalog.is_extended
-    if is_changed or not is_as_shipped(source):
-        return lower()
-    from pdlpy.frontend.library_cache import load_library
-
+    request = Request(source, given, natives, skip_unsupported)
+    is_file = isinstance(source, Library) or os.path.isfile(source.name)
+    calls_python = natives.constraints or natives.rewrites  # which no other process has
+    installation = cache.this_installation() if is_file and not calls_python else None
     with collector.paused():
-        return load_library(source, natives.catalog, lower)
+        return _through_cache(request, installation) if installation else request.rules()
 
 
-def _lower(
-    source: Source, given: Mapping[str, str], natives: Natives, skip_unsupported: bool
-) -> PatternSet:
-    from pdlpy.frontend.lint import warnings_about
-    from pdlpy.frontend.lower.files import PatternFile
-    from pdlpy.frontend.lower.imported import MlirFile
-    from pdlpy.frontend.lower.includes import read_contents
+def _through_cache(request: Request, installation: bytes) -> PatternSet:
+    sources = [request.source, *request.natives.catalog.sources]
+    options = sorted(request.given.items()), request.skip_unsupported
+    asked = ascii([options, [(type(source), source.name, len(source.text)) for source in sources]])
+    texts = (source.text.encode("utf-8", "surrogatepass") for source in sources)
+    made_from = b"\0".join([installation, asked.encode(), *texts])
+    # An edited file takes the place of its old entry. Each project's `rules.pdl` has its own.
+    place = "" if isinstance(request.source, Library) else request.files.main.real_path
+    name = ascii([place, options, [source.name for source in sources]])
 
-    def read_included(included: Source) -> MlirFile | None:
-        if not _is_mlir(included):
-            return None
-        from pdlpy.frontend.importers.mlir_rules import read_rules
-
-        rules = read_rules(included, natives, skip_unsupported)
-        return MlirFile(rules, rules.is_spec)
-
-    def compile_with(values: Mapping[str, str]) -> PatternSet:
-        with collector.paused():
-            compiled = PatternFile(contents, {**given, **values}, natives)
-        _check_given(
-            source,
-            given,
-            [*(parameter.name for parameter in compiled.parameters), *compiled.options],
-        )
-        rules, parameters = ranked(compiled.rules, compiled.phases), tuple(compiled.parameters)
-        # Other values of the parameters are only for `check`, which does not repeat warnings.
-        warnings = () if values else (*compiled.warnings, *warnings_about(rules, natives.catalog))
-        return PatternSet(
-            source.name,
-            rules,
-            parameters,
-            skipped,
-            warnings,
-            compile_with,
-            catalog=natives.catalog,
-            phases=compiled.phases,
-            options=tuple(compiled.options),
-            unused_settings=tuple(compiled.unused_settings),
-        )
-
-    with collector.paused():
-        contents = read_contents(source, read_included)
-    skipped = tuple(
-        line for imported in contents.imports for line in imported.file.patterns.skipped
-    )
-    return compile_with({})
+    if stored := cache.recall(name, made_from):
+        includes, rules = pickle.loads(stored)
+        if _are_unchanged(includes, request.files):
+            recalled: PatternSet = pickling.loads(rules, _parts_of_this_run(request))
+            return recalled
+    patterns = request.rules()
+    if cache.may_keep() and (rules := pickling.dumps(patterns, _parts_of_this_run(request))):
+        includes = {key: _found_for(request.files, *key) for key in request.files.included}
+        cache.keep(name, made_from, pickle.dumps((includes, rules)))
+    return patterns
 
 
-def _is_mlir(source: Source) -> bool:
-    if source.name.endswith(".pdll") or _PDLL.match(source.text, source.start):
-        import shlex
-
-        folders = " -I INCLUDE_DIR" * ("#include" in source.text)
-        command = f"mlir-pdll -x=mlir {shlex.quote(source.name)}{folders} -o rules.mlir"
-        raise source.error(0, f"this is PDLL; convert it with `{command}` and use rules.mlir")
-    return bool(_MLIR.match(source.text, source.start))
+def _are_unchanged(includes: Mapping[tuple[str, str], object], files: RuleFiles) -> bool:
+    """In order, and only up to the first change, so no file is read that the parser would not."""
+    with suppress(PdlError):  # which the parser reports, at the `include`
+        return all(_found_for(files, *key) == found for key, found in includes.items())
+    return False
 
 
-def _check_given(source: Source, given: Mapping[str, str], declared: list[str]) -> None:
-    names = list(dict.fromkeys(declared))
-    for name in given:
-        if name not in names:
-            cure = suggestion(name, names) or f"; it has {', '.join(names) or 'none'}"
-            raise PdlError(f"{source.name} has no parameter '{name}'{cure}")
+def _found_for(files: RuleFiles, wanted: str, folder: str) -> object:
+    """All that matters of an include. A file is included only once, so links matter too."""
+    source, real_path = files.include(wanted, folder)
+    first_opened = [file.real_path for file in files.opened].index(real_path)
+    return isinstance(source, Library), source.name, source.text, first_opened
+
+
+def _parts_of_this_run(request: Request) -> list[object]:
+    sources = (file.source for file in request.files.opened)
+    return [request, request.natives, request.natives.catalog, *sources]

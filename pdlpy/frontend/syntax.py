@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeVar, dataclass_transform
 
-from attrs import Factory, define, frozen
+from attrs import frozen
 
 from pdlpy.source import Location, PdlError, Source
 
@@ -41,7 +41,7 @@ _Class = TypeVar("_Class", bound=type)
 
 @dataclass_transform(frozen_default=True)
 def _node(cls: _Class) -> _Class:
-    """Every run makes these classes, so they get only what is used. Nodes compare by identity."""
+    """These are many classes, so they get only what is used. Nodes compare by identity."""
     return frozen(cls, eq=False, repr=False, slots=False)
 
 
@@ -79,20 +79,12 @@ class Float(Node):
     value: float
 
 
-@define(eq=False)
-class Holes:
-    """The parts of a token that has a `${...}`, once `split_holes` has parsed them."""
-
-    pieces: list[str | Expression] = Factory(list)
-
-
 @_node
 class Text(Node):
     """A string, or a bare op name, key or pattern name. A `${...}` in it is parsed on use."""
 
     written: str
     is_quoted: bool
-    holes: Holes | None = None
 
 
 @_node
@@ -100,7 +92,6 @@ class Mlir(Node):
     """Text in backticks, with them."""
 
     written: str
-    holes: Holes | None = None
 
 
 @_node

@@ -91,16 +91,15 @@ class TreeBuilder:
         start, text = self._base + (token.start_pos or 0), token.value
         self._end = start + len(text)
         span = Span(self._source, start, self._end)
-        holes = syntax.Holes() if "${" in text else None
         match token.type:
             case "INT":
                 return syntax.Integer(span, text)
             case "FLOAT":
                 return syntax.Float(span, float(text))
             case "STRING" | "OP_NAME" | "KEY" | "PATTERN_NAME":
-                return syntax.Text(span, text, token.type == "STRING", holes)
+                return syntax.Text(span, text, token.type == "STRING")
             case "MLIR":
-                return syntax.Mlir(span, text, holes)
+                return syntax.Mlir(span, text)
             case "RESULT":
                 name, _, digits = text.partition(".")
                 return syntax.ResultOf(span, syntax.Name(span, name), digits)

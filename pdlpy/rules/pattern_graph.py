@@ -92,10 +92,6 @@ class PatternGraph:
     def __init__(self, tests: Iterable[Term]) -> None:
         self._given = tuple(tests)
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """The cache of libraries stores rules, and can store no meaning."""
-        return PatternGraph, (self._given,)
-
     @cached_property
     def tests(self) -> Sequence[Term]:
         """In their order, with each search replaced by the tests inside it."""

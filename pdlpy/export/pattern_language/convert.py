@@ -13,7 +13,7 @@ from pdlpy.export.pattern_language.round_trip import difference
 from pdlpy.export.pattern_language.structure import structure_of
 from pdlpy.export.pattern_language.text import Preamble, Writer, attribute_text, fresh, pattern_name
 from pdlpy.frontend import loader
-from pdlpy.frontend.importers.mlir_rules import MlirRules
+from pdlpy.frontend.mlir_rule_set import MlirRules
 from pdlpy.ir.attributes import Attribute
 from pdlpy.rules.rule import Annotate, Assign, Create, PatternSet, Rule
 from pdlpy.rules.walks import merge_annotations

@@ -1,25 +1,16 @@
 """Loads the rule formats that are MLIR text, and refuses by name what it cannot honour."""
 
-from attrs import field, frozen
-
 from pdlpy.dialects.registry import shipped
 from pdlpy.frontend.importers.pdl import read as pdl_dialect
 from pdlpy.frontend.importers.rule_ops import RuleEntry, UnsupportedError
 from pdlpy.frontend.importers.tuning_spec import read as tuning_spec
 from pdlpy.frontend.lint import warnings_about
+from pdlpy.frontend.mlir_rule_set import MlirRules
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.module import read_module
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.rule import PatternSet, ranked
+from pdlpy.rules.rule import ranked
 from pdlpy.source import PdlError, Source
-
-
-@frozen(eq=False, repr=False, slots=False)
-class MlirRules(PatternSet):
-    """Keeps the Python functions, because `convert` loads what it prints to check it."""
-
-    natives: Natives = field(kw_only=True)
-    is_spec: bool = field(kw_only=True)
 
 
 def read_rules(source: Source, natives: Natives, skip: bool) -> MlirRules:

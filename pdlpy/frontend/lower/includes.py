@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pdlpy import limits
 from pdlpy.frontend import syntax
-from pdlpy.frontend.libraries import open_patterns
+from pdlpy.frontend.libraries import RuleFiles
 from pdlpy.frontend.lower.expressions import blaming
 from pdlpy.frontend.lower.imported import Imported, MlirFile
 from pdlpy.frontend.parse import parse_file
@@ -22,21 +22,22 @@ class FileContents(NamedTuple):
     imports: list[Imported]
 
 
-def read_contents(source: Source, read_mlir: ReadMlir) -> FileContents:
+def read_contents(files: RuleFiles, read_mlir: ReadMlir) -> FileContents:
     """The file's items with those of its includes. A file is included once, however often named.
 
     `read_mlir` gives None for a file in the pattern language.
     """
-    reader = _Includer(read_mlir)
-    items = reader.expand(parse_file(source), [os.path.realpath(source.name)], None)
+    reader = _Includer(files, read_mlir)
+    items = reader.expand(parse_file(files.main.source), [files.main.real_path], None)
     return FileContents(items, reader.imports)
 
 
 class _Includer:
     """Puts the items of each included file in the place of its `include`."""
 
-    def __init__(self, read_mlir: ReadMlir) -> None:
+    def __init__(self, files: RuleFiles, read_mlir: ReadMlir) -> None:
         self.imports: list[Imported] = []
+        self._files = files
         self._read_mlir = read_mlir
         self._seen: dict[str, syntax.Phase | None] = {}  # each file, and the phase that has it
         self._with_patterns: set[str] = set()  # in themselves or in what they include
@@ -74,10 +75,9 @@ class _Includer:
         try:
             with blaming(node.span):
                 wanted = unquote(node.path.written)
-            included = open_patterns(wanted, os.path.dirname(node.span.source.name))
+            included, path = self._files.include(wanted, os.path.dirname(node.span.source.name))
         except PdlError as error:
             raise node.span.error(error.message) from None
-        path = os.path.realpath(included.name)
         if path in chain:
             raise node.span.error(f"{included.name} includes itself")
         if len(chain) > limits.INCLUDE_DEPTH:
