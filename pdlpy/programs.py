@@ -10,9 +10,8 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
-from attrs import frozen
-
 from pdlpy import files
+from pdlpy.records import frozen
 from pdlpy.source import PdlError, shorten
 
 _MOST_LINES = 20

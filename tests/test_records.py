@@ -10,9 +10,11 @@ import inspect
 import pkgutil
 from collections import namedtuple
 
+import attrs
 import pytest
 
 import pdlpy
+from pdlpy.records import frozen
 
 MODULES = [
     "pdlpy",
@@ -99,3 +101,41 @@ def test_no_member_of_a_union_is_a_named_tuple(trees):
 def test_a_named_tuple_is_found_in_each_kind_of_union(trees, source, found):
     names = {"pdlpy": pdlpy, "Pair": namedtuple("Pair", "first second")}
     assert set(named_tuples_in_unions(ast.parse(source), names)) == found
+
+
+@pytest.mark.parametrize("first", [hash, repr, lambda point: point != point])
+def test_methods_that_are_written_late_are_those_of_attrs(first):
+    @frozen
+    class Point:
+        x: int
+        note: str = attrs.field(default="", eq=False, repr=False)
+
+    @frozen
+    class Pixel(Point):
+        shade: int = 0
+
+    held = Point(1).__eq__
+    first(Point(1))
+    written = Point.__eq__
+    assert held(Point(1, "other")) is True and Point.__eq__ is written
+    assert len({Point(1), Point(1, "other"), Point(2), Pixel(1), Pixel(1, shade=1)}) == 4
+    assert Point(1) != Point(2) and Point(1) != Pixel(1) and Point(1) != (1,)
+    assert (repr(Point(1)), repr(Pixel(1))) == ("Point(x=1)", "Pixel(x=1, shade=0)")
+    with pytest.raises(attrs.exceptions.FrozenInstanceError):
+        Point(1).x = 2
+
+
+def test_a_records_own_methods_and_options_stay():
+    @frozen
+    class Named:
+        name: str
+
+        def __repr__(self):
+            return self.name
+
+    @frozen(eq=False)
+    class Unique:
+        name: str
+
+    assert Named("a") == Named("a") and repr(Named("a")) == "a"
+    assert Unique("a") != Unique("a")

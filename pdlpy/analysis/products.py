@@ -10,8 +10,6 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
-from attrs import frozen
-
 from pdlpy import limits
 from pdlpy.dialects.registry import shipped
 from pdlpy.dialects.summaries import Multiplies
@@ -19,6 +17,7 @@ from pdlpy.ir.attributes import Attribute, integers_of, number_of
 from pdlpy.ir.nodes import Document, Op, Value
 from pdlpy.ir.order import position
 from pdlpy.ir.types import is_float
+from pdlpy.records import frozen
 
 UNIT = -1  # stands for a dimension of size 1, which runs along nothing
 _LEAST_BITS = 16  # to convert to a narrower float is to quantize, which is more than rounding

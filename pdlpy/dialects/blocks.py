@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.dialects.bodies import block_arguments
 from pdlpy.dialects.type_rules import members_of
 from pdlpy.ir.attributes import Attribute, items_of
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type, signature_of, sizes_as_written
+from pdlpy.records import frozen
 
 Types = Sequence[Type]
 

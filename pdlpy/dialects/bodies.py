@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from attrs import frozen
-
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import Type, is_complex, is_float, is_integer
+from pdlpy.records import frozen
 
 OUT = -1  # the position of the block's last argument, which is the output's element
 

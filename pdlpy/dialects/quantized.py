@@ -3,10 +3,9 @@
 import re
 from functools import lru_cache
 
-from attrs import frozen
-
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import SCALAR, Type
+from pdlpy.records import frozen
 
 _QUANTIZED = re.compile(
     r"!quant\.(uniform|any)<([iu])(\d{1,2})(?:<(-?\d{1,20}):(-?\d{1,20})>)?"

@@ -12,8 +12,6 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple, TypeVar
 
-from attrs import frozen
-
 from pdlpy.dialects import type_rules as rules
 from pdlpy.dialects.type_rules import (
     ANY_TYPE,
@@ -25,6 +23,7 @@ from pdlpy.dialects.type_rules import (
 )
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import is_keyword
+from pdlpy.records import frozen
 
 Item = TypeVar("Item")
 

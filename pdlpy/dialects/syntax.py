@@ -6,13 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from attrs import frozen
-
 from pdlpy.dialects.attribute_kinds import AttributeKind, Constrained
 from pdlpy.dialects.directives.pieces import Notation, read_region, read_types
 from pdlpy.dialects.reading import Reading
 from pdlpy.dialects.type_rules import TypeRule, implied_types
 from pdlpy.ir.literals.cursor import TRIVIA, Cursor, MalformedError
+from pdlpy.records import frozen
 
 _MORE_OPERANDS = re.compile(rf",{TRIVIA}%")
 

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from attrs import frozen
+from pdlpy.records import frozen
 
 
 class Effects(Enum):

@@ -15,10 +15,9 @@ length on. For `dest: tensor, at*: index -> result: %dest`:
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from attrs import frozen
-
 from pdlpy.dialects.signature import Group, Signature, divide
 from pdlpy.dialects.type_rules import EachOf, ElementOf, SameAs, ShapedLike, TypeRule
+from pdlpy.records import frozen
 
 
 class ValueSlot(NamedTuple):

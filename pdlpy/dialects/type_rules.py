@@ -6,12 +6,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from attrs import frozen
-
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import Cursor
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type, is_complex, is_float, is_signless, part_of, with_element
+from pdlpy.records import frozen
 
 
 class PartialOp(Protocol):

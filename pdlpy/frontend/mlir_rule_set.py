@@ -1,7 +1,8 @@
 """The rules of a PDL file or a tuning spec. The cache can recall them without the importers."""
 
-from attrs import field, frozen
+from attrs import field
 
+from pdlpy.records import frozen
 from pdlpy.rules.natives import Natives
 from pdlpy.rules.rule import PatternSet
 

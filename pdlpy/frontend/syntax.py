@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeVar, dataclass_transform
 
-from attrs import frozen
-
+from pdlpy.records import frozen
 from pdlpy.source import Location, PdlError, Source
 
 # What someone who writes one of these characters probably meant.

@@ -9,7 +9,7 @@ from enum import Enum
 from math import gcd
 from typing import NamedTuple
 
-from attrs import frozen
+from pdlpy.records import frozen
 
 
 class Operator(Enum):

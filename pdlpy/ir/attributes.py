@@ -7,9 +7,10 @@ from collections.abc import Hashable
 from functools import cached_property
 from typing import Any
 
-from attrs import field, frozen
+from attrs import field
 
 from pdlpy.ir.types import Type
+from pdlpy.records import frozen
 
 _NEEDLESS_SPACE = re.compile(r'("(?>[^"\\]++|\\.)*+"?)|(?<!\w) | (?!\w)|(?<=[\d?]) (x) ?|(?<=\dx) ')
 

@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping
 from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
-from attrs import Factory, define, fields_dict, frozen
+from attrs import Factory, define, fields_dict
 
 from pdlpy.ir.literals.aliases import Aliases
 from pdlpy.ir.literals.cursor import AttributeText
+from pdlpy.records import frozen
 
 REGION_MARK = "\x01"  # stands for a region in an op's template
 

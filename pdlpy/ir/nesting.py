@@ -6,9 +6,8 @@ pointer beside its parent, as in Myers's random-access stack, which finds an anc
 
 from __future__ import annotations
 
-from attrs import frozen
-
 from pdlpy.ir.nodes import Block, Document, Op
+from pdlpy.records import frozen
 
 
 @frozen

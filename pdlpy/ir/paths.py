@@ -13,10 +13,9 @@ op that may repeat its regions, or goes from one block to another, it may go thr
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from attrs import frozen
-
 from pdlpy.ir.nodes import Block, Op
 from pdlpy.ir.order import Place, enclosing_ops, position
+from pdlpy.records import frozen
 
 
 @frozen

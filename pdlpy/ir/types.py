@@ -7,7 +7,9 @@ from collections.abc import Hashable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple, cast
 
-from attrs import field, frozen
+from attrs import field
+
+from pdlpy.records import frozen
 
 CONTAINERS = ("tensor", "memref", "vector")
 TORCH_CONTAINERS = ("!torch.vtensor", "!torch.tensor")

@@ -13,13 +13,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from attrs import frozen
-
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import Environment, environment, evaluate
 from pdlpy.matcher.tree import question
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.blocks import INTO_A_BLOCK, is_in_a_region
 from pdlpy.rules.builtins.sizes import sized_value

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from attrs import frozen
-
 from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import evaluate
 from pdlpy.matcher.tree import Matcher
+from pdlpy.records import frozen
 from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.model import Unproved
 from pdlpy.rules.rule import PatternSet

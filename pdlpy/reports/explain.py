@@ -6,14 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from attrs import frozen
-
 from pdlpy import collector
 from pdlpy.ir.module import Module, source_of
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.places import starts_at
 from pdlpy.matcher.misses import Miss
 from pdlpy.matcher.tree import Matcher
+from pdlpy.records import frozen
 from pdlpy.reports.outcomes import NearMiss, Outcome, Recorder
 from pdlpy.reports.shapes import shape_of
 from pdlpy.rules.meanings import size_facts, with_keyword

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from attrs import define, field, frozen
+from attrs import define, field
 
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.misses import Miss, Misses
 from pdlpy.matcher.tree import Match, Matcher
+from pdlpy.records import frozen
 from pdlpy.reports.reasons import Reasons
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.plan import Plan

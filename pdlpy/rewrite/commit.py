@@ -11,14 +11,13 @@ cleaned up, so text that no rule looked at stays as it is.
 from collections.abc import Callable, Collection
 from itertools import chain
 
-from attrs import frozen
-
 from pdlpy.analysis.calls import only_computes
 from pdlpy.analysis.copies import copies_of
 from pdlpy.analysis.effects import is_pure
 from pdlpy.ir import mutation
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.order import Place
+from pdlpy.records import frozen
 from pdlpy.rewrite import outlining, symbols
 from pdlpy.rewrite.plan import Plan
 

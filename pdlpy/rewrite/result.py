@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.tree import Match
+from pdlpy.records import frozen
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rules.rule import PatternSet
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.ir.literals.arrays import dense_array, dense_elements
 from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules import numbers, shapes, sorts
 from pdlpy.rules.builtins.shapes import shaped_value

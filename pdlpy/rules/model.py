@@ -24,12 +24,13 @@ from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, IntEnum, auto
 from typing import Any, Protocol
 
-from attrs import Factory, define, field, frozen
+from attrs import Factory, define, field
 
 from pdlpy import limits
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op, Value
+from pdlpy.records import frozen
 from pdlpy.rules.solver.models import ANY_FUNCTION, Model, Symbol
 from pdlpy.rules.sorts import Sort
 

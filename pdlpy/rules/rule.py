@@ -24,9 +24,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast
 
-from attrs import AttrsInstance, astuple, evolve, field, frozen
+from attrs import AttrsInstance, astuple, evolve, field
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
+from pdlpy.records import frozen
 from pdlpy.rules.builtins.symbols import OUTLINE
 from pdlpy.rules.model import Calling, Term
 from pdlpy.rules.pattern_graph import PatternGraph

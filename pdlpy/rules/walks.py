@@ -5,8 +5,9 @@ None of them gives a term a value. Each reader does that in its own domain.
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve
 
+from pdlpy.records import frozen
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term

@@ -7,8 +7,6 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import NamedTuple
 
-from attrs import frozen
-
 from pdlpy import limits
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import shipped
@@ -16,6 +14,7 @@ from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import VALUE, Cursor, MalformedError, integer, spell_key
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.ir.types import Type
+from pdlpy.records import frozen
 from pdlpy.source import plural
 
 _VALUE = re.compile(VALUE)

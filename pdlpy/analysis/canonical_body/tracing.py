@@ -2,8 +2,6 @@
 
 from itertools import count
 
-from attrs import frozen
-
 from pdlpy import limits
 from pdlpy.analysis.blocks import ops_of, regions_of
 from pdlpy.analysis.canonical_body.notation import CanonicalOp, CanonicalRegion, Outline, telling
@@ -11,6 +9,7 @@ from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Op, Region, Value
 from pdlpy.ir.types import Type
+from pdlpy.records import frozen
 
 # MLIR leaves this on a named linalg op that it has verified, and only the generic form shows it.
 _CACHE_KEY = "linalg.memoized_indexing_maps"

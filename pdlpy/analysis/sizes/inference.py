@@ -20,7 +20,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.analysis.sizes import dimensions, intervals, linear, scalars
 from pdlpy.analysis.sizes.elimination import sharpest_bounds
@@ -28,6 +28,7 @@ from pdlpy.analysis.sizes.intervals import ANY_INDEX, ANY_SIZE, Number, Size
 from pdlpy.analysis.sizes.linear import Sum
 from pdlpy.analysis.sizes.queries import Growth, Question, Rule, Signed, asked_about
 from pdlpy.ir.nodes import Block, Op, Value
+from pdlpy.records import frozen
 
 _Answers = dict[Value, dict[int | None, Sum]]
 

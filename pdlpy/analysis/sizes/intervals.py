@@ -4,9 +4,8 @@ import operator
 from collections.abc import Hashable
 from math import gcd, lcm
 
-from attrs import frozen
-
 from pdlpy.analysis.sizes.arithmetic import Arithmetic
+from pdlpy.records import frozen
 
 LARGEST = (1 << 63) - 1
 

@@ -7,11 +7,10 @@ are followed without recursion. It returns None where the IR shows nothing.
 from collections.abc import Generator, Iterable
 from typing import TypeVar
 
-from attrs import frozen
-
 from pdlpy.analysis.sizes import linear
 from pdlpy.analysis.sizes.linear import Sum
 from pdlpy.ir.nodes import Value
+from pdlpy.records import frozen
 
 
 @frozen

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from attrs import frozen
-
 from pdlpy.analysis.operands import size_kind
 from pdlpy.analysis.sizes import intervals
 from pdlpy.analysis.sizes.inference import SizeFacts
@@ -14,6 +12,7 @@ from pdlpy.dialects.registry import definition_of
 from pdlpy.dialects.summaries import Runs, SizeRule, Sizes
 from pdlpy.ir.attributes import number_of, string_of
 from pdlpy.ir.nodes import Op, Value
+from pdlpy.records import frozen
 
 _PREDICATES = ("EQ", "NE", *("LT", "LE", "GT", "GE") * 2)  # of arith.cmpi; the last are unsigned
 _FIRST_UNSIGNED = 6

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.dialects.registry import definition_of, shipped
 from pdlpy.dialects.summaries import RunRule, Runs
 from pdlpy.ir.nodes import Op
+from pdlpy.records import frozen
 
 # Calls that double at each level would otherwise give numbers as long as the file.
 _MOST_RUNS = 1 << 64

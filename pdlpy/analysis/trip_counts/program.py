@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.analysis.operands import size_kind
 from pdlpy.analysis.sizes.inference import SizeFacts
@@ -33,6 +33,7 @@ from pdlpy.analysis.trip_counts.symbols import (
 )
 from pdlpy.dialects.summaries import Runs, Sizes
 from pdlpy.ir.nodes import Block, Op, Part
+from pdlpy.records import frozen
 
 _RECURSIVE = RunCount(1, 1, None, frozenset({Doubt.RECURSION}))
 

@@ -1,6 +1,6 @@
 """The kinds of attribute that a definition can ask for, and how a custom form spells each."""
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.dialects.attribute_kinds.enums import Bits, Cases, Prefixed, PrefixedArray
 from pdlpy.dialects.attribute_kinds.plain import (
@@ -19,6 +19,7 @@ from pdlpy.dialects.signature import deferred
 from pdlpy.dialects.type_rules import Constraint
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.records import frozen
 from pdlpy.source import shorten
 
 __all__ = [

@@ -5,12 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TypeVar
 
-from attrs import frozen
-
 from pdlpy.dialects.reading import Reading
 from pdlpy.ir.kinds import REGION_MARK
 from pdlpy.ir.literals.cursor import Cursor, MalformedError
 from pdlpy.ir.types import Type
+from pdlpy.records import frozen
 
 NONE, FIRST, SECOND, ALL = slice(0), slice(1), slice(1, 2), slice(None)
 

@@ -7,10 +7,11 @@ import shlex
 import tempfile
 from collections.abc import Container, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy import files, limits, programs
 from pdlpy.programs import Finished
+from pdlpy.records import frozen
 from pdlpy.source import PdlError, Source
 
 GENERIC = "--mlir-print-op-generic"

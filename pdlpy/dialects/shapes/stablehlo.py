@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from attrs import fields_dict, frozen
+from attrs import fields_dict
 
 from pdlpy.dialects.hlo import GATHER_FIELDS, SCATTER_FIELDS
 from pdlpy.dialects.op_view import OpView, Shape, UnmetError, need
@@ -24,6 +24,7 @@ from pdlpy.dialects.shapes.common import (
 )
 from pdlpy.ir.attributes import Attribute, integers_of, items_of, number_of
 from pdlpy.ir.types import Type
+from pdlpy.records import frozen
 
 
 def shapes_of(types: Sequence[Type]) -> list[Shape]:

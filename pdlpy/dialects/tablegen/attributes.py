@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.dialects.attribute_kinds import Number, Prefixed
 from pdlpy.dialects.tablegen.predicates import ANY, UNKNOWN, both, condition_of
 from pdlpy.dialects.tablegen.records import Record, UntranslatableError, dialect_of, squeezed
 from pdlpy.ir.literals.cursor import NUMBER, QUOTED
 from pdlpy.ir.types import is_keyword
+from pdlpy.records import frozen
 
 _CASE = re.compile(r"[^\s()&|=:,]+")
 _DENSE_ARRAY = re.compile(r"Dense(Bool|[IF]\d+)ArrayAttr")

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from enum import Enum, auto
 
-from attrs import frozen
-
 from pdlpy.dialects.reading import RESULT
 from pdlpy.dialects.tablegen.attributes import OdsAttribute, translate_attribute
 from pdlpy.dialects.tablegen.records import DagArgument, Record
+from pdlpy.records import frozen
 
 
 class Role(Enum):

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Container, Iterable
 
-from attrs import frozen
-
 from pdlpy.dialects.constraints import is_reserved
 from pdlpy.dialects.dialect_file import HEADING, VERSION, DialectFile
 from pdlpy.dialects.tablegen.ops import TranslatedOp, translate_op
 from pdlpy.dialects.tablegen.predicates import UNKNOWN, condition_of
 from pdlpy.dialects.tablegen.records import Record, Records, dialect_of, op_name
+from pdlpy.records import frozen
 from pdlpy.source import PdlError, Source
 
 _LONGEST_UNNAMED = 30

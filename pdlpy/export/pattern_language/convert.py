@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from attrs import frozen
-
 from pdlpy.export.converted import Converted, UnsayableError, refusal
 from pdlpy.export.pattern_language.actions import ActionWriter
 from pdlpy.export.pattern_language.matches import MatchWriter
@@ -15,6 +13,7 @@ from pdlpy.export.pattern_language.text import Preamble, Writer, attribute_text,
 from pdlpy.frontend import loader
 from pdlpy.frontend.mlir_rule_set import MlirRules
 from pdlpy.ir.attributes import Attribute
+from pdlpy.records import frozen
 from pdlpy.rules.rule import Annotate, Assign, Create, PatternSet, Rule
 from pdlpy.rules.walks import merge_annotations
 from pdlpy.source import PdlError, Source, printable

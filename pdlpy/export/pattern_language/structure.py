@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from attrs import evolve, frozen
+from attrs import evolve
 
+from pdlpy.records import frozen
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side

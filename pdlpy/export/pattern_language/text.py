@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
 
-from attrs import frozen
-
 from pdlpy.frontend.lower.binding import LIKE_A_DTYPE
 from pdlpy.frontend.lower.scope import SHORTHANDS, spellings
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import STRING
 from pdlpy.ir.types import CONTAINERS, SCALAR
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules import meanings
 from pdlpy.rules.model import Level, Term

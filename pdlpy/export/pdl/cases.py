@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy import limits
 from pdlpy.dialects.registry import Catalog
@@ -16,6 +16,7 @@ from pdlpy.export.pdl.safety import check_safety
 from pdlpy.export.pdl.text import PatternText
 from pdlpy.export.pdl.validity import require_valid_ops
 from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule, Test

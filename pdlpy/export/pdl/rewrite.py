@@ -6,8 +6,6 @@ Where pdlpy would refuse the rewrite for a missing value or a wrong type, the ma
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from attrs import frozen
-
 from pdlpy import limits
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.new_attributes import bare_value, in_kind, typed_value, with_segments
@@ -19,6 +17,7 @@ from pdlpy.export.pdl.definitions import result_count
 from pdlpy.export.pdl.folding import SIDE_OF_RANGE
 from pdlpy.export.pdl.graph import NeverError, PdlNode, is_place
 from pdlpy.export.pdl.match import CaseMatch
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
 from pdlpy.rules.model import Term

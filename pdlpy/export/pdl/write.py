@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy import limits
 from pdlpy.export.converted import (
@@ -22,6 +22,7 @@ from pdlpy.export.pdl.gaps import fall_throughs
 from pdlpy.export.pdl.safety import overlooked_attributes
 from pdlpy.export.requirements import Requirements
 from pdlpy.ir.literals.cursor import quote
+from pdlpy.records import frozen
 from pdlpy.rules.parameters import as_flags
 from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import PdlError, plural, printable

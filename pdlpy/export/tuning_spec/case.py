@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.export.converted import UnsayableError
 from pdlpy.ir.types import Type
+from pdlpy.records import frozen
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings.meaning import Meaning

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy import limits
 from pdlpy.export.converted import UnsayableError
@@ -16,6 +16,7 @@ from pdlpy.export.tuning_spec.case import Condition, SpecCase, typed_value
 from pdlpy.export.tuning_spec.steps import handle, too_many
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type, is_float, is_integer
+from pdlpy.records import frozen
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings.convolution.layout import ConvolutionLayout

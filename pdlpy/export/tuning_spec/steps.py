@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import product
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy import limits
 from pdlpy.export.converted import UnsayableError
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.types import Type
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.terms import ROOT

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from attrs import frozen
-
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.pattern_graph import Count, flattened, name_test

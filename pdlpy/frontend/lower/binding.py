@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from attrs import frozen
-
 from pdlpy.frontend import syntax
 from pdlpy.frontend.lower import truncation, wildcards
 from pdlpy.frontend.lower.expressions import Expressions, blaming
@@ -12,6 +10,7 @@ from pdlpy.frontend.lower.regions import name_in
 from pdlpy.frontend.lower.scope import Scope
 from pdlpy.frontend.lower.shapes import rest_of_shape
 from pdlpy.frontend.syntax import Expression, Name, OpCall, Rest, Span, Statement, split_tail
+from pdlpy.records import frozen
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.build import Search

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.frontend import syntax
 from pdlpy.frontend.lower.expressions import Expressions
 from pdlpy.frontend.lower.scope import Scope
+from pdlpy.records import frozen
 from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.rules.sorts import INT
 

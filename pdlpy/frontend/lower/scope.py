@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple
 
-from attrs import frozen
-
 from pdlpy import limits
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.frontend import syntax
@@ -16,6 +14,7 @@ from pdlpy.frontend.syntax import Span
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import CONTAINERS, SCALAR
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import all_builtins
 from pdlpy.rules.meanings.meaning import Meaning

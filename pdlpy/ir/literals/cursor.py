@@ -5,9 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar
 
-from attrs import frozen
-
 from pdlpy import limits
+from pdlpy.records import frozen
 from pdlpy.source import PdlError, shorten
 
 T = TypeVar("T")

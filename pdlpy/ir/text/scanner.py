@@ -3,8 +3,6 @@
 import re
 from collections.abc import Callable
 
-from attrs import frozen
-
 from pdlpy import limits
 from pdlpy.ir.literals.cursor import (
     CLOSER,
@@ -16,6 +14,7 @@ from pdlpy.ir.literals.cursor import (
     dialect_body_end,
 )
 from pdlpy.ir.types import CONTAINERS, SCALAR
+from pdlpy.records import frozen
 from pdlpy.source import Location, Source
 
 # Why a piece stops.

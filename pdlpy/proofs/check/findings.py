@@ -3,8 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from attrs import frozen
-
+from pdlpy.records import frozen
 from pdlpy.source import Location, plural, printable
 
 

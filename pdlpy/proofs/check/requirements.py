@@ -1,12 +1,13 @@
 """Proves a pattern's requirements from its conditions, or finds an op that does not meet one."""
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.matcher.requirements import first_unmet, why_unmet
 from pdlpy.matcher.tree import Matcher
 from pdlpy.proofs.check.confirm import confirmed_witness
 from pdlpy.proofs.smt.prover import Pattern, Proofs, is_modelled
 from pdlpy.proofs.witness.module import Witness
+from pdlpy.records import frozen
 from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError

@@ -4,12 +4,13 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby, islice
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.proofs.diff.effects import Effect, EffectKeys
 from pdlpy.proofs.smt.acceptance import acceptance
 from pdlpy.proofs.smt.certainty import Setting, certainty, sets_attributes_elsewhere
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.consequences import consequences
 from pdlpy.rules.model import Term

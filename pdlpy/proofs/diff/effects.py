@@ -3,10 +3,11 @@
 from collections.abc import Hashable, Sequence
 from itertools import combinations
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.traits import Effects
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.model import Term

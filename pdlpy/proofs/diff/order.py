@@ -8,14 +8,13 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from itertools import pairwise
 
-from attrs import frozen
-
 from pdlpy.analysis.canonical_body.notation import Outline
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.dialects.traits import Effects
 from pdlpy.proofs.diff.cases import DiffCase
 from pdlpy.proofs.diff.contest import Winners
 from pdlpy.proofs.diff.rivals import Rivals
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import OP_NAMES
 from pdlpy.rules.model import NEARBY, Reach, Term

@@ -3,8 +3,9 @@
 import json
 from collections.abc import Mapping
 
-from attrs import field, frozen
+from attrs import field
 
+from pdlpy.records import frozen
 from pdlpy.rules.parameters import as_flags
 from pdlpy.source import Location, plural, printable
 

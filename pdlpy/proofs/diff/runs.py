@@ -6,12 +6,11 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import count, takewhile
 
-from attrs import frozen
-
 from pdlpy.ir.attributes import Attribute, mnemonic
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.matcher.tree import Match
+from pdlpy.records import frozen
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.result import Observer

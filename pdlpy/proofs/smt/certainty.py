@@ -7,8 +7,6 @@ a pattern's under-approximation, so they may ask for too much but never for too 
 
 from collections.abc import Callable, Sequence
 
-from attrs import frozen
-
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.hints import STARTS_FROM
 from pdlpy.dialects.registry import FindDefinition
@@ -17,6 +15,7 @@ from pdlpy.dialects.well_formed import check_attribute, check_type
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import Type
+from pdlpy.records import frozen
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.awareness import Awareness

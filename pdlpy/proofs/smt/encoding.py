@@ -19,9 +19,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.analysis.sizes.intervals import Size
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import AMOUNT, KIND, MINUS_ZERO, WRAPS_AT
 from pdlpy.rules.model import Calling, Term, Unproved

@@ -24,12 +24,13 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, groupby
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.proofs.smt.acceptance import acceptance
 from pdlpy.proofs.smt.query import Prover, Query
+from pdlpy.records import frozen
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import FALSE, UndecidedError, both, either, neg

@@ -13,7 +13,6 @@ import math
 from collections.abc import Sequence
 
 import z3
-from attrs import frozen
 
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir import floats
@@ -28,6 +27,7 @@ from pdlpy.proofs.verify.semantics.programs import Execution
 from pdlpy.proofs.verify.semantics.scalars import TRUE, Formula
 from pdlpy.proofs.verify.semantics.table import semantics_of
 from pdlpy.proofs.verify.solving import Clock, Solution, holds_in, violation_of
+from pdlpy.records import frozen
 from pdlpy.rules.builtins.bitwise import INDEX_BITS
 
 POISON, UNDEFINED = "poison", "undefined behaviour"

@@ -8,7 +8,6 @@ from itertools import islice
 from math import prod
 
 import z3
-from attrs import frozen
 
 from pdlpy.dialects.builder import FunctionText, Handle
 from pdlpy.ir.attributes import Attribute
@@ -28,6 +27,7 @@ from pdlpy.proofs.verify.semantics.scalars import FALSE, TRUE, Scalar
 from pdlpy.proofs.verify.solving import Solution, holds_in, value_in
 from pdlpy.proofs.verify.symbolic_ir import SymbolicOp, SymbolicValue
 from pdlpy.proofs.verify.typings import Shaping, shaping_of
+from pdlpy.records import frozen
 from pdlpy.rewrite.commit import commit
 from pdlpy.rewrite.legality.checker import Checker
 from pdlpy.rewrite.new_ops import known_types

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import z3
-from attrs import frozen
 
 from pdlpy.proofs.verify.semantics.formulas import all_of, any_of, negated
 from pdlpy.proofs.verify.semantics.records import Gap, Trace, UninterpretedCall
 from pdlpy.proofs.verify.semantics.scalars import FALSE, Formula, Scalar
+from pdlpy.records import frozen
 
 
 @frozen

@@ -16,7 +16,7 @@ a scalar, vector and tensor. For i8 its condition is `c = 0`, and its obligation
 from collections.abc import Hashable, Iterator
 from functools import cached_property
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.dialects.registry import Catalog
 from pdlpy.ir.literals.parse import parse_type
@@ -41,6 +41,7 @@ from pdlpy.proofs.verify.symbolic_ir import (
 )
 from pdlpy.proofs.verify.typings import Shaping, narrow_first, shaping_of, shapings_for
 from pdlpy.proofs.verify.vocabulary import Vocabulary
+from pdlpy.records import frozen
 from pdlpy.rewrite.legality.speculation import sure_to_run
 from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.builtins.bitwise import INDEX_BITS

@@ -7,10 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from attrs import frozen
-
 from pdlpy.ir.types import FLOATS
 from pdlpy.proofs.verify.confirming import Counterexample, ShownValue
+from pdlpy.records import frozen
 from pdlpy.source import plural, printable
 
 PROVED, WRONG, UNKNOWN = "proved", "wrong", "unknown"

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import count, product
 
-from attrs import frozen
-
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.signature import Group
 from pdlpy.dialects.type_equations import fixed_count, groups_by_position
@@ -26,6 +24,7 @@ from pdlpy.proofs.verify.semantics.scalars import (
     width,
 )
 from pdlpy.proofs.verify.semantics.table import results_of, semantics_of
+from pdlpy.records import frozen
 
 USUAL = tuple(
     map(parse_type, ["i1", "i8", "i16", "i32", "i64", "index", "f16", "bf16", "f32", "f64"])

@@ -4,8 +4,6 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from attrs import frozen
-
 from pdlpy import limits
 from pdlpy.dialects.registry import Catalog, all_shipped
 from pdlpy.ir.types import Type
@@ -19,6 +17,7 @@ from pdlpy.proofs.verify.semantics.formulas import all_of
 from pdlpy.proofs.verify.semantics.scalars import TRUE, Formula, NotModelledError
 from pdlpy.proofs.verify.solving import Clock, Solution, satisfy, violation_of
 from pdlpy.proofs.verify.typings import narrow_first
+from pdlpy.records import frozen
 from pdlpy.rules.rule import (
     Annotate,
     Create,

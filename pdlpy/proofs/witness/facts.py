@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from attrs import astuple, field, frozen
+from attrs import astuple, field
 
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type
@@ -17,6 +17,7 @@ from pdlpy.proofs.witness.soft_constraints import (
     plain_constraints,
     verifier_constraints,
 )
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import AMOUNT
 from pdlpy.rules.meanings import MEANINGS

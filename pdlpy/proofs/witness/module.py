@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from math import gcd
 from typing import Any
 
-from attrs import field, frozen
+from attrs import field
 
 from pdlpy.dialects import blocks
 from pdlpy.dialects.attribute_kinds import Number, Prefixed, Unit
@@ -28,6 +28,7 @@ from pdlpy.ir.types import Type, splat
 from pdlpy.proofs.witness.facts import Blueprint, Dynamic, Facts, Unnamed
 from pdlpy.proofs.witness.meanings import example_of
 from pdlpy.proofs.witness.spelling import Speller, few
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings.examples import Generic, Written, structured_text
 from pdlpy.rules.meanings.structured import items_of_maps

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from attrs import frozen
-
 from pdlpy.dialects.type_equations import TypeEquation, type_equations
 from pdlpy.dialects.type_rules import (
     ANY_TYPE,
@@ -18,6 +16,7 @@ from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type
 from pdlpy.proofs.smt.query import Query
 from pdlpy.proofs.smt.valid_ir import equal_type, type_at
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import AN_ARRAY, AN_INTEGER, KIND, WRAPS_AT
 from pdlpy.rules.meanings import MEANINGS, meaning_asked

@@ -6,9 +6,8 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from attrs import frozen
-
 from pdlpy import files
+from pdlpy.records import frozen
 from pdlpy.reports.coverage.data import FORMAT_VERSION, ModelCoverage
 from pdlpy.source import PdlError, plural, printable, require_text
 

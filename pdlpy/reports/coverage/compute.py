@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.analysis.trip_counts.counts import Doubt, RunCount
 from pdlpy.analysis.trip_counts.program import RunCounts
 from pdlpy.ir.nodes import Op
+from pdlpy.records import frozen
 from pdlpy.reports.coverage.data import Compute, KindCompute, NearestMiss, Note, UncoveredCompute
 from pdlpy.reports.shapes import shape_of
 from pdlpy.rules.meanings import size_facts

@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from attrs import asdict, astuple, field, frozen
+from attrs import asdict, astuple, field
 
+from pdlpy.records import frozen
 from pdlpy.rules.rule import PatternSet, Rule
 
 FORMAT_VERSION = 1

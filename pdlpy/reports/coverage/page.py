@@ -8,11 +8,11 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from attrs import frozen
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pdlpy.proofs.smt.overlap import Overlaps
 from pdlpy.proofs.smt.prover import Pattern, Proofs, live_patterns
+from pdlpy.records import frozen
 from pdlpy.reports.coverage.data import COUNTING, PASSED_OVER, Coverage, PatternCoverage, added
 from pdlpy.reports.figures import bounds_text, flops_text, percent, weight_text
 from pdlpy.rules.meanings.work import KINDS

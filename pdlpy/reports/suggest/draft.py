@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from types import MappingProxyType
 
-from attrs import frozen
-
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.export.pattern_language.text import attribute_text, comment, filled, key_text
 from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.records import frozen
 from pdlpy.reports.figures import flops_text
 from pdlpy.reports.outcomes import DRAFT_MARK
 from pdlpy.reports.suggest.configs import CONFIGS, Settings, has_kernel, own_settings

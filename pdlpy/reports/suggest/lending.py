@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.evaluate import Environment, evaluate
 from pdlpy.matcher.misses import Miss, Misses
 from pdlpy.matcher.tree import Match, Matcher
+from pdlpy.records import frozen
 from pdlpy.reports.reasons import Reasons
 from pdlpy.reports.suggest.configs import Settings, has_kernel, tile_problems
 from pdlpy.reports.suggest.subject import meaning_of, size_of

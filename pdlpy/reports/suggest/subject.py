@@ -3,8 +3,6 @@
 from collections.abc import Hashable, Sequence
 from math import prod
 
-from attrs import frozen
-
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.analysis.sizes.intervals import Number, Size
 from pdlpy.dialects.reading import SEGMENTS
@@ -13,6 +11,7 @@ from pdlpy.export.pattern_language.text import call_lines, fresh, key_text, op_n
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import SCALAR, Type
+from pdlpy.records import frozen
 from pdlpy.reports.suggest.configs import CONFIGS
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import MEANINGS

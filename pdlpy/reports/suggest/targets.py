@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from attrs import frozen
-
 from pdlpy.ir.module import Module, source_of
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.places import starts_at
+from pdlpy.records import frozen
 from pdlpy.reports.coverage.compute import Weighed, weigh
 from pdlpy.reports.outcomes import Recorder
 from pdlpy.reports.suggest.subject import Subject

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from attrs import frozen
-
 from pdlpy.analysis.effects import viewed
 from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.ir.affine import Binary, Expression, Input
 from pdlpy.ir.attributes import integers_of, string_of
 from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.nodes import Block, Op, Value
+from pdlpy.records import frozen
 from pdlpy.rules.meanings.found import Extent, LookAlike, Products, dimensions
 from pdlpy.rules.meanings.multiply_add import CAST_KINDS, inner_names
 from pdlpy.rules.meanings.structured import GENERIC, items_of_maps

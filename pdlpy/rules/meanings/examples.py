@@ -3,14 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
-from attrs import frozen
-
 from pdlpy.dialects.builder import Handle
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.text.writer import entries_text
 from pdlpy.ir.types import Type, is_float, splat
+from pdlpy.records import frozen
 from pdlpy.rules.meanings.nest import Axis, Nest
 
 Constant = bool | int | float | str | list[int] | None

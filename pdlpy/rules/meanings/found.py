@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from attrs import frozen
-
 from pdlpy.ir.nodes import Op, Value
+from pdlpy.records import frozen
 from pdlpy.rules.meanings.nest import Nest, OperandDim
 
 

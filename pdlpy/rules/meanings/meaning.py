@@ -15,9 +15,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from attrs import frozen
-
 from pdlpy.ir.nodes import Op
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import regrouping
 from pdlpy.rules.meanings.found import Found, LookAlike

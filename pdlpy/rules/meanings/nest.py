@@ -8,11 +8,10 @@ from functools import cached_property
 from itertools import chain, count
 from typing import Any, ClassVar, NamedTuple, Self
 
-from attrs import frozen
-
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.records import frozen
 
 MOST_LOOPS = 64
 _LONGEST_TEXT = 200

@@ -6,11 +6,10 @@ Coverage counts them, or says that it cannot. A rule asks for them by name.
 from collections.abc import Callable
 from math import isqrt, prod
 
-from attrs import frozen
-
 from pdlpy.ir.attributes import string_of
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op
+from pdlpy.records import frozen
 from pdlpy.rules.meanings import arguments
 from pdlpy.rules.meanings.attention import torch as torch_attention
 from pdlpy.rules.meanings.contraction.layout import Layout

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from attrs import frozen
-
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.types import TORCH_CONTAINERS
+from pdlpy.records import frozen
 from pdlpy.rules.meanings.examples import Writer
 from pdlpy.rules.meanings.found import Examined, Found
 from pdlpy.rules.meanings.nest import Nest

@@ -2,11 +2,10 @@
 
 from math import prod
 
-from attrs import frozen
-
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.analysis.sizes.intervals import LARGEST, parts
 from pdlpy.ir.nodes import Op
+from pdlpy.records import frozen
 from pdlpy.rules.meanings import MEANINGS, possible_meanings
 from pdlpy.rules.meanings.accumulations import accumulation_in
 from pdlpy.rules.meanings.contraction import CONTRACTION

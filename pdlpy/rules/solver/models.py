@@ -15,8 +15,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from attrs import frozen
-
+from pdlpy.records import frozen
 from pdlpy.rules import sorts
 from pdlpy.rules.solver import numbers
 from pdlpy.rules.solver.formulas import FALSE, Relation, both, declaration, either, eq, ite, neg

@@ -10,9 +10,8 @@ from collections.abc import Callable
 from math import isqrt
 from typing import NamedTuple
 
-from attrs import frozen
-
 from pdlpy.analysis.sizes.arithmetic import Arithmetic
+from pdlpy.records import frozen
 from pdlpy.rules.solver import formulas
 from pdlpy.rules.solver.formulas import FALSE, TRUE, Relation, UndecidedError, eq, ite, le, neg
 

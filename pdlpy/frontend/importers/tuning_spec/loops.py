@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from attrs import frozen
-
 from pdlpy.dialects.reading import DYNAMIC
 from pdlpy.frontend.importers import iree_natives
+from pdlpy.records import frozen
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings.functions import Functions

@@ -9,10 +9,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import product
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.analysis.canonical_body.notation import Outline
 from pdlpy.dialects.registry import shipped
+from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.consequences import consequences
 from pdlpy.rules.meanings import meaning_asked

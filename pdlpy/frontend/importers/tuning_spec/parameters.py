@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from attrs import frozen
-
 from pdlpy.dialects.reading import DYNAMIC
 from pdlpy.frontend.importers.tuning_spec.loops import Loops
 from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.records import frozen
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term

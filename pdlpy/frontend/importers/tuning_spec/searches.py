@@ -1,12 +1,13 @@
 """`structured.match`, as the number of ops that it finds."""
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.analysis.canonical_body.notation import SYMBOL_KEYS
 from pdlpy.frontend.importers.iree_natives import has_name, has_value
 from pdlpy.frontend.importers.rule_ops import UnsupportedError, optional, strings
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op
+from pdlpy.records import frozen
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
-from attrs import frozen
-
 from pdlpy import limits
 from pdlpy.analysis.operands import integers
 from pdlpy.dialects.registry import definition_of, shipped
@@ -27,6 +25,7 @@ from pdlpy.frontend.importers.tuning_spec.parameters import compared
 from pdlpy.frontend.importers.tuning_spec.searches import SearchCount, found_by
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import is_float, is_integer
+from pdlpy.records import frozen
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side

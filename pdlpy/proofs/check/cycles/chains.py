@@ -6,12 +6,13 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pdlpy.dialects.registry import FindDefinition
 from pdlpy.matcher.tree import question
 from pdlpy.proofs.check.cycles.supply import growth, is_outlining, spares_its_root
 from pdlpy.proofs.check.cycles.symbolic import AnyOp, MadeOp, SymbolicRewrite, SymbolicState
+from pdlpy.records import frozen
 from pdlpy.rules import build
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule

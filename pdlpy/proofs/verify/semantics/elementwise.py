@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 
 import z3
-from attrs import frozen
 
 from pdlpy.ir.attributes import string_of
 from pdlpy.ir.types import Type, is_float
@@ -18,6 +17,7 @@ from pdlpy.proofs.verify.semantics.formulas import (
 )
 from pdlpy.proofs.verify.semantics.records import Gap, Instance, Trace
 from pdlpy.proofs.verify.semantics.scalars import Formula, IllTypedError, Scalar, is_signed
+from pdlpy.records import frozen
 
 # From the op, its trace and the operands' values, to the result's value.
 OnValues = Callable[..., Formula]

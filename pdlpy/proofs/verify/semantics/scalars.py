@@ -8,7 +8,6 @@ from functools import cache, lru_cache
 from typing import Any
 
 import z3
-from attrs import frozen
 
 from pdlpy.ir import floats
 from pdlpy.ir.attributes import Attribute
@@ -18,6 +17,7 @@ from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import Type, dense, is_float, is_integer
 from pdlpy.proofs.verify.semantics import small_floats
 from pdlpy.proofs.verify.semantics.small_floats import is_emulated
+from pdlpy.records import frozen
 from pdlpy.rules.builtins.bitwise import INDEX_BITS
 
 Formula = Any  # an expression of z3, which has no type annotations

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from math import prod
 
-from attrs import frozen
-
 from pdlpy.dialects.builder import Handle
 from pdlpy.ir.types import Type, is_float
+from pdlpy.records import frozen
 from pdlpy.rules.meanings.examples import (
     Constant,
     ExampleOp,

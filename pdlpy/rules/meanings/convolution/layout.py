@@ -6,11 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
 
-from attrs import frozen
-
 from pdlpy.ir.affine import Binary, Expression, Input, Operator
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.affine_maps import affine_map_of
+from pdlpy.records import frozen
 from pdlpy.rules.meanings.found import Sliding
 from pdlpy.rules.meanings.nest import MOST_LOOPS, Axis, Nest, Window, count_off, loops_in
 from pdlpy.rules.meanings.structured import items_of_maps
