@@ -23,7 +23,7 @@ from lark import Lark, UnexpectedCharacters, UnexpectedToken
 from pdlpy.frontend.cache import keep, recall
 from pdlpy.frontend.syntax import MEANT
 from pdlpy.frontend.tree import TreeBuilder
-from pdlpy.rules.meanings import KEYWORDS
+from pdlpy.rules.meanings.table import KEYWORDS
 from pdlpy.source import Source, shorten
 
 _TERMINALS = {

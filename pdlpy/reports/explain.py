@@ -15,7 +15,8 @@ from pdlpy.matcher.tree import Matcher
 from pdlpy.records import frozen
 from pdlpy.reports.outcomes import NearMiss, Outcome, Recorder
 from pdlpy.reports.shapes import shape_of
-from pdlpy.rules.meanings import size_facts, with_keyword
+from pdlpy.rules.meanings import size_facts
+from pdlpy.rules.meanings.table import with_keyword
 from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import Location, PdlError, plural, printable, shorten, suggestion
 

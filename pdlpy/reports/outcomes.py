@@ -16,8 +16,9 @@ from pdlpy.reports.reasons import Reasons
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.result import Observer, Result
-from pdlpy.rules.meanings import MEANINGS, size_facts
+from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.meanings.meaning import Meaning
+from pdlpy.rules.meanings.table import MEANINGS
 from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import Location
 

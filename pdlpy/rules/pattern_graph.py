@@ -21,13 +21,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import meaning_asked
-from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.terms import ROOT
+
+if TYPE_CHECKING:
+    from pdlpy.rules.meanings.meaning import Meaning
 
 
 class Count(NamedTuple):

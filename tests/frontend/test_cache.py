@@ -13,7 +13,7 @@ import pdlpy
 from pdlpy import files
 from pdlpy.frontend import cache, formats, grammar, libraries, pickling
 from pdlpy.frontend.libraries import library_names
-from pdlpy.rules.meanings import all_builtins
+from pdlpy.rules.meanings.table import all_builtins
 from tests.frontend.recalled import in_full
 from tests.support import EXAMPLE, REPOSITORY, TIME_LIMIT, cli
 

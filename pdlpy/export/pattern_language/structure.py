@@ -11,9 +11,9 @@ from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
 from pdlpy.rules.consequences import consequences
-from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.meanings.nest import Nest, OperandDim, Window
+from pdlpy.rules.meanings.table import MEANINGS
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.terms import ROOT, make_term

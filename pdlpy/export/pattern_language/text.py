@@ -12,7 +12,7 @@ from pdlpy.ir.literals.cursor import STRING
 from pdlpy.ir.types import CONTAINERS, SCALAR
 from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
-from pdlpy.rules import meanings
+from pdlpy.rules.meanings import table
 from pdlpy.rules.model import Level, Term
 from pdlpy.rules.printer import Printer, mlir_text, string_text, value_text
 from pdlpy.rules.rule import Rule
@@ -24,7 +24,7 @@ KEYWORDS = {
     *("param", "const", "def", "include", "constraint", "pattern", "priority", "shadowed_by"),
     *("for", "in", "if", "then", "else", "where", "root", "let", "set", "do", "annotate"),
     *("replace", "with", "erase", "and", "or", "not", "commutative", "default"),
-    *meanings.KEYWORDS,
+    *table.KEYWORDS,
 }
 # A value may have a function's name. These stay free, as converted files already use them.
 _FREE = {"abs", "all", "any", "array", "dense", "product", "rounded", "shape", "shaped", "signed"}

@@ -14,7 +14,7 @@ from pdlpy.ir.types import is_mutable
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.builtins.symbols import CALL
-from pdlpy.rules.meanings import MEANINGS
+from pdlpy.rules.meanings.table import MEANINGS
 from pdlpy.rules.rule import Rule, all_actions, terms_in
 from pdlpy.rules.terms import subterms
 

@@ -22,8 +22,9 @@ from pdlpy.export.tuning_spec.steps import Alternatives, Steps, all_of, without_
 from pdlpy.export.tuning_spec.tidy import in_plain_terms, with_loops_tied
 from pdlpy.ir.attributes import Attribute
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import meaning_asked, meaning_with_function
+from pdlpy.rules.meanings import meaning_asked
 from pdlpy.rules.meanings.meaning import Meaning
+from pdlpy.rules.meanings.table import meaning_with_function
 from pdlpy.rules.model import Term
 from pdlpy.rules.pattern_graph import PatternGraph
 from pdlpy.rules.printer import Printer

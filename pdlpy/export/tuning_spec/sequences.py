@@ -12,7 +12,7 @@ from pdlpy.export.tuning_spec.steps import Step, Steps
 from pdlpy.frontend.importers.tuning_spec import body_check
 from pdlpy.ir.literals.cursor import quote, spell_key
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import with_keyword
+from pdlpy.rules.meanings.table import with_keyword
 from pdlpy.rules.model import Term
 from pdlpy.rules.terms import ROOT, subterms
 

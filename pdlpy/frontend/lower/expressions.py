@@ -28,7 +28,7 @@ from pdlpy.frontend.syntax import Expression, Span
 from pdlpy.ir.literals.cursor import MalformedError, integer, unquote
 from pdlpy.rules import arithmetic, build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import with_keyword
+from pdlpy.rules.meanings.table import with_keyword
 from pdlpy.rules.model import Builtin, Calling, Term
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import (

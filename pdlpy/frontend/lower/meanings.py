@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pdlpy.frontend import syntax
 from pdlpy.frontend.lower.scope import Scope
 from pdlpy.frontend.syntax import OpCall, Rest, split_tail
-from pdlpy.rules.meanings import MEANINGS, with_keyword
 from pdlpy.rules.meanings.contraction import CONTRACTION
 from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.meanings.nest import Nest
+from pdlpy.rules.meanings.table import MEANINGS, with_keyword
 from pdlpy.rules.model import Builtin, Term
 
 

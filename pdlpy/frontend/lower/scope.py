@@ -16,8 +16,8 @@ from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import CONTAINERS, SCALAR
 from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import all_builtins
 from pdlpy.rules.meanings.meaning import Meaning
+from pdlpy.rules.meanings.table import all_builtins
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.natives import Natives
 from pdlpy.rules.rule import Test

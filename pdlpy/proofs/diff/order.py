@@ -16,7 +16,7 @@ from pdlpy.proofs.diff.contest import Winners
 from pdlpy.proofs.diff.rivals import Rivals
 from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import OP_NAMES
+from pdlpy.rules.meanings.table import OP_NAMES
 from pdlpy.rules.model import NEARBY, Reach, Term
 from pdlpy.rules.rule import Annotate, Create, Erase, Replace, all_actions, terms_in
 from pdlpy.rules.sorts import STR, VALUE

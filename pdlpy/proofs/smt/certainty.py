@@ -20,7 +20,7 @@ from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.builtins.symbols import CALL
-from pdlpy.rules.meanings import OP_NAMES
+from pdlpy.rules.meanings.table import OP_NAMES
 from pdlpy.rules.model import Term
 from pdlpy.rules.refusals import Ground, grounds_of
 from pdlpy.rules.rule import (

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from pdlpy.matcher.tree import question
 from pdlpy.proofs.smt.prover import Pattern
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.meanings.nest import Nest
+from pdlpy.rules.meanings.table import MEANINGS
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.terms import ROOT, make_term
 

@@ -36,7 +36,7 @@ from pdlpy.rules.builtins.attributes import about_any_attribute
 from pdlpy.rules.builtins.ops import about_any_op
 from pdlpy.rules.builtins.sizes import TIES_SIZES
 from pdlpy.rules.builtins.types import is_one_of
-from pdlpy.rules.meanings import OP_NAMES
+from pdlpy.rules.meanings.table import OP_NAMES
 from pdlpy.rules.model import Builtin, Calling, Term
 from pdlpy.rules.solver.formulas import TRUE, Relation, UndecidedError, both, eq, implies
 from pdlpy.rules.solver.models import Symbol

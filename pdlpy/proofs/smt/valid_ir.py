@@ -13,8 +13,8 @@ from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.proofs.smt.query import Query
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.meanings.functions import operand_type
+from pdlpy.rules.meanings.table import MEANINGS
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.pattern_graph import name_test
 from pdlpy.rules.solver.formulas import both, eq, implies, le

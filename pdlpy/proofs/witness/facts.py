@@ -20,7 +20,7 @@ from pdlpy.proofs.witness.soft_constraints import (
 from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import AMOUNT
-from pdlpy.rules.meanings import MEANINGS
+from pdlpy.rules.meanings.table import MEANINGS
 from pdlpy.rules.model import Term
 from pdlpy.rules.sorts import ATTR, BOOL, INT, STR, TYPE, Sort
 from pdlpy.rules.terms import make_term

@@ -1,4 +1,4 @@
-"""Hands what the solver chose for an op with a meaning to that meaning, which writes the op."""
+"""Hands what the solver chose for an op with a meaning to the writer of that op."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -10,11 +10,12 @@ from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.types import TORCH_CONTAINERS, Type, is_signless
 from pdlpy.proofs.witness.spelling import Speller
+from pdlpy.proofs.witness.writers import writers_of
+from pdlpy.proofs.witness.writers.common import Generic, Written, shaped_like
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import MEANINGS, with_keyword
-from pdlpy.rules.meanings.examples import Generic, Written, shaped_like
 from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.meanings.nest import Nest
+from pdlpy.rules.meanings.table import MEANINGS, with_keyword
 from pdlpy.rules.solver.formulas import UndecidedError
 
 _MakeOperand = Callable[[int, Type | None], Handle]
@@ -22,7 +23,7 @@ _MakeOperand = Callable[[int, Type | None], Handle]
 
 @define
 class ChosenOp:
-    """The `ExampleOp` that a meaning's writer is given."""
+    """The `ExampleOp` that a writer is given."""
 
     meaning: Meaning
     op: object  # the solver's name for it
@@ -34,10 +35,10 @@ class ChosenOp:
     make_operand: _MakeOperand
 
     def write(self) -> Written | Generic:
-        spelling = self.meaning.functions.spellings.by_name.get(self.name)
-        if spelling is None or spelling.write is None:
+        write = writers_of(self.meaning).get(self.name)
+        if write is None:
             raise UndecidedError(f"pdlpy cannot write an example of {self.name}")
-        written = spelling.write(self)
+        written, spelling = write(self), self.meaning.functions.spellings.by_name[self.name]
         inputs = written.operands[:2] if isinstance(written, Generic) else ()
         for type_ in (input_.type for input_ in inputs):
             has_no_sign = type_.container in TORCH_CONTAINERS and is_signless(type_.dtype)

@@ -28,9 +28,9 @@ from pdlpy.ir.types import Type, splat
 from pdlpy.proofs.witness.facts import Blueprint, Dynamic, Facts, Unnamed
 from pdlpy.proofs.witness.meanings import example_of
 from pdlpy.proofs.witness.spelling import Speller, few
+from pdlpy.proofs.witness.writers.common import Generic, Written, structured_text
 from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings.examples import Generic, Written, structured_text
 from pdlpy.rules.meanings.structured import items_of_maps
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.sorts import OP

@@ -16,13 +16,15 @@ from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type
 from pdlpy.proofs.smt.query import Query
 from pdlpy.proofs.smt.valid_ir import equal_type, type_at
+from pdlpy.proofs.witness.writers import writers_of
 from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import AN_ARRAY, AN_INTEGER, KIND, WRAPS_AT
-from pdlpy.rules.meanings import MEANINGS, meaning_asked
+from pdlpy.rules.meanings import meaning_asked
 from pdlpy.rules.meanings.functions import operand_type
 from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.meanings.regrouping import is_layout_size
+from pdlpy.rules.meanings.table import MEANINGS
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.pattern_graph import meaning_test, name_test
 from pdlpy.rules.solver.formulas import both, either, eq, implies, le, lt, neg
@@ -210,10 +212,8 @@ def _among_constants(query: Query, value: str, sort: Sort) -> str:
 
 def _among_usual_ops(query: Query, form: Term, meaning: Meaning) -> Iterator[Soft]:
     """The first of them if it can be, else one of the first two, and so on, else any of those
-    that the meaning can write."""
-    writable = [
-        name for name, spelling in meaning.functions.spellings.by_name.items() if spelling.write
-    ]
+    that can be written."""
+    writable = list(writers_of(meaning))
     choices = [meaning.usual_ops[:count] for count in range(len(meaning.usual_ops), 0, -1)]
     for names in writable, *choices:
         is_among = meaning.functions.is_named(form.args[0], query, names)

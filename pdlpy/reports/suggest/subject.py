@@ -14,11 +14,11 @@ from pdlpy.ir.types import SCALAR, Type
 from pdlpy.records import frozen
 from pdlpy.reports.suggest.configs import CONFIGS
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import MEANINGS
 from pdlpy.rules.meanings.convolution.layout import ConvolutionLayout
 from pdlpy.rules.meanings.found import Extent, Found, dimensions
 from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.meanings.nest import Window
+from pdlpy.rules.meanings.table import MEANINGS
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import string_text, value_text
 from pdlpy.rules.terms import ROOT, make_term

@@ -61,6 +61,13 @@ class Found:
     def products(self) -> Products:
         return [list(map(self.along, loops)) for loops in self.form.products]
 
+    def tied_dimensions(self) -> list[list[tuple[Value, int]]]:
+        """For each loop, the dimensions that lie along it, whose sizes are therefore equal."""
+        return [
+            [(extent.value, extent.dim) for extent in extents if isinstance(extent, Dimension)]
+            for extents in map(self.along, self.form.loops)
+        ]
+
     def shapes_fit(self) -> bool:
         sizes: dict[object, int] = {}
         for operand, axes in enumerate(self.form.maps):

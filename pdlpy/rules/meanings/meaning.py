@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pdlpy.ir.nodes import Op
 from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import regrouping
+from pdlpy.rules.meanings import BY_LAYOUT, regrouping
 from pdlpy.rules.meanings.found import Found, LookAlike
 from pdlpy.rules.meanings.functions import Functions
 from pdlpy.rules.meanings.nest import Nest
@@ -47,6 +47,9 @@ class Meaning:
     usual_dtypes: Sequence[str] = ()  # of a witness's operands, where f32 will not do
     # What else a layout asks of an op, as a rule has written it.
     more_tests: Callable[[Term, str], Sequence[Term]] = lambda op, text: ()
+
+    def __attrs_post_init__(self) -> None:
+        BY_LAYOUT[self.form] = self
 
     @property
     def form(self) -> Builtin:

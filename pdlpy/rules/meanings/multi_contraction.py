@@ -8,7 +8,6 @@ from functools import cached_property, lru_cache
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.meanings.contraction.layout import Layout, innermost_letters
-from pdlpy.rules.meanings.examples import ExampleOp, Written, generic_text, multiply_add
 from pdlpy.rules.meanings.found import MISFIT, Examined, Found, LookAlike
 from pdlpy.rules.meanings.functions import Functions
 from pdlpy.rules.meanings.meaning import Meaning
@@ -93,20 +92,10 @@ def _examine(op: Op) -> Examined:
     return found if found.shapes_fit() else MISFIT
 
 
-def _write(op: ExampleOp) -> Written:
-    operands = [op.operand(index) for index in range(len(op.form.maps))]
-    outputs, lines = range(op.form.input_count, len(operands)), []
-    for rhs, output in enumerate(outputs, 1):
-        lines += multiply_add(op, operands, (0, rhs, output))
-    dtypes = ", ".join(str(operands[output].type.dtype) for output in outputs)
-    lines.append(f"linalg.yield {', '.join(f'%sum{output}' for output in outputs)} : {dtypes}")
-    return generic_text(op, operands, op.form.affine_maps(), lines)
-
-
 _A_LAYOUT = Sort(
     "multi", "the layout of several contractions", MultiLayout, parse=MultiLayout.parse
 )
-_SPELLINGS = Spellings({GENERIC: Spelling(_examine, _write, _may_be)})
+_SPELLINGS = Spellings({GENERIC: Spelling(_examine, _may_be)})
 
 MULTI_CONTRACTION = Meaning(
     keyword="multi_contraction",

@@ -8,7 +8,6 @@ from functools import lru_cache
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.rules.meanings.contraction.layout import ROLE_OF, innermost_letters
-from pdlpy.rules.meanings.examples import ExampleOp, Written, generic_text
 from pdlpy.rules.meanings.found import MISFIT, Examined, Found, LookAlike
 from pdlpy.rules.meanings.functions import Functions
 from pdlpy.rules.meanings.meaning import Meaning
@@ -18,7 +17,7 @@ from pdlpy.rules.meanings.spellings import Spelling, Spellings
 from pdlpy.rules.meanings.structured import GENERIC, is_typed, items_of_maps, loops_fit
 from pdlpy.rules.sorts import Sort
 
-_SCALING = "arith.scaling_extf"
+SCALING = "arith.scaling_extf"
 
 
 class ScaledLayout(Nest):
@@ -53,7 +52,7 @@ def layout_of_maps(maps: Attribute) -> ScaledLayout | None:
 
 
 def _may_be(op: Op) -> bool:
-    return len(op.operand_list) == 5 and mentions_both(op) and _SCALING in inner_names(op)
+    return len(op.operand_list) == 5 and mentions_both(op) and SCALING in inner_names(op)
 
 
 def _examine(op: Op) -> Examined:
@@ -67,32 +66,17 @@ def _examine(op: Op) -> Examined:
     lhs, rhs, lhs_scale, rhs_scale, accumulator = body.arguments
     scaled: dict[Value, Value] = {}
     for inner in body.ops:
-        if inner.name == _SCALING and inner.operands in ((lhs, lhs_scale), (rhs, rhs_scale)):
+        if inner.name == SCALING and inner.operands in ((lhs, lhs_scale), (rhs, rhs_scale)):
             scaled.setdefault(inner.operands[0], inner.results[0])
     if len(scaled) < 2:
-        return LookAlike(f"its body does not scale each input with {_SCALING}")
+        return LookAlike(f"its body does not scale each input with {SCALING}")
     casts = accumulation(body, body.last.operand_list[0], accumulator, (scaled[lhs], scaled[rhs]))
     found = Found(layout, op.operand_list)
     return casts if isinstance(casts, LookAlike) else found if found.shapes_fit() else MISFIT
 
 
-def _write(op: ExampleOp) -> Written:
-    operands = [op.operand(index) for index in range(5)]
-    *inputs, total = (operand.type.dtype for operand in operands)
-    lines = [
-        *(
-            f"%scaled{n} = {_SCALING} %x{n}, %x{n + 2} : {inputs[n]}, {inputs[n + 2]} to {total}"
-            for n in range(2)
-        ),
-        f"%product = arith.mulf %scaled0, %scaled1 : {total}",
-        f"%sum = arith.addf %x4, %product : {total}",
-        f"linalg.yield %sum : {total}",
-    ]
-    return generic_text(op, operands, op.form.affine_maps(), lines)
-
-
 _A_LAYOUT = Sort("scaled", "a scaled contraction's layout", ScaledLayout, parse=ScaledLayout.parse)
-_SPELLINGS = Spellings({GENERIC: Spelling(_examine, _write, _may_be)})
+_SPELLINGS = Spellings({GENERIC: Spelling(_examine, _may_be)})
 
 SCALED_CONTRACTION = Meaning(
     keyword="scaled_contraction",

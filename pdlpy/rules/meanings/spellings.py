@@ -6,7 +6,6 @@ from typing import Any
 from pdlpy.ir.nodes import Op
 from pdlpy.ir.types import TORCH_CONTAINERS
 from pdlpy.records import frozen
-from pdlpy.rules.meanings.examples import Writer
 from pdlpy.rules.meanings.found import Examined, Found
 from pdlpy.rules.meanings.nest import Nest
 from pdlpy.rules.model import Unproved
@@ -19,7 +18,6 @@ class Spelling:
     """One op name that can have a meaning."""
 
     examine: Callable[[Op], Examined]  # never given an opaque op
-    write: Writer | None = None  # for a witness
     may_be: Callable[[Op], bool] = lambda op: True  # a quick test, which parses nothing
     can_have: Callable[[Nest], bool] = lambda layout: True  # the prover relies on a False
     usual_form: Callable[[], Nest | None] = lambda: None  # for a witness
@@ -56,7 +54,5 @@ class Spellings:
         return found if isinstance(found, Found) else None
 
 
-def with_one_layout(
-    layout: Nest, examine: Callable[[Op], Examined], write: Writer, **details: Any
-) -> Spelling:
-    return Spelling(examine, write, can_have=layout.__eq__, usual_form=lambda: layout, **details)
+def with_one_layout(layout: Nest, examine: Callable[[Op], Examined], **details: Any) -> Spelling:
+    return Spelling(examine, can_have=layout.__eq__, usual_form=lambda: layout, **details)

@@ -6,11 +6,12 @@ from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.analysis.sizes.intervals import LARGEST, parts
 from pdlpy.ir.nodes import Op
 from pdlpy.records import frozen
-from pdlpy.rules.meanings import MEANINGS, possible_meanings
+from pdlpy.rules.meanings import possible_meanings
 from pdlpy.rules.meanings.accumulations import accumulation_in
 from pdlpy.rules.meanings.contraction import CONTRACTION
 from pdlpy.rules.meanings.found import Factor, Found, Products, written
 from pdlpy.rules.meanings.other_work import DATA_TILED, data_tiled, other_work
+from pdlpy.rules.meanings.table import MEANINGS
 
 KINDS = tuple(dict.fromkeys(meaning.kind for meaning in MEANINGS))
 _NOT_READ = "its custom form was not read"

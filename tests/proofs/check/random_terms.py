@@ -8,7 +8,8 @@ from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
 from pdlpy.matcher.evaluate import environment, evaluate
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import MEANINGS, all_builtins, size_facts
+from pdlpy.rules.meanings import size_facts
+from pdlpy.rules.meanings.table import MEANINGS, all_builtins
 from pdlpy.rules.model import Calling, Unproved
 from pdlpy.rules.sorts import (
     ANY,

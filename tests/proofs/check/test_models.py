@@ -15,7 +15,8 @@ from pdlpy.matcher.evaluate import environment, evaluate
 from pdlpy.proofs.smt.query import Prover, Query
 from pdlpy.proofs.smt.valid_ir import assume_valid_ir
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import MEANINGS, size_facts
+from pdlpy.rules.meanings import size_facts
+from pdlpy.rules.meanings.table import MEANINGS
 from pdlpy.rules.model import Unproved
 from pdlpy.rules.solver.formulas import both, eq, neg, number, real
 from pdlpy.rules.sorts import BOOL, FLOAT, INT, OPS

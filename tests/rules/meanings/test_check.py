@@ -6,9 +6,11 @@ import pytest
 
 import pdlpy
 from pdlpy.matcher.evaluate import environment
+from pdlpy.proofs.witness.writers import writers_of
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import MEANINGS, computed_by, size_facts
+from pdlpy.rules.meanings import computed_by, size_facts
+from pdlpy.rules.meanings.table import MEANINGS
 from pdlpy.rules.sorts import BOOL, INT, STR
 from pdlpy.rules.terms import ROOT, literal, make_term
 from tests.against_iree.iree_tools import parse
@@ -106,8 +108,8 @@ def assert_iree_accepts_the_tie(text):
 NAMES = [
     (meaning.keyword, len(meaning.operand_names), name)
     for meaning in {one.keyword: one for one in MEANINGS}.values()
-    for name, spelling in meaning.functions.spellings.by_name.items()
-    if spelling.write and name != "linalg.generic" and "_transpose_" not in name
+    for name in writers_of(meaning)
+    if name != "linalg.generic" and "_transpose_" not in name
 ]
 
 

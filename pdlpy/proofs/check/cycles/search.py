@@ -29,7 +29,7 @@ from pdlpy.rewrite import driver
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.result import Observer, Result
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import MEANINGS
+from pdlpy.rules.meanings.table import MEANINGS
 from pdlpy.rules.model import Term
 from pdlpy.rules.pattern_graph import name_test
 from pdlpy.rules.rule import PatternSet, Rule, Test

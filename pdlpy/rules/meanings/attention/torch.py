@@ -3,7 +3,6 @@
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.meanings import arguments
 from pdlpy.rules.meanings.attention.layout import AttentionLayout
-from pdlpy.rules.meanings.examples import ExampleOp, Generic, result_type, torch_constant
 from pdlpy.rules.meanings.found import (
     MISFIT,
     NO_RANK,
@@ -70,15 +69,6 @@ def _examine(op: Op) -> Examined:
     return found if found.shapes_fit() else LookAlike("it broadcasts an input", steps)
 
 
-def _write(op: ExampleOp) -> Generic:
-    inputs = [op.operand(index) for index in range(3)]
-    others = None, 0.0, bool(op.fact("masked")), None, False
-    constants = [torch_constant(op, at, value) for at, value in enumerate(others, 3)]
-    return Generic(inputs + constants, result_type(op, inputs), {})
-
-
 SPELLINGS = {
-    "torch.aten.scaled_dot_product_attention": Spelling(
-        _examine, _write, container=TORCH, regroups=True
-    )
+    "torch.aten.scaled_dot_product_attention": Spelling(_examine, container=TORCH, regroups=True)
 }

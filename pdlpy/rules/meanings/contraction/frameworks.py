@@ -8,13 +8,6 @@ from pdlpy.ir.attributes import integers_of, string_of
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.meanings import arguments
 from pdlpy.rules.meanings.contraction.layout import Layout, layout_of_maps
-from pdlpy.rules.meanings.examples import (
-    ExampleOp,
-    Generic,
-    result_type,
-    torch_constant,
-    tosa_zeros,
-)
 from pdlpy.rules.meanings.found import (
     MISFIT,
     Examined,
@@ -31,7 +24,7 @@ from pdlpy.rules.meanings.nest import Nest, count_off
 from pdlpy.rules.meanings.spellings import TORCH, Spelling, with_one_layout
 from pdlpy.rules.meanings.structured import is_typed, loops_fit
 
-_DOT_KEY = "dot_dimension_numbers"
+DOT_KEY = "dot_dimension_numbers"
 _MAY_BROADCAST = "a dynamic batch dimension may be a 1 that it broadcasts"
 
 
@@ -45,7 +38,7 @@ def _ranks(op: Op) -> list[int]:
 
 @of_two_inputs
 def _dot_general(op: Op) -> Examined:
-    numbers = op.attribute(_DOT_KEY)
+    numbers = op.attribute(DOT_KEY)
     paired = [
         [
             integers_of(numbers and numbers.get(f"{side}_{kind}_dimensions"))
@@ -69,15 +62,6 @@ def _dot_general(op: Op) -> Examined:
     rhs = [shared.get(dim, loop) for dim, loop in enumerate(own_rhs)]
     free = [loop for loop in (*lhs, *rhs) if loop not in lhs_paired]
     return _found(op, Layout.in_usual_order(lhs, rhs, [*lhs_batch, *free]))
-
-
-def _write_dot_general(op: ExampleOp) -> Generic:
-    fields = (
-        f"{side}_{kind}_dimensions = {[axes.index(loop) for loop in op.form.loops_of(role)]}"
-        for kind, role in (("batching", "batch"), ("contracting", "k"))
-        for side, axes in zip(("lhs", "rhs"), op.form.maps)
-    )
-    return evolve(_write_plain(op), attributes={_DOT_KEY: f"#stablehlo.dot<{', '.join(fields)}>"})
 
 
 def _steps_by_result(op: Op) -> Products:
@@ -126,23 +110,6 @@ def _linear(op: Op) -> Examined:
     return _found(op, _linear_layout(*_ranks(op)), bias=op.operand_list[-1])
 
 
-def _write_plain(op: ExampleOp) -> Generic:
-    inputs = op.operand(0), op.operand(1)
-    return Generic(inputs, result_type(op, inputs), {})
-
-
-def _write_linear(op: ExampleOp) -> Generic:
-    plain = _write_plain(op)
-    bias = op.bias(plain.result, -1) if op.fact("biased") else torch_constant(op, 2, None)
-    return evolve(plain, operands=[*plain.operands, bias])
-
-
-def _write_tosa(op: ExampleOp) -> Generic:
-    plain = _write_plain(op)
-    zeros = [tosa_zeros(op, at, operand.type.dtype) for at, operand in enumerate(plain.operands, 2)]
-    return evolve(plain, operands=[*plain.operands, *zeros])
-
-
 def _fixed(text: str, is_tosa: bool = False) -> Spelling:
     layout = Layout.parse(text)
 
@@ -153,8 +120,7 @@ def _fixed(text: str, is_tosa: bool = False) -> Spelling:
             return found
         return _broadcast_batch(op) or arguments.unless_shifted(op, found, first_zero_point=2)
 
-    write, container = (_write_tosa, "tensor") if is_tosa else (_write_plain, TORCH)
-    return with_one_layout(layout, examine, write, container=container)
+    return with_one_layout(layout, examine, container="tensor" if is_tosa else TORCH)
 
 
 def _vector_contract(op: Op) -> Examined:
@@ -172,21 +138,13 @@ def _vector_contract(op: Op) -> Examined:
     return found
 
 
-def _write_vector_contract(op: ExampleOp) -> Generic:
-    plain = _write_plain(op)
-    kinds = ", ".join(f"#vector.iterator_type<{kind}>" for kind in op.form.iterators)
-    attributes = {"indexing_maps": op.form.affine_maps(), "iterator_types": f"[{kinds}]"}
-    accumulator = op.operand(2, plain.result)
-    return Generic([*plain.operands, accumulator], accumulator.type, attributes)
-
-
 def _is_linear(layout: Nest) -> bool:
     return layout == _linear_layout(len(layout.maps[0]), len(layout.maps[1]))
 
 
 SPELLINGS = {
-    "stablehlo.dot_general": Spelling(_dot_general, _write_dot_general),
-    "stablehlo.dot": Spelling(_matmul, _write_plain),
+    "stablehlo.dot_general": Spelling(_dot_general),
+    "stablehlo.dot": Spelling(_matmul),
     "tosa.matmul": _fixed("bmk,bkn->bmn", is_tosa=True),
     "tosa.matmul_t": _fixed("bmk,bnk->bmn", is_tosa=True),
     "torch.aten.mm": _fixed("mk,kn->mn"),
@@ -194,16 +152,13 @@ SPELLINGS = {
     "torch.aten.bmm": _fixed("bmk,bkn->bmn"),
     "torch.aten.mv": _fixed("mk,k->m"),
     "torch.aten.dot": _fixed("k,k->"),
-    "torch.aten.matmul": Spelling(_matmul, _write_plain, container=TORCH),
+    "torch.aten.matmul": Spelling(_matmul, container=TORCH),
     "torch.aten.linear": Spelling(
         _linear,
-        _write_linear,
         can_have=_is_linear,
         takes_bias=True,
         usual_form=lambda: _linear_layout(2, 2),
         container=TORCH,
     ),
-    "vector.contract": Spelling(
-        _vector_contract, _write_vector_contract, container="vector", takes_bias=True
-    ),
+    "vector.contract": Spelling(_vector_contract, container="vector", takes_bias=True),
 }

@@ -6,13 +6,6 @@ from pdlpy.dialects.registry import shipped
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.meanings.contraction.layout import layout_of_maps
-from pdlpy.rules.meanings.examples import (
-    ExampleOp,
-    Written,
-    generic_of_two,
-    structured_text,
-    with_accumulator,
-)
 from pdlpy.rules.meanings.found import MISFIT, Examined, Found, LookAlike
 from pdlpy.rules.meanings.multiply_add import linalg_casts
 from pdlpy.rules.meanings.nest import Nest
@@ -56,14 +49,6 @@ def _examine(op: Op) -> Examined:
     return found
 
 
-def _write_named(op: ExampleOp) -> Written:
-    attributes = dict(op.attributes)
-    if "unsigned" in (op.fact("cast", 0), op.fact("cast", 1)):
-        attributes["cast"] = parse_attribute("#linalg.type_fn<cast_unsigned>")
-    maps = "" if shipped(op.name).maps else f" indexing_maps = {op.form.affine_maps()}"
-    return structured_text(op.name + maps, with_accumulator(op), attributes)
-
-
 def _named(name: str) -> Spelling:
     """Its definition is asked late, since loading linalg's takes time."""
 
@@ -75,17 +60,10 @@ def _named(name: str) -> Spelling:
     def can_have(layout: Nest) -> bool:
         return not shipped(name).maps or layout == usual_form()
 
-    return Spelling(
-        _examine, _write_named, can_have=can_have, usual_form=usual_form, takes_bias=True
-    )
+    return Spelling(_examine, can_have=can_have, usual_form=usual_form, takes_bias=True)
 
 
 SPELLINGS = {
-    GENERIC: Spelling(
-        _examine,
-        lambda op: generic_of_two(op, op.form.affine_maps()),
-        may_multiply_two,
-        takes_bias=True,
-    ),
+    GENERIC: Spelling(_examine, may_multiply_two, takes_bias=True),
     **{f"linalg.{name}": _named(f"linalg.{name}") for name in _NAMED},
 }

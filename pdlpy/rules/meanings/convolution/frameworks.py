@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pdlpy.ir.attributes import Attribute, integers_of, items_of
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.rules.meanings import arguments
-from pdlpy.rules.meanings.convolution import examples
 from pdlpy.rules.meanings.convolution.channels import (
     BATCH,
     CHANNEL,
@@ -29,6 +28,7 @@ from pdlpy.rules.meanings.found import (
     product_of,
     shape_of,
 )
+from pdlpy.rules.meanings.nest import Nest, Window
 from pdlpy.rules.meanings.spellings import TORCH, Spelling, with_one_layout
 
 
@@ -112,7 +112,7 @@ def _tosa(windows: int) -> Spelling:
         found = grouped(op, labels, 1, _tosa_sliding(op), _tosa_bias(op))
         return arguments.unless_shifted(op, found, first_zero_point=3)
 
-    return with_one_layout(layout_of(labels, {}), examine, examples.write_tosa, takes_bias=True)
+    return with_one_layout(layout_of(labels, {}), examine, takes_bias=True)
 
 
 @of_two_inputs
@@ -179,6 +179,10 @@ def _torch(op: Op) -> Examined:
     return grouped(op, labels, groups, sliding, operands[2])
 
 
+def _has_its_windows_last(layout: Nest) -> bool:
+    return isinstance(layout.maps[0][-1], Window)
+
+
 def _in_torch(windows: int) -> Spelling:
     spatial = range(windows)
     usual = Labels(
@@ -186,8 +190,7 @@ def _in_torch(windows: int) -> Spelling:
     )
     return Spelling(
         _torch,
-        examples.write_torch,
-        can_have=examples.has_its_windows_last,
+        can_have=_has_its_windows_last,
         usual_form=lambda: layout_of(usual, {}),
         container=TORCH,
         takes_bias=True,
@@ -196,14 +199,13 @@ def _in_torch(windows: int) -> Spelling:
 
 
 SPELLINGS = {
-    "stablehlo.convolution": Spelling(_stablehlo, examples.write_stablehlo, regroups=True),
+    "stablehlo.convolution": Spelling(_stablehlo, regroups=True),
     "stablehlo.dynamic_conv": Spelling(_stablehlo, regroups=True),
     "tosa.conv2d": _tosa(2),
     "tosa.conv3d": _tosa(3),
     "tosa.depthwise_conv2d": with_one_layout(
         layout_of(_DEPTHWISE, _depthwise(1, 1)),
         _tosa_depthwise,
-        examples.write_tosa,
         takes_bias=True,
     ),
     **{f"torch.aten.conv{n}d{end}": _in_torch(n) for n in (1, 2, 3) for end in ("", ".padding")},

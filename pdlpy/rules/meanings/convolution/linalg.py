@@ -6,7 +6,6 @@ from attrs import evolve
 
 from pdlpy.dialects.registry import shipped
 from pdlpy.ir.attributes import integers_of
-from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op
 from pdlpy.rules.meanings.convolution.layout import (
     OTHERWISE_ORDERED,
@@ -15,13 +14,6 @@ from pdlpy.rules.meanings.convolution.layout import (
     indexing_of_maps,
 )
 from pdlpy.rules.meanings.convolution.windows import LEAVES_ITS_INPUT, stays_inside
-from pdlpy.rules.meanings.examples import (
-    ExampleOp,
-    Written,
-    generic_of_two,
-    structured_text,
-    with_accumulator,
-)
 from pdlpy.rules.meanings.found import MISFIT, Examined, Found, LookAlike, Sliding
 from pdlpy.rules.meanings.multiply_add import linalg_casts
 from pdlpy.rules.meanings.spellings import Spelling
@@ -36,7 +28,7 @@ _NAMES = (
     *("depthwise_conv_2d_nhwc_hwc", "depthwise_conv_2d_nhwc_hwcm"),
 )
 NAMED = [f"linalg.{name}" for name in _NAMES]
-_KEYS = "strides", "dilations"
+SLIDING_KEYS = "strides", "dilations"
 # A definition has one letter for a sliding dimension. A layout has a second, for the filter's loop.
 _AS_WINDOWS = str.maketrans({"d": "(d+q)", "h": "(h+r)", "w": "(w+s)"})
 _AS_FILTER_LOOPS = str.maketrans("dhw", "qrs")
@@ -60,7 +52,7 @@ def layout_of_named(name: str) -> ConvolutionLayout:
     return ConvolutionLayout.parse_exactly(text) if text else layout_in_definition(name)
 
 
-def _has_strides(name: str) -> bool:
+def has_strides(name: str) -> bool:
     return "strides" in shipped(name).attributes
 
 
@@ -71,8 +63,8 @@ def _indexing(op: Op) -> Indexing | LookAlike | None:
         return indexing if indexing and loops_fit(op, indexing.layout) else None
     layout, factors = layout_of_named(op.name), []
     count = len(layout.windows)
-    for key in _KEYS:
-        given = op.attribute(key) if _has_strides(op.name) else None
+    for key in SLIDING_KEYS:
+        given = op.attribute(key) if has_strides(op.name) else None
         numbers = integers_of(given) if given else (1,) * count
         if numbers is None or len(numbers) != count or min(numbers) < 1:
             return LookAlike(f"its {key} are not {count} numbers above zero")
@@ -99,30 +91,9 @@ def _examine(op: Op) -> Examined:
     return evolve(found, casts=casts) if stays_inside(found) else LEAVES_ITS_INPUT
 
 
-def _factors(op: ExampleOp) -> list[list[int]]:
-    return [op.numbers(key, len(op.form.windows), 1) for key in _KEYS]
-
-
-def _write_generic(op: ExampleOp) -> Written:
-    order = op.fact("loop_order")
-    if isinstance(order, str) and sorted(order) == sorted(op.form.letters):
-        op.form = op.form.renumbered(list(map(op.form.letters.index, order)))
-    return generic_of_two(op, op.form.maps_with(*_factors(op)))
-
-
-def _write_named(op: ExampleOp) -> Written:
-    own = {
-        key: parse_attribute(f"dense<{numbers}> : tensor<{len(numbers)}xi64>")
-        for key, numbers in zip(_KEYS, _factors(op))
-        if _has_strides(op.name)
-    }
-    return structured_text(op.name, with_accumulator(op), own | dict(op.attributes))
-
-
 def _named(name: str) -> Spelling:
     return Spelling(
         _examine,
-        _write_named,
         can_have=lambda layout: layout == layout_of_named(name).shared,
         usual_form=lambda: layout_of_named(name).shared,
         takes_bias=True,
@@ -130,6 +101,6 @@ def _named(name: str) -> Spelling:
 
 
 SPELLINGS = {
-    GENERIC: Spelling(_examine, _write_generic, may_multiply_two, takes_bias=True),
+    GENERIC: Spelling(_examine, may_multiply_two, takes_bias=True),
     **{name: _named(name) for name in NAMED},
 }

@@ -1,4 +1,4 @@
-"""What a meaning is given to write its op in a witness, and the parts that all meanings write."""
+"""What a writer is given to write an op of a witness, and the parts that all writers share."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol

@@ -1,21 +1,30 @@
-"""Writes a StableHLO, TOSA or torch convolution for a witness."""
+"""Writes a convolution for a witness, in linalg, StableHLO, TOSA or torch."""
 
 from collections.abc import Sequence
 from math import prod
 
 from pdlpy.dialects.builder import Handle
+from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.types import Type, is_float
-from pdlpy.records import frozen
-from pdlpy.rules.meanings.examples import (
+from pdlpy.proofs.witness.writers.common import (
     Constant,
     ExampleOp,
     Generic,
+    Writer,
+    Written,
+    generic_of_two,
     loop_sizes,
     shaped_like,
+    structured_text,
     torch_constant,
     tosa_zeros,
+    with_accumulator,
 )
-from pdlpy.rules.meanings.nest import Axis, Nest, Window
+from pdlpy.records import frozen
+from pdlpy.rules.meanings.convolution import frameworks
+from pdlpy.rules.meanings.convolution.linalg import NAMED, SLIDING_KEYS, has_strides
+from pdlpy.rules.meanings.nest import Axis, Window
+from pdlpy.rules.meanings.structured import GENERIC
 
 _GROUPED = "input_channel", "output_channel", "output_channel"  # in input, filter and result
 
@@ -28,10 +37,6 @@ class _Pieces:
     dilations: list[int]
     padding: list[int]
     groups: int
-
-
-def has_its_windows_last(layout: Nest) -> bool:
-    return isinstance(layout.maps[0][-1], Window)
 
 
 def _in_layout(op: ExampleOp) -> list[Handle]:
@@ -96,7 +101,7 @@ def _array(numbers: Sequence[int]) -> str:
     return f"array<i64: {', '.join(map(str, numbers))}>"
 
 
-def write_stablehlo(op: ExampleOp) -> Generic:
+def _write_stablehlo(op: ExampleOp) -> Generic:
     pieces = _pieces(op)
     spatial = {
         axis: str(at) for at, window in enumerate(op.form.windows) for axis in (window, *window)
@@ -121,7 +126,7 @@ def write_stablehlo(op: ExampleOp) -> Generic:
     return Generic(pieces.inputs, pieces.result, attributes)
 
 
-def write_tosa(op: ExampleOp) -> Generic:
+def _write_tosa(op: ExampleOp) -> Generic:
     pieces = _pieces(op)
     bias = (
         op.bias(pieces.result, -1) if op.fact("biased") else tosa_zeros(op, 2, pieces.result.dtype)
@@ -136,7 +141,7 @@ def write_tosa(op: ExampleOp) -> Generic:
     return Generic([*pieces.inputs, bias, *zeros], pieces.result, attributes)
 
 
-def write_torch(op: ExampleOp) -> Generic:
+def _write_torch(op: ExampleOp) -> Generic:
     pieces = _pieces(op)
     bias = (
         op.bias(pieces.result, -len(pieces.strides) - 1)
@@ -154,3 +159,32 @@ def write_torch(op: ExampleOp) -> Generic:
     others += [False] * 4 * op.name.endswith("._convolution")
     constants = [torch_constant(op, at, value) for at, value in enumerate(others, 3)]
     return Generic([*pieces.inputs, bias, *constants], pieces.result, {})
+
+
+def _factors(op: ExampleOp) -> list[list[int]]:
+    return [op.numbers(key, len(op.form.windows), 1) for key in SLIDING_KEYS]
+
+
+def _write_generic(op: ExampleOp) -> Written:
+    order = op.fact("loop_order")
+    if isinstance(order, str) and sorted(order) == sorted(op.form.letters):
+        op.form = op.form.renumbered(list(map(op.form.letters.index, order)))
+    return generic_of_two(op, op.form.maps_with(*_factors(op)))
+
+
+def _write_named(op: ExampleOp) -> Written:
+    own = {
+        key: parse_attribute(f"dense<{numbers}> : tensor<{len(numbers)}xi64>")
+        for key, numbers in zip(SLIDING_KEYS, _factors(op))
+        if has_strides(op.name)
+    }
+    return structured_text(op.name, with_accumulator(op), own | dict(op.attributes))
+
+
+WRITERS: dict[str, Writer] = {
+    GENERIC: _write_generic,
+    **dict.fromkeys(NAMED, _write_named),
+    "stablehlo.convolution": _write_stablehlo,
+    **{name: _write_tosa for name in frameworks.SPELLINGS if name.startswith("tosa.")},
+    **{name: _write_torch for name in frameworks.SPELLINGS if name.startswith("torch.")},
+}
