@@ -1,13 +1,19 @@
-"""The values of MLIR's float types, from decimal and from bit patterns."""
+"""The values of MLIR's float types, from decimal and from bit patterns.
+
+Only f80 and f128 need exact arithmetic, so `decimal` and `fractions` are imported for them alone.
+"""
+
+from __future__ import annotations
 
 import math
 import re
-from decimal import Decimal
-from fractions import Fraction
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pdlpy.ir.types import Type
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 # Bits of exponent and of mantissa, for the types whose names do not say.
 _FIELDS = {
@@ -59,8 +65,12 @@ def round_to(type_: Type, value: float) -> float:
     return 0.0 if value == 0 and type_.text.endswith("UZ") else value
 
 
-def nearest_bits(type_: Type, written: Decimal) -> int:
+def nearest_bits(type_: Type, digits: str) -> int:
     """For f80 and f128, which hold more of a decimal number than a Python float does."""
+    from decimal import Decimal
+    from fractions import Fraction
+
+    written = Decimal(digits)
     exponent_bits, mantissa_bits, bias = fields(type_)
     fraction_bits = precision(type_) - 1
     sign = sign_bit(type_) if written.is_signed() else 0
@@ -117,6 +127,8 @@ def exactly(type_: Type, bits: int) -> float | Fraction:
     scale = (exponent or int(mantissa_bits > 0)) - bias - mantissa_bits
     if mantissa_bits <= 52 or not mantissa:
         return math.copysign(math.ldexp(mantissa, scale), sign)
+    from fractions import Fraction
+
     value = sign * mantissa * Fraction(2) ** scale
     return nearest_double(value) if nearest_double(value) == value else value
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pdlpy import limits
+from pdlpy.analysis.attributes import attributes_of
 from pdlpy.analysis.blocks import ops_of, regions_of
 from pdlpy.analysis.calls import only_computes
-from pdlpy.analysis.canonical_body.tracing import attributes_of
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir import drafts
 from pdlpy.ir.literals.parse import parse_attribute

@@ -134,10 +134,6 @@ def nothing(term: Term, theory: Theory) -> Iterable[str]:
     return ()
 
 
-def _as_tuple(sorts: Sequence[Sort]) -> tuple[Sort, ...]:
-    return tuple(sorts)
-
-
 @frozen(eq=False, repr=False)
 class Builtin:
     """A pure function that terms call, with all that any part of pdlpy needs to know of it.
@@ -149,7 +145,7 @@ class Builtin:
     """
 
     name: str
-    parameters: tuple[Sort, ...] = field(converter=_as_tuple)
+    parameters: Sequence[Sort]
     result: Sort
     evaluate: Callable[..., Any]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from functools import update_wrapper
@@ -38,6 +37,8 @@ class Natives(NamedTuple):
         target = (self.rewrites if rewrites else self.constraints).get(name)
         if target is None:
             return None
+        import inspect  # which is slow, and which the command never needs
+
         if inspect.iscoroutinefunction(target) or inspect.isgeneratorfunction(target):
             raise PdlError(
                 f"the function {name} must return its answer; it cannot be async or yield"
@@ -52,10 +53,14 @@ class Natives(NamedTuple):
             if item.kind not in (item.KEYWORD_ONLY, item.VAR_KEYWORD)
             and (position >= rewrites or item.kind is item.VAR_POSITIONAL)
         ]
-        result = _sort(name, signature.return_annotation, ANY if rewrites else BOOL)
+
+        def sort_of(annotation: object, unstated: Sort) -> Sort:
+            return unstated if annotation is signature.empty else _sort(name, annotation, unstated)
+
+        result = sort_of(signature.return_annotation, ANY if rewrites else BOOL)
         return Builtin(
             name,
-            [_sort(name, item.annotation, ANY) for item in passed],
+            [sort_of(item.annotation, ANY) for item in passed],
             result,
             update_wrapper(_guarded(name, target, result), target, (), ()),
             variadic=any(item.kind is item.VAR_POSITIONAL for item in passed),
@@ -66,7 +71,7 @@ class Natives(NamedTuple):
 
 
 def _sort(name: str, annotation: Any, unstated: Sort) -> Sort:
-    if annotation in (inspect.Signature.empty, Any, object, None, NoneType):
+    if annotation in (Any, object, None, NoneType):
         return unstated
     origin = typing.get_origin(annotation)
     inner = [part for part in typing.get_args(annotation) if part not in (NoneType, ...)]

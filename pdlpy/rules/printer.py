@@ -191,7 +191,7 @@ class Printer:
                 return f"`{text}`" if builtin is fn.MLIR else f'"{text}"'
         if term.calls_python:  # which gets an integer where its annotation asks for one
             args = tuple(make_term(fn.INT_OF, *a.args) if _is_read_whole(a) else a for a in args)
-        takes_a_type = builtin.parameters[:1] == (sorts.TYPE,) and args
+        takes_a_type = sorts.TYPE in builtin.parameters[:1] and args
         if takes_a_type and args[0].builtin is fn.TYPE_OF and args[0] not in self.names:
             args = (args[0].args[0], *args[1:])  # a value stands for its type
         return f"{builtin.wording.spelling or builtin.name}({self._all(args)})"

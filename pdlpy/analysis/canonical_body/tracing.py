@@ -3,16 +3,13 @@
 from itertools import count
 
 from pdlpy import limits
+from pdlpy.analysis.attributes import attributes_of
 from pdlpy.analysis.blocks import ops_of, regions_of
 from pdlpy.analysis.canonical_body.notation import CanonicalOp, CanonicalRegion, Outline, telling
 from pdlpy.dialects.registry import definition_of
-from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.nodes import Op, Region, Value
 from pdlpy.ir.types import Type
 from pdlpy.records import frozen
-
-# MLIR leaves this on a named linalg op that it has verified, and only the generic form shows it.
-_CACHE_KEY = "linalg.memoized_indexing_maps"
 
 
 @frozen
@@ -32,11 +29,6 @@ class Untraced:
 class _StuckError(Exception):
     def __init__(self, reason: str, cause: Op | Value | None = None) -> None:
         self.why = Untraced(reason, cause)
-
-
-def attributes_of(op: Op) -> dict[str, Attribute]:
-    """The same in custom and in generic form."""
-    return {key: value for key, value in (op.attributes or {}).items() if key != _CACHE_KEY}
 
 
 def trace(op: Op) -> Traced | Untraced:

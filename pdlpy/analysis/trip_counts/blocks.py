@@ -8,16 +8,9 @@ from typing import NamedTuple
 from pdlpy.analysis.operands import segment
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.analysis.trip_counts.counters import carried_values, number, while_turns
-from pdlpy.analysis.trip_counts.counts import (
-    ANY_TURNS,
-    MAYBE,
-    NEVER,
-    ONCE,
-    RunCount,
-    run_kind,
-    tests_for,
-)
+from pdlpy.analysis.trip_counts.counts import ANY_TURNS, MAYBE, NEVER, ONCE, RunCount, tests_for
 from pdlpy.analysis.trip_counts.cycles import in_order
+from pdlpy.analysis.trip_counts.symbols import run_kind
 from pdlpy.dialects.summaries import Runs
 from pdlpy.ir.nodes import Block, Region, Value
 from pdlpy.ir.order import successors

@@ -7,7 +7,8 @@ from pdlpy.analysis.operands import size_kind
 from pdlpy.analysis.sizes import intervals
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.analysis.sizes.intervals import Number
-from pdlpy.analysis.trip_counts.counts import ANY_TURNS, RunCount, run_kind, run_rule, turns
+from pdlpy.analysis.trip_counts.counts import ANY_TURNS, RunCount, turns
+from pdlpy.analysis.trip_counts.symbols import run_kind, run_rule
 from pdlpy.dialects.registry import definition_of
 from pdlpy.dialects.summaries import Runs, SizeRule, Sizes
 from pdlpy.ir.attributes import number_of, string_of

@@ -6,9 +6,6 @@ from enum import Enum, auto
 
 from attrs import evolve
 
-from pdlpy.dialects.registry import definition_of, shipped
-from pdlpy.dialects.summaries import RunRule, Runs
-from pdlpy.ir.nodes import Op
 from pdlpy.records import frozen
 
 # Calls that double at each level would otherwise give numbers as long as the file.
@@ -86,13 +83,3 @@ def unknown(doubt: Doubt) -> RunCount:
 NEVER, ONCE = exactly(0), exactly(1)
 MAYBE = RunCount(1, 0, 1, frozenset({Doubt.BRANCH}))
 ANY_TURNS = turns(0, None)
-
-
-def run_rule(op: Op) -> RunRule | None:
-    """A dialect file cannot state one, so an op that a user redefines keeps the shipped rule."""
-    return definition_of(op).runs or shipped(op.name).runs
-
-
-def run_kind(op: Op | None) -> Runs | None:
-    rule = run_rule(op) if op else None
-    return rule.kind if rule else None

@@ -12,15 +12,7 @@ from attrs import evolve
 from pdlpy.analysis.operands import size_kind
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.analysis.trip_counts.blocks import block_runs
-from pdlpy.analysis.trip_counts.counts import (
-    NEVER,
-    ONCE,
-    Doubt,
-    RunCount,
-    exactly,
-    run_kind,
-    unknown,
-)
+from pdlpy.analysis.trip_counts.counts import NEVER, ONCE, Doubt, RunCount, exactly, unknown
 from pdlpy.analysis.trip_counts.cycles import in_order
 from pdlpy.analysis.trip_counts.regions import region_runs
 from pdlpy.analysis.trip_counts.symbols import (
@@ -30,6 +22,7 @@ from pdlpy.analysis.trip_counts.symbols import (
     is_symbol,
     name_of,
     names_in,
+    run_kind,
 )
 from pdlpy.dialects.summaries import Runs, Sizes
 from pdlpy.ir.nodes import Block, Op, Part

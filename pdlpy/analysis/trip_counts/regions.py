@@ -16,10 +16,10 @@ from pdlpy.analysis.trip_counts.counts import (
     Doubt,
     RunCount,
     exactly,
-    run_kind,
     tests_for,
     unknown,
 )
+from pdlpy.analysis.trip_counts.symbols import run_kind
 from pdlpy.dialects.registry import definition_of
 from pdlpy.dialects.summaries import Runs, Sizes
 from pdlpy.ir.nodes import Op, Region, Value

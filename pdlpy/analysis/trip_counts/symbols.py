@@ -7,8 +7,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from pdlpy.analysis.trip_counts.counts import run_kind, run_rule
-from pdlpy.dialects.summaries import Runs
+from pdlpy.dialects.registry import definition_of, shipped
+from pdlpy.dialects.summaries import RunRule, Runs
 from pdlpy.ir.attributes import string_of
 from pdlpy.ir.literals.cursor import COMMENT, STRING, SYMBOL, unquote
 from pdlpy.ir.nodes import Block, Op
@@ -19,6 +19,16 @@ _SCOPES = Runs.MODULE, Runs.EXECUTABLE, Runs.VARIANT
 SYMBOL_MENTION = re.compile(rf"{STRING}|{COMMENT}|({SYMBOL.pattern})")
 _PART = re.compile(rf"@(?:([\w$.-]++)|({STRING}))")
 _HEAD = re.compile(rf"\s*+(\w*+)\s*+({SYMBOL.pattern})(?:\s*+as\s*+\(\s*+({STRING}))?")
+
+
+def run_rule(op: Op) -> RunRule | None:
+    """A dialect file cannot state one, so an op that a user redefines keeps the shipped rule."""
+    return definition_of(op).runs or shipped(op.name).runs
+
+
+def run_kind(op: Op | None) -> Runs | None:
+    rule = run_rule(op) if op else None
+    return rule.kind if rule else None
 
 
 def _path(text: str) -> Path:

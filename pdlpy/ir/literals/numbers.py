@@ -1,15 +1,18 @@
 """Integer and float attributes, each with one value however it is written."""
 
+from __future__ import annotations
+
 import math
-from decimal import Decimal
-from fractions import Fraction
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from pdlpy.ir import floats
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError, integer
 from pdlpy.ir.types import Type, is_float, is_integer
 from pdlpy.source import shorten
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 
 def number_attribute(text: str, digits: str, type_: Type) -> Attribute:
@@ -26,7 +29,7 @@ def _float(text: str, digits: str, type_: Type) -> Attribute:
         bits = integer(digits)
         exact = floats.exactly(type_, bits)
     elif "." in digits and (type_.bits or 0) > 64:
-        bits = floats.nearest_bits(type_, Decimal(digits))
+        bits = floats.nearest_bits(type_, digits)
         exact = floats.exactly(type_, bits)
     elif "." in digits:
         exact = floats.round_to(type_, float(digits))

@@ -1,38 +1,36 @@
-"""All built-ins, which other packages name as `fn.RANK`. docs/language.md lists them for users.
+"""The built-ins, which other packages name as `fn.RANK`. docs/language.md lists them for users.
 
-A `Builtin` that one of these modules assigns to a public name is thereby in `TABLE`.
+The modules that the engine itself needs are imported here. The others wait until a rule from the
+cache calls into one, or until code asks for a name that only `table` has, as the parser does.
 """
 
 # ruff: noqa: F403, F405
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from pdlpy.rules.builtins.attributes import *
-from pdlpy.rules.builtins.bitwise import *
-from pdlpy.rules.builtins.blocks import *
-from pdlpy.rules.builtins.constraints import *
-from pdlpy.rules.builtins.floats import *
-from pdlpy.rules.builtins.libraries.arith import *
-from pdlpy.rules.builtins.libraries.fusions import *
-from pdlpy.rules.builtins.libraries.iree_gpu import *
 from pdlpy.rules.builtins.lists import *
 from pdlpy.rules.builtins.logic import *
 from pdlpy.rules.builtins.numbers import *
 from pdlpy.rules.builtins.ops import *
-from pdlpy.rules.builtins.regions import *
 from pdlpy.rules.builtins.shapes import *
 from pdlpy.rules.builtins.sizes import *
-from pdlpy.rules.builtins.strings import *
 from pdlpy.rules.builtins.surroundings import *
-from pdlpy.rules.builtins.symbols import *
 from pdlpy.rules.builtins.types import *
-from pdlpy.rules.model import Builtin
 from pdlpy.rules.terms import LIST_OF as LIST_OF
 from pdlpy.rules.terms import PARAMETER as PARAMETER
 
-# Sorted, so that the order of overloads such as `len` does not depend on that of the imports.
-TABLE: tuple[Builtin, ...] = tuple(
-    value
-    for _, value in sorted(globals().items())
-    if isinstance(value, Builtin) and value is not OUTLINE
-)
+if TYPE_CHECKING:
+    from pdlpy.rules.builtins.table import *
+else:
+
+    def __getattr__(name):
+        if not name.isupper():  # Python asks for a module of the package before it imports one
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"{__name__}.table"), name)
+        return globals()[name]
+
+
 EQUALITIES = EQ, SAME, IS_NUMBER
 SIZES = SIZE, OPERAND_SIZE
 SHAPES = SHAPE, OPERAND_SHAPE

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from fractions import Fraction
-from typing import Any
+from typing import Any, SupportsFloat
 
 from attrs import evolve
 
@@ -126,7 +125,7 @@ def _are_integers(*numbers: Attribute | Number | float) -> bool:
     return all(_whole(number) is not UNPROVED for number in numbers)
 
 
-def _float_of(attribute: Attribute) -> float | Fraction | None:
+def _float_of(attribute: Attribute) -> SupportsFloat | None:
     """An integer stays one, and a float too wide for Python's is exact, so nothing is lost."""
     number = number_of(attribute)
     return None if number is None or number.value != number.value else exact_value(number)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pdlpy.analysis.canonical_body.tracing import attributes_of
+from pdlpy.analysis.attributes import attributes_of
 from pdlpy.dialects.attribute_kinds import Cases
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.attributes import Attribute, string_of

@@ -96,7 +96,7 @@ def test_the_model_agrees_with_the_evaluator(builtin):
         assert disagreements(call, varied_ops(call, chooser)) == [], call
 
 
-ARITHMETIC = [one for one in MODELLED if one.parameters == (INT, INT)]
+ARITHMETIC = [one for one in MODELLED if list(one.parameters) == [INT, INT]]
 
 
 @pytest.mark.parametrize("builtin", ARITHMETIC, ids=str)

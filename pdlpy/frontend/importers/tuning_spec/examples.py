@@ -3,7 +3,8 @@
 from textwrap import dedent, indent
 from typing import NamedTuple
 
-from pdlpy.analysis.canonical_body.tracing import Traced, Untraced, attributes_of, trace
+from pdlpy.analysis.attributes import attributes_of
+from pdlpy.analysis.canonical_body.tracing import Traced, Untraced, trace
 from pdlpy.dialects.registry import definition_of
 from pdlpy.frontend.importers import iree_natives
 from pdlpy.frontend.importers.rule_ops import UnsupportedError, blaming, body, require_read
