@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import insort
 from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
 from heapq import heappop, heappush
 
 from attrs import define
@@ -48,10 +49,13 @@ class Copies:
         self._identities: dict[Op, Hashable | None] = {}
         # For an identity in a scope: the blocks that have had such an op, the outermost first.
         self._holders: dict[Hashable, list[Block]] = {}
+        self._scope = cache(_scope)
+        self._numbers: dict[Hashable, int] = {}  # for the identities, which are slow to hash
 
     def identity(self, op: Op) -> Hashable | None:
         if op not in self._identities:
-            self._identities[op] = _identity(op)
+            whole, numbers = _identity(op), self._numbers
+            self._identities[op] = whole and numbers.setdefault(whole, len(numbers) + 1)
         return None if op.erased else self._identities[op]
 
     def follow(self, ops: Iterable[Op]) -> None:
@@ -61,7 +65,7 @@ class Copies:
             if op.block in self._blocks and (identity := self.identity(op)):
                 heaps = self._blocks[op.block]
                 if identity not in heaps:
-                    holders = self._holders.setdefault((identity, _scope(op.block)), [])
+                    holders = self._holders.setdefault((identity, self._scope(op.block)), [])
                     insort(holders, op.block, key=lambda block: level_of(block).depth)
                 heappush(heaps.setdefault(identity, []), _InOrder(op))
 
@@ -74,8 +78,11 @@ class Copies:
     def blocks_around(self, op: Op, identity: Hashable) -> Iterator[Op]:
         """The op and those around it in its scope, the outermost first, if their blocks matter."""
         self._read_outwards(op.block)
-        scope, depth = _scope(op.block), level_of(op.block).depth
-        holders = self._holders.get((identity, scope), [])
+        scope = self._scope(op.block)
+        if scope is op.block.parent:
+            yield op
+            return
+        depth, holders = level_of(op.block).depth, self._holders.get((identity, scope), [])
         outermost = level_of(scope.block).depth + 1 if scope else 0
         # Either list may be long: the blocks around the op, or those that have such an op.
         depths = (level_of(block).depth for block in holders)
@@ -86,7 +93,7 @@ class Copies:
         while block not in self._blocks:
             self._blocks[block] = {}
             self.follow(block.ops)
-            if block.parent and block.parent is not _scope(block):
+            if block.parent and block.parent is not self._scope(block):
                 block = block.parent.block
 
 

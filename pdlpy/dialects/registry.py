@@ -179,7 +179,7 @@ SHIPPED = Catalog()
 
 
 def definition_of(op: Op) -> OpDefinition:
-    return cast(OpDefinition, op.part.document.find_kind(op.name))
+    return op.kind  # type: ignore[return-value]  # a cast would cost a call
 
 
 def definition_named(name: str, beside: Op) -> OpDefinition:

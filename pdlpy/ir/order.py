@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from pdlpy.ir.literals.cursor import COMMENT, STRING
 from pdlpy.ir.nesting import at_depth, level_of
-from pdlpy.ir.nodes import Block, Move, Op, Region, Value
+from pdlpy.ir.nodes import Block, Op, Region, Value
 
 _GAP = 1 << 32
 _STEP = 1 << 12  # new ops mostly follow one another, so each takes only a little of a wide gap
@@ -52,7 +51,9 @@ def position(op: Op) -> tuple[int, int]:
 
 
 def precedes(first: Op, second: Op) -> bool:
-    return (first.offset, first.rank) < (second.offset, second.rank)
+    if first.offset == second.offset:
+        return first.rank < second.rank
+    return first.offset < second.offset
 
 
 def enclosing_ops(op: Op) -> list[Op]:
@@ -72,6 +73,8 @@ def is_inside(op: Op, outer: Op) -> bool:
 
 def dominates(value: Value, op: Op) -> bool:
     """Whether the value is defined, and visible, on every path to just before `op`."""
+    if value.definition and value.definition.block is op.block:
+        return precedes(value.definition, op)
     if value.definition:
         return reaches(Place(value.definition, after=True), op)
     return _stand_in(value.block, op) is not None
@@ -105,23 +108,16 @@ def _stand_in(block: Block, op: Op) -> Op | None:
 
 def users_before(value: Value, offset: int) -> list[Op]:
     """Those that are written before a place in the text."""
-    return [
-        user
-        for user, _ in _uses_unless(value, lambda move: move.earliest >= offset)
-        if user.offset < offset
-    ]
+    move = value.owner.part.document._moves.get(value)
+    # Uses that are still being moved can stay so, if none of them is early enough.
+    uses = (value._uses or ()) if move and move.earliest >= offset else value.uses
+    return [user for user, _ in uses if user.offset < offset]
 
 
 def user_names(value: Value) -> set[str]:
-    names = {user.name for user, _ in _uses_unless(value, lambda move: True)}
-    move = value.owner.part.document._moves.get(value)
-    return names | move.user_names if move else names
-
-
-def _uses_unless(value: Value, can_skip: Callable[[Move], bool]) -> Iterable[tuple[Op, int]]:
-    """The uses, but not those that are still being moved if they do not matter."""
-    move = value.owner.part.document._moves.get(value)
-    return (value._uses or ()) if move and can_skip(move) else value.uses
+    if move := value.owner.part.document._moves.get(value):
+        return {user.name for user, _ in value._uses or ()} | move.user_names
+    return {user.name for user, _ in value.uses}
 
 
 def is_hidden(value: Value, op: Op) -> bool:

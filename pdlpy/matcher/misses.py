@@ -16,7 +16,8 @@ from typing import Any, NamedTuple
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
-from pdlpy.matcher.evaluate import Environment, environment, evaluate
+from pdlpy.matcher.compiler import evaluate
+from pdlpy.matcher.environment import Environment, environment
 from pdlpy.matcher.tree import question
 from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn

@@ -8,10 +8,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from pdlpy.ir.nodes import Op
-from pdlpy.matcher.evaluate import FACTS, Environment, environment, loop, search
+from pdlpy.matcher.environment import (
+    FACTS,
+    Environment,
+    MissingValueError,
+    Reader,
+    environment,
+    loop,
+    search,
+)
 from pdlpy.matcher.tree import Match
 from pdlpy.rules.meanings import size_facts
-from pdlpy.rules.model import Calling, Term
+from pdlpy.rules.model import Calling, Term, Unproved
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.terms import strictly
 
@@ -24,6 +32,18 @@ def matches_at(op: Op, rules: Sequence[Rule]) -> list[Match]:
         if all(_value(test.term, variables) is True for test in rule.tests):
             matches.setdefault(rule.name, Match(rule, op, variables))
     return list(matches.values())
+
+
+def reader(*lists: Sequence[Term]) -> Reader:
+    """What `compiler.reader` must do: give the values that an action needs."""
+    return lambda variables: [[_needed(term, variables) for term in terms] for terms in lists]
+
+
+def _needed(term: Term, variables: Environment) -> Any:
+    value = _value(term, variables)
+    if value is None or type(value) is Unproved:
+        raise MissingValueError(term, value)
+    return value
 
 
 def _value(term: Term, variables: Environment) -> Any:

@@ -6,7 +6,8 @@ from pdlpy.analysis.sizes.intervals import LARGEST, Size
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.places import value_name
-from pdlpy.matcher.evaluate import Environment, evaluate
+from pdlpy.matcher.compiler import evaluate
+from pdlpy.matcher.environment import Environment
 from pdlpy.rules.model import Unproved
 from pdlpy.rules.printer import Prose
 from pdlpy.rules.rule import Reason, Rule, Test

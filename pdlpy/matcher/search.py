@@ -6,7 +6,7 @@ from typing import Any
 from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
-from pdlpy.matcher.evaluate import evaluate
+from pdlpy.matcher.compiler import evaluate
 from pdlpy.matcher.tree import Matcher
 from pdlpy.records import frozen
 from pdlpy.rules.meanings import size_facts

@@ -14,33 +14,37 @@ A: `addi(x, constant() {value = 0})` and B: `addi(x, muli(y, z))`, the tree for 
            "arith.muli":     B
 
 The answer is looked up in a dictionary, so a thousand rules for exact shapes cost what ten do.
+A node is compiled when an op first gets to it, with the runs of single answers below it as `if`s.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from attrs import Factory, define
 
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.nodes import Op
-from pdlpy.matcher.decisions import DecisionNode, Reached, Walk, generated_walk
-from pdlpy.matcher.evaluate import Environment, environment, evaluate
+from pdlpy.matcher.compiler import Function, evaluate
+from pdlpy.matcher.environment import FACTS, USERS, Environment
+from pdlpy.matcher.users import UserIndexes
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import meaning_asked
-from pdlpy.rules.model import NEARBY, Term
+from pdlpy.rules.model import Term
 from pdlpy.rules.natives import NativeError
 from pdlpy.rules.rule import Rule
-from pdlpy.rules.terms import ROOT, make_term, subterms
+from pdlpy.rules.sorts import BOOL
+from pdlpy.rules.terms import ROOT, make_term
 from pdlpy.source import PdlError
 
 _ROOT_NAME = make_term(fn.NAME, ROOT)
 _ROOT_IS_READ = make_term(fn.IS_READ, ROOT)
-_WALKS_BEFORE_GENERATING = 100  # of all of a tree; by then they have cost what generating does
-
-Answers = Mapping[Term, set[object]]  # for each question, those that some rule wants
+# Past these, a node gets a function of its own, which costs nothing unless an op gets there.
+_MOST_LEVELS, _MOST_LINES = 8, 200
 
 
 class Match(NamedTuple):
@@ -73,32 +77,43 @@ def _parses_nothing(asked: Term) -> bool:
     return asked is _ROOT_NAME or (asked.args == (ROOT,) and meaning_asked(asked) is not None)
 
 
-class _Tree:
-    """The decision tree of some rules. Once it has been walked often, it becomes Python code."""
+class _Reached(NamedTuple):
+    """A rule whose shared tests have all passed. `rank` is its place among the rules."""
 
-    def __init__(self, root: DecisionNode, answers: Answers) -> None:
-        self.walk: Walk = self._walk_and_count
-        self._root = root
-        self._answers = answers
-        self._terms_left = _WALKS_BEFORE_GENERATING * len(answers)
+    rank: int
+    rule: Rule
+    unshared: list[Term]
 
-    def _walk_and_count(self, env: Environment) -> list[Reached]:
-        if self._terms_left <= 0:
-            self.walk = generated_walk(self._root)
-            return self.walk(env)
-        reached = self._root.walk(env)
-        self._terms_left -= len(env)
-        return reached
 
-    @cached_property
-    def non_local_questions(self) -> Answers:
-        non_local: set[Term] = set()
-        for subterm in subterms(self._answers):
-            if subterm.builtin and (
-                subterm.builtin.reach not in NEARBY or not non_local.isdisjoint(subterm.args)
-            ):
-                non_local.add(subterm)
-        return {asked: wanted for asked, wanted in self._answers.items() if asked in non_local}
+@define(eq=False)
+class _Node:
+    """A point in the tree: the rules that end here, and the questions that lead on."""
+
+    switches: dict[Term, dict[Any, _Node]] = Factory(dict)
+    finished: list[_Reached] = Factory(list)
+    walk: Callable[[Environment, list[_Reached]], None] | None = None
+
+    def compiled(self) -> Callable[[Environment, list[_Reached]], None]:
+        """A function that adds to a list each rule that the op reaches from here."""
+        function = Function("env, reached")
+        self._write(function, level=0)
+        self.walk = walk = function.finish()
+        return walk
+
+    def _write(self, function: Function, level: int) -> None:
+        if self.finished:
+            function.line(f"reached += {function.name(self.finished)}")
+        for asked, children in self.switches.items():
+            found = function.value(asked)
+            if len(children) > 1 or level > _MOST_LEVELS or len(function.lines) > _MOST_LINES:
+                function.line(f"if node := {function.name(children)}.get({found}):")
+                function.line(" (node.walk or node.compiled())(env, reached)")
+                continue
+            ((answer, child),) = children.items()
+            equals = "is" if asked.sort is BOOL and type(answer) is bool else "=="
+            with function.block(f"if {found} {equals} {function.name(answer)}:"):
+                function.assume(asked, is_true=answer is True)
+                _Node._write(child, function, level + 1)
 
 
 class Matcher:
@@ -114,67 +129,60 @@ class Matcher:
                 self._anywhere.append(rule)
             for name in dict.fromkeys(names or ()):
                 self._by_name.setdefault(name, []).append(rule)
-        self._trees: dict[str, _Tree | None] = {}
-        self._trees_by_rules: dict[tuple[Rule, ...], _Tree] = {}
+        self.root_names = None if self._anywhere else self._by_name.keys()  # None for any
+        self._trees: dict[str, _Node | None] = {}
+        self._trees_by_rules: dict[tuple[Rule, ...], _Node] = {}
 
     def candidates(self, op_name: str) -> list[Rule]:
         rules = self._by_name.get(op_name, []) + self._anywhere
         return sorted(rules, key=self._ranks.__getitem__)
 
-    def is_root(self, op_name: str) -> bool:
-        return op_name in self._by_name or bool(self._anywhere)
-
-    def matches(self, op: Op, facts: SizeFacts) -> list[Match]:
+    def matches(self, op: Op, facts: SizeFacts, users: UserIndexes | None = None) -> list[Match]:
         """One match for each pattern that matches at `op`, the winner first."""
-        return self.attempt(op, environment(op, facts)) or []
-
-    def attempt(self, op: Op, env: Environment) -> list[Match] | None:
-        """As `matches`, but None if the tree alone has ruled out every rule."""
         tree = self._trees[op.name] if op.name in self._trees else self._tree(op.name)
         if tree is None:
-            return None
+            return []
+        env: Environment = {ROOT: op, FACTS: facts, USERS: users}
+        reached: list[_Reached] = []
         try:
-            reached = tree.walk(env)
-            return self._confirmed(sorted(reached), op, env) if reached else None
+            (tree.walk or tree.compiled())(env, reached)
+            return self._confirmed(reached, op, env) if reached else []
         except MalformedError as error:
             raise PdlError(f"cannot match this {op.name}: {error}", op.location) from None
 
-    def non_local_questions(self, op_name: str) -> Answers:
-        """Of a tree that has been tried, those whose answers a distant change can alter."""
-        tree = self._trees[op_name]
-        return tree.non_local_questions if tree else {}
-
     @staticmethod
-    def _confirmed(reached: list[Reached], op: Op, shared: Environment) -> list[Match]:
+    def _confirmed(reached: list[_Reached], op: Op, shared: Environment) -> list[Match]:
         matches: list[Match] = []
+        if op.opaque:
+            return matches
+        reached.sort()
         for _, rule, tests in reached:
             if matches and matches[-1].rule.name == rule.name:
                 continue
             # A search binds variables, which rules do not share.
             env = dict(shared) if tests else shared
             try:
-                if not op.opaque and (not tests or all(evaluate(t, env) is True for t in tests)):
+                if not tests or all(evaluate(test, env) is True for test in tests):
                     matches.append(Match(rule, op, env))
             except NativeError as error:
                 raise error.report(rule.name, op) from error.__cause__
         return matches
 
-    def _tree(self, op_name: str) -> _Tree | None:
+    def _tree(self, op_name: str) -> _Node | None:
         rules = tuple(rule for rule in self.candidates(op_name) if not rule.switched_off)
         if rules and rules not in self._trees_by_rules:
             self._trees_by_rules[rules] = self._grow(rules)
         tree = self._trees[op_name] = self._trees_by_rules.get(rules)
         return tree
 
-    def _grow(self, rules: Sequence[Rule]) -> _Tree:
+    def _grow(self, rules: Sequence[Rule]) -> _Node:
         """The most asked questions go nearest the root, after those that parse nothing."""
         asked = Counter(question(test.term).asked for rule in rules for test in rule.tests)
         order = {
             term: (not _parses_nothing(term), -count, position)
             for position, (term, count) in enumerate(asked.items())
         }
-        root = DecisionNode()
-        answers: dict[Term, set[object]] = {}
+        root = _Node()
         for rule in rules:
             # Every rule asks this, and it costs a parse, so it is asked last and once.
             tests = [test.term for test in rule.tests if test.term is not _ROOT_IS_READ]
@@ -182,8 +190,7 @@ class Matcher:
             shared = [question(test) for test in tests if test not in unshared]
             node = root
             for asked_term, answer in sorted(shared, key=lambda pair: order[pair.asked]):
-                answers.setdefault(asked_term, set()).add(answer)
                 children = node.switches.setdefault(asked_term, {})
-                node = children.get(answer) or children.setdefault(answer, DecisionNode())
-            node.finished.append(Reached(self._ranks[rule], rule, unshared))
-        return _Tree(root, answers)
+                node = children.get(answer) or children.setdefault(answer, _Node())
+            node.finished.append(_Reached(self._ranks[rule], rule, unshared))
+        return root

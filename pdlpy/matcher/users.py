@@ -13,7 +13,8 @@ from itertools import count
 
 from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.matcher.evaluate import Environment, evaluate
+from pdlpy.matcher.compiler import evaluate
+from pdlpy.matcher.environment import Environment
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.build import conjuncts
 from pdlpy.rules.model import NEARBY, Reach, Term, Unproved

@@ -11,7 +11,8 @@ from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.attributes import Attribute, number_of
 from pdlpy.ir.nodes import GENERIC_HINT, Op
-from pdlpy.matcher.evaluate import Environment, evaluate
+from pdlpy.matcher.compiler import evaluate
+from pdlpy.matcher.environment import Environment
 from pdlpy.matcher.requirements import known, shown, worded
 from pdlpy.matcher.tree import question
 from pdlpy.reports.bodies import Bodies

@@ -8,8 +8,10 @@ An op that the pattern matched goes too if it is pure and has lost its last user
 cleaned up, so text that no rule looked at stays as it is.
 """
 
-from collections.abc import Callable, Collection
-from itertools import chain
+from collections.abc import Callable
+from operator import attrgetter
+
+from attrs import define
 
 from pdlpy.analysis.calls import only_computes
 from pdlpy.analysis.copies import copies_of
@@ -17,12 +19,13 @@ from pdlpy.analysis.effects import is_pure
 from pdlpy.ir import mutation
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.order import Place
-from pdlpy.records import frozen
 from pdlpy.rewrite import outlining, symbols
 from pdlpy.rewrite.plan import Plan
 
+_USE_COUNT = attrgetter("use_count")
 
-@frozen
+
+@define(eq=False, weakref_slot=False)
 class Changes:
     """What a commit did, from which the driver works out what to match again."""
 
@@ -83,35 +86,35 @@ def commit(
                 changes.rewired.extend(users)
                 changes.moved.append((value, users))
         changes.recounted.extend(values if op in plan.erased else (*values, *op.results))
-    symbols.tables_of(plan.root).follow(chain(changes.created, changes.annotated))
-    copies_of(plan.root).follow(chain(changes.created, changes.annotated))
-    unused: Collection[Op] = plan.erased
-    if kept := [op for op in plan.replaced if op not in unused and _is_dead(op, plan)]:
-        unused = [*unused, *kept]  # only the results that were replaced had users
-    candidates = {*plan.matched, *plan.outlined} if unused else set()
-    if len(candidates) == 1 and plan.root in candidates and plan.root in unused:
-        _erase(unused, changes)
-        return changes
-    while unused:
-        sources = dict.fromkeys(value.definition for value in _erase(unused, changes))
-        unused = [
-            op for op in sources if op is not None and op in candidates and _is_dead(op, plan)
-        ]
+    if changed := [*changes.created, *changes.annotated]:
+        symbols.tables_of(plan.root).follow(changed)
+        copies_of(plan.root).follow(changed)
+    _erase(plan, changes)
     return changes
 
 
-def _erase(ops: Collection[Op], changes: Changes) -> list[Value]:
-    """Returns the values that lost a use."""
-    released: list[Value] = []
-    for op in ops:
-        if not op.erased:
-            released += mutation.erase(op)
-            changes.erased.append(op)
-    changes.recounted.extend(released)
-    return released
+def _erase(plan: Plan, changes: Changes) -> None:
+    """The plan's ops go first, and then, wave by wave, the matched ones that lost their users."""
+    unused = list(plan.erased)
+    for op in plan.replaced:
+        if op not in plan.erased and _is_dead(op, plan):
+            unused.append(op)  # only the results that were replaced had users
+    candidates = {*plan.matched, *plan.outlined}
+    while unused:
+        released: list[Value] = []
+        for op in unused:
+            if not op.erased:
+                released += mutation.erase(op)
+                changes.erased.append(op)
+        changes.recounted += released
+        unused = []
+        for value in released:
+            source = value.definition
+            if source is not None and source in candidates and _is_dead(source, plan):
+                unused.append(source)
 
 
 def _is_dead(op: Op, plan: Plan) -> bool:
-    if op.erased or any(value.use_count for value in op.results):
+    if op.erased or any(map(_USE_COUNT, op.results)):
         return False
     return only_computes(op) if op in plan.outlined else is_pure(op)

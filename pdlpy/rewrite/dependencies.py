@@ -4,12 +4,13 @@ A rule is *local* if it looks only at its root and at the ops that define operan
 number of steps. The largest such number is the rules' *dependency radius*: for
 `addi(x, muli(y, constant()))` it is 2. A change can then alter only the matches at the changed op
 and at its users, that many steps down. A rule that counts uses, follows sizes or calls Python is
-*non-local*. For it these ops are only the likely ones, and a sweep of the worklist finds the rest.
+*non-local*. `uses(x) == 1` comes true only as x gains or loses a use, which is *noticed* too. For
+any other such rule these ops are only the likely ones, and a sweep of the worklist finds the rest.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import NamedTuple, cast
 
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.matcher.tree import question
@@ -21,6 +22,7 @@ from pdlpy.rules.sorts import VALUE
 from pdlpy.rules.terms import ROOT, make_term, subterms
 
 _FEW_USES = 8  # a value with more is left to the last sweep, which keeps each change cheap
+_COUNTING = Reach.USERS, Reach.ANYWHERE
 
 
 class _Watch(NamedTuple):
@@ -40,7 +42,7 @@ class Dependencies:
         terms = subterms(test.term for rule in rules for test in rule.conditions)
         calls = {term: term.builtin for term in terms if term.builtin and not term.constant}
         reaches = {builtin.reach for builtin in calls.values()}
-        self.counts_uses = bool(reaches & {Reach.USERS, Reach.ANYWHERE})
+        self._counts_uses = not reaches.isdisjoint(_COUNTING)
         self.is_local = reaches.issubset(NEARBY)
         self.only_priority = None if self.is_local else _only_priority(rules)
         self._uses_facts = Reach.FACTS in reaches
@@ -65,10 +67,12 @@ class Dependencies:
         )
         self._sought_names = {rule.graph.name(op) for rule in rules for op in rule.graph.searches}
         self._rules = rules
-        self._users_looking: dict[str, set[str | None]] = {}
+        self._users_looking = cache(self._looking_into)
 
     def visibly_annotated(self, changes: Changes, root: Op) -> list[Op]:
         """The ops whose new attributes could change a match that is still to be made."""
+        if not changes.annotated:
+            return []
         annotated = changes.annotated.items()
         return [op for op, keys in annotated if op is not root or self._reads(op, keys)]
 
@@ -100,16 +104,42 @@ class Dependencies:
         return watches
 
     @cached_property
-    def _non_local_rules(self) -> set[Rule]:
-        """The rules that can begin to match without their roots being matched again at once."""
+    def _unnoticed_conditions(self) -> set[Term]:
+        if self.is_local:
+            return set()
         conditions = {test.term for rule in self._rules for test in rule.conditions}
-        unnoticed = {condition for condition in conditions if not _is_noticed(condition)}
-        return {
-            rule
-            for rule in self._rules
-            if any(test.term in unnoticed for test in rule.conditions)
-            and rule.graph.operand_count(ROOT).exact != 0
-        }
+        return {condition for condition in conditions if not _is_noticed(condition)}
+
+    @cached_property
+    def _unnoticed_rules(self) -> list[Rule]:
+        """Those that can begin to match without their roots being matched again at once."""
+        unnoticed = self._unnoticed_conditions
+        return [
+            rule for rule in self._rules if any(test.term in unnoticed for test in rule.conditions)
+        ]
+
+    @cached_property
+    def unnoticed(self) -> set[str | None]:
+        """The names of those rules' roots, which a sweep must visit. None stands for any."""
+        names: list[Iterable[str | None]] = [
+            rule.graph.root_names or [None] for rule in self._unnoticed_rules
+        ]
+        return set().union(*names)
+
+    @cached_property
+    def _non_local_rules(self) -> set[Rule]:
+        """Those of them that have operands to look through."""
+        rules = self._unnoticed_rules
+        return {rule for rule in rules if rule.graph.operand_count(ROOT).exact != 0}
+
+    @cached_property
+    def _most_uses(self) -> int:
+        """No condition comes true by a value getting more uses than this, or it can wait."""
+        unnoticed = subterms(self._unnoticed_conditions)
+        if any(term.builtin and term.builtin.reach in _COUNTING for term in unnoticed):
+            return _FEW_USES
+        terms = subterms(test.term for rule in self._rules for test in rule.conditions)
+        return max(_wanted_uses(term) or 0 for term in terms)
 
     @cached_property
     def _inner_names(self) -> set[str] | None:
@@ -125,38 +155,35 @@ class Dependencies:
 
     def _looking_into(self, name: str) -> set[str | None]:
         """The names of the users to which a change in an op of this name can matter."""
-        if name not in self._users_looking:
-            looks = (look for look in self._looks if look.definer in (name, None))
-            self._users_looking[name] = {look.user for look in looks}
-        return self._users_looking[name]
-
-    def near(self, changed: list[Op], changes: Changes) -> Iterable[Op]:
-        """The ops that see the change through their operands."""
-        rewired = changes.rewired if self._sees_operands else ()
-        return self._and_users([*changed, *changes.created, *rewired])
+        return {look.user for look in self._looks if look.definer in (name, None)}
 
     def affected(self, changed: list[Op], changes: Changes) -> Iterable[Op]:
-        """Those, and the ops around a value whose uses have changed."""
-        neighbours = [op for value in changes.recounted for op in _neighbours(value)]
-        found = self._and_users([*changed, *changes.created, *changes.rewired, *neighbours])
+        """The ops that see a change through their operands, or in the uses of a value."""
+        if not self._counts_uses:
+            rewired = changes.rewired if self._sees_operands else ()
+            return self._and_users([*changed, *changes.created, *rewired])
+        most = self._most_uses
+        near = [*changed, *changes.created, *changes.rewired]
+        for value in changes.recounted:
+            near += _neighbours(value, most)
+        found = self._and_users(near)
         if not self._sought_names:
             return found
         # A search gets from a root to such an op through one of that op's operands.
         sought = (op for op in found if not self._sought_names.isdisjoint((op.name, None)))
-        beside = [
-            other for op in sought for value in op.operand_list for other in _neighbours(value)
-        ]
+        shared = (value for op in sought for value in op.operand_list)
+        beside = [other for value in shared for other in _neighbours(value, most)]
         return dict.fromkeys([*found, *self._and_users(beside)])
 
     def _and_users(self, ops: list[Op]) -> Iterable[Op]:
         found = {op: None for op in ops if not op.erased}
-        if not self._radius:
-            return found
         frontier = list(found)
         for _ in range(self._radius):
+            if not frontier:
+                break
             passing, frontier = frontier, []
             for op in passing:
-                looking = self._looking_into(op.name)
+                looking = self._users_looking(op.name)
                 if not looking:
                     continue
                 for value in op.results:
@@ -185,10 +212,16 @@ def _only_priority(rules: Sequence[Rule]) -> int | None:
 def _is_noticed(condition: Term) -> bool:
     if condition.builtin in (fn.AND, fn.OR):
         return all(map(_is_noticed, condition.args))
-    asked, answer = question(condition)
-    wants_few_uses = asked.builtin in (fn.USES, fn.OP_USES) and answer in range(_FEW_USES + 1)
-    parts = subterms(asked.args if wants_few_uses else [condition])
+    counts_few = _wanted_uses(condition) is not None
+    parts = subterms(question(condition).asked.args if counts_few else [condition])
     return all(part.builtin is None or part.builtin.reach in NEARBY for part in parts)
+
+
+def _wanted_uses(condition: Term) -> int | None:
+    """The n of `uses(x) == n`, if it is small."""
+    asked, answer = question(condition)
+    is_few = asked is not condition and isinstance(answer, int) and 0 <= answer <= _FEW_USES
+    return cast(int, answer) if is_few and asked.builtin in (fn.USES, fn.OP_USES) else None
 
 
 def _looks_of(rule: Rule) -> Iterator[_Watch]:
@@ -216,11 +249,12 @@ def _watches_of(rule: Rule) -> Iterator[_Watch]:
                 yield _Watch(None, None)
 
 
-def _neighbours(value: Value) -> list[Op]:
+def _neighbours(value: Value, most_uses: int) -> list[Op]:
     holder = value.definition or value.owner.parent
-    if value.use_count > _FEW_USES or (holder and holder.erased):
+    if (holder and holder.erased) or value.use_count > most_uses:
         return []
-    return [*filter(None, [value.definition]), *(user for user, _ in value.uses)]
+    users = [user for user, _ in value.uses]
+    return [value.definition, *users] if value.definition else users
 
 
 def _inner_names(rules: Sequence[Rule]) -> set[str] | None:

@@ -10,34 +10,30 @@ the ops that could have noticed. With `addi(x, 0) -> x` and `muli(x, 1) -> x`:
     %a = arith.addi %x, %zero     turn 2: %a gives way to %x, and the return is looked at again
     %b = arith.muli %a, %one      turn 1, since it is later: %b gives way to %a
     return %b
-
-A swap of one op for another that has passed its checks is copied for equal ops: `precedents.py`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from pdlpy import collector
 from pdlpy.ir.module import Module
 from pdlpy.rewrite.commit import commit
 from pdlpy.rewrite.legality.checker import Checker
 from pdlpy.rewrite.log import Budget, Log
-from pdlpy.rewrite.perform import make_plan
-from pdlpy.rewrite.precedents import Precedents
+from pdlpy.rewrite.perform import Planner
 from pdlpy.rewrite.refusal import FinalRefusalError, RefusedError
 from pdlpy.rewrite.result import Observer, Result, joined
 from pdlpy.rewrite.worklist import Worklist
-from pdlpy.rules.rule import PatternSet
+from pdlpy.rules.rule import PatternSet, Rule
 
 
 def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
-    worklist, checker, precedents = Worklist(patterns, module, log), Checker(), Precedents()
+    worklist, checker = Worklist(patterns, module, log), Checker()
+    planner = patterns.derived(_new_planner)
     while entry := worklist.pop():
         for match in worklist.match(entry):
             try:
-                if not (plan := precedents.copy(match)):
-                    plan = make_plan(match)
-                    checker.check(match, plan)
-                    precedents.remember(match, plan)
+                plan = planner.plan(match)
+                checker.check(match, plan)
             except RefusedError as refusal:
                 log.refuse(match, refusal)
                 if isinstance(refusal, FinalRefusalError):
@@ -53,6 +49,11 @@ def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
             worklist.requeue(plan, changes)
             break
     return log.result()
+
+
+def _new_planner(rules: Sequence[Rule]) -> Planner:
+    """A set of patterns keeps it, so that each rule is compiled once."""
+    return Planner()
 
 
 def run(

@@ -9,18 +9,18 @@ It is quadratic, and only tests run it. It states what the worklist driver must 
 """
 
 from pdlpy.ir.module import Module
-from pdlpy.matcher.naive import matches_at
+from pdlpy.matcher.naive import matches_at, reader
 from pdlpy.rewrite.commit import commit
 from pdlpy.rewrite.legality.checker import Checker
 from pdlpy.rewrite.log import Log
-from pdlpy.rewrite.perform import make_plan
+from pdlpy.rewrite.perform import Planner
 from pdlpy.rewrite.refusal import FinalRefusalError, RefusedError
 from pdlpy.rewrite.result import Result
 from pdlpy.rules.rule import PatternSet
 
 
 def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
-    checker = Checker()
+    planner, checker = Planner(reader), Checker(settles=False)
     while True:
         later_first = sorted(module.walk(), key=lambda op: (op.offset, op.rank), reverse=True)
         log.budget.allow_for(len(later_first))
@@ -32,7 +32,7 @@ def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
             if match.op not in found:
                 continue
             try:
-                plan = make_plan(match)
+                plan = planner.plan(match)
                 checker.check(match, plan)
                 break
             except RefusedError as refusal:

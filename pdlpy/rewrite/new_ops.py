@@ -125,14 +125,15 @@ def argument_types(
     return blocks[min(region, len(blocks) - 1)].arguments
 
 
+def known_type(value: Value) -> Type:
+    type_ = value.type
+    if type_ is None:
+        raise RefusedError(f"the type of {value.name} is not known; {GENERIC_HINT}")
+    return type_
+
+
 def known_types(values: Sequence[Value]) -> list[Type]:
-    types = []
-    for value in values:
-        type_ = value.type
-        if type_ is None:
-            raise RefusedError(f"the type of {value.name} is not known; {GENERIC_HINT}")
-        types.append(type_)
-    return types
+    return list(map(known_type, values))
 
 
 def give_body(op: Op, body: Body | ByCase, attributes: Mapping[str, Attribute]) -> None:

@@ -1,207 +1,240 @@
-"""Runs a rule's actions at a match, to make a plan.
+"""Compiles a rule's actions, and runs them at a match to make a plan.
 
-Each action evaluates its terms in the match's environment, and calls the `Rewriter` just as a
-rewrite in Python would. A value that is absent or unproved refuses the rewrite: nothing is guessed.
+Each action becomes a *step*: a closure that reads the action's values in one call of compiled code,
+and hands them to the `Rewriter` just as a rewrite in Python would. A rule is compiled when it first
+matches. A value that is absent or unproved refuses the rewrite: nothing is guessed.
 """
 
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from attrs import define
+
 from pdlpy import limits
-from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.dialects.registry import definition_named
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.ir.literals.spell import spell
-from pdlpy.ir.nodes import Block, Op, Value
+from pdlpy.ir.nodes import Block, Value
 from pdlpy.ir.types import Type
-from pdlpy.matcher.evaluate import REWRITER, evaluate
+from pdlpy.matcher import compiler
+from pdlpy.matcher.compiler import evaluate
+from pdlpy.matcher.environment import REWRITER, Environment, MissingValueError, Reader
 from pdlpy.matcher.requirements import first_unmet, why_unmet
 from pdlpy.matcher.tree import Match
+from pdlpy.rewrite.missing_values import Blame
 from pdlpy.rewrite.new_ops import argument_types, passed_on
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rewrite.rewriter import Rewriter
-from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.lists import spliced
-from pdlpy.rules.model import Term, Unproved
+from pdlpy.rules.model import Term
 from pdlpy.rules.natives import NativeError
-from pdlpy.rules.printer import Printer, Prose, converted_from, wording_of
 from pdlpy.rules.rule import (
     Action,
     Annotate,
     Assign,
-    Attributes,
     Branch,
     Create,
     Erase,
     Loop,
     NewRegion,
     Replace,
+    Rule,
 )
-from pdlpy.rules.sorts import ROUNDED
-from pdlpy.source import plural, shorten
+from pdlpy.source import Location, plural
 
 
-def make_plan(match: Match) -> Plan:
-    runner = _ActionRunner(match)
-    try:
-        if unmet := first_unmet(match.rule, match.env):
-            reason = why_unmet(match.rule, unmet, match.env)
-            raise RefusedError(f"a requirement is unmet: {reason} ({unmet.location})")
-        runner.run(match.rule.actions)
-    except MalformedError as error:
-        raise RefusedError(f"{error} ({runner.location})") from None
-    except NativeError as error:
-        if isinstance(error.__cause__, RefusedError):
-            raise error.__cause__ from None
-        raise error.report(match.rule.name, match.op) from error.__cause__
-    plan = runner.plan
-    if plan.replaced:
-        _erase_what_is_not_kept(plan)
-    if plan.restructures:
-        plan.matched = [match.op, *[evaluate(op, match.env) for op in match.rule.ops[1:]]]
-    return plan
+@define(eq=False, weakref_slot=False)
+class _Run:
+    """One run of a rule's actions."""
+
+    env: Environment
+    rewriter: Rewriter
+    location: Location  # of the action that is running
+    sources: dict[Term, Term]  # what each variable was last assigned
+    loop_steps: int = 0
+
+    def take(self, steps: "_Steps") -> None:
+        for location, step in steps:
+            self.location = location
+            step(self)
+
+
+_Step = Callable[[_Run], None]
+_Steps = list[tuple[Location, _Step]]
+
+
+class Planner:
+    """Makes plans. `reader` is how it works out terms: compiled, or as the naive matcher does."""
+
+    def __init__(self, reader: Callable[..., Reader] = compiler.reader) -> None:
+        self._reader = reader
+        self._compiled: dict[Rule, tuple[_Steps, Reader]] = {}
+
+    def plan(self, match: Match) -> Plan:
+        rule, root, env = match
+        if rule not in self._compiled:
+            self._compiled[rule] = self._steps(rule.actions), self._reader(rule.ops[1:])
+        steps, inner_ops = self._compiled[rule]
+        plan = Plan(root)
+        rewriter = Rewriter(plan)
+        run = _Run({**env, REWRITER: rewriter}, rewriter, rule.location, {})
+        try:
+            if rule.requires and (unmet := first_unmet(rule, env)):
+                reason = why_unmet(rule, unmet, env)
+                raise RefusedError(f"a requirement is unmet: {reason} ({unmet.location})")
+            try:
+                run.take(steps)
+                if plan.restructures:
+                    plan.matched = [root, *inner_ops(env)[0]]
+            except MissingValueError as missing:
+                raise RefusedError(Blame(rule, run.env, run.sources).reason(missing)) from None
+        except MalformedError as error:
+            raise RefusedError(f"{error} ({run.location})") from None
+        except NativeError as error:
+            if isinstance(error.__cause__, RefusedError):
+                raise error.__cause__ from None
+            raise error.report(rule.name, root) from error.__cause__
+        if plan.replaced:
+            _erase_what_is_not_kept(plan)
+        return plan
+
+    def _steps(self, actions: Sequence[Action]) -> _Steps:
+        return [(action.location, self._step(action)) for action in actions]
+
+    def _step(self, action: Action) -> _Step:
+        match action:
+            case Create():
+                return self._create(action)
+            case Replace():
+                return self._replace(action)
+            case Erase():
+                read = self._reader([action.op])
+                return lambda run: run.rewriter.erase(read(run.env)[0][0])
+            case Annotate():
+                return self._annotate(action)
+            case Assign():
+                return self._assign(action)
+            case Branch():
+                read = self._reader([action.condition])
+                then, otherwise = self._steps(action.then), self._steps(action.otherwise)
+                return lambda run: run.take(then if read(run.env)[0][0] else otherwise)
+            case Loop():
+                return self._loop(action)
+
+    def _replace(self, action: Replace) -> _Step:
+        read = self._reader([action.op], action.values)
+
+        def replace(run: _Run) -> None:
+            (op,), values = read(run.env)
+            run.rewriter.replace(op, spliced(values))
+
+        return replace
+
+    def _annotate(self, action: Annotate) -> _Step:
+        read = self._reader([action.op], action.passed_on, _keys_and_values(action))
+
+        def annotate(run: _Run) -> None:
+            (op,), dictionaries, entries = read(run.env)
+            attributes = _attributes(run, op.name, op.operand_list, dictionaries, entries)
+            run.rewriter.annotate(op, attributes)
+
+        return annotate
+
+    def _assign(self, action: Assign) -> _Step:
+        def assign(run: _Run) -> None:
+            run.env[action.variable] = evaluate(action.value, run.env)
+            run.sources[action.variable] = action.value
+
+        return assign
+
+    def _loop(self, action: Loop) -> _Step:
+        read, body = self._reader([action.items]), self._steps(action.body)
+
+        def loop(run: _Run) -> None:
+            for item in read(run.env)[0][0]:
+                run.env[action.variable] = item
+                run.loop_steps += 1
+                if run.loop_steps > limits.LOOP_STEPS:
+                    limit = f"the limit of {limits.LOOP_STEPS:,} steps"
+                    raise RefusedError(f"its loops take more than {limit}")
+                run.take(body)
+
+        return loop
+
+    def _create(self, action: Create) -> _Step:
+        entries = _keys_and_values(action)
+        read = self._reader(
+            action.types or (), [action.name], action.operands, entries, action.passed_on
+        )
+        regions = [
+            (region, self._reader([*filter(None, region.types)]), self._steps(region.actions))
+            for region in action.regions
+        ]
+
+        def create(run: _Run) -> None:
+            given, (name,), values, entries, dictionaries = read(run.env)
+            types, operands = None if action.types is None else spliced(given), spliced(values)
+            attributes = {}
+            if entries or dictionaries:
+                attributes = _attributes(run, name, operands, dictionaries, entries)
+            blocks = []
+            for index, (region, read_types, steps) in enumerate(regions):
+                (written,) = read_types(run.env)
+                if len(written) < len(region.types):
+                    root = run.rewriter.root
+                    implied = argument_types(name, root, operands, attributes, types, index)
+                    written = _completed(name, region, written, implied)
+                blocks.append(_fill(run, region, written, steps))
+                run.location = action.location
+            run.env[action.variable] = run.rewriter.create(
+                name, operands, types, attributes, blocks
+            )
+
+        return create
+
+
+def _keys_and_values(action: Create | Annotate) -> list[Term]:
+    return [term for entry in action.attributes for term in entry]
+
+
+def _attributes(
+    run: _Run, name: str, operands: Sequence[Value], dictionaries: list[Any], entries: list[Any]
+) -> dict[str, Any]:
+    """Those that are passed on, and over them those of `_keys_and_values`."""
+    attributes: dict[str, Any] = {}
+    for dictionary in dictionaries:
+        definition = definition_named(name, run.rewriter.root)
+        attributes |= passed_on(definition, dictionary, len(operands))
+    attributes.update(zip(entries[::2], entries[1::2]))
+    return attributes
+
+
+def _completed(
+    name: str, region: NewRegion, written: list[Type], implied: Sequence[Type]
+) -> list[Type]:
+    """The types of a region's arguments, with those that the rule leaves to the definition."""
+    given = iter(written)
+    types = [next(given) if term else usual for term, usual in zip(region.types, implied)]
+    types += implied[len(types) :] if region.is_open else ()
+    if len(types) < len(region.types) - region.is_open:
+        takes = f"takes only {plural(len(implied), 'argument')}"
+        raise RefusedError(f"a region of the new {name} {takes}")
+    return types
+
+
+def _fill(run: _Run, region: NewRegion, types: Sequence[Type], steps: _Steps) -> Block:
+    with run.rewriter.region(types) as block:
+        run.env.update(zip(region.arguments, block.arguments))
+        if region.is_open:
+            run.env[region.arguments[-1]] = block.arguments[len(region.arguments) - 1 :]
+        run.take(steps)
+    return block
 
 
 def _erase_what_is_not_kept(plan: Plan) -> None:
     """`replace t with probe.tap(t)` keeps t, and `replace m.1 with v` keeps m."""
-    wrapped = {value.definition for value in plan.operands}
+    wrapped = {value.definition for value in plan.operands} if plan.made else ()
     for op, values in plan.replaced.items():
         if op not in wrapped and not any(map(operator.is_, op.results, values)):
             plan.erased[op] = None
-
-
-class _ActionRunner:
-    """Interprets a rule's actions, and calls a Rewriter as a Python rewrite would."""
-
-    def __init__(self, match: Match) -> None:
-        self.plan = Plan(match.op)
-        self.location = match.rule.location  # of the action that is running
-        self._rewriter = Rewriter(self.plan)
-        self._rule = match.rule
-        self._env = {**match.env, REWRITER: self._rewriter}
-        self._sources: dict[Term, Term] = {}  # what each variable was last assigned
-        self._steps = 0
-
-    def run(self, actions: Sequence[Action]) -> None:
-        rewriter, env, value = self._rewriter, self._env, self._value
-        for action in actions:
-            self.location = action.location
-            match action:
-                case Create():
-                    env[action.variable] = self._create(action)
-                case Replace():
-                    rewriter.replace(value(action.op), spliced(map(value, action.values)))
-                case Erase():
-                    rewriter.erase(value(action.op))
-                case Annotate():
-                    op = value(action.op)
-                    inherited = self._passed_on(action.passed_on, op.name, op.operand_list)
-                    rewriter.annotate(op, inherited | self._attributes(action.attributes))
-                case Assign():
-                    env[action.variable] = evaluate(action.value, env)
-                    self._sources[action.variable] = action.value
-                case Branch():
-                    self.run(action.then if value(action.condition) else action.otherwise)
-                case Loop():
-                    for item in value(action.items):
-                        env[action.variable] = item
-                        self._count_step()
-                        self.run(action.body)
-
-    def _create(self, action: Create) -> Op:
-        value = self._value
-        types = None if action.types is None else spliced(map(value, action.types))
-        name, operands = value(action.name), spliced(map(value, action.operands))
-        attributes = self._attributes(action.attributes) if action.attributes else {}
-        if action.passed_on:
-            attributes = self._passed_on(action.passed_on, name, operands) | attributes
-        blocks = []
-        for index, region in enumerate(action.regions):
-            written = region.types
-            given = [value(term) for term in written if term is not None]
-            if len(given) < len(written):
-                root = self.plan.root
-                implied = argument_types(name, root, operands, attributes, types, index)
-                given = [value(term) if term else usual for term, usual in zip(written, implied)]
-                given += implied[len(given) :] if region.is_open else ()
-                if len(given) < len(written) - region.is_open:
-                    takes = f"takes only {plural(len(implied), 'argument')}"
-                    raise RefusedError(f"a region of the new {name} {takes}")
-            blocks.append(self._fill(region, given))
-        self.location = action.location
-        return self._rewriter.create(name, operands, types, attributes, blocks)
-
-    def _fill(self, region: NewRegion, types: Sequence[Type]) -> Block:
-        with self._rewriter.region(types) as block:
-            self._env.update(zip(region.arguments, block.arguments))
-            if region.is_open:
-                self._env[region.arguments[-1]] = block.arguments[len(region.arguments) - 1 :]
-            self.run(region.actions)
-        return block
-
-    def _passed_on(
-        self, dictionaries: Sequence[Term], name: str, operands: Sequence[Value]
-    ) -> dict[str, Any]:
-        entries: dict[str, Any] = {}
-        for dictionary in dictionaries:
-            definition = definition_named(name, self.plan.root)
-            entries |= passed_on(definition, self._value(dictionary), len(operands))
-        return entries
-
-    def _count_step(self) -> None:
-        self._steps += 1
-        if self._steps > limits.LOOP_STEPS:
-            raise RefusedError(f"its loops take more than the limit of {limits.LOOP_STEPS:,} steps")
-
-    def _attributes(self, entries: Attributes) -> dict[str, Any]:
-        return {self._value(key): self._value(value) for key, value in entries}
-
-    def _value(self, term: Term) -> Any:
-        value = term.value if term.constant else evaluate(term, self._env)
-        if value is not None and type(value) is not Unproved:
-            return value
-        printer = Prose(self._rule.bindings, self._rule.variable_names)
-        if value is None:
-            raise RefusedError(self._absence(term, printer))
-        shown = shorten(printer.text(term))
-        if isinstance(value.cause, Op | Value):
-            raise RefusedError(f"{shown} is not known, because of a custom form that was not read")
-        cause = self._innermost(term, lambda found: type(found) is Unproved)
-        operands = [evaluate(argument, self._env) for argument in cause.args]
-        if cause.builtin is fn.WHOLE:
-            raise RefusedError(
-                f"{printer.text(cause)} is {shorten(spell(operands[0]))}, not an integer"
-            )
-        if cause.sort is ROUNDED and not any(isinstance(operand, Size) for operand in operands):
-            given = " and ".join(shorten(spell(operand), 60) for operand in operands)
-            raise RefusedError(f"{shorten(printer.text(cause))} cannot be computed for {given}")
-        raise RefusedError(f"{shown} depends on a dynamic size")
-
-    def _innermost(self, term: Term, has_failed: Callable[[Any], bool]) -> Term:
-        """The part at which a failure starts. A comprehension has stopped at the item to blame."""
-        while True:
-            source = self._sources.get(term)
-            parts = [source] if source and not source.calls_python else self._evaluated_parts(term)
-            failed = next((part for part in parts if has_failed(evaluate(part, self._env))), None)
-            if failed is None:
-                return term
-            term = failed
-
-    def _evaluated_parts(self, term: Term) -> Sequence[Term]:
-        if term.builtin is fn.IF and type(holds := evaluate(term.args[0], self._env)) is bool:
-            return [term.args[1 if holds else 2]]
-        return term.args[1:] if term.builtin is fn.EACH else term.args
-
-    def _absence(self, term: Term, printer: Printer) -> str:
-        term = self._innermost(term, lambda found: found is None)
-        source = self._sources.get(term)
-        if source and source.calls_python:
-            return f"{source.builtin} returned None"
-        read = converted_from(term)
-        if read is not term and (found := evaluate(read, self._env)) is not None:
-            return f"{printer.text(read)} is {shorten(str(found))}, not {term.sort.description}"
-        if needs := wording_of(read).needs:
-            return f"{shorten(printer.text(read))} has no value here; it needs {needs}"
-        return f"{shorten(printer.text(read))} does not exist here"

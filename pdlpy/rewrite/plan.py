@@ -13,6 +13,7 @@ For `o = arith.muli(x, two)  replace o with arith.addi(x, x)`, the plan is
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 
 from attrs import Factory, define
 
@@ -35,7 +36,7 @@ class Plan:
     replaced: dict[Op, list[Value]] = Factory(dict)
     erased: dict[Op, None] = Factory(dict)
     annotated: dict[Op, dict[str, Attribute]] = Factory(dict)
-    matched: Sequence[Op] = ()  # the pattern's ops, root first, if the plan restructures
+    matched: list[Op] = Factory(list)  # the pattern's ops, root first, if the plan restructures
 
     # The legality check settles the rest.
     written_order: Sequence[Op] = ()  # the matched ops, as the pattern lists them
@@ -56,6 +57,12 @@ class Plan:
     def used(self) -> list[Value]:
         """The values that the rewrite builds on: the new ops' operands, and the replacements."""
         return [*self.operands, *(value for values in self.replaced.values() for value in values)]
+
+    @property
+    def replacements(self) -> dict[Value, Value]:
+        """The new value for each old one."""
+        pairs = (zip(op.results, values) for op, values in self.replaced.items())
+        return dict(chain.from_iterable(pairs))
 
     def builds_on(self, values: Iterable[Value], matched: Iterable[Op]) -> set[Op]:
         """The matched ops that go on doing their work, if the rewrite uses these values."""

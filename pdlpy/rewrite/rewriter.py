@@ -54,7 +54,7 @@ class Rewriter:
         if name == CALL and types is None:
             types = self._results_of(entries.get(CALLEE))
         block = self._open[-1] if self._open else self.root.block
-        inside = self._finished(list(regions) if isinstance(regions, Iterable) else [regions])
+        inside = self._finished(regions) if regions else ()
         op = make_op(name, self.root, block, _values(operands), entries, types, inside)
         self._plan.made[op] = None
         if self._open:
@@ -77,7 +77,8 @@ class Rewriter:
         finally:
             self._open.pop()
 
-    def _finished(self, blocks: list[Block]) -> list[Block]:
+    def _finished(self, regions: Iterable[Block] | Block) -> list[Block]:
+        blocks = list(regions) if isinstance(regions, Iterable) else [regions]
         for at, block in enumerate(blocks):
             if isinstance(block, AbstractContextManager):
                 raise MalformedError(

@@ -3,7 +3,7 @@
 Invariant: when `pop` returns None, no rule can be applied anywhere. Each rewrite requeues the ops
 within the rules' dependency radius. That is all of them if the rules are local. A non-local rule,
 or a refusal, can depend on an op at any distance, so then the list is empty only once a sweep over
-all ops has led to no change.
+the roots of those has led to no change.
 
 A match can go stale while it waits. An *epoch* counts the changes that some rule could see, and
 an entry from an earlier one is matched again when it is popped, if such a change can matter to it.
@@ -19,12 +19,13 @@ from attrs import define
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.order import user_names
-from pdlpy.matcher.incremental import IncrementalMatcher
 from pdlpy.matcher.tree import Match, Matcher
+from pdlpy.matcher.users import UserIndexes
 from pdlpy.rewrite.commit import Changes
 from pdlpy.rewrite.dependencies import Dependencies
 from pdlpy.rewrite.log import Log
 from pdlpy.rewrite.plan import Plan
+from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.rule import PatternSet
 
 _QUICK_TO_MOVE = 8  # uses
@@ -49,12 +50,17 @@ class Worklist:
         self._module = module
         self._log = log
         self._dependencies = patterns.derived(Dependencies)
-        self._matcher = IncrementalMatcher(patterns.derived(Matcher), self._dependencies.is_local)
+        self._matcher = patterns.derived(Matcher)
+        self._facts, self._users = size_facts(), UserIndexes()  # both follow the rewrites
         self._heap: list[tuple[int, int, Queued]] = []
         self._current: dict[Op, Queued] = {}  # the heap's other entries for an op are skipped
         self._epoch = 0
         self._stale_before = 0
-        self._sweep()
+        self._swept_at = 0
+        ops = list(module.walk())
+        log.budget.allow_for(len(ops))
+        log.observer.sweeping(len(ops))
+        self._add(ops)
 
     def pop(self) -> Queued | None:
         while True:
@@ -62,7 +68,7 @@ class Worklist:
                 entry = heappop(self._heap)[2]
                 if self._current.get(entry.op) is entry and not entry.op.erased:
                     return self._current.pop(entry.op)
-            is_complete = self._dependencies.is_local and not self._log.refused
+            is_complete = not (self._dependencies.unnoticed or self._log.refused)
             if is_complete or self._epoch == self._swept_at:
                 return None
             self._sweep()
@@ -81,7 +87,7 @@ class Worklist:
         """Match again the ops that could have noticed a rewrite."""
         dependencies, root = self._dependencies, plan.root
         changed = dependencies.visibly_annotated(changes, root)
-        if self._matcher.users:
+        if self._users:
             self._follow_uses(plan, changes)
         if not (changed or changes.created or changes.erased or changes.rewired):
             return
@@ -91,15 +97,16 @@ class Worklist:
                 entry.epoch = _STALE  # it may still match, but not with the values that it had
         if not dependencies.is_local:
             self._stale_before = self._epoch
-            self._matcher.forget_facts((*changed, *changes.rewired, *changes.erased))
+            if not self._facts.is_empty:
+                for op in (*changed, *changes.rewired, *changes.erased):
+                    for value in op.results:
+                        self._facts.forget(value)
         if refused := self._log.refused:
             # An op that could not be erased may just have lost its last use.
             unused = (value.definition for value in changes.recounted if not value.use_count)
             changed += [op for op in unused if op is not None and op in refused]
         changed.append(root)
-        near = dependencies.near(changed, changes)
-        self._matcher.forget_failures(near)
-        self._add(dependencies.affected(changed, changes) if dependencies.counts_uses else near)
+        self._add(dependencies.affected(changed, changes))
 
     def can_delay_move(self, old: Value, new: Value) -> bool:
         """Whether a commit need not say which ops get `new` for `old`, as none could gain a match.
@@ -108,8 +115,8 @@ class Worklist:
         """
         if old.use_count <= _QUICK_TO_MOVE or self._log.refused or self._module.keeps_records:
             return False
-        if self._matcher.follows_operands:
-            return False
+        if self._users or not (self._dependencies.is_local or self._facts.is_empty):
+            return False  # they must hear of each op with a new operand
         if any(self._dependencies.could_gain(name, new) for name in user_names(old)):
             return False
         self._stale_before = self._epoch + 1  # a waiting match may hold the old value
@@ -120,27 +127,28 @@ class Worklist:
         gained = [(value, op) for op in changes.created for value in op.operand_list]
         gained += [(value, user) for value, users in changes.moved for user in users]
         gone = [inner for op in changes.erased for inner in op.walk()]
-        self._matcher.users.follow(replaced, gained, [*changes.rewired, *changes.annotated, *gone])
+        self._users.follow(replaced, gained, [*changes.rewired, *changes.annotated, *gone])
 
     def _sweep(self) -> None:
+        """Tries again the refused ops, and those at which a match can have come about unnoticed."""
         self._swept_at = self._epoch
+        names, refused = self._dependencies.unnoticed, self._log.refused
         ops = list(self._module.walk())
-        self._log.budget.allow_for(len(ops))
         self._log.observer.sweeping(len(ops))
-        self._add(ops)
+        self._add([op for op in ops if op.name in names or None in names or op in refused])
 
     def _add(self, ops: Iterable[Op]) -> None:
-        is_root, refused = self._matcher.is_root, self._log.refused
+        roots, refused = self._matcher.root_names, self._log.refused
         only_priority = self._dependencies.only_priority
         for op in ops:
-            if not is_root(op.name):
+            if roots is not None and op.name not in roots:
                 continue
             if only_priority is not None:
                 self._push_unmatched(op, only_priority)
             elif matches := self._matches(op):
                 self._push(op, matches[0].rule.priority, matches)
-            else:
-                self._current.pop(op, None)
+            elif op in self._current:
+                del self._current[op]
             if refused:
                 refused.pop(op, None)
 
@@ -160,6 +168,6 @@ class Worklist:
     def _matches(self, op: Op) -> list[Match]:
         if op.erased or op in self._log.claimed:
             return []
-        if matches := self._matcher.matches(op):
+        if matches := self._matcher.matches(op, self._facts, self._users):
             self._log.observer.matched(matches)
         return matches

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 import pdlpy
-from pdlpy.matcher import evaluate, tree
+from pdlpy.matcher import environment
 from pdlpy.rewrite import dependencies, driver, naive, worklist
 from tests.rewrite.test_properties import GROWING, SHRINKING
 
@@ -72,8 +72,7 @@ def outcome(seed, run_phase, bodies=RULES):
 @pytest.fixture
 def eager_shortcuts(monkeypatch):
     """The modules are small, so the shortcuts are made to start at once."""
-    monkeypatch.setattr(evaluate, "_MANY_USES", 0)
-    monkeypatch.setattr(tree, "_WALKS_BEFORE_GENERATING", 0)
+    monkeypatch.setattr(environment, "_MANY_USES", 0)
     monkeypatch.setattr(worklist, "_QUICK_TO_MOVE", 0)
 
 
@@ -165,8 +164,7 @@ def test_a_call_that_gets_another_callee_is_looked_through_again():
     assert [one.pattern for one in pdlpy.apply(patterns, module).applied] == ["redirect", "use"]
 
 
-def test_no_text_of_a_rule_becomes_code(monkeypatch):
-    monkeypatch.setattr(tree, "_WALKS_BEFORE_GENERATING", 0)
+def test_no_text_of_a_rule_becomes_code():
     text = "') or 1 / 0 #"
     patterns = pdlpy.parse_patterns(
         f'pattern p priority 1 {{ o = t.a() {{k = "{text}"}} erase o }}'

@@ -8,7 +8,7 @@ import pytest
 
 import pdlpy
 from pdlpy.analysis.sizes.intervals import Size
-from pdlpy.matcher.evaluate import evaluate
+from pdlpy.matcher.compiler import evaluate
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Builtin, Reach, Unproved
 from pdlpy.rules.sorts import INT, OP, STR

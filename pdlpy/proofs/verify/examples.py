@@ -31,7 +31,7 @@ from pdlpy.records import frozen
 from pdlpy.rewrite.commit import commit
 from pdlpy.rewrite.legality.checker import Checker
 from pdlpy.rewrite.new_ops import known_types
-from pdlpy.rewrite.perform import make_plan
+from pdlpy.rewrite.perform import Planner
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rules import builtins as fn
@@ -76,7 +76,7 @@ def _rewritten(path: Path, text: str, builder: _Builder) -> RewrittenModule | No
         matches = Matcher([path.rule]).matches(ops[builder.root_position], size_facts())
         if not matches:
             return None
-        plan = make_plan(matches[0])
+        plan = Planner().plan(matches[0])
         Checker().check(matches[0], plan)
     except (RefusedError, PdlError, MalformedError):
         return None

@@ -6,14 +6,15 @@ from attrs import evolve
 
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.ir.nodes import Op
-from pdlpy.matcher.evaluate import Environment, evaluate
+from pdlpy.matcher.compiler import evaluate
+from pdlpy.matcher.environment import Environment
 from pdlpy.matcher.misses import Miss, Misses
 from pdlpy.matcher.tree import Match, Matcher
 from pdlpy.records import frozen
 from pdlpy.reports.reasons import Reasons
 from pdlpy.reports.suggest.configs import Settings, has_kernel, tile_problems
 from pdlpy.reports.suggest.subject import meaning_of, size_of
-from pdlpy.rewrite.perform import make_plan
+from pdlpy.rewrite.perform import Planner
 from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import meaning_asked
@@ -50,10 +51,10 @@ def loans(patterns: PatternSet, op: Op, facts: SizeFacts) -> Iterator[Loan]:
     misses, env = Misses(rules, facts).at(op)
     for miss in (*matching, *misses):
         try:
-            settings = make_plan(Match(evolve(miss.rule, requires=()), op, env)).annotated.get(op)
+            plan = Planner().plan(Match(evolve(miss.rule, requires=()), op, env))
         except RefusedError:
             continue
-        if settings:
+        if settings := plan.annotated.get(op):
             yield _loan(miss, settings, op, env, facts)
 
 

@@ -71,10 +71,15 @@ def _addends(op: Op, found: Found) -> Sequence[int]:
     return range(len(operands) - max(len(op.results), 1), len(operands))
 
 
+def starting_group(op: Op) -> str | None:
+    """The group of operands that an op of this name starts from."""
+    definition = definition_of(op)
+    return STARTS_FROM.get(op.name) or (definition.written if definition.traits.regions else None)
+
+
 def _initial_values(op: Op) -> Iterator[tuple[int, bool]]:
     """Their places, each with whether the op only adds to it."""
-    definition = definition_of(op)
-    group = STARTS_FROM.get(op.name) or (definition.traits.regions and definition.written)
+    group = starting_group(op)
     places = _places(op, group) if group else ()
     regions = regions_of(op) if places else None
     if not regions:

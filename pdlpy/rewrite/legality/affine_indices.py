@@ -48,25 +48,17 @@ class _Presence:
         self.is_possible = "affine." in document.source.text
 
 
-def is_concerned(op: Op) -> bool:
-    """Whether putting this op in place of another can break the rule."""
-    gives_index = any(_is_index(value) or _is_buffer(value) for value in op.results)
-    is_possible = gives_index and op.part.document.derived(_Presence).is_possible
-    return is_possible or bool(definition_of(op).traits.affine_maps)
-
-
 def check(plan: Plan) -> None:
     """The plan's place must be settled."""
     presence = plan.root.part.document.derived(_Presence)
+    for op in (*plan.made, *plan.annotated):
+        presence.is_possible |= bool(definition_of(op).traits.affine_maps)
+    if not presence.is_possible:
+        return
     particular = [
         op for op in (*plan.made, *plan.annotated) if definition_of(op).traits.affine_maps
     ]
-    presence.is_possible |= bool(particular)
-    if not presence.is_possible:
-        return
-    new_for = {
-        old: new for op, values in plan.replaced.items() for old, new in zip(op.results, values)
-    }
+    new_for = plan.replacements
     before, after = _Roles(plan, {}), _Roles(plan, new_for)
     for op in particular:
         if op in plan.made or not _fault(op, op.attributes or {}, before):

@@ -11,18 +11,22 @@ dropped. The checks only read the IR.
 
 There is a check for each ground of `rules/refusals.py` but unmet requirements and absent values,
 which are found while the plan is made. A plan gets the checks of just the grounds that its rule
-can meet.
+can meet, and a peephole just those that its ops' definitions leave open.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cache
+from operator import attrgetter
+
+from attrs import define
 
 from pdlpy.analysis.calls import only_computes
+from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.implied import ImpliedOp
 from pdlpy.ir.nodes import GENERIC_HINT, Op
-from pdlpy.matcher.evaluate import evaluate
+from pdlpy.matcher.compiler import evaluate
 from pdlpy.matcher.tree import Match
 from pdlpy.rewrite.commit import Changes
 from pdlpy.rewrite.legality import (
@@ -32,40 +36,77 @@ from pdlpy.rewrite.legality import (
     new_regions,
     oversight,
     parents,
+    peepholes,
     placement,
     references,
 )
+from pdlpy.rewrite.legality.dominance import Availability
 from pdlpy.rewrite.legality.memory_order import MemoryOrder
 from pdlpy.rewrite.legality.reliance import reached_by_chance
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import FinalRefusalError, RefusedError, named
 from pdlpy.rules.awareness import Awareness
+from pdlpy.rules.model import Term
 from pdlpy.rules.refusals import Ground, grounds_of
 from pdlpy.rules.rule import Rule
 
+_NAME = attrgetter("name")
 
-class _Attempt(NamedTuple):
+
+@define(eq=False, weakref_slot=False)
+class _Attempt:
     match: Match
     plan: Plan
-    relied_on: list[Op]  # the matched ops, and those of the pattern's constraints
+    terms: Sequence[Term]  # of the matched ops, and of those of the pattern's constraints
+    relied_on: list[Op]  # those ops
+
+
+_Check = Callable[["Checker", _Attempt], None]
 
 
 class Checker:
-    """Checks the plans of one run, and remembers what its checks need of those that were made."""
+    """Checks the plans of one run, and remembers what its checks need of those that were made.
 
-    def __init__(self) -> None:
+    Unless it `settles`, a peephole gets all checks too.
+    """
+
+    def __init__(self, settles: bool = True) -> None:
+        self._settles = settles
         self._memory = MemoryOrder()
         self._setters: dict[tuple[Op, str], Rule] = {}  # who set each attribute
-        self._checks: dict[Rule, list[Callable[[Checker, _Attempt], None]]] = {}
-        self._awareness: dict[Rule, Awareness] = {}
+        self._of_rules: dict[Rule, list[_Check]] = {}
+        self._awareness = cache(Awareness)
+        self._of_peepholes: dict[tuple[object, ...], list[_Check] | None] = {}
 
     def check(self, match: Match, plan: Plan) -> None:
         """Raises RefusedError with the reason."""
-        rule, attempt = match.rule, _Attempt(match, plan, list(plan.matched))
-        if rule not in self._checks:
-            self._checks[rule] = [CHECKS[ground] for ground in grounds_of(rule) if ground in CHECKS]
-        for check in self._checks[rule]:
+        rule = match.rule
+        attempt = _Attempt(match, plan, rule.ops, plan.matched)
+        if plan.matched and len(terms := self._awareness(rule).ops) > len(rule.ops):
+            found = {term: evaluate(term, match.env) for term in terms}
+            attempt.terms = [term for term, op in found.items() if isinstance(op, Op)]
+            attempt.relied_on = [found[term] for term in attempt.terms]
+        for check in self._left_open(attempt) or self._all_checks(rule):
             check(self, attempt)
+
+    def _all_checks(self, rule: Rule) -> list[_Check]:
+        if rule not in self._of_rules:
+            grounds = grounds_of(rule)
+            self._of_rules[rule] = [CHECKS[ground] for ground in grounds if ground in CHECKS]
+        return self._of_rules[rule]
+
+    def _left_open(self, attempt: _Attempt) -> list[_Check] | None:
+        """The checks of a peephole, or None if the plan is none."""
+        plan, relied_on, root = attempt.plan, attempt.relied_on, attempt.plan.root
+        if not (self._settles and peepholes.has_the_shape(plan, relied_on)):
+            return None
+        if not root.part.document.derived(parents.Limits).are_none(root.block.parent):
+            return None
+        rule = attempt.match.rule
+        names = rule, *attempt.terms, *map(_NAME, relied_on), *map(_NAME, plan.made)
+        if names not in self._of_peepholes:
+            self._of_peepholes[names] = _checks_of_peephole(attempt, self._awareness(rule))
+        return self._of_peepholes[names]
 
     def follow(self, rule: Rule, plan: Plan, changes: Changes) -> None:
         """Hears of a plan that has been committed."""
@@ -91,28 +132,23 @@ class Checker:
     def check_definitions(self, attempt: _Attempt) -> None:
         """New and annotated ops must fit their definitions, and replacements keep their types."""
         plan = attempt.plan
-        for op in (*plan.erased, *plan.replaced):
-            if op in plan.made:
+        for op in plan.made:
+            if op in plan.erased or op in plan.replaced:
                 raise RefusedError(f"it erases the {op.name} that it has just made")
         if plan.blocks:
             new_regions.check_scopes(plan)
         definitions.check(plan)
 
     def check_oversight(self, attempt: _Attempt) -> None:
-        """The rule must not drop an attribute or an accumulator that it never mentioned.
-
-        This also finds the ops that the rewrite relies on, for the check of its place.
-        """
-        rule, _, env = attempt.match
-        if rule not in self._awareness:
-            self._awareness[rule] = Awareness(rule)
-        awareness = self._awareness[rule]
-        ops = {term: op for term in awareness.ops if isinstance(op := evaluate(term, env), Op)}
-        if len(ops) > 1:
-            attempt.plan.by_chance = reached_by_chance(ops, awareness, env)
-            attempt.plan.written_order = [ops[term] for term in rule.written_order if term in ops]
-            attempt.relied_on.extend([op for op in ops.values() if op not in attempt.relied_on])
-        oversight.check(attempt.plan, ops, awareness)
+        """The rule must not drop an attribute or an accumulator that it never mentioned."""
+        plan, awareness = attempt.plan, self._awareness(attempt.match.rule)
+        ops = dict(zip(attempt.terms, attempt.relied_on))
+        if len(ops) > 1:  # the check of the place needs these too
+            plan.by_chance = reached_by_chance(ops, awareness, attempt.match.env)
+            plan.written_order = [
+                ops[term] for term in attempt.match.rule.written_order if term in ops
+            ]
+        oversight.check(plan, ops, awareness)
 
     def check_place(self, attempt: _Attempt) -> None:
         """Some place must keep dominance, the order of memory accesses, and guards on traps."""
@@ -122,7 +158,14 @@ class Checker:
                 problem = "may have an effect, and would run in the outlined function too"
                 raise RefusedError(f"{named(op)} {problem}; erase or replace it")
         if plan.restructures:
-            placement.settle(plan, attempt.relied_on, self._memory)
+            placement.settle(plan, list(dict.fromkeys(attempt.relied_on)), self._memory)
+
+    def check_dominance(self, attempt: _Attempt) -> None:
+        """All that the place of a peephole's root must keep. If it does not, another may do."""
+        try:
+            Availability(attempt.plan).check_in_place()
+        except RefusedError:
+            self.check_place(attempt)
 
     def check_terminators(self, attempt: _Attempt) -> None:
         """Each block must still end in its terminator."""
@@ -156,8 +199,27 @@ class Checker:
         except RefusedError as refusal:
             raise FinalRefusalError(str(refusal)) from None
 
+    def check_users(self, attempt: _Attempt) -> None:
+        """All that a peephole can do to its surroundings is to give their ops another value."""
+        try:
+            constant_operands.check_users(attempt.plan)
+            affine_indices.check(attempt.plan)
+        except RefusedError as refusal:
+            raise FinalRefusalError(str(refusal)) from None
 
-CHECKS: dict[Ground, Callable[[Checker, _Attempt], None]] = {
+
+def _checks_of_peephole(attempt: _Attempt, awareness: Awareness) -> list[_Check] | None:
+    """It depends only on the rule and on the names of the ops."""
+    if not all(peepholes.is_ordinary(op.name, definition_of(op)) for op in attempt.plan.made):
+        return None
+    checks: list[_Check] = [Checker.check_definitions, Checker.check_dominance, Checker.check_users]
+    matched = zip(attempt.terms, attempt.relied_on)
+    if any(oversight.can_refuse(term, op, awareness) for term, op in matched):
+        checks.insert(1, Checker.check_oversight)
+    return checks
+
+
+CHECKS: dict[Ground, _Check] = {
     Ground.TEXT: Checker.check_text,
     Ground.DEFINITIONS: Checker.check_definitions,
     Ground.OVERSIGHT: Checker.check_oversight,

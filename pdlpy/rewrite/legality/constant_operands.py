@@ -1,6 +1,7 @@
 """Ops that are valid only for some values of their constant operands, such as a `tosa.reshape`."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
 from pdlpy.dialects.registry import definition_named, definition_of
 from pdlpy.dialects.summaries import Runs
@@ -27,7 +28,8 @@ def _value_key(op: Op) -> str | None:
 
 
 def _is_shape(value: Value) -> bool:
-    return value.type is not None and value.type.text.startswith(_SHAPE)
+    type_ = value.type
+    return type_ is not None and type_.text.startswith(_SHAPE)
 
 
 def _constant(value: Value, annotated: Annotations) -> Attribute | None:
@@ -50,22 +52,22 @@ def constants_of(
     return tuple(_constant(value, annotated) for value in operands)
 
 
-def may_be_read(value: Value) -> bool:
+def _may_be_read(value: Value) -> bool:
     """Whether an op can become invalid by getting this value as an operand."""
     return _is_shape(value) or (value.definition is not None and bool(_value_key(value.definition)))
 
 
 def check_users(plan: Plan) -> None:
     """The ops that stay must be valid with the constants that the plan gives them."""
-    new_for = {
-        old: new for op, values in plan.replaced.items() for old, new in zip(op.results, values)
-    }
-    changed = [old for old, new in new_for.items() if may_be_read(new)]
+    changed: list[Value] = []
+    for op, values in plan.replaced.items():
+        changed += compress(op.results, map(_may_be_read, values))
     for op, attributes in plan.annotated.items():
         changed += op.results if op not in plan.made and _value_key(op) in attributes else ()
     for value in changed:
         # The names come cheaper than the users themselves.
         if any(definition_named(x, plan.root).traits.reads_constants for x in user_names(value)):
+            new_for = plan.replacements
             for user in dict.fromkeys(user for user, _ in value.uses):
                 _check_user(plan, user, new_for)
 

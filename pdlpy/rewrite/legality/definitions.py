@@ -18,10 +18,9 @@ from pdlpy.ir.places import value_name
 from pdlpy.ir.types import Type
 from pdlpy.rewrite.legality import affine_indices, constant_operands, parents, references
 from pdlpy.rewrite.legality.new_regions import check_regions, region_count
-from pdlpy.rewrite.new_ops import block_types, give_body, known_types
+from pdlpy.rewrite.new_ops import block_types, give_body, known_type, known_types
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
-from pdlpy.rewrite.symbols import NAME_KEY
 from pdlpy.source import plural
 
 _LONG_LITERAL = 4096
@@ -38,21 +37,8 @@ def check(plan: Plan) -> None:
     for op in plan.made:
         _check_literals(op, op.set_attributes.values())
         _check_new(plan, op)
-    constant_operands.check_outlined(plan)
-
-
-def stands_anywhere(op: Op) -> bool:
-    """Whether the checks of a new op, and of its users, look at nothing around it."""
-    definition = definition_of(op)
-    looks_around = (
-        definition.refers
-        or definition.traits.only_inside
-        or definition.traits.reads_constants
-        or NAME_KEY in op.set_attributes
-        or affine_indices.is_concerned(op)
-        or any(map(constant_operands.may_be_read, op.results))
-    )
-    return not (looks_around or op.regions) and not parents.may_be_kept_out(op)
+    if plan.functions:
+        constant_operands.check_outlined(plan)
 
 
 def _check_literals(op: Op, attributes: Iterable[Attribute]) -> None:
@@ -63,9 +49,11 @@ def _check_literals(op: Op, attributes: Iterable[Attribute]) -> None:
             if len(text) < _LONG_LITERAL or text[:_LONG_LITERAL] not in op.part.source.text:
                 check_attribute(attribute)
         if op.span is None:
-            arguments = (x for region in op.regions for x in region.blocks[0].arguments)
-            for type_ in known_types([*op.results, *arguments]):
-                check_type(type_)
+            for value in op.results:
+                check_type(known_type(value))
+            for region in op.regions:
+                for value in region.blocks[0].arguments:
+                    check_type(known_type(value))
     except MalformedError as error:
         raise RefusedError(f"in {op.name}, {error}") from None
 
@@ -75,7 +63,8 @@ def _check_replacement(op: Op, values: list[Value]) -> None:
     if len(values) != len(results):
         have, given = plural(len(results), "result"), plural(len(values), "value")
         raise RefusedError(f"{op.name} has {have}, but is replaced with {given}")
-    for old, old_type, new_type in zip(results, known_types(results), known_types(values)):
+    for old, new in zip(results, values):
+        old_type, new_type = known_type(old), known_type(new)
         if old_type is not new_type and old_type != new_type:
             raise RefusedError(
                 f"{value_name(old)} has type {old_type}, but its replacement {new_type}"
@@ -85,7 +74,7 @@ def _check_replacement(op: Op, values: list[Value]) -> None:
 def _check_new(plan: Plan, op: Op) -> None:
     definition, annotations = definition_of(op), plan.annotated.get(op)
     attributes = {**op.set_attributes, **annotations} if annotations else op.set_attributes
-    operands = known_types(op.operands)
+    operands = known_types(op.operand_list)
     if not definition.is_known:
         if op.regions:
             check_regions(op, definition, attributes)

@@ -1,6 +1,7 @@
 """Checks that each value is defined before it is used, if the new ops go to a given place."""
 
 from itertools import chain
+from operator import attrgetter
 
 from pdlpy.ir.nesting import level_of
 from pdlpy.ir.nodes import Op, Value
@@ -16,13 +17,15 @@ from pdlpy.ir.places import value_name
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
 
+_REGIONS = attrgetter("regions")
+
 
 class Availability:
     """Checks the uses of values that a plan would bring about."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._erased_with_regions = [op for op in plan.erased if op.regions]
+        self._erased_with_regions = list(filter(_REGIONS, plan.erased))
 
     def goes(self, op: Op) -> bool:
         if op in self._plan.erased:
@@ -36,8 +39,13 @@ class Availability:
             if op in plan.replaced:
                 continue
             for value in op.results:
-                if user := next((user for user, _ in value.uses if not self.goes(user)), None):
-                    raise RefusedError(f"{value_name(value)} is still used, by {named(user)}")
+                for user, _ in value.uses:
+                    if not self.goes(user):
+                        raise RefusedError(f"{value_name(value)} is still used, by {named(user)}")
+
+    def check_in_place(self) -> None:
+        self.check_erased_results()
+        self.check_at(self._plan.place)
 
     def check_at(self, place: Place) -> None:
         plan = self._plan
@@ -45,6 +53,8 @@ class Availability:
             for old, new in zip(op.results, values):
                 if new is not old:
                     self._check_replacement(op, old, new, place)
+        if not plan.made:
+            return
         # What an op uses is available right beside it, unless the plan erases that.
         at_hand = {*place.op.operand_list, *(place.op.results if place.after else ())}
         for op in plan.made:

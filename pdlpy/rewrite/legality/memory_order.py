@@ -17,6 +17,7 @@ A rewrite that removes a write together with another access has more to show:
 
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from pdlpy.analysis.accesses import (
     ANYTHING,
@@ -98,7 +99,7 @@ class MemoryOrder:
     def follow(self, changes: Changes) -> None:
         """Hears of a rewrite that has been committed."""
         self._accesses.forget(
-            [*changes.created, *changes.erased, *changes.rewired, *changes.annotated]
+            chain(changes.created, changes.erased, changes.rewired, changes.annotated)
         )
         if not self._lists:
             return
@@ -184,9 +185,15 @@ def _index(ops: Sequence[Op], place: Place | None, otherwise: int) -> int:
     return (bisect_right if place.after else bisect_left)(ops, position(place.op), key=position)
 
 
+def may_need_order(op: Op) -> bool:
+    """False for a matched op that `MemoryOrder.check` is sure to find no access in."""
+    if not _may_access(op):
+        return False
+    return bool(op.regions) or _is_described(op) or _by_operands(op) is not NOTHING
+
+
 def _may_access(op: Op) -> bool:
-    definition = definition_of(op)
-    return definition.effects not in _INERT or bool(op.regions)
+    return definition_of(op).effects not in _INERT or bool(op.regions)
 
 
 def _is_listed(op: Op, only_writers: bool) -> bool:

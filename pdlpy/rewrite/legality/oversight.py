@@ -17,7 +17,7 @@ from pdlpy.rewrite.legality import accumulators
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.rules.awareness import Awareness
-from pdlpy.rules.meanings import computed_by
+from pdlpy.rules.meanings import computed_by, possible_meanings
 from pdlpy.rules.meanings.found import Found, written
 from pdlpy.rules.model import Term
 
@@ -52,6 +52,13 @@ _PARTICULARS = (
     _Particular("masked", "may be masked", lambda op: op.masked is not False),
     _Particular("cast", "reads an input as unsigned", _reads_signless_as_unsigned),
 )
+
+
+def can_refuse(term: Term, op: Op, awareness: Awareness) -> bool:
+    """Whether an op of this name can have anything that the rule overlooks."""
+    definition = definition_of(op)
+    keys = awareness.overlooked_keys(term, op.name, definition)
+    return bool(keys or possible_meanings(op) or accumulators.starting_group(op))
 
 
 def check(plan: Plan, ops: Mapping[Term, Op], awareness: Awareness) -> None:

@@ -20,26 +20,43 @@ _PURE, _MASK, _IN_PARALLEL = "pure", "vector.mask", "scf.forall.in_parallel"
 _ALLOCA = "memref.alloca"
 
 
-class _PureRegions:
-    """Whether a file has a region that admits no effect, at any depth. Hardly any has."""
+class Limits:
+    """What the ops of a module ask of the ops inside them. No op moves, so this never changes."""
 
     def __init__(self, document: Document) -> None:
-        self.exist = any(op.regions and _admits_no_effect(op) for op in document.walk())
+        self._pure_around: dict[Op | None, Op | None] = {None: None}
+        self._are_none: dict[Op | None, bool] = {None: True}
+
+    def pure_around(self, parent: Op | None) -> Op | None:
+        """The nearest op, from this one outwards, that admits no effect at any depth."""
+        unseen = []
+        while parent not in self._pure_around:
+            assert parent is not None
+            unseen.append(parent)
+            parent = parent.parent
+        found = self._pure_around[parent]
+        for op in reversed(unseen):
+            found = self._pure_around[op] = op if _admits_no_effect(op) else found
+        return found
+
+    def are_none(self, parent: Op | None) -> bool:
+        """Whether it can gain or lose any op that asks nothing of its parent."""
+        if parent is not None and parent not in self._are_none:
+            around = definition_of(parent)
+            has_own = (
+                around.traits.holds_only or around.traits.holds_one_op or around.body is not None
+            )
+            is_limited = has_own or parent.name in (_MASK, _IN_PARALLEL) or self.pure_around(parent)
+            self._are_none[parent] = not is_limited
+        return self._are_none[parent]
 
 
 def _admits_no_effect(op: Op) -> bool:
     return definition_of(op).traits.holds_only == _PURE
 
 
-def may_be_kept_out(op: Op) -> bool:
-    """Whether some op further out than its parent could refuse to hold it."""
-    return not is_pure(op) and op.part.document.derived(_PureRegions).exist
-
-
 def check(plan: Plan) -> None:
     """The plan's place must be settled."""
-    if any(op.regions and _admits_no_effect(op) for op in plan.made):
-        plan.root.part.document.derived(_PureRegions).exist = True
     for op in plan.made:
         parent = _parent(plan, op)
         _check_stands_in(op, parent)
@@ -91,13 +108,13 @@ def _check_admits(plan: Plan, parent: Op, op: Op) -> None:
             or (dest.block.parent is not loop)
         ):
             raise RefusedError(f"the new {op.name} must write to one of its loop's shared_outs")
-    outer: Op | None = parent if may_be_kept_out(op) else None
-    while outer:
-        if _admits_no_effect(outer):
-            raise RefusedError(
-                f"{outer.name} cannot hold the new {op.name}, which may have an effect"
-            )
+    outer: Op | None = parent
+    while outer in plan.made and not _admits_no_effect(outer):
         outer = _parent(plan, outer)
+    if outer not in plan.made:
+        outer = op.part.document.derived(Limits).pure_around(outer)
+    if outer and not is_pure(op):
+        raise RefusedError(f"{outer.name} cannot hold the new {op.name}, which may have an effect")
 
 
 def _is_twin(plan: Plan, new: Op) -> bool:

@@ -17,6 +17,7 @@ from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.rules.builtins.symbols import CALL, CALLEE
 
 _VISIBILITY = "sym_visibility"
+SYMBOL_KEYS = frozenset((symbols.NAME_KEY, _VISIBILITY))
 # What a symbol has for itself. Its users may depend on any other attribute of its own.
 _UNSEEN = frozenset(
     (symbols.NAME_KEY, _VISIBILITY, "initial_value", "alignment", "no_inline", "inlining_policy")

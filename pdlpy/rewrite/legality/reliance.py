@@ -10,7 +10,8 @@ from collections import Counter
 from collections.abc import Mapping
 
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.matcher.evaluate import Environment, evaluate
+from pdlpy.matcher.compiler import evaluate
+from pdlpy.matcher.environment import Environment
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.model import Term

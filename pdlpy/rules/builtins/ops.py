@@ -316,7 +316,7 @@ USES = Builtin(
     "uses",
     [VALUE],
     INT,
-    lambda value: value.use_count,
+    attrgetter("use_count"),
     reach=Reach.USERS,
     model=TOTAL,
     implies=not_negative,

@@ -6,7 +6,8 @@ from pathlib import Path
 import pdlpy
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_attribute, parse_type
-from pdlpy.matcher.evaluate import environment, evaluate
+from pdlpy.matcher.compiler import evaluate
+from pdlpy.matcher.environment import environment
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.meanings.table import MEANINGS, all_builtins

@@ -11,7 +11,8 @@ import pytest
 
 import pdlpy
 from pdlpy.analysis.sizes.intervals import Size, parts
-from pdlpy.matcher.evaluate import environment, evaluate
+from pdlpy.matcher.compiler import evaluate
+from pdlpy.matcher.environment import environment
 from pdlpy.proofs.smt.query import Prover, Query
 from pdlpy.proofs.smt.valid_ir import assume_valid_ir
 from pdlpy.rules import builtins as fn

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 import pdlpy
-from pdlpy.matcher.evaluate import evaluate
+from pdlpy.matcher.compiler import evaluate
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.sorts import ATTR, BOOL, INT, STR, TYPE
 from pdlpy.rules.terms import ROOT

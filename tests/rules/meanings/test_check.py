@@ -5,7 +5,7 @@ import random
 import pytest
 
 import pdlpy
-from pdlpy.matcher.evaluate import environment
+from pdlpy.matcher.environment import environment
 from pdlpy.proofs.witness.writers import writers_of
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn

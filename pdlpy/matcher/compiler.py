@@ -1,0 +1,202 @@
+"""Compiles terms to Python source, from the same built-ins that the naive matcher evaluates.
+
+All compiled code is written by a `Function`: that of one term, of a stretch of the decision tree,
+and of the values that an action needs. For `name(definer(operand(root, 1)))` it writes
+
+    v1 = env[ROOT]
+    v2 = k0(v1, k1)                                                  # operand
+    v3 = k2(v2) if v2 is not None and type(v2) is not Unproved else v2
+    v4 = k3(v3) if v3 is not None and type(v3) is not Unproved else v3
+
+A cheap term is written out like this wherever it is needed. Any other has a function of its own,
+which is made on first use and memoizes its value in `env`. So no rule is compiled further than
+some op gets, and rules that share a costly term work it out once.
+
+Invariant: the source has only made-up names. Whatever comes from a rule is an object behind a `k`,
+so no text of a rule becomes code, and rules that differ only in constants share one source.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import chain
+from types import CodeType, FunctionType
+from typing import Any
+
+from pdlpy.matcher.environment import (
+    FACTS,
+    REWRITER,
+    Environment,
+    MissingValueError,
+    Reader,
+    loop,
+    search,
+)
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.model import Calling, Term, Unproved
+from pdlpy.rules.sorts import BOOL
+from pdlpy.rules.terms import ROOT, strictly
+
+# These cost less to call again than to look up.
+_CHEAP = frozenset(
+    (fn.OPERAND, fn.OPERAND_COUNT, fn.RESULT, fn.RESULTS, fn.RESULT_COUNT, fn.RESULT_INDEX)
+) | {fn.DEFINER, fn.NAME, fn.TYPE_OF, fn.USES, fn.OP_USES, fn.ATTR_OF, fn.IS_NUMBER, fn.SAME}
+_SHORT_PATH = 7  # a term that is deeper is memoized, though each of its steps is cheap
+_CONTEXT = {Calling.WITH_FACTS: FACTS, Calling.WITH_REWRITER: REWRITER}
+_VALUE_OF = "lambda term: env[term] if term in env else (term.code or compiled(term))(env)"
+
+
+def evaluate(term: Term, env: Environment) -> Any:
+    return env[term] if term in env else (term.code or compiled(term))(env)
+
+
+def compiled(term: Term) -> Callable[[Environment], Any]:
+    """The function that works out a term which is not in `env` yet."""
+    function = Function("env")
+    if term.constant or term.builtin is None:
+        function.line(f"return {function.value(term)}")
+    else:
+        function.line(f"found = {function.call(term)}")
+        if _is_memoized(term):
+            function.line(f"env[{function.name(term)}] = found")
+        function.line("return found")
+    term.code = code = function.finish()
+    return code
+
+
+def reader(*lists: Sequence[Term]) -> Reader:
+    """The function that works out all that one action needs."""
+    function = Function("env")
+    names: dict[Term, str] = {}
+    for term in chain(*lists):
+        name = names[term] = function.value(term)
+        if not function.is_certain(term):
+            function.line(f"if not ({_is_there(name)}):")
+            function.line(f" raise MissingValueError({function.name(term)}, {name})")
+            function.assume(term)
+    written = (f"[{', '.join([names[term] for term in terms])}]," for terms in lists)
+    function.line(f"return {' '.join(written)}")
+    return function.finish()
+
+
+def _is_memoized(term: Term) -> bool:
+    """Only if it depends on the root alone. A variable changes, and a rewrite has effects."""
+    assert term.builtin is not None
+    return not term.free_variables and term.builtin.calling is not Calling.WITH_REWRITER
+
+
+class Function:
+    """A Python function, while it is written. One of its parameters must be `env`."""
+
+    def __init__(self, parameters: str) -> None:
+        self.lines = [f"def code({parameters}):"]
+        self._objects: dict[str, Any] = {}
+        self._indent = " "
+        self._locals: dict[Term, str] = {}  # of the terms that are worked out on the way here
+        self._certain: set[Term] = {ROOT}  # neither absent nor unproved here
+
+    def name(self, thing: object) -> str:
+        name = f"k{len(self._objects)}"
+        self._objects[name] = thing
+        return name
+
+    def line(self, text: str) -> None:
+        self.lines.append(self._indent + text)
+
+    @contextmanager
+    def block(self, header: str) -> Iterator[None]:
+        self.line(header)
+        outside = self._indent, dict(self._locals), set(self._certain)
+        self._indent += " "
+        yield
+        self._indent, self._locals, self._certain = outside
+
+    def value(self, term: Term) -> str:
+        """The name that holds a term's value, after any lines that it takes to work that out."""
+        if term.constant:
+            return self.name(term.value)
+        if term not in self._locals:
+            expression = self._expression(term)
+            self._locals[term] = f"v{len(self.lines)}"
+            self.line(f"{self._locals[term]} = {expression}")
+        return self._locals[term]
+
+    def _expression(self, term: Term) -> str:
+        if term is ROOT:
+            return "env[ROOT]"
+        if term.builtin is None:
+            return f"env.get({self.name(term)})"
+        if term.builtin in _CHEAP and (term.depth <= _SHORT_PATH or term.free_variables):
+            return self.call(term)
+        name = self.name(term)
+        run = f"({name}.code or compiled({name}))(env)"
+        return f"env[{name}] if {name} in env else {run}" if _is_memoized(term) else run
+
+    def call(self, term: Term) -> str:
+        """An expression that calls the term's built-in, as its `calling` asks."""
+        assert term.builtin is not None
+        calling = term.builtin.calling
+        if calling is Calling.LAZY:
+            arguments = ", ".join(map(self.name, term.args))
+            return f"{self.name(term.builtin.evaluate)}({_VALUE_OF}, {arguments})"
+        if calling in (Calling.SEARCH, Calling.LOOP):
+            run = self.name(search if calling is Calling.SEARCH else loop)
+            return f"{run}({self.name(term)}, env, {_VALUE_OF})"
+        return self._strict_call(term)
+
+    def _strict_call(self, term: Term) -> str:
+        """As `strictly`, which is left with the cases that have several doubtful arguments."""
+        assert term.builtin is not None
+        names = list(map(self.value, term.args))
+        doubtful = [name for name, arg in zip(names, term.args) if not self.is_certain(arg)]
+        if context := _CONTEXT.get(term.builtin.calling):
+            names.insert(0, f"env[{self.name(context)}]")
+        arguments, or_false = ", ".join(names), " or False" if term.sort is BOOL else ""
+        call = f"{self.name(term.builtin.evaluate)}({arguments}){or_false}"
+        if not doubtful:
+            return call
+        if len(doubtful) == 1:
+            return f"({call}) if {_is_there(doubtful[0])} else ({doubtful[0]}{or_false})"
+        otherwise = f"strictly({self.name(term.builtin)}, {self.name(term.sort)}, [{arguments}])"
+        return f"({call}) if {' and '.join(map(_is_there, doubtful))} else {otherwise}"
+
+    def is_certain(self, term: Term) -> bool:
+        if term.constant:
+            return term.value is not None and type(term.value) is not Unproved
+        return term in self._certain
+
+    def assume(self, term: Term, is_true: bool = False) -> None:
+        """From here on the term is neither absent nor unproved, and so its strict parts are not.
+
+        A condition with an absent part is false, so only a true one shows that of its parts.
+        """
+        self._certain.add(term)
+        is_strict = term.builtin is not None and term.builtin.calling is Calling.STRICT
+        if is_strict and term in self._locals and (is_true or term.sort is not BOOL):
+            for argument in term.args:
+                if argument not in self._certain:
+                    self.assume(argument)
+
+    def finish(self) -> Callable[..., Any]:
+        # Python specializes a code object for its globals, so each function gets its own copy.
+        return FunctionType(_code("\n".join(self.lines)).replace(), _GLOBALS | self._objects)
+
+
+def _is_there(name: str) -> str:
+    return f"{name} is not None and type({name}) is not Unproved"
+
+
+@lru_cache(maxsize=2048)
+def _code(source: str) -> CodeType:
+    defined: dict[str, FunctionType] = {}
+    exec(source, {}, defined)
+    return defined["code"].__code__
+
+
+_GLOBALS: dict[str, Any] = {
+    "ROOT": ROOT,
+    "MissingValueError": MissingValueError,
+    "Unproved": Unproved,
+    "compiled": compiled,
+    "strictly": strictly,
+}
