@@ -7,6 +7,7 @@ TYPE_CHECKING = False  # as typing's, without the time that it takes to import
 if TYPE_CHECKING:
     from pdlpy.api import (
         apply,
+        apply_to_text,
         check,
         convert,
         coverage,
@@ -64,6 +65,7 @@ __all__ = [
     "Type",
     "Value",
     "apply",
+    "apply_to_text",
     "check",
     "convert",
     "coverage",

@@ -38,7 +38,8 @@ from pdlpy.ir.nodes import Op as Op
 from pdlpy.ir.nodes import Region as Region
 from pdlpy.ir.nodes import Value as Value
 from pdlpy.ir.types import Type
-from pdlpy.rewrite import driver
+from pdlpy.rewrite import driver, parallel
+from pdlpy.rewrite.outcome import Outcome
 from pdlpy.rewrite.result import Result
 from pdlpy.rewrite.rewriter import Rewriter as Rewriter
 from pdlpy.rules.natives import Natives
@@ -148,7 +149,8 @@ def _load(
         for key, value in (params or {}).items()
     }
     natives = Natives(dict(constraints or {}), dict(rewrites or {}), Catalog(None, dialects))
-    return loader.load(source, given, natives, skip_unsupported)
+    patterns = loader.load(source, given, natives, skip_unsupported)
+    return evolve(patterns, has_python_functions=True) if constraints or rewrites else patterns
 
 
 @_checked(text=_IR)
@@ -217,6 +219,22 @@ def parse_attribute(text: str) -> Attribute:
 def apply(patterns: PatternSet, module: Module, *, max_rewrites: int | None = None) -> Result:
     """Change the module until no pattern applies, or until `max_rewrites` have been made."""
     return driver.run(patterns, module, max_rewrites)
+
+
+@_checked(text=_IR)
+def apply_to_text(
+    patterns: PatternSet,
+    text: str | bytes,
+    *,
+    name: str = "<ir>",
+    jobs: int = 1,
+    max_rewrites: int | None = None,
+    forms: Mapping[str, OpForm] | None = None,
+    dialects: Paths = (),
+) -> Outcome:
+    """As `parse_ir` and then `apply`, but in up to `jobs` processes, with the same outcome."""
+    source = Source(text if isinstance(text, str) else files.decode(text), name)
+    return parallel.run(patterns, source, Catalog(forms, dialects).find, max_rewrites, jobs)
 
 
 @_checked()

@@ -61,7 +61,7 @@ def cleanup_on_sigterm() -> Iterator[None]:
         return
 
     def unwind(*_: object) -> None:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a pool of workers sends one more
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a worker's parent may send one more
         raise SystemExit
 
     try:

@@ -30,7 +30,16 @@ def test_the_public_names_are_these():
             "parse_attribute",
             "suggest",
         ),
-        *("apply", "find_matches", "explain", "check", "verify", "coverage", "convert"),
+        *(
+            "apply",
+            "apply_to_text",
+            "find_matches",
+            "explain",
+            "check",
+            "verify",
+            "coverage",
+            "convert",
+        ),
         *(
             "PatternSet",
             "Module",

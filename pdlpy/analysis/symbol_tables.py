@@ -9,6 +9,7 @@ from pdlpy.ir.attributes import string_of
 from pdlpy.ir.literals.cursor import unquote
 from pdlpy.ir.nodes import Block, Document, Op
 from pdlpy.ir.order import enclosing_ops
+from pdlpy.ir.sealing import SealedError
 
 NAME_KEY = "sym_name"
 
@@ -61,6 +62,7 @@ class Tables(dict[Block, SymbolTable]):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
+        self.is_sealed = False  # if the document is only some of a module
         self._document = document
         self._mentions: dict[str, list[Op]] | None = None
 
@@ -83,6 +85,8 @@ class Tables(dict[Block, SymbolTable]):
 
     def users(self, definition: Op, name: str) -> Iterator[Op]:
         """The ops that refer to a symbol, from its own table or by a path such as `@module::@f`."""
+        if self.is_sealed:
+            raise SealedError
         if self._mentions is None:
             self._mentions = {}
             for op in self._document.walk():

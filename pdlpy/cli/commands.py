@@ -1,31 +1,30 @@
 """What each command does, and the exit status that it ends with."""
 
-import os
 import sys
 from argparse import Namespace
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any
 
-from pdlpy import api
+from pdlpy import api, files, workers
 from pdlpy.cli.arguments import make_parser
 from pdlpy.cli.inputs import inputs_kept
 from pdlpy.cli.streams import emit, read_input, tell
 from pdlpy.ir.module import Module
-from pdlpy.rewrite.result import Application, Refusal, Result, Tie
+from pdlpy.rewrite.outcome import Notice, Outcome, Step, counts_of, outcome_of
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError, plural
 
-Event = TypeVar("Event", Refusal, Tie)
-
 _MOST_LINES = 12
-_kept: list[Module] = []  # freeing a large module takes longer than exiting with it
+_kept: list[Module | Outcome] = []  # freeing a large module takes longer than exiting with it
 
 
 def _reading(options: Namespace) -> dict[str, Any]:
     return {"dialects": options.dialects, "opt": options.opt, "opt_timeout": options.opt_timeout}
+
+
+def _jobs(options: Namespace) -> int:
+    return options.jobs or workers.cores()
 
 
 def _patterns(options: Namespace) -> PatternSet:
@@ -52,59 +51,72 @@ def _module(path: str, options: Namespace) -> Module:
 
 
 def _apply(options: Namespace) -> int:
-    patterns, module = _patterns(options), _module(options.ir, options)
-    result = api.apply(patterns, module, max_rewrites=options.max_rewrites)
-    if not result.settled:
-        where = f" in phase {result.unsettled_phase}" if result.unsettled_phase else ""
-        steps = plural(len(result.applied), "step")
+    patterns, limit = _patterns(options), options.max_rewrites
+    remarks: list[str] = []
+    if options.opt is None:
+        is_piped = options.ir == "-"
+        outcome = api.apply_to_text(
+            patterns,
+            read_input() if is_piped else files.read_source(options.ir).text,
+            name="<stdin>" if is_piped else options.ir,
+            jobs=_jobs(options),
+            max_rewrites=limit,
+            dialects=options.dialects,
+        )
+    else:
+        module = _module(options.ir, options)
+        outcome = outcome_of(module, api.apply(patterns, module, max_rewrites=limit))
+        remarks = module.remarks
+    _kept[:] = [outcome]
+    if not outcome.settled:
+        where = f" in phase {outcome.unsettled_phase}" if outcome.unsettled_phase else ""
+        steps = plural(sum(outcome.steps.values()), "step")
         tell(
             f"pdlpy: error: rewriting did not settle{where} after {steps},"
-            f" so nothing was written; still firing: {', '.join(result.cycle)}"
+            f" so nothing was written; still firing: {', '.join(outcome.cycle)}"
         )
         return 1
-    told = len(module.remarks)
-    emit(module.pieces(), options.output)
-    for remark in module.remarks[told:]:
+    told = len(remarks)
+    emit(outcome.pieces(), options.output)
+    for remark in remarks[told:]:
         tell(remark)
-    _warn(result.ties, _tie_text)
-    _warn(result.refused, lambda refusal: f"{refusal.pattern} was not applied: {refusal.reason}")
-    tell(_summary(result, patterns, module))
+    _warn(outcome.ties)
+    _warn(outcome.refused)
+    tell(_summary(outcome, patterns))
     return 0
 
 
-def _tie_text(tie: Tie) -> str:
-    return f"{' and '.join(tie.patterns)} tie at equal priority; the first in sort order wins"
-
-
-def _warn(events: Sequence[Event], text: Callable[[Event], str]) -> None:
-    groups: dict[str, list[Event]] = {}
-    for event in sorted(events, key=lambda refusal: refusal.op.location.offset):
-        groups.setdefault(text(event), []).append(event)
-    for message, group in list(groups.items())[:_MOST_LINES]:
-        others = f" (and at {plural(len(group) - 1, 'more op')})" if group[1:] else ""
-        tell(f"{group[0].op.location}: warning: {message}{others}")
+def _warn(notices: Sequence[Notice]) -> None:
+    groups: dict[str, list[Notice]] = {}
+    for notice in notices:
+        groups.setdefault(notice.message, []).append(notice)
+    for first, *more in list(groups.values())[:_MOST_LINES]:
+        tell(f"{first} (and at {plural(len(more), 'more op')})" if more else str(first))
     if len(groups) > _MOST_LINES:
         tell(f"pdlpy: {len(groups) - _MOST_LINES} more warnings; `pdlpy explain` has them all")
 
 
-def _summary(result: Result, patterns: PatternSet, module: Module) -> str:
+def _summary(outcome: Outcome, patterns: PatternSet) -> str:
     if not patterns.names:
         return f"pdlpy: warning: {patterns.name} has no patterns"
-    if not result.applied and not any(module.walk()):
-        return f"pdlpy: warning: {module.name} has no ops; is it empty?"
-    if not result.applied:
-        return f"pdlpy: no pattern applied to {module.name}; `pdlpy explain` says why"
+    if not outcome.has_ops:
+        return f"pdlpy: warning: {outcome.name} has no ops; is it empty?"
+    if not outcome.steps:
+        return f"pdlpy: no pattern applied to {outcome.name}; `pdlpy explain` says why"
     if not patterns.phases:
-        return _tally(result.applied, module.name)
-    phases = groupby(result.applied, key=lambda application: application.phase)
-    return "\n".join(_tally(list(done), f"{module.name} by phase {name}") for name, done in phases)
+        return _tally(outcome.steps, outcome.name)
+    phases: dict[str | None, dict[Step, int]] = {}
+    for step, times in outcome.steps.items():
+        phases.setdefault(step.phase, {})[step] = times
+    return "\n".join(_tally(own, f"{outcome.name} by phase {name}") for name, own in phases.items())
 
 
-def _tally(applied: Sequence[Application], place: str) -> str:
-    rewritten = sum(application.restructured for application in applied)
-    totals = {"annotated": len(applied) - rewritten, "rewritten": rewritten}
+def _tally(steps: Mapping[Step, int], place: str) -> str:
+    totals = {"annotated": 0, "rewritten": 0}
+    for step, times in steps.items():
+        totals["rewritten" if step.restructured else "annotated"] += times
     done = ", ".join(f"{plural(count, 'op')} {verb}" for verb, count in totals.items() if count)
-    counts = Counter(application.pattern for application in applied).most_common()
+    counts = list(counts_of(steps).items())
     lines = [f"{count:>7} {name}" for name, count in counts[:_MOST_LINES]]
     if counts[_MOST_LINES:]:
         lines.append(f"{'':>7} and {plural(len(counts) - _MOST_LINES, 'more pattern')}")
@@ -138,7 +150,7 @@ def _verify(options: Namespace) -> int:
             patterns,
             pattern=options.pattern,
             timeout=options.timeout,
-            jobs=options.jobs or os.cpu_count() or 1,
+            jobs=_jobs(options),
             progress=progress,
         )
     emit([report.to_json() if options.format == "json" else str(report), "\n"], options.output)
@@ -180,7 +192,7 @@ def _coverage(options: Namespace) -> int:
     baseline = read_baseline(options.baseline) if options.baseline else None
     inputs = [_module(path, options) if path == "-" else path for path in options.ir]
     with _progress_bar("Matching") as progress:
-        jobs = options.jobs or os.cpu_count() or 1
+        jobs = _jobs(options)
         report = api.coverage(patterns, inputs, jobs=jobs, progress=progress, **_reading(options))
     render = {"text": report.__str__, "json": report.to_json, "html": report.to_html}
     emit([render[options.format](), "\n"], options.output)

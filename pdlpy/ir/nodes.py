@@ -425,6 +425,10 @@ class Document:
     def walk(self) -> Iterator[Op]:
         return walk(op for part in self.parts for op in part.body.ops)
 
+    @property
+    def has_uses(self) -> bool:
+        return self._has_uses
+
     def find_uses(self) -> None:
         """Tell each value of its uses, once. A run that only annotates never asks."""
         if not self._has_uses:

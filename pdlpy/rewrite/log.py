@@ -28,8 +28,8 @@ class Budget:
         if self._limit is None:
             self._limit = _BASE_REWRITES + _REWRITES_PER_OP * ops
 
-    def spend(self, new_ops: int) -> None:
-        self._rewrites += 1
+    def spend(self, new_ops: int, rewrites: int = 1) -> None:
+        self._rewrites += rewrites
         self._new_ops += new_ops
 
     @property

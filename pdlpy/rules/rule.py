@@ -263,6 +263,7 @@ class PatternSet:
     """The parameters that have no default. One is among `params` only if it was set."""
     unused_settings: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
     """Each value that could be given to an option that was not set, with the option's name."""
+    has_python_functions: bool = field(default=False, kw_only=True)
     _derived: dict[object, Any] = field(factory=dict, init=False)
 
     @property
