@@ -90,6 +90,8 @@ class Worklist:
         if self._users:
             self._follow_uses(plan, changes)
         if not (changed or changes.created or changes.erased or changes.rewired):
+            if self._log.refused:
+                self._swept_at = _STALE  # no test reads these attributes, but an action may
             return
         self._epoch += 1
         for op in (*changed, *changes.rewired):

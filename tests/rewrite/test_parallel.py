@@ -274,13 +274,13 @@ def test_refusals_name_new_values_and_true_lines(compare):
     assert compare(rules, in_module(SIX)) == SHARED
 
 
-def test_a_refusal_that_another_shares_sweep_would_lift(compare):
+def test_a_refusal_is_lifted_whether_or_not_another_share_calls_for_a_sweep(compare):
     copy = rule('o = t.u(_) annotate o { k = attr(parent(o), "t.k") }', "copy", 2)
     rules = copy + rule("o = func.func() annotate o { t.k = 1 }", "note")
     rules += rule("o = t.b(x) replace o with x", "drop")
     text = function("f", USE.replace("t.a", "t.u")) + function("g", USE.replace("t.a", "t.b"))
     assert "(%x) {k = 1" in seen(pdlpy.parse_patterns(rules), text)[0]
-    compare(rules, text)
+    assert compare(rules, text) == SHARED
 
 
 def test_a_match_that_only_a_sweep_finds_gets_its_name_last(compare):

@@ -47,7 +47,6 @@ def run_in_shares(
         work = partial(rewrite, patterns=patterns, max_rewrites=max_rewrites)
         reports = _side_by_side(work, readers, ending)
         _check_limit(reports, max_rewrites, cuts)
-        _check_sweeps(reports)
         if any(report.found_uses for report in reports):
             # One process finds all uses at once, and may then stop at an op that it cannot read.
             rest = [read for read, report in zip(readers, reports) if not report.found_uses]
@@ -91,13 +90,6 @@ def _check_limit(reports: Sequence[Report], max_rewrites: int | None, cuts: Cuts
         budget.spend(report.new_ops, rewrites=len(report.turns))
     if budget.is_spent:
         raise DoubtError
-
-
-def _check_sweeps(reports: Sequence[Report]) -> None:
-    """One process sweeps all shares for as long as any needs it, which must find nothing new."""
-    for phase, most in enumerate(map(max, zip(*(report.sweeps for report in reports)))):
-        if any(report.would_retry[phase] and report.sweeps[phase] < most for report in reports):
-            raise DoubtError
 
 
 def _in_order(reports: Sequence[Report]) -> Iterator[tuple[object, int, Step, int, int]]:

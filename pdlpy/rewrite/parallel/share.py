@@ -56,8 +56,6 @@ class Report:
     names: list[int]  # how many had been given before each turn, and in the end
     ops: int
     new_ops: int
-    sweeps: list[int]  # in each phase
-    would_retry: list[bool]  # in each phase: whether one more sweep could lift a refusal
     found_uses: bool
 
 
@@ -132,18 +130,16 @@ class _Diary(Observer):
 
     def __init__(self, share: Share) -> None:
         self._share = share
-        self._priority = 0
+        self._phase = self._sweep = self._priority = 0
         self.turns: list[Turn] = []
         self.names: list[int] = []
         self.ops = self.new_ops = 0
-        self.sweeps: list[int] = []
-        self.would_retry: list[bool] = []
 
     def starting(self, phase: PatternSet) -> None:
-        self.sweeps.append(0)
+        self._phase, self._sweep = self._phase + 1, 0
 
     def sweeping(self, ops: int) -> None:
-        self.sweeps[-1] += 1
+        self._sweep += 1
         self.ops = self.ops or ops - bool(self._share.outer)
 
     def turn(self, priority: int) -> None:
@@ -154,7 +150,7 @@ class _Diary(Observer):
         if root is share.outer or share.outer in plan.annotated:
             raise DoubtError
         offset = root.offset + share.source.shift
-        self.turns.append((len(self.sweeps), self.sweeps[-1], -self._priority, -offset))
+        self.turns.append((self._phase, self._sweep, -self._priority, -offset))
         self.count_names()
         self.new_ops += len(plan.made) + len(plan.outlined)
 
@@ -163,9 +159,6 @@ class _Diary(Observer):
 
     def finished(self, result: Result) -> None:
         _require(result.settled and all(one.op is not self._share.outer for one in result.refused))
-        this_sweep = len(self.sweeps), self.sweeps[-1]
-        has_changed = bool(self.turns) and self.turns[-1][:2] == this_sweep
-        self.would_retry.append(has_changed and bool(result.refused))
 
 
 def rewrite(share: Share, patterns: PatternSet, max_rewrites: int | None) -> Report:
@@ -190,7 +183,5 @@ def rewrite(share: Share, patterns: PatternSet, max_rewrites: int | None) -> Rep
         diary.names,
         diary.ops,
         diary.new_ops,
-        diary.sweeps,
-        diary.would_retry,
         share.document.has_uses,
     )
