@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Protocol
 
 from pdlpy import collector, files
@@ -45,9 +45,17 @@ class Module:
     def name(self) -> str:
         return self._document.source.name
 
-    def walk(self) -> Iterator[Op]:
-        """Every op, in the order of the text."""
-        return self._document.walk()
+    def walk(self, sought: Collection[str] | None = None) -> Iterator[Op]:
+        """Every op, in the order of the text.
+
+        Given the names of some ops, it may leave out others, where that saves reading them.
+        """
+        return self._document.walk(sought)
+
+    @property
+    def unread_ops(self) -> int:
+        """How many ops the last such walk has left out."""
+        return self._document.unread_ops
 
     @property
     def graph(self) -> MultiDiGraph[Any]:

@@ -9,17 +9,18 @@ region belongs to an op. A `Document` holds what the ops of one file share.
 Invariant: `(op, i)` is in `value.uses` exactly if `op` is in the module and `op.operands[i]` is
 that value. The matcher walks the graph both ways, and `module.graph` is a view of the two.
 
-Most ops of a model are never looked into, so three things wait until someone asks: parsing an op's
-types and attributes (`Op.parsed`), finding the uses (`Document.find_uses`), and moving the uses of
-a replaced value (`Move`). The properties catch up first, and the fields with `_` do not.
+Most ops of a model are never looked into, so four things wait until someone asks: reading a region
+whose text has been seen before (`Region.blocks`), parsing an op's types and attributes
+(`Op.parsed`), finding the uses (`Document.find_uses`), and moving the uses of a replaced value
+(`Move`). The properties catch up first, and the fields with `_` do not.
 
 The members that docs/embedding.md lists are public. The others serve the rest of the engine.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Protocol, TypeVar
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from attrs import Factory, define
 
@@ -363,14 +364,44 @@ class Block:
         return f"<Block {self.label or '^entry'}>"
 
 
+class RegionText(NamedTuple):
+    """What is known of an unread region, from one with the same text. See `text.repeats`."""
+
+    read: Callable[[Region], None]
+    op_count: int  # at any depth, as are the names
+    op_names: frozenset[str]
+    captures: bool  # whether it names a value outside it
+    facts: dict[object, Any] | None  # for `Region.fact`; None if it has values from outside
+
+
 @define(eq=False, repr=False, weakref_slot=False)
 class Region:
     """The blocks between one pair of braces of an op."""
 
     parent: Op
     span: Span | None
-    blocks: list[Block] = Factory(list)
+    _blocks: list[Block] = Factory(list)
     _dominators: dict[Block, Block] | None = None  # each block's immediate one, once asked for
+    _unread: RegionText | None = None
+    _captured: dict[str, Value] | None = None  # while it is unread, the outer values that it names
+
+    @property
+    def blocks(self) -> list[Block]:
+        if self._unread:
+            self._unread.read(self)
+        return self._blocks
+
+    def fact(self, find: Callable[[Region], _Derived]) -> _Derived:
+        """`find(self)`, which unread regions of one text share, and so stay unread.
+
+        `find` must look only at what is inside, and must not return an op or a value.
+        """
+        facts = self._unread.facts if self._unread else None
+        if facts is None:
+            return find(self)
+        if find not in facts:
+            facts[find] = find(self)
+        return facts[find]  # type: ignore[no-any-return]
 
 
 class Part:
@@ -406,6 +437,7 @@ class Document:
         self.revision = 0  # counts the rewrites, so that what is kept can tell that it is old
         self.find_kind = find_kind
         self.parts: list[Part] = []
+        self.unread_ops = 0  # how many are in regions that have not been read
         self._has_uses = False
         self._moves: dict[Value, Move] = {}  # by each value that they are from, and by their target
         # What the writer needs to know of the rewrites so far.
@@ -422,8 +454,14 @@ class Document:
             self._derived[make] = make(self)
         return self._derived[make]  # type: ignore[no-any-return]
 
-    def walk(self) -> Iterator[Op]:
-        return walk(op for part in self.parts for op in part.body.ops)
+    def walk(self, sought: Collection[str] | None = None) -> Iterator[Op]:
+        """Given the names of some ops, it passes over each unread region that has none of them."""
+        if sought is None:
+            return walk(self._outermost())
+        return walk(self._outermost(), lambda text: not text.op_names.isdisjoint(sought))
+
+    def _outermost(self) -> list[Op]:
+        return [op for part in self.parts for op in part.body.ops]
 
     @property
     def has_uses(self) -> bool:
@@ -433,7 +471,8 @@ class Document:
         """Tell each value of its uses, once. A run that only annotates never asks."""
         if not self._has_uses:
             with collector.paused():
-                enter(list(self.walk()))
+                # Any other unread region uses only its own values, and enters them when it is read.
+                enter(list(walk(self._outermost(), lambda text: text.captures)))
             self._has_uses = True
 
     def finish_moves(self) -> None:
@@ -451,12 +490,17 @@ def enter(ops: Iterable[Op]) -> None:
                 value._uses[op, index] = None
 
 
-def walk(ops: Iterable[Op]) -> Iterator[Op]:
+def walk(ops: Iterable[Op], reads: Callable[[RegionText], bool] | None = None) -> Iterator[Op]:
+    """`reads` says whether to go into an unread region. By default all are read."""
     pending = list(ops)[::-1]
     while pending:
         op = pending.pop()
         yield op
+        if not op.regions:
+            continue
         for region in reversed(op.regions):
+            if region._unread and reads and not reads(region._unread):
+                continue
             for block in reversed(region.blocks):
                 inner = block._last
                 while inner is not None:

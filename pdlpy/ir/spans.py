@@ -8,17 +8,17 @@ from attrs import define
 from pdlpy.ir.literals.cursor import COMMENT, DIALECT_HEAD, STRING, VALUE, dialect_body_end
 
 _VALUE = re.compile(VALUE)
-_NAME_OR_NOT_CODE = re.compile(rf"{STRING}|{COMMENT}|(?P<head>{DIALECT_HEAD})|(?P<name>{VALUE})")
+_NAME_OR_NOT_CODE = re.compile(rf"{STRING}|{COMMENT}|{DIALECT_HEAD}|{VALUE}")
 _RESULT_NUMBER = re.compile(r"(%[\w$.-]++).*#0*(\d*)", re.DOTALL)
 
 
 def value_names(text: str, pos: int, end: int) -> Iterator[re.Match[str]]:
     """Each %name that is not in a string, a comment, or a dialect's attribute or type."""
     while found := _NAME_OR_NOT_CODE.search(text, pos, end):
-        pos = found.end()
-        if found["name"]:
+        first, pos = text[found.start()], found.end()
+        if first == "%":
             yield found
-        elif found["head"]:
+        elif first in "#!":
             pos = dialect_body_end(text, pos - 1) or pos
 
 

@@ -28,7 +28,7 @@ class PatternMatch:
 def find_all(patterns: PatternSet, module: Module) -> Iterator[PatternMatch]:
     """No phase is run, so the patterns of all phases are tried on the module as it is."""
     matcher, facts = patterns.derived(Matcher), size_facts()
-    for op in module.walk():
+    for op in module.walk(matcher.root_names):
         for rule, _, env in matcher.matches(op, facts):
             values = {name: evaluate(term, env) for name, term in rule.bindings.items()}
             known = {n: None if isinstance(v, Size | Unproved) else v for n, v in values.items()}

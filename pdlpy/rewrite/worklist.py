@@ -57,9 +57,9 @@ class Worklist:
         self._epoch = 0
         self._stale_before = 0
         self._swept_at = 0
-        ops = list(module.walk())
-        log.budget.allow_for(len(ops))
-        log.observer.sweeping(len(ops))
+        ops = list(module.walk(self._matcher.root_names))
+        log.budget.allow_for(len(ops) + module.unread_ops)
+        log.observer.sweeping(len(ops) + module.unread_ops)
         self._add(ops)
 
     def pop(self) -> Queued | None:
@@ -135,8 +135,8 @@ class Worklist:
         """Tries again the refused ops, and those at which a match can have come about unnoticed."""
         self._swept_at = self._epoch
         names, refused = self._dependencies.unnoticed, self._log.refused
-        ops = list(self._module.walk())
-        self._log.observer.sweeping(len(ops))
+        ops = list(self._module.walk(self._matcher.root_names))
+        self._log.observer.sweeping(len(ops) + self._module.unread_ops)
         self._add([op for op in ops if op.name in names or None in names or op in refused])
 
     def _add(self, ops: Iterable[Op]) -> None:

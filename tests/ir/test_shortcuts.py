@@ -1,5 +1,6 @@
-"""The reader's shortcut and the shared parses give what the long way gives."""
+"""The reader's shortcuts and the shared parses give what the long way gives."""
 
+import random
 import re
 
 import pytest
@@ -7,7 +8,10 @@ import pytest
 import pdlpy
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.ir.kinds import ParsedText
+from pdlpy.ir.literals import cursor
 from pdlpy.ir.parse_cache import ParseCache
+from pdlpy.ir.text import reader, scanner
+from pdlpy.ir.text.repeats import Repeats
 from pdlpy.ir.text.scanner import Scanner
 from tests.support import EXAMPLE, REPOSITORY
 
@@ -28,6 +32,10 @@ ENDINGS = [
     "%1:2 = toy.op %a\n  %2 = toy.op %1#0\n  %3 = toy.op %1#1",
     "%0 = toy.op %a",
     "%1 = toy.op %7\n  %2 = toy.op %8",
+    "%1:2 = toy.op %a\n  %2 = toy.op %1\n  %3 = toy.op %1\n  #1",
+    "toy.for (%a)\n  toy.for (%a)\n  in (4) {\n  toy.use %a\n  }",
+    "%1 = toy.op [%a,\n  %b]\n  %2 = toy.op [%a,\n  %1]\n  %3 = toy.op [%a,\n  %b,\n  %2]",
+    '"toy.op"(%a) : (i32) -> ()\n  toy.op(%a) : i32\n  "toy.op"(%a) : i32',
 ]
 IN_FUNCTIONS = [
     f"func.func @f(%a: i32, %b: i32) {{\n  %0 = toy.op %a\n  {ending}\n  toy.end\n}}\n"
@@ -54,8 +62,42 @@ def layout(text):
 )
 def test_plain_lines_are_read_as_any_other(text, monkeypatch):
     by_shortcut = layout(text)
-    monkeypatch.setattr(Scanner, "uses_in", lambda self, line: None)
+    take_the_long_way(monkeypatch)
     assert by_shortcut == layout(text)
+
+
+def take_the_long_way(monkeypatch):
+    monkeypatch.setattr(Scanner, "piece", Scanner.scan)
+    monkeypatch.setattr(reader, "_ENDS_ANY_OP", ())
+    monkeypatch.setattr(Repeats, "meet", lambda *_: None)
+    for module in scanner, cursor:
+        monkeypatch.setattr(module, "INERT", re.compile(""))
+
+
+TOKENS = [*'()[]{}<>"%#!/-=,:\n ', "->", "=>", "<=", "#a<", "!a.b<", "%a", " // ", "x", '"a>"']
+
+
+def test_brackets_end_where_they_do_token_by_token(monkeypatch):
+    chance = random.Random(1)
+
+    def nested(depth):
+        if depth == 0 or chance.random() < 0.3:
+            return chance.choice(TOKENS if chance.random() < 0.4 else ["a", "4x", ", ", " -> "])
+        opener = chance.choice(["(", "[", "<", "{", "#a<"])
+        inside = "".join(nested(depth - 1) for _ in range(chance.randrange(4)))
+        return opener + inside + cursor.CLOSER[opener[-1]]
+
+    def ends(text):
+        try:
+            brackets = cursor.Cursor(text).brackets()
+        except pdlpy.PdlError as error:
+            brackets = str(error)
+        return brackets, cursor.dialect_body_end(text, 0), layout(f"%a = t.a\nt.b x{text}\nt.c")
+
+    texts = [f"<{nested(4)}{nested(3)}>" for _ in range(1500)]
+    by_shortcut = list(map(ends, texts))
+    take_the_long_way(monkeypatch)
+    assert by_shortcut == list(map(ends, texts))
 
 
 def parses(text):

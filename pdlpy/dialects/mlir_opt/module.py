@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from pdlpy.dialects.mlir_opt.diagnostics import without_excerpts
 from pdlpy.dialects.mlir_opt.origins import GenericPrint
@@ -26,9 +26,9 @@ class ToolModule(Module):
         self._has_locations = has_locations
         self._authors = Authors()
 
-    def walk(self) -> Iterator[Op]:
+    def walk(self, sought: Collection[str] | None = None) -> Iterator[Op]:
         """All but those in a body that a custom form only names, and so would print unchanged."""
-        for op in super().walk():
+        for op in super().walk(sought):
             if op.parent is None or not _has_unwritten_body(op.parent):
                 yield op
 

@@ -19,7 +19,9 @@ COMMENT = r"//[^\r\n]*+"
 TRIVIA = rf"\s*+(?>{COMMENT}\s*+)*+"
 VALUE_NAME = r"%(?:\d++|[\w$.-]++)"
 VALUE = rf"{VALUE_NAME}(?>{TRIVIA}\#\d++)?"
-DIALECT_HEAD = r"[#!][\w$.-]++<"  # how a dialect's attribute or type starts, if it has a body
+# A search is several times as fast if each of its choices begins with a literal character.
+DIALECT_HEAD = r"\#[\w$.-]++<|![\w$.-]++<"  # how a dialect's attribute or type with a body starts
+BRACKET = r"->|=>|<=|\(|\[|\{|<|>|\}|\]|\)"  # or what only looks like one
 NUMBER = rf"(?:-{TRIVIA})?(?:0x[0-9a-fA-F]++|\d++(?:\.\d*+(?:[eE][-+]?\d++)?)?)"
 CLOSER = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _OPENERS = tuple(CLOSER)
@@ -27,15 +29,22 @@ _OPENERS = tuple(CLOSER)
 WORD = re.compile(r"[^\W\d][\w$.]*+")
 QUOTED = re.compile(r'"(?>[^"\\\n]++|\\.)*+"')
 SYMBOL = re.compile(rf"@(?:[\w$.-]++|{STRING})(?>::@(?:[\w$.-]++|{STRING}))*+")
+# Text that a search for the end of some brackets can pass over in one step: it has no value, brace
+# or comment, and its own brackets are shallow and pair up. That is most of any type or attribute.
+_FLAT = r'[^][(){}<>"%/\r\n]'
+_LISTS = rf'\({_FLAT}*+\)|\[{_FLAT}*+\]|"[^"\\\n]*+"'
+_ANGLED = rf"<(?!=)(?>{_FLAT}++|{_LISTS}|<(?!=){_FLAT}*+(?<![-=])>|(?<=-)>)*+(?<![-=])>"
+INERT = re.compile(rf"(?>{_FLAT[:-1]}#!=-]++|(?:[#!][\w$.-]++)?{_ANGLED}|{_LISTS}|[-=](?!>))*+")
+INERT_DEPTH = 2
 _TRIVIA = re.compile(TRIVIA)
 _NUMBER = re.compile(NUMBER)
 _NAMED = re.compile(r"[#!][\w$.-]++|[^\W\d][\w$.]*+")
 _PLAIN_TYPE = re.compile(r"[a-z]\w*+(?:<[\w?]++>|(?![\w$.]|\s*+<))")
 _LONG_DATA = 10_000  # characters
-_BRACKET = re.compile(rf"{STRING}|{COMMENT}|{DIALECT_HEAD}|[-=]>|<=|[(\[{{<>}}\])]")
+_BRACKET = re.compile(rf"{STRING}|{COMMENT}|{DIALECT_HEAD}|{BRACKET}")
 _DIALECT_HEAD = re.compile(DIALECT_HEAD)
 _LONGEST_NAME = 200
-_BRACKET_IN_BODY = re.compile(rf"{STRING}|->|[(\[{{<>}}\])]")
+_BRACKET_IN_BODY = re.compile(rf"{STRING}|->|\(|\[|\{{|<|>|\}}|\]|\)")
 _SPACE = re.compile(rf"(?P<string>{STRING})|(?P<head>{DIALECT_HEAD})|(?>\s++|{COMMENT})++")
 # A `//` that the body's closing bracket follows on its line, as in a URL, starts no comment.
 _SPACE_IN_BODY = re.compile(rf"({STRING})|(?>\s++|{COMMENT}(?=[\r\n]))++")
@@ -134,7 +143,7 @@ class Cursor:
             return self.text[start:end]
         waiting: list[str] = []
         pos = start
-        while found := _BRACKET.search(self.text, pos):
+        while found := _BRACKET.search(self.text, _past_inert(self.text, pos, len(waiting))):
             token, pos = found.group(), found.end()
             if token[0] in "#!":
                 if end := dialect_body_end(self.text, pos - 1, len(waiting)):
@@ -243,7 +252,8 @@ def dialect_body_end(text: str, opener: int, depth: int = 0) -> int | None:
     which the brackets around the attribute have taken `depth`.
     """
     waiting: list[str] = []
-    for found in _BRACKET_IN_BODY.finditer(text, opener):
+    pos = opener
+    while found := _BRACKET_IN_BODY.search(text, pos):
         token = found.group()
         if token in CLOSER:
             waiting.append(CLOSER[token])
@@ -254,7 +264,14 @@ def dialect_body_end(text: str, opener: int, depth: int = 0) -> int | None:
                 return None
             if not waiting:
                 return found.end()
+        pos = _past_inert(text, found.end(), depth + len(waiting))
     return None
+
+
+def _past_inert(text: str, pos: int, depth: int) -> int:
+    if not 0 < depth <= limits.ATTRIBUTE_DEPTH - INERT_DEPTH:
+        return pos
+    return INERT.match(text, pos).end()  # type: ignore[union-attr]
 
 
 def one_line(text: str) -> str:
@@ -289,15 +306,16 @@ def _bytes(text: str) -> bytes:
 
 
 def unquote(literal: str) -> str:
-    def character(found: re.Match[bytes]) -> bytes:
-        code = found.group(1)
-        if len(code) == 2:
-            return bytes([int(code, 16)])
-        return {b"n": b"\n", b"t": b"\t"}.get(code, code)
-
     if "\\" not in literal:
         return literal[1:-1]
-    return _ESCAPE.sub(character, _bytes(literal[1:-1])).decode("utf-8", "surrogateescape")
+    return _ESCAPE.sub(_unescaped, _bytes(literal[1:-1])).decode("utf-8", "surrogateescape")
+
+
+def _unescaped(found: re.Match[bytes]) -> bytes:
+    code = found.group(1)
+    if len(code) == 2:
+        return bytes([int(code, 16)])
+    return {b"n": b"\n", b"t": b"\t"}.get(code, code)
 
 
 def escape(text: str) -> str:

@@ -11,21 +11,34 @@ unknown dialect is still part of the def-use graph, and an op that no pattern lo
 Invariant: in the document that is returned, every operand is a defined value, and the spans of ops
 and regions nest without overlapping. The writer relies on that to edit one op and no other.
 
-`scanner` finds where an op's text ends, and `scopes` resolves the names.
+`scanner` finds where an op's text ends, `scopes` resolves the names, and `repeats` tells which
+regions can stay unread for now.
 """
 
 import re
+from collections.abc import Sequence
+from functools import partial
 from sys import intern
 
 from attrs import Factory, define
 
 from pdlpy import collector, limits
 from pdlpy.ir.kinds import FindKind
-from pdlpy.ir.literals.cursor import COMMENT, STRING, TRIVIA, MalformedError, unquote
-from pdlpy.ir.nodes import Block, Document, Op, Part, Region, Value
+from pdlpy.ir.literals.cursor import COMMENT, QUOTED, STRING, TRIVIA, MalformedError, unquote
+from pdlpy.ir.nodes import Block, Document, Op, Part, Region, Value, enter
 from pdlpy.ir.spans import OpSpan, Span, plain_name, value_names
 from pdlpy.ir.text import scanner
-from pdlpy.ir.text.scanner import BRACE, DOTTED, LINE_END, ONLY_USES, RESULTS, Scanner
+from pdlpy.ir.text.repeats import Repeat, Repeats, Setting, read_ops_in
+from pdlpy.ir.text.scanner import (
+    BRACE,
+    DOTTED,
+    LINE_END,
+    ONLY_USES,
+    RESULTS,
+    KnownLines,
+    Scanned,
+    Scanner,
+)
 from pdlpy.ir.text.scopes import Scopes
 from pdlpy.source import Source, require_text
 
@@ -43,16 +56,11 @@ _NEXT = re.compile(
       | (?P<other>) )""",
     re.VERBOSE,
 )
-# An op with at most one result, on a line of its own, after which its text cannot go on.
-_ONE_LINE_OP = re.compile(
-    rf"""\s*+(?P<head>(?:(%[\w$.-]++)\ =\ )?({DOTTED}))(?!\s*+=)
-        ([^\n]{{0,{scanner.LONGEST_CACHED_LINE}}}+)
-        (?=\n\s*+(?:%[\w$.-]++\ =\ {DOTTED}|\}}|{DOTTED}(?!\s*+=)))""",
-    re.VERBOSE,
-)
+_ENDS_ANY_OP = ("dotted", "generic", "close")
 _MORE = re.compile(rf"{TRIVIA}(?=[^}}])")
 _RESULT = re.compile(rf"{COMMENT}|(%[\w$.-]+)(?:{TRIVIA}:{TRIVIA}(\d+))?")
-_PLAIN_ARGUMENTS = re.compile(r"(?:\((?>[^()\"/]++|\([^()\"/]*+\))*+\))?\s*+:")
+_INNER_LIST = rf'\((?>[^()"/]++|{QUOTED.pattern})*+\)'  # as in `loc("model.py":1:2)`
+_PLAIN_ARGUMENTS = re.compile(rf'(?:\((?>[^()"/]++|{_INNER_LIST})*+\))?\s*+:')
 _PART_MARK = re.compile(r"(?:^|(?<=[\r\ufeff]))[ \t]*// -----(?:[ \t]*(?:\r|$)|//)", re.MULTILINE)
 _LABEL_FIRST = re.compile(rf"{TRIVIA}\^")
 _COLON = re.compile(rf"{TRIVIA}:")
@@ -66,13 +74,19 @@ def read_document(source: Source, find_kind: FindKind) -> Document:
     document = Document(source, find_kind)
     try:
         with collector.paused():
-            _Reader(document).read()
+            _Reader(document, {}, {}).read_file()
     except MalformedError as error:
         raise source.error(0, str(error)) from None
     return document
 
 
-@define(eq=False)
+def _read_later(lines: KnownLines, repeats: Repeats, region: Region, setting: Setting) -> None:
+    reader = _Reader(region.parent.part.document, lines, region._captured or {})
+    with collector.paused():
+        reader.read_region(region, setting, repeats)
+
+
+@define(eq=False, weakref_slot=False)
 class _Header:
     """An op whose text has not ended yet, with the names met since its last region."""
 
@@ -81,9 +95,9 @@ class _Header:
     results: str | None  # the text before its `=`
     resumed: int  # where its text went on after its name, or after its last region
     names: list[str] = Factory(list)
-    roles: list[str] = Factory(list)  # for each name, what the syntax around it suggests
+    roles: str = ""  # for each name, what the syntax around it suggests
+    carried: tuple[str, ...] = ()  # arguments that its later regions have too
     regions: list[Region] = Factory(list)
-    carried: list[str] = Factory(list)  # arguments that its later regions have too
     brackets: str = ""  # those that are open
     unfinished: bool = False  # its text so far ends in a token such as `,` or `->`
     has_arrow: bool = False
@@ -92,29 +106,53 @@ class _Header:
 class _Reader:
     """One pass over the text, with no recursion: the ops whose regions are open form a stack."""
 
-    def __init__(self, document: Document) -> None:
+    block: Block
+    repeats: Repeats
+
+    def __init__(self, document: Document, lines: KnownLines, visible: dict[str, Value]) -> None:
         self.document = document
         self.source = document.source
         self.text = self.source.text
-        self.scanner = Scanner(self.source, self.names_an_op_inside)
-        self.scopes = Scopes(self.source)
-        self.enclosing: list[tuple[_Header, str]] = []  # with the default dialect outside each
+        self.scanner = Scanner(self.source, self.names_an_op_inside, lines)
+        self.scopes = Scopes(self.source, visible)
+        # For each open region: its op, the default dialect outside it, and whether it is a repeat.
+        self.enclosing: list[tuple[_Header, str, Repeat | None]] = []
         self.header: _Header | None = None
         self.dialect = "builtin"
         self.out_of_order: list[Op] = []  # their regions' arguments are put in order by parsing
-        self.block = self.begin_part(0)
 
-    def read(self) -> None:
+    def read_file(self) -> None:
+        self.begin_part(0)
+        self.read(self.source.start)
+        if self.block.region and self.block.region.span:
+            message = "this '{' is never closed; is the file cut off?"
+            raise self.source.error(self.block.region.span.start, message)
+        self.end_part()
+
+    def read_region(self, region: Region, setting: Setting, repeats: Repeats) -> None:
+        """One that was left unread."""
+        op, span, self.repeats = region.parent, region.span, repeats
+        assert op.span is not None and span is not None and region._unread is not None
+        self.document.unread_ops -= region._unread.op_count
+        region._unread = region._captured = None
+        resumed = op._own_spans()[op.regions.index(region)][0]
+        self.enter_region(_Header(op, op.span, None, resumed), region, setting, None)
+        self.read(span.start + 1, stop=span.end - 1)
+        self.scopes.close()
+        if self.document._has_uses:
+            enter(read_ops_in(region))
+        self.order_arguments()
+
+    def read(self, pos: int, stop: int = -1) -> None:
         """Each turn either takes more text into the open op, or ends it and starts what follows."""
-        text, pos = self.text, self.source.start
-        not_plain = -1  # where the shortcut last stopped
+        text, ahead = self.text, None
         while True:
             header = self.header
             if header and header.unfinished and (more := _MORE.match(text, pos)):
                 self.require_no_op_for_a_type(header, more.end())
                 pos = self.scan(header, more.end())
                 continue
-            found = _NEXT.match(text, pos)
+            found, ahead = ahead or _NEXT.match(text, pos), None
             assert found is not None
             kind, start = found.lastgroup, found.start("start")
             name = self.op_name(found) if kind in ("generic", "bare") else found["dotted"]
@@ -130,15 +168,11 @@ class _Reader:
                 self.finish(header)
             if not self.enclosing and _PART_MARK.search(text, pos, start):
                 self.end_part()
-                self.block = self.begin_part(start)
-            if name and start != not_plain and (end := self.read_plain_ops(start)) > start:
-                pos, not_plain = end, _SPACES.match(text, end).end()  # type: ignore[union-attr]
-            elif name:
-                block, span = self.block, OpSpan(start, found.end(), found.end(), kind == "generic")
-                op = Op(name, block, start, span)
-                block._link(op, block._last)
-                header = self.header = _Header(op, span, found["results"], span.body)
-                pos = self.scan(header, found.end())
+                self.begin_part(start)
+            if name:
+                pos, ahead = self.read_ops(name, found)
+            elif start == stop:
+                return
             elif kind == "close":
                 pos = self.close_region(start)
             elif kind == "label" and self.enclosing:
@@ -148,13 +182,34 @@ class _Reader:
             elif kind == "resources":
                 pos = self.scanner.scan(start, "", data=True)[2]
             elif kind == "end":
-                break
+                return
             else:
                 raise self.source.error(start, "expected an MLIR op here; is this an MLIR file?")
-        if self.block.region and self.block.region.span:
-            message = "this '{' is never closed; is the file cut off?"
-            raise self.source.error(self.block.region.span.start, message)
-        self.end_part()
+
+    def read_ops(self, name: str, found: re.Match[str]) -> tuple[int, re.Match[str] | None]:
+        """Start the op that has been found, and go on for as long as each op is one plain line.
+
+        That is most of a model. Returns where it stopped, and what comes next if it has looked.
+        """
+        text, block, scopes, kind = self.text, self.block, self.scopes, found.lastgroup
+        while True:
+            start, body, results = found.start("start"), found.end(), found["results"]
+            piece, names, end = self.scanner.piece(body, "")
+            span = OpSpan(start, body, end, kind == "generic")
+            op = Op(intern(name), block, start, span)
+            block._link(op, block._last)
+            is_plain = piece.is_plain and (piece.has_arrow or kind != "generic")
+            following = _NEXT.match(text, end) if is_plain else None
+            if following is None or (kind := following.lastgroup) not in _ENDS_ANY_OP:
+                header = self.header = _Header(op, span, results, body)
+                return self.scan(header, body, (piece, names, end)), following
+            if names:
+                scopes.use(op, names)
+            if results:
+                self.define_results(op, results)
+            if kind == "close" or not self.enclosing:
+                return end, following
+            found, name = following, following["dotted"] or unquote(following["generic"])
 
     def require_no_op_for_a_type(self, header: _Header, pos: int) -> None:
         """Or the next op would be taken in, and its result be reported as not defined."""
@@ -163,26 +218,6 @@ class _Reader:
             if found and found["results"] and (found["dotted"] or found["generic"]):
                 message = f"expected a type at the end of this {header.op.name}"
                 raise self.source.error(header.span.end, message)
-
-    def read_plain_ops(self, pos: int) -> int:
-        """A shortcut for most of a model: ops of one line, like a line that has been scanned."""
-        text, block, scopes = self.text, self.block, self.scopes
-        while found := _ONE_LINE_OP.match(text, pos):
-            _, result, name, line = found.groups()
-            uses = self.scanner.uses_in(line)
-            if uses is None:
-                break
-            start, body = found.span("head")
-            pos = found.end()
-            op = Op(intern(name), block, start, OpSpan(start, body, pos, False))
-            block._link(op, block._last)
-            if uses:
-                scopes.use(op, uses)
-            if result:
-                value = Value(result, op, 0)
-                op._results = (value,)
-                scopes.define(result, value, start)
-        return pos
 
     def op_name(self, found: re.Match[str]) -> str | None:
         if name := found["generic"]:
@@ -205,8 +240,10 @@ class _Reader:
         dialects = [default_dialect, "builtin"]
         if default_dialect == "builtin" and word != "constant":
             dialects.append("func")  # older MLIR needed no prefix for these
-        names = (f"{dialect}.{word}" for dialect in dialects)
-        return next((name for name in names if self.document.find_kind(name).is_known), None)
+        for dialect in dialects:
+            if self.document.find_kind(name := f"{dialect}.{word}").is_known:
+                return name
+        return None
 
     def dialect_inside(self, header: _Header) -> str:
         """The dialect of bare names in an op's regions. An unknown op can only mean its own."""
@@ -219,22 +256,26 @@ class _Reader:
         dialect = self.dialect_inside(self.header) if self.header else self.dialect
         return self.defined_name(word, dialect) is not None
 
-    def begin_part(self, start: int) -> Block:
+    def begin_part(self, start: int) -> None:
         part = Part(self.document, start)
         self.document.parts.append(part)
         self.scopes.open(isolated=True)
-        return part.body
+        self.block = part.body
+        self.repeats = Repeats(self.text, partial(_read_later, self.scanner.lines))
 
     def end_part(self) -> None:
         self.scopes.close()
         self.block.part.aliases.check()
+        self.order_arguments()
+
+    def order_arguments(self) -> None:
         while self.out_of_order:
             self.out_of_order.pop().parsed()
 
-    def scan(self, header: _Header, pos: int) -> int:
+    def scan(self, header: _Header, pos: int, scanned: Scanned | None = None) -> int:
         """Take more of an op's text, and enter a region if it stops at one."""
         while True:
-            piece, names, end = self.scanner.piece(pos, header.brackets)
+            (piece, names, end), scanned = scanned or self.scanner.piece(pos, header.brackets), None
             header.names += names
             header.roles += piece.roles
             header.brackets = piece.open_brackets
@@ -244,8 +285,10 @@ class _Reader:
             if piece.stop != BRACE:
                 return end
             if self.is_region(header, end):
-                self.open_region(header, end - 1)
-                return end
+                pos = self.open_region(header, end - 1)
+                if self.header is None:
+                    return pos
+                continue
             header.brackets += "{"
             if len(header.brackets) > limits.BRACKET_DEPTH:
                 message = f"brackets nest deeper than the limit of {limits.BRACKET_DEPTH}"
@@ -277,24 +320,19 @@ class _Reader:
             message = f"this {op.name} is incomplete; is the file cut off?"
             raise self.source.error(header.span.end, message)
         if names:
-            if not ONLY_USES.issuperset(header.roles):
-                names = self.operands_among(header, names, header.roles)
-            self.scopes.use(op, names)
-        if results is None:
-            return
-        if "," in results or ":" in results:
+            self.scopes.use(op, self.operands_among(header, names, header.roles))
+        if results:
             self.define_results(op, results)
-        else:
-            value = Value(results, op, 0)
-            op._results = (value,)
-            self.scopes.define(results, value, op.offset)
 
-    def operands_among(self, header: _Header, names: list[str], roles: list[str]) -> list[str]:
+    def operands_among(self, header: _Header, names: list[str], roles: str) -> list[str]:
         """`-> %0` ties a result and is no second use. A name that is being declared, as a port or
         by `%i = ...` before an empty body, is a use only if it names something already."""
+        if ONLY_USES.issuperset(roles):
+            return names
         if scanner.PORT in roles and header.op.kind.is_function:
             return []
-        uses = {plain_name(name) for name, role in zip(names, roles) if role != scanner.TIED}
+        untied = (name for name, role in zip(names, roles) if role != scanner.TIED)
+        uses = set(map(plain_name, untied)) if scanner.TIED in roles else ()
         operands = []
         for name, role in zip(names, roles):
             certain = role in ONLY_USES or (role == scanner.PORT and header.results)
@@ -304,6 +342,11 @@ class _Reader:
         return operands
 
     def define_results(self, op: Op, text: str) -> None:
+        if "," not in text and ":" not in text:
+            value = Value(text, op, 0)
+            op._results = (value,)
+            self.scopes.define(text, value, op.offset)
+            return
         values: list[Value] = []
         for name, digits in _RESULT.findall(text):
             if not name:
@@ -318,37 +361,57 @@ class _Reader:
                 self.scopes.define(spelt if number else name, values[-1], op.offset)
         op._results = tuple(values)
 
-    def open_region(self, header: _Header, brace: int) -> None:
-        op = header.op
-        if len(self.enclosing) >= limits.REGION_DEPTH:
+    def open_region(self, header: _Header, brace: int) -> int:
+        """Enter the region, or pass over it if it can stay unread. Returns where to go on."""
+        depth = len(self.enclosing)
+        if depth >= limits.REGION_DEPTH:
             message = f"regions nest deeper than the limit of {limits.REGION_DEPTH:,}"
             raise self.source.error(brace, message)
-        isolated = op.kind.isolated
+        isolated = header.op.kind.isolated
         arguments = self.split_header(header, brace, isolated)
-        region = Region(op, Span(brace, brace))
-        self.block = Block(op.part, region, header.resumed)
-        self.block._header_end = brace
-        region.blocks.append(self.block)
+        setting = Setting(arguments, self.dialect_inside(header), isolated)
+        span, visible = Span(brace, brace), {} if isolated else self.scopes.names
+        region = Region(header.op, span)
         header.regions.append(region)
-        self.enclosing.append((header, self.dialect))
-        self.header, self.dialect = None, self.dialect_inside(header)
-        self.scopes.open(isolated)
-        self.define_arguments(arguments)
+        repeat = self.repeats.meet(span, setting, visible, depth)
+        known = repeat and repeat.known
+        # Once values know their uses, none may be hidden in an unread region.
+        if not (repeat and known) or (repeat.captured and self.document._has_uses):
+            self.enter_region(header, region, setting, None if known else repeat)
+            return brace + 1
+        region._unread = known
+        if repeat.captured:
+            region._captured = {name: visible[name] for name in repeat.captured}
+        self.document.unread_ops += known.op_count
+        header.resumed = span.end = brace + len(repeat.text)
+        return span.end
 
-    def split_header(self, header: _Header, brace: int, isolated: bool) -> list[str]:
+    def enter_region(
+        self, header: _Header, region: Region, setting: Setting, repeat: Repeat | None
+    ) -> None:
+        assert region.span is not None
+        self.block = Block(header.op.part, region, header.resumed)
+        self.block._header_end = region.span.start
+        region._blocks.append(self.block)
+        self.enclosing.append((header, self.dialect, repeat))
+        self.header, self.dialect = None, setting.dialect
+        self.scopes.open(setting.isolated)
+        self.define_arguments(setting.arguments)
+
+    def split_header(self, header: _Header, brace: int, isolated: bool) -> tuple[str, ...]:
         """Use the names before a region that are operands, and return its arguments."""
         op, names, roles = header.op, header.names, header.roles
-        header.names, header.roles = [], []
+        header.names, header.roles = [], ""
         if not names and not header.carried:
-            return []
+            return ()
         if op.kind.is_function and not header.span.generic:
-            return list(dict.fromkeys(names))
+            return tuple(dict.fromkeys(names))
         if header.span.generic or _LABEL_FIRST.match(self.text, brace + 1):
             self.scopes.use(op, self.operands_among(header, names, roles))
-            return []
+            return ()
         arguments: dict[str, None] = {}
         uses: list[str] = []
-        use_roles: list[str] = []
+        use_roles = ""
         for name, role in zip(names, roles):
             declared = role in (scanner.DEFINITION, scanner.PORT)
             declared |= role == scanner.TYPED and isolated
@@ -360,11 +423,11 @@ class _Reader:
                 use_roles += role
         self.scopes.use(op, self.operands_among(header, uses, use_roles))
         if scanner.DEFINITION in roles:
-            header.carried = list(arguments)
+            header.carried = tuple(arguments)
         # In `while(%i = %n) cond {...} do {...}`, both regions have the argument.
-        return list(arguments) if names else header.carried
+        return tuple(arguments) if names else header.carried
 
-    def define_arguments(self, names: list[str]) -> None:
+    def define_arguments(self, names: Sequence[str]) -> None:
         block = self.block
         if not names:
             return
@@ -378,8 +441,9 @@ class _Reader:
             raise self.source.error(brace, "this '}' closes nothing; remove it")
         assert region.span is not None
         region.span.end = brace + 1
-        self.scopes.close()
-        header, self.dialect = self.enclosing.pop()
+        header, self.dialect, repeat = self.enclosing.pop()
+        if self.scopes.close() and repeat:
+            self.repeats.learn(repeat, region)
         self.header, self.block = header, header.op.block
         header.resumed = brace + 1
         return self.scan(header, brace + 1)
@@ -395,7 +459,7 @@ class _Reader:
         assert region is not None
         if self.block._last or self.block.label or self.block.arguments:
             self.block = Block(self.block.part, region, start)
-            region.blocks.append(self.block)
+            region._blocks.append(self.block)
         self.block.label, self.block.offset, self.block._header_end = label, start, found.end()
         self.define_arguments([name[0] for name in value_names(self.text, pos, found.end())])
         return found.end()

@@ -3,10 +3,15 @@
 import re
 from collections.abc import Callable
 
+from attrs import define
+
 from pdlpy import limits
 from pdlpy.ir.literals.cursor import (
+    BRACKET,
     CLOSER,
     DIALECT_HEAD,
+    INERT,
+    INERT_DEPTH,
     STRING,
     TRIVIA,
     VALUE,
@@ -14,7 +19,6 @@ from pdlpy.ir.literals.cursor import (
     dialect_body_end,
 )
 from pdlpy.ir.types import CONTAINERS, SCALAR
-from pdlpy.records import frozen
 from pdlpy.source import Location, Source
 
 # Why a piece stops.
@@ -31,14 +35,16 @@ ONLY_USES = frozenset((USE, TYPED, ENCLOSED))
 
 _RESULT_GROUP = rf"%[\w$.-]++(?>{TRIVIA}:{TRIVIA}\d++)?"
 RESULTS = rf"{_RESULT_GROUP}(?>{TRIVIA},{TRIVIA}{_RESULT_GROUP})*+"
-DOTTED = r"[^\W\d][\w$]*+\.[\w$.]++"
+DOTTED = r"[^\W\d][a-z_\w$]*+\.[a-z_\w$.]++"  # `\w` alone is slower
 # These words only help to tell where an op's text ends. They say nothing of what the op does.
 EXITS = ("return", "yield", "terminator")
 _EXIT = rf"(?:[\w$]++\.)*(?i:{'|'.join(EXITS)})\b"
 
-_TOKEN = re.compile(rf'{VALUE}|{DIALECT_HEAD}|[-=]>|<=|//|[(\[{{<>}}\])"\r\n:]')
+_TOKEN = re.compile(rf'{VALUE}|{DIALECT_HEAD}|//|{BRACKET}|"|\r|\n|:')
 # As MLIR prints them, which is faster to find. A line with any other spelling is never cached.
 _VALUES = re.compile(rf"{VALUE_NAME}(?:#\d++)?")
+# After a line that ends with a name or a list of them, what would change that name or its role.
+_GOES_ON = re.compile(rf"{TRIVIA}(?:[#=:,]|(?:as|in|loc)\b)")
 _LINE_END = re.compile(r"[\r\n]|\Z")
 _LOCATION = rf"loc\((?>{STRING}|[^\"\r\n%=])*+(?<=\)\s)"
 _BEFORE_EQUALS = rf"(?>:[ \t]*+!?[\w.]++[ \t]*+|{_LOCATION})?"
@@ -65,11 +71,11 @@ _REGION_START = re.compile(
     rf"{TRIVIA}(?:\^|{RESULTS}{TRIVIA}=|{STRING}\s*+\(|{_EXIT}(?!\s*+[=,])"
     rf"|(?P<word>[^\W\d][\w$.]*+)(?!{TRIVIA}[=,])(?P<alone>{TRIVIA}\}})?|(?P<empty>\}}))"
 )
-LONGEST_CACHED_LINE = 4000
+_LONGEST_CACHED, _MOST_CACHED_LINES = 4000, 16
 _LONGEST_SYMBOL = 500
 
 
-@frozen
+@define(eq=False, repr=False)
 class Piece:
     """What a stretch of an op's text is like, apart from its place and its digits."""
 
@@ -78,67 +84,72 @@ class Piece:
     roles: str
     unfinished: bool
     has_arrow: bool
+    is_plain: bool  # an op can end with it, and each of its names is a use
 
 
-def _is_plain(piece: Piece) -> bool:
-    """Whether an op can end with it, at the end of its line, and each of its names is a use."""
-    is_whole = piece.stop == LINE_END and not (piece.open_brackets or piece.unfinished)
-    return is_whole and ONLY_USES.issuperset(piece.roles)
+Scanned = tuple[Piece, list[str], int]  # with its %names, and where its last token ends
+# By the brackets that are open and some lines without their digits: their piece, the length of the
+# space after it, and whether the next line could change it. None if the piece has more lines.
+KnownLines = dict[tuple[str, bytes], tuple[Piece, int, bool] | None]
 
 
-def _without_digits(line: str) -> bytes:
-    return line.encode("utf-8", "surrogatepass").translate(None, b"0123456789")
+def _without_digits(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass").translate(None, b"0123456789")
 
 
 class Scanner:
     """`names_an_op` says whether a bare word would be an op in a region of the current one."""
 
-    def __init__(self, source: Source, names_an_op: Callable[[str], bool]) -> None:
+    def __init__(
+        self, source: Source, names_an_op: Callable[[str], bool], lines: KnownLines
+    ) -> None:
         self._names_an_op = names_an_op
         self.source = source
         self.text = source.text
-        self._lines: dict[str, dict[bytes, tuple[Piece, int]]] = {}
-        self._plain_lines: dict[bytes, int] = {}  # with the number of their %names
+        self.lines = lines
 
-    def piece(self, pos: int, brackets: str) -> tuple[Piece, list[str], int]:
-        """The piece at `pos`, its %names, and where its last token ends."""
-        text = self.text
-        line_end = text.find("\n", pos, pos + LONGEST_CACHED_LINE)
-        if line_end < 0:
-            return self.scan(pos, brackets)
-        # Most lines of a model differ from an earlier one only in their digits.
-        line = text[pos:line_end]
-        key = _without_digits(line)
-        lines = self._lines.get(brackets) or self._lines.setdefault(brackets, {})
-        names = _VALUES.findall(line)
-        known = lines.get(key)
-        if known and len(names) == len(known[0].roles):
-            return known[0], names, line_end - known[1]
-        piece, scanned, end = self.scan(pos, brackets)
-        if end <= line_end and scanned == names and not text[end:line_end].strip():
-            # After a line that ends with a name, the next may go on with a result's number.
-            if not (names and line.rstrip().endswith(names[-1])):
-                lines[key] = piece, line_end - end
-            if not brackets and _is_plain(piece) and end == line_end:
-                self._plain_lines[key] = len(names)
-        return piece, scanned, end
+    def piece(self, pos: int, brackets: str) -> Scanned:
+        """As `scan`. Most lines of a model differ from an earlier one only in their digits."""
+        text, line_end, limit = self.text, pos - 1, pos + _LONGEST_CACHED
+        while (line_end := text.find("\n", line_end + 1, limit)) >= 0:
+            lines = text[pos:line_end]
+            key = brackets, _without_digits(lines)
+            if known := self.lines.get(key):
+                piece, space, is_open = known
+                names = _VALUES.findall(lines) if "%" in lines else []
+                is_changed = is_open and _GOES_ON.match(text, line_end)
+                if len(names) == len(piece.roles) and not is_changed:
+                    return piece, names, line_end - space
+            if known or key not in self.lines:
+                break
+        scanned = self.scan(pos, brackets)
+        self._remember(pos, brackets, scanned)
+        return scanned
 
-    def uses_in(self, line: str) -> list[str] | None:
-        """The %names of a line, if one like it was found to be plain."""
-        count = self._plain_lines.get(_without_digits(line))
-        if count is None:
-            return None
-        names = _VALUES.findall(line) if "%" in line else []
-        return names if len(names) == count else None
+    def _remember(self, pos: int, brackets: str, scanned: Scanned) -> None:
+        text, (piece, names, end) = self.text, scanned
+        line_end = text.find("\n", end, pos + _LONGEST_CACHED)
+        if line_end < 0 or text[end:line_end].strip() or _VALUES.findall(text, pos, end) != names:
+            return
+        is_open = bool(names) and text.endswith((names[-1], ")"), pos, end)
+        key = _without_digits(text[pos:line_end])
+        if key.count(b"\n") >= _MOST_CACHED_LINES or (is_open and _GOES_ON.match(text, line_end)):
+            return
+        self.lines[brackets, key] = piece, line_end - end, is_open
+        while (last_break := key.rfind(b"\n")) >= 0:
+            key = key[:last_break]
+            self.lines[brackets, key] = None
 
-    def scan(self, start: int, brackets: str, data: bool = False) -> tuple[Piece, list[str], int]:
-        """As `piece`, token by token. `data` is text that holds no op, such as an alias."""
+    def scan(self, start: int, brackets: str, data: bool = False) -> Scanned:
+        """The piece at `start`. `data` is text that holds no op, such as an alias."""
         text, pos = self.text, start
         opened = [(start - 1, 0)] * len(brackets)  # each bracket's place and first name
         names: list[str] = []
         roles: list[str] = []
         after_colon = has_arrow = in_results = in_signature = False
         while True:
+            if brackets and len(brackets) + INERT_DEPTH <= limits.BRACKET_DEPTH:
+                pos = INERT.match(text, pos).end()  # type: ignore[union-attr]
             found = _TOKEN.search(text, pos)
             at = found.start() if found else len(text)
             if not brackets:
@@ -201,7 +212,8 @@ class Scanner:
         while at > start and text[at - 1] in " \t":
             at -= 1
         unfinished = text.endswith((",", "=", ":", "->", "=>"), start, at)
-        return Piece(stop, brackets, "".join(roles), unfinished, has_arrow), names, at
+        is_plain = stop == LINE_END and not unfinished and ONLY_USES.issuperset(roles)
+        return Piece(stop, brackets, "".join(roles), unfinished, has_arrow, is_plain), names, at
 
     def opens_region(self, brace: int) -> bool:
         """Whether the `{` at `brace` opens a region, not a dictionary or a list of sizes."""
@@ -210,7 +222,7 @@ class Scanner:
         if found is None:
             return False
         before = text[max(0, brace - 40) : brace].rstrip()
-        if _BEFORE_DICTIONARY.search(before):
+        if before.endswith(("attributes", "attrs =")) and _BEFORE_DICTIONARY.search(before):
             return False
         word = found["word"]
         if word and "." not in word and not self._names_an_op(word):
@@ -257,7 +269,7 @@ class Scanner:
         return bool(_AFTER_SYMBOL.search(self.text, max(start, bracket - _LONGEST_SYMBOL), bracket))
 
     def _role(self, start: int, end: int, brackets: str, in_results: bool) -> str:
-        before = self.text[max(0, start - 8) : start].rstrip()
+        before = self.text[start - 8 if start > 8 else 0 : start].rstrip()
         found = _FOLLOWER.match(self.text, end)
         follower = found and (found[1] or found[2])
         if follower == "=" or before.endswith(" as"):

@@ -1,27 +1,27 @@
 """Resolves %names to values, as regions open and close."""
 
-from attrs import Factory, define
-
 from pdlpy.ir.literals.cursor import one_line
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.spans import plain_name, value_names
 from pdlpy.source import Source
 
 
-@define(eq=False)
 class _Scope:
-    outer_names: dict[str, Value] | None  # set aside while an isolated region is open
-    defined: dict[str, Value | None] = Factory(dict)  # with the value that each name hides
-    forward: dict[str, list[tuple[Op, int]]] = Factory(dict)  # uses of names not yet defined
+    __slots__ = ("defined", "forward", "outer_names")
+
+    def __init__(self, outer_names: dict[str, Value] | None) -> None:
+        self.outer_names = outer_names  # set aside while an isolated region is open
+        self.defined: dict[str, Value | None] = {}  # with the value that each name hides
+        self.forward: dict[str, list[tuple[Op, int]]] = {}  # uses of names not yet defined
 
 
 class Scopes:
     """The names that are visible at the reader's place, and the uses that still wait for one."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, names: dict[str, Value]) -> None:
         self._source = source
         self._open: list[_Scope] = []
-        self.names: dict[str, Value] = {}
+        self.names = names
 
     def open(self, isolated: bool) -> None:
         self._open.append(_Scope(self.names if isolated else None))
@@ -47,24 +47,27 @@ class Scopes:
                 self._open[-1].forward.setdefault(name, []).append((op, len(operands)))
             operands.append(value)  # type: ignore[arg-type]  # filled in by close
 
-    def close(self) -> None:
-        scope = self._open.pop()
+    def close(self) -> bool:
+        """Returns False if some use must wait for a definition after the region."""
+        scope, all_found = self._open.pop(), True
         for name, uses in scope.forward.items():
             if value := self.lookup(name):
                 for op, index in uses:
                     op._operands[index] = value
             elif scope.outer_names is None:
                 self._open[-1].forward.setdefault(name, []).extend(uses)
+                all_found = False
             else:
                 raise self._undefined(name, uses[0][0])
         if scope.outer_names is not None:
             self.names = scope.outer_names
-            return
+            return True
         for name, hidden in scope.defined.items():
             if hidden is None:
                 del self.names[name]
             else:
                 self.names[name] = hidden
+        return all_found
 
     def _undefined(self, name: str, op: Op) -> Exception:
         places = (

@@ -9,7 +9,7 @@ from pdlpy.analysis.effects import is_pure
 from pdlpy.dialects.bodies import Apply, casts_in, is_signed
 from pdlpy.dialects.registry import shipped
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.nodes import Block, Op, Value
+from pdlpy.ir.nodes import Block, Op, Region, Value
 from pdlpy.ir.types import Type, is_complex, is_float, is_integer
 from pdlpy.rules.meanings.found import MISFIT, Found, LookAlike
 
@@ -29,13 +29,21 @@ BODY_OPS = frozenset((*_ADD_FOR, *_ADD_FOR.values(), *CAST_KINDS, "linalg.yield"
 Casts = tuple[str, ...]  # one of CASTS for each input
 
 
-def inner_names(op: Op) -> set[str]:
-    return {inner.name for inner in op.regions[0].blocks[0].ops} if op.regions else set()
+def inner_names(op: Op) -> frozenset[str]:
+    return op.regions[0].fact(_op_names) if op.regions else frozenset()
+
+
+def _op_names(body: Region) -> frozenset[str]:
+    return frozenset([inner.name for inner in body.blocks[0].ops])
 
 
 def mentions_both(op: Op) -> bool:
     """A test that parses nothing, since most linalg.generic ops are elementwise."""
-    names = inner_names(op)
+    return bool(op.regions) and op.regions[0].fact(_has_both)
+
+
+def _has_both(body: Region) -> bool:
+    names = _op_names(body)
     return any(product in names and total in names for product, total in _ADD_FOR.items())
 
 
@@ -47,7 +55,7 @@ def widens(source: Type, target: Type) -> bool:
 def linalg_casts(op: Op) -> Casts | LookAlike:
     """Of a linalg op with two inputs, whose body is written or implied."""
     if op.regions:
-        return _body_casts(op.regions[0].blocks[0])
+        return op.regions[0].fact(_body_casts)
     dtypes = [value.type.dtype for value in op.operand_list if value.type]
     return _implied_casts(op.name, op.attribute("cast"), *dtypes)
 
@@ -94,7 +102,8 @@ def _casts(inputs: Sequence[Type], signed: Sequence[bool], result: Type) -> Cast
     return tuple(casts)
 
 
-def _body_casts(body: Block) -> Casts | LookAlike:
+def _body_casts(region: Region) -> Casts | LookAlike:
+    body = region.blocks[0]
     if len(body.arguments) != 3 or not body.last or len(body.last.operand_list) != 1:
         return OTHER_BODY
     lhs, rhs, accumulator = body.arguments
