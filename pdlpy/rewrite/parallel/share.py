@@ -11,7 +11,7 @@ been in the whole module. Ops reach each other only through values, blocks and s
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
 
 from attrs import frozen
@@ -108,8 +108,8 @@ class Share(Module):
             pos = op.span.end
         _require(ops and pos <= own.stop and _TRIVIA.fullmatch(text, pos, own.stop))
 
-    def walk(self) -> Iterator[Op]:
-        return chain([self.outer] if self.outer else [], super().walk())
+    def walk(self, sought: Collection[str] | None = None) -> Iterator[Op]:
+        return chain([self.outer] if self.outer else [], super().walk(sought))
 
     def own_text(self) -> str:
         text, own = str(self), self.source.own
