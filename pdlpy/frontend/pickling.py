@@ -13,9 +13,9 @@ import io
 import pickle
 import sys
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 import attrs
 
@@ -30,6 +30,7 @@ from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.sorts import Sort
 
 _Call = tuple[Callable[..., object], tuple[object, ...]]
+_NO_COPIES = Term, Builtin, Sort, Type, Attribute
 
 
 def dumps(rules: object, given: Sequence[object]) -> bytes | None:
@@ -40,7 +41,7 @@ def dumps(rules: object, given: Sequence[object]) -> bytes | None:
     written = io.BytesIO()
     try:
         _Pickler(written, given).dump(rules)
-    except (pickle.PicklingError, MalformedError, RecursionError):
+    except (pickle.PicklingError, MalformedError, RecursionError, TypeError):
         return None
     return written.getvalue()
 
@@ -54,10 +55,12 @@ class _Pickler(pickle.Pickler):
         super().__init__(file)
         self._positions = {id(part): position for position, part in enumerate(given)}
 
-    def persistent_id(self, part: object) -> int | None:
-        return self._positions.get(id(part))
-
     def reducer_override(self, part: object) -> Any:
+        if id(part) in self._positions:
+            return _given, (self._positions[id(part)],)
+        if not isinstance(part, _NO_COPIES):
+            kind: type = type(part)
+            return _reducer_of(kind)(part)
         match part:
             case Term(builtin=Builtin()):
                 return _call, (part.builtin, part.args, part.sort)
@@ -73,11 +76,12 @@ class _Pickler(pickle.Pickler):
                 return self._singletons[part]
             case Type():
                 return _if_faithful(part, parse_type, part.text)
+            case Attribute(kind="other"):  # which is long, and is not looked into until asked
+                return _reducer_of(Attribute)(part)
             case Attribute(is_plain_number=True):
                 return _if_faithful(part, to_attribute, part.value)
             case Attribute():
                 return _if_faithful(part, parse_attribute, part.text)
-        return _from_fields(part) if attrs.has(type(part)) else NotImplemented
 
     @cached_property
     def _singletons(self) -> dict[object, _Call]:
@@ -99,8 +103,14 @@ class _Unpickler(pickle.Unpickler):
         super().__init__(io.BytesIO(stored))
         self._given = given
 
-    def persistent_load(self, position: int) -> object:
-        return self._given[position]
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return self._given.__getitem__ if found is _given else found
+
+
+def _given(position: int) -> NoReturn:
+    """Stands for a look-up in what `loads` is given. pickle's own way costs a call for each int."""
+    raise NotImplementedError
 
 
 def _if_faithful(literal: Type | Attribute, make: Callable[[Any], object], source: object) -> _Call:
@@ -110,17 +120,20 @@ def _if_faithful(literal: Type | Attribute, make: Callable[[Any], object], sourc
     return make, (source,)
 
 
-def _from_fields(record: Any) -> _Call:
-    """Without what the record has worked out since it was made, such as a rule's graph."""
-    fields = [field for field in attrs.fields(type(record)) if field.init]
-    if any(field.kw_only for field in fields):
-        named = {field.alias: getattr(record, field.name) for field in fields}
-        return _with_keywords, (type(record), named)
-    return type(record), tuple([getattr(record, field.name) for field in fields])
+@cache
+def _reducer_of(kind: type) -> Callable[[Any], Any]:
+    """A record is stored as its fields, without what it has worked out since, such as a graph."""
+    if not attrs.has(kind):
+        return lambda part: NotImplemented
+    fields = [field for field in attrs.fields(kind) if field.init]
+    names, keywords = [field.name for field in fields], [field.alias for field in fields]
+    has_keywords = any(field.kw_only for field in fields)
+    make = partial(_by_keywords, kind, keywords) if has_keywords else kind
+    return lambda record: (make, tuple([getattr(record, name) for name in names]))
 
 
-def _with_keywords(kind: type, named: dict[str, object]) -> object:
-    return kind(**named)
+def _by_keywords(kind: type, keywords: Sequence[str], *values: object) -> object:
+    return kind(**dict(zip(keywords, values)))
 
 
 def _call(builtin: Builtin, arguments: tuple[Term, ...], sort: Sort) -> Term:
