@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from attrs import frozen
-
 from pdlpy import files
 from pdlpy.arguments import PATH, checked
 from pdlpy.ir.module import Module
+from pdlpy.records import frozen
 from pdlpy.rewrite.result import Result
 from pdlpy.source import Location
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 from random import Random
 
 import pytest
@@ -334,6 +335,18 @@ def test_with_no_process_to_spare_or_no_fork_one_does_it_all(compare, monkeypatc
     assert compare(SWAP, SIX) == REDONE
     monkeypatch.delattr(os, "fork")
     assert compare(SWAP, SIX) == NOT_TRIED
+
+
+def test_a_killed_worker_is_an_error_and_no_doubt(rounds, monkeypatch):
+    parent, rewrite = os.getpid(), merge.rewrite
+
+    def fatal(share, **options):
+        if os.getpid() != parent:
+            signal.raise_signal(signal.SIGKILL)
+        return rewrite(share, **options)
+
+    monkeypatch.setattr(merge, "rewrite", fatal)
+    assert "a worker process was killed" in seen(pdlpy.parse_patterns(SWAP), SIX, jobs=2)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -8,9 +8,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from attrs import frozen
-
 from pdlpy.ir.kinds import FindKind
+from pdlpy.records import frozen
 from pdlpy.source import Source
 
 # A process costs about as much as reading half of this many characters.
@@ -44,7 +43,8 @@ def guess_cuts(source: Source, find_kind: FindKind, jobs: int) -> Cuts | None:
     if module := _MODULE.match(text, first.end()):
         start, indent = module.end(), module[1]
         edges = _edges(text, start, closing, indent, find_kind, jobs)
-        if not (indent and text.find("\n}", start, closing) >= 0):  # as after the first of several
+        is_one_of_several = indent and text.rfind("\n}", start, closing) >= 0
+        if not is_one_of_several:
             return Cuts(edges, in_module=True) if edges else None
     end = _AFTER_OPS.search(text, closing).end()  # type: ignore[union-attr]
     edges = _edges(text, first.end(), end, "", find_kind, jobs)

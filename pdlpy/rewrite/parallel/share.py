@@ -14,8 +14,6 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import chain
 
-from attrs import frozen
-
 from pdlpy.analysis.symbol_tables import Tables
 from pdlpy.ir.fresh_names import placeholders_given, use_placeholders
 from pdlpy.ir.kinds import FindKind
@@ -25,6 +23,7 @@ from pdlpy.ir.nodes import Block, Op
 from pdlpy.ir.sealing import seal
 from pdlpy.ir.text.reader import read_document
 from pdlpy.matcher.tree import Match
+from pdlpy.records import frozen
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.outcome import Step, outcome_of
 from pdlpy.rewrite.parallel.cuts import Cuts
