@@ -15,6 +15,7 @@ RESULT_SEGMENTS = "resultSegmentSizes"
 DYNAMIC = -(1 << 63)  # how MLIR marks an operand in a list of static sizes
 MISCOUNTED = "its type does not list one type for each operand"
 
+_CHANGED_IN_PLACE = "groups", "declared", "type_texts", "entries"
 _COMPOUND_TYPES = (*CONTAINERS, "complex", "tuple")
 
 
@@ -32,18 +33,17 @@ class Reading:
         self.type_texts: dict[str, list[str]] = {}
         self.entries: dict[str, AttributeText] = {}
         self.dictionary: Insertion | None = None
-        self.dictionary_keys: dict[str, int] = {}
-        self.property_places: dict[str, Insertion] = {}
+        self.dictionary_keys: Mapping[str, int] = {}
+        self.property_places: Mapping[str, Insertion] = {}
         self.payload: Payload | None = None
         self.missing_region = -1  # where one was looked for, so that a `{` there would open one
 
     def attempt(self, read: Callable[["Reading"], None]) -> bool:
         """Whether `read` fits the text here. If not, nothing is changed."""
         last = self.cursor.last
-        before = {
-            key: dict(value) if isinstance(value, dict) else value
-            for key, value in vars(self).items()
-        }
+        before = vars(self).copy()
+        for key in _CHANGED_IN_PLACE:
+            before[key] = before[key].copy()
         try:
             read(self)
         except LimitError:

@@ -55,8 +55,9 @@ class ParsedText:
     argument_order: list[int] | None = None
     payload: Payload | None = None
     dictionary: Insertion | None = None
-    dictionary_keys: dict[str, int] = Factory(dict)  # where each key that it already has starts
-    property_places: dict[str, Insertion] = Factory(dict)  # for keys that belong elsewhere
+    dictionary_keys: Mapping[str, int] = Factory(dict)  # where each key that it has starts
+    property_places: Mapping[str, Insertion] = Factory(dict)  # for keys that belong elsewhere
+    facts: dict[object, Any] = Factory(dict)  # for `Op.fact`
     # If a skeleton was parsed, as `parse_cache` describes, the offsets above count in that.
     stand_ins: Mapping[str, int] = Factory(dict)  # where each stands
     actual_types: Mapping[Any, str] = Factory(dict)  # what each stands for

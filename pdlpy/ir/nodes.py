@@ -206,6 +206,15 @@ class Op:
         except MalformedError as error:
             raise PdlError(f"cannot read the attribute '{key}': {error}", self.location) from None
 
+    def fact(self, find: Callable[[Op], _Derived]) -> _Derived:
+        """`find(self)`, shared by like ops. It must look only at the op's name and attributes."""
+        parsed = self.parsed()
+        if parsed is None or self._changes or self.span is None:
+            return find(self)
+        if find not in parsed.facts:
+            parsed.facts[find] = find(self)
+        return parsed.facts[find]  # type: ignore[no-any-return]
+
     def template(self) -> str:
         """The op's own text with `%` for each name, so that like ops are parsed once."""
         source = self.part.source.text

@@ -119,6 +119,7 @@ def facts(parsed):
         "dictionary": moved(parsed.dictionary),
         "dictionary_keys": {key: place(at) for key, at in parsed.dictionary_keys.items()},
         "property_places": {key: moved(at) for key, at in parsed.property_places.items()},
+        "facts": None,
         "stand_ins": None,
         "actual_types": None,
     }

@@ -16,7 +16,6 @@ from pdlpy.analysis.sizes.intervals import ANY_INDEX, ANY_SIZE, Number, Size
 from pdlpy.analysis.sizes.linear import Sum
 from pdlpy.analysis.sizes.queries import Growth, Question, Rule, Signed, asked_about
 from pdlpy.ir.nodes import Block, Value
-from pdlpy.records import frozen
 
 _Answers = dict[Value, dict[int | None, Sum]]
 
@@ -32,8 +31,7 @@ class _Iteration(NamedTuple):
     outer: _Iteration | None
 
 
-@frozen
-class _OpenRule:
+class _OpenRule(NamedTuple):
     rule: Rule
     answers: dict[int | None, Sum]  # where its answer goes
     dim: int | None
@@ -56,7 +54,7 @@ class Evaluation:
         if known not in self._sharpest:
             bounds = sharpest_bounds(known)
             if isinstance(bounds, Size):
-                bounds = evolve(bounds, identities=frozenset({(known.terms, known.constant)}))
+                bounds = bounds.same_as(frozenset({(known.terms, known.constant)}))
             self._sharpest[known] = bounds
         return self._sharpest[known]
 

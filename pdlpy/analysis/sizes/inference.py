@@ -17,9 +17,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from attrs import evolve
-
-from pdlpy.analysis.sizes.intervals import Number, Size
+from pdlpy.analysis.sizes.intervals import LARGEST, Number, Size
 from pdlpy.ir.nodes import Op, Value
 
 if TYPE_CHECKING:
@@ -46,6 +44,10 @@ class SizeFacts:
 
     def size(self, value: Value, dim: int | None) -> Number:
         """A size of a shaped value or, with no `dim`, the value of an integer."""
+        shape = value.type.shape if value.type else None
+        written = shape[dim] if shape and dim is not None and 0 <= dim < len(shape) else None
+        if written is not None and written <= LARGEST:
+            return written
         return self._started().size(value, dim)
 
     def operand_size(self, op: Op, index: int, dim: int) -> Number:
@@ -67,7 +69,7 @@ class SizeFacts:
                         return next(size for size in equals if isinstance(size, int))
                     joined |= not all(map(identities.issuperset, dynamic))
                     identities = identities.union(*dynamic)
-        return evolve(own, identities=identities)
+        return own.same_as(identities)
 
     def bounds(self, rule: Rule) -> Number:
         """Of a number that is no value of the IR. Its rule may ask only about values."""

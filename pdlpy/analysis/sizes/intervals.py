@@ -22,6 +22,9 @@ class Size:
     step: int = 1
     identities: frozenset[Hashable] = frozenset()
 
+    def same_as(self, identities: frozenset[Hashable]) -> "Size":
+        return Size(self.low, self.high, self.step, identities)
+
     def __str__(self) -> str:
         return "?"
 

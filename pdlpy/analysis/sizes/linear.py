@@ -21,7 +21,7 @@ _ANY_SUM = Size(-1 << 192, 1 << 192)
 
 
 def _useful(ties: Iterable[Tie]) -> tuple[Tie, ...]:
-    return tuple((n, rest) for n, rest in ties if rest.terms and rest.constant < _FAR)
+    return tuple([(n, rest) for n, rest in ties if rest.terms and rest.constant < _FAR])
 
 
 @define(unsafe_hash=True, cache_hash=True, on_setattr=NO_OP, weakref_slot=False)
@@ -128,7 +128,7 @@ def _sum(terms: dict[Atom, int], offset: int, bounds: Number) -> Sum:
 
 def narrowed(value: Sum, bounds: Number) -> Sum:
     bounds = intervals.meet(value.bounds, bounds)
-    return constant(bounds) if isinstance(bounds, int) else value._replace(bounds=bounds)
+    return constant(bounds) if isinstance(bounds, int) else Sum(value.terms, value.constant, bounds)
 
 
 def add(first: Sum, second: Sum) -> Sum:

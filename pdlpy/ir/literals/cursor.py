@@ -37,6 +37,7 @@ _ANGLED = rf"<(?!=)(?>{_FLAT}++|{_LISTS}|<(?!=){_FLAT}*+(?<![-=])>|(?<=-)>)*+(?<
 INERT = re.compile(rf"(?>{_FLAT[:-1]}#!=-]++|(?:[#!][\w$.-]++)?{_ANGLED}|{_LISTS}|[-=](?!>))*+")
 INERT_DEPTH = 2
 _TRIVIA = re.compile(TRIVIA)
+_NOT_TRIVIA = frozenset(map(chr, range(ord("!"), ord("~")))) - {"/"}
 _NUMBER = re.compile(NUMBER)
 _NAMED = re.compile(r"[#!][\w$.-]++|[^\W\d][\w$.]*+")
 _PLAIN_TYPE = re.compile(r"[a-z]\w*+(?:<[\w?]++>|(?![\w$.]|\s*+<))")
@@ -80,12 +81,12 @@ class Cursor:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.pos = self.last = 0
         self.move(0)
 
     def move(self, pos: int) -> None:
-        self.last = pos
-        self.pos = _TRIVIA.match(self.text, pos).end()  # type: ignore[union-attr]
+        self.last = self.pos = pos
+        if self.text[pos : pos + 1] not in _NOT_TRIVIA:
+            self.pos = _TRIVIA.match(self.text, pos).end()  # type: ignore[union-attr]
 
     def at(self, start: str | tuple[str, ...]) -> bool:
         return self.text.startswith(start, self.pos)
@@ -135,10 +136,8 @@ class Cursor:
         start = self.pos
         if not self.at(_OPENERS):
             raise self.fail("a bracket")
-        if self._at_dialect_body() and (end := dialect_body_end(self.text, start)):
-            self.move(end)
-            return self.text[start:end]
-        if end := _end_of_weights(self.text, start):
+        end = _end_of_weights(self.text, start) or _end_of_inert(self.text, start)
+        if end or (self._at_dialect_body() and (end := dialect_body_end(self.text, start))):
             self.move(end)
             return self.text[start:end]
         waiting: list[str] = []
@@ -234,9 +233,17 @@ class Cursor:
         return dict(self.separated(opener, entry))
 
 
+def _end_of_inert(text: str, opener: int) -> int | None:
+    end = INERT.match(text, opener + 1).end()  # type: ignore[union-attr]
+    is_closed = text[end : end + 1] == CLOSER[text[opener]] and not text.startswith("<=", opener)
+    return end + 1 if is_closed else None
+
+
 def _end_of_weights(text: str, opener: int) -> int | None:
     """Where a long `dense<...>` of plain numbers ends. Counting is far quicker than a search."""
-    end = text.find(">", opener) if text.startswith("dense<", opener - len("dense")) else -1
+    if len(text) < _LONG_DATA or not text.startswith("dense<", opener - len("dense")):
+        return None
+    end = text.find(">", opener)
     if end - opener < _LONG_DATA or any(text.find(mark, opener + 1, end) > 0 for mark in "</{"):
         return None
     counts = [text.count(mark, opener, end) for mark in '[]()"']

@@ -52,7 +52,8 @@ class Found:
         return self.regrouped.get(operand) or dimensions(self.values[operand])
 
     def extent(self, place: OperandDim) -> Extent:
-        return self.extents(place.operand)[place.dim]
+        own = self.regrouped.get(place.operand)
+        return own[place.dim] if own else Dimension(self.values[place.operand], place.dim)
 
     def along(self, loop: int) -> Factor:
         return list(map(self.extent, self.form.places(loop)))

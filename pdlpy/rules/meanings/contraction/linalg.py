@@ -25,20 +25,19 @@ _NAMED = (
 )
 
 
-def _examine(op: Op) -> Examined:
-    if len(op.operand_list) != 3 or not is_typed(op):
-        return None
+def _layout(op: Op) -> Nest | None:
     maps = indexing_maps(op)
     layout = layout_of_maps(maps) if maps else None
-    if layout is None or (op.name == GENERIC and not loops_fit(op, layout)):
+    return layout if layout and (op.name != GENERIC or loops_fit(op, layout)) else None
+
+
+def _examine(op: Op) -> Examined:
+    operands = op.operand_list
+    layout = op.fact(_layout) if len(operands) == 3 and is_typed(op) else None
+    if layout is None:
         return None
     casts = linalg_casts(op)
-    found = Found(
-        layout,
-        op.operand_list,
-        () if isinstance(casts, LookAlike) else casts,
-        bias=op.operand_list[2],
-    )
+    found = Found(layout, operands, () if isinstance(casts, LookAlike) else casts, bias=operands[2])
     if not found.shapes_fit():
         return MISFIT
     if isinstance(casts, LookAlike):
