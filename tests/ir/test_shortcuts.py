@@ -4,13 +4,14 @@ import random
 import re
 
 import pytest
+from attrs import evolve
 
 import pdlpy
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.ir.kinds import ParsedText
 from pdlpy.ir.literals import cursor
 from pdlpy.ir.parse_cache import ParseCache
-from pdlpy.ir.text import reader, scanner
+from pdlpy.ir.text import scanner
 from pdlpy.ir.text.repeats import Repeats
 from pdlpy.ir.text.scanner import Scanner
 from tests.support import EXAMPLE, REPOSITORY
@@ -67,8 +68,11 @@ def test_plain_lines_are_read_as_any_other(text, monkeypatch):
 
 
 def take_the_long_way(monkeypatch):
-    monkeypatch.setattr(Scanner, "piece", Scanner.scan)
-    monkeypatch.setattr(reader, "_ENDS_ANY_OP", ())
+    def never_plain(*arguments):
+        piece, names, end = Scanner.scan(*arguments)
+        return evolve(piece, is_plain=False), names, end
+
+    monkeypatch.setattr(Scanner, "piece", never_plain)
     monkeypatch.setattr(Repeats, "meet", lambda *_: None)
     for module in scanner, cursor:
         monkeypatch.setattr(module, "INERT", re.compile(""))

@@ -56,7 +56,6 @@ _NEXT = re.compile(
       | (?P<other>) )""",
     re.VERBOSE,
 )
-_ENDS_ANY_OP = ("dotted", "generic", "close")
 _MORE = re.compile(rf"{TRIVIA}(?=[^}}])")
 _RESULT = re.compile(rf"{COMMENT}|(%[\w$.-]+)(?:{TRIVIA}:{TRIVIA}(\d+))?")
 _INNER_LIST = rf'\((?>[^()"/]++|{QUOTED.pattern})*+\)'  # as in `loc("model.py":1:2)`
@@ -200,16 +199,22 @@ class _Reader:
             block._link(op, block._last)
             is_plain = piece.is_plain and (piece.has_arrow or kind != "generic")
             following = _NEXT.match(text, end) if is_plain else None
-            if following is None or (kind := following.lastgroup) not in _ENDS_ANY_OP:
+            if following is None:
+                next_name = None
+            elif (kind := following.lastgroup) == "dotted":
+                next_name = following["dotted"]
+            else:
+                next_name = self.certain_name(following)
+            if not (following and (next_name or kind == "close")):
                 header = self.header = _Header(op, span, results, body)
                 return self.scan(header, body, (piece, names, end)), following
             if names:
                 scopes.use(op, names)
             if results:
                 self.define_results(op, results)
-            if kind == "close" or not self.enclosing:
+            if not (next_name and self.enclosing):
                 return end, following
-            found, name = following, following["dotted"] or unquote(following["generic"])
+            name, found = next_name, following
 
     def require_no_op_for_a_type(self, header: _Header, pos: int) -> None:
         """Or the next op would be taken in, and its result be reported as not defined."""
@@ -219,12 +224,16 @@ class _Reader:
                 message = f"expected a type at the end of this {header.op.name}"
                 raise self.source.error(header.span.end, message)
 
-    def op_name(self, found: re.Match[str]) -> str | None:
+    def certain_name(self, found: re.Match[str]) -> str | None:
+        """Of an op in generic form or with a bare name, if it is one whatever stands before it."""
         if name := found["generic"]:
             return unquote(name)
+        return found["bare"] and self.defined_name(found["bare"], self.dialect)
+
+    def op_name(self, found: re.Match[str]) -> str | None:
         word, header = found["bare"], self.header
-        if defined := self.defined_name(word, self.dialect):
-            return defined
+        if (name := self.certain_name(found)) or not word:
+            return name
         if found["results"]:
             is_op = word not in ("min", "max")  # as in `affine.for` with `%i = max ...` on its line
         elif header is None or word in scanner.EXITS:
