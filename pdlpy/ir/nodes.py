@@ -392,7 +392,9 @@ class Region:
     _blocks: list[Block] = Factory(list)
     _dominators: dict[Block, Block] | None = None  # each block's immediate one, once asked for
     _unread: RegionText | None = None
-    _captured: dict[str, Value] | None = None  # while it is unread, the outer values that it names
+    # What reading it will need: the outer values that it names, and where its arguments may stand.
+    _captured: dict[str, Value] | None = None
+    _header_start: int = 0
 
     @property
     def blocks(self) -> list[Block]:

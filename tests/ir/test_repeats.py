@@ -1,12 +1,14 @@
 """A region that is left unread, as its text has come before, acts as if it had been read."""
 
 import random
+from unittest.mock import Mock
 
 import pytest
 
 import pdlpy
 from pdlpy import limits
 from pdlpy.ir.text.repeats import Repeats
+from pdlpy.ir.text.scopes import Scopes
 
 BODY = "{\n^bb0(%x: i32):\n  %y = arith.addi %x, OTHER : i32\n  toy.yield %y : i32\n}"
 CLOSED, CAPTURING = BODY.replace("OTHER", "%x"), BODY.replace("OTHER", "%outer")
@@ -74,6 +76,22 @@ def test_a_fact_is_shared_only_by_regions_with_no_value_from_outside():
         for region in regions:
             region.fact(asked.append)
         assert len(asked) == expected
+
+
+def test_a_region_whose_reading_is_interrupted_is_read_again(monkeypatch):
+    *_, last = (op for op in pdlpy.parse_ir(holders(CLOSED)).walk([]) if op.regions)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Scopes, "close", Mock(side_effect=KeyboardInterrupt))
+        list(last.walk())
+    assert [op.name for op in last.walk()] == ["toy.holder", "arith.addi", "toy.yield"]
+
+
+def test_a_late_region_takes_its_arguments_from_its_own_op():
+    loop = "toy.loop (%i: TYPE) {\n  toy.use %i\n}\n"
+    types = ["i8", "i16", "i32", "i64"]
+    module = pdlpy.parse_ir("".join(loop.replace("TYPE", one) for one in types))
+    assert module.unread_ops == 2
+    assert [str(op.operands[0].type) for op in module.walk() if op.name == "toy.use"] == types
 
 
 def program(chance):

@@ -184,3 +184,19 @@ def test_a_location_that_is_an_attribute_is_not_shared():
     text = 'toy.at loc("a":1:1)\ntoy.at loc("b":2:2)'
     ops = pdlpy.parse_ir(text, forms={"toy.at": pdlpy.OpForm("$place")}).walk()
     assert [op.attribute("place").text for op in ops] == ['loc("a":1:1)', 'loc("b":2:2)']
+
+
+def test_like_ops_share_a_fact_until_one_is_annotated():
+    lines = [f'%{n} = "toy.op"() {{k = 1}} : () -> tensor<{n}xf32>' for n in (1, 20, 300)]
+    module, asked = pdlpy.parse_ir("\n".join(lines)), []
+
+    def value_of_k(op):
+        asked.append(op)
+        return op.attribute("k").value
+
+    assert [op.fact(value_of_k) for op in module.walk()] == [1, 1, 1]
+    assert len(asked) == 1
+    rule = "pattern p priority 1 { op = toy.op() {k = 1} -> f32[20]\n annotate op {k = 2} }"
+    pdlpy.apply(pdlpy.parse_patterns(rule), module)
+    assert [op.fact(value_of_k) for op in module.walk()] == [1, 2, 1]
+    assert '%20 = "toy.op"() {k = 2' in str(module)

@@ -80,7 +80,7 @@ def read_document(source: Source, find_kind: FindKind) -> Document:
 
 
 def _read_later(lines: KnownLines, repeats: Repeats, region: Region, setting: Setting) -> None:
-    reader = _Reader(region.parent.part.document, lines, region._captured or {})
+    reader = _Reader(region.parent.part.document, lines, dict(region._captured or {}))
     with collector.paused():
         reader.read_region(region, setting, repeats)
 
@@ -129,18 +129,18 @@ class _Reader:
         self.end_part()
 
     def read_region(self, region: Region, setting: Setting, repeats: Repeats) -> None:
-        """One that was left unread."""
+        """One that was left unread. If this is interrupted, it is still unread."""
         op, span, self.repeats = region.parent, region.span, repeats
         assert op.span is not None and span is not None and region._unread is not None
-        self.document.unread_ops -= region._unread.op_count
-        region._unread = region._captured = None
-        resumed = op._own_spans()[op.regions.index(region)][0]
-        self.enter_region(_Header(op, op.span, None, resumed), region, setting, None)
+        region._blocks = []
+        self.enter_region(_Header(op, op.span, None, region._header_start), region, setting, None)
         self.read(span.start + 1, stop=span.end - 1)
         self.scopes.close()
+        self.order_arguments()
         if self.document._has_uses:
             enter(read_ops_in(region))
-        self.order_arguments()
+        self.document.unread_ops -= region._unread.op_count
+        region._unread = region._captured = None
 
     def read(self, pos: int, stop: int = -1) -> None:
         """Each turn either takes more text into the open op, or ends it and starts what follows."""
@@ -388,7 +388,7 @@ class _Reader:
         if not (repeat and known) or (repeat.captured and self.document._has_uses):
             self.enter_region(header, region, setting, None if known else repeat)
             return brace + 1
-        region._unread = known
+        region._unread, region._header_start = known, header.resumed
         if repeat.captured:
             region._captured = {name: visible[name] for name in repeat.captured}
         self.document.unread_ops += known.op_count

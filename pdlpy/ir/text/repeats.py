@@ -94,7 +94,7 @@ class Repeats:
 
 def read_ops_in(region: Region) -> list[Op]:
     """At any depth, but for those in unread regions."""
-    return list(walk([op for block in region.blocks for op in block.ops], lambda _: False))
+    return list(walk([op for block in region._blocks for op in block.ops], lambda _: False))
 
 
 def _names_in(text: str) -> frozenset[str]:
