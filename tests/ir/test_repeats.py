@@ -54,6 +54,13 @@ def test_a_region_that_is_read_late_knows_its_uses():
     assert last.regions[0].blocks[0].arguments[0].use_count == 2
 
 
+def test_a_region_that_is_read_late_knows_the_uses_in_its_own_regions():
+    module = pdlpy.parse_ir(holders(f"{{\n%outer = toy.value\n{holders(CAPTURING, 3)}}}"))
+    module._document.find_uses()
+    assert module.unread_ops
+    assert [op.results[0].use_count for op in module.walk() if op.name == "toy.value"] == [3] * 5
+
+
 def test_a_repeat_whose_outer_value_is_missing_is_an_error():
     defined = f"toy.scope {{\n%outer = toy.value\n{holders(CAPTURING)}}}\n"
     with pytest.raises(pdlpy.PdlError, match="%outer is not defined") as raised:
