@@ -22,7 +22,7 @@ def reliable() -> Iterator[None]:
     if not is_usual or current_thread() is not main_thread():
         yield
         return
-    has_arrived, is_over = False, Event()
+    has_arrived, is_over, usual_hook = False, Event(), sys.unraisablehook
 
     def insist() -> None:
         while not is_over.wait(_AGAIN_AFTER):
@@ -32,6 +32,7 @@ def reliable() -> Iterator[None]:
         nonlocal has_arrived
         if not has_arrived:
             has_arrived = True
+            sys.unraisablehook = lambda _: None  # an object that is half made fails to finalize
             Thread(target=insist, daemon=True).start()
         elif sys.exception() or is_over.is_set():
             return  # the first is on its way up, and the cleaning up must not be cut short
@@ -43,6 +44,7 @@ def reliable() -> Iterator[None]:
         yield
     finally:
         is_over.set()
+        sys.unraisablehook = usual_hook
         signal.signal(signal.SIGINT, signal.default_int_handler)
         if has_arrived:
             raise KeyboardInterrupt from None

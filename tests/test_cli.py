@@ -32,6 +32,7 @@ def test_the_output_can_replace_the_input_through_a_link_and_keeps_its_mode(tmp_
     assert sorted(tmp_path.iterdir()) == [link, model]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -105,6 +106,7 @@ def test_a_closed_pipe_ends_the_run_quietly():
     assert (done.returncode, done.stderr) == (141, "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("command", ["apply", "coverage"])
 def test_an_interrupt_leaves_no_file_and_no_traceback(tmp_path, command, number):
@@ -149,6 +151,7 @@ def test_an_interrupt_while_saving_leaves_the_old_file(tmp_path, monkeypatch):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out.ir": "as it was"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "arguments",
     [

@@ -51,6 +51,7 @@ def test_pattern_examples_load(text):
     assert patterns.names and not patterns.warnings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "transcript",
     [text for page in PAGES for text in blocks(page, "console")],

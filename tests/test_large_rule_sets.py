@@ -39,6 +39,7 @@ JOBS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
 def test_ten_times_the_size_is_at_most_twelve_times_the_work(job):
     job(10)  # loads what it needs

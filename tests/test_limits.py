@@ -117,6 +117,7 @@ READ_IR = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", REFUSED_IR)
 def test_ir_past_a_limit_is_refused(tmp_path, name):
     status, message = outcome(tmp_path, ASKS, REFUSED_IR[name])
@@ -125,18 +126,21 @@ def test_ir_past_a_limit_is_refused(tmp_path, name):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", REFUSED_RULES)
 def test_rules_past_a_limit_are_refused(tmp_path, name):
     status, message = outcome(tmp_path, REFUSED_RULES[name], "")
     assert (status, "limit of" in message, "r.pdl:" in message) == (2, True, True), message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", READ_IR)
 def test_odd_ir_below_the_limits_is_read(tmp_path, name):
     status, message = outcome(tmp_path, ASKS, READ_IR[name])
     assert (status, "1 op annotated" in message) == (0, True), message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     ['"' + '\\"' * MANY, '"' + "${" * MANY, "`" + "x" * MANY],

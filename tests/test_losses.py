@@ -32,6 +32,7 @@ def folder(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
@@ -58,6 +59,7 @@ def test_the_output_never_replaces_an_input(command, folder):
     assert contents() == before
 
 
+@pytest.mark.slow
 def test_modules_that_are_dropped_do_not_pile_up():
     def live_ops():
         return sum(isinstance(thing, Op) for thing in gc.get_objects())
@@ -85,13 +87,14 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("delay", [0.3, 0.7, 1.1, 1.6])
 def test_one_interrupt_stops_a_proof(delay):
     with verifying(jobs=1) as process:
         time.sleep(delay)
         process.send_signal(signal.SIGINT)
         output, errors = process.communicate(timeout=TIME_LIMIT)
-    assert (process.returncode, output, "Traceback" in errors) == (130, "", False)
+    assert (process.returncode, output, "Traceback" in errors) == (130, "", False), errors
 
 
 def test_workers_end_with_a_parent_that_is_killed():
@@ -109,6 +112,7 @@ def test_workers_end_with_a_parent_that_is_killed():
     assert process.returncode == -signal.SIGKILL
 
 
+@pytest.mark.slow
 def test_the_library_writes_no_cache_unless_it_is_given_one(tmp_path):
     def files_after(**variables):
         kept = {key: value for key, value in os.environ.items() if "CACHE" not in key}

@@ -3,9 +3,12 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from tests.support import EXAMPLE, REPOSITORY, TIME_LIMIT, run
 
 
+@pytest.mark.slow
 def test_installed_from_a_git_url_the_libraries_work_in_any_folder(tmp_path):
     clone, site = tmp_path / "clone", tmp_path / "site"
     for folder in "pdlpy", "patterns":

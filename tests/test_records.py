@@ -72,6 +72,7 @@ def named_tuples_in_unions(tree, names):
                 yield kind.__name__
 
 
+@pytest.mark.slow
 def test_there_is_no_dataclass(trees):
     using = [module for module, tree in trees.items() if "dataclasses" in imported_modules(tree)]
     assert using == []
@@ -86,6 +87,7 @@ def test_no_member_of_a_union_is_a_named_tuple(trees):
     assert offenders == set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "found"),
     [

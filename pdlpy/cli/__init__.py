@@ -19,5 +19,5 @@ def run() -> None:
     except KeyboardInterrupt:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         os.write(2, b"pdlpy: interrupted\n")
-        status = 130
+        os._exit(130)  # at once, or what the interrupt left half made would be finalized
     os._exit(status)  # all that was written has been flushed

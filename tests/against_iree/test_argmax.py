@@ -95,6 +95,7 @@ def by_pdlpy(text, patterns):
     return descriptors(reprinted(output, generic=False))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chip", CHIPS)
 @pytest.mark.parametrize("group", CASES)
 def test_sets_the_descriptor_that_iree_sets(group, chip):
@@ -148,6 +149,7 @@ def test_it_is_off_by_default():
         assert by_pdlpy(module(STYLES), patterns) == [None, None]
 
 
+@pytest.mark.slow
 def test_check_finds_no_fault():
     done = cli("check", "rocm", "-D", "ukernels=argmax")
     assert done.returncode == 0 and "22 patterns" in done.stdout and "unknown" not in done.stdout

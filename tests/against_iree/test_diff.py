@@ -17,6 +17,7 @@ def report(chip):
     return pdlpy.diff(library("iree", chip), library("rocm", chip))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chip", CHIPS)
 def test_rocm_does_the_same_to_every_op_that_irees_rules_take(chip):
     assert not report(chip).undecided

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import pdlpy
 from tests.against_iree.iree_tools import by_iree, library
@@ -68,6 +69,7 @@ def gpu_kernels(text, folder):
     return {name: (PINGPONG in body, threads[name]) for name, body in code}
 
 
+@pytest.mark.slow
 def test_the_annotated_example_compiles_to_its_kernels(tmp_path):
     text, _ = rewrite(library("rocm", "gfx942"), EXAMPLE.read_text())
     found = gpu_kernels(text, tmp_path)
@@ -89,6 +91,7 @@ def test_a_rule_can_add_a_kernel_and_veto_one(tmp_path):
     assert not found["small"][0]
 
 
+@pytest.mark.slow
 def test_the_cpu_kernel_is_linked_and_multiplies(tmp_path):
     m, n, k, stage = 24, 48, 40, "executable-configurations"
     source = matmul("multiply", m, n, k, "bf16")

@@ -117,6 +117,7 @@ BAD = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GOOD)
 def test_a_config_that_compiles_is_proved(name, tmp_path):
     problem, attributes, chip = GOOD[name]
@@ -126,6 +127,7 @@ def test_a_config_that_compiles_is_proved(name, tmp_path):
     assert compiled(problem, attributes, chip, tmp_path).returncode == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reason", BAD)
 def test_a_config_that_does_not_compile_is_unmet(reason, tmp_path):
     problem, attributes = BAD[reason]

@@ -114,6 +114,7 @@ def counts_by_mark(text):
     return {op.operands[0].definition.attributes["value"].value: runs.of(op) for op in marks}
 
 
+@pytest.mark.slow
 @pytest.mark.llvm
 @pytest.mark.parametrize("known", [True, False], ids=["constant", "open"])
 @pytest.mark.parametrize("seed", range(8))
@@ -154,6 +155,7 @@ def stablehlo_loop(start, direction, stop, step, dtype="i32", operands="%i, %sto
     }}"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "loop",
     [
@@ -368,6 +370,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("text", "expected"), CASES.values(), ids=CASES)
 def test_each_way_to_reach_an_op_in_custom_and_generic_form(text, expected):
     flags = "--allow-unregistered-dialect", "--mlir-print-op-generic"

@@ -85,6 +85,7 @@ def described(text):
     return found
 
 
+@pytest.mark.slow
 def test_every_op_with_a_custom_form_has_a_sample():
     texts = [text for tool in TOOLS for text in samples(tool)]
     seen = {op.name for text in texts for op in pdlpy.parse_ir(text).walk()}
@@ -94,6 +95,7 @@ def test_every_op_with_a_custom_form_has_a_sample():
         assert shipped(new)._formats[0].startswith(shipped(old)._formats[0]), old
 
 
+@pytest.mark.slow
 @each_tool
 def test_whatever_the_tool_prints_is_read_as_the_tool_reads_it(tool):
     wrong, opaque = misreadings(shipped_trips(tool), shipped)
@@ -104,6 +106,7 @@ def test_whatever_the_tool_prints_is_read_as_the_tool_reads_it(tool):
     assert set(opaque) <= {"vector.to_elements", "stablehlo.reduce"}
 
 
+@pytest.mark.slow
 @each_tool
 def test_an_annotation_goes_where_the_tools_parser_takes_it(tool):
     patterns = pdlpy.parse_patterns(
@@ -150,6 +153,7 @@ def test_the_arguments_that_an_ops_own_syntax_declares_are_those_of_its_generic_
     assert found == list(map(arguments, through("iree-opt", texts, GENERIC)))
 
 
+@pytest.mark.slow
 def test_every_op_that_iree_has_in_these_dialects_is_defined():
     with ir.Context() as context:
         names = registered_ops(context, [name for name in WHOLE if name != "index"])
@@ -158,6 +162,7 @@ def test_every_op_that_iree_has_in_these_dialects_is_defined():
     assert [name for name in WHOLE if SHIPPED.all_ops_of(name) is None] == []
 
 
+@pytest.mark.slow
 @each_tool
 def test_an_implied_body_is_the_one_that_the_generic_form_writes(tool):
     texts, compared = samples(tool), set()
@@ -184,6 +189,7 @@ def test_an_implied_body_is_the_one_that_the_generic_form_writes(tool):
     )
 
 
+@pytest.mark.slow
 @each_tool
 def test_custom_and_generic_forms_read_alike(tool):
     texts = samples(tool)
@@ -195,6 +201,7 @@ def test_custom_and_generic_forms_read_alike(tool):
     assert different == {}
 
 
+@pytest.mark.slow
 @each_tool
 def test_no_valid_op_is_found_to_break_its_definition(tool):
     faults = {}
@@ -209,6 +216,7 @@ def test_no_valid_op_is_found_to_break_its_definition(tool):
     assert faults == {}
 
 
+@pytest.mark.slow
 @each_tool
 def test_a_new_op_has_the_body_that_the_tool_gives_its_custom_form(tool):
     ours, theirs = (through(tool, texts, GENERIC) for texts in zip(*generated(tool)))
@@ -220,6 +228,7 @@ def test_a_new_op_has_the_body_that_the_tool_gives_its_custom_form(tool):
     assert [pair for pair in zip(*bodies) if pair[0] != pair[1]] == []
 
 
+@pytest.mark.slow
 @each_tool
 @pytest.mark.parametrize("flags", [(), (GENERIC,), ("--mlir-print-debuginfo",)])
 def test_every_op_still_verifies_when_it_is_annotated(tool, flags):
@@ -238,6 +247,7 @@ def clone(rewriter, op: pdlpy.Op):
     rewriter.replace(op, rewriter.create(op.name, op.operands, types, attributes))
 
 
+@pytest.mark.slow
 @each_tool
 @pytest.mark.parametrize("flags", [(), (GENERIC,)])
 def test_every_op_still_verifies_when_it_is_cloned(tool, flags):

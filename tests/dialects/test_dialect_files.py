@@ -43,6 +43,7 @@ def files(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "saved",
     [
@@ -64,6 +65,7 @@ def test_a_file_gives_the_same_result_however_it_is_saved(files, saved):
     ]
 
 
+@pytest.mark.slow
 def test_every_command_takes_dialect_files(files):
     def command(*arguments):
         return cli(*arguments, "--dialect", "toy.dialect", cwd=files)

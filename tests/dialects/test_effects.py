@@ -61,6 +61,7 @@ def _names_with(*effects, prefix=""):
     }
 
 
+@pytest.mark.slow
 @each_tool
 def test_an_op_that_counts_as_pure_is_erased_by_the_tool_when_unused(tool):
     after = through(tool, _modules(tool), "--cse", "--canonicalize", GENERIC)

@@ -28,6 +28,7 @@ def test_a_rule_makes_each_op_from_plain_numbers_and_lists(dialect):
     assert {trial.use.name: trial.refusal or said for trial, said in outcome.rejected} == {}
 
 
+@pytest.mark.slow
 @each_dialect
 def test_a_spoilt_op_is_refused_wherever_the_tools_reject_it(dialect):
     outcome = judged(by_python(spoilt_uses(dialect, count=3)))

@@ -8,6 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.against_iree.test_end_to_end import GFX942, PINGPONG, compiled, matmul
 from tests.export.interpreter import exported
 from tests.support import REPOSITORY, TIME_LIMIT, rewrite, run
@@ -43,6 +45,7 @@ def resumed(rules, model, folder):
     return compiled(rewrite(rules, sources)[0], folder / "resumed", ".rocmasm", *flags)
 
 
+@pytest.mark.slow
 def test_the_assembly_is_that_of_stopping_applying_and_resuming(tmp_path):
     model, spec = matmul("rows512", 512), tmp_path / "spec.mlir"
     spec.write_text(exported(ADDED))
@@ -53,6 +56,7 @@ def test_the_assembly_is_that_of_stopping_applying_and_resuming(tmp_path):
     assert PINGPONG not in compiled(model, tmp_path / "alone", ".rocmasm", *GFX942)
 
 
+@pytest.mark.slow
 def test_so_it_is_with_a_dynamic_size(tmp_path):
     sizes = """%c0 = arith.constant 0 : index
       %rows = tensor.dim %x, %c0 : tensor<?x256xf16>
@@ -116,6 +120,7 @@ def test_a_convolution_config_and_an_attention_config_reach_their_dispatches(tmp
         assert tiles in configured and tiles not in unaided
 
 
+@pytest.mark.slow
 def test_the_documented_command_ends_each_time_on_several_dispatches(tmp_path):
     """With threads, about one run in six waits for ever while it loads the spec."""
     spec, model = tmp_path / "spec.mlir", REPOSITORY / "examples" / "unet_block.ir"
@@ -125,6 +130,7 @@ def test_the_documented_command_ends_each_time_on_several_dispatches(tmp_path):
     assert len(outputs) == 1 and outputs.pop().count("hal.executable private") > 2
 
 
+@pytest.mark.slow
 def test_the_loop_in_the_docs(tmp_path):
     script = re.search(r"(?s)```sh\n(.*?)```", (REPOSITORY / "docs" / "iree.md").read_text())[1]
     shutil.copy(REPOSITORY / "examples" / "unet_block.ir", tmp_path / "model.mlir")

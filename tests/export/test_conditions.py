@@ -62,6 +62,7 @@ def assert_agrees(rules, payload, folder):
     return spec
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("match", "where"),
     [
@@ -106,6 +107,7 @@ def test_what_a_spec_can_say_needs_no_warning(match, where, tmp_path):
     assert not [one for one in spec.warnings if "only as a tensor's" not in one]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("match", "where", "warning"),
     [
@@ -170,6 +172,7 @@ def random_condition(chooser, depth=2):
     return f"{size} {chooser.choice(('<', '<=', '>', '>='))} {number}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_random_rule_sets(seed, tmp_path):
     chooser = random.Random(seed)
@@ -186,6 +189,7 @@ def test_random_rule_sets(seed, tmp_path):
     assert_agrees(rules, matmuls(), tmp_path)
 
 
+@pytest.mark.slow
 def test_convolutions(tmp_path):
     cases = [case for case in ops.convolutions() if case.name.startswith("named")]
     rules = ""
@@ -256,6 +260,7 @@ def test_attention(where, tmp_path):
     assert_agrees(rules, payload, tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "words"),
     [
@@ -310,6 +315,7 @@ def test_the_stairs_of_a_product_have_no_dead_entry(bound, tmp_path):
     assert not pdlpy.check(pdlpy.parse_patterns(spec)).findings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("where", "value"),
     [

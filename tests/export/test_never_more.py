@@ -134,6 +134,7 @@ def two(high, low):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "gap"),
     [

@@ -16,6 +16,7 @@ def exported(rules, **options):
     return pdlpy.convert(pdlpy.parse_patterns(rules), to="pdl", **options)
 
 
+@pytest.mark.slow
 @pytest.mark.llvm
 @pytest.mark.parametrize("name", CASES)
 def test_mlir_and_the_loaded_pdl_do_what_apply_does(name):
@@ -38,6 +39,7 @@ def test_each_difference_is_in_a_warning_and_in_a_comment(name):
         assert piece in warning and piece in pdl.replace("\n// ", " ")
 
 
+@pytest.mark.slow
 @pytest.mark.llvm
 def test_the_wmma_library_lowers_in_mlir_as_in_pdlpy():
     library, ir = pdlpy.load_patterns("wmma"), test_wmma.module(test_wmma.CASES)

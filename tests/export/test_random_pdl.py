@@ -111,6 +111,7 @@ def exports(seeds):
                 del texts[error.message.split()[2]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seeds", [range(40), range(40, 80)])
 def test_random_rules(seeds):
     tried, pairs, outputs, loaded_back, fired = [], [], [], [], 0
@@ -127,6 +128,7 @@ def test_random_rules(seeds):
         assert three[0] == three[1] == three[2], seed
 
 
+@pytest.mark.slow
 def test_an_op_that_pdl_cannot_name_stays_as_it_is():
     cases = [
         (rules, pdl, random_graph(rng, ["1 : i7"])) for _, rng, rules, pdl in exports(range(60))

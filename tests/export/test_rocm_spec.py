@@ -34,6 +34,7 @@ OTHER_BODIES = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chip", CHIPS)
 def test_it_sets_what_apply_sets(chip, tmp_path):
     listed = [case for group in CASES.values() for case in group]
@@ -53,6 +54,7 @@ def test_it_sets_what_apply_sets(chip, tmp_path):
     assert 100 < sum(map(bool, ours.values())) < len(cases) - 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chip", CHIPS)
 def test_it_loads_back_also_as_iree_prints_it(chip):
     listed = [*CASES["spellings"][:5], *CASES["row_counts"], *CASES["tiled"], *CASES["static"][::7]]

@@ -21,6 +21,7 @@ def apply_in(folder, **variables):
     assert done.returncode == 0 and "4 ops annotated" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage",
     [
@@ -41,6 +42,7 @@ def test_damaged_entries_are_built_again(tmp_path, damage):
     assert all(stored.read_bytes() != data for stored, data in damaged.items())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variables", [{}, {"HOME": ""}, {"XDG_CACHE_HOME": "relative"}])
 def test_without_a_home_nothing_is_stored(tmp_path, variables):
     apply_in(tmp_path, **variables)
@@ -66,6 +68,7 @@ def named(name):
     return f'pattern "{name}" priority 1 {{ o = arith.addi(x, y)\n annotate o {{seen}} }}'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("library", library_names())
 def test_a_recalled_tree_gives_the_same_rules_without_the_parser(parses, library, monkeypatch):
     def described(rules):
@@ -132,6 +135,7 @@ for name, patterns in recalled.items():
 """
 
 
+@pytest.mark.slow
 def test_each_recalled_library_is_the_same_as_its_text(parses):
     for library in library_names():
         pdlpy.load_patterns(library)

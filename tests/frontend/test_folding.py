@@ -87,6 +87,7 @@ def edge_cases(type_):
     return [hex(size | negative) for size in (*sizes, sign - 2) for negative in (0, sign)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("dtype", "type_"),
     [*zip(MANTISSAS, MANTISSAS), ("bf16", "tensor<2x3xbf16>"), ("f32", "vector<4xf32>")],

@@ -92,6 +92,7 @@ def test_pdl_is_held_against_the_definitions_too():
     assert ":3:" in warning and "arith.addi" in warning
 
 
+@pytest.mark.slow
 @pytest.mark.llvm
 @pytest.mark.xdist_group("definitions")
 def test_a_rule_that_describes_a_valid_op_has_none():

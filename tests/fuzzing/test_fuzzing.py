@@ -20,6 +20,7 @@ def test_the_seeds_of_dialect_files_and_of_verify_are_valid():
     assert {one.verdict for one in report.patterns} == {"proved", "wrong"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reader", TARGETS)
 def test_a_mutated_file_gives_success_or_a_pdl_error(reader):
     target, seeds = TARGETS[reader]

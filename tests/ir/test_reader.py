@@ -81,6 +81,7 @@ def test_names_in_a_header_are_arguments_or_uses():
     assert str(outer.type) == "tensor<?xf32>"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "flags",
     [(), ("--mlir-print-op-generic",), ("--mlir-print-debuginfo", "--mlir-print-local-scope")],

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,6 +16,7 @@ def naive_matches(patterns, module):
     ]
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(pattern_files(), modules())
 def test_the_matcher_agrees_with_the_naive_one(texts, module):
@@ -29,6 +31,7 @@ def test_the_two_agree_on_contractions_with_dynamic_sizes():
     assert found == naive_matches(patterns, module) != []
 
 
+@pytest.mark.slow
 @given(pattern_files(), modules())
 def test_each_pattern_either_matches_or_has_a_reason(texts, module):
     patterns = pdlpy.parse_patterns("".join(texts))
@@ -39,6 +42,7 @@ def test_each_pattern_either_matches_or_has_a_reason(texts, module):
     assert str(pdlpy.explain(patterns, module))
 
 
+@pytest.mark.slow
 @given(pattern_files(), modules(), st.randoms())
 def test_the_order_of_patterns_in_a_file_never_matters(texts, module, chooser):
     shuffled = chooser.sample(texts, len(texts))

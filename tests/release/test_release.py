@@ -38,6 +38,7 @@ def test_there_is_a_release_and_each_result_has_its_case():
         assert list(cases(folder)) == list(recorded(folder, "results.json"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("folder", "name"),
     [

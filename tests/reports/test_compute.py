@@ -34,6 +34,7 @@ def as_json(report):
     return json.loads(report.to_json())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "stage", ["input", "dispatch-creation", "flow", "stream", "executable-sources"]
 )
@@ -213,6 +214,7 @@ ENTRIES = {
 }
 
 
+@pytest.mark.slow
 def test_the_recipe_for_dead_entries_finds_those_that_iree_never_applies(tmp_path):
     (tmp_path / "spec.mlir").write_text(specs.spec(ENTRIES))
     (tmp_path / "model.mlir").write_text(BLOCK.read_text())

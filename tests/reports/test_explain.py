@@ -29,6 +29,7 @@ def explained(text, patterns=ROCM, **options):
     return str(pdlpy.explain(patterns, pdlpy.parse_ir(text, name="m.ir"), **options))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "sentence"),
     [

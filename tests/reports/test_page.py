@@ -61,6 +61,7 @@ def test_the_page_leads_with_compute_and_names_the_function_of_what_is_uncovered
     assert "@narrow in" in page.locator("#uncovered tr", has_text="N = 1152").inner_text()
 
 
+@pytest.mark.slow
 def test_markup_in_names_stays_text(show):
     rules = f"""// {MARKUP}
     param note = "{MARKUP}"

@@ -69,6 +69,7 @@ def test_the_ten_costliest_shapes_get_drafts(drafted):
     assert pdlpy.check(patterns).passed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dialect", ["stablehlo", "tosa", "torch"])
 def test_drafts_of_drafts_mark_every_op_of_a_framework(dialect, drafted, tmp_path):
     cases = [*framework_ops.cases(dialect)[::2], framework_ops.torch_attention("at", 2, True)]
@@ -165,6 +166,7 @@ def test_tile_lists_are_held_against_the_ops_loops(drafted):
     assert not drafted(rules, functions(fitting))[0].warnings
 
 
+@pytest.mark.slow
 def test_a_config_that_fits_goes_before_a_nearer_one_and_compiles(drafted, tmp_path):
     model = matmul("odd", 2048, n=1152)
     sources = run("iree-compile", "-", *GFX942, "--compile-to=executable-sources", text=model)
@@ -177,6 +179,7 @@ def test_a_config_that_fits_goes_before_a_nearer_one_and_compiles(drafted, tmp_p
     assert tuned != compiled(model, tmp_path / "alone", ".rocmasm", *GFX942)
 
 
+@pytest.mark.slow
 def test_drafts_from_irees_own_configs_give_irees_own_code(drafted, tmp_path):
     def stage(name):
         return run("iree-compile", "-", *GFX942, f"--compile-to=executable-{name}", text=MODEL)
@@ -250,6 +253,7 @@ def test_the_module_is_not_changed_and_patterns_need_a_file():
         pdlpy.suggest(pdlpy.parse_patterns(""), model)
 
 
+@pytest.mark.slow
 def test_the_output_loads_from_any_folder(tmp_path):
     rules, drafts = tmp_path / 'my "${rules}', tmp_path / "deep" / "er"
     rules.mkdir(), drafts.mkdir(parents=True)

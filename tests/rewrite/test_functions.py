@@ -19,6 +19,7 @@ def functions(text):
     return re.findall(r"func\.func private @(\w+)", text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [

@@ -32,6 +32,7 @@ def steps(job, size):
     return count
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", JOBS)
 def test_work_grows_as_the_input_does(name):
     steps(JOBS[name], 20)  # loads the dialects

@@ -69,6 +69,7 @@ def described(module):
     return edges, details, [number.get(op.parent) for op in ops]
 
 
+@pytest.mark.slow
 @pytest.mark.llvm
 def test_after_any_rewrites_the_text_reads_back_the_same_and_mlir_accepts_it():
     rewrites, texts = SHRINKING + GROWING, set()
@@ -97,6 +98,7 @@ def left_to_do(patterns, module, result):
     return {(one.op, one.pattern) for one in found if one.op not in claimed} - refused
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(modules(types=("i32",)), rule_sets(SHRINKING))
 def test_rules_that_only_shrink_settle_and_leave_no_rewrite_to_make(module, patterns):
@@ -104,6 +106,7 @@ def test_rules_that_only_shrink_settle_and_leave_no_rewrite_to_make(module, patt
     assert result.settled and not left_to_do(patterns, module, result)
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(modules(types=("i32",)), rule_sets(SHRINKING + GROWING))
 def test_a_run_stops_early_only_at_its_limit_and_names_a_rule_that_grows(module, patterns):

@@ -283,6 +283,7 @@ def test_a_rule_that_grows_for_ever_is_stopped_with_valid_ir():
     assert len(list(pdlpy.parse_ir(text).walk())) == len(result.applied) + 4
 
 
+@pytest.mark.slow
 def test_a_chain_of_50000_ops_collapses_without_recursion():
     chain = [f"%{n + 1} = arith.addi %{n}, %z : i32" for n in range(50_000)]
     text, _ = rewrite(

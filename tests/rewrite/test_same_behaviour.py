@@ -117,6 +117,7 @@ def before(text):
     return printed(text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RULES)
 def test_the_program_prints_the_same(name, text, before):
     after, result = rewrite(f"pattern {name} priority 1 {{ {RULES[name]} }}", text)

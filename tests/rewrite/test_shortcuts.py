@@ -77,6 +77,7 @@ def eager_shortcuts(monkeypatch):
     monkeypatch.setattr(worklist, "_QUICK_TO_MOVE", 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", range(0, 600, 200))
 def test_the_driver_does_what_the_naive_one_does(first, eager_shortcuts, monkeypatch):
     monkeypatch.setattr(dependencies, "_FEW_USES", 10**9)  # no match waits for a sweep
@@ -84,6 +85,7 @@ def test_the_driver_does_what_the_naive_one_does(first, eager_shortcuts, monkeyp
         assert outcome(seed, driver.run_phase) == outcome(seed, naive.run_phase), seed
 
 
+@pytest.mark.slow
 def test_only_a_search_among_many_users_can_wait_for_a_sweep(eager_shortcuts):
     bodies = [body for body in RULES if " p = " not in body]
     for seed in range(200):

@@ -11,6 +11,7 @@ from tests.support import rewrite, run
 pytestmark = pytest.mark.llvm
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool", ["mlir-opt-22", "iree-opt"])
 @pytest.mark.parametrize(
     ("line", "entry"),

@@ -33,6 +33,7 @@ def failure(folder, *flags, rules=ADD_ZERO, text=SUMS):
     return done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool", TOOLS)
 @pytest.mark.parametrize("text", [SUMS, LOCATED], ids=["plain", "located"])
 def test_a_rejected_op_names_the_pattern_that_made_it(tmp_path, tool, text):
@@ -123,6 +124,7 @@ def test_broken_bytecode_is_reported_under_its_own_name():
         pdlpy.parse_ir(b"ML\xefR\r", name="m.mlirbc", opt=IREE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
@@ -140,6 +142,7 @@ def test_a_command_that_cannot_work(tmp_path, flags, words):
     assert words in failure(tmp_path, "--opt", *flags)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("when", [str, only_when_printing], ids=["reading", "printing"])
 @pytest.mark.parametrize(
     ("body", "words"),
@@ -201,6 +204,7 @@ def test_a_tool_that_hangs_is_stopped_with_its_children(tmp_path):
     assert [tool.read(), tool.read()] == [b"\n", b""]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize(
     ("arguments", "when", "started"),

@@ -41,6 +41,7 @@ def test_an_odd_file_name_is_kept(tmp_path):
     assert str(module) == run("iree-opt", text=SUMS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [(), ("--mlir-print-debuginfo",)])
 def test_explain_says_the_same_of_every_line(flags):
     text = run("iree-opt", EXAMPLE, *flags)
@@ -100,6 +101,7 @@ def test_bytecode_has_no_lines_but_says_where_its_ops_came_from(folder):
     assert (done.returncode, "bytecode, which has no lines" in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_coverage_counts_bytecode_like_text(folder, jobs):
     done = cli("coverage", "rocm", folder, "--opt", IREE, "--format", "json", "-j", jobs)
@@ -117,6 +119,7 @@ def test_reports_show_no_line_for_bytecode(folder):
     assert "b.mlirbc:" not in report.to_html()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["text", "json", "html"])
 def test_coverage_with_no_tool_says_what_it_passed_over(folder, kind):
     done = cli("coverage", "rocm", folder, "--format", kind)

@@ -78,6 +78,7 @@ def test_locations_can_be_switched_off_and_loc_in_other_places_is_none():
     assert printed.count("loc(") == 2
 
 
+@pytest.mark.slow
 def test_bytecode_is_read_from_a_file_and_from_standard_input(tmp_path):
     (tmp_path / "r.pdl").write_text(ADD_ZERO + DOUBLE)
     path = bytecode(tmp_path, SUMS, "--strip-debuginfo")
@@ -166,6 +167,7 @@ def test_a_tool_is_a_string_a_list_or_a_path_and_no_shell_sees_it(tmp_path):
         assert str(through(opt)) == REWRITTEN
 
 
+@pytest.mark.slow
 def test_rules_in_bytecode_are_read_by_the_commands_that_take_no_ir(tmp_path):
     rules = (
         'pdl.pattern @gone : benefit(1) {\n %o = operation "t.a"\n rewrite %o {\n erase %o\n }\n}'

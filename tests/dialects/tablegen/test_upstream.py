@@ -38,6 +38,7 @@ def upstream(tmp_path_factory):
     return translation, Catalog(paths=path)._files[0], plain
 
 
+@pytest.mark.slow
 def test_every_plain_format_is_translated_unless_an_attribute_is_cpp(upstream):
     translation, _, plain = upstream
     reasons = [reason for name, reason in translation.shortfalls.items() if name in plain]
@@ -45,6 +46,7 @@ def test_every_plain_format_is_translated_unless_an_attribute_is_cpp(upstream):
     assert [one for one in reasons if not re.search("default of|syntax of its own", one)] == []
 
 
+@pytest.mark.slow
 def test_what_mlir_prints_is_read_as_mlir_reads_it(upstream):
     translation, file, _ = upstream
     definitions = {name: file.definition(name) for name in translation.ops}
@@ -76,6 +78,7 @@ def _written_at(definition):
     return [group.name == definition.written for group in definition.signature.operands]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool", [upstream_dialects, torch_dialect], ids=["upstream", "torch"])
 def test_the_shipped_files_are_what_their_tool_writes(tool):
     assert [path.name for path, text in tool.texts() if path.read_text() != text] == []

@@ -28,6 +28,7 @@ def pdl():
     return run("mlir-pdll-22", "-x=mlir", "-I", MLIR_HEADERS, text=PDLL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("converted", [False, True])
 @pytest.mark.parametrize(
     ("type_", "count"),

@@ -39,6 +39,7 @@ def judged():
     return dict(zip(CASES, zip(zip(rules, printed, generic), inputs, graphs(inputs), expected)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_same_result_as_mlir_in_each_spelling(name):
     spellings, ir, before, expected = judged()[name]

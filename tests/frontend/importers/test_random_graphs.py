@@ -96,6 +96,7 @@ def random_graph(seed):
     return function("\n".join(lines))
 
 
+@pytest.mark.slow
 def test_same_fixed_point_as_mlir():
     inputs = [random_graph(seed) for seed in range(100)]
     expected = by_mlir([(PDL, ir) for ir in inputs])

@@ -163,6 +163,7 @@ def test_the_command_line_lists_what_it_skips(tmp_path):
     assert pdlpy.parse_patterns(done.stdout).names == ("plain",)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("others", "status"), [({}, 1), ({"plain": MATMUL}, 0)])
 def test_a_check_of_no_pattern_fails_and_reports_list_what_was_skipped(tmp_path, others, status):
     path = tmp_path / "spec.mlir"

@@ -52,6 +52,7 @@ def functions(graphs):
     return "".join(graph.function(f"f{number}") for number, graph in enumerate(graphs))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(16))
 def test_a_dag_and_its_near_misses(seed, tmp_path):
     graph = Graph(seed)
@@ -153,6 +154,7 @@ ANY_FILL = """%0 = arith.constant {"match.operation_name_only"} 7.0 : f32
 LINALG = named("linalg.generic", "linalg.matmul", "linalg.contract", "linalg.map")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("lines", "helpers"),
     [
@@ -187,6 +189,7 @@ def test_producers_and_searches(lines, helpers, tmp_path):
     assert 2 < len(agreed(text, payload, tmp_path)) < payload.count(" = linalg.") - 2
 
 
+@pytest.mark.slow
 def test_comparisons_of_parameters(tmp_path):
     chance, kind = random.Random(0), "!transform.param<i64>"
     layouts = "mk,kn->mn", "mak,knb->manb", "bmk,bkn->bmn"
@@ -219,6 +222,7 @@ def constants(predicate, first, second):
     ]
 
 
+@pytest.mark.slow
 def test_constants_are_compared_as_signed(tmp_path):
     pairs = [("1 : i8", "255 : i8"), ("false", "true"), ("1 : ui8", "255 : ui8"), ("-1", "1")]
     for pair in pairs:

@@ -45,6 +45,7 @@ def report(folder, command, entries, *flags, ops=None):
     return cli(command, "spec.mlir", *["ir.mlir"] * bool(ops), *flags, cwd=folder).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("lines", "old", "new", "reason"),
     [
@@ -85,6 +86,7 @@ def test_coverage_counts_the_hits(tmp_path):
     assert counts == {"ones": (0, 0), "zeros": (1, 1), "body": (1, 0)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wider", [DAG, changed(DAG, "4x4", "?x?"), BODY])
 def test_a_shadowed_dag_has_a_witness_on_which_iree_agrees(tmp_path, wider):
     text = ALIAS + spec({"wider": wider, "dead": DAG})

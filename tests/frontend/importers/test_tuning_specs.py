@@ -108,6 +108,7 @@ def generated(seed):
     return spec(matchers, helpers=HELPER), "".join(functions)
 
 
+@pytest.mark.slow
 def test_two_hundred_entries(tmp_path):
     text, payload = generated(1)
     generalized = run("iree-opt", "--linalg-generalize-named-ops", text=payload)

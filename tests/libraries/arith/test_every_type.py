@@ -31,6 +31,7 @@ def before_and_after(programs):
     return ["\n".join(side) for side in sides]
 
 
+@pytest.mark.slow
 def test_arith_keeps_the_values_of_every_float_and_of_odd_and_wide_integers():
     programs = [Program(seed, dtypes=list(WIDTHS), has_flags=False) for seed in range(700)]
     assert {one.dtype for program in programs for one in program.results} == set(WIDTHS)
@@ -38,6 +39,7 @@ def test_arith_keeps_the_values_of_every_float_and_of_odd_and_wide_integers():
     assert (wrong, compared > 1000) == ([], True)
 
 
+@pytest.mark.slow
 def test_arith_keeps_the_values_where_an_index_has_32_bits():
     dtypes = ["index"] * 5 + ["i8", "i32", "i64", "f32", "f64"]
     programs = [Program(seed, dtypes=dtypes, has_flags=False) for seed in range(400)]
@@ -91,6 +93,7 @@ def functions(name):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "condition", "new"), RULES)
 def test_a_rule_is_proved_just_if_it_keeps_the_values_wherever_it_fires(name, condition, new):
     patterns = pdlpy.parse_patterns(f"""pattern p priority 1 {{

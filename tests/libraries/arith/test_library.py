@@ -51,16 +51,19 @@ def body(text):
     return [line.strip() for line in function.splitlines()[1:-1]]
 
 
+@pytest.mark.slow
 def test_every_pattern_is_proved():
     verdicts = pdlpy.verify(ARITH, timeout=300, jobs=2).patterns
     assert [(one.name, one.reason) for one in verdicts if one.verdict != "proved"] == []
     assert len(verdicts) == len(ARITH.names) >= 300
 
 
+@pytest.mark.slow
 def test_check_finds_no_error():
     assert pdlpy.check(ARITH).passed
 
 
+@pytest.mark.slow
 def test_the_rewrites_that_are_left_out_are_wrong():
     assert {one.verdict for one in pdlpy.verify(WRONG, timeout=300).patterns} == {"wrong"}
 
@@ -75,6 +78,7 @@ def test_it_leaves_no_more_ops_than_mlir():
     assert [one for one in longer if simplified(one, WRONG) == one] == []
 
 
+@pytest.mark.slow
 def test_it_keeps_the_values():
     programs = list(map(Program, range(1000, 1200)))
     text = "".join(one.text for one in programs)

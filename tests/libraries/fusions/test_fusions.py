@@ -43,6 +43,7 @@ def assert_same_numbers(before, after):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_program_gets_its_fusions_and_they_keep_their_promise(name):
     text = PROGRAMS[name]
@@ -79,6 +80,7 @@ def turned(text, chance):
     return re.sub(pair, lambda m: f"{m[1]} {m[3]}, {m[2]}" if chance.random() < 0.5 else m[0], text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FUSED)
 def test_the_order_of_operands_and_the_sizes_do_not_matter(name):
     chance = random.Random(name)
@@ -119,6 +121,7 @@ def slipped(text):
             yield text[: found.start()] + found.expand(slip) + text[found.end() :]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FUSED)
 def test_a_slip_is_left_alone_or_is_described_truly(name):
     original = composites(fused(PROGRAMS[name]))
@@ -169,6 +172,7 @@ def test_iree_reads_every_result_and_generic_form_gives_the_same():
     assert first == second and first.count("stablehlo.composite") > len(FUSED)
 
 
+@pytest.mark.slow
 def test_iree_computes_the_same_numbers_before_and_after(tmp_path):
     names = [
         *("gelu: library f32", "gelu: exact f32", "softmax: two axes", "rms_norm: flax f32"),

@@ -118,6 +118,7 @@ def product_of(views, maps):
     return flat
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("m", "n", "k", "padding"),
     [(3, 4, 5, 0), (3, 4, 5, 2), (1, 4, 1, 0), (3, 1, 5, 0), (3, 4, 0, 0), (0, 4, 5, 1)],
@@ -189,6 +190,7 @@ def is_taken(body, types=(SQUARE,) * 3):
     return bool(result.counts)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("position", range(3))
 @pytest.mark.parametrize(
     ("other", "expected"),

@@ -105,6 +105,7 @@ def intrinsics(ir, *passes):
     return expressions(mlir_opt(ir, *passes, *TO_LLVM, "--mlir-print-op-generic"), "rocdl.")
 
 
+@pytest.mark.slow
 @pytest.mark.llvm
 @pytest.mark.parametrize("chip", CHIPS)
 def test_both_forms_agree_with_mlir(chip):
@@ -136,6 +137,7 @@ def chosen(ir):
     return dict(re.findall(r"@(f\d+)\([^@]*?rocdl\.([\w.]+)", ir))
 
 
+@pytest.mark.slow
 @pytest.mark.llvm
 @pytest.mark.parametrize("chip", LLVM_CHIPS)
 def test_all_that_mlir_lowers_is_lowered_and_no_more(chip):
@@ -157,6 +159,7 @@ def test_all_that_mlir_lowers_is_lowered_and_no_more(chip):
     assert chosen(lower(library("mfma", chip), "".join(functions))[0]) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.llvm
 @pytest.mark.parametrize("chip", ["gfx942", "gfx950"])
 def test_irees_spellings_lower_alike(chip):
@@ -167,6 +170,7 @@ def test_irees_spellings_lower_alike(chip):
         assert mlir_opt(lower(patterns, form)[0]) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.llvm
 @pytest.mark.parametrize("chip", LLVM_CHIPS)
 def test_llc_selects_every_instruction(chip):

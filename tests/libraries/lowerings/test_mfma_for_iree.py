@@ -39,6 +39,7 @@ def converted(ir, chip):
     return expressions(run("iree-opt", *flags, text=ir), "rocdl.mfma")
 
 
+@pytest.mark.slow
 @each_chip
 def test_it_agrees_with_irees_own_lowering(chip):
     ops = supported(chip)
@@ -63,6 +64,7 @@ def executable(ops):
     return f"hal.executable.source public @all {{\n{exports}builtin.module {{\n{kernels}}}\n}}\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chip", ["gfx942", "gfx950"])
 def test_iree_compiles_it_to_the_instructions_that_it_would_pick(chip, tmp_path):
     ops = list({op.name: op for op in supported(chip)}.values())

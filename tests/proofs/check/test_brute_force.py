@@ -58,6 +58,7 @@ def rule_set(seed):
     return text, priorities
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(25))
 def test_check_finds_what_enumeration_finds(seed):
     text, priorities = rule_set(seed)

@@ -49,6 +49,7 @@ def test_without_its_accumulator_guard_the_tuning_rule_gets_a_matmul():
     assert "linalg.fill" not in run("iree-opt", text=finding.witness)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("library", ["cpu", "mfma", "transpose_load", "wmma"])
 def test_the_other_libraries_have_no_findings(library):
     assert pdlpy.check(pdlpy.load_patterns(library)).findings == ()
@@ -59,6 +60,7 @@ def test_irees_own_rules_have_no_findings(chip):
     assert summary(iree_rules(chip)) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bodies", "wanted"),
     [
@@ -244,6 +246,7 @@ def test_a_pattern_that_no_parameter_switches_on_never_matches():
     assert summary("param n in (1, 2) = 1 " + rules("o = t.a() where n > 2")) == ["never_matches a"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [

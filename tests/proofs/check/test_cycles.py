@@ -129,6 +129,7 @@ def cycles(patterns):
     return [one for one in pdlpy.check(patterns).findings if one.kind == "cycle"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CYCLES)
 def test_a_cycle_is_reported_once_with_a_valid_witness_that_does_not_settle(name):
     patterns = pdlpy.parse_patterns(CYCLES[name])
@@ -138,6 +139,7 @@ def test_a_cycle_is_reported_once_with_a_valid_witness_that_does_not_settle(name
     assert not pdlpy.apply(patterns, pdlpy.parse_ir(finding.witness)).settled
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NO_CYCLES)
 def test_rules_that_only_look_circular_get_no_warning(name):
     assert not cycles(pdlpy.parse_patterns(NO_CYCLES[name]))
@@ -148,6 +150,7 @@ def test_a_witness_has_tensors_where_its_op_needs_them():
     run("iree-opt", text=finding.witness)
 
 
+@pytest.mark.slow
 def test_a_cycle_is_found_past_a_rule_that_breaks_it_for_small_constants():
     breaker = f"arith.addi(x, {C})\n where c < 500 => toy.small(x)"
     text = rules(negating("subi", "addi"), negating("addi", "subi"), breaker)
@@ -155,6 +158,7 @@ def test_a_cycle_is_found_past_a_rule_that_breaks_it_for_small_constants():
     assert (finding.pattern, finding.by) == ("a", ("b",))
 
 
+@pytest.mark.slow
 def test_the_warning_passes_and_names_the_parameters_under_which_apply_fails(tmp_path):
     file, witness = tmp_path / "r.pdl", tmp_path / "w.mlir"
     guarded = SWAP.replace("=>", '\n where mode != "off" =>')

@@ -85,6 +85,7 @@ def varied_ops(call, chooser):
     return [*kinds.values(), *lively[:OPS_FOR_EACH_CALL]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("builtin", MODELLED, ids=str)
 def test_the_model_agrees_with_the_evaluator(builtin):
     chooser = random.Random(builtin.name)
@@ -98,6 +99,7 @@ def test_the_model_agrees_with_the_evaluator(builtin):
 ARITHMETIC = [one for one in MODELLED if one.parameters == (INT, INT)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("builtin", ARITHMETIC, ids=str)
 def test_arithmetic_agrees_on_each_pair_of_sizes_and_numbers(builtin):
     rows, columns = (make_term(fn.OPERAND_SIZE, ROOT, 0, dim) for dim in (0, 1))
@@ -129,6 +131,7 @@ VALID = """func.func @f(%t: tensor<4x4xf32>, %m: memref<4x4xf32>, %i: i8) {
 """ + TILED["large_f16"].function("tiled")
 
 
+@pytest.mark.slow
 def test_what_is_assumed_of_valid_ir_holds_on_ops_that_iree_verifies():
     parse(VALID)
     facts = size_facts()

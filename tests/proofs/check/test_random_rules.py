@@ -101,6 +101,7 @@ def outcome(seed):
     return text, dead, {one.pattern for one in pdlpy.apply(patterns, module).applied}
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("random rules")
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_rule_that_is_called_dead_fires(seed):

@@ -74,6 +74,7 @@ def judged(witness):
     return witness
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("match", BODIES)
 def test_a_body_is_dead_behind_the_same_one(match):
     (found,) = findings(match, match, 2)
@@ -81,6 +82,7 @@ def test_a_body_is_dead_behind_the_same_one(match):
     assert rewrite(rules(match, match, 2), judged(found.witness))[1].counts == {"a": 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("general", "special"),
     [

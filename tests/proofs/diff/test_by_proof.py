@@ -198,6 +198,7 @@ def test_a_rule_that_exports_with_no_warning_is_the_same_as_its_spec(where):
     assert not spec.warnings and pdlpy.diff(patterns, pdlpy.parse_patterns(spec)).same is True
 
 
+@pytest.mark.slow
 def test_the_solver_is_asked_only_about_what_changed(monkeypatch):
     shapes = [tile(n, f"M == {n}") for n in range(1, 301)]
     old = ranked(*shapes, tile(0))

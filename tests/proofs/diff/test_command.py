@@ -24,6 +24,7 @@ def edited(tmp_path):
     return path
 
 
+@pytest.mark.slow
 def test_a_proof_exits_0_and_a_witness_1(edited):
     done = cli("diff", "rocm", "rocm")
     assert done.returncode == 0 and "proved for every op, under 2 combinations" in done.stdout

@@ -62,6 +62,7 @@ def changes_by_apply(old, new, module):
     return {a[0].location.line: (a[2], b[2]) for a, b in zip(*outcomes) if a[1] != b[1]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_diff_finds_what_enumeration_finds(seed, monkeypatch):
     # Odd seeds take the way that large rule sets do.
@@ -78,6 +79,7 @@ def test_diff_finds_what_enumeration_finds(seed, monkeypatch):
         assert list(shown.values()) == [(one.old, one.new)]
 
 
+@pytest.mark.slow
 def test_the_pairs_are_of_both_kinds():
     kinds = Counter(bool(changes_by_apply(*pair(seed), universe())) for seed in SEEDS[:12])
     assert min(kinds[True], kinds[False]) >= 3

@@ -20,6 +20,7 @@ def verdict(body):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "type_"),
     [
@@ -40,6 +41,7 @@ def test_a_rule_that_is_wrong_only_for_an_unusual_type_is_wrong(body, type_):
     assert type_ in found.counterexample.module
 
 
+@pytest.mark.slow
 def test_a_rule_that_drops_an_operand_must_know_that_nothing_broadcasts():
     rule = "r = tosa.bitwise_and(tosa.bitwise_or(x: i32[...], y), x) {} replace r with x"
     assert "broadcast" in verdict(rule.format("")).reason
@@ -77,6 +79,7 @@ UNDECIDED = {
 }  # fmt: skip
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", UNDECIDED)
 def test_what_is_undecided_has_a_status_of_its_own(command, tmp_path):
     paths = [tmp_path / f"{at}.pdl" for at in range(len(UNDECIDED[command]))]

@@ -173,6 +173,7 @@ def random_rule(draw):
     return f"pattern p priority 1 {{ {body} }}", tree
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_verdicts_equal_enumeration(seed):
     draw, verdicts = random.Random(seed), set()

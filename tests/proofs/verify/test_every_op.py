@@ -14,6 +14,7 @@ from tests.proofs.verify.semantics.cases import op_names
 from tests.support import run
 
 
+@pytest.mark.slow
 @pytest.mark.llvm
 @pytest.mark.parametrize("dialect", ["arith", "index", "math", "ub", "stablehlo", "chlo", "tosa"])
 def test_the_examples_of_every_op_are_valid(dialect):

@@ -104,6 +104,7 @@ ON_NUMBERS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("builtin", ON_NUMBERS, ids=str)
 def test_a_builtin_on_unknowns_agrees_with_the_evaluator(builtin):
     draw, compared = random.Random(builtin.name), 0

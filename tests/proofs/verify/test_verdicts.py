@@ -217,6 +217,7 @@ UNKNOWN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", RIGHT)
 def test_a_right_rule_is_proved_for_its_types(case):
     *rule, types = RIGHT[case]
@@ -225,6 +226,7 @@ def test_a_right_rule_is_proved_for_its_types(case):
     assert (found.verdict, found.reason, usual) == ("proved", None, types)
 
 
+@pytest.mark.slow
 @pytest.mark.llvm
 @pytest.mark.parametrize("case", WRONG)
 def test_a_wrong_rule_is_refuted_on_a_valid_module(case):
@@ -236,6 +238,7 @@ def test_a_wrong_rule_is_refuted_on_a_valid_module(case):
         run("iree-opt" if "stablehlo" in text else "mlir-opt-22", text=text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", UNKNOWN)
 def test_what_is_not_modelled_is_unknown(case):
     *rule, reason = UNKNOWN[case]
@@ -313,6 +316,7 @@ def test_the_json_and_the_exit_status(rules):
     assert (int(example["before"]["%r"]) - (x - y)) % 256 == 0
 
 
+@pytest.mark.slow
 def test_one_pattern_and_the_parameters(rules):
     assert cli("verify", rules, "--pattern", "right").returncode == 0
     assert cli("verify", rules, "--pattern", "off").returncode == 0
@@ -332,6 +336,7 @@ def test_a_proof_that_runs_out_of_time_is_unknown():
     assert (found.verdict, found.types) == ("unknown", ()) and "0.3 s" in found.reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "others", ["", HARD.replace("hard", "harder")], ids=["alone", "in workers"]
 )

@@ -111,6 +111,7 @@ NAMES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("keyword", "count", "name"), NAMES, ids=[one[-1] for one in NAMES])
 def test_each_spelling_has_a_witness(keyword, count, name):
     assert_iree_accepts_the_tie(rules(f"{keyword} _ ({', '.join('_' * count)})", f"{name}(...)"))
@@ -228,6 +229,7 @@ def questions(meaning, found):
     return build.any_of([*asked, literal(False)])
 
 
+@pytest.mark.slow
 def test_the_prover_believes_in_each_generated_op():
     chooser = random.Random(0)
     cases = [

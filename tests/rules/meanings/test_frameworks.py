@@ -41,6 +41,7 @@ def by_layout(found, arrays):
     return np.einsum(re.sub(r"[(+)]", "", layout), image, arrays[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dialect", ["stablehlo", "tosa", "torch"])
 def test_iree_computes_what_the_layout_says(dialect, tmp_path):
     text = "".join(case.text for case in cases(dialect))

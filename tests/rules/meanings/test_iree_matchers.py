@@ -75,6 +75,7 @@ def test_a_named_convolution_means_what_iree_generalizes_it_to():
     assert len(ops.named_convolutions()) == 2 * 22
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_maps", [True, False])
 def test_every_list_of_a_convolution_is_iree_s(with_maps, tmp_path):
     cases = ops.convolutions()
@@ -205,6 +206,7 @@ def converted(text, folder):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_a_converted_spec_takes_the_same_ops(tmp_path):
     convolutions, entries = ops.convolutions()[::4], []
     for case in convolutions:

@@ -212,6 +212,7 @@ TRANSPOSED = torch_op(
 ANY = "convolution _ (_, _)"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("match", "case", "where", "words"),
     [
@@ -346,6 +347,7 @@ def test_an_accumulator_is_a_bias_unless_it_is_zeros():
         assert takes("contraction _ (a, b)", case, "biased(o)") is is_biased
 
 
+@pytest.mark.slow
 def test_a_baseline_holds_when_an_op_is_respelt(tmp_path):
     (tmp_path / "rules.pdl").write_text(pattern("contraction _ (a, b)"))
     statuses = []

@@ -88,6 +88,7 @@ def runnable():
     ]
 
 
+@pytest.mark.slow
 def test_scalar_ops_give_what_the_runner_and_the_folders_do():
     own, newer = scalar_cases()
     asked = defined(runnable())
@@ -118,6 +119,7 @@ def test_poison_and_undefined_behaviour_are_where_llvm_folds_to_poison():
     assert not wrong, "\n".join(wrong[:: len(wrong) // 30 + 1])
 
 
+@pytest.mark.slow
 def test_stablehlo_gives_what_iree_lowers_it_to():
     asked = defined(accepted("iree-opt", candidates("stablehlo", "chlo")))
     passes = "--chlo-legalize-to-stablehlo", "--iree-stablehlo-to-iree-input"
@@ -137,11 +139,13 @@ def can_be_lowered(case):
     return {case.result, *case.operands} != {"f16", "bf16"}
 
 
+@pytest.mark.slow
 def test_tosa_gives_what_mlir_lowers_it_to():
     asked = defined(filter(can_be_lowered, accepted("mlir-opt-22", candidates("tosa"))))
     assert assert_agrees(judges.executed(asked, judges.functions(asked))) == set(op_names("tosa"))
 
 
+@pytest.mark.slow
 def test_tosa_gives_what_iree_lowers_it_to():
     cases = accepted("iree-opt", accepted("mlir-opt-22", candidates("tosa")))
     asked = defined(filter(can_be_lowered, cases))
