@@ -24,6 +24,7 @@ def test_rocm_does_the_same_to_every_op_that_irees_rules_take(chip):
     assert all(one.old is None for one in report(chip).differences)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chip", CHIPS)
 def test_irees_pass_leaves_the_matmuls_that_only_rocm_takes(chip):
     """Their K is dynamic, and is proved a multiple of the tile for the left operand alone."""

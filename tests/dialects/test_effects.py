@@ -74,6 +74,7 @@ def _tried():
     return {op.name for tool in TOOLS for text in _modules(tool) for op in _idle_ops(text)}
 
 
+@pytest.mark.slow
 def test_each_op_with_no_effect_is_tried():
     assert _names_with(Effects.NONE) - _tried() == set()
 

@@ -57,6 +57,7 @@ def test_what_mlir_prints_is_read_as_mlir_reads_it(upstream):
     assert set(opaque) - set(translation.shortfalls) == set()
 
 
+@pytest.mark.slow
 def test_a_definition_written_by_hand_agrees_with_ods(upstream):
     _, file, _ = upstream
     differences = []

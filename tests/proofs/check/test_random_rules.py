@@ -109,6 +109,7 @@ def test_no_rule_that_is_called_dead_fires(seed):
     assert fired.isdisjoint(dead), text
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("random rules")
 def test_the_rule_sets_have_many_dead_rules_and_many_that_fire():
     counts = Counter()

@@ -98,6 +98,7 @@ def test_scalar_ops_give_what_the_runner_and_the_folders_do():
     assert judged == set(op_names(*SCALAR))
 
 
+@pytest.mark.slow
 def test_poison_and_undefined_behaviour_are_where_llvm_folds_to_poison():
     """The other divisions are lowered to several, and ipowi to a loop: see test_poison.py."""
     cases = [
