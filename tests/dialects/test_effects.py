@@ -61,6 +61,7 @@ def _names_with(*effects, prefix=""):
     }
 
 
+@pytest.mark.slow
 @each_tool
 def test_an_op_that_counts_as_pure_is_erased_by_the_tool_when_unused(tool):
     after = through(tool, _modules(tool), "--cse", "--canonicalize", GENERIC)
@@ -73,6 +74,7 @@ def _tried():
     return {op.name for tool in TOOLS for text in _modules(tool) for op in _idle_ops(text)}
 
 
+@pytest.mark.slow
 def test_each_op_with_no_effect_is_tried():
     assert _names_with(Effects.NONE) - _tried() == set()
 

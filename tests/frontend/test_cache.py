@@ -25,6 +25,7 @@ def apply_in(folder, **variables):
     assert done.returncode == 0 and "4 ops annotated" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage",
     [
@@ -45,6 +46,7 @@ def test_damaged_entries_are_built_again(tmp_path, damage):
     assert all(stored.read_bytes() != data for stored, data in damaged.items())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variables", [{}, {"HOME": ""}, {"XDG_CACHE_HOME": "relative"}])
 def test_without_a_home_nothing_is_stored(tmp_path, variables):
     apply_in(tmp_path, **variables)
@@ -99,6 +101,7 @@ def entries(tmp_path):
     return [one for one in tmp_path.glob("cache/pdlpy/*") if b"PatternSet" in one.read_bytes()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("library", library_names())
 def test_each_library_is_recalled(load, library):
     assert load(library).name == f"{library}.pdl"
@@ -304,6 +307,13 @@ def test_each_recalled_file_is_the_same_as_its_text(parses):
     names = [*library_names(), *(seeds / name for name in SEEDS), *EXAMPLE.parent.glob("*.pdl")]
     for name in names:
         pdlpy.load_patterns(name)
+=======
+@pytest.mark.slow
+def test_each_recalled_library_is_the_same_as_its_text(parses):
+    for library in library_names():
+        pdlpy.load_patterns(library)
+    command = [sys.executable, "-c", COMPARE, *library_names()]
+>>>>>>> main
     subprocess.run(
         [sys.executable, "-c", COMPARE, *names],
         env=os.environ | {"PYTHONHASHSEED": "7"},
