@@ -168,6 +168,8 @@ LAYOUTS = {
     "one function": (function("f", *[USE.replace("%r", f"%r{n}") for n in range(9)], USE), NOT_TRIED),
     "parts": (f"{F}// -----\n{F}// -----\n{F}", NOT_TRIED),
     "an alias between": (f"{F}#a = 1\n{SIX}#a = 2\n{G}", REDONE),
+    "an alias before a cut": (f"#a = 1\n{F}#b = 1\n{G}#b = 2\n", REDONE),
+    "a part after the module": (f'{in_module(SIX)}// -----\n"t.v"() : () -> ()\n', REDONE),
     "a value at the top": (f'%v = "t.v"() : () -> i32\n{SIX}%v = "t.v"() : () -> i32\n{G}', REDONE),
     "a module with arguments": (f'"builtin.module"() ({{\n^bb0(%v: i32):\n{SIX}}}) : () -> ()\n', REDONE),
     "a cut in an unknown op": (f'"t.holder"() ({{\n{SIX}}}) : () -> ()\n', REDONE),
@@ -273,6 +275,16 @@ def test_refusals_name_new_values_and_true_lines(compare):
     assert len(warnings) == 12
     assert re.search(r":23:\d+: warning: drop .*%pdl_0\b.* line 23", warnings[-1])
     assert compare(rules, in_module(SIX)) == SHARED
+
+
+def test_a_message_that_may_have_been_cut_short(compare):
+    wait = rule('o = t.c(x) require uses(x) == 9 else "wait..." annotate o { k }', "wait")
+    assert compare(SWAP + wait, SIX) == REDONE
+
+
+def test_each_phase_names_its_values_before_the_next(compare):
+    later = rule("o = t.c(x) -> T replace o with t.d(x) -> T", "later")
+    assert compare(f"phase one {{ {SWAP} }} phase two {{ {later} }}", SIX) == SHARED
 
 
 def test_a_refusal_is_lifted_whether_or_not_another_share_calls_for_a_sweep(compare):
