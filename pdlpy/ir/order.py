@@ -50,6 +50,15 @@ def position(op: Op) -> tuple[int, int]:
     return op.offset, op.rank
 
 
+def nested_position(op: Op) -> tuple[int, ...]:
+    """Sorts the ops of all blocks. Those in the regions of a new op have its offset too."""
+    ranks = [op.rank]
+    while (region := op.block.region) and region.parent.offset == op.offset:
+        op = region.parent
+        ranks += op.regions.index(region), op.rank
+    return op.offset, *reversed(ranks)
+
+
 def precedes(first: Op, second: Op) -> bool:
     if first.offset == second.offset:
         return first.rank < second.rank

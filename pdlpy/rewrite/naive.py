@@ -9,6 +9,7 @@ It is quadratic, and only tests run it. It states what the worklist driver must 
 """
 
 from pdlpy.ir.module import Module
+from pdlpy.ir.order import nested_position
 from pdlpy.matcher.naive import matches_at, reader
 from pdlpy.rewrite.commit import commit
 from pdlpy.rewrite.legality.checker import Checker
@@ -22,7 +23,7 @@ from pdlpy.rules.rule import PatternSet
 def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
     planner, checker = Planner(reader), Checker(settles=False)
     while True:
-        later_first = sorted(module.walk(), key=lambda op: (op.offset, op.rank), reverse=True)
+        later_first = sorted(module.walk(), key=nested_position, reverse=True)
         log.budget.allow_for(len(later_first))
         found = {op: matches_at(op, patterns.rules) for op in later_first if op not in log.claimed}
         for op in later_first:

@@ -18,7 +18,7 @@ from attrs import define
 
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.ir.order import user_names
+from pdlpy.ir.order import nested_position, user_names
 from pdlpy.matcher.tree import Match, Matcher
 from pdlpy.matcher.users import UserIndexes
 from pdlpy.rewrite.commit import Changes
@@ -42,7 +42,10 @@ class Queued:
     epoch: int
 
     def __lt__(self, other: Queued) -> bool:
-        return self.op.rank > other.op.rank  # new ops share the offset of an old one
+        """New ops share the offset of an old one."""
+        if self.op.block is other.op.block:
+            return self.op.rank > other.op.rank
+        return nested_position(self.op) > nested_position(other.op)
 
 
 class Worklist:

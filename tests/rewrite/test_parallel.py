@@ -282,6 +282,15 @@ def test_a_message_that_may_have_been_cut_short(compare):
     assert compare(SWAP + wait, SIX) == REDONE
 
 
+def test_ops_in_the_regions_of_new_ops_take_their_turns_later_first(compare):
+    wrapped = "t.wrap({}) ^(v: T) {{ t.end(t.in(v) -> T) }} -> T".format
+    rules = rule(f"o = t.a(x) -> T replace o with {wrapped(wrapped(wrapped('x')))}", priority=2)
+    rules += rule("o = t.in(x) -> T replace o with t.out(x) -> T", "inner")
+    made = re.findall(r'(\d+) = "t.out"', seen(pdlpy.parse_patterns(rules), SIX)[0])
+    assert list(map(int, made)) == list(range(71, 53, -1))
+    assert compare(rules, SIX) == SHARED
+
+
 def test_each_phase_names_its_values_before_the_next(compare):
     later = rule("o = t.c(x) -> T replace o with t.d(x) -> T", "later")
     assert compare(f"phase one {{ {SWAP} }} phase two {{ {later} }}", SIX) == SHARED
