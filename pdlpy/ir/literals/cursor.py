@@ -32,7 +32,7 @@ SYMBOL = re.compile(rf"@(?:[\w$.-]++|{STRING})(?>::@(?:[\w$.-]++|{STRING}))*+")
 # Text that a search for the end of some brackets can pass over in one step: it has no value, brace
 # or comment, and its own brackets are shallow and pair up. That is most of any type or attribute.
 _FLAT = r'[^][(){}<>"%/\r\n]'
-_LISTS = rf'\({_FLAT}*+\)|\[{_FLAT}*+\]|"[^"\\\n]*+"'
+_LISTS = rf'\({_FLAT}*+\)|\[{_FLAT}*+\]|"[^"\\\n]{{0,200}}+"'  # weights have a quicker way
 _ANGLED = rf"<(?!=)(?>{_FLAT}++|{_LISTS}|<(?!=){_FLAT}*+(?<![-=])>|(?<=-)>)*+(?<![-=])>"
 INERT = re.compile(rf"(?>{_FLAT[:-1]}#!=-]++|(?:[#!][\w$.-]++)?{_ANGLED}|{_LISTS}|[-=](?!>))*+")
 INERT_DEPTH = 2
