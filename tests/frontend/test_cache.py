@@ -302,18 +302,12 @@ for patterns in recalled.values():
 """
 
 
+@pytest.mark.slow
 def test_each_recalled_file_is_the_same_as_its_text(parses):
     seeds = REPOSITORY / "tests" / "fuzzing" / "seeds"
     names = [*library_names(), *(seeds / name for name in SEEDS), *EXAMPLE.parent.glob("*.pdl")]
     for name in names:
         pdlpy.load_patterns(name)
-=======
-@pytest.mark.slow
-def test_each_recalled_library_is_the_same_as_its_text(parses):
-    for library in library_names():
-        pdlpy.load_patterns(library)
-    command = [sys.executable, "-c", COMPARE, *library_names()]
->>>>>>> main
     subprocess.run(
         [sys.executable, "-c", COMPARE, *names],
         env=os.environ | {"PYTHONHASHSEED": "7"},
