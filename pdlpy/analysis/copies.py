@@ -62,7 +62,9 @@ class Copies:
         """These are new, or have new attributes."""
         for op in ops:
             self._identities.pop(op, None)
-            if op.block in self._blocks and (identity := self.identity(op)):
+            if op.block not in self._blocks or op.operand_list:
+                continue
+            if identity := self.identity(op):
                 heaps = self._blocks[op.block]
                 if identity not in heaps:
                     holders = self._holders.setdefault((identity, self._scope(op.block)), [])

@@ -116,7 +116,7 @@ class Op:
     """
 
     __slots__ = (
-        *("_anchor", "_changes", "_next", "_operands", "_parsed", "_previous", "_results"),
+        *("_anchor", "_changes", "_kind", "_next", "_operands", "_parsed", "_previous", "_results"),
         *("block", "erased", "name", "offset", "part", "rank", "regions", "span"),
     )
 
@@ -131,6 +131,7 @@ class Op:
         self.erased = False
         self._operands: list[Value] = []
         self._results: tuple[Value, ...] = ()
+        self._kind: OpKind | None = None
         self._parsed: ParsedText | None = _UNREAD
         self._changes: dict[str, Attribute] | None = None  # the attributes that rewrites set
         self._anchor: Op | None = None
@@ -165,7 +166,9 @@ class Op:
 
     @property
     def kind(self) -> OpKind:
-        return self.part.document.find_kind(self.name)
+        if self._kind is None:
+            self._kind = self.part.document.find_kind(self.name)
+        return self._kind
 
     @property
     def opaque(self) -> bool:
@@ -247,8 +250,7 @@ class Op:
 
     def _parse(self) -> ParsedText | None:
         """Also hands the types in the text to the values."""
-        part, span = self.part, self.span
-        kind = part.document.find_kind(self.name)
+        part, span, kind = self.part, self.span, self.kind
         assert span is not None
         if not (span.generic or kind.has_custom_form):
             return None

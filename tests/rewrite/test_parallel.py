@@ -283,7 +283,7 @@ def test_a_message_that_may_have_been_cut_short(compare):
 
 
 def test_ops_in_the_regions_of_new_ops_take_their_turns_later_first(compare):
-    wrapped = "t.wrap({}) ^(v: T) {{ t.end(t.in(v) -> T) }} -> T".format
+    wrapped = "t.wrap({}) -> T ^(v: T) {{ t.end(t.in(v) -> T) }}".format
     rules = rule(f"o = t.a(x) -> T replace o with {wrapped(wrapped(wrapped('x')))}", priority=2)
     rules += rule("o = t.in(x) -> T replace o with t.out(x) -> T", "inner")
     made = re.findall(r'(\d+) = "t.out"', seen(pdlpy.parse_patterns(rules), SIX)[0])
