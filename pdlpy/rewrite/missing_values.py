@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from pdlpy import limits
 from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.nodes import Op, Value
@@ -38,6 +39,9 @@ class Blame:
         if cause.sort is ROUNDED and not any(isinstance(operand, Size) for operand in operands):
             given = " and ".join(shorten(spell(operand), 60) for operand in operands)
             return f"{shorten(printer.text(cause))} cannot be computed for {given}"
+        if cause.builtin in (fn.BODY, fn.CAPTURED, fn.COUNT_INSIDE):
+            too_large = f"more than {limits.BODY_OPS:,} ops or {limits.BODY_DEPTH} levels"
+            return f"{shown} is not known of a body with several blocks, or {too_large}"
         return f"{shown} depends on a dynamic size"
 
     def _innermost(self, term: Term, has_failed: Callable[[Any], bool]) -> Term:

@@ -368,3 +368,33 @@ def test_a_step_does_not_become_the_constant_zero(body):
     )
     rule = "o = arith.subi(x, x) replace o with arith.constant() {value = 0}"
     assert "scf.parallel" in refusal(rule, text)
+
+
+@pytest.mark.parametrize(
+    "symbol",
+    [
+        "%s = memref.alloc(%i) : memref<?xf32>\n%d = memref.dim %s, %zero : memref<?xf32>",
+        "%d = arith.divui %i, %two : index",
+    ],
+)
+def test_a_constant_that_an_affine_symbol_rests_on_stays(symbol):
+    text = function(f"""%zero = arith.constant 0 : index
+    %two = arith.constant 2 : index
+    affine.for %k = 0 to 4 {{
+      {symbol}
+      %u = affine.load %m[symbol(%d)] : memref<4xf32>
+    }}""")
+    rule = "pattern p priority 1 { r = arith.constant() where uses(r) == 1 replace r with t.o() }"
+    output, result = rewrite(rule, text)
+    assert output == text and "no affine symbol" in result.refused[0].reason
+
+
+def test_an_op_that_gains_a_name_cannot_take_anothers():
+    text = '"t.g"() {sym_name = "a"} : () -> ()\n"t.h"() : () -> ()\n'
+    assert "@a a second time" in refusal('h = t.h() annotate h {sym_name = "a"}', text)
+
+
+def test_a_body_that_is_too_large_to_count_in_is_named_as_the_reason():
+    text = '"t.w"() ({\n' + '"t.x"() : () -> ()\n' * 1001 + "}) : () -> ()"
+    rule = "w = t.w() annotate w {n = count_inside(w, [], `{}`)}"
+    assert "more than 1,000 ops" in refusal(rule, text)

@@ -63,7 +63,12 @@ def check(plan: Plan) -> None:
     for op in particular:
         if op in plan.made or not _fault(op, op.attributes or {}, before):
             _check(plan, op, after)
-    changed = [old for old, new in new_for.items() if not after.is_fixed(new)]
+    # A role can rest on a constant, such as a divisor or the index of a `memref.dim`.
+    changed = [
+        old
+        for old, new in new_for.items()
+        if not after.is_fixed(new) or _constant(old) not in (None, _constant(new))
+    ]
     for op in _dependents(changed):
         if not plan.takes_away(op):
             _check(plan, op, after)
@@ -184,7 +189,7 @@ class _Roles:
         if op.name in _KEEP_DIMENSIONS:
             return least
         can_trap = definition.value and definition.value.detail in _DIVISIONS
-        is_safe = not can_trap or _is_positive_constant(sources[1])
+        is_safe = not can_trap or (_constant(sources[1]) or 0) > 0
         return _Role.SYMBOL if least is _Role.SYMBOL and is_safe else _Role.NEITHER
 
 
@@ -196,8 +201,8 @@ def _is_counter(argument: Value) -> bool:
     return bool(definition and definition.runs and definition.runs.kind is Runs.AFFINE_GRID)
 
 
-def _is_positive_constant(value: Value) -> bool:
+def _constant(value: Value) -> int | None:
     op = value.definition
-    rule = definition_of(op).value if op else None
+    rule = definition_of(op).value if op and _is_index(value) else None
     number = op.attribute(rule.detail) if op and rule and rule.function == "constant" else None
-    return number is not None and number.kind == "integer" and number.value > 0
+    return number.value if number and number.kind == "integer" else None

@@ -97,14 +97,14 @@ def check_symbols(plan: Plan) -> None:
     for op, entries in plan.annotated.items():
         if _VISIBILITY in entries:
             _check_visibility(op, entries[_VISIBILITY])
+        if symbols.NAME_KEY in entries and op not in plan.erased and op not in plan.made:
+            new_name = _name_after(plan, op)
+            if symbols.tables_of(op)[op.block].find(new_name or "") not in (None, op):
+                raise RefusedError(f"{named(op)} would define @{new_name} a second time")
     for op in plan.made:
         if _VISIBILITY in op.set_attributes:
             _check_visibility(op, attributes_after(plan, op)[_VISIBILITY])
     for op, name, heir in _touched_symbols(plan):
-        if heir is not op and op not in plan.erased:
-            new_name = _name_after(plan, op)
-            if symbols.tables_of(op)[op.block].find(new_name or ""):
-                raise RefusedError(f"{named(op)} would define @{new_name} a second time")
         for user in () if heir else _staying_users(plan, op, name):
             raise RefusedError(f"@{name} is still used, by {named(user)}")
 
