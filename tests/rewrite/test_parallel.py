@@ -114,6 +114,7 @@ def random_text(random):
 
 
 @pytest.mark.parametrize("first", range(0, 120, 40))
+@pytest.mark.slow
 def test_random_rules_on_random_modules(compare, first):
     ways = []
     for seed in range(first, first + 40):
@@ -184,10 +185,12 @@ LAYOUTS = {
 
 
 @pytest.mark.parametrize(("text", "way"), LAYOUTS.values(), ids=LAYOUTS)
+@pytest.mark.slow
 def test_layouts(compare, text, way):
     assert compare(SWAP, text) == way
 
 
+@pytest.mark.slow
 def test_damaged_text(compare):
     patterns, random = pdlpy.parse_patterns(SWAP), Random(0)
     slips = [
@@ -244,6 +247,7 @@ REACHES = {
 
 
 @pytest.mark.parametrize(("body", "way"), REACHES.values(), ids=REACHES)
+@pytest.mark.slow
 def test_rules_that_reach_out_of_a_function(compare, body, way):
     assert (
         compare(
@@ -325,6 +329,7 @@ def test_a_root_keeps_its_turn_though_it_matches_a_higher_priority_by_then(compa
 
 
 @pytest.mark.parametrize("limit", [1, 3, 5, 6, 7])
+@pytest.mark.slow
 def test_the_limit_is_for_all_shares_together(compare, limit):
     assert compare(SWAP, SIX, max_rewrites=limit) == (SHARED if limit > 6 else REDONE)
 

@@ -28,7 +28,7 @@ def verdict(body):
         ("r = arith.minsi(arith.andi(x, arith.constant() {value = 7}), arith.constant() {value = 16}) -> T replace r with arith.andi(x, arith.constant() {value = 7} -> T)", "i5"),
         ("r = arith.fptoui(arith.uitofp(x: T) -> F) -> T where F == f64, bits(T) < bits(F) replace r with x", "i63"),
         ("r = arith.ori(x, y) -> T where bits(T) == 40 replace r with x", "i40"),
-        ("r = arith.ori(x, y) -> T where bits(T) % 8 == 1, bits(T) > 1 replace r with x", "i33"),
+        ("r = arith.ori(x, y) -> T where bits(T) % 8 == 1, bits(T) > 1 replace r with x", "i9"),
         ("r = arith.extui(arith.index_castui(x: index) -> i32) -> i64 replace r with arith.index_cast(x)", "index"),
         ("r = arith.index_cast(arith.index_cast(x: i64)) -> i64 replace r with x", "index"),
         ("r = arith.addf(x, x) where bits(x) > 64 replace r with x", "f80"),
