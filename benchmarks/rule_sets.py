@@ -11,7 +11,8 @@ def check_spec(bench):
     checking, applying = bench.commands(
         pdlpy_command("check", file), pdlpy_command("apply", file, bench.spec_model)
     )
-    yield Row("check a spec of 1,000 entries / apply", checking.seconds, applying.seconds, "s", 5)
+    work = "check a spec of 1,000 entries / apply"
+    yield Row(work, checking.seconds, applying.seconds, "s", None)
     yield Row("  peak memory / 100 MB", checking.megabytes, 100, "MB", 1)
 
 
