@@ -9,6 +9,7 @@ if TYPE_CHECKING:
         apply,
         apply_to_text,
         check,
+        compile,
         convert,
         coverage,
         dialect,
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
         parse_patterns,
         parse_type,
         suggest,
+        tune,
         verify,
     )
     from pdlpy.dialects.builder import FunctionBuilder
@@ -67,6 +69,7 @@ __all__ = [
     "apply",
     "apply_to_text",
     "check",
+    "compile",
     "convert",
     "coverage",
     "dialect",
@@ -80,5 +83,6 @@ __all__ = [
     "parse_patterns",
     "parse_type",
     "suggest",
+    "tune",
     "verify",
 ]

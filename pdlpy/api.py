@@ -49,6 +49,8 @@ from pdlpy.source import PdlError, Source
 
 if TYPE_CHECKING:
     from pdlpy.dialects.tablegen.translate import Translation
+    from pdlpy.iree.report import CompileReport
+    from pdlpy.iree.tuning.report import TuneReport
     from pdlpy.matcher.search import PatternMatch
     from pdlpy.proofs.check.findings import CheckReport
     from pdlpy.proofs.diff.report import DiffReport
@@ -64,6 +66,11 @@ _MODULE = instance("a module, from parse_ir or load_ir", Module)
 _MODEL = Kind("a path or a module", lambda given: PATH.holds(given) or _MODULE.holds(given))
 _RULES = instance("the text of a pattern file", str)
 _IR = instance("MLIR text (load_ir takes a path)", str, bytes)
+_FLAGS = Kind(
+    "a list of flags",
+    lambda given: isinstance(given, list | tuple)
+    and all(TEXT.holds(flag) and PATH.holds(flag) for flag in given),
+)
 _SETTING = Kind("a setting", lambda given: not isinstance(given, int) or is_printable(given))
 # A name means the same in each function that has it.
 _checked = partial(
@@ -81,8 +88,11 @@ _checked = partial(
     dialects=DIALECTS,
     include=several("folders", PATH),
     pattern=TEXT.or_none,
-    output=PATH.or_none,
-    tblgen=PATH.or_none,
+    **dict.fromkeys(("output", "spec", "iree", "tblgen"), PATH.or_none),
+    **dict.fromkeys(("flags", "run_flags"), _FLAGS),
+    model=_MODEL,
+    device=TEXT.or_none,
+    budget=SECONDS,
     progress=FUNCTION.or_none,
     timeout=SECONDS,
     jobs=COUNT,
@@ -369,6 +379,60 @@ def suggest(
     from pdlpy.reports.suggest.write import write_drafts
 
     return write_drafts(patterns, module, line, output)
+
+
+@_checked()
+def compile(
+    patterns: PatternSet,
+    model: files.Path | Module,
+    flags: Sequence[str] = (),
+    *,
+    output: files.Path | None = None,
+    spec: files.Path | None = None,
+    iree: files.Path | None = None,
+    timeout: float = limits.IREE_SECONDS,
+) -> CompileReport:
+    """Run `iree-compile` with these flags and rules. Files are written only if all is kept.
+
+    `iree` is the folder of IREE's programs, if not on PATH. `timeout` is for each of their runs.
+    """
+    from pdlpy.iree.build import compile_model
+    from pdlpy.iree.model import Model
+    from pdlpy.iree.tools import Iree
+
+    tools = Iree.given(flags, iree, min(timeout, limits.LONGEST_SECONDS))
+    return compile_model(patterns, Model.given(model, output, spec), tools, output, spec)
+
+
+@_checked()
+def tune(
+    patterns: PatternSet,
+    model: files.Path | Module,
+    flags: Sequence[str] = (),
+    *,
+    output: files.Path | None = None,
+    budget: float = limits.TUNING_SECONDS,
+    device: str | None = None,
+    run_flags: Sequence[str] = (),
+    jobs: int = 1,
+    progress: Callable[[int, int], None] | None = None,
+    iree: files.Path | None = None,
+    timeout: float = limits.IREE_SECONDS,
+) -> TuneReport:
+    """Time the listed values of the parameters for `budget` seconds, and keep the fastest.
+
+    `run_flags` go to IREE's runtime, as `--input=8x4xf32=@x.bin`. Ctrl-C ends the search early.
+    """
+    from pdlpy.iree.model import Model
+    from pdlpy.iree.tools import Iree
+    from pdlpy.iree.tuning.session import Budget, tune_model
+
+    tools = Iree.given(flags, iree, min(timeout, limits.LONGEST_SECONDS))
+    allowed = Budget(min(budget, limits.LONGEST_SECONDS), max(jobs, 1), progress)
+    report = tune_model(patterns, Model.given(model, output), tools, device, run_flags, allowed)
+    if output is not None:
+        files.replace_file(output, [report.text])
+    return report
 
 
 @_checked()

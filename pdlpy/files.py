@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
 from typing import IO, BinaryIO
 
 from pdlpy.source import PdlError, Source
@@ -37,6 +38,41 @@ def read_source(path: Path) -> Source:
         raise PdlError(f"cannot read {name}: {error.strerror}; check the path") from error
     except ValueError as error:
         raise PdlError(f"cannot read {name}: {error}") from error
+
+
+def require_readable(path: Path) -> str:
+    """Of a file that another program will read."""
+    name = os.fspath(path)
+    if listener := on_read.get():
+        listener(name)
+    if not (os.path.isfile(name) and os.access(name, os.R_OK)):
+        raise PdlError(f"cannot read {name}: it is no readable file; check the path")
+    return name
+
+
+def require_writable(path: Path) -> None:
+    """Fail before long work is done for a file that has no place."""
+    name = os.fspath(path)
+    folder = os.path.dirname(name) or "."
+    if os.path.isdir(name) or not (os.path.exists(name) or os.access(folder, os.W_OK)):
+        raise PdlError(f"cannot write {name}: it is a folder, or its folder cannot be written to")
+
+
+def are_one(first: str, second: str) -> bool:
+    if os.path.isfile(first) and os.path.isfile(second):
+        return os.path.samefile(first, second)
+    return os.path.realpath(first) == os.path.realpath(second)
+
+
+def as_argument(path: Path) -> str:
+    """So that a program does not take it for a flag, or for a file of flags."""
+    name = os.fspath(path)
+    return os.path.join(".", name) if name.startswith(("-", "@")) else name
+
+
+def copy_over(made: str, path: Path) -> None:
+    with open(made, "rb") as file:
+        replace_file(path, map(decode, iter(partial(file.read, _BUFFER), b"")))
 
 
 def write_pieces(stream: IO[bytes], pieces: Iterable[str]) -> None:

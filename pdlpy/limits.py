@@ -42,4 +42,6 @@ VERIFIED_STEPS = 200  # of the loops in its rewrite
 TBLGEN_SECONDS = 120
 
 TOOL_SECONDS = 60  # for each run of the program that --opt names, unless the user says otherwise
+IREE_SECONDS = 600  # likewise, for each run of one of IREE's tools
+TUNING_SECONDS = 120
 LONGEST_SECONDS = 1_000_000

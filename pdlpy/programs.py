@@ -18,6 +18,10 @@ _MOST_LINES = 20
 _LONGEST_LINE = 1_000
 
 
+class TimeLimitError(PdlError):
+    """A program did not finish in time."""
+
+
 @frozen
 class Finished:
     """A program that has ended. A `status` below zero is the signal that killed it."""
@@ -86,7 +90,7 @@ def run(command: Sequence[str], given: str, seconds: float, timeout_flag: str) -
             output, messages = process.communicate(files.encode(given), seconds)
         except subprocess.TimeoutExpired:
             problem = f"{program} did not finish in {seconds:g} s, and was stopped"
-            raise PdlError(f"{problem}; {timeout_flag} allows more time") from None
+            raise TimeLimitError(f"{problem}; {timeout_flag} allows more time") from None
     return Finished(program, process.returncode, files.decode(output), files.decode(messages))
 
 

@@ -1,12 +1,13 @@
 """The command line's grammar."""
 
-from argparse import ArgumentParser, ArgumentTypeError, HelpFormatter
+from argparse import ArgumentParser, ArgumentTypeError, HelpFormatter, Namespace
 from collections.abc import Sequence
 from functools import partial
 
 from pdlpy import __version__, limits
 from pdlpy.frontend.libraries import library_names
 
+_RUNNING_IREE = "compile", "tune"
 _IR_HELP = "a file of MLIR text or, with --opt, bytecode; or - for standard input"
 
 
@@ -23,7 +24,7 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def _with_patterns(sub: ArgumentParser, first: str = "PATTERNS") -> None:
+def _with_rules(sub: ArgumentParser, first: str = "PATTERNS") -> None:
     patterns_help = f"a rule file, or a shipped library: {', '.join(library_names())}"
     sub.add_argument("patterns", metavar=first, help=patterns_help)
     sub.add_argument(
@@ -41,15 +42,19 @@ def _with_patterns(sub: ArgumentParser, first: str = "PATTERNS") -> None:
         help="list the rules that pdlpy cannot honour, or cannot convert, and go on",
     )
     sub.add_argument(
-        "-o", dest="output", metavar="OUT", help="replace this file instead of printing"
-    )
-    sub.add_argument(
         "--dialect",
         dest="dialects",
         action="append",
         default=[],
         metavar="FILE",
         help="op definitions, from `pdlpy dialect` or written by hand; may be repeated",
+    )
+
+
+def _with_patterns(sub: ArgumentParser, first: str = "PATTERNS") -> None:
+    _with_rules(sub, first)
+    sub.add_argument(
+        "-o", dest="output", metavar="OUT", help="replace this file instead of printing"
     )
     sub.add_argument(
         "--opt",
@@ -152,6 +157,69 @@ def _suggest(sub: ArgumentParser) -> None:
     sub.add_argument("--line", type=_positive, metavar="N", help="draft one for the op there")
 
 
+def _with_iree(sub: ArgumentParser) -> None:
+    sub.epilog = "The flags after `--` go to iree-compile, as: -- --iree-hal-target-device=hip ..."
+    sub.add_argument("--iree", metavar="FOLDER", help="where IREE's programs are (default: PATH)")
+    sub.add_argument(
+        "--timeout",
+        type=float,
+        default=limits.IREE_SECONDS,
+        metavar="SECONDS",
+        help="for each run of one of them (default: %(default)s)",
+    )
+
+
+def _with_model(sub: ArgumentParser) -> None:
+    _with_rules(sub)
+    sub.add_argument("ir", metavar="MODEL", help="a file that iree-compile takes, or -")
+    sub.add_argument("--format", choices=("text", "json"), default="text")
+    _with_iree(sub)
+    sub.set_defaults(opt=None, opt_timeout=limits.TOOL_SECONDS)
+
+
+def _compile(sub: ArgumentParser) -> None:
+    _with_model(sub)
+    sub.add_argument("-o", dest="output", metavar="OUT.vmfb", help="write the binary here")
+    sub.add_argument(
+        "--spec",
+        metavar="SPEC.mlir",
+        help="also write a tuning spec, and give the plain iree-compile that uses it",
+    )
+
+
+def _tune(sub: ArgumentParser) -> None:
+    _with_model(sub)
+    sub.add_argument(
+        "-o", dest="output", metavar="TUNED.pdl", required=True, help="write the winners here"
+    )
+    sub.add_argument(
+        "--budget",
+        type=float,
+        default=limits.TUNING_SECONDS,
+        metavar="SECONDS",
+        help="how long to take (default: %(default)s)",
+    )
+    sub.add_argument("--device", help="where to run, such as local-sync (default: the target's)")
+    sub.add_argument("--function", metavar="NAME", help="the one to time (default: all)")
+    sub.add_argument(
+        "--input",
+        dest="inputs",
+        action="append",
+        default=[],
+        metavar="VALUE",
+        help="one for each argument, as IREE spells it: 8x4xf32=@x.bin (default: random)",
+    )
+    sub.add_argument(
+        "--run-flag",
+        dest="run_flags",
+        action="append",
+        default=[],
+        metavar="FLAG",
+        help="for IREE's runtime, as --run-flag=--parameters=model=weights.irpa",
+    )
+    _with_jobs(sub)
+
+
 def _dialect(sub: ArgumentParser) -> None:
     sub.add_argument("definitions", metavar="OPS.td", help="the ops, as ODS defines them")
     sub.add_argument(
@@ -173,8 +241,18 @@ _COMMANDS = {
     "coverage": ("count what the patterns cover in models", _coverage),
     "convert": ("print rules in pdlpy's language, as a tuning spec, or as PDL", _convert),
     "suggest": ("draft patterns for the costliest ops that are not covered", _suggest),
+    "compile": ("compile a model with IREE, and confirm each choice of the rules", _compile),
+    "tune": ("find the fastest values of the parameters by measuring", _tune),
     "dialect": ("write a dialect file for the ops of a TableGen file", _dialect),
 }
+
+
+def parse(arguments: Sequence[str]) -> Namespace:
+    """`flags` has what follows `--`, for a command that can run IREE. It is None with no `--`."""
+    runs_iree = arguments[:1] and arguments[0] in _RUNNING_IREE and "--" in arguments
+    end = arguments.index("--") if runs_iree else len(arguments)
+    flags = list(arguments[end + 1 :]) if runs_iree else None
+    return make_parser(arguments).parse_args(arguments[:end], Namespace(flags=flags))
 
 
 def make_parser(arguments: Sequence[str] = ()) -> ArgumentParser:

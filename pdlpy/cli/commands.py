@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from pdlpy import api, files, workers
-from pdlpy.cli.arguments import make_parser
+from pdlpy.cli.arguments import parse
 from pdlpy.cli.inputs import inputs_kept
 from pdlpy.cli.streams import emit, read_input, tell
 from pdlpy.ir.module import Module
@@ -226,6 +226,46 @@ def _suggest(options: Namespace) -> int:
     return 0
 
 
+def _for_iree(options: Namespace) -> dict[str, Any]:
+    if "-" in (options.output, getattr(options, "spec", None)):
+        raise PdlError("standard output has the report; name a file")
+    return {
+        "patterns": _patterns(options),
+        "model": _module("-", options) if options.ir == "-" else options.ir,
+        "flags": options.flags or (),
+        "output": options.output,
+        "iree": options.iree,
+        "timeout": options.timeout,
+    }
+
+
+def _compile(options: Namespace) -> int:
+    report = api.compile(**_for_iree(options), spec=options.spec)
+    for warning in report.warnings:
+        tell(warning)
+    emit([report.to_json() if options.format == "json" else str(report), "\n"])
+    return 0 if report.passed else 1
+
+
+def _tune(options: Namespace) -> int:
+    run_flags = [f"--function={options.function}"] * bool(options.function)
+    run_flags += [*(f"--input={value}" for value in options.inputs), *options.run_flags]
+    arguments = _for_iree(options)
+    with _progress_bar("Tuning") as progress:
+        report = api.tune(
+            **arguments,
+            budget=options.budget,
+            device=options.device,
+            run_flags=run_flags,
+            jobs=_jobs(options),
+            progress=progress,
+        )
+    for warning in report.warnings:
+        tell(warning)
+    emit([report.to_json() if options.format == "json" else str(report), "\n"])
+    return 130 if report.interrupted else 0
+
+
 def _dialect(options: Namespace) -> int:
     translation = api.dialect(options.definitions, include=options.folders, tblgen=options.tblgen)
     emit([translation.text], options.output)
@@ -247,12 +287,14 @@ _COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "coverage": _coverage,
     "convert": _convert,
     "suggest": _suggest,
+    "compile": _compile,
+    "tune": _tune,
     "dialect": _dialect,
 }
 
 
 def main(arguments: Sequence[str]) -> int:
-    options = make_parser(arguments).parse_args(arguments)
+    options = parse(arguments)
     try:
         with inputs_kept(options):
             return _COMMANDS[options.command](options)

@@ -16,8 +16,9 @@ class _WouldReplaceError(Exception):
 @contextmanager
 def inputs_kept(options: Namespace) -> Iterator[None]:
     """`apply` may replace its IR and `convert` its rules, each by more of the same kind."""
-    output = options.output
-    if not (output and os.path.isfile(output)):
+    written = {"-o": options.output, "--spec": getattr(options, "spec", None)}
+    outputs = {flag: path for flag, path in written.items() if path and os.path.isfile(path)}
+    if not outputs:
         yield
         return
     replaceable = [options.ir] if options.command == "apply" else []
@@ -27,8 +28,10 @@ def inputs_kept(options: Namespace) -> Iterator[None]:
     def guard(path: str) -> None:
         if path in replaceable:
             replaceable.remove(path)
-        elif os.path.isfile(path) and os.path.samefile(path, output):
-            raise _WouldReplaceError(path)
+            return
+        for flag, output in outputs.items():
+            if files.are_one(path, output):
+                raise _WouldReplaceError(f"{flag} would replace the input {path}")
 
     listening = files.on_read.set(guard)
     try:
@@ -36,7 +39,7 @@ def inputs_kept(options: Namespace) -> Iterator[None]:
             guard(path)
         yield
     except _WouldReplaceError as error:
-        raise PdlError(f"-o would replace the input {error}; name another file") from None
+        raise PdlError(f"{error}; name another file") from None
     finally:
         files.on_read.reset(listening)
 

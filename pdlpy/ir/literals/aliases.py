@@ -1,6 +1,7 @@
 """The `#name = ...` and `!name = ...` definitions of one part of a file."""
 
 import re
+from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
 
 from pdlpy import limits
@@ -73,6 +74,12 @@ class Aliases:
             (name, *self._definitions[name][1:]) for name in TopologicalSorter(uses).static_order()
         )
         return [f"{name} = {self._source.text[start:end]}" for name, start, end in spans]
+
+    def substituted(self, text: str, spell: Callable[[str], str]) -> str:
+        """Any MLIR text, with `spell(name)` for each alias in it."""
+        return _REFERENCE.sub(
+            lambda found: spell(found[1]) if found[1] in self._definitions else found[0], text
+        )
 
     def _error(self, name: str, problem: str) -> Exception:
         return self._source.error(self._definitions[name][0], f"the alias {name} {problem}")

@@ -11,7 +11,7 @@ from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.records import frozen
 from pdlpy.reports.figures import flops_text
 from pdlpy.reports.outcomes import DRAFT_MARK
-from pdlpy.reports.suggest.configs import CONFIGS, Settings, has_kernel, own_settings
+from pdlpy.reports.configs import CONFIGS, Settings, has_kernel, own_settings
 from pdlpy.reports.suggest.included import Included
 from pdlpy.reports.suggest.lending import Loan, loans
 from pdlpy.reports.suggest.subject import Subject

@@ -12,7 +12,7 @@ from pdlpy.matcher.misses import Miss, Misses
 from pdlpy.matcher.tree import Match, Matcher
 from pdlpy.records import frozen
 from pdlpy.reports.reasons import Reasons
-from pdlpy.reports.suggest.configs import Settings, has_kernel, tile_problems
+from pdlpy.reports.configs import Settings, has_kernel, tile_problems
 from pdlpy.reports.suggest.subject import meaning_of, size_of
 from pdlpy.rewrite.perform import Planner
 from pdlpy.rewrite.refusal import RefusedError

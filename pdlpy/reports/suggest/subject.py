@@ -12,7 +12,7 @@ from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import SCALAR, Type
 from pdlpy.records import frozen
-from pdlpy.reports.suggest.configs import CONFIGS
+from pdlpy.reports.configs import CONFIGS
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.meanings.convolution.layout import ConvolutionLayout
 from pdlpy.rules.meanings.found import Extent, Found, dimensions

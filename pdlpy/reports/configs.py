@@ -11,11 +11,14 @@ from pdlpy.rules import builtins as fn
 
 Settings = Mapping[str, Attribute]
 
-_LOWERING, _COMPILATION = CONFIG_KEYS
-_TRANSLATION = "translation_info"
-_KERNEL = "iree_codegen.ukernel"
+LOWERING, COMPILATION = CONFIG_KEYS
+TRANSLATION = "translation_info"
+KERNEL = "iree_codegen.ukernel"
 CONFIGS = (*CONFIG_KEYS, "decomposition_config")
-_OF_A_KERNEL = (_KERNEL, "rocm.builtin_name")
+KERNEL_FILE = "rocm.builtin_name"  # IREE takes it off once it has copied the kernel in
+_OF_A_KERNEL = (KERNEL, KERNEL_FILE)
+DECIDING = (*CONFIGS, TRANSLATION, KERNEL)  # all that IREE's own choice for a dispatch sets
+VETO = {KERNEL: parse_attribute('"none"')}  # IREE's own rules pass over an op that has it
 _TILE_LISTS = ("workgroup", "reduction", "distribution")  # each has a tile size for each loop
 
 
@@ -24,25 +27,34 @@ def own_settings(op: Op) -> Settings:
     if not any(map(op.attribute, CONFIG_KEYS)):
         return {}
     found = {key: value for key in (*CONFIGS, *_OF_A_KERNEL) if (value := op.attribute(key))}
-    translation = fn.INHERITED.evaluate(op, _TRANSLATION)
-    if _COMPILATION not in found and isinstance(translation, Attribute):
-        both = f"{_LOWERING} = {found.pop(_LOWERING)}, {_TRANSLATION} = {translation}"
-        return {_COMPILATION: parse_attribute(f"#iree_codegen.{_COMPILATION}< {both}>"), **found}
+    translation = fn.INHERITED.evaluate(op, TRANSLATION)
+    if COMPILATION not in found and isinstance(translation, Attribute):
+        both = f"{LOWERING} = {found.pop(LOWERING)}, {TRANSLATION} = {translation}"
+        return {COMPILATION: parse_attribute(f"#iree_codegen.{COMPILATION}< {both}>"), **found}
     return found
+
+
+def unpacked(settings: Settings) -> Settings:
+    """As IREE takes them in: a compilation_info comes apart into its two halves."""
+    both = settings.get(COMPILATION)
+    halves = {key: half for key in (LOWERING, TRANSLATION) if both and (half := both.get(key))}
+    if TRANSLATION in halves and halves[TRANSLATION].text.startswith("<"):  # its short spelling
+        halves[TRANSLATION] = parse_attribute(f"#iree_codegen.{TRANSLATION}{halves[TRANSLATION]}")
+    return {**{key: one for key, one in settings.items() if key != COMPILATION}, **halves}
 
 
 def has_kernel(settings: Settings) -> bool:
     """A string such as "none" only keeps kernels away."""
-    return _KERNEL in settings and mnemonic(settings[_KERNEL]) is not None
+    return KERNEL in settings and mnemonic(settings[KERNEL]) is not None
 
 
 def tile_problems(
     settings: Settings, loops: Sequence[Number], letters: str, has_its_layout: bool
 ) -> Iterator[str]:
     """A rule for the same layout knows best how long the lists are, as for an implicit GEMM."""
-    config = settings.get(_LOWERING)
-    if _COMPILATION in settings:
-        config = settings[_COMPILATION].get(_LOWERING)
+    config = settings.get(LOWERING)
+    if COMPILATION in settings:
+        config = settings[COMPILATION].get(LOWERING)
     for key in _TILE_LISTS:
         tiles = integers_of(config.get(key)) if config else None
         if tiles and len(tiles) != len(loops) and not has_its_layout:

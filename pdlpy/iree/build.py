@@ -1,0 +1,144 @@
+"""`compile`: from a model and rules to a binary that is known to have the rules' choices in it."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+
+from pdlpy import files
+from pdlpy.analysis.symbol_tables import name_of
+from pdlpy.ir.attributes import string_of
+from pdlpy.iree import choices, plain_command
+from pdlpy.iree.executables import Executable
+from pdlpy.iree.fates import kernel_in
+from pdlpy.iree.model import Model, annotating, require_settled
+from pdlpy.iree.report import CompileReport, Dispatch
+from pdlpy.iree.routes import Delivery, Router, Wish
+from pdlpy.iree.tools import Iree
+from pdlpy.reports.configs import KERNEL_FILE
+from pdlpy.rules.parameters import with_values
+from pdlpy.rules.rule import PatternSet
+from pdlpy.source import PdlError
+
+_KERNELS = "iree-rocm-enable-tensor-ukernels"
+_EARLY_DUMPS = [
+    *(f"iree-hal-dump-executable-{what}-to" for what in ("sources", "configurations", "benchmarks")),
+    "dump-compilation-phases-to",
+]
+
+
+def for_the_target(patterns: PatternSet, router: Router, notes: list[str]) -> PatternSet:
+    """A parameter that lists the chip which IREE compiles for gets that value, unless it is set."""
+    chips = {
+        string_of(arch)
+        for executable in router.own.values()
+        for target in executable.targets
+        if (info := target.get("iree_codegen.target_info")) and (arch := info.get("arch"))
+    }
+    values = {
+        parameter.name: chip
+        for parameter in patterns.parameters
+        for chip in parameter.choices
+        if {chip} == chips and not parameter.given
+    }
+    changed = {name: chip for name, chip in values.items() if patterns.params[name] != chip}
+    notes += [f"pdlpy: set -D {name}={chip}, for the target" for name, chip in changed.items()]
+    return with_values(patterns, values)
+
+
+def wishes_of(patterns: PatternSet, router: Router, notes: list[str]) -> dict[str, Wish]:
+    rules, told = annotating(patterns), dict[str, None]()
+
+    def chosen(view: Executable | None) -> Sequence[choices.Choice]:
+        if view is None:
+            return ()
+        found, result = choices.choose(rules, view)
+        require_settled(result)
+        for tie in result.ties:
+            told[f"{' and '.join(tie.patterns)} tie in {view.name}; the first took the op"] = None
+        for refusal in result.refused:
+            told[f"{refusal.pattern} was refused in {view.name}: {refusal.reason}"] = None
+        return found
+
+    wishes = {
+        name: Wish(chosen(router.early.get(name)), chosen(late))
+        for name, late in router.late.items()
+    }
+    notes += [f"pdlpy: warning: {message}" for message in told]
+    return {name: wish for name, wish in wishes.items() if wish.early or wish.late}
+
+
+def link(
+    router: Router, deliveries: Mapping[str, Delivery], binary: str
+) -> Mapping[str, Delivery]:
+    """Writes the binary if all is kept, and else finds out which choices IREE cannot compile."""
+    if not all(delivery.is_kept for delivery in deliveries.values()):
+        return router.blamed(deliveries)
+    chosen = {name: delivery.executable for name, delivery in deliveries.items()}
+    text = router.program.with_executables({**router.own, **chosen}.values())
+    finished = router.iree.finish(text, binary)
+    if finished.status == 0 and os.path.isfile(binary):
+        return deliveries
+    blamed = router.blamed(deliveries)
+    if all(delivery.is_kept for delivery in blamed.values()):
+        raise PdlError(finished.failure() if finished.status else "iree-compile wrote no binary")
+    return blamed
+
+
+def compile_model(
+    patterns: PatternSet,
+    model: Model,
+    iree: Iree,
+    output: files.Path | None,
+    spec: files.Path | None,
+) -> CompileReport:
+    notes = [
+        f"pdlpy: warning: --{flag} writes nothing, since pdlpy runs IREE in stages"
+        for flag in _EARLY_DUMPS
+        if iree.value_of(flag) is not None
+    ]
+    model.rewrite(iree, patterns)
+    router = model.router(iree)
+    patterns = for_the_target(patterns, router, notes)
+    wishes = wishes_of(patterns, router, told := list[str]())
+    if _needs_kernels(wishes) and iree.value_of(_KERNELS) is None:
+        notes.append(f"pdlpy: added --{_KERNELS}, which the chosen kernels need")
+        router = model.router(iree.with_flags(f"--{_KERNELS}"))
+        wishes = wishes_of(patterns, router, told := list[str]())
+    with TemporaryDirectory(prefix="pdlpy-") as folder:
+        binary = os.path.join(folder, "model.vmfb")
+        deliveries = link(router, router.deliver(wishes), binary)
+        command = None
+        if all(delivery.is_kept for delivery in deliveries.values()):
+            if spec is not None:
+                shipping = plain_command.Shipping(router.iree, model, binary, spec, output)
+                command = shipping.ship(patterns, deliveries, notes)
+            if output is not None:
+                files.copy_over(binary, output)
+    warnings = (*model.warnings, *told, *notes)
+    return CompileReport(_dispatches(router, deliveries), command, dict(model.rewrites), warnings)
+
+
+def _needs_kernels(wishes: Mapping[str, Wish]) -> bool:
+    every = (choice for wish in wishes.values() for choice in (*wish.early, *wish.late))
+    return any(KERNEL_FILE in choice.settings for choice in every)
+
+
+def _dispatches(router: Router, deliveries: Mapping[str, Delivery]) -> tuple[Dispatch, ...]:
+    rows: list[Dispatch] = []
+    for name, own in router.own.items():
+        verdicts = deliveries[name].verdicts if name in deliveries else ()
+        chosen = {
+            (one.choice.dispatch, one.choice.rule.name, one.fate): Dispatch.of(one)
+            for one in verdicts
+        }
+        rows += chosen.values()
+        named = {dispatch for dispatch, _, _ in chosen}
+        for function in (router.early.get(name) or own).functions:
+            dispatch = name_of(function) or ""
+            if dispatch not in named and str(function.attribute("sym_visibility")) != '"private"':
+                named.add(dispatch)
+                kernel = None if verdicts else kernel_in(own.op)
+                details = [f"IREE's own rules chose the kernel {kernel}"] * bool(kernel)
+                rows.append(Dispatch(dispatch, details=tuple(details)))
+    return tuple(rows)
