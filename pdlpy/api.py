@@ -405,6 +405,30 @@ def compile(
 
 
 @_checked()
+def dispatches(
+    patterns: PatternSet,
+    model: files.Path | Module,
+    flags: Sequence[str] = (),
+    *,
+    with_configs: bool = False,
+    iree: files.Path | None = None,
+    timeout: float = limits.IREE_SECONDS,
+) -> Module:
+    """The model as these rules meet it in `compile`, to give to `coverage` or `explain`.
+
+    For `suggest`, ask for it `with_configs`, which are IREE's own.
+    """
+    from pdlpy.iree.build import as_the_rules_meet_it
+    from pdlpy.iree.model import Model
+    from pdlpy.iree.tools import Iree
+
+    tools, given = Iree.given(flags, iree, min(timeout, limits.LONGEST_SECONDS)), Model.given(model)
+    text = as_the_rules_meet_it(patterns, given, tools, with_configs)
+    name = model.name if isinstance(model, Module) else os.fspath(model)
+    return read_module(Source(text, f"{name} (in IREE)"), patterns.catalog.find)
+
+
+@_checked()
 def tune(
     patterns: PatternSet,
     model: files.Path | Module,

@@ -7,7 +7,7 @@ from functools import partial
 from pdlpy import __version__, limits
 from pdlpy.frontend.libraries import library_names
 
-_RUNNING_IREE = "compile", "tune"
+_RUNNING_IREE = "compile", "tune", "coverage", "explain", "suggest"
 _IR_HELP = "a file of MLIR text or, with --opt, bytecode; or - for standard input"
 
 
@@ -102,6 +102,7 @@ def _explain(sub: ArgumentParser) -> None:
     sub.add_argument("ir", metavar="IR", help=_IR_HELP)
     sub.add_argument("--pattern", metavar="NAME", help="explain only this pattern")
     sub.add_argument("--line", type=_positive, metavar="N", help="explain only the op there")
+    _with_iree(sub)
 
 
 def _check(sub: ArgumentParser) -> None:
@@ -143,6 +144,7 @@ def _coverage(sub: ArgumentParser) -> None:
     sub.add_argument(
         "--baseline", metavar="OLD.json", help="fail if a pattern lost matches since this report"
     )
+    _with_iree(sub)
     _with_jobs(sub)
 
 
@@ -155,6 +157,7 @@ def _suggest(sub: ArgumentParser) -> None:
     _with_patterns(sub)
     sub.add_argument("ir", metavar="IR", help=_IR_HELP)
     sub.add_argument("--line", type=_positive, metavar="N", help="draft one for the op there")
+    _with_iree(sub)
 
 
 def _with_iree(sub: ArgumentParser) -> None:
@@ -249,8 +252,12 @@ _COMMANDS = {
 
 def parse(arguments: Sequence[str]) -> Namespace:
     """`flags` has what follows `--`, for a command that can run IREE. It is None with no `--`."""
-    runs_iree = arguments[:1] and arguments[0] in _RUNNING_IREE and "--" in arguments
-    end = arguments.index("--") if runs_iree else len(arguments)
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    # Before a file's name, `--` has its usual meaning.
+    are_flags = all(word.startswith("--") for word in arguments[end + 1 : end + 2])
+    runs_iree = end < len(arguments) and arguments[0] in _RUNNING_IREE
+    runs_iree = runs_iree and (are_flags or arguments[0] in ("compile", "tune"))
+    end = end if runs_iree else len(arguments)
     flags = list(arguments[end + 1 :]) if runs_iree else None
     return make_parser(arguments).parse_args(arguments[:end], Namespace(flags=flags))
 

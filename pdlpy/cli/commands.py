@@ -50,6 +50,18 @@ def _module(path: str, options: Namespace) -> Module:
     return module
 
 
+def _seen(patterns: PatternSet, path: str, options: Namespace) -> Module:
+    """With flags for IREE, the model as the rules meet it there."""
+    if options.flags is None:
+        return _module(path, options)
+    if getattr(options, "line", None) or options.opt:
+        raise PdlError("--line and --opt are about the file as it is, so they take no `--` flags")
+    model = _module(path, options) if path == "-" else path
+    tools = {"iree": options.iree, "timeout": options.timeout}
+    with_configs = options.command == "suggest"
+    return api.dispatches(patterns, model, options.flags, with_configs=with_configs, **tools)
+
+
 def _apply(options: Namespace) -> int:
     patterns, limit = _patterns(options), options.max_rewrites
     remarks: list[str] = []
@@ -124,7 +136,8 @@ def _tally(steps: Mapping[Step, int], place: str) -> str:
 
 
 def _explain(options: Namespace) -> int:
-    patterns, module = _patterns(options), _module(options.ir, options)
+    patterns = _patterns(options)
+    module = _seen(patterns, options.ir, options)
     explanation = api.explain(patterns, module, pattern=options.pattern, line=options.line)
     emit([str(explanation), "\n"], options.output)
     return 0 if explanation.settled else 1
@@ -185,12 +198,26 @@ def _progress_bar(title: str) -> Iterator[Callable[[int, int], None] | None]:
         yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
 
+def _files_among(paths: Sequence[str]) -> list[str]:
+    from pdlpy.reports.coverage.survey import expand
+
+    problems: dict[str, str] = {}
+    found = [path for path in expand(paths, True, problems, []) if isinstance(path, str)]
+    for problem in problems.values():
+        raise PdlError(problem)
+    return found
+
+
 def _coverage(options: Namespace) -> int:
     from pdlpy.reports.coverage.baseline import read_baseline
 
     patterns = _patterns(options)
     baseline = read_baseline(options.baseline) if options.baseline else None
-    inputs = [_module(path, options) if path == "-" else path for path in options.ir]
+    paths = options.ir if options.flags is None else _files_among(options.ir)
+    inputs = [
+        _seen(patterns, path, options) if path == "-" or options.flags is not None else path
+        for path in paths
+    ]
     with _progress_bar("Matching") as progress:
         jobs = _jobs(options)
         report = api.coverage(patterns, inputs, jobs=jobs, progress=progress, **_reading(options))
@@ -218,7 +245,8 @@ def _convert(options: Namespace) -> int:
 
 
 def _suggest(options: Namespace) -> int:
-    patterns, module = _patterns(options), _module(options.ir, options)
+    patterns = _patterns(options)
+    module = _seen(patterns, options.ir, options)
     text = api.suggest(patterns, module, line=options.line, output=options.output)
     emit([text], options.output)
     for warning in text.warnings:

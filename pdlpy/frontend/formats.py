@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 _PDLL = rf"{TRIVIA}(?:#include\b|(?:Pattern|Constraint|Rewrite)\b)"
 _MLIR = rf"{TRIVIA}(?:[#!%\"]|module\b|\w+\.\w|\{{-#)"
+_FUNCTION = r"\b(?:func|util)\.func\b"
+_RULE = r'(?m)^(?!\s*//).*\b(?:pdl\.pattern|pdl_interp\.func|transform\.named_sequence)\b'
 
 
 class Request:
@@ -71,11 +73,15 @@ class Request:
     @cached_property
     def _contents(self) -> FileContents:
         from pdlpy.frontend.lower.imported import MlirFile
-        from pdlpy.frontend.lower.includes import read_contents
+        from pdlpy.frontend.lower.includes import KernelFile, read_contents
 
-        def read_included(included: Source) -> MlirFile | None:
+        def read_included(included: Source) -> MlirFile | KernelFile | None:
             if not _is_mlir(included):
                 return None
+            if re.search(_FUNCTION, included.text) and not re.search(_RULE, included.text):
+                from pdlpy.analysis.kernel_library import read_library
+
+                return KernelFile(included.text, frozenset(read_library(included)))
             rules = self._read_mlir(included)
             return MlirFile(rules, rules.is_spec)
 

@@ -11,6 +11,11 @@ UNNAMED = "%new"
 _IMPLIED = "a value of an implied body"
 
 
+class VerbatimOp(Op):
+    __slots__ = ("text",)
+    text: str
+
+
 def draft_op(
     name: str,
     block: Block,
@@ -25,6 +30,13 @@ def draft_op(
     op._changes = attributes
     op._parsed = op.kind.unwritten
     op._results = _values(op, types, is_implied)
+    return op
+
+
+def verbatim_op(name: str, beside: Op, text: str, attributes: dict[str, Attribute]) -> Op:
+    """An opaque op that is printed as this text. `attributes` is all that is known of it."""
+    op = VerbatimOp(name, beside.block, beside.offset, None)
+    op.text, op._changes, op._parsed = text, attributes, None
     return op
 
 

@@ -15,7 +15,7 @@ from pdlpy.iree.model import Model, annotating, require_settled
 from pdlpy.iree.report import CompileReport, Dispatch
 from pdlpy.iree.routes import Delivery, Router, Wish
 from pdlpy.iree.tools import Iree
-from pdlpy.reports.configs import KERNEL_FILE
+from pdlpy.reports.configs import KERNEL_FILE, TARGET_INFO
 from pdlpy.rules.parameters import with_values
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError
@@ -33,7 +33,7 @@ def for_the_target(patterns: PatternSet, router: Router, notes: list[str]) -> Pa
         string_of(arch)
         for executable in router.own.values()
         for target in executable.targets
-        if (info := target.get("iree_codegen.target_info")) and (arch := info.get("arch"))
+        if (info := target.get(TARGET_INFO)) and (arch := info.get("arch"))
     }
     values = {
         parameter.name: chip
@@ -66,6 +66,25 @@ def wishes_of(patterns: PatternSet, router: Router, notes: list[str]) -> dict[st
     }
     notes += [f"pdlpy: warning: {message}" for message in told]
     return {name: wish for name, wish in wishes.items() if wish.early or wish.late}
+
+
+def as_the_rules_meet_it(patterns: PatternSet, model: Model, iree: Iree, with_configs: bool) -> str:
+    """The model at the stage of its executables, each in the view in which a choice would hold.
+
+    `with_configs` gives the late view with IREE's own configs in it, but not its kernels.
+    """
+    model.rewrite(iree, patterns)
+    if with_configs:
+        router = model.router(iree.with_flags(f"--{_KERNELS}=false"))
+        return router.program.with_executables(router.own.values())
+    router = model.router(iree)
+    views = dict(router.late)
+    wishes = {name: one for name, one in wishes_of(patterns, router, []).items() if one.early}
+    for name, delivery in router.deliver(wishes).items():
+        places = {(choice.rule, choice.op) for choice in wishes[name].early}
+        if delivery.is_kept and any((v.choice.rule, v.choice.op) in places for v in delivery.verdicts):
+            views[name] = router.early[name]
+    return router.program.with_executables(views.values())
 
 
 def link(

@@ -53,6 +53,10 @@ class Delivery:
     def is_kept(self) -> bool:
         return all(verdict.fate is Fate.KEPT for verdict in self.verdicts)
 
+    @property
+    def why_not(self) -> str:
+        return next(one.details[-1] for one in self.verdicts if one.fate is not Fate.KEPT)
+
     def with_detail(self, detail: str, fate: Fate | None = None) -> "Delivery":
         verdicts = [
             Verdict(old.choice, fate or old.fate, tuple(dict.fromkeys((*old.details, detail))))

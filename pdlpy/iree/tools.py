@@ -30,6 +30,12 @@ def _name(flag: str) -> str:
     return flag.lstrip("-").partition("=")[0]
 
 
+def value_among(flags: Sequence[str], name: str) -> str | None:
+    """Empty for a flag that has no value, and None for one that is not given."""
+    given = [flag.partition("=")[2] for flag in flags if _name(flag) == name]
+    return given[-1] if given else None
+
+
 def _joined(words: Sequence[str]) -> tuple[str, ...]:
     """IREE takes `--flag value` too. With a `=` in it, each flag is one word."""
     flags: list[str] = []
@@ -71,9 +77,7 @@ class Iree:
             raise PdlError(f"{error}; {cure}") from None
 
     def value_of(self, name: str) -> str | None:
-        """Empty for a flag that has no value, and None for one that is not given."""
-        given = [flag.partition("=")[2] for flag in self.flags if _name(flag) == name]
-        return given[-1] if given else None
+        return value_among(self.flags, name)
 
     def with_flags(self, *more: str) -> "Iree":
         """A flag that is given already gets its new value."""

@@ -18,6 +18,7 @@ CONFIGS = (*CONFIG_KEYS, "decomposition_config")
 KERNEL_FILE = "rocm.builtin_name"  # IREE takes it off once it has copied the kernel in
 _OF_A_KERNEL = (KERNEL, KERNEL_FILE)
 DECIDING = (*CONFIGS, TRANSLATION, KERNEL)  # all that IREE's own choice for a dispatch sets
+TARGET_INFO = "iree_codegen.target_info"  # of an executable's target, if that is a GPU
 VETO = {KERNEL: parse_attribute('"none"')}  # IREE's own rules pass over an op that has it
 _TILE_LISTS = ("workgroup", "reduction", "distribution")  # each has a tile size for each loop
 
@@ -41,6 +42,11 @@ def unpacked(settings: Settings) -> Settings:
     if TRANSLATION in halves and halves[TRANSLATION].text.startswith("<"):  # its short spelling
         halves[TRANSLATION] = parse_attribute(f"#iree_codegen.{TRANSLATION}{halves[TRANSLATION]}")
     return {**{key: one for key, one in settings.items() if key != COMPILATION}, **halves}
+
+
+def is_for_a_gpu(settings: Settings) -> bool:
+    lowering = unpacked(settings).get(LOWERING)
+    return lowering is not None and mnemonic(lowering) == "iree_gpu.lowering_config"
 
 
 def has_kernel(settings: Settings) -> bool:

@@ -19,7 +19,7 @@ from pdlpy.rewrite import outlining, symbols
 from pdlpy.rewrite.new_ops import make_op
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError
-from pdlpy.rules.builtins.symbols import CALL, CALLEE
+from pdlpy.rules.builtins.symbols import CALL, CALLEE, LIBRARIES, PLUGIN
 
 _LONGEST_SPLAT = 200
 
@@ -51,6 +51,10 @@ class Rewriter:
             results = [results]
         types = None if results is None else list(map(_type, results))
         entries = _attributes(attributes) if attributes else {}
+        if name == CALL and (LIBRARIES in entries or PLUGIN in entries):
+            from pdlpy.rewrite import kernels
+
+            return kernels.call(self._plan, self.create, _values(operands), types, entries)
         if name == CALL and types is None:
             types = self._results_of(entries.get(CALLEE))
         block = self._open[-1] if self._open else self.root.block

@@ -73,8 +73,6 @@ def write_pdl(patterns: PatternSet, skip_unsupported: bool) -> Converted:
     for found in written:
         differs = f"{found.rule.location}: warning: {found.rule.name} differs in PDL"
         warnings += [f"{differs}: {note}" for note in found.notes]
-    if written:
-        warnings.append(f"{patterns.name}: warning: unlike `apply`, {_DRIVER}")
     blocks = [_heading(patterns), "\n".join(map(comment, left_out)), *_blocks(written)]
     return Converted.of("\n\n".join(filter(None, blocks)) + "\n", map(printable, warnings))
 

@@ -28,6 +28,18 @@ CONFIGURED_OPS_STAY = (
     f"it passes over an op that has {' or '.join(CONFIG_KEYS)}, since IREE may run a spec twice"
 )
 
+
+def _by_value(key: str) -> str:
+    return (
+        f"a spec cannot ask whether an op has {key}. It passes over an op where that is"
+        f" {' or '.join(_MARKS)}, or a value that this spec sets,"
+        " and takes one with any other value"
+    )
+
+
+# These hold of any spec that gives configs or kernels, so they get a comment and no warning.
+USUAL_NOTES = CONFIGURED_OPS_STAY, _by_value("iree_codegen.ukernel")
+
 Written = Mapping[str, Sequence[Attribute]]
 
 
@@ -72,11 +84,7 @@ class AttributeSteps:
             if lacks_other not in self._case.tests:
                 self._notes.remark(CONFIGURED_OPS_STAY)
             return [(HasNoConfig(op),)]
-        self._notes.remark(
-            f"a spec cannot ask whether an op has {key}. It passes over an op where that is"
-            f" {' or '.join(_MARKS)}, or a value that this spec sets,"
-            " and takes one with any other value"
-        )
+        self._notes.remark(_by_value(key))
         values = dict.fromkeys([*map(parse_attribute, _MARKS), *self._written[key]])
         return [tuple(HasEntry(op, key, value, holds=False) for value in values)]
 

@@ -18,7 +18,7 @@ from pdlpy.export.converted import (
 )
 from pdlpy.export.requirements import Requirements
 from pdlpy.export.tuning_spec import steps as kinds
-from pdlpy.export.tuning_spec.attributes import CONFIGURED_OPS_STAY, Written
+from pdlpy.export.tuning_spec.attributes import CONFIGURED_OPS_STAY, USUAL_NOTES, Written
 from pdlpy.export.tuning_spec.entries import RuleEntries, Settings, SpecEntry
 from pdlpy.export.tuning_spec.gaps import fall_throughs
 from pdlpy.export.tuning_spec.sequences import (
@@ -151,7 +151,7 @@ def _pattern(readings: Sequence[RuleEntries], written: Written) -> _Pattern:
 def _warnings(found: Sequence[_Pattern]) -> Iterator[str]:
     by_note: dict[str, list[Rule]] = {}
     for pattern in found:
-        for note in pattern.notes:
+        for note in (note for note in pattern.notes if note not in USUAL_NOTES):
             by_note.setdefault(note, []).append(pattern.rule)
     for note, rules in by_note.items():
         names = ", ".join(rule.name for rule in rules[:_MOST_NAMED])

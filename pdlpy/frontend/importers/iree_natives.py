@@ -18,7 +18,7 @@ from pdlpy.rules.model import Term
 from pdlpy.rules.sorts import ATTR, ATTRS, INT, OP, STR, TYPE, VALUE, Sort
 from pdlpy.rules.terms import literal, make_term
 
-ANNOTATE = "annotateOperation"
+ANNOTATE, DISPATCH = "annotateOperation", "rewriteAsFlowDispatch"
 
 
 def _written(argument: Term, sort: Sort, what: str) -> object:
@@ -108,8 +108,18 @@ def _match_cast_compatible_type(value: Term, target: Term) -> list[Term]:
     return casts_to(build.convert(value, VALUE), written)
 
 
+def _check_tensor_element_type(given: Term, element: Term) -> list[Term]:
+    type_ = build.convert(given, TYPE)
+    return [
+        make_term(fn.SAME, make_term(fn.CONTAINER, type_), "tensor"),
+        make_term(fn.PRESENT, make_term(fn.RANK, type_)),
+        make_term(fn.SAME, make_term(fn.DTYPE, type_), build.convert(element, TYPE)),
+    ]
+
+
 CONSTRAINTS: dict[str, tuple[int, Callable[..., list[Term]]]] = {
     "hasAttr": (2, lambda op, key: [build.has(build.convert(op, OP), build.convert(key, STR))]),
+    "checkTensorElementType": (2, _check_tensor_element_type),
     "matchContraction": (3, _match_contraction),
     "matchCastCompatibleType": (2, _match_cast_compatible_type),
     "dimIsMultipleOf": (

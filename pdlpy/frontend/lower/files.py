@@ -43,7 +43,7 @@ class PatternFile:
     """The rules of a file's items, for one choice of its parameters."""
 
     def __init__(self, contents: FileContents, given: Mapping[str, str], natives: Natives) -> None:
-        items, imports = contents
+        items, imports, libraries = contents
         self.parameters: list[Parameter] = []
         self.options: list[str] = []
         self.unused_settings: list[tuple[str, str]] = []
@@ -54,6 +54,7 @@ class PatternFile:
         self._family_steps = 0
         self._expressions = Expressions()
         scope = self._file_scope = Scope(Loading(natives, constraint_tests))
+        scope.loading.libraries = {one.text: one.names for one in libraries}
         in_phases = [
             item for node in items if isinstance(node, syntax.Phase) for item in node.items
         ]

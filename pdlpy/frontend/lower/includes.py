@@ -14,12 +14,22 @@ from pdlpy.frontend.syntax import Item
 from pdlpy.ir.literals.cursor import unquote
 from pdlpy.source import PdlError, Source, require_text
 
-ReadMlir = Callable[[Source], MlirFile | None]
+
+
+class KernelFile(NamedTuple):
+    """MLIR text with functions for `call`, and no rules."""
+
+    text: str
+    names: frozenset[str]
+
+
+ReadMlir = Callable[[Source], MlirFile | KernelFile | None]
 
 
 class FileContents(NamedTuple):
     items: list[Item]
     imports: list[Imported]
+    libraries: list[KernelFile]
 
 
 def read_contents(files: RuleFiles, read_mlir: ReadMlir) -> FileContents:
@@ -29,7 +39,7 @@ def read_contents(files: RuleFiles, read_mlir: ReadMlir) -> FileContents:
     """
     reader = _Includer(files, read_mlir)
     items = reader.expand(parse_file(files.main.source), [files.main.real_path], None)
-    return FileContents(items, reader.imports)
+    return FileContents(items, reader.imports, reader.libraries)
 
 
 class _Includer:
@@ -37,6 +47,7 @@ class _Includer:
 
     def __init__(self, files: RuleFiles, read_mlir: ReadMlir) -> None:
         self.imports: list[Imported] = []
+        self.libraries: list[KernelFile] = []
         self._files = files
         self._read_mlir = read_mlir
         self._seen: dict[str, syntax.Phase | None] = {}  # each file, and the phase that has it
@@ -89,12 +100,18 @@ class _Includer:
             return []
         self._seen[path] = phase
         require_text(included)
-        if mlir := self._read_mlir(included):
+        mlir = self._read_mlir(included)
+        if isinstance(mlir, MlirFile):
             self.imports.append(Imported(node, mlir, phase.span if phase else None))
             self._with_patterns.update([*chain, path])
             return []
         if node.priority is not None:
             raise node.span.error("only a tuning spec or a PDL file can be given a priority")
+        if mlir:
+            for name in sorted(one for other in self.libraries for one in other.names & mlir.names):
+                raise node.span.error(f"@{name} is in an earlier library too; rename one of them")
+            self.libraries.append(mlir)
+            return []
         return self.expand(parse_file(included), [*chain, path], phase)
 
     def _include_again(

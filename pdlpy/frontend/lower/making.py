@@ -13,9 +13,10 @@ from pdlpy.frontend.lower.expressions import Expressions, blaming
 from pdlpy.frontend.lower.regions import check_ending
 from pdlpy.frontend.lower.scope import Scope
 from pdlpy.frontend.syntax import Expression, OpCall, Rest, Span, Statement, result_list
+from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins.symbols import CALL, CALLEE, OUTLINE
+from pdlpy.rules.builtins.symbols import CALL, CALLEE, LIBRARIES, OUTLINE
 from pdlpy.rules.model import Builtin, Calling, Term
 from pdlpy.rules.rule import (
     Action,
@@ -130,8 +131,14 @@ class Making(Expressions, ABC):
         operands = self.spliced(node.arguments[1:], scope, VALUE)
         if node.results:
             types = self.spliced(result_list(node.results), scope, TYPE)
-        variable, entries = scope.loading.variable(OP), ((literal(CALLEE), callee),)
-        place = node.span.location
+        variable, place = scope.loading.variable(OP), node.span.location
+        entries: Attributes = ((literal(CALLEE), callee),)
+        if texts := [
+            text
+            for text, names in scope.loading.libraries.items()
+            if not callee.constant or (callee.value and callee.value.value in names)
+        ]:
+            entries += ((literal(LIBRARIES), literal(to_attribute(texts))),)
         self._actions.append(Create(variable, literal(CALL), operands, entries, types, place))
         return variable
 

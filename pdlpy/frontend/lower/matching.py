@@ -5,6 +5,8 @@ from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
+from attrs import evolve
+
 from pdlpy import limits
 from pdlpy.frontend import syntax
 from pdlpy.frontend.lower import truncation
@@ -32,7 +34,7 @@ from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import BOOL, OP, OPS, VALUE, VALUES
-from pdlpy.rules.terms import listed, literal, make_term, named
+from pdlpy.rules.terms import TRUE, listed, literal, make_term, named
 
 
 class _Entered(NamedTuple):
@@ -98,19 +100,24 @@ class Matching(Binding):
             self.scope.loading.enter(clause.span)
             self._steps += self._expressions.constraint(clause, declared, self.scope)
             self.scope.loading.leave()
-        elif isinstance(clause, syntax.Choice) and (arm := self._arm_taken(clause)):
-            self._where(arm)
+        elif isinstance(clause, syntax.Choice) and self.scope.loading.settled is not None:
+            self._arms(clause)
         else:
             self._condition(clause, None)
 
-    def _arm_taken(self, choice: syntax.Choice) -> Expression | None:
-        """A requirement keeps the reasons of the constraints that a constant chooses."""
-        if self.scope.loading.settled is None:
-            return None
+    def _arms(self, choice: syntax.Choice) -> None:
+        """A requirement keeps the tests of each arm apart, and so their reasons."""
         condition = self._expressions.term(choice.condition, self.scope, BOOL)
-        if not (condition.constant and isinstance(condition.value, bool)):
-            return None
-        return choice.then if condition.value else choice.otherwise
+        if condition.constant and isinstance(condition.value, bool):
+            self._where(choice.then if condition.value else choice.otherwise)
+            return
+        for arm in choice.then, choice.otherwise:
+            start = len(self._steps)
+            self._where(arm)
+            tests, self._steps[start:] = build.close_searches(self._steps[start:]), []
+            for test in (test for test in tests if test.term is not TRUE):
+                arms = (test.term, TRUE) if arm is choice.then else (TRUE, test.term)
+                self._steps.append(evolve(test, term=make_term(fn.IF, condition, *arms, sort=BOOL)))
 
     def _condition(self, clause: Expression, words: syntax.Text | None) -> None:
         negated = clause.operand if isinstance(clause, syntax.Not) else None

@@ -88,6 +88,7 @@ class Loading:
         self.natives = natives
         self.lower_constraint = lower_constraint
         self.spellings = spellings()
+        self.libraries: dict[str, frozenset[str]] = {}  # the names in each text of kernels
         self.words = dict(_WORDS)  # with the parameters' listed values
         self.holes: dict[Span, list[str | syntax.Expression]] = {}
         self.steps_left = limits.EXPANSION_STEPS

@@ -42,7 +42,7 @@ class Aliases:
         sizes: dict[str, int] = {}
         for name in order:
             _, start, end = self._definitions[name]
-            inner = () if self._is_location(name) else uses[name]
+            inner = () if self.is_location(name) else uses[name]
             depths[name] = 1 + max((depths[use] for use in inner), default=0)
             sizes[name] = end - start + sum(sizes[use] for use in inner)
             if depths[name] > limits.ALIAS_DEPTH:
@@ -87,7 +87,7 @@ class Aliases:
     def _growth_limit(self) -> str:
         return f"{limits.ALIAS_GROWTH:,} characters more than its file"
 
-    def _is_location(self, name: str) -> bool:
+    def is_location(self, name: str) -> bool:
         # Locations share so much that expanding them is exponential in real files.
         return self._source.text.startswith("loc(", self._definitions[name][1])
 
@@ -109,7 +109,7 @@ class Aliases:
                 if name and "." not in name and not 0 <= parameters < found.start():
                     raise MalformedError(f"the alias {name} is not defined")
                 return found.group()
-            if self._is_location(name):
+            if self.is_location(name):
                 return name
             if name not in self._expanded:
                 _, start, end = self._definitions[name]

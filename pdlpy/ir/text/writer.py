@@ -20,6 +20,7 @@ from operator import attrgetter, itemgetter
 from typing import Protocol
 
 from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.drafts import VerbatimOp
 from pdlpy.ir.kinds import Insertion
 from pdlpy.ir.literals.cursor import COMMENT, STRING, quote, spell_key
 from pdlpy.ir.literals.spell import symbol
@@ -158,6 +159,8 @@ def _placement(anchor: Op, new: list[Op]) -> Iterator[_Edit]:
 
 
 def _new_text(op: Op, separator: str, location: str) -> str:
+    if isinstance(op, VerbatimOp):
+        return op.text.replace("\n", separator)
     regions = ""
     if op.regions:
         if op in op.part.document._declared:

@@ -33,9 +33,12 @@ class Finding:
         return not self.expected and self.kind not in ("cycle", "unknown")
 
     def __str__(self) -> str:
+        return self.text()
+
+    def text(self, shows_witness: bool = True) -> str:
         level = "error" if self.fails else "note" if self.expected else "warning"
         lines = [f"{self.location}: {level}: {self.message}"]
-        if self.witness:
+        if self.witness and shows_witness:
             flags = "".join(f" -D {key}={value}" for key, value in self.params.items())
             phase = f", as the input of phase {self.phase}" if self.phase else ""
             lines.append(f"  confirmed on this module{phase}{f', with{flags}' if flags else ''}:")
@@ -51,6 +54,7 @@ class CheckReport:
     patterns: int
     combinations: int
     skipped: tuple[str, ...] = ()
+    file: str | None = None  # that was checked; a finding can be in one that it includes
 
     @property
     def has_failed(self) -> bool:
@@ -96,4 +100,9 @@ class CheckReport:
         summary = f"Checked {plural(self.patterns, 'pattern')}{under}: {', '.join(tally)}."
         if self.skipped and not self.patterns:
             summary += " Nothing was checked, so this fails."
-        return "\n\n".join([*map(str, self.findings), summary])
+        # What an included file has declared and got proved is no news to the one who includes it.
+        texts = (
+            finding.text(not finding.expected or self.file in (None, finding.location.file))
+            for finding in self.findings
+        )
+        return "\n\n".join([*texts, summary])

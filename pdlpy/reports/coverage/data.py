@@ -21,8 +21,7 @@ COUNTING = (
 )
 LATER_STAGE = (
     "Only a later stage of the compiler has {}, so these models cannot show whether a pattern"
-    " for it is dead. For a tuning spec, run coverage on the IR that iree-compile prints with"
-    " --mlir-disable-threading --mlir-print-ir-before=iree-codegen-materialize-user-configs."
+    " for it is dead. To count what IREE's compiler sees, give its flags after `--`."
 )
 PASSED_OVER = "Passed over, because bytecode needs --opt TOOL"
 

@@ -1,4 +1,4 @@
-"""A coverage report as tables for the terminal."""
+"""A coverage report for the terminal: the answer first, then what is left to cover."""
 
 import io
 import shutil
@@ -21,7 +21,8 @@ from pdlpy.reports.figures import bounds_text, flops_text, percent, weight_text
 from pdlpy.source import plural, printable
 
 _UNCOVERED_ROWS = 8
-_WORDS = ("model", "kind", "phase", "pattern", "")  # the headings of columns with no numbers
+_IDLE_NAMED = 4
+_WORDS = ("phase", "pattern", "")  # the headings of columns with no numbers
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
@@ -47,30 +48,33 @@ def _note(pattern: PatternCoverage) -> str:
     return "; ".join(notes + [f"{pattern.refused:,} refused"] * bool(pattern.refused))
 
 
-def _pattern_table(report: Coverage) -> list[str]:
+def _patterns(report: Coverage) -> Iterator[str]:
+    """One that has nothing to tell is only named."""
+    idle = [p for p in report.patterns if p.never_used and not (p.matched or p.later_stage_op)]
     headings = "phase", "pattern", "priority", "matched", "applied", ""
-    rows = [(p.phase, p.name, p.priority, p.matched, p.applied, _note(p)) for p in report.patterns]
+    rows = [
+        (p.phase, p.name, p.priority, p.matched, p.applied, _note(p))
+        for p in report.patterns
+        if p not in idle
+    ]
     first = 0 if report.pattern_set.phases else 1
-    return _table(headings[first:], (row[first:] for row in rows))
+    if rows:
+        yield from ("", *_table(headings[first:], (row[first:] for row in rows)))
+    if idle:
+        names = [pattern.name for pattern in idle[:_IDLE_NAMED]]
+        more = f" and {len(idle) - _IDLE_NAMED:,} more; --format json has all" * (len(names) < len(idle))
+        yield from ("", f"{plural(len(idle), 'pattern')} never used: {', '.join(names)}{more}")
 
 
-def _compute_rows(model: ModelCoverage) -> Iterator[Sequence[object]]:
+def _answer(model: ModelCoverage) -> str:
     compute, total = model.compute, model.compute.total
-    kinds = {name: kind for name, kind in compute.kinds.items() if kind.ops}
+    if not total.ops:
+        return f"{model.path}: no contraction, convolution or attention op runs."
+    ops = f"{total.covered:,} of {plural(total.ops, 'op')}"
+    if total.share is None:
+        return f"{model.path}: {ops} covered, with no FLOPs that can be counted."
     flops = weight_text(compute.flops, compute.most_flops)
-    label = next(iter(kinds)) if len(kinds) == 1 else "all"
-    yield model.path, label, flops, percent(total.share), f"{total.covered:,} of {total.ops:,}"
-    if len(kinds) == 1:
-        return
-    for name, kind in kinds.items():
-        runs = f"{kind.covered:,} of {kind.ops:,}"
-        yield (
-            "",
-            name,
-            flops_text(kind.flops) if kind.flops or not kind.ops else flops,
-            percent(kind.share),
-            runs,
-        )
+    return f"{model.path}: {percent(total.share)} of {flops} FLOPs covered, in {ops}."
 
 
 def _caveats(model: ModelCoverage) -> Iterator[str]:
@@ -100,23 +104,15 @@ def _uncovered(model: ModelCoverage) -> Iterator[str]:
 
 
 def render_tables(report: Coverage) -> str:
-    compute = [row for model in report.models for row in _compute_rows(model)]
-    lines = _table(("model", "kind", "FLOPs", "covered", "ops covered"), compute)
-    lines += [line for model in report.models for line in _caveats(model)]
-    lines += ["", *_pattern_table(report)]
+    lines = [_answer(model) for model in report.models]
+    lines += [line for model in report.models for line in (*_uncovered(model), *_caveats(model))]
+    lines += _patterns(report)
     for warning in report.stage_warnings:
         lines += ["", *textwrap.wrap(warning, 100, break_on_hyphens=False)]
-    matmuls = [
-        (m.path, m.matmuls, m.covered, percent(m.share), percent(m.flops_share), m.dynamic)
-        for m in report.models
-    ]
-    headings = "model", "matmuls as written", "covered", "by count", "by FLOPs", "dynamic"
-    lines += ["", *_table(headings, matmuls)]
-    lines += [line for model in report.models for line in _uncovered(model)]
     if skipped := report.pattern_set.skipped:
         lines += ["", f"Not counted, because they were skipped: {plural(len(skipped), 'rule')}"]
     if report.passed_over:
         lines += ["", f"{PASSED_OVER}: {', '.join(report.passed_over)}"]
     if report.errors:
         lines += ["", f"Not counted, because of errors: {', '.join(report.errors)}"]
-    return "\n".join(map(printable, [*lines, "", *textwrap.wrap(COUNTING, 100)]))
+    return "\n".join(map(printable, lines))

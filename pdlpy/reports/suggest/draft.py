@@ -8,11 +8,14 @@ from types import MappingProxyType
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.export.pattern_language.text import attribute_text, comment, filled, key_text
 from pdlpy.ir.literals.parse import parse_attribute
+from pdlpy.ir.nodes import Op
 from pdlpy.records import frozen
 from pdlpy.reports.figures import flops_text
 from pdlpy.reports.outcomes import DRAFT_MARK
-from pdlpy.reports.configs import CONFIGS, Settings, has_kernel, own_settings
+from pdlpy.reports.configs import CONFIGS, VETO, Settings, has_kernel, own_settings
 from pdlpy.reports.suggest.included import Included
+from pdlpy.reports.suggest.layout import Body, pattern_text
+from pdlpy.reports.suggest.safeguards import needs_a_veto, with_valid_config
 from pdlpy.reports.suggest.lending import Loan, loans
 from pdlpy.reports.suggest.subject import Subject
 from pdlpy.reports.suggest.targets import Target
@@ -26,8 +29,13 @@ from pdlpy.source import PdlError, plural, printable
 _PLACEHOLDER = {DRAFT_MARK: parse_attribute("unit")}
 _NO_CONFIG = (
     "No config to start from: the op has none, and no rule sets one on such an op. Put yours in"
-    " the place of the mark. IREE's own is in the IR of --compile-to=executable-configurations."
+    " the place of the mark. To start from IREE's own, give `suggest` the flags of iree-compile."
 )
+_SPLIT = (
+    "IREE splits its dynamic size in two, so this is for the op as IREE then has it. On IR from"
+    " before that, `coverage` shows no use of it."
+)
+_VETOED = "The \"none\" keeps IREE's own kernels away, which would overwrite the config."
 
 
 @frozen
@@ -39,6 +47,7 @@ class Start:
     warning: str | None = None
     withheld: Settings = MappingProxyType({})  # written as a comment
     conditions: Sequence[str] = ()  # that the settings rely on
+    requires: Sequence[str] = ()
 
 
 @frozen
@@ -46,22 +55,29 @@ class Draft:
     name: str
     target: Target
     subject: Subject
-    start: Start
-    guards: list[str]
+    body: Body
+    notes: Sequence[str]
+    warning: str | None
 
     def text(self, priority: int) -> str:
-        start, (op, _) = self.start, self.subject.names[0]
-        notes = [_about(self.target), *start.notes]
-        notes += [f"WARNING: {start.warning}."] if start.warning else []
-        head = f"pattern {self.name} priority {priority}"
-        lines = [*map(comment, notes), f"{head} {{"]
-        lines.append(self.subject.statement)
-        for group in self.subject.conditions, [*start.conditions, *self.guards]:
-            lines += filled("  where ", "  where ", group, ", ") if group else ()
-        lines.append(f"  annotate {op} {{")
-        lines += _entries(start.settings)
-        lines += (f"    // {printable(line[4:])}" for line in _entries(start.withheld))
-        return "\n".join([*lines, "  }", "}"])
+        warnings = [f"WARNING: {self.warning}."] * bool(self.warning)
+        notes = [_about(self.target), *self.notes, *warnings]
+        return pattern_text(self.name, priority, notes, self.subject, self.body)
+
+
+def draft_for(
+    name: str, target: Target, subject: Subject, included: Included, facts: SizeFacts
+) -> Draft:
+    op = target.seen
+    start = start_for(op, subject, included, facts)
+    settings, notes = start.settings, [*[_SPLIT] * bool(target.split), *start.notes]
+    if needs_a_veto(op, settings, included, facts):
+        settings = {**settings, **VETO}
+        notes.append(_VETOED)
+    guards = [] if target.taker else included.guards(op, facts)
+    body = Body(settings, [*start.conditions, *guards], start.requires, start.withheld)
+    body = with_valid_config(op, subject, body, included, facts)
+    return Draft(name, target, subject, body, notes, start.warning)
 
 
 def _about(target: Target) -> str:
@@ -71,27 +87,15 @@ def _about(target: Target) -> str:
     return f"For the {target.op.name} at {os.path.basename(target.op.location.file)}{line}{cost}."
 
 
-def _entries(settings: Settings) -> Iterator[str]:
-    for key, value in settings.items():
-        if value.kind == "unit":
-            yield f"    {key_text(key)},"
-        elif value.kind == "string":
-            yield f"    {key_text(key)} = {string_text(value.value)},"
-        elif value.kind == "type":
-            yield f"    {key_text(key)} = as_attr(`{value}`),"
-        else:
-            yield from attribute_text(f"    {key_text(key)} = ", value, ",").split("\n")
-
-
 def named(rule: Rule) -> str:
     return f"{rule.name} ({os.path.basename(rule.location.file)}:{rule.location.line})"
 
 
-def start_for(target: Target, subject: Subject, included: Included, facts: SizeFacts) -> Start:
-    if own := own_settings(target.op):
+def start_for(op: Op, subject: Subject, included: Included, facts: SizeFacts) -> Start:
+    if own := own_settings(op):
         return _from_the_op(own)
     nearest = None
-    for loan in loans(included.patterns, target.op, facts):
+    for loan in loans(included.patterns, op, facts):
         nearest = nearest or loan
         if not loan.problems:
             return _from_a_rule(loan, nearest, subject, included)
@@ -117,12 +121,14 @@ def _from_a_rule(loan: Loan, nearest: Loan, subject: Subject, included: Included
         ]
     differences = "; ".join(loan.differences)
     notes += [f"The op misses {loan.rule.name}: {differences}."] if differences else []
+    requires = _kept(loan.required, subject, included)
     if set(loan.settings) <= set(CONFIGS):
-        return Start(loan.settings, notes)
+        return Start(loan.settings, notes, requires=requires)
     warning = None
     if differences:
         warning = f"{loan.rule.name} does not set this on such an op; make sure that it works there"
-    return Start(loan.settings, notes, warning, conditions=_kept(loan.kept, subject, included))
+    conditions = _kept(loan.kept, subject, included)
+    return Start(loan.settings, notes, warning, conditions=conditions, requires=requires)
 
 
 def _unfit(loan: Loan) -> Start:

@@ -29,6 +29,7 @@ class Included:
         self._origin = patterns.origin
         self._output = os.fspath(output) if output else "<drafts>"
         path = self._origin.name
+        self.is_shipped = not os.path.isabs(path)
         if output and os.path.isabs(path):
             # The system follows a link before it goes up a folder.
             folders = (

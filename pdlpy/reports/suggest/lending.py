@@ -12,7 +12,7 @@ from pdlpy.matcher.misses import Miss, Misses
 from pdlpy.matcher.tree import Match, Matcher
 from pdlpy.records import frozen
 from pdlpy.reports.reasons import Reasons
-from pdlpy.reports.configs import Settings, has_kernel, tile_problems
+from pdlpy.reports.configs import Settings, has_kernel, is_for_a_gpu, tile_problems
 from pdlpy.reports.suggest.subject import meaning_of, size_of
 from pdlpy.rewrite.perform import Planner
 from pdlpy.rewrite.refusal import RefusedError
@@ -35,6 +35,7 @@ class Loan:
     problems: list[str]  # why they cannot be expected to work for the op
     differences: list[str]  # the rule's other conditions that the op fails
     kept: list[Test]  # those that it meets, and that a draft's match does not say
+    required: list[Test]  # the rule's own `require`, which an edited draft must still meet
 
 
 def loans(patterns: PatternSet, op: Op, facts: SizeFacts) -> Iterator[Loan]:
@@ -83,9 +84,12 @@ def _loan(miss: Miss, settings: Settings, op: Op, env: Environment, facts: SizeF
         if not (problems and is_known and has_kernel(settings)):
             problems += tile_problems(settings, loops, letters, is_known)
     differences = [words.reason(test) for test in miss.failed if test not in grave]
-    others = (test for test in rule.conditions if not _is_in_a_draft(test.term))
+    others = (test for test in rule.tests if not is_in_a_draft(test.term))
     kept = [test for test in others if evaluate(test.term, env) is True]
-    return Loan(rule, settings, _once(problems), _once(differences), kept)
+    # One that a constraint makes is about the rule's own config, and not about the draft's.
+    own = (test for test in rule.requires if not (test.via and is_for_a_gpu(settings)))
+    required = [test for test in own if evaluate(test.term, env) is True]
+    return Loan(rule, settings, _once(problems), _once(differences), kept, required)
 
 
 def _once(items: Sequence[str]) -> list[str]:
@@ -117,7 +121,7 @@ def _is_grave(test: Term, for_a_kernel: bool) -> bool:
     return for_a_kernel and not is_bound
 
 
-def _is_in_a_draft(test: Term) -> bool:
+def is_in_a_draft(test: Term) -> bool:
     """Whether the match of a draft settles it, being about the root's kind and shape."""
 
     def is_settled(part: Term) -> bool:

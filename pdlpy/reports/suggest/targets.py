@@ -21,6 +21,12 @@ class Target:
     runs: int
     flops: int
     taker: Rule | None
+    split: tuple[Module, Op] | None = None  # what IREE will make of it
+
+    @property
+    def seen(self) -> Op:
+        """The op that a draft is for."""
+        return self.split[1] if self.split else self.op
 
 
 class Trial:

@@ -4,22 +4,31 @@ import os
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from attrs import evolve
+
 from pdlpy import files
+from pdlpy.analysis.sizes.inference import SizeFacts
+from pdlpy.export.tuning_spec.write import write_spec
+from pdlpy.reports.configs import TARGET_INFO, is_for_a_gpu, own_settings
+from pdlpy.reports.suggest.lending import loans
+from pdlpy.reports.suggest.safeguards import CHECKS
+from pdlpy.reports.suggest.splitting import once_split
 from pdlpy.export.converted import Converted
 from pdlpy.export.pattern_language.text import comment, fresh
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import GENERIC_HINT, Op
 from pdlpy.reports.outcomes import why_uncovered
 from pdlpy.reports.suggest import targets
-from pdlpy.reports.suggest.draft import Draft, named, start_for
+from pdlpy.reports.suggest.draft import Draft, draft_for, named
 from pdlpy.reports.suggest.included import Included
 from pdlpy.reports.suggest.subject import Subject, subject_of
 from pdlpy.reports.suggest.targets import Target, Trial
 from pdlpy.rules.meanings import size_facts
-from pdlpy.rules.rule import PatternSet
+from pdlpy.rules.rule import Create, Erase, PatternSet, Replace, all_actions
 from pdlpy.source import PdlError, printable
 
 MOST_DRAFTS = 10
+_LEFT_OUT = "There is no `{}`: a tuning spec cannot say its rules, and IREE has them built in."
 
 
 def write_drafts(
@@ -43,31 +52,59 @@ def write_drafts(
             break
         if target.op.opaque:
             passed_over[target.op] = f"its custom form was not read; {GENERIC_HINT}"
-        elif target.taker and line is None:
-            taken = f"{named(target.taker)} {why_uncovered(target.taker)}"
-            passed_over[target.op] = f"{taken}; --line drafts one even so"
+            continue
+        target = _as_iree_has_it(target, included, facts)
+        if target.taker and line is None:
+            why = "takes it once IREE has split it" if target.split else why_uncovered(target.taker)
+            passed_over[target.op] = f"{named(target.taker)} {why}; --line drafts one even so"
         else:
-            subject = describe(target.op)
-            start = start_for(target, subject, included, facts)
-            guards = [] if target.taker else included.guards(target.op, facts)
-            drafts.append(
-                Draft(fresh(f"draft_{subject.title}", names), target, subject, start, guards)
-            )
+            subject = describe(target.seen)
+            name = fresh(f"draft_{subject.title}", names)
+            drafts.append(draft_for(name, target, subject, included, facts))
     loaded = included.load(_text(included, module, drafts, {}))
     after = Trial(loaded, module)
     for draft in drafts:
-        if failure := _failure(draft, after):
+        split = draft.target.split
+        if failure := _failure(draft, Trial(loaded, split[0]) if split else after):
             passed_over[draft.target.op] = failure
     drafts = [draft for draft in drafts if draft.target.op not in passed_over]
     if line is not None and passed_over:
         ((op, reason),) = passed_over.items()
         raise PdlError(f"cannot draft a pattern for this {op.name}: {reason}", op.location)
     text = _text(included, module, drafts, passed_over)
+    if _only_hinders_a_spec(included, drafts):
+        text = text.replace(included.line, comment(_LEFT_OUT.format(included.line)), 1)
     return Converted.of(text, map(printable, _warnings(module, drafts, passed_over)))
 
 
+def _as_iree_has_it(target: Target, included: Included, facts: SizeFacts) -> Target:
+    """For a GPU, if the IR or the rules show that it is one, and IREE has not configured it yet."""
+    op = target.op
+    split = None if own_settings(op) else once_split(op, facts)
+    if split is None:
+        return target
+    lent = (loan.settings for loan in loans(included.patterns, op, facts))
+    if TARGET_INFO not in op.part.source.text and not any(map(is_for_a_gpu, lent)):
+        return target
+    return evolve(target, split=split, taker=Trial(included.patterns, split[0]).taker(split[1]))
+
+
+def _only_hinders_a_spec(included: Included, drafts: Sequence[Draft]) -> bool:
+    """A shipped library that only annotates does what IREE does, so a spec can do without it."""
+    actions = [action for rule in included.patterns.rules for action in all_actions(rule.actions)]
+    if not (drafts and actions and included.is_shipped) or any(one.body.conditions for one in drafts):
+        return False
+    if any(isinstance(action, Create | Replace | Erase) for action in actions):
+        return False
+    try:
+        write_spec(included.patterns, skip=False)
+    except PdlError:
+        return True
+    return False
+
+
 def _failure(draft: Draft, after: Trial) -> str | None:
-    op = draft.target.op
+    op = draft.target.seen
     taker = after.taker(op)
     if taker and taker.name == draft.name:
         return None
@@ -116,7 +153,8 @@ def _text(
     ]
     notes += [f"{note}." for note in map(_overriding, drafts) if note]
     priorities = _priorities(included, drafts)
-    blocks = [comment(head), included.line, "\n".join(map(comment, notes))]
+    includes = [included.line, *[CHECKS] * any(draft.body.names for draft in drafts)]
+    blocks = [comment(head), "\n".join(dict.fromkeys(includes)), "\n".join(map(comment, notes))]
     blocks.append(
         included.placed("\n\n".join(draft.text(priorities[draft.name]) for draft in drafts))
     )
@@ -129,7 +167,7 @@ def _warnings(module: Module, drafts: Sequence[Draft], passed_over: dict[Op, str
         for op, reason in passed_over.items()
     ]
     for draft in drafts:
-        for note in filter(None, [draft.start.warning, _overriding(draft)]):
+        for note in filter(None, [draft.warning, _overriding(draft)]):
             warnings.append(f"{draft.target.op.location}: warning: {draft.name}: {note}")
     if not drafts and not passed_over:
         warnings.append(

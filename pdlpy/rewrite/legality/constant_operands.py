@@ -74,8 +74,8 @@ def check_users(plan: Plan) -> None:
 
 def check_outlined(plan: Plan) -> None:
     """An input of an outlined function is no constant inside it, and a shape must be one."""
-    for function in plan.functions:
-        for argument in function.regions[0].blocks[0].arguments:
+    for region in (region for function in plan.functions for region in function.regions):
+        for argument in region.blocks[0].arguments:
             if _is_shape(argument):
                 raise RefusedError(f"an outlined function cannot take a {argument.type} as input")
 

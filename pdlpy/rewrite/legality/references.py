@@ -25,7 +25,7 @@ _UNSEEN = frozenset(
 
 
 def attributes_after(plan: Plan, op: Op) -> dict[str, Attribute]:
-    return {**(op.attributes or {}), **plan.annotated.get(op, {})}
+    return {**(op.attributes or op.set_attributes), **plan.annotated.get(op, {})}
 
 
 # The ops that name a symbol.

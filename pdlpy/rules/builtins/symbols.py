@@ -7,6 +7,8 @@ from pdlpy.rules.solver.models import NOT_MODELLED, PARTIAL
 from pdlpy.rules.sorts import ATTR, OP, OPS, STR, VALUES
 
 CALL, CALLEE = "func.call", "callee"
+# Marks on a new call: the texts of the included libraries, and that it goes to a plugin of IREE.
+LIBRARIES, PLUGIN = "pdlpy.libraries", "pdlpy.plugin"
 OUTLINED = "pdlpy.outlined"  # marks a function, so that nothing in it is outlined again
 
 SYMBOL = Builtin(

@@ -19,9 +19,11 @@ from pdlpy.frontend.importers.rule_ops import (
     strings,
     symbol_name,
 )
+from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.symbols import CALL, CALLEE, PLUGIN
 from pdlpy.rules.meanings import meaning_asked
 from pdlpy.rules.model import Term
 from pdlpy.rules.natives import Natives
@@ -142,7 +144,10 @@ class _PdlRewrite:
                 case "pdl.apply_native_rewrite":
                     with blaming(op):
                         name = required(op, "name", "string")
-                        yield self.native(op, name, self.terms(op.operands))
+                        if name == iree_natives.DISPATCH and name not in self.match.natives.rewrites:
+                            yield from self.dispatch(op)
+                        else:
+                            yield self.native(op, name, self.terms(op.operands))
                 case name if name not in _DERIVED:
                     raise UnsupportedError(op, f"{name} is not supported in a rewrite")
 
@@ -158,6 +163,28 @@ class _PdlRewrite:
             raise UnsupportedError(op, f"{name} takes an op, a name and an attribute")
         target, key, value = map(build.convert, arguments, (OP, STR, ATTR))
         return Annotate(target, ((key, value),), op.location)
+
+    def dispatch(self, op: Op) -> Iterator[Action]:
+        """A call of a plugin, whose results take the place of some values."""
+        if len(op.operands) != 6:
+            raise UnsupportedError(op, f"{iree_natives.DISPATCH} takes an op, a name and four ranges")
+        root, name = self.op(op, op.operands[:1]), build.convert(self.terms(op.operands)[1], STR)
+        inputs, replaced, sizes, others = (self.spliced([one], VALUE) for one in op.operands[2:])
+        if any(value.sort.item for value in (*inputs, *others)):
+            raise UnsupportedError(op, "the operands of a plugin must be listed one by one")
+        counts = literal(to_attribute([len(inputs), len(others)]))
+        marks = (literal(CALLEE), make_term(fn.SYMBOL, name)), (literal(PLUGIN), counts)
+        call, new = self.match.variable(OP), dict[Term, list[Term]]()
+        for number, value in enumerate(replaced):
+            results = new.setdefault(value.args[0], []) if value.builtin is fn.RESULT else None
+            if results is None or value.args[1].value != len(results):
+                raise UnsupportedError(op, "a plugin must replace the results of ops, in order")
+            results.append(make_term(fn.RESULT, call, number))
+        types = tuple(make_term(fn.TYPE_OF, value) for value in replaced)
+        yield Create(call, literal(CALL), (*inputs, *others, *sizes), marks, types, op.location)
+        yield from (Replace(old, tuple(values), op.location) for old, values in new.items())
+        if root not in new:
+            yield Erase(root, op.location)
 
     def create(self, op: Op) -> Action:
         name = required(op, "opName", "string")

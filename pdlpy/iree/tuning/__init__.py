@@ -1,0 +1,1 @@
+"""`tune`: finds the fastest values of a pattern file's parameters, shape by shape."""
