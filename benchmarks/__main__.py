@@ -4,10 +4,10 @@ import tempfile
 from pathlib import Path
 
 import pdlpy
-from benchmarks import cases, contractions, hard_inputs, inputs, peers, rule_sets, tuned
+from benchmarks import cases, contractions, hard_inputs, inputs, peers, rule_sets, tuned, tuning
 from benchmarks.cases import Bench
 
-CASES = peers.CASES | cases.CASES | rule_sets.CASES | hard_inputs.CASES
+CASES = peers.CASES | cases.CASES | rule_sets.CASES | hard_inputs.CASES | tuning.CASES
 
 
 def _existing(text):
@@ -47,7 +47,7 @@ def _bench(folder, options):
 
 def _line(row):
     def cost(amount):
-        return " " * 11 if amount is None else f"{amount:8.{3 * (row.unit == 's')}f} {row.unit:2}"
+        return " " * 11 if amount is None else f"{amount:8.{3 * (row.unit != 'MB')}f} {row.unit:2}"
 
     def ratio(amount):
         return " " * 9 if amount is None else f"{amount / row.beside:8.3f}x"

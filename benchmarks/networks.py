@@ -64,7 +64,9 @@ class _Network:
 
     def text(self, result):
         head = f"func.func @main({', '.join(self.arguments)}) -> {_tensor(result[1])} {{"
-        return "\n  ".join([head, *self.lines, f"return {result[0]} : {_tensor(result[1])}"]) + "\n}\n"
+        return (
+            "\n  ".join([head, *self.lines, f"return {result[0]} : {_tensor(result[1])}"]) + "\n}\n"
+        )
 
 
 def mlp(rows=256, widths=(512, 1024, 512)):
@@ -86,7 +88,9 @@ def convolutions(side=38, channels=(32, 64, 64, 128), channels_first=False):
     x = net.argument(*image(side, channels[0]))
     for before, after in pairwise(channels):
         side -= 2
-        weights = net.argument(*((after, before, 3, 3) if channels_first else (3, 3, before, after)))
+        weights = net.argument(
+            *((after, before, 3, 3) if channels_first else (3, 3, before, after))
+        )
         x = net.relu(net.structured(name, [x, weights], image(side, after)))
     return net.text(x)
 
@@ -103,4 +107,6 @@ def transformer_block(tokens=128, heads=6, head=64, hidden=1536):
     flat = f"{_tensor(mixed[1])} into {_tensor((tokens, width))}"
     joined = net.op(f"tensor.collapse_shape {mixed[0]} [[0], [1, 2]] : {flat}", (tokens, width))
     x = net.elementwise("arith.addf", x, net.dense(joined, width))
-    return net.text(net.elementwise("arith.addf", x, net.dense(net.relu(net.dense(x, hidden)), width)))
+    return net.text(
+        net.elementwise("arith.addf", x, net.dense(net.relu(net.dense(x, hidden)), width))
+    )

@@ -68,8 +68,10 @@ _RULES = instance("the text of a pattern file", str)
 _IR = instance("MLIR text (load_ir takes a path)", str, bytes)
 _FLAGS = Kind(
     "a list of flags",
-    lambda given: isinstance(given, list | tuple)
-    and all(TEXT.holds(flag) and PATH.holds(flag) for flag in given),
+    lambda given: (
+        isinstance(given, list | tuple)
+        and all(TEXT.holds(flag) and PATH.holds(flag) for flag in given)
+    ),
 )
 _SETTING = Kind("a setting", lambda given: not isinstance(given, int) or is_printable(given))
 # A name means the same in each function that has it.

@@ -40,7 +40,9 @@ def read_library(source: Source) -> Library:
     for op in ops:
         if names.get(name_of(op) or "") is not op:
             problem = "has a name that is defined again" if name_of(op) else "has no name"
-            raise PdlError(f"a library holds functions and other symbols; this {problem}", op.location)
+            raise PdlError(
+                f"a library holds functions and other symbols; this {problem}", op.location
+            )
     return {name: _symbol(name, op, names) for name, op in names.items()}
 
 
@@ -59,7 +61,9 @@ def _symbol(name: str, op: Op, others: Mapping[str, Op]) -> Symbol:
 
     def spelt_out(alias: str) -> str:
         if aliases.is_location(alias):
-            raise PdlError("a library cannot have aliases of locations; print it without", op.location)
+            raise PdlError(
+                "a library cannot have aliases of locations; print it without", op.location
+            )
         return aliases.attribute(alias).text if alias[0] == "#" else aliases.type(alias).text
 
     margin = " " * (op.location.column - 1)

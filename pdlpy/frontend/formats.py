@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _PDLL = rf"{TRIVIA}(?:#include\b|(?:Pattern|Constraint|Rewrite)\b)"
 _MLIR = rf"{TRIVIA}(?:[#!%\"]|module\b|\w+\.\w|\{{-#)"
 _FUNCTION = r"\b(?:func|util)\.func\b"
-_RULE = r'(?m)^(?!\s*//).*\b(?:pdl\.pattern|pdl_interp\.func|transform\.named_sequence)\b'
+_RULE = r"(?m)^(?!\s*//).*\b(?:pdl\.pattern|pdl_interp\.func|transform\.named_sequence)\b"
 
 
 class Request:

@@ -1,8 +1,7 @@
 """`compile`: from a model and rules to a binary that is known to have the rules' choices in it."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from tempfile import TemporaryDirectory
 
 from pdlpy import files
@@ -22,7 +21,10 @@ from pdlpy.source import PdlError
 
 _KERNELS = "iree-rocm-enable-tensor-ukernels"
 _EARLY_DUMPS = [
-    *(f"iree-hal-dump-executable-{what}-to" for what in ("sources", "configurations", "benchmarks")),
+    *(
+        f"iree-hal-dump-executable-{what}-to"
+        for what in ("sources", "configurations", "benchmarks")
+    ),
     "dump-compilation-phases-to",
 ]
 
@@ -82,14 +84,14 @@ def as_the_rules_meet_it(patterns: PatternSet, model: Model, iree: Iree, with_co
     wishes = {name: one for name, one in wishes_of(patterns, router, []).items() if one.early}
     for name, delivery in router.deliver(wishes).items():
         places = {(choice.rule, choice.op) for choice in wishes[name].early}
-        if delivery.is_kept and any((v.choice.rule, v.choice.op) in places for v in delivery.verdicts):
+        if delivery.is_kept and any(
+            (v.choice.rule, v.choice.op) in places for v in delivery.verdicts
+        ):
             views[name] = router.early[name]
     return router.program.with_executables(views.values())
 
 
-def link(
-    router: Router, deliveries: Mapping[str, Delivery], binary: str
-) -> Mapping[str, Delivery]:
+def link(router: Router, deliveries: Mapping[str, Delivery], binary: str) -> Mapping[str, Delivery]:
     """Writes the binary if all is kept, and else finds out which choices IREE cannot compile."""
     if not all(delivery.is_kept for delivery in deliveries.values()):
         return router.blamed(deliveries)

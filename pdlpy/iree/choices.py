@@ -136,5 +136,3 @@ def for_configuring(late: Executable, kernels: Sequence[Op]) -> Executable:
     names = set(map(name_of, kernels))
     added = [op for op in late.op.walk() if op.name == _WORKGROUP_COUNT]
     return _without(late, [*added, *(one for one in late.functions if name_of(one) in names)])
-
-

@@ -64,9 +64,13 @@ class CompileReport:
         lines = [f"rewrote {plural(count, 'op')}: {name}" for name, count in self.rewrites.items()]
         for one in sorted(self.dispatches, key=lambda one: one.fate in _WORDS):
             if one.fate in _WORDS:
-                lines.append(f"{one.location}: error: {_WORDS[one.fate].format(one.pattern, one.name)}")
+                lines.append(
+                    f"{one.location}: error: {_WORDS[one.fate].format(one.pattern, one.name)}"
+                )
             elif one.fate or one.details:
-                lines.append(f"{one.fate or 'no rule'}  {one.name}{f': {one.pattern}' * bool(one.fate)}")
+                lines.append(
+                    f"{one.fate or 'no rule'}  {one.name}{f': {one.pattern}' * bool(one.fate)}"
+                )
             lines += (f"  {detail}" for detail in one.details)
         lines.append(self._summary())
         if self.command:

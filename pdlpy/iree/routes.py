@@ -214,7 +214,9 @@ class Router:
         if ours.status or _MACHINE_CODE.findall(ours.output) != _MACHINE_CODE.findall(its.output):
             return delivery
         keys = dict.fromkeys(key for one in delivery.verdicts for key in one.choice.settings)
-        return delivery.with_detail(f"IREE's code is the same without {', '.join(keys)}", Fate.DROPPED)
+        return delivery.with_detail(
+            f"IREE's code is the same without {', '.join(keys)}", Fate.DROPPED
+        )
 
     def translate(self, configured: Executable) -> Finished:
         """Compiles one executable by itself, to machine code."""
@@ -244,7 +246,7 @@ def _carrier(attempts: Sequence[_Attempt]) -> str:
 
 
 def _has_a_dynamic_size(choice: Choice) -> bool:
-    return any(None in (value.type and value.type.shape or ()) for value in choice.op.operands)
+    return any(None in ((value.type and value.type.shape) or ()) for value in choice.op.operands)
 
 
 def _with_losers(delivery: Delivery, wish: Wish) -> Delivery:
@@ -257,7 +259,9 @@ def _with_losers(delivery: Delivery, wish: Wish) -> Delivery:
             continue
         names.add(other.rule.name)
         if not (other.decides and any(choice.decides for choice in taken)):
-            why = f"it sees the dispatch at another stage than {taken[0].rule.name}, which goes first"
+            why = (
+                f"it sees the dispatch at another stage than {taken[0].rule.name}, which goes first"
+            )
             verdicts.append(Verdict(other, Fate.DROPPED, (why,)))
         elif not delivery.is_kept and other.rank < max(choice.rank for choice in taken):
             rival = f"{other.rule.name} takes this dispatch too, but has a lower priority"

@@ -16,7 +16,9 @@ COMPILER = "iree-compile"
 SOURCES, CONFIGURATIONS = "executable-sources", "executable-configurations"
 
 _ERROR = re.compile(r"\berror: (.+)")
-_ECHO = re.compile(r"failed to (?:run|serialize|translate|configure) .*executable")  # of the real one
+_ECHO = re.compile(
+    r"failed to (?:run|serialize|translate|configure) .*executable"
+)  # of the real one
 _LONGEST_REASON = 400
 _MOST_REASONS = 3
 # Locations end up in the binary, so a stop and a resume must keep them.

@@ -77,7 +77,9 @@ def _bring_in(plan: Plan, needed: Iterable[Symbol]) -> None:
             needs = list(map(symbol, wanted.needs))  # so that those count as used
             known = {symbols.NAME_KEY: wanted.name, symbols.TYPE_KEY: wanted.type, "needs": needs}
             entries = {key: to_attribute(value) for key, value in known.items() if value}
-            plan.functions.append(drafts.verbatim_op(wanted.op_name, plan.holder, wanted.text, entries))
+            plan.functions.append(
+                drafts.verbatim_op(wanted.op_name, plan.holder, wanted.text, entries)
+            )
 
 
 def _call_function(
@@ -96,13 +98,21 @@ def _call_function(
         if _only_forgets_sizes(given, taken):
             arguments[index] = create("tensor.cast", [operands[index]], [taken])
     name = function.op_name.replace(".func", ".call")
-    if results and len(results) == len(outputs) == 1 and _only_forgets_sizes(results[0], outputs[0]):
+    if (
+        results
+        and len(results) == len(outputs) == 1
+        and _only_forgets_sizes(results[0], outputs[0])
+    ):
         return create("tensor.cast", [create(name, arguments, outputs, attributes)], results)
     return create(name, arguments, outputs if results is None else results, attributes)
 
 
 def _only_forgets_sizes(exact: Type, loose: Type) -> bool:
-    if exact == loose or not (_is_tensor(exact) and _is_tensor(loose)) or exact.dtype != loose.dtype:
+    if (
+        exact == loose
+        or not (_is_tensor(exact) and _is_tensor(loose))
+        or exact.dtype != loose.dtype
+    ):
         return False
     given, taken = exact.shape or (), loose.shape or ()
     return len(given) == len(taken) and all(one in (None, size) for size, one in zip(given, taken))
@@ -136,7 +146,9 @@ def _call_plugin(
     executable, entry = next(one for one in names if _has(plan, one[0]) is not False)
     _bring_in(plan, [executable])
     own_sizes = [
-        create("tensor.dim", [value, create("arith.constant", [], ["index"], _index(dim))], ["index"])
+        create(
+            "tensor.dim", [value, create("arith.constant", [], ["index"], _index(dim))], ["index"]
+        )
         for value, type_ in zip(arguments, types)
         for dim, size in enumerate(type_.shape or ())
         if size is None

@@ -13,13 +13,19 @@ from pdlpy.ir.types import Type, sizes_as_written
 
 
 def executable_for(
-    function: str, inputs: Sequence[Type], results: Sequence[Type], others: Sequence[Type], number: int
+    function: str,
+    inputs: Sequence[Type],
+    results: Sequence[Type],
+    others: Sequence[Type],
+    number: int,
 ) -> tuple[Symbol, str]:
     """With the name of its entry point. `number` tells apart those for other sizes."""
     in_call = list(enumerate([*inputs, *results, *others]))
     after_results = len(inputs) + len(results)
     # A dispatch has its operands before its results, and its sizes after all else.
-    in_dispatch = in_call[: len(inputs)] + in_call[after_results:] + in_call[len(inputs) : after_results]
+    in_dispatch = (
+        in_call[: len(inputs)] + in_call[after_results:] + in_call[len(inputs) : after_results]
+    )
     tensors = [(at, type_) for at, type_ in in_dispatch if type_.container]
     parameters = [f"%arg{at}: !stream.binding" for at, _ in tensors]
     parameters += [f"%arg{at}: {type_}" for at, type_ in in_dispatch if not type_.container]

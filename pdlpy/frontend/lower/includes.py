@@ -15,7 +15,6 @@ from pdlpy.ir.literals.cursor import unquote
 from pdlpy.source import PdlError, Source, require_text
 
 
-
 class KernelFile(NamedTuple):
     """MLIR text with functions for `call`, and no rules."""
 

@@ -74,7 +74,9 @@ def _arguments(function: Op, functions: dict[str, Op]) -> list[Tensor]:
     for number, argument in enumerate(function.regions[0].blocks[0].arguments):
         tensor = _asserted(argument, functions, _MOST_CALLS)
         if tensor is None:
-            problem = f"argument {number} of @{name_of(function)} is no plain tensor of a fixed size"
+            problem = (
+                f"argument {number} of @{name_of(function)} is no plain tensor of a fixed size"
+            )
             raise PdlError(f"{problem}; give each argument with --input, as --input=8x4xf32=@x.bin")
         tensors.append(tensor)
     return tensors

@@ -42,7 +42,9 @@ class Shape:
 
     def __init__(self, router: Router, space: Space, names: Sequence[str]) -> None:
         self.names = names
-        self.dispatches = [name_of(one) or "" for name in names for one in router.own[name].functions]
+        self.dispatches = [
+            name_of(one) or "" for name in names for one in router.own[name].functions
+        ]
         self.own = Candidate(None, {})
         self.candidates: list[Candidate] = []
         self.suspects: deque[Candidate] = deque()  # one in a binary that went wrong

@@ -7,7 +7,7 @@ kept the numbers, and is what the time "after" was measured on.
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -33,9 +33,10 @@ from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError, Source
 
 _LEAST_SHARE = 0.01  # of the model's time, for a shape to be worth tuning
-_GLANCE, _LOOK = 0.03, 0.1  # seconds for one timing, in the search and after it
+_GLANCE, _LOOK = 0.03, 0.1  # seconds for one timing, in the search and at most after it
 _CLOSE = 1.1  # a candidate within this of the best is timed twice
-_FINALISTS, _TURNS = 4, 5
+_FINALISTS = 4
+_LEAST_TURNS, _TURNS = 3, 7
 _MARGIN, _HASTY_MARGIN = 0.97, 0.9  # of IREE's time, which a winner must be under
 _PATIENCE, _LEAST_PATIENCE = 5, 10.0  # times IREE's own build, and seconds, for any one run
 
@@ -82,7 +83,9 @@ def tune_model(
     text = rules_text(router, space, session.winners, about, times)
     tried = [shape for shape in session.shapes if shape.candidates]
     if not (tried or is_interrupted):
-        problem = f"no pattern of {patterns.name} takes a costly dispatch, so there is nothing to tune"
+        problem = (
+            f"no pattern of {patterns.name} takes a costly dispatch, so there is nothing to tune"
+        )
         raise PdlError(f"{problem}; `pdlpy explain` says why")
     shapes = tuple(summary_of(shape, session.winners.get(shape), space) for shape in tried)
     return TuneReport(text, before, after, shapes, is_interrupted, tuple(notes))
@@ -95,8 +98,9 @@ class _Session:
         self._router, self._runtime, self._own = router, runtime, own
         self._budget, self._start = budget, start
         self._workshop = Workshop(router, runtime, os.path.dirname(own), budget.jobs)
+        self._look = max(_GLANCE, min(_LOOK, budget.seconds / 1000))
         self._build_seconds = self._elapsed()  # a first guess, like the next
-        timings = [runtime.time(own, _LOOK) for _ in range(2)]
+        timings = [runtime.time(own, self._look) for _ in range(2)]
         self._timing_seconds = (self._elapsed() - self._build_seconds) / len(timings)
         self.totals = [timing.total for timing in timings]
         shapes = shapes_of(router, space)
@@ -126,7 +130,7 @@ class _Session:
     def _is_late(self) -> bool:
         """Whether one more round would eat into the time for the finals and the confirmation."""
         builds = 2 + -(-_FINALISTS // self._budget.jobs)
-        timings = (_FINALISTS + 3) * _TURNS * self._timing_seconds
+        timings = (_FINALISTS + 2) * (_TURNS - 2) * self._timing_seconds
         needed = min(builds * self._build_seconds + timings, self._budget.seconds / 2)
         return self._elapsed() + needed > self._budget.seconds
 
@@ -163,7 +167,9 @@ class _Session:
         return trial
 
     def _glance(self, binary: Binary) -> None:
-        best = {shape: min(one.time for one in (shape.own, *shape.leaders)) for shape in binary.trial}
+        best = {
+            shape: min(one.time for one in (shape.own, *shape.leaders)) for shape in binary.trial
+        }
         if self._time(binary, _GLANCE) and any(
             candidate.time < _CLOSE * best[shape] for shape, candidate in binary.trial.items()
         ):
@@ -179,6 +185,11 @@ class _Session:
             candidate.times.append(shape.seconds_in(timing))
         self._elapsed()
         return True
+
+    def _turns(self, reserved: float) -> Iterator[int]:
+        for turn in range(_TURNS):
+            if turn < _LEAST_TURNS or self._elapsed() + reserved < self._budget.seconds:
+                yield turn
 
     def hold_finals(self) -> None:
         """The luckiest timings lead after a search. So the leaders start afresh, and take turns."""
@@ -199,10 +210,10 @@ class _Session:
             Binary(path, {shape: evolve(one, times=[]) for shape, one in trial.items()})
             for path, trial in binaries
         ]
-        for turn in range(_TURNS if binaries[1:] else 0):
-            if turn < 3 or self._elapsed() < self._budget.seconds:
-                for binary in fresh:
-                    self._time(binary, _LOOK)
+        confirming = self._build_seconds + 2 * _LEAST_TURNS * self._timing_seconds
+        for _ in self._turns(confirming) if binaries[1:] else ():
+            for binary in fresh:
+                self._time(binary, self._look)
         final = {}
         for shape in self.shapes:
             *rivals, own = (binary.trial[shape] for binary in fresh if shape in binary.trial)
@@ -223,8 +234,11 @@ class _Session:
         with suppress(RunError):
             if os.path.isfile(tuned) and self._runtime.keeps_the_numbers(tuned):
                 turns = [
-                    [self._runtime.time(one, _LOOK, by_dispatch=False).total for one in (self._own, tuned)]
-                    for _ in range(_TURNS)
+                    [
+                        self._runtime.time(one, self._look, by_dispatch=False).total
+                        for one in (self._own, tuned)
+                    ]
+                    for _ in self._turns(2 * self._timing_seconds)
                 ]
                 self.totals, after = ([turn[n] for turn in turns] for n in (0, 1))
                 if median(after) < median(self.totals):

@@ -71,11 +71,15 @@ class Workshop:
                 for name, delivery in deliveries.items():
                     if not delivery.is_kept:
                         problems[places[name]] = delivery.why_not
-                deliveries = {one: it for one, it in deliveries.items() if places[one] not in problems}
+                deliveries = {
+                    one: it for one, it in deliveries.items() if places[one] not in problems
+                }
                 if not deliveries:
                     return _Built(problems)
                 deliveries = link(self._router, deliveries, path)
-            return _Built(problems, None if self._runtime.keeps_the_numbers(path) else _OTHER_NUMBERS)
+            return _Built(
+                problems, None if self._runtime.keeps_the_numbers(path) else _OTHER_NUMBERS
+            )
         except TimeLimitError:
             return _Built(problems, "it takes far longer than IREE's own, to compile or to run")
         except PdlError as error:

@@ -29,7 +29,9 @@ def rules_text(
     rules: dict[Subject, tuple[Choice, list[str]]] = {}
     for shape, winner in winners.items():
         assert winner.point is not None
-        values = ", ".join(f"{name} = {value}" for name, value in space.values(winner.point).items())
+        values = ", ".join(
+            f"{name} = {value}" for name, value in space.values(winner.point).items()
+        )
         gain = f"{seconds_text(shape.own.time)} -> {seconds_text(winner.time)}"
         for choice in _choices(router, winner):
             notes = [f"{gain} in {choice.dispatch}.", *[f"Found at {values}."] * bool(values)]

@@ -85,7 +85,9 @@ def check_patterns(patterns: PatternSet, timeout: float) -> CheckReport:
         cycles.search(combination)
     found += cycles.findings.values()
     found.sort(key=lambda found: (found.location.file, found.location.offset, found.pattern))
-    return CheckReport(tuple(found), len(never_on), len(combinations), patterns.skipped, patterns.name)
+    return CheckReport(
+        tuple(found), len(never_on), len(combinations), patterns.skipped, patterns.name
+    )
 
 
 def _qualified(finding: Finding, always: bool) -> Finding:

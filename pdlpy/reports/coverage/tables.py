@@ -11,13 +11,12 @@ from rich.table import Table
 from rich.text import Text
 
 from pdlpy.reports.coverage.data import (
-    COUNTING,
     PASSED_OVER,
     Coverage,
     ModelCoverage,
     PatternCoverage,
 )
-from pdlpy.reports.figures import bounds_text, flops_text, percent, weight_text
+from pdlpy.reports.figures import bounds_text, percent, weight_text
 from pdlpy.source import plural, printable
 
 _UNCOVERED_ROWS = 8
@@ -62,7 +61,9 @@ def _patterns(report: Coverage) -> Iterator[str]:
         yield from ("", *_table(headings[first:], (row[first:] for row in rows)))
     if idle:
         names = [pattern.name for pattern in idle[:_IDLE_NAMED]]
-        more = f" and {len(idle) - _IDLE_NAMED:,} more; --format json has all" * (len(names) < len(idle))
+        more = f" and {len(idle) - _IDLE_NAMED:,} more; --format json has all" * (
+            len(names) < len(idle)
+        )
         yield from ("", f"{plural(len(idle), 'pattern')} never used: {', '.join(names)}{more}")
 
 

@@ -1,30 +1,29 @@
 """One draft: where its attributes come from, and its text."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from types import MappingProxyType
 
 from pdlpy.analysis.sizes.inference import SizeFacts
-from pdlpy.export.pattern_language.text import attribute_text, comment, filled, key_text
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.nodes import Op
 from pdlpy.records import frozen
+from pdlpy.reports.configs import CONFIGS, VETO, Settings, has_kernel, own_settings
 from pdlpy.reports.figures import flops_text
 from pdlpy.reports.outcomes import DRAFT_MARK
-from pdlpy.reports.configs import CONFIGS, VETO, Settings, has_kernel, own_settings
 from pdlpy.reports.suggest.included import Included
 from pdlpy.reports.suggest.layout import Body, pattern_text
-from pdlpy.reports.suggest.safeguards import needs_a_veto, with_valid_config
 from pdlpy.reports.suggest.lending import Loan, loans
+from pdlpy.reports.suggest.safeguards import needs_a_veto, with_valid_config
 from pdlpy.reports.suggest.subject import Subject
 from pdlpy.reports.suggest.targets import Target
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.printer import Printer, string_text
+from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Rule, Test
 from pdlpy.rules.terms import subterms
-from pdlpy.source import PdlError, plural, printable
+from pdlpy.source import PdlError, plural
 
 _PLACEHOLDER = {DRAFT_MARK: parse_attribute("unit")}
 _NO_CONFIG = (
@@ -35,7 +34,7 @@ _SPLIT = (
     "IREE splits its dynamic size in two, so this is for the op as IREE then has it. On IR from"
     " before that, `coverage` shows no use of it."
 )
-_VETOED = "The \"none\" keeps IREE's own kernels away, which would overwrite the config."
+_VETOED = 'The "none" keeps IREE\'s own kernels away, which would overwrite the config.'
 
 
 @frozen

@@ -8,7 +8,7 @@ from pdlpy.export.pattern_language.text import comment, filled, key_text
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import STRING
 from pdlpy.records import frozen
-from pdlpy.reports.configs import COMPILATION, Settings
+from pdlpy.reports.configs import Settings
 from pdlpy.reports.suggest.subject import Subject
 from pdlpy.rules.printer import mlir_text, string_text
 from pdlpy.source import printable
@@ -27,7 +27,9 @@ class Body:
     names: Mapping[str, str] = MappingProxyType({})  # for the settings that a requirement needs
 
 
-def pattern_text(name: str, priority: int, notes: Sequence[str], subject: Subject, body: Body) -> str:
+def pattern_text(
+    name: str, priority: int, notes: Sequence[str], subject: Subject, body: Body
+) -> str:
     lines = [*map(comment, notes), f"pattern {name} priority {priority} {{", subject.statement]
     for group in subject.conditions, body.conditions:
         lines += filled("  where ", "  where ", group, ", ") if group else ()

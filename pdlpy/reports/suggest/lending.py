@@ -11,8 +11,8 @@ from pdlpy.matcher.environment import Environment
 from pdlpy.matcher.misses import Miss, Misses
 from pdlpy.matcher.tree import Match, Matcher
 from pdlpy.records import frozen
-from pdlpy.reports.reasons import Reasons
 from pdlpy.reports.configs import Settings, has_kernel, is_for_a_gpu, tile_problems
+from pdlpy.reports.reasons import Reasons
 from pdlpy.reports.suggest.subject import meaning_of, size_of
 from pdlpy.rewrite.perform import Planner
 from pdlpy.rewrite.refusal import RefusedError

@@ -2,20 +2,18 @@
 
 from pdlpy.analysis.sizes.inference import SizeFacts
 from pdlpy.export.pattern_language.text import fresh
-from pdlpy.ir.attributes import Attribute, mnemonic, string_of
+from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.requirements import first_unmet
 from pdlpy.matcher.tree import Matcher
 from pdlpy.reports.configs import (
     COMPILATION,
     KERNEL,
-    LOWERING,
     TARGET_INFO,
     Settings,
     has_kernel,
     is_for_a_gpu,
     own_settings,
-    unpacked,
 )
 from pdlpy.reports.suggest.included import Included
 from pdlpy.reports.suggest.layout import Body, pattern_text
@@ -60,8 +58,12 @@ def with_valid_config(
         given = f"`{{{COMPILATION} = ${{{name}}}, decomposition_config = ${{{name}_parts}}}}`"
     for chip in _chips(op, included):
         required = f"valid_config({subject.names[0][0]}, {given}, {string_text(chip)})"
-        names = {COMPILATION: name} | ({"decomposition_config": f"{name}_parts"} if decomposition else {})
-        guarded = Body(body.settings, body.conditions, [*body.requires, required], body.withheld, names)
+        names = {COMPILATION: name} | (
+            {"decomposition_config": f"{name}_parts"} if decomposition else {}
+        )
+        guarded = Body(
+            body.settings, body.conditions, [*body.requires, required], body.withheld, names
+        )
         probe = fresh("probe", set(included.patterns.names))
         text = pattern_text(probe, 0, (), subject, guarded)
         try:

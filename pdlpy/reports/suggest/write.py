@@ -8,19 +8,19 @@ from attrs import evolve
 
 from pdlpy import files
 from pdlpy.analysis.sizes.inference import SizeFacts
-from pdlpy.export.tuning_spec.write import write_spec
-from pdlpy.reports.configs import TARGET_INFO, is_for_a_gpu, own_settings
-from pdlpy.reports.suggest.lending import loans
-from pdlpy.reports.suggest.safeguards import CHECKS
-from pdlpy.reports.suggest.splitting import once_split
 from pdlpy.export.converted import Converted
 from pdlpy.export.pattern_language.text import comment, fresh
+from pdlpy.export.tuning_spec.write import write_spec
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import GENERIC_HINT, Op
+from pdlpy.reports.configs import TARGET_INFO, is_for_a_gpu, own_settings
 from pdlpy.reports.outcomes import why_uncovered
 from pdlpy.reports.suggest import targets
 from pdlpy.reports.suggest.draft import Draft, draft_for, named
 from pdlpy.reports.suggest.included import Included
+from pdlpy.reports.suggest.lending import loans
+from pdlpy.reports.suggest.safeguards import CHECKS
+from pdlpy.reports.suggest.splitting import once_split
 from pdlpy.reports.suggest.subject import Subject, subject_of
 from pdlpy.reports.suggest.targets import Target, Trial
 from pdlpy.rules.meanings import size_facts
@@ -92,7 +92,9 @@ def _as_iree_has_it(target: Target, included: Included, facts: SizeFacts) -> Tar
 def _only_hinders_a_spec(included: Included, drafts: Sequence[Draft]) -> bool:
     """A shipped library that only annotates does what IREE does, so a spec can do without it."""
     actions = [action for rule in included.patterns.rules for action in all_actions(rule.actions)]
-    if not (drafts and actions and included.is_shipped) or any(one.body.conditions for one in drafts):
+    if not (drafts and actions and included.is_shipped) or any(
+        one.body.conditions for one in drafts
+    ):
         return False
     if any(isinstance(action, Create | Replace | Erase) for action in actions):
         return False

@@ -144,7 +144,10 @@ class _PdlRewrite:
                 case "pdl.apply_native_rewrite":
                     with blaming(op):
                         name = required(op, "name", "string")
-                        if name == iree_natives.DISPATCH and name not in self.match.natives.rewrites:
+                        if (
+                            name == iree_natives.DISPATCH
+                            and name not in self.match.natives.rewrites
+                        ):
                             yield from self.dispatch(op)
                         else:
                             yield self.native(op, name, self.terms(op.operands))
@@ -167,7 +170,9 @@ class _PdlRewrite:
     def dispatch(self, op: Op) -> Iterator[Action]:
         """A call of a plugin, whose results take the place of some values."""
         if len(op.operands) != 6:
-            raise UnsupportedError(op, f"{iree_natives.DISPATCH} takes an op, a name and four ranges")
+            raise UnsupportedError(
+                op, f"{iree_natives.DISPATCH} takes an op, a name and four ranges"
+            )
         root, name = self.op(op, op.operands[:1]), build.convert(self.terms(op.operands)[1], STR)
         inputs, replaced, sizes, others = (self.spliced([one], VALUE) for one in op.operands[2:])
         if any(value.sort.item for value in (*inputs, *others)):
