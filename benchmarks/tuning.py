@@ -45,7 +45,9 @@ def tuning(bench):
         _run(program("iree-compile"), model, *HOST, "-o", default)
         _run(program("iree-compile"), model, *HOST, "--iree-opt-data-tiling", "-o", tiled)
         inputs = [f"--input={type_}=0.01" for type_ in re.findall(r"%arg\d+: tensor<(\w+)>", text)]
-        turns = [[_milliseconds(one, inputs) for one in (tuned, default, tiled)] for _ in range(_TURNS)]
+        turns = [
+            [_milliseconds(one, inputs) for one in (tuned, default, tiled)] for _ in range(_TURNS)
+        ]
         ours, *others = map(median, zip(*turns))
         for beside, time in zip(("IREE's default", "data tiling"), others):
             yield Row(f"tuned {name} / {beside}", ours, time, "ms", 1)

@@ -26,6 +26,7 @@ TOOLS = {
     ),
     "mlir_headers": ((str(MLIR_HEADERS / "mlir/IR/OpBase.td"),), "apt-get install libmlir-22-dev"),
     "openblas": ((str(OPENBLAS),), "apt-get install libopenblas0-serial"),
+    "c_compiler": (("cc",), "apt-get install gcc"),
     "chromium": (("chromium",), "apt-get install chromium"),
 }
 

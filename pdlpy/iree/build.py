@@ -1,15 +1,16 @@
 """`compile`: from a model and rules to a binary that is known to have the rules' choices in it."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from tempfile import TemporaryDirectory
 
+from attrs import evolve
+
 from pdlpy import files
-from pdlpy.analysis.symbol_tables import name_of
 from pdlpy.ir.attributes import string_of
 from pdlpy.iree import choices, plain_command
 from pdlpy.iree.executables import Executable
-from pdlpy.iree.fates import kernel_in
+from pdlpy.iree.fates import Fate, its_own_kernel, kernel_in
 from pdlpy.iree.model import Model, annotating, require_settled
 from pdlpy.iree.report import CompileReport, Dispatch
 from pdlpy.iree.routes import Delivery, Router, Wish
@@ -129,15 +130,15 @@ def compile_model(
     with TemporaryDirectory(prefix="pdlpy-") as folder:
         binary = os.path.join(folder, "model.vmfb")
         deliveries = link(router, router.deliver(wishes), binary)
-        command = None
-        if all(delivery.is_kept for delivery in deliveries.values()):
-            if spec is not None:
-                shipping = plain_command.Shipping(router.iree, model, binary, spec, output)
-                command = shipping.ship(patterns, deliveries, notes)
-            if output is not None:
-                files.copy_over(binary, output)
-    warnings = (*model.warnings, *told, *notes)
-    return CompileReport(_dispatches(router, deliveries), command, dict(model.rewrites), warnings)
+        report = CompileReport(tuple(_dispatches(router, deliveries, model)), None, model.rewrites)
+        if report.passed and spec is not None:
+            shipping = plain_command.Shipping(router.iree, model, binary, spec, output)
+            report = evolve(report, command=shipping.ship(patterns, deliveries, notes))
+        if report.passed and output is not None:
+            files.copy_over(binary, output)
+    if not (deliveries or model.rewrites):
+        notes.append(f"pdlpy: warning: no pattern of {patterns.name} applied; `explain` says why")
+    return evolve(report, warnings=(*model.warnings, *told, *notes))
 
 
 def _needs_kernels(wishes: Mapping[str, Wish]) -> bool:
@@ -145,21 +146,20 @@ def _needs_kernels(wishes: Mapping[str, Wish]) -> bool:
     return any(KERNEL_FILE in choice.settings for choice in every)
 
 
-def _dispatches(router: Router, deliveries: Mapping[str, Delivery]) -> tuple[Dispatch, ...]:
-    rows: list[Dispatch] = []
+def _dispatches(
+    router: Router, deliveries: Mapping[str, Delivery], model: Model
+) -> Iterator[Dispatch]:
     for name, own in router.own.items():
         verdicts = deliveries[name].verdicts if name in deliveries else ()
-        chosen = {
-            (one.choice.dispatch, one.choice.rule.name, one.fate): Dispatch.of(one)
-            for one in verdicts
-        }
-        rows += chosen.values()
-        named = {dispatch for dispatch, _, _ in chosen}
-        for function in (router.early.get(name) or own).functions:
-            dispatch = name_of(function) or ""
-            if dispatch not in named and str(function.attribute("sym_visibility")) != '"private"':
-                named.add(dispatch)
-                kernel = None if verdicts else kernel_in(own.op)
-                details = [f"IREE's own rules chose the kernel {kernel}"] * bool(kernel)
-                rows.append(Dispatch(dispatch, details=tuple(details)))
-    return tuple(rows)
+        yield from dict.fromkeys(map(Dispatch.of, verdicts))
+        chosen, rule = {verdict.choice.dispatch for verdict in verdicts}, model.kernels.get(name)
+        kernel = None if verdicts else kernel_in(own.op)
+        for export in (router.early.get(name) or own).exports:
+            if rule:
+                yield Dispatch(export, rule.name, Fate.KEPT, (), rule.location)
+            elif export not in chosen:
+                yield Dispatch(export, details=(its_own_kernel(kernel),) if kernel else ())
+    for name, rule in model.kernels.items():
+        if name not in router.own:
+            why = "IREE's binary does not have this executable; is the call's result used?"
+            yield Dispatch(name, rule.name, Fate.DROPPED, (why,), rule.location)

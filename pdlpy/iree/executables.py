@@ -77,6 +77,12 @@ class Executable:
         return [op for op in self.op.walk() if op.kind.is_function]
 
     @property
+    def exports(self) -> list[str]:
+        """The names of its dispatches."""
+        ops = (op for op in self.op.walk() if op.name == f"{_EXECUTABLE}.export")
+        return list(dict.fromkeys(name_of(op) or "" for op in ops))
+
+    @property
     def targets(self) -> list[Attribute]:
         """A `#hal.executable.target` for each variant."""
         return [target for op in ops_in(self.op) if (target := op.attribute("target"))]

@@ -63,6 +63,10 @@ def kernel_in(holder: Op) -> str | None:
     return None
 
 
+def its_own_kernel(name: str) -> str:
+    return f"IREE's own rules chose the kernel {name}"
+
+
 def _loss(choice: Choice, wanted: Settings, function: Op) -> tuple[Fate, str] | None:
     """A veto has been kept if there is no kernel, wherever the attribute itself has gone."""
     is_vetoed, kernel = KERNEL in wanted and not has_kernel(wanted), kernel_in(function)
@@ -73,7 +77,7 @@ def _loss(choice: Choice, wanted: Settings, function: Op) -> tuple[Fate, str] | 
         all(op.attribute(key) == value for key, value in own.items()) for op in function.walk()
     )
     if kernel and (is_vetoed or not is_there):
-        return Fate.OVERWRITTEN, f"IREE's own rules chose the kernel {kernel}"
+        return Fate.OVERWRITTEN, its_own_kernel(kernel)
     if not is_there:
         return _what_became_of(choice.op, function)
     if TRANSLATION in wanted and function.attribute(TRANSLATION) != wanted[TRANSLATION]:

@@ -7,13 +7,16 @@ from collections.abc import Sequence
 from attrs import Factory, define, evolve
 
 from pdlpy import files
+from pdlpy.analysis.symbol_tables import name_of
 from pdlpy.ir.module import Module, read_module
 from pdlpy.iree.executables import Program
 from pdlpy.iree.routes import Router
 from pdlpy.iree.tools import CONFIGURATIONS, SOURCES, Iree, succeeded
+from pdlpy.matcher.tree import Match
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.outcome import outcome_of
-from pdlpy.rewrite.result import Result
+from pdlpy.rewrite.plan import Plan
+from pdlpy.rewrite.result import Observer, Result
 from pdlpy.rules.rule import Create, Erase, PatternSet, Replace, Rule, all_actions, uses_rewriter
 from pdlpy.source import BYTECODE_MARK, PdlError, Source
 
@@ -35,6 +38,18 @@ def require_settled(result: Result) -> None:
         raise PdlError(f"rewriting did not settle; still firing: {', '.join(result.cycle)}")
 
 
+class _Kernels(Observer):
+    """Notes which rule brings in each executable."""
+
+    def __init__(self, rules: dict[str, Rule]) -> None:
+        self._rules = rules
+
+    def planned(self, winner: Match, plan: Plan) -> None:
+        for op in plan.functions:
+            if op.name.endswith(".executable"):
+                self._rules[name_of(op) or ""] = winner.rule
+
+
 @define
 class Model:
     """IREE reads `path` itself, unless there is a `text`."""
@@ -42,6 +57,7 @@ class Model:
     path: str | None
     text: str | None = None
     rewrites: Counter[str] = Factory(Counter)
+    kernels: dict[str, Rule] = Factory(dict)  # the executables that rewrites brought in
     warnings: list[str] = Factory(list)
 
     @classmethod
@@ -78,7 +94,8 @@ class Model:
 
     def _apply(self, patterns: PatternSet, rules: Sequence[Rule], source: Source) -> None:
         module = read_module(source, patterns.catalog.find)
-        result = driver.run(evolve(patterns, rules=tuple(rules)), module)
+        only = evolve(patterns, rules=tuple(rules))
+        result = driver.run(only, module, observer=_Kernels(self.kernels))
         require_settled(result)
         outcome = outcome_of(module, result)
         self.warnings += map(str, (*outcome.ties, *outcome.refused))

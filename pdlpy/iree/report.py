@@ -40,7 +40,7 @@ class CompileReport:
     dispatches: tuple[Dispatch, ...]
     command: tuple[str, ...] | None
     rewrites: Mapping[str, int]
-    warnings: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
 
     @property
     def passed(self) -> bool:

@@ -52,7 +52,10 @@ def call(
         return _call_plugin(plan, create, callee.value, operands, results or (), counts)
     for text in (libraries and items_of(libraries)) or ():
         if function := library_of(text.value).get(callee.value):
-            _bring_in(plan, with_needs(library_of(text.value), function.name))
+            needed = list(with_needs(library_of(text.value), function.name))
+            if symbols.name_of(plan.holder) in (one.name for one in needed):
+                raise RefusedError(f"{callee} would call itself")
+            _bring_in(plan, needed)
             return _call_function(create, function, operands, results, rest)
     return create(CALL, operands, results, rest)
 

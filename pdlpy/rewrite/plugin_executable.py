@@ -11,6 +11,8 @@ from pdlpy.analysis.kernel_library import Symbol
 from pdlpy.ir.literals.spell import symbol
 from pdlpy.ir.types import Type, sizes_as_written
 
+_GRID = "(index, index, index)"
+
 
 def executable_for(
     function: str,
@@ -37,7 +39,7 @@ def executable_for(
     entry = f"{function}_entry_point"
     lines = [
         f"stream.executable private {symbol(name)} {{",
-        f"  stream.executable.export public {symbol(entry)} workgroups() -> (index, index, index) {{",
+        f"  stream.executable.export public {symbol(entry)} workgroups() -> {_GRID} {{",
         "    %one = arith.constant 1 : index",
         "    stream.return %one, %one, %one : index, index, index",
         "  }",
@@ -75,7 +77,8 @@ def _unpacking(at: int, tensor: Type) -> Iterator[str]:
     buffer = f"memref<{sized}, strided<[{', '.join(strides)}], offset: ?>>"
     sizes = f"{{{', '.join(_sizes(at, tensor))}}}" * (None in shape)
     parts = ", ".join([f"memref<{tensor.dtype}>", *["index"] * (1 + 2 * len(shape))])
-    yield f"%buffer{at} = stream.binding.subspan %arg{at}[%zero] : !stream.binding -> {buffer}{sizes}"
+    binding = f"%arg{at}[%zero] : !stream.binding"
+    yield f"%buffer{at} = stream.binding.subspan {binding} -> {buffer}{sizes}"
     yield (
         f"%parts{at}:{2 + 2 * len(shape)} = iree_codegen.extract_strided_metadata %buffer{at}"
         f" : {buffer} -> {parts}"

@@ -10,7 +10,6 @@ from statistics import median
 
 from attrs import Factory, define
 
-from pdlpy.analysis.symbol_tables import name_of
 from pdlpy.iree import choices
 from pdlpy.iree.routes import Router, Wish
 from pdlpy.iree.tuning.runtime import Timing
@@ -42,9 +41,7 @@ class Shape:
 
     def __init__(self, router: Router, space: Space, names: Sequence[str]) -> None:
         self.names = names
-        self.dispatches = [
-            name_of(one) or "" for name in names for one in router.own[name].functions
-        ]
+        self.dispatches = [export for name in names for export in router.own[name].exports]
         self.own = Candidate(None, {})
         self.candidates: list[Candidate] = []
         self.suspects: deque[Candidate] = deque()  # one in a binary that went wrong
