@@ -25,7 +25,15 @@ from pdlpy.iree.fates import Fate, Verdict, judge, kernel_in
 from pdlpy.iree.tools import CONFIGURATIONS, SOURCES, Iree, reasons, succeeded
 from pdlpy.programs import Finished
 from pdlpy.records import frozen
-from pdlpy.reports.configs import COMPILATION, KERNEL, KERNEL_FILE, VETO, Settings
+from pdlpy.reports.configs import (
+    COMPILATION,
+    DECIDING,
+    KERNEL,
+    KERNEL_FILE,
+    VETO,
+    Settings,
+    has_kernel,
+)
 
 VETOED = f'pdlpy added {KERNEL} = "none", or IREE\'s own kernel would have taken the op'
 _NO_SPLITTING = "--iree-codegen-block-dynamic-dimensions-of-contractions=false"
@@ -116,13 +124,15 @@ class Router:
         self, name: str, attempts: Sequence[_Attempt], known: Mapping[_Attempt, Delivery]
     ) -> Delivery:
         for attempt in attempts:
-            delivery = self._with_veto_if_needed(attempt, known.get(attempt))
+            delivery = self._unless_unread(self._with_veto_if_needed(attempt, known.get(attempt)))
             if attempt.is_late and not delivery.is_kept and self._can_go_in_place(attempt):
                 delivery = self._in_place(name, attempt.choices)
-            if (delivery := self._unless_unread(delivery)).is_kept:
+            if delivery.is_kept:
                 return delivery
         whole = attempts[-1]
         if whole.is_late or not any(map(_has_a_dynamic_size, whole.choices)):
+            return delivery
+        if not any(choice.decides for choice in whole.choices):
             return delivery
         unsplit = self._with_veto_if_needed(evolve(whole, flags=(_NO_SPLITTING,)))
         if not unsplit.is_kept:
@@ -199,24 +209,19 @@ class Router:
         verdicts = [judge(choice, choice.settings, own, changed) for choice in choices]
         delivery = Delivery(changed, verdicts)
         is_read = any(ops[one.place].attribute(key) for one in choices for key in one.settings)
-        return delivery if is_read else self._unless_without_effect(delivery)
+        return delivery if is_read else self._unless_unread(delivery)
 
     def _unless_unread(self, delivery: Delivery) -> Delivery:
-        if any(verdict.choice.decides for verdict in delivery.verdicts):
+        """IREE acts on a whole config and on a veto. Of anything else, only the code can tell."""
+        settings = [verdict.choice.settings for verdict in delivery.verdicts]
+        own = self.own[delivery.executable.name]
+        if not delivery.is_kept or any(_is_surely_read(one, own) for one in settings):
             return delivery
-        return self._unless_without_effect(delivery)
-
-    def _unless_without_effect(self, delivery: Delivery) -> Delivery:
-        """Only the machine code tells whether IREE reads an attribute that pdlpy does not know."""
-        if not delivery.is_kept:
-            return delivery
-        ours, its = map(self.translate, (delivery.executable, self.own[delivery.executable.name]))
+        ours, its = map(self.translate, (delivery.executable, own))
         if ours.status or _MACHINE_CODE.findall(ours.output) != _MACHINE_CODE.findall(its.output):
             return delivery
-        keys = dict.fromkeys(key for one in delivery.verdicts for key in one.choice.settings)
-        return delivery.with_detail(
-            f"IREE's code is the same without {', '.join(keys)}", Fate.DROPPED
-        )
+        keys = ", ".join(dict.fromkeys(key for one in settings for key in one))
+        return delivery.with_detail(f"IREE's code is the same without {keys}", Fate.DROPPED)
 
     def translate(self, configured: Executable) -> Finished:
         """Compiles one executable by itself, to machine code."""
@@ -243,6 +248,15 @@ def _carrier(attempts: Sequence[_Attempt]) -> str:
         for attempt in attempts
     )
     return f"module attributes {{{_CARRIER} = [[{'], ['.join(lists)}]]}} {{}}"
+
+
+def _is_surely_read(settings: Settings, own: Executable) -> bool:
+    """That is also so of what IREE would set by itself."""
+    if COMPILATION in settings or (KERNEL in settings and not has_kernel(settings)):
+        return True
+    deciding = [(key, value) for key, value in settings.items() if key in DECIDING]
+    ops = own.op.walk() if deciding else ()
+    return any(all(op.attribute(key) == value for key, value in deciding) for op in ops)
 
 
 def _has_a_dynamic_size(choice: Choice) -> bool:

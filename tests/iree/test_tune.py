@@ -36,8 +36,7 @@ text = sys.stdin.read()
 if "-o" in sys.argv:
     rows = {}
     for name, body in re.findall(r"func.func @(\w+)(.*?)return", text, re.S):
-        alias = re.search(r"linalg.matmul {lowering_config = (#\w+)", body)[1]
-        ours = re.search(alias + r" = .*parallel = \[(\d+), 32, 0\], vector_reduction = \[0, 0, 1\]", text)
+        ours = re.search(r"linalg.matmul .*parallel = \[(\d+), 32, 0\], vector_reduction = \[0, 0, 1\]", body)
         rows[name] = int(ours[1]) if ours else 0
     json.dump(rows, open(sys.argv[-1] + ".rows", "w"))
 sys.exit(subprocess.run([REAL, *sys.argv[1:]], input=text, text=True).returncode)

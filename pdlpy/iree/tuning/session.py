@@ -32,7 +32,7 @@ from pdlpy.rules.natives import Natives
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError, Source
 
-_LEAST_SHARE = 0.01  # of the model's time, for a shape to be worth tuning
+_LEAST_SHARE = 0.01  # of all dispatches' time, for a shape to be worth tuning
 _GLANCE, _LOOK = 0.03, 0.1  # seconds for one timing, in the search and at most after it
 _CLOSE = 1.1  # a candidate within this of the best is timed twice
 _FINALISTS = 4
@@ -106,7 +106,8 @@ class _Session:
         shapes = shapes_of(router, space)
         for shape in shapes:
             shape.own.times = list(map(shape.seconds_in, timings))
-        costly = (one for one in shapes if one.own.time >= _LEAST_SHARE * min(self.totals))
+        least = _LEAST_SHARE * (sum(timings[0].dispatches.values()) or timings[0].total)
+        costly = (shape for shape in shapes if shape.own.time >= least)
         self.shapes = sorted(costly, key=lambda shape: -shape.own.time)
         self._final: dict[Shape, Candidate] | None = None
         self._turn = 0

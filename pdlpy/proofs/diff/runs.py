@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import count, takewhile
 
 from pdlpy.ir.attributes import Attribute, mnemonic
+from pdlpy.ir.drafts import VerbatimOp
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Block, Op, Value
 from pdlpy.matcher.tree import Match
@@ -99,6 +100,8 @@ class _TracedRun(Observer):
         return _Fate(None if op.erased else _attributes(op), (made, replacements))
 
     def _new_op(self, op: Op) -> object:
+        if isinstance(op, VerbatimOp):
+            return op.text
         types = [value.type for value in op.results]
         return op.name, _attributes(op), types, self._names(op.operands), _regions(op)
 
