@@ -53,7 +53,7 @@ def call(
     for text in (libraries and items_of(libraries)) or ():
         if function := library_of(text.value).get(callee.value):
             needed = list(with_needs(library_of(text.value), function.name))
-            if symbols.name_of(plan.holder) in (one.name for one in needed):
+            if symbols.name_of(plan.holder) in [one.name for one in needed]:
                 raise RefusedError(f"{callee} would call itself")
             _bring_in(plan, needed)
             return _call_function(create, function, operands, results, rest)
@@ -149,14 +149,12 @@ def _call_plugin(
     executable, entry = next(one for one in names if _has(plan, one[0]) is not False)
     _bring_in(plan, [executable])
     own_sizes = [
-        create(
-            "tensor.dim", [value, create("arith.constant", [], ["index"], _index(dim))], ["index"]
-        )
+        _size(create, value, dim)
         for value, type_ in zip(arguments, types)
         for dim, size in enumerate(type_.shape or ())
         if size is None
     ]
-    given = [*arguments, *own_sizes, *sizes]
+    given: list[Value] = [*arguments, *own_sizes, *sizes]
     segments = f"array<i32: 0, {len(given)}, {len(own_sizes)}, {len(sizes)}>"
     attributes = {
         "entry_points": parse_attribute(f"[{symbol(executable.name)}::{symbol(entry)}]"),
@@ -165,8 +163,9 @@ def _call_plugin(
     return create("flow.dispatch", [*given, *own_sizes, *sizes], results, attributes)
 
 
-def _index(number: int) -> dict[str, Attribute]:
-    return {"value": parse_attribute(f"{number} : index")}
+def _size(create: Create, tensor: Value, dim: int) -> Value:
+    index = create("arith.constant", [], ["index"], {"value": parse_attribute(f"{dim} : index")})
+    return create("tensor.dim", [tensor, index], ["index"]).results[0]
 
 
 def _dynamic(sizes: Sequence[Value], results: Sequence[Type]) -> Sequence[Value]:

@@ -84,6 +84,7 @@ GOOD = {
     "more shared memory": (matmul(), distributed(workgroup=[512, 256, 0]), "gfx950"),
     "masked": (matmul(154), distributed(), "gfx942"),
     "fused": (matmul(), fused(), "gfx942"),
+    "the result in shared memory": (matmul(), fused(subgroup=[4, 4, 0]), "gfx942"),
     "padded": (matmul(154), fused(padding=[64, 128, 64]), "gfx942"),
     "one short tile": (matmul(32), fused(), "gfx942"),
     "ukernel": (matmul(512), pingpong(), "gfx942"),
@@ -102,6 +103,12 @@ BAD = {
     ),
     "M = 154 is not a multiple of its tile, 256": (matmul(154), pingpong()),
     "K = 1296 is not a multiple of its tile, 64": (matmul(k=1296), fused()),
+    "with 4 subgroups for 8 tiles, the result is in shared memory too, which takes 98304": (
+        matmul(),
+        fused(workgroup=[128, 128, 0]),
+    ),
+    "a subgroup takes 48 of M, which does not divide": (matmul(), fused(subgroup=[3, 4, 0])),
+    "256 threads cannot share a tile of 64 by 96": (matmul(), distributed(reduction=[0, 0, 96])),
     "accumulates in f32": (matmul(total="f16"), distributed()),
     "needs subgroup_size = 64, not 32": (matmul(), distributed(lanes=32)),
     "as an implicit GEMM, the op has": (

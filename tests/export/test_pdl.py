@@ -32,8 +32,8 @@ def test_mlir_and_the_loaded_pdl_do_what_apply_does(name):
 @pytest.mark.parametrize("name", CASES)
 def test_each_difference_is_in_a_warning_and_in_a_comment(name):
     pdl = exported(CASES[name].rules)
-    *own, about_the_driver = pdl.warnings
-    assert "greedy driver" in about_the_driver and "greedy driver" in pdl
+    own = pdl.warnings
+    assert "greedy driver" in pdl and not any("greedy driver" in warning for warning in own)
     assert len(own) == len(CASES[name].differences)
     for warning, piece in zip(own, CASES[name].differences):
         assert piece in warning and piece in pdl.replace("\n// ", " ")
@@ -44,7 +44,7 @@ def test_each_difference_is_in_a_warning_and_in_a_comment(name):
 def test_the_wmma_library_lowers_in_mlir_as_in_pdlpy():
     library, ir = pdlpy.load_patterns("wmma"), test_wmma.module(test_wmma.CASES)
     pdl = pdlpy.convert(library, to="pdl")
-    assert len(pdl.warnings) == 1
+    assert not pdl.warnings
     # With a rule that takes nothing, the driver folds pdlpy's result as it does its own.
     idle = exported(one("o = toy.op() -> () erase o"))
     lowered, own, untouched = by_mlir([(pdl, ir), (idle, rewrite(library, ir)[0]), (idle, ir)])

@@ -6,6 +6,7 @@ import re
 import pytest
 
 import pdlpy
+from pdlpy.export.tuning_spec.attributes import USUAL_NOTES
 from pdlpy.frontend.importers.tuning_spec import body_check
 from pdlpy.rules.meanings.multiply_add import CAST_KINDS
 from tests.against_iree.contraction_cases import CASES, LARGE
@@ -68,14 +69,13 @@ def test_it_loads_back_also_as_iree_prints_it(chip):
         assert by_apply(one, text, ATTRIBUTES) == by_apply(rules, text, ATTRIBUTES)
 
 
-def test_each_live_pattern_has_its_comment_and_each_difference_is_said_twice():
+def test_each_live_pattern_has_its_comment_and_what_holds_of_any_spec_is_no_warning():
     rules = library("rocm", "gfx950")
     spec = exported(rules)
     live = {rule.name for rule in rules.rules if not rule.switched_off}
     assert {name for name in rules.names if f"// Pattern {name}, " in spec} == live
-    assert len(spec.warnings) == 2
-    for warning in spec.warnings:
-        assert warning.rpartition(": ")[2] in " ".join(spec.replace("//", "").split())
+    comments = " ".join(spec.replace("//", "").split())
+    assert not spec.warnings and all(note in comments for note in USUAL_NOTES)
 
 
 def test_a_changed_body_check_is_not_taken_for_pdlpy_s_own():

@@ -50,18 +50,16 @@ def test_compute_is_the_same_at_each_of_irees_stages(stage):
         assert (compute["kinds"]["contraction"]["covered"], compute["notes"]) == (16, [])
 
 
-def test_matmuls_as_written_count_once_and_the_tables_lead_with_compute():
+def test_matmuls_as_written_count_once_and_the_text_leads_with_one_share():
     report = pdlpy.coverage(ROCM, [BLOCK])
     (model,) = report.models
     assert (model.matmuls, model.covered, model.flops) == (1, 1, 2 * 4096 * 1024 * 1024)
-    heading, _, *rows = str(report).split("\n\n")[0].splitlines()
-    assert heading.split()[:4] == ["model", "kind", "FLOPs", "covered"]
-    assert [found for row in rows for found in re.findall(r"(\w+) +(\S+ G) +(\S+%)", row)] == [
-        ("all", "721.6 G", "19.0%"),
-        ("contraction", "137.4 G", "100%"),
-        ("convolution", "309.2 G", "0%"),
-        ("attention", "274.9 G", "0%"),
-    ]
+    answer, uncovered, used, unused = str(report).split("\n\n")
+    assert answer.endswith(": 19.0% of 721.6 G FLOPs covered, in 16 of 24 ops.")
+    assert uncovered.startswith("Uncovered") and str(report).count("%") == 1
+    assert "pingpong_large_f16 " in used and unused.startswith("12 patterns never used: ")
+    shares = [(kind.flops // 10**8, kind.share) for kind in model.compute.kinds.values()]
+    assert shares == [(1374, 1), (3092, 0), (2748, 0)]
 
 
 def repeated(name, rows, calls):
@@ -247,7 +245,7 @@ def test_an_entry_for_an_op_of_a_later_stage_is_not_called_unused(tmp_path):
     assert [one["later_stage_op"] for one in as_json(report)["patterns"]] == [ONLINE, None, None]
     for shown in " ".join(str(report).split()), report.to_html():
         assert shown.count("never used") == 1
-        assert f"only a later stage has {ONLINE}" in shown and "--mlir-print-ir-before" in shown
+        assert f"only a later stage has {ONLINE}" in shown and "flags after `--`" in shown
 
 
 def test_an_entry_that_misses_at_the_late_stage_is_unused():

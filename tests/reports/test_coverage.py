@@ -92,9 +92,7 @@ def test_an_unreadable_file_is_reported_and_the_others_are_counted(models):
     assert done.returncode == 2
     assert "cut.mlir:1:16: error" in done.stderr
     assert "gone.mlir" in done.stderr
-    assert all(
-        words in done.stdout for words in ("example.ir", "never used", "counts once as written")
-    )
+    assert all(words in done.stdout for words in ("example.ir", "never used", "FLOPs covered"))
 
 
 def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(models):

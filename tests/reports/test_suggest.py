@@ -96,10 +96,10 @@ def test_a_dynamic_size_has_what_is_proved_and_hides_no_narrower_draft(drafted, 
     wide, narrow = "<umin = 64, udiv = 64>", "<umin = 128, umax = 512, udiv = 128>"
     cases = [Matmul(m=size, n=1152) for size in ("", wide, narrow, 256)]
     ir = functions(*cases, *[cases[1]] * 9)
-    text, patterns = drafted("rocm", ir)
+    text, patterns = drafted("// none", ir)
     assert "where M % 64 == 0, M >= 64\n" in text and "M % 128 == 0, 128 <= M <= 512\n" in text
     assert len(drafts_of(patterns)) == 4 and pdlpy.check(patterns).passed
-    assert by_spec(exported(patterns), ir, tmp_path, (CONFIG,)) == by_apply(patterns, ir, (CONFIG,))
+    assert by_spec(exported(patterns), ir, tmp_path, (MARK,)) == by_apply(patterns, ir, (MARK,))
 
 
 def test_a_spec_of_the_drafts_sets_what_they_set(drafted, tmp_path):

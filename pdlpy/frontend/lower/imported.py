@@ -13,7 +13,8 @@ from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.rules.sorts import INT
 
 
-class MlirFile(NamedTuple):
+@frozen
+class MlirFile:
     """Rules in MLIR text. Those of a tuning spec have an order, but no numbers of their own."""
 
     patterns: PatternSet
@@ -41,14 +42,14 @@ def imported_rules(imports: Sequence[Placed], own_names: Collection[str]) -> Ite
     written = {rule.name for placed in imports for rule in placed.file.patterns.rules}
     floors: dict[str | None, int] = {}  # a phase's next list goes below this
     for placed in imports:
-        include, phase, (patterns, is_list) = placed.include, placed.phase, placed.file
+        include, phase, patterns = placed.include, placed.phase, placed.file.patterns
         priorities = [rule.priority for rule in patterns.rules] or [0]
         shift = 0
         if include.priority is not None:
             shift = Expressions().constant(include.priority, placed.scope, INT).value - min(
                 priorities
             )
-        elif is_list:
+        elif placed.file.is_list:
             shift = floors.get(phase, 0) - 1 - max(priorities)
             floors[phase] = min(priorities) + shift
         for rule in patterns.rules:

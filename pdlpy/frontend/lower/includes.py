@@ -12,10 +12,12 @@ from pdlpy.frontend.lower.imported import Imported, MlirFile
 from pdlpy.frontend.parse import parse_file
 from pdlpy.frontend.syntax import Item
 from pdlpy.ir.literals.cursor import unquote
+from pdlpy.records import frozen
 from pdlpy.source import PdlError, Source, require_text
 
 
-class KernelFile(NamedTuple):
+@frozen
+class KernelFile:
     """MLIR text with functions for `call`, and no rules."""
 
     text: str

@@ -141,7 +141,7 @@ class _TracedRun(Observer):
                 named,
                 types,
                 frozenset(_attributes(op).items()),
-                text,
+                op.text if isinstance(op, VerbatimOp) else text,
                 _regions(op),
             )
 
