@@ -11,7 +11,7 @@ from pdlpy.ir.attributes import string_of
 from pdlpy.iree import choices, plain_command
 from pdlpy.iree.executables import Executable
 from pdlpy.iree.fates import Fate, its_own_kernel, kernel_in
-from pdlpy.iree.model import Model, annotating, require_settled
+from pdlpy.iree.model import KERNELS_FLAG, Model, annotating, require_settled
 from pdlpy.iree.report import CompileReport, Dispatch
 from pdlpy.iree.routes import Delivery, Router, Wish
 from pdlpy.iree.tools import Iree
@@ -20,7 +20,6 @@ from pdlpy.rules.parameters import with_values
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError
 
-_KERNELS = "iree-rocm-enable-tensor-ukernels"
 _EARLY_DUMPS = [
     *(
         f"iree-hal-dump-executable-{what}-to"
@@ -78,7 +77,7 @@ def as_the_rules_meet_it(patterns: PatternSet, model: Model, iree: Iree, with_co
     """
     model.rewrite(iree, patterns)
     if with_configs:
-        router = model.router(iree.with_flags(f"--{_KERNELS}=false"))
+        router = model.router(iree.with_flags(f"--{KERNELS_FLAG}=false"))
         return router.program.with_executables(router.own.values())
     router = model.router(iree)
     views = dict(router.late)
@@ -123,9 +122,9 @@ def compile_model(
     router = model.router(iree)
     patterns = for_the_target(patterns, router, notes)
     wishes = wishes_of(patterns, router, told := list[str]())
-    if _needs_kernels(wishes) and iree.value_of(_KERNELS) is None:
-        notes.append(f"pdlpy: added --{_KERNELS}, which the chosen kernels need")
-        router = model.router(iree.with_flags(f"--{_KERNELS}"))
+    if _needs_kernels(wishes) and iree.value_of(KERNELS_FLAG) is None:
+        notes.append(f"pdlpy: added --{KERNELS_FLAG}, which the chosen kernels need")
+        router = model.router(iree.with_flags(f"--{KERNELS_FLAG}"))
         wishes = wishes_of(patterns, router, told := list[str]())
     with TemporaryDirectory(prefix="pdlpy-") as folder:
         binary = os.path.join(folder, "model.vmfb")

@@ -13,6 +13,7 @@ from pdlpy.iree.executables import Program
 from pdlpy.iree.routes import Router
 from pdlpy.iree.tools import CONFIGURATIONS, SOURCES, Iree, succeeded
 from pdlpy.matcher.tree import Match
+from pdlpy.reports.configs import TARGET_INFO
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.outcome import outcome_of
 from pdlpy.rewrite.plan import Plan
@@ -21,6 +22,8 @@ from pdlpy.rules.rule import Create, Erase, PatternSet, Replace, Rule, all_actio
 from pdlpy.source import BYTECODE_MARK, PdlError, Source
 
 _IMPORTED = "input"  # the stage at which StableHLO, TOSA and torch have become linalg
+KERNELS_FLAG = "iree-rocm-enable-tensor-ukernels"
+_PROVIDER = "iree_codegen.ukernel_provider"
 _TOO_LATE = ("executable-targets", "hal", "vm", "end")
 
 
@@ -113,4 +116,8 @@ class Model:
                 raise PdlError(f"a model at {stage} must be text, not bytecode")
         else:
             text = self.lowered(iree, SOURCES)
+        if iree.value_of(KERNELS_FLAG) in ("", "true") and _PROVIDER not in text:
+            # The flag only reaches a model that has no target yet.
+            named = f"{_PROVIDER} = #rocm.tensor_ukernel_provider, {TARGET_INFO} ="
+            text = text.replace(f"{TARGET_INFO} =", named)
         return Router(iree, Program(text), is_configured=stage == CONFIGURATIONS)

@@ -214,6 +214,13 @@ def test_a_model_can_start_at_a_stage(stage, tmp_path):
 
 
 @pytest.mark.slow
+def test_kernels_reach_a_model_that_was_printed_without_them(tmp_path):
+    text = run("iree-compile", "-", *GPU, "--compile-to=flow", text=projection("f", 1024, 1024))
+    report, binary = compiled(tmp_path, ROCM, text, ["--compile-from=flow", *GPU])
+    assert fates(report) == [("pingpong_large_f16", "kept")] and binary
+
+
+@pytest.mark.slow
 def test_the_chip_sets_a_parameter_that_lists_it(tmp_path):
     flags = ["--iree-hal-target-device=hip", "--iree-rocm-target=gfx950", KERNELS[-1]]
     report, binary = compiled(tmp_path, ROCM, projection("f", 1024, 1024), flags)

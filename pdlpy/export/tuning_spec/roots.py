@@ -5,6 +5,7 @@ from typing import Any
 
 from pdlpy.export.converted import UnsayableError
 from pdlpy.export.tuning_spec.case import SpecCase
+from pdlpy.export.tuning_spec.notes import ONLY_IREES_ATTENTION, ONLY_LINALG
 from pdlpy.export.tuning_spec.splitting import names_dtypes, operands
 from pdlpy.export.tuning_spec.steps import (
     ALWAYS,
@@ -39,7 +40,7 @@ def root_steps(case: SpecCase, note: Callable[[str], None]) -> Alternatives:
     elif names_dtypes(case):
         found = list(_of_linalg(case))
         if not case.meaning.functions.has_results:
-            note("a spec takes linalg ops only")
+            note(ONLY_LINALG)
         if case.meaning.kind == "convolution" and "layout" not in case.chosen:
             note("a spec takes no op with a window that has lost a loop, as a strided 1x1 has")
         if max((*case.chosen.get("strides", ()), *case.chosen.get("dilations", ()), 1)) > 1:
@@ -104,7 +105,7 @@ def _linalg_maps(case: SpecCase) -> Sequence[str | None]:
 def _of_attention(case: SpecCase, note: Callable[[str], None]) -> Iterator[tuple[Step, ...]]:
     """IREE's matchers for attention must be told up to seven element types, so it goes by name."""
     form, masked = case.chosen.get("layout"), case.chosen.get("masked")
-    note("a spec takes IREE's attention ops only, not torch's")
+    note(ONLY_IREES_ATTENTION)
     if masked:
         note("a spec takes an op with a mask, but not one whose body masks the scores")
     for name, outputs in iree.OUTPUTS.items():

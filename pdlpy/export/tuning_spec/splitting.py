@@ -13,6 +13,7 @@ from attrs import evolve
 from pdlpy import limits
 from pdlpy.export.converted import UnsayableError
 from pdlpy.export.tuning_spec.case import Condition, SpecCase, typed_value
+from pdlpy.export.tuning_spec.notes import ONLY_TENSORS
 from pdlpy.export.tuning_spec.steps import handle, too_many
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import Type, is_float, is_integer
@@ -277,7 +278,7 @@ class Splitter:
         siblings = (part for part in case.parts if part.builtin is fn.CONTAINER)
         as_memrefs = case.given(dict.fromkeys(siblings, "memref"))
         if as_memrefs.is_possible and not case.chosen.get("tensors"):
-            self._note(f"a spec asks for the type of {self._name_of(value)} only as a tensor's")
+            self._note(f"a spec asks for the type of {self._name_of(value)} {ONLY_TENSORS}")
         as_tensor = case.given({container: "tensor"})
         if not as_tensor.is_possible:
             raise UnsayableError("a spec can ask for a tensor, but for no other container")

@@ -21,6 +21,7 @@ from pdlpy.export.tuning_spec import steps as kinds
 from pdlpy.export.tuning_spec.attributes import CONFIGURED_OPS_STAY, USUAL_NOTES, Written
 from pdlpy.export.tuning_spec.entries import RuleEntries, Settings, SpecEntry
 from pdlpy.export.tuning_spec.gaps import fall_throughs
+from pdlpy.export.tuning_spec.notes import ONLY_IREES_ATTENTION, ONLY_LINALG, ONLY_TENSORS
 from pdlpy.export.tuning_spec.sequences import (
     OP,
     Lines,
@@ -148,10 +149,17 @@ def _pattern(readings: Sequence[RuleEntries], written: Written) -> _Pattern:
     return _Pattern(readings[0].rule, entries, list(notes))
 
 
+def _is_particular(note: str, rule: Rule) -> bool:
+    """What holds of any spec, or of ops that no spec sees, is only a comment."""
+    if note in (*USUAL_NOTES, ONLY_LINALG, ONLY_IREES_ATTENTION):
+        return False
+    return not (rule.graph.root_meaning and note.endswith(ONLY_TENSORS))
+
+
 def _warnings(found: Sequence[_Pattern]) -> Iterator[str]:
     by_note: dict[str, list[Rule]] = {}
     for pattern in found:
-        for note in (note for note in pattern.notes if note not in USUAL_NOTES):
+        for note in (note for note in pattern.notes if _is_particular(note, pattern.rule)):
             by_note.setdefault(note, []).append(pattern.rule)
     for note, rules in by_note.items():
         names = ", ".join(rule.name for rule in rules[:_MOST_NAMED])
