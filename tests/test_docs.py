@@ -101,6 +101,20 @@ def _tracked_paths():
         yield from (REPOSITORY / folder).rglob("*")
 
 
+def test_links_lead_to_headings():
+    def anchors(page):
+        titles = re.findall(r"(?m)^#+ (.*)", page.read_text())
+        return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+    broken = [
+        (page.name, target, anchor)
+        for page in [*PAGES, REPOSITORY / "CHANGELOG.md"]
+        for target, anchor in re.findall(r"\]\(([\w./]*)#([\w-]+)\)", page.read_text())
+        if anchor not in anchors(page.parent / target if target else page)
+    ]
+    assert broken == []
+
+
 def test_links_lead_to_files():
     links = [
         page.parent / link

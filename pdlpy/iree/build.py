@@ -10,12 +10,13 @@ from pdlpy import files
 from pdlpy.ir.attributes import string_of
 from pdlpy.iree import choices, plain_command
 from pdlpy.iree.executables import Executable
-from pdlpy.iree.fates import Fate, its_own_kernel, kernel_in
+from pdlpy.iree.fates import Fate, Verdict, its_own_kernel, kernel_in
 from pdlpy.iree.model import KERNELS_FLAG, Model, annotating, require_settled
 from pdlpy.iree.report import CompileReport, Dispatch
 from pdlpy.iree.routes import Delivery, Router, Wish
 from pdlpy.iree.tools import Iree
 from pdlpy.reports.configs import KERNEL_FILE, TARGET_INFO
+from pdlpy.rewrite.result import Refusal
 from pdlpy.rules.parameters import with_values
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError
@@ -51,23 +52,34 @@ def for_the_target(patterns: PatternSet, router: Router, notes: list[str]) -> Pa
 def wishes_of(patterns: PatternSet, router: Router, notes: list[str]) -> dict[str, Wish]:
     rules, told = annotating(patterns), dict[str, None]()
 
-    def chosen(view: Executable | None) -> Sequence[choices.Choice]:
+    def chosen(view: Executable | None) -> tuple[Sequence[choices.Choice], Sequence[Refusal]]:
         if view is None:
-            return ()
+            return (), ()
         found, result = choices.choose(rules, view)
         require_settled(result)
         for tie in result.ties:
             told[f"{' and '.join(tie.patterns)} tie in {view.name}; the first took the op"] = None
-        for refusal in result.refused:
-            told[f"{refusal.pattern} was refused in {view.name}: {refusal.reason}"] = None
-        return found
+        return found, result.refused
 
-    wishes = {
-        name: Wish(chosen(router.early.get(name)), chosen(late))
-        for name, late in router.late.items()
-    }
+    wishes = {}
+    for name, view in router.late.items():
+        (early, refused_early), (late, refused_late) = map(chosen, (router.early.get(name), view))
+        refused = [*_refused(rules, refused_early, late)] or [*_refused(rules, refused_late, early)]
+        if early or late or refused:
+            wishes[name] = Wish(early, late, refused)
     notes += [f"pdlpy: warning: {message}" for message in told]
-    return {name: wish for name, wish in wishes.items() if wish.early or wish.late}
+    return wishes
+
+
+def _refused(
+    patterns: PatternSet, refusals: Sequence[Refusal], in_the_other_view: Sequence[choices.Choice]
+) -> Iterator[Verdict]:
+    """A refused choice is lost, unless the other view has it, or has one that goes before it."""
+    for refusal in refusals:
+        rule = next(one for one in patterns.rules if one.name == refusal.pattern)
+        if all(other.rule.priority < rule.priority for other in in_the_other_view):
+            choice = choices.Choice(rule, {}, refusal.op, place=0, phase=0)
+            yield Verdict(choice, Fate.FAILED, (f"pdlpy refused it: {refusal.reason}",))
 
 
 def as_the_rules_meet_it(patterns: PatternSet, model: Model, iree: Iree, with_configs: bool) -> str:

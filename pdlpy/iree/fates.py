@@ -18,7 +18,7 @@ class Fate(StrEnum):
     KEPT = "kept"
     OVERWRITTEN = "overwritten"  # IREE made a choice of its own for the op
     DROPPED = "dropped"  # IREE made the op anew without it, or never reads it
-    FAILED = "failed"  # IREE cannot compile it
+    FAILED = "failed"  # IREE cannot compile it, or the rule's own `require` forbids it
 
 
 @frozen

@@ -12,7 +12,7 @@ from pdlpy.source import Location, plural, printable
 _WORDS = {
     Fate.OVERWRITTEN: "IREE overwrote the choice of {} for {}",
     Fate.DROPPED: "IREE dropped the choice of {} for {}",
-    Fate.FAILED: "IREE cannot compile the choice of {} for {}",
+    Fate.FAILED: "cannot compile the choice of {} for {}",
 }
 
 

@@ -48,6 +48,7 @@ class Wish:
 
     early: Sequence[Choice] = ()
     late: Sequence[Choice] = ()
+    refused: Sequence[Verdict] = ()
 
 
 @frozen
@@ -101,11 +102,13 @@ class Router:
 
     def deliver(self, wishes: Mapping[str, Wish]) -> dict[str, Delivery]:
         """The first way is tried for all executables in one run, since it mostly holds."""
-        attempts = {name: self._attempts(name, wish) for name, wish in wishes.items()}
+        refused = {name: wish.refused for name, wish in wishes.items() if wish.refused}
+        lost = {name: Delivery(self.own[name], verdicts) for name, verdicts in refused.items()}
+        attempts = {name: self._attempts(name, wishes[name]) for name in wishes if name not in lost}
         firsts = [ways[0] for ways in attempts.values()]
         tried = self._configure(firsts) if len(firsts) > 1 else None
         known = dict(zip(firsts, tried)) if isinstance(tried, list) else {}
-        return {
+        return lost | {
             name: _with_losers(self._first_that_holds(name, ways, known), wishes[name])
             for name, ways in attempts.items()
         }

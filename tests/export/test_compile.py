@@ -135,7 +135,6 @@ def test_the_loop_in_the_docs(tmp_path):
     script = re.search(r"(?s)```sh\n(.*?)```", (REPOSITORY / "docs" / "iree.md").read_text())[1]
     shutil.copy(REPOSITORY / "examples" / "unet_block.ir", tmp_path / "model.mlir")
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    script = re.sub(r"(?m)^pdlpy diff.*", r"\g<0> && exit 3", script)
     done = subprocess.run(
         ["bash", "-ec", script],
         cwd=tmp_path,
@@ -145,5 +144,5 @@ def test_the_loop_in_the_docs(tmp_path):
         timeout=TIME_LIMIT,
     )
     assert done.returncode == 0, done.stderr[-4000:]
-    assert "-> draft_attention" in done.stdout and "-> draft_convolution" in done.stdout
+    assert "7 dispatches: 5 kept, 2 left to IREE.\nThis gives the same binary" in done.stdout
     assert (tmp_path / "model.vmfb").stat().st_size

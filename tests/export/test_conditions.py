@@ -123,7 +123,7 @@ def test_what_a_spec_can_say_needs_no_warning(match, where, tmp_path):
         (
             'contraction "mk,nk->mn" (a: f16[...], b: f16[...])',
             "not biased(o), size(a, 0) == 4",
-            "linalg ops only",
+            "an accumulator of zeros only as a linalg.fill",
         ),
         ("linalg.contract(a: f16[M, _], b, c)", "M >= 8", "the type of a only as a tensor's"),
     ],
@@ -131,6 +131,7 @@ def test_what_a_spec_can_say_needs_no_warning(match, where, tmp_path):
 def test_the_nearest_thing_is_said(match, where, warning, tmp_path):
     spec = assert_agrees(pattern(match, where), matmuls(), tmp_path)
     assert any(warning in one for one in spec.warnings), spec.warnings
+    assert not any("linalg ops only" in one for one in spec.warnings)
 
 
 def test_priorities_families_branches_and_computed_attributes(tmp_path):

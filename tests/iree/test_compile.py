@@ -136,7 +136,7 @@ def test_a_rejected_config_is_named_with_its_line_and_irees_reason(changes, reas
     command = "compile", rules, model, "-o", old, "--spec", spec, "--iree", TOOLS
     done = cli(*command, "--", *GPU)
     assert done.returncode == 1 and old.read_text() == "old" and not spec.exists()
-    assert "r.pdl:7:13: error: IREE cannot compile the choice of bad" in done.stdout
+    assert "r.pdl:7:13: error: cannot compile the choice of bad" in done.stdout
     report = json.loads(cli(*command, "--format", "json", "--", *GPU).stdout)
     good, bad = report["dispatches"]
     assert (good["fate"], bad["fate"], report["command"]) == ("kept", "failed", None)
@@ -275,3 +275,13 @@ def test_bad_usage(arguments, message, tmp_path):
     done = cli("compile", "rules.pdl", "--iree", TOOLS, *arguments.split(), cwd=tmp_path)
     assert done.returncode == 2 and message in done.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model.mlir", "rules.pdl"]
+
+
+def test_a_choice_that_its_own_requirement_forbids_is_not_replaced(tmp_path):
+    guarded = configuring("guarded", 512).replace("annotate", "require size(a, 0) > 512\nannotate")
+    for rules in guarded, guarded + configuring("fallback", 512, priority=1):
+        report, binary = compiled(tmp_path, rules, projection("f", 512, 512), GPU)
+        assert fates(report) == [("guarded", "failed")] and binary is None
+        assert "a requirement is unmet" in str(report)
+    report, binary = compiled(tmp_path, guarded, projection("f", 1024, 512), GPU)
+    assert fates(report) == [("guarded", "kept")] and binary

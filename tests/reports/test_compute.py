@@ -23,6 +23,7 @@ BLOCK_FLOPS = {
     "convolution": STEPS * 2 * 64 * 64 * 1024 * 3 * 3 * 1024,
     "attention": STEPS * 2 * 2 * 16 * 4096 * 4096 * 64,
 }
+IMPORTING_PAGE = (REPOSITORY / "docs" / "importing.md").read_text()
 IREE_PAGE = (REPOSITORY / "docs" / "iree.md").read_text()
 
 
@@ -216,7 +217,7 @@ ENTRIES = {
 def test_the_recipe_for_dead_entries_finds_those_that_iree_never_applies(tmp_path):
     (tmp_path / "spec.mlir").write_text(specs.spec(ENTRIES))
     (tmp_path / "model.mlir").write_text(BLOCK.read_text())
-    (recipe,) = re.findall(r"```sh\n([^`]*seen\.mlir[^`]*)```", IREE_PAGE)
+    (recipe,) = re.findall(r"```sh\n([^`]*seen\.mlir[^`]*)```", IMPORTING_PAGE)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     spec_flag = f"--iree-codegen-tuning-spec-path={tmp_path / 'spec.mlir'}"
     tuned = run("iree-compile", BLOCK, *GFX942, spec_flag, "--compile-to=executable-configurations")
@@ -234,8 +235,8 @@ def test_the_recipe_for_dead_entries_finds_those_that_iree_never_applies(tmp_pat
             timeout=300,
         )
         assert done.returncode == 0, done.stderr
-        rows = re.findall(r"(?m)^(online|early|sort) +\d+ +\d+ +(\d+) *(.*)", done.stdout)
-        assert rows == [(name, str(n), "" if n else "never used") for name, n in by_iree.items()]
+        assert re.search(r"(?m)^online +\d+ +1 +1$", done.stdout)
+        assert re.search(r"2 patterns never used: early, sort", done.stdout)
 
 
 def test_an_entry_for_an_op_of_a_later_stage_is_not_called_unused(tmp_path):

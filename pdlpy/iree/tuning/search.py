@@ -90,7 +90,9 @@ class Shape:
         wishes = {}
         for name in self.names:
             early, late = self._router.early.get(name), self._router.late[name]
-            wish = Wish(*(choices.choose(rules, one)[0] if one else () for one in (early, late)))
+            wish = Wish(
+                choices.choose(rules, early)[0] if early else (), choices.choose(rules, late)[0]
+            )
             if wish.early or wish.late:
                 wishes[name] = wish
         chosen = tuple(
