@@ -88,6 +88,10 @@ def as_the_rules_meet_it(patterns: PatternSet, model: Model, iree: Iree, with_co
     `with_configs` gives the late view with IREE's own configs in it, but not its kernels.
     """
     model.rewrite(iree, patterns)
+    if (model.rewrites or model.lost_calls) and not with_configs:
+        names = ", ".join([*model.rewrites, *(rule.name for rule in model.lost_calls)])
+        problem = f"{names} takes ops before IREE forms its dispatches, so a report on those"
+        raise PdlError(f"{problem} would miss them; leave out IREE's flags")
     if with_configs:
         router = model.router(iree.with_flags(f"--{KERNELS_FLAG}=false"))
         return router.program.with_executables(router.own.values())
@@ -170,6 +174,10 @@ def _dispatches(
                 yield Dispatch(export, rule.name, Fate.KEPT, (), rule.location)
             elif export not in chosen:
                 yield Dispatch(export, details=(its_own_kernel(kernel),) if kernel else ())
+    for rule, refusals in model.lost_calls.items():
+        for refusal in refusals:
+            call, why = f"the call at {refusal.op.location}", f"pdlpy refused it: {refusal.reason}"
+            yield Dispatch(call, rule.name, Fate.FAILED, (why,), rule.location)
     for name, rule in model.kernels.items():
         if name not in router.own:
             why = "IREE's binary does not have this executable; is the call's result used?"

@@ -8,7 +8,15 @@ from pdlpy.ir.nodes import Op
 from pdlpy.iree.choices import Choice
 from pdlpy.iree.executables import Executable, function_around, variant_around
 from pdlpy.records import frozen
-from pdlpy.reports.configs import DECIDING, KERNEL, TRANSLATION, Settings, has_kernel, unpacked
+from pdlpy.reports.configs import (
+    DECIDING,
+    KERNEL,
+    TRANSLATION,
+    VETO,
+    Settings,
+    has_kernel,
+    unpacked,
+)
 from pdlpy.reports.shapes import shape_of
 from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.meanings.work import work_of
@@ -31,6 +39,9 @@ class Verdict:
 def judge(choice: Choice, spelt: Settings, given: Executable, configured: Executable) -> Verdict:
     """`spelt` has the choice's attributes as IREE prints them. `given` is what it was given."""
     wanted = {key: value for key, value in unpacked(spelt).items() if key in DECIDING}
+    if KERNEL in wanted and wanted[KERNEL].kind == "string" and wanted[KERNEL] != VETO[KERNEL]:
+        problem = f"IREE takes the string {wanted[KERNEL]} for a veto, not for a kernel"
+        return Verdict(choice, Fate.DROPPED, (f"{problem}; write a ukernel_descriptor",))
     for function in _heirs(choice, given, configured):
         if loss := _loss(choice, wanted, function):
             return Verdict(choice, loss[0], (loss[1],))

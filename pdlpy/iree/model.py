@@ -17,7 +17,8 @@ from pdlpy.reports.configs import TARGET_INFO
 from pdlpy.rewrite import driver
 from pdlpy.rewrite.outcome import outcome_of
 from pdlpy.rewrite.plan import Plan
-from pdlpy.rewrite.result import Observer, Result
+from pdlpy.rewrite.result import Observer, Refusal, Result
+from pdlpy.rules.builtins.symbols import CALL
 from pdlpy.rules.rule import Create, Erase, PatternSet, Replace, Rule, all_actions, uses_rewriter
 from pdlpy.source import BYTECODE_MARK, PdlError, Source
 
@@ -30,6 +31,11 @@ _TOO_LATE = ("executable-targets", "hal", "vm", "end")
 def restructures(rule: Rule) -> bool:
     actions = all_actions(rule.actions)
     return any(isinstance(one, Create | Replace | Erase) or uses_rewriter(one) for one in actions)
+
+
+def _makes_a_call(rule: Rule) -> bool:
+    made = (one for one in all_actions(rule.actions) if isinstance(one, Create))
+    return any(one.name.value == CALL for one in made)
 
 
 def annotating(patterns: PatternSet) -> PatternSet:
@@ -61,6 +67,7 @@ class Model:
     text: str | None = None
     rewrites: Counter[str] = Factory(Counter)
     kernels: dict[str, Rule] = Factory(dict)  # the executables that rewrites brought in
+    lost_calls: dict[Rule, list[Refusal]] = Factory(dict)  # of kernels, which were refused
     warnings: list[str] = Factory(list)
 
     @classmethod
@@ -102,6 +109,12 @@ class Model:
         require_settled(result)
         outcome = outcome_of(module, result)
         self.warnings += map(str, (*outcome.ties, *outcome.refused))
+        for rule in filter(_makes_a_call, rules):
+            refused = [one for one in result.refused if one.pattern == rule.name]
+            if refused or rule.name in result.counts:
+                self.lost_calls.pop(rule, None)
+            if refused:
+                self.lost_calls[rule] = refused
         if result.applied:
             self.text = str(module)
             self.rewrites.update(result.counts)

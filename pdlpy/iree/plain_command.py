@@ -44,6 +44,9 @@ class Shipping:
         try:
             text = write_spec(_with_vetoes(annotating(patterns), deliveries), skip=True)
         except PdlError as error:
+            if os.path.exists(self.spec):
+                stale = f"{os.fspath(self.spec)} would be out of date"
+                raise PdlError(f"{stale}, and there is no new spec: {error.message}") from None
             notes.append(f"pdlpy: warning: wrote no spec: {error.message}")
             return None
         trial = os.path.join(os.path.dirname(self.binary), "spec.mlir")
@@ -78,7 +81,7 @@ class Shipping:
             return "a tuning spec cannot rewrite the model"
         if self.model.path is None:
             return "the model is in no file"
-        return "IREE runs a spec where it cannot make these choices. Build with `pdlpy compile`"
+        return "with the spec, iree-compile fails or gives other bytes. Build with `pdlpy compile`"
 
 
 def _with_vetoes(patterns: PatternSet, deliveries: Mapping[str, Delivery]) -> PatternSet:

@@ -20,6 +20,7 @@ from attrs import evolve
 from pdlpy.ir.text.writer import entries_text
 from pdlpy.iree import choices as views
 from pdlpy.iree.choices import Choice
+from pdlpy.iree.doubts import doubtful_keys, is_surely_read, without
 from pdlpy.iree.executables import Executable, Program
 from pdlpy.iree.fates import Fate, Verdict, judge, kernel_in
 from pdlpy.iree.tools import CONFIGURATIONS, SOURCES, Iree, reasons, succeeded
@@ -27,12 +28,10 @@ from pdlpy.programs import Finished
 from pdlpy.records import frozen
 from pdlpy.reports.configs import (
     COMPILATION,
-    DECIDING,
     KERNEL,
     KERNEL_FILE,
     VETO,
     Settings,
-    has_kernel,
 )
 
 VETOED = f'pdlpy added {KERNEL} = "none", or IREE\'s own kernel would have taken the op'
@@ -206,25 +205,31 @@ class Router:
         return KERNEL in keys or not kernel_in(self.own[attempt.view.name].op)
 
     def _in_place(self, name: str, choices: Sequence[Choice]) -> Delivery:
-        """That IREE has set the same attributes on the op shows that it reads them there."""
         own = self.own[name]
-        changed, ops = views.annotated(own, _placed(choices)), list(own.op.walk())
+        changed = views.annotated(own, _placed(choices))
         verdicts = [judge(choice, choice.settings, own, changed) for choice in choices]
-        delivery = Delivery(changed, verdicts)
-        is_read = any(ops[one.place].attribute(key) for one in choices for key in one.settings)
-        return delivery if is_read else self._unless_unread(delivery)
+        return self._unless_unread(Delivery(changed, verdicts))
 
     def _unless_unread(self, delivery: Delivery) -> Delivery:
         """IREE acts on a whole config and on a veto. Of anything else, only the code can tell."""
         settings = [verdict.choice.settings for verdict in delivery.verdicts]
         own = self.own[delivery.executable.name]
-        if not delivery.is_kept or any(_is_surely_read(one, own) for one in settings):
+        if not delivery.is_kept:
             return delivery
-        ours, its = map(self.translate, (delivery.executable, own))
-        if ours.status or _MACHINE_CODE.findall(ours.output) != _MACHINE_CODE.findall(its.output):
-            return delivery
-        keys = ", ".join(dict.fromkeys(key for one in settings for key in one))
-        return delivery.with_detail(f"IREE's code is the same without {keys}", Fate.DROPPED)
+        trials = {
+            key: without(key, delivery.executable) for one in settings for key in doubtful_keys(one)
+        }
+        if not any(is_surely_read(one, own) for one in settings):
+            trials[", ".join(dict.fromkeys(key for one in settings for key in one))] = own
+        ours = self._machine_code(delivery.executable) if trials else None
+        for keys, other in trials.items():
+            if ours is not None and ours == self._machine_code(other):
+                return delivery.with_detail(f"IREE's code is the same without {keys}", Fate.DROPPED)
+        return delivery
+
+    def _machine_code(self, configured: Executable) -> list[str] | None:
+        translated = self.translate(configured)
+        return None if translated.status else _MACHINE_CODE.findall(translated.output)
 
     def translate(self, configured: Executable) -> Finished:
         """Compiles one executable by itself, to machine code."""
@@ -251,15 +256,6 @@ def _carrier(attempts: Sequence[_Attempt]) -> str:
         for attempt in attempts
     )
     return f"module attributes {{{_CARRIER} = [[{'], ['.join(lists)}]]}} {{}}"
-
-
-def _is_surely_read(settings: Settings, own: Executable) -> bool:
-    """That is also so of what IREE would set by itself."""
-    if COMPILATION in settings or (KERNEL in settings and not has_kernel(settings)):
-        return True
-    deciding = [(key, value) for key, value in settings.items() if key in DECIDING]
-    ops = own.op.walk() if deciding else ()
-    return any(all(op.attribute(key) == value for key, value in deciding) for op in ops)
 
 
 def _has_a_dynamic_size(choice: Choice) -> bool:

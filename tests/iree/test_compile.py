@@ -285,3 +285,32 @@ def test_a_choice_that_its_own_requirement_forbids_is_not_replaced(tmp_path):
         assert "a requirement is unmet" in str(report)
     report, binary = compiled(tmp_path, guarded, projection("f", 1024, 512), GPU)
     assert fates(report) == [("guarded", "kept")] and binary
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("annotate mm {", 'annotate mm { iree_codegen.ukernel = "large",', "for a veto"),
+        ("annotate mm {", "annotate mm { iree_codegen.ukernl = 1,", "without iree_codegen.ukernl"),
+        (
+            "annotate mm {",
+            "annotate mm { iree_codegen.ukernel ="
+            ' `#iree_codegen.ukernel_descriptor<"nonesuch", bitcode>`,',
+            "without iree_codegen.ukernel",
+        ),
+        ("reduction =", "reductoin = [0, 0, 2], reduction =", "without reductoin"),
+    ],
+    ids=["a string", "an attribute", "a kernel", "a key"],
+)
+def test_a_good_config_does_not_hide_what_iree_never_reads(old, new, reason, tmp_path):
+    rules = configuring("slip", 512).replace(old, new)
+    report, binary = compiled(tmp_path, rules, projection("f", 512, 512), GPU)
+    assert fates(report) == [("slip", "dropped")] and binary is None and reason in str(report)
+
+
+def test_an_old_spec_is_not_left_for_a_new_one(tmp_path):
+    rules = "".join(f"phase {name} {{ {configuring(name, 512)} }}" for name in "ab")
+    spec = saved(tmp_path, "old", "spec.mlir")
+    with pytest.raises(pdlpy.PdlError, match="would be out of date"):
+        compiled(tmp_path, rules, projection("f", 512, 512), GPU, spec=spec)
+    assert spec.read_text() == "old" and not (tmp_path / "out.vmfb").exists()

@@ -185,3 +185,13 @@ def test_a_plugin_needs_the_dynamic_sizes_and_an_executable_for_each_signature()
     assert "the rule gives 0" in rewrite(STATIC, products("tensor<?xf32>"))[1].refused[0].reason
     both = "\n".join(products(f"tensor<{n}xf32>").replace("@f", f"@f{n}") for n in (4, 8))
     assert run("iree-opt", text=rewrite(STATIC, both)[0]).count("stream.executable private") == 2
+
+
+def test_a_kernel_that_is_lost_fails_and_one_that_is_called_is_not_reported_as_unused(tmp_path):
+    example = REPOSITORY / "examples" / "c_kernel"
+    patterns = pdlpy.load_patterns(example / "rules.pdl")
+    wide = saved(tmp_path, (example / "model.mlir").read_text().replace("2x2xf32", "2x2xf64"))
+    report = pdlpy.compile(patterns, wide, HOST, output=tmp_path / "out.vmfb", iree=TOOLS)
+    assert fates(report) == [("dense", "failed")] and not (tmp_path / "out.vmfb").exists()
+    with pytest.raises(pdlpy.PdlError, match="dense takes ops before"):
+        pdlpy.dispatches(patterns, example / "model.mlir", HOST, iree=TOOLS)
