@@ -10,6 +10,7 @@ from benchmarks.cases import PIPELINE, Row, pdlpy_command, require
 from benchmarks.measure import program
 from benchmarks.transformer import FUSED_IN_A_LAYER, transformer
 from pdlpy.frontend.libraries import library_names
+from tests.rewrite import imperative
 
 _BINDINGS = [sys.executable, Path(__file__).with_name("bindings.py")]
 _ENOUGH_MEMORY = 100  # MB
@@ -127,6 +128,15 @@ def arith(bench):
         yield from _rows(f"arith, {spread} / --canonicalize", at_most, ours, alone, mlir)
 
 
+def cleanup(bench):
+    functions = [imperative.Function(bench.seed + n) for n in range(50)]
+    path = bench.file("calls.mlir", imperative.program(functions))
+    passes = "--inline=default-pipeline=", "--cse", "--symbol-dce"
+    ours, alone, mlir = _apply(bench, "cleanup", path, ["mlir-opt-22", *passes, path])
+    require("calls left", ours.text.count("call @"), mlir.text.count("call @"))
+    yield from _rows("cleanup / --inline --cse --symbol-dce", 5, ours, alone, mlir)
+
+
 def fusions(bench):
     path = bench.file("transformer.mlir", transformer(_LAYERS))
     ours, alone, theirs = _apply(bench, "fusions", path, [program("iree-opt"), path])
@@ -157,7 +167,6 @@ def libraries(bench):
         yield from _mean(f"{name} on each model / iree-opt printing", None, runs)
 
 
-TARGETS = {
-    case.__name__: case for case in (model, models, matmuls, bindings, xdsl, arith, fusions, spec)
-}
+_TARGETS = model, models, matmuls, bindings, xdsl, arith, cleanup, fusions, spec
+TARGETS = {case.__name__: case for case in _TARGETS}
 CASES = TARGETS | {"libraries": libraries}

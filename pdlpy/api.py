@@ -23,6 +23,7 @@ from pdlpy.arguments import (
     is_printable,
     several,
 )
+from pdlpy.dialects import in_process
 from pdlpy.dialects.builder import DIALECTS, FORMS
 from pdlpy.dialects.builder import FunctionBuilder as FunctionBuilder
 from pdlpy.dialects.forms import OpForm as OpForm
@@ -66,6 +67,10 @@ _MODULE = instance("a module, from parse_ir or load_ir", Module)
 _MODEL = Kind("a path or a module", lambda given: PATH.holds(given) or _MODULE.holds(given))
 _RULES = instance("the text of a pattern file", str)
 _IR = instance("MLIR text (load_ir takes a path)", str, bytes)
+_IR_OR_FOREIGN = Kind(
+    f"{_IR.description}, or a module of MLIR's bindings or of xDSL",
+    lambda given: _IR.holds(given) or in_process.is_foreign_module(given),
+)
 _FLAGS = Kind(
     "a list of flags",
     lambda given: (
@@ -165,9 +170,9 @@ def _load(
     return evolve(patterns, has_python_functions=True) if constraints or rewrites else patterns
 
 
-@_checked(text=_IR)
+@_checked(text=_IR_OR_FOREIGN)
 def parse_ir(
-    text: str | bytes,
+    text: object,
     *,
     name: str = "<ir>",
     forms: Mapping[str, OpForm] | None = None,
@@ -175,15 +180,18 @@ def parse_ir(
     opt: Command | None = None,
     opt_timeout: float = limits.TOOL_SECONDS,
 ) -> Module:
-    """Read MLIR text. `forms` teaches the reader more ops, each by its name or as `dialect.*`.
+    """Read MLIR text, or a module of MLIR's Python bindings or of xDSL, which is not changed.
+
+    `forms` teaches the reader more ops, each by its name or as `dialect.*`.
 
     `dialects` are the paths of dialect files, which do the same.
 
     `opt` is a `*-opt` program with any flags. It reads the text or bytecode, and verifies and
     prints the module for `str` and `save`. Each run of it may take `opt_timeout` seconds.
     """
-    source = Source(text if isinstance(text, str) else files.decode(text), name)
-    return _reader(Catalog(forms, dialects), opt, opt_timeout)(source)
+    if not isinstance(text, str):
+        text = files.decode(text) if isinstance(text, bytes) else in_process.text_of(text)
+    return _reader(Catalog(forms, dialects), opt, opt_timeout)(Source(text, name))
 
 
 @_checked()

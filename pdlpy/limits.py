@@ -45,3 +45,6 @@ TOOL_SECONDS = 60  # for each run of the program that --opt names, unless the us
 IREE_SECONDS = 600  # likewise, for each run of one of IREE's tools
 TUNING_SECONDS = 120
 LONGEST_SECONDS = 1_000_000
+COPY_DEPTH = 100  # of new ops within new ops, where a region is kept or inlined
+ALTERNATIVES = 256  # ways for one match to choose among its `or`s
+RECURSION = 8  # calls of one `def` within itself, beyond the first

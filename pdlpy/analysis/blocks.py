@@ -10,6 +10,7 @@ from pdlpy.ir.implied import ImpliedOp
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.nodes import Block, Document, Op, Region
+from pdlpy.ir.order import successors
 
 
 class _Implied:
@@ -17,6 +18,7 @@ class _Implied:
 
     def __init__(self, document: Document) -> None:
         self.bodies: dict[Op, _Body] = {}
+        self.empty: dict[Op, list[Region]] = {}  # such as an `else` that is left out
         self.terminators: dict[Block, Op] = {}
 
 
@@ -30,7 +32,7 @@ def regions_of(op: Op) -> Sequence[Region] | None:
     if op.opaque:
         return None
     if op.regions:
-        regions = list(op.regions)
+        regions = _in_generic_order(op)
         while regions and _is_empty(regions[-1]):
             regions.pop()
         return regions
@@ -41,6 +43,26 @@ def regions_of(op: Op) -> Sequence[Region] | None:
         bodies[op] = _Body(_implied_region(op), changes)
     region = bodies[op].region
     return None if region is None else (region,)
+
+
+def all_regions(op: Op) -> Sequence[Region] | None:
+    """As in generic form, which has the empty ones too. Those of an opaque op are its braces."""
+    if not (op.regions or op.kind.is_function):
+        return regions_of(op)
+    missing = range(len(op.regions), definition_of(op).traits.regions if _is_custom(op) else 0)
+    empty = op.part.document.derived(_Implied).empty
+    if missing and op not in empty:
+        empty[op] = [drafts.region_of(op, drafts.draft_block(op, ())) for _ in missing]
+        for region in empty[op]:
+            region.blocks[0].label = None
+    return (*_in_generic_order(op), *empty.get(op, ()))
+
+
+def _in_generic_order(op: Op) -> list[Region]:
+    """The custom form of a switch has its default last, and the generic form has it first."""
+    traits = definition_of(op).traits
+    turn = traits.regions if traits.region_for_each and _is_custom(op) else 0
+    return [*op.regions[-turn:], *op.regions[:-turn]]
 
 
 def ops_of(block: Block) -> list[Op]:
@@ -55,6 +77,8 @@ def terminator_of(block: Block) -> Op | None:
     ends_with = definition_of(owner).traits.ends_with if owner and _is_custom(owner) else None
     if owner is None or ends_with is None or isinstance(last, ImpliedOp):
         return last
+    if block.region not in owner.regions or successors(last or owner):
+        return last
     if last and (last.name == ends_with or definition_of(last).traits.terminator):
         return last
     terminators = owner.part.document.derived(_Implied).terminators
@@ -65,7 +89,8 @@ def terminator_of(block: Block) -> Op | None:
 
 def _is_custom(op: Op) -> bool:
     """Only a custom form leaves anything out."""
-    return op.span is not None and not op.span.generic
+    span = op.written.span if op.written else None
+    return span is not None and not span.generic
 
 
 def _is_empty(region: Region) -> bool:

@@ -16,7 +16,7 @@ NAME_KEY = "sym_name"
 
 def name_of(op: Op) -> str | None:
     """The symbol that an op defines. An opaque op is taken to define the first that it mentions."""
-    if op.span is None or not op.opaque:
+    if op.written is None or not op.opaque:
         written = op.attribute(NAME_KEY)
         return string_of(written) if written else None
     mentioned = next(filter(None, SYMBOL_MENTION.findall(op.template())), None)

@@ -36,6 +36,7 @@ class Span(NamedTuple):
 
 
 _Class = TypeVar("_Class", bound=type)
+_Node = TypeVar("_Node", bound="Node")
 
 
 @dataclass_transform(frozen_default=True)
@@ -217,6 +218,7 @@ class Region(Node):
 
     arguments: tuple[Expression, ...]
     body: tuple[Statement | OpCall, ...]
+    kept: Call | Name | None = None  # `^region(old, 0)`, which has neither of those
 
 
 @_node
@@ -245,6 +247,14 @@ class Typed(Node):
     type: Expression
 
 
+@_node
+class Named(Node):
+    """`n = toy.neg(x)`, as an operand."""
+
+    name: Name
+    value: Expression
+
+
 Expression = (
     Name
     | ResultOf
@@ -268,6 +278,7 @@ Expression = (
     | Call
     | OpCall
     | Typed
+    | Named
 )
 
 # Statements
@@ -277,6 +288,7 @@ Expression = (
 class Match(Node):
     name: Name
     op: OpCall
+    others: tuple[OpCall, ...] = ()  # after `or`
 
 
 @_node
@@ -333,7 +345,7 @@ class Erase(Node):
 
 @_node
 class Do(Node):
-    call: Call
+    call: Call | OpCall
 
 
 @_node
@@ -357,7 +369,18 @@ class If(Node):
     otherwise: tuple[Statement, ...]
 
 
-Statement = Match | Where | Require | Root | Let | Set | Annotate | Replace | Erase | Do | For | If
+@_node
+class Insert(Node):
+    """`insert before op { ... }`, or `insert first in region { ... }`."""
+
+    where: Name
+    target: Expression
+    body: tuple[Statement, ...]
+
+
+Statement = (
+    Match | Where | Require | Root | Let | Set | Annotate | Replace | Erase | Do | For | If | Insert
+)
 
 # The items of a file
 
@@ -388,7 +411,8 @@ class Const(Node):
 class Def(Node):
     name: Name
     parameters: Names
-    value: Expression
+    value: Expression | None
+    body: tuple[Statement, ...] | None = None  # of one with braces, whose value is its `return`
 
 
 @_node
@@ -436,6 +460,10 @@ class Phase(Node):
 Item = Param | Option | Const | Def | Constraint | Include | Pattern | Family | Guard | Phase
 
 
+def changed(node: _Node, **fields: object) -> _Node:
+    return type(node)(**{**vars(node), **fields})
+
+
 def descendants(start: Node | Sequence[object]) -> Iterator[Node]:
     """A node, or those of a sequence, and all the nodes inside, in preorder."""
     pending: list[object] = [start] if isinstance(start, Node) else list(reversed(start))
@@ -457,8 +485,18 @@ def result_list(results: Expression | None) -> tuple[Expression, ...]:
 
 def split_tail(entries: Sequence[Expression]) -> tuple[Sequence[Expression], Rest | None]:
     """The entries of a list in a match, and the `...` that ends it, if one does."""
-    for entry in entries[:-1]:
-        if isinstance(entry, Rest):
-            raise entry.span.error("in a match, `...` can only come last")
-    last = entries[-1] if entries else None
-    return (entries[:-1], last) if isinstance(last, Rest) else (entries, None)
+    first, rest, last = split_at_rest(entries)
+    if rest and last:
+        raise rest.span.error("here, `...` can only come last")
+    return first, rest
+
+
+def split_at_rest(
+    entries: Sequence[Expression],
+) -> tuple[Sequence[Expression], Rest | None, Sequence[Expression]]:
+    """The entries before a list's `...`, that itself, and those after it."""
+    rests = [(at, entry) for at, entry in enumerate(entries) if isinstance(entry, Rest)]
+    if rests[1:]:
+        raise rests[1][1].span.error("in a match, a list can have only one `...`")
+    at, rest = rests[0] if rests else (len(entries), None)
+    return entries[:at], rest, entries[at + 1 :]

@@ -20,7 +20,7 @@ _PLAIN: dict[str, Any] = {
     "family": syntax.Family,
     "phase": syntax.Phase,
     "comprehension": syntax.Comprehension,
-    "match": syntax.Match,
+    "insert": syntax.Insert,
     "root": syntax.Root,
     "let": syntax.Let,
     "set": syntax.Set,
@@ -31,6 +31,7 @@ _PLAIN: dict[str, Any] = {
     "loop": syntax.For,
     "choice": syntax.Choice,
     "attribute": syntax.Entry,
+    "named": syntax.Named,
     "typed": syntax.Typed,
     "explained": syntax.Explained,
 }
@@ -40,6 +41,7 @@ _SEQUENCES = {
     "shadowed_by",
     "items",
     "block",
+    "statements",
     "operands",
     "attributes",
     "region_body",
@@ -135,6 +137,12 @@ def _node(rule: str, span: Span, parts: Sequence[Any]) -> object:
             )
         case "region", (_, arguments, body):
             return syntax.Region(span, arguments, body)
+        case "kept_region", (_, kept):
+            return syntax.Region(span, (), (), kept)
+        case "match", (name, op, *others):
+            return syntax.Match(span, name, op, tuple(others))
+        case "procedure", (name, parameters, body, value):
+            return syntax.Def(span, name, parameters, value, body)
         case "typed_call", (call, results):
             return syntax.Call(span, call.name, call.arguments, results)
         case "passed_on", (key, arguments, _):

@@ -40,6 +40,15 @@ class Attribute:
             return item_at(self.value, key) if isinstance(key, int) else None
         return self._key.get(key) if isinstance(self._key, Contents) else None
 
+    @property
+    def contents(self) -> Contents | None:
+        return self._key if isinstance(self._key, Contents) else None
+
+    @property
+    def elements(self) -> tuple[Any, ...] | None:
+        """Those of a `dense<...>` as Python's numbers, in row-major order. None for any other."""
+        return self.contents.elements() if self.contents else None
+
     @cached_property
     def _hash(self) -> int:
         return hash(self._key)
@@ -75,6 +84,9 @@ class Contents:
         return self.squeezed
 
     def get(self, key: str | int) -> Attribute | None:
+        return None
+
+    def elements(self) -> tuple[Any, ...] | None:
         return None
 
     def items(self) -> tuple[Attribute, ...] | None:

@@ -16,13 +16,27 @@ class VerbatimOp(Op):
     text: str
 
 
+class CopiedOp(Op):
+    """It is printed as the text of its `original`, a written op, with the names of other values."""
+
+    __slots__ = ("original",)
+    original: Op
+
+    @property
+    def written(self) -> Op:
+        return self.original
+
+    def template(self) -> str:
+        return self.original.template()
+
+
 def draft_op(
     name: str,
     block: Block,
     offset: int,
     operands: list[Value],
     attributes: dict[str, Attribute],
-    types: Sequence[Type],
+    types: Sequence[Type | None],
     is_implied: bool = False,
 ) -> Op:
     op = (ImpliedOp if is_implied else Op)(name, block, offset, None)
@@ -33,6 +47,30 @@ def draft_op(
     return op
 
 
+def copied_op(op: Op, block: Block, offset: int) -> Op:
+    """It has no regions and no operands yet."""
+    written, types = op.written, [value.type for value in op.results]
+    if written is None or op in op.part.document._reprinted:
+        attributes = op.attributes if written else op.set_attributes
+        return draft_op(op.name, block, offset, [], dict(attributes or {}), types)
+    copy = CopiedOp(op.name, block, offset, None)
+    copy.original, copy._parsed, copy._changes = written, op.parsed(), op._changes
+    copy._results = _values(copy, types, False)
+    return copy
+
+
+def copied_block(block: Block, near: Op) -> Block:
+    if block.parent:
+        block.parent.parsed()  # which may put the arguments in order
+    copy = draft_block(near, [value.type for value in block.arguments])
+    copy.label = block.label
+    return copy
+
+
+def give_operands(draft: Op, operands: list[Value]) -> None:
+    draft._operands = operands
+
+
 def verbatim_op(name: str, beside: Op, text: str, attributes: dict[str, Attribute]) -> Op:
     """An opaque op that is printed as this text. `attributes` is all that is known of it."""
     op = VerbatimOp(name, beside.block, beside.offset, None)
@@ -40,7 +78,7 @@ def verbatim_op(name: str, beside: Op, text: str, attributes: dict[str, Attribut
     return op
 
 
-def draft_block(near: Op, argument_types: Sequence[Type], is_implied: bool = False) -> Block:
+def draft_block(near: Op, argument_types: Sequence[Type | None], is_implied: bool = False) -> Block:
     """A block that belongs to no op yet."""
     block = Block(near.part, None, near.offset)
     block.label = "^bb0"
@@ -48,18 +86,18 @@ def draft_block(near: Op, argument_types: Sequence[Type], is_implied: bool = Fal
     return block
 
 
-def _values(owner: Op | Block, types: Sequence[Type], is_implied: bool) -> tuple[Value, ...]:
+def _values(owner: Op | Block, types: Sequence[Type | None], is_implied: bool) -> tuple[Value, ...]:
     kind, name = (ImpliedValue, _IMPLIED) if is_implied else (Value, UNNAMED)
     if len(types) == 1:
         return (kind(name, owner, 0, types[0]),)
     return tuple([kind(name, owner, index, type_) for index, type_ in enumerate(types)])
 
 
-def region_of(op: Op, block: Block) -> Region:
-    """A region that holds just this block. The block knows the op, but not yet the other way."""
-    region = Region(op, None)
-    region.blocks.append(block)
-    block.region, block.parent = region, op
+def region_of(op: Op, *blocks: Block) -> Region:
+    """A region that holds these blocks. They know the op, but not yet the other way."""
+    region = Region(op, None, list(blocks))
+    for block in blocks:
+        block.region, block.parent = region, op
     return region
 
 

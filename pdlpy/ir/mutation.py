@@ -38,14 +38,26 @@ def insert(draft: Op, place: Place) -> None:
         op._anchor, op.offset = neighbour._anchor or neighbour, neighbour.offset
         for value in op._results:
             value.name = _fresh_name(document)
-        for region in op.regions:
-            for value in region.blocks[0].arguments:
-                value.name = _fresh_name(document)
+        if op.regions:
+            _name_arguments(op, document)
     rank_after(draft)
     if document._moves:
         _finish_moves_to(value for op in ops for value in op._operands)
     enter(ops)
     document._touched[draft] = None
+
+
+def _name_arguments(op: Op, document: Document) -> None:
+    """Where a custom form declares one name for several regions, so does its copy."""
+    declared: dict[str, str] = {}
+    for number, region in enumerate(op.regions):
+        for block in region.blocks:
+            for value in block.arguments:
+                if block.label is None and op.written:
+                    old = op.written.regions[number].blocks[0].arguments[value.index].name
+                    value.name = declared[old] = declared.get(old) or _fresh_name(document)
+                else:
+                    value.name = _fresh_name(document)
 
 
 def declare(function: Op, before: Op) -> None:

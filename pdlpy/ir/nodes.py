@@ -165,6 +165,10 @@ class Op:
         return self.block.parent
 
     @property
+    def previous(self) -> Op | None:
+        return self._previous
+
+    @property
     def kind(self) -> OpKind:
         if self._kind is None:
             self._kind = self.part.document.find_kind(self.name)
@@ -188,6 +192,11 @@ class Op:
     def set_attributes(self) -> Mapping[str, Attribute]:
         """Those that rewrites have given it."""
         return self._changes or {}
+
+    @property
+    def written(self) -> Op | None:
+        """The op in the source whose text it has: itself, or for a copy the original."""
+        return self if self.span else None
 
     @property
     def location(self) -> Location:
@@ -329,6 +338,10 @@ class Block:
             ops.append(op)
             op = op._next
         return ops
+
+    @property
+    def first(self) -> Op | None:
+        return self._first
 
     @property
     def last(self) -> Op | None:

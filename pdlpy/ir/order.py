@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pdlpy.ir.literals.cursor import COMMENT, STRING
@@ -54,8 +55,9 @@ def nested_position(op: Op) -> tuple[int, ...]:
     """Sorts the ops of all blocks. Those in the regions of a new op have its offset too."""
     ranks = [op.rank]
     while (region := op.block.region) and region.parent.offset == op.offset:
+        ranks += region.blocks.index(op.block), region.parent.regions.index(region)
         op = region.parent
-        ranks += op.regions.index(region), op.rank
+        ranks.append(op.rank)
     return op.offset, *reversed(ranks)
 
 
@@ -95,6 +97,11 @@ def reaches(place: Place, op: Op) -> bool:
     if stand_in is None or stand_in.block is not place.op.block:
         return stand_in is not None
     return precedes(place.op, stand_in) or (stand_in is place.op and not place.after)
+
+
+def leads_to(first: Place, second: Place) -> bool:
+    """Whether a value that is defined at the first place can be used at the second."""
+    return first.after <= second.after if first.op is second.op else reaches(first, second.op)
 
 
 def _stand_in(block: Block, op: Op) -> Op | None:
@@ -145,13 +152,19 @@ def is_hidden(value: Value, op: Op) -> bool:
 
 
 def _block_dominates(region: Region, first: Block, second: Block) -> bool:
-    if first is region.blocks[0]:
-        return True
+    return first is region.blocks[0] or first is second or first in dominators_of(second)
+
+
+def dominators_of(block: Block) -> Iterator[Block]:
+    """The other blocks of its region that every path to it goes through, the nearest first."""
+    region = block.region
+    if region is None or block is region.blocks[0]:
+        return
     if region._dominators is None:
         region._dominators = _dominators(region)
-    while second is not first and region._dominators.get(second, second) is not second:
-        second = region._dominators[second]
-    return second is first
+    while region._dominators.get(block, block) is not block:
+        block = region._dominators[block]
+        yield block
 
 
 def _dominators(region: Region) -> dict[Block, Block]:
@@ -168,6 +181,6 @@ def _dominators(region: Region) -> dict[Block, Block]:
 
 def successors(op: Op) -> list[str]:
     """The labels of the blocks that an op can branch to."""
-    if op.span is None or op.part.source.text.find("^", *op._own_spans()[0]) < 0:
+    if op.written is None or op.part.source.text.find("^", *op.written._own_spans()[0]) < 0:
         return []
     return [label for label in _LABEL.findall(op.template()) if label]

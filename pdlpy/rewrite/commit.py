@@ -8,13 +8,14 @@ An op that the pattern matched goes too if it is pure and has lost its last user
 cleaned up, so text that no rule looked at stays as it is.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import chain
 from operator import attrgetter
 
 from attrs import define
 
 from pdlpy.analysis.calls import only_computes
-from pdlpy.analysis.copies import copies_of
+from pdlpy.analysis.copies import copies_of, equals_of
 from pdlpy.analysis.effects import is_pure
 from pdlpy.ir import mutation
 from pdlpy.ir.nodes import Op, Value
@@ -35,6 +36,7 @@ class Changes:
     recounted: list[Value]  # those that gained or lost a use
     erased: list[Op]
     moved: list[tuple[Value, list[Op]]]  # each replacement, with the users that it gained
+    overtaken: Sequence[Op] = ()  # those that an earlier op has become equal to
 
 
 def commit(
@@ -48,11 +50,12 @@ def commit(
     """
     changes = Changes([], [], {}, [], [], [])
     plan.root.part.document.revision += 1
-    place = plan.place
+    latest: dict[Place, Place] = {}  # each op goes after the one before it
     for op in plan.created:
-        mutation.insert(op, place)
+        place = plan.place_of(op)
+        mutation.insert(op, latest.get(place, place))
         if place.after:
-            place = Place(op, after=True)
+            latest[place] = Place(op, after=True)
         changes.created.extend(op.walk() if op.regions else (op,))
     for op in plan.made:
         changes.recounted.extend(op.operand_list)
@@ -86,10 +89,18 @@ def commit(
                 changes.rewired.extend(users)
                 changes.moved.append((value, users))
         changes.recounted.extend(values if op in plan.erased else (*values, *op.results))
+    for old, value in plan.replaced_arguments.items():
+        users = mutation.replace_uses(old, value, but=plan.made)
+        changes.rewired += users
+        changes.moved.append((value, users))
+        changes.recounted += old, value
     if changed := [*changes.created, *changes.annotated]:
         symbols.tables_of(plan.root).follow(changed)
         copies_of(plan.root).follow(changed)
     _erase(plan, changes)
+    changes.overtaken = equals_of(plan.root).follow_with_parents(
+        chain(changed, changes.rewired, changes.erased)
+    )
     return changes
 
 

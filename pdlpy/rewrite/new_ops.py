@@ -33,7 +33,7 @@ def make_op(
     operands: list[Value],
     attributes: Attributes,
     types: list[Type] | None,
-    regions: Sequence[Block] = (),
+    regions: Sequence[Sequence[Block]] = (),
 ) -> Op:
     definition = definition_named(name, near)
     if attributes:
@@ -44,12 +44,12 @@ def make_op(
         given = [value.type for value in operands]
         attributes = with_segments(definition, len(operands), attributes, given, types or ())
         if regions and SEGMENTS not in attributes:
-            attributes |= _segments_by_body(definition, operands, regions[0])
+            attributes |= _segments_by_body(definition, operands, regions[0][0])
     operand_types = known_types(operands) if types is None else ()
     attributes, types = with_result_types(name, definition, operand_types, attributes, types)
     op = drafts.draft_op(name, block, near.offset, operands, attributes, types)
     if regions:
-        op.regions = tuple(drafts.region_of(op, region) for region in regions)
+        op.regions = tuple(drafts.region_of(op, *blocks) for blocks in regions)
     return op
 
 

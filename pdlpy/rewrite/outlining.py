@@ -179,7 +179,8 @@ def _check_movable(op: Op) -> None:
 
 def _is_fully_known(op: Op) -> bool:
     """A copy is printed in generic form, for which all of the op must be known."""
-    is_exact = op.span is None or op.span.generic or definition_of(op).is_exact
+    span = op.written.span if op.written else None
+    is_exact = span is None or span.generic or definition_of(op).is_exact
     return is_exact and regions_of(op) is not None
 
 

@@ -168,7 +168,11 @@ class Planner:
             action.types or (), [action.name], action.operands, entries, action.passed_on
         )
         regions = [
-            (region, self._reader([*filter(None, region.types)]), self._steps(region.actions))
+            (
+                region,
+                self._reader([region.kept] if region.kept else [*filter(None, region.types)]),
+                self._steps(region.actions),
+            )
             for region in action.regions
         ]
 
@@ -181,6 +185,9 @@ class Planner:
             blocks = []
             for index, (region, read_types, steps) in enumerate(regions):
                 (written,) = read_types(run.env)
+                if region.kept:
+                    blocks += written
+                    continue
                 if len(written) < len(region.types):
                     root = run.rewriter.root
                     implied = argument_types(name, root, operands, attributes, types, index)

@@ -31,9 +31,12 @@ class Plan:
     created: dict[Op, None] = Factory(dict)  # the new ops that go into a block of the module
     made: dict[Op, None] = Factory(dict)  # those, and the ones in their regions
     blocks: set[Block] = Factory(set)  # of those regions
+    copies: dict[Op, None] = Factory(dict)  # those of `made` that come from a region of the module
+    pinned: dict[Op, Place] = Factory(dict)  # those of `created` whose place the rule has given
     functions: list[Op] = Factory(list)  # declared or outlined, for the symbol table
     outlined: list[Op] = Factory(list)  # the ops that were copied into a function
     replaced: dict[Op, list[Value]] = Factory(dict)
+    replaced_arguments: dict[Value, Value] = Factory(dict)  # of blocks
     erased: dict[Op, None] = Factory(dict)
     annotated: dict[Op, dict[str, Attribute]] = Factory(dict)
     matched: list[Op] = Factory(list)  # the pattern's ops, root first, if the plan restructures
@@ -46,7 +49,7 @@ class Plan:
 
     @property
     def restructures(self) -> bool:
-        return bool(self.created or self.replaced or self.erased)
+        return bool(self.created or self.replaced or self.erased or self.replaced_arguments)
 
     @property
     def operands(self) -> list[Value]:
@@ -56,13 +59,20 @@ class Plan:
     @property
     def used(self) -> list[Value]:
         """The values that the rewrite builds on: the new ops' operands, and the replacements."""
-        return [*self.operands, *(value for values in self.replaced.values() for value in values)]
+        replacements = chain(*self.replaced.values(), self.replaced_arguments.values())
+        return [*self.operands, *replacements]
 
     @property
     def replacements(self) -> dict[Value, Value]:
         """The new value for each old one."""
         pairs = (zip(op.results, values) for op, values in self.replaced.items())
-        return dict(chain.from_iterable(pairs))
+        return dict(chain.from_iterable(pairs)) | self.replaced_arguments
+
+    def place_of(self, new: Op, usual: Place | None = None) -> Place:
+        """Where a new op goes, or the new op that it is in."""
+        while self.pinned and new not in self.created and new.parent:
+            new = new.parent
+        return self.pinned.get(new) or usual or self.place
 
     def builds_on(self, values: Iterable[Value], matched: Iterable[Op]) -> set[Op]:
         """The matched ops that go on doing their work, if the rewrite uses these values."""

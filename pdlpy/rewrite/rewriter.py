@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 
 from pdlpy import limits
+from pdlpy.analysis.blocks import all_regions, ops_of
 from pdlpy.dialects.new_attributes import in_kind
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir import drafts
@@ -13,13 +14,18 @@ from pdlpy.ir.attributes import Attribute, number_of
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.literals.spell import symbol, to_attribute
-from pdlpy.ir.nodes import Block, Op, Value
+from pdlpy.ir.nodes import GENERIC_HINT, Block, Op, Region, Value
+from pdlpy.ir.order import Place
+from pdlpy.ir.places import value_name
 from pdlpy.ir.types import Type, signature_of
 from pdlpy.rewrite import outlining, symbols
-from pdlpy.rewrite.new_ops import make_op
+from pdlpy.rewrite.copying import ONCE, Copier
+from pdlpy.rewrite.given_places import given_place
+from pdlpy.rewrite.new_ops import known_types, make_op
 from pdlpy.rewrite.plan import Plan
-from pdlpy.rewrite.refusal import RefusedError
+from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.rules.builtins.symbols import CALL, CALLEE, LIBRARIES, PLUGIN
+from pdlpy.source import plural
 
 _LONGEST_SPLAT = 200
 
@@ -31,7 +37,8 @@ class Rewriter:
     def __init__(self, plan: Plan) -> None:
         self.root = plan.root
         self._plan = plan
-        self._open: list[Block] = []  # the regions that are being filled, innermost last
+        # Where new ops go: the regions that are being filled and the given places, innermost last.
+        self._open: list[Block | Place] = []
 
     def create(
         self,
@@ -39,11 +46,12 @@ class Rewriter:
         operands: Iterable[Value | Op] = (),
         results: Iterable[Type | str | None] | Type | str | None = None,
         attributes: Mapping[str, object] | None = None,
-        regions: Iterable[Block] | Block = (),
+        regions: Iterable[Block | Region] | Block | Region = (),
     ) -> Op:
         """A new op, to go beside the root or into the region that is open.
 
-        With no `results`, their types are inferred. Each of `regions` comes from `region`.
+        With no `results`, their types are inferred. Each of `regions` comes from `region`, or is
+        one of the module's, of which the op gets a copy.
         """
         if not (name and isinstance(name, str)):
             raise MalformedError("a new op needs a name")
@@ -57,14 +65,25 @@ class Rewriter:
             return kernels.call(self._plan, self.create, _values(operands), types, entries)
         if name == CALL and types is None:
             types = self._results_of(entries.get(CALLEE))
-        block = self._open[-1] if self._open else self.root.block
         inside = self._finished(regions) if regions else ()
-        op = make_op(name, self.root, block, _values(operands), entries, types, inside)
+        return self._add(
+            make_op(name, self.root, self._block, _values(operands), entries, types, inside)
+        )
+
+    @property
+    def _block(self) -> Block:
+        where = self._open[-1] if self._open else self.root.block
+        return where.op.block if isinstance(where, Place) else where
+
+    def _add(self, op: Op) -> Op:
+        where = self._open[-1] if self._open else None
         self._plan.made[op] = None
-        if self._open:
+        if isinstance(where, Block):
             drafts.append(op)
-        else:
-            self._plan.created[op] = None
+            return op
+        self._plan.created[op] = None
+        if where:
+            self._plan.pinned[op] = where
         return op
 
     @contextmanager
@@ -81,9 +100,11 @@ class Rewriter:
         finally:
             self._open.pop()
 
-    def _finished(self, regions: Iterable[Block] | Block) -> list[Block]:
+    def _finished(self, regions: Iterable[Block | Region] | Block | Region) -> list[list[Block]]:
         blocks = list(regions) if isinstance(regions, Iterable) else [regions]
         for at, block in enumerate(blocks):
+            if isinstance(block, Region):
+                continue
             if isinstance(block, AbstractContextManager):
                 raise MalformedError(
                     "a region is filled in `with rewriter.region(...) as body:`; then pass `body`"
@@ -94,7 +115,52 @@ class Rewriter:
                 raise MalformedError("a region can be given to an op only after its `with` ends")
             if block.parent or block in blocks[:at]:
                 raise MalformedError("a region can belong to only one op")
-        return blocks
+        return [
+            [one] if isinstance(one, Block) else Copier(self._plan, one).kept() for one in blocks
+        ]
+
+    def inline(self, region: Region, arguments: Iterable[Value | Op] = ()) -> tuple[Value, ...]:
+        """Copies a region's ops, with these values for its arguments, and gives what it yields."""
+        if not isinstance(region, Region):
+            raise MalformedError(f"expected a region, found {region!r}")
+        copier, given = Copier(self._plan, region), _values(arguments)
+        if len(region.blocks) > 1:
+            blocks, passed = copier.run_once(given)
+            once = make_op(ONCE, self.root, self._block, [], {}, known_types(passed), [blocks])
+            return self._add(once).results
+        ops, yielded = copier.inlined(given, self._block)
+        for op in ops:
+            self._add(op)
+        return tuple(yielded)
+
+    def regions(self, op: Op) -> tuple[Region, ...]:
+        """An op's regions as its generic form has them, whichever form it is written in."""
+        regions = all_regions(_an_op(op))
+        if regions is None:
+            raise RefusedError(f"the regions of {named(op)} are not known; {GENERIC_HINT}")
+        return tuple(regions)
+
+    def ops(self, block: Block) -> list[Op]:
+        """A block's ops, with the terminator that a custom form may leave out."""
+        if not isinstance(block, Block):
+            raise MalformedError(f"expected a block, found {block!r}")
+        return ops_of(block)
+
+    @contextmanager
+    def insert(self, where: str, target: Op | Region) -> Iterator[None]:
+        """The ops that are made inside `with` go "before" or "after" an op of the module, or
+        "first" or "last" in a region."""
+        self.enter_place(where, target)
+        try:
+            yield
+        finally:
+            self.leave_place()
+
+    def enter_place(self, where: str, target: Op | Region) -> None:
+        self._open.append(given_place(self._plan, where, target))
+
+    def leave_place(self) -> None:
+        self._open.pop()
 
     def call(
         self,
@@ -131,14 +197,30 @@ class Rewriter:
         plan.outlined += cut.originals
         return symbol(symbols.name_of(function) or "")
 
-    def replace(self, op: Op, values: Value | Op | Iterable[Value | Op]) -> None:
+    def replace(self, op: Op | Value, values: Value | Op | Iterable[Value | Op]) -> None:
         """Give the users of each result of `op` the matching value instead.
 
-        That erases `op`, unless one of the new ops uses it.
+        That erases `op`, unless one of the new ops uses it. In its place can stand one of its
+        results, or the argument of a block.
         """
-        if _an_op(op) in self._plan.replaced:
+        plan, new = self._plan, _values(values)
+        if isinstance(op, Value):
+            self._replace_value(op, new)
+        elif _an_op(op) in plan.replaced:
             raise RefusedError(f"it replaces one {op.name} twice")
-        self._plan.replaced[op] = _values(values)
+        else:
+            plan.replaced[op] = new
+
+    def _replace_value(self, old: Value, new: list[Value]) -> None:
+        plan, op = self._plan, old.definition
+        if len(new) != 1:
+            raise RefusedError(f"{value_name(old)} is replaced with {plural(len(new), 'value')}")
+        if plan.replacements.get(old, old) is not old:
+            raise RefusedError(f"it replaces {value_name(old)} twice")
+        if op:
+            plan.replaced.setdefault(op, list(op.results))[old.index : old.index + 1] = new
+        elif new != [old]:
+            plan.replaced_arguments[old] = new[0]
 
     def erase(self, op: Op) -> None:
         self._plan.erased[_an_op(op)] = None

@@ -16,6 +16,7 @@ from heapq import heappop, heappush
 
 from attrs import define
 
+from pdlpy.analysis.copies import equals_of
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.order import nested_position, user_names
@@ -110,7 +111,7 @@ class Worklist:
             # An op that could not be erased may just have lost its last use.
             unused = (value.definition for value in changes.recounted if not value.use_count)
             changed += [op for op in unused if op is not None and op in refused]
-        changed.append(root)
+        changed += root, *changes.overtaken
         self._add(dependencies.affected(changed, changes))
 
     def can_delay_move(self, old: Value, new: Value) -> bool:
@@ -120,6 +121,8 @@ class Worklist:
         """
         if old.use_count <= _QUICK_TO_MOVE or self._log.refused or self._module.keeps_records:
             return False
+        if equals_of(old.owner).is_in_use:
+            return False
         if self._users or not (self._dependencies.is_local or self._facts.is_empty):
             return False  # they must hear of each op with a new operand
         if any(self._dependencies.could_gain(name, new) for name in user_names(old)):
@@ -128,7 +131,7 @@ class Worklist:
         return True
 
     def _follow_uses(self, plan: Plan, changes: Changes) -> None:
-        replaced = [old for op in plan.replaced for old in op.results]
+        replaced = list(plan.replacements)
         gained = [(value, op) for op in changes.created for value in op.operand_list]
         gained += [(value, user) for value, users in changes.moved for user in users]
         gone = [inner for op in changes.erased for inner in op.walk()]

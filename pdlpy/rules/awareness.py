@@ -11,6 +11,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.hints import STARTS_FROM, telling_keys
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.rewriting import PLAIN_REWRITES
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule, terms_in
 from pdlpy.rules.sorts import OP, VALUE
@@ -33,7 +34,7 @@ class Awareness:
         self._in_rewrite = set(subterms(terms_in(rule.actions)))
         self._questions: dict[Term, list[Term]] = defaultdict(list)
         for question in subterms(_all_terms(rule)):
-            for argument in question.args:
+            for argument in () if question.builtin in PLAIN_REWRITES else question.args:
                 self._questions[argument].append(question)
 
     def asks(self, subject: Term, spelling: str) -> bool:

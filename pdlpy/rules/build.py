@@ -108,7 +108,7 @@ def try_convert(value: Term, sort: Sort) -> Term | None:
         return literal(sort.parse(value.value))
     if have is INT and sort is FLOAT and is_written:
         return make_term(fn.AS_FLOAT, value)
-    if sort is ATTR and have.innermost not in (OP, VALUE) and not have.innermost.parse:
+    if sort is ATTR and have.innermost not in sorts.PARTS_OF_IR and not have.innermost.parse:
         return make_term(fn.AS_ATTR, value)
     if value.builtin is fn.LIST_OF and sort.item:
         items = [try_convert(item, sort.item) for item in value.args]

@@ -28,7 +28,7 @@ from attrs import AttrsInstance, astuple, evolve, field
 
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.records import frozen
-from pdlpy.rules.builtins.symbols import OUTLINE
+from pdlpy.rules.builtins.rewriting import OUTLINE
 from pdlpy.rules.model import Calling, Term
 from pdlpy.rules.pattern_graph import PatternGraph
 from pdlpy.rules.terms import subterms
@@ -76,6 +76,7 @@ class NewRegion:
     arguments: tuple[Term, ...]  # variables
     types: tuple[Term | None, ...]  # the op's definition gives those that are left out
     actions: tuple[Action, ...]
+    kept: Term | None = None  # a region of the module, which it is a copy of instead
 
     @property
     def is_open(self) -> bool:
@@ -146,8 +147,9 @@ def outlines(action: object) -> bool:
 
 
 def uses_rewriter(action: Action) -> bool:
-    """Whether it outlines, or calls a Python rewrite. Either is given the Rewriter, and so can do
-    what the other actions do. A Python constraint is not, and only computes a value."""
+    """Whether it calls a Python rewrite, or one of `builtins/rewriting.py`. Either is given the
+    Rewriter, and so can do what the other actions do.
+    A Python constraint is not, and only computes a value."""
     if not (isinstance(action, Assign) and action.value.uses_python):
         return False
     called = (term.builtin for term in subterms([action.value]) if term.builtin)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.nodes import Op, Region, Value
 from pdlpy.ir.types import Type
 
 
@@ -57,6 +57,7 @@ TYPE = Sort("type", "a type", Type)
 ATTR = Sort("attr", "an attribute", Attribute)
 OP = Sort("op", "an op", Op)
 VALUE = Sort("value", "a value", Value)
+REGION = Sort("region", "a region", Region)
 ANY = Sort("any", "anything")
 NOTHING = Sort("nothing", "nothing")  # of the items of `[]`, which fits any list
 
@@ -64,6 +65,7 @@ NOTHING = Sort("nothing", "nothing")  # of the items of `[]`, which fits any lis
 INTS, STRS, TYPES, ATTRS = INT.list, STR.list, TYPE.list, ATTR.list
 OPS, VALUES, LIST, EMPTY = OP.list, VALUE.list, ANY.list, NOTHING.list
 BOOLS, NUMBERS = BOOL.list, NUMBER.list
+PARTS_OF_IR = OP, VALUE, REGION  # they have no text, and cannot be attributes
 
 
 def common(sorts: Iterable[Sort]) -> Sort:

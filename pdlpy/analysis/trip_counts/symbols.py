@@ -65,9 +65,9 @@ def names_in(op: Op) -> list[Path]:
     rule = run_rule(op)
     if rule and rule.kind is Runs.CALL and (callees := op.attribute(rule.detail)):
         text = callees.text
-    elif op.span is None:
+    elif op.written is None or (span := op.written.span) is None:
         text = " ".join(attribute.text for attribute in op.set_attributes.values())
-    elif op.regions or op.part.source.text.find("@", op.span.body, op.span.end) >= 0:
+    elif op.regions or op.part.source.text.find("@", span.body, span.end) >= 0:
         text = op.template()
     else:
         return []

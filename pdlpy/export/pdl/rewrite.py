@@ -107,6 +107,8 @@ class CaseRewrite:
                 case Annotate():
                     self._annotate(action)
                 case Assign():
+                    if action.value.builtin in fn.PLAIN_REWRITES:
+                        raise self._refuse(f"PDL has no counterpart of `{action.value.builtin}`")
                     if action.value.uses_python:
                         raise self._refuse(f"{self._match.shown(action.value)} calls Python")
                     self._assigned[action.variable] = self._folded(action.value)

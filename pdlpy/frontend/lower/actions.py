@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
+from pdlpy import limits
 from pdlpy.frontend import syntax
 from pdlpy.frontend.lower import truncation
 from pdlpy.frontend.lower.expressions import blaming
 from pdlpy.frontend.lower.making import Making, may_have_results, named_entries
-from pdlpy.frontend.lower.scope import Scope
+from pdlpy.frontend.lower.scope import Declaration, Scope
 from pdlpy.frontend.lower.wildcards import uses
 from pdlpy.frontend.syntax import Expression, OpCall, Span, Statement, descendants
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.rewriting import ENTER_PLACE, GIVE_UP, LEAVE_PLACE, REPLACE_VALUE
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import (
     Action,
@@ -21,15 +23,17 @@ from pdlpy.rules.rule import (
     Loop,
     Replace,
 )
-from pdlpy.rules.sorts import ANY, BOOL, EMPTY, LIST, OP, VALUE, VALUES, Sort
+from pdlpy.rules.sorts import ANY, BOOL, EMPTY, LIST, OP, REGION, VALUE, VALUES, Sort
 from pdlpy.rules.terms import listed, make_term
+
+_PLACES = {"before": OP, "after": OP, "first": REGION, "last": REGION}
 
 
 def nested(statements: Sequence[Statement]) -> Iterator[Statement]:
     """The statements, and those in their loops and branches."""
     for node in statements:
         yield node
-        if isinstance(node, syntax.For):
+        if isinstance(node, syntax.For | syntax.Insert):
             yield from nested(node.body)
         elif isinstance(node, syntax.If):
             yield from nested(node.then + node.otherwise)
@@ -41,25 +45,25 @@ class Actions(Making):
     def __init__(self, statements: Sequence[Statement]) -> None:
         super().__init__()
         self._statements = statements
-        self._changing = {
-            assignment.name.text
-            for assignment in descendants(statements)
-            if isinstance(assignment, syntax.Set)
-        }
+        self._changing = _changed_in(statements)
+        self._calls: list[syntax.Def] = []  # those that are being expanded
         self._variables: dict[Term, Span] = {}  # those that `set` may assign to, and their `let`
         self._list_sorts: dict[Span, Sort] = {}  # of each `let xs = []`, as a later `set` shows it
 
     def lower(self, scope: Scope) -> tuple[Action, ...]:
         while True:
             known = len(self._list_sorts)
-            actions = self._block(self._statements, scope.inner())
+            actions = self._block(self._statements, scope.inner(), goes_on=True)
             if len(self._list_sorts) == known:
                 return actions
 
-    def _block(self, statements: Sequence[Statement | OpCall], scope: Scope) -> tuple[Action, ...]:
+    def _block(
+        self, statements: Sequence[Statement | OpCall], scope: Scope, goes_on: bool = False
+    ) -> tuple[Action, ...]:
+        """If it `goes_on`, its names can be used after it."""
         outer, self._actions = self._actions, []
         for at, node in enumerate(statements):
-            if isinstance(node, syntax.Let) and statements is not self._statements:
+            if isinstance(node, syntax.Let) and not goes_on:
                 _check_is_no_update(node, statements[at + 1 :], scope)
             with blaming(node.span):
                 self._statement(node, scope)
@@ -80,14 +84,15 @@ class Actions(Making):
                 passed_on = self._passed_on(node.attributes, scope)
                 self._actions.append(Annotate(op, attributes, place, passed_on))
             case syntax.Replace():
-                self._actions.append(Replace(*self._replace(node, scope), place))
+                self._replace(node, scope)
             case syntax.Erase():
                 self._actions.append(Erase(self.term(node.op, scope, OP), place))
-            case syntax.Do():
-                self.term(node.call, scope)
-                name = node.call.name.text
-                if not (name in scope.loading.natives.rewrites or scope.is_builtin(name, "call")):
-                    raise node.span.error("`do` takes `call(...)`, or a rewrite written in Python")
+            case syntax.Do(call=OpCall() as op):
+                self._statement(op, scope)
+            case syntax.Do(call=syntax.Call() as call):
+                self._do(call, scope)
+            case syntax.Insert():
+                self._insert(node, scope)
             case OpCall(results=None):  # nothing can use a result of it
                 self._create(node, scope, None if may_have_results(node, scope) else ())
             case OpCall():
@@ -101,6 +106,36 @@ class Actions(Making):
             case _:
                 problem = "ops to match and `where` go before the rewrite; `let` names a new op"
                 raise node.span.error(problem)
+
+    def _do(self, call: syntax.Call, scope: Scope) -> None:
+        name, before = call.name.text, len(self._actions)
+        self.term(call, scope)
+        declared = scope.callee(name)
+        if len(self._actions) == before and not isinstance(declared, Declaration):
+            takes = "an op, `call(...)`, `inline(...)`, a `def`, or a rewrite written in Python"
+            raise call.span.error(f"`do` takes {takes}")
+
+    def _insert(self, node: syntax.Insert, scope: Scope) -> None:
+        sort = _PLACES.get(node.where.text)
+        if sort is None:
+            places = "`before op`, `after op`, `first in region` or `last in region`"
+            raise node.where.span.error(f"after `insert` comes {places}")
+        target = self.term(node.target, scope, sort)
+        self._assigned(make_term(ENTER_PLACE, node.where.text, target), node.span, scope)
+        self._actions += self._block(node.body, scope, goes_on=True)
+        self._assigned(make_term(LEAVE_PLACE), node.span, scope)
+
+    def procedure(self, call: syntax.Call, declared: syntax.Def, scope: Scope) -> Term:
+        """One that calls itself is expanded as deep as the limit, where the rewrite gives up."""
+        if self._calls.count(declared) > limits.RECURSION:
+            problem = f"{call.name.text} calls itself past the limit of {limits.RECURSION} times"
+            return self._assigned(make_term(GIVE_UP, problem), call.span, scope)
+        self._calls.append(declared)
+        self._changing |= _changed_in(declared.body or ())
+        self._actions += self._block(declared.body or (), scope, goes_on=True)
+        value = self.term(declared.value, scope) if declared.value else listed([], VALUES)
+        self._calls.pop()
+        return value
 
     def _let(self, name: syntax.Name, value: Term, scope: Scope) -> None:
         if name.text in self._changing:
@@ -150,18 +185,24 @@ class Actions(Making):
         first, second = (self._block(arm, scope.inner()) for arm in (node.then, node.otherwise))
         self._actions.append(Branch(condition, first, second, node.span.location))
 
-    def _replace(self, node: syntax.Replace, scope: Scope) -> tuple[Term, tuple[Term, ...]]:
-        """An op, and a value for each of its results. Of `m.1`, the other results stay."""
-        target = self.term(node.op, scope)
+    def _replace(self, node: syntax.Replace, scope: Scope) -> None:
+        """An op gets a value for each of its results. Of `m.1`, the other results stay."""
+        target, place = self.term(node.op, scope), node.span.location
         with blaming(node.op.span):
             op = target.args[0] if target.builtin is fn.RESULT else build.convert(target, OP)
         if target.sort is not VALUE:
             types = make_term(fn.TYPES_OF, make_term(fn.RESULTS, op, 0))
-            return op, self._replacement(node.replacement, (types,), scope)
+            values = self._replacement(node.replacement, (types,), scope)
+            self._actions.append(Replace(op, values, place))
+            return
         values = self._replacement(node.replacement, (make_term(fn.TYPE_OF, target),), scope)
         with blaming(node.replacement.span):
             new = build.convert(build.joined([listed([], VALUES), *values]), VALUES)
-        return op, (make_term(fn.WITH_RESULT, target, new),)
+        is_once = not any(isinstance(one, Replace) and one.op is op for one in self._actions)
+        if target.builtin is fn.RESULT and is_once:
+            self._actions.append(Replace(op, (make_term(fn.WITH_RESULT, target, new),), place))
+        else:
+            self._assigned(make_term(REPLACE_VALUE, target, new), node.span, scope)
 
     def _replacement(
         self, node: Expression, types: tuple[Term, ...], scope: Scope
@@ -178,6 +219,10 @@ class Actions(Making):
             return (value,)  # from a Python function with no annotation; checked when it runs
         with blaming(node.span):
             return (build.convert(value, VALUES if value.sort is OP or value.sort.item else VALUE),)
+
+
+def _changed_in(statements: Sequence[Statement]) -> set[str]:
+    return {node.name.text for node in descendants(statements) if isinstance(node, syntax.Set)}
 
 
 def _changeable(sort: Sort) -> Sort:

@@ -20,7 +20,7 @@ from pdlpy.frontend.lower.comparisons import (
 )
 from pdlpy.frontend.lower.comprehensions import items_to_visit, lower_comprehension
 from pdlpy.frontend.lower.meanings import function_of_meaning
-from pdlpy.frontend.lower.scope import SHORTHANDS, SYMBOL_MAKERS, Declaration, Scope
+from pdlpy.frontend.lower.scope import MAKERS, SHORTHANDS, Declaration, Scope
 from pdlpy.frontend.lower.scope import blaming as blaming
 from pdlpy.frontend.lower.shapes import tensor_type
 from pdlpy.frontend.parse import split_holes
@@ -39,8 +39,10 @@ from pdlpy.rules.sorts import (
     FLOAT,
     INT,
     LIST,
+    NOTHING,
     NUMBER,
     OP,
+    PARTS_OF_IR,
     ROUNDED,
     STR,
     TYPE,
@@ -146,6 +148,8 @@ class Expressions:
                 if whole.sort is TYPE:
                     return tensor_type(whole, node.keys, lambda n: self.spliced([n], scope, INT)[0])
                 return self._select(whole, node.keys, scope)
+            case syntax.Named():
+                return self.named(node, scope)
             case syntax.OpCall(meaning=None):
                 return self.op(node, scope)
         raise node.span.error(_misplaced(node))
@@ -156,10 +160,18 @@ class Expressions:
             " the last `where`"
         )
 
-    def with_symbol(self, node: syntax.Call, scope: Scope) -> Term:
+    def maker(self, node: syntax.Call, scope: Scope) -> Term:
         raise node.span.error(
             f"'{node.name.text}' changes the module, so it belongs after the last `where`"
         )
+
+    def procedure(self, call: syntax.Call, declared: syntax.Def, scope: Scope) -> Term:
+        raise call.span.error(
+            f"'{call.name.text}' holds statements, so it belongs after the last `where`"
+        )
+
+    def named(self, node: syntax.Named, scope: Scope) -> Term:
+        raise node.span.error("only an operand of an op can be named where it stands")
 
     def comprehension(self, node: syntax.Comprehension, scope: Scope) -> Term:
         items = items_to_visit(node, scope, self.term)
@@ -202,6 +214,8 @@ class Expressions:
             return first, second  # each stays the number that it is
         if {first.sort, second.sort} == {NUMBER, FLOAT}:
             return first, second
+        if first.sort is NOTHING and second.sort is not NOTHING:
+            return build.convert(first, second.sort), second
         if first.sort is EMPTY and first.constant and second.sort.item:
             return listed([], second.sort), second
         if first.sort is OP and second.sort is VALUE:
@@ -250,7 +264,7 @@ class Expressions:
                 )
                 continue
             pieces.append(self.term(piece, scope))
-            if pieces[-1].sort.innermost in (OP, VALUE):
+            if pieces[-1].sort.innermost in PARTS_OF_IR:
                 raise piece.span.error("an op or a value has no text to fill in; use type(x)")
         return pieces
 
@@ -325,6 +339,8 @@ class Expressions:
             return build.all_of(test.term for test in self.constraint(node, declared, scope))
         if isinstance(declared, Declaration) and isinstance(declared.node, syntax.Def):
             inner = self._with_arguments(node, declared.node.parameters, declared, scope)
+            if declared.node.value is None or declared.node.body is not None:
+                return self.procedure(node, declared.node, inner)
             with declared.expanding(name):
                 value = self.term(declared.node.value, inner)
             truncation.pass_on(node, [declared.node.value], scope)
@@ -333,8 +349,8 @@ class Expressions:
             return self.python(
                 native, name, [self.term(expression, scope) for expression in nodes], scope
             )
-        if name.text in SYMBOL_MAKERS:
-            return self.with_symbol(node, scope)
+        if name.text in MAKERS:
+            return self.maker(node, scope)
         if name.text in ("attr", "has") and len(nodes) >= 2:
             op, key = self.term(nodes[0], scope, OP), self.term(nodes[1], scope, STR)
             found = self._select(make_term(fn.ATTR_OF, op, key), nodes[2:], scope)

@@ -16,7 +16,8 @@ from pdlpy.frontend.syntax import Expression, OpCall, Rest, Span, Statement, res
 from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins.symbols import CALL, CALLEE, LIBRARIES, OUTLINE
+from pdlpy.rules.builtins.rewriting import INLINE, OUTLINE
+from pdlpy.rules.builtins.symbols import CALL, CALLEE, LIBRARIES
 from pdlpy.rules.model import Builtin, Calling, Term
 from pdlpy.rules.rule import (
     Action,
@@ -26,7 +27,7 @@ from pdlpy.rules.rule import (
     Create,
     NewRegion,
 )
-from pdlpy.rules.sorts import ATTR, OP, OPS, STR, TYPE, VALUE, VALUES, Sort
+from pdlpy.rules.sorts import ATTR, OP, OPS, REGION, STR, TYPE, VALUE, VALUES, Sort
 from pdlpy.rules.terms import listed, literal, make_term
 
 
@@ -92,6 +93,8 @@ class Making(Expressions, ABC):
         return variable
 
     def _region(self, node: syntax.Region, owner: str, scope: Scope) -> NewRegion:
+        if node.kept:
+            return NewRegion((), (), (), self.term(node.kept, scope, REGION))
         check_ending(node, owner, scope)
         inner, variables, types = scope.inner(), [], []
         for entry in node.arguments:
@@ -102,9 +105,24 @@ class Making(Expressions, ABC):
                 inner.declare(name, variables[-1])
         return NewRegion(tuple(variables), tuple(types), self._block(node.body, inner))
 
-    def with_symbol(self, node: syntax.Call, scope: Scope) -> Term:
+    def named(self, node: syntax.Named, scope: Scope) -> Term:
+        value = self.term(node.value, scope)
+        scope.declare(node.name, value)
+        return value
+
+    def maker(self, node: syntax.Call, scope: Scope) -> Term:
         if node.name.text == "call":
             return self._call_of(node, scope, None)
+        return (self._inline if node.name.text == "inline" else self._outline)(node, scope)
+
+    def _inline(self, node: syntax.Call, scope: Scope) -> Term:
+        if not node.arguments:
+            raise node.span.error("write inline(region, arguments...)")
+        region = self.term(node.arguments[0], scope, REGION)
+        values = build.joined([listed([], VALUES), *self.spliced(node.arguments[1:], scope, VALUE)])
+        return self._assigned(make_term(INLINE, region, values), node.span, scope)
+
+    def _outline(self, node: syntax.Call, scope: Scope) -> Term:
         if len(node.arguments) < 2:
             raise node.span.error('write outline("name", op, inputs...)')
         name, last, *inputs = node.arguments

@@ -1,6 +1,6 @@
 """Lowers the ops and conditions of a pattern or a constraint to tests."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import count
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from attrs import evolve
 from pdlpy import limits
 from pdlpy.frontend import syntax
 from pdlpy.frontend.lower import truncation
+from pdlpy.frontend.lower.alternatives import variants
 from pdlpy.frontend.lower.binding import Binding
 from pdlpy.frontend.lower.expressions import blaming
 from pdlpy.frontend.lower.meanings import check_operands, meaning_named
@@ -24,7 +25,7 @@ from pdlpy.frontend.lower.regions import (
     written_in,
 )
 from pdlpy.frontend.lower.scope import Declaration, Scope
-from pdlpy.frontend.syntax import Expression, OpCall, Rest, Span, Statement, split_tail
+from pdlpy.frontend.syntax import Expression, OpCall, Rest, Span, Statement, split_at_rest
 from pdlpy.ir.literals.cursor import integer
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
@@ -33,7 +34,7 @@ from pdlpy.rules.builtins.ops import OPERAND_SIDE, RESULT_SIDE, Side
 from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Test
-from pdlpy.rules.sorts import BOOL, OP, OPS, VALUE, VALUES
+from pdlpy.rules.sorts import BOOL, OP, OPS, VALUE, VALUES, Sort
 from pdlpy.rules.terms import TRUE, listed, literal, make_term, named
 
 
@@ -71,10 +72,18 @@ class Matching(Binding):
         for node in self._waiting.pop(name):
             self._op(node, op)
 
-    def tests(self) -> list[Test]:
-        expressions, scope = self._expressions, self.scope
+    def bound_names(self) -> dict[str, Sort]:
+        """Walks all the ops, and gives the names that this binds."""
         while self._waiting:
             self._reach_next()
+        return {name: one.sort for name, one in self.scope.names.items() if isinstance(one, Term)}
+
+    def tests(self, of_other_variants: Mapping[str, Sort] | None = None) -> list[Test]:
+        """A name that only other variants bind is absent."""
+        expressions, scope = self._expressions, self.scope
+        self.bound_names()
+        for name, sort in (of_other_variants or {}).items():
+            scope.names.setdefault(name, literal(None, sort))
         for region, owner, number in self._regions:
             ops = listed([self._found[op.span] for op in written_in(region.body)[:-1]], OPS)
             self._test(make_term(fn.ONLY_EFFECTS_OF, owner, number, ops), region.span)
@@ -202,21 +211,20 @@ class Matching(Binding):
     def _region(self, entered: _Entered) -> None:
         """Matches from the terminator backwards, and then each op that is there for its effect."""
         node, owner, number = entered
+        if node.kept:
+            raise node.span.error("a region is kept only by a new op; leave it out to match any")
         check_ending(node, self.scope.op_names.get(owner, ""), self.scope)
         if not (node.body and op_of(node.body[-1])):
             raise node.span.error("a region that is matched ends with its last op")
-        fixed, tail = split_tail(node.arguments)
         length = make_term(fn.ARGUMENT_COUNT, owner, number)
-        fits = (
-            make_term(fn.LE, len(fixed), length) if tail else make_term(fn.EQ, length, len(fixed))
-        )
-        self._test(fits, node.span)
-        for index, entry in enumerate(fixed):
+        fixed, tail, last = self._counted(node.arguments, length, node.span)
+        if tail and not (fixed or last):
+            self._test(make_term(fn.LE, 0, length), node.span)  # so that it has one block
+        for index, entry in _positions(fixed, last, length):
             self._value(entry, make_term(fn.ARGUMENT, owner, number, index))
         if tail and tail.items:
-            self._bind(
-                tail.items, make_term(fn.ARGUMENTS, owner, number, len(fixed)), is_value=True
-            )
+            rest = make_term(fn.ARGUMENTS, owner, number, len(fixed))
+            self._bind(tail.items, _but_last(rest, last), is_value=True)
         self._regions.append(entered)
         self._line(node.body[-1], make_term(fn.TERMINATOR, owner, number))
         statements = [line for line in node.body[:-1] if self._is_only_an_effect(line)]
@@ -280,29 +288,35 @@ class Matching(Binding):
     def _sequence(
         self, entries: Sequence[Expression], op: Term, side: Side, counted_at: Span | None
     ) -> None:
-        fixed, tail = split_tail(entries)
         length = make_term(side.length, op)
-        if counted_at and (fixed or not tail):
-            fits = (
-                make_term(fn.LE, len(fixed), length)
-                if tail
-                else make_term(fn.EQ, length, len(fixed))
-            )
-            self._test(fits, counted_at)
-        for index, entry in enumerate(fixed):
+        fixed, tail, last = self._counted(entries, length, counted_at)
+        for index, entry in _positions(fixed, last, length):
             (self._value if side is OPERAND_SIDE else self._type)(
                 entry, make_term(side.one, op, index)
             )
         if tail and tail.items:
-            rest = make_term(side.rest, op, len(fixed))
+            rest = _but_last(make_term(side.rest, op, len(fixed)), last)
             if side is OPERAND_SIDE:
-                self._values(tail.items, rest)
+                self._values(tail.items, rest, make_term(fn.OPERAND, op, len(fixed)))
             else:
                 self._bind(tail.items, make_term(fn.TYPES_OF, rest))
 
-    def _values(self, node: Expression, values: Term) -> None:
+    def _counted(
+        self, entries: Sequence[Expression], length: Term, at: Span | None
+    ) -> tuple[Sequence[Expression], Rest | None, Sequence[Expression]]:
+        fixed, tail, last = split_at_rest(entries)
+        if tail and last and not at:
+            raise tail.span.error("here, `...` can only come last")
+        count = len(fixed) + len(last)
+        if at and (count or not tail):
+            self._test(
+                make_term(fn.LE, count, length) if tail else make_term(fn.EQ, length, count), at
+            )
+        return fixed, tail, last
+
+    def _values(self, node: Expression, values: Term, first: Term) -> None:
         """`c...`, where c is an op, stands for all its results."""
-        op = make_term(fn.DEFINER, make_term(fn.OPERAND, *values.args))
+        op = make_term(fn.DEFINER, first)
         if isinstance(node, OpCall):
             self._op(node, op)
         elif self._free_name(node) in self._waiting:
@@ -327,25 +341,48 @@ class Matching(Binding):
             self._bind(node, value, is_value=True)
 
 
+def _positions(
+    first: Sequence[Expression], last: Sequence[Expression], length: Term
+) -> Iterator[tuple[Term | int, Expression]]:
+    """Those after a `...` are counted from the end."""
+    yield from enumerate(first)
+    for at, entry in enumerate(last):
+        yield make_term(fn.SUB, length, len(last) - at), entry
+
+
+def _but_last(values: Term, last: Sequence[Expression]) -> Term:
+    return make_term(fn.BUT_LAST, values, len(last)) if last else values
+
+
 def readings(
     span: Span,
     statements: Sequence[Statement],
     whole: Sequence[Statement],
     scope: Scope,
-    start: Callable[[Matching], None],
+    start: Callable[[Matching, Sequence[Statement]], None],
 ) -> Iterator[tuple[Matching, list[Test]]]:
-    """The block's tests, once for each way to turn its commutative ops."""
-    for swaps in count():
-        matching = Matching(statements, scope, swaps, whole)
-        start(matching)
+    """The block's tests, once for each variant and each way to turn its commutative ops."""
+
+    def started(variant: Sequence[Statement], swaps: int) -> Matching:
+        matching = Matching(variant, scope, swaps, whole)
+        start(matching, variant)
+        return matching
+
+    spelt, names = variants(statements, span), dict[str, Sort]()
+    for variant in spelt if spelt[1:] else ():
         with blaming(span):
-            tests = matching.tests()
-        if matching.commutative_ops > limits.COMMUTATIVE_OPS:
-            limit = limits.COMMUTATIVE_OPS
-            raise span.error(f"this has more than the limit of {limit} commutative ops")
-        yield matching, tests
-        if swaps + 1 >= 1 << matching.commutative_ops:
-            return
+            names |= started(variant, 0).bound_names()
+    for variant in spelt:
+        for swaps in count():
+            matching = started(variant, swaps)
+            with blaming(span):
+                tests = matching.tests(names)
+            if matching.commutative_ops > limits.COMMUTATIVE_OPS:
+                limit = limits.COMMUTATIVE_OPS
+                raise span.error(f"this has more than the limit of {limit} commutative ops")
+            yield matching, tests
+            if swaps + 1 >= 1 << matching.commutative_ops:
+                break
 
 
 def constraint_tests(constraint: syntax.Constraint, scope: Scope) -> list[Test]:
@@ -355,7 +392,7 @@ def constraint_tests(constraint: syntax.Constraint, scope: Scope) -> list[Test]:
     span = constraint.body[0].span if constraint.body else constraint.span
     ways = [
         tests
-        for _, tests in readings(span, constraint.body, constraint.body, scope, lambda _: None)
+        for _, tests in readings(span, constraint.body, constraint.body, scope, lambda *_: None)
     ]
     if len(ways) == 1:
         return ways[0]

@@ -13,13 +13,15 @@ Invariant: no test or action depends on the pattern's names. `x` has become `ope
 since terms are hash-consed, two patterns that ask the same of an op hold the same test. That lets
 the matcher share tests, and the prover compare rules. The names are kept only for messages.
 
-A rule has no alternative orders of operands: n `commutative` ops give up to 2ⁿ rules of one name.
+A rule has no alternatives: each side of an `or` gives a rule of the same name, and n `commutative`
+ops give up to 2ⁿ.
 """
 
 from collections.abc import Sequence
 
 from pdlpy.frontend import syntax
 from pdlpy.frontend.lower.actions import Actions, nested
+from pdlpy.frontend.lower.alternatives import variants
 from pdlpy.frontend.lower.expressions import Expressions
 from pdlpy.frontend.lower.matching import Matching, readings
 from pdlpy.frontend.lower.regions import name_in, operand_nodes
@@ -38,9 +40,11 @@ def lower_pattern(node: syntax.Pattern, scope: Scope) -> list[Rule]:
     name, *shadows = (_name(text, scope) for text in (node.name, *node.shadowed_by))
     priority = Expressions().constant(node.priority, scope, INT).value
     matched, rewrite = _split(node.body)
-    root = _root(node, matched, rewrite)
+    root = _root(node, variants(matched, node.span)[0], rewrite)
 
-    def start(matching: Matching) -> None:
+    def start(matching: Matching, variant: Sequence[Statement]) -> None:
+        if not any(isinstance(one, syntax.Match) and one.name.text == root.text for one in variant):
+            raise root.span.error(f"the root, '{root.text}', must be on each side of an `or`")
         if scope.find(root.text):
             raise root.span.error(f"'{root.text}' is already a constant; give this op another name")
         matching.bind_op(root.text, ROOT)

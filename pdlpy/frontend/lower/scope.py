@@ -27,7 +27,7 @@ from pdlpy.source import PdlError, suggestion
 
 _WORDS = {"true": TRUE, "false": FALSE, **{word: literal(word) for word in CONTAINERS}}
 SHORTHANDS = ("has", "static")
-SYMBOL_MAKERS = ("call", "outline")
+MAKERS = ("call", "outline", "inline")  # functions that change the module
 _COMMON_TYPES = ("f16", "bf16", "f32", "f64", "i8", "i32", "index", "f8E4M3FN", "f8E4M3FNUZ")
 
 
@@ -206,7 +206,7 @@ class Scope:
         return [
             *self.loading.spellings,
             *SHORTHANDS,
-            *SYMBOL_MAKERS,
+            *MAKERS,
             *natives.constraints,
             *natives.rewrites,
             *declared,

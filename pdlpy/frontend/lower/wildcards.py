@@ -102,15 +102,19 @@ def _uses_as_attribute(name: Name, body: Body) -> int:
 
 
 def check_names(declaration: syntax.Def | syntax.Constraint, scope: Scope) -> None:
-    body = declaration.value if isinstance(declaration, syntax.Def) else declaration.body
-    nodes = list(descendants(body))
+    value = declaration.value if isinstance(declaration, syntax.Def) else None
+    nodes = list(descendants([*(declaration.body or ()), value]))
     bound = {name.text for name in declaration.parameters.names}
     for node in nodes:
         if isinstance(node, syntax.Match):
             bound |= {mention.text for mention in descendants(node) if isinstance(mention, Name)}
-        elif isinstance(node, syntax.Let):
+        elif isinstance(node, syntax.Let | syntax.Named):
             bound.add(node.name.text)
-        elif isinstance(node, syntax.Comprehension):
+        elif isinstance(node, syntax.Insert):
+            bound.add(node.where.text)
+        elif isinstance(node, syntax.Region):
+            bound |= {one.text for one in descendants(node.arguments) if isinstance(one, Name)}
+        elif isinstance(node, syntax.Comprehension | syntax.For):
             bound |= {
                 mention.text for mention in descendants(node.names) if isinstance(mention, Name)
             }

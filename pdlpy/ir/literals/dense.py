@@ -5,11 +5,13 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from itertools import islice, zip_longest
 from math import prod
+from typing import Any
 
 from pdlpy import limits
 from pdlpy.ir.attributes import Attribute, Contents
 from pdlpy.ir.literals.cursor import NUMBER, STRING, LimitError, MalformedError
 from pdlpy.ir.types import Type, is_complex, is_float, is_integer
+from pdlpy.source import PdlError
 
 _ELEMENT = re.compile(rf"{NUMBER}|true|false|{STRING}")
 _ELEMENT_TYPE = re.compile(r" ?: ?\w+")
@@ -76,6 +78,40 @@ class DenseElements(Contents):
             return None
         _require_few(self._shape)
         return tuple(self._row(self._shape[1:], index) for index in range(self._shape[0]))
+
+    def elements(self) -> tuple[Any, ...]:
+        try:
+            return self._elements()
+        except MalformedError as error:
+            raise PdlError(str(error)) from None
+
+    def _elements(self) -> tuple[Any, ...]:
+        values = [self._scalar(text).value for text in self._all_parts()]
+        if self._dtype.text == "i1":
+            values = list(map(bool, values))
+        if self._parts == 2:
+            values = list(map(complex, values[::2], values[1::2]))
+        if len(values) == prod(self._shape):
+            return tuple(values)
+        _require_few(self._shape)
+        return tuple(values) * prod(self._shape)
+
+    def written(self) -> list[str]:
+        """The text of each element, or of the one that stands for all."""
+        parts = self._all_parts()
+        return (
+            [f"({a}, {b})" for a, b in zip(parts[::2], parts[1::2])] if self._parts == 2 else parts
+        )
+
+    def as_hex(self) -> str | None:
+        """The string that the elements are written as, if they are."""
+        return self.text[self.text.index('"') : self.text.rindex('"') + 1] if self._bytes else None
+
+    def _all_parts(self) -> list[str]:
+        parts = list(self._spelt())
+        if len(parts) not in (self._parts, self._parts * prod(self._shape)):
+            raise MalformedError("the elements of a dense<...> do not fit its type")
+        return parts
 
     def _row(self, shape: tuple[int, ...], index: int) -> Attribute:
         if not shape:

@@ -61,10 +61,15 @@ def from_elements(type_: Type, elements: Sequence[object]) -> Attribute | None:
         return None
     if len(set(rows)) <= 1:
         return constant_of(rows[0], type_)
-    for size in reversed(type_.shape or ()):
-        assert size is not None
-        rows = [f"[{', '.join(rows[at : at + size])}]" for at in range(0, len(rows), size)]
-    return constant_of(rows[0], type_)
+    return constant_of(nested(rows, [size or 0 for size in type_.shape or ()]), type_)
+
+
+def nested(elements: Sequence[str], shape: Sequence[int]) -> str:
+    """As lists within lists."""
+    for size in reversed(shape):
+        starts = range(0, len(elements), size)
+        elements = [f"[{', '.join(elements[at : at + size])}]" for at in starts]
+    return elements[0]
 
 
 # The format of `struct` whose leading bits are those of each type.

@@ -9,7 +9,8 @@ Each touched op gives edits (start, end, new text), which are applied in one pas
     %b = arith.muli %a, %a : i32    ->  %b = arith.muli %pdl_0, %pdl_0 {k = 1} : i32
 
 An erased op loses its span. A new op is printed in generic form beside its anchor, a written op.
-An op that stays has only the names of its operands and its changed attributes edited.
+An op that stays has only the names of its operands and its changed attributes edited. A copy of a
+written op is that op's text, edited in the same way.
 """
 
 import re
@@ -20,11 +21,11 @@ from operator import attrgetter, itemgetter
 from typing import Protocol
 
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.drafts import VerbatimOp
+from pdlpy.ir.drafts import CopiedOp, VerbatimOp
 from pdlpy.ir.kinds import Insertion
 from pdlpy.ir.literals.cursor import COMMENT, STRING, quote, spell_key
 from pdlpy.ir.literals.spell import symbol
-from pdlpy.ir.nodes import Block, Document, Op, Value
+from pdlpy.ir.nodes import Block, Document, Op, Region, Value
 from pdlpy.ir.spans import plain_name, value_names
 from pdlpy.ir.types import Type, signature_of
 
@@ -72,8 +73,12 @@ def generic_text(
     properties: Set[str] = frozenset(),
 ) -> str:
     """An op in MLIR's generic form. The attributes that `properties` names go in `<{...}>`."""
-    assigned = f"{', '.join([value.name for value in results])} = " if results else ""
-    return assigned + _after_results(name, operands, attributes, results, regions, properties)
+    generic = _after_results(name, operands, attributes, results, regions, properties)
+    return _assigned(results) + generic
+
+
+def _assigned(results: Sequence[NamedValue]) -> str:
+    return f"{', '.join([value.name for value in results])} = " if results else ""
 
 
 def _after_results(
@@ -128,7 +133,7 @@ def _edits(document: Document) -> Iterator[_Edit]:
             yield _reprinted(text, op)
         else:
             if op in document._written_operands:
-                yield from _renamed_uses(text, op, document._written_operands[op])
+                yield from _renamed_uses(text, op, document._written_operands[op], op)
             if op._changes:
                 yield from _attribute_edits(text, op, op._changes)
     for anchor, new in beside.items():
@@ -161,23 +166,49 @@ def _placement(anchor: Op, new: list[Op]) -> Iterator[_Edit]:
 def _new_text(op: Op, separator: str, location: str) -> str:
     if isinstance(op, VerbatimOp):
         return op.text.replace("\n", separator)
+    if isinstance(op, CopiedOp) and op not in op.part.document._reprinted:
+        return _copied_text(op, separator, location)
     regions = ""
     if op.regions:
         if op in op.part.document._declared:
             return _new_function(op, separator, location)
-        bodies = (_new_block(region.blocks[0], separator, location) for region in op.regions)
-        regions = f" ({', '.join(bodies)})"
-    attributes, properties = op._changes or {}, op.kind.properties
+        regions = f" ({', '.join(_new_region(one, separator, location) for one in op.regions)})"
+    attributes = (op.attributes if isinstance(op, CopiedOp) else op._changes) or {}
+    properties = op.kind.properties
     return (
         generic_text(op.name, op._operands, attributes, op._results, regions, properties) + location
     )
 
 
-def _new_block(block: Block, separator: str, location: str) -> str:
-    if block.label is None and block.last is None:
-        return "{}"
-    head = f"{block.label or '^bb0'}({_arguments(block)}):"
-    return f"{{{separator}{head}{_new_lines(block, separator, location)}{separator}}}"
+def _copied_text(op: CopiedOp, separator: str, location: str) -> str:
+    original, document = op.original, op.part.document
+    text, span = document.source.text, original.span
+    assert span is not None
+    written = document._written_operands.get(original, original._operands)
+    edits = list(_renamed_uses(text, original, written, op))
+    if op._changes:
+        edits += _attribute_edits(text, original, op._changes)
+    for old, new in zip(original.regions, op.regions):
+        assert old.span is not None
+        edits.append((old.span.start, old.span.end, _new_region(new, separator, location)))
+    # A name without its dialect may mean nothing in the copy's place.
+    is_custom = op.kind.is_known and not span.generic
+    name = op.name if is_custom else text[_name_start(text, original) : span.body]
+    pieces, pos = [_assigned(op._results), name], span.body
+    for start, end, replacement in sorted(edits, key=itemgetter(0, 1)):
+        if start >= pos:
+            pieces += text[pos:start], replacement
+            pos = end
+    return "".join([*pieces, text[pos : span.end]])
+
+
+def _new_region(region: Region, separator: str, location: str) -> str:
+    lines = ""
+    for block in region.blocks:
+        if block.label:
+            lines += f"{separator}{block.label}({_arguments(block)}):"
+        lines += _new_lines(block, separator, location)
+    return f"{{{lines}{separator}}}" if lines else "{}"
 
 
 def _arguments(block: Block) -> str:
@@ -205,12 +236,18 @@ def _new_function(op: Op, separator: str, location: str) -> str:
     return text + location
 
 
-def _reprinted(text: str, op: Op) -> _Edit:
-    """A written op in generic form. The names of its results stay as they are."""
+def _name_start(text: str, op: Op) -> int:
     assert op.span is not None
     start = op.span.body
     while start > op.span.start and not (text[start - 1].isspace() or text[start - 1] == "="):
         start -= 1
+    return start
+
+
+def _reprinted(text: str, op: Op) -> _Edit:
+    """A written op in generic form. The names of its results stay as they are."""
+    assert op.span is not None
+    start = _name_start(text, op)
     attributes, properties = op.attributes or {}, op.kind.properties
     generic = _after_results(op.name, op._operands, attributes, op._results, "", properties)
     return start, op.span.end, generic + _location_text(text, op)
@@ -240,18 +277,24 @@ def _location_text(text: str, op: Op) -> str:
     return ""
 
 
-def _renamed_uses(text: str, op: Op, written: Sequence[Value]) -> Iterator[_Edit]:
+def _renamed_uses(text: str, op: Op, written: Sequence[Value], now: Op) -> Iterator[_Edit]:
+    """`now` is the op itself, or a copy, whose regions' arguments have new names too."""
     names = {}
-    for old, new in zip(written, op._operands):
+    for old, new in zip(written, now._operands):
         if old is not new:
             names[plain_name(old.name)] = new.name
     for number, (start, end) in enumerate(op._own_spans()):
         # An isolated region's argument can have the name of an operand, as in `(%x) = (%x: T) {`.
-        entry = op.regions[number].blocks[0] if number < len(op.regions) else None
-        arguments = {value.name for value in entry.arguments} if entry and not entry.label else ()
+        arguments = {}
+        if number < len(op.regions) and not (entry := op.regions[number].blocks[0]).label:
+            pairs = zip(entry.arguments, now.regions[number].blocks[0].arguments)
+            arguments = {old.name: new.name for old, new in pairs}
         for found in value_names(text, start, end):
             name = plain_name(found[0])
-            if name in names and not (name in arguments and _declares(text, found)):
+            is_used = any(plain_name(old.name) == name for old in written) if arguments else True
+            if name in arguments and (not is_used or _declares(text, found)):
+                yield found.start(), found.end(), arguments[name]
+            elif name in names:
                 yield found.start(), found.end(), names[name]
 
 

@@ -97,6 +97,7 @@ def _values(action: Action) -> Iterator[Term]:
     match action:
         case Create():
             yield from (action.name, *action.operands, *(action.types or ()))
+            yield from (region.kept for region in action.regions if region.kept)
         case Replace():
             yield from (action.op, *action.values)
         case Annotate() | Erase():

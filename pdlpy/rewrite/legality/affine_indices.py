@@ -166,7 +166,8 @@ class _Roles:
         return self._known[value]
 
     def _block(self, value: Value) -> Block:
-        return self._plan.place.op.block if value.definition in self._plan.created else value.block
+        op = value.definition
+        return self._plan.place_of(op).op.block if op and op in self._plan.created else value.block
 
     def _is_at_top(self, value: Value) -> bool:
         owner = self._block(value).parent

@@ -24,7 +24,7 @@ from attrs import define
 
 from pdlpy.analysis.calls import only_computes
 from pdlpy.dialects.registry import definition_of
-from pdlpy.ir.implied import ImpliedOp
+from pdlpy.ir.implied import ImpliedOp, ImpliedValue
 from pdlpy.ir.nodes import GENERIC_HINT, Op
 from pdlpy.matcher.compiler import evaluate
 from pdlpy.matcher.tree import Match
@@ -128,6 +128,10 @@ class Checker:
             if op.opaque:
                 problem = "is in a custom form that was not read"
                 raise RefusedError(f"{named(op)} {problem}; {GENERIC_HINT}")
+        for old in plan.replaced_arguments:
+            is_new = old.block in plan.blocks or old.owner.part is not plan.root.part
+            if is_new or isinstance(old, ImpliedValue):
+                raise RefusedError("it replaces an argument that is not written in this module")
 
     def check_definitions(self, attempt: _Attempt) -> None:
         """New and annotated ops must fit their definitions, and replacements keep their types."""

@@ -59,7 +59,7 @@ def _may_be_read(value: Value) -> bool:
 
 def check_users(plan: Plan) -> None:
     """The ops that stay must be valid with the constants that the plan gives them."""
-    changed: list[Value] = []
+    changed = [old for old, new in plan.replaced_arguments.items() if _may_be_read(new)]
     for op, values in plan.replaced.items():
         changed += compress(op.results, map(_may_be_read, values))
     for op, attributes in plan.annotated.items():

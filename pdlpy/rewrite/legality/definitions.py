@@ -30,13 +30,16 @@ def check(plan: Plan) -> None:
     """All that does not depend on where the new ops go."""
     for op, values in plan.replaced.items():
         _check_replacement(op, values)
+    for old, new in plan.replaced_arguments.items():
+        _check_same_type(old, new)
     for op, attributes in plan.annotated.items():
         _check_literals(op, attributes.values())
-        if op not in plan.made:
+        if op not in plan.made or op in plan.copies:
             _check_annotation(plan, op, attributes)
     for op in plan.made:
-        _check_literals(op, op.set_attributes.values())
-        _check_new(plan, op)
+        if op not in plan.copies:
+            _check_literals(op, op.set_attributes.values())
+            _check_new(plan, op)
     if plan.functions:
         constant_operands.check_outlined(plan)
 
@@ -48,7 +51,7 @@ def _check_literals(op: Op, attributes: Iterable[Attribute]) -> None:
             # Weights that are passed on from the module are too long to read, and need not be.
             if len(text) < _LONG_LITERAL or text[:_LONG_LITERAL] not in op.part.source.text:
                 check_attribute(attribute)
-        if op.span is None:
+        if op.written is None:
             for value in op.results:
                 check_type(known_type(value))
             for region in op.regions:
@@ -64,11 +67,13 @@ def _check_replacement(op: Op, values: list[Value]) -> None:
         have, given = plural(len(results), "result"), plural(len(values), "value")
         raise RefusedError(f"{op.name} has {have}, but is replaced with {given}")
     for old, new in zip(results, values):
-        old_type, new_type = known_type(old), known_type(new)
-        if old_type is not new_type and old_type != new_type:
-            raise RefusedError(
-                f"{value_name(old)} has type {old_type}, but its replacement {new_type}"
-            )
+        _check_same_type(old, new)
+
+
+def _check_same_type(old: Value, new: Value) -> None:
+    old_type, new_type = known_type(old), known_type(new)
+    if old_type is not new_type and old_type != new_type:
+        raise RefusedError(f"{value_name(old)} has type {old_type}, but its replacement {new_type}")
 
 
 def _check_new(plan: Plan, op: Op) -> None:
@@ -127,9 +132,10 @@ def _check_annotation(plan: Plan, op: Op, attributes: Mapping[str, Attribute]) -
         raise RefusedError(f"the type of {named(op)} is tied to its body and its callers")
     if own or definition.traits.only_prefixed or SEGMENTS in changed:
         _check_still_valid(plan, op, changed)
-    if op.span is None:
+    span = op.written.span if op.written else None
+    if span is None:
         return
-    if op.span.generic:
+    if span.generic:
         # A property that its text leaves out would end up in the dictionary, and do nothing there.
         for key in definition.properties.intersection(changed):
             if key in parsed.entries and parsed.entries[key].is_written:
@@ -202,7 +208,7 @@ def _body(
 
 def check_terminators(plan: Plan) -> None:
     """A terminator goes only if another takes its place, and a new one comes only there."""
-    last_new = next(reversed(plan.created), None)
+    last_new = next((op for op in reversed(plan.created) if op not in plan.pinned), None)
     replaces_terminator = False
     for op in plan.erased:
         if op is op.block.last and _may_end_its_block(op) and not _parent_goes(plan, op):

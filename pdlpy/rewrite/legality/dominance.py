@@ -10,6 +10,7 @@ from pdlpy.ir.order import (
     dominates,
     is_hidden,
     is_inside,
+    leads_to,
     reaches,
     users_before,
 )
@@ -53,23 +54,36 @@ class Availability:
             for old, new in zip(op.results, values):
                 if new is not old:
                     self._check_replacement(op, old, new, place)
+        for old, new in plan.replaced_arguments.items():
+            self._check_replacement(None, old, new, place)
         if not plan.made:
             return
         # What an op uses is available right beside it, unless the plan erases that.
         at_hand = {*place.op.operand_list, *(place.op.results if place.after else ())}
         for op in plan.made:
+            at = plan.place_of(op, place)
             for value in op.operand_list:
-                is_fine = value in at_hand and value.name and not self._is_erased(value)
-                if is_fine or value.definition in plan.created or value.block in plan.blocks:
+                source = value.definition
+                if source is not None and source in plan.created:
+                    if plan.pinned and not leads_to(plan.place_of(source, place), at):
+                        problem = f"the new {source.name} where it is not defined"
+                        raise RefusedError(f"the new {op.name} would use {problem}")
                     continue
-                if bad := self._bad_use(value, place.op):
+                is_at_hand = value in at_hand if at is place else at.after and source is at.op
+                is_fine = is_at_hand and value.name and not self._is_erased(value)
+                if not (is_fine or value.block in plan.blocks) and (
+                    bad := self._bad_use(value, at.op)
+                ):
                     raise RefusedError(f"the new {op.name} would use {bad}")
-        if plan.created and place.op.parent and self.goes(place.op.parent):
-            raise RefusedError("its new ops would stand inside an op that it erases")
+        for at in {plan.place_of(op, place) for op in plan.created}:
+            if at.op.parent and self.goes(at.op.parent):
+                raise RefusedError("its new ops would stand inside an op that it erases")
 
-    def _check_replacement(self, op: Op, old: Value, new: Value, place: Place) -> None:
+    def _check_replacement(self, op: Op | None, old: Value, new: Value, place: Place) -> None:
+        """`op` is None for the argument of a block."""
         plan = self._plan
         if new.definition is not None and new.definition in plan.created:
+            place = plan.place_of(new.definition, place)
             if op is place.op:
                 return  # it will stand where the op does, under a name of its own
             for user, _ in old.uses:
@@ -79,7 +93,7 @@ class Availability:
                         f"{named(user)} comes before the new {made} that it would use"
                     )
             return
-        if op is plan.root and dominates(new, op):
+        if op and op is plan.root and dominates(new, op):
             if bad := self._bad_use(new, op):
                 raise RefusedError(f"the replacement of {value_name(old)} would use {bad}")
             # It then reaches every user too, though perhaps not under its name.

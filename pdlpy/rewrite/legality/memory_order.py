@@ -269,7 +269,8 @@ def _check_runs_first(source: Op, theirs: Access, read: Op) -> None:
 
 def _check_not_repeated(plan: Plan, op: Op, access: Access) -> None:
     """A new region may run many times, and so read what it wrote the time before."""
-    inside = combined(_of_new(new) for new in plan.made if new not in plan.created)
+    nested = (new for new in plan.made if new not in plan.created)
+    inside = combined(_of_new(new) for new in nested if new.parent not in plan.copies)
     if overlap(access.reads, inside.reads) and overlap(access.reads, inside.writes):
         problem = "into a new region that writes memory which may be the same"
         raise RefusedError(f"it would move the read of {named(op)} {problem}")

@@ -8,9 +8,10 @@ from pdlpy.dialects.registry import definition_of
 from pdlpy.ir import drafts
 from pdlpy.ir.attributes import Attribute, items_of
 from pdlpy.ir.nodes import Block, Op, Value
-from pdlpy.ir.order import dominates, enclosing_ops, is_inside
+from pdlpy.ir.order import dominates, enclosing_ops, is_inside, successors
 from pdlpy.ir.places import value_name
 from pdlpy.ir.types import Type
+from pdlpy.rewrite.copying import ONCE
 from pdlpy.rewrite.new_ops import block_types, known_types
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError
@@ -28,11 +29,16 @@ def check_scopes(plan: Plan) -> None:
                     f"the new {op.name} would use {value_name(value)} from outside, but"
                     f" {wall.name} is isolated from above"
                 )
-            if value.block in plan.blocks and not dominates(value, op):
+            # What a copy uses of its own region, it has used before.
+            is_as_before = (
+                op in plan.copies and (value.definition or value.block.parent) in plan.copies
+            )
+            if value.block in plan.blocks and not (is_as_before or dominates(value, op)):
                 raise RefusedError(f"the new {op.name} would use a value outside its region")
-    for op, values in plan.replaced.items():
-        if any(value.block in plan.blocks for value in values):
-            raise RefusedError(f"the replacement of {op.name} is a value inside a new region")
+    for old, new in plan.replacements.items():
+        if new.block in plan.blocks:
+            name = old.definition.name if old.definition else value_name(old)
+            raise RefusedError(f"the replacement of {name} is a value inside a new region")
 
 
 def _wall(plan: Plan, value: Value, user: Op) -> Op | None:
@@ -64,7 +70,12 @@ def check_regions(op: Op, definition: OpDefinition, attributes: Mapping[str, Att
     expected = block_types(definition, op.operand_list, attributes, known_types(op.results))
     for index, region in enumerate(op.regions):
         wanted = expected[min(index, len(expected) - 1)] if expected else None
-        _check_block(op, region.blocks[0], wanted)
+        entry, *others = region.blocks
+        if others and definition.is_known and not (traits.function or op.name == ONCE):
+            raise RefusedError(f"a region of the new {op.name} cannot have several blocks")
+        if not (index and entry.last is None and traits.optional_else and not op.results):
+            for block in region.blocks:
+                _check_block(op, block, wanted)
     # A branch that gives nothing can do without its `else`.
     while traits.optional_else and not op.results and len(op.regions) < count:
         drafts.add_empty_region(op)
@@ -79,12 +90,14 @@ def _check_block(owner: Op, block: Block, wanted: BlockType | None) -> None:
             raise RefusedError(f"the new {op.name} must be the last op of its block")
     if traits.holds_one_op and len(ops) != 1 + traits.needs_terminator:
         raise RefusedError(f"the new {owner.name} must hold exactly one op")
-    if traits.needs_terminator:
+    leaves = traits.needs_terminator and not (block.last and successors(block.last))
+    if leaves:
         _check_ending(owner, block.last, (wanted and wanted.ends_with) or traits.ends_with)
     if wanted:
         place = f"a region of the new {owner.name}"
-        _check_types(f"{place} must take", wanted.arguments, block.arguments)
-        if block.last and traits.needs_terminator:
+        if block.region and block is block.region.blocks[0]:
+            _check_types(f"{place} must take", wanted.arguments, block.arguments)
+        if block.last and leaves:
             _check_types(f"{place} must pass on", wanted.passed, block.last.operand_list)
     if traits.holds_one_op and block.last and tuple(block.last.operand_list) != ops[0].results:
         raise RefusedError(f"the new {owner.name} must pass on the results of the op in it")

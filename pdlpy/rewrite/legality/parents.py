@@ -11,13 +11,13 @@ from pdlpy.dialects.verify import Candidate
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.nodes import Document, Op
+from pdlpy.rewrite.copying import ALLOCA
 from pdlpy.rewrite.new_ops import known_types
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.source import plural
 
 _PURE, _MASK, _IN_PARALLEL = "pure", "vector.mask", "scf.forall.in_parallel"
-_ALLOCA = "memref.alloca"
 
 
 class Limits:
@@ -59,17 +59,25 @@ def check(plan: Plan) -> None:
     """The plan's place must be settled."""
     for op in plan.made:
         parent = _parent(plan, op)
+        if op in plan.copies and parent in plan.copies:
+            continue
         _check_stands_in(op, parent)
         if parent:
             _check_admits(plan, parent, op)
-            check_attributes(op, {**op.set_attributes, **plan.annotated.get(op, {})}, parent)
+            check_attributes(op, {**(op.attributes or {}), **plan.annotated.get(op, {})}, parent)
     for op in plan.erased:
         if op.parent and not plan.takes_away(op.parent):
             _check_can_lose(plan, op.parent, op)
+    for old in plan.replaced_arguments:
+        if (owner := old.block.parent) and definition_of(owner).body is not None:
+            raise RefusedError(_fixed_body(owner))
+        for user, index in old.uses:
+            if index == 1 and user.parent and user.parent.name == _IN_PARALLEL:
+                raise RefusedError(f"{named(user)} must write to one of its loop's shared_outs")
 
 
 def _parent(plan: Plan, op: Op) -> Op | None:
-    return plan.place.op.parent if op in plan.created else op.parent
+    return plan.place_of(op).op.parent if op in plan.created else op.parent
 
 
 def _check_stands_in(op: Op, parent: Op | None) -> None:
@@ -77,7 +85,7 @@ def _check_stands_in(op: Op, parent: Op | None) -> None:
     needed = definition.traits.only_inside
     if needed and not (parent and fnmatchcase(parent.name, needed)):
         raise RefusedError(f"the new {op.name} can stand only directly inside {needed}")
-    if op.name == _ALLOCA and (parent is None or definition_of(parent).traits.symbol_table):
+    if op.name == ALLOCA and (parent is None or definition_of(parent).traits.symbol_table):
         raise RefusedError(f"the new {op.name} needs a function around it, whose stack it takes")
     if parent and NAME_KEY in op.set_attributes and NAME_KEY in definition.attributes:
         around = definition_of(parent)

@@ -26,6 +26,8 @@ def has_the_shape(plan: Plan, relied_on: list[Op]) -> bool:
         return False
     if plan.annotated or plan.blocks or plan.functions or plan.outlined:
         return False
+    if plan.copies or plan.pinned or plan.replaced_arguments:
+        return False
     if len(plan.replaced) > (root in plan.replaced):
         return False
     if not root.results or root is root.block.last:

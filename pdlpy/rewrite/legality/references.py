@@ -52,13 +52,13 @@ def _target(plan: Plan, user: Op, name: str) -> Op | None:
     """From the nearest symbol table, as it would be after the rewrite."""
     op = user
     while True:
-        stand_in = plan.place.op if op in plan.created else op
+        stand_in = plan.place_of(op).op if op in plan.created else op
         parent = stand_in.parent
         if parent is None or definition_of(parent).traits.symbol_table or op.kind.is_function:
             break
         op = parent
     block = stand_in.block
-    beside = [*plan.functions, *(plan.created if plan.place.op.block is block else ())]
+    beside = [*plan.functions, *(op for op in plan.created if plan.place_of(op).op.block is block)]
     renamed = [annotated for annotated, keys in plan.annotated.items() if symbols.NAME_KEY in keys]
     for candidate in (*beside, *renamed, symbols.tables_of(plan.root)[block].find(name)):
         if candidate and candidate not in plan.erased and _name_after(plan, candidate) == name:
@@ -170,6 +170,8 @@ def check_calls(plan: Plan) -> None:
     """The plan's place must be settled."""
     _check_new_names(plan)
     for op in plan.made:
+        if op in plan.copies:
+            continue
         if op.name == CALL:
             _check_call(plan, op)
         elif reference := definition_of(op).refers:
@@ -177,8 +179,9 @@ def check_calls(plan: Plan) -> None:
 
 
 def _check_new_names(plan: Plan) -> None:
-    place, names = plan.place.op, set()
+    names = set()
     for op in plan.created:
+        place = plan.place_of(op).op
         if symbols.NAME_KEY in op.set_attributes and (name := symbols.name_of(op)):
             other = symbols.tables_of(place)[place.block].find(name)
             if name in names or (other and other not in plan.erased):

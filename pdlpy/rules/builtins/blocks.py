@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from pdlpy.analysis.blocks import ops_of, regions_of, terminator_of
+from pdlpy.analysis.blocks import all_regions, ops_of, regions_of, terminator_of
 from pdlpy.analysis.effects import is_pure, may_be_pure
 from pdlpy.analysis.sizes.intervals import Number
 from pdlpy.dialects.definition import OpDefinition
@@ -18,7 +18,7 @@ from pdlpy.rules.builtins.types import USUAL_COUNT
 from pdlpy.rules.model import Builtin, Reach, Term, Theory, Unproved, Wording
 from pdlpy.rules.solver.formulas import Relation, both, either, eq, implies, in_range, ite, le, neg
 from pdlpy.rules.solver.models import never, perhaps_unproved, uninterpreted
-from pdlpy.rules.sorts import BOOL, INT, OP, OPS, VALUE, VALUES
+from pdlpy.rules.sorts import BOOL, INT, OP, OPS, REGION, VALUE, VALUES
 from pdlpy.rules.terms import LIST_OF, make_term, subterms
 
 _OWNER_OF, _REGION_OF = Relation("block_owner", 1), Relation("block_region", 1)
@@ -32,6 +32,11 @@ _HAS_EFFECTS = Relation("has_effects", 3, "Bool")  # of an op, a region and such
 def _region_count(op: Op) -> int | Unproved:
     regions = regions_of(op)
     return Unproved(op) if regions is None else len(regions)
+
+
+def _region(op: Op, index: Number) -> Any:
+    regions = all_regions(op)
+    return Unproved(op) if regions is None else item(regions, index)
 
 
 def _of_block(function: Callable[..., Any], absent: object = None) -> Callable[..., Any]:
@@ -192,6 +197,7 @@ REGION_COUNT = Builtin(
     implies=not_negative,
     wording=Wording("region_count", noun="the number of regions", distance=4),
 )
+REGION_OF = Builtin("region", [OP, INT], REGION, _region, reach=Reach.FACTS)
 ARGUMENT_COUNT = Builtin(
     "argument_count",
     [OP, INT],

@@ -9,8 +9,9 @@ from pdlpy.analysis import effects, operands
 from pdlpy.analysis.sizes.intervals import Number
 from pdlpy.dialects.reading import SEGMENTS
 from pdlpy.ir.nodes import Op, Value
+from pdlpy.ir.order import nested_position
 from pdlpy.ir.types import Type
-from pdlpy.rules.builtins.lists import AT, COUNT, item, not_negative, rest
+from pdlpy.rules.builtins.lists import AT, COUNT, for_exact_numbers, item, not_negative, rest
 from pdlpy.rules.builtins.numbers import ADD
 from pdlpy.rules.builtins.types import USUAL_COUNT
 from pdlpy.rules.model import UNPROVED, UNSPELT, Builtin, Reach, Term, Theory, Unproved, Wording
@@ -53,6 +54,16 @@ def _uses_of_results(op: Op) -> int:
     return (
         results[0].use_count if len(results) == 1 else sum(result.use_count for result in results)
     )
+
+
+def _users(*values: Value) -> tuple[Op, ...]:
+    """Each once, in the order of the text."""
+    found = {user for value in values for user, _ in value.uses}
+    return tuple(sorted(found, key=nested_position))
+
+
+def _but_last(values: tuple[Value, ...], count: int) -> tuple[Value, ...] | None:
+    return values[: len(values) - count] if 0 <= count <= len(values) else None
 
 
 def _operand_group(op: Op, index: Number) -> Any:
@@ -332,6 +343,32 @@ OP_USES = Builtin(
     model=TOTAL,
     implies=_about_op_uses,
     wording=Wording("uses", noun="the number of uses"),
+)
+USERS = Builtin(
+    "users",
+    [VALUE],
+    OPS,
+    _users,
+    reach=Reach.USERS,
+    model=TOTAL,
+    wording=Wording("users", noun="the users"),
+)
+OP_USERS = Builtin(
+    "op_users",
+    [OP],
+    OPS,
+    lambda op: _users(*op.results),
+    reach=Reach.USERS,
+    model=TOTAL,
+    wording=USERS.wording,
+)
+BUT_LAST = Builtin(
+    "but_last",
+    [VALUES, INT],
+    VALUES,
+    for_exact_numbers(_but_last),
+    reach=Reach.ARGUMENTS,
+    wording=UNSPELT,
 )
 
 

@@ -1,10 +1,10 @@
-"""Symbols, and the functions that a rewrite outlines."""
+"""Symbols and calls."""
 
 from pdlpy.analysis.calls import callee_of
 from pdlpy.ir.literals.spell import symbol
-from pdlpy.rules.model import ANY_KEY, Builtin, Calling, Reach
-from pdlpy.rules.solver.models import NOT_MODELLED, PARTIAL
-from pdlpy.rules.sorts import ATTR, OP, OPS, STR, VALUES
+from pdlpy.rules.model import ANY_KEY, Builtin, Reach
+from pdlpy.rules.solver.models import PARTIAL
+from pdlpy.rules.sorts import ATTR, OP, STR
 
 CALL, CALLEE = "func.call", "callee"
 # Marks on a new call: the texts of the included libraries, and that it goes to a plugin of IREE.
@@ -27,14 +27,4 @@ CALLEE_OF = Builtin(
     reach=Reach.SURROUNDINGS,
     model=PARTIAL,
     keys=ANY_KEY,  # the call's symbol, and the names of the functions
-)
-# It changes the plan, as a rewrite in Python does, so `TABLE` leaves it out.
-OUTLINE = Builtin(
-    "outline",
-    [STR, OPS, VALUES],
-    ATTR,
-    lambda rewriter, name, ops, inputs: rewriter.outline(name, ops, inputs),
-    calling=Calling.WITH_REWRITER,
-    reach=Reach.ANYWHERE,
-    model=NOT_MODELLED,
 )

@@ -6,13 +6,13 @@ from functools import partial
 from pdlpy import limits
 from pdlpy.analysis.copies import earlier_copy
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.literals import elementwise
+from pdlpy.ir.literals import elementwise, rearranging
 from pdlpy.ir.types import Type, is_integer
 from pdlpy.rules.builtins.lists import for_exact_numbers
 from pdlpy.rules.builtins.ops import if_unread, of_read_op
 from pdlpy.rules.model import ANY_KEY, Builtin, Reach, Wording
 from pdlpy.rules.solver.models import PARTIAL, uninterpreted
-from pdlpy.rules.sorts import ATTR, INT, LIST, OP, TYPE, Sort
+from pdlpy.rules.sorts import ATTR, INT, INTS, LIST, OP, TYPE, Sort
 
 
 def _conversion(
@@ -65,6 +65,24 @@ FROM_ELEMENTS = _conversion(
     ATTR,
     for_exact_numbers(elementwise.from_elements),
     f"an item of the dtype for each place of a static shape, and {_FEW}",
+)
+RESHAPED = Builtin(
+    "reshaped",
+    [ATTR, TYPE],
+    ATTR,
+    rearranging.reshaped,
+    reach=Reach.ARGUMENTS,
+    model=PARTIAL,
+    wording=Wording("reshaped", needs="a dense<...>, and a type with the same elements"),
+)
+SLICED = Builtin(
+    "sliced",
+    [ATTR, INTS, INTS],
+    ATTR,
+    for_exact_numbers(rearranging.sliced),
+    reach=Reach.ARGUMENTS,
+    variadic=True,
+    wording=Wording("sliced", needs="a dense<...>, and starts, sizes and any steps that fit it"),
 )
 EARLIER_COPY = Builtin(
     "earlier_copy",
