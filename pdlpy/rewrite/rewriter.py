@@ -18,6 +18,7 @@ from pdlpy.ir.nodes import GENERIC_HINT, Block, Op, Region, Value
 from pdlpy.ir.order import Place
 from pdlpy.ir.places import value_name
 from pdlpy.ir.types import Type, signature_of
+from pdlpy.records import frozen
 from pdlpy.rewrite import outlining, symbols
 from pdlpy.rewrite.copying import ONCE, Copier
 from pdlpy.rewrite.given_places import given_place
@@ -30,6 +31,11 @@ from pdlpy.source import plural
 _LONGEST_SPLAT = 200
 
 
+@frozen
+class _Given:
+    place: Place
+
+
 class Rewriter:
     """What a rewrite written in Python gets first. It only records: nothing is changed until the
     whole plan has been checked."""
@@ -38,7 +44,7 @@ class Rewriter:
         self.root = plan.root
         self._plan = plan
         # Where new ops go: the regions that are being filled and the given places, innermost last.
-        self._open: list[Block | Place] = []
+        self._open: list[Block | _Given] = []
 
     def create(
         self,
@@ -73,7 +79,7 @@ class Rewriter:
     @property
     def _block(self) -> Block:
         where = self._open[-1] if self._open else self.root.block
-        return where.op.block if isinstance(where, Place) else where
+        return where.place.op.block if isinstance(where, _Given) else where
 
     def _add(self, op: Op) -> Op:
         where = self._open[-1] if self._open else None
@@ -83,7 +89,7 @@ class Rewriter:
             return op
         self._plan.created[op] = None
         if where:
-            self._plan.pinned[op] = where
+            self._plan.pinned[op] = where.place
         return op
 
     @contextmanager
@@ -157,7 +163,7 @@ class Rewriter:
             self.leave_place()
 
     def enter_place(self, where: str, target: Op | Region) -> None:
-        self._open.append(given_place(self._plan, where, target))
+        self._open.append(_Given(given_place(self._plan, where, target)))
 
     def leave_place(self) -> None:
         self._open.pop()

@@ -80,9 +80,7 @@ def _sort(name: str, annotation: Any, unstated: Sort) -> Sort:
     if origin in (tuple, list, Sequence):
         return (_sort(name, inner[0], ANY) if len(set(inner)) == 1 else ANY).list
     if annotation not in BY_PYTHON_TYPE:
-        known = (
-            "Op, Value, Region, Type, Attribute, int, float, str, bool or a tuple of one of those"
-        )
+        known = "Op, Value, Region, Type, Attribute, int, float, str, bool or a tuple of one kind"
         raise PdlError(f"the function {name} is annotated with {annotation!r}; use {known}")
     return BY_PYTHON_TYPE[annotation]
 

@@ -24,7 +24,7 @@ def test_each_definition_is_registered_and_no_other_name_hides_it(module):
     for name, value in vars(import_module(module)).items():
         if isinstance(value, Builtin):
             assert getattr(fn, name) is value
-            assert (value in fn.TABLE) == (value is not fn.OUTLINE)
+            assert (value in fn.TABLE) == (value not in (fn.OUTLINE, *fn.PLAIN_REWRITES))
 
 
 def test_no_two_have_one_name():

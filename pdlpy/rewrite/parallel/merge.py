@@ -25,8 +25,10 @@ from pdlpy.rewrite.log import Budget
 from pdlpy.rewrite.outcome import Notice, Outcome, Step
 from pdlpy.rewrite.parallel.cuts import Cuts
 from pdlpy.rewrite.parallel.share import DoubtError, Report, Share, rewrite
+from pdlpy.rules.builtins.libraries.cleanup import DEAD_SYMBOLS
 from pdlpy.rules.builtins.symbols import CALL
 from pdlpy.rules.rule import Create, PatternSet, Rule, all_actions, outlines
+from pdlpy.rules.terms import subterms
 from pdlpy.source import PdlError, Source, require_text
 
 _Answer = TypeVar("_Answer")
@@ -57,8 +59,9 @@ def run_in_shares(
 
 
 def _need_the_symbol_table(rules: Sequence[Rule]) -> bool:
-    """A rule that outlines or makes a call would only end in a SealedError, after wasted work."""
-    return any(
+    """Such a rule would only end in a SealedError, after wasted work."""
+    tests = subterms(test.term for rule in rules for test in rule.tests)
+    return any(term.builtin is DEAD_SYMBOLS for term in tests) or any(
         outlines(action) or (isinstance(action, Create) and action.name.value == CALL)
         for rule in rules
         for action in all_actions(rule.actions)

@@ -152,7 +152,7 @@ def test_the_work_of_merging_constants_is_linear(monkeypatch):
         return len(asked)
 
     asked, identity = [], copies._identity
-    monkeypatch.setattr(copies, "_identity", lambda op: asked.append(op) or identity(op))
+    monkeypatch.setattr(copies, "_identity", lambda *given: asked.append(given) or identity(*given))
     assert work(800) < 4.5 * work(200)
 
 
