@@ -33,7 +33,14 @@ def _identity(op: Op, takes_buffers: bool) -> Hashable | None:
     names_its_buffer = definition_of(op).traits.view or definition_of(op).refers
     if buffers_among(op.results) and not (takes_buffers and names_its_buffer):
         return None  # two such ops may give two buffers, of which only one is written to
+    if any(_is_a_container(value) for value in (*op.operand_list, *op.results)):
+        return None
     return _text(inside)
+
+
+def _is_a_container(value: Value) -> bool:
+    """As in Python, one that is equal to another now can be changed later."""
+    return value.type is not None and value.type.text.startswith(("!torch.list", "!torch.dict"))
 
 
 def _text(ops: Sequence[Op]) -> Hashable | None:

@@ -25,7 +25,7 @@ from pdlpy.rewrite.refusal import RefusedError, named
 
 # An op that runs a region of several blocks once, and the terminator that leaves it.
 ONCE, LEAVE = "scf.execute_region", "scf.yield"
-ALLOCA = "memref.alloca"  # its memory lasts until the function returns
+_ON_THE_STACK = "memref.alloca", "llvm.alloca"  # their memory lasts until the function returns
 
 
 class Copier:
@@ -93,8 +93,9 @@ class Copier:
         owner, block = self._region.parent, self._plan.root.block
         around = block.region
         is_once = around and around.parent.kind.is_function and block is around.blocks[0]
-        if owner.kind.is_function and not is_once and any(op.name == ALLOCA for op in owner.walk()):
-            raise RefusedError(f"{named(owner)} has a {ALLOCA}, which a loop would pile up")
+        for op in owner.walk() if owner.kind.is_function and not is_once else ():
+            if op.name in _ON_THE_STACK:
+                raise RefusedError(f"{named(owner)} has a {op.name}, which a loop would pile up")
 
     def _terminator(self, block: Block) -> Op | None:
         """It is left out, so it must do no more than pass values on."""
@@ -107,7 +108,9 @@ class Copier:
         if last.opaque:
             problem = "is in a custom form that was not read"
             raise RefusedError(f"{named(last)} {problem}; {GENERIC_HINT}")
-        if last.regions or last.results or successors(last):
+        # Another dialect's terminator, as one that throws, does not hand control back to the owner.
+        is_own = last.name == traits.ends_with or _dialect(last) == _dialect(owner)
+        if last.regions or last.results or successors(last) or not is_own:
             raise RefusedError(f"{named(last)} does more than end the region that is inlined")
         return last
 
@@ -143,3 +146,7 @@ class Copier:
 
     def _mapped(self, values: Iterable[Value]) -> list[Value]:
         return [self._values.get(value, value) for value in values]
+
+
+def _dialect(op: Op) -> str:
+    return op.name.partition(".")[0]

@@ -205,3 +205,24 @@ def test_the_driver_agrees_with_the_naive_one():
 @pytest.mark.slow
 def test_no_pattern_is_dead_or_tied():
     assert pdlpy.check(library()).passed
+
+
+LIST = "torch.prim.ListConstruct : () -> !torch.list<int>"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'func.func private @g() {\n"my.throw"() : () -> ()\n}\n' + function(CALL.format("g")),
+        "#g = @g\n#all = [#g]\nfunc.func private @g()\n"
+        + function('"t.use"() {all = #all} : () -> ()'),
+        function(f"%a = {LIST}\n%b = {LIST}" + use("%a", "%b", type_="!torch.list<int>")),
+        "func.func @g(%n: i32) {\n%p = llvm.alloca %n x i8 : (i32) -> !llvm.ptr"
+        + use("%p", type_="!llvm.ptr")
+        + "\nreturn\n}"
+        + function("affine.for %k = 0 to 9 {\nfunc.call @g(%i) : (i32) -> ()\n}"),
+    ],
+    ids=["a throw", "a use through aliases", "lists", "a stack in a loop"],
+)
+def test_what_must_stay(text):
+    assert rewrite(library(), text)[0] == text

@@ -174,3 +174,16 @@ def test_the_other_commands_do_not_claim_to_understand_these():
     with pytest.raises(pdlpy.PdlError, match="no counterpart of `insert`"):
         pdlpy.convert(patterns, to="pdl")
     assert pdlpy.check(pdlpy.parse_patterns(NEST)).passed
+
+
+def test_a_buffer_does_not_leave_a_parallel_loop():
+    text = 'func.func @f(%x: f32) {\nscf.forall (%i) in (4) {\n%v = "t.work"(%x) : (f32) -> f32\n}\nreturn\n}'
+    rewrite = "insert first in f { let m = memref.alloc() -> `memref<f32>` }  replace w with t.via(m) -> f32"
+    assert "could run where" in refusal(WORK.format(rewrite), text)
+
+
+@pytest.mark.parametrize("more", ["replace x with arith.subi(x, x)", "do spoil(x)"])
+def test_verify_does_not_pass_over_what_it_cannot_follow(more):
+    rule = f"pattern p priority 1 {{ r = arith.addi(x, arith.constant() {{value = 0}})  replace r with x  {more} }}"
+    patterns = pdlpy.parse_patterns(rule, rewrites={"spoil": lambda rewriter, x: None})
+    assert pdlpy.verify(patterns).patterns[0].verdict == "unknown"

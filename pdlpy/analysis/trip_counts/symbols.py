@@ -67,6 +67,8 @@ def names_in(op: Op) -> list[Path]:
         text = callees.text
     elif op.written is None or (span := op.written.span) is None:
         text = " ".join(attribute.text for attribute in op.set_attributes.values())
+    elif op.part.aliases.may_name_symbols:
+        text = " ".join([op.template(), *op.part.aliases.definitions_for(op.template())])
     elif op.regions or op.part.source.text.find("@", span.body, span.end) >= 0:
         text = op.template()
     else:

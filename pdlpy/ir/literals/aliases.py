@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from pdlpy import limits
@@ -74,6 +75,11 @@ class Aliases:
             (name, *self._definitions[name][1:]) for name in TopologicalSorter(uses).static_order()
         )
         return [f"{name} = {self._source.text[start:end]}" for name, start, end in spans]
+
+    @cached_property
+    def may_name_symbols(self) -> bool:
+        spans = (span for name, span in self._definitions.items() if not self.is_location(name))
+        return any(self._source.text.find("@", start, end) >= 0 for _, start, end in spans)
 
     def substituted(self, text: str, spell: Callable[[str], str]) -> str:
         """Any MLIR text, with `spell(name)` for each alias in it."""

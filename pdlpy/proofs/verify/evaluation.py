@@ -75,8 +75,6 @@ class Evaluation:
 
     def _compute(self, term: Term) -> Cases:
         builtin, args = term.builtin, term.args
-        if builtin in fn.PLAIN_REWRITES:
-            raise NotModelledError(f"`{builtin}` is not modelled")
         if builtin is None or term.calls_python:
             raise NotModelledError(
                 f"{builtin or 'a variable'} is not modelled, since it runs in Python"

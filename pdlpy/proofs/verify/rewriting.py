@@ -35,8 +35,19 @@ from pdlpy.rewrite.new_ops import with_result_types
 from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.lists import spliced
+from pdlpy.rules.builtins.rewriting import PLAIN_REWRITES
 from pdlpy.rules.model import Term
-from pdlpy.rules.rule import Action, Annotate, Assign, Branch, Create, Erase, Loop, Replace
+from pdlpy.rules.rule import (
+    Action,
+    Annotate,
+    Assign,
+    Branch,
+    Create,
+    Erase,
+    Loop,
+    Replace,
+    uses_rewriter,
+)
 
 
 class Rewriting:
@@ -64,6 +75,10 @@ class Rewriting:
                     self._value(action.op).modelled()  # so it has no effect that could be missed
                 case Annotate():
                     self._annotate(self._value(action.op), action)
+                case Assign() if uses_rewriter(action):
+                    called = action.value.builtin  # its value may be unused, but not its effect
+                    where = "" if called in PLAIN_REWRITES else ", since it runs in Python"
+                    raise NotModelledError(f"{called} is not modelled{where}")
                 case Assign():
                     self._terms.known[action.variable] = self._terms.cases(action.value)
                 case Branch():

@@ -11,13 +11,13 @@ from pdlpy.dialects.verify import Candidate
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.affine_maps import affine_map_of
 from pdlpy.ir.nodes import Document, Op
-from pdlpy.rewrite.copying import ALLOCA
 from pdlpy.rewrite.new_ops import known_types
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.source import plural
 
 _PURE, _MASK, _IN_PARALLEL = "pure", "vector.mask", "scf.forall.in_parallel"
+_ALLOCA = "memref.alloca"
 
 
 class Limits:
@@ -85,7 +85,7 @@ def _check_stands_in(op: Op, parent: Op | None) -> None:
     needed = definition.traits.only_inside
     if needed and not (parent and fnmatchcase(parent.name, needed)):
         raise RefusedError(f"the new {op.name} can stand only directly inside {needed}")
-    if op.name == ALLOCA and (parent is None or definition_of(parent).traits.symbol_table):
+    if op.name == _ALLOCA and (parent is None or definition_of(parent).traits.symbol_table):
         raise RefusedError(f"the new {op.name} needs a function around it, whose stack it takes")
     if parent and NAME_KEY in op.set_attributes and NAME_KEY in definition.attributes:
         around = definition_of(parent)

@@ -69,7 +69,15 @@ def _may_stand_anywhere(plan: Plan, op: Op) -> bool:
         sources = (value.definition for value in op.operand_list)
         is_on_new_buffers = all(one and one in plan.made and _allocates(one) for one in sources)
         return is_on_new_buffers and definition_of(op).effects is Effects.WRITES and not op.regions
-    return (is_pure(op) or _allocates(op)) and not op.regions
+    if _allocates(op):
+        left = set(enclosing_ops(plan.root)[1:]) - set(enclosing_ops(plan.pinned[op].op)[1:])
+        return all(map(_runs_in_turn, left))
+    return is_pure(op) and not op.regions
+
+
+def _runs_in_turn(op: Op) -> bool:
+    """Turns that run side by side cannot share a buffer."""
+    return definition_of(op).traits.runs_once or op.name in ("scf.for", "scf.while", "affine.for")
 
 
 def _allocates(op: Op) -> bool:
