@@ -187,3 +187,16 @@ def test_verify_does_not_pass_over_what_it_cannot_follow(more):
     rule = f"pattern p priority 1 {{ r = arith.addi(x, arith.constant() {{value = 0}})  replace r with x  {more} }}"
     patterns = pdlpy.parse_patterns(rule, rewrites={"spoil": lambda rewriter, x: None})
     assert pdlpy.verify(patterns).patterns[0].verdict == "unknown"
+
+
+def test_a_value_of_an_implied_body_has_users():
+    rules = """pattern p priority 1 {
+      m = linalg.map(...) ^(v, ...) { linalg.yield(_) }
+      annotate m { first = name(users(v)[0]) }
+    }"""
+    module = pdlpy.parse_ir("""func.func @f(%t: tensor<4xf32>) {
+      %m = linalg.map { math.exp } ins(%t : tensor<4xf32>) outs(%t : tensor<4xf32>)
+      return
+    }""")
+    pdlpy.apply(pdlpy.parse_patterns(rules), module)
+    assert 'first = "math.exp"' in str(module)

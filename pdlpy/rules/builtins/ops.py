@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from pdlpy.analysis import effects, operands
 from pdlpy.analysis.sizes.intervals import Number
 from pdlpy.dialects.reading import SEGMENTS
+from pdlpy.ir.implied import ImpliedValue
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.ir.order import nested_position
+from pdlpy.ir.order import nested_position, position
 from pdlpy.ir.types import Type
 from pdlpy.rules.builtins.lists import AT, COUNT, for_exact_numbers, item, not_negative, rest
 from pdlpy.rules.builtins.numbers import ADD
@@ -59,7 +60,8 @@ def _uses_of_results(op: Op) -> int:
 def _users(*values: Value) -> tuple[Op, ...]:
     """Each once, in the order of the text."""
     found = {user for value in values for user, _ in value.uses}
-    return tuple(sorted(found, key=nested_position))
+    is_implied = any(isinstance(value, ImpliedValue) for value in values)  # so all in one block
+    return tuple(sorted(found, key=position if is_implied else nested_position))
 
 
 def _but_last(values: tuple[Value, ...], count: int) -> tuple[Value, ...] | None:

@@ -96,3 +96,4 @@ func.func @calls_itself() {
   func.call @calls_itself() : () -> ()
   return
 }
+func.func private @unused()
