@@ -40,7 +40,7 @@ from pdlpy.ir.nodes import Region as Region
 from pdlpy.ir.nodes import Value as Value
 from pdlpy.ir.types import Type
 from pdlpy.rewrite import driver, parallel
-from pdlpy.rewrite.outcome import Outcome
+from pdlpy.rewrite.outcome import Outcome, outcome_of
 from pdlpy.rewrite.result import Result
 from pdlpy.rewrite.rewriter import Rewriter as Rewriter
 from pdlpy.rules.natives import Natives
@@ -207,6 +207,12 @@ def load_ir(
     return _reader(Catalog(forms, dialects), opt, opt_timeout)(files.read_source(path))
 
 
+def _require_no_conversion(patterns: PatternSet) -> None:
+    for conversion in patterns.conversions:
+        problem = f"IREE cannot run conversion {conversion.name}"
+        raise PdlError(f"{problem}; apply it to the model first", conversion.location)
+
+
 def _reader(
     catalog: Catalog, opt: Command | None, opt_timeout: float
 ) -> Callable[[Source], Module]:
@@ -238,7 +244,12 @@ def parse_attribute(text: str) -> Attribute:
 @_checked()
 def apply(patterns: PatternSet, module: Module, *, max_rewrites: int | None = None) -> Result:
     """Change the module until no pattern applies, or until `max_rewrites` have been made."""
-    return driver.run(patterns, module, max_rewrites)
+    result = driver.run(patterns, module, max_rewrites)
+    if result.stop_reason == "unconverted":
+        from pdlpy.reports.leftovers import with_nearest_misses
+
+        return with_nearest_misses(patterns, result)
+    return result
 
 
 @_checked(text=_IR)
@@ -254,7 +265,11 @@ def apply_to_text(
 ) -> Outcome:
     """As `parse_ir` and then `apply`, but in up to `jobs` processes, with the same outcome."""
     source = Source(text if isinstance(text, str) else files.decode(text), name)
-    return parallel.run(patterns, source, Catalog(forms, dialects).find, max_rewrites, jobs)
+    find = Catalog(forms, dialects).find
+    if not patterns.conversions:
+        return parallel.run(patterns, source, find, max_rewrites, jobs)
+    module = read_module(source, find)  # a signature ties a function to its callers
+    return outcome_of(module, apply(patterns, module, max_rewrites=max_rewrites))
 
 
 @_checked()
@@ -410,6 +425,7 @@ def compile(
     from pdlpy.iree.model import Model
     from pdlpy.iree.tools import Iree
 
+    _require_no_conversion(patterns)
     tools = Iree.given(flags, iree, min(timeout, limits.LONGEST_SECONDS))
     return compile_model(patterns, Model.given(model, output, spec), tools, output, spec)
 
@@ -432,6 +448,7 @@ def dispatches(
     from pdlpy.iree.model import Model
     from pdlpy.iree.tools import Iree
 
+    _require_no_conversion(patterns)
     tools, given = Iree.given(flags, iree, min(timeout, limits.LONGEST_SECONDS)), Model.given(model)
     text = as_the_rules_meet_it(patterns, given, tools, with_configs)
     name = model.name if isinstance(model, Module) else os.fspath(model)
@@ -461,6 +478,7 @@ def tune(
     from pdlpy.iree.tools import Iree
     from pdlpy.iree.tuning.session import Budget, tune_model
 
+    _require_no_conversion(patterns)
     tools = Iree.given(flags, iree, min(timeout, limits.LONGEST_SECONDS))
     allowed = Budget(min(budget, limits.LONGEST_SECONDS), max(jobs, 1), progress)
     report = tune_model(patterns, Model.given(model, output), tools, device, run_flags, allowed)

@@ -44,7 +44,7 @@ def test_the_output_can_replace_the_input_through_a_link_and_keeps_its_mode(tmp_
         (["rocm", "rules.pdl"], ["rules.pdl:1:1", "is this an MLIR file"]),
         (["rocm", "missing.ir"], ["missing.ir", "No such file"]),
         (["rocm", "."], ["Is a directory"]),
-        (["rocn", EXAMPLE], ["rocn", "arith, cpu, fusions, iree_gpu, mfma, rocm"]),
+        (["rocn", EXAMPLE], ["rocn", "a library: arith, ", "mfma, rocm"]),
         (["rocm", EXAMPLE, "-D", "arhc=gfx942"], ["rocm.pdl", "did you mean 'arch'"]),
         (["rocm", EXAMPLE, "-D", "arch=gfx1"], ["rocm.pdl:", "gfx942, gfx950"]),
         (["rocm", EXAMPLE, "-D", "arch"], ["key=value"]),

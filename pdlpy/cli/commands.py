@@ -80,6 +80,13 @@ def _apply(options: Namespace) -> int:
         outcome = outcome_of(module, api.apply(patterns, module, max_rewrites=limit))
         remarks = module.remarks
     _kept[:] = [outcome]
+    if outcome.left and not outcome.settled:
+        for notice in outcome.left:
+            first, *more = notice.message.split("\n")
+            tell("\n".join([f"{notice.location}: error: {first}", *more]))
+        failure = f"conversion {outcome.unsettled_phase} leaves {plural(len(outcome.left), 'op')}"
+        tell(f"pdlpy: error: {failure}, so nothing was written")
+        return 1
     if not outcome.settled:
         where = f" in phase {outcome.unsettled_phase}" if outcome.unsettled_phase else ""
         steps = plural(sum(outcome.steps.values()), "step")
@@ -95,6 +102,8 @@ def _apply(options: Namespace) -> int:
     _warn(outcome.ties)
     _warn(outcome.refused)
     tell(_summary(outcome, patterns))
+    if outcome.left:
+        tell(f"pdlpy: {plural(len(outcome.left), 'op')} not converted; `pdlpy explain` says why")
     return 0
 
 
@@ -109,22 +118,31 @@ def _warn(notices: Sequence[Notice]) -> None:
 
 
 def _summary(outcome: Outcome, patterns: PatternSet) -> str:
-    if not patterns.names:
+    if not (patterns.names or patterns.conversions):
         return f"pdlpy: warning: {patterns.name} has no patterns"
     if not outcome.has_ops:
         return f"pdlpy: warning: {outcome.name} has no ops; is it empty?"
-    if not outcome.steps:
+    if not (outcome.steps or outcome.retyped):
         return f"pdlpy: no pattern applied to {outcome.name}; `pdlpy explain` says why"
     if not patterns.phases:
         return _tally(outcome.steps, outcome.name)
-    phases: dict[str | None, dict[Step, int]] = {}
+    phases: dict[str | None, dict[Step, int]] = {name: {} for name in patterns.phases}
     for step, times in outcome.steps.items():
-        phases.setdefault(step.phase, {})[step] = times
-    return "\n".join(_tally(own, f"{outcome.name} by phase {name}") for name, own in phases.items())
+        phases[step.phase][step] = times
+    converting = [conversion.name for conversion in patterns.conversions]
+    return "\n".join(
+        _tally(
+            own,
+            f"{outcome.name} by {'conversion' if name in converting else 'phase'} {name}",
+            retyped,
+        )
+        for name, own in phases.items()
+        if (retyped := outcome.retyped.get(name or "", 0)) or own
+    )
 
 
-def _tally(steps: Mapping[Step, int], place: str) -> str:
-    totals = {"annotated": 0, "rewritten": 0}
+def _tally(steps: Mapping[Step, int], place: str, retyped: int = 0) -> str:
+    totals = {"annotated": 0, "rewritten": 0, "retyped": retyped}
     for step, times in steps.items():
         totals["rewritten" if step.restructured else "annotated"] += times
     done = ", ".join(f"{plural(count, 'op')} {verb}" for verb, count in totals.items() if count)

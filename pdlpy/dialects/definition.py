@@ -26,6 +26,7 @@ add to it with `OPS.amend`. tests/dialects/test_definitions.py holds definitions
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
@@ -164,6 +165,11 @@ class OpDefinition:
         )
         own = dict.fromkeys(mixed for mixed in lists if mixed.arguments[0] in groups)
         return (*own, *self.signature.requirements)
+
+    @cached_property
+    def has_bare_results(self) -> bool:
+        """`-> f32, f32`, as ODS lists one group's types. All of `result` stand in parentheses."""
+        return any(re.search(r"-> types\((?!result\))", text) for text in self._formats)
 
     @property
     def can_name_its_body(self) -> bool:

@@ -33,6 +33,9 @@ class UnsayableError(Exception):
 
 def require_one_phase(patterns: PatternSet, written_as: str, why: str) -> None:
     """Leaving rules out is no cure, since a later phase is written for what the earlier make."""
+    for conversion in patterns.conversions:
+        problem = f"cannot write conversion {conversion.name} {written_as}"
+        raise PdlError(f"{problem}: that has no way to change a type", conversion.location)
     phases = patterns.live_phases
     if len(phases) > 1:
         problem = f"cannot write phase {phases[1].phase} after phase {phases[0].phase} {written_as}"

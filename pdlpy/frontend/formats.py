@@ -66,6 +66,7 @@ class Request:
             self.lower,
             catalog=catalog,
             phases=file.phases,
+            conversions=file.conversions,
             options=tuple(file.options),
             unused_settings=tuple(file.unused_settings),
         )

@@ -32,6 +32,8 @@ _TERMINALS = {
     "PATTERN_NAME": "a name",
     "KEY": "an attribute name",
     "OP_NAME": "an op such as arith.addi(x, y)",
+    "OP_NAMES": "ops such as arith.addi or arith.*",
+    "OP_LIST": "'illegal'",
     "STRING": "a string",
     "INT": "a number",
     "VETO": "'veto'",

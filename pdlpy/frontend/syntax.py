@@ -455,9 +455,52 @@ class Guard(Node):
 class Phase(Node):
     name: Text
     items: tuple[Item, ...]
+    converts: bool = False  # it is a `conversion`
+    is_partial: bool = False
 
 
-Item = Param | Option | Const | Def | Constraint | Include | Pattern | Family | Guard | Phase
+@_node
+class TypeLine(Node):
+    """`type f64 -> f32`."""
+
+    old: Expression
+    new: Expression
+    where: Where | None
+
+
+@_node
+class OpList(Node):
+    """`illegal toy.*`, and likewise `legal` and `retype`."""
+
+    keyword: Name
+    names: tuple[Text, ...]
+
+
+@_node
+class Cast(Node):
+    """`cast (x: f32) -> f64 = arith.extf(x)`."""
+
+    operands: tuple[Expression, ...]
+    results: Expression
+    value: Expression
+    where: Where | None
+
+
+Item = (
+    Param
+    | Option
+    | Const
+    | Def
+    | Constraint
+    | Include
+    | Pattern
+    | Family
+    | Guard
+    | Phase
+    | TypeLine
+    | OpList
+    | Cast
+)
 
 
 def changed(node: _Node, **fields: object) -> _Node:

@@ -19,6 +19,8 @@ _PLAIN: dict[str, Any] = {
     "constraint": syntax.Constraint,
     "family": syntax.Family,
     "phase": syntax.Phase,
+    "type_line": syntax.TypeLine,
+    "cast": syntax.Cast,
     "comprehension": syntax.Comprehension,
     "insert": syntax.Insert,
     "root": syntax.Root,
@@ -98,7 +100,7 @@ class TreeBuilder:
                 return syntax.Integer(span, text)
             case "FLOAT":
                 return syntax.Float(span, float(text))
-            case "STRING" | "OP_NAME" | "KEY" | "PATTERN_NAME":
+            case "STRING" | "OP_NAME" | "OP_NAMES" | "KEY" | "PATTERN_NAME":
                 return syntax.Text(span, text, token.type == "STRING")
             case "MLIR":
                 return syntax.Mlir(span, text)
@@ -175,6 +177,10 @@ def _node(rule: str, span: Span, parts: Sequence[Any]) -> object:
             return node(span, condition, then, otherwise or ())
         case "param", (name, choices, default):
             return syntax.Param(span, name, choices or (), default)
+        case "conversion", (name, partial, items):
+            return syntax.Phase(span, name, items, converts=True, is_partial=partial is not None)
+        case "op_list", (keyword, *names):
+            return syntax.OpList(span, keyword, tuple(names))
         case "pattern", (name, priority, veto, shadowed_by, body):
             return syntax.Pattern(span, name, priority, veto is not None, shadowed_by or (), body)
     raise AssertionError(f"the grammar's rule {rule} has no node")

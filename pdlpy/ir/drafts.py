@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.implied import ImpliedOp, ImpliedValue
 from pdlpy.ir.nodes import Block, Op, Region, Value
+from pdlpy.ir.spelling import has_text, spelling_of
 from pdlpy.ir.types import Type
 
 UNNAMED = "%new"
@@ -17,7 +18,7 @@ class VerbatimOp(Op):
 
 
 class CopiedOp(Op):
-    """It is printed as the text of its `original`, a written op, with the names of other values."""
+    """It has the spelling of its `original`, a written op, and the names of other values."""
 
     __slots__ = ("original",)
     original: Op
@@ -25,9 +26,6 @@ class CopiedOp(Op):
     @property
     def written(self) -> Op:
         return self.original
-
-    def template(self) -> str:
-        return self.original.template()
 
 
 def draft_op(
@@ -50,12 +48,12 @@ def draft_op(
 def copied_op(op: Op, block: Block, offset: int) -> Op:
     """It has no regions and no operands yet."""
     written, types = op.written, [value.type for value in op.results]
-    if written is None or op in op.part.document._reprinted:
+    if written is None or not has_text(op):
         attributes = op.attributes if written else op.set_attributes
         return draft_op(op.name, block, offset, [], dict(attributes or {}), types)
     copy = CopiedOp(op.name, block, offset, None)
     copy.original, copy._parsed, copy._changes = written, op.parsed(), op._changes
-    copy._results = _values(copy, types, False)
+    copy._spelling, copy._results = spelling_of(op), _values(copy, types, False)
     return copy
 
 
@@ -64,6 +62,8 @@ def copied_block(block: Block, near: Op) -> Block:
         block.parent.parsed()  # which may put the arguments in order
     copy = draft_block(near, [value.type for value in block.arguments])
     copy.label = block.label
+    for value, original in zip(copy.arguments, block.arguments):
+        value.name = original.name
     return copy
 
 

@@ -33,6 +33,7 @@ class Fields(NamedTuple):
     bias: int
 
 
+@cache
 def fields(type_: Type) -> Fields:
     name = type_.text
     named = re.search(r"E(\d)M(\d)", name)
@@ -88,6 +89,21 @@ def nearest_bits(type_: Type, digits: str) -> int:
         return sign | special_bits(type_, math.inf)
     leading = 1 << fraction_bits if biased and type_.text == "f80" else 0
     return sign | biased << mantissa_bits | leading | fraction
+
+
+def bits_of(type_: Type, value: float) -> int:
+    """Of a value that the type holds. For a number, the type must be no wider than an f64."""
+    if not math.isfinite(value):
+        return special_bits(type_, value)
+    _, mantissa, bias = fields(type_)
+    sign, exponent = sign_bit(type_) * (math.copysign(1, value) < 0), math.frexp(value)[1] - 1
+    if not (value and mantissa):
+        return exponent + bias if value else sign
+    exponent = max(exponent, 1 - bias)
+    # The leading bit, which a subnormal lacks, adds one to the exponent.
+    return sign | (exponent + bias - 1 << mantissa) + int(
+        math.ldexp(abs(value), mantissa - exponent)
+    )
 
 
 def from_bits(type_: Type, bits: int) -> float:

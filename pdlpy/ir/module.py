@@ -99,6 +99,10 @@ def read_module(source: Source, find_kind: FindKind) -> Module:
     return Module(reader.read_document(source, find_kind))
 
 
+def document_of(module: Module) -> Document:
+    return module._document
+
+
 def source_of(module: Module) -> Source:
     """The text as it was read."""
     return module._document.source

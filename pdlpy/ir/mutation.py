@@ -12,12 +12,16 @@ To fold `%b = arith.addi %a, %zero`, `rewrite.commit` calls
 It also advances `Document.revision`, by which memoized answers know that they are stale.
 """
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from itertools import chain, count
 
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.fresh_names import FRESH, first_fresh_number
 from pdlpy.ir.nodes import Document, Op, Value, enter
 from pdlpy.ir.order import Place, rank_after
+from pdlpy.ir.retyping import Retyping
+from pdlpy.ir.spelling import argument_locations
+from pdlpy.ir.types import Type
 
 
 def _fresh_name(document: Document) -> str:
@@ -50,14 +54,13 @@ def insert(draft: Op, place: Place) -> None:
 def _name_arguments(op: Op, document: Document) -> None:
     """Where a custom form declares one name for several regions, so does its copy."""
     declared: dict[str, str] = {}
-    for number, region in enumerate(op.regions):
-        for block in region.blocks:
-            for value in block.arguments:
-                if block.label is None and op.written:
-                    old = op.written.regions[number].blocks[0].arguments[value.index].name
-                    value.name = declared[old] = declared.get(old) or _fresh_name(document)
-                else:
-                    value.name = _fresh_name(document)
+    for block in (block for region in op.regions for block in region.blocks):
+        for value in block.arguments:
+            if block.label is None and op.written:
+                old = value.name
+                value.name = declared[old] = declared.get(old) or _fresh_name(document)
+            else:
+                value.name = _fresh_name(document)
 
 
 def declare(function: Op, before: Op) -> None:
@@ -69,6 +72,56 @@ def declare(function: Op, before: Op) -> None:
 def set_attributes(op: Op, attributes: Mapping[str, Attribute]) -> None:
     op._changes = {**(op._changes or {}), **attributes}
     op.part.document._touched[op] = None
+
+
+def set_results(op: Op, types: Sequence[Sequence[Type]]) -> dict[Value, list[Value]]:
+    """Each result gives way to new ones, which are returned. The caller moves the uses."""
+    document, are_renamed = op.part.document, any(len(new) > 1 for new in types)
+    numbers, successors = count(), {}
+    for old, new in zip(op.results, types):
+        names = [_fresh_name(document) if are_renamed else old.name for _ in new]
+        successors[old] = [Value(name, op, next(numbers), t) for name, t in zip(names, new)]
+    op._results = tuple(chain(*successors.values()))
+    if are_renamed:
+        document._renamed.add(op)
+    return successors
+
+
+def set_arguments(op: Op, convert: Callable[[Value], Sequence[Type]]) -> dict[Value, list[Value]]:
+    """As `set_results`, for all the blocks of an op."""
+    document, successors = op.part.document, {}
+    declared: dict[str, list[str]] = {}  # a custom form can have one name for several regions
+    for block in (block for region in op.regions for block in region.blocks):
+        types, numbers = list(map(convert, block.arguments)), count()
+        if all(list(new) == [old.type] for old, new in zip(block.arguments, types)):
+            continue
+        if block.label and op.span:
+            locations = document._labels.get(block) or argument_locations(block)
+            document._labels[block] = [text for text, new in zip(locations, types) for _ in new]
+        for old, new in zip(block.arguments, types):
+            if new[1:] and (block.label or old.name not in declared):
+                declared[old.name] = [_fresh_name(document) for _ in new]
+            names = declared[old.name] if new[1:] else [old.name]
+            successors[old] = [Value(name, block, next(numbers), t) for name, t in zip(names, new)]
+        block.arguments = tuple(value for old in block.arguments for value in successors[old])
+    return successors
+
+
+def retype(op: Op, retyping: Retyping, operands: list[Value]) -> None:
+    """Its results and arguments have their new types already."""
+    document = op.part.document
+    for index, value in enumerate(op.operand_list):
+        assert value._uses is not None
+        del value._uses[op, index]
+    op._operands = operands
+    enter([op])
+    document._touched[op] = None
+    if retyping.attributes:
+        set_attributes(op, retyping.attributes)
+    if retyping.spelling:
+        op._spelling, op._parsed = retyping.spelling, retyping.parsed
+    elif op.written:
+        print_in_generic_form(op)
 
 
 def print_in_generic_form(op: Op) -> None:

@@ -30,7 +30,7 @@ from pdlpy.ir.kinds import REGION_MARK, FindKind, OpKind, ParsedText
 from pdlpy.ir.literals.aliases import Aliases
 from pdlpy.ir.literals.cursor import Cursor, MalformedError
 from pdlpy.ir.parse_cache import ParseCache
-from pdlpy.ir.spans import OpSpan, Span, value_names, without_names
+from pdlpy.ir.spans import OpSpan, Span, Spelling, value_names, without_names
 from pdlpy.ir.types import Type
 from pdlpy.source import Location, PdlError, Source
 
@@ -52,6 +52,13 @@ class Value:
         self.index = index
         self._type: Type | str | None = type_  # text, until it is asked for
         self._uses: dict[tuple[Op, int], None] | None = None  # an ordered set, once it has any
+
+    @classmethod
+    def of_type(cls, type_: Type) -> Value:
+        """One that is in no module, for what asks only about its type."""
+        value = cls.__new__(cls)
+        value._type = type_
+        return value
 
     @property
     def type(self) -> Type | None:
@@ -117,7 +124,7 @@ class Op:
 
     __slots__ = (
         *("_anchor", "_changes", "_kind", "_next", "_operands", "_parsed", "_previous", "_results"),
-        *("block", "erased", "name", "offset", "part", "rank", "regions", "span"),
+        *("_spelling", "block", "erased", "name", "offset", "part", "rank", "regions", "span"),
     )
 
     def __init__(self, name: str, block: Block, offset: int, span: OpSpan | None) -> None:
@@ -134,6 +141,7 @@ class Op:
         self._kind: OpKind | None = None
         self._parsed: ParsedText | None = _UNREAD
         self._changes: dict[str, Attribute] | None = None  # the attributes that rewrites set
+        self._spelling: Spelling | None = None  # if its text is not that of its span
         self._anchor: Op | None = None
         self._previous: Op | None = None
         self._next: Op | None = None
@@ -229,6 +237,8 @@ class Op:
 
     def template(self) -> str:
         """The op's own text with `%` for each name, so that like ops are parsed once."""
+        if self._spelling:
+            return self._spelling.template
         source = self.part.source.text
         if self.regions or self.span is None:
             text = REGION_MARK.join([source[start:end] for start, end in self._own_spans()])
@@ -471,6 +481,8 @@ class Document:
         self._written_operands: dict[Op, tuple[Value, ...]] = {}
         self._reprinted: set[Op] = set()  # written in custom form, to be printed in generic form
         self._declared: set[Op] = set()  # new functions, to be printed in their custom form
+        self._renamed: set[Op] = set()  # written ops whose results have new names
+        self._labels: dict[Block, list[str]] = {}  # with new arguments: the ` loc(...)` of each
         self._next_name: int | None = None
         self._derived: dict[object, Any] = {}
 
@@ -479,6 +491,11 @@ class Document:
         if make not in self._derived:
             self._derived[make] = make(self)
         return self._derived[make]  # type: ignore[no-any-return]
+
+    def forget(self) -> None:
+        """Drops all that was derived, after a change that it has not been told of."""
+        self.revision += 1
+        self._derived.clear()
 
     def walk(self, sought: Collection[str] | None = None) -> Iterator[Op]:
         """Given the names of some ops, it passes over each unread region that has none of them."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from attrs import define
 
@@ -57,3 +58,10 @@ class OpSpan:
     body: int
     end: int
     generic: bool
+
+
+class Spelling(NamedTuple):
+    """An op's own text with `%` for each name, and whose name that is. See `ir/spelling.py`."""
+
+    template: str
+    slots: tuple[int | str, ...]  # a string is a name that belongs to no value

@@ -43,8 +43,8 @@ def annotating(patterns: PatternSet) -> PatternSet:
 
 
 def require_settled(result: Result) -> None:
-    if not result.settled:
-        raise PdlError(f"rewriting did not settle; still firing: {', '.join(result.cycle)}")
+    if result.failure:
+        raise PdlError(result.failure)
 
 
 class _Kernels(Observer):

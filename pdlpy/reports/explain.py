@@ -13,7 +13,7 @@ from pdlpy.ir.places import starts_at
 from pdlpy.matcher.misses import Miss
 from pdlpy.matcher.tree import Matcher
 from pdlpy.records import frozen
-from pdlpy.reports.outcomes import NearMiss, Outcome, Recorder
+from pdlpy.reports.outcomes import RETYPED, NearMiss, Outcome, Recorder
 from pdlpy.reports.shapes import shape_of
 from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.meanings.table import with_keyword
@@ -40,6 +40,8 @@ class OpStory:
     phase: str | None = None
     is_new: bool = False
     """Whether a rewrite made the op. Its location is then that of the op that it came from."""
+    conversion: str | None = None
+    """Whether a conversion retyped the op with no pattern, or else why it left it."""
 
 
 class _Declared(NamedTuple):
@@ -75,7 +77,7 @@ class Explanation:
         lines = list(heading)
         ordered = sorted(groups.values(), key=lambda group: -len(group))
         # However many kinds of miss there are, what did fire is told too.
-        ordered.sort(key=lambda group: group[0].winner is None)
+        ordered.sort(key=lambda group: (group[0].winner is None, group[0].conversion == RETYPED))
         fired = sum(bool(group[0].winner) for group in ordered)
         untold: list[list[OpStory]] = []
         for number, group in enumerate(ordered):
@@ -98,7 +100,9 @@ class Explanation:
 
     def _tell(self, group: Sequence[OpStory]) -> Iterator[str]:
         first = group[0]
-        if first.winner:
+        if first.conversion and not first.winner:
+            verdict = first.conversion
+        elif first.winner:
             verdict = f"won by {self._named(first.winner)}"
         elif first.erased_by:
             verdict = f"erased by {self._named(first.erased_by)}"
@@ -158,7 +162,8 @@ def _kind_of_story(story: OpStory) -> object:
         (miss.pattern, *((failure.location, failure.advice) for failure in miss.failures))
         for miss in story.misses
     )
-    return story.winner, story.lost, tuple(story.refused), story.erased_by, story.is_new, misses
+    fate = story.winner, story.erased_by, story.conversion
+    return fate, story.lost, tuple(story.refused), story.is_new, misses
 
 
 def explain_run(
@@ -185,7 +190,7 @@ def explain_run(
 
         def choose(ranked: list[Miss]) -> Sequence[Miss]:
             ranked = [miss for miss in ranked if miss.rule.name not in outcome.matched]
-            if line is None:
+            if line is None and outcome.conversion in (None, RETYPED):
                 ranked = [miss for miss in ranked if miss.is_near]
             if narrowed:
                 return ranked[:12]
@@ -195,7 +200,9 @@ def explain_run(
             return [m for m in ranked[:_NEAREST] if m.distance <= ranked[0].distance + 1]
 
         misses = [] if op.erased else recorder.misses(op, choose, always=line is not None)
-        if misses == [] and not (op.erased or outcome.matched):
+        if outcome.conversion and (misses or pattern is None):
+            misses = misses or []
+        elif misses == [] and not (op.erased or outcome.matched):
             return  # it is nothing like any pattern
         if misses is not None and (not op.erased or pattern in (None, *outcome.matched)):
             stories[op] = _story(op, outcome, misses, recorder.phase.phase)
@@ -215,8 +222,10 @@ def explain_run(
     with collector.paused():
         result = recorder.run(module)
     heading = "\n".join([_heading(patterns, module, told, pattern, line), *hints])
-    if not result.settled:
-        heading += f"\nRewriting did not settle; still firing: {', '.join(result.cycle)}."
+    if result.failure:
+        heading += f"\n{result.failure[0].upper()}{result.failure[1:]}."
+    if recorder.is_undone:
+        heading += f"\nSo all that {result.unsettled_phase} does below is undone."
     places = {rule.name: _Declared(rule.priority, rule.location) for rule in patterns.rules}
     ops = tuple(story for _, story in told)
     phases = _phase_headings(patterns, ops, pattern, result.unsettled_phase)
@@ -229,17 +238,20 @@ def _phase_headings(
     """Each says which IR the phase's patterns were judged on."""
     with_stories = {story.phase for story in stories}
     headings = {}
-    given, is_run = "the input", True
+    given, is_run, stop = "the input", True, ""
     for name, phase in zip(patterns.phases, patterns.by_phase):
+        kind = "conversion" if phase.conversion else "phase"
         if not is_run:
-            heading = f"Phase {name} was not run, since phase {unsettled} did not settle."
+            heading = f"{kind.title()} {name} was not run, since {stop}."
         elif name in with_stories:
-            heading = f"Phase {name}, on {given}:"
+            heading = f"{kind.title()} {name}, on {given}:"
         else:
-            heading = f"Phase {name}, on {given}: no candidate op."
+            heading = f"{kind.title()} {name}, on {given}: no candidate op."
+        if name == unsettled:
+            stop = f"{kind} {name} {'failed' if phase.conversion else 'did not settle'}"
         if pattern in (None, *phase.names):
             headings[name] = heading
-        given, is_run = f"the IR that phase {name} leaves", is_run and name != unsettled
+        given, is_run = f"the IR that {kind} {name} leaves", is_run and name != unsettled
     return headings
 
 
@@ -258,6 +270,7 @@ def _story(op: Op, outcome: Outcome, misses: list[NearMiss], phase: str | None) 
         tuple(misses),
         phase,
         is_new=op.span is None,
+        conversion=outcome.conversion,
     )
 
 
@@ -279,9 +292,13 @@ def _heading(
         sought = _some(names, 6) or "it has no patterns"
         hint = _outside_linalg(patterns, module)
         return f"No op {where} is one that {rules} looks for: {sought}.{hint}"
-    won = {op for op, story in stories if story.winner and pattern in (None, story.winner)}
+    won = {op for op, story in stories if _is_taken(story, pattern)}
     candidates = plural(len({op for op, _ in stories}), "candidate op")
     return f"{rules} takes {len(won):,} of {candidates} in {module.name}."
+
+
+def _is_taken(story: OpStory, pattern: str | None) -> bool:
+    return pattern in (None, story.winner) and bool(story.winner or story.conversion == RETYPED)
 
 
 def _outside_linalg(patterns: PatternSet, module: Module) -> str:

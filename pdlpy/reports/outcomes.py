@@ -23,6 +23,7 @@ from pdlpy.rules.rule import PatternSet, Rule
 from pdlpy.source import Location
 
 DRAFT_MARK = "pdlpy.draft"  # what `suggest` sets where it has no config to start from
+RETYPED = "retyped, with no pattern"
 
 Choice = Callable[[list[Miss]], Sequence[Miss]]
 
@@ -52,6 +53,7 @@ class Outcome:
     winner: Rule | None = None
     erased_by: str | None = None
     refused: dict[str, str] = field(factory=dict)
+    conversion: str | None = None  # what a conversion did with it, beside its patterns
 
 
 class Recorder(Observer):
@@ -69,6 +71,7 @@ class Recorder(Observer):
         self.before_change: Callable[[Op, Outcome], None] = lambda op, outcome: None
         self.after_phase: Callable[[], None] = lambda: None
         self._served: set[Op] = set()  # roots of the rewrites that did something
+        self.is_undone = False  # whether the last phase was a conversion that failed
         self._patterns = patterns
         self._only = only
 
@@ -79,17 +82,30 @@ class Recorder(Observer):
         self._meanings: dict[str, list[Meaning]] = {}
         self._misses: dict[tuple[str, tuple[str, ...]], Misses | None] = {}
         self._facts = size_facts()
+        self._before = (self._served.copy(), self.winners.copy()) if phase.conversion else None
 
     def run(self, module: Module) -> Result:
         return driver.run(self._patterns, module, observer=self)
 
     def finished(self, result: Result) -> None:
+        if self._before and not result.settled:  # the conversion has been undone
+            self._served, self.winners = self._before
+        self.is_undone = bool(self._before and not result.settled)
+        for left in result.left:
+            self.outcomes.setdefault(left.op, Outcome()).conversion = f"left: it {left.reason}"
         for refusal in result.refused:
-            self.outcomes[refusal.op].refused[refusal.pattern] = refusal.reason
+            if refusal.op in self.outcomes:  # or it is a cast at a border
+                self.outcomes[refusal.op].refused[refusal.pattern] = refusal.reason
         for op, outcome in self.outcomes.items():
             if result.settled and not (outcome.winner or outcome.refused or op.erased):
                 outcome.matched.clear()  # a rewrite elsewhere came first, and undid the match
         self.after_phase()
+
+    def retyping(self, ops: Sequence[Op]) -> None:
+        for op in ops:
+            outcome = self.outcomes.setdefault(op, Outcome())
+            outcome.conversion = RETYPED
+            self.before_change(op, outcome)
 
     def matched(self, matches: Sequence[Match]) -> None:
         outcome = self.outcomes.setdefault(matches[0].op, Outcome())

@@ -12,7 +12,7 @@ the ops that could have noticed. With `addi(x, 0) -> x` and `muli(x, 1) -> x`:
     return %b
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from pdlpy import collector
 from pdlpy.ir.module import Module
@@ -23,12 +23,12 @@ from pdlpy.rewrite.perform import Planner
 from pdlpy.rewrite.refusal import FinalRefusalError, RefusedError
 from pdlpy.rewrite.result import Observer, Result, joined
 from pdlpy.rewrite.worklist import Worklist
-from pdlpy.rules.rule import PatternSet, Rule
+from pdlpy.rules.rule import PatternSet
 
 
 def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
     worklist, checker = Worklist(patterns, module, log), Checker()
-    planner = patterns.derived(_new_planner)
+    planner = patterns.derived(Planner.for_rules)
     while entry := worklist.pop():
         for match in worklist.match(entry):
             try:
@@ -51,11 +51,6 @@ def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
     return log.result()
 
 
-def _new_planner(rules: Sequence[Rule]) -> Planner:
-    """A set of patterns keeps it, so that each rule is compiled once."""
-    return Planner()
-
-
 def run(
     patterns: PatternSet,
     module: Module,
@@ -69,7 +64,13 @@ def run(
     with collector.paused():
         for phase in patterns.by_phase:
             observer.starting(phase)
-            results.append(run_phase(phase, module, Log(module, budget, observer)))
+            log = Log(module, budget, observer)
+            if phase.conversion:
+                from pdlpy.rewrite.conversion.driver import convert
+
+                results.append(convert(phase, phase.conversion, module, log))
+            else:
+                results.append(run_phase(phase, module, log))
             observer.finished(results[-1])
             if not results[-1].settled:
                 break

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
+from attrs import Factory
+
 from pdlpy import files
 from pdlpy.arguments import PATH, checked
 from pdlpy.ir.module import Module
@@ -46,6 +48,8 @@ class Outcome:
     settled: bool = True
     cycle: tuple[str, ...] = ()
     unsettled_phase: str | None = None
+    left: tuple[Notice, ...] = ()
+    retyped: Mapping[str, int] = Factory(dict)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -89,6 +93,8 @@ def outcome_of(module: Module, result: Result) -> Outcome:
         result.settled,
         result.cycle,
         result.unsettled_phase,
+        tuple(Notice(one.op.location, str(one)) for one in result.left),
+        result.retyped,
     )
 
 

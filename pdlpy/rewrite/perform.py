@@ -71,13 +71,18 @@ class Planner:
         self._reader = reader
         self._compiled: dict[Rule, tuple[_Steps, Reader]] = {}
 
+    @classmethod
+    def for_rules(cls, rules: Sequence[Rule]) -> "Planner":
+        """A set of patterns keeps it, so that each rule is compiled once."""
+        return cls()
+
     def plan(self, match: Match) -> Plan:
         rule, root, env = match
         if rule not in self._compiled:
             self._compiled[rule] = self._steps(rule.actions), self._reader(rule.ops[1:])
         steps, inner_ops = self._compiled[rule]
         plan = Plan(root)
-        rewriter = Rewriter(plan)
+        rewriter = Rewriter(plan, rule.conversion)
         run = _Run({**env, REWRITER: rewriter}, rewriter, rule.location, {})
         try:
             if rule.requires and (unmet := first_unmet(rule, env)):

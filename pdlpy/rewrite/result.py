@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from attrs import evolve
+from attrs import Factory, evolve
 
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.tree import Match
 from pdlpy.records import frozen
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rules.rule import PatternSet
+from pdlpy.source import plural
 
 
 @frozen
@@ -43,6 +44,20 @@ class Tie:
 
 
 @frozen
+class Leftover:
+    """An op that a conversion could not convert."""
+
+    op: Op
+    reason: str
+    """It follows the op's name, as "is illegal" does."""
+    nearest: str | None = None
+    """The pattern that came nearest to taking it, and why it did not."""
+
+    def __str__(self) -> str:
+        return f"{self.op.name} {self.reason}" + (f"\n  {self.nearest}" if self.nearest else "")
+
+
+@frozen
 class Result:
     """What `apply` returns."""
 
@@ -50,15 +65,33 @@ class Result:
     refused: tuple[Refusal, ...]
     ties: tuple[Tie, ...]
     stop_reason: str
-    """ "fixed_point", or "limit" if rewriting did not settle."""
+    """ "fixed_point"; "limit" if rewriting did not settle; "unconverted" if a conversion failed."""
     cycle: tuple[str, ...] = ()
     """The patterns that were still firing at the limit."""
     unsettled_phase: str | None = None
-    """The phase that they are in. The phases after it were not run."""
+    """The phase that did not settle, or failed. The phases after it were not run."""
+    left: tuple[Leftover, ...] = ()
+    """What made a conversion fail, or else what partial ones have left."""
+    retyped: Mapping[str, int] = Factory(dict)
+    """For each conversion, how many ops took their new types with no pattern."""
 
     @property
     def settled(self) -> bool:
         return self.stop_reason == "fixed_point"
+
+    @property
+    def failure(self) -> str | None:
+        """Why the run stopped early, if it did."""
+        if self.stop_reason == "unconverted":
+            first = self.left[0]
+            more = f" (and {plural(len(self.left) - 1, 'more op')})" if self.left[1:] else ""
+            left = f"the {first.op.name} at {first.op.location}, which {first.reason}{more}"
+            return f"conversion {self.unsettled_phase} fails: it leaves {left}"
+        return (
+            None
+            if self.settled
+            else f"rewriting did not settle; still firing: {', '.join(self.cycle)}"
+        )
 
     @property
     def counts(self) -> dict[str, int]:
@@ -73,6 +106,10 @@ def joined(phases: Sequence[Result]) -> Result:
         applied=tuple(application for phase in phases for application in phase.applied),
         refused=tuple(refusal for phase in phases for refusal in phase.refused),
         ties=tuple(tie for phase in phases for tie in phase.ties),
+        left=tuple(one for phase in phases for one in phase.left if not one.op.erased)
+        if phases[-1].settled
+        else phases[-1].left,
+        retyped={name: count for phase in phases for name, count in phase.retyped.items()},
     )
 
 
@@ -104,3 +141,6 @@ class Observer:
 
     def erased(self, ops: Sequence[Op], by: Match) -> None:
         """A rewrite has removed these ops."""
+
+    def retyping(self, ops: Sequence[Op]) -> None:
+        """A conversion is about to give these ops their new types."""

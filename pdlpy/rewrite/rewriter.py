@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
 from pdlpy import limits
-from pdlpy.analysis.blocks import all_regions, ops_of
+from pdlpy.analysis.blocks import all_regions, ops_of, terminator_of
 from pdlpy.dialects.new_attributes import in_kind
 from pdlpy.dialects.registry import definition_of
 from pdlpy.ir import drafts
@@ -20,12 +20,15 @@ from pdlpy.ir.places import value_name
 from pdlpy.ir.types import Type, signature_of
 from pdlpy.records import frozen
 from pdlpy.rewrite import outlining, symbols
+from pdlpy.rewrite.casts import Casts
 from pdlpy.rewrite.copying import ONCE, Copier
 from pdlpy.rewrite.given_places import given_place
 from pdlpy.rewrite.new_ops import known_types, make_op
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError, named
 from pdlpy.rules.builtins.symbols import CALL, CALLEE, LIBRARIES, PLUGIN
+from pdlpy.rules.conversion import CAST
+from pdlpy.rules.rule import Conversion
 from pdlpy.source import plural
 
 _LONGEST_SPLAT = 200
@@ -40,8 +43,9 @@ class Rewriter:
     """What a rewrite written in Python gets first. It only records: nothing is changed until the
     whole plan has been checked."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, conversion: Conversion | None = None) -> None:
         self.root = plan.root
+        self._casts = Casts(conversion.types, self._cast) if conversion else None
         self._plan = plan
         # Where new ops go: the regions that are being filled and the given places, innermost last.
         self._open: list[Block | _Given] = []
@@ -64,17 +68,15 @@ class Rewriter:
         if isinstance(results, (Type, str)):
             results = [results]
         types = None if results is None else list(map(_type, results))
-        entries = _attributes(attributes) if attributes else {}
+        entries, values = _attributes(attributes) if attributes else {}, _values(operands)
         if name == CALL and (LIBRARIES in entries or PLUGIN in entries):
             from pdlpy.rewrite import kernels
 
-            return kernels.call(self._plan, self.create, _values(operands), types, entries)
+            return kernels.call(self._plan, self.create, values, types, entries)
         if name == CALL and types is None:
             types = self._results_of(entries.get(CALLEE))
-        inside = self._finished(regions) if regions else ()
-        return self._add(
-            make_op(name, self.root, self._block, _values(operands), entries, types, inside)
-        )
+        inside = self._finished(regions, values, types or ()) if regions else ()
+        return self._add(make_op(name, self.root, self._block, values, entries, types, inside))
 
     @property
     def _block(self) -> Block:
@@ -106,7 +108,12 @@ class Rewriter:
         finally:
             self._open.pop()
 
-    def _finished(self, regions: Iterable[Block | Region] | Block | Region) -> list[list[Block]]:
+    def _finished(
+        self,
+        regions: Iterable[Block | Region] | Block | Region,
+        operands: Sequence[Value],
+        results: Sequence[Type],
+    ) -> list[list[Block]]:
         blocks = list(regions) if isinstance(regions, Iterable) else [regions]
         for at, block in enumerate(blocks):
             if isinstance(block, Region):
@@ -121,15 +128,44 @@ class Rewriter:
                 raise MalformedError("a region can be given to an op only after its `with` ends")
             if block.parent or block in blocks[:at]:
                 raise MalformedError("a region can belong to only one op")
-        return [
-            [one] if isinstance(one, Block) else Copier(self._plan, one).kept() for one in blocks
-        ]
+        is_new = self._casts is not None and self._casts.are_new([*known_types(operands), *results])
+        return [[one] if isinstance(one, Block) else self._kept(one, is_new) for one in blocks]
+
+    def _kept(self, region: Region, is_converted: bool) -> list[Block]:
+        """An op with converted types takes and gives those in its region too."""
+        entry, *others = region.blocks
+        last = terminator_of(entry)
+        if not (self._casts and is_converted and last and not others) or self._casts.are_new(
+            known_types([*entry.arguments, *last.operand_list])
+        ):
+            return Copier(self._plan, region).kept()
+        with self.region(self._casts.new_types(entry.arguments)) as block:
+            passed = self.converted(self.inline(region, block.arguments))
+            self.create(last.name, passed, (), last.attributes)
+        return [block]
+
+    def converted(self, values: Value | Op | Iterable[Value | Op]) -> tuple[Value, ...]:
+        """In a conversion, the values that take the place of these."""
+        if self._casts is None:
+            raise MalformedError("only a pattern of a conversion has converted values")
+        return self._casts.converted(_values(values), self._open[-1] if self._open else None)
+
+    def rebuilt(
+        self, old: Sequence[Value], new: Value | Op | Iterable[Value | Op]
+    ) -> tuple[Value, ...]:
+        """The new values, with the types of the old ones if they have the converted types."""
+        return self._casts.rebuilt(old, _values(new)) if self._casts else tuple(_values(new))
+
+    def _cast(self, values: Sequence[Value], types: Sequence[Type]) -> tuple[Value, ...]:
+        return self.create(CAST, values, types).results
 
     def inline(self, region: Region, arguments: Iterable[Value | Op] = ()) -> tuple[Value, ...]:
         """Copies a region's ops, with these values for its arguments, and gives what it yields."""
         if not isinstance(region, Region):
             raise MalformedError(f"expected a region, found {region!r}")
         copier, given = Copier(self._plan, region), _values(arguments)
+        if self._casts:
+            given = list(self.rebuilt(region.blocks[0].arguments, given))
         if len(region.blocks) > 1:
             blocks, passed = copier.run_once(given)
             once = make_op(ONCE, self.root, self._block, [], {}, known_types(passed), [blocks])
@@ -210,6 +246,8 @@ class Rewriter:
         results, or the argument of a block.
         """
         plan, new = self._plan, _values(values)
+        if self._casts:
+            new = list(self.rebuilt([op] if isinstance(op, Value) else _an_op(op).results, new))
         if isinstance(op, Value):
             self._replace_value(op, new)
         elif _an_op(op) in plan.replaced:

@@ -10,6 +10,7 @@ from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules import numbers, shapes, sorts
+from pdlpy.rules.builtins.conversion import ONLY, is_converted
 from pdlpy.rules.builtins.shapes import shaped_value
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import Builtin, Term, Unproved
@@ -92,6 +93,9 @@ def try_convert(value: Term, sort: Sort) -> Term | None:
     fits_a_list = sort.item and have.item and (sort is LIST or have is EMPTY)
     if sort in (have, ANY) or fits_a_list:
         return value
+    is_one_type = have is TYPES and value.constant and len(value.value or ()) == 1
+    if have.item and not sort.item and (is_converted(value) or (is_one_type and sort is TYPE)):
+        return try_convert(make_term(ONLY, value, sort=have.item), sort)
     if have is NOTHING:
         return literal(when_absent(sort), sort)  # an item of `[]` is never there
     if have is ANY:

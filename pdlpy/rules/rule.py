@@ -29,6 +29,7 @@ from attrs import AttrsInstance, astuple, evolve, field
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.records import frozen
 from pdlpy.rules.builtins.rewriting import OUTLINE
+from pdlpy.rules.conversion import TypeConverter
 from pdlpy.rules.model import Calling, Term
 from pdlpy.rules.pattern_graph import PatternGraph
 from pdlpy.rules.terms import subterms
@@ -207,6 +208,7 @@ class Rule:
     phase: str | None = None
     variable_names: Mapping[Term, str] = field(factory=dict)  # for messages
     written_order: tuple[Term, ...] = ()  # of `ops`, where the format gives that a meaning
+    conversion: Conversion | None = None  # if its phase is one
 
     @cached_property
     def graph(self) -> PatternGraph:
@@ -225,6 +227,20 @@ class Rule:
             if test.term.constant and test.term.from_parameter and test.term.value is not True:
                 return test
         return None
+
+
+@frozen(eq=False)
+class Conversion:
+    """What a `conversion` declares beside its patterns. In an op's name, `*` is anything."""
+
+    name: str
+    location: Location
+    is_partial: bool
+    types: TypeConverter
+    illegal: tuple[str, ...]
+    legal: tuple[str, ...]
+    retyped: tuple[str, ...]
+    casts: tuple[Rule, ...]  # each replaces a `CAST`
 
 
 @frozen
@@ -261,6 +277,7 @@ class PatternSet:
     origin: Origin | None = field(default=None, kw_only=True)
     phases: tuple[str, ...] = field(default=(), kw_only=True)
     """Their names, in the order in which they run."""
+    conversions: tuple[Conversion, ...] = field(default=(), kw_only=True)
     options: tuple[str, ...] = field(default=(), kw_only=True)
     """The parameters that have no default. One is among `params` only if it was set."""
     unused_settings: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
@@ -283,6 +300,11 @@ class PatternSet:
         return self.phases[0] if len(self.phases) == 1 else None
 
     @property
+    def conversion(self) -> Conversion | None:
+        """What its one phase declares, if that is a conversion."""
+        return next((one for one in self.conversions if one.name == self.phase), None)
+
+    @property
     def by_phase(self) -> tuple[PatternSet, ...]:
         """The sets that run one after another. Rules compete only within one of these."""
         return self._split if self.phases[1:] else (self,)
@@ -298,11 +320,11 @@ class PatternSet:
 
     @property
     def live_phases(self) -> list[PatternSet]:
-        """Those of `by_phase` that have a rule which no parameter switches off."""
+        """Those of `by_phase` that convert, or have a rule which no parameter switches off."""
         return [
             pattern_set
             for pattern_set in self.by_phase
-            if not all(rule.switched_off for rule in pattern_set.rules)
+            if pattern_set.conversion or not all(rule.switched_off for rule in pattern_set.rules)
         ]
 
     def derived(self, make: Callable[[Sequence[Rule]], _Derived]) -> _Derived:

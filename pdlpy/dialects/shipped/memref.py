@@ -189,7 +189,7 @@ OPS.amend(
 )
 OPS.amend(
     "alloca_scope",
-    "[[ -> types(results) ]] region attr-dict",
+    "[[ -> types(result) ]] region attr-dict",
     runs_once=True,
     blocks=blocks.branches,
     runs=RunRule(Runs.ONCE),

@@ -6,13 +6,19 @@ from pdlpy import limits
 from pdlpy.frontend import syntax
 from pdlpy.frontend.lower import truncation
 from pdlpy.frontend.lower.expressions import blaming
-from pdlpy.frontend.lower.making import Making, may_have_results, named_entries
+from pdlpy.frontend.lower.making import (
+    Making,
+    follows_from_operands,
+    may_have_results,
+    named_entries,
+)
 from pdlpy.frontend.lower.scope import Declaration, Scope
 from pdlpy.frontend.lower.wildcards import uses
 from pdlpy.frontend.syntax import Expression, OpCall, Span, Statement, descendants
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins.rewriting import ENTER_PLACE, GIVE_UP, LEAVE_PLACE, REPLACE_VALUE
+from pdlpy.rules.builtins.conversion import CONVERTED_TYPES, CONVERTER
+from pdlpy.rules.builtins.rewriting import ENTER_PLACE, GIVE_UP, LEAVE_PLACE, REBUILT, REPLACE_VALUE
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import (
     Action,
@@ -24,7 +30,7 @@ from pdlpy.rules.rule import (
     Replace,
 )
 from pdlpy.rules.sorts import ANY, BOOL, EMPTY, LIST, OP, REGION, VALUE, VALUES, Sort
-from pdlpy.rules.terms import listed, make_term
+from pdlpy.rules.terms import listed, literal, make_term
 
 _PLACES = {"before": OP, "after": OP, "first": REGION, "last": REGION}
 
@@ -191,11 +197,11 @@ class Actions(Making):
         with blaming(node.op.span):
             op = target.args[0] if target.builtin is fn.RESULT else build.convert(target, OP)
         if target.sort is not VALUE:
-            types = make_term(fn.TYPES_OF, make_term(fn.RESULTS, op, 0))
-            values = self._replacement(node.replacement, (types,), scope)
-            self._actions.append(Replace(op, values, place))
+            old = make_term(fn.RESULTS, op, 0)
+            types = make_term(fn.TYPES_OF, old)
+            self._actions.append(Replace(op, self._new_values(node, old, types, scope), place))
             return
-        values = self._replacement(node.replacement, (make_term(fn.TYPE_OF, target),), scope)
+        values = self._new_values(node, listed([target]), make_term(fn.TYPE_OF, target), scope)
         with blaming(node.replacement.span):
             new = build.convert(build.joined([listed([], VALUES), *values]), VALUES)
         is_once = not any(isinstance(one, Replace) and one.op is op for one in self._actions)
@@ -204,8 +210,22 @@ class Actions(Making):
         else:
             self._assigned(make_term(REPLACE_VALUE, target, new), node.span, scope)
 
+    def _new_values(
+        self, node: syntax.Replace, old: Term, types: Term, scope: Scope
+    ) -> tuple[Term, ...]:
+        """In a conversion they are cast back, so that the action is that of any other phase."""
+        conversion = scope.loading.conversion
+        if conversion is None:
+            return self._replacement(node.replacement, (types,), scope)
+        converter = literal(conversion.types, CONVERTER)
+        new_types = make_term(CONVERTED_TYPES, converter, make_term(fn.TYPES_OF, old))
+        is_implied = follows_from_operands(node.replacement, scope)
+        new = self._replacement(node.replacement, None if is_implied else (new_types,), scope)
+        joined = build.joined([listed([], VALUES), *new])
+        return (self._assigned(make_term(REBUILT, old, joined), node.span, scope),)
+
     def _replacement(
-        self, node: Expression, types: tuple[Term, ...], scope: Scope
+        self, node: Expression, types: tuple[Term, ...] | None, scope: Scope
     ) -> tuple[Term, ...]:
         if isinstance(node, syntax.Listing):
             return self.spliced(node.items, scope, VALUE)

@@ -28,6 +28,7 @@ from pdlpy.frontend.syntax import Expression, Span
 from pdlpy.ir.literals.cursor import MalformedError, integer, unquote
 from pdlpy.rules import arithmetic, build
 from pdlpy.rules import builtins as fn
+from pdlpy.rules.builtins.conversion import CONVERTED_TYPES, CONVERTER, ONLY, is_converted
 from pdlpy.rules.meanings.table import with_keyword
 from pdlpy.rules.model import Builtin, Calling, Term
 from pdlpy.rules.rule import Test
@@ -49,7 +50,7 @@ from pdlpy.rules.sorts import (
     VALUE,
     Sort,
 )
-from pdlpy.rules.terms import listed, literal, make_term
+from pdlpy.rules.terms import NAMED, listed, literal, make_term
 from pdlpy.source import plural
 
 _NUMERIC = INT, FLOAT, NUMBER
@@ -145,6 +146,8 @@ class Expressions:
                 return self.choice(condition, node.then, node.otherwise, scope)
             case syntax.Subscript():
                 whole = self.term(node.whole, scope)
+                if whole.builtin is ONLY and whole.sort is VALUE:
+                    whole = whole.args[0]
                 if whole.sort is TYPE:
                     return tensor_type(whole, node.keys, lambda n: self.spliced([n], scope, INT)[0])
                 return self._select(whole, node.keys, scope)
@@ -306,10 +309,18 @@ class Expressions:
         """The items of a list in which `xs...` stands for all the items of xs."""
         items = []
         for node in nodes:
-            if not (isinstance(node, syntax.Rest) and node.items):
-                items.append(self.term(node, scope, sort))
+            is_spread = isinstance(node, syntax.Rest) and node.items
+            whole = self.term(
+                node.items if isinstance(node, syntax.Rest) and node.items else node, scope
+            )
+            is_call = isinstance(node, syntax.Call) and scope.is_builtin(
+                node.name.text, "converted"
+            )
+            whole = whole.args[0] if whole.builtin is ONLY else whole
+            if not (is_spread or is_converted(whole) or (is_call and whole.sort.item)):
+                with blaming(node.span):
+                    items.append(build.convert(whole, sort))
                 continue
-            whole = self.term(node.items, scope)
             with blaming(node.span):
                 wanted = VALUE if sort is ANY and whole.sort is OP else sort
                 items.append(build.convert(whole, wanted.list))
@@ -351,6 +362,8 @@ class Expressions:
             )
         if name.text in MAKERS:
             return self.maker(node, scope)
+        if name.text == "converted":
+            return self._converted(node, scope)
         if name.text in ("attr", "has") and len(nodes) >= 2:
             op, key = self.term(nodes[0], scope, OP), self.term(nodes[1], scope, STR)
             found = self._select(make_term(fn.ATTR_OF, op, key), nodes[2:], scope)
@@ -384,6 +397,29 @@ class Expressions:
             if reason := why_never_among(wanted, items, scope):
                 scope.loading.warn(node.span, f"this can never be found: {reason}")
         return (scope.loading.settled or {}).get(called, called)
+
+    def _converted(self, node: syntax.Call, scope: Scope) -> Term:
+        """It is a list if it is given one, or if the conversion can make several of one."""
+        conversion = scope.loading.conversion
+        if conversion is None:
+            raise node.span.error("converted(...) belongs in a pattern of a `conversion`")
+        if len(node.arguments) != 1:
+            raise node.span.error("converted(...) takes one value or type, or a list of those")
+        old = self.term(node.arguments[0], scope)
+        item = VALUE if old.sort.innermost in (OP, VALUE) else TYPE
+        olds = (
+            build.convert(old, item.list) if old.sort.item else listed([build.convert(old, item)])
+        )
+        if item is VALUE:
+            new = self.converted_values(olds, node, scope)
+        else:
+            new = make_term(CONVERTED_TYPES, literal(conversion.types, CONVERTER), olds)
+        written = node.span.source.text[node.span.start : node.span.end]
+        new = make_term(NAMED, f"converted({written.partition('(')[2]}", new, sort=item.list)
+        return new if old.sort.item or conversion.types.splits else build.convert(new, item)
+
+    def converted_values(self, values: Term, node: syntax.Call, scope: Scope) -> Term:
+        raise node.span.error("a converted value belongs after the last `where`")
 
     def python(
         self, native: Builtin, name: syntax.Name, arguments: list[Term], scope: Scope
@@ -420,6 +456,9 @@ class _InALoop(Expressions):
 
     def op(self, node: syntax.OpCall, scope: Scope) -> Term:
         raise node.span.error("an op cannot be made for each item here; use a `for` statement")
+
+    def converted_values(self, values: Term, node: syntax.Call, scope: Scope) -> Term:
+        raise node.span.error("give converted(...) the whole list, or use a `for` statement")
 
 
 def _through(constraint: str, test: Test) -> Test:

@@ -10,6 +10,7 @@ from attrs import evolve
 from pdlpy import limits
 from pdlpy.frontend import syntax
 from pdlpy.frontend.libraries import Library
+from pdlpy.frontend.lower.conversions import Line, lower_conversion
 from pdlpy.frontend.lower.expressions import Expressions, blaming
 from pdlpy.frontend.lower.imported import Imported, Placed, imported_rules
 from pdlpy.frontend.lower.includes import FileContents
@@ -23,7 +24,7 @@ from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import SCALAR
 from pdlpy.rules.model import Term
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.rule import Parameter, Rule
+from pdlpy.rules.rule import Conversion, Parameter, Rule
 from pdlpy.rules.sorts import BOOL, STR
 from pdlpy.rules.terms import literal, parameter
 from pdlpy.source import Location, PdlError, Source, suggestion, warning_text
@@ -37,6 +38,7 @@ class _Phase(NamedTuple):
     name: str
     span: syntax.Span
     scope: Scope
+    lines: list[tuple[Line, Scope]] | None  # of a conversion
 
 
 class PatternFile:
@@ -49,6 +51,7 @@ class PatternFile:
         self.unused_settings: list[tuple[str, str]] = []
         self._patterns: dict[str, list[Rule]] = {}
         self._phases: dict[str, _Phase] = {}
+        self._conversions: dict[str | None, Conversion] = {}
         # Patterns are counted before any is lowered.
         self._instances: list[tuple[syntax.Pattern, Scope, _Phase | None]] = []
         self._family_steps = 0
@@ -71,10 +74,11 @@ class PatternFile:
         others = (node for node in items if node.span.source not in toolkits)
         self._items([node for node in others if not isinstance(node, syntax.Param)], scope)
         self.phases = tuple(self._phases)
+        self.conversions = tuple(self._conversions.values())
         for node, inner, phase in self._instances:
             self._pattern(node, inner, phase)
         for rule in imported_rules(list(map(self._placed, imports)), self._patterns):
-            self._patterns[rule.name] = [rule]
+            self._patterns[rule.name] = [evolve(rule, conversion=self._conversions.get(rule.phase))]
         self.rules = [rule for rules in self._patterns.values() for rule in rules]
         self.warnings = tuple(
             warning_text(message, span.location, span.end)
@@ -158,6 +162,10 @@ class PatternFile:
                     self._items(node.then if holds else node.otherwise, scope.inner(), phase)
                 case syntax.Phase():
                     self._phase(node, scope, phase)
+                case syntax.TypeLine() | syntax.OpList() | syntax.Cast():
+                    if phase is None or phase.lines is None:
+                        raise node.span.error("this line belongs in `conversion NAME { ... }`")
+                    phase.lines.append((node, scope))
                 case syntax.Option() if scope is self._file_scope or (
                     phase and scope is phase.scope
                 ):
@@ -178,11 +186,15 @@ class PatternFile:
             raise node.span.error(f"{problem}; {cure}")
         if first := self._phases.get(name):
             raise _duplicate("phase", name, node.span, first.span.location)
-        phase = self._phases[name] = _Phase(name, node.span, scope.inner())
+        phase = self._phases[name] = _Phase(
+            name, node.span, scope.inner(), [] if node.converts else None
+        )
         own = [item for item in node.items if item.span.source is node.span.source]
         included = [item for item in node.items if item.span.source is not node.span.source]
         self._items(own, phase.scope, phase)
         self._items(included, self._file_scope, phase)  # the phase's names must not change these
+        if phase.lines is not None:
+            self._conversions[name] = lower_conversion(name, node, phase.lines)
 
     def _require_phase(self, phase: _Phase | None, span: syntax.Span, what: str) -> None:
         if self._phases and phase is None:
@@ -208,13 +220,16 @@ class PatternFile:
     def _pattern(self, node: syntax.Pattern, scope: Scope, phase: _Phase | None) -> None:
         self._require_phase(phase, node.span, "this pattern is")
         scope.loading.steps_left += limits.EXPANSION_PER_PATTERN
+        conversion = scope.loading.conversion = self._conversions.get(phase.name if phase else None)
         with blaming(node.span):
             rules = lower_pattern(node, scope)
         name = rules[0].name
         if name in self._patterns:
             raise _duplicate("pattern", name, node.span, self._patterns[name][0].location)
         self._patterns[name] = (
-            [evolve(rule, phase=phase.name) for rule in rules] if phase else rules
+            [evolve(rule, phase=phase.name, conversion=conversion) for rule in rules]
+            if phase
+            else rules
         )
 
 

@@ -79,7 +79,7 @@ class _Includer:
             is_included = node.span.source is not phase.span.source
             is_shared = isinstance(node, syntax.Param) or (declares and is_included)
             (outside if is_shared else inside).append(node)
-        return [*outside, syntax.Phase(phase.span, phase.name, tuple(inside))]
+        return [*outside, syntax.changed(phase, items=tuple(inside))]
 
     def _include(
         self, node: syntax.Include, chain: list[str], phase: syntax.Phase | None
@@ -133,4 +133,6 @@ def _has_patterns(node: Item) -> bool:
             return any(map(_has_patterns, node.items))
         case syntax.Guard():
             return any(map(_has_patterns, (*node.then, *node.otherwise)))
-    return isinstance(node, syntax.Pattern | syntax.Phase)
+    return isinstance(
+        node, syntax.Pattern | syntax.Phase | syntax.TypeLine | syntax.OpList | syntax.Cast
+    )

@@ -16,7 +16,7 @@ from pdlpy.frontend.syntax import Expression, OpCall, Rest, Span, Statement, res
 from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins.rewriting import INLINE, OUTLINE
+from pdlpy.rules.builtins.rewriting import CONVERTED, INLINE, OUTLINE
 from pdlpy.rules.builtins.symbols import CALL, CALLEE, LIBRARIES
 from pdlpy.rules.model import Builtin, Calling, Term
 from pdlpy.rules.rule import (
@@ -115,6 +115,9 @@ class Making(Expressions, ABC):
             return self._call_of(node, scope, None)
         return (self._inline if node.name.text == "inline" else self._outline)(node, scope)
 
+    def converted_values(self, values: Term, node: syntax.Call, scope: Scope) -> Term:
+        return self._assigned(make_term(CONVERTED, values), node.span, scope)
+
     def _inline(self, node: syntax.Call, scope: Scope) -> Term:
         if not node.arguments:
             raise node.span.error("write inline(region, arguments...)")
@@ -212,9 +215,20 @@ def named_entries(written: Sequence[syntax.Entry | Rest]) -> list[syntax.Entry]:
 
 def may_have_results(node: OpCall, scope: Scope) -> bool:
     """An op with no definition that stands alone on a line is taken to have none."""
-    name = node.name.written.strip('"') if isinstance(node.name, syntax.Text) else ""
-    definition = scope.loading.natives.catalog.find(name)
-    return definition.implies_results or name == CALL
+    name = _written_name(node)
+    return scope.loading.natives.catalog.find(name).implies_results or name == CALL
+
+
+def follows_from_operands(node: Expression, scope: Scope) -> bool:
+    """Whether this is a new op whose result types can be only what its operands make them."""
+    if not (isinstance(node, OpCall) and node.operands):
+        return False
+    definition = scope.loading.natives.catalog.find(_written_name(node))
+    return definition.implies_results and definition.traits.usual_result is None
+
+
+def _written_name(node: OpCall) -> str:
+    return node.name.written.strip('"') if isinstance(node.name, syntax.Text) else ""
 
 
 def _argument(

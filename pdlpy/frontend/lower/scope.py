@@ -20,7 +20,7 @@ from pdlpy.rules.meanings.meaning import Meaning
 from pdlpy.rules.meanings.table import all_builtins
 from pdlpy.rules.model import Builtin, Term
 from pdlpy.rules.natives import Natives
-from pdlpy.rules.rule import Test
+from pdlpy.rules.rule import Conversion, Test
 from pdlpy.rules.sorts import Sort
 from pdlpy.rules.terms import FALSE, TRUE, literal, variable
 from pdlpy.source import PdlError, suggestion
@@ -97,6 +97,7 @@ class Loading:
         self.truncated: dict[Span, Truncation | None] = {}  # by the expression that holds one
         self.variable_names: dict[Term, str] = {}  # of the variables of loops and rewrites
         self.settled: Mapping[Term, Term] | None = None  # in a `require`: what the match fixes
+        self.conversion: Conversion | None = None  # that of the pattern which is being lowered
         self.toolkit = Scope(self)  # the libraries that have no patterns; any other name goes first
         self._depth = 0
         self._numbers = count()
@@ -207,6 +208,7 @@ class Scope:
             *self.loading.spellings,
             *SHORTHANDS,
             *MAKERS,
+            "converted",
             *natives.constraints,
             *natives.rewrites,
             *declared,

@@ -10,7 +10,7 @@ Each touched op gives edits (start, end, new text), which are applied in one pas
 
 An erased op loses its span. A new op is printed in generic form beside its anchor, a written op.
 An op that stays has only the names of its operands and its changed attributes edited. A copy of a
-written op is that op's text, edited in the same way.
+written op, and an op whose types have changed, is printed from its spelling.
 """
 
 import re
@@ -22,15 +22,15 @@ from typing import Protocol
 
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.drafts import CopiedOp, VerbatimOp
-from pdlpy.ir.kinds import Insertion
+from pdlpy.ir.kinds import REGION_MARK, Insertion
 from pdlpy.ir.literals.cursor import COMMENT, STRING, quote, spell_key
 from pdlpy.ir.literals.spell import symbol
 from pdlpy.ir.nodes import Block, Document, Op, Region, Value
-from pdlpy.ir.spans import plain_name, value_names
+from pdlpy.ir.spans import Spelling, value_names
+from pdlpy.ir.spelling import holes, label_arguments, mentions, names_for
 from pdlpy.ir.types import Type, signature_of
 
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\r\n?|\n|\Z)")
-_BINDS = re.compile(r"\s*=(?![>=])")
 _PARENTHESIS = re.compile(rf"{STRING}|{COMMENT}|(?<![\w$.#!@%])loc\s*\(|[()]")
 _CHUNK = 1 << 20
 _RANK = attrgetter("rank")
@@ -131,11 +131,21 @@ def _edits(document: Document) -> Iterator[_Edit]:
                 emptied[op.block] = None
         elif op in document._reprinted:
             yield _reprinted(text, op)
+        elif op._spelling:
+            for (start, end), piece in zip(op._own_spans(), _own_pieces(op, op._spelling)):
+                yield start, end, piece
         else:
             if op in document._written_operands:
-                yield from _renamed_uses(text, op, document._written_operands[op], op)
-            if op._changes:
-                yield from _attribute_edits(text, op, op._changes)
+                yield from _renamed_uses(op, document._written_operands[op])
+            for start, end, entries in _attribute_edits(op) if op._changes else ():
+                yield _offset(text, op, start), _offset(text, op, end), entries
+    for op in document._renamed:
+        if op.span and not op.erased:
+            yield op.span.start, _name_start(text, op), _assigned(op._results)
+    for block, locations in document._labels.items():
+        span, pairs = label_arguments(block), zip(block.arguments, locations)
+        listed = ", ".join(f"{value.name}: {value.type}{location}" for value, location in pairs)
+        yield span.start, span.end, f"({listed})"
     for anchor, new in beside.items():
         yield from _placement(anchor, sorted(new, key=_RANK) if len(new) > 1 else new)
     for block in emptied:
@@ -181,25 +191,28 @@ def _new_text(op: Op, separator: str, location: str) -> str:
 
 
 def _copied_text(op: CopiedOp, separator: str, location: str) -> str:
-    original, document = op.original, op.part.document
-    text, span = document.source.text, original.span
-    assert span is not None
-    written = document._written_operands.get(original, original._operands)
-    edits = list(_renamed_uses(text, original, written, op))
-    if op._changes:
-        edits += _attribute_edits(text, original, op._changes)
-    for old, new in zip(original.regions, op.regions):
-        assert old.span is not None
-        edits.append((old.span.start, old.span.end, _new_region(new, separator, location)))
+    text, span = op.part.source.text, op.original.span
+    assert span is not None and op._spelling is not None
     # A name without its dialect may mean nothing in the copy's place.
     is_custom = op.kind.is_known and not span.generic
-    name = op.name if is_custom else text[_name_start(text, original) : span.body]
-    pieces, pos = [_assigned(op._results), name], span.body
-    for start, end, replacement in sorted(edits, key=itemgetter(0, 1)):
-        if start >= pos:
-            pieces += text[pos:start], replacement
-            pos = end
-    return "".join([*pieces, text[pos : span.end]])
+    name = op.name if is_custom else text[_name_start(text, op.original) : span.body]
+    regions = [_new_region(region, separator, location) for region in op.regions]
+    pieces = zip([name, *regions], _own_pieces(op, op._spelling))
+    return _assigned(op._results) + "".join(before + piece for before, piece in pieces)
+
+
+def _own_pieces(op: Op, spelling: Spelling) -> list[str]:
+    """The stretches of its text around its regions."""
+    template, slots = spelling
+    edits = [(at, at + 1, name) for at, name in zip(holes(template), names_for(op, slots))]
+    if op._changes:
+        edits = sorted([*edits, *_attribute_edits(op)], key=itemgetter(0, 1))
+    pieces, pos = list[str](), 0
+    for start, end, replacement in edits:
+        pieces += template[pos:start], replacement
+        pos = end
+    text = "".join([*pieces, template[pos:]])
+    return text.split(REGION_MARK) if op.regions else [text]
 
 
 def _new_region(region: Region, separator: str, location: str) -> str:
@@ -277,44 +290,21 @@ def _location_text(text: str, op: Op) -> str:
     return ""
 
 
-def _renamed_uses(text: str, op: Op, written: Sequence[Value], now: Op) -> Iterator[_Edit]:
-    """`now` is the op itself, or a copy, whose regions' arguments have new names too."""
-    names = {}
-    for old, new in zip(written, now._operands):
-        if old is not new:
-            names[plain_name(old.name)] = new.name
-    for number, (start, end) in enumerate(op._own_spans()):
-        # An isolated region's argument can have the name of an operand, as in `(%x) = (%x: T) {`.
-        arguments = {}
-        if number < len(op.regions) and not (entry := op.regions[number].blocks[0]).label:
-            pairs = zip(entry.arguments, now.regions[number].blocks[0].arguments)
-            arguments = {old.name: new.name for old, new in pairs}
-        for found in value_names(text, start, end):
-            name = plain_name(found[0])
-            is_used = any(plain_name(old.name) == name for old in written) if arguments else True
-            if name in arguments and (not is_used or _declares(text, found)):
-                yield found.start(), found.end(), arguments[name]
-            elif name in names:
-                yield found.start(), found.end(), names[name]
+def _renamed_uses(op: Op, written: Sequence[Value]) -> Iterator[_Edit]:
+    for found, slot in mentions(op):
+        if slot is not None and slot < len(written) and op._operands[slot] is not written[slot]:
+            yield found.start(), found.end(), op._operands[slot].name
 
 
-def _declares(text: str, name: re.Match[str]) -> bool:
-    following = text[name.end() : name.end() + 20].lstrip()
-    follows_as = text.endswith(" as ", 0, name.start())
-    return follows_as or following.startswith(":") or bool(_BINDS.match(following))
-
-
-def _attribute_edits(text: str, op: Op, changes: Mapping[str, Attribute]) -> Iterator[_Edit]:
+def _attribute_edits(op: Op) -> Iterator[_Edit]:
+    """Of the op's template."""
     parsed = op.parsed()
     assert parsed is not None
     added = {}
-    for key, value in changes.items():
+    for key, value in op.set_attributes.items():
         entry = parsed.entries.get(key)
         if entry and entry.is_written:
-            start, end = (
-                _offset(text, op, parsed.in_template(at)) for at in (entry.start, entry.end)
-            )
-            yield start, end, _assignment(value)
+            yield parsed.in_template(entry.start), parsed.in_template(entry.end), _assignment(value)
         else:
             added[key] = value
     if not (added and parsed.dictionary):
@@ -326,7 +316,7 @@ def _attribute_edits(text: str, op: Op, changes: Mapping[str, Attribute]) -> Ite
         place = parsed.property_places.get(key) or next(later, parsed.dictionary)
         places.setdefault(place, {})[key] = added[key]
     for (at, before, after), entries in places.items():
-        at = _offset(text, op, parsed.in_template(at))
+        at = parsed.in_template(at)
         yield at, at, before + entries_text(entries) + after
 
 

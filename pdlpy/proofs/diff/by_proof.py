@@ -15,6 +15,7 @@ from attrs import evolve
 
 from pdlpy.proofs.diff.cases import DiffCase, cases_of
 from pdlpy.proofs.diff.contest import Contest, Lemma, Winners
+from pdlpy.proofs.diff.conversions import declarations, examples_for
 from pdlpy.proofs.diff.order import order_dependent, out_of_order
 from pdlpy.proofs.diff.parameters import combinations, described
 from pdlpy.proofs.diff.report import Difference, DiffReport, flags
@@ -111,6 +112,11 @@ def _findings(old: PatternSet, new: PatternSet, prover: Prover) -> Iterator[Diff
 
 
 def _in_phase(pair: Pair, witnesses: Witnesses, prover: Prover) -> Iterator[Difference | str]:
+    if declarations(pair.old) != declarations(pair.new):
+        yield witnesses.of_modules(examples_for(*pair)) or (
+            "their conversions declare other types, ops or casts; compare them on some IR"
+        )
+        return
     try:
         comparison = _Comparison(pair, witnesses, prover)
     except UndecidedError as error:

@@ -10,6 +10,7 @@ from pdlpy.ir.attributes import Attribute, mnemonic
 from pdlpy.ir.drafts import VerbatimOp
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Block, Op, Value
+from pdlpy.ir.types import Type
 from pdlpy.matcher.tree import Match
 from pdlpy.records import frozen
 from pdlpy.rewrite import driver
@@ -30,10 +31,14 @@ class ChangedOp:
     details: tuple[str, ...]
 
 
+_NEITHER_SETTLES = "rewriting does not settle with either set"
+
+
 @frozen
 class _Fate:
     attributes: dict[str, Attribute] | None  # None if the op is gone
     successors: object  # what its users got instead of it, and the ops made for it
+    types: tuple[Type | None, ...] = ()  # of its operands and results, if it is still there
 
 
 @frozen
@@ -55,6 +60,8 @@ class _TracedRun(Observer):
         self._made: dict[int, list[Op]] = {}
         self._replaced: dict[Value, Value] = {}
         self.result = driver.run(patterns, self.module, limit, self)
+        converting = [conversion.name for conversion in patterns.conversions]
+        self.is_undone = self.result.unsettled_phase in converting
         self._places = {
             op: (origin, place)
             for origin, made in self._made.items()
@@ -62,24 +69,29 @@ class _TracedRun(Observer):
         }
 
     def planned(self, winner: Match, plan: Plan) -> None:
-        root = self._origins[winner.op]
+        root = self.origin(winner.op)
         winning = _Winner(winner.rule.name, dict(plan.annotated.get(winner.op, {})))
         self.winners.setdefault(root, {}).setdefault(winner.rule.phase, winning)
         made = [inner for op in (*plan.functions, *plan.created) for inner in op.walk()]
         self._origins |= dict.fromkeys(made, root)
         self._made.setdefault(root, []).extend(made)
         for op in (*plan.annotated, *plan.replaced):
-            self.causes.setdefault(self._origins[op], root)
+            self.causes.setdefault(self.origin(op), root)
         for op, values in plan.replaced.items():
             for old, new in zip(op.results, values):
                 self._replaced.setdefault(old, new)
 
     def erased(self, ops: Sequence[Op], by: Match) -> None:
         for op in ops:
-            self.causes.setdefault(self._origins[op], self._origins[by.op])
+            self.causes.setdefault(self.origin(op), self.origin(by.op))
+
+    def retyping(self, ops: Sequence[Op]) -> None:
+        for op in ops:
+            self.causes.setdefault(self.origin(op), self.origin(op))
 
     def origin(self, op: Op) -> int:
-        return self._origins[op]
+        """A cast at a conversion's border was made for no op, and counts as the first."""
+        return self._origins.get(op, 0)
 
     def winner(self, number: int, other: _TracedRun) -> str | None:
         """Of several phases' winners, the last that set what the other run lacks, or the last."""
@@ -97,7 +109,8 @@ class _TracedRun(Observer):
         made = [self._new_op(new_op) for new_op in self._made.get(number, ()) if not new_op.erased]
         given = [value for value in op.results if value in self._replaced]
         replacements = [(value.index, self._name(self._replacement(value))) for value in given]
-        return _Fate(None if op.erased else _attributes(op), (made, replacements))
+        types = () if op.erased else tuple(value.type for value in (*op.operands, *op.results))
+        return _Fate(None if op.erased else _attributes(op), (made, replacements), types)
 
     def _new_op(self, op: Op) -> object:
         if isinstance(op, VerbatimOp):
@@ -121,7 +134,12 @@ class _TracedRun(Observer):
             blocks = [block for region in owner.parent.regions for block in region.blocks]
             return "new argument", self._places.get(owner.parent), blocks.index(owner), value.index
         if isinstance(owner, Block):
-            return "argument", owner.offset, value.index, value.name
+            return (
+                "argument",
+                owner.offset,
+                value.index,
+                owner.parent and self._numbers[owner.parent],
+            )
         return self._numbers.get(owner), self._places.get(owner), value.index
 
     def canonical_key(self) -> Iterator[Hashable]:
@@ -165,13 +183,17 @@ def changes(
     """Each is at the root of the rewrite that is to blame. `limit` bounds each run's rewrites."""
     runs = first, second = _TracedRun(old, module, limit), _TracedRun(new, module, limit)
     if not (first.result.settled or second.result.settled):
-        raise UndecidedError("rewriting does not settle with either set")
+        failures = {run.result.failure for run in runs if not run.result.cycle}
+        raise UndecidedError(min(filter(None, failures), default=_NEITHER_SETTLES))
+    for run, side in zip(runs, ("old", "new")):
+        if run.is_undone:
+            return [_failed_conversion(run, side, list(module.walk()))]
     details: dict[int, list[str]] = {}
     for number in sorted({number for run in runs for number in (*run.causes, *run.winners)}):
         fates = first.fate(number), second.fate(number)
         if fates[0] == fates[1]:
             continue
-        if any(number in run.winners for run in runs):
+        if any(number in run.winners or run.causes.get(number) == number for run in runs):
             details.setdefault(number, []).extend(_details(*fates))
         else:
             cause = next(run.causes[number] for run in runs if number in run.causes)
@@ -182,8 +204,11 @@ def changes(
             last = run.origin(run.result.applied[-1].op)
             details.setdefault(last, []).append(f"rewriting does not settle with the {side} rules")
     are_settled = first.result.settled and second.result.settled
-    if details and are_settled and list(first.canonical_key()) == list(second.canonical_key()):
-        return []
+    converts = old.conversions or new.conversions  # whose casts belong to no op
+    if are_settled and (details or converts):
+        if list(first.canonical_key()) == list(second.canonical_key()):
+            return []
+        details = details or {0: ["the casts at the borders of a conversion differ"]}
     ops = list(module.walk())
     return [
         ChangedOp(
@@ -191,6 +216,12 @@ def changes(
         )
         for number, words in sorted(details.items())
     ]
+
+
+def _failed_conversion(run: _TracedRun, side: str, ops: Sequence[Op]) -> ChangedOp:
+    left = run.result.left
+    op = ops[run.origin(left[0].op) if left else 0]
+    return ChangedOp(op, None, None, (f"with the {side} rules, {run.result.failure}",))
 
 
 def _details(old: _Fate, new: _Fate) -> Iterator[str]:
@@ -201,6 +232,9 @@ def _details(old: _Fate, new: _Fate) -> Iterator[str]:
     else:
         for key in sorted(old.attributes | new.attributes):
             yield from changed_fields(key, old.attributes.get(key), new.attributes.get(key))
+        if old.types != new.types:
+            was, now = (", ".join(map(str, fate.types)) for fate in (old, new))
+            yield f"its types: ({was}) -> ({now})"
         if old.successors != new.successors:
             yield "other ops are made for it"
 

@@ -93,6 +93,10 @@ class Witnesses:
         )
         return self._first_of(dict.fromkeys(ways))
 
+    def of_modules(self, texts: Iterable[str]) -> Difference | None:
+        modules = (Witness(text, self._prover.catalog.find) for text in texts)
+        return next(filter(None, map(self._confirmed, modules)), None)
+
     def _first_of(self, candidates: Iterable[Sequence[Term]]) -> Difference | None:
         for wanted in candidates:
             query = Query(self._prover)

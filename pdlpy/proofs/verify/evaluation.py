@@ -31,13 +31,14 @@ from pdlpy.proofs.verify.semantics.scalars import FALSE, TRUE, Formula, NotModel
 from pdlpy.proofs.verify.symbolic_ir import ANOTHER, NO_OP, SymbolicIR, SymbolicOp, SymbolicValue
 from pdlpy.rules import builtins as fn
 from pdlpy.rules import terms
+from pdlpy.rules.builtins.conversion import ONLY
 from pdlpy.rules.builtins.lists import spliced
 from pdlpy.rules.model import Builtin, Calling, Term, Unproved
 from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, strictly
 
 # These move items about without looking at them, if their indices are known.
-_OF_LISTS = {fn.LIST_OF, fn.JOIN, fn.COUNT, fn.AT, fn.REPEAT, fn.PARAMETER}
+_OF_LISTS = {fn.LIST_OF, fn.JOIN, fn.COUNT, fn.AT, fn.REPEAT, fn.PARAMETER, ONLY}
 
 
 class Evaluation:

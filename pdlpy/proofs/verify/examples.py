@@ -20,6 +20,7 @@ from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.text.writer import generic_text
 from pdlpy.ir.types import Type, dense, is_float
 from pdlpy.matcher.tree import Matcher
+from pdlpy.proofs.verify.borders import without_casts
 from pdlpy.proofs.verify.cases import SymbolicNumber
 from pdlpy.proofs.verify.paths import Path
 from pdlpy.proofs.verify.semantics import scalars
@@ -78,9 +79,15 @@ def _rewritten(path: Path, text: str, builder: _Builder) -> RewrittenModule | No
             return None
         plan = Planner().plan(matches[0])
         Checker().check(matches[0], plan)
+        commit(plan)
+        if path.rule.conversion:
+            values = [
+                *function.regions[0].blocks[0].arguments,
+                *(v for op in ops for v in op.results),
+            ]
+            plan = without_casts(plan, path.rule.conversion, builder.parts_among(values))
     except (RefusedError, PdlError, MalformedError):
         return None
-    commit(plan)
     if path.rewriting.annotated:
         function, *ops, _ = read_module(source, path.ir.catalog.find).walk()
         plan = _as_replacement(
@@ -144,6 +151,7 @@ class _Builder:
         self._handles: dict[SymbolicValue, Handle] = {}
         self._twins = {second: first for first, second in path.ir.twins}
         self._names = _names(path)
+        self._parts: dict[str, list[str]] = {}
         self.inputs: list[Scalar] = []
         self.root_position = 0
 
@@ -151,8 +159,18 @@ class _Builder:
         """An op that was sought among users goes first, so that the rewrite can use it."""
         for op in (*self._path.ir.sought, self._path.evaluation.root):
             self._handle(op.results[0])
+        borders = self._path.rewriting.borders
+        for old, parts in borders.parts.items() if borders else ():
+            name = self._handle(old).name
+            self._names |= {part: f"converted.{name[1:]}.{at}" for at, part in enumerate(parts)}
+            self._parts[name] = [self._handle(part).name for part in parts]
         handles = list(map(self._handle, returned))
         return self._function.text(handles)
+
+    def parts_among(self, values: Sequence[Value]) -> dict[Value, list[Value]]:
+        """In a conversion, the further arguments that each old value is converted to."""
+        named = {value.name: value for value in values}
+        return {named[old]: [named[new] for new in parts] for old, parts in self._parts.items()}
 
     def _type(self, type_: Type) -> Type:
         has_usual_shape = type_ == self._path.ir.shaping.of(type_.dtype)

@@ -278,7 +278,7 @@ def _outcomes(
                 if ir.premises[-1] is FALSE:
                     raise DeadEndError
             evaluation.root.modelled()
-            rewriting = Rewriting(evaluation)
+            rewriting = Rewriting(evaluation, rule.conversion)
             rewriting.run(rule.actions)
             _leave_out_the_overlooked(vocabulary.awareness, evaluation, rewriting)
         except NotModelledError as error:

@@ -14,6 +14,7 @@ from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.ir.types import Type
 from pdlpy.proofs.verify import numbers
+from pdlpy.proofs.verify.borders import Borders
 from pdlpy.proofs.verify.builtins import AttributesOf, attribute_cases
 from pdlpy.proofs.verify.cases import (
     Cases,
@@ -35,17 +36,19 @@ from pdlpy.rewrite.new_ops import with_result_types
 from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.lists import spliced
-from pdlpy.rules.builtins.rewriting import PLAIN_REWRITES
+from pdlpy.rules.builtins.rewriting import CONVERTED, PLAIN_REWRITES, REBUILT
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import (
     Action,
     Annotate,
     Assign,
     Branch,
+    Conversion,
     Create,
     Erase,
     Loop,
     Replace,
+    Rule,
     uses_rewriter,
 )
 
@@ -53,13 +56,22 @@ from pdlpy.rules.rule import (
 class Rewriting:
     """What a rewrite makes and replaces. An action that can go two ways forks the path."""
 
-    def __init__(self, evaluation: Evaluation) -> None:
+    def __init__(self, evaluation: Evaluation, conversion: Conversion | None = None) -> None:
         self._terms = evaluation
         self._ir = evaluation.ir
         self._steps = 0
         self.made: list[SymbolicOp] = []
         self.replaced: dict[SymbolicOp, list[SymbolicValue]] = {}
         self.annotated: SymbolicOp | None = None  # the op whose value an annotation can change
+        self.borders = conversion and Borders(conversion, evaluation, self.made, self._run_cast)
+
+    def _run_cast(self, cast: Rule, terms: Evaluation) -> list[SymbolicValue]:
+        inner = Rewriting(terms)
+        *making, last = cast.actions
+        assert isinstance(last, Replace)
+        inner.made = self.made
+        inner.run(making)
+        return spliced(map(inner._value, last.values))
 
     def run(self, actions: Sequence[Action]) -> None:
         for action in actions:
@@ -75,6 +87,12 @@ class Rewriting:
                     self._value(action.op).modelled()  # so it has no effect that could be missed
                 case Annotate():
                     self._annotate(self._value(action.op), action)
+                case Assign(value=Term(builtin=called, args=args)) if self.borders and called in (
+                    CONVERTED,
+                    REBUILT,
+                ):
+                    cast = self.borders.converted if called is CONVERTED else self.borders.rebuilt
+                    self._terms.known[action.variable] = always(cast(*map(self._value, args)))
                 case Assign() if uses_rewriter(action):
                     called = action.value.builtin  # its value may be unused, but not its effect
                     where = "" if called in PLAIN_REWRITES else ", since it runs in Python"

@@ -44,6 +44,7 @@ class Vocabulary:
         ]
         in_actions = _constants_in(terms_in(rule.actions))
         self.types += [type_ for type_ in in_actions if isinstance(type_, Type)]
+        self.types += rule.conversion.types.examples if rule.conversion else ()
         self.fixed = rule.graph.named
         self.names += [name for name in self.fixed.values() if name not in self.names]
         self.awareness = Awareness(rule)

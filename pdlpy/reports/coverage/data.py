@@ -134,6 +134,7 @@ class ModelCoverage:
     patterns: dict[str, Hits]
     compute: Compute
     op_names: frozenset[str] = field(repr=False)  # not in the JSON
+    failure: str | None = None  # of a conversion
 
     @property
     def share(self) -> float | None:

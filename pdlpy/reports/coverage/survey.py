@@ -135,7 +135,7 @@ def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
         return [op for op in {**matmuls, **weighed} if not recorder.covers(op)]
 
     def after_phase() -> None:
-        _count(recorder.outcomes, shapes, tallies)
+        _count(recorder.outcomes, shapes, tallies, recorder.is_undone)
         for op in left_over():
             if found := _nearest_miss(recorder, op):
                 misses[op].append(found)
@@ -164,6 +164,7 @@ def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
         patterns={name: tallies[name].hits(recorder.covers) for name in sorted(tallies)},
         compute=compute_of(weighed, missed),
         op_names=frozenset(op.name for op in ops),
+        failure=None if result.cycle else result.failure,
     )
 
 
@@ -215,7 +216,10 @@ class _Tally:
 
 
 def _count(
-    outcomes: Mapping[Op, Outcome], shapes: Mapping[Op, str], tallies: Mapping[str, _Tally]
+    outcomes: Mapping[Op, Outcome],
+    shapes: Mapping[Op, str],
+    tallies: Mapping[str, _Tally],
+    is_undone: bool,
 ) -> None:
     for op, outcome in outcomes.items():
         taker = outcome.winner.name if outcome.winner else outcome.erased_by
@@ -224,7 +228,7 @@ def _count(
             tally = tallies[name]
             tally.matched[shape] += 1
             if outcome.winner and name == taker:
-                tally.won[op] = shape
+                tally.won |= {} if is_undone else {op: shape}
             elif name in outcome.refused:
                 tally.refused += 1
             elif taker:

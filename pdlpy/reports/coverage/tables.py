@@ -80,7 +80,9 @@ def _answer(model: ModelCoverage) -> str:
 
 def _caveats(model: ModelCoverage) -> Iterator[str]:
     compute = model.compute
-    if not model.settled:
+    if model.failure:
+        yield from ("", f"In {model.path}, {model.failure}.")
+    elif not model.settled:
         yield from ("", f"Rewriting did not settle in {model.path}; its counts are cut short.")
     if compute.notes:
         proved = f" ({bounds_text(compute.least_flops, compute.most_flops)})"

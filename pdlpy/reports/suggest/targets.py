@@ -40,6 +40,8 @@ class Trial:
         self._refusals: dict[Op, dict[str, str]] = {}
         for refusal in result.refused:
             self._refusals.setdefault(refusal.op, {})[refusal.pattern] = refusal.reason
+        if result.stop_reason == "unconverted":
+            raise PdlError(f"{result.failure}")
         if not result.settled:
             raise PdlError(f"the rewrites of {patterns.name} do not settle on {module.name}")
 

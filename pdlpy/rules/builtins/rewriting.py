@@ -34,6 +34,8 @@ def _give_up(rewriter: object, reason: str) -> None:
 OUTLINE = _method("outline", [STR, OPS, VALUES], ATTR)
 INLINE = _method("inline", [REGION, VALUES], VALUES)
 REPLACE_VALUE = _method("replace", [VALUE, VALUES], BOOL)
+CONVERTED = _method("converted", [VALUES], VALUES)
+REBUILT = _method("rebuilt", [VALUES, ANY], VALUES)
 ENTER_PLACE = _method("insert", [STR, ANY], BOOL, "enter_place")
 LEAVE_PLACE = _method("end_of_insert", [], BOOL, "leave_place")
 GIVE_UP = Builtin(
@@ -46,4 +48,4 @@ GIVE_UP = Builtin(
     model=NOT_MODELLED,
 )
 # Unlike `outline` and a function in Python, these look at no attribute or operand of their own.
-PLAIN_REWRITES = INLINE, REPLACE_VALUE, ENTER_PLACE, LEAVE_PLACE, GIVE_UP
+PLAIN_REWRITES = INLINE, REPLACE_VALUE, CONVERTED, REBUILT, ENTER_PLACE, LEAVE_PLACE, GIVE_UP

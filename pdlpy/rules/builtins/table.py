@@ -8,6 +8,7 @@ from pdlpy.rules.builtins.constraints import *
 from pdlpy.rules.builtins.floats import *
 from pdlpy.rules.builtins.libraries.arith import *
 from pdlpy.rules.builtins.libraries.cleanup import *
+from pdlpy.rules.builtins.libraries.demote import *
 from pdlpy.rules.builtins.libraries.fusions import *
 from pdlpy.rules.builtins.libraries.iree_gpu import *
 from pdlpy.rules.builtins.lists import *

@@ -9,8 +9,8 @@ from pdlpy.dialects.strides import strides_and_offset
 from pdlpy.ir import types
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.parameters import lenient
-from pdlpy.ir.literals.parse import parse_attribute
-from pdlpy.ir.types import ALL_CONTAINERS, Type, extras_of
+from pdlpy.ir.literals.parse import parse_attribute, parse_type
+from pdlpy.ir.types import ALL_CONTAINERS, CONTAINERS, Type, extras_of
 from pdlpy.rules.builtins.lists import item
 from pdlpy.rules.model import Builtin, Reach, Term, Theory, Wording
 from pdlpy.rules.solver import numbers
@@ -25,6 +25,11 @@ USUAL_COUNT = 4  # of dimensions or operands; beyond it, the solver knows less
 def _elements(type_: Type) -> int | None:
     static = [size for size in type_.shape or () if size is not None]
     return prod(static) if type_.shape is not None and len(static) == len(type_.shape) else None
+
+
+def _with_dtype(type_: Type, dtype: Type) -> Type | None:
+    is_possible = type_.container in (None, *CONTAINERS) and dtype.container is None
+    return parse_type(types.with_element(type_, dtype.text)) if is_possible else None
 
 
 def _encoding(type_: Type) -> Attribute | None:
@@ -136,6 +141,15 @@ DTYPE = Builtin(
     model=uninterpreted(absent=never, is_complete=True),
     implies=_about_dtype,
     wording=Wording("dtype", noun="the dtype", distance=2),
+    ignores_shapes=True,
+)
+WITH_DTYPE = Builtin(
+    "with_dtype",
+    [TYPE, TYPE],
+    TYPE,
+    _with_dtype,
+    reach=Reach.ARGUMENTS,
+    model=PARTIAL,
     ignores_shapes=True,
 )
 CONTAINER = Builtin(

@@ -122,6 +122,8 @@ class RandomTerms:
             arguments = [ROOT, literal(self.chooser.choice(("batch", "m", "image"))), literal(0)]
         if builtin in (fn.LOOPS_OF, fn.LOOPS_ALONG) and self.chooser.random() < 0.9:
             arguments[0] = make_term(self.chooser.choice(MEANINGS).form, ROOT)
+        if builtin is fn.SLICED:
+            arguments[1:] = literal((0,)), literal((1,)), literal((1,))
         if builtin is fn.SHAPED:
             arguments[0] = literal(self.chooser.choice(("tensor", "vector")))
         if builtin in (fn.TEXT, fn.MLIR):

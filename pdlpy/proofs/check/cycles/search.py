@@ -78,7 +78,7 @@ class CycleSearch:
                 fired = fired or set(result.counts if result else ())
                 # A large constant would make a counter that does run down look like a cycle.
                 is_counting = witness is not solved and made.keep_changing
-                if result is None or result.settled or is_counting:
+                if result is None or not result.cycle or is_counting:
                     continue
                 if start.name in self._confirmed_cycle(patterns, witness, result):
                     return True
@@ -106,7 +106,7 @@ class CycleSearch:
         if frozenset(short.cycle) in self.findings:
             return short.cycle
         result = _run(patterns, witness)
-        if result is None or result.settled:
+        if result is None or not result.cycle:
             return ()
         self.findings.setdefault(frozenset(result.cycle), _finding(patterns, witness.text, result))
         return result.cycle
