@@ -173,3 +173,12 @@ class FunctionType(NamedTuple):
 def signature_of(function: Type) -> FunctionType:
     assert isinstance(function._key, tuple)
     return FunctionType(*function._key[1:])
+
+
+def held_by(type_: Type) -> tuple[Type, ...]:
+    """A container's element, a tuple's members, or a function's inputs and results."""
+    if type_.text.startswith("("):
+        return sum(signature_of(type_), ())
+    if type_.text.startswith("tuple"):
+        return cast(tuple[Type, ...], type_._key)[1:]
+    return (type_._element,) if type_._element else ()

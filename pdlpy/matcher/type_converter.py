@@ -5,7 +5,7 @@ from functools import cached_property
 
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.nodes import Value
-from pdlpy.ir.types import CONTAINERS, Type, signature_of, with_element
+from pdlpy.ir.types import CONTAINERS, Type, held_by, signature_of, with_element
 from pdlpy.matcher.compiler import evaluate
 from pdlpy.matcher.environment import Environment
 from pdlpy.records import frozen
@@ -39,15 +39,16 @@ class TypeLines:
         return self._known[type_]
 
     def is_old(self, type_: Type) -> bool:
-        is_held = type_.container in CONTAINERS and self.is_old(type_.dtype)
-        return is_held or self.convert(type_) != (type_,)
+        if self.convert(type_) != (type_,):
+            return True
+        return any(map(self.is_old, held_by(type_))) and not self._by_a_line(type_)
 
     def _convert(self, type_: Type) -> tuple[Type, ...]:
         if found := self._by_a_line(type_):
             line, new = found
             # Or a value of that type could be one that is converted already, or one that is not.
             for one in new if new != (type_,) else ():
-                if (again := self._by_a_line(one)) and again[1] != (one,):
+                if self._changes_again(one):
                     problem = f"{type_} becomes {one}, which this conversion changes too"
                     raise PdlError(f"{problem}; write two conversions", line.location)
             return new
@@ -56,6 +57,10 @@ class TypeLines:
             can_hold = element.container in (None, "vector") and not more
             if can_hold and element != type_.dtype:
                 return (parse_type(with_element(type_, element.text)),)
+        elif type_.text.startswith("tuple"):
+            members = [self.convert(member) for member in held_by(type_)]
+            if all(len(new) == 1 for new in members):
+                return (parse_type(f"tuple<{', '.join(new.text for (new,) in members)}>"),)
         elif type_.text.startswith("("):
             inputs, results = (
                 ", ".join(new.text for old in side for new in self.convert(old))
@@ -65,6 +70,10 @@ class TypeLines:
             new_type = parse_type(f"({inputs}) -> {results if is_bare else f'({results})'}")
             return (type_ if new_type == type_ else new_type,)
         return (type_,)
+
+    def _changes_again(self, new: Type) -> bool:
+        again = self._by_a_line(new)
+        return again[1] != (new,) if again else any(map(self._changes_again, held_by(new)))
 
     def _by_a_line(self, type_: Type) -> tuple[TypeLine, tuple[Type, ...]] | None:
         env: Environment = {SUBJECT: Value.of_type(type_)}

@@ -213,7 +213,8 @@ def program(functions):
 
 
 def printed(text):
-    passes = "--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"
+    passes = "--convert-complex-to-standard", "--convert-scf-to-cf", "--convert-to-llvm"
+    passes += ("--reconcile-unrealized-casts",)
     lowered = run("mlir-opt-22", *passes, text=text)
     options = "--entry-point-result=void", f"--shared-libs={LIBRARY}", "-O0"
     return run("mlir-runner-22", *options, text=lowered).split()
