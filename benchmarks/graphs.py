@@ -102,3 +102,23 @@ def returned(text):
             inputs = (expressions.get(name, name) for name in operands.split(", "))
             expressions[value] = hash((op, number, *inputs))
     return results
+
+
+def wide_integers(seed, functions):
+    """Each function has 100 ops on i64, of the kinds that MLIR's own pass can split."""
+    chooser, texts = Random(seed), []
+    kinds = "addi", "addi", "subi", "muli", "andi", "ori", "xori", "shli", "shrui", "maxsi"
+    for number in range(functions):
+        values, lines = ["%a", "%b"], []
+        for at in range(100):
+            operands = ", ".join(chooser.choices(values[-6:], k=2))
+            op = (
+                f"{chooser.choice(kinds)} {operands}"
+                if at % 8
+                else f"constant {chooser.getrandbits(50)}"
+            )
+            lines.append(f"  %{at} = arith.{op} : i64\n")
+            values.append(f"%{at}")
+        head = f"func.func @f{number}(%a: i64, %b: i64) -> i64 {{\n"
+        texts.append(f"{head}{''.join(lines)}  return %99 : i64\n}}\n")
+    return "".join(texts)

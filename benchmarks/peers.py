@@ -9,7 +9,7 @@ from benchmarks import contractions, graphs, rewriting, tuned
 from benchmarks.cases import PIPELINE, Row, pdlpy_command, require
 from benchmarks.measure import program
 from benchmarks.transformer import FUSED_IN_A_LAYER, transformer
-from pdlpy.frontend.libraries import library_names
+from pdlpy.frontend.libraries import FOLDER, library_names
 from tests.rewrite import imperative
 
 _BINDINGS = [sys.executable, Path(__file__).with_name("bindings.py")]
@@ -137,6 +137,25 @@ def cleanup(bench):
     yield from _rows("cleanup / --inline --cse --symbol-dce", 5, ours, alone, mlir)
 
 
+def demote(bench):
+    path = bench.file("transformer.mlir", transformer(_LAYERS))
+    rules = bench.file(
+        "to_f16.pdl", Path(FOLDER, "demote.pdl").read_text().replace("= bf16", "= f16")
+    )
+    peer = [program("iree-opt"), "--iree-input-conversion-demote-f32-to-f16", path]
+    ours, alone, theirs = _apply(bench, rules, path, peer)
+    require("f32 that is left", ours.text.count("f32>"), theirs.text.count("f32>"))
+    yield from _rows("demote / IREE's pass", 5, ours, alone, theirs)
+
+
+def wide_int(bench):
+    path = bench.file("wide.mlir", graphs.wide_integers(bench.seed, _OPS // 100))
+    peer = ["mlir-opt-22", "--arith-emulate-wide-int=widest-int-supported=32", path]
+    ours, alone, theirs = _apply(bench, "wide_int", path, peer)
+    require("i64 that is left", ours.text.count("i64"), theirs.text.count("i64"))
+    yield from _rows("wide_int / --arith-emulate-wide-int", 5, ours, alone, theirs)
+
+
 def fusions(bench):
     path = bench.file("transformer.mlir", transformer(_LAYERS))
     ours, alone, theirs = _apply(bench, "fusions", path, [program("iree-opt"), path])
@@ -167,6 +186,6 @@ def libraries(bench):
         yield from _mean(f"{name} on each model / iree-opt printing", None, runs)
 
 
-_TARGETS = model, models, matmuls, bindings, xdsl, arith, cleanup, fusions, spec
+_TARGETS = model, models, matmuls, bindings, xdsl, arith, cleanup, demote, wide_int, fusions, spec
 TARGETS = {case.__name__: case for case in _TARGETS}
 CASES = TARGETS | {"libraries": libraries}

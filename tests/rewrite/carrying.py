@@ -17,7 +17,7 @@ class Function(imperative.Function):
       %low = arith.trunci %v : i64 to i32
       vector.print %high : i32
       vector.print %low : i32"""
-    OPS = ["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"]
+    OPS = "addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"
 
     def __init__(self, seed, first):
         self.name, self.random, self.lines, self._count = f"f{seed}", Random(seed), [], 0

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from pdlpy.dialects.bodies import Body, ByCase, spell_body
+from pdlpy.dialects.registry import definition_of
 from pdlpy.ir import drafts, mutation
 from pdlpy.ir.nodes import Document, Op, Value
 from pdlpy.ir.order import Place
@@ -45,6 +47,8 @@ class Transaction:
         for op, retyping in retypings.items():
             operands = [new for old in op.operand_list for new in self._new_values(old)]
             mutation.retype(op, retyping, operands)
+            if op.regions and (body := definition_of(op).body) is not None:
+                _renew_body(op, body)
         for old, new in replaced:
             if old.use_count:
                 is_same = [old.type] == known_types(new)
@@ -78,6 +82,19 @@ class Transaction:
                 makers = (value.definition for value in mutation.erase(op))
                 pending += [maker for maker in makers if maker and maker in borders]
         return [op for op in casts if not op.erased]
+
+
+def _renew_body(op: Op, body: Body | ByCase) -> None:
+    """With other types it may have other ops, as a matmul that no longer widens its inputs."""
+    block = op.regions[0].blocks[0]
+    old, values = block.ops, list(block.arguments)
+    for name, positions, type_ in spell_body(body, known_types(op.operands), op.attribute):
+        operands, types = [values[at] for at in positions], [type_] if type_ else []
+        new = drafts.draft_op(name, block, old[0].offset, operands, {}, types)
+        mutation.insert(new, Place(old[0]))
+        values += new.results
+    for inner in reversed(old):
+        mutation.erase(inner)
 
 
 def _cast(values: Sequence[Value], types: Sequence[Type]) -> tuple[Value, ...]:

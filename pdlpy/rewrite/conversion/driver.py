@@ -8,10 +8,11 @@ And a conversion that fails is undone, so the caller sees all of it or none.
 3. Commit. Those ops are retyped, and the casts cancel. The file's own take the place of the rest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from attrs import evolve
 
+from pdlpy.dialects.registry import definition_of
 from pdlpy.ir.module import Module, document_of
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.tree import Match, Matcher
@@ -30,12 +31,12 @@ from pdlpy.rules.rule import Conversion, PatternSet
 def convert(patterns: PatternSet, conversion: Conversion, module: Module, log: Log) -> Result:
     document = document_of(module)
     with Transaction(document, conversion) as transaction:
-        survey, ops = Survey(conversion), list(module.walk())
+        survey, ops = Survey(conversion), _written_out(module.walk())
         log.budget.allow_for(len(ops))
         planner = patterns.derived(Planner.for_rules)
         if unsettled := _rewrite(ops, patterns.derived(Matcher), planner, survey, log):
             return _undone(log.result(unsettled))
-        retypings, left = survey.run(list(document.walk()))
+        retypings, left = survey.run(_written_out(document.walk()))
         if left and not conversion.is_partial:
             failed = evolve(log.result(), stop_reason="unconverted", left=left)
             return _undone(evolve(failed, unsettled_phase=conversion.name))
@@ -48,6 +49,11 @@ def convert(patterns: PatternSet, conversion: Conversion, module: Module, log: L
     refused = (*result.refused, *of_casts.result().refused)
     counts = {conversion.name: len(retypings)} if retypings else {}
     return evolve(result, refused=refused, left=left, retyped=counts)
+
+
+def _written_out(ops: Iterable[Op]) -> list[Op]:
+    """The body of a named linalg op follows from its types, so it is no one else's to convert."""
+    return [op for op in ops if op.parent is None or definition_of(op.parent).body is None]
 
 
 def _undone(result: Result) -> Result:
@@ -76,7 +82,9 @@ def _rewrite(
                 if isinstance(refusal, FinalRefusalError):
                     break
                 continue
-            pending += filter(survey.needs_converting, changes.created) if survey else ()
+            pending += (
+                filter(survey.needs_converting, _written_out(changes.created)) if survey else ()
+            )
             break
     return None
 

@@ -131,10 +131,10 @@ class Retyper:
         fault = Candidate(definition, new_operands, after).fault(self._new(op.results))
         if fault and not Candidate(definition, operands, before).fault(results):
             raise RefusedError(f"with the new types it {fault}")
-        if op.regions:
-            self._check_regions(op, before, after)
-        elif implied_body(op):
+        if definition.body is not None or implied_body(op):
             self._check_implied_body(op, new_operands)
+        elif op.regions:
+            self._check_regions(op, before, after)
 
     def _check_regions(
         self, op: Op, before: Mapping[str, Attribute], after: Mapping[str, Attribute]
@@ -152,17 +152,13 @@ class Retyper:
                     raise RefusedError(f"its region must keep ({', '.join(map(str, needed))})")
 
     def _check_implied_body(self, op: Op, operands: Sequence[Type]) -> None:
-        definition, parsed = definition_of(op), op.parsed()
+        rule, parsed = definition_of(op).body, op.parsed()
         types = list(block_arguments(operands))
+        if parsed and parsed.payload and parsed.payload.has_tensors:
+            types = [parse_type(f"tensor<{type_}>") for type_ in types]
+        body = [one._replace(type=one.type and types[-1]) for one in implied_body(op) or ()]
         try:
-            if parsed and parsed.payload:
-                if parsed.payload.has_tensors:
-                    types = [parse_type(f"tensor<{type_}>") for type_ in types]
-                body = [one._replace(type=one.type and types[-1]) for one in implied_body(op) or ()]
-            else:
-                body = (
-                    spell_body(definition.body, operands, op.attribute) if definition.body else []
-                )
+            body = body if rule is None else spell_body(rule, operands, op.attribute)
         except MalformedError as error:
             raise RefusedError(f"its body cannot have the new types: {error}") from None
         for name, positions, type_ in body:
