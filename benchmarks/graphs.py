@@ -106,7 +106,7 @@ def returned(text):
 
 def wide_integers(seed, functions):
     """Each function has 100 ops on i64, of the kinds that MLIR's own pass can split."""
-    chooser, texts = Random(seed), []
+    chooser, texts = random.Random(seed), []
     kinds = "addi", "addi", "subi", "muli", "andi", "ori", "xori", "shli", "shrui", "maxsi"
     for number in range(functions):
         values, lines = ["%a", "%b"], []
