@@ -41,9 +41,12 @@ def spelling_of(op: Op) -> Spelling:
     """Of an op that has text."""
     if op._spelling:
         return op._spelling
-    op.parsed()  # which may put the operands in order
+    parsed, template = op.parsed(), op.template()  # parsing may put the operands in order
+    is_plain = parsed and not (parsed.operand_order or op.regions)
+    if is_plain and template.count("%") == len(op._operands):
+        return Spelling(template, tuple(range(len(op._operands))))
     slots = tuple(found[0] if slot is None else slot for found, slot in mentions(op))
-    return Spelling(op.template(), slots)
+    return Spelling(template, slots)
 
 
 def mentions(op: Op) -> Iterator[tuple[re.Match[str], int | None]]:
@@ -71,6 +74,8 @@ def _declares(text: str, name: re.Match[str]) -> bool:
 
 def holes(template: str) -> list[int]:
     """Where each `%` stands that is in the place of a name."""
+    if "%" not in template:
+        return []
     named = template.replace("%", "%_")
     starts = [found.start() for found in value_names(named, 0, len(named))]
     if len(starts) == template.count("%"):

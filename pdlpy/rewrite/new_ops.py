@@ -1,6 +1,7 @@
 """Makes a new op, with what its definition implies: result types, attributes and a body."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from pdlpy.dialects.attribute_kinds import array_text
 from pdlpy.dialects.blocks import BlockType, OpTypes
@@ -62,13 +63,22 @@ def with_result_types(
 ) -> tuple[Attributes, list[Type]]:
     """Types that are left out follow from the operands, and a constant's value takes its type."""
     if types is None:
-        types = Candidate(definition, operands, attributes).implied_results()
+        types = (
+            Candidate(definition, operands, attributes).implied_results()
+            if attributes
+            else _implied_by_operands(definition, *operands)
+        )
         if types is None:
             problem = f"the result types of the new {name} are not given"
             raise RefusedError(f"{problem}; write them after `->`")
     if attributes:
         attributes |= typed_value(definition, attributes, types)
-    return attributes, types
+    return attributes, list(types)
+
+
+@lru_cache(maxsize=1024)
+def _implied_by_operands(definition: OpDefinition, *operands: Type) -> list[Type] | None:
+    return Candidate(definition, operands, {}).implied_results()
 
 
 def _segments_by_body(definition: OpDefinition, operands: list[Value], body: Block) -> Attributes:

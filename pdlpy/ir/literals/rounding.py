@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from pdlpy.ir import floats
@@ -74,6 +74,7 @@ def _exact_decimal(value: float | Fraction) -> str:
     return f"{Decimal(value.numerator * 5**places)}e-{places}"
 
 
+@lru_cache(maxsize=1024)
 def _digits(type_: Type, bits: int) -> str:
     """The shortest decimal that is this value, where there is one."""
     value = floats.exactly(type_, bits)

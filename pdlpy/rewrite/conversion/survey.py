@@ -73,7 +73,7 @@ class Survey:
         left: dict[Op, str] = {}
         staying: list[Op] = []
         for op in ops:
-            if op.name == CAST and is_border(op, self._types):
+            if is_border(op, self._types):
                 continue
             is_legal = self._is_legal(op.name)
             if self._is_illegal(op.name) and not is_legal:
