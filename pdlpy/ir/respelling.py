@@ -15,13 +15,15 @@ from typing import NamedTuple
 
 from pdlpy.ir.literals.aliases import Aliases
 from pdlpy.ir.literals.cursor import COMMENT, STRING, Cursor, MalformedError
+from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.spans import Spelling
 from pdlpy.ir.spelling import holes
-from pdlpy.ir.types import CONTAINERS, Type, is_keyword
+from pdlpy.ir.types import CONTAINERS, Type, extras_of, held_by, is_keyword
 
 Convert = Callable[[Type], Sequence[Type]]
 
 _TOKEN = re.compile(rf"{STRING}|{COMMENT}|[#@^][\w$.-]*+|\d[\w.]*+|!?[^\W\d][\w$.]*+|\{{")
+_WORD = re.compile(rf"{STRING}|[#@][\w$.-]*+|(?:\d++|[?*\]])x|!?[^\W\d][\w$.]*+")  # 4x is a size
 _COMPOUND = (*CONTAINERS, "complex", "tuple")
 _BINDING = re.compile(r"\s*=\s*%")
 
@@ -40,6 +42,19 @@ def types_in(template: str, aliases: Aliases) -> Iterator[tuple[int, int, Type]]
                 cursor.move(found.start() if word == "{" else pos)
                 cursor.brackets()
                 pos = cursor.last
+
+
+def parameters_of(type_: Type) -> Iterator[Type]:
+    """Whatever reads as a type in a dialect's type, a complex number, or a tensor's encoding."""
+    text = extras_of(type_).encoding or ""
+    if not held_by(type_):
+        text = type_.text.partition("<")[2]
+    for found in _WORD.finditer(text):
+        if found[0][0] == "!" or found[0] in _COMPOUND or is_keyword(found[0]):
+            with suppress(MalformedError):
+                cursor = Cursor(text)
+                cursor.move(found.start())
+                yield parse_type(cursor.type())
 
 
 class Style(NamedTuple):
@@ -81,7 +96,8 @@ class _Respeller:
                 continue
             pieces.append(self._text[pos:start])
             items, pos = self._named(start) if start in self._names else self._typed(start)
-            is_result = len(items) > 1 and pieces[-1].rstrip().endswith("->")
+            is_compound = len(items) > 1 or items[0].startswith("(")
+            is_result = is_compound and pieces[-1].rstrip().endswith("->")
             pieces.append(
                 ("({})" if is_result and encloses_results else "{}").format(", ".join(items))
             )

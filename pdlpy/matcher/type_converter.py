@@ -5,6 +5,7 @@ from functools import cached_property
 
 from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.nodes import Value
+from pdlpy.ir.respelling import parameters_of
 from pdlpy.ir.types import CONTAINERS, Type, held_by, signature_of, with_element
 from pdlpy.matcher.compiler import evaluate
 from pdlpy.matcher.environment import Environment
@@ -41,7 +42,13 @@ class TypeLines:
     def is_old(self, type_: Type) -> bool:
         if self.convert(type_) != (type_,):
             return True
-        return any(map(self.is_old, held_by(type_))) and not self._by_a_line(type_)
+        if self._by_a_line(type_):
+            return False
+        # With `type f32 -> !my.box<f32>`, the box is no old type.
+        boxed = ((one, self.convert(one)) for one in parameters_of(type_))
+        return any(map(self.is_old, held_by(type_))) or any(
+            new != (one,) and type_ not in new for one, new in boxed
+        )
 
     def _convert(self, type_: Type) -> tuple[Type, ...]:
         if found := self._by_a_line(type_):

@@ -133,7 +133,7 @@ def test_vectors_and_tensors_become_two():
 
 def test_memory_of_the_wide_type_is_an_error():
     _, result = rewrite(library(), "func.func private @f(memref<4xi64>)")
-    assert "memref<4xi64> cannot hold what i64 becomes" in result.failure
+    assert "memref<4xi64> needs a `type` line of its own" in result.failure
 
 
 @pytest.mark.slow

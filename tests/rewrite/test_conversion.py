@@ -124,7 +124,6 @@ def test_a_split_result_is_spelt_as_mlir_reads_it(body):
     [
         ("f64 -> f32", "memref<2xvector<4xf64>, 3>", "memref<2xvector<4xf32>, 3>"),
         ("f64 -> f32", "tuple<f64, i1>", "tuple<f32, i1>"),
-        ("f64 -> f32", "complex<f64>", "complex<f64>"),
         ("(f16, bf16) -> f32", "tensor<bf16>", "tensor<f32>"),
         ("`complex<${T}>` -> (T, T)", "complex<f16>", "f16, f16"),
         ("`!toy.pair<${A}, ${B}>` -> (B, A)", "!toy.pair<tensor<2xf32>,i8>", "i8, tensor<2xf32>"),
@@ -238,6 +237,57 @@ def test_a_function_that_must_stay_keeps_its_calls(stays):
 def test_what_cannot_be_split(body, reason):
     rules = "conversion c { type i64 -> (i32, i32)  retype arith.* }"
     assert reason in rewrite(rules, f"func.func @f(%x: i64) {{\n{body}\nreturn\n}}")[1].failure
+
+
+def test_a_loop_keeps_the_type_of_its_bounds_unless_it_is_listed():
+    text = "func.func @f(%x: i8) {\nscf.for %i = %x to %x step %x : i8 {\n}\nreturn\n}"
+    rules = "conversion c { type i8 -> i32 MORE }"
+    assert "its lower cannot be (i32)" in rewrite(rules.replace("MORE", ""), text)[1].failure
+    assert "step %x : i32" in converted(rules.replace("MORE", "retype scf.for"), text)
+
+
+@pytest.mark.parametrize(
+    "type_",
+    [
+        "complex<f64>",
+        "tensor<2xcomplex<f64>>",
+        "!llvm.struct<(i32, f64)>",
+        "!my.grid<4x?xf64>",
+        "tensor<4xf64, #my.encoding<{zero = 0.0 : f64}>>",
+    ],
+)
+def test_an_old_type_inside_another_is_left(type_):
+    _, result = rewrite(narrow(), f"func.func private @f({type_})")
+    assert "needs a `type` line of its own" in result.failure
+
+
+def test_a_new_type_may_name_the_old_one():
+    rules = "conversion c { type f64 -> `!my.box<f64>` }"
+    text = 'func.func private @f(f64, !my.name<"f64">)'
+    assert converted(rules, text) == text.replace("(f64", "(!my.box<f64>")
+
+
+@pytest.mark.llvm
+def test_an_alias_of_a_function_type_can_be_a_result():
+    text = "!f = (f64) -> f64\nfunc.func @k(%g: !f) -> !f { return %g : !f }"
+    assert "-> ((f32) -> f32)" in as_mlir_prints(converted(narrow(), text))
+
+
+@pytest.mark.llvm
+def test_a_parallel_insertion_stays_with_its_loop():
+    body = """%r = scf.forall (%i) in (1) shared_outs(%o = %x) -> T { scf.forall.in_parallel {
+      tensor.parallel_insert_slice %x into %o[0][4][1] : T into T } }"""
+    text = function(body.replace("T", "tensor<4xf64>"), "tensor<4xf64>")
+    output, _ = rewrite("conversion c partial { type f64 -> f32 }", text)
+    assert "@f(%arg0: tensor<4xf32>)" in as_mlir_prints(output)
+    assert "f64" not in as_mlir_prints(converted(narrow(), text))
+
+
+def test_random_numbers_keep_the_type_of_their_range():
+    text = """func.func @f(%a: f64, %s: i32, %b: memref<2x2xf32>) {
+      linalg.fill_rng_2d ins(%a, %a, %s : f64, f64, i32) outs(%b : memref<2x2xf32>)
+      return }"""
+    assert [one.op.name for one in rewrite(narrow(), text)[1].left] == ["linalg.fill_rng_2d"]
 
 
 @pytest.mark.llvm
@@ -367,6 +417,18 @@ def test_verify_needs_to_know_how_a_value_is_rebuilt():
     ):
         patterns = pdlpy.parse_patterns(rules.replace("CAST", line).replace("OP", op))
         assert pdlpy.verify(patterns).patterns[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("split", "verdict"),
+    [("arith.extui(x)", "proved"), ("arith.constant() {value = 0} -> i32", "wrong")],
+)
+def test_verify_runs_the_cast_at_a_border(split, verdict):
+    patterns = pdlpy.parse_patterns(f"""conversion c partial {{ type i8 -> i32
+      cast (x: i32) -> i8 = arith.trunci(x)
+      cast (x: i8) -> i32 = {split}
+      pattern p priority 1 {{ r = arith.addi(a: i8, b)  replace r with arith.addi(converted(a), converted(b)) }} }}""")
+    assert pdlpy.verify(patterns).patterns[0].verdict == verdict
 
 
 def test_no_export_drops_a_conversion():

@@ -72,6 +72,12 @@ def one_container(op: OpView) -> None:
     need(len(containers) < 2, "the operands must all be tensors, or all be buffers")
 
 
+def range_and_seed(op: OpView) -> None:
+    """The body of `fill_rng_2d` computes in these types, whatever it fills."""
+    taken = [operand.text for operand in _operands(op)[:3]]
+    need(taken == ["f64", "f64", "i32"], "the range must be two f64, and the seed an i32")
+
+
 def slides(op: OpView, *layouts: str) -> None:
     """The letters of the input, the window and the output. Those of `dhw` slide.
 

@@ -184,7 +184,9 @@ _with_body(
     segmented=True,
     body=0,
 )
-_named("fill_rng_2d", 3, None, _FIT, maps=_maps("mn", "", "", "", "mn"))
+_named(
+    "fill_rng_2d", 3, None, f"{_FIT} linalg.range_and_seed()", maps=_maps("mn", "", "", "", "mn")
+)
 for _name, _key, _fit in (
     ("transpose", "permutation", "shaped_exactly(outs, transposed, ins, permutation)"),
     ("broadcast", "dimensions", "linalg.spread()"),

@@ -123,6 +123,9 @@ class Aliases:
             room -= len(self._expanded[name])
             if room < 0:
                 raise MalformedError(f"aliases expand past the limit of {self._growth_limit()}")
+            is_function = self._expanded[name].startswith("(")
+            if is_function and text[: found.start()].rstrip().endswith("->"):
+                return f"({self._expanded[name]})"  # or its inputs would read as the results
             return self._expanded[name]
 
         return _REFERENCE.sub(definition, text)

@@ -5,6 +5,9 @@ pattern may assume that of its operands, and must establish it of its results:
 
     assume   x = rebuild(x0, x1)   and   y = rebuild(y0, y1)
     prove    rebuild(the new results)   refines   x + y
+
+Where an op may be left, an operand's new values can also come from the cast in the other direction.
+Nothing is assumed of that cast: it is run.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -40,6 +43,7 @@ class Borders:
     ) -> None:
         self._conversion, self._terms, self._made, self._run = conversion, terms, made, run
         self.parts: dict[SymbolicValue, tuple[SymbolicValue, ...]] = {}
+        self._split: dict[SymbolicValue, tuple[SymbolicValue, ...]] = {}
 
     def _new_types(self, old: Type) -> tuple[Type, ...]:
         if old.container and self._conversion.types.reads_shapes:
@@ -55,14 +59,23 @@ class Borders:
             return (old,)
         if old.definer and old.definer.is_new:
             raise NotModelledError("converting a new value is not modelled")
-        if old not in self.parts:
+        if old not in self._split and old not in self.parts:
+            self._choose_parts(old, types)
+        return self._split.get(old) or self.parts[old]
+
+    def _choose_parts(self, old: SymbolicValue, types: tuple[Type, ...]) -> None:
+        may_be_left = self._conversion.is_partial or bool(self._conversion.legal)
+        if may_be_left and self._terms.ir.decisions.among([False, True]):
+            self._split[old] = self._cast([old], types)
+            if not self._split[old]:
+                raise DeadEndError
+        else:
             parts = tuple(SymbolicValue(f"{old.label}/{n}", one) for n, one in enumerate(types))
             start, self.parts[old] = len(self._made), parts
             self._terms.ir.twins.append((old, self._rebuild(parts, old.type)))
             for op in self._made[start:]:  # they only say what the parts are
                 op.is_new = False
             del self._made[start:]
-        return self.parts[old]
 
     def rebuilt(
         self, old: Sequence[SymbolicValue], new: Sequence[SymbolicValue]
@@ -78,31 +91,43 @@ class Borders:
         return (*found, *new)
 
     def _rebuild(self, parts: Sequence[SymbolicValue], type_: Type) -> SymbolicValue:
+        if rebuilt := self._cast(parts, (type_,)):
+            return rebuilt[0]
+        taken = ", ".join(str(part.type) for part in parts)
+        raise NotModelledError(f"no `cast` line says how {type_} is rebuilt from ({taken})")
+
+    def _cast(
+        self, values: Sequence[SymbolicValue], types: tuple[Type, ...]
+    ) -> tuple[SymbolicValue, ...]:
+        """Empty if no `cast` line takes these values."""
         terms = copy(self._terms)
         for rule in self._conversion.casts:
-            facts = _facts_of_a_cast(parts, SymbolicValue("cast", type_))
+            facts = _facts_of_a_cast(values, [SymbolicValue("cast", type_) for type_ in types])
             terms.known = {term: always(value) for term, value in facts.items()}
             terms.known[ROOT] = always(SymbolicOp("cast", CAST, terms.ir.catalog.find(CAST)))
             truths = (terms.holds(test.term) for test in rule.conditions)
             failed = next((truth for truth in truths if truth is not TRUE), None)
-            new = self._run(rule, terms) if failed is None else ()
-            if [value.type for value in new] == [type_]:
-                return new[0]
+            new = tuple(self._run(rule, terms)) if failed is None else ()
+            if tuple(value.type for value in new) == types:
+                return new
             if failed is not FALSE:
-                raise NotModelledError(f"{rule.name} does not give one {type_} by its types alone")
-        taken = ", ".join(str(part.type) for part in parts)
-        raise NotModelledError(f"no `cast` line says how {type_} is rebuilt from ({taken})")
+                wanted = ", ".join(map(str, types))
+                raise NotModelledError(f"{rule.name} does not give ({wanted}) by its types alone")
+        return ()
 
 
-def _facts_of_a_cast(parts: Sequence[SymbolicValue], result: SymbolicValue) -> dict[Term, object]:
+def _facts_of_a_cast(
+    parts: Sequence[SymbolicValue], results: Sequence[SymbolicValue]
+) -> dict[Term, object]:
     facts: dict[Term, object] = {
         make_term(fn.IS_READ, ROOT): True,
         make_term(fn.NAME, ROOT): CAST,
         make_term(fn.OPERAND_COUNT, ROOT): len(parts),
-        make_term(fn.RESULT_COUNT, ROOT): 1,
-        make_term(fn.RESULT, ROOT, 0): result,
-        make_term(fn.RESULTS, ROOT, 0): (result,),
+        make_term(fn.RESULT_COUNT, ROOT): len(results),
     }
+    for at, result in enumerate(results):
+        facts[make_term(fn.RESULT, ROOT, at)] = result
+        facts[make_term(fn.RESULTS, ROOT, at)] = tuple(results[at:])
     for at, part in enumerate(parts):
         facts[make_term(fn.OPERAND, ROOT, at)] = part
         facts[make_term(fn.OPERANDS, ROOT, at)] = tuple(parts[at:])

@@ -20,7 +20,7 @@ from pdlpy.ir.respelling import Style, respelt
 from pdlpy.ir.retyping import Retyping
 from pdlpy.ir.spans import Spelling
 from pdlpy.ir.spelling import declared_arguments, has_text, read_back, spelling_of
-from pdlpy.ir.types import Type, held_by, signature_of
+from pdlpy.ir.types import Type, signature_of
 from pdlpy.rewrite.new_ops import block_types, known_types
 from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rewrite.symbols import TYPE_KEY
@@ -50,14 +50,14 @@ class Retyper:
         self._types = types
         self._known: dict[Hashable, Retyping] = {}
 
-    def retyping(self, op: Op, may_split: bool) -> Retyping:
+    def retyping(self, op: Op, may_split: bool, is_listed: bool) -> Retyping:
         """Raises RefusedError, with words that go on from "it has an old type, and"."""
         spelling = spelling_of(op) if has_text(op) else None
         if spelling is None or op.regions or op.set_attributes:
-            return self._retyping(op, spelling, may_split)
+            return self._retyping(op, spelling, may_split, is_listed)
         key = op.name, op.part, spelling, *(value.type for value in values_of(op))
         if key not in self._known:
-            self._known[key] = self._retyping(op, spelling, may_split)
+            self._known[key] = self._retyping(op, spelling, may_split, is_listed)
         return self._known[key]
 
     def _new(self, values: Sequence[Value]) -> list[Type]:
@@ -66,17 +66,17 @@ class Retyper:
     def _widths(self, types: Sequence[Type]) -> list[int]:
         return [len(self._types.convert(type_)) for type_ in types]
 
-    def _retyping(self, op: Op, spelling: Spelling | None, may_split: bool) -> Retyping:
+    def _retyping(
+        self, op: Op, spelling: Spelling | None, may_split: bool, is_listed: bool
+    ) -> Retyping:
         for old in (*known_types(list(values_of(op))), *type_attributes(op).values()):
             new = self._types.convert(old)
             for stuck in filter(self._types.is_old, new):
-                while any(map(self._types.is_old, held_by(stuck))):
-                    holder, stuck = stuck, next(filter(self._types.is_old, held_by(stuck)))
-                raise RefusedError(f"{holder} cannot hold what {stuck} becomes")
+                raise RefusedError(f"{stuck} needs a `type` line of its own")
             if new[1:] and not may_split:
                 raise RefusedError("only a pattern can make several values of one there")
         changes = self._changed_attributes(op)
-        self._check(op, changes)
+        self._check(op, changes, may_split and not is_listed)
         if spelling is None:
             return Retyping(changes)
         if retyping := self._if_it_reads_back(op, self._respelt(op, spelling), changes):
@@ -116,14 +116,14 @@ class Retyper:
                 )
         return {key: new for key, new in changes.items() if new != op.attribute(key)}
 
-    def _check(self, op: Op, changes: Mapping[str, Attribute]) -> None:
+    def _check(self, op: Op, changes: Mapping[str, Attribute], only_passes_on: bool) -> None:
         """A fault that pdlpy finds with the op as it is does not count."""
         definition, before = definition_of(op), dict(op.attributes or {})
         operands, results = known_types(op.operand_list), known_types(op.results)
         groups = operand_groups(definition, operands, before.get(SEGMENTS)) or {}
         for group in definition.signature.operands if definition.signature else ():
-            # Which way a branch goes must not depend on how its selector is converted.
-            is_fixed = group.most is not None and definition.traits.branches
+            # Where control goes must not depend on how a selector or a loop's bound is converted.
+            is_fixed = only_passes_on and (definition.traits.branches or bool(op.regions))
             for old in groups.get(group.name, ()) if group.most is not None else ():
                 if (new := self._types.convert(old))[1:] or (is_fixed and new != (old,)):
                     raise RefusedError(f"its {group.name} cannot be ({', '.join(map(str, new))})")

@@ -23,7 +23,7 @@ from pdlpy.rewrite.result import Leftover
 from pdlpy.rules.conversion import CAST, TypeConverter, is_among
 from pdlpy.rules.rule import Conversion
 
-_CARRIERS = Runs.CALL, Runs.WHILE, Runs.FORWARDING_WHILE, Runs.GRID, Runs.AFFINE_GRID
+_CARRIERS = Runs.CALL, Runs.WHILE, Runs.FORWARDING_WHILE, Runs.GRID
 _LOOPS = Sizes.COUNTED_LOOP, Sizes.AFFINE_LOOP, Sizes.PARALLEL_LOOP
 
 
@@ -113,14 +113,15 @@ class Survey:
         parsed = op.parsed()
         if parsed and parsed.payload and not self._is_listed(parsed.payload.name):
             raise RefusedError(f"`retype` does not list the {parsed.payload.name} in its body")
-        runs = definition_of(op).runs
-        reduces = runs is not None and runs.kind is Runs.AFFINE_GRID  # by a name for each value
-        return self._retyper.retyping(op, may_split=passes_on and not reduces)
+        return self._retyper.retyping(op, may_split=passes_on, is_listed=self._is_listed(op.name))
 
     def _join_its_group(self, op: Op, left: dict[Op, str]) -> Iterator[Op]:
         """Gives the users of its symbol that could not follow a change of its type."""
         if op.parent and op is op.block.last and _may_pass_values_on(op, op.parent):
             self._leaders[self._leader(op)] = self._leader(op.parent)
+        if op.parent and op.parent.parent and definition_of(op.parent).traits.terminator:
+            # Such as a `parallel_insert_slice`, which must write to its loop's own argument.
+            self._leaders[self._leader(op)] = self._leader(op.parent.parent)
         if op.results or not (name := name_of(op)):
             return
         if op.opaque or any(map(self._is_old, type_attributes(op).values())):

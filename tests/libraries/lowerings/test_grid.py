@@ -51,3 +51,16 @@ def test_shapes_that_do_not_fit_are_an_error(compiled):
     text = (FOLDER / "program.mlir").read_text().replace("%columns, %offset", "%matrix, %offset")
     outcome = compiled(text)
     assert not outcome.settled and "grid.plus is illegal" in str(outcome.left)
+
+
+def test_a_buffer_outlives_the_function_that_returns_it(compiled):
+    outcome = compiled("""func.func @make() -> tensor<2xf32> attributes {no_inline} {
+      %a = grid.literal dense<[1.0, 2.0]> : tensor<2xf32> -> tensor<2xf32>
+      return %a : tensor<2xf32>
+    }
+    func.func @main() {
+      %r = call @make() : () -> tensor<2xf32>
+      grid.show %r : tensor<2xf32>
+      return
+    }""")
+    assert printed(str(outcome)) == ["1", "2"]
