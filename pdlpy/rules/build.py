@@ -10,9 +10,9 @@ from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules import numbers, shapes, sorts
-from pdlpy.rules.builtins.conversion import ONLY, is_converted
 from pdlpy.rules.builtins.shapes import shaped_value
 from pdlpy.rules.builtins.sizes import sized_value
+from pdlpy.rules.conversion_terms import ONLY, is_converted
 from pdlpy.rules.model import Builtin, Term, Unproved
 from pdlpy.rules.rule import Test
 from pdlpy.rules.sorts import (

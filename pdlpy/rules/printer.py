@@ -11,7 +11,7 @@ from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import SCALAR, Type
 from pdlpy.rules import build, numbers, shapes, sorts, terms
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins import blocks, conversion
+from pdlpy.rules.builtins import blocks
 from pdlpy.rules.builtins.shapes import DYNAMIC, shaped_value
 from pdlpy.rules.builtins.sizes import sized_value
 from pdlpy.rules.model import UNSPELT, Level, Term, Wording
@@ -111,7 +111,7 @@ class Printer:
                 return _Text(args[0].value, Level.ATOM)
             case fn.IF if numbers.is_by_kind(term):
                 return self._same_as(args[2])
-            case fn.WHOLE | fn.AS_FLOAT | fn.FIRST_RESULTS | conversion.ONLY:
+            case fn.WHOLE | fn.AS_FLOAT | fn.FIRST_RESULTS | conversion_terms.ONLY:
                 return self._same_as(args[0])
             case fn.AS_ATTR if args[0].sort in (sorts.ROUNDED, sorts.NUMBER):
                 return self._same_as(args[0])

@@ -129,7 +129,8 @@ def test_each_shipped_library(compare, library):
     text = contractions.module(1, 40) + rewriting.foldable(600, 50) + tuned.dispatches(6)
     text += function("layers") + transformer(1).split("\n", 1)[1].rsplit("}", 1)[0]
     way = compare(pdlpy.load_patterns(library), in_module(text))
-    assert way == (NOT_TRIED if library in ("fusions", "cleanup") else SHARED)
+    is_whole = library in ("fusions", "cleanup", "demote", "wide_int")
+    assert way == (NOT_TRIED if is_whole else SHARED)
 
 
 @pytest.mark.parametrize("rules", [graphs.RULES, graphs.PDL_RULES], ids=["own", "pdl"])

@@ -17,8 +17,8 @@ from pdlpy.frontend.lower.wildcards import uses
 from pdlpy.frontend.syntax import Expression, OpCall, Span, Statement, descendants
 from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins.conversion import CONVERTED_TYPES, CONVERTER
 from pdlpy.rules.builtins.rewriting import ENTER_PLACE, GIVE_UP, LEAVE_PLACE, REBUILT, REPLACE_VALUE
+from pdlpy.rules.conversion_terms import CONVERTED_TYPES, CONVERTER
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import (
     Action,

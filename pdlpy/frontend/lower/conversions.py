@@ -11,8 +11,8 @@ from pdlpy.frontend.parse import split_holes
 from pdlpy.matcher.type_converter import SUBJECT, TypeLine, TypeLines
 from pdlpy.rules import build, shapes
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins.conversion import IN_HOLE
 from pdlpy.rules.conversion import CAST, is_among
+from pdlpy.rules.conversion_terms import IN_HOLE
 from pdlpy.rules.model import Calling, Reach, Term
 from pdlpy.rules.rule import Conversion, Rule
 from pdlpy.rules.sorts import BOOL, TYPE

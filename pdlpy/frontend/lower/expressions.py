@@ -28,7 +28,7 @@ from pdlpy.frontend.syntax import Expression, Span
 from pdlpy.ir.literals.cursor import MalformedError, integer, unquote
 from pdlpy.rules import arithmetic, build
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.builtins.conversion import CONVERTED_TYPES, CONVERTER, ONLY, is_converted
+from pdlpy.rules.conversion_terms import CONVERTED_TYPES, CONVERTER, ONLY, is_converted
 from pdlpy.rules.meanings.table import with_keyword
 from pdlpy.rules.model import Builtin, Calling, Term
 from pdlpy.rules.rule import Test

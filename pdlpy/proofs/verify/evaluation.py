@@ -31,8 +31,8 @@ from pdlpy.proofs.verify.semantics.scalars import FALSE, TRUE, Formula, NotModel
 from pdlpy.proofs.verify.symbolic_ir import ANOTHER, NO_OP, SymbolicIR, SymbolicOp, SymbolicValue
 from pdlpy.rules import builtins as fn
 from pdlpy.rules import terms
-from pdlpy.rules.builtins.conversion import ONLY
 from pdlpy.rules.builtins.lists import spliced
+from pdlpy.rules.conversion_terms import ONLY
 from pdlpy.rules.model import Builtin, Calling, Term, Unproved
 from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, strictly

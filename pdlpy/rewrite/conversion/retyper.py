@@ -20,7 +20,7 @@ from pdlpy.ir.respelling import Style, respelt
 from pdlpy.ir.retyping import Retyping
 from pdlpy.ir.spans import Spelling
 from pdlpy.ir.spelling import declared_arguments, has_text, read_back, spelling_of
-from pdlpy.ir.types import Type, signature_of
+from pdlpy.ir.types import Type, held_by, signature_of
 from pdlpy.rewrite.new_ops import block_types, known_types
 from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rewrite.symbols import TYPE_KEY
@@ -71,7 +71,9 @@ class Retyper:
     ) -> Retyping:
         for old in (*known_types(list(values_of(op))), *type_attributes(op).values()):
             new = self._types.convert(old)
-            for stuck in filter(self._types.is_old, new):
+            if stuck := next(filter(self._types.is_old, new), None):
+                if stuck.text.startswith("("):  # a signature, of which one type is to blame
+                    stuck = next(filter(self._types.is_old, held_by(stuck)))
                 raise RefusedError(f"{stuck} needs a `type` line of its own")
             if new[1:] and not may_split:
                 raise RefusedError("only a pattern can make several values of one there")
