@@ -152,7 +152,8 @@ def wide_int(bench):
     path = bench.file("wide.mlir", graphs.wide_integers(bench.seed, _OPS // 100))
     peer = ["mlir-opt-22", "--arith-emulate-wide-int=widest-int-supported=32", path]
     ours, alone, theirs = _apply(bench, "wide_int", path, peer)
-    require("i64 that is left", ours.text.count("i64"), theirs.text.count("i64"))
+    wide = re.compile(r"(?<!predicate = \d : )i64")  # the generic form of a comparison has one
+    require("i64 that is left", len(wide.findall(ours.text)), len(wide.findall(theirs.text)))
     yield from _rows("wide_int / --arith-emulate-wide-int", 5, ours, alone, theirs)
 
 

@@ -9,7 +9,7 @@ from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import QUOTED, quote
 from pdlpy.ir.literals.spell import spell
 from pdlpy.ir.types import SCALAR, Type
-from pdlpy.rules import build, numbers, shapes, sorts, terms
+from pdlpy.rules import build, conversion_terms, numbers, shapes, sorts, terms
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins import blocks
 from pdlpy.rules.builtins.shapes import DYNAMIC, shaped_value
