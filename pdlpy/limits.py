@@ -38,6 +38,7 @@ FORMAT_DEPTH = 20
 VERIFY_SECONDS = 30  # for each pattern, unless the user says otherwise
 VERIFIED_SITUATIONS = 20_000  # choices of ops and types that `verify` goes through for one pattern
 VERIFIED_CASES = 20_000  # values that one term can have there
+VERIFIED_RANK = 4  # up to which a rule about tensors is proved, unless it names a higher one
 VERIFIED_STEPS = 200  # of the loops in its rewrite
 TBLGEN_SECONDS = 120
 

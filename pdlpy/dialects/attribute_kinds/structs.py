@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from pdlpy.dialects.attribute_kinds.enums import Prefixed
 from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.types import SCALAR
 
 # What a field can hold, as patterns for its text with no spaces.
@@ -29,6 +30,10 @@ class Struct(Prefixed):
         self._fields = fields
         self._are_optional = optional
         self._is_drawn = is_drawn
+
+    def of_fields(self, fields: Mapping[str, Attribute]) -> Attribute:
+        listed = ", ".join(f"{key} = {fields[key]}" for key in self._fields if key in fields)
+        return parse_attribute(self.spell(f"raw {listed}" if self._is_drawn else listed))
 
     def accepts(self, attribute: Attribute) -> bool:
         if not super().accepts(attribute):

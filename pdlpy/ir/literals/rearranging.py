@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 from math import prod
 
-from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.attributes import Attribute, number_of
 from pdlpy.ir.literals.dense import DenseElements
 from pdlpy.ir.literals.elementwise import constant_of, nested
 from pdlpy.ir.types import Type
@@ -20,6 +20,17 @@ def _of(elements: Sequence[str], type_: Type, shape: Sequence[int]) -> Attribute
     if not prod(shape):
         return constant_of("", type_)
     return constant_of(elements[0] if len(set(elements)) == 1 else nested(elements, shape), type_)
+
+
+def splat(constant: Attribute, type_: Type) -> Attribute | None:
+    """The one number that it has at every index, at every index of another shape."""
+    contents = constant.contents
+    if not isinstance(contents, DenseElements) or number_of(constant) is None:
+        return None
+    if constant.type is None or constant.type.dtype != type_.dtype or type_.container is None:
+        return None
+    shape = _static_shape(type_)
+    return None if shape is None else _of(contents.written()[:1], type_, shape)
 
 
 def reshaped(constant: Attribute, type_: Type) -> Attribute | None:

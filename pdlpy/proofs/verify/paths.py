@@ -48,7 +48,7 @@ from pdlpy.rules.builtins.bitwise import INDEX_BITS
 from pdlpy.rules.rule import Rule
 
 _NARROW_INDEX = 32  # bits, as on many GPUs and embedded targets
-_UNMODELLED = {"complex": "complex<f32>", "quantized": "!quant.uniform<i8:f32, 0.5>"}
+UNMODELLED = {"complex": "complex<f32>", "quantized": "!quant.uniform<i8:f32, 0.5>"}
 
 
 class Path:
@@ -254,7 +254,7 @@ def unmodelled_elements(rule: Rule, catalog: Catalog) -> Iterator[str]:
     vocabulary = Vocabulary(rule, catalog)
     if not vocabulary.shapes_may_differ:  # only the tensor dialects take such elements
         return
-    for kind, text in _UNMODELLED.items():
+    for kind, text in UNMODELLED.items():
         dtypes = parse_type("i1"), parse_type(text)
         for outcome in _outcomes(rule, vocabulary, catalog, shaping_of("tensor", [4]), dtypes):
             if isinstance(outcome, Path) and dtypes[1] not in outcome.all_dtypes:

@@ -13,6 +13,7 @@ from pdlpy.records import frozen
 from pdlpy.source import plural, printable
 
 PROVED, WRONG, UNKNOWN = "proved", "wrong", "unknown"
+_WIDEST = 72  # of the ops in a table, beyond which each value gets its own line
 
 
 @frozen
@@ -27,6 +28,10 @@ class Verdict:
     place: str  # of the pattern
     assumes: tuple[str, ...] = ()
     """In words, what `apply` would rewrite and the proof does not cover."""
+    ranks: tuple[int, ...] | None = None
+    """Those for which the proof holds. None for an elementwise rule, which holds for all."""
+    tried: int = 0
+    """Of an unknown pattern: on how many modules it was run, and kept the values."""
 
 
 @frozen
@@ -50,7 +55,9 @@ class VerifyReport:
                 "name": pattern.name,
                 "verdict": pattern.verdict,
                 "types": list(pattern.types),
+                "ranks": pattern.ranks and list(pattern.ranks),
                 "assumes": list(pattern.assumes),
+                "tried": pattern.tried,
                 "reason": pattern.reason,
                 "counterexample": pattern.counterexample and _as_data(pattern.counterexample),
             }
@@ -83,9 +90,11 @@ def _lines(verdict: Verdict) -> Iterator[str]:
         types = ", ".join([*(text for text in verdict.types if text not in FLOATS), "every float"])
     if verdict.verdict == PROVED:
         but = f", if {' and '.join(verdict.assumes)}" if verdict.assumes else ""
-        yield f"{verdict.name}: proved for {types}{but}"
+        ranks = f", at ranks 0 to {verdict.ranks[-1]}" if verdict.ranks else ""
+        yield f"{verdict.name}: proved for {types}{ranks}{but}"
     elif verdict.counterexample is None:
         partly = f"; proved for {types}" if types else ""
+        partly += f"; it kept the values of {plural(verdict.tried, 'module')}" * bool(verdict.tried)
         yield f"{verdict.place}: warning: {verdict.name} is unknown: {verdict.reason}{partly}"
     else:
         yield f"{verdict.place}: error: {verdict.name} is wrong for {types}: {verdict.reason}"
@@ -97,7 +106,11 @@ def _table(found: Counterexample) -> Iterator[str]:
     width = max(len(_head(step)) for steps in sides.values() for step in steps)
     for title, steps in sides.items():
         for at, step in enumerate(steps):
-            yield f"  {'' if at else title:<7} {_head(step):<{width}}   is {step.value}"
+            head = f"  {'' if at else title:<7} {_head(step)}"
+            if width > _WIDEST:
+                yield from (head, f"{'':12}is {step.value}")
+            else:
+                yield f"{head:<{width + 10}}   is {step.value}"
 
 
 def _head(step: ShownValue) -> str:

@@ -5,9 +5,9 @@ They are initialized lazily: a value is an input until a test asks for its defin
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
-from functools import cache
+from functools import cache, lru_cache
 
 import z3
 from attrs import Factory, define
@@ -24,7 +24,7 @@ from pdlpy.proofs.verify.semantics import scalars
 from pdlpy.proofs.verify.semantics.records import Alternative, Semantics
 from pdlpy.proofs.verify.semantics.scalars import TRUE, Formula, NotModelledError
 from pdlpy.proofs.verify.semantics.table import semantics_of
-from pdlpy.proofs.verify.typings import Shaping, typings
+from pdlpy.proofs.verify.typings import Shaping, Typing, typings
 
 ANOTHER = ""  # the name of an op that is none of those which the rule names
 NO_OP = None  # in its place among the names: the value is a block's argument
@@ -134,14 +134,14 @@ class SymbolicIR:
         op = self._op("root", self.decisions.among(names))
         if op.semantics:
             # The other typings come up with other shapings.
-            self._type(op, lambda results: results[0] == self.shaping.of(results[0].dtype))
+            self._type(op, 0, None)
         return op
 
     def user(self, names: Sequence[str]) -> SymbolicOp:
         """The tests that follow tie its operands to the other ops."""
         op = self._op(f"user{len(self.sought)}", self.decisions.among(names))
         op.modelled()
-        self._type(op, lambda results: True)
+        self._type(op, None, None)
         self.sought.append(op)
         return op
 
@@ -157,7 +157,7 @@ class SymbolicIR:
             signature = op.definition.signature
             count = count_bounds(signature.results)[0] if signature else 1
             value.index = self.decisions.among(range(count))
-            self._type(op, lambda results: results[value.index] == value.type, value.type)
+            self._type(op, value.index, value.type)
             op.results[value.index] = value
         return op
 
@@ -185,14 +185,13 @@ class SymbolicIR:
     def _op(self, label: str, name: str) -> SymbolicOp:
         return SymbolicOp(label, name, self.catalog.find(name))
 
-    def _type(
-        self, op: SymbolicOp, fits: Callable[[Sequence[Type]], bool], result: Type | None = None
-    ) -> None:
+    def _type(self, op: SymbolicOp, position: int | None, result: Type | None) -> None:
         shaping = self.shaping
         if result and result.container and result != shaping.of(result.dtype):
             shaping = Shaping(Shaping(result).of(self.dtypes[0]))
-        every = typings(op.definition, shaping, self.dtypes)
-        typing = self.decisions.among([candidate for candidate in every if fits(candidate.results)])
+        typing = self.decisions.among(
+            _giving(op.definition, shaping, self.dtypes, position, result)
+        )
         op.chosen_dtypes = typing.chosen
         for at, type_ in enumerate(typing.operands):
             op.operand_places.append(SymbolicValue(f"{op.label}.{at}", type_))
@@ -221,6 +220,23 @@ class SymbolicIR:
         else:
             second.same_as = first
         return True
+
+
+@lru_cache(maxsize=1024)
+def _giving(
+    definition: OpDefinition,
+    shaping: Shaping,
+    dtypes: tuple[Type, ...],
+    at: int | None,
+    result: Type | None,
+) -> list[Typing]:
+    """Those with this result, or with none given any that has the shaping, or else all."""
+    every = typings(definition, shaping, dtypes)
+    if at is None:
+        return list(every)
+    return [
+        one for one in every if one.results[at] == (result or shaping.of(one.results[at].dtype))
+    ]
 
 
 def _may_be_same(first: SymbolicValue, second: SymbolicValue) -> bool:

@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from attrs import evolve
+
 from pdlpy import limits
 from pdlpy.dialects.registry import Catalog, all_shipped
 from pdlpy.ir.types import Type
@@ -16,6 +18,7 @@ from pdlpy.proofs.verify.report import PROVED, UNKNOWN, WRONG, Verdict, VerifyRe
 from pdlpy.proofs.verify.semantics.formulas import all_of
 from pdlpy.proofs.verify.semantics.scalars import TRUE, Formula, NotModelledError
 from pdlpy.proofs.verify.solving import Clock, Solution, satisfy, violation_of
+from pdlpy.proofs.verify.tensors import verdicts as tensors
 from pdlpy.proofs.verify.typings import narrow_first
 from pdlpy.records import frozen
 from pdlpy.rules.rule import (
@@ -34,6 +37,7 @@ from pdlpy.source import PdlError, suggestion
 from pdlpy.workers import perform
 
 _FIRST_ROUND = 1.5  # seconds for each path, so that a hard one cannot hide a wrong one
+_RUNNING = 3.0  # seconds more, to run a rule that is neither proved nor refuted
 _TRIES_FOR_AN_EXAMPLE = 20
 
 
@@ -51,6 +55,16 @@ class _RefutedError(Exception):
 
 
 def verdict_on(rules: Sequence[Rule], catalog: Catalog, seconds: float) -> Verdict:
+    if any(map(tensors.is_about_tensors, rules)):
+        return tensors.Trial(rules, catalog, seconds).verdict()
+    found = _elementwise_verdict(rules, catalog, seconds)
+    if found.verdict != UNKNOWN or rules[0].conversion:
+        return found
+    ran = tensors.Trial(rules, catalog, min(seconds, _RUNNING)).verdict(may_prove=False)
+    return ran if ran.verdict == WRONG else evolve(found, tried=ran.tried)
+
+
+def _elementwise_verdict(rules: Sequence[Rule], catalog: Catalog, seconds: float) -> Verdict:
     name, place = rules[0].name, str(rules[0].location)
     trial = _Trial(Clock(seconds), f"it ran out of its {seconds:g} s")
     try:

@@ -97,6 +97,11 @@ def float_value(number: float, dtype: Type) -> Formula:
 
 def converted(value: Formula, dtype: Type, mode: Formula) -> Formula:
     """A float of any sort, rounded to this type."""
+    # Widening is exact. z3 takes minutes to see that, if it is followed by narrowing.
+    if z3.is_app_of(value, z3.Z3_OP_FPA_TO_FP) and z3.is_fp(old := value.children()[-1]):
+        value = old if old.ebits() <= value.ebits() and old.sbits() <= value.sbits() else value
+    if value.sort() == sort_of(dtype) and not is_emulated(dtype):
+        return value
     if is_emulated(dtype):
         return small_floats.rounded(value, dtype, mode)
     return z3.fpFPToFP(mode, value, sort_of(dtype))

@@ -158,8 +158,7 @@ def _convert_float(op: Instance, trace: Trace, a: Formula) -> Formula:
     if source == target:
         return a
     value = converted(a, target, z3.RNE())
-    is_wider = value.ebits() >= a.ebits() and value.sbits() >= a.sbits()
-    if is_wider and not is_emulated(target):
+    if not is_emulated(target):  # the specification is silent, but every tool rounds to the nearest
         return value
     in_full = (z3.fpFPToFP(z3.RNE(), number, z3.Float128()) for number in (value, a))
     return unless(op, trace, operator.ne(*in_full), _INEXACT, value)

@@ -66,6 +66,15 @@ FROM_ELEMENTS = _conversion(
     for_exact_numbers(elementwise.from_elements),
     f"an item of the dtype for each place of a static shape, and {_FEW}",
 )
+SPLAT = Builtin(
+    "splat",
+    [ATTR, TYPE],
+    ATTR,
+    rearranging.splat,
+    reach=Reach.ARGUMENTS,
+    model=PARTIAL,
+    wording=Wording("splat", needs="a dense<...> of one number, and a static type of its dtype"),
+)
 RESHAPED = Builtin(
     "reshaped",
     [ATTR, TYPE],

@@ -1,0 +1,1 @@
+"""Runs and proves rules about tensors, whose elements move between indices."""

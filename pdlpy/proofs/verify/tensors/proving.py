@@ -1,0 +1,145 @@
+"""The paths through a tensor rule, and the proof that on one of them no element changes.
+
+For `transpose(transpose(x)) => transpose(x)` there is a path for each rank. On it the two
+permutations are unknown, and z3 is asked for an index inside the result at which the old and the
+new tensor differ. A new op that would not be valid needs no proof, since the driver refuses it.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from pdlpy.dialects.registry import Catalog
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.proofs.verify.decisions import DeadEndError, Decisions, every_way
+from pdlpy.proofs.verify.semantics.scalars import NotModelledError
+from pdlpy.proofs.verify.solving import Clock, value_in
+from pdlpy.proofs.verify.tensors.actions import Actions
+from pdlpy.proofs.verify.tensors.integers import (
+    Truth,
+    eq,
+    every,
+    formula_of,
+    inside,
+    neg,
+    some,
+    unknown,
+)
+from pdlpy.proofs.verify.tensors.path import Path, may_hold, solution_of, solver_for
+from pdlpy.proofs.verify.tensors.sketch import Sketch
+from pdlpy.proofs.verify.tensors.tensor import SHAPE, Tensor
+from pdlpy.proofs.verify.tensors.terms import Terms
+from pdlpy.rules.rule import Rule
+from pdlpy.rules.solver.formulas import UndecidedError
+
+_FIRST_TRY = 1.0  # seconds
+
+
+class Case:
+    """A sketch on which the rule's tests can hold. `gap` is why its rewrite has no formula."""
+
+    def __init__(self, rule: Rule, sketch: Sketch) -> None:
+        self.rule, self.sketch, self.path, self.gap = rule, sketch, sketch.path, ""
+        self.terms = Terms(sketch)
+        self._old = [*sketch.inputs, *sketch.definers]
+        for test in (*rule.graph.tests, *(test.term for test in rule.requires)):
+            self.terms.require(test)
+        self._actions = Actions(sketch, self.terms)
+        self.path.is_rewriting = True
+        try:
+            self._actions.run(rule.actions)
+        except NotModelledError as error:
+            self.gap = str(error)
+        except MalformedError as error:  # perhaps only of a placeholder
+            self.gap = f"its rewrite is not modelled: {error}"
+
+    @property
+    def size(self) -> tuple[int, int]:
+        ranks = [value.rank for value in self._old if value.container == "tensor"]
+        return max(ranks, default=0), sum(ranks)
+
+    @property
+    def is_rewritten(self) -> list[Truth]:
+        return [*self.path.premises, *self.path.needs, *(truth for truth, _ in self.path.unless)]
+
+    @cached_property
+    def _differs(self) -> Truth:
+        return some(_differ(f"index {at}", *pair) for at, pair in enumerate(self._actions.replaced))
+
+    def violation(self, is_thorough: bool = True) -> list[Truth]:
+        is_wrong = some([neg(every(self.path.expected)), every([*self.path.needs, self._differs])])
+        given = [*self.path.premises, *(truth for truth, _ in self.path.unless)]
+        return [*given, is_wrong, *self.path.elements.facts(is_thorough)]
+
+    def is_proved(self, clock: Clock) -> bool:
+        """Raises UndecidedError if the time runs out."""
+        quick, is_hard = self.violation(is_thorough=False), False
+        try:
+            if solution_of(solver_for(quick), min(_FIRST_TRY, clock.left)) is None:
+                return True
+        except UndecidedError:
+            is_hard = True
+        thorough = self.violation()
+        if not is_hard:
+            with suppress(UndecidedError):
+                return solution_of(solver_for(thorough), min(_FIRST_TRY, clock.left)) is None
+        return self._by_axes(quick, thorough, clock)
+
+    def _by_axes(self, quick: Sequence[Truth], thorough: Sequence[Truth], clock: Clock) -> bool:
+        """With numbers for the axes, no choice stands between the products of sizes."""
+        axes = [one for one, kind in self.path.unknowns.items() if kind == "axis"]
+        rest = solver_for(self.path.premises)
+        while (solution := solution_of(rest, clock.left)) is not None:
+            chosen = [eq(axis, value_in(solution, axis.formula).as_long()) for axis in axes]
+            if not cannot_hold([*chosen, *quick], clock.at_most(_FIRST_TRY), or_time=False) and (
+                not cannot_hold([*chosen, *thorough], clock)
+            ):
+                return False
+            rest.add(formula_of(neg(every(chosen))))
+        return True
+
+    def assumptions(self) -> Iterator[str]:
+        valid = [*self.path.premises, *self.path.needs]
+        yield from self.path.assumes if self.path.assumes and may_hold(valid) else ()
+        yield from (text for truth, text in self.path.unless if may_hold([*valid, neg(truth)]))
+
+    @property
+    def holds_for_dynamic_sizes(self) -> bool:
+        """Only static types show the driver that a new op would not fit."""
+        builtins = self.terms.builtins
+        if builtins.reads_only_static_sizes and self.path.needs:
+            types = [builtins.type_of(value) for value in self._old if value.container == "tensor"]
+            has_open_shape = any(value.container == SHAPE for value in self.sketch.inputs)
+            if has_open_shape or not all(map(builtins.is_known_static, types)):
+                return not may_hold([*self.path.premises, neg(every(self.path.needs))], _FIRST_TRY)
+        return builtins.reads_only_static_sizes
+
+
+def cannot_hold(truths: Sequence[Truth], clock: Clock, or_time: bool = True) -> bool:
+    try:
+        return solution_of(solver_for(truths, simplifies=True), clock.left) is None
+    except UndecidedError:
+        if or_time:
+            raise
+        return False
+
+
+def _differ(name: str, old: Tensor, new: Tensor) -> Truth:
+    index = [unknown(f"{name} {axis}") for axis in range(old.rank)]
+    return every([inside(index, old.sizes), neg(eq(old.at(index), new.at(index)))])
+
+
+def cases_of(
+    rule: Rule, catalog: Catalog, dtypes: Sequence[int], most_rank: int
+) -> Iterator[Case | DeadEndError | NotModelledError]:
+    possible: dict[Hashable, bool] = {}
+
+    def attempt(decisions: Decisions) -> Case | NotModelledError:
+        try:
+            return Case(
+                rule, Sketch(Path(decisions, dtypes, possible), rule.graph, catalog, most_rank)
+            )
+        except NotModelledError as error:
+            return error
+
+    return every_way(attempt)

@@ -1,0 +1,237 @@
+"""The verdict on a pattern about tensors: each case is proved, or some module refutes it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from random import Random
+
+from pdlpy import limits
+from pdlpy.dialects.registry import Catalog
+from pdlpy.ir.attributes import Attribute
+from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.types import FLOATS, Type
+from pdlpy.proofs.verify.confirming import Counterexample
+from pdlpy.proofs.verify.decisions import DeadEndError
+from pdlpy.proofs.verify.paths import UNMODELLED
+from pdlpy.proofs.verify.report import PROVED, UNKNOWN, WRONG, Verdict
+from pdlpy.proofs.verify.semantics.scalars import NotModelledError, is_modelled
+from pdlpy.proofs.verify.solving import Clock, Solution, value_in
+from pdlpy.proofs.verify.tensors.examples import Example, at_random, smallest
+from pdlpy.proofs.verify.tensors.integers import forget_formulas, formula_of, is_in
+from pdlpy.proofs.verify.tensors.meanings.table import MEANINGS
+from pdlpy.proofs.verify.tensors.path import PLACEHOLDER, may_hold, solution_of, solver_for
+from pdlpy.proofs.verify.tensors.proving import Case, cases_of
+from pdlpy.proofs.verify.tensors.refuting import Rewrite
+from pdlpy.proofs.verify.tensors.tensor import DTYPES, Tensor, code_of
+from pdlpy.proofs.verify.tensors.view import View
+from pdlpy.proofs.verify.typings import narrow_first
+from pdlpy.rules import builtins as fn
+from pdlpy.rules.rule import Rule, terms_in
+from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.rules.terms import subterms
+
+_INTEGERS = [f"{sign}i{bits}" for sign in ("", "u") for bits in (4, 8, 16, 32, 64)]
+_USUAL = [code_of(parse_type(text)) for text in ("i1", *_INTEGERS, *FLOATS, *UNMODELLED.values())]
+_STATIC = "the shapes are static"
+_ENOUGH_RUNS, _ENOUGH_MISSES = 150, 400
+_RUNNING = 5.0  # seconds that are kept for running, whatever the proofs take
+
+
+def is_about_tensors(rule: Rule) -> bool:
+    """Whether it names an op that is not elementwise."""
+    terms = subterms([*rule.graph.tests, *terms_in(rule.actions)])
+    words = chain.from_iterable(_items(term.value) for term in terms if term.constant)
+    return rule.conversion is None and any(
+        isinstance(word, str) and word in MEANINGS for word in words
+    )
+
+
+def _items(value: object) -> Sequence[object]:
+    return value if isinstance(value, tuple) else [value]
+
+
+class _RefutedError(Exception):
+    def __init__(self, found: Counterexample) -> None:
+        self.found = found
+
+
+class Trial:
+    def __init__(self, rules: Sequence[Rule], catalog: Catalog, seconds: float) -> None:
+        self._rules, self._catalog, self._clock = rules, catalog, Clock(seconds)
+        self._out_of_time = f"it ran out of its {seconds:g} s"
+        self._running, self._random = min(_RUNNING, seconds / 3), Random(0)
+        self._reason = self._refusal = ""
+        self._tried: set[str] = set()
+        self._missed = 0
+        terms = list(
+            subterms(t for rule in rules for t in (*rule.graph.tests, *terms_in(rule.actions)))
+        )
+        constants = [item for term in terms if term.constant for item in _items(term.value)]
+        types = [one.type if isinstance(one, Attribute) else one for one in constants]
+        named = (one.dtype for one in types if isinstance(one, Type) and is_modelled(one.dtype))
+        self._dtypes = list(dict.fromkeys([*_USUAL, *map(code_of, named)]))
+        self._numbers = [one + 1 for one in constants if type(one) is int and one <= 64]
+        compared = (term.args for term in terms if any(arg.builtin is fn.RANK for arg in term.args))
+        ranks = (arg.value for args in compared for arg in args if type(arg.value) is int)
+        self._most_rank = max([limits.VERIFIED_RANK, *(rank for rank in ranks if rank <= 6)])
+        if PLACEHOLDER.search(str(constants)):
+            self._reason = "one of its numbers is too large"
+
+    def verdict(self, may_prove: bool = True) -> Verdict:
+        name, place = self._rules[0].name, str(self._rules[0].location)
+        try:
+            cases = sorted(self._gather(), key=lambda case: case.size)
+            open_ = [case for case in cases if not (may_prove and self._settle(case))]
+            if open_ or self._reason:
+                self._run_at_random(open_ or cases, _ENOUGH_RUNS)
+            else:  # a rule that never fires is vacuously right, so it must be seen to fire
+                self._run_at_random(cases[::-1][len(cases) // 2 :] + cases[len(cases) // 2 :], 2)
+                self._reason = "" if self._tried else self._why_no_example()
+            if self._reason or not may_prove:
+                return Verdict(name, UNKNOWN, (), self._reason, None, place, tried=len(self._tried))
+            types, ranks = self._types(cases), tuple(range(self._most_rank + 1))
+            return Verdict(name, PROVED, types, None, None, place, self._assumes(cases), ranks)
+        except _RefutedError as refuted:
+            found = refuted.found
+            dtype = parse_type([*found.inputs, found.before[-1]][0].type).dtype
+            return Verdict(name, WRONG, (dtype.text,), found.difference, found, place)
+        finally:
+            forget_formulas()
+
+    def _gather(self) -> Iterator[Case]:
+        clock = self._clock.at_most(self._clock.left - self._running)
+        for rule in self._rules:
+            for outcome in cases_of(rule, self._catalog, self._dtypes, self._most_rank):
+                if isinstance(outcome, Case):
+                    yield outcome
+                elif isinstance(outcome, NotModelledError):
+                    self._reason = self._reason or str(outcome)
+                else:
+                    self._refusal = self._refusal or str(outcome)
+                if clock.left <= 0:
+                    self._reason = self._reason or self._out_of_time
+                    return
+
+    def _settle(self, case: Case) -> bool:
+        clock = self._clock.at_most(self._clock.left - self._running)
+        if clock.left <= 0:
+            reason = self._out_of_time
+        elif case.gap:
+            reason = case.gap if may_hold(case.path.premises) else ""
+        else:
+            reason = self._why_unproved(case, clock)
+        self._reason = self._reason or reason
+        return not reason
+
+    def _why_unproved(self, case: Case, clock: Clock) -> str:
+        try:
+            # One hard case must not hide a wrong one of a higher rank.
+            if case.is_proved(clock.at_most(_FEW_SECONDS if self._reason else clock.left * 0.7)):
+                return ""
+        except UndecidedError:
+            return f"{self._out_of_time}, at rank {case.size[0]}"
+        except NotModelledError as error:
+            return str(error)
+        for solution in smallest(case.path, case.violation()):
+            if self._run(case, solution) and self._reason:
+                break
+        if computed := [name for name in case.path.elements.computed if " " not in name]:
+            names = " and ".join(computed)
+            return f"it may depend on the values of {names}, which are not modelled beside moves"
+        doubt = next(iter(case.path.doubts), "the real rewrite does not show it")
+        return f"a counterexample could not be confirmed: {doubt}"
+
+    def _run_at_random(self, cases: Sequence[Case], enough: int) -> None:
+        """In rounds, so that the small cases come first and none is left out."""
+        cases, clock = list(cases), Clock(max(self._running, min(self._clock.left, 2 * _RUNNING)))
+        self._missed = 0
+        while cases:
+            for case in cases[:]:
+                is_done = len(self._tried) >= enough or self._missed >= _ENOUGH_MISSES
+                if clock.left <= 0 or is_done:
+                    return
+                truths = case.is_rewritten
+                solution = at_random(case.path, truths, self._random, self._numbers)
+                if solution is None:
+                    cases.remove(case)
+                else:
+                    self._missed += not self._run(case, solution)
+
+    def _run(self, case: Case, solution: Solution) -> bool:
+        """Whether the rule fired on a new module."""
+        try:
+            text = Example(case.sketch, solution, self._random, _names(case)).text
+            if text in self._tried:
+                return False
+            if found := Rewrite(case.rule, self._catalog, text).counterexample(self._random):
+                raise _RefutedError(found)
+        except (DeadEndError, MalformedError) as end:
+            self._refusal = str(end) or self._refusal
+            return False
+        except NotModelledError as error:
+            self._reason = self._reason or str(error)
+            return False
+        self._tried.add(text)
+        return True
+
+    def _why_no_example(self) -> str:
+        if self._refusal:
+            return f"its rewrite is always refused: {self._refusal}"
+        return f"no IR was found that it rewrites, up to rank {self._most_rank}"
+
+    def _types(self, cases: Sequence[Case]) -> tuple[str, ...]:
+        """The dtypes that the first input can have, or else the result."""
+        left = {code for code in self._dtypes if is_modelled(DTYPES[code])}
+        for case in cases:
+            dtype, solver = (
+                [*case.sketch.inputs, case.sketch.results[case.sketch.root]][0].dtype,
+                solver_for(case.is_rewritten),
+            )
+            with suppress(UndecidedError):
+                while (
+                    left
+                    and (found := solution_of(solver, 1, is_in(dtype, sorted(left)))) is not None
+                ):
+                    left.remove(value_in(found, formula_of(dtype)).as_long())
+        found = (DTYPES[code] for code in self._dtypes if code not in left)
+        return tuple(one.text for one in sorted(filter(is_modelled, found), key=narrow_first))
+
+    def _assumes(self, cases: Sequence[Case]) -> tuple[str, ...]:
+        found: dict[str, None] = {}
+        for case in cases:
+            found |= dict.fromkeys(case.assumptions())
+            if (
+                _STATIC not in found
+                and not case.holds_for_dynamic_sizes
+                and may_hold(case.is_rewritten)
+            ):
+                found[_STATIC] = None
+            dtypes = [one for one, kind in case.path.unknowns.items() if kind == "dtype"]
+            for kind, text in UNMODELLED.items() if case.path.elements.computed else ():
+                assumption, is_one = (
+                    f"the elements are not {kind}",
+                    is_in(code_of(parse_type(text)), dtypes),
+                )
+                if assumption not in found and may_hold([*case.is_rewritten, is_one]):
+                    found[assumption] = None
+        return tuple(found)
+
+
+_FEW_SECONDS = 2.0
+
+
+def _names(case: Case) -> dict[Tensor, str]:
+    """The pattern's own names for the values."""
+    found: dict[Tensor, str] = {}
+    for name, term in case.rule.bindings.items():
+        value = case.terms.known.get(term)
+        value = case.sketch.results.get(value) if isinstance(value, View) else value
+        if (
+            isinstance(value, Tensor)
+            and name.isidentifier()
+            and name.isascii()
+            and name not in found.values()
+        ):
+            found.setdefault(value, name)
+    return found
