@@ -165,6 +165,15 @@ def fusions(bench):
     yield from _rows("fusions, one function / iree-opt printing", 4, ours, alone, theirs)
 
 
+def stablehlo(bench):
+    path = bench.file("transformer.mlir", transformer(_LAYERS))
+    pipeline = "--pass-pipeline=builtin.module(func.func(iree-stablehlo-canonicalize))"
+    ours, alone, theirs = _apply(bench, "stablehlo", path, [program("iree-opt"), pipeline, path])
+    left = [len(re.findall(r'= "?stablehlo\.', run.text)) for run in (ours, theirs)]
+    require("ops that are left, at most", max(left), left[1])
+    yield from _rows("stablehlo / IREE's canonicalizer", 5, ours, alone, theirs)
+
+
 def spec(bench):
     file = bench.file("spec.mlir", tuned.spec(1_000))
     options = f"library-file-name={file} entry-point=__kernel_config"
@@ -187,6 +196,19 @@ def libraries(bench):
         yield from _mean(f"{name} on each model / iree-opt printing", None, runs)
 
 
-_TARGETS = model, models, matmuls, bindings, xdsl, arith, cleanup, demote, wide_int, fusions, spec
+_TARGETS = (
+    model,
+    models,
+    matmuls,
+    bindings,
+    xdsl,
+    arith,
+    cleanup,
+    demote,
+    wide_int,
+    fusions,
+    stablehlo,
+    spec,
+)
 TARGETS = {case.__name__: case for case in _TARGETS}
 CASES = TARGETS | {"libraries": libraries}

@@ -22,7 +22,9 @@ def test_each_pattern_is_proved_with_nothing_assumed():
 def test_the_rules_for_real_numbers_are_wrong_for_floats():
     patterns = pdlpy.load_patterns("stablehlo", params={"real_numbers": True})
     names = [name for name in patterns.names if name.startswith("real_")]
-    assert [pdlpy.verify(patterns, name).patterns[0].verdict for name in names] == ["wrong"] * 3
+    assert [pdlpy.verify(patterns, pattern=name).patterns[0].verdict for name in names] == [
+        "wrong"
+    ] * 3
 
 
 SPOILT = [
@@ -36,7 +38,7 @@ SPOILT = [
     ("pad_of_pad", "n >= 0", "n >= -1"),
     ("slice_in_padding", "to[i] <= low[i]", "from[i] <= low[i]"),
     ("slice_inside_pad", "gaps[i] == 0 and low", "low"),
-    ("slices_rejoin", "all([i == d or from[i] == again[i] for i in axes(x)])", "true"),
+    ("slices_rejoin", "each_is(ints(by), 1), ", ""),
     ("filled_end_is_padding", "none, with_item(none, d, dim(end, d)), none", "with_item(none, d, dim(end, d)), none, none"),
     ("constant_start", "max(0, min(int(v), whole - size))", "max(0, min(int(v) + 1, whole - size))"),
     ("reduce_of_transpose", ", keeps_order(p, ints(d))", ""),
@@ -54,7 +56,7 @@ def test_a_spoilt_pattern_is_refuted(name, old, new):
     )
     assert text.count(old) == 1
     patterns = pdlpy.parse_patterns("param real_numbers = false\n" + text.replace(old, new))
-    assert pdlpy.verify(patterns, name, timeout=300).patterns[0].verdict == "wrong"
+    assert pdlpy.verify(patterns, pattern=name, timeout=300).patterns[0].verdict == "wrong"
 
 
 class Program:

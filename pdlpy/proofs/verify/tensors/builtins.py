@@ -1,10 +1,11 @@
 """The built-ins on a sketch's ops, types, attributes and numbers."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any
 
-from pdlpy.ir.attributes import Attribute, items_of, number_of
+from pdlpy.ir.attributes import Attribute, items_of, mnemonic, number_of
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.types import Type
 from pdlpy.proofs.verify.semantics.scalars import NotModelledError
@@ -392,6 +393,8 @@ class Builtins:
         if first.kind == second.kind == "integer":
             numbers = (self._path.integer(one.value) for one in (first, second))
             return first.type == second.type and eq(*numbers)
+        if (name := mnemonic(first)) and name == mnemonic(second):
+            return self._same_fields(first, second)
         forms = {
             one.text.partition(":")[0] if one.text[0] == "a" else one.text[0]
             for one in (first, second)
@@ -399,6 +402,13 @@ class Builtins:
         if len(forms) > 1 or not forms.pop().startswith(("array", "[")):
             raise NotModelledError("whether two such attributes are the same is not modelled")
         return self._same(items_of(first), items_of(second))
+
+    def _same_fields(self, first: Attribute, second: Attribute) -> Truth:
+        """Equal ones can still differ in their spelling, so only a difference is sure."""
+        keys = dict.fromkeys(re.findall(r"(\w+) ?=", first.text + second.text))
+        pairs = [(first.get(key), second.get(key)) for key in keys]
+        alike = (self._same(a, b) for a, b in pairs if a is not None and b is not None)
+        return every([*alike, self._path.new("truth")])
 
 
 def _are_written(values: Sequence[Any]) -> bool:

@@ -96,7 +96,7 @@ def at_random(
         "dtype": [usual] * len(path.dtypes) * 4 + list(path.dtypes),
     }
     unknowns = random.sample(_of_kind(path, *pools), len(_of_kind(path, *pools)))
-    wishes = [*path.wishes]
+    wishes = [*path.wishes, *(le(1, size) for size in path.sizes if 0 not in sizes)]
     wishes += [eq(one, random.choice(pools[path.unknowns[one]])) for one in unknowns]
     wishes += [eq(one, code_of(dtype)) for dtype in (_I32, _F32) for one in _of_kind(path, "dtype")]
     wishes += [le(1, one) for one in _of_kind(path, "size")]

@@ -73,6 +73,7 @@ class Path:
         self.assumes: dict[str, None] = {}
         self.unless: list[tuple[Truth, str]] = []  # it assumes this, if it might not hold
         self.wishes: list[Truth] = []  # for an example
+        self.sizes: list[Num] = []  # of the results, which an example seldom leaves empty
         self.stated: dict[Sym, int] = {}  # the dtypes that the rule names
         self.doubts: dict[str, None] = {}  # why a condition was taken both ways
         self.dtypes, self._possible, self._serials = dtypes, possible, count()

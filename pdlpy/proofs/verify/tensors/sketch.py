@@ -88,6 +88,7 @@ class Sketch:
                 self.path.assumes[f"each {op.name} is on tensors"] = None
             self.path.require(self.results[op].rank in self.ranks or container == SHAPE)
             self.ops[term] = op
+            self.path.sizes += self.results[op].sizes if container != SHAPE else ()
             self.static.update([self.results[op]] if op.gives_static_sizes else ())
         return self.ops[term]
 
