@@ -45,6 +45,7 @@ def test_a_slice_and_a_reshape_are_numpys(shape, as_hex, data):
         "sliced(v, [0, 0], [1, 1])",
         "sliced(v, [0], [2], [2])",
         "reshaped(v, i8[3])",
+        "splat(v, i8[3])",
         "reshaped(v, i16[2])",
     ],
 )

@@ -182,11 +182,13 @@ def test_a_buffer_does_not_leave_a_parallel_loop():
     assert "could run where" in refusal(WORK.format(rewrite), text)
 
 
-@pytest.mark.parametrize("more", ["replace x with arith.subi(x, x)", "do spoil(x)"])
-def test_verify_does_not_pass_over_what_it_cannot_follow(more):
+@pytest.mark.parametrize(
+    ("more", "verdict"), [("replace x with arith.subi(x, x)", "wrong"), ("do spoil(x)", "unknown")]
+)
+def test_verify_does_not_pass_over_what_it_cannot_follow(more, verdict):
     rule = f"pattern p priority 1 {{ r = arith.addi(x, arith.constant() {{value = 0}})  replace r with x  {more} }}"
     patterns = pdlpy.parse_patterns(rule, rewrites={"spoil": lambda rewriter, x: None})
-    assert pdlpy.verify(patterns).patterns[0].verdict == "unknown"
+    assert pdlpy.verify(patterns).patterns[0].verdict == verdict
 
 
 def test_a_value_of_an_implied_body_has_users():

@@ -55,13 +55,13 @@ class Vocabulary:
         self.shapes_may_differ = has_tensor_ops
         unusual = [*UNUSUAL, *(OF_TENSOR_DIALECTS if has_tensor_ops else ())]
         shifts = any(word in value.detail for value in rules for word in _SHIFTS)
-        unusual += _telling_widths([*self.tests, *terms_in(rule.actions)], shifts)
+        unusual += telling_widths([*self.tests, *terms_in(rule.actions)], shifts)
         if any(_compares_two_widths(part) for part in subterms(self.tests)) and _converts(rules):
             unusual += _JUST_BELOW_A_FLOAT
         self.all_dtypes = dtypes_among([*self.usual_dtypes, *unusual])
 
 
-def _telling_widths(terms: Sequence[Term], shifts: bool) -> list[Type]:
+def telling_widths(terms: Sequence[Term], shifts: bool) -> list[Type]:
     """Integer types whose widths are boundary cases for the numbers that the rule mentions."""
     numbers = {n for n in _constants_in(terms) if type(n) is int}
     widths = {abs(n).bit_length() + 1 for n in numbers if abs(n).bit_length() >= 128}

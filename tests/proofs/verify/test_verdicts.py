@@ -307,7 +307,7 @@ def test_the_json_and_the_exit_status(rules):
     done = cli("verify", rules, "--format", "json")
     right, wrong = json.loads(done.stdout)["patterns"]
     assert done.returncode == 1
-    nothing = {"assumes": [], "reason": None, "counterexample": None}
+    nothing = {"ranks": None, "assumes": [], "tried": 0, "reason": None, "counterexample": None}
     types = ["i1", "i3", "i8", "i16", "i32", "i33", "i64", "index", "i128"]
     assert right == {"name": "right", "verdict": "proved", "types": types, **nothing}
     example = wrong["counterexample"]

@@ -275,7 +275,8 @@ class SketchedOp(View):
         return block.body
 
     def result_sizes(self, rank: int | None = None) -> Sequence[Num]:
-        rank, self.gives_static_sizes = self.wanted_rank if rank is None else rank, True
+        rank = self.wanted_rank if rank is None else rank
+        self.gives_static_sizes = not self.name.startswith("tosa.")  # its sizes are operands
         return self._sketch.any_tensor(rank, 0, "tensor").sizes
 
     def result_dtype(self, usual: Num | None = None) -> Num:

@@ -26,6 +26,7 @@ from pdlpy.proofs.verify.tensors.refuting import Rewrite
 from pdlpy.proofs.verify.tensors.tensor import DTYPES, Tensor, code_of
 from pdlpy.proofs.verify.tensors.view import View
 from pdlpy.proofs.verify.typings import narrow_first
+from pdlpy.proofs.verify.vocabulary import telling_widths
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.rule import Rule, terms_in
 from pdlpy.rules.solver.formulas import UndecidedError
@@ -70,7 +71,8 @@ class Trial:
         constants = [item for term in terms if term.constant for item in _items(term.value)]
         types = [one.type if isinstance(one, Attribute) else one for one in constants]
         named = (one.dtype for one in types if isinstance(one, Type) and is_modelled(one.dtype))
-        self._dtypes = list(dict.fromkeys([*_USUAL, *map(code_of, named)]))
+        widths = telling_widths(terms, shifts=False)
+        self._dtypes = list(dict.fromkeys([*_USUAL, *map(code_of, (*named, *widths))]))
         self._numbers = [one + 1 for one in constants if type(one) is int and one <= 64]
         compared = (term.args for term in terms if any(arg.builtin is fn.RANK for arg in term.args))
         ranks = (arg.value for args in compared for arg in args if type(arg.value) is int)

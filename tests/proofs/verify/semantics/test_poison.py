@@ -128,7 +128,7 @@ EDGE_CASES = [
     ("stablehlo.power", "i8 i8", "i8", {}, [11, 2], [121]),
     ("stablehlo.power", "i8 i8", "i8", {}, [12, 2], [OPEN]),
     ("stablehlo.convert", "f32", "i8", {}, [128], [OPEN]),
-    ("stablehlo.convert", "f32", "f16", {}, [0.1], [OPEN]),
+    ("stablehlo.convert", "f32", "f16", {}, [1 + 2**-12], [1.0]),
     ("stablehlo.convert", "i32", "f32", {}, [2**24 + 1], [OPEN]),
     ("stablehlo.convert", "i8", "ui8", {}, [-1], [OPEN]),
     ("tosa.add", "i32 i32", "i32", {}, [2**31 - 1, 1], [OPEN]),

@@ -30,6 +30,8 @@ TWINS = {
         replace r with stablehlo.reduce(x, s) {dimensions = d} -> T ^(u, v) { stablehlo.return(stablehlo.«add ~ multiply»(v, u)) }""",
     "a pad's value": """n = stablehlo.negate(stablehlo.pad(x: f32[...], f) {edge_padding_low = a, edge_padding_high = b, interior_padding = g}) -> T
         replace n with stablehlo.pad(stablehlo.negate(x), «stablehlo.negate(f) ~ f») {edge_padding_low = a, edge_padding_high = b, interior_padding = g} -> T""",
+    "a width that the rule names": """r = stablehlo.reverse(x: T) {dimensions = d} -> T
+        where len(d) == 0 « ~ or bits(dtype(x)) == 2» replace r with x""",
     "tosa": """r = tosa.reverse(tosa.reverse(x: T) {axis = a}) {axis = b} -> T
         where «int(a) == int(b) ~ int(a) <= int(b)» replace r with x""",
     "tensor": """e = tensor.extract_slice(tensor.insert_slice(x: T, _: E[_]) {static_offsets = a, static_strides = s}) {static_offsets = b, static_strides = t} -> T
@@ -105,6 +107,7 @@ def test_a_rule_in_python_is_run(order, word):
     [
         ("s = stablehlo.slice(x: T) -> T  replace s with x", ["the shapes are static"]),
         (f"s = stablehlo.slice(x: T) -> T  where {STATIC}  replace s with x", []),
+        ("r = tosa.reshape(x: T, _) -> T  replace r with x", ["the shapes are static"]),
         ("c = stablehlo.concatenate(x, _)  replace c with x", ["the shapes are static"]),
         (
             f"c = stablehlo.concatenate(x, ...) -> T  where {STATIC}  replace c with x",
