@@ -34,6 +34,7 @@ from pdlpy.matcher.environment import (
 )
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Calling, Term, Unproved
+from pdlpy.rules.pattern_graph import choice_of_names
 from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, strictly
 
@@ -136,6 +137,9 @@ class Function:
         """An expression that calls the term's built-in, as its `calling` asks."""
         assert term.builtin is not None
         calling = term.builtin.calling
+        if term.builtin is fn.OR and (choice := choice_of_names(term)):
+            name, names = self.value(term.args[0].args[0]), self.name(frozenset(choice[1]))
+            return f"({name} in {names}) if {_is_there(name)} else ({name} or False)"
         if calling is Calling.LAZY:
             arguments = ", ".join(map(self.name, term.args))
             return f"{self.name(term.builtin.evaluate)}({_VALUE_OF}, {arguments})"

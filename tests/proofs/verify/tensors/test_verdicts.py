@@ -30,8 +30,6 @@ TWINS = {
         replace r with stablehlo.reduce(x, s) {dimensions = d} -> T ^(u, v) { stablehlo.return(stablehlo.«add ~ multiply»(v, u)) }""",
     "a pad's value": """n = stablehlo.negate(stablehlo.pad(x: f32[...], f) {edge_padding_low = a, edge_padding_high = b, interior_padding = g}) -> T
         replace n with stablehlo.pad(stablehlo.negate(x), «stablehlo.negate(f) ~ f») {edge_padding_low = a, edge_padding_high = b, interior_padding = g} -> T""",
-    "a width that the rule names": """r = stablehlo.reverse(x: T) {dimensions = d} -> T
-        where len(d) == 0 « ~ or bits(dtype(x)) == 2» replace r with x""",
     "tosa": """r = tosa.reverse(tosa.reverse(x: T) {axis = a}) {axis = b} -> T
         where «int(a) == int(b) ~ int(a) <= int(b)» replace r with x""",
     "tensor": """e = tensor.extract_slice(tensor.insert_slice(x: T, _: E[_]) {static_offsets = a, static_strides = s}) {static_offsets = b, static_strides = t} -> T
@@ -123,6 +121,11 @@ def test_what_a_proof_leaves_out_is_said(body, assumes):
         assumes,
         [0, 1, 2, 3, 4],
     )
+
+
+def test_a_width_that_the_rule_compares_with_is_tried():
+    found = verdict("r = stablehlo.reverse(x: T) -> T  where bits(dtype(x)) == 2  replace r with x")
+    assert (found.verdict, found.types) == ("wrong", ("i2",))
 
 
 def test_a_rule_that_never_fires_is_not_proved():
