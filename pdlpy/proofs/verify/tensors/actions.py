@@ -9,7 +9,7 @@ from pdlpy.proofs.verify.decisions import DeadEndError
 from pdlpy.proofs.verify.semantics.scalars import NotModelledError
 from pdlpy.proofs.verify.tensors.integers import Num, eq, same
 from pdlpy.proofs.verify.tensors.meanings.table import meaning_of
-from pdlpy.proofs.verify.tensors.sketch import Block, Sketch, Unread
+from pdlpy.proofs.verify.tensors.sketch import Block, Sketch
 from pdlpy.proofs.verify.tensors.tensor import Body, Tensor
 from pdlpy.proofs.verify.tensors.terms import Terms
 from pdlpy.proofs.verify.tensors.view import View
@@ -71,13 +71,15 @@ class Actions:
         return spliced(map(self._value, terms))
 
     def _replace(self, op: View, values: Sequence[Any]) -> None:
-        old, new = self._sketch.results[op], list(map(self._as_value, values))
+        old, new = self._as_value(op), list(map(self._as_value, values))
         self._path.require(len(new) == 1 and new[0].container == old.container)
         self._path.require(eq(new[0].dtype, old.dtype))
         self._path.require(same(new[0].sizes, old.sizes))
         self.replaced.append((old, new[0]))
 
     def _as_value(self, given: Tensor | View) -> Tensor:
+        if isinstance(given, View) and given not in self._sketch.results:
+            raise NotModelledError(f"a change to a {given.name} is not modelled")
         return self._sketch.results[given] if isinstance(given, View) else given
 
     def _create(self, action: Create) -> View:
@@ -99,7 +101,6 @@ class Actions:
         attributes |= {self._value(key): self._value(value) for key, value in action.attributes}
         written = {key: one for key, one in attributes.items() if isinstance(one, Attribute)}
         attributes |= in_kind(definition, written)
-        attributes = {key: one for key, one in attributes.items() if not isinstance(one, Unread)}
         declared = None
         if action.types is not None:
             declared, *more = map(self._terms.builtins.declared, self._values(action.types))
@@ -119,7 +120,7 @@ class Actions:
         if region.kept:
             kept: Body = self._value(region.kept)
             return kept
-        block = Block(dtypes, container)
+        block = Block(self._path.name(), dtypes, container)
         self._terms.known.update(zip(region.arguments, block.arguments))
         if region.is_open:
             self._terms.known[region.arguments[-1]] = tuple(

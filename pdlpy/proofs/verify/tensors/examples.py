@@ -174,7 +174,12 @@ class Example:
         if value in self._handles:
             return self._handles[value]
         op = self._sketch.definers.get(value)
-        if op is None and value.container == SHAPE:
+        block = self._sketch.inner.get(value)
+        arguments = [self._handles.get(one) for one in block.arguments] if block else []
+        alike = [one for one in arguments if one and one.type == self._type(value)]
+        if alike and self._random.random() < 0.7:
+            self._handles[value] = self._random.choice(alike)
+        elif op is None and value.container == SHAPE:
             numbers = list(map(self._number, value.sizes))
             values = parse_attribute(f"dense<{numbers or ''}> : tensor<{value.rank}xindex>")
             line = generic_text("tosa.const_shape", [], {"values": values}, [self._new(value)])

@@ -77,8 +77,10 @@ class Rewrite:
             )
             returned = list(zip(before.run(self._old), after.run(self._new)))
             has_reduced = before.has_reduced or after.has_reduced
+            if has_reduced and any(map(_is_narrow, (*before.values, *after.values))):
+                return None  # such floats round even a sum of small whole numbers
             name = self._old.ops[-2].results[0].name
-            if difference := returned and _difference(name, *returned[0]):
+            if difference := returned and _difference(name, *returned[0], has_reduced):
                 return Counterexample(
                     self._text,
                     str(self._module),
@@ -90,14 +92,29 @@ class Rewrite:
         return None
 
 
-def _difference(name: str, was: Tensor, now: Tensor) -> str | None:
+def _is_narrow(value: Value) -> bool:
+    dtype = known_type(value).dtype
+    return is_float(dtype) and (dtype.bits or 0) < 32
+
+
+def _is_unrounded(number: float) -> bool:
+    """Then no other order of a reduction would have given another."""
+    if isinstance(number, int) or not math.isfinite(number):
+        return True
+    return number.is_integer() and abs(number) < 1 << 20
+
+
+def _difference(name: str, was: Tensor, now: Tensor, has_reduced: bool) -> str | None:
     if list(was.sizes) != list(now.sizes):
         return f"{name} had the sizes {list(was.sizes)}, and gets {list(now.sizes)}"
     for index in indices(was.sizes):
         old, new = was.at(index), now.at(index)
         if None in (old.text, new.text) or old.text == new.text:
             continue
-        if (old.is_exact and new.is_exact) or is_far(old.value, new.value, is_licensed=True):
+        is_exact = all(
+            one.is_exact and (not has_reduced or _is_unrounded(one.value)) for one in (old, new)
+        )
+        if is_exact or is_far(old.value, new.value, is_licensed=True):
             place = f"{name}{list(index)}" if index else name
             return f"{place} was {_text(old, was)}, and becomes {_text(new, now)}"
     return None

@@ -202,13 +202,7 @@ class Machine:
         if places and order is Order.OPEN:
             return OPEN
         found: Number = reduce(step, places, start)
-        if order is Order.FIXED or not places[1:] or found.text is None:
-            return found
-        # Where the other way round gives the same, the sums and products were most likely exact.
-        other: Number = reduce(step, reversed(places), start)
-        return (
-            found if other == found else OPEN if other.text is None else Number(found.text, False)
-        )
+        return found
 
 
 def _unless_open(at: At, index: Sequence[int]) -> Any:

@@ -11,6 +11,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from attrs import evolve
+
 from pdlpy.dialects.attribute_kinds.structs import Struct
 from pdlpy.dialects.new_attributes import in_kind
 from pdlpy.dialects.registry import Catalog
@@ -40,19 +42,19 @@ class Unread(Symbolic):
 class Block:
     """A region's arguments read the elements that its `Body` was last called with."""
 
-    def __init__(self, dtypes: Sequence[Num], container: str | None) -> None:
-        self._elements: Sequence[Element] = ()
+    def __init__(self, name: str, dtypes: Sequence[Num], container: str | None) -> None:
+        self.elements: Sequence[Element] = [unknown(f"{name} {at}") for at in range(len(dtypes))]
         self.arguments = [self._argument(*each, container) for each in enumerate(dtypes)]
         self.last: View | None = None  # its terminator, unless the rule does not look inside
         self.result: Num = 0  # the dtype that it gives
         self.body = Body(self._call)
 
     def _argument(self, at: int, dtype: Num, container: str | None) -> Tensor:
-        return Tensor((), dtype, lambda _: self._elements[at], container)
+        return Tensor((), dtype, lambda _: self.elements[at], container)
 
     def _call(self, *elements: Element) -> Element:
         assert self.last is not None
-        self._elements = elements
+        self.elements = elements
         return self.last.operands[0].at(())
 
 
@@ -66,11 +68,13 @@ class Sketch:
         self.results: dict[View, Tensor] = {}
         self.blocks: dict[View, Block] = {}
         self.inputs: list[Tensor] = []
+        self.inner: dict[Tensor, Block] = {}  # the inputs that are first met in a region
+        self.open: list[Block] = []
         self.has_twin = self.is_unused = False  # its root
         self.static: set[Tensor] = set()  # the results whose ops allow no `?`
         ties = (pair for pair in graph.equalities if pair[0].sort in (VALUE, OP))
         self._same = {asked: bound for asked, bound in ties if asked is not bound}
-        self._open: set[Term] = set()
+        self._entered: set[Term] = set()
         if graph.searches:
             raise NotModelledError("an op that is sought among users is not modelled")
         self.root = self._op(ROOT, None, "tensor")
@@ -79,9 +83,9 @@ class Sketch:
         term = self._same.get(term, term)
         if term not in self.ops:
             names = self.graph.possible_names(term)
-            if not names or term in self._open:
+            if not names or term in self._entered:
                 raise NotModelledError("an op of any name has no semantics")
-            self._open.add(term)
+            self._entered.add(term)
             op = SketchedOp(self, term, self.path.among(names), rank, container)
             self.add(op, meaning_of(op.name, op.definition)(op))
             if op.definition.written and term is ROOT and not self.graph.result_count(term).least:
@@ -109,11 +113,21 @@ class Sketch:
         elif definer in self._same or self.graph.possible_names(definer):
             found = self.results[self._op(definer, rank, container)]
         else:
-            self.inputs.append(found := self.any_tensor(rank, dtype, container))
+            found = self.any_tensor(rank, dtype, container)
+            self.inputs.append(
+                found := self._in_block(found, self.open[-1]) if self.open else found
+            )
         named = self.graph.constants.get(make_term(fn.DTYPE, make_term(fn.TYPE_OF, term)))
         if named and isinstance(named.value, Type) and isinstance(found.dtype, Sym):
             self.path.stated[found.dtype] = code_of(named.value)
         return self.values.setdefault(term, found)
+
+    def _in_block(self, value: Tensor, block: Block) -> Tensor:
+        """What the rule leaves open inside a region may be made from the region's arguments."""
+        name = self.path.name()
+        found = evolve(value, at=lambda index: unknown(name, *block.elements, *index))
+        self.inner[found] = block
+        return found
 
     def any_tensor(self, rank: int | None, dtype: Num | None, container: str | None) -> Tensor:
         path, name = self.path, self.path.name()
@@ -259,7 +273,7 @@ class SketchedOp(View):
         return found
 
     def body(self, dtypes: Sequence[Num], result: Num, container: str | None = "tensor") -> Body:
-        sketch, block = self._sketch, Block(dtypes, container)
+        sketch, block = self._sketch, Block(self._path.name(), dtypes, container)
         sketch.blocks[self], last = block, make_term(blocks.TERMINATOR, self._term, 0)
         if sketch.graph.operand_count(last).exact is None:
             name = self._path.name()
@@ -269,7 +283,9 @@ class SketchedOp(View):
                 sketch.values[make_term(blocks.ARGUMENT, self._term, 0, at)] = argument
             ending = self.definition.traits.ends_with or sketch.graph.name(last) or ""
             sketch.ops[last] = block.last = SketchedOp(sketch, last, ending, 0, container)
+            sketch.open.append(block)
             block.last.operand(0, 0, result, container)
+            sketch.open.pop()
         block.result = result
         self.bodies.append(block.body)
         return block.body

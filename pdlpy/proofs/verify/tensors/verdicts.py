@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
 from random import Random
 
 from pdlpy import limits
@@ -28,23 +27,30 @@ from pdlpy.proofs.verify.tensors.view import View
 from pdlpy.proofs.verify.typings import narrow_first
 from pdlpy.proofs.verify.vocabulary import telling_widths
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.rule import Rule, terms_in
+from pdlpy.rules.pattern_graph import choice_of_names
+from pdlpy.rules.rule import Create, Rule, all_actions, terms_in
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.terms import subterms
+from pdlpy.source import PdlError
 
 _INTEGERS = [f"{sign}i{bits}" for sign in ("", "u") for bits in (4, 8, 16, 32, 64)]
 _USUAL = [code_of(parse_type(text)) for text in ("i1", *_INTEGERS, *FLOATS, *UNMODELLED.values())]
 _STATIC = "the shapes are static"
 _ENOUGH_RUNS, _ENOUGH_MISSES = 150, 400
+_FEW_SECONDS = 2.0
 _RUNNING = 5.0  # seconds that are kept for running, whatever the proofs take
 
 
 def is_about_tensors(rule: Rule) -> bool:
-    """Whether it names an op that is not elementwise."""
-    terms = subterms([*rule.graph.tests, *terms_in(rule.actions)])
-    words = chain.from_iterable(_items(term.value) for term in terms if term.constant)
+    """Whether it matches or makes an op that is not elementwise."""
+    choices = filter(None, map(choice_of_names, rule.graph.tests))
+    made = (one.name for one in all_actions(rule.actions) if isinstance(one, Create))
+    names = [
+        *(name for _, names in choices for name in names),
+        *(one.value for one in subterms(made)),
+    ]
     return rule.conversion is None and any(
-        isinstance(word, str) and word in MEANINGS for word in words
+        isinstance(one, str) and one in MEANINGS for one in names
     )
 
 
@@ -120,7 +126,7 @@ class Trial:
         if clock.left <= 0:
             reason = self._out_of_time
         elif case.gap:
-            reason = case.gap if may_hold(case.path.premises) else ""
+            reason = case.gap if may_hold(case.is_rewritten) else ""
         else:
             reason = self._why_unproved(case, clock)
         self._reason = self._reason or reason
@@ -168,7 +174,7 @@ class Trial:
                 return False
             if found := Rewrite(case.rule, self._catalog, text).counterexample(self._random):
                 raise _RefutedError(found)
-        except (DeadEndError, MalformedError) as end:
+        except (DeadEndError, MalformedError, PdlError) as end:
             self._refusal = str(end) or self._refusal
             return False
         except NotModelledError as error:
@@ -218,9 +224,6 @@ class Trial:
                 if assumption not in found and may_hold([*case.is_rewritten, is_one]):
                     found[assumption] = None
         return tuple(found)
-
-
-_FEW_SECONDS = 2.0
 
 
 def _names(case: Case) -> dict[Tensor, str]:

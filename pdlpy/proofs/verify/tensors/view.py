@@ -16,7 +16,6 @@ from pdlpy.dialects.registry import SHIPPED
 from pdlpy.ir.attributes import Attribute, integers_of, items_of, number_of
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.types import Type
-from pdlpy.proofs.verify.decisions import DeadEndError
 from pdlpy.proofs.verify.semantics.scalars import NotModelledError
 from pdlpy.proofs.verify.semantics.table import semantics_of
 from pdlpy.proofs.verify.tensors.integers import Num, Truth, eq, every, inside, le, neg, same
@@ -190,7 +189,7 @@ class View:
             return default
         number = attribute and number_of(attribute)
         if number is None:
-            raise DeadEndError
+            raise NotModelledError(f"this value of {path} is not modelled")
         return self._flat(number)[0]
 
     def has(self, key: str) -> bool:
@@ -214,7 +213,7 @@ class View:
             return given.code
         found = self.attribute(key)
         if found is None or found.kind != "type":
-            raise DeadEndError
+            raise NotModelledError(f"this value of {key} is not modelled")
         return code_of(found.value)
 
     def groups(self, key: str, rank: int) -> list[list[int]]:
@@ -222,7 +221,7 @@ class View:
         found = self.attribute(key)
         groups = [list(integers_of(one) or ()) for one in (found and items_of(found)) or ()]
         if found is None or found.kind != "array":
-            raise DeadEndError
+            raise NotModelledError(f"this value of {key} is not modelled")
         if any(self.world.integer(axis) is not axis for group in groups for axis in group):
             raise NotModelledError(f"this value of {key} is not modelled")
         self.require(not groups or (all(groups) and list(chain(*groups)) == list(range(rank))))
@@ -275,8 +274,8 @@ class View:
             return given.tensor
         value = self.attribute(key)
         if value is None:
-            raise DeadEndError
-        if value.is_plain_number:
+            raise NotModelledError(f"this value of {key} is not modelled")
+        if value.is_plain_number or value.text in ("true", "false"):
             sizes, dtype = self.result_sizes(), self.result_dtype()
             number = self.world.integer(value.value) if value.kind == "integer" else value.value
             element = self.elements.number(number, dtype)

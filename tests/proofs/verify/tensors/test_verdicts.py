@@ -28,6 +28,9 @@ TWINS = {
         replace t with stablehlo.dot_general(y, x) {dot_dimension_numbers = `#stablehlo.dot<«lhs_contracting_dimensions = [0], rhs_contracting_dimensions = [1] ~ lhs_contracting_dimensions = [1], rhs_contracting_dimensions = [0]»>`} -> T""",
     "a body": """r = stablehlo.reduce(x: f32[_], s) {dimensions = d} -> T ^(a, b) { stablehlo.return(stablehlo.add(a, b)) }
         replace r with stablehlo.reduce(x, s) {dimensions = d} -> T ^(u, v) { stablehlo.return(stablehlo.«add ~ multiply»(v, u)) }""",
+    "a body that is half written": """t = stablehlo.transpose(x: f32[_, _]) {permutation = `array<i64: 1, 0>`}
+        r = stablehlo.reduce(t, s) {dimensions = `array<i64: 0>`} -> T ^(a, _) { stablehlo.return(stablehlo.maximum(a, _)) }
+        replace r with stablehlo.reduce(x, s) {dimensions = [«1 ~ 0»]} -> T ^region(r, 0)""",
     "a pad's value": """n = stablehlo.negate(stablehlo.pad(x: f32[...], f) {edge_padding_low = a, edge_padding_high = b, interior_padding = g}) -> T
         replace n with stablehlo.pad(stablehlo.negate(x), «stablehlo.negate(f) ~ f») {edge_padding_low = a, edge_padding_high = b, interior_padding = g} -> T""",
     "tosa": """r = tosa.reverse(tosa.reverse(x: T) {axis = a}) {axis = b} -> T
@@ -126,6 +129,23 @@ def test_what_a_proof_leaves_out_is_said(body, assumes):
 def test_a_width_that_the_rule_compares_with_is_tried():
     found = verdict("r = stablehlo.reverse(x: T) -> T  where bits(dtype(x)) == 2  replace r with x")
     assert (found.verdict, found.types) == ("wrong", ("i2",))
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        'stablehlo.transpose(x) {permutation = attr(r, "my.order")} -> T',
+        "stablehlo.constant() {value = true} -> T",
+    ],
+)
+def test_a_branch_that_only_the_driver_can_take_is_not_passed_over(other):
+    body = f"r = stablehlo.reshape(x: T) -> T  if rank(x) == 2 {{ replace r with {other} }} else {{ replace r with x }}"
+    assert verdict(body).verdict != "proved"
+
+
+def test_an_elementwise_rule_may_mention_another_op():
+    body = 'r = stablehlo.and(x: T, x) -> T  where name(definer(x)) != "stablehlo.iota"  replace r with x'
+    assert (verdict(body).verdict, verdict(body).ranks) == ("proved", None)
 
 
 def test_a_rule_that_never_fires_is_not_proved():

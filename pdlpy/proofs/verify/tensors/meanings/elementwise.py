@@ -75,6 +75,8 @@ def _result(op: View, dtypes: Sequence[Num]) -> Num:
     if op.declared and all(isinstance(dtype, int) for dtype in (*dtypes, op.declared.dtype)):
         return op.declared.dtype
     typings = _typings(op.definition, len(dtypes), len(DTYPES))
+    if not typings:
+        raise NotModelledError(f"{op.name} is not modelled beside ops that move elements")
     usual: Num = dtypes[-1]
     for results, takers in typings.items():
         if len(results) == 1 and results[0] != takers[0][-1]:
