@@ -235,7 +235,10 @@ def _computed(function: Function, *texts: str) -> Number:
     if any(scalars.width(one) > 64 and is_float(one) for one in (*dtypes, dtype)):
         return OPEN
     instance = Instance(function.name, function.definition, operands, dtypes, [dtype], attributes)
-    (result,) = results_of(instance, trace)
+    try:
+        (result,) = results_of(instance, trace)
+    except z3.Z3Exception:  # an implied body can mix types that its ops cannot
+        raise IllTypedError(f"{function.name} does not take these types") from None
     gaps = (gap.when for gap in trace.gaps)
     is_open = any_of(result.poison, *trace.undefined, *trace.licences.values(), *gaps)
     value = result.value

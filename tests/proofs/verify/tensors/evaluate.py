@@ -1,6 +1,7 @@
 """The other side of `interpreter.py`."""
 
 import json
+import os
 import sys
 
 import numpy as np
@@ -30,10 +31,22 @@ def results(text, arguments):
     return list(map(flat, stablehlo.eval_module(module, list(map(ir.Attribute.parse, arguments)))))
 
 
+def unless_it_aborts(text, arguments):
+    """The interpreter does on about one valid convolution in six, of those in unusual layouts."""
+    if "convolution" in text and arguments is not None:
+        if not (child := os.fork()):
+            results(text, arguments)
+            os._exit(0)
+        if os.waitpid(child, 0)[1]:
+            return None
+    return results(text, arguments)
+
+
 if __name__ == "__main__":
     with ir.Context() as context:
+        context.enable_multithreading(False)  # a fork takes no threads along
         stablehlo.register_dialect(context)
         _jax_mlir_ext.register_dialects(registry := ir.DialectRegistry())
         context.append_dialect_registry(registry)
         context.load_all_available_dialects()
-        json.dump([results(*program) for program in json.load(sys.stdin)], sys.stdout)
+        json.dump([unless_it_aborts(*program) for program in json.load(sys.stdin)], sys.stdout)

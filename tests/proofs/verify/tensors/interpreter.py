@@ -7,7 +7,7 @@ from tests.support import run
 
 
 def interpreted(programs):
-    """For each text and its `dense<...>` arguments: the flat results, or None if it is not valid.
+    """For each text and its `dense<...>` arguments: the flat results, or None if it cannot run.
 
     With None for the arguments it is only verified.
     """

@@ -94,20 +94,6 @@ def assert_agree(ours, theirs, text):
         ), text
 
 
-def can_be_interpreted(text):
-    """The interpreter aborts on a convolution whose layout is not its own inverse."""
-    numbers = body_of(text).ops[-2].attribute("dimension_numbers")
-    for side in ("input", "output") if "convolution" in text else ():
-        space = [one.value for one in numbers.get(f"{side}_spatial_dimensions").value]
-        batch, feature = (
-            numbers.get(f"{side}_{key}_dimension").value for key in ("batch", "feature")
-        )
-        order = [batch, *space, feature]
-        if [order[axis] for axis in order] != sorted(order):
-            return False
-    return True
-
-
 @pytest.mark.parametrize("count", [4, pytest.param(60, marks=pytest.mark.slow)])
 def test_stablehlo_beside_its_interpreter(count):
     # It lacks `broadcast`, which the library proves to be a `broadcast_in_dim`.
@@ -115,9 +101,7 @@ def test_stablehlo_beside_its_interpreter(count):
         count < 60
     )
     names = [name for name in STABLEHLO if name not in left_out]
-    texts = [
-        (name, text) for name in names for text in examples(name, count) if can_be_interpreted(text)
-    ]
+    texts = [(name, text) for name in names for text in examples(name, count)]
     runs = [computed(text) for _, text in texts]
     judged = interpreted([(text, arguments) for (_, text), (arguments, _) in zip(texts, runs)])
     for (_, text), (_, ours), theirs in zip(texts, runs, judged):
@@ -175,7 +159,7 @@ def test_a_proof_leaves_out_no_op_that_the_driver_lets_pass(name):
 LOWERING = (
     "builtin.module(inline,symbol-dce,func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-tensor,tosa-to-arith,canonicalize),"
     "one-shot-bufferize{bufferize-function-boundaries},convert-linalg-to-loops,expand-strided-metadata,"
-    "lower-affine,convert-scf-to-cf,convert-math-to-libm,convert-vector-to-llvm,convert-to-llvm,reconcile-unrealized-casts)"
+    "lower-affine,convert-scf-to-cf,convert-math-to-llvm,convert-math-to-libm,convert-vector-to-llvm,convert-to-llvm,reconcile-unrealized-casts)"
 )
 RUNTIME = "--shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1"
 
