@@ -91,6 +91,12 @@ def nearest_bits(type_: Type, digits: str) -> int:
     return sign | biased << mantissa_bits | leading | fraction
 
 
+def shortest(type_: Type, value: float) -> float:
+    """The number with the fewest digits that rounds to this finite value of the type."""
+    shorter = (float(f"{value:.{digits}g}") for digits in range(1, 18))
+    return next(one for one in shorter if round_to(type_, one) == value)
+
+
 def bits_of(type_: Type, value: float) -> int:
     """Of a value that the type holds. For a number, the type must be no wider than an f64."""
     if not math.isfinite(value):

@@ -14,7 +14,7 @@ from pdlpy.ir.places import value_name
 from pdlpy.ir.types import Type
 from pdlpy.rewrite.new_ops import known_type, known_types
 from pdlpy.rewrite.refusal import RefusedError
-from pdlpy.rules.conversion import TypeConverter
+from pdlpy.rules.conversion import TypeConverter, converted_types
 
 MakeCast = Callable[[Sequence[Value], Sequence[Type]], tuple[Value, ...]]
 
@@ -28,7 +28,7 @@ class Casts:
         return not any(map(self._types.is_old, types))
 
     def new_types(self, values: Sequence[Value]) -> list[Type]:
-        return [new for old in known_types(values) for new in self._types.convert(old)]
+        return list(converted_types(self._types, known_types(values)))
 
     def converted(self, values: Sequence[Value], place: Hashable) -> tuple[Value, ...]:
         """A value is cast once for each place where new ops go."""

@@ -38,5 +38,9 @@ class TypeConverter(Protocol):
         """Equal for two that are written alike."""
 
 
+def converted_types(converter: TypeConverter, types: Sequence[Type]) -> tuple[Type, ...]:
+    return tuple(new for old in types for new in converter.convert(old))
+
+
 def is_among(name: str, listed: Sequence[str]) -> bool:
     return any(fnmatchcase(name, one) for one in listed)

@@ -8,17 +8,13 @@ from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_attribute
 from pdlpy.ir.types import Type
-from pdlpy.rules.conversion import TypeConverter
+from pdlpy.rules.conversion import converted_types
 from pdlpy.rules.model import UNSPELT, Builtin, Reach, Term, Wording
 from pdlpy.rules.sorts import ANY, ATTR, INT, LIST, STRS, TYPE, TYPES, Sort
 from pdlpy.rules.terms import NAMED
 
 CONVERTER = Sort("converter", "the types of a conversion")
 _ITEM = r"((?:[^<>,]|<(?:[^<>]|<[^<>]*>)*>)+?)"  # a type or a parameter, three brackets deep
-
-
-def _converted(converter: TypeConverter, types: Sequence[Type]) -> tuple[Type, ...]:
-    return tuple(new for old in types for new in converter.convert(old))
 
 
 def _in_hole(type_: Type, pieces: Sequence[str], hole: int) -> Attribute | None:
@@ -31,7 +27,12 @@ def _in_hole(type_: Type, pieces: Sequence[str], hole: int) -> Attribute | None:
 
 
 CONVERTED_TYPES = Builtin(
-    "converted_types", [CONVERTER, TYPES], TYPES, _converted, reach=Reach.ARGUMENTS, wording=UNSPELT
+    "converted_types",
+    [CONVERTER, TYPES],
+    TYPES,
+    converted_types,
+    reach=Reach.ARGUMENTS,
+    wording=UNSPELT,
 )
 IN_HOLE = Builtin(
     "in_hole", [TYPE, STRS, INT], ATTR, _in_hole, reach=Reach.ARGUMENTS, wording=UNSPELT

@@ -80,5 +80,4 @@ def _digits(type_: Type, bits: int) -> str:
     value = floats.exactly(type_, bits)
     if not isinstance(value, float) or not math.isfinite(value) or (type_.bits or 0) > 64:
         return f"0x{bits:X}"
-    shorter = (float(f"{value:.{digits}g}") for digits in range(1, 18))
-    return spell(next(one for one in shorter if floats.round_to(type_, one) == value))
+    return spell(floats.shortest(type_, value))

@@ -18,7 +18,7 @@ from pdlpy.dialects.registry import definition_of
 from pdlpy.ir import floats
 from pdlpy.ir.attributes import Attribute, string_of
 from pdlpy.ir.nodes import Op, Value
-from pdlpy.ir.types import Type, is_float
+from pdlpy.ir.types import is_float
 from pdlpy.proofs.verify.examples import RewrittenModule, fixed
 from pdlpy.proofs.verify.obligations import Obligation, Substitution
 from pdlpy.proofs.verify.semantics import scalars
@@ -145,7 +145,7 @@ class _Reading:
             scalar = fixed(self._execution.values[value], self._solution)
             is_exact = self._holds(scalar.value == scalars.float_value(number, dtype))
             return repr(number) if is_exact else scalars.digits_of(scalar, dtype)
-        return shortest(number, dtype)
+        return repr(floats.shortest(dtype, number))
 
     def step(self, value: Value, op: str) -> ShownValue:
         return ShownValue(value.name, op, str(value.type), self._text(value))
@@ -168,12 +168,6 @@ class _Reading:
             if self._holds(change.is_wrong) and (is_exact or is_far(was, now, is_licensed)):
                 return f"{old.name} was {self._text(old)}, and becomes {self._text(new)}"
         return None
-
-
-def shortest(number: float, dtype: Type) -> str:
-    """The fewest digits that round to it."""
-    shorter = (float(f"{number:.{digits}g}") for digits in range(1, 18))
-    return repr(next(one for one in shorter if floats.round_to(dtype, one) == number))
 
 
 def is_far(was: float | None, now: float | None, is_licensed: bool) -> bool:

@@ -24,7 +24,7 @@ from pdlpy.ir.types import Type, held_by, signature_of
 from pdlpy.rewrite.new_ops import block_types, known_types
 from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rewrite.symbols import TYPE_KEY
-from pdlpy.rules.conversion import TypeConverter
+from pdlpy.rules.conversion import TypeConverter, converted_types
 
 _CASE_SEGMENTS, _TIES = "case_operand_segments", "tied_operands"
 _NO_TYPE = ("dense", "array", "affine", "[", "{", "#", "@", '"', "-", *"0123456789")
@@ -61,7 +61,7 @@ class Retyper:
         return self._known[key]
 
     def _new(self, values: Sequence[Value]) -> list[Type]:
-        return [new for old in known_types(values) for new in self._types.convert(old)]
+        return list(converted_types(self._types, known_types(values)))
 
     def _widths(self, types: Sequence[Type]) -> list[int]:
         return [len(self._types.convert(type_)) for type_ in types]

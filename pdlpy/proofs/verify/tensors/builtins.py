@@ -65,7 +65,7 @@ class Builtins:
 
     # What is static.
 
-    def is_static(self, type_: Declared | Type, *axis: Num) -> None:
+    def mark_static(self, type_: Declared | Type, *axis: Num) -> None:
         if isinstance(type_, Declared) and all(isinstance(one, int) for one in axis):
             self._static.update(self._sizes(type_, *axis))
 
@@ -174,7 +174,7 @@ class Builtins:
         if value not in self._types:
             self._types[value] = Declared(value.sizes, value.dtype, value.container)
             if value in self._sketch.static:
-                self.is_static(self._types[value])
+                self.mark_static(self._types[value])
         return self._types[value]
 
     def declared(self, type_: Declared | Type) -> Declared:
@@ -185,7 +185,7 @@ class Builtins:
             Type.shaped("tensor", type_.shape, type_.dtype) if type_.container else type_
         ):
             raise NotModelledError(f"the type {type_} is not modelled")
-        self.is_static(found)
+        self.mark_static(found)
         return found
 
     def _of_types(self) -> dict[Builtin, Callable[..., Any]]:
@@ -361,9 +361,8 @@ class Builtins:
             if found is None:
                 return False
             # A negative number has a second reading, as an unsigned one.
-            if self._path.is_possible(
-                every([lt(found, 0), le(1 << 31, _whole(wanted))])
-            ) and isinstance(wanted, int):
+            may_wrap = every([lt(found, 0), le(1 << 31, _whole(wanted))])
+            if isinstance(wanted, int) and self._path.is_possible(may_wrap):
                 raise NotModelledError("the unsigned reading of an attribute is not modelled")
             return eq(found, _whole(wanted))
 

@@ -28,7 +28,7 @@ from pdlpy.rules.solver.formulas import UndecidedError
 
 # An attribute holds a formula as a number in this range, so the real built-ins can take it apart.
 _FIRST_PLACEHOLDER = 1_987_600_000
-PLACEHOLDER = re.compile(r"19876\d{5}")
+PLACEHOLDER = re.compile(rf"{_FIRST_PLACEHOLDER // 10**5}\d{{5}}")
 _PRUNING = 0.3  # seconds to show that a branch cannot be taken
 _FEW = 8
 

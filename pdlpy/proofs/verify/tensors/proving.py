@@ -59,7 +59,7 @@ class Case:
         return max(ranks, default=0), sum(ranks)
 
     @property
-    def is_rewritten(self) -> list[Truth]:
+    def firing_conditions(self) -> list[Truth]:
         return [*self.path.premises, *self.path.needs, *(truth for truth, _ in self.path.unless)]
 
     @cached_property

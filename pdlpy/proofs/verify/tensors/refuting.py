@@ -9,6 +9,7 @@ from random import Random
 
 from pdlpy.dialects.registry import Catalog, definition_of
 from pdlpy.dialects.verify import Candidate
+from pdlpy.ir import floats
 from pdlpy.ir.attributes import Attribute, integers_of
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.elementwise import nested
@@ -16,7 +17,7 @@ from pdlpy.ir.module import read_module
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import is_float
 from pdlpy.matcher.tree import Matcher
-from pdlpy.proofs.verify.confirming import Counterexample, ShownValue, is_far, shortest
+from pdlpy.proofs.verify.confirming import Counterexample, ShownValue, is_far
 from pdlpy.proofs.verify.decisions import DeadEndError
 from pdlpy.proofs.verify.tensors.examples import elements_for
 from pdlpy.proofs.verify.tensors.running import Machine, Number, indices, tensor_of
@@ -60,11 +61,9 @@ class Rewrite:
         except (RefusedError, PdlError, MalformedError) as error:
             raise DeadEndError(str(error)) from None
 
-    def counterexample(
-        self, random: Random, kinds: Sequence[str] = _KINDS
-    ) -> Counterexample | None:
+    def counterexample(self, random: Random) -> Counterexample | None:
         has_reduced = False
-        for kind in kinds:
+        for kind in _KINDS:
             if kind == "rough" and has_reduced:  # the order of a sum would show
                 continue
             inputs, first = [], 1
@@ -126,7 +125,7 @@ def _text(number: Number, of: Tensor) -> str:
     if number.text is None:
         return "unspecified"
     if is_float(dtype) and math.isfinite(number.value):
-        return shortest(number.value, dtype)
+        return repr(floats.shortest(dtype, number.value))
     return str(bool(number.value)).lower() if dtype.text == "i1" else number.text
 
 

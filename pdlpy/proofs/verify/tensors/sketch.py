@@ -206,7 +206,7 @@ class SketchedOp(View):
             self.defaults[path] = found, default
         return found
 
-    def integer(self, path: str, default: int | None = None) -> Num:
+    def integer(self, path: str) -> Num:
         self.set(path, found := self._path.new("number"))
         return found
 
@@ -290,10 +290,9 @@ class SketchedOp(View):
         self.bodies.append(block.body)
         return block.body
 
-    def result_sizes(self, rank: int | None = None) -> Sequence[Num]:
-        rank = self.wanted_rank if rank is None else rank
+    def result_sizes(self) -> Sequence[Num]:
         self.gives_static_sizes = not self.name.startswith("tosa.")  # its sizes are operands
-        return self._sketch.any_tensor(rank, 0, "tensor").sizes
+        return self._sketch.any_tensor(self.wanted_rank, 0, "tensor").sizes
 
     def result_dtype(self, usual: Num | None = None) -> Num:
         return self._path.new("dtype")

@@ -46,7 +46,7 @@ class Terms:
         if test.builtin in (fn.PRESENT, fn.EXACT, fn.EQ, fn.LE, fn.LT):
             for size in test.args:
                 if size.builtin in (fn.DIM, fn.ELEMENTS) and self._has(size):
-                    self.builtins.is_static(*map(self, size.args))
+                    self.builtins.mark_static(*map(self, size.args))
 
     def _has(self, term: Term) -> bool:
         try:

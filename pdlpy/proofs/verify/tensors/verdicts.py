@@ -64,13 +64,14 @@ class _RefutedError(Exception):
 
 
 class Trial:
+    """Works through one pattern's cases, the smallest first: it proves them, or else runs them."""
+
     def __init__(self, rules: Sequence[Rule], catalog: Catalog, seconds: float) -> None:
         self._rules, self._catalog, self._clock = rules, catalog, Clock(seconds)
         self._out_of_time = f"it ran out of its {seconds:g} s"
         self._running, self._random = min(_RUNNING, seconds / 3), Random(0)
         self._reason = self._refusal = ""
         self._tried: set[str] = set()
-        self._missed = 0
         terms = list(
             subterms(t for rule in rules for t in (*rule.graph.tests, *terms_in(rule.actions)))
         )
@@ -126,7 +127,7 @@ class Trial:
         if clock.left <= 0:
             reason = self._out_of_time
         elif case.gap:
-            reason = case.gap if may_hold(case.is_rewritten) else ""
+            reason = case.gap if may_hold(case.firing_conditions) else ""
         else:
             reason = self._why_unproved(case, clock)
         self._reason = self._reason or reason
@@ -153,18 +154,18 @@ class Trial:
     def _run_at_random(self, cases: Sequence[Case], enough: int) -> None:
         """In rounds, so that the small cases come first and none is left out."""
         cases, clock = list(cases), Clock(max(self._running, min(self._clock.left, 2 * _RUNNING)))
-        self._missed = 0
+        missed = 0
         while cases:
             for case in cases[:]:
-                is_done = len(self._tried) >= enough or self._missed >= _ENOUGH_MISSES
+                is_done = len(self._tried) >= enough or missed >= _ENOUGH_MISSES
                 if clock.left <= 0 or is_done:
                     return
-                truths = case.is_rewritten
+                truths = case.firing_conditions
                 solution = at_random(case.path, truths, self._random, self._numbers)
                 if solution is None:
                     cases.remove(case)
                 else:
-                    self._missed += not self._run(case, solution)
+                    missed += not self._run(case, solution)
 
     def _run(self, case: Case, solution: Solution) -> bool:
         """Whether the rule fired on a new module."""
@@ -194,7 +195,7 @@ class Trial:
         for case in cases:
             dtype, solver = (
                 [*case.sketch.inputs, case.sketch.results[case.sketch.root]][0].dtype,
-                solver_for(case.is_rewritten),
+                solver_for(case.firing_conditions),
             )
             with suppress(UndecidedError):
                 while (
@@ -212,7 +213,7 @@ class Trial:
             if (
                 _STATIC not in found
                 and not case.holds_for_dynamic_sizes
-                and may_hold(case.is_rewritten)
+                and may_hold(case.firing_conditions)
             ):
                 found[_STATIC] = None
             dtypes = [one for one, kind in case.path.unknowns.items() if kind == "dtype"]
@@ -221,7 +222,7 @@ class Trial:
                     f"the elements are not {kind}",
                     is_in(code_of(parse_type(text)), dtypes),
                 )
-                if assumption not in found and may_hold([*case.is_rewritten, is_one]):
+                if assumption not in found and may_hold([*case.firing_conditions, is_one]):
                     found[assumption] = None
         return tuple(found)
 

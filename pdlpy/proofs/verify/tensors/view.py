@@ -20,6 +20,7 @@ from pdlpy.proofs.verify.semantics.scalars import NotModelledError
 from pdlpy.proofs.verify.semantics.table import semantics_of
 from pdlpy.proofs.verify.tensors.integers import Num, Truth, eq, every, inside, le, neg, same
 from pdlpy.proofs.verify.tensors.tensor import (
+    SHAPE,
     At,
     Body,
     Element,
@@ -150,7 +151,7 @@ class View:
         return self.operand(at, rank)
 
     def shape(self, at: int, length: int | None = None) -> Sequence[Num]:
-        return self.operand(at, length, container="!tosa.shape").sizes
+        return self.operand(at, length, container=SHAPE).sizes
 
     def attribute(self, path: str) -> Attribute | None:
         """`dimension_numbers.offset_dims` is a field of an attribute."""
@@ -183,10 +184,8 @@ class View:
         self.require(length is None or len(found) == length * group)
         return found
 
-    def integer(self, path: str, default: int | None = None) -> Num:
+    def integer(self, path: str) -> Num:
         attribute = self.attribute(path)
-        if attribute is None and default is not None:
-            return default
         number = attribute and number_of(attribute)
         if number is None:
             raise NotModelledError(f"this value of {path} is not modelled")
@@ -290,10 +289,9 @@ class View:
         self.require(len(self.bodies) == 1)
         return self.bodies[0]
 
-    def result_sizes(self, rank: int | None = None) -> Sequence[Num]:
+    def result_sizes(self) -> Sequence[Num]:
         if self.declared is None:
             raise NotModelledError(f"the result type of a {self.name} is not given, or not static")
-        self.require(rank is None or len(self.declared.sizes) == rank)
         return self.declared.sizes
 
     def result_dtype(self, usual: Num | None = None) -> Num:
@@ -308,7 +306,7 @@ class View:
         self, sizes: Sequence[Num], dtype: Num, at: At, container: str | None = "tensor"
     ) -> Tensor:
         self.require(every(le(0, size) for size in sizes) if container == "tensor" else True)
-        if self.declared and container != "!tosa.shape":
+        if self.declared and container != SHAPE:
             self.require(self.declared.container == container and eq(self.declared.dtype, dtype))
             self.require(same(self.declared.sizes, sizes))
         return Tensor(sizes, dtype, at, container)

@@ -62,7 +62,7 @@ def examples(name, count):
     for _ in range(count * 30):
         case = random.choice(cases)
         with suppress(DeadEndError, MalformedError):
-            if solution := at_random(case.path, case.is_rewritten, random, []):
+            if solution := at_random(case.path, case.firing_conditions, random, []):
                 text = Example(case.sketch, solution, random, {}).text
                 if fits_its_definition(text) and (name in STABLEHLO or has_a_meaning(text)):
                     found[text] = None

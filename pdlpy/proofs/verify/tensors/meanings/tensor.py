@@ -22,7 +22,7 @@ from pdlpy.proofs.verify.tensors.view import Meaning, View
 _INDEX = code_of(parse_type("index"))
 
 
-def _is_static(op: View, operands: int) -> None:
+def _require_static(op: View, operands: int) -> None:
     if op.count([operands], "has its sizes and offsets as attributes") != operands:
         raise NotModelledError(f"a {op.name} with operands for its sizes is not modelled")
 
@@ -33,12 +33,12 @@ def _cast(op: View) -> Tensor:
 
 
 def _empty(op: View) -> Tensor:
-    _is_static(op, 0)
+    _require_static(op, 0)
     return op.gives(op.result_sizes(), op.result_dtype(), op.elements.anything())
 
 
 def _splat(op: View) -> Tensor:
-    _is_static(op, 1)
+    _require_static(op, 1)
     x = op.operand(0, container=None)
     return op.gives(op.result_sizes(), x.dtype, lambda _: x.at(()))
 
@@ -55,7 +55,7 @@ def _collapse_shape(op: View) -> Tensor:
 
 
 def _expand_shape(op: View) -> Tensor:
-    _is_static(op, 1)
+    _require_static(op, 1)
     sizes = op.integers("static_output_shape", op.wanted_rank)
     merged = _merged(op, sizes)
     x = op.operand(0, len(merged))
@@ -90,7 +90,7 @@ def _resized(op: View, index: Index, sizes: Sequence[Num], new_sizes: Sequence[N
 
 
 def _extract_slice(op: View) -> Tensor:
-    _is_static(op, 1)
+    _require_static(op, 1)
     x = op.operand(0)
     (starts, sizes, steps), fewer = _window(op, x), op.result_sizes()
     _without_ones(op, sizes, fewer)
@@ -99,7 +99,7 @@ def _extract_slice(op: View) -> Tensor:
 
 
 def _insert_slice(op: View) -> Tensor:
-    _is_static(op, 2)
+    _require_static(op, 2)
     x = op.operand(1, op.wanted_rank)
     (starts, sizes, steps), part = _window(op, x), op.operand(0, dtype=x.dtype)
     _without_ones(op, sizes, part.sizes)
@@ -108,7 +108,7 @@ def _insert_slice(op: View) -> Tensor:
 
 
 def _pad(op: View) -> Tensor:
-    _is_static(op, 1)
+    _require_static(op, 1)
     x = op.operand(0, op.wanted_rank)
     low, high = op.integers("static_low", x.rank), op.integers("static_high", x.rank)
     op.assume(every(le(0, edge) for edge in (*low, *high)), f"no {op.name} has a negative edge")
