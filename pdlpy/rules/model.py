@@ -225,8 +225,13 @@ class Term:
 
     @property
     def late(self) -> bool:
-        """Whether it calls Python, searches or loops. Then it runs last, and is beyond proof."""
+        """Whether it calls Python, searches or loops. Then it runs last."""
         return self.uses_python or bool(self.variables)
+
+    @property
+    def is_beyond_proof(self) -> bool:
+        """Whether it calls Python, searches, or reads what a rewrite or a loop has bound."""
+        return self.uses_python or bool(self.free_variables)
 
     def __repr__(self) -> str:
         if self.builtin:

@@ -12,7 +12,7 @@ from pdlpy.rules import build
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Action, Annotate, Branch, Test, parts_of
-from pdlpy.rules.terms import literal, with_args
+from pdlpy.rules.terms import literal, variable, with_args
 from pdlpy.source import Location
 
 Replacement = Callable[[Term], Term | None]  # None keeps the term
@@ -31,6 +31,28 @@ def _substitute(term: Term, replacement: Replacement, done: dict[Term, Term]) ->
         rebuilt = _rebuilt(term, tuple([_substitute(arg, replacement, done) for arg in term.args]))
         done[term] = (None if rebuilt.constant else replacement(rebuilt)) or rebuilt
     return done[term]
+
+
+def bind(term: Term, bound: Term, value: Term) -> Term:
+    """With the value wherever that variable is free."""
+    if not bound.variables <= term.free_variables:
+        return term
+    if term is bound:
+        return value
+    return _rebuilt(term, tuple([bind(arg, bound, value) for arg in term.args]))
+
+
+def renumbered(term: Term) -> Term:
+    """Each loop's variable is named for the loops inside it. So equal comprehensions are one term,
+    whichever rules they come from."""
+    if max(term.variables, default=-1) < 0 or term.builtin is None:
+        return term
+    args = tuple(map(renumbered, term.args))
+    if term.builtin is fn.EACH:
+        inner = min(number for arg in args for number in (0, *arg.variables))
+        own = variable(inner - 1, args[0].sort)
+        args = tuple([bind(arg, args[0], own) for arg in args])
+    return with_args(term, args)
 
 
 def _rebuilt(term: Term, args: tuple[Term, ...]) -> Term:

@@ -78,12 +78,20 @@ def range_and_seed(op: OpView) -> None:
     need(taken == ["f64", "f64", "i32"], "the range must be two f64, and the seed an i32")
 
 
-def slides(op: OpView, *layouts: str) -> None:
-    """The letters of the input, the window and the output. Those of `dhw` slide.
+def sliding_loops(layouts: Sequence[str]) -> tuple[list[str], str, list[str]]:
+    """From the letters of the input, the window and the output: those that slide, the window's
+    anew, and one for each loop.
 
-    In the window, such a letter stands for a place within it, and has a loop of its own.
+    Those of `dhw` slide. In the window, such a letter stands for a place within it, and has a
+    loop of its own.
     """
     sliding = [letter for letter in layouts[0] if letter in "dhw"]
+    window = "".join(letter.upper() if letter in sliding else letter for letter in layouts[1])
+    return sliding, window, list(dict.fromkeys(layouts[2] + window))
+
+
+def slides(op: OpView, *layouts: str) -> None:
+    sliding, window, letters = sliding_loops(layouts)
     steps = []
     for key in "strides", "dilations":
         given = op.attribute(key) if key in op.definition.attributes else None
@@ -92,8 +100,6 @@ def slides(op: OpView, *layouts: str) -> None:
         numbers = integers_of(given) or [1] * len(sliding)
         need(min(numbers) > 0, f"{key} must be positive")
         steps.append(dict(zip(sliding, numbers)))
-    window = "".join(letter.upper() if letter in sliding else letter for letter in layouts[1])
-    letters = list(dict.fromkeys(layouts[2] + window))
     loops = {letter: Input(False, position) for position, letter in enumerate(letters)}
 
     def read_at(letter: str) -> Expression:

@@ -25,7 +25,7 @@ from itertools import islice
 from attrs import evolve
 
 from pdlpy.frontend.lint import impossibility
-from pdlpy.proofs.check.confirm import confirmed_witness
+from pdlpy.proofs.check.confirm import confirmed_witness, rank_of_shadow, sketched_witness
 from pdlpy.proofs.check.cycles.search import CycleSearch
 from pdlpy.proofs.check.findings import CheckReport, Finding
 from pdlpy.proofs.check.requirements import find_unmet
@@ -35,7 +35,6 @@ from pdlpy.proofs.smt.prover import Pattern, Proofs, live_patterns
 from pdlpy.proofs.witness.module import Witness
 from pdlpy.rewrite import driver
 from pdlpy.rules import build
-from pdlpy.rules import builtins as fn
 from pdlpy.rules.parameters import assignments, open_choices, with_values
 from pdlpy.rules.printer import Prose
 from pdlpy.rules.refusals import Ground
@@ -169,18 +168,19 @@ class _Checker:
                 yield self.finding("never_matches", rules[0], (), mistake)
                 continue
             try:
-                conflicts = [self.proofs.contradiction(rule) for rule in rules]
+                wins = self.is_seen_to_win(pattern, higher)
+                conflicts = [None] if wins else [self.proofs.contradiction(rule) for rule in rules]
                 if all(conflict is not None for conflict in conflicts):
                     yield self.never_matches(rules[0], conflicts[0] or [])
                     continue
                 if unmet := self.unmet(pattern):
                     yield unmet
                 needs_more = pattern.over_approximation[0].tests != rules[0].tests
-                if needs_more and not self.proofs.can_match([pattern]):
+                if needs_more and not wins and not self.proofs.can_match([pattern]):
                     if not unmet:
                         yield self.never_rewrites(pattern)
                     continue
-                yield from self.shadow(pattern, higher)
+                yield from () if wins else self.shadow(pattern, higher)
             except UndecidedError as error:
                 message = f"cannot tell whether {pattern.name} ever wins: {error}"
                 has_claim = any(rule.shadowed_by or rule.requires for rule in rules)
@@ -188,6 +188,13 @@ class _Checker:
             equals = (r for r in rivals if r.priority == pattern.priority and r.name < pattern.name)
             ties = (self.tie(pattern, rival, higher) for rival in equals)
             yield from islice(filter(None, ties), _MOST_TIES)
+
+    def is_seen_to_win(self, pattern: Pattern, higher: list[Pattern]) -> bool:
+        """Comprehensions are slow to reason about, and one example makes that needless."""
+        is_costly = any(one.has_a_comprehension for one in (pattern, *higher))
+        if not is_costly or pattern.rules[0].shadowed_by:
+            return False
+        return sketched_witness(self.proofs, [pattern], higher) is not None
 
     def finding(
         self,
@@ -263,13 +270,32 @@ class _Checker:
                 is_declared = bool(rule.shadowed_by)
                 yield self.finding("unknown", rule, hoped, message, is_of_a_claim=is_declared)
                 return
-        if rule.shadowed_by:
-            yield self.not_shadowed(rule, "on some ops", self.witness([pattern], higher))
-            return
         loose = higher and any(side.loosely_modelled for side in (pattern, *higher))
-        if loose and proofs.overlaps(pattern, higher):
-            # The solver's way past the rivals may not exist. Only an example settles that.
-            self.witness([pattern], higher)
+        if not (rule.shadowed_by or (loose and proofs.overlaps(pattern, higher))):
+            return
+        try:  # The solver's way past the rivals may not exist. Only an example settles that.
+            witness = self.witness([pattern], higher)
+        except UndecidedError:
+            if found := self.shadowed_at_low_ranks(pattern, declared or higher):
+                yield found
+                return
+            raise
+        if rule.shadowed_by:
+            yield self.not_shadowed(rule, "on some ops", witness)
+
+    def shadowed_at_low_ranks(self, pattern: Pattern, rivals: list[Pattern]) -> Finding | None:
+        """For a shadow that rests on what makes the ops valid. It proves no `shadowed_by`."""
+        rule = pattern.rules[0]
+        for cover in (*([rival] for rival in rivals), *[rivals] * (len(rivals) > 1)):
+            if rank := rank_of_shadow(self.proofs, pattern, cover):
+                claim = f"{rule.name} is shadowed by {_names(cover)} on every op up to rank {rank}"
+                if rule.shadowed_by:
+                    message = f"{claim}, but higher ranks and refusals are not ruled out"
+                    return self.finding("unknown", rule, cover, message, is_of_a_claim=True)
+                witness = self.witness([pattern.as_written, cover[0].as_written], [])
+                message = f"{claim}, so there it can win only where a rewrite above it is refused"
+                return self.finding("shadowed", rule, cover, message, witness)
+        return None
 
     def not_shadowed(self, rule: Rule, where: str, witness: Witness) -> Finding:
         claim = f"{rule.name} is declared shadowed_by {', '.join(rule.shadowed_by)}"
@@ -302,7 +328,7 @@ class _Checker:
                 if isinstance(conditions, Ground):
                     doubt = f"the rewrite of {rival.name} may be refused ({conditions.value})"
                     break
-                if any(condition.late for condition in conditions):
+                if any(condition.is_beyond_proof for condition in conditions):
                     break
                 tests = [Test(condition, rule.location) for condition in conditions]
                 unrefused.append(evolve(rule, tests=(*rule.tests, *tests)))
@@ -392,6 +418,4 @@ def _why(test: Test) -> str:
     called = (subterm.builtin for subterm in subterms([test.term]) if subterm.calls_python)
     if function := next(called, None):
         return f"it depends on the Python function {function} (line {test.location.line})"
-    if any(subterm.builtin is fn.EACH for subterm in subterms([test.term])):
-        return f"it depends on a list comprehension (line {test.location.line})"
     return f"it depends on a value's other users (line {test.location.line})"

@@ -1,11 +1,15 @@
 """Takes a rule's own example or the solver's, and trusts it only if the matcher agrees."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+
+from attrs import evolve
 
 from pdlpy.matcher.tree import Matcher
 from pdlpy.proofs.smt.prover import Pattern, Proofs
 from pdlpy.proofs.witness.builder import first_confirmed, witnesses
 from pdlpy.proofs.witness.module import Witness
+from pdlpy.proofs.witness.variants import is_valid
+from pdlpy.rules import build
 from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.solver.formulas import UndecidedError
 
@@ -14,24 +18,74 @@ def confirmed_witness(
     proofs: Proofs, together: Sequence[Pattern], without: Sequence[Pattern]
 ) -> Witness:
     """A module on whose root the matcher finds all of `together` and none of `without`."""
-    patterns = (*together, *without)
-    matcher = Matcher([rule for pattern in patterns for rule in pattern.over_approximation])
-
-    def candidates() -> Iterator[Witness]:
-        for rule in (rule for pattern in together for rule in pattern.over_approximation):
-            yield from (Witness(text, proofs.catalog.find) for text in rule.examples)
-        wanted = [test.term for pattern in together for test in pattern.over_approximation[0].tests]
-        yield from witnesses(proofs.query(together, without, Pattern.may_match), wanted)
-
-    def confirm(witness: Witness) -> Witness | None:
-        for op in witness.read().walk():
-            if witness.root_offset in (None, op.location.offset):
-                names = {match.rule.name for match in matcher.matches(op, size_facts())}
-                all_match = all(pattern.name in names for pattern in together)
-                if all_match and not any(pattern.name in names for pattern in without):
-                    return witness
-        return None
-
-    if witness := first_confirmed(candidates(), confirm):
+    search = _Search(proofs, together, without)
+    if witness := search.among_examples() or search.by_solver():
         return witness
     raise UndecidedError("no example that the matcher confirms could be built")
+
+
+def sketched_witness(
+    proofs: Proofs, together: Sequence[Pattern], without: Sequence[Pattern]
+) -> Witness | None:
+    """The same, from the meanings of tensor ops alone."""
+    return _Search(proofs, together, without).by_sketch()
+
+
+def rank_of_shadow(proofs: Proofs, pattern: Pattern, rivals: Sequence[Pattern]) -> int | None:
+    """The rank up to which one of the rivals matches every valid op that the pattern does."""
+    from pdlpy.proofs.verify.tensors.search import rank_that_has_none
+
+    ways = [rule for rival in rivals for rule in rival.rules]
+    matches = [build.all_of(test.term for test in rule.conditions) for rule in ways]
+    ranks = [
+        rank_that_has_none(rule, matches, proofs.catalog, proofs.timeout) for rule in pattern.rules
+    ]
+    return None if None in ranks else min(filter(None, ranks))
+
+
+class _Search:
+    def __init__(
+        self, proofs: Proofs, together: Sequence[Pattern], without: Sequence[Pattern]
+    ) -> None:
+        self._proofs, self._together, self._without = proofs, together, without
+        patterns = (*together, *without)
+        self._matcher = Matcher([rule for one in patterns for rule in one.over_approximation])
+
+    def among_examples(self) -> Witness | None:
+        rules = (rule for pattern in self._together for rule in pattern.over_approximation)
+        texts = (text for rule in rules for text in rule.examples)
+        return first_confirmed(map(self._witness, texts), self._confirm)
+
+    def by_solver(self) -> Witness | None:
+        """It knows little of what makes a tensor op valid, so a sketch may do better."""
+        firsts = (pattern.over_approximation[0] for pattern in self._together)
+        wanted = [test.term for rule in firsts for test in rule.tests]
+        try:
+            query = self._proofs.query(self._together, self._without, Pattern.may_match)
+            found = first_confirmed(witnesses(query, wanted), self._confirm)
+        except UndecidedError:
+            if found := self.by_sketch():
+                return found
+            raise
+        return found if found and is_valid(found) else self.by_sketch() or found
+
+    def by_sketch(self) -> Witness | None:
+        from pdlpy.proofs.verify.tensors.search import first_shown
+
+        firsts = [pattern.rules[0] for pattern in self._together]
+        rule = evolve(firsts[0], tests=tuple(test for one in firsts for test in one.tests))
+        return first_shown(
+            rule, self._proofs.catalog, lambda text: self._confirm(self._witness(text))
+        )
+
+    def _witness(self, text: str) -> Witness:
+        return Witness(text, self._proofs.catalog.find)
+
+    def _confirm(self, witness: Witness) -> Witness | None:
+        for op in witness.read().walk():
+            if witness.root_offset in (None, op.location.offset):
+                names = {match.rule.name for match in self._matcher.matches(op, size_facts())}
+                all_match = all(pattern.name in names for pattern in self._together)
+                if all_match and not any(pattern.name in names for pattern in self._without):
+                    return witness
+        return None

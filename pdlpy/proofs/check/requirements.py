@@ -56,4 +56,4 @@ def _unmet(rule: Rule, test: Test, proofs: Proofs) -> Unmet | None:
         for match in matcher.matches(op, size_facts()):
             if first_unmet(match.rule, match.env):
                 return Unmet(test, why_unmet(rule, test, match.env), witness)
-    raise UndecidedError("it depends on Python, a comprehension or a value's other users")
+    raise UndecidedError("it depends on Python or a value's other users")

@@ -7,16 +7,17 @@ from itertools import groupby, islice
 from attrs import evolve
 
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.proofs.diff.effects import Effect, EffectKeys
+from pdlpy.proofs.diff.effects import Effect, EffectKeys, for_solver
 from pdlpy.proofs.smt.acceptance import acceptance
 from pdlpy.proofs.smt.certainty import Setting, certainty, sets_attributes_elsewhere
+from pdlpy.proofs.smt.prover import is_modelled
 from pdlpy.records import frozen
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.consequences import consequences
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
-from pdlpy.rules.terms import TRUE, make_term, plain
+from pdlpy.rules.terms import TRUE, make_term
 from pdlpy.rules.walks import PathCondition, paths
 
 _MOST_PATHS = 32  # through the `if`s of one rewrite; with more, it is compared as a whole
@@ -70,7 +71,11 @@ def cases_of(patterns: PatternSet) -> list[DiffCase]:
 
 
 def _cases(rule: Rule, unless: tuple[Conjunction, ...], setting: Setting) -> Iterator[DiffCase]:
-    found = list(islice(paths(rule.actions, lambda condition: not condition.late), _MOST_PATHS + 1))
+    found = list(
+        islice(
+            paths(rule.actions, lambda condition: not condition.is_beyond_proof), _MOST_PATHS + 1
+        )
+    )
     for steps in found if len(found) <= _MOST_PATHS else [rule.actions]:
         tests = [step.test for step in steps if isinstance(step, PathCondition)]
         actions = tuple(step for step in steps if not isinstance(step, PathCondition))
@@ -84,8 +89,8 @@ def _cases(rule: Rule, unless: tuple[Conjunction, ...], setting: Setting) -> Ite
 
 
 def _condition(tests: Sequence[Test], keys: EffectKeys) -> Conjunction:
-    modelled = dict.fromkeys(plain(test.term) for test in tests if not test.term.late)
-    opaque = tuple(keys.of_term(test.term) for test in tests if test.term.late)
+    modelled = dict.fromkeys(for_solver(test.term) for test in tests if is_modelled(test))
+    opaque = tuple(keys.of_term(test.term) for test in tests if not is_modelled(test))
     tidied = dict.fromkeys(_as_equation(test, modelled) for test in modelled if test is not TRUE)
     return Conjunction(tuple(tidied), opaque)
 

@@ -199,7 +199,7 @@ class Contest:
 
 
 def _is_spelt(term: Term) -> bool:
-    return term.builtin in _SPELLING and not term.constant
+    return term.builtin in _SPELLING and not (term.constant or term.is_beyond_proof)
 
 
 def _leaves(spelt: Term) -> Iterator[Term]:

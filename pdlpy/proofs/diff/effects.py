@@ -13,7 +13,7 @@ from pdlpy.rules.awareness import Awareness
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Action, Annotate, Create, Erase, Replace, Rule, all_actions
 from pdlpy.rules.terms import ROOT, plain
-from pdlpy.rules.walks import CanonicalKeys, merge_annotations
+from pdlpy.rules.walks import CanonicalKeys, merge_annotations, renumbered
 
 
 @frozen
@@ -28,6 +28,10 @@ class Effect:
 NOTHING = Effect(frozenset(), None, ())
 
 
+def for_solver(term: Term) -> Term:
+    return renumbered(plain(term))
+
+
 class EffectKeys(CanonicalKeys):
     """Canonical keys for what the solver cannot compare in one rule. The rest stays a term."""
 
@@ -36,7 +40,7 @@ class EffectKeys(CanonicalKeys):
         self._find = find
         self._rule = rule
         self._holes: list[Term] | None = None  # while a shape is made, the values left out of it
-        searches = (test.term for test in rule.tests if test.term.variables)
+        searches = (test.term for test in rule.tests if test.term.free_variables)
         self._searches = tuple(map(self.of_term, searches))
 
     def of(self, part: object) -> Hashable:
@@ -46,11 +50,11 @@ class EffectKeys(CanonicalKeys):
         return super().of(part)
 
     def of_term(self, term: Term) -> Hashable:
-        if term.late:
+        if term.is_beyond_proof:
             return super().of_term(term)
         if self._holes is None:
-            return plain(term)
-        self._holes.append(plain(term))
+            return for_solver(term)
+        self._holes.append(for_solver(term))
         return term.sort
 
     def effect(self, actions: Sequence[Action]) -> Effect:
@@ -60,9 +64,9 @@ class EffectKeys(CanonicalKeys):
         first = actions[0]
         if len(actions) == 1 and isinstance(first, Annotate) and first.op is ROOT:
             entries = first.attributes
-            are_plain = all(key.constant and not value.late for key, value in entries)
+            are_plain = all(key.constant and not value.is_beyond_proof for key, value in entries)
             if are_plain and not first.passed_on:
-                attributes = {key.value: plain(value) for key, value in entries}
+                attributes = {key.value: for_solver(value) for key, value in entries}
                 return Effect(frozenset(attributes.items()), None, ())
         self._holes = []
         steps = self.of(tuple(actions))

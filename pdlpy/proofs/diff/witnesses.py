@@ -13,7 +13,7 @@ from pdlpy.proofs.diff.runs import changes
 from pdlpy.proofs.smt.query import Prover, Query
 from pdlpy.proofs.witness.builder import first_confirmed, witnesses
 from pdlpy.proofs.witness.module import Witness
-from pdlpy.proofs.witness.variants import with_unnamed_parts
+from pdlpy.proofs.witness.variants import is_valid, with_unnamed_parts
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import PatternSet
@@ -50,7 +50,10 @@ class Witnesses:
 
         cases = list(filter(None, winners))
         wanted = [test for case in cases for test in case.condition.tests]
-        if found := self._from_query(asked().query, wanted):
+        found = self._from_query(asked().query, wanted)
+        if not (found and found.witness and is_valid(self._witness(found.witness))):
+            found = self._from_sketches(cases) or found
+        if found:
             return found
         if latest:
             query = asked().query
@@ -58,8 +61,7 @@ class Witnesses:
                 query.require(query.use(make_term(fn.EQ, size, number)).true)
             if found := self._from_query(query, wanted):
                 return found
-        find = self._prover.catalog.find
-        written = (Witness(text, find) for case in cases for text in case.rule.examples)
+        written = (self._witness(text) for case in cases for text in case.rule.examples)
         if found := first_confirmed(written, self._confirmed):
             return found
         # The solver's reason for a loser to fail may be one that no IR has. Others are tried.
@@ -94,8 +96,20 @@ class Witnesses:
         return self._first_of(dict.fromkeys(ways))
 
     def of_modules(self, texts: Iterable[str]) -> Difference | None:
-        modules = (Witness(text, self._prover.catalog.find) for text in texts)
-        return next(filter(None, map(self._confirmed, modules)), None)
+        return next(filter(None, map(self._confirmed, map(self._witness, texts))), None)
+
+    def _witness(self, text: str) -> Witness:
+        return Witness(text, self._prover.catalog.find)
+
+    def _from_sketches(self, cases: Sequence[DiffCase]) -> Difference | None:
+        """These know what makes a tensor op valid, which the solver does not."""
+        from pdlpy.proofs.verify.tensors.search import first_shown
+
+        def confirm(text: str) -> Difference | None:
+            return self._confirmed(self._witness(text))
+
+        found = (first_shown(case.rule, self._prover.catalog, confirm) for case in cases)
+        return next(filter(None, found), None)
 
     def _first_of(self, candidates: Iterable[Sequence[Term]]) -> Difference | None:
         for wanted in candidates:

@@ -67,10 +67,10 @@ def _needs(
 
     for action in actions:
         for value in _values(action):
-            if not (value.late or value is ROOT):
+            if not (value.is_beyond_proof or value is ROOT):
                 yield need(make_term(fn.PRESENT, value), action)
             elif any(subterm.builtin is fn.EACH for subterm in subterms([value])):
-                # The solver cannot tell when a comprehension has a value.
+                # The solver cannot tell when a comprehension over new ops has a value.
                 yield _Need(Test(FALSE, action.location), is_certain=False)
         if isinstance(action, Erase) and action.op is ROOT:
             unused = need(make_term(fn.EQ, make_term(fn.OP_USES, ROOT), 0), action)
@@ -81,7 +81,7 @@ def _needs(
                 yield from _needs(region.actions, path, is_certain, root_alone)
         elif isinstance(action, Loop):
             yield from _needs(action.body, path, False, root_alone)
-        elif isinstance(action, Branch) and action.condition.late:
+        elif isinstance(action, Branch) and action.condition.is_beyond_proof:
             yield from _needs(action.then + action.otherwise, path, False, root_alone)
         elif isinstance(action, Branch):
             holds = action.condition

@@ -96,15 +96,21 @@ def _values(rewrite: _Actions) -> Conditions:
     holes = (hole for part in parts if part.builtin is fn.MLIR for hole in part.args[1::2])
     if not all(hole.constant or hole.builtin in (*fn.SIZES, fn.LIST_OF) for hole in holes):
         return None
-    if any(part.late and part.builtin and part.builtin not in _PASSING_ON for part in parts):
+    if not all(map(_is_followed, terms_in(rewrite.rule.actions))):
         return None
     actions = list(all_actions(rewrite.rule.actions))
     sources = [action.value for action in actions if isinstance(action, Assign)]
     sources += [action.items for action in actions if isinstance(action, Loop)]
     if any(map(_may_be_dynamic, sources)):
         return None
-    are_there = (make_term(fn.PRESENT, source) for source in sources if not source.late)
+    are_there = (make_term(fn.PRESENT, source) for source in sources if not source.is_beyond_proof)
     return [condition for condition in are_there if condition is not TRUE]
+
+
+def _is_followed(term: Term) -> bool:
+    if not term.is_beyond_proof or term.builtin is None:
+        return True
+    return term.builtin in _PASSING_ON and all(map(_is_followed, term.args))
 
 
 def _may_be_dynamic(value: Term) -> bool:

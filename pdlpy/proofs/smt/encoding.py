@@ -17,6 +17,7 @@ rule out an op that exists, and a proof could miss it.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from attrs import evolve
@@ -27,7 +28,17 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import AMOUNT, KIND, MINUS_ZERO, WRAPS_AT
 from pdlpy.rules.model import Calling, Term, Unproved
 from pdlpy.rules.solver import numbers
-from pdlpy.rules.solver.formulas import FALSE, TRUE, UndecidedError, both, either, neg, real
+from pdlpy.rules.solver.formulas import (
+    FALSE,
+    TRUE,
+    UndecidedError,
+    both,
+    declaration,
+    either,
+    eq,
+    neg,
+    real,
+)
 from pdlpy.rules.solver.models import Call, Symbol, of_number
 from pdlpy.rules.sorts import ATTR, BOOL, FLOAT, INT, Sort
 
@@ -42,6 +53,11 @@ class AttributeDetails:
     amount: str
     minus_zero: str
     wraps_at: str
+
+
+def arguments_of(term: Term) -> Sequence[Term]:
+    """Those that have a value of their own, which the inside of a loop has not."""
+    return term.args[1:2] if term.builtin is fn.EACH else term.args
 
 
 class Encoding:
@@ -78,7 +94,7 @@ class Encoding:
             if term.constant:
                 self._symbols[term] = self.constant(term.value, term.sort)
             else:
-                arguments = [self.symbol(arg) for arg in term.args]
+                arguments = [self.symbol(arg) for arg in arguments_of(term)]
                 self.definitions[term] = []
                 self._symbols[term] = self._named(term, self._encode(term, arguments))
         return self._symbols[term]
@@ -87,6 +103,10 @@ class Encoding:
         builtin = term.builtin
         if builtin is None:
             return Symbol(FALSE, FALSE, "0")  # the root
+        if builtin is fn.EACH:  # `lists` has all that is known of it
+            self.definitions[term] += [declaration(name := f"each{len(self._symbols)}", 1, "Int")]
+            state = f"({name} 0)"
+            return Symbol(eq(state, 1), eq(state, 2), f"({name} 1)")
         call = Call(builtin.name, term.sort, args, [a.sort for a in term.args], len(self._symbols))
         own = builtin.model.encode(call)
         self.definitions[term] += call.declarations

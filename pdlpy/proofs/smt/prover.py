@@ -40,7 +40,7 @@ _RULES_FOR_A_SOLVER = 50  # with more, each answer takes longer
 
 
 def is_modelled(test: Test) -> bool:
-    return not test.term.late
+    return not test.term.is_beyond_proof
 
 
 @frozen
@@ -74,6 +74,11 @@ class Pattern:
     def unmodelled(self) -> Test | None:
         tests = (test for rule in self.rules for test in rule.conditions)
         return next((test for test in tests if not is_modelled(test)), None)
+
+    @property
+    def has_a_comprehension(self) -> bool:
+        tests = (test for rule in self.over_approximation for test in rule.tests)
+        return any(test.term.variables and is_modelled(test) for test in tests)
 
     @property
     def loosely_modelled(self) -> bool:
@@ -140,7 +145,7 @@ class Proofs:
     """Asks the solver about patterns. Each question may take `timeout` seconds."""
 
     def __init__(self, timeout: float, catalog: Catalog = SHIPPED) -> None:
-        self.catalog = catalog
+        self.catalog, self.timeout = catalog, timeout
         self._prover = Prover(timeout, catalog)
         self._possible: set[frozenset[Term]] = set()
         self._answers: dict[Hashable, bool] = {}

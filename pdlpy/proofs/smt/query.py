@@ -30,7 +30,8 @@ from pdlpy.analysis.sizes.intervals import Size
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import SHIPPED, Catalog
 from pdlpy.ir.literals.cursor import MalformedError
-from pdlpy.proofs.smt.encoding import Encoding
+from pdlpy.proofs.smt.encoding import Encoding, arguments_of
+from pdlpy.proofs.smt.lists import Lists
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.builtins.attributes import about_any_attribute
 from pdlpy.rules.builtins.ops import about_any_op
@@ -42,9 +43,11 @@ from pdlpy.rules.solver.formulas import TRUE, Relation, UndecidedError, both, eq
 from pdlpy.rules.solver.models import Symbol
 from pdlpy.rules.sorts import ATTR, ATTRS, OP, STR, STRS, TYPE, Sort
 from pdlpy.rules.terms import make_term, strictly
+from pdlpy.rules.walks import renumbered
 
 _CONSTANT = re.compile(r"\(define-fun (\w+) \(\) \w+\s+(.*?)\)\s*(?=\(define-fun|\Z)", re.DOTALL)
 _GROUND_SORTS = TYPE, ATTR, STR, STRS, ATTRS
+_LIST_ROUNDS = 4  # each reaches one comprehension further in
 _ABOUT_SORTS = {OP: about_any_op, ATTR: about_any_attribute}
 
 # z3's shortcut for Diophantine equations corrupts memory on rare questions about sizes, at least in
@@ -90,15 +93,17 @@ class Query:
         self._solver: Any = None
         self._explained = self._related = 0  # how many of the terms have had their axioms added
         self._companions: list[Term] = []
+        self._lists = Lists(self)
 
     def definition(self, op_name: str) -> OpDefinition:
         return self.prover.catalog.find(op_name)
 
     def use(self, term: Term) -> Symbol:
+        term = renumbered(term) if term.variables else term
         symbol = self.encoding.symbol(term)
         self._companions.append(term)
         if term not in self.terms and not term.constant:
-            for argument in term.args:
+            for argument in arguments_of(term):
                 self.use(argument)
             self.terms[term] = None
             if term.builtin in (fn.SAME, fn.OR_ELSE, fn.IF):
@@ -141,6 +146,10 @@ class Query:
     def complete(self) -> None:
         """Bring in each term's axioms, and the terms that those speak of."""
         self._explain_new_terms()
+        for _ in range(_LIST_ROUNDS if self.calls_of(fn.EACH) else 0):
+            for formula in list(self._lists.axioms(list(self.terms))):
+                self.require(formula)
+            self._explain_new_terms()
         for term in list(self.terms):
             if term.builtin:
                 for formula in list(term.builtin.relates(term, self)):

@@ -19,9 +19,10 @@ from pdlpy.ir.module import Module, read_module
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.text.writer import generic_text
 from pdlpy.ir.types import Type, dense, is_float
-from pdlpy.matcher.tree import Matcher
+from pdlpy.proofs.verify.applying import applied_once
 from pdlpy.proofs.verify.borders import without_casts
 from pdlpy.proofs.verify.cases import SymbolicNumber
+from pdlpy.proofs.verify.decisions import DeadEndError
 from pdlpy.proofs.verify.paths import Path
 from pdlpy.proofs.verify.semantics import scalars
 from pdlpy.proofs.verify.semantics.scalars import FALSE, TRUE, Scalar
@@ -29,14 +30,10 @@ from pdlpy.proofs.verify.solving import Solution, holds_in, value_in
 from pdlpy.proofs.verify.symbolic_ir import SymbolicOp, SymbolicValue
 from pdlpy.proofs.verify.typings import Shaping, shaping_of
 from pdlpy.records import frozen
-from pdlpy.rewrite.commit import commit
-from pdlpy.rewrite.legality.checker import Checker
 from pdlpy.rewrite.new_ops import known_types
-from pdlpy.rewrite.perform import Planner
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rewrite.refusal import RefusedError
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.model import Term
 from pdlpy.rules.printer import converted_from
 from pdlpy.source import PdlError, Source
@@ -74,19 +71,14 @@ def _rewritten(path: Path, text: str, builder: _Builder) -> RewrittenModule | No
     function, *ops, _ = module.walk()
     old_ops = [(op, list(op.operand_list)) for op in ops]
     try:
-        matches = Matcher([path.rule]).matches(ops[builder.root_position], size_facts())
-        if not matches:
-            return None
-        plan = Planner().plan(matches[0])
-        Checker().check(matches[0], plan)
-        commit(plan)
+        plan = applied_once(path.rule, ops[builder.root_position])
         if path.rule.conversion:
             values = [
                 *function.regions[0].blocks[0].arguments,
                 *(v for op in ops for v in op.results),
             ]
             plan = without_casts(plan, path.rule.conversion, builder.parts_among(values))
-    except (RefusedError, PdlError, MalformedError):
+    except (DeadEndError, RefusedError, PdlError, MalformedError):
         return None
     if path.rewriting.annotated:
         function, *ops, _ = read_module(source, path.ir.catalog.find).walk()

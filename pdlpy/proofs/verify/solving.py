@@ -12,6 +12,7 @@ Two things that z3 cannot do directly are done by counterexample-guided refineme
   for every choice. If some choice excuses a solution, the next one must defeat that choice too.
 """
 
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -31,6 +32,7 @@ from pdlpy.proofs.verify.semantics.small_floats import CARRIER
 from pdlpy.rules.solver.formulas import UndecidedError
 
 Solution = Formula  # z3's values for the unknowns, which it calls a model
+z3_is_in_use = threading.Lock()  # all formulas are made in its one main context
 _FIRST_TRY = 0.04  # seconds. Most questions take far less, and the others may need another way.
 _LIKELY_TRY = 0.5  # that other way can only show that a formula cannot hold
 _STARTS = 3
@@ -72,11 +74,15 @@ def _ask(
     if clock.left <= 0:
         raise UndecidedError("the solver ran out of time")
     solver = z3.Then(*_TO_A_CIRCUIT).solver() if as_circuit else z3.Solver()
-    solver.set(timeout=max(1, min(int(clock.left * 1000), 1 << 31)), ctrl_c=False)
     if seed:
         solver.set(random_seed=seed)
     solver.add(formula)
-    answer = interruptible(solver.ctx, lambda: z3.Z3_solver_check(solver.ctx.ref(), solver.solver))
+    return solve(solver, clock.left)
+
+
+def solve(solver: z3.Solver, seconds: float, assumed: Sequence[Formula] = ()) -> Solution | None:
+    solver.set(timeout=max(1, int(min(seconds, 1e6) * 1000)), ctrl_c=False)
+    answer = interruptible(solver.ctx, lambda: int(solver.check(*assumed).r))
     if answer == z3.Z3_L_UNDEF:
         raise UndecidedError("the solver ran out of time")
     return solver.model() if answer == z3.Z3_L_TRUE else None

@@ -1,6 +1,5 @@
 """The verdict on each pattern: every path through its rules is proved, or one is refuted."""
 
-import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -17,7 +16,7 @@ from pdlpy.proofs.verify.refuting import counterexample
 from pdlpy.proofs.verify.report import PROVED, UNKNOWN, WRONG, Verdict, VerifyReport
 from pdlpy.proofs.verify.semantics.formulas import all_of
 from pdlpy.proofs.verify.semantics.scalars import TRUE, Formula, NotModelledError
-from pdlpy.proofs.verify.solving import Clock, Solution, satisfy, violation_of
+from pdlpy.proofs.verify.solving import Clock, Solution, satisfy, violation_of, z3_is_in_use
 from pdlpy.proofs.verify.tensors import verdicts as tensors
 from pdlpy.proofs.verify.typings import narrow_first
 from pdlpy.records import frozen
@@ -209,9 +208,6 @@ def _why_unconfirmed(path: Path) -> str:
     return f"a counterexample could not be confirmed: {doubt}"
 
 
-_z3_is_in_use = threading.Lock()  # all formulas are made in its one main context
-
-
 def verify_patterns(
     patterns: PatternSet,
     only: str | None,
@@ -234,7 +230,7 @@ def verify_patterns(
     found = {}
     if progress:
         progress(0, len(tasks))
-    with _z3_is_in_use:
+    with z3_is_in_use:
         for number, verdict in perform(tasks, min(jobs, len(tasks))):
             found[number] = verdict
             if progress:

@@ -39,6 +39,7 @@ from pdlpy.source import PdlError
 
 _MOST_CHAINS = 8  # that are tried for one rule
 _MOST_INPUTS = 3  # that the solver writes for one chain
+_FEW_SKETCHES = 3  # at each rank
 _SHORT_RUN = 200  # rewrites
 _FEW_ATTRIBUTES = 20
 
@@ -50,6 +51,7 @@ class CycleSearch:
         self.findings: dict[frozenset[str], Finding] = {}
         self._proofs = proofs
         self._explained: set[frozenset[str]] = set()  # patterns whose run led to a finding
+        self._sketched: set[Rule] = set()
         self._solved: dict[Hashable, Witness | None] = {}
 
     def search(self, patterns: PatternSet) -> None:
@@ -66,14 +68,14 @@ class CycleSearch:
     def _try_chain(self, patterns: PatternSet, chains: Chains, chain: Chain) -> bool:
         """Where other patterns break the cycle, the next input is one that they leave alone."""
         start, tests = chain.rules[0], chain.tests
-        seen = {rule.name for rule in chain.rules}
+        seen, has_run = {rule.name for rule in chain.rules}, False
         for attempt in range(_MOST_INPUTS):
             solved = self._input(start, (*tests, *_usual_forms(tests))) or self._input(start, tests)
             if solved is None:
                 break
             fired: set[str] = set()
             for witness in filter(is_valid, [solved] if attempt else _inputs(solved, start, tests)):
-                made = _NewAttributes()
+                made, has_run = _NewAttributes(), True
                 result = _run(patterns, witness, _SHORT_RUN, made)
                 fired = fired or set(result.counts if result else ())
                 # A large constant would make a counter that does run down look like a cycle.
@@ -87,7 +89,23 @@ class CycleSearch:
                 break
             seen |= fired
             tests += tuple(test for rule in intruders for test in chains.keeping_out(chain, rule))
-        return False
+        return not has_run and self._try_sketches(patterns, start)
+
+    def _try_sketches(self, patterns: PatternSet, start: Rule) -> bool:
+        """For tensor ops, which the solver does not know how to make valid."""
+        from pdlpy.proofs.verify.tensors.search import first_shown
+
+        def cycles(text: str) -> bool:
+            witness = Witness(text, patterns.catalog.find)
+            short = _run(patterns, witness, _SHORT_RUN)
+            if short is None or not short.cycle:
+                return False
+            return start.name in self._confirmed_cycle(patterns, witness, short)
+
+        if start in self._sketched:
+            return False
+        self._sketched.add(start)
+        return bool(first_shown(start, patterns.catalog, cycles, _FEW_SKETCHES))
 
     def _input(self, start: Rule, tests: Sequence[Term]) -> Witness | None:
         key = frozenset(tests)

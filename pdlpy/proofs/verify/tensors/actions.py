@@ -28,6 +28,8 @@ from pdlpy.rules.rule import (
     uses_rewriter,
 )
 
+_NEVER_UNDEFINED = "stablehlo", "tosa"  # their semantics only leave the element open
+
 
 class Actions:
     def __init__(self, sketch: Sketch, terms: Terms) -> None:
@@ -88,11 +90,8 @@ class Actions:
         operands = list(map(self._as_value, self._values(action.operands)))
         if definition.traits.terminator:
             return View(self._path, name, definition, operands)
-        if (
-            definition.value
-            and definition.value.trap
-            and not name.startswith(("stablehlo", "tosa"))
-        ):
+        rule = definition.value
+        if rule and rule.trap and rule.function not in _NEVER_UNDEFINED:
             raise NotModelledError(f"the undefined behaviour of a new {name} is not modelled")
         meaning = meaning_of(name, definition)
         attributes: dict[str, Any] = {}
@@ -103,7 +102,7 @@ class Actions:
         attributes |= in_kind(definition, written)
         declared = None
         if action.types is not None:
-            declared, *more = map(self._terms.builtins.declared, self._values(action.types))
+            declared, *more = map(self._terms.builtins.types.declared, self._values(action.types))
             if more:
                 raise NotModelledError(f"a {name} with several results is not modelled")
         op = _NewOp(self._path, name, definition, operands, attributes, declared)

@@ -81,10 +81,16 @@ def smallest(path: Path, truths: Sequence[Truth]) -> Iterator[Solution]:
 
 
 def at_random(
-    path: Path, truths: Sequence[Truth], random: Random, named: Sequence[int]
+    path: Path,
+    truths: Sequence[Truth],
+    random: Random,
+    named: Sequence[int],
+    has_empty: bool = True,
 ) -> Solution | None:
     """Bugs hide behind equal sizes, which keep a wrong shape valid, and behind sizes of 0 and 1."""
-    sizes = random.choice([[2], [2], [3], [1, 2], [1, 2, 3], [2, 3, 4], [0, 1, 2, 3]])
+    sizes = random.choice(
+        [[2], [2], [3], [1, 2], [1, 2, 3], [2, 3, 4], [0, 1, 2, 3][not has_empty :]]
+    )
     numbers = random.choice([[0, 1], [0, 1, 1, 2], [-2, -1, 0, 1, 1, 2, 3, 4]])
     usual = code_of(random.choice([_F32, _F32, _I32]))
     pools = {
@@ -179,11 +185,13 @@ class Example:
         alike = [one for one in arguments if one and one.type == self._type(value)]
         if alike and self._random.random() < 0.7:
             self._handles[value] = self._random.choice(alike)
-        elif op is None and value.container == SHAPE:
-            numbers = list(map(self._number, value.sizes))
-            values = parse_attribute(f"dense<{numbers or ''}> : tensor<{value.rank}xindex>")
-            line = generic_text("tosa.const_shape", [], {"values": values}, [self._new(value)])
-            self._function.lines.append(line)
+        elif op is None and (value.container == SHAPE or value in self._sketch.listed):
+            numbers = list(map(self._number, self._sketch.listed.get(value, value.sizes)))
+            name, key, type_ = "arith.constant", "value", self._type(value).text
+            if value.container == SHAPE:
+                name, key, type_ = "tosa.const_shape", "values", f"tensor<{value.rank}xindex>"
+            values = {key: parse_attribute(f"dense<{numbers or ''}> : {type_}")}
+            self._function.lines.append(generic_text(name, [], values, [self._new(value)]))
         elif op is None:
             self._function.arguments.append(self._new(value))
         else:
@@ -221,7 +229,7 @@ class Example:
 
     def _any_body(self, op: View, arguments: Sequence[Handle], dtype: Type) -> Handle:
         """For a region that the rule does not look into."""
-        if op.name.startswith("stablehlo."):
+        if any(argument.type.container for argument in arguments):
             name = self._random.choice(["stablehlo.add", "stablehlo.maximum"])
         else:
             name = "arith.addf" if is_float(dtype) else "arith.addi"

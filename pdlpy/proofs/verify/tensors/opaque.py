@@ -1,7 +1,7 @@
 """Elements of which a proof knows only where they come from. So it holds for every dtype, exactly.
 
-An input is an unknown function of the index, and an elementwise op one of its operands. Two things
-need more than that, and get facts that are true of them:
+An input is an unknown function of the index, and an elementwise op one of its operands, unless
+`values` knows better. Two things need more than that, and get facts that are true of them:
 
 - A reshape goes by way of the place in row-major order. `place` and `digit` undo each other, which
   settles most rules with no product of two unknowns.
@@ -16,6 +16,7 @@ from itertools import combinations, count, permutations
 from pdlpy.ir.attributes import Attribute, number_of
 from pdlpy.proofs.verify.tensors.integers import (
     Num,
+    Sym,
     Truth,
     eq,
     every,
@@ -55,6 +56,9 @@ class _Fold:
 class Opaque:
     def __init__(self) -> None:
         self.computed: dict[str, None] = {}  # the ops whose values it does not know
+        self.calls: dict[int, tuple[Function, Sequence[Element]]] = {}  # by their formulas' ids
+        self.numbers: dict[Sym, tuple[float, Num]] = {}  # each that is known, and its dtype
+        self.compared: dict[tuple[Element, Element], None] = {}
         self._facts: list[Truth] = []
         self._definitions: list[Truth] = []
         self._reads: dict[tuple[Index, Sequence[Num]], None] = {}
@@ -73,6 +77,10 @@ class Opaque:
         """It has these elements."""
         self._known.append((tensor, at))
 
+    def compare(self, first: Element, second: Element) -> Truth:
+        self.compared[first, second] = None
+        return eq(first, second)
+
     def choose(
         self, condition: Truth, then: Callable[[], Element], otherwise: Callable[[], Element]
     ) -> Element:
@@ -84,6 +92,7 @@ class Opaque:
         self.computed[function.name] = None
         kind = *function.options, *function.dtypes, function.result
         result = unknown(function.name, *kind, *operands)
+        self.calls[result.formula.get_id()] = function, operands
         if function.definition.traits.commutative and len(operands) == 2:
             self._facts.append(eq(result, unknown(function.name, *kind, *operands[::-1])))
         return result
@@ -91,9 +100,12 @@ class Opaque:
     def number(self, number: Num | float, dtype: Num) -> Element:
         if isinstance(number, float):
             if not number.is_integer() or (number == 0 and math.copysign(1, number) < 0):
-                return unknown(f"number {number}", dtype)
+                self.numbers[element := unknown(f"number {number}", dtype)] = number, dtype
+                return element
             number = int(number)
         element = unknown("number", number, dtype)
+        if isinstance(number, int):
+            self.numbers[element] = number, dtype
         self._facts.append(implies(eq(number, 0), eq(self.as_integer(element), 0)))
         return element
 
@@ -175,7 +187,7 @@ class Opaque:
             [
                 eq(first.start, second.start),
                 same([ours[axis] for axis in order], theirs),
-                implies(inside(index, ours), eq(own, other)),
+                implies(inside(index, ours), self.compare(own, other)),
             ]
         )
 

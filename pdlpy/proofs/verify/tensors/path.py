@@ -7,10 +7,9 @@ from typing import Any
 
 import z3
 
-from pdlpy.proofs.smt.query import interruptible
 from pdlpy.proofs.verify.decisions import DeadEndError, Decisions
 from pdlpy.proofs.verify.semantics.scalars import NotModelledError
-from pdlpy.proofs.verify.solving import Solution
+from pdlpy.proofs.verify.solving import Solution, solve
 from pdlpy.proofs.verify.tensors.integers import (
     Num,
     Sym,
@@ -43,12 +42,7 @@ def solver_for(truths: Iterable[Truth], simplifies: bool = False) -> z3.Solver:
 
 def solution_of(solver: z3.Solver, seconds: float, *assumed: Truth) -> Solution | None:
     """None if there is none."""
-    solver.set(timeout=max(1, int(min(seconds, 1e6) * 1000)), ctrl_c=False)
-    formulas = list(map(formula_of, assumed))
-    answer = interruptible(solver.ctx, lambda: int(solver.check(*formulas).r))
-    if answer == z3.Z3_L_UNDEF:
-        raise UndecidedError("the solver ran out of time")
-    return solver.model() if answer == z3.Z3_L_TRUE else None
+    return solve(solver, seconds, list(map(formula_of, assumed)))
 
 
 def may_hold(truths: Iterable[Truth], seconds: float = _PRUNING) -> bool:

@@ -11,11 +11,13 @@ from functools import cached_property
 
 from pdlpy.dialects.registry import Catalog
 from pdlpy.ir.literals.cursor import MalformedError
+from pdlpy.ir.types import Type
 from pdlpy.proofs.verify.decisions import DeadEndError, Decisions, every_way
-from pdlpy.proofs.verify.semantics.scalars import NotModelledError
+from pdlpy.proofs.verify.semantics.scalars import NotModelledError, is_modelled
 from pdlpy.proofs.verify.solving import Clock, value_in
 from pdlpy.proofs.verify.tensors.actions import Actions
 from pdlpy.proofs.verify.tensors.integers import (
+    Num,
     Truth,
     eq,
     every,
@@ -27,8 +29,11 @@ from pdlpy.proofs.verify.tensors.integers import (
 )
 from pdlpy.proofs.verify.tensors.path import Path, may_hold, solution_of, solver_for
 from pdlpy.proofs.verify.tensors.sketch import Sketch
-from pdlpy.proofs.verify.tensors.tensor import SHAPE, Tensor
+from pdlpy.proofs.verify.tensors.tensor import DTYPES, SHAPE, Tensor, is_a
 from pdlpy.proofs.verify.tensors.terms import Terms
+from pdlpy.proofs.verify.tensors.values import lemmas
+from pdlpy.proofs.verify.tensors.view import View
+from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.solver.formulas import UndecidedError
 
@@ -38,12 +43,14 @@ _FIRST_TRY = 1.0  # seconds
 class Case:
     """A sketch on which the rule's tests can hold. `gap` is why its rewrite has no formula."""
 
-    def __init__(self, rule: Rule, sketch: Sketch) -> None:
+    def __init__(self, rule: Rule, sketch: Sketch, failing: Sequence[Term] = ()) -> None:
         self.rule, self.sketch, self.path, self.gap = rule, sketch, sketch.path, ""
         self.terms = Terms(sketch)
         self._old = [*sketch.inputs, *sketch.definers]
         for test in (*rule.graph.tests, *(test.term for test in rule.requires)):
             self.terms.require(test)
+        # Not `require`, which would end a path that a dynamic size can still take.
+        self.path.premises += [neg(self.terms(test)) for test in failing]
         self._actions = Actions(sketch, self.terms)
         self.path.is_rewriting = True
         try:
@@ -59,12 +66,34 @@ class Case:
         return max(ranks, default=0), sum(ranks)
 
     @property
+    def names(self) -> dict[Tensor, str]:
+        """The pattern's own, for the values."""
+        found: dict[Tensor, str] = {}
+        for name, term in self.rule.bindings.items():
+            value = self.terms.known.get(term)
+            value = self.sketch.results.get(value) if isinstance(value, View) else value
+            is_spelt = name.isidentifier() and name.isascii() and name not in found.values()
+            if isinstance(value, Tensor) and is_spelt:
+                found.setdefault(value, name)
+        return found
+
+    @property
+    def dtype(self) -> Num:
+        """That of the first input, or else of the result."""
+        return [*self.sketch.inputs, self.sketch.results[self.sketch.root]][0].dtype
+
+    @property
     def firing_conditions(self) -> list[Truth]:
         return [*self.path.premises, *self.path.needs, *(truth for truth, _ in self.path.unless)]
 
     @cached_property
     def _differs(self) -> Truth:
-        return some(_differ(f"index {at}", *pair) for at, pair in enumerate(self._actions.replaced))
+        differences = []
+        for at, (old, new) in enumerate(self._actions.replaced):
+            index = [unknown(f"index {at} {axis}") for axis in range(old.rank)]
+            are_equal = self.path.elements.compare(old.at(index), new.at(index))
+            differences.append(every([inside(index, old.sizes), neg(are_equal)]))
+        return some(differences)
 
     def violation(self, is_thorough: bool = True) -> list[Truth]:
         is_wrong = some([neg(every(self.path.expected)), every([*self.path.needs, self._differs])])
@@ -84,6 +113,17 @@ class Case:
             with suppress(UndecidedError):
                 return solution_of(solver_for(thorough), min(_FIRST_TRY, clock.left)) is None
         return self._by_axes(quick, thorough, clock)
+
+    def dtype_left_open(self, clock: Clock) -> Type | None:
+        """By a proof that knows what the elementwise ops compute. None if it proves them all."""
+        dtypes = (one for one, kind in self.path.unknowns.items() if kind == "dtype")
+        solver = solver_for([*self.violation(), *(is_a(one, is_modelled) for one in dtypes)])
+        while (solution := solution_of(solver, clock.left)) is not None:
+            learnt = list(lemmas(self.path.elements, solution, clock))
+            if not learnt:
+                return DTYPES[int(value_in(solution, formula_of(self.dtype)).as_long())]
+            solver.add(*map(formula_of, learnt))
+        return None
 
     def _by_axes(self, quick: Sequence[Truth], thorough: Sequence[Truth], clock: Clock) -> bool:
         """With numbers for the axes, no choice stands between the products of sizes."""
@@ -106,13 +146,13 @@ class Case:
     @property
     def holds_for_dynamic_sizes(self) -> bool:
         """Only static types show the driver that a new op would not fit."""
-        builtins = self.terms.builtins
-        if builtins.reads_only_static_sizes and self.path.needs:
-            types = [builtins.type_of(value) for value in self._old if value.container == "tensor"]
+        known = self.terms.builtins.types
+        if known.reads_only_static_sizes and self.path.needs:
+            types = [known.type_of(value) for value in self._old if value.container == "tensor"]
             has_open_shape = any(value.container == SHAPE for value in self.sketch.inputs)
-            if has_open_shape or not all(map(builtins.is_known_static, types)):
+            if has_open_shape or not all(map(known.is_known_static, types)):
                 return not may_hold([*self.path.premises, neg(every(self.path.needs))], _FIRST_TRY)
-        return builtins.reads_only_static_sizes
+        return known.reads_only_static_sizes
 
 
 def cannot_hold(truths: Sequence[Truth], clock: Clock, or_time: bool = True) -> bool:
@@ -124,21 +164,19 @@ def cannot_hold(truths: Sequence[Truth], clock: Clock, or_time: bool = True) -> 
         return False
 
 
-def _differ(name: str, old: Tensor, new: Tensor) -> Truth:
-    index = [unknown(f"{name} {axis}") for axis in range(old.rank)]
-    return every([inside(index, old.sizes), neg(eq(old.at(index), new.at(index)))])
-
-
 def cases_of(
-    rule: Rule, catalog: Catalog, dtypes: Sequence[int], most_rank: int
+    rule: Rule,
+    catalog: Catalog,
+    dtypes: Sequence[int],
+    most_rank: int,
+    failing: Sequence[Term] = (),
 ) -> Iterator[Case | DeadEndError | NotModelledError]:
     possible: dict[Hashable, bool] = {}
 
     def attempt(decisions: Decisions) -> Case | NotModelledError:
         try:
-            return Case(
-                rule, Sketch(Path(decisions, dtypes, possible), rule.graph, catalog, most_rank)
-            )
+            path = Path(decisions, dtypes, possible)
+            return Case(rule, Sketch(path, rule.graph, catalog, most_rank), failing)
         except NotModelledError as error:
             return error
 

@@ -11,26 +11,20 @@ from pdlpy.dialects.registry import Catalog, definition_of
 from pdlpy.dialects.verify import Candidate
 from pdlpy.ir import floats
 from pdlpy.ir.attributes import Attribute, integers_of
-from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.elementwise import nested
 from pdlpy.ir.module import read_module
 from pdlpy.ir.nodes import Op, Value
 from pdlpy.ir.types import is_float
-from pdlpy.matcher.tree import Matcher
+from pdlpy.proofs.verify.applying import applied_once
 from pdlpy.proofs.verify.confirming import Counterexample, ShownValue, is_far
 from pdlpy.proofs.verify.decisions import DeadEndError
 from pdlpy.proofs.verify.tensors.examples import elements_for
 from pdlpy.proofs.verify.tensors.running import Machine, Number, indices, tensor_of
 from pdlpy.proofs.verify.tensors.tensor import DTYPES, SHAPE, Tensor
-from pdlpy.rewrite.commit import commit
 from pdlpy.rewrite.legality import constant_operands
-from pdlpy.rewrite.legality.checker import Checker
 from pdlpy.rewrite.new_ops import known_type, known_types
-from pdlpy.rewrite.perform import Planner
-from pdlpy.rewrite.refusal import RefusedError
-from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.rule import Rule
-from pdlpy.source import PdlError, Source
+from pdlpy.source import Source
 
 _KINDS = "counting", "whole", "whole", "special", "rough"
 
@@ -51,15 +45,7 @@ class Rewrite:
             )
             if given.fault(known_types(op.results)):
                 raise DeadEndError
-        try:
-            matches = Matcher([rule]).matches(self._new.ops[-2], size_facts())
-            if not matches:
-                raise DeadEndError
-            self._plan = Planner().plan(matches[0])
-            Checker().check(matches[0], self._plan)
-            commit(self._plan)
-        except (RefusedError, PdlError, MalformedError) as error:
-            raise DeadEndError(str(error)) from None
+        self._plan = applied_once(rule, self._new.ops[-2])
 
     def counterexample(self, random: Random) -> Counterexample | None:
         has_reduced = False

@@ -18,7 +18,13 @@ from pdlpy.proofs.verify.decisions import DeadEndError
 from pdlpy.proofs.verify.semantics import scalars
 from pdlpy.proofs.verify.semantics.formulas import any_of
 from pdlpy.proofs.verify.semantics.records import Alternative, Instance, Trace
-from pdlpy.proofs.verify.semantics.scalars import TRUE, IllTypedError, NotModelledError, Scalar
+from pdlpy.proofs.verify.semantics.scalars import (
+    TRUE,
+    Formula,
+    IllTypedError,
+    NotModelledError,
+    Scalar,
+)
 from pdlpy.proofs.verify.semantics.table import results_of, semantics_of
 from pdlpy.proofs.verify.tensors import integers
 from pdlpy.proofs.verify.tensors.integers import Truth
@@ -216,31 +222,47 @@ def _dtype(code: Any) -> Type:
     return DTYPES[int(code)]
 
 
-def _scalar(text: str, dtype: Type) -> Scalar:
+def scalar_of(text: str, dtype: Type) -> Scalar:
     if is_float(dtype):
         return Scalar(scalars.float_value(float(text), dtype))
     return Scalar(z3.BitVecVal(int(text), scalars.sort_of(dtype)))
 
 
-@lru_cache(maxsize=100_000)
-def _computed(function: Function, *texts: str) -> Number:
-    semantics, dtypes = semantics_of(function.definition), list(map(_dtype, function.dtypes))
+def result_of(
+    function: Function,
+    options: Sequence[int],
+    operands: Sequence[Scalar],
+    dtypes: Sequence[Type],
+    dtype: Type,
+    trace: Trace,
+) -> Scalar:
+    semantics = semantics_of(function.definition)
     assert semantics is not None
-    positions: Sequence[Any] = function.options
     attributes = {
-        key: [Alternative(TRUE, options[position])]
-        for (key, options), position in zip(semantics.options.items(), positions)
+        key: [Alternative(TRUE, choices[position])]
+        for (key, choices), position in zip(semantics.options.items(), options)
     }
-    operands, dtype, trace = list(map(_scalar, texts, dtypes)), _dtype(function.result), Trace()
-    if any(scalars.width(one) > 64 and is_float(one) for one in (*dtypes, dtype)):
-        return OPEN
     instance = Instance(function.name, function.definition, operands, dtypes, [dtype], attributes)
     try:
         (result,) = results_of(instance, trace)
     except z3.Z3Exception:  # an implied body can mix types that its ops cannot
         raise IllTypedError(f"{function.name} does not take these types") from None
+    return result
+
+
+def is_open(result: Scalar, trace: Trace) -> Formula:
+    """Whether the specification leaves it open."""
     gaps = (gap.when for gap in trace.gaps)
-    is_open = any_of(result.poison, *trace.undefined, *trace.licences.values(), *gaps)
+    return any_of(result.poison, *trace.undefined, *trace.licences.values(), *gaps)
+
+
+@lru_cache(maxsize=100_000)
+def _computed(function: Function, *texts: str) -> Number:
+    dtypes, dtype, trace = list(map(_dtype, function.dtypes)), _dtype(function.result), Trace()
+    if any(scalars.width(one) > 64 and is_float(one) for one in (*dtypes, dtype)):
+        return OPEN
+    options: Sequence[Any] = function.options
+    result = result_of(function, options, list(map(scalar_of, texts, dtypes)), dtypes, dtype, trace)
     value = result.value
     for use in reversed(trace.applications):
         arguments = [z3.simplify(argument) for argument in use.arguments]
@@ -248,7 +270,7 @@ def _computed(function: Function, *texts: str) -> Number:
             return OPEN
         value = z3.substitute(value, (use.result, use.evaluate(arguments)))
     value = z3.simplify(value)
-    if not z3.is_false(z3.simplify(is_open)) or not (
+    if not z3.is_false(z3.simplify(is_open(result, trace))) or not (
         z3.is_fp_value(value) or z3.is_bv_value(value)
     ):
         return OPEN

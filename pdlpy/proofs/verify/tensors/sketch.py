@@ -69,6 +69,7 @@ class Sketch:
         self.blocks: dict[View, Block] = {}
         self.inputs: list[Tensor] = []
         self.inner: dict[Tensor, Block] = {}  # the inputs that are first met in a region
+        self.listed: dict[Tensor, Sequence[Num]] = {}  # the values that must hold these sizes
         self.open: list[Block] = []
         self.has_twin = self.is_unused = False  # its root
         self.static: set[Tensor] = set()  # the results whose ops allow no `?`
@@ -181,6 +182,14 @@ class SketchedOp(View):
         self.require(is_a(found.dtype, lambda dtype: is_integer(dtype) and dtype.bits != 1))
         return found
 
+    def lists(self, at: int, sizes: Sequence[Num]) -> None:
+        super().lists(at, sizes)
+        self._sketch.listed[self.operands[at]], self.gives_static_sizes = sizes, False
+
+    def shape(self, at: int, length: int | None = None) -> Sequence[Num]:
+        self.gives_static_sizes = False
+        return super().shape(at, length)
+
     def set(self, path: str, value: Any) -> None:
         key, _, field = path.partition(".")
         written = to_attribute(self._path.placeholders(value))
@@ -291,7 +300,7 @@ class SketchedOp(View):
         return block.body
 
     def result_sizes(self) -> Sequence[Num]:
-        self.gives_static_sizes = not self.name.startswith("tosa.")  # its sizes are operands
+        self.gives_static_sizes = True  # unless an operand turns out to list them
         return self._sketch.any_tensor(self.wanted_rank, 0, "tensor").sizes
 
     def result_dtype(self, usual: Num | None = None) -> Num:

@@ -11,7 +11,8 @@ from typing import Any
 
 from pdlpy import limits
 from pdlpy.proofs.verify.semantics.scalars import NotModelledError
-from pdlpy.proofs.verify.tensors.builtins import Builtins, is_known
+from pdlpy.proofs.verify.tensors.builtins.attributes import is_known
+from pdlpy.proofs.verify.tensors.builtins.table import Builtins
 from pdlpy.proofs.verify.tensors.integers import Truth, every, neg, some
 from pdlpy.proofs.verify.tensors.sketch import Sketch
 from pdlpy.rules import builtins as fn
@@ -46,7 +47,7 @@ class Terms:
         if test.builtin in (fn.PRESENT, fn.EXACT, fn.EQ, fn.LE, fn.LT):
             for size in test.args:
                 if size.builtin in (fn.DIM, fn.ELEMENTS) and self._has(size):
-                    self.builtins.mark_static(*map(self, size.args))
+                    self.builtins.types.mark_static(*map(self, size.args))
 
     def _has(self, term: Term) -> bool:
         try:

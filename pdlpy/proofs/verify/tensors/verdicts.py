@@ -4,12 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from random import Random
 
-from pdlpy import limits
 from pdlpy.dialects.registry import Catalog
-from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_type
-from pdlpy.ir.types import FLOATS, Type
 from pdlpy.proofs.verify.confirming import Counterexample
 from pdlpy.proofs.verify.decisions import DeadEndError
 from pdlpy.proofs.verify.paths import UNMODELLED
@@ -19,22 +16,18 @@ from pdlpy.proofs.verify.solving import Clock, Solution, value_in
 from pdlpy.proofs.verify.tensors.examples import Example, at_random, smallest
 from pdlpy.proofs.verify.tensors.integers import forget_formulas, formula_of, is_in
 from pdlpy.proofs.verify.tensors.meanings.table import MEANINGS
-from pdlpy.proofs.verify.tensors.path import PLACEHOLDER, may_hold, solution_of, solver_for
+from pdlpy.proofs.verify.tensors.path import may_hold, solution_of, solver_for
 from pdlpy.proofs.verify.tensors.proving import Case, cases_of
 from pdlpy.proofs.verify.tensors.refuting import Rewrite
-from pdlpy.proofs.verify.tensors.tensor import DTYPES, Tensor, code_of
-from pdlpy.proofs.verify.tensors.view import View
+from pdlpy.proofs.verify.tensors.scope import Scope
+from pdlpy.proofs.verify.tensors.tensor import DTYPES, code_of
 from pdlpy.proofs.verify.typings import narrow_first
-from pdlpy.proofs.verify.vocabulary import telling_widths
-from pdlpy.rules import builtins as fn
 from pdlpy.rules.pattern_graph import choice_of_names
-from pdlpy.rules.rule import Create, Rule, all_actions, terms_in
+from pdlpy.rules.rule import Create, Rule, all_actions
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.terms import subterms
 from pdlpy.source import PdlError
 
-_INTEGERS = [f"{sign}i{bits}" for sign in ("", "u") for bits in (4, 8, 16, 32, 64)]
-_USUAL = [code_of(parse_type(text)) for text in ("i1", *_INTEGERS, *FLOATS, *UNMODELLED.values())]
 _STATIC = "the shapes are static"
 _ENOUGH_RUNS, _ENOUGH_MISSES = 150, 400
 _FEW_SECONDS = 2.0
@@ -54,10 +47,6 @@ def is_about_tensors(rule: Rule) -> bool:
     )
 
 
-def _items(value: object) -> Sequence[object]:
-    return value if isinstance(value, tuple) else [value]
-
-
 class _RefutedError(Exception):
     def __init__(self, found: Counterexample) -> None:
         self.found = found
@@ -72,19 +61,8 @@ class Trial:
         self._running, self._random = min(_RUNNING, seconds / 3), Random(0)
         self._reason = self._refusal = ""
         self._tried: set[str] = set()
-        terms = list(
-            subterms(t for rule in rules for t in (*rule.graph.tests, *terms_in(rule.actions)))
-        )
-        constants = [item for term in terms if term.constant for item in _items(term.value)]
-        types = [one.type if isinstance(one, Attribute) else one for one in constants]
-        named = (one.dtype for one in types if isinstance(one, Type) and is_modelled(one.dtype))
-        widths = telling_widths(terms, shifts=False)
-        self._dtypes = list(dict.fromkeys([*_USUAL, *map(code_of, (*named, *widths))]))
-        self._numbers = [one + 1 for one in constants if type(one) is int and one <= 64]
-        compared = (term.args for term in terms if any(arg.builtin is fn.RANK for arg in term.args))
-        ranks = (arg.value for args in compared for arg in args if type(arg.value) is int)
-        self._most_rank = max([limits.VERIFIED_RANK, *(rank for rank in ranks if rank <= 6)])
-        if PLACEHOLDER.search(str(constants)):
+        self._scope = Scope(rules)
+        if self._scope.has_a_placeholder:
             self._reason = "one of its numbers is too large"
 
     def verdict(self, may_prove: bool = True) -> Verdict:
@@ -99,7 +77,7 @@ class Trial:
                 self._reason = "" if self._tried else self._why_no_example()
             if self._reason or not may_prove:
                 return Verdict(name, UNKNOWN, (), self._reason, None, place, tried=len(self._tried))
-            types, ranks = self._types(cases), tuple(range(self._most_rank + 1))
+            types, ranks = self._types(cases), tuple(range(self._scope.most_rank + 1))
             return Verdict(name, PROVED, types, None, None, place, self._assumes(cases), ranks)
         except _RefutedError as refuted:
             found = refuted.found
@@ -111,7 +89,7 @@ class Trial:
     def _gather(self) -> Iterator[Case]:
         clock = self._clock.at_most(self._clock.left - self._running)
         for rule in self._rules:
-            for outcome in cases_of(rule, self._catalog, self._dtypes, self._most_rank):
+            for outcome in cases_of(rule, self._catalog, self._scope.dtypes, self._scope.most_rank):
                 if isinstance(outcome, Case):
                     yield outcome
                 elif isinstance(outcome, NotModelledError):
@@ -146,8 +124,14 @@ class Trial:
             if self._run(case, solution) and self._reason:
                 break
         if computed := [name for name in case.path.elements.computed if " " not in name]:
-            names = " and ".join(computed)
-            return f"it may depend on the values of {names}, which are not modelled beside moves"
+            reason = (
+                self._reason or f"no proof was found from the values of {' and '.join(computed)}"
+            )
+            with suppress(UndecidedError):
+                if not self._reason:
+                    dtype = case.dtype_left_open(clock.at_most(clock.left * 0.7))
+                    return f"{reason}, for {dtype}" if dtype else ""
+            return reason
         doubt = next(iter(case.path.doubts), "the real rewrite does not show it")
         return f"a counterexample could not be confirmed: {doubt}"
 
@@ -161,7 +145,7 @@ class Trial:
                 if clock.left <= 0 or is_done:
                     return
                 truths = case.firing_conditions
-                solution = at_random(case.path, truths, self._random, self._numbers)
+                solution = at_random(case.path, truths, self._random, self._scope.numbers)
                 if solution is None:
                     cases.remove(case)
                 else:
@@ -170,7 +154,7 @@ class Trial:
     def _run(self, case: Case, solution: Solution) -> bool:
         """Whether the rule fired on a new module."""
         try:
-            text = Example(case.sketch, solution, self._random, _names(case)).text
+            text = Example(case.sketch, solution, self._random, case.names).text
             if text in self._tried:
                 return False
             if found := Rewrite(case.rule, self._catalog, text).counterexample(self._random):
@@ -187,23 +171,20 @@ class Trial:
     def _why_no_example(self) -> str:
         if self._refusal:
             return f"its rewrite is always refused: {self._refusal}"
-        return f"no IR was found that it rewrites, up to rank {self._most_rank}"
+        return f"no IR was found that it rewrites, up to rank {self._scope.most_rank}"
 
     def _types(self, cases: Sequence[Case]) -> tuple[str, ...]:
         """The dtypes that the first input can have, or else the result."""
-        left = {code for code in self._dtypes if is_modelled(DTYPES[code])}
+        left = {code for code in self._scope.dtypes if is_modelled(DTYPES[code])}
         for case in cases:
-            dtype, solver = (
-                [*case.sketch.inputs, case.sketch.results[case.sketch.root]][0].dtype,
-                solver_for(case.firing_conditions),
-            )
+            dtype, solver = case.dtype, solver_for(case.firing_conditions)
             with suppress(UndecidedError):
                 while (
                     left
                     and (found := solution_of(solver, 1, is_in(dtype, sorted(left)))) is not None
                 ):
                     left.remove(value_in(found, formula_of(dtype)).as_long())
-        found = (DTYPES[code] for code in self._dtypes if code not in left)
+        found = (DTYPES[code] for code in self._scope.dtypes if code not in left)
         return tuple(one.text for one in sorted(filter(is_modelled, found), key=narrow_first))
 
     def _assumes(self, cases: Sequence[Case]) -> tuple[str, ...]:
@@ -225,19 +206,3 @@ class Trial:
                 if assumption not in found and may_hold([*case.firing_conditions, is_one]):
                     found[assumption] = None
         return tuple(found)
-
-
-def _names(case: Case) -> dict[Tensor, str]:
-    """The pattern's own names for the values."""
-    found: dict[Tensor, str] = {}
-    for name, term in case.rule.bindings.items():
-        value = case.terms.known.get(term)
-        value = case.sketch.results.get(value) if isinstance(value, View) else value
-        if (
-            isinstance(value, Tensor)
-            and name.isidentifier()
-            and name.isascii()
-            and name not in found.values()
-        ):
-            found.setdefault(value, name)
-    return found

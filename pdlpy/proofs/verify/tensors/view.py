@@ -150,6 +150,14 @@ class View:
         """An operand whose elements are positions."""
         return self.operand(at, rank)
 
+    def lists(self, at: int, sizes: Sequence[Num]) -> None:
+        """An operand whose elements must be these sizes. Else the op's behaviour is undefined."""
+        listed = self.index(at, 1)
+        self.require(eq(listed.sizes[0], len(sizes)))
+        self.expect(
+            same([self.elements.as_integer(listed.at([n])) for n in range(len(sizes))], sizes)
+        )
+
     def shape(self, at: int, length: int | None = None) -> Sequence[Num]:
         return self.operand(at, length, container=SHAPE).sizes
 

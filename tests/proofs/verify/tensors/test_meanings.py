@@ -138,7 +138,9 @@ def has_a_meaning(text):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", STABLEHLO[:-4] + OTHERS)
+@pytest.mark.parametrize(
+    "name", [name for name in STABLEHLO[:-4] + OTHERS if name != "tensor.reshape"]
+)  # `expect`ed
 def test_a_proof_leaves_out_no_op_that_the_driver_lets_pass(name):
     """It takes a new op that has no meaning for one that is refused."""
     random = Random(2)

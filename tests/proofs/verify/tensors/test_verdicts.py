@@ -33,6 +33,12 @@ TWINS = {
         replace r with stablehlo.reduce(x, s) {dimensions = [«1 ~ 0»]} -> T ^region(r, 0)""",
     "a pad's value": """n = stablehlo.negate(stablehlo.pad(x: f32[...], f) {edge_padding_low = a, edge_padding_high = b, interior_padding = g}) -> T
         replace n with stablehlo.pad(stablehlo.negate(x), «stablehlo.negate(f) ~ f») {edge_padding_low = a, edge_padding_high = b, interior_padding = g} -> T""",
+    "a value beside a move": """a = stablehlo.add(x: f32[...], stablehlo.broadcast_in_dim(stablehlo.constant() {value = «-0.0 ~ 0.0»}))
+        replace a with x""",
+    "an op through a move": """n = stablehlo.«negate ~ floor»(stablehlo.reverse(stablehlo.negate(x: f32[...])) {dimensions = d}) -> T
+        replace n with stablehlo.reverse(x) {dimensions = d} -> T""",
+    "tensor.reshape": """r = tensor.reshape(«tensor.reshape(x: E[_, _], _) ~ linalg.transpose(x: E[_, _], _)», s) -> T
+        replace r with tensor.reshape(x, s) -> T""",
     "tosa": """r = tosa.reverse(tosa.reverse(x: T) {axis = a}) {axis = b} -> T
         where «int(a) == int(b) ~ int(a) <= int(b)» replace r with x""",
     "tensor": """e = tensor.extract_slice(tensor.insert_slice(x: T, _: E[_]) {static_offsets = a, static_strides = s}) {static_offsets = b, static_strides = t} -> T

@@ -19,7 +19,7 @@ from pdlpy.proofs.verify.tensors.view import View
 _I1, _I8, _I32 = map(parse_type, ["i1", "i8", "i32"])
 
 
-def elementwise(op: View, broadcasts: bool) -> Tensor:
+def elementwise(op: View) -> Tensor:
     semantics, rule, signature = (
         semantics_of(op.definition),
         op.definition.value,
@@ -32,6 +32,7 @@ def elementwise(op: View, broadcasts: bool) -> Tensor:
     count = sum(group.least for group in signature.operands)
     if not count or len(signature.results) != 1 or rule.detail == "bitcast_convert":
         raise NotModelledError(f"{op.name} is not modelled beside ops that move elements")
+    broadcasts = semantics.broadcasts
     # One number can stand for a select's condition, and for the bounds of a clamp.
     may_be_one = (
         ()

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from pdlpy.dialects.bodies import spell_body
-from pdlpy.dialects.definition import OpDefinition
-from pdlpy.dialects.registry import all_shipped
+from pdlpy.dialects.registry import shipped, shipped_dialects
+from pdlpy.dialects.requirements.linalg import sliding_loops
 from pdlpy.ir.affine import Binary, Expression, Input, Operator
 from pdlpy.ir.attributes import Attribute
 from pdlpy.ir.literals.affine_maps import affine_map_of
@@ -114,14 +114,12 @@ def _written_maps(maps: Attribute) -> list[Map]:
 
 
 def _sliding_maps(op: View, layouts: Sequence[str], inputs: int) -> list[Map]:
-    """As the requirement `linalg.slides` reads the letters."""
-    sliding = [letter for letter in layouts[0] if letter in "dhw"]
+    sliding, window, letters = sliding_loops(layouts)
     strides, steps = (
         op.positive(key, len(sliding), 1) if key in op.definition.attributes else [1] * len(sliding)
         for key in ("strides", "dilations")
     )
-    window = "".join(letter.upper() if letter in sliding else letter for letter in layouts[1])
-    loop = list(dict.fromkeys(layouts[2] + window)).index
+    loop = letters.index
 
     def read_at(letter: str) -> int | Callable[[Index], Num]:
         if letter not in sliding:
@@ -251,12 +249,16 @@ def _reduce(op: View) -> Tensor:
     return op.gives(out.sizes, out.dtype, at)
 
 
-def _is_named(name: str, definition: OpDefinition) -> bool:
-    return name.startswith("linalg.") and definition.body is not None
+def _has_a_body(name: str) -> bool:
+    return shipped(name).body is not None
 
 
 MEANINGS: dict[str, Meaning] = {
-    **{name.removeprefix("linalg."): _named for name, one in all_shipped() if _is_named(name, one)},
+    **{
+        name.removeprefix("linalg."): _named
+        for name in shipped_dialects()["linalg"].op_names
+        if _has_a_body(name)
+    },
     "broadcast": _broadcast,
     "fill": _fill,
     "generic": _generic,

@@ -1,7 +1,5 @@
 """From an op to its meaning."""
 
-from functools import partial
-
 from pdlpy.dialects.definition import OpDefinition
 from pdlpy.dialects.registry import SHIPPED
 from pdlpy.proofs.verify.semantics.scalars import NotModelledError
@@ -26,5 +24,5 @@ def meaning_of(name: str, definition: OpDefinition) -> Meaning:
     if name in MEANINGS and definition is SHIPPED.find(name):
         return MEANINGS[name]
     if definition.value:
-        return partial(elementwise, broadcasts=name.startswith("tosa."))
+        return elementwise
     raise NotModelledError(f"{name} has no semantics")

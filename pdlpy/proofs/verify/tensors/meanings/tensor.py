@@ -63,6 +63,12 @@ def _expand_shape(op: View) -> Tensor:
     return moves.reshaped(op, x, sizes)
 
 
+def _reshape(op: View) -> Tensor:
+    x, sizes = op.operand(0), op.result_sizes()
+    op.lists(1, sizes)
+    return moves.reshaped(op, x, sizes)
+
+
 def _window(op: View, whole: Tensor) -> tuple[list[Num], list[Num], list[Num]]:
     starts, sizes = (op.integers(f"static_{key}", whole.rank) for key in ("offsets", "sizes"))
     steps = op.integers("static_strides", whole.rank)
@@ -130,5 +136,6 @@ MEANINGS: dict[str, Meaning] = {
     "extract_slice": _extract_slice,
     "insert_slice": _insert_slice,
     "pad": _pad,
+    "reshape": _reshape,
     "splat": _splat,
 }

@@ -1,10 +1,13 @@
 """The built-ins on a constant whose elements are unknown."""
 
+import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
+from pdlpy.ir import floats
 from pdlpy.ir.attributes import Attribute
-from pdlpy.ir.types import is_integer
+from pdlpy.ir.types import Type, is_float, is_integer
 from pdlpy.proofs.verify.semantics.scalars import NotModelledError
 from pdlpy.proofs.verify.tensors.integers import (
     Num,
@@ -13,6 +16,7 @@ from pdlpy.proofs.verify.tensors.integers import (
     every,
     inside,
     le,
+    neg,
     product,
     same,
 )
@@ -61,6 +65,8 @@ class Constants:
             raise NotModelledError("a comparison with this number is not modelled")
         if not self._path.among([True, False]):
             return False
+        if not isinstance(number, Sym):
+            self._path.premises.append(neg(is_a(constant.tensor.dtype, partial(_lacks, number))))
         self._fill(constant, self._elements.number(number, constant.tensor.dtype))
         (constant.whole or constant).like = number
         return True
@@ -140,3 +146,11 @@ class Constants:
 
 def _first(tensor: Tensor) -> Element:
     return tensor.at([0] * tensor.rank)
+
+
+def _lacks(number: float, dtype: Type) -> bool:
+    """Whether no constant of a small float type is this number, as none of some is -0.0."""
+    if not (is_float(dtype) and (dtype.bits or 0) <= 8):
+        return False
+    nearest = floats.round_to(dtype, float(number))
+    return math.isnan(nearest) or math.copysign(1, nearest) != math.copysign(1, number)

@@ -1,0 +1,1 @@
+"""The built-ins on a sketch's ops, types, attributes and numbers."""
