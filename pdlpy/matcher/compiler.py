@@ -33,16 +33,27 @@ from pdlpy.matcher.environment import (
     search,
 )
 from pdlpy.rules import builtins as fn
-from pdlpy.rules.model import Calling, Term, Unproved
+from pdlpy.rules.model import NEARBY, Calling, Term, Unproved
 from pdlpy.rules.pattern_graph import choice_of_names
-from pdlpy.rules.sorts import BOOL
+from pdlpy.rules.sorts import BOOL, PARTS_OF_IR
 from pdlpy.rules.terms import ROOT, strictly
 
 # These cost less to call again than to look up.
 _CHEAP = frozenset(
     (fn.OPERAND, fn.OPERAND_COUNT, fn.RESULT, fn.RESULTS, fn.RESULT_COUNT, fn.RESULT_INDEX)
-) | {fn.DEFINER, fn.NAME, fn.TYPE_OF, fn.USES, fn.OP_USES, fn.ATTR_OF, fn.IS_NUMBER, fn.SAME}
+) | {
+    fn.DEFINER,
+    fn.NAME,
+    fn.TYPE_OF,
+    fn.USES,
+    fn.OP_USES,
+    fn.ATTR_OF,
+    fn.IS_NUMBER,
+    fn.SAME,
+    fn.PRESENT,
+}
 _SHORT_PATH = 7  # a term that is deeper is memoized, though each of its steps is cheap
+_FEW_PARTS, _MOST_TYPES = 3, 4096
 _CONTEXT = {Calling.WITH_FACTS: FACTS, Calling.WITH_REWRITER: REWRITER}
 _VALUE_OF = "lambda term: env[term] if term in env else (term.code or compiled(term))(env)"
 
@@ -57,7 +68,7 @@ def compiled(term: Term) -> Callable[[Environment], Any]:
     if term.constant or term.builtin is None:
         function.line(f"return {function.value(term)}")
     else:
-        function.line(f"found = {function.call(term)}")
+        function.work_out(term)
         if _is_memoized(term):
             function.line(f"env[{function.name(term)}] = found")
         function.line("return found")
@@ -84,6 +95,24 @@ def _is_memoized(term: Term) -> bool:
     """Only if it depends on the root alone. A variable changes, and a rewrite has effects."""
     assert term.builtin is not None
     return not term.free_variables and term.builtin.calling is not Calling.WITH_REWRITER
+
+
+def _only_type_in(term: Term) -> Term | None:
+    """The one type from the IR that a term is a function of, if it reads nothing else."""
+    found: set[Term] = set()
+    pending, seen = [term], set()
+    while pending:
+        part = pending.pop()
+        if part.constant or part in seen or (part.builtin is None and part is not ROOT):
+            continue
+        seen.add(part)
+        if part.builtin is fn.TYPE_OF and not part.free_variables:
+            found.add(part)
+        elif part.builtin is None or part.sort in PARTS_OF_IR or part.builtin.reach not in NEARBY:
+            return None
+        else:
+            pending += part.args
+    return found.pop() if len(found) == 1 and len(seen) > _FEW_PARTS else None
 
 
 class Function:
@@ -133,6 +162,31 @@ class Function:
         run = f"({name}.code or compiled({name}))(env)"
         return f"env[{name}] if {name} in env else {run}" if _is_memoized(term) else run
 
+    def work_out(self, term: Term) -> None:
+        """Leaves its value in `found`. A model has few types, so what follows from one is kept."""
+        type_ = None if term.free_variables or term.sort is not BOOL else _only_type_in(term)
+        if type_ is None:
+            self._junction_or_call(term)
+            return
+        key, known = self.value(type_), self.name({})
+        self.line(f"found, kept = {known}.get(id({key}), (None, None))")
+        with self.block("if kept is None:"):
+            self._junction_or_call(term)
+            self.line(f"if len({known}) > {_MOST_TYPES}: {known}.clear()")
+            self.line(f"if {_is_there(key)}: {known}[id({key})] = found, {key}")
+
+    def _junction_or_call(self, term: Term) -> None:
+        """As `logic._junction`: one decisive part settles it, and else an unproved one."""
+        if term.builtin not in (fn.AND, fn.OR) or choice_of_names(term):
+            self.line(f"found = {self.call(term)}")
+            return
+        decisive = term.builtin is fn.OR
+        self.line(f"found = {not decisive}")
+        for part in term.args:
+            with self.block(f"if found is not {decisive}:"):
+                truth = self.value(part)
+                self.line(f"if {truth} is {decisive} or type({truth}) is Unproved: found = {truth}")
+
     def call(self, term: Term) -> str:
         """An expression that calls the term's built-in, as its `calling` asks."""
         assert term.builtin is not None
@@ -140,6 +194,9 @@ class Function:
         if term.builtin is fn.OR and (choice := choice_of_names(term)):
             name, names = self.value(term.args[0].args[0]), self.name(frozenset(choice[1]))
             return f"({name} in {names}) if {_is_there(name)} else ({name} or False)"
+        if term.builtin is fn.PRESENT:
+            name = self.value(term.args[0])
+            return f"{name} if type({name}) is Unproved else {name} is not None"
         if calling is Calling.LAZY:
             arguments = ", ".join(map(self.name, term.args))
             return f"{self.name(term.builtin.evaluate)}({_VALUE_OF}, {arguments})"

@@ -160,7 +160,7 @@ class Matcher:
             if matches and matches[-1].rule.name == rule.name:
                 continue
             # A search binds variables, which rules do not share.
-            env = dict(shared) if tests else shared
+            env = dict(shared) if any(test.free_variables for test in tests) else shared
             try:
                 if not tests or all(evaluate(test, env) is True for test in tests):
                     matches.append(Match(rule, op, env))
