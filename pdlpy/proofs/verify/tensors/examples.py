@@ -177,6 +177,8 @@ class Example:
         return self._handles[value]
 
     def _handle(self, value: Tensor) -> Handle:
+        for _ in self._sketch.aliases:
+            value = self._sketch.aliases.get(value, value)
         if value in self._handles:
             return self._handles[value]
         op = self._sketch.definers.get(value)

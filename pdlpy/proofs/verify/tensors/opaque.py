@@ -1,36 +1,41 @@
 """Elements of which a proof knows only where they come from. So it holds for every dtype, exactly.
 
 An input is an unknown function of the index, and an elementwise op one of its operands, unless
-`values` knows better. Two things need more than that, and get facts that are true of them:
+`values` knows better. A reduction is a new unknown, of which `reductions` has the lemmas.
 
-- A reshape goes by way of the place in row-major order. `place` and `digit` undo each other, which
-  settles most rules with no product of two unknowns.
-- A reduction is a new unknown. Two are equal if their starts and their steps are. "For all steps"
-  is the premise of that lemma, so one unknown index can stand for the one that differs.
+A reshape goes by way of the place in row-major order. `place` and `digit` undo each other, which
+settles most rules with no product of two unknowns.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, count, permutations
+from collections.abc import Callable, Sequence
+from itertools import count
 
 from pdlpy.ir.attributes import Attribute, number_of
+from pdlpy.ir.types import is_integer
 from pdlpy.proofs.verify.tensors.integers import (
     Num,
     Sym,
     Truth,
     eq,
     every,
+    formula_of,
     implies,
     inside,
     is_in,
     ite,
+    le,
     linear,
     product,
     same,
+    some,
     unknown,
 )
+from pdlpy.proofs.verify.tensors.reductions import Fold, Reductions, Sum
 from pdlpy.proofs.verify.tensors.tensor import (
+    DTYPES,
     At,
+    Body,
     Element,
     Function,
     Index,
@@ -39,18 +44,6 @@ from pdlpy.proofs.verify.tensors.tensor import (
     Tensor,
     code_of,
 )
-from pdlpy.records import frozen
-
-_NESTING = 2  # of the reductions that are related to each other
-
-
-@frozen
-class _Fold:
-    result: Num
-    start: Num
-    extents: Sequence[Num]
-    step: Step
-    is_ordered: bool
 
 
 class Opaque:
@@ -58,12 +51,13 @@ class Opaque:
         self.computed: dict[str, None] = {}  # the ops whose values it does not know
         self.calls: dict[int, tuple[Function, Sequence[Element]]] = {}  # by their formulas' ids
         self.numbers: dict[Sym, tuple[float, Num]] = {}  # each that is known, and its dtype
+        self.has_unknown_numbers = False
         self.compared: dict[tuple[Element, Element], None] = {}
         self._facts: list[Truth] = []
         self._definitions: list[Truth] = []
         self._reads: dict[tuple[Index, Sequence[Num]], None] = {}
         self._known: list[tuple[Tensor, At]] = []
-        self._folds: list[_Fold] = []
+        self._reductions = Reductions(self._fresh, self.compare)
         self._serials, self._reshapes = count(), False
 
     def _fresh(self) -> Num:
@@ -76,6 +70,10 @@ class Opaque:
     def know(self, tensor: Tensor, at: At) -> None:
         """It has these elements."""
         self._known.append((tensor, at))
+
+    @property
+    def has_folds(self) -> bool:
+        return bool(self._reductions.folds)
 
     def compare(self, first: Element, second: Element) -> Truth:
         self.compared[first, second] = None
@@ -106,7 +104,16 @@ class Opaque:
         element = unknown("number", number, dtype)
         if isinstance(number, int):
             self.numbers[element] = number, dtype
-        self._facts.append(implies(eq(number, 0), eq(self.as_integer(element), 0)))
+        else:
+            self.has_unknown_numbers = True
+        fits = some(
+            every([eq(dtype, code), le(0, number), le(number, (1 << bits - 1) - 1)])
+            for code, one in enumerate(DTYPES)
+            if is_integer(one) and (bits := one.bits or 0) > 1
+        )
+        self._facts.append(
+            implies(some([eq(number, 0), fits]), eq(self.as_integer(element), number))
+        )
         return element
 
     def constant(self, value: Attribute) -> At:
@@ -141,15 +148,26 @@ class Opaque:
     def fold(
         self, start: Element, extents: Sequence[Num], step: Step, order: Order = Order.ANY
     ) -> Element:
-        self._folds.append(_Fold(self._fresh(), start, extents, step, order is Order.FIXED))
-        self._facts.append(implies(is_in(0, extents), eq(self._folds[-1].result, start)))
-        return self._folds[-1].result
+        return self._added(Fold(self._fresh(), start, extents, step, order is Order.FIXED))
 
-    def facts(self, is_thorough: bool) -> list[Truth]:
+    def reduce(self, start: Element, extents: Sequence[Num], term: At, body: Body) -> Element:
+        def step(so_far: Element, index: Index) -> Element:
+            return body.call(so_far, term(index))
+
+        pair = self._fresh(), self._fresh()
+        call = self.calls.get(formula_of(body.call(*pair)).get_id())
+        if not (call and call[0].definition.traits.commutative and set(call[1]) == set(pair)):
+            return self.fold(start, extents, step)
+        return self._added(Sum(self._fresh(), start, extents, step, False, term, body.call))
+
+    def _added(self, fold: Fold) -> Element:
+        self._reductions.folds.append(fold)
+        self._facts.append(implies(is_in(0, fold.extents), eq(fold.result, fold.start)))
+        return fold.result
+
+    def facts(self, is_thorough: bool, regroups: bool = False) -> list[Truth]:
         """All that is true of the elements so far. Thorough ones prove more, and are slower."""
-        before = len(self._folds)
-        lemmas = list(self._lemmas(self._folds[:], is_thorough, _NESTING))
-        del self._folds[before:]
+        lemmas = self._reductions.lemmas(is_thorough, regroups)
         for tensor, at in self._known * 2:  # one may be known by way of another
             for index in dict.fromkeys([(), *(index for index, _ in self._reads)]):
                 if len(index) == tensor.rank:
@@ -158,38 +176,6 @@ class Opaque:
         for index, sizes in self._reads if self._reshapes else ():
             self._place(index, sizes)
         return list(dict.fromkeys([*lemmas, *self._facts, *self._definitions * is_thorough]))
-
-    def _lemmas(self, folds: Sequence[_Fold], is_thorough: bool, depth: int) -> Iterator[Truth]:
-        for fold in folds if is_thorough else ():
-            alone = fold.step(fold.start, [0] * len(fold.extents))
-            yield implies(every(eq(n, 1) for n in fold.extents), eq(fold.result, alone))
-        for first, second in combinations(folds, 2) if depth else ():
-            axes = range(max(len(first.extents), len(second.extents)))
-            may_reorder = is_thorough and not (first.is_ordered or second.is_ordered)
-            if first.is_ordered != second.is_ordered:
-                continue
-            for order in permutations(axes) if may_reorder and len(axes) <= 4 else [axes]:
-                before = len(self._folds)
-                yield implies(
-                    self._are_alike(first, second, order), eq(first.result, second.result)
-                )
-                yield from self._lemmas(self._folds[before:], is_thorough, depth - 1)
-
-    def _are_alike(self, first: _Fold, second: _Fold, order: Sequence[int]) -> Truth:
-        """The one with fewer loops gets more, of one turn each."""
-        ours, theirs = (
-            [*fold.extents, *[1] * len(order)][: len(order)] for fold in (first, second)
-        )
-        index, so_far = [self._fresh() for _ in order], self._fresh()
-        own = first.step(so_far, index[: len(first.extents)])
-        other = second.step(so_far, [index[axis] for axis in order][: len(second.extents)])
-        return every(
-            [
-                eq(first.start, second.start),
-                same([ours[axis] for axis in order], theirs),
-                implies(inside(index, ours), self.compare(own, other)),
-            ]
-        )
 
 
 def _digits(place: Num, sizes: Sequence[Num]) -> Index:

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from pdlpy.analysis.sizes.intervals import LARGEST
 from pdlpy.dialects.registry import Catalog
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.types import Type
@@ -23,6 +24,7 @@ from pdlpy.proofs.verify.tensors.integers import (
     every,
     formula_of,
     inside,
+    le,
     neg,
     some,
     unknown,
@@ -95,10 +97,14 @@ class Case:
             differences.append(every([inside(index, old.sizes), neg(are_equal)]))
         return some(differences)
 
-    def violation(self, is_thorough: bool = True) -> list[Truth]:
+    def violation(self, is_thorough: bool = True, regroups: bool = False) -> list[Truth]:
         is_wrong = some([neg(every(self.path.expected)), every([*self.path.needs, self._differs])])
         given = [*self.path.premises, *(truth for truth, _ in self.path.unless)]
-        return [*given, is_wrong, *self.path.elements.facts(is_thorough)]
+        if self.path.elements.has_unknown_numbers:  # whether one fits its dtype may rest on this
+            given += [
+                le(one, LARGEST) for one, kind in self.path.unknowns.items() if kind == "size"
+            ]
+        return [*given, is_wrong, *self.path.elements.facts(is_thorough, regroups)]
 
     def is_proved(self, clock: Clock) -> bool:
         """Raises UndecidedError if the time runs out."""
@@ -117,13 +123,19 @@ class Case:
     def dtype_left_open(self, clock: Clock) -> Type | None:
         """By a proof that knows what the elementwise ops compute. None if it proves them all."""
         dtypes = (one for one, kind in self.path.unknowns.items() if kind == "dtype")
-        solver = solver_for([*self.violation(), *(is_a(one, is_modelled) for one in dtypes)])
-        while (solution := solution_of(solver, clock.left)) is not None:
-            learnt = list(lemmas(self.path.elements, solution, clock))
-            if not learnt:
-                return DTYPES[int(value_in(solution, formula_of(self.dtype)).as_long())]
-            solver.add(*map(formula_of, learnt))
-        return None
+        known: list[Truth] = [is_a(one, is_modelled) for one in dtypes]
+        found = None
+        for regroups in [True, False] if self.path.elements.has_folds else [False]:
+            solver = solver_for([*self.violation(regroups=regroups), *known])
+            while (solution := solution_of(solver, clock.left)) is not None:
+                learnt = list(lemmas(self.path.elements, solution, clock))
+                if not learnt:
+                    found = DTYPES[int(value_in(solution, formula_of(self.dtype)).as_long())]
+                    break
+                solver.add(*map(formula_of, learnt))
+            else:
+                return None
+        return found
 
     def _by_axes(self, quick: Sequence[Truth], thorough: Sequence[Truth], clock: Clock) -> bool:
         """With numbers for the axes, no choice stands between the products of sizes."""

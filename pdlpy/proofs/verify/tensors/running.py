@@ -210,6 +210,9 @@ class Machine:
         found: Number = reduce(step, places, start)
         return found
 
+    def reduce(self, start: Number, extents: Sequence[Any], term: At, body: Body) -> Number:
+        return self.fold(start, extents, lambda so_far, k: body.call(so_far, term(k)), body.order)
+
 
 def _unless_open(at: At, index: Sequence[int]) -> Any:
     try:

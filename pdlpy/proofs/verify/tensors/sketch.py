@@ -22,7 +22,7 @@ from pdlpy.ir.literals.spell import to_attribute
 from pdlpy.ir.types import Type, is_integer
 from pdlpy.proofs.verify.semantics.scalars import NotModelledError
 from pdlpy.proofs.verify.semantics.table import semantics_of
-from pdlpy.proofs.verify.tensors.integers import Num, Sym, Truth, inside, same, unknown
+from pdlpy.proofs.verify.tensors.integers import Num, Sym, Truth, eq, inside, same, unknown
 from pdlpy.proofs.verify.tensors.meanings.table import meaning_of
 from pdlpy.proofs.verify.tensors.path import Path
 from pdlpy.proofs.verify.tensors.tensor import SHAPE, Body, Element, Tensor, code_of, is_a
@@ -70,11 +70,13 @@ class Sketch:
         self.inputs: list[Tensor] = []
         self.inner: dict[Tensor, Block] = {}  # the inputs that are first met in a region
         self.listed: dict[Tensor, Sequence[Num]] = {}  # the values that must hold these sizes
+        self.aliases: dict[Tensor, Tensor] = {}
         self.open: list[Block] = []
         self.has_twin = self.is_unused = False  # its root
         self.static: set[Tensor] = set()  # the results whose ops allow no `?`
         ties = (pair for pair in graph.equalities if pair[0].sort in (VALUE, OP))
         self._same = {asked: bound for asked, bound in ties if asked is not bound}
+        self._not_from: set[tuple[Tensor, str]] = set()
         self._entered: set[Term] = set()
         if graph.searches:
             raise NotModelledError("an op that is sought among users is not modelled")
@@ -123,6 +125,37 @@ class Sketch:
             self.path.stated[found.dtype] = code_of(named.value)
         return self.values.setdefault(term, found)
 
+    def is_constant(self, value: Tensor | None, name: str) -> bool | None:
+        """Whether an input comes from this op, which forks the path. None if it is no constant."""
+        definition = self.catalog.find(name)
+        semantics = semantics_of(definition)
+        is_free = value in self.inputs and value not in self.inner
+        if not (
+            value and is_free and value.container != SHAPE and semantics and semantics.constant_key
+        ):
+            return None
+        if (value, name) in self._not_from or not self.path.among([True, False]):
+            self._not_from.add((value, name))
+            return False
+        op = SketchedOp(self, ROOT, name, value.rank, value.container)
+        op.attributes[semantics.constant_key] = Constant(value)
+        self.inputs.remove(value)
+        self.static.add(value)
+        self.add(op, value)
+        return True
+
+    def are_one(self, first: Tensor, second: Tensor) -> bool:
+        """Whether two inputs are one value, which forks the path."""
+        if not all(one in self.inputs and one not in self.inner for one in (first, second)):
+            raise NotModelledError("whether two values are the same is not modelled")
+        is_possible = (first.rank, first.container) == (second.rank, second.container)
+        if not (is_possible and self.path.among([True, False])):
+            return False
+        self.path.premises += same(first.sizes, second.sizes), eq(first.dtype, second.dtype)
+        self.path.elements.know(first, second.at)
+        self.aliases[first] = second
+        return True
+
     def _in_block(self, value: Tensor, block: Block) -> Tensor:
         """What the rule leaves open inside a region may be made from the region's arguments."""
         name = self.path.name()
@@ -145,7 +178,7 @@ class SketchedOp(View):
         super().__init__(sketch.path, name, sketch.catalog.find(name))
         self.wanted_rank, self._container = rank, container
         self.defaults: dict[str, tuple[list[Num], int]] = {}  # of those that may yet be left out
-        self.left_out: list[str] = []
+        self.left_out: dict[str, bool] = {}  # each with whether it is a flag
         self.gives_static_sizes = False
         self._sketch, self._path, self._term = sketch, sketch.path, term
         self._fields: dict[str, dict[str, Any]] = {}
@@ -219,8 +252,8 @@ class SketchedOp(View):
         self.set(path, found := self._path.new("number"))
         return found
 
-    def has(self, key: str) -> bool:
-        self.left_out.append(key)
+    def has(self, key: str, is_flag: bool = False) -> bool:
+        self.left_out |= {key: is_flag} if key in self.definition.attributes else {}
         return False
 
     def prefer(self, truth: Truth) -> None:
@@ -315,8 +348,10 @@ class SketchedOp(View):
                 self._path.premises.append(same(numbers, [default] * len(numbers)))
                 del self.attributes[key]
             elif key in self.left_out and self._path.among([False, True]):
-                self._path.assume(False, f"no {self.name} has {key}")
-                self.attributes[key] = Unread()
+                is_flag = self.left_out[key]
+                is_set = not is_flag or self._path.among([False, True])
+                self._path.assume(not is_set, f"no {self.name} has {key}")
+                self.attributes[key] = to_attribute(is_set) if is_flag else Unread()
             elif key not in (*self.attributes, *self.left_out) and self._path.among([False, True]):
                 self.attributes[key] = Unread()
         return self.attributes.get(key)

@@ -21,6 +21,7 @@ from pdlpy.records import frozen
 Element: TypeAlias = Any
 Index: TypeAlias = Sequence[Num]
 At: TypeAlias = Callable[[Index], Element]
+Combine: TypeAlias = Callable[[Element, Element], Element]
 Step: TypeAlias = Callable[[Element, Index], Element]
 
 DTYPES: list[Type] = []  # a dtype is its position here, so that a formula can choose one
@@ -100,6 +101,9 @@ class Elements(Protocol):
         self, start: Element, extents: Sequence[Num], step: Step, order: Order = Order.ANY
     ) -> Element:
         """Takes a step at each index, from `start`."""
+
+    def reduce(self, start: Element, extents: Sequence[Num], term: At, body: Body) -> Element:
+        """A fold whose steps give the body the value so far, and the term at the index."""
 
     def anything(self) -> At:
         """Elements that nothing fixes."""

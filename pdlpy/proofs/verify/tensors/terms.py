@@ -17,6 +17,7 @@ from pdlpy.proofs.verify.tensors.integers import Truth, every, neg, some
 from pdlpy.proofs.verify.tensors.sketch import Sketch
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Calling, Term, Unproved
+from pdlpy.rules.pattern_graph import name_test
 from pdlpy.rules.sorts import BOOL
 from pdlpy.rules.terms import ROOT, strictly
 
@@ -24,6 +25,7 @@ from pdlpy.rules.terms import ROOT, strictly
 class Terms:
     def __init__(self, sketch: Sketch) -> None:
         self.builtins, self.path = Builtins(sketch), sketch.path
+        self._sketch = sketch
         self.known: dict[Term, Any] = {ROOT: sketch.root}
 
     def require(self, test: Term) -> None:
@@ -89,6 +91,10 @@ class Terms:
                 return self(args[1]) if (value := self(args[0])) is None else value
             case fn.EACH:
                 return self._each(term)
+            case fn.SAME if (named := name_test(term)) and named[0].builtin is fn.DEFINER:
+                value = self(named[0].args[0])
+                if (is_one := self._sketch.is_constant(value, named[1])) is not None:
+                    return is_one
         if term.calls_python:
             raise NotModelledError(f"{builtin} is not modelled, since it runs in Python")
         values = list(map(self, args))

@@ -124,9 +124,7 @@ class Trial:
             if self._run(case, solution) and self._reason:
                 break
         if computed := [name for name in case.path.elements.computed if " " not in name]:
-            reason = (
-                self._reason or f"no proof was found from the values of {' and '.join(computed)}"
-            )
+            reason = self._reason or f"no proof was found from the values of {', '.join(computed)}"
             with suppress(UndecidedError):
                 if not self._reason:
                     dtype = case.dtype_left_open(clock.at_most(clock.left * 0.7))

@@ -199,7 +199,7 @@ class View:
             raise NotModelledError(f"this value of {path} is not modelled")
         return self._flat(number)[0]
 
-    def has(self, key: str) -> bool:
+    def has(self, key: str, is_flag: bool = False) -> bool:
         """Whether an attribute that no meaning reads is set. A proof leaves that case out."""
         usual = "false", self.definition.attribute_named(key).default
         return key in self.attributes and str(self.attributes[key]) not in usual

@@ -82,7 +82,7 @@ class Attributes:
         if (name := mnemonic(first)) and name == mnemonic(second):
             return self._same_fields(first, second)
         forms = {
-            one.text.partition(":")[0] if one.text[0] == "a" else one.text[0]
+            one.text.partition(":")[0].rstrip(">") if one.text[0] == "a" else one.text[0]
             for one in (first, second)
         }
         if len(forms) > 1 or not forms.pop().startswith(("array", "[")):

@@ -13,6 +13,7 @@ from pdlpy.proofs.verify.tensors.builtins.ops import Ops
 from pdlpy.proofs.verify.tensors.builtins.types import Types
 from pdlpy.proofs.verify.tensors.integers import Sym, Truth, eq, every
 from pdlpy.proofs.verify.tensors.sketch import Sketch
+from pdlpy.proofs.verify.tensors.tensor import Tensor
 from pdlpy.proofs.verify.tensors.view import Constant, Declared
 from pdlpy.rules import builtins as fn
 from pdlpy.rules import terms
@@ -26,7 +27,7 @@ _ON_ANYTHING = terms.LIST_OF, terms.NAMED, fn.JOIN, fn.COUNT, fn.BUT_LAST
 
 class Builtins:
     def __init__(self, sketch: Sketch) -> None:
-        self._path, self.types = sketch.path, Types(sketch)
+        self._sketch, self._path, self.types = sketch, sketch.path, Types(sketch)
         self._constants = Constants(sketch.path, self.types.declared)
         self._attributes = Attributes(sketch.path, self._same)
         self._models = (
@@ -59,6 +60,8 @@ class Builtins:
             return eq(first, second)
         if kinds <= {Type, Declared}:
             return self.types.are_same(first, second)
+        if kinds == {Tensor}:
+            return self._sketch.are_one(first, second)
         if kinds == {Attribute}:
             return self._attributes.are_same(first, second)
         raise NotModelledError("whether two values are the same is not modelled")

@@ -21,7 +21,7 @@ from pdlpy.proofs.verify.tensors.integers import (
     same,
     total,
 )
-from pdlpy.proofs.verify.tensors.tensor import At, Element, Index, Tensor
+from pdlpy.proofs.verify.tensors.tensor import At, Body, Element, Index, Order, Tensor
 from pdlpy.proofs.verify.tensors.view import View
 
 
@@ -125,4 +125,4 @@ def converted(op: View, element: Element, old: Num, new: Num) -> Element:
 def summed(op: View, dtype: Num, extents: Sequence[Num], term: At) -> Element:
     add = op.function("stablehlo.add", [dtype] * 2, dtype)
     zero = op.elements.number(0, dtype)
-    return op.elements.fold(zero, extents, lambda so_far, k: add(so_far, term(k)))
+    return op.elements.reduce(zero, extents, term, Body(add, Order.ANY))

@@ -114,7 +114,7 @@ def _dynamic_update_slice(op: View) -> Tensor:
 
 
 def _gather(op: View) -> Tensor:
-    if op.has("indices_are_sorted"):
+    if op.has("indices_are_sorted", is_flag=True):
         raise NotModelledError("a promise that the indices are sorted is not modelled")
     x, indices, of = op.operand(0), op.index(1), "dimension_numbers."
     window = op.integers("slice_sizes", x.rank)
@@ -165,11 +165,9 @@ def _reducer(op: View) -> tuple[Tensor, Tensor, Num, Callable[[Sequence[Num], At
     body = op.body([dtype, dtype], dtype)
 
     def reduced(extents: Sequence[Num], term: At) -> Element:
-        return op.elements.fold(
-            moves.converted(op, start.at(()), x.dtype, dtype),
-            extents,
-            lambda so_far, k: body.call(so_far, moves.converted(op, term(k), x.dtype, dtype)),
-            body.order,
+        first = moves.converted(op, start.at(()), x.dtype, dtype)
+        return op.elements.reduce(
+            first, extents, lambda k: moves.converted(op, term(k), x.dtype, dtype), body
         )
 
     return x, start, dtype, reduced
