@@ -1,6 +1,7 @@
 """The stablehlo library: its proofs, spoilt patterns, and random programs in the interpreter."""
 
 import re
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -15,7 +16,7 @@ LIBRARY = REPOSITORY / "patterns" / "stablehlo"
 @pytest.mark.slow
 def test_each_pattern_is_proved_with_nothing_assumed():
     report = pdlpy.verify(pdlpy.load_patterns("stablehlo"), timeout=300, jobs=2)
-    assert len(report.patterns) >= 150
+    assert len(report.patterns) >= 300
     assert [one for one in report.patterns if one.verdict != "proved" or one.assumes] == []
 
 
@@ -35,12 +36,16 @@ SPOILT = [
     ("plain_transpose", ", is_rising(ints(p))", ""),
     ("plain_reverse", "for i in d], 1)", "for i in d], 2)"),
     ("slice_of_slice", ", each_is(ints(first_by), 1)", ""),
+    ("slice_into_reverse", "dim(x, i) - to[i]", "dim(x, i) - from[i] - 1"),
+    ("dynamic_slice_into_transpose", "starts[i] for i in inverse(p)", "starts[i] for i in p"),
+    ("transpose_that_reshapes", "if dim(T, i) == 1]", "if dim(T, i) <= 2]"),
+    ("fold_divide", "-(abs(a) / abs(b))", "-((abs(a) + abs(b) - 1) / abs(b))"),
     ("pad_of_pad", "n >= 0", "n >= -1"),
     ("slice_in_padding", "to[i] <= low[i]", "from[i] <= low[i]"),
     ("slice_inside_pad", "gaps[i] == 0 and low", "low"),
-    ("slices_rejoin", "each_is(ints(by), 1), ", ""),
+    ("slices_rejoin", "where each_is(ints(by), 1), ", "where "),
     ("filled_end_is_padding", "none, with_item(none, d, dim(end, d)), none", "with_item(none, d, dim(end, d)), none, none"),
-    ("constant_start", "max(0, min(int(v), whole - size))", "max(0, min(int(v) + 1, whole - size))"),
+    ("constant_starts_1", "max(0, min(int(v), whole - size))", "max(0, min(int(v) + 1, whole - size))"),
     ("reduce_of_transpose", ", keeps_order(p, ints(d))", ""),
     ("dot_of_left_transpose", ', keeps_order(p, listed(d, "lhs"))', ""),
     ("subtract_of_transposes", "stablehlo.${kind}(x, y) -> type(x)", "stablehlo.${kind}(y, x) -> type(x)"),
@@ -145,6 +150,15 @@ class Program:
             f"{{dimension = {axis} : i64}}",
         )
 
+    def make_parts(self, x, shape, axis):
+        parts = [x, self.add("abs", [x], x[1]), x]
+        shape[axis] *= 3
+        joined = self.add("concatenate", parts, shape, f"{{dimension = {axis} : i64}}")
+        self.make_slice(joined, shape, axis)
+
+    def make_unary(self, x, shape, axis):
+        self.add(self.random.choice(["negate", "abs", "floor"]), [x], shape)
+
     def make_binary(self, x, shape, axis):
         filled = self.add(
             "broadcast_in_dim", [self.number()], shape, self.arrays(broadcast_dimensions=[])
@@ -179,3 +193,21 @@ def test_random_programs_keep_their_values(seeds):
     assert None not in before and before == after
     counts = [len(re.findall("stablehlo\\.", "".join(side))) for side in (texts, outputs)]
     assert counts[1] < counts[0] * 0.8
+
+
+def examples():
+    """Each is a function with no arguments, after a comment that names the patterns it fires."""
+    text = (Path(__file__).parent / "stablehlo.mlir").read_text()
+    return [(part.split("\n")[0].split(), part.partition("\n")[2]) for part in text.split("// ")[1:]]
+
+
+def test_examples_fire_their_patterns_and_keep_their_values():
+    patterns, programs = pdlpy.load_patterns("stablehlo"), []
+    for names, text in examples():
+        module = pdlpy.parse_ir(text)
+        result = pdlpy.apply(patterns, module)
+        assert result.settled
+        assert [name for name in names if not result.counts.get(name)] == []
+        programs += [(text, []), (str(module), [])]
+    values = interpreted(programs)
+    assert None not in values and values[::2] == values[1::2]
