@@ -207,3 +207,14 @@ func.func @main() -> (tensor<2x3x2x2xf32>) {
   %r = stablehlo.transpose %c, dims = [0, 3, 1, 2] : (tensor<2x2x2x3xf32>) -> tensor<2x3x2x2xf32>
   return %r : tensor<2x3x2x2xf32>
 }
+
+// slice_of_iota pad_into_broadcast
+func.func @main() -> tensor<2x4x2xf32> {
+  %i = stablehlo.iota dim = 1 : tensor<3x5xf32>
+  %s = stablehlo.slice %i [1:3, 0:3] : (tensor<3x5xf32>) -> tensor<2x3xf32>
+  %x = stablehlo.negate %s : tensor<2x3xf32>
+  %c = stablehlo.constant dense<3.0> : tensor<f32>
+  %b = stablehlo.broadcast_in_dim %x, dims = [0, 1] : (tensor<2x3xf32>) -> tensor<2x3x2xf32>
+  %p = stablehlo.pad %b, %c, low = [0, 2, 0], high = [0, -1, 0], interior = [0, 0, 0] : (tensor<2x3x2xf32>, tensor<f32>) -> tensor<2x4x2xf32>
+  return %p : tensor<2x4x2xf32>
+}

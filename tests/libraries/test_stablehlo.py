@@ -34,7 +34,7 @@ SPOILT = [
     ("transpose_of_iota", "index_of(int(d), ints(p))", "int(p[d])"),
     ("broadcast_of_iota", "where dim(count, d) == dim(T, dims[d])", ""),
     ("plain_transpose", ", is_rising(ints(p))", ""),
-    ("plain_reverse", "for i in d], 1)", "for i in d], 2)"),
+    ("plain_reverse", "is_static(T), each_is([dim(x, i) for i in d], 1)", "each_is([dim(x, i) for i in d], 2)"),
     ("slice_of_slice", ", each_is(ints(first_by), 1)", ""),
     ("slice_into_reverse", "dim(x, i) - to[i]", "dim(x, i) - from[i] - 1"),
     ("dynamic_slice_into_transpose", "starts[i] for i in inverse(p)", "starts[i] for i in p"),
@@ -42,7 +42,7 @@ SPOILT = [
     ("fold_divide", "-(abs(a) / abs(b))", "-((abs(a) + abs(b) - 1) / abs(b))"),
     ("pad_of_pad", "n >= 0", "n >= -1"),
     ("slice_in_padding", "to[i] <= low[i]", "from[i] <= low[i]"),
-    ("slice_inside_pad", "gaps[i] == 0 and low", "low"),
+    ("slice_inside_pad", "gaps[i] == 0 and low[i] <= from", "low[i] <= from"),
     ("slices_rejoin", "where each_is(ints(by), 1), ", "where "),
     ("filled_end_is_padding", "none, with_item(none, d, dim(end, d)), none", "with_item(none, d, dim(end, d)), none, none"),
     ("constant_starts_1", "max(0, min(int(v), whole - size))", "max(0, min(int(v) + 1, whole - size))"),
@@ -198,7 +198,9 @@ def test_random_programs_keep_their_values(seeds):
 def examples():
     """Each is a function with no arguments, after a comment that names the patterns it fires."""
     text = (Path(__file__).parent / "stablehlo.mlir").read_text()
-    return [(part.split("\n")[0].split(), part.partition("\n")[2]) for part in text.split("// ")[1:]]
+    return [
+        (part.split("\n")[0].split(), part.partition("\n")[2]) for part in text.split("// ")[1:]
+    ]
 
 
 def test_examples_fire_their_patterns_and_keep_their_values():
