@@ -87,7 +87,7 @@ func.func @main() -> (tensor<2x2x3x4xf32>, tensor<2x1x2x3xf32>, tensor<3x2x2xf32
   return %p, %q, %r, %s : tensor<2x2x3x4xf32>, tensor<2x1x2x3xf32>, tensor<3x2x2xf32>, tensor<2x2x3xf32>
 }
 
-// dynamic_slice_of_broadcast dynamic_slice_into_broadcast dynamic_slice_into_transpose constant_starts_3
+// dynamic_slice_of_broadcast dynamic_slice_into_broadcast dynamic_slice_into_transpose constant_starts
 func.func @main() -> (tensor<2x2x3x4xf32>, tensor<1x2x2x2xf32>, tensor<2x1x2xf32>) {
   %x_flat = stablehlo.iota dim = 0 : tensor<24xf32>
   %x_shaped = stablehlo.reshape %x_flat : (tensor<24xf32>) -> tensor<2x3x4xf32>

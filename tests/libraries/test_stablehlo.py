@@ -45,7 +45,7 @@ SPOILT = [
     ("slice_inside_pad", "gaps[i] == 0 and low[i] <= from", "low[i] <= from"),
     ("slices_rejoin", "where each_is(ints(by), 1), ", "where "),
     ("filled_end_is_padding", "none, with_item(none, d, dim(end, d)), none", "with_item(none, d, dim(end, d)), none, none"),
-    ("constant_starts_1", "max(0, min(int(v), whole - size))", "max(0, min(int(v) + 1, whole - size))"),
+    ("constant_starts", "max(0, min(int(v), whole - size))", "max(0, min(int(v) + 1, whole - size))"),
     ("reduce_of_transpose", ", keeps_order(p, ints(d))", ""),
     ("dot_of_left_transpose", ', keeps_order(p, listed(d, "lhs"))', ""),
     ("subtract_of_transposes", "stablehlo.${kind}(x, y) -> type(x)", "stablehlo.${kind}(y, x) -> type(x)"),
@@ -213,3 +213,7 @@ def test_examples_fire_their_patterns_and_keep_their_values():
         programs += [(text, []), (str(module), [])]
     values = interpreted(programs)
     assert None not in values and values[::2] == values[1::2]
+
+
+def test_the_rules_of_tensorright_load():
+    assert len(pdlpy.load_patterns(REPOSITORY / "benchmarks/tensorright/all.pdl").names) == 119

@@ -35,6 +35,7 @@ Solution = Formula  # z3's values for the unknowns, which it calls a model
 z3_is_in_use = threading.Lock()  # all formulas are made in its one main context
 _FIRST_TRY = 0.04  # seconds. Most questions take far less, and the others may need another way.
 _LIKELY_TRY = 0.5  # that other way can only show that a formula cannot hold
+_BRIEF = 1.0  # Ctrl-C can wait this long, which saves starting a thread
 _STARTS = 3
 _ROUNDS = 40
 _FEW_CHOICES = 3
@@ -82,7 +83,11 @@ def _ask(
 
 def solve(solver: z3.Solver, seconds: float, assumed: Sequence[Formula] = ()) -> Solution | None:
     solver.set(timeout=max(1, int(min(seconds, 1e6) * 1000)), ctrl_c=False)
-    answer = interruptible(solver.ctx, lambda: int(solver.check(*assumed).r))
+
+    def check() -> int:
+        return int(solver.check(*assumed).r)
+
+    answer = check() if seconds <= _BRIEF else interruptible(solver.ctx, check)
     if answer == z3.Z3_L_UNDEF:
         raise UndecidedError("the solver ran out of time")
     return solver.model() if answer == z3.Z3_L_TRUE else None

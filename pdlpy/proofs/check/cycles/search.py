@@ -39,7 +39,7 @@ from pdlpy.source import PdlError
 
 _MOST_CHAINS = 8  # that are tried for one rule
 _MOST_INPUTS = 3  # that the solver writes for one chain
-_FEW_SKETCHES = 3  # at each rank
+_FEW_SKETCHES = 1  # at each rank
 _SHORT_RUN = 200  # rewrites
 _FEW_ATTRIBUTES = 20
 
@@ -51,7 +51,7 @@ class CycleSearch:
         self.findings: dict[frozenset[str], Finding] = {}
         self._proofs = proofs
         self._explained: set[frozenset[str]] = set()  # patterns whose run led to a finding
-        self._sketched: set[Rule] = set()
+        self._sketched: dict[Rule, bool] = {}  # whether there was a sketch to run
         self._solved: dict[Hashable, Witness | None] = {}
 
     def search(self, patterns: PatternSet) -> None:
@@ -62,6 +62,7 @@ class CycleSearch:
                 for chain in islice(chains.closed(rule), _MOST_CHAINS):
                     names = frozenset(link.name for link in chain.rules)
                     is_new = not any(known <= names for known in self._explained)
+                    is_new = is_new and not self._sketched.get(rule)
                     if is_new and self._try_chain(patterns, chains, chain):
                         self._explained.add(names)
 
@@ -96,7 +97,7 @@ class CycleSearch:
         from pdlpy.proofs.verify.tensors.search import first_shown
 
         def cycles(text: str) -> bool:
-            witness = Witness(text, patterns.catalog.find)
+            witness, self._sketched[start] = Witness(text, patterns.catalog.find), True
             short = _run(patterns, witness, _SHORT_RUN)
             if short is None or not short.cycle:
                 return False
@@ -104,7 +105,7 @@ class CycleSearch:
 
         if start in self._sketched:
             return False
-        self._sketched.add(start)
+        self._sketched[start] = False
         return bool(first_shown(start, patterns.catalog, cycles, _FEW_SKETCHES))
 
     def _input(self, start: Rule, tests: Sequence[Term]) -> Witness | None:

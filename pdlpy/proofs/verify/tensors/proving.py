@@ -122,13 +122,15 @@ class Case:
 
     def dtype_left_open(self, clock: Clock) -> Type | None:
         """By a proof that knows what the elementwise ops compute. None if it proves them all."""
+        elements = self.path.elements
         dtypes = (one for one, kind in self.path.unknowns.items() if kind == "dtype")
-        known: list[Truth] = [is_a(one, is_modelled) for one in dtypes]
+        _ = self._differs  # which finds out what is computed
+        known: list[Truth] = [is_a(one, is_modelled) for one in dtypes if elements.computed]
         found = None
-        for regroups in [True, False] if self.path.elements.has_folds else [False]:
+        for regroups in [True, False] if elements.has_folds else [False]:
             solver = solver_for([*self.violation(regroups=regroups), *known])
             while (solution := solution_of(solver, clock.left)) is not None:
-                learnt = list(lemmas(self.path.elements, solution, clock))
+                learnt = list(lemmas(elements, solution, clock))
                 if not learnt:
                     found = DTYPES[int(value_in(solution, formula_of(self.dtype)).as_long())]
                     break

@@ -53,19 +53,28 @@ def first_shown(
 
 def _modules(rule: Rule, catalog: Catalog, most: int) -> Iterator[str]:
     scope, random = Scope([rule]), Random(0)
+
+    def module(case: Case) -> str | None:
+        solution = at_random(case.path, case.firing_conditions, random, scope.numbers, False)
+        if solution is None:
+            return None
+        with suppress(DeadEndError, MalformedError, NotModelledError):
+            return Example(case.sketch, solution, random, case.names).text
+        return ""
+
     for rank in range(1, scope.most_rank + 1):
         outcomes = islice(cases_of(rule, catalog, scope.dtypes, rank), _MOST_PATHS)
-        cases = [one for one in outcomes if isinstance(one, Case) and max(one.size[0], 1) == rank]
+        found = (one for one in outcomes if isinstance(one, Case) and max(one.size[0], 1) == rank)
+        cases = list(islice(found, 2))
+        yield from filter(None, map(module, cases))  # often enough, and the others take time
+        cases += islice(found, most * most)
         random.shuffle(cases)
         made = 0
         while cases and made < most:
-            case = cases.pop(0)
-            solution = at_random(case.path, case.firing_conditions, random, scope.numbers, False)
-            if solution is not None:
+            if (text := module(case := cases.pop(0))) is not None:
                 cases.append(case)
                 made += 1
-                with suppress(DeadEndError, MalformedError, NotModelledError):
-                    yield Example(case.sketch, solution, random, case.names).text
+                yield from [text] * bool(text)
 
 
 def rank_that_has_none(

@@ -7,6 +7,7 @@ from random import Random
 from pdlpy.dialects.registry import Catalog
 from pdlpy.ir.literals.cursor import MalformedError
 from pdlpy.ir.literals.parse import parse_type
+from pdlpy.ir.types import Type
 from pdlpy.proofs.verify.confirming import Counterexample
 from pdlpy.proofs.verify.decisions import DeadEndError
 from pdlpy.proofs.verify.paths import UNMODELLED
@@ -60,6 +61,7 @@ class Trial:
         self._out_of_time = f"it ran out of its {seconds:g} s"
         self._running, self._random = min(_RUNNING, seconds / 3), Random(0)
         self._reason = self._refusal = ""
+        self._needs_values = False  # one case did, so the others try that first
         self._tried: set[str] = set()
         self._scope = Scope(rules)
         if self._scope.has_a_placeholder:
@@ -112,26 +114,32 @@ class Trial:
         return not reason
 
     def _why_unproved(self, case: Case, clock: Clock) -> str:
+        elements, out_of_time = case.path.elements, f"{self._out_of_time}, at rank {case.size[0]}"
         try:
+            if self._needs_values and not self._reason and self._by_values(case, clock) is None:
+                return ""
             # One hard case must not hide a wrong one of a higher rank.
             if case.is_proved(clock.at_most(_FEW_SECONDS if self._reason else clock.left * 0.7)):
                 return ""
         except UndecidedError:
-            return f"{self._out_of_time}, at rank {case.size[0]}"
+            return out_of_time
         except NotModelledError as error:
             return str(error)
         for solution in smallest(case.path, case.violation()):
             if self._run(case, solution) and self._reason:
                 break
-        if computed := [name for name in case.path.elements.computed if " " not in name]:
-            reason = self._reason or f"no proof was found from the values of {', '.join(computed)}"
-            with suppress(UndecidedError):
-                if not self._reason:
-                    dtype = case.dtype_left_open(clock.at_most(clock.left * 0.7))
-                    return f"{reason}, for {dtype}" if dtype else ""
-            return reason
-        doubt = next(iter(case.path.doubts), "the real rewrite does not show it")
-        return f"a counterexample could not be confirmed: {doubt}"
+        if self._reason or all(" " in name for name in elements.computed):
+            doubt = next(iter(case.path.doubts), "the real rewrite does not show it")
+            return f"a counterexample could not be confirmed: {doubt}"
+        try:
+            dtype = self._by_values(case, clock)
+        except UndecidedError:
+            return out_of_time
+        self._needs_values = True
+        return f"what its elementwise ops compute gave no proof for {dtype}" if dtype else ""
+
+    def _by_values(self, case: Case, clock: Clock) -> Type | None:
+        return case.dtype_left_open(clock.at_most(clock.left * 0.7))
 
     def _run_at_random(self, cases: Sequence[Case], enough: int) -> None:
         """In rounds, so that the small cases come first and none is left out."""

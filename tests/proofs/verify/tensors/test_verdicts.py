@@ -39,6 +39,19 @@ TWINS = {
         replace n with stablehlo.reverse(x) {dimensions = d} -> T""",
     "tensor.reshape": """r = tensor.reshape(«tensor.reshape(x: E[_, _], _) ~ linalg.transpose(x: E[_, _], _)», s) -> T
         replace r with tensor.reshape(x, s) -> T""",
+    "shared starts": """s = stablehlo.dynamic_slice(stablehlo.dynamic_update_slice(x, u: T, starts...), «starts... ~ ...») -> T
+        replace s with u""",
+    "constant starts": """s = stablehlo.dynamic_slice(x: T[_], at...) -> f32[1]
+        where all([name(definer(i)) == "stablehlo.constant" for i in at]), dim(x, 0) == 4
+        let n = int(attr(definer(at[0]), "value"))  where n >= 0, n < 3
+        replace s with stablehlo.slice(x) {start_indices = [«n ~ 2 - n»], limit_indices = [«n + 1 ~ 3 - n»], strides = [1]} -> f32[1]""",
+    "a sum in two parts": """z = stablehlo.constant() {value = «0.0 ~ 1.0»}
+        r = stablehlo.reduce(stablehlo.concatenate(x: f32[_], y), z) {dimensions = `array<i64: 0>`} -> f32[] ^(a, b) { stablehlo.return(stablehlo.add(a, b)) }
+        replace r with stablehlo.add(stablehlo.reduce(x, z) {dimensions = [0]} -> f32[] ^region(r, 0), stablehlo.reduce(y, z) {dimensions = [0]} -> f32[] ^region(r, 0))""",
+    "two sums in one": """z = stablehlo.constant() {value = «0.0 ~ 1.0»}
+        i = stablehlo.reduce(x: f32[_, _], z) {dimensions = `array<i64: 0>`} -> f32[_] ^(c, d) { stablehlo.return(stablehlo.add(c, d)) }
+        r = stablehlo.reduce(i, z) {dimensions = `array<i64: 0>`} -> f32[] ^(a, b) { stablehlo.return(stablehlo.add(a, b)) }
+        replace r with stablehlo.reduce(x, z) {dimensions = [0, 1]} -> f32[] ^region(r, 0)""",
     "tosa": """r = tosa.reverse(tosa.reverse(x: T) {axis = a}) {axis = b} -> T
         where «int(a) == int(b) ~ int(a) <= int(b)» replace r with x""",
     "tensor": """e = tensor.extract_slice(tensor.insert_slice(x: T, _: E[_]) {static_offsets = a, static_strides = s}) {static_offsets = b, static_strides = t} -> T
