@@ -58,6 +58,10 @@ if TYPE_CHECKING:
     from pdlpy.proofs.verify.report import VerifyReport
     from pdlpy.reports.coverage.report import Report
     from pdlpy.reports.explain import Explanation
+    from pdlpy.workbench.bisecting import BisectReport
+    from pdlpy.workbench.testing.generating import GeneratedTests
+    from pdlpy.workbench.testing.report import TestReport
+    from pdlpy.workbench.trace import TracedRewrite
 
 Functions = Mapping[str, Callable[..., Any]]
 Command = files.Path | Sequence[str]
@@ -85,7 +89,7 @@ _checked = partial(
     **dict.fromkeys(("patterns", "old", "new"), _PATTERNS),
     **dict.fromkeys(("source", "path", "definitions"), PATH),
     **dict.fromkeys(("constraints", "rewrites"), by_name("functions", FUNCTION)),
-    **dict.fromkeys(("max_rewrites", "line"), COUNT.or_none),
+    **dict.fromkeys(("max_rewrites", "line", "stop_after"), COUNT.or_none),
     name=Kind("the name of a file", lambda given: TEXT.holds(given) and PATH.holds(given)),
     to=TEXT,
     module=_MODULE,
@@ -100,7 +104,10 @@ _checked = partial(
     model=_MODEL,
     device=TEXT.or_none,
     budget=SECONDS,
-    progress=FUNCTION.or_none,
+    **dict.fromkeys(("progress", "trace"), FUNCTION.or_none),
+    paths=several("paths", PATH),
+    folder=PATH,
+    command=Kind("a list of words", lambda given: _FLAGS.holds(given) and bool(given)),
     timeout=SECONDS,
     jobs=COUNT,
 )
@@ -242,9 +249,25 @@ def parse_attribute(text: str) -> Attribute:
 
 
 @_checked()
-def apply(patterns: PatternSet, module: Module, *, max_rewrites: int | None = None) -> Result:
-    """Change the module until no pattern applies, or until `max_rewrites` have been made."""
-    result = driver.run(patterns, module, max_rewrites)
+def apply(
+    patterns: PatternSet,
+    module: Module,
+    *,
+    max_rewrites: int | None = None,
+    pattern: str | None = None,
+    stop_after: int | None = None,
+    trace: Callable[[TracedRewrite], None] | None = None,
+) -> Result:
+    """Change the module until no pattern applies, or until `max_rewrites` have been made.
+
+    To debug: run only one `pattern`, `stop_after` so many rewrites, or have `trace` hear of each.
+    """
+    patterns, observer = patterns if pattern is None else patterns.only(pattern), None
+    if trace or stop_after is not None:
+        from pdlpy.workbench.trace import Tracer
+
+        observer = Tracer(trace, stop_after)
+    result = driver.run(patterns, module, max_rewrites, observer)
     if result.stop_reason == "unconverted":
         from pdlpy.reports.leftovers import with_nearest_misses
 
@@ -500,3 +523,84 @@ def dialect(
     if not (translation.ops or translation.constraints):
         raise PdlError(f"{definitions} defines no ops; give the file that has their `def`s")
     return translation
+
+
+@_checked()
+def test(
+    patterns: PatternSet,
+    paths: files.Path | Iterable[files.Path],
+    *,
+    update: bool = False,
+    forms: Mapping[str, OpForm] | None = None,
+    dialects: Paths = (),
+) -> TestReport:
+    """Run the tests in these files and folders. `update` writes their snapshots."""
+    from pdlpy.workbench.testing.running import run_tests
+
+    has_own = forms or dialects
+    read = partial(
+        read_module, find_kind=(Catalog(forms, dialects) if has_own else patterns.catalog).find
+    )
+    return run_tests(
+        patterns, [paths] if isinstance(paths, str | os.PathLike) else paths, read, update
+    )
+
+
+test.__test__ = False  # type: ignore[attr-defined]  # or pytest would run it wherever it is imported
+
+
+@_checked()
+@interrupts.reliable()
+def generate_tests(
+    patterns: PatternSet,
+    folder: files.Path,
+    *,
+    timeout: float = 10.0,
+    jobs: int = 1,
+    progress: Callable[[int, int], None] | None = None,
+) -> GeneratedTests:
+    """Write a test file for each pattern. `timeout` is for each question to the prover."""
+    from pdlpy.workbench.testing import generating
+
+    seconds = min(timeout, limits.LONGEST_SECONDS)
+    return generating.generate_tests(patterns, os.fspath(folder), seconds, jobs, progress)
+
+
+@_checked()
+def bisect(
+    patterns: PatternSet,
+    module: Module,
+    command: Sequence[str],
+    *,
+    timeout: float = limits.IREE_SECONDS,
+    max_rewrites: int | None = None,
+) -> BisectReport:
+    """Find the rewrite after which a command fails, with `{}` in it for the path of the IR."""
+    from pdlpy.workbench.bisecting import bisect_run
+
+    return bisect_run(patterns, module, command, min(timeout, limits.LONGEST_SECONDS), max_rewrites)
+
+
+@_checked(text=_RULES)
+def fmt(text: str, *, name: str = "<patterns>") -> str:
+    """The text of a pattern file, in the one style."""
+    from pdlpy.frontend.format import formatted
+
+    return formatted(Source(text, name))
+
+
+@_checked(text=TEXT)
+def strip_comments(text: str) -> str:
+    """MLIR text without its comments, in which FileCheck would find its own lines."""
+    from pdlpy.ir.text.comments import without_comments
+
+    return without_comments(text)
+
+
+@_checked()
+def lsp(*, dialects: Paths = ()) -> None:
+    """Serve an editor on standard input and output, until it exits."""
+    from pdlpy import __version__
+    from pdlpy.workbench.lsp.server import serve
+
+    serve([dialects] if isinstance(dialects, str | os.PathLike) else list(dialects), __version__)

@@ -113,11 +113,21 @@ class PdlError(Exception):
         return f"{heading}\n{_excerpt(self.location)}" if self.location.line else heading
 
 
-def warning_text(message: str, location: Location, end: int) -> str:
+class Remark(str):
     """A warning with its line of the file, marked from the location up to the offset `end`."""
+
+    message: str
+    location: Location
+    end: int
+
+
+def warning_text(message: str, location: Location, end: int) -> Remark:
     marked = re.split(r"[\r\n]", location.source.text[location.offset : end])[0]
     underline = "~" * (min(len(marked), _EXCERPT_REACH) - 1)
-    return f"{printable(f'{location}: warning: {message}')}\n{_excerpt(location)}{underline}"
+    head = printable(f"{location}: warning: {message}")
+    remark = Remark(f"{head}\n{_excerpt(location)}{underline}")
+    remark.message, remark.location, remark.end = message, location, location.offset + len(marked)
+    return remark
 
 
 def _excerpt(location: Location) -> str:

@@ -54,6 +54,7 @@ def test_the_public_names_are_these():
             "Attribute",
             "Location",
         ),
+        *("bisect", "fmt", "generate_tests", "lsp", "strip_comments", "test"),
         *("OpForm", "FunctionBuilder", "Rewriter", "Result", "PdlError"),
     }
 

@@ -7,6 +7,8 @@ from contextlib import suppress
 from pdlpy import files
 from pdlpy.source import BYTECODE_MARK, PdlError, printable
 
+warned: list[str] = []
+
 
 def read_input() -> str:
     if sys.stdin is None:
@@ -18,6 +20,11 @@ def tell(message: str) -> None:
     if sys.stderr is not None:
         with suppress(OSError):
             print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+
+
+def warn(message: str) -> None:
+    warned.append(message)
+    tell(message)
 
 
 def emit(pieces: Iterable[str], path: str | None = None) -> None:

@@ -86,7 +86,7 @@ class OpDefinition:
         constraints: FindConstraint = no_constraints,
         **traits: Any,
     ) -> None:
-        self._signature = signature
+        self.signature_text = signature
         self._formats = formats
         # Whether an op that differs from its signature and attributes is invalid, or only unusual.
         self.is_exact = is_exact
@@ -124,7 +124,7 @@ class OpDefinition:
         `options` are words that a newer MLIR has just before the dictionary, in the same form.
         """
         known_forms = [text.replace("attr-dict", f"{options} attr-dict") for text in self._formats]
-        signature = signature or self._signature
+        signature = signature or self.signature_text
         known: dict[str, Any] = asdict(self.traits, recurse=False)
         known |= {"effects": self.effects, "written": self.written}
         return OpDefinition(
@@ -140,7 +140,9 @@ class OpDefinition:
     def signature(self) -> Signature | None:
         if not self.is_exact:
             return signature_shown_by(form.syntax for form in self.forms)
-        return parse_signature(self._signature, self._constraints) if self._signature else None
+        return (
+            parse_signature(self.signature_text, self._constraints) if self.signature_text else None
+        )
 
     @cached_property
     def forms(self) -> tuple[CustomForm, ...]:

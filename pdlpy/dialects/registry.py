@@ -170,9 +170,19 @@ class Catalog:
         is_listed = any(dialect in file.dialects for file in self._files)
         if not (known.is_complete if known else is_listed):
             return None
+        return self.ops_of(dialect)
+
+    def ops_of(self, dialect: str) -> list[str]:
+        known = shipped_dialects().get(dialect)
         names = [name for file in self._files for name in file.op_names]
         own = [name for name in names if name.partition(".")[0] == dialect]
         return own + (known.op_names if known else [])
+
+    @property
+    def dialects(self) -> list[str]:
+        return sorted(
+            {*shipped_dialects(), *(name for file in self._files for name in file.dialects)}
+        )
 
 
 SHIPPED = Catalog()

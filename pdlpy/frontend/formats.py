@@ -19,7 +19,7 @@ from pdlpy.source import PdlError, Source, suggestion
 
 if TYPE_CHECKING:
     from pdlpy.frontend.lower.imported import MlirFile
-    from pdlpy.frontend.lower.includes import FileContents
+    from pdlpy.frontend.lower.includes import FileContents, Parse
     from pdlpy.frontend.mlir_rule_set import MlirRules
 
 _PDLL = rf"{TRIVIA}(?:#include\b|(?:Pattern|Constraint|Rewrite)\b)"
@@ -41,7 +41,7 @@ class Request:
         self.skip_unsupported = skip_unsupported
 
     def rules(self) -> PatternSet:
-        if not _is_mlir(self.source):
+        if not is_mlir(self.source):
             return self.lower({})
         self._check_given([])
         return self._read_mlir(self.source)
@@ -73,11 +73,16 @@ class Request:
 
     @cached_property
     def _contents(self) -> FileContents:
+        from pdlpy.frontend.parse import parse_file
+
+        return self.read(parse_file)
+
+    def read(self, parse: Parse) -> FileContents:
         from pdlpy.frontend.lower.imported import MlirFile
         from pdlpy.frontend.lower.includes import KernelFile, read_contents
 
         def read_included(included: Source) -> MlirFile | KernelFile | None:
-            if not _is_mlir(included):
+            if not is_mlir(included):
                 return None
             if re.search(_FUNCTION, included.text) and not re.search(_RULE, included.text):
                 from pdlpy.analysis.kernel_library import read_library
@@ -86,7 +91,7 @@ class Request:
             rules = self._read_mlir(included)
             return MlirFile(rules, rules.is_spec)
 
-        return read_contents(self.files, read_included)
+        return read_contents(self.files, read_included, parse)
 
     def _read_mlir(self, source: Source) -> MlirRules:
         from pdlpy.frontend.importers.mlir_rules import read_rules
@@ -101,7 +106,7 @@ class Request:
                 raise PdlError(f"{self.source.name} has no parameter '{name}'{cure}")
 
 
-def _is_mlir(source: Source) -> bool:
+def is_mlir(source: Source) -> bool:
     if source.name.endswith(".pdll") or re.compile(_PDLL).match(source.text, source.start):
         import shlex
 

@@ -3,8 +3,8 @@
 The grammar has the whole syntax and no more: names and sorts are checked in `lower`. `tree` turns
 lark's tree into the nodes of `syntax`.
 
-Invariant: nothing of lark gets out, neither a tree nor an exception. So a mistake is told in the
-language's words and at its place:
+Invariant: no exception of lark gets out, and only the formatter gets its tree. So a mistake is told
+in the language's words and at its place:
 
     where M = 4    ->  expected ..., found '='; to compare, write ==
 """
@@ -45,16 +45,18 @@ _STARTS = ["start", "expr"]
 
 
 @cache
-def _parser() -> Lark:
+def _parser(keeps_all_tokens: bool = False) -> Lark:
     with open(os.path.join(os.path.dirname(__file__), "grammar.lark"), encoding="utf-8") as file:
         grammar = file.read().replace("KEYWORDS_OF_MEANINGS", "|".join(KEYWORDS))
     # Building the parser's tables takes longer than most jobs.
     made_from = f"{lark.__version__}\n{grammar}".encode()
-    if stored := recall("tables", made_from):
+    name = "tables with all tokens" if keeps_all_tokens else "tables"
+    if stored := recall(name, made_from):
         return Lark.load(io.BytesIO(stored))
-    parser, tables = Lark(grammar, parser="lalr", start=_STARTS), io.BytesIO()
+    options = {"keep_all_tokens": keeps_all_tokens, "maybe_placeholders": not keeps_all_tokens}
+    parser, tables = Lark(grammar, parser="lalr", start=_STARTS, **options), io.BytesIO()
     parser.save(tables)
-    keep("tables", made_from, tables.getvalue())
+    keep(name, made_from, tables.getvalue())
     return parser
 
 
@@ -86,6 +88,22 @@ def parse(source: Source, start: int, end: int, rule: str) -> Any:
             ) from None
         raise source.error(at, f"expected {_expected(error)}, found {found}{cure}") from None
     return TreeBuilder(source, start).build(tree)
+
+
+@cache
+def keywords() -> list[str]:
+    """Most are keywords only where nothing else can stand."""
+    patterns = (terminal.pattern.value for terminal in _parser().terminals)
+    words = (re.match(r"(?:\(\?:)?([a-z_|]*)", pattern) for pattern in patterns)
+    return sorted({word for found in words if found for word in found[1].split("|") if word[1:]})
+
+
+def parse_with_all_tokens(source: Source) -> Any:
+    """lark's own tree, for the formatter alone. Its places count from `source.start`."""
+    try:
+        return _parser(keeps_all_tokens=True).parse(source.text[source.start :], start="start")
+    except (UnexpectedCharacters, UnexpectedToken):
+        raise source.error(0, "this does not parse") from None
 
 
 def _expected(error: UnexpectedToken) -> str:

@@ -17,6 +17,10 @@ class Library(Source):
     """A file that ships with pdlpy."""
 
 
+def path_of(source: Source) -> str:
+    return os.path.join(FOLDER, source.name) if isinstance(source, Library) else source.name
+
+
 class Opened(NamedTuple):
     source: Source
     real_path: str  # the same for each way to name one file
@@ -65,11 +69,18 @@ def name_to_include(wanted: Path) -> str | None:
     return name if name in library_names() else None
 
 
+def library_path(name: str, folder: str) -> str | None:
+    """A file of that name goes first."""
+    is_file = os.path.isfile(os.path.join(folder, name))
+    is_shipped = not is_file and name in (*library_names(), *_part_names())
+    return os.path.join(FOLDER, f"{name}.pdl") if is_shipped else None
+
+
 def open_patterns(wanted: Path, folder: str = "") -> Source:
     name = os.fspath(wanted)
     path = os.path.join(folder, name)
-    if not os.path.isfile(path) and name in (*library_names(), *_part_names()):
-        return Library(read_source(os.path.join(FOLDER, f"{name}.pdl")).text, f"{name}.pdl")
+    if shipped := library_path(name, folder):
+        return Library(read_source(shipped).text, f"{name}.pdl")
     try:
         return read_source(path)
     except PdlError as error:

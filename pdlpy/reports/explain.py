@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
+
+from attrs import asdict
 
 from pdlpy import collector
 from pdlpy.ir.module import Module, source_of
@@ -13,12 +16,12 @@ from pdlpy.ir.places import starts_at
 from pdlpy.matcher.misses import Miss
 from pdlpy.matcher.tree import Matcher
 from pdlpy.records import frozen
-from pdlpy.reports.outcomes import RETYPED, NearMiss, Outcome, Recorder
+from pdlpy.reports.outcomes import RETYPED, Failure, NearMiss, Outcome, Recorder
 from pdlpy.reports.shapes import shape_of
 from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.meanings.table import with_keyword
 from pdlpy.rules.rule import PatternSet, Rule
-from pdlpy.source import Location, PdlError, plural, printable, shorten, suggestion
+from pdlpy.source import Location, PdlError, plural, printable, shorten
 
 _NEAREST = 3
 _CLOSE = 4  # a higher priority that is further from matching is no news beside a winner
@@ -58,6 +61,15 @@ class Explanation:
     _heading: str
     _places: Mapping[str, _Declared]
     _phase_headings: Mapping[str, str]
+
+    def to_json(self) -> str:
+        return json.dumps({"settled": self.settled, "ops": list(map(_as_data, self.ops))}, indent=2)
+
+    def of_op(self, offset: int) -> list[str]:
+        """What became of the written op that starts there."""
+        own = (one for one in self.ops if one.location.offset == offset and not one.is_new)
+        told = (list(self._tell([story])) for story in own)
+        return [line for head, _, *rest in told for line in (head.removeprefix("1 x "), *rest)]
 
     def __str__(self) -> str:
         lines = self._heading.split("\n")
@@ -146,6 +158,18 @@ class Explanation:
             yield from told
 
 
+def _as_data(story: OpStory) -> dict[str, object]:
+    def failed(failure: Failure) -> dict[str, object]:
+        return asdict(failure, recurse=False) | {"location": str(failure.location)}
+
+    misses = [
+        {"pattern": miss.pattern, "failures": list(map(failed, miss.failures))}
+        for miss in story.misses
+    ]
+    place = {"location": str(story.location), "line": story.location.line}
+    return asdict(story, recurse=False) | place | {"misses": misses}
+
+
 def _some(items: list[str], most: int) -> str:
     distinct = list(dict.fromkeys(items))
     return ", ".join(distinct[:most] + ["..."] * (len(distinct) > most))
@@ -169,9 +193,8 @@ def _kind_of_story(story: OpStory) -> object:
 def explain_run(
     patterns: PatternSet, module: Module, pattern: str | None, line: int | None
 ) -> Explanation:
-    if pattern is not None and pattern not in patterns.names:
-        close = suggestion(pattern, patterns.names)
-        raise PdlError(f"{patterns.name} has no pattern '{pattern}'{close}")
+    if pattern is not None:
+        patterns.require(pattern)
     starts = None if line is None else starts_at(source_of(module), module.walk(), line)
     narrowed = pattern is not None or line is not None
     recorder = Recorder(patterns, pattern)

@@ -39,6 +39,8 @@ def run_phase(patterns: PatternSet, module: Module, log: Log) -> Result:
                 if isinstance(refusal, FinalRefusalError):
                     break
                 continue
+            if log.observer.has_seen_enough:
+                return log.stopped(patterns.phase)
             if log.budget.is_spent:
                 return log.result(unsettled=match)
             log.observer.turn(entry.priority)

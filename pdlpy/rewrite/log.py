@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from pdlpy.ir.module import Module
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.tree import Match
@@ -81,8 +83,12 @@ class Log:
             self.claimed.add(op)
         if op in self.refused and (op.erased or op in self.claimed):
             self._passed_over += self.refused.pop(op).values()
+        self.observer.committed(match, plan, changes)
         if changes.erased:
             self.observer.erased(changes.erased, match)
+
+    def stopped(self, phase: str | None) -> Result:
+        return evolve(self.result(), stop_reason="stopped", unsettled_phase=phase)
 
     def result(self, unsettled: Match | None = None) -> Result:
         """`unsettled` is the match that was next when the budget ran out."""

@@ -10,6 +10,7 @@ from attrs import Factory, evolve
 from pdlpy.ir.nodes import Op
 from pdlpy.matcher.tree import Match
 from pdlpy.records import frozen
+from pdlpy.rewrite.commit import Changes
 from pdlpy.rewrite.plan import Plan
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import plural
@@ -65,7 +66,8 @@ class Result:
     refused: tuple[Refusal, ...]
     ties: tuple[Tie, ...]
     stop_reason: str
-    """ "fixed_point"; "limit" if rewriting did not settle; "unconverted" if a conversion failed."""
+    """ "fixed_point"; "limit" if rewriting did not settle; "unconverted" if a conversion failed;
+    "stopped" if `stop_after` left work undone."""
     cycle: tuple[str, ...] = ()
     """The patterns that were still firing at the limit."""
     unsettled_phase: str | None = None
@@ -82,6 +84,8 @@ class Result:
     @property
     def failure(self) -> str | None:
         """Why the run stopped early, if it did."""
+        if self.stop_reason == "stopped":
+            return f"it was stopped after {plural(len(self.applied), 'rewrite')}"
         if self.stop_reason == "unconverted":
             first = self.left[0]
             more = f" (and {plural(len(self.left) - 1, 'more op')})" if self.left[1:] else ""
@@ -117,6 +121,8 @@ class Observer:
     """Hears of a run's events, each while the IR is still as the matcher saw it."""
 
     hears_every_match = False  # even at an op that is gone before its turn
+    has_seen_enough = False  # the run then stops before its next rewrite
+    stops_before_retyping = True  # and before a conversion's next step
 
     def starting(self, phase: PatternSet) -> None:
         """These rules run next. A file with no phases runs as one."""
@@ -138,6 +144,9 @@ class Observer:
 
     def planned(self, winner: Match, plan: Plan) -> None:
         """This is all that the winner's rewrite is about to do."""
+
+    def committed(self, winner: Match, plan: Plan, changes: Changes) -> None:
+        """It has been done. Unlike at the other events, the IR has changed."""
 
     def erased(self, ops: Sequence[Op], by: Match) -> None:
         """A rewrite has removed these ops."""

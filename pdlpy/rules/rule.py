@@ -33,7 +33,7 @@ from pdlpy.rules.conversion import TypeConverter
 from pdlpy.rules.model import Calling, Term
 from pdlpy.rules.pattern_graph import PatternGraph
 from pdlpy.rules.terms import subterms
-from pdlpy.source import Location, Source
+from pdlpy.source import Location, PdlError, Remark, Source, suggestion
 
 _Derived = TypeVar("_Derived")
 Attributes = tuple[tuple[Term, Term], ...]
@@ -270,7 +270,7 @@ class PatternSet:
     parameters: tuple[Parameter, ...] = ()
     skipped: tuple[str, ...] = ()
     """What `skip_unsupported` left out, each with its place and reason."""
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Remark, ...] = ()
     """What loaded but looks like a mistake, each with its place and a caret."""
     reload: Callable[[Mapping[str, str]], PatternSet] | None = None
     catalog: Catalog = field(default=SHIPPED, kw_only=True)
@@ -326,6 +326,20 @@ class PatternSet:
             for pattern_set in self.by_phase
             if pattern_set.conversion or not all(rule.switched_off for rule in pattern_set.rules)
         ]
+
+    def require(self, name: str) -> None:
+        if name not in self.names:
+            raise PdlError(f"{self.name} has no pattern '{name}'{suggestion(name, self.names)}")
+
+    def only(self, name: str) -> PatternSet:
+        """With no other pattern, and no other phase."""
+        self.require(name)
+        rules = tuple(rule for rule in self.rules if rule.name == name)
+        return evolve(self.in_phase(rules[0].phase), rules=rules)
+
+    def in_phase(self, name: str | None) -> PatternSet:
+        phase = next(one for one in self.by_phase if one.phase == name)
+        return evolve(phase, conversions=tuple(filter(None, [phase.conversion])))
 
     def derived(self, make: Callable[[Sequence[Rule]], _Derived]) -> _Derived:
         """What `make` builds from the rules, such as their matcher. It is built only once."""

@@ -23,7 +23,7 @@ from pdlpy.rules.pattern_graph import Count
 from pdlpy.rules.printer import Printer
 from pdlpy.rules.rule import Rule
 from pdlpy.rules.terms import make_term
-from pdlpy.source import Location, plural, warning_text
+from pdlpy.source import Location, Remark, plural, warning_text
 
 _WORD = re.compile(r'[\w$."-]*')
 _LONGEST_NAME = 100
@@ -36,9 +36,9 @@ class _Mistake(NamedTuple):
     is_fatal: bool = False  # by these definitions, the rule can never fire
 
 
-def warnings_about(rules: Sequence[Rule], catalog: Catalog) -> tuple[str, ...]:
+def warnings_about(rules: Sequence[Rule], catalog: Catalog) -> tuple[Remark, ...]:
     """One for each place, however many rules a family makes of it."""
-    found: dict[tuple[str, int], str] = {}
+    found: dict[tuple[str, int], Remark] = {}
     for rule in rules:
         for location, message, _ in _mistakes(rule, catalog):
             word = _WORD.match(location.source.text, location.offset)

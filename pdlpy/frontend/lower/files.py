@@ -84,6 +84,9 @@ class PatternFile:
             warning_text(message, span.location, span.end)
             for span, message in scope.loading.warnings.items()
         )
+        self._check_shadows()
+
+    def _check_shadows(self) -> None:
         for rule in self.rules:
             for name in rule.shadowed_by:
                 if name not in self._patterns:

@@ -9,7 +9,6 @@ from pdlpy.frontend import syntax
 from pdlpy.frontend.libraries import RuleFiles
 from pdlpy.frontend.lower.expressions import blaming
 from pdlpy.frontend.lower.imported import Imported, MlirFile
-from pdlpy.frontend.parse import parse_file
 from pdlpy.frontend.syntax import Item
 from pdlpy.ir.literals.cursor import unquote
 from pdlpy.records import frozen
@@ -25,6 +24,7 @@ class KernelFile:
 
 
 ReadMlir = Callable[[Source], MlirFile | KernelFile | None]
+Parse = Callable[[Source], Sequence[Item]]
 
 
 class FileContents(NamedTuple):
@@ -33,24 +33,24 @@ class FileContents(NamedTuple):
     libraries: list[KernelFile]
 
 
-def read_contents(files: RuleFiles, read_mlir: ReadMlir) -> FileContents:
+def read_contents(files: RuleFiles, read_mlir: ReadMlir, parse: Parse) -> FileContents:
     """The file's items with those of its includes. A file is included once, however often named.
 
     `read_mlir` gives None for a file in the pattern language.
     """
-    reader = _Includer(files, read_mlir)
-    items = reader.expand(parse_file(files.main.source), [files.main.real_path], None)
+    reader = _Includer(files, read_mlir, parse)
+    items = reader.expand(parse(files.main.source), [files.main.real_path], None)
     return FileContents(items, reader.imports, reader.libraries)
 
 
 class _Includer:
     """Puts the items of each included file in the place of its `include`."""
 
-    def __init__(self, files: RuleFiles, read_mlir: ReadMlir) -> None:
+    def __init__(self, files: RuleFiles, read_mlir: ReadMlir, parse: Parse) -> None:
         self.imports: list[Imported] = []
         self.libraries: list[KernelFile] = []
         self._files = files
-        self._read_mlir = read_mlir
+        self._read_mlir, self._parse = read_mlir, parse
         self._seen: dict[str, syntax.Phase | None] = {}  # each file, and the phase that has it
         self._with_patterns: set[str] = set()  # in themselves or in what they include
 
@@ -113,7 +113,7 @@ class _Includer:
                 raise node.span.error(f"@{name} is in an earlier library too; rename one of them")
             self.libraries.append(mlir)
             return []
-        return self.expand(parse_file(included), [*chain, path], phase)
+        return self.expand(self._parse(included), [*chain, path], phase)
 
     def _include_again(
         self, node: syntax.Include, name: str, path: str, phase: syntax.Phase | None

@@ -25,10 +25,10 @@ from pdlpy.rules.sorts import Sort
 from pdlpy.rules.terms import FALSE, TRUE, literal, variable
 from pdlpy.source import PdlError, suggestion
 
-_WORDS = {"true": TRUE, "false": FALSE, **{word: literal(word) for word in CONTAINERS}}
+WORDS = {"true": TRUE, "false": FALSE, **{word: literal(word) for word in CONTAINERS}}
 SHORTHANDS = ("has", "static")
 MAKERS = ("call", "outline", "inline")  # functions that change the module
-_COMMON_TYPES = ("f16", "bf16", "f32", "f64", "i8", "i32", "index", "f8E4M3FN", "f8E4M3FNUZ")
+COMMON_TYPES = ("f16", "bf16", "f32", "f64", "i8", "i32", "index", "f8E4M3FN", "f8E4M3FNUZ")
 
 
 @contextmanager
@@ -75,6 +75,11 @@ def spellings() -> dict[str, list[Builtin]]:
     return found
 
 
+def language_functions() -> dict[str, list[Builtin]]:
+    """With those that are lowered in a way of their own, and so have no built-in."""
+    return {name: [] for name in (*SHORTHANDS, *MAKERS, "converted")} | spellings()
+
+
 class Loading:
     """What all scopes of one load share.
 
@@ -89,7 +94,7 @@ class Loading:
         self.lower_constraint = lower_constraint
         self.spellings = spellings()
         self.libraries: dict[str, frozenset[str]] = {}  # the names in each text of kernels
-        self.words = dict(_WORDS)  # with the parameters' listed values
+        self.words = dict(WORDS)  # with the parameters' listed values
         self.holes: dict[Span, list[str | syntax.Expression]] = {}
         self.steps_left = limits.EXPANSION_STEPS
         self.expanding: list[Span] = []
@@ -194,7 +199,7 @@ class Scope:
                 self.declare(name, cell)
 
     def unbound(self, name: syntax.Name) -> PdlError:
-        known = [*self.loading.words, *_COMMON_TYPES]
+        known = [*self.loading.words, *COMMON_TYPES]
         known += [known for scope in self.chain() for known in scope.names]
         meant = name.text.lower() if name.text.lower() in known else name.text
         return name.span.error(f"'{name.text}' is not bound{suggestion(meant, known)}")
@@ -204,15 +209,7 @@ class Scope:
         scopes = *self.chain(), self.loading.toolkit
         names = (item for scope in scopes for item in scope.names.items())
         declared = [name for name, meaning in names if isinstance(meaning, Declaration)]
-        return [
-            *self.loading.spellings,
-            *SHORTHANDS,
-            *MAKERS,
-            "converted",
-            *natives.constraints,
-            *natives.rewrites,
-            *declared,
-        ]
+        return [*language_functions(), *natives.constraints, *natives.rewrites, *declared]
 
     def unknown_function(self, name: syntax.Name) -> PdlError:
         close = suggestion(name.text, self.function_names())

@@ -60,7 +60,7 @@ _MORE = re.compile(rf"{TRIVIA}(?=[^}}])")
 _RESULT = re.compile(rf"{COMMENT}|(%[\w$.-]+)(?:{TRIVIA}:{TRIVIA}(\d+))?")
 _INNER_LIST = rf'\((?>[^()"/]++|{QUOTED.pattern})*+\)'  # as in `loc("model.py":1:2)`
 _PLAIN_ARGUMENTS = re.compile(rf'(?:\((?>[^()"/]++|{_INNER_LIST})*+\))?\s*+:')
-_PART_MARK = re.compile(r"(?:^|(?<=[\r\ufeff]))[ \t]*// -----(?:[ \t]*(?:\r|$)|//)", re.MULTILINE)
+PART_MARK = re.compile(r"(?:^|(?<=[\r\ufeff]))[ \t]*// -----(?:[ \t]*(?:\r|$)|//)", re.MULTILINE)
 _LABEL_FIRST = re.compile(rf"{TRIVIA}\^")
 _COLON = re.compile(rf"{TRIVIA}:")
 _SPACES = re.compile(r"\s*")
@@ -165,7 +165,7 @@ class _Reader:
                     pos = self.scan(header, start)
                     continue
                 self.finish(header)
-            if not self.enclosing and _PART_MARK.search(text, pos, start):
+            if not self.enclosing and PART_MARK.search(text, pos, start):
                 self.end_part()
                 self.begin_part(start)
             if name:

@@ -27,7 +27,8 @@ from pdlpy.ir.literals.cursor import COMMENT, STRING, quote, spell_key
 from pdlpy.ir.literals.spell import symbol
 from pdlpy.ir.nodes import Block, Document, Op, Region, Value
 from pdlpy.ir.spans import Spelling, value_names
-from pdlpy.ir.spelling import holes, label_arguments, mentions, names_for
+from pdlpy.ir.spelling import has_text, holes, label_arguments, mentions, names_for, spelling_of
+from pdlpy.ir.text.comments import without_comments
 from pdlpy.ir.types import Type, signature_of
 
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\r\n?|\n|\Z)")
@@ -62,6 +63,20 @@ def pieces(document: Document) -> Iterator[str]:
             pos += _CHUNK
         yield text[pos:start] + replacement
         pos = end
+
+
+def op_lines(op: Op) -> list[str]:
+    """The op as it is now, for a person. The regions of a written op are left out."""
+    if op.span is None:
+        return _new_text(op, "\n", "").split("\n")
+    if not has_text(op):
+        return [generic_text(op.name, op.operand_list, op.attributes or {}, op.results)]
+    named = [value for value in op.results if value.name]
+    op.part.document.finish_moves()
+    own = "{...}".join(_own_pieces(op, spelling_of(op)))
+    name = _quoted_name(op.name) if op.span.generic else op.name
+    lines = without_comments(without_location(own)).splitlines()
+    return [_assigned(named) + name + " ".join([*lines[:1], *map(str.strip, lines[1:])])]
 
 
 def generic_text(
@@ -277,17 +292,26 @@ def _label(block: Block) -> Iterator[_Edit]:
 def _location_text(text: str, op: Op) -> str:
     """The trailing ` loc(...)` of a written op, which the ops made from it inherit."""
     assert op.span is not None
-    if text[op.span.end - 1] != ")":
-        return ""
+    start = _location_start(text, *op._own_spans()[-1])
+    return "" if start is None else " " + text[start : op.span.end]
+
+
+def without_location(text: str) -> str:
+    return text[: _location_start(text, 0, len(text))].rstrip()
+
+
+def _location_start(text: str, start: int, end: int) -> int | None:
+    if text[end - 1 : end] != ")":
+        return None
     opened: list[re.Match[str]] = []
-    for found in _PARENTHESIS.finditer(text, *op._own_spans()[-1]):
+    for found in _PARENTHESIS.finditer(text, start, end):
         if found[0] == ")" and opened:
             opener = opened.pop()
-            if found.end() == op.span.end and opener[0] != "(":
-                return " " + text[opener.start() : op.span.end]
+            if found.end() == end and opener[0] != "(":
+                return opener.start()
         elif found[0].endswith("(") and found[0][0] not in '"/':
             opened.append(found)
-    return ""
+    return None
 
 
 def _renamed_uses(op: Op, written: Sequence[Value]) -> Iterator[_Edit]:

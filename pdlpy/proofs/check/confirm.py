@@ -1,24 +1,27 @@
 """Takes a rule's own example or the solver's, and trusts it only if the matcher agrees."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from attrs import evolve
 
 from pdlpy.matcher.tree import Matcher
 from pdlpy.proofs.smt.prover import Pattern, Proofs
+from pdlpy.proofs.smt.query import Query
 from pdlpy.proofs.witness.builder import first_confirmed, witnesses
 from pdlpy.proofs.witness.module import Witness
-from pdlpy.proofs.witness.variants import is_valid
+from pdlpy.proofs.witness.variants import as_solved, is_valid, variants, with_real_types
 from pdlpy.rules import build
 from pdlpy.rules.meanings import size_facts
+from pdlpy.rules.model import Term
 from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.rules.terms import subterms
 
 
 def confirmed_witness(
     proofs: Proofs, together: Sequence[Pattern], without: Sequence[Pattern]
 ) -> Witness:
     """A module on whose root the matcher finds all of `together` and none of `without`."""
-    search = _Search(proofs, together, without)
+    search = WitnessSearch(proofs, together, without)
     if witness := search.among_examples() or search.by_solver():
         return witness
     raise UndecidedError("no example that the matcher confirms could be built")
@@ -28,7 +31,7 @@ def sketched_witness(
     proofs: Proofs, together: Sequence[Pattern], without: Sequence[Pattern]
 ) -> Witness | None:
     """The same, from the meanings of tensor ops alone."""
-    return _Search(proofs, together, without).by_sketch()
+    return WitnessSearch(proofs, together, without).by_sketch()
 
 
 def rank_of_shadow(proofs: Proofs, pattern: Pattern, rivals: Sequence[Pattern]) -> int | None:
@@ -43,26 +46,49 @@ def rank_of_shadow(proofs: Proofs, pattern: Pattern, rivals: Sequence[Pattern]) 
     return None if None in ranks else min(filter(None, ranks))
 
 
-class _Search:
+def _runnable(query: Query, wanted: Sequence[Term]) -> Iterator[Witness]:
+    """The solver knows little of what a rewrite needs, so other types and constants follow."""
+    solved = list(
+        witnesses(query, wanted, lambda facts: (*with_real_types(facts), *as_solved(facts)))
+    )
+    yield from filter(is_valid, solved)
+    numbers = [term.value for term in subterms(wanted) if type(term.value) is int]
+    yield from (one for first in solved[:1] for one in variants(first, numbers) if is_valid(one))
+    yield from solved
+
+
+class WitnessSearch:
     def __init__(
-        self, proofs: Proofs, together: Sequence[Pattern], without: Sequence[Pattern]
+        self,
+        proofs: Proofs,
+        together: Sequence[Pattern],
+        without: Sequence[Pattern],
+        accepts: Callable[[Witness], bool] = lambda witness: True,
     ) -> None:
+        self._accepts = accepts
         self._proofs, self._together, self._without = proofs, together, without
         patterns = (*together, *without)
         self._matcher = Matcher([rule for one in patterns for rule in one.over_approximation])
+
+    def for_a_run(self) -> Witness | None:
+        """With real types, which new ops need. A sketch is quicker for a comprehension."""
+        if any(pattern.has_a_comprehension for pattern in (*self._together, *self._without)):
+            return self.by_sketch() or self.among_examples() or self.by_solver(is_for_a_run=True)
+        return self.among_examples() or self.by_solver(is_for_a_run=True)
 
     def among_examples(self) -> Witness | None:
         rules = (rule for pattern in self._together for rule in pattern.over_approximation)
         texts = (text for rule in rules for text in rule.examples)
         return first_confirmed(map(self._witness, texts), self._confirm)
 
-    def by_solver(self) -> Witness | None:
+    def by_solver(self, is_for_a_run: bool = False) -> Witness | None:
         """It knows little of what makes a tensor op valid, so a sketch may do better."""
         firsts = (pattern.over_approximation[0] for pattern in self._together)
         wanted = [test.term for rule in firsts for test in rule.tests]
         try:
             query = self._proofs.query(self._together, self._without, Pattern.may_match)
-            found = first_confirmed(witnesses(query, wanted), self._confirm)
+            candidates = _runnable(query, wanted) if is_for_a_run else witnesses(query, wanted)
+            found = first_confirmed(candidates, self._confirm)
         except UndecidedError:
             if found := self.by_sketch():
                 return found
@@ -87,5 +113,5 @@ class _Search:
                 names = {match.rule.name for match in self._matcher.matches(op, size_facts())}
                 all_match = all(pattern.name in names for pattern in self._together)
                 if all_match and not any(pattern.name in names for pattern in self._without):
-                    return witness
+                    return witness if self._accepts(witness) else None
         return None

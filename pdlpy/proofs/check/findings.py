@@ -32,12 +32,15 @@ class Finding:
     def fails(self) -> bool:
         return not self.expected and self.kind not in ("cycle", "unknown")
 
+    @property
+    def level(self) -> str:
+        return "error" if self.fails else "note" if self.expected else "warning"
+
     def __str__(self) -> str:
         return self.text()
 
     def text(self, shows_witness: bool = True) -> str:
-        level = "error" if self.fails else "note" if self.expected else "warning"
-        lines = [f"{self.location}: {level}: {self.message}"]
+        lines = [f"{self.location}: {self.level}: {self.message}"]
         if self.witness and shows_witness:
             flags = "".join(f" -D {key}={value}" for key, value in self.params.items())
             phase = f", as the input of phase {self.phase}" if self.phase else ""
@@ -67,6 +70,10 @@ class CheckReport:
         return not (
             self.has_failed or any(finding.leaves_a_claim_open for finding in self.findings)
         )
+
+    @property
+    def has_warnings(self) -> bool:
+        return any(finding.level == "warning" for finding in self.findings)
 
     def to_json(self) -> str:
         findings = [

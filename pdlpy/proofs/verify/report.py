@@ -10,7 +10,7 @@ from typing import Any
 from pdlpy.ir.types import FLOATS
 from pdlpy.proofs.verify.confirming import Counterexample, ShownValue
 from pdlpy.records import frozen
-from pdlpy.source import plural, printable
+from pdlpy.source import Location, plural, printable
 
 PROVED, WRONG, UNKNOWN = "proved", "wrong", "unknown"
 _WIDEST = 72  # of the ops in a table, beyond which each value gets its own line
@@ -25,13 +25,17 @@ class Verdict:
     types: tuple[str, ...]
     reason: str | None
     counterexample: Counterexample | None
-    place: str  # of the pattern
+    location: Location  # of the pattern
     assumes: tuple[str, ...] = ()
     """In words, what `apply` would rewrite and the proof does not cover."""
     ranks: tuple[int, ...] | None = None
     """Those for which the proof holds. None for an elementwise rule, which holds for all."""
     tried: int = 0
     """Of an unknown pattern: on how many modules it was run, and kept the values."""
+
+    @property
+    def message(self) -> str:
+        return "\n".join(_lines(self))
 
 
 @frozen
@@ -48,6 +52,10 @@ class VerifyReport:
     @property
     def has_failed(self) -> bool:
         return any(pattern.verdict == WRONG for pattern in self.patterns)
+
+    @property
+    def has_warnings(self) -> bool:
+        return any(pattern.verdict == UNKNOWN for pattern in self.patterns)
 
     def to_json(self) -> str:
         patterns = [
@@ -69,7 +77,7 @@ class VerifyReport:
         worst_last = sorted(
             self.patterns, key=lambda verdict: (PROVED, UNKNOWN, WRONG).index(verdict.verdict)
         )
-        lines = [line for verdict in worst_last for line in _lines(verdict)]
+        lines = [line for one in worst_last for line in f"{_place(one)}{one.message}".split("\n")]
         counts = Counter(pattern.verdict for pattern in self.patterns)
         tally = ", ".join(f"{counts[word]} {word}" for word in (PROVED, WRONG, UNKNOWN))
         summary = f"Verified {plural(len(self.patterns), 'pattern')}: {tally}."
@@ -84,6 +92,11 @@ def _as_data(found: Counterexample) -> dict[str, Any]:
     return {"module": found.module, "rewritten": found.rewritten, **values}
 
 
+def _place(verdict: Verdict) -> str:
+    level = {UNKNOWN: "warning", WRONG: "error"}.get(verdict.verdict)
+    return f"{verdict.location}: {level}: " if level else ""
+
+
 def _lines(verdict: Verdict) -> Iterator[str]:
     types = ", ".join(verdict.types)
     if set(FLOATS).issubset(verdict.types):
@@ -95,9 +108,9 @@ def _lines(verdict: Verdict) -> Iterator[str]:
     elif verdict.counterexample is None:
         partly = f"; proved for {types}" if types else ""
         partly += f"; it kept the values of {plural(verdict.tried, 'module')}" * bool(verdict.tried)
-        yield f"{verdict.place}: warning: {verdict.name} is unknown: {verdict.reason}{partly}"
+        yield f"{verdict.name} is unknown: {verdict.reason}{partly}"
     else:
-        yield f"{verdict.place}: error: {verdict.name} is wrong for {types}: {verdict.reason}"
+        yield f"{verdict.name} is wrong for {types}: {verdict.reason}"
         yield from _table(verdict.counterexample)
 
 

@@ -32,7 +32,6 @@ from pdlpy.rules.rule import (
 )
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.rules.terms import ROOT
-from pdlpy.source import PdlError, suggestion
 from pdlpy.workers import perform
 
 _FIRST_ROUND = 1.5  # seconds for each path, so that a hard one cannot hide a wrong one
@@ -64,7 +63,7 @@ def verdict_on(rules: Sequence[Rule], catalog: Catalog, seconds: float) -> Verdi
 
 
 def _elementwise_verdict(rules: Sequence[Rule], catalog: Catalog, seconds: float) -> Verdict:
-    name, place = rules[0].name, str(rules[0].location)
+    name, place = rules[0].name, rules[0].location
     trial = _Trial(Clock(seconds), f"it ran out of its {seconds:g} s")
     try:
         trial.run(rules, catalog)
@@ -215,8 +214,8 @@ def verify_patterns(
     jobs: int,
     progress: Callable[[int, int], None] | None,
 ) -> VerifyReport:
-    if only is not None and only not in patterns.names:
-        raise PdlError(f"{patterns.name} has no pattern '{only}'{suggestion(only, patterns.names)}")
+    if only is not None:
+        patterns.require(only)
     by_name: dict[str, list[Rule]] = {}
     for rule in sorted(patterns.rules, key=lambda located: located.location.offset):
         if (
@@ -232,7 +231,7 @@ def verify_patterns(
         progress(0, len(tasks))
     with z3_is_in_use:
         for number, verdict in perform(tasks, min(jobs, len(tasks))):
-            found[number] = verdict
+            found[number] = evolve(verdict, location=groups[number][0].location)
             if progress:
                 progress(len(found), len(tasks))
     verdicts = [found[number] for number in range(len(tasks))]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -12,6 +13,7 @@ from pdlpy.reports.coverage.data import FORMAT_VERSION, ModelCoverage
 from pdlpy.source import PdlError, plural, printable, require_text
 
 _Counts = Counter[tuple[str, str, str]]  # by pattern, measure and shape
+_SIZE = re.compile(r"(?<![^\s(x])(?:\d+|\?)x")
 _MEASURES = ("matched", "applied", "covered")
 
 
@@ -74,19 +76,40 @@ def read_baseline(path: files.Path) -> Baseline:
 def losses(baseline: Baseline, models: Sequence[ModelCoverage]) -> list[Loss]:
     """A file is compared with its namesake, so that a gain elsewhere hides no loss."""
     namesakes = {model.path for model in models} & set(baseline._models)
-    missing: dict[str | None, _Counts] = defaultdict(Counter)
+    old: dict[str | None, _Counts] = defaultdict(Counter)
+    new: dict[str | None, _Counts] = defaultdict(Counter)
+    present: dict[str | None, set[str]] = defaultdict(set)
     for path, counts in baseline._models.items():
-        missing[path if path in namesakes else None].update(counts)
+        old[path if path in namesakes else None].update(counts)
     for model in models:
+        where = model.path if model.path in namesakes else None
+        present[where] |= model.shapes
         for name, hits in model.patterns.items():
             for measure in _MEASURES:
                 now = {(name, measure, shape): n for shape, n in getattr(hits, measure).items()}
-                missing[model.path if model.path in namesakes else None].subtract(now)
+                new[where].update(now)
     found = []
-    for where, counts in missing.items():
-        for name, shape in sorted({(name, shape) for name, _, shape in +counts}):
+    for where, before in old.items():
+        counts, resized = before - new[where], _resized(before, new[where], present[where])
+        for name, shape in sorted({(name, shape) for name, _, shape in counts}):
+            if shape in resized:
+                continue
             unmatched, unapplied, uncovered = (counts[name, metric, shape] for metric in _MEASURES)
             most, still_matches = max(unmatched, unapplied, uncovered), unmatched <= 0
             still_wins = still_matches and unapplied <= 0
             found.append(Loss(name, shape, most, where, still_matches, still_wins))
     return found
+
+
+def _resized(old: _Counts, new: _Counts, present: set[str]) -> set[str]:
+    """The shapes that are gone from the model, if as many ops of new sizes are won and covered."""
+    known = {shape for _, _, shape in old}
+    gone = known - present - {shape for _, _, shape in new}
+    balance: dict[str, Counter[str]] = defaultdict(Counter)
+    for (_, measure, shape), count in new.items():
+        balance[_SIZE.sub("_x", shape)][measure] += count * (shape not in known)
+    with_new_sizes = {kind for kind, gains in balance.items() if gains["matched"]}
+    for (_, measure, shape), count in old.items():
+        balance[_SIZE.sub("_x", shape)][measure] -= count * (shape in gone)
+    even = {k for k in with_new_sizes if min(balance[k]["applied"], balance[k]["covered"]) >= 0}
+    return {shape for shape in gone if _SIZE.sub("_x", shape) in even}

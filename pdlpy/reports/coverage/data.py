@@ -14,6 +14,7 @@ from pdlpy.records import frozen
 from pdlpy.rules.rule import PatternSet, Rule
 
 FORMAT_VERSION = 1
+_UNWRITTEN = "op_names", "shapes"
 COUNTING = (
     "Compute is that of contractions, convolutions and attention, for one call of each entry"
     " point: an op counts each time that it runs. Among the matmuls, and for a pattern, each op"
@@ -135,6 +136,8 @@ class ModelCoverage:
     compute: Compute
     op_names: frozenset[str] = field(repr=False)  # not in the JSON
     failure: str | None = None  # of a conversion
+    shapes: frozenset[str] = field(default=frozenset(), repr=False)
+    """Of the ops that a pattern could have matched and did not. Not in the JSON either."""
 
     @property
     def share(self) -> float | None:
@@ -216,7 +219,7 @@ class Coverage:
                 for pattern_coverage in self.patterns
             ],
             "models": [
-                {key: value for key, value in asdict(model).items() if key != "op_names"}
+                {key: value for key, value in asdict(model).items() if key not in _UNWRITTEN}
                 for model in self.models
             ],
             "skipped": list(self.pattern_set.skipped),

@@ -130,11 +130,13 @@ def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
     shapes = {op: shape for op, (shape, _) in matmuls.items()}
     tallies: dict[str, _Tally] = defaultdict(_Tally)
     misses: dict[Op, list[_Distant]] = defaultdict(list)  # the nearest of each phase
+    matched: set[Op] = set()
 
     def left_over() -> list[Op]:
         return [op for op in {**matmuls, **weighed} if not recorder.covers(op)]
 
     def after_phase() -> None:
+        matched.update(op for op, outcome in recorder.outcomes.items() if outcome.matched)
         _count(recorder.outcomes, shapes, tallies, recorder.is_undone)
         for op in left_over():
             if found := _nearest_miss(recorder, op):
@@ -152,6 +154,8 @@ def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
             uncovered[shape, miss] = evolve(row, count=row.count + 1, flops=total)
     rows = sorted(uncovered.values(), key=lambda row: (-(row.flops or 0), -row.count))
     total_flops = sum(cost or 0 for _, cost in matmuls.values())
+    names = {op.name for op in matched}
+    passed = (op for op in ops if op not in matched and (op in missed or op.name in names))
     return ModelCoverage(
         path=module.name,
         matmuls=len(matmuls),
@@ -165,6 +169,7 @@ def _measure(patterns: PatternSet, module: Module) -> ModelCoverage:
         compute=compute_of(weighed, missed),
         op_names=frozenset(op.name for op in ops),
         failure=None if result.cycle else result.failure,
+        shapes=frozenset(name(op) for op in passed for name in (shape_of, stored_shape)),
     )
 
 

@@ -34,7 +34,11 @@ def convert(patterns: PatternSet, conversion: Conversion, module: Module, log: L
         survey, ops = Survey(conversion), _written_out(module.walk())
         log.budget.allow_for(len(ops))
         planner = patterns.derived(Planner.for_rules)
-        if unsettled := _rewrite(ops, patterns.derived(Matcher), planner, survey, log):
+        unsettled = _rewrite(ops, patterns.derived(Matcher), planner, survey, log)
+        if log.observer.has_seen_enough and (unsettled or log.observer.stops_before_retyping):
+            transaction.keep()  # with its casts
+            return log.stopped(conversion.name)
+        if unsettled:
             return _undone(log.result(unsettled))
         retypings, left = survey.run(_written_out(document.walk()))
         if left and not conversion.is_partial:
@@ -73,7 +77,7 @@ def _rewrite(
         if matches:
             log.observer.matched(matches)
         for match in matches:
-            if log.budget.is_spent and survey:
+            if survey and (log.budget.is_spent or log.observer.has_seen_enough):
                 return match
             try:
                 changes = _take(match, matches, planner, checker, log)

@@ -52,7 +52,7 @@ class Opaque:
         self.calls: dict[int, tuple[Function, Sequence[Element]]] = {}  # by their formulas' ids
         self.numbers: dict[Sym, tuple[float, Num]] = {}  # each that is known, and its dtype
         self.has_unknown_numbers = False
-        self.compared: dict[tuple[Element, Element], None] = {}
+        self.compared: dict[tuple[Element, Element], Truth] = {}  # with what is claimed of each
         self._facts: list[Truth] = []
         self._definitions: list[Truth] = []
         self._reads: dict[tuple[Index, Sequence[Num]], None] = {}
@@ -76,8 +76,12 @@ class Opaque:
         return bool(self._reductions.folds)
 
     def compare(self, first: Element, second: Element) -> Truth:
-        self.compared[first, second] = None
+        self.compared[first, second] = eq(first, second)
         return eq(first, second)
+
+    def refines(self, new: Element, old: Element) -> Truth:
+        claim = some([eq(old, new), unknown("refines", new, old, is_truth=True)])
+        return self.compared.setdefault((old, new), claim)
 
     def choose(
         self, condition: Truth, then: Callable[[], Element], otherwise: Callable[[], Element]

@@ -93,7 +93,7 @@ class Case:
         differences = []
         for at, (old, new) in enumerate(self._actions.replaced):
             index = [unknown(f"index {at} {axis}") for axis in range(old.rank)]
-            are_equal = self.path.elements.compare(old.at(index), new.at(index))
+            are_equal = self.path.elements.refines(new.at(index), old.at(index))
             differences.append(every([inside(index, old.sizes), neg(are_equal)]))
         return some(differences)
 

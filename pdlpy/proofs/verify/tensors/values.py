@@ -5,7 +5,8 @@ This is counterexample-guided refinement. z3 takes `multiply` for any function, 
 exact formulas of `verify/semantics`, at the solution's dtypes. If no input tells them apart there,
 that is a lemma, and z3 is asked again.
 
-Invariant: a lemma holds on every input, and only where no op has an unspecified or poison result.
+Invariant: a lemma holds on every input, poison too, and no op in it has an unspecified result.
+Only the rule's own result may be a refinement, as a number is of poison. All else must be equal.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,6 +19,7 @@ from pdlpy.proofs.verify.semantics import scalars
 from pdlpy.proofs.verify.semantics.formulas import any_of
 from pdlpy.proofs.verify.semantics.records import Trace
 from pdlpy.proofs.verify.semantics.scalars import (
+    FALSE,
     Formula,
     IllTypedError,
     NotModelledError,
@@ -25,7 +27,7 @@ from pdlpy.proofs.verify.semantics.scalars import (
     is_modelled,
 )
 from pdlpy.proofs.verify.solving import Clock, Solution, holds_in, satisfy, value_in
-from pdlpy.proofs.verify.tensors.integers import Num, Sym, formula_of
+from pdlpy.proofs.verify.tensors.integers import Num, Sym, eq, formula_of
 from pdlpy.proofs.verify.tensors.opaque import Opaque
 from pdlpy.proofs.verify.tensors.running import is_open, number_as, result_of, scalar_of
 from pdlpy.proofs.verify.tensors.tensor import DTYPES, Function
@@ -33,15 +35,16 @@ from pdlpy.proofs.verify.tensors.tensor import DTYPES, Function
 
 def lemmas(elements: Opaque, solution: Solution, clock: Clock) -> Iterator[Sym]:
     """Each is true, and is false in this solution."""
-    for pair in elements.compared:
+    for pair, claim in elements.compared.items():
         old, new = (_chosen(formula_of(side), solution) for side in pair)
-        if holds_in(solution, old == new):
+        if holds_in(solution, formula_of(claim)):
             continue
         for hides_shared in True, False:
             with suppress(NotModelledError, IllTypedError):
-                reading = _Reading(elements, solution)
+                reading = _Reading(elements, solution, may_refine=claim is not eq(*pair))
                 if reading.are_equal(old, new, hides_shared, clock):
-                    yield Sym(z3.Implies(z3.And(reading.premises), old == new))
+                    are_chosen = formula_of(pair[0]) == old, formula_of(pair[1]) == new
+                    yield Sym(z3.Implies(z3.And(*reading.premises, *are_chosen), formula_of(claim)))
                     break
 
 
@@ -55,12 +58,12 @@ def _chosen(element: Formula, solution: Solution) -> Formula:
 class _Reading:
     """Elements as scalars. `premises` has all of the solution that this rests on."""
 
-    def __init__(self, elements: Opaque, solution: Solution) -> None:
+    def __init__(self, elements: Opaque, solution: Solution, may_refine: bool) -> None:
+        self._may_refine = may_refine
         self._elements, self._solution, self._trace = elements, solution, Trace()
         self.premises: list[Formula] = []
         self._inputs: dict[tuple[str, Type], tuple[Formula, Scalar]] = {}
         self._hidden: set[int] = set()
-        self._results: list[Scalar] = []
 
     def are_equal(self, old: Formula, new: Formula, hides_shared: bool, clock: Clock) -> bool:
         """To hide what both compute keeps the formula small, and leaves its overflows out."""
@@ -74,8 +77,12 @@ class _Reading:
             return False
         dtype = self._dtype(outermost.result)
         first, second = self._scalar(old, dtype), self._scalar(new, dtype)
-        doubts = (is_open(result, self._trace) for result in self._results)
-        return satisfy(any_of(first.value != second.value, *doubts), clock) is None
+        changes = any_of(second.poison, first.value != second.value)
+        differ = any_of(
+            z3.And(z3.Not(first.poison), changes),
+            FALSE if self._may_refine else first.poison != second.poison,
+        )
+        return satisfy(any_of(differ, is_open(Scalar(first.value), self._trace)), clock) is None
 
     def _number(self, number: Num) -> int:
         found: int = value_in(self._solution, formula_of(number)).as_long()
@@ -105,7 +112,7 @@ class _Reading:
             if holds_in(self._solution, is_it) and (text := number_as(number, dtype).text):
                 self.premises.append(is_it)
                 return scalar_of(text, dtype)
-        fresh = Scalar(z3.Const(f"input {len(self._inputs)}", scalars.sort_of(dtype)))
+        fresh = scalars.unknown(f"input {len(self._inputs)}", dtype)
         first, scalar = self._inputs.setdefault((str(value), dtype), (element, fresh))
         self.premises.append(element == first)
         return scalar
@@ -119,5 +126,4 @@ class _Reading:
             self.premises.append(operand == chosen)
             given.append(self._scalar(chosen, own))
         options = list(map(self._number, function.options))
-        self._results.append(result_of(function, options, given, dtypes, dtype, self._trace))
-        return self._results[-1]
+        return result_of(function, options, given, dtypes, dtype, self._trace)

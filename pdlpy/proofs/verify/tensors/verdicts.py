@@ -68,7 +68,7 @@ class Trial:
             self._reason = "one of its numbers is too large"
 
     def verdict(self, may_prove: bool = True) -> Verdict:
-        name, place = self._rules[0].name, str(self._rules[0].location)
+        name, place = self._rules[0].name, self._rules[0].location
         try:
             cases = sorted(self._gather(), key=lambda case: case.size)
             open_ = [case for case in cases if not (may_prove and self._settle(case))]

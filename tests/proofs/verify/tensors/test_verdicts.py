@@ -184,3 +184,10 @@ def test_the_manual_lists_the_ops():
     assert listed <= set(MEANINGS) and {name.split(".")[0] for name in set(MEANINGS) - listed} == {
         "linalg"
     }
+
+
+@pytest.mark.parametrize(("new", "is_proved"), [("arith.andi(c, x)", False), ("c", True)])
+def test_poison_counts_beside_a_move(new, is_proved):
+    yes = "tensor.splat(arith.constant() {value = true})" if is_proved else "x"
+    old = f"arith.select(c: i1[_], {yes}, tensor.splat(arith.constant() {{value = false}}))"
+    assert (verdict(f"r = {old}  replace r with {new}").verdict == "proved") == is_proved

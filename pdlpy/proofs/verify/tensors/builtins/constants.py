@@ -47,7 +47,7 @@ class Constants:
             arith.SLICED: self._sliced,
         }
         if builtin not in models:
-            raise NotModelledError(f"{builtin} is not modelled on the elements of a tensor")
+            raise NotModelledError("this use of a constant's elements is not modelled beside moves")
         return models[builtin](*values)
 
     def _is_splat(self, constant: Constant) -> bool:

@@ -1,0 +1,242 @@
+"""Writes a test file for each pattern, from the prover's witnesses.
+
+A file has a hit, the ops at the `edges` of each condition, and an op for each rival that may want
+the same one. What it expects is what a real run did. So the tests pass today, and record the rules
+as they are, right or wrong.
+"""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from attrs import evolve
+
+from pdlpy import files
+from pdlpy.ir.module import read_module
+from pdlpy.ir.text.comments import without_comments
+from pdlpy.matcher.tree import Matcher
+from pdlpy.proofs.check.confirm import WitnessSearch
+from pdlpy.proofs.smt.overlap import Overlaps
+from pdlpy.proofs.smt.prover import Pattern, Proofs, live_patterns
+from pdlpy.proofs.witness.module import Witness
+from pdlpy.records import frozen
+from pdlpy.rewrite import driver
+from pdlpy.rules.meanings import size_facts
+from pdlpy.rules.model import Term
+from pdlpy.rules.parameters import assignments, open_choices, with_values
+from pdlpy.rules.printer import Prose
+from pdlpy.rules.rule import PatternSet, Rule, Test
+from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.source import PdlError, Source, plural, printable, shorten
+from pdlpy.workbench.testing.directives import NONE
+from pdlpy.workbench.testing.edges import edges_of, wishes_for
+from pdlpy.workbench.testing.running import Takers, snapshot_of
+from pdlpy.workers import perform
+
+_MARK = "// Written by `pdlpy test --generate`, which replaces it."
+_MOST_EDGES, _MOST_RIVALS, _MOST_COMBINATIONS = 60, 6, 64
+_FEW_REWRITES = 500
+
+
+@frozen
+class GeneratedTests:
+    files: tuple[str, ...]
+    cases: int
+    without_hit: tuple[str, ...]
+    """The patterns for which no op was found that they take."""
+
+    def to_json(self) -> str:
+        found = {"files": self.files, "cases": self.cases, "without_hit": self.without_hit}
+        return json.dumps(found, indent=2)
+
+    def __str__(self) -> str:
+        wrote = f"Wrote {plural(self.cases, 'case')} for {plural(len(self.files), 'pattern')}."
+        lacking = f"No op was found for these to take: {', '.join(self.without_hit)}.\n"
+        return printable(lacking[:-1]) + "\n" + wrote if self.without_hit else wrote
+
+
+class _Case(NamedTuple):
+    text: str  # with its `// expect:`
+    takers: tuple[str, ...]
+
+
+class _File(NamedTuple):
+    text: str
+    result: str
+    cases: int
+    has_hit: bool
+
+
+def generate_tests(
+    patterns: PatternSet,
+    folder: str,
+    seconds: float,
+    jobs: int,
+    progress: Callable[[int, int], None] | None,
+) -> GeneratedTests:
+    settings = _settings(patterns)
+    paths = _paths(list(settings), folder)
+    for path in paths.values():
+        if os.path.lexists(path) and _MARK not in files.read_source(path).text[: len(_MARK) + 1]:
+            raise PdlError(f"{path} was not generated, so it is not replaced; name another folder")
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as error:
+        raise PdlError(f"cannot make the folder {folder}: {error.strerror}") from None
+    proofs, made = Proofs(seconds, patterns.catalog), dict[str, _File | None]()
+    tasks = [partial(_file_for, name, rules, proofs) for name, rules in settings.items()]
+    for number, file in perform(tasks, min(jobs, len(tasks))):
+        made[list(settings)[number]] = file
+        if progress:
+            progress(len(made), len(tasks))
+    written = {paths[name]: file for name in settings if (file := made[name])}
+    for path, file in written.items():
+        files.replace_file(path, [file.text])
+        files.replace_file(snapshot_of(path), [file.result])
+    without_hit = (name for name in settings if not ((file := made[name]) and file.has_hit))
+    cases = sum(file.cases for file in written.values())
+    return GeneratedTests(tuple(written), cases, tuple(without_hit))
+
+
+def _settings(patterns: PatternSet) -> dict[str, PatternSet]:
+    """Each pattern, under the first values of the parameters that switch it on."""
+    choices = {
+        name: list(dict.fromkeys([patterns.params[name], *listed]))
+        for name, listed in open_choices(patterns).items()
+    }
+    found: dict[str, PatternSet] = {}
+    for number, values in enumerate(islice(assignments(choices), _MOST_COMBINATIONS)):
+        chosen = with_values(patterns, values) if number else patterns
+        for rule in chosen.rules:
+            if not rule.switched_off:
+                found.setdefault(rule.name, chosen)
+    return found
+
+
+def _paths(names: Sequence[str], folder: str) -> dict[str, str]:
+    """Some file systems do not tell `a` from `A`."""
+    stems: dict[str, str] = {}
+    for name in sorted(names):
+        stem = re.sub(r"[^\w-]", "_", name)[:60]
+        while stem.casefold() in stems:
+            stem += "_"
+        stems[stem.casefold()] = stem
+    return {
+        name: os.path.join(folder, f"{stem}.mlir")
+        for name, stem in zip(sorted(names), stems.values())
+    }
+
+
+def _file_for(name: str, patterns: PatternSet, proofs: Proofs) -> _File | None:
+    """A witness is IR as its phase gets it, so a test runs that phase alone."""
+    phase = patterns.in_phase(next(rule.phase for rule in patterns.rules if rule.name == name))
+    cases = list(_Cases(phase, name, proofs).all().values())
+    if not cases:
+        return None
+    head = [_MARK, *_params(patterns)]
+    head += [f"// phase: {phase.phase}"] if patterns.phases[1:] else []
+    text = "\n".join([*head, "", "\n// -----\n\n".join(case.text for case in cases)])
+    module = read_module(Source(text, name), patterns.catalog.find)
+    driver.run(phase, module)
+    has_hit = any(name in case.takers for case in cases)
+    return _File(text, without_comments(str(module)).lstrip(), len(cases), has_hit)
+
+
+def _params(patterns: PatternSet) -> list[str]:
+    """Not those at their defaults, so that a changed default shows."""
+    given = [f"{one.name}={one.value}" for one in patterns.parameters if one.given]
+    return [printable(f"// params: {shlex.join(given)}")] if given else []
+
+
+class _Cases:
+    """Those of one pattern."""
+
+    def __init__(self, phase: PatternSet, name: str, proofs: Proofs) -> None:
+        live = live_patterns(phase)
+        self._phase, self._proofs, self._pattern = phase, proofs, live[name]
+        self._rivals = Overlaps(list(live.values())).rivals(self._pattern)
+        self._higher = [one for one in self._rivals if one.priority >= self._pattern.priority]
+        self._found: dict[str, _Case] = {}
+
+    def all(self) -> dict[str, _Case]:
+        pattern, rule = self._pattern, self._pattern.rules[0]
+        for way in pattern.over_approximation:
+            self._add("A hit.", [Pattern.of_one(way)], self._higher, is_hit=True)
+        if not self._found:
+            self._add("It matches, but does not take the op.", [pattern.as_written], [])
+        for title, near, is_hit in self._edges(rule) if self._found else ():
+            self._add(title, [near], self._higher, is_hit)
+        for rival in self._overlapping():
+            pair = [pattern, rival]
+            least = min(one.priority for one in pair)
+            above = [one for one in self._rivals if one is not rival and one.priority >= least]
+            title = f"{rival.name} matches too."
+            if not self._add(title, pair, above):
+                self._add(title, pair, [])
+        return self._found
+
+    def _edges(self, rule: Rule) -> Iterator[tuple[str, Pattern, bool]]:
+        def variant(*terms: Term) -> Pattern:
+            kept = tuple(test for test in rule.conditions if test is not edge.test)
+            tests = tuple(Test(term, rule.location) for term in terms)
+            return Pattern.of_one(evolve(rule, tests=(*kept, *tests), requires=()))
+
+        for edge in islice(edges_of(rule), _MOST_EDGES):
+            with suppress(UndecidedError):
+                near = variant(*edge.terms)
+                if near.has_a_comprehension or self._proofs.can_match([near]):
+                    condition = shorten(Prose(rule.bindings).text(edge.condition))
+                    title = f"A {'hit' if edge.is_hit else 'near miss'}: `{condition}`"
+                    wishes = wishes_for(edge, near, self._proofs)
+                    title += f" {'only just ' * bool(wishes)}{'holds' if edge.holds else 'fails'}."
+                    yield title, variant(*edge.terms, *wishes), edge.is_hit
+
+    def _overlapping(self) -> Iterator[Pattern]:
+        """The nearest in priority, since a change of it passes those first."""
+        own = self._pattern.priority
+        for side in self._higher[::-1], [one for one in self._rivals if one.priority < own]:
+            yield from islice(filter(self._can_meet, side), _MOST_RIVALS)
+
+    def _can_meet(self, rival: Pattern) -> bool:
+        with suppress(UndecidedError):
+            return self._proofs.can_match([self._pattern.as_written, rival.as_written])
+        return False
+
+    def _add(
+        self,
+        title: str,
+        together: Sequence[Pattern],
+        without: Sequence[Pattern],
+        is_hit: bool = False,
+    ) -> bool:
+        def accepts(witness: Witness) -> bool:
+            case = self._case(title, witness, together[0].rules)
+            return case is not None and (self._pattern.name in case.takers or not is_hit)
+
+        with suppress(UndecidedError):
+            witness = WitnessSearch(self._proofs, together, without, accepts).for_a_run()
+            if witness and (case := self._case(title, witness, together[0].rules)):
+                self._found.setdefault(witness.text, case)
+                return True
+        return False
+
+    def _case(self, title: str, witness: Witness, rules: Sequence[Rule]) -> _Case | None:
+        """None unless the run settles, and the root starts its line."""
+        module, takers, matcher = witness.read(), Takers(), Matcher(rules)
+        ops = [op for op in module.walk() if witness.root_offset in (None, op.offset)]
+        root = next((op for op in ops[::-1] if matcher.matches(op, size_facts())), None)
+        if root is None or not driver.run(self._phase, module, _FEW_REWRITES, takers).settled:
+            return None
+        before, rest = witness.text[: root.offset], witness.text[root.offset :]
+        indent = before.rpartition("\n")[2]
+        if indent.strip():
+            return None
+        expect = printable(f"// expect: {', '.join(takers.of(root)) or NONE}")
+        text = f"// {printable(title)}\n{before}{expect}\n{indent}{rest.rstrip()}\n"
+        return _Case(text, takers.of(root))
