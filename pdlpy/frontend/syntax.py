@@ -18,6 +18,7 @@ MEANT = {
     "@": 'name a function with a string, as in call("f", x), or put a symbol in backticks',
     ";": "statements need no separator",
 }
+CAST_NAME = "cast"  # what a `cast` line calls the op that it replaces
 
 
 class Span(NamedTuple):

@@ -230,8 +230,10 @@ class Term:
 
     @property
     def is_beyond_proof(self) -> bool:
-        """Whether it calls Python, searches, or reads what a rewrite or a loop has bound."""
-        return self.uses_python or bool(self.free_variables)
+        """Whether it calls Python, searches, reads what a rewrite or a loop has bound, or has a
+        loop in more than the solver can follow in good time."""
+        is_too_deep = bool(self.variables) and self.depth > limits.PROVED_LOOP_DEPTH
+        return self.uses_python or bool(self.free_variables) or is_too_deep
 
     def __repr__(self) -> str:
         if self.builtin:

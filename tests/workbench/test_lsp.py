@@ -265,7 +265,7 @@ def test_renaming_every_name_of_a_library_keeps_its_rules(library, tmp_path):
 
 def summary(rule):
     terms = repr([*map(plain, terms_in((*rule.tests, *rule.actions)))])
-    return rule.name, re.sub(r"named\('\w+'", "", terms)
+    return rule.name, re.sub(r"named\('[^']+'|0x\w+>", "", terms)
 
 
 def test_the_textmate_grammar_colours_each_keyword():

@@ -106,12 +106,9 @@ def _op_names(node: syntax.Text, scope: Scope) -> str:
 
 
 def _as_pattern(node: syntax.Cast) -> syntax.Pattern:
-    """A `cast` line is short for a pattern that replaces the cast which stands at a border.
-
-    That op has the name `cast`.
-    """
+    """A `cast` line is short for a pattern that replaces the cast which stands at a border."""
     span = node.span
-    root, name = syntax.Name(span, "cast"), syntax.Text(span, CAST, False)
+    root, name = syntax.Name(span, syntax.CAST_NAME), syntax.Text(span, CAST, False)
     op = syntax.OpCall(span, None, None, name, node.operands, (), node.results, ())
     where = [node.where] if node.where else []
     body: tuple[syntax.Statement, ...] = syntax.Match(span, root, op), *where

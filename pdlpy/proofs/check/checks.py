@@ -418,4 +418,6 @@ def _why(test: Test) -> str:
     called = (subterm.builtin for subterm in subterms([test.term]) if subterm.calls_python)
     if function := next(called, None):
         return f"it depends on the Python function {function} (line {test.location.line})"
+    if not test.term.free_variables:
+        return f"it depends on a deeply nested list comprehension (line {test.location.line})"
     return f"it depends on a value's other users (line {test.location.line})"

@@ -65,7 +65,7 @@ class WitnessSearch:
         without: Sequence[Pattern],
         accepts: Callable[[Witness], bool] = lambda witness: True,
     ) -> None:
-        self._accepts = accepts
+        self._accepts, self._has_sketched = accepts, False
         self._proofs, self._together, self._without = proofs, together, without
         patterns = (*together, *without)
         self._matcher = Matcher([rule for one in patterns for rule in one.over_approximation])
@@ -98,6 +98,9 @@ class WitnessSearch:
     def by_sketch(self) -> Witness | None:
         from pdlpy.proofs.verify.tensors.search import first_shown
 
+        if self._has_sketched:
+            return None
+        self._has_sketched = True
         firsts = [pattern.rules[0] for pattern in self._together]
         rule = evolve(firsts[0], tests=tuple(test for one in firsts for test in one.tests))
         return first_shown(

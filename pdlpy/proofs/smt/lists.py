@@ -30,7 +30,7 @@ from pdlpy.rules.walks import bind
 
 SHORT = 4
 _FIRST = [literal(at) for at in range(SHORT)]
-_MOST_INSTANCES = 400  # in one query
+_MOST_COMPREHENSIONS, _MOST_INSTANCES = 24, 400  # in one query
 _NAMED_BY_IDENTITY = INT, STR, TYPE, VALUE, OP
 _COMPARED = fn.SAME, fn.AS_ATTR, fn.TEXT, fn.MLIR
 
@@ -55,6 +55,10 @@ class Lists:
         self._universals: list[Term] = []
         self._positions = list(_FIRST)
         self._instances: set[tuple[Term, Term]] = set()
+
+    def are_worth_it(self, comprehensions: Sequence[Term]) -> bool:
+        """With too many, z3 would run out of time. Each is then just some list."""
+        return bool(self._seen) or 0 < len(comprehensions) <= _MOST_COMPREHENSIONS
 
     def axioms(self, given: Sequence[Term]) -> Iterator[str]:
         """For those that are new. They may bring in more, such as an inner comprehension."""

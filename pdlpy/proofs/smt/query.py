@@ -146,7 +146,7 @@ class Query:
     def complete(self) -> None:
         """Bring in each term's axioms, and the terms that those speak of."""
         self._explain_new_terms()
-        for _ in range(_LIST_ROUNDS if self.calls_of(fn.EACH) else 0):
+        for _ in range(_LIST_ROUNDS if self._lists.are_worth_it(self.calls_of(fn.EACH)) else 0):
             for formula in list(self._lists.axioms(list(self.terms))):
                 self.require(formula)
             self._explain_new_terms()

@@ -18,6 +18,7 @@ from pdlpy.proofs.verify.semantics.formulas import all_of
 from pdlpy.proofs.verify.semantics.scalars import TRUE, Formula, NotModelledError
 from pdlpy.proofs.verify.solving import Clock, Solution, satisfy, violation_of, z3_is_in_use
 from pdlpy.proofs.verify.tensors import verdicts as tensors
+from pdlpy.proofs.verify.tensors.scope import is_about_tensors
 from pdlpy.proofs.verify.typings import narrow_first
 from pdlpy.records import frozen
 from pdlpy.rules.rule import (
@@ -53,7 +54,7 @@ class _RefutedError(Exception):
 
 
 def verdict_on(rules: Sequence[Rule], catalog: Catalog, seconds: float) -> Verdict:
-    if any(map(tensors.is_about_tensors, rules)):
+    if any(map(is_about_tensors, rules)):
         return tensors.Trial(rules, catalog, seconds).verdict()
     found = _elementwise_verdict(rules, catalog, seconds)
     if found.verdict != UNKNOWN or rules[0].conversion:

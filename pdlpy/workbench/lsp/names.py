@@ -60,7 +60,7 @@ class _Walk:
                 self.mentions.append(Mention(name.text, _span_of(name), declared))
 
     def _use(self, name: syntax.Name, scope: _Scope, may_declare: bool = True) -> None:
-        may_declare = may_declare and name.text != "cast"  # which a `cast` line calls itself
+        may_declare = may_declare and name.text != syntax.CAST_NAME
         first = self._free.setdefault(name.text, _span_of(name)) if may_declare else None
         if name.text != "_":
             self.mentions.append(Mention(name.text, _span_of(name), scope.get(name.text), first))
@@ -134,7 +134,9 @@ class _Walk:
                 if (
                     node.name.text not in scope and node.name.text != "_"
                 ):  # it hides a word or a const
-                    scope[node.name.text] = self._free[node.name.text]
+                    scope[node.name.text] = self._free.setdefault(
+                        node.name.text, _span_of(node.name)
+                    )
                     self.mentions.append(
                         self.mentions.pop()._replace(declared=scope[node.name.text])
                     )

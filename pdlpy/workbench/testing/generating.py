@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from math import prod
 from typing import NamedTuple
 
 from attrs import evolve
@@ -24,6 +25,7 @@ from pdlpy.matcher.tree import Matcher
 from pdlpy.proofs.check.confirm import WitnessSearch
 from pdlpy.proofs.smt.overlap import Overlaps
 from pdlpy.proofs.smt.prover import Pattern, Proofs, live_patterns
+from pdlpy.proofs.verify.solving import Clock
 from pdlpy.proofs.witness.module import Witness
 from pdlpy.records import frozen
 from pdlpy.rewrite import driver
@@ -41,7 +43,8 @@ from pdlpy.workers import perform
 
 _MARK = "// Written by `pdlpy test --generate`, which replaces it."
 _MOST_EDGES, _MOST_RIVALS, _MOST_COMBINATIONS = 60, 6, 64
-_FEW_REWRITES = 500
+_MOST_WAYS, _FEW_REWRITES = 4, 500
+_QUESTIONS = 2  # a pattern with no case is given up after the time of this many
 
 
 @frozen
@@ -99,20 +102,21 @@ def generate_tests(
     for path, file in written.items():
         files.replace_file(path, [file.text])
         files.replace_file(snapshot_of(path), [file.result])
-    without_hit = (name for name in settings if not ((file := made[name]) and file.has_hit))
+    names = dict.fromkeys([*patterns.names, *settings])
+    without_hit = (name for name in names if not ((file := made.get(name)) and file.has_hit))
     cases = sum(file.cases for file in written.values())
     return GeneratedTests(tuple(written), cases, tuple(without_hit))
 
 
 def _settings(patterns: PatternSet) -> dict[str, PatternSet]:
     """Each pattern, under the first values of the parameters that switch it on."""
-    choices = {
-        name: list(dict.fromkeys([patterns.params[name], *listed]))
-        for name, listed in open_choices(patterns).items()
-    }
-    found: dict[str, PatternSet] = {}
-    for number, values in enumerate(islice(assignments(choices), _MOST_COMBINATIONS)):
-        chosen = with_values(patterns, values) if number else patterns
+    choices, found = open_choices(patterns), dict[str, PatternSet]()
+    singles = [(name, value) for name, listed in choices.items() for value in listed]
+    settings = [{name: value} for name, value in (*singles, *patterns.unused_settings)]
+    if prod(map(len, choices.values())) <= _MOST_COMBINATIONS:
+        settings += assignments(choices)
+    for values in [{}, *settings]:
+        chosen = with_values(patterns, values)
         for rule in chosen.rules:
             if not rule.switched_off:
                 found.setdefault(rule.name, chosen)
@@ -162,17 +166,18 @@ class _Cases:
         self._phase, self._proofs, self._pattern = phase, proofs, live[name]
         self._rivals = Overlaps(list(live.values())).rivals(self._pattern)
         self._higher = [one for one in self._rivals if one.priority >= self._pattern.priority]
+        self._clock = Clock(_QUESTIONS * proofs.timeout)
         self._found: dict[str, _Case] = {}
 
     def all(self) -> dict[str, _Case]:
         pattern, rule = self._pattern, self._pattern.rules[0]
-        for way in pattern.over_approximation:
+        for way in pattern.over_approximation[:_MOST_WAYS]:
             self._add("A hit.", [Pattern.of_one(way)], self._higher, is_hit=True)
         if not self._found:
             self._add("It matches, but does not take the op.", [pattern.as_written], [])
         for title, near, is_hit in self._edges(rule) if self._found else ():
             self._add(title, [near], self._higher, is_hit)
-        for rival in self._overlapping():
+        for rival in self._overlapping() if self._found else ():
             pair = [pattern, rival]
             least = min(one.priority for one in pair)
             above = [one for one in self._rivals if one is not rival and one.priority >= least]
@@ -183,7 +188,8 @@ class _Cases:
 
     def _edges(self, rule: Rule) -> Iterator[tuple[str, Pattern, bool]]:
         def variant(*terms: Term) -> Pattern:
-            kept = tuple(test for test in rule.conditions if test is not edge.test)
+            asked = rule.conditions if edge.is_hit or edge.test in rule.requires else rule.tests
+            kept = tuple(test for test in asked if test.term is not edge.test.term)
             tests = tuple(Test(term, rule.location) for term in terms)
             return Pattern.of_one(evolve(rule, tests=(*kept, *tests), requires=()))
 
@@ -219,6 +225,8 @@ class _Cases:
             case = self._case(title, witness, together[0].rules)
             return case is not None and (self._pattern.name in case.takers or not is_hit)
 
+        if not self._found and self._clock.left <= 0:
+            return False
         with suppress(UndecidedError):
             witness = WitnessSearch(self._proofs, together, without, accepts).for_a_run()
             if witness and (case := self._case(title, witness, together[0].rules)):

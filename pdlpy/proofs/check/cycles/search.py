@@ -94,6 +94,7 @@ class CycleSearch:
 
     def _try_sketches(self, patterns: PatternSet, start: Rule) -> bool:
         """For tensor ops, which the solver does not know how to make valid."""
+        from pdlpy.proofs.verify.tensors.scope import is_about_tensors
         from pdlpy.proofs.verify.tensors.search import first_shown
 
         def cycles(text: str) -> bool:
@@ -103,7 +104,7 @@ class CycleSearch:
                 return False
             return start.name in self._confirmed_cycle(patterns, witness, short)
 
-        if start in self._sketched:
+        if start in self._sketched or not is_about_tensors(start):
             return False
         self._sketched[start] = False
         return bool(first_shown(start, patterns.catalog, cycles, _FEW_SKETCHES))

@@ -8,13 +8,15 @@ from pdlpy.ir.literals.parse import parse_type
 from pdlpy.ir.types import FLOATS, Type
 from pdlpy.proofs.verify.paths import UNMODELLED
 from pdlpy.proofs.verify.semantics.scalars import is_modelled
+from pdlpy.proofs.verify.tensors.meanings.table import MEANINGS
 from pdlpy.proofs.verify.tensors.path import PLACEHOLDER
 from pdlpy.proofs.verify.tensors.tensor import code_of
 from pdlpy.proofs.verify.typings import OF_TENSOR_DIALECTS, USUAL
 from pdlpy.proofs.verify.vocabulary import telling_widths
 from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
-from pdlpy.rules.rule import Rule, terms_in
+from pdlpy.rules.pattern_graph import choice_of_names
+from pdlpy.rules.rule import Create, Rule, all_actions, terms_in
 from pdlpy.rules.terms import subterms
 
 _ALWAYS = [
@@ -22,6 +24,19 @@ _ALWAYS = [
     *map(parse_type, (*FLOATS, *UNMODELLED.values())),
 ]
 _HIGHEST_RANK = 6
+
+
+def is_about_tensors(rule: Rule) -> bool:
+    """Whether it matches or makes an op that is not elementwise."""
+    choices = filter(None, map(choice_of_names, rule.graph.tests))
+    made = (one.name for one in all_actions(rule.actions) if isinstance(one, Create))
+    names = [
+        *(name for _, names in choices for name in names),
+        *(one.value for one in subterms(made)),
+    ]
+    return rule.conversion is None and any(
+        isinstance(one, str) and one in MEANINGS for one in names
+    )
 
 
 class Scope:

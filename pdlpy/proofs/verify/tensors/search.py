@@ -21,12 +21,14 @@ from pdlpy.proofs.verify.tensors.examples import Example, at_random
 from pdlpy.proofs.verify.tensors.integers import forget_formulas
 from pdlpy.proofs.verify.tensors.path import may_hold
 from pdlpy.proofs.verify.tensors.proving import Case, cases_of
-from pdlpy.proofs.verify.tensors.scope import Scope
+from pdlpy.proofs.verify.tensors.scope import Scope, is_about_tensors
 from pdlpy.rules.model import Term
 from pdlpy.rules.rule import Rule
+from pdlpy.rules.terms import subterms
 from pdlpy.source import PdlError
 
 _Shown = TypeVar("_Shown")
+_MOST_TERMS = 220  # a rule with more has too many paths to find one that matches
 _MOST_PATHS = 400  # at one rank
 
 
@@ -43,6 +45,8 @@ def first_shown(
     rule: Rule, catalog: Catalog, confirm: Callable[[str], _Shown | None], most: int = 12
 ) -> _Shown | None:
     """What `confirm` makes of the first module that it accepts, of `most` at each rank."""
+    if sum(1 for _ in subterms(test.term for test in rule.tests)) > _MOST_TERMS:
+        return None
     with _sketching():
         for text in _modules(rule, catalog, most):
             with suppress(PdlError):
@@ -62,7 +66,7 @@ def _modules(rule: Rule, catalog: Catalog, most: int) -> Iterator[str]:
             return Example(case.sketch, solution, random, case.names).text
         return ""
 
-    for rank in range(1, scope.most_rank + 1):
+    for rank in range(1, scope.most_rank + 1) if is_about_tensors(rule) else [1]:
         outcomes = islice(cases_of(rule, catalog, scope.dtypes, rank), _MOST_PATHS)
         found = (one for one in outcomes if isinstance(one, Case) and max(one.size[0], 1) == rank)
         cases = list(islice(found, 2))

@@ -16,36 +16,20 @@ from pdlpy.proofs.verify.semantics.scalars import NotModelledError, is_modelled
 from pdlpy.proofs.verify.solving import Clock, Solution, value_in
 from pdlpy.proofs.verify.tensors.examples import Example, at_random, smallest
 from pdlpy.proofs.verify.tensors.integers import forget_formulas, formula_of, is_in
-from pdlpy.proofs.verify.tensors.meanings.table import MEANINGS
 from pdlpy.proofs.verify.tensors.path import may_hold, solution_of, solver_for
 from pdlpy.proofs.verify.tensors.proving import Case, cases_of
 from pdlpy.proofs.verify.tensors.refuting import Rewrite
 from pdlpy.proofs.verify.tensors.scope import Scope
 from pdlpy.proofs.verify.tensors.tensor import DTYPES, code_of
 from pdlpy.proofs.verify.typings import narrow_first
-from pdlpy.rules.pattern_graph import choice_of_names
-from pdlpy.rules.rule import Create, Rule, all_actions
+from pdlpy.rules.rule import Rule
 from pdlpy.rules.solver.formulas import UndecidedError
-from pdlpy.rules.terms import subterms
 from pdlpy.source import PdlError
 
 _STATIC = "the shapes are static"
 _ENOUGH_RUNS, _ENOUGH_MISSES = 150, 400
 _FEW_SECONDS = 2.0
 _RUNNING = 5.0  # seconds that are kept for running, whatever the proofs take
-
-
-def is_about_tensors(rule: Rule) -> bool:
-    """Whether it matches or makes an op that is not elementwise."""
-    choices = filter(None, map(choice_of_names, rule.graph.tests))
-    made = (one.name for one in all_actions(rule.actions) if isinstance(one, Create))
-    names = [
-        *(name for _, names in choices for name in names),
-        *(one.value for one in subterms(made)),
-    ]
-    return rule.conversion is None and any(
-        isinstance(one, str) and one in MEANINGS for one in names
-    )
 
 
 class _RefutedError(Exception):
