@@ -49,4 +49,4 @@ LONGEST_SECONDS = 1_000_000
 COPY_DEPTH = 100  # of new ops within new ops, where a region is kept or inlined
 ALTERNATIVES = 256  # ways for one match to choose among its `or`s
 RECURSION = 8  # calls of one `def` within itself, beyond the first
-PROVED_LOOP_DEPTH = 20  # of a condition with a comprehension, for `check` and `diff`
+PROVED_LOOP_DEPTH = 16  # of a condition with a comprehension, for `check` and `diff`

@@ -27,7 +27,15 @@ def check(options: Namespace) -> int:
 
 
 def verify(options: Namespace) -> int:
-    def prove(rules: PatternSet) -> "VerifyReport":
+    from pdlpy.proofs.verify.report import VerifyReport
+
+    passed_over: list[str] = []
+
+    def prove(rules: PatternSet) -> VerifyReport:
+        if options.patterns[1:] and options.pattern not in (None, *rules.names):
+            passed_over.append(rules.name)
+            if len(passed_over) < len(set(options.patterns)):  # another file may have it
+                return VerifyReport(())
         with progress_bar("Proving") as progress:
             return api.verify(
                 rules,

@@ -87,8 +87,8 @@ def fmt(options: Namespace) -> int:
                 emit([new], path)
             changed += [path] * (new != old)
         except PdlError as error:
-            errors[path] = str(error) if error.location else f"pdlpy: error: {error}"
-            tell(errors[path])
+            errors[path] = str(error)
+            tell(errors[path] if error.location else f"pdlpy: error: {error}")
     if options.format == "json":
         failed = [{"path": path, "message": message} for path, message in errors.items()]
         emit([json.dumps({"changed": changed, "errors": failed}, indent=2), "\n"])

@@ -10,9 +10,10 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import Enum
 from itertools import chain, groupby
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from pdlpy.frontend.format.tokens import Word
+from pdlpy.records import frozen
 
 WIDTH, INDENT = 120, 2
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -26,13 +27,15 @@ class Break(Enum):
     ALWAYS = "\n"
 
 
-class Comments(NamedTuple):
+@frozen
+class Comments:
     """Lines of their own. "" is a blank one."""
 
     lines: Sequence[str]
 
 
-class Indent(NamedTuple):
+@frozen
+class Indent:
     parts: Sequence[Layout]
 
 
@@ -55,7 +58,8 @@ class Group:
                 self.is_broken = True
 
 
-class Hang(NamedTuple):
+@frozen
+class Hang:
     """A space and a value, or a new line if the value fits there and not here.
 
     One that fits nowhere starts here if it `may_hug`, as a list may.

@@ -17,7 +17,8 @@ from pdlpy.rules import builtins as fn
 from pdlpy.rules.model import Term
 from pdlpy.rules.pattern_graph import meaning_test, name_test
 from pdlpy.rules.rule import Rule, Test
-from pdlpy.rules.terms import make_term, plain, subterms
+from pdlpy.rules.sorts import BOOL
+from pdlpy.rules.terms import literal, make_term, plain, with_args
 
 # The ops' own definitions settle these, so there is no valid op on their other side.
 _OF_STRUCTURE = fn.IS_READ, fn.OPERAND_COUNT, fn.RESULT_COUNT, fn.RESULT_INDEX, fn.REGION_COUNT
@@ -42,7 +43,7 @@ def edges_of(rule: Rule) -> Iterator[Edge]:
         for context, condition, is_wanted in _conditions(term, (), True):
             for holds in is_wanted, not is_wanted:
                 is_hit, own = holds == is_wanted, condition if holds else build.negate(condition)
-                if not is_hit or context or _has_a_border(condition):
+                if not is_hit or context or has_a_border(condition):
                     yield Edge(test, (*context, own), is_hit, condition, holds)
 
 
@@ -76,12 +77,12 @@ def _divisibility(condition: Term) -> tuple[Term, int] | None:
     return None
 
 
-def _has_a_border(condition: Term) -> bool:
+def has_a_border(condition: Term) -> bool:
     return condition.builtin in (fn.LE, fn.LT) or _divisibility(condition) is not None
 
 
 def wishes_for(edge: Edge, rule: Pattern, proofs: Proofs) -> Sequence[Term]:
-    """The first of the ways to be near the border that the solver allows, and with static sizes."""
+    """The first of the ways to be near the border that the solver allows."""
     condition, options = edge.condition, list[Term]()
     if condition.builtin in (fn.LE, fn.LT):
         low, high = condition.args if edge.holds else condition.args[::-1]
@@ -92,7 +93,14 @@ def wishes_for(edge: Edge, rule: Pattern, proofs: Proofs) -> Sequence[Term]:
             options = [build.negate(_is_multiple(number, 2 * divisor))]
         elif divisor % 2 == 0:
             options = [_is_multiple(number, divisor // 2)]
-    if not options or any(part.variables for part in subterms([condition])):
+    elif condition.builtin in (fn.EQ, fn.IS_NUMBER) and not edge.holds:
+        asked, number = condition.args
+        if type(number.value) in (int, float):
+            options = [with_args(condition, [asked, literal(number.value + n)]) for n in (1, -1)]
+    if not edge.holds and condition.builtin is not fn.PRESENT:  # and not for lack of a value
+        values = [arg for arg in condition.args if not (arg.constant or arg.sort is BOOL)]
+        options.append(build.all_of(make_term(fn.PRESENT, value) for value in values))
+    if not options or condition.variables:
         return []
     query = proofs.query([rule])
     switches = [query.switch(query.use(option).true) for option in options]

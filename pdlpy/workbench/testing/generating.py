@@ -27,6 +27,7 @@ from pdlpy.proofs.smt.overlap import Overlaps
 from pdlpy.proofs.smt.prover import Pattern, Proofs, live_patterns
 from pdlpy.proofs.verify.solving import Clock
 from pdlpy.proofs.witness.module import Witness
+from pdlpy.proofs.witness.variants import is_valid
 from pdlpy.records import frozen
 from pdlpy.rewrite import driver
 from pdlpy.rules.meanings import size_facts
@@ -37,7 +38,7 @@ from pdlpy.rules.rule import PatternSet, Rule, Test
 from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.source import PdlError, Source, plural, printable, shorten
 from pdlpy.workbench.testing.directives import NONE
-from pdlpy.workbench.testing.edges import edges_of, wishes_for
+from pdlpy.workbench.testing.edges import edges_of, has_a_border, wishes_for
 from pdlpy.workbench.testing.running import Takers, snapshot_of
 from pdlpy.workers import perform
 
@@ -167,18 +168,20 @@ class _Cases:
         self._rivals = Overlaps(list(live.values())).rivals(self._pattern)
         self._higher = [one for one in self._rivals if one.priority >= self._pattern.priority]
         self._clock = Clock(_QUESTIONS * proofs.timeout)
+        self._are_valid = False  # if the first case is valid IR, all must be
         self._found: dict[str, _Case] = {}
 
     def all(self) -> dict[str, _Case]:
         pattern, rule = self._pattern, self._pattern.rules[0]
-        for way in pattern.over_approximation[:_MOST_WAYS]:
-            self._add("A hit.", [Pattern.of_one(way)], self._higher, is_hit=True)
+        for ways in islice(zip(pattern.rules, pattern.over_approximation), _MOST_WAYS):
+            # As it is written, or else with all that its rewrite needs.
+            any(self._add("A hit.", [Pattern.of_one(way)], self._higher, True) for way in ways)
         if not self._found:
             self._add("It matches, but does not take the op.", [pattern.as_written], [])
         for title, near, is_hit in self._edges(rule) if self._found else ():
             self._add(title, [near], self._higher, is_hit)
         for rival in self._overlapping() if self._found else ():
-            pair = [pattern, rival]
+            pair = [pattern.as_written, rival.as_written]
             least = min(one.priority for one in pair)
             above = [one for one in self._rivals if one is not rival and one.priority >= least]
             title = f"{rival.name} matches too."
@@ -200,7 +203,8 @@ class _Cases:
                     condition = shorten(Prose(rule.bindings).text(edge.condition))
                     title = f"A {'hit' if edge.is_hit else 'near miss'}: `{condition}`"
                     wishes = wishes_for(edge, near, self._proofs)
-                    title += f" {'only just ' * bool(wishes)}{'holds' if edge.holds else 'fails'}."
+                    is_close = bool(wishes) and has_a_border(edge.condition)
+                    title += f" {'only just ' * is_close}{'holds' if edge.holds else 'fails'}."
                     yield title, variant(*edge.terms, *wishes), edge.is_hit
 
     def _overlapping(self) -> Iterator[Pattern]:
@@ -222,6 +226,8 @@ class _Cases:
         is_hit: bool = False,
     ) -> bool:
         def accepts(witness: Witness) -> bool:
+            if self._are_valid and not is_valid(witness):
+                return False
             case = self._case(title, witness, together[0].rules)
             return case is not None and (self._pattern.name in case.takers or not is_hit)
 
@@ -230,6 +236,7 @@ class _Cases:
         with suppress(UndecidedError):
             witness = WitnessSearch(self._proofs, together, without, accepts).for_a_run()
             if witness and (case := self._case(title, witness, together[0].rules)):
+                self._are_valid |= not self._found and is_valid(witness)
                 self._found.setdefault(witness.text, case)
                 return True
         return False

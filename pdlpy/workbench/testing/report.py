@@ -74,7 +74,7 @@ class TestReport:
         failed = [check for check in self.checks if not check.passed]
         lines = [f"{check.path}:{check.line}: error: {check.failure}\n" for check in failed]
         lines += [f"Wrote {path}." for path in self.updated]
-        if self.unreached:
+        if self.unreached and not self.errors:
             names = f"{plural(len(self.unreached), 'pattern')}: {', '.join(self.unreached)}."
             lines += wrap(f"No test reaches {names}", 100, subsequent_indent="  ")
         files = plural(len({check.path for check in self.checks}), "file")
