@@ -8,6 +8,7 @@ The tests are written to FOLDER, or taken from there if an earlier run has left 
 import re
 import sys
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
@@ -16,6 +17,9 @@ from pdlpy import workers
 from pdlpy.frontend.format.tokens import Tokens, Word
 from pdlpy.frontend.libraries import library_names, open_patterns
 from pdlpy.ir.types import SCALAR
+from pdlpy.proofs.smt.overlap import Overlaps
+from pdlpy.proofs.smt.prover import Proofs, live_patterns
+from pdlpy.rules.solver.formulas import UndecidedError
 from pdlpy.source import Source
 
 EDITS_OF_A_KIND = 10
@@ -43,14 +47,30 @@ def edits_in(phrase, outer=""):
             yield "dtype", part, usual[part.text == usual[0]]
 
 
+def passes_a_rival(original, spoilt):
+    """False if a priority has changed, but of a pattern that shares no op with one below it."""
+    old, new = live_patterns(original), live_patterns(spoilt)
+    moved = [one for name, one in old.items() if name in new and new[name].priority != one.priority]
+    overlaps, proofs = Overlaps(list(old.values())), Proofs(5)
+    pairs = ([one, rival] for one in moved for rival in overlaps.rivals(one))
+    below = (
+        pair for pair in pairs if pair[1] not in moved and pair[1].priority <= pair[0].priority
+    )
+    with suppress(UndecidedError):
+        return not moved or any(map(proofs.can_match, below))
+    return True
+
+
 def outcome(original, text, tests):
-    """An edit that does not load, or that `diff` proves to change nothing, does not count."""
+    """An edit does not count if it does not load, or is proved to change nothing at any op."""
     try:
         spoilt = pdlpy.parse_patterns(text)
     except pdlpy.PdlError:
         return "void"
     if not pdlpy.test(spoilt, tests).passed:
         return "caught"
+    if not passes_a_rival(original, spoilt):
+        return "void"
     try:
         return "void" if pdlpy.diff(original, spoilt, timeout=2).same else "missed"
     except pdlpy.PdlError:

@@ -195,24 +195,15 @@ def test_random_programs_keep_their_values(seeds):
     assert counts[1] < counts[0] * 0.8
 
 
-def examples():
-    """Each is a function with no arguments, after a comment that names the patterns it fires."""
-    text = (Path(__file__).parent / "stablehlo.mlir").read_text()
-    return [
-        (part.split("\n")[0].split(), part.partition("\n")[2]) for part in text.split("// ")[1:]
-    ]
-
-
-def test_examples_fire_their_patterns_and_keep_their_values():
-    patterns, programs = pdlpy.load_patterns("stablehlo"), []
-    for names, text in examples():
-        module = pdlpy.parse_ir(text)
-        result = pdlpy.apply(patterns, module)
-        assert result.settled
-        assert [name for name in names if not result.counts.get(name)] == []
-        programs += [(text, []), (str(module), [])]
-    values = interpreted(programs)
-    assert None not in values and values[::2] == values[1::2]
+def test_the_examples_fire_their_patterns_and_keep_their_values():
+    path = Path(__file__).parent / "stablehlo.mlir"
+    report = pdlpy.test(pdlpy.load_patterns("stablehlo"), path)
+    assert report.passed, str(report)
+    before, after = (
+        interpreted([(text, []) for text in file.read_text().split("// -----")])
+        for file in (path, path.with_suffix(".expected.mlir"))
+    )
+    assert None not in before and before == after
 
 
 def test_the_rules_of_tensorright_load():

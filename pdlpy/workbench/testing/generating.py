@@ -117,7 +117,10 @@ def _settings(patterns: PatternSet) -> dict[str, PatternSet]:
     if prod(map(len, choices.values())) <= _MOST_COMBINATIONS:
         settings += assignments(choices)
     for values in [{}, *settings]:
-        chosen = with_values(patterns, values)
+        try:
+            chosen = with_values(patterns, values)
+        except PdlError:  # it is reported if the file is run with those values
+            continue
         for rule in chosen.rules:
             if not rule.switched_off:
                 found.setdefault(rule.name, chosen)
