@@ -117,3 +117,10 @@ def test_explain_names_an_option_that_would_match(name, hints):
       pattern p priority 1 {{ op = {name}(x) where more == "yes" annotate op {{k}} }} }}"""
     told = str(pdlpy.explain(pdlpy.parse_patterns(rules), pdlpy.parse_ir(IR)))
     assert told.splitlines()[1:] == ["With -D more=yes, further patterns would match 1 op."] * hints
+
+
+def test_a_constant_of_both_arms_of_an_if_is_no_wildcard_outside_them():
+    text = """if 1 < 2 { const K = 1 } else { const K = 2 }
+    pattern p priority 1 { r = arith.constant() {value = K}  annotate r { my.k = K } }"""
+    with pytest.raises(pdlpy.PdlError, match="const K = if"):
+        pdlpy.parse_patterns(text)

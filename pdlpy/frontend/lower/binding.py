@@ -139,6 +139,11 @@ class Binding:
         if name and (is_value or not self.scope.word(name)):
             if name in self._waiting:
                 raise node.span.error(f"'{name}' names an op, so it cannot stand here")
+            if not is_value and any(name in scope.guarded for scope in self.scope.chain()):
+                raise node.span.error(
+                    f"'{name}' is declared only inside the `if`, so here it would match anything; "
+                    f"write `const {name} = if ... then ... else ...`"
+                )
             if isinstance(node, Name) and not is_value and found.sort is not ATTR:
                 wildcards.check_name(node, self._whole, self.scope)
             if name != "_":

@@ -162,6 +162,7 @@ class PatternFile:
                         self._items(node.items, inner, phase)
                 case syntax.Guard():
                     holds = self._expressions.constant(node.condition, scope, BOOL).value is True
+                    scope.guarded |= _constants(node.then) & _constants(node.otherwise)
                     self._items(node.then if holds else node.otherwise, scope.inner(), phase)
                 case syntax.Phase():
                     self._phase(node, scope, phase)
@@ -234,6 +235,10 @@ class PatternFile:
             if phase
             else rules
         )
+
+
+def _constants(items: Sequence[Item]) -> set[str]:
+    return {item.name.text for item in items if isinstance(item, syntax.Const)}
 
 
 def _duplicate(kind: str, name: str, span: syntax.Span, first: Location) -> PdlError:

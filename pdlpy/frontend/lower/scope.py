@@ -133,6 +133,7 @@ class Scope:
         self.loading = loading
         self.outer = outer
         self.names: dict[str, Term | Declaration] = {}
+        self.guarded: set[str] = set()  # what both arms of an `if` here declare, for themselves
         self.truncated: dict[str, Truncation | None] = {}  # by the name whose value holds one
         self.op_names: dict[Term, str] = outer.op_names if outer else {}  # of the matched ops
         self.meanings: dict[Term, Meaning] = outer.meanings if outer else {}  # of the others
