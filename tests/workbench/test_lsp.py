@@ -83,7 +83,8 @@ class Editor:
 )
 async def client(lsp_client: pytest_lsp.LanguageClient):
     abilities = pytest_lsp.client_capabilities("visual-studio-code")
-    await lsp_client.initialize_session(lsp.InitializeParams(capabilities=abilities))
+    server = await lsp_client.initialize_session(lsp.InitializeParams(capabilities=abilities))
+    assert server.capabilities.text_document_sync.change == lsp.TextDocumentSyncKind.Full
     yield
     await lsp_client.shutdown_session()
 
@@ -211,6 +212,15 @@ async def test_references_and_rename_cross_includes_and_keep_to_their_scope(edit
             await client.text_document_rename_async(
                 lsp.RenameParams(new_name=taken, **editor.at("(M"))
             )
+
+
+@pytest.mark.asyncio
+async def test_a_byte_order_mark_and_a_form_feed_move_no_place(editor):
+    editor.type("\ufeffconst A = 1  // \x0c\nconst B = A\n")
+    found = await editor.client.text_document_definition_async(
+        lsp.DefinitionParams(**editor.at("B = "))
+    )
+    assert found.range == lsp.Range(lsp.Position(0, 7), lsp.Position(0, 8))
 
 
 @pytest.mark.asyncio

@@ -45,7 +45,8 @@ def cures_for(message: str, line: str, column: int) -> Iterator[Cure]:
             found for found in slips if f"'{found[0]}'" in message.partition("did you mean")[0]
         ]
         for found in (meant or slips)[:1]:
-            yield Cure(f"Write {name}", *found.span(), name)
+            if "$" not in found[0]:  # or it is made from a `${...}`
+                yield Cure(f"Write {name}", *found.span(), name)
     if (shadow := _SHADOW.search(message)) and (brace := re.search(r"\s*(?<!\$)\{", line)):
         yield Cure(f"Declare it {shadow[1]}", brace.start(), brace.start(), f" {shadow[1]}")
 

@@ -47,6 +47,7 @@ class _Walk:
         self.mentions: list[Mention] = []
         self.exported: dict[str, Span] = {}
         self.words: set[str] = set()  # the values of parameters
+        self.families: list[str] = []  # a regex for the names of each
         self._free: dict[str, Span] = {}  # of the pattern or the like that is being walked
         for item in items:
             if isinstance(item, Declaring) and not isinstance(item, syntax.Option):
@@ -72,6 +73,8 @@ class _Walk:
     def _pattern_name(self, name: syntax.Text, scope: _Scope, declares: bool) -> None:
         if name.is_quoted or "${" in name.written:
             self._walk(name, scope)
+            pieces = re.split(r"\$\{.*\}", name.written.strip('"'))
+            self.families += [".*".join(map(re.escape, pieces))] * declares
             return
         self.exported |= {_PATTERN + name.written: name.span} if declares else {}
         self.mentions.append(Mention(_PATTERN + name.written, name.span, None))
@@ -236,6 +239,9 @@ class Names:
                     raise PdlError(f"first mend the syntax error at {chunk.fault.location}")
                 is_near = chunk in chunks or not is_local
                 is_taken = is_near and any(one.name == wanted for one in _walk_of(chunk).mentions)
+                is_taken |= is_pattern and any(
+                    re.fullmatch(one, new) for one in _walk_of(chunk).families
+                )
                 if is_taken or wanted in names.declared or wanted in names.words:
                     raise PdlError(f"'{new}' is taken")
 

@@ -3,12 +3,13 @@
 import os
 import re
 from bisect import bisect_left
+from collections.abc import Container
 
 from lsprotocol import types as lsp
 from pygls import uris
 from pygls.workspace import PositionCodec
 
-from pdlpy.source import Location, Source
+from pdlpy.source import BOM, Location, Source
 
 _LINE = re.compile(r"[^\r\n]*")
 _WORD = re.compile(r"[\w$.]+|\S|")
@@ -27,13 +28,20 @@ def line_of(source: Source, number: int) -> str:
 
 
 class Places:
-    def __init__(self, codec: PositionCodec) -> None:
-        self._codec = codec
+    def __init__(self, codec: PositionCodec, buffers: Container[str]) -> None:
+        self._codec, self._buffers = codec, buffers
+
+    def _mark(self, source: Source, line: int) -> int:
+        """The units of a byte-order mark, which count only if the editor itself sent it."""
+        is_there = source.start and not line and source.name in self._buffers
+        return self._codec.client_num_units(BOM) if is_there else 0
 
     def position(self, location: Location) -> lsp.Position:
         line = max(location.line - 1, 0)
         before = line_of(location.source, line)[: max(location.column - 1, 0)]
-        return lsp.Position(line, self._codec.client_num_units(before))
+        return lsp.Position(
+            line, self._mark(location.source, line) + self._codec.client_num_units(before)
+        )
 
     def range(self, start: Location, end: int | None = None) -> lsp.Range:
         """With no `end`, it is the word that starts there."""
@@ -45,5 +53,6 @@ class Places:
         if position.line >= len(source.line_starts):
             return source.locate(len(source.text))
         line, units = line_of(source, position.line), self._codec.client_num_units
-        column = bisect_left(range(len(line)), position.character, key=lambda n: units(line[:n]))
+        wanted = position.character - self._mark(source, position.line)
+        column = bisect_left(range(len(line)), wanted, key=lambda n: units(line[:n]))
         return source.locate(source.line_starts[position.line] + column)

@@ -40,7 +40,8 @@ _SYMBOLS = {
 
 
 def serve(dialects: Sequence[files.Path], version: str) -> None:
-    protocol = LanguageServer("pdlpy", version)
+    # Whole texts, since pygls misplaces an edit after a form feed, which it takes to end a line.
+    protocol = LanguageServer("pdlpy", version, lsp.TextDocumentSyncKind.Full)
     editor = _Editor(protocol, dialects)
     triggers = lsp.CompletionOptions(trigger_characters=[".", "{", '"'])
     quick_fixes = lsp.CodeActionOptions(code_action_kinds=[lsp.CodeActionKind.QuickFix])
@@ -74,7 +75,7 @@ class _Editor:
 
     @property
     def _places(self) -> Places:
-        return Places(self._protocol.workspace.position_codec)
+        return Places(self._protocol.workspace.position_codec, self._workspace.buffers)
 
     def _document(self, request: Any) -> Document:
         return self._workspace.document(path_of_uri(request.text_document.uri))
