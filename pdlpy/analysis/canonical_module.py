@@ -6,17 +6,20 @@ Comments, locations, aliases and a plain `module` around it all do not count eit
 
 import re
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from pdlpy.analysis.attributes import attributes_of
 from pdlpy.analysis.blocks import all_regions, ops_of
-from pdlpy.ir.literals.cursor import COMMENT, STRING
+from pdlpy.dialects.registry import definition_of
+from pdlpy.ir.literals.cursor import COMMENT, STRING, Cursor, MalformedError
 from pdlpy.ir.module import Module, document_of
 from pdlpy.ir.nodes import Block, Op, Part
 from pdlpy.ir.order import successors
 from pdlpy.ir.text.writer import without_location
 
 _TOKEN = re.compile(rf"{STRING}|{COMMENT}|[#!^]?[\w$.-]+|\S")
+_PROPERTIES = re.compile(r"\s*\([^()]*\)\s*(?:\[[^\]]*\]\s*)?<\s*(?=\{)")
 _RESOURCES = re.compile(r"(?m)^\{-#")
 
 
@@ -70,7 +73,16 @@ def _own(op: Op) -> Hashable:
     if op.opaque:
         tokens = _tokens(without_location(op.template()))
         return tuple(_expanded(token, op.part) for token in tokens)
-    return frozenset(attributes_of(op).items())
+    own = frozenset(attributes_of(op).items())
+    return own if definition_of(op).is_known else (own, *_as_spelt(op))
+
+
+def _as_spelt(op: Op) -> Iterator[Hashable]:
+    """With no definition, a property is no attribute, and an empty block is not no block."""
+    if found := _PROPERTIES.match(op.template()):
+        cursor = Cursor(op.template()[found.end() :])
+        yield frozenset(op.part.aliases.attribute(cursor.brackets()).value)
+    yield from (bool(region.blocks[0].label or region.blocks[0].ops) for region in op.regions)
 
 
 def _tokens(text: str) -> Iterator[str]:
@@ -82,4 +94,6 @@ def _expanded(token: str, part: Part) -> Hashable:
         return "^"
     if token[0] not in "#!" or "." in token or not token[1:2].isalpha():
         return token
-    return part.aliases.attribute(token) if token[0] == "#" else part.aliases.type(token)
+    with suppress(MalformedError):  # it is no alias, but starts a dialect's attribute or type
+        return part.aliases.attribute(token) if token[0] == "#" else part.aliases.type(token)
+    return token

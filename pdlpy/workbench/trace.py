@@ -76,7 +76,7 @@ class Tracer(Observer):
         for op in (*plan.functions, *plan.created):
             lines += _cut([f"+ {line}" for line in op_lines(op)])
         lines += (
-            f"  {value_name(old)} becomes {value_name(new)}"
+            f"  {old.name or value_name(old)} becomes {new.name or value_name(new)}"
             for old, new in plan.replacements.items()
             if old is not new
         )

@@ -107,3 +107,14 @@ def test_a_new_batch_size_is_no_loss_while_it_is_covered(tmp_path, match, rows, 
     (tmp_path / "old.json").write_text(old.to_json())
     new = pdlpy.coverage(kernels(match, condition), [matmuls(*rows)])
     assert bool(new.lost_since(tmp_path / "old.json")) == is_lost
+
+
+def test_a_file_has_its_own_baseline_however_its_path_is_spelt(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rules, names = kernels("linalg.matmul", "M == 16"), ["a.mlir", "b.mlir"]
+    for name, rows in zip(names, (16, 8)):
+        matmuls(rows).save(name)
+    (tmp_path / "old.json").write_text(pdlpy.coverage(rules, names).to_json())
+    for name, rows in zip(names, (8, 16)):
+        matmuls(rows).save(name)
+    assert len(pdlpy.coverage(rules, tmp_path).lost_since("old.json")) == 1

@@ -39,7 +39,7 @@ def test_expectations_pass_and_the_other_patterns_are_listed(tmp_path, saved):
         (expecting(a="add_zero").replace("constant 0", "constant 1"), "missed: add_zero"),
         (expecting(a="none"), "expected no pattern to take this arith.addi, but add_zero did"),
         (expecting(zero="none"), "but add_zero did"),
-        (expecting(c="twice"), "twice does not look for a arith.subi"),
+        (expecting(c="twice"), "twice does not look for arith.subi"),
     ],
 )
 def test_a_failure_says_why(tmp_path, text, words):
@@ -108,6 +108,12 @@ def test_any_other_change_is_a_difference(old, new):
     text = f"#k = 1\n{BRANCH}"
     assert lines(text) != lines(text.replace(old, new))
     assert lines(text) == lines(text.replace("^a", "^z").replace("%c", "%d").replace("#k", "#m"))
+
+
+@pytest.mark.parametrize(("one", "other"), [("<{k = 1}>", "{k = 1}"), ("({})", "({^bb0:})")])
+def test_an_unknown_op_is_compared_as_it_is_spelt(one, other):
+    text = '"t.b"() {} : () -> ()\nt.c #t<"a">'
+    assert lines(text.format(one)) != lines(text.format(other))
 
 
 def test_junit_and_json(tmp_path):

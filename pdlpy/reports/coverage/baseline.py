@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -75,14 +76,15 @@ def read_baseline(path: files.Path) -> Baseline:
 
 def losses(baseline: Baseline, models: Sequence[ModelCoverage]) -> list[Loss]:
     """A file is compared with its namesake, so that a gain elsewhere hides no loss."""
-    namesakes = {model.path for model in models} & set(baseline._models)
+    current = {os.path.abspath(model.path): model.path for model in models}
+    namesakes = {path: current.get(os.path.abspath(path)) for path in baseline._models}
     old: dict[str | None, _Counts] = defaultdict(Counter)
     new: dict[str | None, _Counts] = defaultdict(Counter)
     present: dict[str | None, set[str]] = defaultdict(set)
     for path, counts in baseline._models.items():
-        old[path if path in namesakes else None].update(counts)
+        old[namesakes[path]].update(counts)
     for model in models:
-        where = model.path if model.path in namesakes else None
+        where = model.path if model.path in namesakes.values() else None
         present[where] |= model.shapes
         for name, hits in model.patterns.items():
             for measure in _MEASURES:

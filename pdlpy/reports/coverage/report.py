@@ -33,11 +33,9 @@ class Report(Coverage):
 
 def _shortfall(model: ModelCoverage, percent: float) -> str | None:
     compute = model.compute
-    if not compute.flops:
+    if not compute.flops or (percent >= 100 and compute.covered_flops == compute.flops):
         has_gap = percent > 0 and compute.uncovered
-        return (
-            f"{model.path} has uncovered ops, and no FLOPs that can be counted" if has_gap else None
-        )
+        return f"{model.path} has uncovered ops whose FLOPs cannot be counted" if has_gap else None
     share = Fraction(100 * compute.covered_flops, compute.flops)
     if share >= Fraction(str(percent)):
         return None

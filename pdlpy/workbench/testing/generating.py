@@ -9,7 +9,8 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -34,8 +35,9 @@ from pdlpy.rules.meanings import size_facts
 from pdlpy.rules.model import Term
 from pdlpy.rules.parameters import assignments, open_choices, with_values
 from pdlpy.rules.printer import Prose
-from pdlpy.rules.rule import PatternSet, Rule, Test
+from pdlpy.rules.rule import PatternSet, Rule, Test, terms_in
 from pdlpy.rules.solver.formulas import UndecidedError
+from pdlpy.rules.terms import plain
 from pdlpy.source import PdlError, Source, plural, printable, shorten
 from pdlpy.workbench.testing.directives import NONE
 from pdlpy.workbench.testing.edges import edges_of, has_a_border, wishes_for
@@ -60,7 +62,7 @@ class GeneratedTests:
         return json.dumps(found, indent=2)
 
     def __str__(self) -> str:
-        wrote = f"Wrote {plural(self.cases, 'case')} for {plural(len(self.files), 'pattern')}."
+        wrote = f"Wrote {plural(self.cases, 'case')} in {plural(len(self.files), 'file')}."
         lacking = f"No op was found for these to take: {', '.join(self.without_hit)}.\n"
         return printable(lacking[:-1]) + "\n" + wrote if self.without_hit else wrote
 
@@ -84,34 +86,36 @@ def generate_tests(
     jobs: int,
     progress: Callable[[int, int], None] | None,
 ) -> GeneratedTests:
-    settings = _settings(patterns)
-    paths = _paths(list(settings), folder)
-    for path in paths.values():
-        if os.path.lexists(path) and _MARK not in files.read_source(path).text[: len(_MARK) + 1]:
-            raise PdlError(f"{path} was not generated, so it is not replaced; name another folder")
+    subjects = _subjects(patterns)
+    paths = _paths([name for name, _ in subjects], folder)
+    for path in paths:
+        is_ours = os.path.lexists(path) and _MARK in files.read_source(path).text[: len(_MARK) + 1]
+        for other in filter(os.path.lexists, () if is_ours else (path, snapshot_of(path))):
+            raise PdlError(f"{other} was not generated, so it is not replaced; name another folder")
     try:
         os.makedirs(folder, exist_ok=True)
     except OSError as error:
         raise PdlError(f"cannot make the folder {folder}: {error.strerror}") from None
-    proofs, made = Proofs(seconds, patterns.catalog), dict[str, _File | None]()
-    tasks = [partial(_file_for, name, rules, proofs) for name, rules in settings.items()]
+    proofs, made = Proofs(seconds, patterns.catalog), dict[int, _File | None]()
+    tasks = [partial(_file_for, name, rules, proofs) for name, rules in subjects]
     for number, file in perform(tasks, min(jobs, len(tasks))):
-        made[list(settings)[number]] = file
+        made[number] = file
         if progress:
             progress(len(made), len(tasks))
-    written = {paths[name]: file for name in settings if (file := made[name])}
+    written = {path: file for number, path in enumerate(paths) if (file := made[number])}
     for path, file in written.items():
         files.replace_file(path, [file.text])
         files.replace_file(snapshot_of(path), [file.result])
-    names = dict.fromkeys([*patterns.names, *settings])
-    without_hit = (name for name in names if not ((file := made.get(name)) and file.has_hit))
+    hit = {subjects[number][0] for number, file in made.items() if file and file.has_hit}
+    names = dict.fromkeys([*patterns.names, *(name for name, _ in subjects)])
     cases = sum(file.cases for file in written.values())
-    return GeneratedTests(tuple(written), cases, tuple(without_hit))
+    return GeneratedTests(tuple(written), cases, tuple(name for name in names if name not in hit))
 
 
-def _settings(patterns: PatternSet) -> dict[str, PatternSet]:
-    """Each pattern, under the first values of the parameters that switch it on."""
-    choices, found = open_choices(patterns), dict[str, PatternSet]()
+def _subjects(patterns: PatternSet) -> list[tuple[str, PatternSet]]:
+    """Each pattern, under the first values of the parameters that switch it on. And again under
+    each word that changes it, such as a chip's name; a number would only give more of the same."""
+    choices, found = open_choices(patterns), dict[str, dict[Hashable, PatternSet]]()
     singles = [(name, value) for name, listed in choices.items() for value in listed]
     settings = [{name: value} for name, value in (*singles, *patterns.unused_settings)]
     if prod(map(len, choices.values())) <= _MOST_COMBINATIONS:
@@ -121,24 +125,26 @@ def _settings(patterns: PatternSet) -> dict[str, PatternSet]:
             chosen = with_values(patterns, values)
         except PdlError:  # it is reported if the file is run with those values
             continue
-        for rule in chosen.rules:
-            if not rule.switched_off:
-                found.setdefault(rule.name, chosen)
-    return found
+        is_one_word = len(values) == 1 and not any(map(str.isdecimal, values.values()))
+        for name, pattern in live_patterns(chosen).items():
+            if is_one_word or name not in found:
+                rule = pattern.rules[0]
+                terms = tuple(map(plain, terms_in((*rule.conditions, *rule.actions))))
+                found.setdefault(name, {}).setdefault(repr(terms), chosen)
+    return [(name, chosen) for name, own in found.items() for chosen in own.values()]
 
 
-def _paths(names: Sequence[str], folder: str) -> dict[str, str]:
+def _paths(names: Sequence[str], folder: str) -> list[str]:
     """Some file systems do not tell `a` from `A`."""
-    stems: dict[str, str] = {}
-    for name in sorted(names):
+    paths, times = [], Counter[str]()
+    for name in names:
         stem = re.sub(r"[^\w-]", "_", name)[:60]
-        while stem.casefold() in stems:
-            stem += "_"
-        stems[stem.casefold()] = stem
-    return {
-        name: os.path.join(folder, f"{stem}.mlir")
-        for name, stem in zip(sorted(names), stems.values())
-    }
+        times[stem.casefold()] += 1
+        number = times[stem.casefold()]
+        paths.append(
+            os.path.join(folder, f"{stem}.{number}.mlir" if number > 1 else f"{stem}.mlir")
+        )
+    return paths
 
 
 def _file_for(name: str, patterns: PatternSet, proofs: Proofs) -> _File | None:

@@ -130,9 +130,7 @@ class _Session:
         story = explain_run(patterns, self._read(source), missing, wanted.op.location.line)
         told = story.of_op(wanted.op.offset)
         if missing and not told:
-            told = [
-                f"{missing} does not look for a {wanted.op.name}; put the comment above its root"
-            ]
+            told = [f"{missing} does not look for {wanted.op.name}; put the comment above its root"]
         expected, got = (", ".join(names) or "no pattern" for names in (wanted.names, taken))
         head = f"expected {expected} to take this {wanted.op.name}, but {got} did"
         return "\n".join([head, *(f"  {line}" for line in told)])
@@ -160,6 +158,8 @@ class _Session:
                 head = (
                     f"the result differs from {expected.name} at line {line}; --update accepts it"
                 )
+                if old and old.op and new and new.op and old.op.opaque != new.op.opaque:
+                    head += f". The custom form of {new.op.name} is opaque, so it equals no other"
                 return "\n".join([head, *(f"  {text}" for text in _diff(expected, got))])
         return None
 
