@@ -186,7 +186,7 @@ class _Comparison:
         if self._with_refusals:
             reason = "only where a rewrite is refused"
         elif any(case.condition.opaque for side in sides for case in side):
-            reason = "that depends on Python, a deep comprehension or a value's other users"
+            reason = "that depends on a Python function, a deep comprehension or a value's users"
         return f"an op might go from {old} to {new} with another outcome, but {reason}"
 
     def _counterexamples(
