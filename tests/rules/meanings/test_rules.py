@@ -351,12 +351,9 @@ def test_an_accumulator_is_a_bias_unless_it_is_zeros():
 def test_a_baseline_holds_when_an_op_is_respelt(tmp_path):
     (tmp_path / "rules.pdl").write_text(pattern("contraction _ (a, b)"))
     statuses = []
-    for case in (
-        MM,
-        torch_op("f", "matmul", [[2, 3], [3, 4]], [2, 4]),
-        torch_op("f", "mm", [[2, 5], [5, 4]], [2, 4]),
-    ):
-        (tmp_path / "model.mlir").write_text(case.text)
+    respelt = torch_op("f", "matmul", [[2, 3], [3, 4]], [2, 4])
+    for text in (MM.text, respelt.text, MM.text.replace("f32", "f16")):
+        (tmp_path / "model.mlir").write_text(text)
         flags = ["--baseline", "old.json"] if statuses else ["--format", "json", "-o", "old.json"]
         statuses.append(cli("coverage", "rules.pdl", "model.mlir", *flags, cwd=tmp_path).returncode)
     assert statuses == [0, 0, 1]
