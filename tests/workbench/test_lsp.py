@@ -14,6 +14,7 @@ import pdlpy
 from pdlpy.frontend.grammar import keywords
 from pdlpy.rules.rule import terms_in
 from pdlpy.rules.terms import plain
+from pdlpy.workbench.lsp import cures
 from pdlpy.workbench.lsp.documents import Workspace
 from pdlpy.workbench.lsp.names import Names
 from tests.support import REPOSITORY, TIME_LIMIT
@@ -127,6 +128,29 @@ pattern f priority 6 { r = arith.cmpi(_, _) {predicate = "eq"}  where 1 < LEAST 
     assert editor.edited(edits) == right
     editor.type(right)
     await editor.shown(0)
+
+
+# For each row of the server's table of cures, in order: a slip, and what it becomes.
+CURED = [
+    ("const A = 1 = 2", "const A = 1 == 2"),
+    ("const A = true && true", "const A = true and true"),
+    ("const A = true || true", "const A = true or true"),
+    ("const A = !true", "const A = not true"),
+    ("const A = 1;", "const A = 1"),
+    ("const A = 1  # a remark", "const A = 1  // a remark"),
+    ("const A = #t.u<1>", "const A = `#t.u<1>`"),
+    ("const A = 'b'", 'const A = "b"'),
+]
+
+
+@pytest.mark.parametrize(("row", "texts"), list(zip(cures._CURES, CURED, strict=True)))
+def test_each_cure_answers_a_real_message(row, texts):
+    wrong, right = texts
+    with pytest.raises(pdlpy.PdlError, match=row[0]) as raised:
+        pdlpy.parse_patterns(wrong)
+    error = raised.value
+    (cure,) = cures.cures_for(error.message, wrong, error.location.column - 1)
+    assert wrong[: cure.start] + cure.text + wrong[cure.end :] == right
 
 
 @pytest.mark.asyncio
