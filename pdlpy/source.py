@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 BOM = "\ufeff"
 BYTECODE_MARK = "ML\udcefR"  # as `files.decode` gives it
+LINE_END = re.compile(r"\r\n?|\n")
 _EXCERPT_REACH = 60
 
 
@@ -24,7 +25,7 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [self.start, *(found.end() for found in re.finditer(r"\r\n?|\n", self.text))]
+        return [self.start, *(found.end() for found in LINE_END.finditer(self.text))]
 
     @cached_property
     def newline(self) -> str:
@@ -106,7 +107,7 @@ class PdlError(Exception):
         self.location = location
 
     def __str__(self) -> str:
-        message = "\n".join(map(printable, self.message.split("\n")))
+        message = printable_lines(self.message)
         if self.location is None:
             return message
         heading = f"{printable(str(self.location))}: error: {message}"
@@ -145,6 +146,10 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
 
 
 def shorten(text: str, length: int = 100) -> str:

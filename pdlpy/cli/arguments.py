@@ -354,7 +354,7 @@ _ABOUT = "\n".join(
         ),
     ]
 )
-_LISTS = {"test": "tests", "check": "patterns", "verify": "patterns", "fmt": "files"}
+_PATH_LISTS = {"test": "tests", "check": "patterns", "verify": "patterns", "fmt": "files"}
 # For the commands that do not take these flags.
 _DEFAULTS = {
     "output": None,
@@ -376,7 +376,7 @@ def parse(arguments: Sequence[str]) -> Namespace:
     parser = make_parser(arguments)
     options, rest = parser.parse_known_args(arguments[:end], Namespace(flags=flags, **_DEFAULTS))
     # argparse takes a list of paths only up to the next flag.
-    paths = getattr(options, _LISTS.get(options.command, ""), None)
+    paths = getattr(options, _PATH_LISTS.get(options.command, ""), None)
     if unknown := [word for word in rest if paths is None or word.startswith("-")]:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     if paths is not None:

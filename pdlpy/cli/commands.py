@@ -19,7 +19,7 @@ from pdlpy.cli.common import (
     status_of,
 )
 from pdlpy.cli.inputs import inputs_kept
-from pdlpy.cli.streams import emit, tell, warn, warned
+from pdlpy.cli.streams import emit, tell, tell_error, warn, warned
 from pdlpy.source import PdlError, plural
 
 
@@ -191,7 +191,7 @@ def main(arguments: Sequence[str]) -> int:
     except BrokenPipeError:
         return 141  # as if by SIGPIPE, which is what a shell expects after `| head`
     except PdlError as error:
-        tell(str(error) if error.location else f"pdlpy: error: {error}")
+        tell_error(error)
     except OSError as error:
         tell(f"pdlpy: error: {error.strerror or error}")
     except MemoryError:

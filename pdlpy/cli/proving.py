@@ -13,7 +13,7 @@ from pdlpy.cli.common import (
     show,
     status_of,
 )
-from pdlpy.cli.streams import emit, tell
+from pdlpy.cli.streams import emit, tell_error
 from pdlpy.proofs.check.findings import CheckReport
 from pdlpy.rules.rule import PatternSet
 from pdlpy.source import PdlError, Remark, printable
@@ -65,7 +65,7 @@ def _for_each_file(
             if is_one and options.format != "sarif":
                 raise
             errors[path] = error
-            tell(str(error) if error.location else f"pdlpy: error: {error}")
+            tell_error(error)
     if options.format == "sarif":
         from pdlpy.reports.sarif import results_of, to_sarif
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from pdlpy import files
-from pdlpy.source import BYTECODE_MARK, PdlError, printable
+from pdlpy.source import BYTECODE_MARK, PdlError, printable_lines
 
 warned: list[str] = []
 
@@ -19,7 +19,11 @@ def read_input() -> str:
 def tell(message: str) -> None:
     if sys.stderr is not None:
         with suppress(OSError):
-            print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+            print(printable_lines(message), file=sys.stderr, flush=True)
+
+
+def tell_error(error: PdlError) -> None:
+    tell(str(error) if error.location else f"pdlpy: error: {error}")
 
 
 def warn(message: str) -> None:

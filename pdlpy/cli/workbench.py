@@ -15,7 +15,7 @@ from pdlpy.cli.common import (
     progress_bar,
     show,
 )
-from pdlpy.cli.streams import emit, read_input, tell, warn
+from pdlpy.cli.streams import emit, read_input, tell, tell_error, warn
 from pdlpy.source import PdlError, printable
 
 
@@ -88,7 +88,7 @@ def fmt(options: Namespace) -> int:
             changed += [path] * (new != old)
         except PdlError as error:
             errors[path] = str(error)
-            tell(errors[path] if error.location else f"pdlpy: error: {error}")
+            tell_error(error)
     if options.format == "json":
         failed = [{"path": path, "message": message} for path, message in errors.items()]
         emit([json.dumps({"changed": changed, "errors": failed}, indent=2), "\n"])

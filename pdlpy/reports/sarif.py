@@ -10,10 +10,8 @@ from urllib.parse import quote
 from pdlpy import files
 from pdlpy.frontend.libraries import path_of
 from pdlpy.proofs.check.findings import CheckReport
-from pdlpy.proofs.verify.report import PROVED, UNKNOWN, WRONG, VerifyReport
+from pdlpy.proofs.verify.report import VerifyReport
 from pdlpy.source import Location, PdlError, Remark
-
-_LEVELS = {PROVED: "none", UNKNOWN: "warning", WRONG: "error"}
 
 
 class Result(NamedTuple):
@@ -31,7 +29,7 @@ def results_of(report: CheckReport | VerifyReport | PdlError | Remark) -> Iterat
                 yield Result(found.kind, found.level, text, found.location)
         case VerifyReport():
             for one in report.patterns:
-                yield Result(one.verdict, _LEVELS[one.verdict], one.message, one.location)
+                yield Result(one.verdict, one.level, one.message, one.location)
         case PdlError():
             yield Result("load", "error", report.message, report.location)
         case Remark():

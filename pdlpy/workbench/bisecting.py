@@ -15,7 +15,7 @@ from pdlpy.ir.module import Module
 from pdlpy.records import frozen
 from pdlpy.rewrite import driver
 from pdlpy.rules.rule import PatternSet
-from pdlpy.source import PdlError, plural, printable
+from pdlpy.source import PdlError, plural, printable, printable_lines
 from pdlpy.workbench.trace import TracedRewrite, Tracer
 
 _HOLE = "{}"
@@ -46,7 +46,7 @@ class BisectReport:
         if not self.failure:
             return f"The command still passes after all {plural(self.rewrites, 'rewrite')}."
         culprit = str(self.rewrite or printable(f"conversion {self.conversion} retypes its ops"))
-        failure = "\n".join(map(printable, self.failure.split("\n")))
+        failure = printable_lines(self.failure)
         tally = f"Found among {plural(self.rewrites, 'rewrite')} in {plural(self.runs, 'run')}."
         if self.rewrite:
             tally += f" `apply --stop-after {self.rewrite.number}` writes the IR that fails."

@@ -6,7 +6,6 @@ new line, and the groups inside it are asked the same question.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from enum import Enum
 from itertools import chain, groupby
@@ -14,9 +13,9 @@ from typing import TypeAlias
 
 from pdlpy.frontend.format.tokens import Word
 from pdlpy.records import frozen
+from pdlpy.source import LINE_END
 
 WIDTH, INDENT = 120, 2
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Break(Enum):
@@ -90,7 +89,7 @@ def _fits(group: Group, room: int, rest: Sequence[_Pending]) -> bool:
         while pending:
             match pending.pop():
                 case str(text) | Word(text=text) as part:
-                    first, *more = _LINE_END.split(text)
+                    first, *more = LINE_END.split(text)
                     if isinstance(part, Word) and part.above and part is not group.first:
                         return True
                     room -= len(first)
@@ -117,7 +116,7 @@ class _Lines:
 
     def column(self, indent: int) -> int:
         is_new = not self._line or self._comment is not None
-        return indent if is_new else len(_LINE_END.split(self._line)[-1] + self._gap)
+        return indent if is_new else len(LINE_END.split(self._line)[-1] + self._gap)
 
     def space(self, text: str) -> None:
         self._gap += text
@@ -173,7 +172,7 @@ def render(layout: Layout, newline: str) -> str:
 def _aligned(lines: Sequence[tuple[str, str | None]]) -> Iterator[str]:
     """The comments at the ends of neighbouring lines start in one column."""
     for has_comment, run in groupby(lines, lambda line: bool(line[1])):
-        own = [(code, len(_LINE_END.split(code)[-1]), comment) for code, comment in run]
+        own = [(code, len(LINE_END.split(code)[-1]), comment) for code, comment in run]
         column = max(width for _, width, _ in own) + 2
         for code, width, comment in own:
             yield f"{code}{' ' * (column - width)}{comment}" if has_comment else code

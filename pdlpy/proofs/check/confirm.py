@@ -58,6 +58,8 @@ def _runnable(query: Query, wanted: Sequence[Term]) -> Iterator[Witness]:
 
 
 class WitnessSearch:
+    """Looks for a module on whose root all of `together` match, and none of `without`."""
+
     def __init__(
         self,
         proofs: Proofs,
@@ -72,8 +74,9 @@ class WitnessSearch:
 
     def for_a_run(self) -> Witness | None:
         """With real types, which new ops need. A sketch is quicker for a comprehension."""
-        if any(pattern.has_a_comprehension for pattern in (*self._together, *self._without)):
-            return self.by_sketch() or self.among_examples() or self.by_solver(is_for_a_run=True)
+        patterns = *self._together, *self._without
+        if any(one.has_a_comprehension for one in patterns) and (found := self.by_sketch()):
+            return found
         return self.among_examples() or self.by_solver(is_for_a_run=True)
 
     def among_examples(self) -> Witness | None:

@@ -34,6 +34,11 @@ class Verdict:
     """Of an unknown pattern: on how many modules it was run, and kept the values."""
 
     @property
+    def level(self) -> str:
+        """As SARIF names it."""
+        return {PROVED: "none", UNKNOWN: "warning", WRONG: "error"}[self.verdict]
+
+    @property
     def message(self) -> str:
         return "\n".join(_lines(self))
 
@@ -55,7 +60,7 @@ class VerifyReport:
 
     @property
     def has_warnings(self) -> bool:
-        return any(pattern.verdict == UNKNOWN for pattern in self.patterns)
+        return any(pattern.level == "warning" for pattern in self.patterns)
 
     def to_json(self) -> str:
         patterns = [
@@ -93,8 +98,7 @@ def _as_data(found: Counterexample) -> dict[str, Any]:
 
 
 def _place(verdict: Verdict) -> str:
-    level = {UNKNOWN: "warning", WRONG: "error"}.get(verdict.verdict)
-    return f"{verdict.location}: {level}: " if level else ""
+    return "" if verdict.verdict == PROVED else f"{verdict.location}: {verdict.level}: "
 
 
 def _lines(verdict: Verdict) -> Iterator[str]:

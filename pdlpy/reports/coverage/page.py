@@ -1,7 +1,6 @@
 """A coverage report as one self-contained HTML page."""
 
 import os
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,7 +17,7 @@ from pdlpy.reports.figures import bounds_text, flops_text, percent, weight_text
 from pdlpy.rules.meanings.work import KINDS
 from pdlpy.rules.rule import PatternSet
 from pdlpy.rules.solver.formulas import UndecidedError
-from pdlpy.source import Source, printable
+from pdlpy.source import LINE_END, Source, printable
 
 MOST_PAIRS = 200
 _SECONDS_PER_PAIR = 1.0
@@ -85,9 +84,7 @@ def _listings(report: Coverage) -> dict[str, list[_SourceLine]]:
     return {
         name: [
             _SourceLine(number, text.expandtabs(4), beginning[name, number], stopped[name, number])
-            for number, text in enumerate(
-                re.split(r"\r\n?|\n", source.text[source.start :].rstrip()), 1
-            )
+            for number, text in enumerate(LINE_END.split(source.text[source.start :].rstrip()), 1)
         ]
         for name, source in sources.items()
     }

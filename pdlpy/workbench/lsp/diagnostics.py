@@ -8,7 +8,6 @@ Invariant: a verdict is shown only for the text that it was reached on. Any edit
 """
 
 import asyncio
-import re
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -16,7 +15,7 @@ from itertools import takewhile
 from typing import Any
 
 from pdlpy.dialects.registry import Catalog
-from pdlpy.source import PdlError
+from pdlpy.source import LINE_END, PdlError
 from pdlpy.workbench.lsp.documents import Workspace
 from pdlpy.workbench.lsp.problems import Analysis, OutdatedError, Problem, syntax_errors
 from pdlpy.workbench.lsp.verdicts import verdicts
@@ -109,7 +108,7 @@ def _errors(problems: Sequence[Problem]) -> int:
 
 
 def _changed_lines(old: str, new: str) -> range:
-    before, after = (re.split(r"\r\n?|\n", text) for text in (old, new))
+    before, after = (LINE_END.split(text) for text in (old, new))
     start = _common(before, after)
     end = len(after) - _common(before[start:][::-1], after[start:][::-1])
     return range(start + 1, max(end, start + 1) + 1)

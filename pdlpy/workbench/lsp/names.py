@@ -134,15 +134,10 @@ class _Walk:
                 self._bind(node.name, scope)
             case syntax.Match() | syntax.Named():
                 self._use(node.name, scope)
-                if (
-                    node.name.text not in scope and node.name.text != "_"
-                ):  # it hides a word or a const
-                    scope[node.name.text] = self._free.setdefault(
-                        node.name.text, _span_of(node.name)
-                    )
-                    self.mentions.append(
-                        self.mentions.pop()._replace(declared=scope[node.name.text])
-                    )
+                text = node.name.text
+                if text not in scope and text != "_":  # it hides a word or a const
+                    scope[text] = self._free.setdefault(text, _span_of(node.name))
+                    self.mentions[-1] = self.mentions[-1]._replace(declared=scope[text])
                 self._walk(tuple(vars(node).values())[2:], scope)
             case syntax.Call():
                 self._use(node.name, scope, may_declare=False)

@@ -116,6 +116,8 @@ def _of_library(name: str, text: str) -> Sequence[syntax.Item]:
 
 
 class _Buffers(RuleFiles):
+    """Includes a file as the editor has it, saved or not."""
+
     def __init__(self, source: Source, workspace: Workspace) -> None:
         super().__init__(source)
         self._workspace = workspace
@@ -128,6 +130,8 @@ class _Buffers(RuleFiles):
 
 
 class _Lenient(PatternFile):
+    """Lowers only the patterns that are wanted, and goes on after an error in one."""
+
     def __init__(
         self,
         contents: FileContents,

@@ -27,7 +27,12 @@ from pdlpy.workbench.lsp.names import Declaring, Mention, Names
 from pdlpy.workbench.lsp.places import Places, line_of, path_of_uri
 from pdlpy.workbench.lsp.problems import Problem
 
-_SEVERITIES = dict(zip(("error", "warning", "note", "none"), lsp.DiagnosticSeverity))
+_SEVERITIES = {
+    "error": lsp.DiagnosticSeverity.Error,
+    "warning": lsp.DiagnosticSeverity.Warning,
+    "note": lsp.DiagnosticSeverity.Information,
+    "none": lsp.DiagnosticSeverity.Hint,
+}
 _SYMBOLS = {
     syntax.Pattern: lsp.SymbolKind.Class,
     syntax.Phase: lsp.SymbolKind.Namespace,

@@ -49,9 +49,10 @@ def rules_for(patterns: PatternSet, source: Source) -> PatternSet:
     for directive in _directives(source):
         last[directive.word] = directive
         for setting in _settings(directive) if directive.word == "params" else ():
-            key, equals, values[setting.partition("=")[0]] = setting.partition("=")
+            key, equals, value = setting.partition("=")
             if not (key and equals):
                 raise directive.location.error(f"expected key=value, found '{setting}'")
+            values[key] = value
     if any(patterns.params.get(key) != value for key, value in values.items()):
         if patterns.reload is None:
             raise last["params"].location.error(f"{patterns.name} has no parameters")

@@ -63,8 +63,8 @@ class GeneratedTests:
 
     def __str__(self) -> str:
         wrote = f"Wrote {plural(self.cases, 'case')} in {plural(len(self.files), 'file')}."
-        lacking = f"No op was found for these to take: {', '.join(self.without_hit)}.\n"
-        return printable(lacking[:-1]) + "\n" + wrote if self.without_hit else wrote
+        lacking = f"No op was found for these to take: {', '.join(self.without_hit)}."
+        return f"{printable(lacking)}\n{wrote}" if self.without_hit else wrote
 
 
 class _Case(NamedTuple):
@@ -90,8 +90,9 @@ def generate_tests(
     paths = _paths([name for name, _ in subjects], folder)
     for path in paths:
         is_ours = os.path.lexists(path) and _MARK in files.read_source(path).text[: len(_MARK) + 1]
-        for other in filter(os.path.lexists, () if is_ours else (path, snapshot_of(path))):
-            raise PdlError(f"{other} was not generated, so it is not replaced; name another folder")
+        taken = next(filter(os.path.lexists, (path, snapshot_of(path))), None)
+        if taken and not is_ours:
+            raise PdlError(f"{taken} was not generated, so it is not replaced; name another folder")
     try:
         os.makedirs(folder, exist_ok=True)
     except OSError as error:

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from attrs import asdict
 
 from pdlpy.records import frozen
-from pdlpy.source import plural, printable
+from pdlpy.source import plural, printable, printable_lines
 
 
 @frozen
@@ -81,11 +81,7 @@ class TestReport:
         tally = f"{len(self.checks) - len(failed):,} passed, {len(failed):,} failed"
         tally += f"; {plural(len(self.errors), 'file')} could not be run" * bool(self.errors)
         lines.append(f"Ran {plural(len(self.checks), 'test')} in {files}: {tally}.")
-        return _printable_lines("\n".join(lines))
-
-
-def _printable_lines(text: str) -> str:
-    return "\n".join(map(printable, text.split("\n")))
+        return printable_lines("\n".join(lines))
 
 
 def _add_case(suite: ElementTree.Element, check: Check, tag: str) -> None:
@@ -93,5 +89,5 @@ def _add_case(suite: ElementTree.Element, check: Check, tag: str) -> None:
     place = {"file": path, "line": str(check.line)}
     case = ElementTree.SubElement(suite, "testcase", place, classname=path, name=name)
     if check.failure:
-        text = _printable_lines(check.failure)
+        text = printable_lines(check.failure)
         ElementTree.SubElement(case, tag, message=text.partition("\n")[0]).text = text
